@@ -1,0 +1,3 @@
+//! Workloads and baselines, shared by the ratio benchmarks, the Criterion benchmarks and the peers.
+
+pub mod compare;

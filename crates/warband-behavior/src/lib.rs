@@ -1,0 +1,1 @@
+//! ActionTrackers, behaviour trees, state machines and roles for Warband.

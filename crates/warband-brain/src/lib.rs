@@ -1,0 +1,1 @@
+//! Memory, needs, personality, relations, goals and plans for Warband agents.

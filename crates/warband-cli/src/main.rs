@@ -1,0 +1,3 @@
+//! The `warband` command.
+
+fn main() {}

@@ -1,0 +1,22 @@
+//! Ids, ticks, keyed random numbers and portable maths: what every Warband crate agrees on.
+//!
+//! Everything here gives the same bits on every target.
+
+mod entity;
+mod forms;
+pub mod math;
+mod problem;
+mod random;
+mod roster;
+mod time;
+mod value;
+mod vec2;
+
+pub use entity::Entity;
+pub use forms::{OneOrMany, OrName};
+pub use problem::{Problem, Problems, Step, nearest_name};
+pub use random::Random;
+pub use roster::{Roster, Slot};
+pub use time::{Tick, TickRate};
+pub use value::{Type, Value};
+pub use vec2::Vec2;

@@ -1,0 +1,1 @@
+//! Registered inputs, and Warband's expression language over them.

@@ -1,0 +1,1 @@
+//! A fast, optimal, budgeted GOAP planner.

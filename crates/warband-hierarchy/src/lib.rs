@@ -1,0 +1,1 @@
+//! Squads and factions for Warband: membership, roles, orders and budgets.

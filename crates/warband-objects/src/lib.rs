@@ -1,0 +1,1 @@
+//! SmartObjects for Warband: adverts, slots and claims.

@@ -1,0 +1,1 @@
+//! Warband's reference game and its scenario files.

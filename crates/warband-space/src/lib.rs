@@ -1,0 +1,1 @@
+//! Maps, neighbour queries, routes, flow fields, influence and steering.

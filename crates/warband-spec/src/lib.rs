@@ -1,0 +1,1 @@
+//! JSON to checked Warband definitions, with diagnostics.

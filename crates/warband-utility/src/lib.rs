@@ -1,0 +1,1 @@
+//! Utility AI: curves, considerations, ActionTemplates and a vectorised batch scorer.

@@ -1,0 +1,1 @@
+//! Strategy-game AI from JSON: utility scoring, GOAP, SmartObjects, squads and factions.
