@@ -1,1 +1,28 @@
-//! A fast, optimal, budgeted GOAP planner.
+#![doc = include_str!("../README.md")]
+
+mod atoms;
+mod batch;
+mod cache;
+mod compile;
+mod definition;
+mod domain;
+mod explain;
+mod flags;
+mod ground;
+mod lists;
+mod names;
+mod reach;
+mod relevance;
+mod request;
+mod search;
+mod state;
+
+pub use cache::PlanCache;
+pub use compile::DefinitionError;
+pub use definition::{ActionDef, ByName, Condition, DomainDef, Effect, FactDef, FactValue, Parameter};
+pub use domain::{ActionId, Domain, FactId};
+pub use explain::{Cause, Explanation, Link};
+pub use request::{Budget, Limit, Outcome, Plan, Request};
+pub use search::{Planner, Search};
+pub use state::{Bound, Goal, State};
+pub use warband_core::{Problem, Problems};

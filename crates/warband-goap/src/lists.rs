@@ -1,0 +1,78 @@
+//! Many short lists in one allocation.
+
+use std::ops::Index;
+
+/// Lists numbered from 0, written one after another.
+#[derive(Clone, Debug)]
+pub(crate) struct Lists<T> {
+    starts: Vec<u32>,
+    items: Vec<T>,
+}
+
+impl<T> Default for Lists<T> {
+    fn default() -> Self {
+        Self { starts: Vec::new(), items: Vec::new() }
+    }
+}
+
+impl<T> Lists<T> {
+    pub(crate) fn clear(&mut self) {
+        self.starts.clear();
+        self.items.clear();
+    }
+
+    /// Adds a list.
+    pub(crate) fn push(&mut self, items: impl IntoIterator<Item = T>) {
+        if self.starts.is_empty() {
+            self.starts.push(0);
+        }
+        self.items.extend(items);
+        self.starts.push(self.items.len() as u32);
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.starts.len().saturating_sub(1)
+    }
+
+    /// The items of all lists.
+    pub(crate) fn items(&self) -> &[T] {
+        &self.items
+    }
+}
+
+impl<T: Copy + Default> Lists<T> {
+    /// Becomes `count` lists, with each item in the list that it is paired with, in the order given.
+    pub(crate) fn group(&mut self, count: usize, pairs: impl Iterator<Item = (u32, T)> + Clone) {
+        self.clear();
+        self.starts.resize(count + 2, 0);
+        pairs.clone().for_each(|(list, _)| self.starts[list as usize + 2] += 1);
+        for list in 2..count + 2 {
+            self.starts[list] += self.starts[list - 1];
+        }
+        self.items.resize(self.starts[count + 1] as usize, T::default());
+        pairs.for_each(|(list, item)| {
+            let next = &mut self.starts[list as usize + 1];
+            self.items[*next as usize] = item;
+            *next += 1;
+        });
+        self.starts.pop();
+    }
+}
+
+impl Lists<u32> {
+    /// For each of `count` items, the lists that hold it.
+    pub(crate) fn inverted(&self, count: usize) -> Self {
+        let mut inverse = Self::default();
+        inverse.group(count, (0..self.len() as u32).flat_map(|list| self[list].iter().map(move |&item| (item, list))));
+        inverse
+    }
+}
+
+impl<T> Index<u32> for Lists<T> {
+    type Output = [T];
+
+    #[inline]
+    fn index(&self, list: u32) -> &[T] {
+        &self.items[self.starts[list as usize] as usize..self.starts[list as usize + 1] as usize]
+    }
+}
