@@ -1,6 +1,8 @@
 use std::fmt;
 use std::ops::Range;
 
+use crate::{Entity, Random};
+
 /// One step of the way from the root of a definition to a value in it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Step {
@@ -133,6 +135,20 @@ impl Problems {
             self.report_at(key, Problem::new(format!("`{key}` must be {range}, not {value}")));
         }
         value
+    }
+
+    /// Where checking stands.
+    pub fn path(&self) -> &[Step] {
+        &self.path
+    }
+
+    /// A hash of where checking stands, which tells one use of random numbers from another across reloads.
+    pub fn purpose(&self) -> u64 {
+        let key = |step: &Step| match step {
+            Step::Key(key) => Entity::named(key).0,
+            Step::Index(index) => *index as u64,
+        };
+        self.path.iter().map(key).fold(Random::new(0), Random::with).bits()
     }
 
     /// Whether nothing has been found.

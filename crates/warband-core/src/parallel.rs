@@ -1,0 +1,75 @@
+//! Spreads work over the caller's rayon pool, or runs it in order where there is none.
+
+use std::ops::Range;
+
+/// How many shares to cut `items` into, so that threads balance and no share has fewer than `least` items.
+///
+/// The answer depends on the machine, so results must not depend on it: join the shares' outputs in order.
+pub fn shares(items: usize, least: usize) -> usize {
+    const SHARES_PER_THREAD: usize = 4;
+    if items < 2 * least {
+        return 1;
+    }
+    match threads() {
+        1 => 1,
+        threads => (items / least).min(threads * SHARES_PER_THREAD),
+    }
+}
+
+/// Cuts `items` into [shares] and runs `work` on each, with a buffer of its own. Gives the buffers used, in order.
+pub fn map<'b, T: Sync, B: Default + Send>(
+    items: &[T],
+    least: usize,
+    buffers: &'b mut Vec<B>,
+    work: impl Fn(&[T], &mut B) + Sync,
+) -> &'b mut [B] {
+    let count = shares(items.len(), least);
+    if buffers.len() < count {
+        buffers.resize_with(count, B::default);
+    }
+    let used = &mut buffers[..count];
+    zip(&mut vec![(); items.len()], used, &|range, _, buffer| work(&items[range], buffer));
+    used
+}
+
+/// Cuts `rows` into as many even runs as there are `buffers`, and runs `work` on each run with its buffer.
+pub fn zip<T: Send, B: Send>(
+    rows: &mut [T],
+    buffers: &mut [B],
+    work: &(impl Fn(Range<usize>, &mut [T], &mut B) + Sync),
+) {
+    halve(0, rows, buffers, work);
+}
+
+fn halve<T: Send, B: Send>(
+    first: usize,
+    rows: &mut [T],
+    buffers: &mut [B],
+    work: &(impl Fn(Range<usize>, &mut [T], &mut B) + Sync),
+) {
+    match buffers {
+        [] => {}
+        [buffer] => work(first..first + rows.len(), rows, buffer),
+        _ => {
+            let half = buffers.len() / 2;
+            let cut = (rows.len() as u64 * half as u64 / buffers.len() as u64) as usize;
+            let (rows, later_rows) = rows.split_at_mut(cut);
+            let (buffers, later_buffers) = buffers.split_at_mut(half);
+            join(|| halve(first, rows, buffers, work), || halve(first + cut, later_rows, later_buffers, work));
+        }
+    }
+}
+
+#[cfg(feature = "parallel")]
+use rayon::{current_num_threads as threads, join};
+
+#[cfg(not(feature = "parallel"))]
+fn threads() -> usize {
+    1
+}
+
+#[cfg(not(feature = "parallel"))]
+fn join(first: impl FnOnce(), second: impl FnOnce()) {
+    first();
+    second();
+}

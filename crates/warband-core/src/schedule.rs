@@ -1,0 +1,58 @@
+use serde::{Deserialize, Serialize};
+
+use crate::{Slot, Tick};
+
+/// When each slot is next due. Finding the due ones reads four bytes a slot, a vector at a time.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Schedule(Vec<Tick>);
+
+impl Schedule {
+    /// The time of a slot that is never due.
+    pub const NEVER: Tick = Tick::MAX;
+
+    /// The first tick after `now` that falls to `slot` in a cycle of `period` ticks, which spreads slots evenly.
+    #[inline]
+    pub fn staggered(slot: Slot, now: Tick, period: Tick) -> Tick {
+        match period {
+            0 | 1 => now.saturating_add(1),
+            Self::NEVER => Self::NEVER,
+            _ => now.saturating_add(period - now.wrapping_add(slot.0) % period),
+        }
+    }
+
+    /// When `slot` is next due.
+    #[inline]
+    pub fn get(&self, slot: Slot) -> Tick {
+        self.0.get(slot.index()).copied().unwrap_or(Self::NEVER)
+    }
+
+    /// Makes `slot` due at `tick`.
+    #[inline]
+    pub fn set(&mut self, slot: Slot, tick: Tick) {
+        if slot.index() >= self.0.len() && tick != Self::NEVER {
+            self.0.resize(slot.index() + 1, Self::NEVER);
+        }
+        if let Some(due) = self.0.get_mut(slot.index()) {
+            *due = tick;
+        }
+    }
+
+    /// Makes `slot` due at `tick`, unless it is due sooner.
+    #[inline]
+    pub fn hasten(&mut self, slot: Slot, tick: Tick) {
+        self.set(slot, self.get(slot).min(tick));
+    }
+
+    /// Replaces `due` with the slots that are due by `now`, in order.
+    pub fn due(&self, now: Tick, due: &mut Vec<Slot>) {
+        const RUN: usize = 32;
+        due.clear();
+        for (run, ticks) in self.0.chunks(RUN).enumerate() {
+            let mut flags = ticks.iter().enumerate().fold(0, |flags, (i, &tick)| flags | u32::from(tick <= now) << i);
+            while flags != 0 {
+                due.push(Slot((run * RUN) as u32 + flags.trailing_zeros()));
+                flags &= flags - 1;
+            }
+        }
+    }
+}
