@@ -1,0 +1,256 @@
+mod def;
+
+use smallvec::SmallVec;
+use warband_core::{Entity, Problem, Problems, Type, Vec2};
+
+pub use self::def::ContextsDef;
+use crate::{
+    Address, Args, Arguments, Binding, Context, Contexts, Expr, Filtered, Formula, Key, Names, Program, Reader, Reads,
+    Scope, Word,
+};
+
+/// `each` multiplies lists, and stops adding to an agent's contexts once it has made this many.
+const MAX_COMBINATIONS: usize = 1 << 20;
+
+/// A checked [`ContextsDef`]. Templates with equal ones can share one list.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Fetch {
+    fetcher: Option<Address>,
+    whose: Option<Expr>,
+    args: Arguments,
+    around: Option<Expr>,
+    within: Option<Expr>,
+    filter: Option<Expr>,
+    nearest: Option<u32>,
+    as_item: bool,
+    binding: Binding,
+    each: Option<Box<Fetch>>,
+}
+
+impl Fetch {
+    /// Checks a definition. `names` is what is known before the fetcher runs.
+    pub fn compile(def: &ContextsDef, names: Names<'_>, program: &mut Program, problems: &mut Problems) -> Self {
+        let fetched = Names { context: true, ..names };
+        let found = def
+            .fetch
+            .as_ref()
+            .filter(|&name| name != "self")
+            .map(|name| problems.take("fetch", program.vocabulary().find(Word::Fetcher, name).cloned()));
+        let args = match &found {
+            Some(None) => Arguments::default(),
+            _ => {
+                let params = found.iter().flatten().next().map_or(&[][..], |signature| &signature.params);
+                Arguments::compile(&def.args, params, def::KEYS, names, program, problems)
+            }
+        };
+        let fetcher = found.flatten().map(|signature| signature.address);
+        fetcher.inspect(|&address| program.note_use(Word::Fetcher, address));
+        check_options(def, program, problems);
+        let mut compile = |key, formula: &Option<Formula>, ty: Type, names| {
+            formula.as_ref().map(|formula| program.compile(key, formula, ty, names, problems))
+        };
+        let agent = (def.fetch.as_deref() == Some("self")).then(|| "self".into());
+        Self {
+            fetcher,
+            args,
+            whose: compile("of", &def.of.clone().or(agent), Type::Id, names),
+            around: compile("around", &def.around, Type::Position, names),
+            within: compile("within", &def.within, Type::Number, names),
+            filter: compile("where", &def.filter, Type::Bool, fetched),
+            nearest: def.nearest,
+            as_item: def.alias.as_deref() == Some(Key::Item.name()),
+            binding: Binding::compile(
+                &def.keys,
+                Names { context: names.context || def.fetch.is_some(), ..names },
+                program,
+                problems,
+            ),
+            each: def
+                .each
+                .as_ref()
+                .map(|each| Box::new(problems.at("each", |p| Self::compile(each, fetched, program, p)))),
+        }
+    }
+
+    pub(crate) fn plain(fetcher: Address, whose: Option<Expr>, args: Arguments) -> Self {
+        Self { fetcher: Some(fetcher), whose, args, ..Self::default() }
+    }
+
+    /// The fetcher that this asks.
+    pub fn fetcher(&self) -> Option<Address> {
+        self.fetcher
+    }
+
+    /// Adds the contexts to `out`. The scope's own context is there for the expressions to read.
+    #[inline]
+    pub fn run(&self, reader: &Reader<'_>, scope: &Scope<'_>, out: &mut Contexts) {
+        if !self.as_item && self.binding.is_empty() && self.each.is_none() {
+            return self.list(reader, scope, out);
+        }
+        Contexts::with_spare(|listed| {
+            self.list(reader, scope, listed);
+            let end = out.len() + MAX_COMBINATIONS;
+            for context in listed.iter().filter_map(|context| self.bind(context, reader, scope)) {
+                match &self.each {
+                    None => out.push(context),
+                    Some(_) if out.len() >= end => break,
+                    Some(each) => Contexts::with_spare(|inner| {
+                        each.run(reader, &Scope { context, ..*scope }, inner);
+                        out.extend(inner.iter().map(|inner| inner.or(&context)));
+                    }),
+                }
+            }
+        });
+    }
+
+    /// What the list depends on, if it is a plain one.
+    pub(crate) fn reads(&self, program: &Program) -> Reads {
+        Reads::AGENT | self.args.reads(program) | self.whose.map_or(Reads::NOTHING, |whose| program.reads(whose))
+    }
+
+    fn bind(&self, mut context: Context, reader: &Reader<'_>, scope: &Scope<'_>) -> Option<Context> {
+        if self.as_item {
+            (context.item, context.target) = (context.target, Entity::NONE);
+        }
+        self.binding.apply(reader, &Scope { context, ..*scope })
+    }
+
+    #[inline]
+    fn list(&self, reader: &Reader<'_>, scope: &Scope<'_>, out: &mut Contexts) {
+        let values = self.args.evaluate(reader, scope);
+        let query = Query {
+            fetch: self,
+            reader,
+            scope,
+            agent: self.whose.map_or(scope.agent, |whose| reader.id(whose, scope)),
+            args: Args::new(&self.args, &values),
+            within: self.within.map_or(f32::INFINITY, |within| reader.number(within, scope)),
+        };
+        let start = out.len();
+        let filtered = match self.fetcher {
+            Some(fetcher) => reader.source(fetcher).fetch(fetcher.index, &query, out),
+            None => {
+                out.push(if self.whose.is_some() { query.agent.into() } else { scope.context });
+                Filtered::No
+            }
+        };
+        if filtered == Filtered::No && (self.within.is_some() || self.nearest.is_some() || self.filter.is_some()) {
+            query.narrow(start, out);
+        }
+    }
+}
+
+fn check_options(def: &ContextsDef, program: &Program, problems: &mut Problems) {
+    if def.fetch.is_none() && def.keys == Default::default() {
+        problems.report(Problem::new("name a fetcher in `fetch`, or compute a key such as `target` or `place`"));
+    }
+    if def.nearest == Some(0) {
+        problems.report_at("nearest", Problem::new("`nearest` must be 1 or more"));
+    }
+    if (def.within.is_some() || def.nearest.is_some()) && program.position().is_none() {
+        problems.report(Problem::new("`within` and `nearest` need positions, and the game registers none"));
+    }
+    let is_taken = |name: &str| crate::check::is_reserved(name) && !["target", "item"].contains(&name);
+    if let Some(alias) = def.alias.as_deref().filter(|name| is_taken(name) || !crate::parse::is_name(name)) {
+        problems.report_at("as", Problem::new(format!("`{alias}` cannot name a target")));
+    }
+}
+
+/// What a ContextFetcher is asked. A fetcher may ignore all but the arguments: the rest lets it do less work.
+pub struct Query<'a> {
+    fetch: &'a Fetch,
+    reader: &'a Reader<'a>,
+    scope: &'a Scope<'a>,
+    agent: Entity,
+    args: Args<'a>,
+    within: f32,
+}
+
+impl<'a> Query<'a> {
+    /// Whose contexts are wanted.
+    #[inline]
+    pub fn agent(&self) -> Entity {
+        self.agent
+    }
+
+    /// The arguments.
+    #[inline]
+    pub fn args(&self) -> Args<'a> {
+        self.args
+    }
+
+    /// The context that was there before this fetch: an order's, a goal's, or the outer one of `each`.
+    #[inline]
+    pub fn context(&self) -> &Context {
+        &self.scope.context
+    }
+
+    /// The world.
+    #[inline]
+    pub fn reader(&self) -> &'a Reader<'a> {
+        self.reader
+    }
+
+    /// Where distances are measured from: `around`, or the agent.
+    pub fn centre(&self) -> Vec2 {
+        match self.fetch.around {
+            Some(around) => self.reader.position(around, self.scope),
+            None => self.reader.position_of(self.agent),
+        }
+    }
+
+    /// The greatest distance wanted, or infinity.
+    #[inline]
+    pub fn within(&self) -> f32 {
+        self.within
+    }
+
+    /// How many of the nearest are wanted, if not all.
+    #[inline]
+    pub fn nearest(&self) -> Option<usize> {
+        self.fetch.nearest.map(|count| count as usize)
+    }
+
+    /// Whether a context passes `where`.
+    #[inline]
+    pub fn accepts(&self, context: Context) -> bool {
+        self.fetch.filter.is_none_or(|filter| {
+            let named = if self.fetch.as_item { Context { item: context.target, ..context } } else { context };
+            self.reader.holds(filter, &Scope { context: named.or(&self.scope.context), ..*self.scope })
+        })
+    }
+
+    /// Applies `within`, `where` and `nearest` to the contexts from `start` on.
+    fn narrow(&self, start: usize, out: &mut Contexts) {
+        let measured = self.fetch.within.is_some() || self.fetch.nearest.is_some();
+        let centre = if measured { self.centre() } else { Vec2::ZERO };
+        let distance = |context: &Context| if measured { centre.distance(self.reader.locate(context)) } else { 0.0 };
+        Contexts::with_spare(|listed| {
+            listed.extend(out.slice(start..out.len()));
+            out.truncate(start);
+            let passing = listed.iter().enumerate().filter_map(|(index, context)| {
+                let distance = distance(&context);
+                (distance <= self.within && self.accepts(context)).then_some((distance.to_bits(), index))
+            });
+            match self.nearest() {
+                None => out.extend(passing.map(|(_, index)| listed.get(index))),
+                Some(count) => out.extend(least(passing, count).into_iter().map(|(_, index)| listed.get(index))),
+            }
+        });
+    }
+}
+
+/// The `count` least items in order, holding no more than twice that many at a time.
+fn least<T: Ord>(items: impl Iterator<Item = T>, count: usize) -> SmallVec<[T; 64]> {
+    let mut kept = SmallVec::<[T; 64]>::new();
+    for item in items {
+        kept.push(item);
+        if kept.len() >= count.saturating_mul(2).max(kept.inline_size()) {
+            kept.select_nth_unstable(count);
+            kept.truncate(count);
+        }
+    }
+    kept.sort_unstable();
+    kept.truncate(count);
+    kept
+}

@@ -1,0 +1,265 @@
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use warband_core::{Entity, Type, Value, Vec2};
+
+use crate::{Column, Contexts, Filtered, Lane, Query, Reader, Signature, Source, Vocabulary, Word, World};
+
+/// What an input's closure may return. `None` and NaN are missing values.
+pub trait Datum: 'static {
+    /// The type that expressions see.
+    const TYPE: Type;
+
+    /// The value that expressions see.
+    fn value(self) -> Value;
+}
+
+/// What a column may hold.
+pub trait ColumnItem: Datum + Copy {
+    /// The slice as a column.
+    fn column(items: &[Self]) -> Column<'_>;
+}
+
+macro_rules! data {
+    ($($rust:ty => $ty:ident as $via:ty $(, $column:ident)?;)*) => {$(
+        impl Datum for $rust {
+            const TYPE: Type = Type::$ty;
+
+            #[inline(always)]
+            fn value(self) -> Value {
+                Value::from(self as $via)
+            }
+        }
+
+        $(impl ColumnItem for $rust {
+            #[inline(always)]
+            fn column(items: &[Self]) -> Column<'_> {
+                Column::$column(items)
+            }
+        })?
+    )*};
+}
+
+data! {
+    f32 => Number as f32, Numbers;
+    bool => Bool as bool, Bools;
+    Entity => Id as Entity, Ids;
+    Vec2 => Position as Vec2, Positions;
+    f64 => Number as f32;
+    i32 => Number as f32;
+    u32 => Number as f32;
+    usize => Number as f32;
+}
+
+impl Datum for [f32; 2] {
+    const TYPE: Type = Type::Position;
+
+    #[inline(always)]
+    fn value(self) -> Value {
+        Vec2::from(self).into()
+    }
+}
+
+impl<T: Datum> Datum for Option<T> {
+    const TYPE: Type = T::TYPE;
+
+    #[inline(always)]
+    fn value(self) -> Value {
+        self.map_or(Value::Missing, T::value)
+    }
+}
+
+/// One input of a game. The loops over batches are compiled around the game's closure.
+trait Input<W: World + ?Sized>: Send + Sync {
+    fn value(&self, world: &W::View<'_>, args: &[Value]) -> Value;
+
+    #[inline]
+    fn attribute(&self, world: &W::View<'_>, of: Entity) -> Value {
+        self.value(world, &[of.into()])
+    }
+
+    fn column<'a>(&self, _: &'a W::View<'_>) -> Option<Column<'a>> {
+        None
+    }
+
+    fn attributes(&self, world: &W::View<'_>, of: &[Entity], out: Lane<'_>) {
+        out.fill(of.iter().map(|&entity| self.attribute(world, entity)));
+    }
+
+    fn relations(&self, world: &W::View<'_>, from: &[Entity], to: &[Entity], out: Lane<'_>) {
+        out.fill(from.iter().zip(to).map(|(&from, &to)| self.value(world, &[Value::Id(from), Value::Id(to)])));
+    }
+}
+
+struct Computed<F>(F);
+
+impl<W: World + ?Sized, F: Fn(&W::View<'_>, &[Value]) -> Value + Send + Sync> Input<W> for Computed<F> {
+    #[inline(always)]
+    fn value(&self, world: &W::View<'_>, args: &[Value]) -> Value {
+        self.0(world, args)
+    }
+}
+
+struct Stored<F, T>(F, PhantomData<fn() -> T>);
+
+impl<W, F, T> Input<W> for Stored<F, T>
+where
+    W: World + ?Sized,
+    F: for<'a> Fn(&'a W::View<'_>) -> &'a [T] + Send + Sync,
+    T: ColumnItem,
+{
+    #[inline(always)]
+    fn value(&self, world: &W::View<'_>, args: &[Value]) -> Value {
+        self.0(world).get(args[0].id().index()).copied().value()
+    }
+
+    fn column<'a>(&self, world: &'a W::View<'_>) -> Option<Column<'a>> {
+        Some(T::column(self.0(world)))
+    }
+}
+
+type Fetcher<W> = dyn Fn(&<W as World>::View<'_>, Entity, &Query<'_>, &mut Contexts) + Send + Sync;
+
+/// What a game can tell expressions: its inputs and ContextFetchers, over its own world `W`.
+///
+/// Attribute, relation and fetcher closures are called only with the game's own ids, never with a missing one. An id
+/// can outlive its entity, in a memory for example: return `None` for it. A name given twice keeps its last meaning.
+pub struct Inputs<W: World + ?Sized> {
+    vocabulary: Vocabulary,
+    inputs: Vec<Arc<dyn Input<W>>>,
+    fetchers: Vec<Arc<Fetcher<W>>>,
+}
+
+impl<W: World + ?Sized> Inputs<W> {
+    /// None yet.
+    pub fn new() -> Self {
+        Self { vocabulary: Vocabulary::default(), inputs: Vec::new(), fetchers: Vec::new() }
+    }
+
+    /// Where entities are: the attribute `position`, which gives `distance`, `within` and `nearest`.
+    pub fn positions(&mut self, column: impl for<'a> Fn(&'a W::View<'_>) -> &'a [Vec2] + Send + Sync + 'static) {
+        self.column("position", column);
+    }
+
+    /// An attribute that the game stores as a column, indexed by [`Entity::index`]. It is read with no copy.
+    pub fn column<T: ColumnItem>(
+        &mut self,
+        name: &str,
+        column: impl for<'a> Fn(&'a W::View<'_>) -> &'a [T] + Send + Sync + 'static,
+    ) {
+        self.add(name, T::TYPE, Stored(column, PhantomData)).param("of", Type::Id);
+    }
+
+    /// A value of one entity, read as `target.name`.
+    pub fn attribute<T: Datum>(
+        &mut self,
+        name: &str,
+        read: impl Fn(&W::View<'_>, Entity) -> T + Send + Sync + 'static,
+    ) {
+        let read = move |world: &W::View<'_>, args: &[Value]| {
+            let of = args[0].id();
+            of.is_games().then(|| read(world, of)).value()
+        };
+        self.add(name, T::TYPE, Computed(read)).param("of", Type::Id);
+    }
+
+    /// A value of two entities, read as `name(a, b)`, or as `name(target)` from the agent itself.
+    pub fn relation<T: Datum>(
+        &mut self,
+        name: &str,
+        read: impl Fn(&W::View<'_>, Entity, Entity) -> T + Send + Sync + 'static,
+    ) {
+        let read = move |world: &W::View<'_>, args: &[Value]| {
+            let (from, to) = (args[0].id(), args[1].id());
+            (from.is_games() && to.is_games()).then(|| read(world, from, to)).value()
+        };
+        self.add(name, T::TYPE, Computed(read)).param("from", Type::Id).param("to", Type::Id);
+    }
+
+    /// Any other input, such as the time of day. Add its parameters to the signature; their values may be missing.
+    pub fn input<T: Datum>(
+        &mut self,
+        name: &str,
+        read: impl Fn(&W::View<'_>, &[Value]) -> T + Send + Sync + 'static,
+    ) -> &mut Signature {
+        self.add(name, T::TYPE, Computed(move |world: &W::View<'_>, args: &[Value]| read(world, args).value()))
+    }
+
+    /// A ContextFetcher: lists what an agent's action could apply to, in an order that is the same on every machine.
+    /// Add the parameters that specs may give it to the signature.
+    pub fn fetcher(
+        &mut self,
+        name: &str,
+        fetch: impl Fn(&W::View<'_>, Entity, &Query<'_>, &mut Contexts) + Send + Sync + 'static,
+    ) -> &mut Signature {
+        self.fetchers.push(Arc::new(fetch));
+        self.vocabulary.define(Word::Fetcher, name, Signature::new(0, self.fetchers.len() as u32 - 1))
+    }
+
+    /// The names registered so far.
+    pub fn vocabulary(&self) -> &Vocabulary {
+        &self.vocabulary
+    }
+
+    /// The names registered so far, to add to.
+    pub fn vocabulary_mut(&mut self) -> &mut Vocabulary {
+        &mut self.vocabulary
+    }
+
+    /// These inputs over one world: the first source of a [`Reader`].
+    pub fn over<'a, 'w>(&'a self, world: &'a W::View<'w>) -> impl Source + use<'a, 'w, W> {
+        Over { inputs: self, world }
+    }
+
+    fn add(&mut self, name: &str, gives: Type, input: impl Input<W> + 'static) -> &mut Signature {
+        let signature = Signature { gives: Some(gives.into()), ..Signature::new(0, self.inputs.len() as u32) };
+        self.inputs.push(Arc::new(input));
+        self.vocabulary.define(Word::Input, name, signature)
+    }
+}
+
+impl<W: World + ?Sized> Default for Inputs<W> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<W: World + ?Sized> Clone for Inputs<W> {
+    fn clone(&self) -> Self {
+        Self { vocabulary: self.vocabulary.clone(), inputs: self.inputs.clone(), fetchers: self.fetchers.clone() }
+    }
+}
+
+struct Over<'a, 'w, W: World + ?Sized> {
+    inputs: &'a Inputs<W>,
+    world: &'a W::View<'w>,
+}
+
+impl<W: World + ?Sized> Source for Over<'_, '_, W> {
+    fn attribute(&self, index: u32, of: Entity, _: &Reader<'_>) -> Value {
+        self.inputs.inputs[index as usize].attribute(self.world, of)
+    }
+
+    fn input(&self, index: u32, args: &[Value], _: &Reader<'_>) -> Value {
+        self.inputs.inputs[index as usize].value(self.world, args)
+    }
+
+    fn fetch(&self, index: u32, query: &Query<'_>, out: &mut Contexts) -> Filtered {
+        if query.agent().is_games() {
+            self.inputs.fetchers[index as usize](self.world, query.agent(), query, out);
+        }
+        Filtered::No
+    }
+
+    fn column(&self, index: u32) -> Option<Column<'_>> {
+        self.inputs.inputs[index as usize].column(self.world)
+    }
+
+    fn attributes(&self, index: u32, of: &[Entity], _: &Reader<'_>, out: Lane<'_>) {
+        self.inputs.inputs[index as usize].attributes(self.world, of, out);
+    }
+
+    fn relations(&self, index: u32, from: &[Entity], to: &[Entity], _: &Reader<'_>, out: Lane<'_>) {
+        self.inputs.inputs[index as usize].relations(self.world, from, to, out);
+    }
+}

@@ -1,0 +1,297 @@
+use std::ops::BitOr;
+
+use hashbrown::{HashMap, HashSet};
+use warband_core::{Entity, Problem, Problems, Step, Type, Value};
+
+use crate::check::Checker;
+use crate::{Accepts, Address, Aggregate, Binary, Builtin, Fetch, Formula, Key, Unary, Vocabulary, Word};
+
+/// A checked expression: a node of its [`Program`]. Equal expressions are the same node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Expr(u32);
+
+impl Expr {
+    /// The missing value, which stands in for an expression that had problems.
+    pub const MISSING: Self = Self(0);
+
+    /// The node's place in its program. Operands come before what uses them.
+    #[inline]
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// One operation, with its operands.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Node {
+    /// A number or boolean, as the bits of an `f32`.
+    Number(u32),
+    /// A quoted name.
+    Name(Entity),
+    /// `self`.
+    Agent,
+    /// `it`: the member that an aggregate is looking at.
+    It,
+    /// A key of the context.
+    Key(Key),
+    /// A value of the running action, by name.
+    Local(Entity),
+    /// Seconds since the first tick.
+    Time,
+    /// A number in `0..1`, keyed by the agent, the tick, this purpose and the operand.
+    Roll(u64, Expr),
+    /// An input of one id.
+    Attribute(Address, Expr),
+    /// An input of two ids.
+    Relation(Address, Expr, Expr),
+    /// Any other input.
+    Input(Address, Box<[Expr]>),
+    /// An operator on a number.
+    Unary(Unary, Expr),
+    /// An operator on two numbers.
+    Binary(Binary, Expr, Expr),
+    /// The distance between two positions.
+    Distance(Expr, Expr),
+    /// An operator on other types.
+    Builtin(Builtin, Expr, Expr),
+    /// The second operand if the first holds, the third if it does not, and missing if it is missing.
+    If(Expr, Expr, Expr),
+    /// The first operand, or the second if that is missing.
+    Default(Expr, Expr),
+    /// The operand for each context that a fetcher lists, combined.
+    Aggregate(Aggregate, Box<Fetch>, Expr),
+}
+
+/// What an expression depends on, besides the world.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Reads(u8);
+
+impl Reads {
+    /// Only the world.
+    pub const NOTHING: Self = Self(0);
+    /// The agent.
+    pub const AGENT: Self = Self(1);
+    /// The context's target.
+    pub const TARGET: Self = Self(2);
+    /// The context's other keys.
+    pub const OTHER_KEYS: Self = Self(4);
+    /// Any key of the context.
+    pub const CONTEXT: Self = Self(2 | 4);
+    /// The running action's locals.
+    pub const LOCALS: Self = Self(8);
+    pub(crate) const IT: Self = Self(16);
+
+    /// Whether any of `these` is read.
+    #[inline]
+    pub const fn any(self, these: Self) -> bool {
+        self.0 & these.0 != 0
+    }
+
+    pub(crate) const fn without(self, these: Self) -> Self {
+        Self(self.0 & !these.0)
+    }
+}
+
+impl BitOr for Reads {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+/// The names that an expression may use where it stands, besides `self` and the vocabulary.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Names<'a> {
+    /// Whether there is a context.
+    pub context: bool,
+    /// Other names for `target`, such as `door`.
+    pub aliases: &'a [String],
+    /// Whether an action is running, so that its locals can be read.
+    pub locals: bool,
+}
+
+impl Names<'_> {
+    /// Only the agent.
+    pub const AGENT: Self = Self { context: false, aliases: &[], locals: false };
+    /// The agent and a context.
+    pub const CONTEXT: Self = Self { context: true, ..Self::AGENT };
+}
+
+/// Every expression of a set of specs, checked against one [`Vocabulary`].
+#[derive(Clone, Debug)]
+pub struct Program {
+    vocabulary: Vocabulary,
+    nodes: Vec<Node>,
+    traits: Vec<(Type, Reads)>,
+    interned: HashMap<(Node, Type), Expr>,
+    texts: HashMap<Entity, String>,
+    used: HashSet<(Word, Address)>,
+    position: Option<Address>,
+}
+
+impl Program {
+    /// An empty program over these names.
+    pub fn new(vocabulary: Vocabulary) -> Self {
+        let is_position = |signature: &&crate::Signature| signature.gives == Some(Type::Position.into());
+        let mut program = Self {
+            position: vocabulary.get(Word::Input, "position").filter(is_position).map(|signature| signature.address),
+            texts: vocabulary.listed().map(|name| (Entity::named(name), name.to_owned())).collect(),
+            vocabulary,
+            nodes: Vec::new(),
+            traits: Vec::new(),
+            interned: HashMap::new(),
+            used: HashSet::new(),
+        };
+        program.add(Node::Number(f32::NAN.to_bits()), Type::Number);
+        program
+    }
+
+    /// Checks an expression over the agent and a context.
+    pub fn parse(&mut self, text: &str, wanted: impl Into<Accepts>) -> Result<Expr, Problem> {
+        Checker::new(self, Names::CONTEXT, 0).text(text, &wanted.into())
+    }
+
+    /// Checks the expression found at `step`. If it has a problem, notes that and gives [`Expr::MISSING`].
+    pub fn compile(
+        &mut self,
+        step: impl Into<Step>,
+        formula: &Formula,
+        wanted: impl Into<Accepts>,
+        names: Names<'_>,
+        problems: &mut Problems,
+    ) -> Expr {
+        problems.at(step, |problems| {
+            let checked = Checker::new(self, names, problems.purpose()).text(&formula.0, &wanted.into());
+            checked.map_err(|problem| problems.report(problem)).unwrap_or(Expr::MISSING)
+        })
+    }
+
+    /// The expression that is always `value`.
+    pub fn constant(&mut self, value: Value) -> Expr {
+        match value {
+            Value::Missing => Expr::MISSING,
+            Value::Number(_) => self.add(Node::Number(value.number().to_bits()), Type::Number),
+            Value::Bool(_) => self.add(Node::Number(value.number().to_bits()), Type::Bool),
+            Value::Id(id) => self.add(Node::Name(id), Type::Id),
+            Value::Position(at) => {
+                let (x, y) = (self.constant(at.x.into()), self.constant(at.y.into()));
+                self.add(Node::Builtin(Builtin::Point, x, y), Type::Position)
+            }
+        }
+    }
+
+    /// The value of a plain number, boolean or name.
+    pub fn as_constant(&self, expr: Expr) -> Option<Value> {
+        match *self.node(expr) {
+            Node::Number(bits) => Some(typed(f32::from_bits(bits), self.type_of(expr))),
+            Node::Name(name) => Some(name.into()),
+            _ => None,
+        }
+    }
+
+    /// Adds a node whose operands have the right types, or finds its equal.
+    pub fn add(&mut self, node: Node, ty: Type) -> Expr {
+        let key = (self.folded(node), ty);
+        if let Some(&expr) = self.interned.get(&key) {
+            return expr;
+        }
+        if let Node::Attribute(address, _) | Node::Relation(address, ..) | Node::Input(address, _) = key.0 {
+            self.note_use(Word::Input, address);
+        }
+        let expr = Expr(self.nodes.len() as u32);
+        self.traits.push((ty, self.reads_of(&key.0)));
+        self.nodes.push(key.0.clone());
+        self.interned.insert(key, expr);
+        expr
+    }
+
+    /// An expression's last operation.
+    #[inline]
+    pub fn node(&self, expr: Expr) -> &Node {
+        &self.nodes[expr.index()]
+    }
+
+    /// An expression's type.
+    #[inline]
+    pub fn type_of(&self, expr: Expr) -> Type {
+        self.traits[expr.index()].0
+    }
+
+    /// What an expression depends on.
+    #[inline]
+    pub fn reads(&self, expr: Expr) -> Reads {
+        self.traits[expr.index()].1
+    }
+
+    /// The names that expressions are checked against.
+    pub fn vocabulary(&self) -> &Vocabulary {
+        &self.vocabulary
+    }
+
+    /// The `position` attribute, if the game has one.
+    #[inline]
+    pub fn position(&self) -> Option<Address> {
+        self.position
+    }
+
+    /// The id of a name, which [`text`](Self::text) can then turn back.
+    pub fn name(&mut self, text: &str) -> Entity {
+        let name = Entity::named(text);
+        self.texts.entry(name).or_insert_with(|| text.to_owned());
+        name
+    }
+
+    /// The text of a name that the specs use.
+    pub fn text(&self, name: Entity) -> Option<&str> {
+        self.texts.get(&name).map(String::as_str)
+    }
+
+    /// Whether any spec uses this input, fetcher or handler. What nothing uses need not be kept up.
+    pub fn uses(&self, word: Word, address: Address) -> bool {
+        self.used.contains(&(word, address))
+    }
+
+    /// Notes that a spec uses this input, fetcher or handler.
+    pub fn note_use(&mut self, word: Word, address: Address) {
+        self.used.insert((word, address));
+    }
+
+    fn folded(&self, node: Node) -> Node {
+        let number = |expr| self.as_constant(expr).map(Value::number);
+        let result = match node {
+            Node::Unary(operator, x) => number(x).map(|x| operator.apply(x)),
+            Node::Binary(operator, a, b) => number(a).zip(number(b)).map(|(a, b)| operator.apply(a, b)),
+            _ => None,
+        };
+        result.map_or(node, |number| Node::Number(warband_core::math::canonical(number).to_bits()))
+    }
+
+    fn reads_of(&self, node: &Node) -> Reads {
+        let all = |exprs: &[Expr]| exprs.iter().fold(Reads::NOTHING, |reads, &expr| reads | self.reads(expr));
+        match *node {
+            Node::Number(_) | Node::Name(_) | Node::Time => Reads::NOTHING,
+            Node::Agent => Reads::AGENT,
+            Node::It => Reads::IT,
+            Node::Key(Key::Target) => Reads::TARGET,
+            Node::Key(_) => Reads::OTHER_KEYS,
+            Node::Local(_) => Reads::LOCALS,
+            Node::Roll(_, x) => Reads::AGENT | self.reads(x),
+            Node::Attribute(_, x) | Node::Unary(_, x) => self.reads(x),
+            Node::Relation(_, a, b)
+            | Node::Binary(_, a, b)
+            | Node::Distance(a, b)
+            | Node::Builtin(_, a, b)
+            | Node::Default(a, b) => all(&[a, b]),
+            Node::If(test, then, otherwise) => all(&[test, then, otherwise]),
+            Node::Input(_, ref args) => all(args),
+            Node::Aggregate(_, ref fetch, each) => fetch.reads(self) | self.reads(each).without(Reads::IT),
+        }
+    }
+}
+
+/// A number as a value of a type that is stored as one.
+#[inline]
+pub(crate) fn typed(number: f32, ty: Type) -> Value {
+    if ty == Type::Bool && !number.is_nan() { Value::Bool(number != 0.0) } else { number.into() }
+}
