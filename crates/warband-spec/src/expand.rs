@@ -1,0 +1,168 @@
+//! The walk that builds a value from what is written and what it inherits, within a budget.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use hashbrown::{HashMap, HashSet};
+use warband_core::Problem;
+
+use crate::diagnostic::Diagnostics;
+use crate::document::Document;
+use crate::inherit::{Id, Template};
+use crate::limits;
+use crate::node::{Kind, Member, Members, Name, Node};
+use crate::params::Scope;
+use crate::parse::too_deep;
+use crate::source::Span;
+
+/// Most names compared for all of a load's "did you mean"s, which would otherwise take quadratic time.
+const COMPARISONS: usize = 1_000_000;
+
+pub(crate) struct Expander {
+    /// The definitions as written. `None` in a plain document, where `use` means nothing.
+    pub(crate) sections: Option<Arc<Members>>,
+    pub(crate) templates: HashMap<Id, Option<Rc<Template>>>,
+    /// The definitions being built, outermost first.
+    pub(crate) active: Vec<Id>,
+    pub(crate) globals: Members,
+    pub(crate) used: HashSet<(Name, Name)>,
+    pub(crate) found: Diagnostics,
+    incomplete: bool,
+    blamed: HashSet<Span>,
+    comparisons: usize,
+    /// The values that may still be made, or `None` once there were too many.
+    budget: Option<usize>,
+    depth: usize,
+}
+
+impl Expander {
+    pub(crate) fn new(document: &Document, sections: Option<Arc<Members>>) -> Self {
+        let (templates, active, globals, used, blamed) = Default::default();
+        let (found, incomplete) = (document.found.clone(), document.incomplete);
+        let budget = Some(limits::expansion(document.root.weight as usize));
+        Self { sections, templates, active, globals, used, found, incomplete, blamed, comparisons: 0, budget, depth: 0 }
+    }
+
+    pub(crate) fn finish(self, document: &mut Document) {
+        (document.found, document.params, document.used) = (self.found, self.globals, self.used);
+        document.incomplete |= self.budget.is_none();
+    }
+
+    /// `node` with the global parameters put in.
+    pub(crate) fn plain(&mut self, node: &Node) -> Node {
+        self.expand(node, &mut Scope::new(&Members::default()))
+    }
+
+    /// Reports a problem, and gives the value that stands for the one at fault.
+    pub(crate) fn fail(&mut self, span: &Span, problem: Problem) -> Node {
+        self.found.error(span, problem);
+        Node::broken(span)
+    }
+
+    /// Reports that `name` is none of `known`, once for each place however many definitions inherit it.
+    pub(crate) fn unknown<'a>(&mut self, span: &Span, what: &str, name: &str, known: impl Iterator<Item = &'a Name>) {
+        if !self.incomplete && self.blamed.insert(span.clone()) {
+            let compared = if self.comparisons < COMPARISONS { usize::MAX } else { 0 };
+            let known = known.take(compared).inspect(|_| self.comparisons += 1).map(|name| &**name);
+            self.found.error(span, Problem::unknown(what, name, known));
+        }
+    }
+
+    /// Pays for `values`, or gives `None` if the budget has run out.
+    pub(crate) fn spend(&mut self, values: usize, span: &Span) -> Option<()> {
+        self.budget = self.budget?.checked_sub(values);
+        if self.budget.is_none() {
+            let problem = Problem::new("`extends`, `use` and parameters expand to more values than the limit");
+            self.fail(span, problem.help("look for definitions or parameters that each repeat the one before"));
+        }
+        self.budget.map(drop)
+    }
+
+    /// Runs one level of the walk, unless it or its result is too deep.
+    pub(crate) fn deeper(&mut self, span: &Span, build: impl FnOnce(&mut Self) -> Option<Node>) -> Node {
+        // `use` and parameters take levels of the walk that leave none in the result.
+        if self.depth >= 2 * limits::NESTING {
+            return self.fail(span, too_deep());
+        }
+        self.depth += 1;
+        let built = self.spend(1, span).and_then(|()| build(self));
+        self.depth -= 1;
+        match built {
+            Some(node) if usize::from(node.height) > limits::NESTING => self.fail(span, too_deep()),
+            Some(node) => node,
+            None => Node::broken(span),
+        }
+    }
+
+    /// Another copy of a finished value.
+    pub(crate) fn copy(&mut self, node: &Node) -> Option<Node> {
+        self.spend(node.weight as usize, &node.span).map(|()| node.clone())
+    }
+
+    /// `node` with its parameters and `use`s put in.
+    pub(crate) fn expand(&mut self, node: &Node, scope: &mut Scope<'_>) -> Node {
+        if !node.open {
+            return self.copy(node).unwrap_or_else(|| Node::broken(&node.span));
+        }
+        self.deeper(&node.span, |this| match &node.kind {
+            Kind::Text(text, _) => this.interpolate(node, text, scope),
+            Kind::List(items) => Some(Node::list(&node.span, items.iter().map(|it| this.expand(it, scope)).collect())),
+            Kind::Object(_) if this.sections.is_some() && node.used_name().is_some() => this.expand_use(node, scope),
+            Kind::Object(members) => {
+                let mut members = Members::clone(members);
+                members.values_mut().for_each(|member| member.value = this.expand(&member.value, scope));
+                Some(Node::object(&node.span, members))
+            }
+            _ => Some(node.clone()),
+        })
+    }
+
+    /// What a variant that writes `node` makes of the value that it inherits.
+    pub(crate) fn overlay(&mut self, inherited: Option<&Node>, node: &Node, scope: &mut Scope<'_>) -> Node {
+        let Some(changes) = node.members().filter(|_| node.used_name().is_none()) else {
+            return self.expand(node, scope);
+        };
+        self.deeper(&node.span, |this| {
+            if inherited.is_some_and(Node::is_broken) {
+                return None;
+            }
+            let mut members = inherited.and_then(Node::members).cloned().unwrap_or_default();
+            this.spend(members.len(), &node.span)?;
+            this.change_members(&mut members, changes, scope);
+            Some(Node::object(&node.span, members))
+        })
+    }
+
+    fn change_members(&mut self, members: &mut Members, changes: &Members, scope: &mut Scope<'_>) {
+        let mut removed = HashSet::new();
+        for (key, change) in changes.iter().filter(|(key, _)| list_change(key).is_none()) {
+            let inherited = members.get(key).map(|member| &member.value);
+            let value = self.overlay(inherited, &change.value, scope);
+            if inherited.is_some() && matches!(value.kind, Kind::Null) {
+                removed.insert(key);
+            }
+            members.insert(key.clone(), change.holding(value));
+        }
+        if !removed.is_empty() {
+            members.retain(|key, _| !removed.contains(key));
+        }
+        for (key, change) in changes {
+            if let Some((name, at_end)) = list_change(key) {
+                let added = self.expand(&change.value, scope);
+                let joined = join(members.get(name), &added, at_end);
+                members.insert(name.into(), change.holding(joined));
+            }
+        }
+    }
+}
+
+/// For `"name+"` or `"+name"`: the name, and whether the items go at the end.
+fn list_change(key: &str) -> Option<(&str, bool)> {
+    key.strip_suffix('+').map(|name| (name, true)).or_else(|| key.strip_prefix('+').map(|name| (name, false)))
+}
+
+fn join(inherited: Option<&Member>, added: &Node, at_end: bool) -> Node {
+    let inherited = inherited.map_or(&[][..], |member| member.value.items());
+    let parts = if at_end { [inherited, added.items()] } else { [added.items(), inherited] };
+    Node::list(&added.span, parts.concat())
+}

@@ -1,0 +1,200 @@
+//! Finding and reading the files of a spec set, without leaving its roots.
+
+use std::fs;
+use std::io;
+use std::path::{Component, Path, PathBuf};
+
+use hashbrown::HashSet;
+use warband_core::Problem;
+
+use crate::diagnostic::{Diagnostics, Place};
+use crate::document::Document;
+use crate::limits;
+use crate::node::Node;
+use crate::parse::read_text;
+use crate::source::Span;
+
+/// A file or folder still to be read.
+struct Pending {
+    /// The path as the user would write it.
+    shown: PathBuf,
+    path: PathBuf,
+    /// The `include` that names it.
+    named_at: Option<Span>,
+}
+
+/// The documents of a spec set, each without its `"include"`.
+#[derive(Default)]
+pub(crate) struct Gathered {
+    pub(crate) documents: Vec<Document>,
+    pub(crate) files: Vec<PathBuf>,
+    /// Why something could not be read at all.
+    pub(crate) failures: Diagnostics,
+    roots: HashSet<PathBuf>,
+    seen: HashSet<PathBuf>,
+    /// Last first.
+    pending: Vec<Pending>,
+    bytes: usize,
+    texts: usize,
+    entries: usize,
+}
+
+impl Gathered {
+    /// Nothing yet, with leave to read in these folders and in the folders of these files.
+    pub(crate) fn within<'a>(paths: impl Iterator<Item = &'a Path>) -> Self {
+        let root = |path: PathBuf| if path.is_dir() { Some(path) } else { path.parent().map(Path::to_owned) };
+        Self { roots: paths.filter_map(|path| root(path.canonicalize().ok()?)).collect(), ..Self::default() }
+    }
+
+    /// Reads a file or a folder, and all that they include.
+    pub(crate) fn add_path(&mut self, path: &Path) {
+        let before = self.seen.len();
+        let files = self.files.len();
+        self.pending.push(Pending { shown: path.to_owned(), path: path.to_owned(), named_at: None });
+        while let Some(next) = self.pending.pop().filter(|_| self.excess().is_none()) {
+            let problem = self.visit(&next).err().or_else(|| self.excess());
+            if let Some(problem) = problem {
+                let whole = || Place::File(next.shown.display().to_string(), None);
+                self.failures.error(next.named_at.as_ref().map_or_else(whole, Place::from), problem);
+            }
+        }
+        if before == 0 && self.files.len() == files && self.failures.is_empty() {
+            let message = "the folder has no .json or .jsonc files";
+            self.failures.extend(Diagnostics::in_file(&path.display().to_string(), message));
+        }
+    }
+
+    /// Parses a text and counts it towards the limits.
+    pub(crate) fn parse(&mut self, name: &str, text: &str) -> Option<Document> {
+        if self.excess().is_some() {
+            return None;
+        }
+        self.bytes += text.len();
+        self.texts += 1;
+        if let Some(problem) = self.excess() {
+            self.failures.error(Place::File(name.to_owned(), None), problem);
+            return None;
+        }
+        Document::parse(name, text).map_err(|found| self.failures.extend(found)).ok()
+    }
+
+    /// Adds a document that is no file. It can include only the texts `given` with it, which are all read anyway.
+    pub(crate) fn add_document(&mut self, mut document: Document, given: &HashSet<PathBuf>) {
+        let name = PathBuf::from(&document.root.span.source.name);
+        for (relative, span) in self.includes(&mut document) {
+            if !given.contains(&tidy(&name.with_file_name("").join(&relative))) {
+                let problem = Problem::new(format!("`{}` is not among the texts of the spec set", relative.display()));
+                self.failures.error(&span, problem.help("only a spec that is read from a file can include files"));
+            }
+        }
+        self.documents.push(document);
+    }
+
+    fn excess(&self) -> Option<Problem> {
+        let limit = match () {
+            () if self.texts > limits::FILES => format!("{} files", limits::FILES),
+            () if self.bytes > limits::SET_BYTES => format!("{} MiB", limits::SET_BYTES >> 20),
+            () if self.entries > limits::ENTRIES => format!("{} folder entries and includes", limits::ENTRIES),
+            () => return None,
+        };
+        Some(Problem::new(format!("the spec set is larger than the limit of {limit}")))
+    }
+
+    fn visit(&mut self, next: &Pending) -> Result<(), Problem> {
+        let unreadable = |error: io::Error| Problem::new(format!("cannot read `{}`: {error}", next.shown.display()));
+        // Before the file system is asked, so that a spec cannot learn what exists outside.
+        if next.named_at.is_some() {
+            self.confine(&tidy(&next.path), &next.shown)?;
+        }
+        let real = next.path.canonicalize().map_err(unreadable)?;
+        self.confine(&real, &next.shown)?;
+        if !self.seen.insert(real.clone()) {
+            Ok(())
+        } else if real.is_dir() {
+            self.list_folder(&real, &next.shown).map_err(unreadable)
+        } else if real.is_file() {
+            self.read_file(&real, &next.shown);
+            Ok(())
+        } else {
+            Err(Problem::new(format!("`{}` is neither a file nor a folder", next.shown.display())))
+        }
+    }
+
+    fn confine(&self, path: &Path, shown: &Path) -> Result<(), Problem> {
+        if path.ancestors().any(|folder| self.roots.contains(folder)) {
+            return Ok(());
+        }
+        let problem = Problem::new(format!("`{}` leads outside the spec set's folder", shown.display()));
+        Err(problem.help("load a folder that holds both files, or name both when loading"))
+    }
+
+    fn list_folder(&mut self, real: &Path, shown: &Path) -> io::Result<()> {
+        let mut names = Vec::new();
+        for entry in fs::read_dir(real)?.take(limits::ENTRIES + 1) {
+            let entry = entry?;
+            self.entries += 1;
+            // Hidden entries are other programs': editors' locks, `.git`, the `._` files of macOS.
+            let hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
+            if !hidden && (is_json(&entry.path()) || entry.path().is_dir()) {
+                names.push(entry.file_name());
+            }
+        }
+        names.sort_by(|a, b| b.as_encoded_bytes().cmp(a.as_encoded_bytes()));
+        let pending =
+            names.iter().map(|name| Pending { shown: shown.join(name), path: real.join(name), named_at: None });
+        self.pending.extend(pending);
+        Ok(())
+    }
+
+    fn read_file(&mut self, real: &Path, shown: &Path) {
+        self.files.push(shown.to_owned());
+        let name = shown.display().to_string();
+        let text = read_text(real, &name).map_err(|found| self.failures.extend(found));
+        let Some(mut document) = text.ok().and_then(|text| self.parse(&name, &text)) else { return };
+        for (relative, span) in self.includes(&mut document).into_iter().rev() {
+            let beside = |file: &Path| tidy(&file.with_file_name("").join(&relative));
+            self.entries += 1;
+            self.pending.push(Pending { shown: beside(shown), path: beside(real), named_at: Some(span) });
+        }
+        self.documents.push(document);
+    }
+
+    fn includes(&mut self, document: &mut Document) -> Vec<(PathBuf, Span)> {
+        let list = document.root.remove("include");
+        let items = list.iter().flat_map(Node::items).filter(|item| !item.is_broken());
+        let paths = items.map(|item| match relative_path(item) {
+            Ok(path) => Some((path, item.span.clone())),
+            Err(problem) => {
+                self.failures.error(&item.span, problem);
+                None
+            }
+        });
+        paths.flatten().collect()
+    }
+}
+
+/// The path that an item of `"include"` names. It means the same on every platform.
+fn relative_path(item: &Node) -> Result<PathBuf, Problem> {
+    let path = item.text().filter(|text| !text.is_empty()).ok_or_else(|| item.is_not("a path"))?.replace('\\', "/");
+    if path.starts_with('/') || path.get(1..2) == Some(":") {
+        return Err(Problem::new("an included path must be relative to its file, not absolute"));
+    }
+    Ok(path.into())
+}
+
+fn is_json(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json") || ending.eq_ignore_ascii_case("jsonc"))
+}
+
+/// `path` without `.`, and without each `..` that follows a name.
+pub(crate) fn tidy(path: &Path) -> PathBuf {
+    let mut tidied = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir if tidied.file_name().is_some() => drop(tidied.pop()),
+            other => tidied.push(other),
+        }
+    }
+    tidied
+}

@@ -1,0 +1,166 @@
+//! The tree of a document. Copies share their children, so inheriting a value costs nothing.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use serde_json::Number;
+
+use crate::render::harmless;
+use crate::source::Span;
+
+pub(crate) type Name = Arc<str>;
+pub(crate) type Members = IndexMap<Name, Member, hashbrown::DefaultHashBuilder>;
+
+/// The bytes of text that weigh as much as one value.
+pub(crate) const BYTES_PER_VALUE: usize = 16;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Member {
+    pub(crate) key: Span,
+    pub(crate) value: Node,
+}
+
+impl Member {
+    /// The same key with another value.
+    pub(crate) fn holding(&self, value: Node) -> Self {
+        Self { key: self.key.clone(), value }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Kind {
+    Null,
+    Bool(bool),
+    Number(Number),
+    /// A text, and its pieces if parameters were put into it.
+    Text(Name, Option<Arc<Vec<Piece>>>),
+    List(Arc<Vec<Node>>),
+    Object(Arc<Members>),
+    /// A value whose error has been reported. Whatever meets it says nothing more.
+    Broken,
+}
+
+/// A stretch of a text that parameters were put into.
+#[derive(Clone, Debug)]
+pub(crate) struct Piece {
+    /// Where it starts in the new text.
+    pub(crate) start: usize,
+    /// What it came from in the text as written.
+    pub(crate) written: Range<usize>,
+    /// The parameter's value and where that starts in the new text, unless the piece is a plain copy.
+    pub(crate) value: Option<(Node, usize)>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Node {
+    pub(crate) span: Span,
+    pub(crate) kind: Kind,
+    /// The values in this one, counting shared ones each time.
+    pub(crate) weight: u32,
+    /// The levels below this one.
+    pub(crate) height: u16,
+    /// Whether a `$` or a `use` is in it, so that expansion has to look inside.
+    pub(crate) open: bool,
+}
+
+impl Node {
+    pub(crate) fn new(span: &Span, kind: Kind) -> Self {
+        let (mut weight, mut height, mut open) = (1_usize, 0, false);
+        let mut add = |child: &Self, key: &str| {
+            weight = weight.saturating_add(child.weight as usize).saturating_add(key.len() / BYTES_PER_VALUE);
+            height = height.max(child.height.saturating_add(1));
+            open |= child.open || key == "use";
+        };
+        match &kind {
+            Kind::List(items) => items.iter().for_each(|item| add(item, "")),
+            Kind::Object(members) => members.iter().for_each(|(key, member)| add(&member.value, key)),
+            Kind::Text(text, pieces) => {
+                let values = pieces.iter().flat_map(|pieces| pieces.iter()).filter_map(|piece| piece.value.as_ref());
+                height = values.map(|(value, _)| value.height.saturating_add(1)).max().unwrap_or(0);
+                weight += text.len() / BYTES_PER_VALUE;
+                open = text.contains('$');
+            }
+            _ => {}
+        }
+        Self { span: span.clone(), kind, weight: weight.try_into().unwrap_or(u32::MAX), height, open }
+    }
+
+    pub(crate) fn broken(span: &Span) -> Self {
+        Self::new(span, Kind::Broken)
+    }
+
+    pub(crate) fn list(span: &Span, items: Vec<Self>) -> Self {
+        Self::new(span, Kind::List(Arc::new(items)))
+    }
+
+    pub(crate) fn object(span: &Span, members: Members) -> Self {
+        Self::new(span, Kind::Object(Arc::new(members)))
+    }
+
+    pub(crate) fn is_broken(&self) -> bool {
+        matches!(self.kind, Kind::Broken)
+    }
+
+    pub(crate) fn text(&self) -> Option<&Name> {
+        if let Kind::Text(text, _) = &self.kind { Some(text) } else { None }
+    }
+
+    pub(crate) fn members(&self) -> Option<&Members> {
+        if let Kind::Object(members) = &self.kind { Some(members) } else { None }
+    }
+
+    pub(crate) fn get(&self, key: &str) -> Option<&Self> {
+        self.members()?.get(key).map(|member| &member.value)
+    }
+
+    /// Takes a member out of an object.
+    pub(crate) fn remove(&mut self, key: &str) -> Option<Self> {
+        let Kind::Object(members) = &mut self.kind else { return None };
+        let index = members.get_index_of(key)?;
+        Arc::make_mut(members).shift_remove_index(index).map(|(_, member)| member.value)
+    }
+
+    /// The items of a list, or else the value itself: a list may be written as its only item.
+    pub(crate) fn items(&self) -> &[Self] {
+        if let Kind::List(items) = &self.kind { items } else { std::slice::from_ref(self) }
+    }
+
+    /// The items of a list or the values of an object.
+    pub(crate) fn children(&self) -> impl Iterator<Item = &Self> {
+        let items = if let Kind::List(items) = &self.kind { items.as_slice() } else { &[] };
+        items.iter().chain(self.members().into_iter().flat_map(Members::values).map(|member| &member.value))
+    }
+
+    /// The name that this object says to `use`.
+    pub(crate) fn used_name(&self) -> Option<&Self> {
+        self.get("use").filter(|name| name.text().is_some())
+    }
+
+    /// The type, as a message names it.
+    pub(crate) fn type_name(&self) -> &'static str {
+        match self.kind {
+            Kind::Null | Kind::Broken => "null",
+            Kind::Bool(_) => "true or false",
+            Kind::Number(_) => "a number",
+            Kind::Text(..) => "a text",
+            Kind::List(_) => "a list",
+            Kind::Object(_) => "an object",
+        }
+    }
+
+    /// The value, as a message names it.
+    pub(crate) fn describe(&self) -> String {
+        match &self.kind {
+            Kind::Bool(value) => value.to_string(),
+            Kind::Number(_) => format!("the number {}", harmless(self.span.text(), 40)),
+            Kind::Text(text, _) => format!("the text \"{}\"", harmless(text, 40)),
+            _ => self.type_name().to_owned(),
+        }
+    }
+
+    /// The complaint that this value is not what was `expected`.
+    pub(crate) fn is_not(&self, expected: &str) -> warband_core::Problem {
+        warband_core::Problem::new(format!("expected {expected}, found {}", self.describe()))
+    }
+}

@@ -1,0 +1,168 @@
+//! The values of parameters, and how they go into texts.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+use warband_core::Problem;
+
+use crate::diagnostic::Diagnostic;
+use crate::expand::Expander;
+use crate::node::{BYTES_PER_VALUE, Kind, Members, Name, Node, Piece};
+use crate::overrides::Overrides;
+use crate::source::Span;
+
+/// The parameters of one definition, or the global ones while they are worked out.
+pub(crate) struct Scope<'a> {
+    declared: &'a Members,
+    /// The values worked out so far. `None` marks one that is being worked out.
+    pub(crate) values: HashMap<Name, Option<Node>>,
+    /// Where values from outside come from, strongest first.
+    overrides: &'a [&'a Overrides],
+}
+
+impl<'a> Scope<'a> {
+    pub(crate) fn new(declared: &'a Members) -> Self {
+        Self { declared, values: HashMap::new(), overrides: &[] }
+    }
+}
+
+/// A `$name`, `${name}` or `$$` in a text.
+struct Mention<'a> {
+    bytes: Range<usize>,
+    /// Empty for `$$`.
+    name: &'a str,
+    braced: bool,
+}
+
+fn next_mention(text: &str, from: usize) -> Option<Mention<'_>> {
+    text[from..].match_indices('$').find_map(|(at, _)| {
+        let (start, rest) = (from + at, &text[from + at + 1..]);
+        if rest.starts_with('$') {
+            return Some(Mention { bytes: start..start + 2, name: "", braced: false });
+        }
+        let (rest, braced) = rest.strip_prefix('{').map_or((rest, false), |inside| (inside, true));
+        let (name, after) = rest.split_at(name_length(rest));
+        let end = start + 1 + name.len() + 2 * usize::from(braced);
+        (!name.is_empty() && (!braced || after.starts_with('}'))).then_some(Mention { bytes: start..end, name, braced })
+    })
+}
+
+/// The bytes of the parameter's name that `text` starts with.
+fn name_length(text: &str) -> usize {
+    let length = text.find(|letter: char| !(letter.is_alphanumeric() || letter == '_')).unwrap_or(text.len());
+    if text.starts_with(char::is_numeric) { 0 } else { length }
+}
+
+impl Expander {
+    /// The members of a `"params"` or `"with"`.
+    pub(crate) fn parameters<'a>(&mut self, node: Option<&'a Node>) -> Option<&'a Members> {
+        let node = node.filter(|node| !node.is_broken())?;
+        let Some(members) = node.members() else {
+            self.fail(&node.span, node.is_not("an object of parameters"));
+            return None;
+        };
+        for (name, member) in members.iter().filter(|(name, _)| name.is_empty() || name_length(name) != name.len()) {
+            let problem = Problem::new(format!("`{name}` cannot name a parameter"));
+            self.fail(&member.key, problem.help("use letters, digits and `_`, with no digit first and no `$`"));
+        }
+        Some(members)
+    }
+
+    /// Works out the global parameters. `overrides` must name declared ones; `shared` ones declare themselves.
+    pub(crate) fn declare_globals(&mut self, params: Option<&Node>, overrides: &Overrides, shared: &Overrides) {
+        let mut declared = self.parameters(params).cloned().unwrap_or_default();
+        for (name, given) in &shared.values {
+            // A shared value is finished, so a `$` in it is only a character.
+            let finished = || given.member.holding(Node { open: false, ..given.member.value.clone() });
+            declared.entry(name.clone()).or_insert_with(finished);
+        }
+        for (name, given) in overrides.values.iter().chain(&shared.values) {
+            self.found.extend(given.found.clone());
+            if !declared.contains_key(name) {
+                self.unknown(&given.member.key, "parameter", name, declared.keys());
+            }
+        }
+        let mut scope = Scope { overrides: &[overrides, shared], ..Scope::new(&declared) };
+        let globals = declared.iter().map(|(name, member)| {
+            let value = self.value_of(name, &|| member.key.clone(), &mut scope);
+            (name.clone(), member.holding(value.unwrap_or_else(|| Node::broken(&member.key))))
+        });
+        self.globals = globals.collect();
+    }
+
+    /// The value of a parameter. In its own default, its name means the global one.
+    fn value_of(&mut self, name: &str, place: &dyn Fn() -> Span, scope: &mut Scope<'_>) -> Option<Node> {
+        if !scope.values.contains_key(name)
+            && let Some((name, default)) = scope.declared.get_key_value(name)
+        {
+            scope.values.insert(name.clone(), None);
+            let value = self.expand(&default.value, scope);
+            let value = self.overridden(name, value, scope);
+            scope.values.insert(name.clone(), Some(value));
+        }
+        let global = || self.globals.get(name).map(|member| member.value.clone());
+        if let Some(value) = scope.values.get(name).cloned().flatten().or_else(global) {
+            return self.copy(&value).filter(|value| !value.is_broken());
+        }
+        if scope.values.contains_key(name) {
+            self.fail(&place(), Problem::new(format!("the parameter `{name}` depends on itself")));
+        } else {
+            let globals = std::mem::take(&mut self.globals);
+            self.unknown(&place(), "parameter", name, scope.declared.keys().chain(globals.keys()));
+            self.globals = globals;
+        }
+        None
+    }
+
+    fn overridden(&mut self, name: &str, default: Node, scope: &Scope<'_>) -> Node {
+        let Some(given) = scope.overrides.iter().find_map(|overrides| overrides.values.get(name)) else {
+            return default;
+        };
+        given.replacing(name, &default).unwrap_or_else(|problem| {
+            let error = Diagnostic::error(&given.member.value.span, problem);
+            self.found.push(error.related(&default.span, "its default is here"));
+            default
+        })
+    }
+
+    /// What a text with a `$` in it stands for.
+    pub(crate) fn interpolate(&mut self, node: &Node, text: &str, scope: &mut Scope<'_>) -> Option<Node> {
+        self.spend(node.weight as usize, &node.span)?;
+        let (mut made, mut pieces, mut done) = (String::new(), Vec::new(), 0);
+        while let Some(mention) = next_mention(text, done) {
+            let place = || node.span.inside_quotes(mention.bytes.clone());
+            pieces.push(Piece { start: made.len(), written: done..mention.bytes.start, value: None });
+            made += &text[done..mention.bytes.start];
+            done = mention.bytes.end;
+            if mention.name.is_empty() {
+                made.push('$');
+                continue;
+            }
+            let value = self.value_of(mention.name, &place, scope)?;
+            if mention.bytes.len() == text.len() && !mention.braced {
+                return Some(value);
+            }
+            pieces.push(splice(&mut made, &mention, value).map_err(|problem| self.fail(&place(), problem)).ok()?);
+        }
+        pieces.push(Piece { start: made.len(), written: done..text.len(), value: None });
+        made += &text[done..];
+        self.spend(pieces.len() + made.len() / BYTES_PER_VALUE, &node.span)?;
+        Some(Node::new(&node.span, Kind::Text(made.into(), Some(Arc::new(pieces)))))
+    }
+}
+
+/// Appends a parameter's value to a text.
+fn splice(made: &mut String, mention: &Mention<'_>, value: Node) -> Result<Piece, Problem> {
+    let start = made.len();
+    let bracketed = value.text().is_some() && !mention.braced;
+    match &value.kind {
+        Kind::Text(text, _) if bracketed => made.extend(["(", text, ")"]),
+        Kind::Text(text, _) => made.push_str(text),
+        Kind::Bool(_) | Kind::Number(_) => made.push_str(value.span.text()),
+        _ => {
+            return Err(Problem::new(format!("`{}` is {}, which cannot go in a text", mention.name, value.describe())));
+        }
+    }
+    Ok(Piece { start, written: mention.bytes.clone(), value: Some((value, start + usize::from(bracketed))) })
+}

@@ -1,0 +1,98 @@
+//! Reading a document to its end, whatever errors are on the way.
+
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+use warband_core::nearest_name;
+
+use crate::diagnostic::Diagnostics;
+use crate::document::Document;
+use crate::fault::Details;
+use crate::limits;
+use crate::node::{Kind, Node};
+use crate::reader::{Checked, Reader};
+use crate::source::Span;
+
+/// Most passes over a document. One error can take several: for each heir, and for each parent that needed the value.
+const PASSES: usize = limits::DIAGNOSTICS * 8;
+
+/// What could be read of a document, and what could not.
+#[derive(Debug)]
+#[must_use = "a reading may hold errors"]
+pub struct Reading<T> {
+    /// The value without the parts at fault, good for finding more errors. `None` if too little was left.
+    pub value: Option<T>,
+    /// Every error in the document so far, from parsing and expansion too.
+    pub diagnostics: Diagnostics,
+}
+
+impl<T> Reading<T> {
+    /// The value, if there was no error.
+    pub fn into_result(self) -> Result<T, Diagnostics> {
+        self.value.filter(|_| !self.diagnostics.has_errors()).ok_or(self.diagnostics)
+    }
+}
+
+impl Document {
+    /// Reads the document as a `T`, and finds all its errors.
+    ///
+    /// Each value at fault is dropped from the document, so that the paths of problems that are later found in the
+    /// `T` still lead [`locate`](Self::locate) to the right place.
+    pub fn read<T: DeserializeOwned>(&mut self) -> Reading<T> {
+        Reading { value: self.read_around_errors(), diagnostics: self.found.clone() }
+    }
+
+    fn read_around_errors<T: DeserializeOwned>(&mut self) -> Option<T> {
+        let mut way = Vec::new();
+        for _ in 0..PASSES {
+            match T::deserialize(Reader { node: &self.root, checked: Checked::UpTo(&way) }) {
+                Ok(value) if way.is_empty() => return Some(value),
+                // That pass skipped what was known to be good, so one more has to read it all.
+                Ok(_) => way.clear(),
+                Err(fault) => {
+                    way = fault.0.way.iter().rev().copied().collect();
+                    self.drop_value(&way, *fault.0);
+                    if way.is_empty() {
+                        return None;
+                    }
+                }
+            }
+        }
+        self.found.cut_short = true;
+        None
+    }
+
+    fn drop_value(&mut self, way: &[usize], fault: Details) {
+        let (key, node) = descend(&mut self.root, way);
+        if fault.in_key || !(self.found.has_errors() && follows_from_earlier(node, fault.missing)) {
+            let place = key.filter(|_| fault.in_key || fault.missing.is_some());
+            self.found.error(place.unwrap_or(&node.span), fault.problem);
+        }
+        if !way.is_empty() {
+            node.kind = Kind::Broken;
+        }
+    }
+}
+
+/// The value at the end of `way`, and its key if it has one.
+fn descend<'a>(root: &'a mut Node, way: &[usize]) -> (Option<&'a Span>, &'a mut Node) {
+    way.iter().fold((None, root), |(_, node), &position| match &mut node.kind {
+        Kind::List(items) => (None, &mut Arc::make_mut(items)[position]),
+        Kind::Object(members) => {
+            let member = &mut Arc::make_mut(members)[position];
+            (Some(&member.key), &mut member.value)
+        }
+        _ => unreachable!("only lists and objects add to the way of a fault"),
+    })
+}
+
+/// Whether a complaint about `node` comes only from the loss of a child, whose error has been reported.
+fn follows_from_earlier(node: &Node, missing: Option<&str>) -> bool {
+    match (missing, node.members()) {
+        (Some(missing), Some(members)) => {
+            let lost = members.iter().filter(|(_, member)| member.value.is_broken());
+            nearest_name(missing, lost.map(|(key, _)| &**key)).is_some()
+        }
+        _ => node.is_broken() || node.children().any(Node::is_broken),
+    }
+}

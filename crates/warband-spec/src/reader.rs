@@ -1,0 +1,245 @@
+//! One pass of serde over a tree, which passes over broken values.
+
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{DeserializeSeed, EnumAccess, Error, MapAccess, SeqAccess, Unexpected, VariantAccess, Visitor};
+use serde::{Deserializer, forward_to_deserialize_any};
+use warband_core::Problem;
+
+use crate::fault::Fault;
+use crate::node::{Kind, Members, Node};
+
+/// How many known-good children a resumed pass reads again: more than any struct or tuple has, so that only
+/// collections are ever shortened.
+const REREAD: usize = 64;
+
+/// What an earlier pass has shown to be good. Skipping it keeps the search for many errors linear.
+#[derive(Clone, Copy)]
+pub(crate) enum Checked<'a> {
+    /// All that comes before this way of child positions. An empty way skips nothing.
+    UpTo(&'a [usize]),
+    All,
+}
+
+impl Checked<'_> {
+    fn first(self, children: usize) -> usize {
+        match self {
+            Self::UpTo(way) => way.first().map_or(0, |position| position.saturating_sub(REREAD)),
+            Self::All => children.saturating_sub(REREAD),
+        }
+    }
+
+    fn child(self, position: usize) -> Self {
+        match self {
+            Self::UpTo([first, rest @ ..]) if position == *first => Self::UpTo(rest),
+            Self::UpTo(way) if way.first().is_none_or(|&first| position > first) => Self::UpTo(&[]),
+            _ => Self::All,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Reader<'a> {
+    pub(crate) node: &'a Node,
+    pub(crate) checked: Checked<'a>,
+}
+
+impl Reader<'_> {
+    fn list<'de, V: Visitor<'de>>(self, items: &[Node], visitor: V) -> Result<V::Value, Fault> {
+        let mut access = Items { items, next: self.checked.first(items.len()), checked: self.checked };
+        let value = visitor.visit_seq(&mut access)?;
+        if items[access.next..].iter().any(|item| !item.is_broken()) {
+            return Err(Fault::custom(format!("expected a list of {}, found a list of {}", access.next, items.len())));
+        }
+        Ok(value)
+    }
+
+    fn object<T>(self, members: &Members, visit: impl FnOnce(&mut Entries) -> Result<T, Fault>) -> Result<T, Fault> {
+        let mut access = Entries { members, next: self.checked.first(members.len()), checked: self.checked };
+        let value = visit(&mut access)?;
+        let Some(position) = access.advance() else { return Ok(value) };
+        let problem = Problem::new(format!("`{}` is one key too many", access.key(position)))
+            .help("this object takes one choice; to replace an inherited choice, set that one to null");
+        Err(Fault::from(problem).in_key(position))
+    }
+
+    /// Reads `3.0` and `1e4` as the whole numbers that they are.
+    fn whole<'de, V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        const EXACT: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
+        let number = if let Kind::Number(number) = &self.node.kind { number.as_f64() } else { None };
+        match number.filter(|value| value.fract() == 0.0 && value.abs() < EXACT) {
+            Some(value) => visitor.visit_i64(value as i64),
+            None => self.deserialize_any(visitor),
+        }
+    }
+}
+
+macro_rules! whole_numbers {
+    ($($method:ident)*) => {$(
+        fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+            self.whole(visitor)
+        }
+    )*};
+}
+
+impl<'de> Deserializer<'de> for Reader<'_> {
+    type Error = Fault;
+
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        match &self.node.kind {
+            Kind::Null => visitor.visit_unit(),
+            Kind::Bool(value) => visitor.visit_bool(*value),
+            Kind::Number(number) => match (number.as_u64(), number.as_i64()) {
+                (Some(value), _) => visitor.visit_u64(value),
+                (_, Some(value)) => visitor.visit_i64(value),
+                _ => visitor.visit_f64(number.as_f64().unwrap_or_default()),
+            },
+            Kind::Text(text, _) => visitor.visit_str(text),
+            Kind::List(items) => self.list(items, visitor),
+            Kind::Object(members) => self.object(members, |entries| visitor.visit_map(entries)),
+            Kind::Broken => Err(Fault::custom("this value cannot be read")),
+        }
+    }
+
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        if matches!(self.node.kind, Kind::Null) { visitor.visit_none() } else { visitor.visit_some(self) }
+    }
+
+    fn deserialize_newtype_struct<V: Visitor<'de>>(self, _: &str, visitor: V) -> Result<V::Value, Fault> {
+        visitor.visit_newtype_struct(self)
+    }
+
+    fn deserialize_tuple<V: Visitor<'de>>(self, _: usize, visitor: V) -> Result<V::Value, Fault> {
+        // Passing over an item would move the later ones to places of other types.
+        if matches!(self.node.kind, Kind::List(_)) && self.node.children().any(Node::is_broken) {
+            return Err(Fault::custom("an item of this list cannot be read"));
+        }
+        self.deserialize_any(visitor)
+    }
+
+    fn deserialize_tuple_struct<V: Visitor<'de>>(self, _: &str, length: usize, visitor: V) -> Result<V::Value, Fault> {
+        self.deserialize_tuple(length, visitor)
+    }
+
+    fn deserialize_struct<V: Visitor<'de>>(self, _: &str, _: &[&str], visitor: V) -> Result<V::Value, Fault> {
+        self.deserialize_map(visitor)
+    }
+
+    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        // Serde would fill a struct's fields from a list, in order.
+        if matches!(self.node.kind, Kind::List(_)) {
+            return Err(Fault::invalid_type(Unexpected::Seq, &visitor));
+        }
+        self.deserialize_any(visitor)
+    }
+
+    fn deserialize_enum<V: Visitor<'de>>(self, _: &str, names: &[&str], visitor: V) -> Result<V::Value, Fault> {
+        match &self.node.kind {
+            Kind::Text(name, _) => visitor.visit_enum(BareName(name)),
+            Kind::Object(members) if self.node.children().any(|child| !child.is_broken()) => {
+                self.object(members, |entries| visitor.visit_enum(MapAccessDeserializer::new(entries)))
+            }
+            _ => Err(self.node.is_not(&format!("one of: {}", names.join(", "))).into()),
+        }
+    }
+
+    fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        visitor.visit_unit()
+    }
+
+    whole_numbers! {
+        deserialize_u8 deserialize_u16 deserialize_u32 deserialize_u64
+        deserialize_i8 deserialize_i16 deserialize_i32 deserialize_i64
+    }
+
+    forward_to_deserialize_any! { bool i128 u128 f32 f64 char str string bytes byte_buf unit unit_struct seq identifier }
+}
+
+struct Items<'a> {
+    items: &'a [Node],
+    next: usize,
+    checked: Checked<'a>,
+}
+
+impl<'de> SeqAccess<'de> for Items<'_> {
+    type Error = Fault;
+
+    fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Fault> {
+        let mut rest = self.next..self.items.len();
+        let Some(position) = rest.find(|&position| !self.items[position].is_broken()) else { return Ok(None) };
+        self.next = position + 1;
+        let reader = Reader { node: &self.items[position], checked: self.checked.child(position) };
+        seed.deserialize(reader).map(Some).map_err(|fault| fault.below(position))
+    }
+}
+
+struct Entries<'a> {
+    members: &'a Members,
+    next: usize,
+    checked: Checked<'a>,
+}
+
+impl Entries<'_> {
+    fn advance(&mut self) -> Option<usize> {
+        let position = (self.next..self.members.len()).find(|&position| !self.members[position].value.is_broken())?;
+        self.next = position + 1;
+        Some(position)
+    }
+
+    fn key(&self, position: usize) -> crate::node::Name {
+        self.members.keys()[position].clone()
+    }
+}
+
+impl<'de> MapAccess<'de> for Entries<'_> {
+    type Error = Fault;
+
+    fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Fault> {
+        let Some(position) = self.advance() else { return Ok(None) };
+        let key = Node::new(&self.members[position].key, Kind::Text(self.key(position), None));
+        seed.deserialize(Reader { node: &key, checked: Checked::All }).map(Some).map_err(|fault| fault.in_key(position))
+    }
+
+    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Fault> {
+        let position = self.next.checked_sub(1).ok_or_else(|| Fault::custom("a value was read before its key"))?;
+        let reader = Reader { node: &self.members[position].value, checked: self.checked.child(position) };
+        seed.deserialize(reader).map_err(|fault| fault.below(position))
+    }
+}
+
+/// An enum's variant written as a text.
+struct BareName<'a>(&'a str);
+
+impl BareName<'_> {
+    fn needs_value(&self) -> Fault {
+        Problem::new(format!("`{}` needs a value", self.0)).help(format!("write {{\"{}\": …}}", self.0)).into()
+    }
+}
+
+impl<'de> EnumAccess<'de> for BareName<'_> {
+    type Error = Fault;
+    type Variant = Self;
+
+    fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, Self), Fault> {
+        Ok((seed.deserialize(serde::de::value::StrDeserializer::<Fault>::new(self.0))?, self))
+    }
+}
+
+impl<'de> VariantAccess<'de> for BareName<'_> {
+    type Error = Fault;
+
+    fn unit_variant(self) -> Result<(), Fault> {
+        Ok(())
+    }
+
+    fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, _: S) -> Result<S::Value, Fault> {
+        Err(self.needs_value())
+    }
+
+    fn tuple_variant<V: Visitor<'de>>(self, _: usize, _: V) -> Result<V::Value, Fault> {
+        Err(self.needs_value())
+    }
+
+    fn struct_variant<V: Visitor<'de>>(self, _: &[&str], _: V) -> Result<V::Value, Fault> {
+        Err(self.needs_value())
+    }
+}

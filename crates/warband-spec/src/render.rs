@@ -1,0 +1,77 @@
+//! Diagnostics as compiler-style snippets.
+
+use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
+
+use crate::diagnostic::{Diagnostic, Diagnostics, Place, Severity};
+use crate::source::Span;
+
+/// Characters shown of a line, of which up to `LEAD` come before the fault.
+const WIDTH: usize = 130;
+const LEAD: usize = 90;
+/// Characters shown of a message or a file's name.
+const MESSAGE: usize = 600;
+
+pub(crate) fn all(diagnostics: &Diagnostics, renderer: &Renderer) -> String {
+    let mut reports: Vec<String> = diagnostics.iter().map(|diagnostic| renderer.render(&groups(diagnostic))).collect();
+    if diagnostics.cut_short {
+        reports.push("note: there may be more; fix these first".to_owned());
+    }
+    reports.join("\n\n")
+}
+
+fn groups(diagnostic: &Diagnostic) -> Vec<Group<'static>> {
+    let level = if diagnostic.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
+    let mut group = level
+        .primary_title(harmless(&diagnostic.message, MESSAGE))
+        .element(origin(diagnostic.file(), diagnostic.position()));
+    if let Place::Span(span) = &diagnostic.place {
+        group = group.element(excerpt(span));
+    }
+    if let Some(help) = &diagnostic.help {
+        group = group.element(Level::HELP.message(harmless(help, MESSAGE)));
+    }
+    let related = diagnostic.related.iter().map(|(span, label)| {
+        let origin = origin(&span.source.name, Some(span.position()));
+        Level::NOTE.secondary_title(*label).element(origin).element(excerpt(span))
+    });
+    std::iter::once(group).chain(related).collect()
+}
+
+/// Stated apart from the excerpt, whose own columns are wrong once its line is trimmed.
+fn origin(file: &str, position: Option<(usize, usize)>) -> Origin<'static> {
+    let origin = Origin::path(harmless(file, MESSAGE));
+    match position {
+        Some((line, column)) => origin.line(line).char_column(column),
+        None => origin,
+    }
+}
+
+/// The first line of `span`, trimmed around it.
+fn excerpt(span: &Span) -> Element<'static> {
+    let (text, bytes, (number, line)) = (&span.source.text, span.bytes(), span.line());
+    let skipped = text[line.start..bytes.start].char_indices().nth_back(LEAD);
+    let mut shown = match skipped {
+        Some((at, _)) => format!("…{}", harmless(&text[line.start + at..bytes.start], WIDTH)),
+        None => harmless(&text[line.start..bytes.start], WIDTH),
+    };
+    let (start, end) = (shown.len(), bytes.end.min(line.end));
+    shown += &harmless(&text[bytes.start..end], WIDTH - shown.chars().count());
+    let marked = start..shown.len();
+    if let Some(room) = WIDTH.checked_sub(shown.chars().count()) {
+        shown += &harmless(&text[end..line.end], room);
+    }
+    Snippet::source(shown).line_start(number).annotation(AnnotationKind::Primary.span(marked)).into()
+}
+
+/// Up to `longest` characters of `text`, with none that a terminal would obey.
+pub(crate) fn harmless(text: &str, longest: usize) -> String {
+    let mut characters = text.chars().map(|character| match character {
+        '\t' | '\n' => ' ',
+        '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => char::REPLACEMENT_CHARACTER,
+        _ if character.is_control() => char::REPLACEMENT_CHARACTER,
+        _ => character,
+    });
+    let mut shown: String = characters.by_ref().take(longest).collect();
+    shown.extend(characters.next().map(|_| '…'));
+    shown
+}

@@ -1,0 +1,146 @@
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::diagnostic::Diagnostics;
+use crate::document::Document;
+use crate::expand::Expander;
+use crate::files::{Gathered, tidy};
+use crate::node::{Kind, Members, Node};
+use crate::overrides::Overrides;
+use crate::parse::insert_once;
+use crate::source::{Source, Span};
+
+/// Where the definitions of a game come from. Keep it to [`load`](Self::load) them again when a file changes.
+///
+/// Each source is an object of sections, and each section an object of named definitions.
+#[derive(Clone, Debug, Default)]
+pub struct SpecSet {
+    parts: Vec<Part>,
+    overrides: Overrides,
+    shared: Overrides,
+}
+
+#[derive(Clone, Debug)]
+enum Part {
+    Path(PathBuf),
+    Text { name: String, text: String },
+    Inline(Box<Document>),
+}
+
+impl SpecSet {
+    /// A set with nothing in it.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a file, or the `.json` and `.jsonc` files in and under a folder.
+    #[must_use]
+    pub fn path(mut self, path: impl AsRef<Path>) -> Self {
+        self.parts.push(Part::Path(path.as_ref().to_owned()));
+        self
+    }
+
+    /// Adds each of several files and folders.
+    #[must_use]
+    pub fn paths(self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
+        paths.into_iter().fold(self, Self::path)
+    }
+
+    /// Adds a text, which messages call `name`.
+    #[must_use]
+    pub fn text(mut self, name: impl Into<String>, text: impl Into<String>) -> Self {
+        self.parts.push(Part::Text { name: name.into(), text: text.into() });
+        self
+    }
+
+    /// Adds sections that were written inside another file, from [`Document::take`].
+    #[must_use]
+    pub fn inline(mut self, sections: Document) -> Self {
+        self.parts.push(Part::Inline(Box::new(sections)));
+        self
+    }
+
+    /// Sets global parameters. A name that is not declared is an error.
+    #[must_use]
+    pub fn overrides(mut self, overrides: Overrides) -> Self {
+        self.overrides.values.extend(overrides.values);
+        self
+    }
+
+    /// Passes on a scenario's parameters: each sets the global one of its name, or else becomes one.
+    /// [`overrides`](Self::overrides) win over these.
+    #[must_use]
+    pub fn shared(mut self, params: Overrides) -> Self {
+        self.shared.values.extend(params.values);
+        self
+    }
+
+    /// Reads and merges everything, and builds each definition. [`Document::read`] hands over the errors.
+    #[must_use]
+    pub fn load(&self) -> Document {
+        let mut document = merge(self.gather());
+        let params = document.root.remove("params");
+        let sections = Arc::new(document.root.members().cloned().unwrap_or_default());
+        let mut expander = Expander::new(&document, Some(sections));
+        expander.declare_globals(params.as_ref(), &self.overrides, &self.shared);
+        let (sections, abstracts) = expander.build_sections();
+        expander.finish(&mut document);
+        Document { root: Node::object(&document.root.span, sections), abstracts, ..document }
+    }
+
+    fn gather(&self) -> Gathered {
+        let paths = self.parts.iter().filter_map(|part| if let Part::Path(path) = part { Some(&**path) } else { None });
+        let names =
+            self.parts.iter().filter_map(|part| if let Part::Text { name, .. } = part { Some(name) } else { None });
+        let given = names.flat_map(|name| Path::new(name).ancestors().map(tidy)).collect();
+        let mut gathered = Gathered::within(paths);
+        for part in &self.parts {
+            match part {
+                Part::Path(path) => gathered.add_path(path),
+                Part::Inline(document) => gathered.add_document(Document::clone(document), &given),
+                Part::Text { name, text } => {
+                    if let Some(document) = gathered.parse(name, text) {
+                        gathered.add_document(document, &given);
+                    }
+                }
+            }
+        }
+        gathered
+    }
+}
+
+fn merge(gathered: Gathered) -> Document {
+    let (mut sections, mut found) = (Members::default(), gathered.failures);
+    let incomplete = found.has_errors();
+    let first = gathered.documents.first().map(|document| document.root.span.clone());
+    for document in gathered.documents {
+        found.extend(document.found);
+        match document.root.kind {
+            Kind::Object(file) => merge_file(&mut sections, Arc::unwrap_or_clone(file), &mut found),
+            Kind::Broken => {}
+            _ => found.error(&document.root.span, document.root.is_not("an object of sections")),
+        }
+    }
+    for section in sections.values_mut() {
+        // Measures the section again, now that it has grown.
+        section.value = Node::new(&section.value.span, section.value.kind.clone());
+    }
+    let span = first.unwrap_or_else(|| Span::new(&Source::new("<specs>", ""), 0..0));
+    Document { files: gathered.files, incomplete, ..Document::new(Node::object(&span, sections), found) }
+}
+
+fn merge_file(sections: &mut Members, file: Members, found: &mut Diagnostics) {
+    for (name, section) in file {
+        match (sections.get_mut(&name).map(|known| &mut known.value.kind), section.value.members()) {
+            (Some(Kind::Object(known)), Some(definitions)) => {
+                for (name, definition) in definitions {
+                    insert_once(Arc::make_mut(known), name.clone(), definition.clone(), found);
+                }
+            }
+            (Some(Kind::Object(_)), None) => {
+                found.error(&section.value.span, section.value.is_not("an object of named definitions"));
+            }
+            _ => insert_once(sections, name, section, found),
+        }
+    }
+}
