@@ -1,0 +1,51 @@
+//! One agent's memory of where it is heading.
+
+use serde::{Deserialize, Serialize};
+use warband_core::Vec2;
+
+use super::{Navigator, Requests, Way};
+use crate::{Cell, Class, Grid};
+
+/// Keeps an agent's waypoint between ticks, so that most ticks cost a few sums. Save it with the agent.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Trip {
+    destination: Vec2,
+    waypoint: Vec2,
+    /// The calls for which the waypoint is still trusted.
+    trust: u8,
+}
+
+impl Trip {
+    /// Answers as [`Navigator::way`] does, but asks it only now and then: at the waypoint, before a wall, when the
+    /// destination has moved, and after 16 to 31 calls.
+    #[inline]
+    pub fn way(
+        &mut self,
+        navigator: &Navigator,
+        grid: &Grid,
+        class: Class,
+        from: Vec2,
+        to: Vec2,
+        requests: &mut Requests,
+    ) -> Way {
+        if self.trust > 0 && self.destination.distance_squared(to) <= 1.0 {
+            let waypoint = if self.waypoint == self.destination { to } else { self.waypoint };
+            let distance = from.distance(waypoint);
+            let direction = (waypoint - from) * (1.0 / distance);
+            if distance > 0.25 && grid.surface(class).is_open(Cell::at(from + direction * 0.25)) {
+                self.trust -= 1;
+                return Way::Go { direction, waypoint };
+            }
+        }
+        let way = navigator.way(grid, class, from, to, requests);
+        *self = match way {
+            // Agents that set out together then ask again on different ticks.
+            Way::Go { waypoint, .. } if !to.is_missing() => {
+                let stagger = (from.x.to_bits() ^ from.y.to_bits().rotate_left(16)).wrapping_mul(0x9E37_79B9) >> 28;
+                Self { destination: to, waypoint, trust: 16 + stagger as u8 }
+            }
+            _ => Self::default(),
+        };
+        way
+    }
+}

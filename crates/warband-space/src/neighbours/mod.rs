@@ -1,0 +1,113 @@
+//! Who is near a point: an index that is rebuilt every tick.
+//!
+//! Entries are counted into a grid that fits their bounds, and each crowded bucket gets a grid of its own, so the
+//! index needs no cell size and copes with outliers and with heaps.
+
+mod build;
+mod query;
+
+use std::ops::Range;
+
+use warband_core::{Entity, Vec2};
+
+/// One entry of the index.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Neighbour {
+    /// Who it is.
+    pub id: Entity,
+    /// Where it is.
+    pub position: Vec2,
+    /// What it is, in bits of the game's choosing. A query finds the entries that share a bit with its own mask.
+    pub mask: u64,
+}
+
+/// One answer of [`Neighbours::nearest`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Found {
+    /// Who it is.
+    pub id: Entity,
+    /// Where it is.
+    pub position: Vec2,
+    /// The square of its distance from the middle of the query.
+    pub distance_squared: f32,
+}
+
+/// A spatial index over points at any scale. It holds no state that a snapshot needs.
+#[derive(Clone, Debug, Default)]
+pub struct Neighbours {
+    entries: Vec<Neighbour>,
+    /// The first covers all entries.
+    nodes: Vec<Node>,
+    buckets: Vec<Bucket>,
+    unsorted: Vec<Neighbour>,
+    keys: Vec<u32>,
+}
+
+/// A grid over some entries. If they all stand on one point it has no buckets, and they are sorted by mask and id.
+#[derive(Clone, Debug)]
+struct Node {
+    x: Axis,
+    y: Axis,
+    first_bucket: usize,
+    entries: Range<usize>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Bucket {
+    /// The union of the entries' masks.
+    mask: u64,
+    /// The first entry. The next bucket's is one past the last.
+    start: u32,
+    /// The node that divides the bucket further, or 0.
+    child: u32,
+}
+
+/// Equal slices of a range of coordinates. `f64` spans any two `f32`s without overflow.
+#[derive(Clone, Copy, Debug)]
+struct Axis {
+    min: f32,
+    max: f32,
+    slices: u32,
+    per_unit: f64,
+    width: f64,
+}
+
+impl Axis {
+    #[inline]
+    fn place(&self, at: f32) -> f64 {
+        (f64::from(at) - f64::from(self.min)) * self.per_unit
+    }
+
+    #[inline]
+    fn slice(&self, at: f32) -> u32 {
+        (self.place(at) as u32).min(self.slices - 1)
+    }
+}
+
+impl Node {
+    fn is_heap(&self) -> bool {
+        self.x.min == self.x.max && self.y.min == self.y.max
+    }
+}
+
+impl Neighbours {
+    /// An empty index.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The number of entries.
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// Whether there are no entries.
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    /// All entries, in an order that keeps near ones together. Queries made in this order make the best use of the cache.
+    pub fn entries(&self) -> &[Neighbour] {
+        &self.entries
+    }
+}

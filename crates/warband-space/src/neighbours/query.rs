@@ -1,0 +1,175 @@
+//! Walks the index outwards from a point, as far as answers can still lie.
+
+use warband_core::{Vec2, math};
+
+use super::{Axis, Found, Neighbour, Neighbours, Node};
+
+impl Neighbours {
+    /// Visits every entry within `radius`, the edge included, that shares a bit with `mask`.
+    ///
+    /// The order depends only on the query and on the list that the index was built from.
+    #[inline]
+    pub fn within(&self, centre: Vec2, radius: f32, mask: u64, mut visit: impl FnMut(&Neighbour)) {
+        self.search(centre, radius, mask, |entry, _, _| {
+            visit(entry);
+            true
+        });
+    }
+
+    /// Replaces `out` with the nearest `count` entries within `radius` that share a bit with `mask` and pass `filter`.
+    ///
+    /// The nearest comes first, and of two equally near the lower id.
+    #[inline]
+    pub fn nearest(
+        &self,
+        centre: Vec2,
+        radius: f32,
+        count: usize,
+        mask: u64,
+        mut filter: impl FnMut(&Neighbour) -> bool,
+        out: &mut Vec<Found>,
+    ) {
+        /// Up to this many answers are kept in order as they come. More are sorted in batches.
+        const FEW: usize = 32;
+        // The bits of a positive number order as the number does.
+        let rank = |found: &Found| (found.distance_squared.to_bits(), found.id);
+        let mut worst = None;
+        out.clear();
+        self.search(centre, radius, if count == 0 { 0 } else { mask }, |entry, distance_squared, limit| {
+            let found = Found { id: entry.id, position: entry.position, distance_squared };
+            if worst.is_some_and(|worst| rank(&found) >= worst) {
+                return false;
+            }
+            if !filter(entry) {
+                return true;
+            }
+            out.push(found);
+            if count <= FEW {
+                let mut place = out.len() - 1;
+                while place > 0 && rank(&out[place - 1]) > rank(&found) {
+                    out[place] = out[place - 1];
+                    place -= 1;
+                }
+                out[place] = found;
+            } else if out.len() / 2 >= count {
+                out.sort_by_key(rank);
+            } else {
+                return true;
+            }
+            out.truncate(count);
+            if let Some(last) = out.get(count - 1) {
+                (worst, *limit) = (Some(rank(last)), last.distance_squared);
+            }
+            true
+        });
+        if count > FEW {
+            out.sort_by_key(rank);
+            out.truncate(count);
+        }
+    }
+
+    #[inline]
+    fn search(&self, centre: Vec2, radius: f32, mask: u64, offer: impl FnMut(&Neighbour, f32, &mut f32) -> bool) {
+        if let Some(root) = self.nodes.first().filter(|_| radius >= 0.0 && centre.x.is_finite() && centre.y.is_finite())
+        {
+            Search { index: self, centre, limit: radius * radius, mask, offer }.node(root);
+        }
+    }
+}
+
+struct Search<'a, F> {
+    index: &'a Neighbours,
+    centre: Vec2,
+    /// The greatest squared distance that is still of interest.
+    limit: f32,
+    mask: u64,
+    /// Takes an entry and its squared distance, and may lower the limit. False: higher ids on that point are unwanted too.
+    offer: F,
+}
+
+impl<F: FnMut(&Neighbour, f32, &mut f32) -> bool> Search<'_, F> {
+    fn node(&mut self, node: &Node) {
+        if node.is_heap() {
+            return self.heap(&self.index.entries[node.entries.clone()]);
+        }
+        let (across, down) = (Outwards::new(&node.x, self.centre.x), Outwards::new(&node.y, self.centre.y));
+        down.each(|row, dy| {
+            let first = node.first_bucket + (row * node.x.slices) as usize;
+            across.each(|column, dx| {
+                let near = dx * dx + dy * dy <= self.limit;
+                if near {
+                    self.bucket(first + column as usize);
+                }
+                near
+            })
+        });
+    }
+
+    #[inline(always)]
+    fn bucket(&mut self, number: usize) {
+        let Neighbours { buckets, nodes, entries, .. } = self.index;
+        let bucket = buckets[number];
+        if bucket.mask & self.mask == 0 {
+            return;
+        }
+        if bucket.child != 0 {
+            return self.node(&nodes[bucket.child as usize]);
+        }
+        for entry in &entries[bucket.start as usize..buckets[number + 1].start as usize] {
+            let distance_squared = entry.position.distance_squared(self.centre);
+            if (distance_squared <= self.limit) & (entry.mask & self.mask != 0) {
+                (self.offer)(entry, distance_squared, &mut self.limit);
+            }
+        }
+    }
+
+    fn heap(&mut self, mut entries: &[Neighbour]) {
+        let distance_squared = entries[0].position.distance_squared(self.centre);
+        while let Some(first) = entries.first().filter(|_| distance_squared <= self.limit) {
+            let (alike, rest) = entries.split_at(entries.partition_point(|entry| entry.mask == first.mask));
+            if first.mask & self.mask != 0 {
+                let _ = alike.iter().all(|entry| (self.offer)(entry, distance_squared, &mut self.limit));
+            }
+            entries = rest;
+        }
+    }
+}
+
+/// The slices of an axis, from the one nearest to a coordinate.
+struct Outwards<'a> {
+    axis: &'a Axis,
+    place: f64,
+    home: u32,
+    outside: f32,
+}
+
+impl<'a> Outwards<'a> {
+    #[inline(always)]
+    fn new(axis: &'a Axis, at: f32) -> Self {
+        let outside = math::max(math::max(axis.min - at, at - axis.max), 0.0);
+        Self { axis, place: axis.place(at), home: axis.slice(at), outside }
+    }
+
+    /// Gives `near` each slice and a gap that no entry in it undercuts, in each direction until it says no.
+    /// Returns what it said of the nearest slice.
+    #[inline(always)]
+    fn each(&self, mut near: impl FnMut(u32, f32) -> bool) -> bool {
+        /// More than rounding can move an entry, in slices.
+        const SLACK: f64 = 1e-6;
+        if !near(self.home, self.outside) {
+            return false;
+        }
+        let gap = |slices: f64| ((slices - SLACK) * self.axis.width * (1.0 - SLACK)) as f32;
+        let mut go = |slice: u32, slices: f64| near(slice, math::max(gap(slices), self.outside));
+        let (mut below, mut above) = (self.home, self.home + 1);
+        while below > 0 || above < self.axis.slices {
+            if below > 0 {
+                below = if go(below - 1, self.place - f64::from(below)) { below - 1 } else { 0 };
+            }
+            if above < self.axis.slices {
+                above = if go(above, f64::from(above) - self.place) { above + 1 } else { self.axis.slices };
+            }
+        }
+        true
+    }
+}

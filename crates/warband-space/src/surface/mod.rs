@@ -1,0 +1,155 @@
+//! A grid as one class of mover finds it.
+
+mod bits;
+mod patches;
+mod regions;
+mod shape;
+
+use warband_core::{Vec2, math};
+
+pub(crate) use bits::Bits;
+pub(crate) use patches::{Gate, Patch, PatchId};
+pub use regions::Region;
+pub(crate) use shape::{SECTOR, Shape};
+
+use crate::cell::trace;
+use crate::{Area, Cell, Mobility, Terrain};
+
+/// Where the middle of a mover of one class may be, and at what cost. See [`Grid::surface`](crate::Grid::surface).
+#[derive(Clone)]
+pub struct Surface {
+    width: u32,
+    height: u32,
+    mobility: Mobility,
+    costs: Vec<u8>,
+    /// How many cells have each cost.
+    tally: [u32; 256],
+    /// The least and the greatest cost of an open cell.
+    cost_range: (u8, u8),
+    /// The open cells, by row and again by column.
+    pub(crate) rows: Bits,
+    pub(crate) columns: Bits,
+    /// Each open cell's patch within its sector.
+    labels: Vec<u8>,
+    sectors: Vec<Vec<Patch>>,
+    region_sizes: Vec<u32>,
+    largest: Option<Region>,
+}
+
+impl Surface {
+    pub(crate) fn new(width: u32, height: u32, mobility: Mobility, terrain: &[Terrain]) -> Self {
+        let mut surface = Self {
+            width,
+            height,
+            mobility,
+            costs: vec![0; terrain.len()],
+            tally: std::array::from_fn(|cost| if cost == 0 { width * height } else { 0 }),
+            cost_range: (1, 1),
+            rows: Bits::new(height, width),
+            columns: Bits::new(width, height),
+            labels: vec![0; terrain.len()],
+            sectors: vec![Vec::new(); (width.div_ceil(SECTOR as u32) * height.div_ceil(SECTOR as u32)) as usize],
+            region_sizes: Vec::new(),
+            largest: None,
+        };
+        surface.refresh(surface.area(), terrain);
+        surface
+    }
+
+    /// How this class moves.
+    pub fn mobility(&self) -> Mobility {
+        self.mobility
+    }
+
+    /// All the cells.
+    #[inline]
+    pub fn area(&self) -> Area {
+        Area { min: Cell::new(0, 0), end: Cell::new(self.width as i32, self.height as i32) }
+    }
+
+    /// Whether a mover may stand in a cell.
+    #[inline]
+    pub fn is_open(&self, cell: Cell) -> bool {
+        (cell.x as u32) < self.width && (cell.y as u32) < self.height && self.rows.get(cell.y, cell.x)
+    }
+
+    /// What crossing a cell costs, or 0 if it is closed.
+    #[inline]
+    pub fn cost(&self, cell: Cell) -> u8 {
+        if self.area().contains(cell) { self.costs[self.index(cell)] } else { 0 }
+    }
+
+    /// Whether a mover can go straight from one point to another.
+    #[inline]
+    pub fn is_clear(&self, from: Vec2, to: Vec2) -> bool {
+        self.is_open(Cell::at(from)) && self.is_open(Cell::at(to)) && trace(from, to, |c| self.rows.get(c.y, c.x))
+    }
+
+    /// Where a body ends up when it tries to move by `step`: it slides along walls and never enters one, at any speed.
+    ///
+    /// A body that a new wall has covered moves towards the nearest open cell instead.
+    #[inline]
+    pub fn slide(&self, from: Vec2, step: Vec2) -> Vec2 {
+        let (cell, to) = (Cell::at(from), from + step);
+        if Cell::at(to) == cell && self.is_open(cell) { to } else { self.slide_across_cells(from, step) }
+    }
+
+    fn slide_across_cells(&self, from: Vec2, step: Vec2) -> Vec2 {
+        let step = step.limited((self.width + self.height) as f32);
+        if step.is_missing() {
+            return from;
+        }
+        if !self.is_open(Cell::at(from)) {
+            let way_out = self.nearest_open(from, f32::INFINITY, None);
+            return way_out.map_or(from, |open| from + (open - from).limited(step.length()));
+        }
+        if self.is_clear(from, from + step) {
+            return from + step;
+        }
+        let parts = (math::max(step.x.abs(), step.y.abs()) * 2.0) as u32 + 1;
+        let part = step / parts as f32;
+        let advance = |at: Vec2, by: Vec2| if self.is_open(Cell::at(at + by)) { at + by } else { at };
+        (0..parts).fold(from, |at, _| advance(advance(at, Vec2::new(part.x, 0.0)), Vec2::new(0.0, part.y)))
+    }
+
+    /// Whether all open cells cost the same.
+    #[inline]
+    pub(crate) fn is_uniform(&self) -> bool {
+        self.cost_range.0 == self.cost_range.1
+    }
+
+    pub(crate) fn least_cost(&self) -> u8 {
+        self.cost_range.0
+    }
+
+    #[inline]
+    pub(crate) fn index(&self, cell: Cell) -> usize {
+        cell.y as usize * self.width as usize + cell.x as usize
+    }
+
+    /// Takes in a change to the terrain of `changed`.
+    pub(crate) fn refresh(&mut self, changed: Area, terrain: &[Terrain]) {
+        let area = changed.grown(u32::from(self.mobility.size / 2)).within(self.area());
+        area.cells().for_each(|cell| {
+            let index = self.index(cell);
+            let cost = if self.fits(cell, terrain) { self.mobility.cost(terrain[index]) } else { 0 };
+            self.tally[usize::from(std::mem::replace(&mut self.costs[index], cost))] -= 1;
+            self.tally[usize::from(cost)] += 1;
+            self.rows.set(cell.y, cell.x, cost > 0);
+            self.columns.set(cell.x, cell.y, cost > 0);
+        });
+        let mut present = (1..=255).filter(|&cost| self.tally[usize::from(cost)] > 0);
+        let least = present.next().unwrap_or(1);
+        self.cost_range = (least, present.next_back().unwrap_or(least));
+        self.reconnect(area);
+    }
+
+    /// Whether the square of a large mover that stands in `cell` holds nothing that stops it.
+    #[inline]
+    fn fits(&self, cell: Cell, terrain: &[Terrain]) -> bool {
+        let size = self.mobility.size;
+        let back = -i32::from((size - 1) / 2);
+        let passable = |cell| self.area().contains(cell) && self.mobility.cost(terrain[self.index(cell)]) > 0;
+        size == 1 || Area::new(cell.offset((back, back)), size.into(), size.into()).cells().all(passable)
+    }
+}

@@ -1,0 +1,166 @@
+//! The coarse graph of a surface. Sectors of 16 by 16 cells divide into patches, which gates join.
+//!
+//! All of it follows from the present cells alone, so a restored map has the same ids as one that was changed bit by bit.
+
+use serde::{Deserialize, Serialize};
+use warband_core::Vec2;
+
+use super::shape::{SECTOR, Shape};
+use super::{Region, Surface};
+use crate::cell::SIDES;
+use crate::{Area, Cell};
+
+/// A sector's number, then 8 bits for a patch in it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(crate) struct PatchId(pub(crate) u32);
+
+impl PatchId {
+    pub(super) fn new(sector: usize, label: usize) -> Self {
+        Self((sector << 8 | label) as u32)
+    }
+
+    pub(crate) fn sector(self) -> usize {
+        self.0 as usize >> 8
+    }
+
+    pub(crate) fn label(self) -> usize {
+        self.0 as usize & 255
+    }
+}
+
+/// Connected cells of one sector that all cost the same.
+#[derive(Clone)]
+pub(crate) struct Patch {
+    pub(crate) shape: Shape,
+    pub(crate) gates: Vec<Gate>,
+    /// The mean of the cells, which need not lie in one of them.
+    pub(crate) centre: Vec2,
+    pub(crate) region: Region,
+    pub(crate) size: u16,
+    pub(crate) cost: u8,
+}
+
+/// A straight run of a patch's cells from which one step leads into another patch.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Gate {
+    pub(crate) to: PatchId,
+    x: u16,
+    y: u16,
+    side: u8,
+    length: u8,
+}
+
+impl Gate {
+    /// The step that leads through the gate.
+    pub(crate) fn step(self) -> (i32, i32) {
+        SIDES[usize::from(self.side)]
+    }
+
+    /// The cells on the near side.
+    pub(crate) fn cells(self) -> impl Iterator<Item = Cell> {
+        (0..i32::from(self.length)).map(move |n| self.cell(n))
+    }
+
+    fn cell(self, n: i32) -> Cell {
+        Cell::new(self.x.into(), self.y.into()).offset(if self.side.is_multiple_of(2) { (0, n) } else { (n, 0) })
+    }
+
+    /// The point just past the gate that best serves a trip from `from` to `to`, and whether it lies on that line.
+    #[inline]
+    pub(crate) fn crossing(self, from: Vec2, to: Vec2) -> (Vec2, bool) {
+        const PAST_CENTRE: f32 = 0.5625;
+        let turn = |v: Vec2| if self.side.is_multiple_of(2) { v } else { Vec2::new(v.y, v.x) };
+        let (from, to, first) = (turn(from), turn(to), turn(self.cell(0).centre()));
+        let sign = if self.side < 2 { 1.0 } else { -1.0 };
+        let x = first.x + sign * PAST_CENTRE;
+        let crosses = (x - from.x) * sign > 0.0 && (to.x - x) * sign >= 0.0;
+        let y = if crosses { from.y + (to.y - from.y) * ((x - from.x) / (to.x - from.x)) } else { to.y };
+        let held = warband_core::math::clamp(y, first.y, first.y + f32::from(self.length - 1));
+        (turn(Vec2::new(x, held)), crosses && held == y)
+    }
+}
+
+impl Surface {
+    /// The patch that holds a cell, if the cell is open.
+    #[inline]
+    pub(crate) fn patch_at(&self, cell: Cell) -> Option<PatchId> {
+        self.is_open(cell).then(|| PatchId::new(self.sector_at(cell), self.labels[self.index(cell)].into()))
+    }
+
+    #[inline]
+    pub(crate) fn patch(&self, id: PatchId) -> &Patch {
+        &self.sectors[id.sector()][id.label()]
+    }
+
+    /// The patch, if the map as it is now has one with this id.
+    pub(crate) fn find_patch(&self, id: PatchId) -> Option<&Patch> {
+        self.sectors.get(id.sector())?.get(id.label())
+    }
+
+    #[inline]
+    pub(crate) fn sector_at(&self, cell: Cell) -> usize {
+        (cell.y >> 4) as usize * self.width.div_ceil(SECTOR as u32) as usize + (cell.x >> 4) as usize
+    }
+
+    /// The top left cell of each sector that `area` touches.
+    pub(super) fn sector_origins(&self, area: Area) -> impl Iterator<Item = Cell> + use<> {
+        let Area { min, end } = area.within(self.area());
+        let end = Cell::new((end.x + SECTOR - 1) / SECTOR, (end.y + SECTOR - 1) / SECTOR);
+        let sectors = Area { min: Cell::new(min.x / SECTOR, min.y / SECTOR), end };
+        sectors.cells().map(|sector| Cell::new(sector.x * SECTOR, sector.y * SECTOR))
+    }
+
+    /// Divides a sector into patches, which have no gates or regions yet.
+    pub(super) fn divide(&mut self, origin: Cell) {
+        let mut left = Shape(std::array::from_fn(|y| {
+            let row = origin.y + y as i32;
+            if row < self.height as i32 { self.rows.window(row, origin.x) as u16 } else { 0 }
+        }));
+        let mut patches = Vec::new();
+        while let Some(seed) = left.cells(origin).next() {
+            let cost = self.cost(seed);
+            let alike = || Shape::of(left.cells(origin).filter(|&cell| self.cost(cell) == cost));
+            let shape = Shape::of([seed]).flood(&if self.is_uniform() { left } else { alike() });
+            let (mut size, mut sum) = (0, Cell::new(0, 0));
+            shape.cells(origin).for_each(|cell| {
+                let index = self.index(cell);
+                self.labels[index] = patches.len() as u8;
+                (size, sum) = (size + 1, sum.offset((cell.x, cell.y)));
+            });
+            let centre = Vec2::new(sum.x as f32, sum.y as f32) / f32::from(size) + Vec2::new(0.5, 0.5);
+            patches.push(Patch { shape, gates: Vec::new(), centre, region: Region::UNKNOWN, size, cost });
+            left = left.combine(&shape, |left, taken| left & !taken);
+        }
+        patches.shrink_to_fit();
+        let sector = self.sector_at(origin);
+        self.sectors[sector] = patches;
+    }
+
+    /// Finds the gates of a sector's patches.
+    pub(super) fn join(&mut self, origin: Cell) {
+        let sector = self.sector_at(origin);
+        for label in 0..self.sectors[sector].len() {
+            self.sectors[sector][label].gates = self.gates(origin, &self.sectors[sector][label].shape);
+        }
+    }
+
+    fn gates(&self, origin: Cell, shape: &Shape) -> Vec<Gate> {
+        let mut gates: Vec<Gate> = Vec::new();
+        for (side, (dx, dy)) in (0..).zip(SIDES) {
+            let inner = Shape(std::array::from_fn(|y| {
+                let row = shape.0.get(y.wrapping_add_signed(dy as isize)).copied().unwrap_or(0);
+                [row << 1, row, row >> 1][(dx + 1) as usize]
+            }));
+            for cell in shape.combine(&inner, |all, inner| all & !inner).cells(origin) {
+                let Some(to) = self.patch_at(cell.offset((dx, dy))) else { continue };
+                let continued =
+                    |gate: &&mut Gate| (gate.side, gate.to, gate.cell(gate.length.into())) == (side, to, cell);
+                match gates.iter_mut().rev().find(continued) {
+                    Some(gate) => gate.length += 1,
+                    None => gates.push(Gate { to, x: cell.x as u16, y: cell.y as u16, side, length: 1 }),
+                }
+            }
+        }
+        gates
+    }
+}
