@@ -23,14 +23,16 @@ pub struct Document {
     pub(crate) used: HashSet<(Name, Name)>,
     /// The names of the definitions that were left out for being abstract.
     pub(crate) abstracts: HashSet<Name>,
+    /// The keys of the objects that reading dropped, such as the definitions in a misspelt section.
+    pub(crate) dropped: HashSet<Name>,
     /// Whether a file could not be read, so that a name which seems unknown may be defined after all.
     pub(crate) incomplete: bool,
 }
 
 impl Document {
     pub(crate) fn new(root: Node, found: Diagnostics) -> Self {
-        let (files, params, used, abstracts) = Default::default();
-        Self { root, found, files, params, used, abstracts, incomplete: false }
+        let (files, params, used, abstracts, dropped) = Default::default();
+        Self { root, found, files, params, used, abstracts, dropped, incomplete: false }
     }
 
     /// Reads one file. Fails if it cannot be read or is not JSON.

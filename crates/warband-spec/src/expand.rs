@@ -128,12 +128,12 @@ impl Expander {
             }
             let mut members = inherited.and_then(Node::members).cloned().unwrap_or_default();
             this.spend(members.len(), &node.span)?;
-            this.change_members(&mut members, changes, scope);
+            this.change_members(&mut members, changes, scope)?;
             Some(Node::object(&node.span, members))
         })
     }
 
-    fn change_members(&mut self, members: &mut Members, changes: &Members, scope: &mut Scope<'_>) {
+    fn change_members(&mut self, members: &mut Members, changes: &Members, scope: &mut Scope<'_>) -> Option<()> {
         let mut removed = HashSet::new();
         for (key, change) in changes.iter().filter(|(key, _)| list_change(key).is_none()) {
             let inherited = members.get(key).map(|member| &member.value);
@@ -150,9 +150,11 @@ impl Expander {
             if let Some((name, at_end)) = list_change(key) {
                 let added = self.expand(&change.value, scope);
                 let joined = join(members.get(name), &added, at_end);
+                self.spend(joined.items().len(), &change.key)?;
                 members.insert(name.into(), change.holding(joined));
             }
         }
+        Some(())
     }
 }
 

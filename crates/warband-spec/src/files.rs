@@ -37,6 +37,8 @@ pub(crate) struct Gathered {
     bytes: usize,
     texts: usize,
     entries: usize,
+    /// Files reached, and files or folders reached again.
+    files_met: usize,
 }
 
 impl Gathered {
@@ -48,8 +50,7 @@ impl Gathered {
 
     /// Reads a file or a folder, and all that they include.
     pub(crate) fn add_path(&mut self, path: &Path) {
-        let before = self.seen.len();
-        let files = self.files.len();
+        let before = (self.files_met, self.failures.errors());
         self.pending.push(Pending { shown: path.to_owned(), path: path.to_owned(), named_at: None });
         while let Some(next) = self.pending.pop().filter(|_| self.excess().is_none()) {
             let problem = self.visit(&next).err().or_else(|| self.excess());
@@ -58,7 +59,7 @@ impl Gathered {
                 self.failures.error(next.named_at.as_ref().map_or_else(whole, Place::from), problem);
             }
         }
-        if before == 0 && self.files.len() == files && self.failures.is_empty() {
+        if before == (self.files_met, self.failures.errors()) && self.excess().is_none() {
             let message = "the folder has no .json or .jsonc files";
             self.failures.extend(Diagnostics::in_file(&path.display().to_string(), message));
         }
@@ -108,7 +109,9 @@ impl Gathered {
         }
         let real = next.path.canonicalize().map_err(unreadable)?;
         self.confine(&real, &next.shown)?;
-        if !self.seen.insert(real.clone()) {
+        let is_new = self.seen.insert(real.clone());
+        self.files_met += usize::from(!is_new || real.is_file());
+        if !is_new {
             Ok(())
         } else if real.is_dir() {
             self.list_folder(&real, &next.shown).map_err(unreadable)

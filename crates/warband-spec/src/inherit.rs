@@ -163,6 +163,7 @@ impl Expander {
 
     /// The definition that an object says to `use`, changed by the object's other keys as a variant would change it.
     pub(crate) fn expand_use(&mut self, node: &Node, scope: &mut Scope<'_>) -> Option<Node> {
+        self.spend(node.members()?.len(), &node.span)?;
         let mut changes = node.clone();
         let (name, with) = (self.expand(&changes.remove("use")?, scope), changes.remove("with"));
         let Some(&(section, _)) = self.active.last() else {

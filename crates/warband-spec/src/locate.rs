@@ -32,7 +32,7 @@ impl Document {
         let mut located = Diagnostics::default();
         for mut problem in problems {
             if let Some(name) = unknown_name(&problem) {
-                if self.incomplete || lost.contains(name) {
+                if self.incomplete || lost.contains(name) || self.dropped.contains(name) {
                     continue;
                 }
                 if self.abstracts.contains(name) {

@@ -69,6 +69,7 @@ impl Document {
             self.found.error(place.unwrap_or(&node.span), fault.problem);
         }
         if !way.is_empty() {
+            self.dropped.extend(node.members().into_iter().flat_map(|members| members.keys().cloned()));
             node.kind = Kind::Broken;
         }
     }

@@ -21,33 +21,29 @@ pub(crate) fn all(diagnostics: &Diagnostics, renderer: &Renderer) -> String {
 
 fn groups(diagnostic: &Diagnostic) -> Vec<Group<'static>> {
     let level = if diagnostic.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
-    let mut group = level
-        .primary_title(harmless(&diagnostic.message, MESSAGE))
-        .element(origin(diagnostic.file(), diagnostic.position()));
-    if let Place::Span(span) = &diagnostic.place {
-        group = group.element(excerpt(span));
-    }
+    let place = match &diagnostic.place {
+        Place::Span(span) => excerpt(span),
+        Place::File(name, position) => vec![origin(name, *position)],
+    };
+    let mut group = level.primary_title(harmless(&diagnostic.message, MESSAGE)).elements(place);
     if let Some(help) = &diagnostic.help {
         group = group.element(Level::HELP.message(harmless(help, MESSAGE)));
     }
-    let related = diagnostic.related.iter().map(|(span, label)| {
-        let origin = origin(&span.source.name, Some(span.position()));
-        Level::NOTE.secondary_title(*label).element(origin).element(excerpt(span))
-    });
+    let related =
+        diagnostic.related.iter().map(|(span, label)| Level::NOTE.secondary_title(*label).elements(excerpt(span)));
     std::iter::once(group).chain(related).collect()
 }
 
-/// Stated apart from the excerpt, whose own columns are wrong once its line is trimmed.
-fn origin(file: &str, position: Option<(usize, usize)>) -> Origin<'static> {
+fn origin(file: &str, position: Option<(usize, usize)>) -> Element<'static> {
     let origin = Origin::path(harmless(file, MESSAGE));
     match position {
-        Some((line, column)) => origin.line(line).char_column(column),
-        None => origin,
+        Some((line, column)) => origin.line(line).char_column(column).into(),
+        None => origin.into(),
     }
 }
 
 /// The first line of `span`, trimmed around it.
-fn excerpt(span: &Span) -> Element<'static> {
+fn excerpt(span: &Span) -> Vec<Element<'static>> {
     let (text, bytes, (number, line)) = (&span.source.text, span.bytes(), span.line());
     let skipped = text[line.start..bytes.start].char_indices().nth_back(LEAD);
     let mut shown = match skipped {
@@ -60,7 +56,12 @@ fn excerpt(span: &Span) -> Element<'static> {
     if let Some(room) = WIDTH.checked_sub(shown.chars().count()) {
         shown += &harmless(&text[end..line.end], room);
     }
-    Snippet::source(shown).line_start(number).annotation(AnnotationKind::Primary.span(marked)).into()
+    let snippet = Snippet::source(shown).line_start(number).annotation(AnnotationKind::Primary.span(marked));
+    match skipped {
+        // The renderer would count the column in what is left of the line.
+        Some(_) => vec![origin(&span.source.name, Some(span.position())), snippet.into()],
+        None => vec![snippet.path(harmless(&span.source.name, MESSAGE)).into()],
+    }
 }
 
 /// Up to `longest` characters of `text`, with none that a terminal would obey.

@@ -1,0 +1,100 @@
+use std::fs;
+
+use tempfile::TempDir;
+use warband_core::Problem;
+use warband_spec::SpecSet;
+
+use crate::{Specs, at, brief};
+
+fn folder(files: &[(&str, &str)]) -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in files {
+        fs::create_dir_all(folder.path().join(name).parent().unwrap()).unwrap();
+        fs::write(folder.path().join(name), text).unwrap();
+    }
+    folder
+}
+
+fn names(set: SpecSet) -> Vec<String> {
+    set.load().read::<Specs>().into_result().unwrap().actions.into_keys().collect()
+}
+
+fn errors(set: SpecSet) -> String {
+    set.load().read::<Specs>().into_result().unwrap_err().to_string()
+}
+
+#[test]
+fn folders_load_in_name_order_and_each_file_once() {
+    let root = folder(&[
+        ("é兵.jsonc", r#"{"actions": {"4": {}}}"#),
+        ("a/z.json", r#"{"actions": {"2": {"extends": "4"}}}"#),
+        ("a.json", r#"{"actions": {"3": {}}}"#),
+        ("B.JSON", r#"{"actions": {"1": {}}}"#),
+        ("notes.txt", "no"),
+        ("._a.json", "no"),
+    ]);
+    let set = SpecSet::new().path(root.path()).path(root.path().join("a/../a.json"));
+    let files = ["B.JSON", "a/z.json", "a.json", "é兵.jsonc"].map(|name| root.path().join(name));
+    assert_eq!(set.load().files(), files);
+    assert_eq!(names(set), ["1", "2", "3", "4"]);
+}
+
+#[test]
+fn includes_are_relative_and_may_form_cycles_in_files_and_in_texts() {
+    let files = [
+        ("main.json", r#"{"include": ["sub\\b.json", "./sub"], "actions": {"a": {}}}"#),
+        ("sub/b.json", r#"{"include": "../main.json", "actions": {"b": {}}}"#),
+        ("sub/c.json", r#"{"actions": {"c": {}}}"#),
+    ];
+    assert_eq!(names(SpecSet::new().path(folder(&files).path().join("main.json"))), ["a", "b", "c"]);
+    assert_eq!(names(files.iter().fold(SpecSet::new(), |set, (name, text)| set.text(*name, *text))), ["a", "b", "c"]);
+    assert!(errors(SpecSet::new().text("a.json", r#"{"include": ["b.json"]}"#)).contains("not among the texts"));
+}
+
+#[test]
+fn nothing_outside_the_root_is_read() {
+    let root = folder(&[("outside.json", "{}"), ("specs/a.json", "{}")]);
+    let (outside, file) = (root.path().join("outside.json"), root.path().join("specs/a.json"));
+    let mut ways = vec![("../outside.json", "outside"), ("../absent.json", "outside"), ("..", "outside")];
+    ways.push((outside.to_str().unwrap(), "not absolute"));
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink(&outside, root.path().join("specs/link.json")).unwrap();
+        std::os::unix::fs::symlink(root.path().join("specs"), root.path().join("specs/loop")).unwrap();
+        assert!(errors(SpecSet::new().path(root.path().join("specs"))).contains("link.json` leads outside"));
+        ways.push(("link.json", "outside"));
+    }
+    for (way, cause) in ways {
+        fs::write(&file, serde_json::json!({"include": [way]}).to_string()).unwrap();
+        let document = SpecSet::new().path(&file).load();
+        assert!(document.diagnostics().iter().any(|error| error.message().contains(cause)), "{way}");
+        assert_eq!(document.files(), std::slice::from_ref(&file));
+    }
+}
+
+#[test]
+fn a_name_defined_in_two_files_shows_both() {
+    let text = r#"{"actions": {"a": {}}}"#;
+    let shown = errors(SpecSet::new().text("one.json", text).text("two.json", text));
+    assert!(shown.contains("one.json:1:14") && shown.contains("two.json:1:14"), "{shown}");
+}
+
+#[test]
+fn a_file_that_does_not_parse_hides_no_error_and_causes_none() {
+    let good = r#"{"actions": {"b": {"extends": "a"}, "c": {"burst": true}}}"#;
+    let mut document = SpecSet::new().text("a.json", r#"{"actions": {"a": {}}"#).text("b.json", good).load();
+    let expected = ["1:1 this object has no closing `}`", "1:52 expected a whole number, found true"];
+    assert_eq!(brief(&document.read::<Specs>().diagnostics), expected);
+    assert!(document.locate([at("trees", Problem::unknown("action", "a", []))]).is_empty());
+}
+
+#[test]
+fn missing_paths_empty_folders_and_huge_sets_are_errors() {
+    let (root, full) = (folder(&[]), folder(&[("a.json", "{}")]));
+    assert!(errors(SpecSet::new().path(root.path().join("absent"))).contains("cannot read"));
+    assert!(errors(SpecSet::new().path(full.path()).path(root.path())).contains("no .json"));
+    let many = (0..10_001).fold(SpecSet::new(), |set, index| set.text(index.to_string(), "{}"));
+    assert!(errors(many).contains("limit of 10000 files"));
+    let heavy = (0..3).fold(SpecSet::new(), |set, index| set.text(index.to_string(), " ".repeat(22 << 20) + "{}"));
+    assert!(errors(heavy).contains("limit of 64 MiB"));
+}
