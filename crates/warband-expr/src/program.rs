@@ -1,6 +1,7 @@
 use std::ops::BitOr;
 
 use hashbrown::{HashMap, HashSet};
+use smallvec::{SmallVec, smallvec};
 use warband_core::{Entity, Problem, Problems, Step, Type, Value};
 
 use crate::check::Checker;
@@ -62,6 +63,24 @@ pub enum Node {
     Aggregate(Aggregate, Box<Fetch>, Expr),
 }
 
+impl Node {
+    /// The operands that are read in the node's own scope, which leaves out an aggregate's.
+    pub(crate) fn operands(&self) -> SmallVec<[Expr; 3]> {
+        match *self {
+            Self::Number(_) | Self::Name(_) | Self::Agent | Self::It | Self::Key(_) | Self::Local(_) => smallvec![],
+            Self::Time | Self::Aggregate(..) => smallvec![],
+            Self::Roll(_, x) | Self::Attribute(_, x) | Self::Unary(_, x) => smallvec![x],
+            Self::Relation(_, a, b)
+            | Self::Binary(_, a, b)
+            | Self::Distance(a, b)
+            | Self::Builtin(_, a, b)
+            | Self::Default(a, b) => smallvec![a, b],
+            Self::If(test, then, otherwise) => smallvec![test, then, otherwise],
+            Self::Input(_, ref args) => args[..].into(),
+        }
+    }
+}
+
 /// What an expression depends on, besides the world.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Reads(u8);
@@ -118,12 +137,19 @@ impl Names<'_> {
     pub const CONTEXT: Self = Self { context: true, ..Self::AGENT };
 }
 
+#[derive(Clone, Copy, Debug)]
+struct Traits {
+    ty: Type,
+    reads: Reads,
+    dear: bool,
+}
+
 /// Every expression of a set of specs, checked against one [`Vocabulary`].
 #[derive(Clone, Debug)]
 pub struct Program {
     vocabulary: Vocabulary,
     nodes: Vec<Node>,
-    traits: Vec<(Type, Reads)>,
+    traits: Vec<Traits>,
     interned: HashMap<(Node, Type), Expr>,
     texts: HashMap<Entity, String>,
     used: HashSet<(Word, Address)>,
@@ -200,7 +226,7 @@ impl Program {
             self.note_use(Word::Input, address);
         }
         let expr = Expr(self.nodes.len() as u32);
-        self.traits.push((ty, self.reads_of(&key.0)));
+        self.traits.push(Traits { ty, reads: self.reads_of(&key.0), dear: self.has_dear_part(&key.0) });
         self.nodes.push(key.0.clone());
         self.interned.insert(key, expr);
         expr
@@ -215,13 +241,20 @@ impl Program {
     /// An expression's type.
     #[inline]
     pub fn type_of(&self, expr: Expr) -> Type {
-        self.traits[expr.index()].0
+        self.traits[expr.index()].ty
     }
 
     /// What an expression depends on.
     #[inline]
     pub fn reads(&self, expr: Expr) -> Reads {
-        self.traits[expr.index()].1
+        self.traits[expr.index()].reads
+    }
+
+    /// Whether an expression may take long, so that it is best read only where needed: it has an aggregate, a relation
+    /// or an input with arguments in it.
+    #[inline]
+    pub fn is_dear(&self, expr: Expr) -> bool {
+        self.traits[expr.index()].dear
     }
 
     /// The names that expressions are checked against.
@@ -268,24 +301,24 @@ impl Program {
     }
 
     fn reads_of(&self, node: &Node) -> Reads {
-        let all = |exprs: &[Expr]| exprs.iter().fold(Reads::NOTHING, |reads, &expr| reads | self.reads(expr));
-        match *node {
-            Node::Number(_) | Node::Name(_) | Node::Time => Reads::NOTHING,
-            Node::Agent => Reads::AGENT,
+        let own = match *node {
+            Node::Agent | Node::Roll(..) => Reads::AGENT,
             Node::It => Reads::IT,
             Node::Key(Key::Target) => Reads::TARGET,
             Node::Key(_) => Reads::OTHER_KEYS,
             Node::Local(_) => Reads::LOCALS,
-            Node::Roll(_, x) => Reads::AGENT | self.reads(x),
-            Node::Attribute(_, x) | Node::Unary(_, x) => self.reads(x),
-            Node::Relation(_, a, b)
-            | Node::Binary(_, a, b)
-            | Node::Distance(a, b)
-            | Node::Builtin(_, a, b)
-            | Node::Default(a, b) => all(&[a, b]),
-            Node::If(test, then, otherwise) => all(&[test, then, otherwise]),
-            Node::Input(_, ref args) => all(args),
             Node::Aggregate(_, ref fetch, each) => fetch.reads(self) | self.reads(each).without(Reads::IT),
+            _ => Reads::NOTHING,
+        };
+        node.operands().into_iter().fold(own, |reads, operand| reads | self.reads(operand))
+    }
+
+    fn has_dear_part(&self, node: &Node) -> bool {
+        let operands = node.operands();
+        match node {
+            Node::Aggregate(..) | Node::Relation(..) => true,
+            Node::Input(..) => !operands.is_empty(),
+            _ => operands.into_iter().any(|operand| self.is_dear(operand)),
         }
     }
 }

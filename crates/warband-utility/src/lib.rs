@@ -1,1 +1,20 @@
 //! Utility AI: curves, considerations, ActionTemplates and a vectorised batch scorer.
+
+mod breakdown;
+mod consideration;
+mod curve;
+mod exhaustive;
+mod lottery;
+mod response;
+mod round;
+mod scorer;
+mod set;
+mod template;
+
+pub use breakdown::{Breakdown, FactorBreakdown};
+pub use consideration::{ConsiderationDef, Group};
+pub use curve::{CurveDef, Curves};
+pub use round::{Bar, Choice, Extra, Round};
+pub use scorer::{Choices, Missing, Scorer};
+pub use set::ActionSet;
+pub use template::{TemplateDef, TemplateId, Templates};

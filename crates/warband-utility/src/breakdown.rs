@@ -1,0 +1,98 @@
+use serde::Serialize;
+use warband_expr::{Reader, Scope};
+
+use crate::Group;
+use crate::consideration::Origin;
+use crate::response::Response;
+use crate::template::{Product, Template};
+
+/// How one action came by its score.
+#[derive(Clone, Debug, Serialize)]
+pub struct Breakdown {
+    /// The score before any factor.
+    pub priority: f32,
+    /// The factors, in the order that they are multiplied.
+    pub factors: Vec<FactorBreakdown>,
+    /// The score after all of them.
+    pub score: f32,
+}
+
+/// One factor of a [`Breakdown`].
+#[derive(Clone, Debug, Serialize)]
+pub struct FactorBreakdown {
+    /// The input as it was written, a gate's label, or `noise`.
+    pub text: String,
+    /// Its place among the definition's considerations. Gates and noise have none.
+    pub consideration: Option<u32>,
+    /// What it depends on.
+    pub group: Group,
+    /// The raw input now, unless it is missing.
+    pub input: Option<f32>,
+    /// The input at which the curve starts.
+    pub lo_mark: f32,
+    /// The input at which the curve ends.
+    pub hi_mark: f32,
+    /// The curve's name.
+    pub curve: String,
+    /// The factor: the curve's output after inversion, floor and compensation.
+    pub output: f32,
+    /// The score with this factor and those before it.
+    pub running: f32,
+    /// Whether the factor is 0 because its input is missing.
+    pub missing: bool,
+    /// Whether `output` was kept from when the action started.
+    pub latched: bool,
+    /// Whether it is a gate.
+    pub gate: bool,
+    #[serde(skip)]
+    response: Response,
+}
+
+impl Breakdown {
+    pub(crate) fn new(
+        template: &Template,
+        priority: f32,
+        reader: &Reader<'_>,
+        scope: &Scope<'_>,
+        latched: &[f32],
+    ) -> Self {
+        let mut product = Product::new(priority);
+        let factors = template.latched(latched).map(|(factor, latched)| {
+            let input = factor.read(reader, scope);
+            let output = latched.unwrap_or_else(|| factor.response.factor(input));
+            product.multiply(factor.group, output);
+            FactorBreakdown {
+                text: factor.text.clone(),
+                consideration: if let Origin::Consideration(index) = factor.origin { Some(index) } else { None },
+                group: factor.group,
+                input: (!input.is_nan()).then_some(input),
+                lo_mark: factor.response.marks.lo,
+                hi_mark: factor.response.marks.hi,
+                curve: factor.curve.clone(),
+                output,
+                running: product.score(),
+                missing: input.is_nan() && latched.is_none(),
+                latched: latched.is_some(),
+                gate: factor.origin == Origin::Gate,
+                response: factor.response.clone(),
+            }
+        });
+        Self { priority, factors: factors.collect(), score: product.score() }
+    }
+}
+
+impl FactorBreakdown {
+    /// The factor that a raw input would give.
+    pub fn output_at(&self, input: f32) -> f32 {
+        self.response.factor(input)
+    }
+
+    /// The factor at `count` evenly spaced inputs from `lo_mark` to `hi_mark`, for plotting.
+    pub fn sample(&self, count: usize) -> Vec<f32> {
+        let input = |index: usize| {
+            let along = index as f32 / (count - 1).max(1) as f32;
+            self.lo_mark * (1.0 - along) + self.hi_mark * along
+        };
+        (0..count).map(|index| self.output_at(input(index))).collect()
+    }
+}

@@ -1,0 +1,75 @@
+//! From a raw input to a factor: marks, curve, inversion, floor and compensation.
+
+use warband_core::math;
+
+use crate::curve::{Curve, Shape};
+
+/// The range of an input that matters.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Marks {
+    pub(crate) lo: f32,
+    pub(crate) hi: f32,
+    /// One over the range, rounded so that `hi` reaches 1.
+    scale: f32,
+}
+
+impl Marks {
+    pub(crate) const UNIT: Self = Self { lo: 0.0, hi: 1.0, scale: 1.0 };
+
+    /// The marks, unless they are out of order, or too near or far apart for an `f32`.
+    pub(crate) fn new(lo: f32, hi: f32) -> Option<Self> {
+        let (range, scale) = (hi - lo, 1.0 / (hi - lo));
+        let scale = if range * scale < 1.0 { scale.next_up() } else { scale };
+        (lo < hi && scale.is_normal()).then_some(Self { lo, hi, scale })
+    }
+
+    /// How far `input` is from `lo` to `hi`, in 0..=1. NaN stays NaN.
+    #[inline(always)]
+    pub(crate) fn scaled(self, input: f32) -> f32 {
+        math::clamp((input - self.lo) * self.scale, 0.0, 1.0)
+    }
+
+    /// The same, correctly rounded: 30 of 100 must reach a step at 0.3. Lines do without, as dividing is slower.
+    #[inline(always)]
+    fn divided(self, input: f32) -> f32 {
+        math::clamp((input - self.lo) / (self.hi - self.lo), 0.0, 1.0)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Response {
+    pub(crate) marks: Marks,
+    pub(crate) shape: Shape,
+    /// The factor where the shape is 0.
+    pub(crate) base: f32,
+    /// What is added to it where the shape is 1.
+    pub(crate) rise: f32,
+    /// The share of a factor's shortfall that compensation makes up, 0..1.
+    pub(crate) makeup: f32,
+}
+
+impl Response {
+    pub(crate) fn new(marks: Marks, curve: Curve, invert: bool, floor: f32) -> Self {
+        let [from, to] = [curve.from, curve.to].map(|y| floor + (1.0 - floor) * if invert { 1.0 - y } else { y });
+        Self { marks, shape: curve.shape, base: from, rise: to - from, makeup: 0.0 }
+    }
+
+    /// A straight line from `from` to 1 as the input goes from 0 to 1.
+    pub(crate) fn rising(from: f32) -> Self {
+        Self::new(Marks::UNIT, Shape::Line.into(), false, from)
+    }
+
+    /// The factor, in 0..=1. A missing input gives 0.
+    #[inline]
+    pub(crate) fn factor(&self, input: f32) -> f32 {
+        if input.is_nan() {
+            return 0.0;
+        }
+        let x = match self.shape {
+            Shape::Line | Shape::Square => self.marks.scaled(input),
+            _ => self.marks.divided(input),
+        };
+        let y = self.base + self.rise * self.shape.at(x);
+        math::min(y + (1.0 - y) * self.makeup * y, 1.0)
+    }
+}

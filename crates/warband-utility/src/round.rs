@@ -1,0 +1,80 @@
+use warband_core::Entity;
+use warband_expr::Context;
+
+use crate::TemplateId;
+
+/// The agents that decide together, and what sets single ones apart. An agent's row is its place in `agents`.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Round<'a> {
+    /// Who decides.
+    pub agents: &'a [Entity],
+    /// What may not be chosen, sorted by row.
+    pub bars: &'a [Bar],
+    /// Further candidates, sorted by row.
+    pub extras: &'a [Extra],
+}
+
+impl<'a> Round<'a> {
+    /// These agents, with no bars and no extras.
+    pub fn of(agents: &'a [Entity]) -> Self {
+        Self { agents, ..Self::default() }
+    }
+
+    /// The bars of one row.
+    pub(crate) fn bars_of(&self, row: usize) -> &'a [Bar] {
+        let from = &self.bars[self.bars.partition_point(|bar| (bar.row as usize) < row)..];
+        &from[..from.partition_point(|bar| bar.row as usize == row)]
+    }
+
+    /// The place in `extras` of the first whose row is `row` or later.
+    pub(crate) fn first_extra(&self, row: usize) -> usize {
+        self.extras.partition_point(|extra| (extra.row as usize) < row)
+    }
+}
+
+/// Something that one agent may not choose, as during a cooldown. It applies to extras too.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bar {
+    /// The agent's row.
+    pub row: u32,
+    /// The template.
+    pub template: TemplateId,
+    /// The one context that is barred, or `None` for all of them.
+    pub context: Option<Context>,
+}
+
+impl Bar {
+    /// Whether it rules out this action.
+    #[inline]
+    pub fn forbids(&self, template: TemplateId, context: &Context) -> bool {
+        self.template == template && self.context.is_none_or(|barred| barred == *context)
+    }
+}
+
+/// One more candidate for one agent, as from a SmartObject, an order or a plan. The template's fetchers are not run.
+///
+/// Ties go to the set's own templates, then to the earlier extra.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Extra {
+    /// The agent's row.
+    pub row: u32,
+    /// The template, which need not be in the set.
+    pub template: TemplateId,
+    /// The priority to score it at, 0 or more.
+    pub priority: f32,
+    /// The context to score it with.
+    pub context: Context,
+}
+
+/// The action that an agent chose.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Choice {
+    /// Its template.
+    pub template: TemplateId,
+    /// Its score, which is above 0.
+    pub score: f32,
+    /// Its context.
+    pub context: Context,
+    /// Its place in the round's `extras`, if it is one of them.
+    pub extra: Option<u32>,
+}
