@@ -1,0 +1,86 @@
+//! Bends a wish round other bodies and round walls.
+
+use std::f32::consts::FRAC_1_SQRT_2;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use warband_core::{Entity, Random, Vec2, math};
+
+use super::{direction_or, random_direction, rotated};
+use crate::{Found, Surface};
+
+/// Keeps bodies apart. The push is soft: a crowd slows a mover but never stops it, so no doorway locks up.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Separation {
+    /// Bodies whose middles are nearer than this push each other, in units, above 0. Default 1.
+    pub radius: f32,
+    /// The push between two bodies on one spot, as a share of top speed, from 0. Default 2.
+    pub strength: f32,
+}
+
+impl Default for Separation {
+    fn default() -> Self {
+        Self { radius: 1.0, strength: 2.0 }
+    }
+}
+
+impl Separation {
+    /// The wish of `me`, bent away from those `near`. The nearest four to six are enough, and may include `me`.
+    #[inline]
+    pub fn steer(&self, me: Entity, position: Vec2, wish: Vec2, near: &[Found]) -> Vec2 {
+        /// The share of its wish that a mover keeps against any push.
+        const HEADWAY: f32 = 0.3;
+        /// The share of a push from ahead that becomes a step to the side. All pick the same side, so streams form lanes.
+        const SIDESTEP: f32 = 0.3;
+        let others = near.iter().filter(|other| other.id != me);
+        let push = others.fold(Vec2::ZERO, |sum, other| sum + self.push(me, position, other)).limited(1.0);
+        let speed = wish.length();
+        if speed == 0.0 {
+            return push;
+        }
+        let (ahead, side) = (wish / speed, wish.perpendicular() / speed);
+        let forwards = math::max(speed + push.dot(ahead), speed * HEADWAY);
+        let sideways = push.dot(side) + math::max(-push.dot(ahead), 0.0) * SIDESTEP;
+        (ahead * forwards + side * sideways).limited(1.0)
+    }
+
+    #[inline]
+    fn push(&self, me: Entity, position: Vec2, other: &Found) -> Vec2 {
+        let distance = position.distance(other.position);
+        let force = math::max(1.0 - distance / self.radius, 0.0) * self.strength;
+        if distance > 0.0 {
+            return (position - other.position) * (force / distance);
+        }
+        let parting = random_direction(Random::new(me.min(other.id).0).with(me.max(other.id).0));
+        parting * if me < other.id { force } else { -force }
+    }
+}
+
+/// Turns before a wall, for motions that follow no route.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Avoidance {
+    /// How far ahead the way must be clear, in cells, above 0. Default 1.5.
+    pub look_ahead: f32,
+}
+
+impl Default for Avoidance {
+    fn default() -> Self {
+        Self { look_ahead: 1.5 }
+    }
+}
+
+impl Avoidance {
+    /// The wish, turned as little as it takes to have room ahead. Of two equal turns it takes the one nearer to `heading`.
+    pub fn steer(&self, surface: &Surface, position: Vec2, heading: Vec2, wish: Vec2) -> Vec2 {
+        const HALF: f32 = FRAC_1_SQRT_2;
+        const TURNS: [(f32, f32); 5] =
+            [(0.923_879_5, 0.382_683_4), (HALF, HALF), (0.0, 1.0), (-HALF, HALF), (-1.0, 0.0)];
+        let has_room =
+            |wish: &Vec2| surface.is_clear(position, position + direction_or(*wish, Vec2::ZERO) * self.look_ahead);
+        let side = if wish.perpendicular().dot(heading) < 0.0 { -1.0 } else { 1.0 };
+        let turns = TURNS.into_iter().flat_map(|(cos, sin)| [side, -side].map(|side| Vec2::new(cos, sin * side)));
+        std::iter::once(wish).chain(turns.map(|turn| rotated(wish, turn))).find(has_room).unwrap_or(wish)
+    }
+}
