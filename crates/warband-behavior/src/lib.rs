@@ -1,1 +1,36 @@
-//! ActionTrackers, behaviour trees, state machines and roles for Warband.
+//! How chosen actions run: ActionTrackers, handlers, trees, state machines and roles.
+//!
+//! It also has the contract, [`Part`], by which later crates join the engine's tick. Games use all of this through
+//! the `warband` crate.
+
+mod agent;
+mod body;
+mod call;
+mod census;
+mod config;
+mod event;
+mod handler;
+mod offer;
+mod outbox;
+mod part;
+mod post;
+mod rest;
+mod rules;
+mod run;
+mod saved;
+mod tracker;
+
+pub use agent::{Agent, Change, Choice, Stage};
+pub use body::{Body, BodyDef};
+pub use call::{Call, CallDef, Handler};
+pub use census::Census;
+pub use config::Config;
+pub use event::{Event, Notice, Outcome, Reason, Started, Stopped};
+pub use handler::{ActionTracker, Handlers, Status, Ticket, TrackerState};
+pub use offer::{Offer, Offers, Origin};
+pub use outbox::{Intents, Outbox, Signal, Steer, Stop};
+pub use part::{Numbered, Part, Phase, Private, SOURCES};
+pub use post::{Mail, Post, Request};
+pub use rules::{Action, Channel, Kind, KindId, Rules};
+pub use saved::{Catalogue, Renumbering, decode, encode};
+pub use tracker::Tracker;

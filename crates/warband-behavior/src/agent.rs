@@ -1,0 +1,262 @@
+//! One agent's trackers, through the life of each action.
+
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+use warband_core::{Entity, Schedule, Slot, Tick};
+use warband_expr::{Context, Reader};
+use warband_utility::TemplateId;
+
+use crate::rest::Rests;
+use crate::run::Run;
+use crate::tracker::Closing;
+use crate::{
+    Census, Channel, Event, Handlers, Origin, Outbox, Outcome, Reason, Renumbering, Rules, Started, Status, Ticket, Tracker, TrackerState,
+};
+
+/// An action that has won.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[repr(C)]
+pub struct Choice {
+    /// The action.
+    pub template: TemplateId,
+    /// The priority that it was scored at.
+    pub priority: f32,
+    /// What it applies to.
+    pub context: Context,
+    /// What offered it.
+    pub origin: Origin,
+    /// Its score.
+    pub score: f32,
+}
+
+/// What a decision changes on one channel of one agent.
+#[derive(Clone, Debug)]
+pub struct Change {
+    /// The agent.
+    pub slot: Slot,
+    /// The channel.
+    pub channel: Channel,
+    /// Why the running action stops, if there is one.
+    pub stop: Reason,
+    /// What starts.
+    pub start: Option<Choice>,
+    /// The starting values of its latched considerations.
+    pub latched: SmallVec<[f32; 4]>,
+}
+
+/// What trackers run against.
+pub struct Stage<'a> {
+    /// The world.
+    pub reader: &'a Reader<'a>,
+    /// Who is present, and the rules.
+    pub census: &'a Census,
+    /// Who runs handlers, by source.
+    pub handlers: &'a [&'a dyn Handlers],
+}
+
+/// An agent's trackers, one for each channel that it has used, and what it is leaving alone.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[repr(C)]
+pub struct Agent {
+    rests: Rests,
+    /// In order of channel.
+    trackers: SmallVec<[Tracker; 1]>,
+    /// The serial of its next call.
+    serial: u32,
+}
+
+impl Agent {
+    /// An agent whose tickets begin at this serial.
+    pub fn new(serial: u32) -> Self {
+        Self { serial, ..Self::default() }
+    }
+
+    /// The serial of its next ticket.
+    pub fn serial(&self) -> u32 {
+        self.serial
+    }
+
+    /// The latest tracker of each channel, live or not.
+    #[inline]
+    pub fn trackers(&self) -> &[Tracker] {
+        &self.trackers
+    }
+
+    /// The action that is running on a channel.
+    #[inline]
+    pub fn running(&self, channel: Channel) -> Option<&Tracker> {
+        self.trackers.iter().find(|tracker| tracker.channel == channel && tracker.is_live())
+    }
+
+    /// The actions that it may not choose now, each with the one context that this is limited to, and until when.
+    #[inline]
+    pub fn rests(&self, now: Tick) -> impl Iterator<Item = (TemplateId, Option<Context>, Tick)> + '_ {
+        self.rests.in_force(now)
+    }
+
+    /// When a tracker is next to be run.
+    pub fn due(&self) -> Tick {
+        self.trackers.iter().map(|tracker| tracker.due.min(tracker.deadline)).min().unwrap_or(Schedule::NEVER)
+    }
+
+    /// Applies decisions and runs the trackers that are due. Gives whether an action ended with none to follow it.
+    pub fn act(&mut self, me: Entity, changes: &[Change], stage: &Stage<'_>, outbox: &mut Outbox) -> bool {
+        let now = stage.reader.now;
+        for change in changes {
+            if let Some(at) = self.live(change.channel) {
+                // An action that the game has already finished ends as the game said.
+                let tracker = &self.trackers[at];
+                let was_finished = tracker.doom.is_some() || tracker.leaves.iter().any(|leaf| leaf.verdict != Status::Running);
+                let ended = if was_finished { self.run(me, at, stage, outbox) } else { None };
+                self.stop(me, at, ended.unwrap_or(change.stop), stage, outbox);
+            }
+        }
+        for change in changes {
+            self.start(me, change, stage, outbox);
+        }
+        let mut is_idle = false;
+        for at in 0..self.trackers.len() {
+            let tracker = &self.trackers[at];
+            if tracker.due.min(tracker.deadline) <= now
+                && let Some(reason) = self.run(me, at, stage, outbox)
+            {
+                self.stop(me, at, reason, stage, outbox);
+                is_idle = true;
+            }
+        }
+        is_idle
+    }
+
+    /// Finishes a call from outside, or with `Running` reports its progress. Gives whether the ticket is open.
+    pub fn finish(&mut self, ticket: Ticket, status: Status, rules: &Rules, now: Tick) -> bool {
+        let Some(tracker) = self.live(ticket.channel).map(|at| &mut self.trackers[at]) else { return false };
+        let is_open = |leaf: &&mut crate::tracker::Leaf| leaf.serial == ticket.serial && leaf.verdict == Status::Running;
+        let Some(leaf) = tracker.leaves.iter_mut().find(is_open) else { return false };
+        leaf.verdict = status;
+        tracker.deadline = now.saturating_add(rules.action(tracker.template()).timeout);
+        if status != Status::Running {
+            tracker.due = now;
+        }
+        true
+    }
+
+    /// Fails the action that made a call. If it has just ended as done, it backs off as if it had failed.
+    /// Gives whether the ticket is of the channel's latest action.
+    pub fn reject(&mut self, ticket: Ticket, rules: &Rules, now: Tick) -> bool {
+        let is_its = |tracker: &&mut Tracker| {
+            let since_first = |serial: u32| serial.wrapping_sub(tracker.first_serial);
+            tracker.channel == ticket.channel && since_first(ticket.serial) < since_first(self.serial)
+        };
+        let Some(tracker) = self.trackers.iter_mut().find(is_its) else { return false };
+        if tracker.is_live() {
+            (tracker.doom, tracker.due) = (Some(Reason::Rejected), now);
+        } else if tracker.state == TrackerState::Done {
+            tracker.state = TrackerState::Failed;
+            self.rests.note(tracker, rules.action(tracker.template()), Outcome::Failed, now);
+        }
+        true
+    }
+
+    /// Has every live tracker run at `now`, and stop then if there is a `doom`.
+    pub fn nudge(&mut self, doom: Option<Reason>, now: Tick) {
+        for tracker in self.trackers.iter_mut().filter(|tracker| tracker.is_live()) {
+            (tracker.doom, tracker.due) = (tracker.doom.or(doom), now);
+        }
+    }
+
+    /// Stops every action of an agent that is being despawned.
+    pub fn retire(&mut self, me: Entity, rules: &Rules, handlers: &[&dyn Handlers], outbox: &mut Outbox) {
+        for tracker in self.trackers.iter_mut().rev().filter(|tracker| tracker.is_live()) {
+            let action = rules.action(tracker.template());
+            let closing = Closing { agent: me, action: action.name, reason: Reason::Despawned, handlers };
+            tracker.close(closing, |call| action.body.calls()[call as usize].handler, outbox);
+        }
+    }
+
+    /// Fits a restored agent to the rules in force, stopping the actions that cannot go on.
+    pub fn renumber(
+        &mut self,
+        me: Entity,
+        renumbering: &Renumbering,
+        rules: &Rules,
+        handlers: &[&dyn Handlers],
+        outbox: &mut Outbox,
+    ) -> Result<(), String> {
+        self.rests.renumber(renumbering);
+        for mut tracker in std::mem::take(&mut self.trackers) {
+            let old = renumbering.action(tracker.template()).ok_or("a tracker names no action")?;
+            let is_sound = tracker.leaves.iter().all(|leaf| (leaf.call as usize) < old.handlers.len())
+                && (tracker.is_live() || tracker.due.min(tracker.deadline) == Schedule::NEVER);
+            if !is_sound {
+                return Err("a tracker contradicts itself".to_owned());
+            }
+            let channel = renumbering.channel(tracker.channel);
+            let suits = |template| old.carries_on && rules.action(template).body.suits(&tracker);
+            if tracker.is_live() && !(channel.is_some() && old.template.is_some_and(suits)) {
+                let closing = Closing { agent: me, action: old.name, reason: Reason::Redefined, handlers };
+                tracker.close(closing, |call| old.handlers[call as usize], outbox);
+            }
+            if let (Some(channel), Some(template)) = (channel, old.template) {
+                (tracker.channel, tracker.choice.template) = (channel, template);
+                self.trackers.push(tracker);
+            }
+        }
+        self.trackers.sort_by_key(|tracker| tracker.channel);
+        Ok(())
+    }
+
+    fn live(&self, channel: Channel) -> Option<usize> {
+        self.trackers.iter().position(|tracker| tracker.channel == channel && tracker.is_live())
+    }
+
+    fn start(&mut self, me: Entity, change: &Change, stage: &Stage<'_>, outbox: &mut Outbox) {
+        let (Some(choice), channel) = (change.start, change.channel) else { return };
+        let at = self.trackers.binary_search_by_key(&channel, |tracker| tracker.channel).unwrap_or_else(|at| {
+            self.trackers.reserve_exact(1);
+            self.trackers.insert(at, Tracker::new(channel, choice));
+            at
+        });
+        let (tracker, action, now) = (&mut self.trackers[at], stage.census.rules().action(choice.template), stage.reader.now);
+        let Choice { context, origin, score, .. } = choice;
+        (tracker.choice, tracker.state, tracker.first_serial) = (choice, TrackerState::Pending, self.serial);
+        (tracker.started, tracker.due, tracker.deadline) = (now, now, now.saturating_add(action.timeout));
+        tracker.watches = [context.target, context.item].map(|entity| entity.some().and_then(|e| stage.census.slot(e)).is_some());
+        tracker.keep_latched(&change.latched);
+        outbox.events.push(Event::Started(Started { agent: me, action: action.name, channel, context, origin, score }));
+    }
+
+    /// Runs a tracker's body. Gives the reason if the action is over.
+    fn run(&mut self, me: Entity, at: usize, stage: &Stage<'_>, outbox: &mut Outbox) -> Option<Reason> {
+        let (tracker, now) = (&mut self.trackers[at], stage.reader.now);
+        let action = stage.census.rules().action(tracker.template());
+        let is_lost = tracker.has_lost_its_target(stage.census);
+        let has_verdict = tracker.leaves.iter().any(|leaf| leaf.verdict != Status::Running);
+        if tracker.doom.is_some() || (is_lost && !has_verdict) {
+            return tracker.doom.or(Some(Reason::TargetGone));
+        }
+        let (calls, serial) = (action.body.calls(), &mut self.serial);
+        let mut run = Run { stage, calls, agent: me, tracker, serial, outbox, progressed: false, wanted: None };
+        let status = action.body.run(&mut run);
+        let Run { progressed, wanted, .. } = run;
+        let periodic = now.saturating_add(action.period);
+        tracker.due = match status {
+            Status::Done if !action.repeat => return Some(Reason::Done),
+            Status::Failed if !action.repeat => return Some(Reason::Failed),
+            Status::Running => action.body.next_run(periodic, wanted),
+            _ => periodic,
+        };
+        tracker.state = TrackerState::Running;
+        if progressed || status == Status::Done {
+            tracker.deadline = now.saturating_add(action.timeout);
+        }
+        (tracker.deadline <= now).then_some(Reason::TimedOut)
+    }
+
+    fn stop(&mut self, me: Entity, at: usize, reason: Reason, stage: &Stage<'_>, outbox: &mut Outbox) {
+        let tracker = &mut self.trackers[at];
+        let action = stage.census.rules().action(tracker.template());
+        let closing = Closing { agent: me, action: action.name, reason, handlers: stage.handlers };
+        tracker.close(closing, |call| action.body.calls()[call as usize].handler, outbox);
+        self.rests.note(tracker, action, reason.outcome(), stage.reader.now);
+    }
+}

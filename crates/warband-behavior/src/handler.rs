@@ -1,0 +1,194 @@
+use serde::{Deserialize, Serialize};
+use warband_core::{Entity, Schedule, Tick, Value};
+use warband_expr::{Context, Key, Locals, Reader, Scope};
+
+use crate::tracker::Blackboard;
+use crate::{Call, Channel, Intents, Origin, Stop};
+
+/// What a handler answers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Status {
+    /// Call me again.
+    Running,
+    /// It is done.
+    Done,
+    /// It cannot be done.
+    Failed,
+}
+
+/// Where an ActionTracker is in its life.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TrackerState {
+    /// Chosen, and its handler has not yet answered.
+    Pending,
+    /// Under way.
+    Running,
+    /// Finished.
+    Done,
+    /// Failed, timed out or rejected.
+    Failed,
+    /// Stopped from outside.
+    Cancelled,
+}
+
+/// One call of a handler, from its start to its stop. A ticket is never used for another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[repr(C)]
+pub struct Ticket {
+    /// Whose call it is.
+    pub agent: Entity,
+    /// Which of the agent's calls it is.
+    pub serial: u32,
+    /// The channel that it runs on.
+    pub channel: Channel,
+}
+
+/// Runs handlers, each known by the index in its address.
+#[allow(unused_variables)]
+pub trait Handlers: Sync {
+    /// Runs one, at its start and then every period.
+    fn handle(&self, index: u32, tracker: &mut ActionTracker<'_>, intents: &mut Intents) -> Status {
+        Status::Failed
+    }
+
+    /// One of its calls has ended, in whatever way. This happens exactly once for each.
+    fn stop(&self, index: u32, stop: &Stop, intents: &mut Intents) {}
+}
+
+/// A handler's view of the action that it is carrying out.
+pub struct ActionTracker<'a> {
+    pub(crate) reader: &'a Reader<'a>,
+    pub(crate) call: &'a Call,
+    pub(crate) blackboard: &'a mut Blackboard,
+    pub(crate) ticket: Ticket,
+    pub(crate) context: Context,
+    pub(crate) origin: Origin,
+    pub(crate) priority: f32,
+    pub(crate) started: Tick,
+    pub(crate) is_pending: bool,
+    pub(crate) progressed: bool,
+    pub(crate) wanted: Option<Tick>,
+    pub(crate) issued: std::ops::Range<u32>,
+}
+
+impl<'a> ActionTracker<'a> {
+    /// Who is acting.
+    #[inline]
+    pub fn agent(&self) -> Entity {
+        self.ticket.agent
+    }
+
+    /// This call.
+    #[inline]
+    pub fn ticket(&self) -> Ticket {
+        self.ticket
+    }
+
+    /// What the action applies to.
+    #[inline]
+    pub fn context(&self) -> &Context {
+        &self.context
+    }
+
+    /// The context's target.
+    #[inline]
+    pub fn target(&self) -> Entity {
+        self.context.target
+    }
+
+    /// `Pending` the first time that the handler is run for this call, and then `Running`.
+    #[inline]
+    pub fn state(&self) -> TrackerState {
+        if self.is_pending { TrackerState::Pending } else { TrackerState::Running }
+    }
+
+    /// Whether this is the first time that the handler is run for this call.
+    #[inline]
+    pub fn is_pending(&self) -> bool {
+        self.is_pending
+    }
+
+    /// What offered the action.
+    pub fn origin(&self) -> Origin {
+        self.origin
+    }
+
+    /// The priority that the action runs at.
+    pub fn priority(&self) -> f32 {
+        self.priority
+    }
+
+    /// The present value of an argument, or of a key of the context, which overrides an argument of its name.
+    pub fn arg(&self, name: &str) -> Value {
+        match Key::named(name) {
+            Some(key) => self.context.get(key),
+            None => self.call.args.names().iter().position(|known| known == name).map_or(Value::Missing, |at| self.arg_at(at)),
+        }
+    }
+
+    /// The present value of the argument for the handler's parameter at `index`.
+    #[inline]
+    pub fn arg_at(&self, index: usize) -> Value {
+        self.call.arg(index, self.reader, &Scope { locals: self.blackboard, ..Scope::new(self.agent(), self.context) })
+    }
+
+    /// Seconds since this call started.
+    #[inline]
+    pub fn elapsed(&self) -> f32 {
+        self.reader.rate.seconds(self.elapsed_ticks())
+    }
+
+    /// Ticks since this call started.
+    #[inline]
+    pub fn elapsed_ticks(&self) -> Tick {
+        self.reader.now.saturating_sub(self.started)
+    }
+
+    /// A value on the action's blackboard, which lasts until the action stops.
+    pub fn get(&self, name: &str) -> Value {
+        self.blackboard.get(Entity::named(name))
+    }
+
+    /// Writes to the action's blackboard.
+    pub fn set(&mut self, name: &str, value: impl Into<Value>) {
+        self.blackboard.set(Entity::named(name), value.into());
+    }
+
+    /// Reports progress, which renews the action's timeout.
+    #[inline]
+    pub fn progress(&mut self) {
+        self.progressed = true;
+    }
+
+    /// Asks to be run next in this many seconds, instead of after the action's period. Inside a tree it may be sooner.
+    #[inline]
+    pub fn run_in(&mut self, seconds: f32) {
+        self.run_in_ticks(self.reader.rate.ticks(seconds));
+    }
+
+    /// Like [`run_in`](Self::run_in), in ticks.
+    #[inline]
+    pub fn run_in_ticks(&mut self, ticks: Tick) {
+        self.wanted = Some(self.reader.now.saturating_add(ticks.max(1)));
+    }
+
+    /// Asks not to be run again: the call will be finished from outside, by its ticket.
+    #[inline]
+    pub fn sleep(&mut self) {
+        self.wanted = Some(Schedule::NEVER);
+    }
+
+    /// Notes which of the game's commands this run of its handler issued.
+    #[doc(hidden)]
+    #[inline]
+    pub fn issued(&mut self, commands: std::ops::Range<u32>) {
+        self.issued = commands;
+    }
+
+    /// The world as expressions see it, with the tick and keyed random numbers.
+    #[inline]
+    pub fn reader(&self) -> &'a Reader<'a> {
+        self.reader
+    }
+}

@@ -1,0 +1,50 @@
+use serde::{Deserialize, Serialize};
+use warband_expr::Context;
+use warband_utility::TemplateId;
+
+use crate::Channel;
+
+/// What offered an action: an object, an order, a plan, or the agent's own brain.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Origin {
+    /// The [number](crate::Numbered) of the part that offered it.
+    pub source: u8,
+    /// Which of that part's offers it is, such as the object's id. It must keep its meaning under new specs.
+    pub key: u64,
+}
+
+impl Origin {
+    /// The agent's own brain.
+    pub const OWN: Self = Self { source: 0, key: 0 };
+}
+
+/// An action that an agent may choose besides its own.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Offer {
+    /// The action.
+    pub template: TemplateId,
+    /// Its context. If the template has fetchers, they can read this, and it fills the keys that theirs lack.
+    pub context: Context,
+    /// A priority in place of the template's. An action that is only a step of plans is ignored without one.
+    pub priority: Option<f32>,
+    /// A channel in place of the template's.
+    pub channel: Option<Channel>,
+    /// What offers it.
+    pub origin: Origin,
+}
+
+impl Offer {
+    /// An offer at the template's own priority, on its own channel.
+    pub fn new(template: TemplateId, context: Context, origin: Origin) -> Self {
+        Self { template, context, priority: None, channel: None, origin }
+    }
+}
+
+/// What the parts add to one agent's choices, and take from them.
+#[derive(Debug, Default)]
+pub struct Offers {
+    /// Actions on offer, in the order that breaks ties.
+    pub offered: Vec<Offer>,
+    /// Actions that the agent may not choose or go on with, whoever offers them.
+    pub forbidden: Vec<TemplateId>,
+}

@@ -1,0 +1,92 @@
+use std::any::Any;
+
+use serde::{Deserialize, Serialize};
+use warband_core::{Entity, Value, Vec2};
+use warband_expr::Context;
+use warband_utility::TemplateId;
+
+use crate::{Event, Outcome, SOURCES, Ticket};
+
+/// A buffer of one part's own type, in which its handlers leave what they want done once trackers have run.
+#[derive(Default)]
+pub struct Intents(Option<Box<dyn Any + Send + Sync>>);
+
+impl Intents {
+    /// The list, which is made on first use.
+    ///
+    /// # Panics
+    /// If it was first used with another type.
+    #[inline]
+    pub fn list<T: Send + Sync + 'static>(&mut self) -> &mut Vec<T> {
+        let list = self.0.get_or_insert_with(|| Box::new(Vec::<T>::new()));
+        list.downcast_mut().expect("a part has one type of intent")
+    }
+
+    /// What the list holds.
+    pub fn as_slice<T: 'static>(&self) -> &[T] {
+        self.0.as_ref().and_then(|list| list.downcast_ref::<Vec<T>>()).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether the list was ever made.
+    pub fn is_used(&self) -> bool {
+        self.0.is_some()
+    }
+}
+
+/// One call of a handler has ended.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Stop {
+    /// The call.
+    pub ticket: Ticket,
+    /// The handler's [name](Entity::named).
+    pub handler: Entity,
+    /// How it ended.
+    pub outcome: Outcome,
+}
+
+/// How an agent wants to move in this tick.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+pub struct Steer {
+    /// Who.
+    pub agent: Entity,
+    /// World units a second. It is zero once when the agent comes to rest.
+    pub velocity: Vec2,
+    /// The unit vector along which it wants to look.
+    pub facing: Vec2,
+}
+
+/// A command to the game, as it is buffered.
+#[derive(Clone, Copy, Debug)]
+pub enum Signal {
+    /// A call of one of the game's handlers begins.
+    Start {
+        /// The call.
+        ticket: Ticket,
+        /// The action that makes it.
+        template: TemplateId,
+        /// Which of the body's [calls](crate::Body::calls) it is.
+        call: u32,
+        /// What it applies to.
+        context: Context,
+        /// Where its arguments begin in [`Outbox::values`].
+        values: u32,
+    },
+    /// It ends.
+    Stop(Stop),
+    /// Its handler issued the command at this index of the game's intents.
+    Issued(Ticket, u32),
+}
+
+/// What a run of agents' trackers produced, in order.
+#[derive(Default)]
+pub struct Outbox {
+    /// Commands to the game.
+    pub signals: Vec<Signal>,
+    /// The arguments of those that start a call.
+    pub values: Vec<Value>,
+    /// What happened.
+    pub events: Vec<Event>,
+    /// What each source's handlers want done.
+    pub intents: [Intents; SOURCES],
+}

@@ -1,0 +1,123 @@
+//! How saved state finds its definitions again, in specs that may have changed.
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use warband_core::Entity;
+use warband_expr::Word;
+use warband_utility::TemplateId;
+
+use crate::{Channel, Handler, KindId, Rules};
+
+/// State as bytes that are the same on every target. It must hold no NaN and no hash table.
+pub fn encode(state: &impl Serialize) -> Vec<u8> {
+    postcard::to_stdvec(state).expect("state is plain data")
+}
+
+/// The state that [`encode`] wrote.
+pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
+    match postcard::take_from_bytes(bytes) {
+        Ok((state, [])) => Ok(state),
+        Ok(_) => Err("it has bytes left over".to_owned()),
+        Err(error) => Err(format!("it cannot be decoded ({error})")),
+    }
+}
+
+/// The names behind the numbers in a snapshot.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Catalogue {
+    actions: Vec<Entry>,
+    kinds: Vec<String>,
+    channels: Vec<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct Entry {
+    name: String,
+    channel: u8,
+    shape: u64,
+    /// The handler of each call.
+    handlers: Vec<String>,
+}
+
+impl Catalogue {
+    /// The names of these rules.
+    pub fn of(rules: &Rules) -> Self {
+        let text = |name| rules.program.text(name).unwrap_or_default().to_owned();
+        let entry = |action: &crate::Action| Entry {
+            name: text(action.name),
+            channel: action.channel.index,
+            shape: action.body.shape(),
+            handlers: action.body.calls().iter().map(|call| text(call.handler.name)).collect(),
+        };
+        Self {
+            actions: rules.actions.iter().map(entry).collect(),
+            kinds: rules.kinds.iter().map(|kind| kind.name.clone()).collect(),
+            channels: rules.channels.clone(),
+        }
+    }
+
+    /// Every name.
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        self.actions.iter().flat_map(|entry| entry.handlers.iter().chain([&entry.name])).chain(&self.kinds)
+    }
+}
+
+/// Turns the numbers in a snapshot into those of the rules in force. What is gone, or never was, is `None`.
+pub struct Renumbering {
+    actions: Vec<Renumbered>,
+    kinds: Vec<Option<KindId>>,
+    channels: Vec<Option<u8>>,
+}
+
+pub(crate) struct Renumbered {
+    pub(crate) name: Entity,
+    pub(crate) template: Option<TemplateId>,
+    /// Whether the running state of the old action suits the new one.
+    pub(crate) carries_on: bool,
+    pub(crate) handlers: Vec<Handler>,
+}
+
+impl Renumbering {
+    /// Matches the saved names with those of `rules`.
+    pub fn new(saved: &Catalogue, rules: &Rules) -> Self {
+        let index_of = |name| rules.channels.iter().position(|known| known == name).map(|index| index as u8);
+        let channels: Vec<_> = saved.channels.iter().map(index_of).collect();
+        let handler = |name: &String| Handler {
+            name: Entity::named(name),
+            // A handler that is gone was the game's, which is still told to stop it.
+            address: rules.program.vocabulary().get(Word::Handler, name).map(|found| found.address).unwrap_or_default(),
+        };
+        let action = |entry: &Entry| {
+            let name = Entity::named(&entry.name);
+            let template = rules.group(name).and_then(|group| group.iter().copied().find(|&id| rules.action(id).name == name));
+            let channel = channels.get(usize::from(entry.channel)).copied().flatten();
+            let suits = |new: &crate::Action| new.body.shape() == entry.shape && Some(new.channel.index) == channel;
+            let carries_on = template.is_some_and(|id| suits(rules.action(id)));
+            Renumbered { name, template, carries_on, handlers: entry.handlers.iter().map(handler).collect() }
+        };
+        Self {
+            actions: saved.actions.iter().map(action).collect(),
+            kinds: saved.kinds.iter().map(|name| rules.kind_named(Entity::named(name))).collect(),
+            channels,
+        }
+    }
+
+    /// An action.
+    pub fn template(&self, saved: TemplateId) -> Option<TemplateId> {
+        self.action(saved)?.template
+    }
+
+    /// A kind.
+    pub fn kind(&self, saved: KindId) -> Option<KindId> {
+        *self.kinds.get(saved.index())?
+    }
+
+    /// A channel.
+    pub fn channel(&self, saved: Channel) -> Option<Channel> {
+        Some(Channel { index: (*self.channels.get(usize::from(saved.index))?)?, ..saved })
+    }
+
+    pub(crate) fn action(&self, saved: TemplateId) -> Option<&Renumbered> {
+        self.actions.get(saved.index())
+    }
+}

@@ -1,0 +1,202 @@
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+use warband_core::{Entity, Schedule, Tick, Value, math};
+use warband_expr::{Context, Locals};
+use warband_utility::TemplateId;
+
+use crate::{Channel, Choice, Event, Handler, Handlers, Origin, Outbox, Outcome, Reason, Signal, Status, Stop, Stopped, Ticket, TrackerState};
+
+/// An action's own variables.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Blackboard(pub(crate) Vec<(Entity, Value)>);
+
+impl Blackboard {
+    pub(crate) fn set(&mut self, name: Entity, value: Value) {
+        match self.0.iter_mut().find(|(known, _)| *known == name) {
+            Some((_, stored)) => *stored = value,
+            None => self.0.push((name, value)),
+        }
+    }
+}
+
+impl Locals for Blackboard {
+    fn get(&self, name: Entity) -> Value {
+        self.0.iter().find(|(known, _)| *known == name).map_or(Value::Missing, |&(_, value)| value)
+    }
+}
+
+/// A call of a handler that has started and not stopped.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Leaf {
+    /// Which of the body's calls it is.
+    pub(crate) call: u32,
+    pub(crate) serial: u32,
+    pub(crate) started: Tick,
+    /// How it was finished from outside, or `Running`.
+    pub(crate) verdict: Status,
+    pub(crate) context: Context,
+}
+
+/// The latest action on one channel of one agent. Its buffers serve the next one.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+// What every decision reads comes first, to share a cache line.
+#[repr(C)]
+pub struct Tracker {
+    pub(crate) channel: Channel,
+    pub(crate) state: TrackerState,
+    /// Whether the target, and the item, were in the census at the start, so that their leaving it means something.
+    pub(crate) watches: [bool; 2],
+    /// Why the game has asked for it to stop.
+    pub(crate) doom: Option<Reason>,
+    pub(crate) choice: Choice,
+    pub(crate) started: Tick,
+    pub(crate) deadline: Tick,
+    pub(crate) due: Tick,
+    /// The serial of its first call.
+    pub(crate) first_serial: u32,
+    pub(crate) latched: SmallVec<[f32; 4]>,
+    /// What the body's nodes keep between runs.
+    pub(crate) words: SmallVec<[u32; 4]>,
+    pub(crate) leaves: SmallVec<[Leaf; 1]>,
+    pub(crate) blackboard: Blackboard,
+}
+
+impl Tracker {
+    pub(crate) fn new(channel: Channel, choice: Choice) -> Self {
+        Self {
+            channel,
+            state: TrackerState::Cancelled,
+            watches: [false; 2],
+            doom: None,
+            choice,
+            started: 0,
+            deadline: Schedule::NEVER,
+            due: Schedule::NEVER,
+            first_serial: 0,
+            latched: SmallVec::new(),
+            words: SmallVec::new(),
+            leaves: SmallVec::new(),
+            blackboard: Blackboard::default(),
+        }
+    }
+
+    /// Its channel.
+    #[inline]
+    pub fn channel(&self) -> Channel {
+        self.channel
+    }
+
+    /// Where it is in its life.
+    #[inline]
+    pub fn state(&self) -> TrackerState {
+        self.state
+    }
+
+    /// Whether it has yet to stop.
+    #[inline]
+    pub fn is_live(&self) -> bool {
+        matches!(self.state, TrackerState::Pending | TrackerState::Running)
+    }
+
+    /// The action.
+    #[inline]
+    pub fn template(&self) -> TemplateId {
+        self.choice.template
+    }
+
+    /// What it applies to.
+    #[inline]
+    pub fn context(&self) -> &Context {
+        &self.choice.context
+    }
+
+    /// What offered it.
+    #[inline]
+    pub fn origin(&self) -> Origin {
+        self.choice.origin
+    }
+
+    /// The priority that it runs at.
+    #[inline]
+    pub fn priority(&self) -> f32 {
+        self.choice.priority
+    }
+
+    /// The tick in which it started.
+    pub fn started(&self) -> Tick {
+        self.started
+    }
+
+    /// The starting values of its latched considerations.
+    #[inline]
+    pub fn latched(&self) -> &[f32] {
+        &self.latched
+    }
+
+    /// The [names](Entity::named) and values on its blackboard.
+    pub fn blackboard(&self) -> &[(Entity, Value)] {
+        &self.blackboard.0
+    }
+
+    /// Whether its target or its item has left the census since it started.
+    #[inline]
+    pub fn has_lost_its_target(&self, census: &crate::Census) -> bool {
+        let is_gone = |entity| census.slot(entity).is_none();
+        (self.watches[0] && is_gone(self.context().target)) || (self.watches[1] && is_gone(self.context().item))
+    }
+
+    pub(crate) fn keep_latched(&mut self, values: &[f32]) {
+        self.latched.extend(values.iter().copied().map(math::canonical));
+    }
+
+    /// Stops every call and then the action.
+    pub(crate) fn close(&mut self, closing: Closing<'_>, handler_of: impl Fn(u32) -> Handler, outbox: &mut Outbox) {
+        let Closing { agent, action, reason, handlers } = closing;
+        let (channel, outcome) = (self.channel, reason.outcome());
+        for leaf in self.leaves.drain(..) {
+            let ticket = Ticket { agent, serial: leaf.serial, channel };
+            stop_call(handler_of(leaf.call), ticket, leaf.outcome_or(outcome), handlers, outbox);
+        }
+        let Choice { context, origin, .. } = self.choice;
+        outbox.events.push(Event::Stopped(Stopped { agent, action, channel, context, origin, started: self.started, reason }));
+        self.state = match outcome {
+            Outcome::Done => TrackerState::Done,
+            Outcome::Failed => TrackerState::Failed,
+            Outcome::Cancelled => TrackerState::Cancelled,
+        };
+        (self.due, self.deadline, self.doom) = (Schedule::NEVER, Schedule::NEVER, None);
+        self.latched.clear();
+        self.words.clear();
+        self.blackboard.0.clear();
+    }
+}
+
+/// Whose action is stopping, and why.
+#[derive(Clone, Copy)]
+pub(crate) struct Closing<'a> {
+    pub(crate) agent: Entity,
+    pub(crate) action: Entity,
+    pub(crate) reason: Reason,
+    pub(crate) handlers: &'a [&'a dyn Handlers],
+}
+
+impl Leaf {
+    /// How it was finished from outside, if it was.
+    pub(crate) fn outcome_or(&self, otherwise: Outcome) -> Outcome {
+        match self.verdict {
+            Status::Done => Outcome::Done,
+            Status::Failed => Outcome::Failed,
+            Status::Running => otherwise,
+        }
+    }
+}
+
+/// Tells whoever runs a handler that one call of it has ended.
+#[inline]
+pub(crate) fn stop_call(handler: Handler, ticket: Ticket, outcome: Outcome, handlers: &[&dyn Handlers], outbox: &mut Outbox) {
+    let stop = Stop { ticket, handler: handler.name, outcome };
+    match usize::from(handler.address.source) {
+        0 => outbox.signals.push(Signal::Stop(stop)),
+        source => handlers[source].stop(handler.address.index, &stop, &mut outbox.intents[source]),
+    }
+}
