@@ -10,7 +10,8 @@ use crate::rest::Rests;
 use crate::run::Run;
 use crate::tracker::Closing;
 use crate::{
-    Census, Channel, Event, Handlers, Origin, Outbox, Outcome, Reason, Renumbering, Rules, Started, Status, Ticket, Tracker, TrackerState,
+    Census, Channel, Event, Handlers, Origin, Outbox, Outcome, Reason, Renumbering, Rules, Started, Status, Ticket,
+    Tracker, TrackerState,
 };
 
 /// An action that has won.
@@ -106,7 +107,8 @@ impl Agent {
             if let Some(at) = self.live(change.channel) {
                 // An action that the game has already finished ends as the game said.
                 let tracker = &self.trackers[at];
-                let was_finished = tracker.doom.is_some() || tracker.leaves.iter().any(|leaf| leaf.verdict != Status::Running);
+                let was_finished =
+                    tracker.doom.is_some() || tracker.leaves.iter().any(|leaf| leaf.verdict != Status::Running);
                 let ended = if was_finished { self.run(me, at, stage, outbox) } else { None };
                 self.stop(me, at, ended.unwrap_or(change.stop), stage, outbox);
             }
@@ -130,7 +132,8 @@ impl Agent {
     /// Finishes a call from outside, or with `Running` reports its progress. Gives whether the ticket is open.
     pub fn finish(&mut self, ticket: Ticket, status: Status, rules: &Rules, now: Tick) -> bool {
         let Some(tracker) = self.live(ticket.channel).map(|at| &mut self.trackers[at]) else { return false };
-        let is_open = |leaf: &&mut crate::tracker::Leaf| leaf.serial == ticket.serial && leaf.verdict == Status::Running;
+        let is_open =
+            |leaf: &&mut crate::tracker::Leaf| leaf.serial == ticket.serial && leaf.verdict == Status::Running;
         let Some(leaf) = tracker.leaves.iter_mut().find(is_open) else { return false };
         leaf.verdict = status;
         tracker.deadline = now.saturating_add(rules.action(tracker.template()).timeout);
@@ -177,6 +180,7 @@ impl Agent {
     pub fn renumber(
         &mut self,
         me: Entity,
+        kind: &crate::Kind,
         renumbering: &Renumbering,
         rules: &Rules,
         handlers: &[&dyn Handlers],
@@ -191,7 +195,10 @@ impl Agent {
                 return Err("a tracker contradicts itself".to_owned());
             }
             let channel = renumbering.channel(tracker.channel);
-            let suits = |template| old.carries_on && rules.action(template).body.suits(&tracker);
+            let may_run = |template| {
+                kind.think.is_some() && (tracker.origin() != Origin::OWN || kind.actions.contains(&template))
+            };
+            let suits = |template| old.carries_on && may_run(template) && rules.action(template).body.suits(&tracker);
             if tracker.is_live() && !(channel.is_some() && old.template.is_some_and(suits)) {
                 let closing = Closing { agent: me, action: old.name, reason: Reason::Redefined, handlers };
                 tracker.close(closing, |call| old.handlers[call as usize], outbox);
@@ -216,11 +223,13 @@ impl Agent {
             self.trackers.insert(at, Tracker::new(channel, choice));
             at
         });
-        let (tracker, action, now) = (&mut self.trackers[at], stage.census.rules().action(choice.template), stage.reader.now);
+        let (tracker, action, now) =
+            (&mut self.trackers[at], stage.census.rules().action(choice.template), stage.reader.now);
         let Choice { context, origin, score, .. } = choice;
         (tracker.choice, tracker.state, tracker.first_serial) = (choice, TrackerState::Pending, self.serial);
         (tracker.started, tracker.due, tracker.deadline) = (now, now, now.saturating_add(action.timeout));
-        tracker.watches = [context.target, context.item].map(|entity| entity.some().and_then(|e| stage.census.slot(e)).is_some());
+        tracker.watches =
+            [context.target, context.item].map(|entity| entity.some().and_then(|e| stage.census.slot(e)).is_some());
         tracker.keep_latched(&change.latched);
         outbox.events.push(Event::Started(Started { agent: me, action: action.name, channel, context, origin, score }));
     }

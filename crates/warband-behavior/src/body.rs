@@ -23,7 +23,7 @@ impl From<CallDef> for BodyDef {
 }
 
 /// A checked [`BodyDef`].
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Body {
     calls: Vec<Call>,
 }

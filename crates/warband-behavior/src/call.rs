@@ -60,7 +60,8 @@ impl Call {
         let on = problems.at("on", |problems| Binding::compile(&def.on, names, program, problems));
         let names = Names { context: names.context || !on.is_empty(), ..names };
         let args = problems.at("args", |p| Arguments::compile(&def.args, &signature.params, &[], names, program, p));
-        let keys = args.names().iter().enumerate().filter_map(|(index, name)| Some((Key::named(name)?, index))).collect();
+        let keys =
+            args.names().iter().enumerate().filter_map(|(index, name)| Some((Key::named(name)?, index))).collect();
         Self { handler: Handler { name: program.name(&def.handler), address: signature.address }, args, on, keys }
     }
 

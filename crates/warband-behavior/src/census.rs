@@ -135,7 +135,9 @@ impl Source for Census {
         match (index, self.slot(of)) {
             (PRESENT, slot) => slot.is_some().into(),
             (KIND, Some(slot)) => self.kind(slot).tags.first().copied().into(),
-            (ACTION, Some(slot)) => self.rows.actions[slot.index()].some().unwrap_or(const { Entity::named("none") }).into(),
+            (ACTION, Some(slot)) => {
+                self.rows.actions[slot.index()].some().unwrap_or(const { Entity::named("none") }).into()
+            }
             (AGE, Some(slot)) => reader.rate.seconds(reader.now.saturating_sub(self.rows.spawned[slot.index()])).into(),
             _ => Value::Missing,
         }

@@ -123,7 +123,13 @@ impl<'a> ActionTracker<'a> {
     pub fn arg(&self, name: &str) -> Value {
         match Key::named(name) {
             Some(key) => self.context.get(key),
-            None => self.call.args.names().iter().position(|known| known == name).map_or(Value::Missing, |at| self.arg_at(at)),
+            None => self
+                .call
+                .args
+                .names()
+                .iter()
+                .position(|known| known == name)
+                .map_or(Value::Missing, |at| self.arg_at(at)),
         }
     }
 

@@ -5,7 +5,7 @@ use warband_utility::TemplateId;
 use crate::Channel;
 
 /// What offered an action: an object, an order, a plan, or the agent's own brain.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Origin {
     /// The [number](crate::Numbered) of the part that offered it.
     pub source: u8,

@@ -46,7 +46,7 @@ pub enum Phase<'a> {
 /// Methods that take `&self` may read the whole world and run on many threads at once. Those that take `&mut self`
 /// run alone, and see the world only through what an earlier call left in a [`Private`] buffer or in [`Intents`].
 #[allow(unused_variables)]
-pub trait Part: Source + Handlers + Any + Send {
+pub trait Part: Source + Handlers + Any + Send + Sync {
     /// Its name in snapshots, checksums and explanations.
     fn name(&self) -> &'static str;
 

@@ -83,6 +83,9 @@ impl<'a> Post<'a> {
     /// Changes the part at an index of [`earlier`](Self::earlier).
     pub fn at<T>(&mut self, index: usize, change: impl FnOnce(&mut dyn Part, &mut Post<'_>) -> T) -> T {
         let (earlier, rest) = self.earlier.split_at_mut(index);
-        change(&mut *rest[0], &mut Post { census: self.census, now: self.now, seed: self.seed, mail: self.mail, earlier })
+        change(
+            &mut *rest[0],
+            &mut Post { census: self.census, now: self.now, seed: self.seed, mail: self.mail, earlier },
+        )
     }
 }

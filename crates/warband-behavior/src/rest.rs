@@ -62,6 +62,7 @@ impl Rests {
     }
 
     pub(crate) fn renumber(&mut self, renumbering: &Renumbering) {
-        self.0.retain_mut(|rest| renumbering.template(rest.template).map(|template| rest.template = template).is_some());
+        self.0
+            .retain_mut(|rest| renumbering.template(rest.template).map(|template| rest.template = template).is_some());
     }
 }

@@ -65,7 +65,13 @@ impl Run<'_> {
             let (ticket, values) = (self.ticket(&leaf), self.outbox.values.len() as u32);
             let scope = Scope { locals: &self.tracker.blackboard, ..Scope::new(self.agent, context) };
             self.outbox.values.extend((0..call.args.exprs().len()).map(|at| call.arg(at, reader, &scope)));
-            self.outbox.signals.push(Signal::Start { ticket, template: self.tracker.template(), call: index, context, values });
+            self.outbox.signals.push(Signal::Start {
+                ticket,
+                template: self.tracker.template(),
+                call: index,
+                context,
+                values,
+            });
         }
         Some(leaf)
     }

@@ -89,7 +89,8 @@ impl Renumbering {
         };
         let action = |entry: &Entry| {
             let name = Entity::named(&entry.name);
-            let template = rules.group(name).and_then(|group| group.iter().copied().find(|&id| rules.action(id).name == name));
+            let template =
+                rules.group(name).and_then(|group| group.iter().copied().find(|&id| rules.action(id).name == name));
             let channel = channels.get(usize::from(entry.channel)).copied().flatten();
             let suits = |new: &crate::Action| new.body.shape() == entry.shape && Some(new.channel.index) == channel;
             let carries_on = template.is_some_and(|id| suits(rules.action(id)));

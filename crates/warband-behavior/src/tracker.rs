@@ -4,7 +4,10 @@ use warband_core::{Entity, Schedule, Tick, Value, math};
 use warband_expr::{Context, Locals};
 use warband_utility::TemplateId;
 
-use crate::{Channel, Choice, Event, Handler, Handlers, Origin, Outbox, Outcome, Reason, Signal, Status, Stop, Stopped, Ticket, TrackerState};
+use crate::{
+    Channel, Choice, Event, Handler, Handlers, Origin, Outbox, Outcome, Reason, Signal, Status, Stop, Stopped, Ticket,
+    TrackerState,
+};
 
 /// An action's own variables.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -158,7 +161,15 @@ impl Tracker {
             stop_call(handler_of(leaf.call), ticket, leaf.outcome_or(outcome), handlers, outbox);
         }
         let Choice { context, origin, .. } = self.choice;
-        outbox.events.push(Event::Stopped(Stopped { agent, action, channel, context, origin, started: self.started, reason }));
+        outbox.events.push(Event::Stopped(Stopped {
+            agent,
+            action,
+            channel,
+            context,
+            origin,
+            started: self.started,
+            reason,
+        }));
         self.state = match outcome {
             Outcome::Done => TrackerState::Done,
             Outcome::Failed => TrackerState::Failed,
@@ -193,7 +204,13 @@ impl Leaf {
 
 /// Tells whoever runs a handler that one call of it has ended.
 #[inline]
-pub(crate) fn stop_call(handler: Handler, ticket: Ticket, outcome: Outcome, handlers: &[&dyn Handlers], outbox: &mut Outbox) {
+pub(crate) fn stop_call(
+    handler: Handler,
+    ticket: Ticket,
+    outcome: Outcome,
+    handlers: &[&dyn Handlers],
+    outbox: &mut Outbox,
+) {
     let stop = Stop { ticket, handler: handler.name, outcome };
     match usize::from(handler.address.source) {
         0 => outbox.signals.push(Signal::Stop(stop)),

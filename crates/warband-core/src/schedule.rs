@@ -20,6 +20,11 @@ impl Schedule {
         }
     }
 
+    /// How many slots it has ever been told of.
+    pub fn slots(&self) -> usize {
+        self.0.len()
+    }
+
     /// When `slot` is next due.
     #[inline]
     pub fn get(&self, slot: Slot) -> Tick {

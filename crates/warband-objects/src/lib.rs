@@ -1,1 +1,9 @@
-//! SmartObjects for Warband: adverts, slots and claims.
+//! SmartObjects: adverts, by which things offer actions, and claims on their slots and quantities.
+//!
+//! Games use this through the `warband` crate.
+
+mod claims;
+mod ledger;
+
+pub use claims::{ClaimDef, Claims, Want};
+pub use ledger::{Holder, Purpose};

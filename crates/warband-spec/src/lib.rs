@@ -28,6 +28,7 @@
 //! # Ok::<(), warband_spec::Diagnostics>(())
 //! ```
 
+mod define;
 mod diagnostic;
 mod document;
 mod expand;
@@ -47,6 +48,7 @@ mod schema;
 mod set;
 mod source;
 
+pub use define::{ActionDef, Compiled, KindDef, SpecsDef};
 pub use diagnostic::{Diagnostic, Diagnostics, Severity};
 pub use document::Document;
 pub use overrides::Overrides;

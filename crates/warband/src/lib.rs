@@ -1,1 +1,42 @@
 //! Strategy-game AI from JSON: utility scoring, GOAP, SmartObjects, squads and factions.
+
+mod act;
+mod decide;
+mod engine;
+mod error;
+mod population;
+mod registry;
+mod report;
+mod settle;
+mod snapshot;
+mod specs;
+mod state;
+mod tick;
+
+pub use engine::{Engine, Running};
+pub use error::Error;
+pub use registry::{Commands, Registry};
+pub use report::{Command, Report, Start, Stop};
+pub use specs::Specs;
+pub use warband_behavior::{
+    ActionTracker, Channel, Config, Event, Notice, Origin, Outcome, Reason, Started, Status, Steer, Stopped, Ticket,
+    TrackerState,
+};
+pub use warband_core::{Entity, Random, Tick, TickRate, Type, Value, Vec2, math};
+pub use warband_expr::{Accepts, Args, Borrowed, Context, Contexts, Inputs, Key, Lend, Query, Signature, World};
+pub use warband_spec::{Diagnostic, Diagnostics, Overrides, SpecSet};
+
+/// What most games need.
+pub mod prelude {
+    pub use crate::{Command, Config, Context, Engine, Entity, Event, Registry, Specs, Status, Type, Value, Vec2};
+}
+
+/// The definitions that specs are made of, for building them in Rust. Each field is a key of the JSON.
+pub mod def {
+    pub use warband_behavior::{BodyDef, CallDef};
+    pub use warband_core::{OneOrMany, OrName};
+    pub use warband_expr::{BindingDef, ContextsDef, Formula};
+    pub use warband_objects::ClaimDef;
+    pub use warband_spec::{ActionDef, KindDef, SpecsDef};
+    pub use warband_utility::{ConsiderationDef, CurveDef};
+}

@@ -1,0 +1,73 @@
+//! What a set of specs holds, and the order in which it is checked and compiled.
+
+mod action;
+mod kind;
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use warband_behavior::{Census, Config, Part, Rules};
+use warband_core::{Problem, Problems};
+use warband_expr::{Program, Vocabulary};
+use warband_objects::Claims;
+use warband_utility::Curves;
+
+pub use self::action::ActionDef;
+pub use self::kind::KindDef;
+
+/// A set of specs: sections of named definitions.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct SpecsDef {
+    /// ActionTemplates.
+    pub actions: IndexMap<String, ActionDef>,
+    /// Lists of actions and of earlier sets, which can be named wherever an action can.
+    pub sets: IndexMap<String, Vec<String>>,
+    /// Kinds of agent: units, squads and factions.
+    pub brains: IndexMap<String, KindDef>,
+    /// Kinds of thing that choose no actions.
+    pub objects: IndexMap<String, KindDef>,
+}
+
+/// Checked specs: the shared rules, and each part of an engine that holds nobody yet, in order of number.
+pub struct Compiled {
+    /// The shared rules.
+    pub rules: Arc<Rules>,
+    /// The parts.
+    pub parts: Vec<Box<dyn Part>>,
+}
+
+impl SpecsDef {
+    /// Checks everything against what a game has registered. Gives every problem found.
+    pub fn compile(&self, game: &Vocabulary, curves: &Curves, config: &Config) -> Result<Compiled, Vec<Problem>> {
+        let problems = &mut Problems::default();
+        let mut rules = Rules::new(Program::new(self.vocabulary(game, problems)), config.clone());
+        let mut claims = Claims::default();
+        action::name_all(self, &mut rules, problems);
+        kind::compile_all(self, &mut rules, problems);
+        action::compile_all(self, curves, &mut claims, &mut rules, problems);
+
+        let mut parts: Vec<Box<dyn Part>> = Vec::new();
+        parts.push(Box::new(claims));
+
+        if !problems.is_empty() {
+            return Err(std::mem::take(problems).into_vec());
+        }
+        kind::prepare_all(self, &mut rules);
+        parts.sort_by_key(|part| part.number());
+        parts.iter_mut().for_each(|part| part.prepare(&rules));
+        Ok(Compiled { rules: Arc::new(rules), parts })
+    }
+
+    /// The game's names, the stock ones that it has not replaced, and those that these specs declare.
+    pub fn vocabulary(&self, game: &Vocabulary, problems: &mut Problems) -> Vocabulary {
+        let mut vocabulary = game.clone();
+        action::declare(self, &mut vocabulary, problems);
+        kind::declare(self, &mut vocabulary, problems);
+        Census::declare(&mut vocabulary);
+        Claims::declare(&mut vocabulary);
+        vocabulary
+    }
+}

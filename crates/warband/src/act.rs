@@ -1,0 +1,83 @@
+//! Act: stops what was displaced, starts what was chosen, and runs the trackers that are due.
+
+use std::ops::Range;
+
+use warband_behavior::{Agent, Change, Channel, Outbox, Stage};
+use warband_core::{Entity, Slot, Tick, parallel};
+
+use crate::report::Output;
+use crate::state::{Game, State};
+use crate::tick::Buffers;
+
+/// The fewest agents that are worth a thread.
+const LEAST_SHARE: usize = 128;
+
+/// One thread's buffers for acting.
+#[derive(Default)]
+pub(crate) struct Actor {
+    outbox: Box<Outbox>,
+    acted: Vec<Acted>,
+}
+
+struct Acted {
+    slot: Slot,
+    due: Tick,
+    /// The name of what now runs on its main channel.
+    action: Entity,
+    must_think: bool,
+}
+
+impl State {
+    pub(crate) fn act(&mut self, game: Game<'_>, buffers: &mut Buffers, output: &mut Output) {
+        let Buffers { due, changes, actors, .. } = buffers;
+        changes.iter().for_each(|change| self.trackers.acts.set(change.slot, self.trackers.now));
+        self.trackers.acts.due(self.trackers.now, due);
+        let shares = parallel::shares(due.len(), LEAST_SHARE);
+        actors.resize_with(shares.max(actors.len()), Actor::default);
+        output.outboxes.resize_with(shares.max(output.outboxes.len()), Box::default);
+        let actors = &mut actors[..shares];
+        // The report's outboxes are lent to the actors, and keep their capacity from tick to tick.
+        actors.iter_mut().zip(&mut output.outboxes).for_each(|(actor, lent)| std::mem::swap(&mut actor.outbox, lent));
+
+        let mut agents = std::mem::take(&mut self.trackers.agents);
+        self.read(game, |stage| {
+            parallel::zip(&mut agents, actors, &|slots, agents, actor| {
+                let (due, changes) = (among(due, &slots, |&slot| slot), among(changes, &slots, |change| change.slot));
+                actor.act(stage, slots.start, agents, due, changes);
+            });
+        });
+        self.trackers.agents = agents;
+
+        for Acted { slot, due, action, must_think } in actors.iter_mut().flat_map(|actor| actor.acted.drain(..)) {
+            self.trackers.acts.set(slot, due);
+            self.census.set_action(slot, action);
+            if must_think {
+                self.wake(slot);
+            }
+        }
+        actors.iter_mut().zip(&mut output.outboxes).for_each(|(actor, lent)| std::mem::swap(&mut actor.outbox, lent));
+        self.follow_up(&mut output.outboxes[..shares]);
+        self.deliver();
+    }
+}
+
+impl Actor {
+    fn act(&mut self, stage: &Stage<'_>, first: usize, agents: &mut [Agent], due: &[Slot], mut changes: &[Change]) {
+        let rules = stage.census.rules();
+        for &slot in due {
+            let own;
+            (own, changes) = changes.split_at(changes.iter().take_while(|change| change.slot == slot).count());
+            let agent = &mut agents[slot.index() - first];
+            let must_think = agent.act(stage.census.entity(slot), own, stage, &mut self.outbox);
+            let action =
+                agent.running(Channel::MAIN).map_or(Entity::NONE, |tracker| rules.action(tracker.template()).name);
+            self.acted.push(Acted { slot, due: agent.due(), action, must_think });
+        }
+    }
+}
+
+/// The items whose slot is in a range, of a list that is in order of slot.
+fn among<'a, T>(list: &'a [T], slots: &Range<usize>, slot: impl Fn(&T) -> Slot) -> &'a [T] {
+    let first_from = |bound: usize| list.partition_point(|item| slot(item).index() < bound);
+    &list[first_from(slots.start)..first_from(slots.end)]
+}

@@ -1,0 +1,270 @@
+//! Decide: scores what each due agent could do, and says what is to change.
+
+use smallvec::SmallVec;
+use warband_behavior::{Change, Channel, Choice, Kind, KindId, Offer, Offers, Origin, Part, Reason, Stage, Tracker};
+use warband_core::{Entity, Slot, parallel};
+use warband_expr::{Context, Contexts, Scope};
+use warband_utility::{Bar, Extra, Round, Scorer, TemplateId};
+
+use crate::state::{Game, State};
+
+/// The fewest agents that are worth a thread.
+const LEAST_SHARE: usize = 128;
+/// How many agents are scored together: few enough that their trackers stay in the cache meanwhile.
+const BLOCK: usize = 256;
+
+/// An action and context that an agent has lost to another in this tick.
+pub(crate) type Loss = (Slot, TemplateId, Context);
+
+impl State {
+    /// Adds the changes for `due` to `changes`, in order of slot and channel. `losses` is in order of slot.
+    pub(crate) fn decide(
+        &self,
+        game: Game<'_>,
+        due: &[Slot],
+        losses: &[Loss],
+        deciders: &mut Vec<Decider>,
+        changes: &mut Vec<Change>,
+    ) {
+        if due.is_empty() {
+            return;
+        }
+        self.read(game, |stage| {
+            let view = View::new(self, stage, losses);
+            for decider in parallel::map(due, LEAST_SHARE, deciders, |due, decider| decider.decide(&view, due)) {
+                changes.append(&mut decider.changes);
+            }
+        });
+    }
+}
+
+/// What deciding reads.
+pub(crate) struct View<'a> {
+    state: &'a State,
+    stage: &'a Stage<'a>,
+    parts: SmallVec<[&'a dyn Part; 24]>,
+    losses: &'a [Loss],
+}
+
+impl<'a> View<'a> {
+    pub(crate) fn new(state: &'a State, stage: &'a Stage<'a>, losses: &'a [Loss]) -> Self {
+        Self {
+            state,
+            stage,
+            losses,
+            parts: state.parts.iter().map(|part| &**part).filter(|part| part.is_active()).collect(),
+        }
+    }
+}
+
+/// One thread's buffers for deciding.
+#[derive(Default)]
+pub(crate) struct Decider {
+    pub(crate) scorer: Scorer,
+    order: Vec<(KindId, Slot)>,
+    slots: Vec<Slot>,
+    block: Block,
+    latched: Vec<f32>,
+    changes: Vec<Change>,
+}
+
+/// What a block of agents of one kind may choose from. Each list is in order of row.
+#[derive(Default)]
+pub(crate) struct Block {
+    agents: Vec<Entity>,
+    offers: Offers,
+    offered: Vec<(u32, Offer)>,
+    forbidden: Vec<(u32, TemplateId)>,
+    bars: Vec<Bar>,
+    channels: Vec<Channel>,
+    /// The candidates that the offers make on one channel, and where each comes from.
+    extras: Vec<Extra>,
+    origins: Vec<Origin>,
+    contexts: Contexts,
+}
+
+impl Decider {
+    fn decide(&mut self, view: &View<'_>, due: &[Slot]) {
+        let census = view.stage.census;
+        let mut order = std::mem::take(&mut self.order);
+        order.clear();
+        order.extend(due.iter().map(|&slot| (census.kind_id(slot), slot)));
+        order.sort_unstable();
+        for block in order.chunk_by(|a, b| a.0 == b.0).flat_map(|kind| kind.chunks(BLOCK)) {
+            self.slots.clear();
+            self.slots.extend(block.iter().map(|&(_, slot)| slot));
+            self.decide_block(view, census.rules().kind(block[0].0));
+        }
+        self.order = order;
+        self.changes.sort_unstable_by_key(|change| (change.slot, change.channel));
+    }
+
+    fn decide_block(&mut self, view: &View<'_>, kind: &Kind) {
+        let (reader, templates) = (view.stage.reader, &view.stage.census.rules().templates);
+        self.block.gather(view, kind, &self.slots);
+        for index in 0..self.block.channels.len() {
+            let channel = self.block.channels[index];
+            let Some(set) = kind.set(channel) else { continue };
+            self.block.fetch_offers(view, channel);
+            let choices = self.scorer.decide(set, templates, reader, self.block.round());
+            for (row, &slot) in self.slots.iter().enumerate() {
+                let rival = choices.get(row).map(|choice| self.block.choice(view, choice));
+                let running = view.state.trackers.agents[slot.index()].running(channel);
+                let Some(stop) = self.block.review(view, row as u32, running, rival.as_ref()) else { continue };
+                self.latched.clear();
+                if let Some(rival) = &rival {
+                    templates.latch(
+                        rival.template,
+                        reader,
+                        &Scope::new(self.block.agents[row], rival.context),
+                        &mut self.latched,
+                    );
+                }
+                self.changes.push(Change {
+                    slot,
+                    channel,
+                    stop,
+                    start: rival,
+                    latched: SmallVec::from_slice(&self.latched),
+                });
+            }
+        }
+    }
+}
+
+impl Block {
+    /// Collects the agents' offers and bars, and the channels on which anything could happen.
+    pub(crate) fn gather(&mut self, view: &View<'_>, kind: &Kind, slots: &[Slot]) {
+        let Stage { reader, census, .. } = *view.stage;
+        self.agents.clear();
+        self.agents.extend(slots.iter().map(|&slot| census.entity(slot)));
+        self.offered.clear();
+        self.forbidden.clear();
+        self.bars.clear();
+        self.channels.clear();
+        self.channels.extend(kind.sets.iter().map(|&(channel, _)| channel));
+        for (row, &slot) in (0..).zip(slots) {
+            let agent = &view.state.trackers.agents[slot.index()];
+            agent
+                .trackers()
+                .iter()
+                .filter(|tracker| tracker.is_live())
+                .for_each(|tracker| self.open(tracker.channel()));
+            self.bars.extend(agent.rests(reader.now).map(|(template, context, _)| Bar { row, template, context }));
+            if !view.losses.is_empty() {
+                let lost = rows_of(view.losses, slot, |loss| loss.0).iter();
+                self.bars.extend(lost.map(|&(_, template, context)| Bar { row, template, context: Some(context) }));
+            }
+            if !view.parts.is_empty() {
+                self.gather_offers(view, row, slot);
+            }
+        }
+    }
+
+    fn gather_offers(&mut self, view: &View<'_>, row: u32, slot: Slot) {
+        let (reader, rules) = (view.stage.reader, view.stage.census.rules());
+        view.parts.iter().for_each(|part| part.offer(slot, self.agents[row as usize], reader, &mut self.offers));
+        for index in 0..self.offers.offered.len() {
+            let offer = self.offers.offered[index];
+            let action = rules.action(offer.template);
+            if offer.priority.is_some() || !action.step_only {
+                let channel = offer.channel.unwrap_or(action.channel);
+                self.open(channel);
+                self.offered.push((row, Offer { channel: Some(channel), ..offer }));
+            }
+        }
+        self.offers.offered.clear();
+        for template in self.offers.forbidden.drain(..) {
+            self.forbidden.push((row, template));
+            self.bars.push(Bar { row, template, context: None });
+        }
+    }
+
+    #[inline]
+    fn open(&mut self, channel: Channel) {
+        if !self.channels.contains(&channel) {
+            self.channels.push(channel);
+        }
+    }
+
+    /// Turns the offers on one channel into candidates.
+    pub(crate) fn fetch_offers(&mut self, view: &View<'_>, channel: Channel) {
+        let templates = &view.stage.census.rules().templates;
+        self.extras.clear();
+        self.origins.clear();
+        for &(row, offer) in self.offered.iter().filter(|(_, offer)| offer.channel == Some(channel)) {
+            let (template, scope) = (offer.template, Scope::new(self.agents[row as usize], offer.context));
+            let priority = offer.priority.unwrap_or_else(|| templates.priority(template));
+            self.contexts.clear();
+            templates.fetch(template, view.stage.reader, &scope, &mut self.contexts);
+            let extra = |context: Context| Extra { row, template, priority, context: context.or(&offer.context) };
+            self.extras.extend(self.contexts.iter().map(extra));
+            self.origins.resize(self.extras.len(), offer.origin);
+        }
+    }
+
+    pub(crate) fn round(&self) -> Round<'_> {
+        Round { agents: &self.agents, bars: &self.bars, extras: &self.extras }
+    }
+
+    #[inline]
+    pub(crate) fn choice(&self, view: &View<'_>, won: warband_utility::Choice) -> Choice {
+        let (priority, origin) = match won.extra {
+            Some(index) => (self.extras[index as usize].priority, self.origins[index as usize]),
+            None => (view.stage.census.rules().templates.priority(won.template), Origin::OWN),
+        };
+        Choice { template: won.template, priority, context: won.context, origin, score: won.score }
+    }
+
+    /// Whether anything changes on a channel, and if so why the running action, if there is one, gives way.
+    #[inline]
+    pub(crate) fn review(
+        &self,
+        view: &View<'_>,
+        row: u32,
+        running: Option<&Tracker>,
+        rival: Option<&Choice>,
+    ) -> Option<Reason> {
+        let Some(running) = running else { return rival.map(|_| Reason::Displaced) };
+        let is_same = |rival: &Choice| {
+            rival.template == running.template()
+                && rival.origin == running.origin()
+                && rival.context == *running.context()
+        };
+        if running.has_lost_its_target(view.stage.census) {
+            return Some(Reason::TargetGone);
+        }
+        if rival.is_some_and(is_same) { None } else { self.challenge(view, row, running, rival) }
+    }
+
+    fn challenge(&self, view: &View<'_>, row: u32, running: &Tracker, rival: Option<&Choice>) -> Option<Reason> {
+        let (reader, rules, agent) = (view.stage.reader, view.stage.census.rules(), self.agents[row as usize]);
+        let (template, origin) = (running.template(), running.origin());
+        let offers = rows_of(&self.offered, row, |offer| offer.0);
+        let offer = offers.iter().find(|(_, offer)| offer.template == template && offer.origin == origin);
+        let upholds = |part: &&dyn Part| part.number() == origin.source && part.upholds(agent, running, reader);
+        let is_offered = origin == Origin::OWN || offer.is_some() || view.parts.iter().any(upholds);
+        if !is_offered || rows_of(&self.forbidden, row, |forbidden| forbidden.0).contains(&(row, template)) {
+            return Some(Reason::Withdrawn);
+        }
+        let usual = if origin == Origin::OWN { rules.templates.priority(template) } else { running.priority() };
+        let priority = offer.and_then(|(_, offer)| offer.priority).unwrap_or(usual);
+        let score = rules.templates.score(
+            template,
+            priority,
+            reader,
+            &Scope::new(agent, *running.context()),
+            running.latched(),
+        );
+        if score == 0.0 {
+            return Some(Reason::Pointless);
+        }
+        rival.filter(|rival| rival.score > score * rules.action(template).hold).map(|_| Reason::Displaced)
+    }
+}
+
+/// The items with one key, of a list that is in order of key.
+pub(crate) fn rows_of<T, K: Ord>(list: &[T], wanted: K, key: impl Fn(&T) -> K) -> &[T] {
+    let from = &list[list.partition_point(|item| key(item) < wanted)..];
+    &from[..from.iter().take_while(|item| key(item) == wanted).count()]
+}

@@ -1,0 +1,176 @@
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use warband_behavior::{Channel, Config, Reason, Request, Stage, Status, Ticket, TrackerState};
+use warband_core::{Entity, Scratch, Tick};
+use warband_expr::{Context, World};
+
+use crate::report::{self, Dictionary, Output};
+use crate::state::{Game, State};
+use crate::tick::Buffers;
+use crate::{Error, Report, Specs};
+
+/// Decides for a game's agents. It reads the game's world `W` and never writes it.
+///
+/// A clone has the same future, which is all that rollback needs.
+pub struct Engine<W: World + ?Sized, C = ()> {
+    pub(crate) specs: Specs<W, C>,
+    pub(crate) state: State,
+    pub(crate) buffers: Scratch<Buffers>,
+    output: Scratch<Arc<Output>>,
+}
+
+/// An action that an agent is carrying out.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Running<'a> {
+    /// The action's name.
+    pub action: &'a str,
+    /// The name of its channel.
+    pub channel: &'a str,
+    /// 0, or how many actions it runs inside.
+    pub depth: u8,
+    /// What it applies to.
+    pub context: Context,
+    /// Its tracker's state.
+    pub state: TrackerState,
+    /// The tick in which it started.
+    pub started: Tick,
+}
+
+impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
+    /// An engine with nobody in it. A tick rate outside 1 to 1,000 is taken as the nearer of those.
+    pub fn new(specs: Specs<W, C>, mut config: Config) -> Self {
+        config.rate.0 = config.rate.0.clamp(1, 1000);
+        let state = State::new(specs.compiled(&config), config);
+        Self { specs, state, buffers: Scratch::default(), output: Scratch::default() }
+    }
+
+    /// Runs one tick on the current rayon pool.
+    pub fn tick(&mut self, world: &W::View<'_>) -> Report<C> {
+        if Arc::get_mut(&mut self.output).is_none() {
+            *self.output = Arc::default();
+        }
+        let output = Arc::get_mut(&mut self.output).expect("no report shares it");
+        output.clear::<C>();
+        let registry = self.specs.registry();
+        let game = Game { source: &registry.over(world), handlers: &registry.handlers_over(world) };
+        self.state.tick(game, &mut self.buffers, output);
+        let names =
+            Dictionary { rules: self.state.census.rules().clone(), old_names: self.state.trackers.old_names.clone() };
+        Report { output: self.output.0.clone(), names, commands: PhantomData }
+    }
+
+    /// Adds one of the game's entities as a brain or object of the specs. A brain thinks in the next tick.
+    pub fn spawn(&mut self, entity: Entity, kind: &str) -> Result<(), Error> {
+        if !entity.is_games() {
+            return Err(Error::invalid("ids from 0xFFFE << 48 up are kept for the engine"));
+        }
+        self.request(Request::Spawn(entity, self.state.census.rules().find_kind(kind)?))
+    }
+
+    /// Removes an entity. Its actions stop and its claims are released now; the next report says so.
+    pub fn despawn(&mut self, entity: Entity) -> Result<(), Error> {
+        self.request(Request::Despawn(entity))
+    }
+
+    /// Ends a call of a handler as done or failed. `Running` reports progress, which renews the action's timeout.
+    pub fn finish(&mut self, ticket: Ticket, status: Status) -> Result<(), Error> {
+        self.request(Request::Finish(ticket, status))
+    }
+
+    /// Refuses a command, which fails its action. An action that ended as it issued the command backs off.
+    pub fn reject(&mut self, ticket: Ticket) -> Result<(), Error> {
+        self.state.reject(ticket)
+    }
+
+    /// Has an agent think in the next tick, whatever its period.
+    pub fn interrupt(&mut self, agent: Entity) -> Result<(), Error> {
+        self.request(Request::Wake(agent))
+    }
+
+    /// Stops all of an agent's actions in the next tick. It then chooses afresh.
+    pub fn cancel(&mut self, agent: Entity) -> Result<(), Error> {
+        self.state.nudge(self.state.slot(agent)?, Some(Reason::Cancelled));
+        Ok(())
+    }
+
+    /// Sets an agent's level of detail: what its think period is multiplied by, above 0. Events still interrupt it.
+    pub fn set_detail(&mut self, agent: Entity, period_factor: f32) -> Result<(), Error> {
+        if !(period_factor.is_finite() && period_factor > 0.0) {
+            return Err(Error::invalid(format!("a level of detail must be above 0, not {period_factor}")));
+        }
+        self.state.set_pace(self.state.slot(agent)?, |pace| pace.detail = period_factor);
+        Ok(())
+    }
+
+    /// The next tick to run. The first is 0.
+    pub fn now(&self) -> Tick {
+        self.state.trackers.now
+    }
+
+    /// How it was configured.
+    pub fn config(&self) -> &Config {
+        &self.state.config
+    }
+
+    /// The specs in force.
+    pub fn specs(&self) -> &Specs<W, C> {
+        &self.specs
+    }
+
+    /// Every entity in the engine, in an order that is the same on every machine.
+    pub fn entities(&self) -> impl Iterator<Item = Entity> + '_ {
+        self.state.census.roster().iter().map(|(_, entity)| entity)
+    }
+
+    /// The name of an entity's brain or object, if it is in the engine.
+    pub fn kind(&self, entity: Entity) -> Option<&str> {
+        Some(&self.state.census.kind(self.state.census.slot(entity)?).name)
+    }
+
+    /// What an agent is doing, in order of channel.
+    pub fn running(&self, agent: Entity) -> impl Iterator<Item = Running<'_>> {
+        let (rules, slot) = (self.state.census.rules(), self.state.census.slot(agent));
+        let trackers = slot.into_iter().flat_map(|slot| self.state.trackers.agents[slot.index()].trackers());
+        trackers.filter(|tracker| tracker.is_live()).map(|tracker| Running {
+            action: rules.templates.name(tracker.template()),
+            channel: self.channel_name(tracker.channel()),
+            depth: tracker.channel().depth,
+            context: *tracker.context(),
+            state: tracker.state(),
+            started: tracker.started(),
+        })
+    }
+
+    /// The text of a name in an event or an argument, or nothing if it is no name.
+    pub fn text(&self, name: Entity) -> &str {
+        report::text(self.state.census.rules(), &self.state.trackers.old_names, name)
+    }
+
+    /// The name of a channel.
+    pub fn channel_name(&self, channel: Channel) -> &str {
+        self.state.census.rules().channels.get(usize::from(channel.index)).map_or("", String::as_str)
+    }
+
+    /// Runs `read` over the engine and a world.
+    pub(crate) fn read<T>(&self, world: &W::View<'_>, read: impl FnOnce(Game<'_>, &Stage<'_>) -> T) -> T {
+        let registry = self.specs.registry();
+        let game = Game { source: &registry.over(world), handlers: &registry.handlers_over(world) };
+        self.state.read(game, |stage| read(game, stage))
+    }
+
+    fn request(&mut self, request: Request) -> Result<(), Error> {
+        self.state.grant(request).inspect(|()| self.state.deliver())
+    }
+}
+
+impl<W: World + ?Sized, C> Clone for Engine<W, C> {
+    fn clone(&self) -> Self {
+        Self {
+            specs: self.specs.clone(),
+            state: self.state.clone(),
+            buffers: Scratch::default(),
+            output: Scratch::default(),
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! Entities coming and going, and what parts and the game ask of them between phases.
+
+use warband_behavior::{Agent, KindId, Reason, Request, Status, Ticket};
+use warband_core::{Entity, Schedule, Slot, Tick};
+
+use crate::Error;
+use crate::state::{Pace, State, handlers};
+
+/// The most entities that one engine holds.
+pub(crate) const MAX_POPULATION: usize = 1 << 24;
+
+impl State {
+    pub(crate) fn slot(&self, entity: Entity) -> Result<Slot, Error> {
+        self.census.slot(entity).ok_or(Error::NotSpawned(entity))
+    }
+
+    /// Does what the parts have asked for, and what that leads them to ask for.
+    pub(crate) fn deliver(&mut self) {
+        let mut next = 0;
+        while let Some(&request) = self.mail.requests.get(next) {
+            next += 1;
+            // A part's request about an entity that has gone since is void.
+            let _ = self.grant(request);
+        }
+        self.mail.requests.clear();
+        self.trackers.events.append(&mut self.mail.events);
+    }
+
+    /// Does one thing. [`deliver`](Self::deliver) must follow.
+    pub(crate) fn grant(&mut self, request: Request) -> Result<(), Error> {
+        match request {
+            Request::Wake(agent) => self.wake(self.slot(agent)?),
+            Request::Nudge(agent) => self.nudge(self.slot(agent)?, None),
+            Request::Pace(agent, mood) => self.set_pace(self.slot(agent)?, |pace| pace.mood = mood),
+            Request::Finish(ticket, status) => self.finish(ticket, status)?,
+            Request::Spawn(entity, kind) => self.spawn(entity, kind)?,
+            Request::Despawn(entity) => self.despawn(self.slot(entity)?, entity),
+        }
+        Ok(())
+    }
+
+    pub(crate) fn wake(&mut self, slot: Slot) {
+        if self.census.kind(slot).think.is_some() {
+            self.trackers.thinks.hasten(slot, self.trackers.now);
+        }
+    }
+
+    pub(crate) fn nudge(&mut self, slot: Slot, doom: Option<Reason>) {
+        self.change_agent(slot, |agent, now| agent.nudge(doom, now));
+    }
+
+    pub(crate) fn set_pace(&mut self, slot: Slot, change: impl FnOnce(&mut Pace)) {
+        change(&mut self.trackers.paces[slot.index()]);
+        self.trackers.thinks.hasten(slot, self.next_think(slot));
+    }
+
+    /// The first tick after this one in which an agent thinks of its own accord.
+    #[inline]
+    pub(crate) fn next_think(&self, slot: Slot) -> Tick {
+        let period = self.census.kind(slot).think.unwrap_or(Schedule::NEVER);
+        let Pace { mood, detail } = self.trackers.paces[slot.index()];
+        let is_usual = period == Schedule::NEVER || mood * detail == 1.0;
+        let period = if is_usual { period } else { (period as f32 * mood * detail).round() as Tick };
+        Schedule::staggered(slot, self.trackers.now, period)
+    }
+
+    pub(crate) fn reject(&mut self, ticket: Ticket) -> Result<(), Error> {
+        let (slot, rules) = (self.slot(ticket.agent)?, self.census.rules().clone());
+        self.change_agent(slot, |agent, now| agent.reject(ticket, &rules, now))
+            .then_some(())
+            .ok_or(Error::StaleTicket(ticket))
+    }
+
+    fn finish(&mut self, ticket: Ticket, status: Status) -> Result<(), Error> {
+        let slot = self.census.slot(ticket.agent).ok_or(Error::StaleTicket(ticket))?;
+        let agent = &mut self.trackers.agents[slot.index()];
+        let was_open = agent.finish(ticket, status, self.census.rules(), self.trackers.now);
+        self.trackers.acts.set(slot, agent.due());
+        was_open.then_some(()).ok_or(Error::StaleTicket(ticket))
+    }
+
+    fn change_agent<T>(&mut self, slot: Slot, change: impl FnOnce(&mut Agent, Tick) -> T) -> T {
+        let agent = &mut self.trackers.agents[slot.index()];
+        let result = change(agent, self.trackers.now);
+        self.trackers.acts.set(slot, agent.due());
+        result
+    }
+
+    fn spawn(&mut self, entity: Entity, kind: KindId) -> Result<(), Error> {
+        if self.census.roster().len() >= MAX_POPULATION {
+            return Err(Error::invalid(format!("an engine holds at most {MAX_POPULATION} entities")));
+        }
+        let slot = self.census.insert(entity, kind, self.trackers.now).ok_or(Error::AlreadySpawned(entity))?;
+        let (trackers, usual) = (&mut self.trackers, Pace { mood: 1.0, detail: 1.0 });
+        let slots = self.census.roster().entities().len();
+        trackers.agents.resize_with(slots, Agent::default);
+        trackers.paces.resize(slots, usual);
+        (trackers.agents[slot.index()], trackers.paces[slot.index()]) = (Agent::new(trackers.first_serial), usual);
+        self.wake(slot);
+        let mut post = self.post();
+        (0..post.earlier.len()).for_each(|index| post.at(index, |part, post| part.spawned(slot, entity, post)));
+        Ok(())
+    }
+
+    fn despawn(&mut self, slot: Slot, entity: Entity) {
+        let mut agent = std::mem::take(&mut self.trackers.agents[slot.index()]);
+        let mut outbox = self.outbox.take().unwrap_or_default();
+        agent.retire(entity, self.census.rules(), &handlers(&self.parts), &mut outbox);
+        self.pass_on(&mut outbox);
+        *self.outbox = Some(outbox);
+        let mut post = self.post();
+        (0..post.earlier.len()).rev().for_each(|index| post.at(index, |part, post| part.despawned(slot, entity, post)));
+        self.census.remove(entity);
+        let trackers = &mut self.trackers;
+        // Serials wrap around, so "later" is judged by the shorter way round.
+        if (agent.serial().wrapping_sub(trackers.first_serial) as i32) > 0 {
+            trackers.first_serial = agent.serial();
+        }
+        trackers.thinks.set(slot, Schedule::NEVER);
+        trackers.acts.set(slot, Schedule::NEVER);
+    }
+}

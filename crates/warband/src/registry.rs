@@ -1,0 +1,115 @@
+use std::ops::{Deref, DerefMut};
+use std::sync::Arc;
+
+use warband_behavior::{ActionTracker, Handlers, Intents, Status};
+use warband_expr::{Inputs, Signature, Word, World};
+use warband_utility::Curves;
+
+type Handler<W, C> =
+    dyn Fn(&<W as World>::View<'_>, &mut ActionTracker<'_>, &mut Commands<'_, C>) -> Status + Send + Sync;
+
+/// Everything that a game offers its specs: [`Inputs`], whose methods it has, and handlers and curves.
+///
+/// `W` is the game's world, and `C` the type of the commands that its handlers issue.
+pub struct Registry<W: World + ?Sized, C = ()> {
+    inputs: Inputs<W>,
+    handlers: Vec<Option<Arc<Handler<W, C>>>>,
+    pub(crate) curves: Curves,
+}
+
+impl<W: World + ?Sized, C> Registry<W, C> {
+    /// Nothing yet.
+    pub fn new() -> Self {
+        Self { inputs: Inputs::new(), handlers: Vec::new(), curves: Curves::default() }
+    }
+
+    /// A handler that the engine runs when an action starts and then every period, on any thread.
+    ///
+    /// With no parameters added to its signature, it takes any arguments.
+    pub fn handler(
+        &mut self,
+        name: &str,
+        run: impl Fn(&W::View<'_>, &mut ActionTracker<'_>, &mut Commands<'_, C>) -> Status + Send + Sync + 'static,
+    ) -> &mut Signature {
+        self.add_handler(name, Some(Arc::new(run)))
+    }
+
+    /// A handler with no callback. The game sees its [`Start`](crate::Start) and [`Stop`](crate::Stop) commands, and
+    /// ends it with [`Engine::finish`](crate::Engine::finish).
+    pub fn command(&mut self, name: &str) -> &mut Signature {
+        self.add_handler(name, None)
+    }
+
+    /// A response curve, from `0..=1` to `0..=1`.
+    pub fn curve(&mut self, name: &str, curve: impl Fn(f32) -> f32 + Send + Sync + 'static) {
+        self.curves.add(name, curve);
+    }
+
+    pub(crate) fn handlers_over<'a, 'w>(&'a self, world: &'a W::View<'w>) -> impl Handlers + use<'a, 'w, W, C>
+    where
+        C: Send + Sync + 'static,
+    {
+        Over { registry: self, world }
+    }
+
+    fn add_handler(&mut self, name: &str, run: Option<Arc<Handler<W, C>>>) -> &mut Signature {
+        self.handlers.push(run);
+        self.inputs.vocabulary_mut().define(Word::Handler, name, Signature::new(0, self.handlers.len() as u32 - 1))
+    }
+}
+
+impl<W: World + ?Sized, C> Default for Registry<W, C> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<W: World + ?Sized, C> Clone for Registry<W, C> {
+    fn clone(&self) -> Self {
+        Self { inputs: self.inputs.clone(), handlers: self.handlers.clone(), curves: self.curves.clone() }
+    }
+}
+
+impl<W: World + ?Sized, C> Deref for Registry<W, C> {
+    type Target = Inputs<W>;
+
+    fn deref(&self) -> &Inputs<W> {
+        &self.inputs
+    }
+}
+
+impl<W: World + ?Sized, C> DerefMut for Registry<W, C> {
+    fn deref_mut(&mut self) -> &mut Inputs<W> {
+        &mut self.inputs
+    }
+}
+
+/// Where a handler puts its commands to the game.
+pub struct Commands<'a, C>(&'a mut Vec<C>);
+
+impl<C> Commands<'_, C> {
+    /// Issues a command, which the tick returns as [`Command::Issued`](crate::Command::Issued).
+    #[inline]
+    pub fn push(&mut self, command: C) {
+        self.0.push(command);
+    }
+}
+
+struct Over<'a, 'w, W: World + ?Sized, C> {
+    registry: &'a Registry<W, C>,
+    world: &'a W::View<'w>,
+}
+
+impl<W: World + ?Sized, C: Send + Sync + 'static> Handlers for Over<'_, '_, W, C> {
+    fn handle(&self, index: u32, tracker: &mut ActionTracker<'_>, intents: &mut Intents) -> Status {
+        let Some(run) = &self.registry.handlers[index as usize] else {
+            tracker.sleep();
+            return Status::Running;
+        };
+        let commands = intents.list::<C>();
+        let first = commands.len() as u32;
+        let status = run(self.world, tracker, &mut Commands(commands));
+        tracker.issued(first..commands.len() as u32);
+        status
+    }
+}

@@ -1,0 +1,151 @@
+use std::collections::BTreeMap;
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use warband_behavior::{Event, Outbox, Outcome, Rules, Signal, Steer, Ticket};
+use warband_core::{Entity, Tick};
+use warband_expr::{Args, Context};
+
+/// What a tick produced. It does not borrow the engine; drop it before the next tick, and its buffers are reused.
+pub struct Report<C = ()> {
+    pub(crate) output: Arc<Output>,
+    pub(crate) names: Dictionary,
+    pub(crate) commands: PhantomData<fn() -> C>,
+}
+
+#[derive(Default)]
+pub(crate) struct Output {
+    pub(crate) tick: Tick,
+    pub(crate) decisions: usize,
+    /// Of what happened since the last tick, or in this one before Act.
+    pub(crate) stops: Vec<warband_behavior::Stop>,
+    pub(crate) early_events: Vec<Event>,
+    #[expect(clippy::vec_box, reason = "an outbox is large, and is swapped in and out")]
+    pub(crate) outboxes: Vec<Box<Outbox>>,
+    pub(crate) late_events: Vec<Event>,
+    pub(crate) steering: Vec<Steer>,
+}
+
+impl Output {
+    pub(crate) fn clear<C: Send + Sync + 'static>(&mut self) {
+        self.stops.clear();
+        self.early_events.clear();
+        self.late_events.clear();
+        self.steering.clear();
+        for outbox in &mut self.outboxes {
+            outbox.signals.clear();
+            outbox.values.clear();
+            outbox.events.clear();
+            outbox.intents[0].list::<C>().clear();
+        }
+    }
+}
+
+/// Turns names back into text.
+pub(crate) struct Dictionary {
+    pub(crate) rules: Arc<Rules>,
+    pub(crate) old_names: Arc<BTreeMap<Entity, String>>,
+}
+
+pub(crate) fn text<'a>(rules: &'a Rules, old_names: &'a BTreeMap<Entity, String>, name: Entity) -> &'a str {
+    rules.program.text(name).or_else(|| old_names.get(&name).map(String::as_str)).unwrap_or_default()
+}
+
+/// Something that the engine asks of the game.
+#[derive(Clone, Copy, Debug)]
+pub enum Command<'a, C = ()> {
+    /// A call of one of the game's handlers begins.
+    Start(Start<'a>),
+    /// It has ended. Every start has exactly one stop, before the next action starts on its channel.
+    Stop(Stop<'a>),
+    /// A handler issued a command. [`Engine::reject`](crate::Engine::reject) refuses it.
+    Issued(Ticket, &'a C),
+    /// An agent that a stock motion is moving wants this velocity.
+    Steer(Steer),
+}
+
+/// A call of one of the game's handlers begins.
+#[derive(Clone, Copy, Debug)]
+pub struct Start<'a> {
+    /// The call, and whose it is.
+    pub ticket: Ticket,
+    /// The handler's name.
+    pub handler: &'a str,
+    /// The name of the action that calls it.
+    pub action: &'a str,
+    /// What it applies to.
+    pub context: Context,
+    /// Its arguments.
+    pub args: Args<'a>,
+}
+
+/// A call of one of the game's handlers has ended.
+#[derive(Clone, Copy, Debug)]
+pub struct Stop<'a> {
+    /// The call, and whose it was.
+    pub ticket: Ticket,
+    /// The handler's name.
+    pub handler: &'a str,
+    /// How it ended.
+    pub outcome: Outcome,
+}
+
+impl<C: 'static> Report<C> {
+    /// The tick that this is about. The first is 0.
+    pub fn tick(&self) -> Tick {
+        self.output.tick
+    }
+
+    /// How many agents made a decision.
+    pub fn decisions(&self) -> usize {
+        self.output.decisions
+    }
+
+    /// The commands: stops left from between ticks, then each agent's own in order, then steering.
+    pub fn commands(&self) -> impl Iterator<Item = Command<'_, C>> {
+        let Output { stops, outboxes, steering, .. } = &*self.output;
+        let acted = outboxes
+            .iter()
+            .flat_map(move |outbox| outbox.signals.iter().map(move |signal| self.command(signal, outbox)));
+        stops.iter().map(|stop| self.stop(stop)).chain(acted).chain(steering.iter().copied().map(Command::Steer))
+    }
+
+    /// Only the commands that handlers issued.
+    pub fn issued(&self) -> impl Iterator<Item = &C> {
+        self.output.outboxes.iter().flat_map(|outbox| outbox.intents[0].as_slice())
+    }
+
+    /// Only the steering commands.
+    pub fn steering(&self) -> &[Steer] {
+        &self.output.steering
+    }
+
+    /// What happened, in order.
+    pub fn events(&self) -> impl Iterator<Item = &Event> {
+        let Output { early_events, outboxes, late_events, .. } = &*self.output;
+        early_events.iter().chain(outboxes.iter().flat_map(|outbox| &outbox.events)).chain(late_events)
+    }
+
+    /// The text of a name in an event or an argument, or nothing if it is no name.
+    pub fn text(&self, name: Entity) -> &str {
+        text(&self.names.rules, &self.names.old_names, name)
+    }
+
+    fn command<'a>(&'a self, signal: &Signal, outbox: &'a Outbox) -> Command<'a, C> {
+        match *signal {
+            Signal::Start { ticket, template, call, context, values } => {
+                let rules = &self.names.rules;
+                let call = &rules.action(template).body.calls()[call as usize];
+                let args = Args::new(&call.args, &outbox.values[values as usize..][..call.args.exprs().len()]);
+                let (handler, action) = (self.text(call.handler.name), rules.templates.name(template));
+                Command::Start(Start { ticket, handler, action, context, args })
+            }
+            Signal::Stop(stop) => self.stop(&stop),
+            Signal::Issued(ticket, index) => Command::Issued(ticket, &outbox.intents[0].as_slice()[index as usize]),
+        }
+    }
+
+    fn stop(&self, stop: &warband_behavior::Stop) -> Command<'_, C> {
+        Command::Stop(Stop { ticket: stop.ticket, handler: self.text(stop.handler), outcome: stop.outcome })
+    }
+}

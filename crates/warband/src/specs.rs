@@ -1,0 +1,98 @@
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use warband_behavior::Config;
+use warband_expr::World;
+use warband_spec::{Compiled, Diagnostics, SpecSet, SpecsDef};
+
+use crate::Registry;
+
+/// Behaviour definitions, checked against a game's [`Registry`]. Cheap to clone.
+pub struct Specs<W: World + ?Sized, C = ()>(Arc<Checked<W, C>>);
+
+struct Checked<W: World + ?Sized, C> {
+    registry: Registry<W, C>,
+    def: SpecsDef,
+    compiled: Arc<Compiled>,
+    files: Vec<PathBuf>,
+}
+
+impl<W: World + ?Sized, C> Specs<W, C> {
+    /// Loads a JSON file, or all those in and under a folder.
+    pub fn load(path: impl Into<PathBuf>, registry: &Registry<W, C>) -> Result<Self, Diagnostics> {
+        Self::from_set(SpecSet::new().path(path.into()), registry)
+    }
+
+    /// Reads JSON from a text.
+    pub fn parse(json: &str, registry: &Registry<W, C>) -> Result<Self, Diagnostics> {
+        Self::from_set(SpecSet::new().text("specs", json), registry)
+    }
+
+    /// Loads any mix of files, folders and texts, with parameters.
+    pub fn from_set(set: SpecSet, registry: &Registry<W, C>) -> Result<Self, Diagnostics> {
+        let mut document = set.load();
+        let reading = document.read::<SpecsDef>();
+        let mut diagnostics = reading.diagnostics;
+        let Some(def) = reading.value else { return Err(diagnostics) };
+        match Self::check(def, document.files().to_vec(), registry) {
+            Ok(specs) if !diagnostics.has_errors() => return Ok(specs),
+            Ok(_) => {}
+            Err(problems) => diagnostics.extend(document.locate(problems)),
+        }
+        Err(diagnostics)
+    }
+
+    /// Checks definitions that were built in Rust.
+    pub fn new(def: SpecsDef, registry: &Registry<W, C>) -> Result<Self, Diagnostics> {
+        Self::check(def, Vec::new(), registry).map_err(|problems| {
+            let mut diagnostics = Diagnostics::default();
+            problems.iter().for_each(|problem| diagnostics.extend(Diagnostics::in_file("specs", problem.to_string())));
+            diagnostics
+        })
+    }
+
+    /// The definitions.
+    pub fn definitions(&self) -> &SpecsDef {
+        &self.0.def
+    }
+
+    /// The files that were read: the ones to watch for changes.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.0.files
+    }
+
+    pub(crate) fn registry(&self) -> &Registry<W, C> {
+        &self.0.registry
+    }
+
+    /// The definitions with times in ticks and budgets as configured.
+    pub(crate) fn compiled(&self, config: &Config) -> Arc<Compiled> {
+        let Checked { registry, def, compiled, .. } = &*self.0;
+        if compiled.rules.config == (Config { seed: compiled.rules.config.seed, ..config.clone() }) {
+            return compiled.clone();
+        }
+        let compiled = def.compile(registry.vocabulary(), &registry.curves, config);
+        Arc::new(compiled.expect("whether specs are sound does not depend on the configuration"))
+    }
+
+    fn check(
+        def: SpecsDef,
+        files: Vec<PathBuf>,
+        registry: &Registry<W, C>,
+    ) -> Result<Self, Vec<warband_core::Problem>> {
+        let compiled = Arc::new(def.compile(registry.vocabulary(), &registry.curves, &Config::default())?);
+        Ok(Self(Arc::new(Checked { registry: registry.clone(), def, compiled, files })))
+    }
+}
+
+impl<W: World + ?Sized, C> Clone for Specs<W, C> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+impl<W: World + ?Sized, C> std::fmt::Debug for Specs<W, C> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Specs").field("files", &self.0.files).finish_non_exhaustive()
+    }
+}

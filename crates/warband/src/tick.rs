@@ -1,0 +1,57 @@
+//! The order of a tick.
+
+use warband_behavior::{Change, Phase};
+use warband_core::{Schedule, Slot};
+
+use crate::act::Actor;
+use crate::decide::Decider;
+use crate::report::Output;
+use crate::settle::Settler;
+use crate::state::{Game, State};
+
+/// The buffers that every tick reuses.
+#[derive(Default)]
+pub(crate) struct Buffers {
+    pub(crate) due: Vec<Slot>,
+    pub(crate) deciders: Vec<Decider>,
+    pub(crate) changes: Vec<Change>,
+    pub(crate) settler: Settler,
+    pub(crate) actors: Vec<Actor>,
+}
+
+impl State {
+    pub(crate) fn tick(&mut self, game: Game<'_>, buffers: &mut Buffers, output: &mut Output) {
+        self.take_turns(Phase::Observe, game);
+        self.take_turns(Phase::Orient, game);
+
+        self.trackers.thinks.due(self.trackers.now, &mut buffers.due);
+        for &slot in &buffers.due {
+            self.trackers.thinks.set(slot, self.next_think(slot));
+        }
+        self.take_turns(Phase::Deliberate(&buffers.due), game);
+        buffers.changes.clear();
+        self.decide(game, &buffers.due, &[], &mut buffers.deciders, &mut buffers.changes);
+        output.decisions = buffers.due.len();
+        self.settle(game, buffers);
+
+        std::mem::swap(&mut output.stops, &mut self.trackers.stops);
+        std::mem::swap(&mut output.early_events, &mut self.trackers.events);
+        self.act(game, buffers, output);
+        self.take_turns(Phase::Conclude, game);
+        std::mem::swap(&mut output.late_events, &mut self.trackers.events);
+        std::mem::swap(&mut output.steering, &mut self.mail.steering);
+
+        output.tick = self.trackers.now;
+        self.trackers.now = self.trackers.now.saturating_add(1).min(Schedule::NEVER - 1);
+    }
+
+    fn take_turns(&mut self, phase: Phase<'_>, game: Game<'_>) {
+        for index in 0..self.parts.len() {
+            if self.parts[index].is_active() {
+                self.read(game, |stage| self.parts[index].study(phase, stage.reader));
+                self.post().at(index, |part, post| part.commit(phase, post));
+                self.deliver();
+            }
+        }
+    }
+}
