@@ -1,0 +1,63 @@
+use warband_core::Vec2;
+use warband_space::{Cell, Class, Flank, Formation, FormationShape, Grid, Site, Spots, Terrain};
+
+use crate::reference::{Dice, seeded_map, two_rooms};
+
+#[test]
+fn cover_lies_behind_the_obstacle_nearest_first() {
+    let grid = Grid::from_rows(&[".......", "...#...", "...#...", "......."]).unwrap();
+    let mut spots = Vec::new();
+    Spots::default().cover(&grid, Class::FOOT, Vec2::new(0.5, 3.5), Vec2::new(6.5, 2.0), &mut spots);
+    assert_eq!(spots, [Vec2::new(2.5, 2.5), Vec2::new(2.5, 1.5)]);
+}
+
+#[test]
+fn flanking_spots_see_the_target_from_beside_or_behind() {
+    let (grid, target, front, mut spots) = (two_rooms(0), Vec2::new(28.0, 20.0), Vec2::new(-1.0, 0.0), Vec::new());
+    Flank::default().spots(&grid, Class::FOOT, Vec2::new(5.0, 25.0), target, front, &mut spots);
+    assert!(spots.len() >= 6 && spots[0].y > 25.0, "{spots:?}");
+    assert!(spots.iter().all(|&spot| spot.x < 32.0 && (spot - target).normalized().dot(front) < 0.26), "{spots:?}");
+}
+
+#[test]
+fn building_on_the_sites_offered_cuts_nobody_off() {
+    for seed in 0..6 {
+        let ((mut grid, _), mut dice, mut sites) = (seeded_map(seed), Dice::new(seed), Vec::new());
+        let (base, site) = (dice.open_point(&grid, Class::FOOT), Site { width: 2, height: 1, margin: 1 });
+        let mut built = 0;
+        for _ in 0..20 {
+            Spots { radius: 40.0, ..Spots::default() }.building_sites(grid.foot(), base, &site, &mut sites);
+            let Some(&middle) = sites.first() else { break };
+            let beside = middle + Vec2::new(0.0, 1.0);
+            let size = |grid: &Grid| grid.foot().region_size(grid.foot().region(beside).unwrap());
+            let before = size(&grid);
+            grid.set(site.footprint(middle), Terrain::Wall);
+            assert_eq!(size(&grid), before - 2);
+            built += 1;
+        }
+        assert!(built > 0, "{seed}");
+    }
+}
+
+#[test]
+fn formation_slots_keep_their_spacing_and_stay_on_the_anchors_side_of_a_wall() {
+    use FormationShape::{Block, Circle, Column, Line, Wedge};
+    let (grid, anchor, facing) = (two_rooms(0), Vec2::new(30.0, 20.0), Vec2::new(0.0, 5.0));
+    for (shape, count) in [Line, Column, Wedge, Circle, Block].into_iter().flat_map(|shape| [(shape, 2), (shape, 11)]) {
+        let formation = Formation { shape, spacing: 2.0 };
+        let slot = |index| formation.slot(index, count, anchor, facing);
+        for index in 0..count {
+            let gaps = (0..count).filter(|&other| other != index).map(|other| slot(other).distance(slot(index)));
+            assert!((gaps.min_by(f32::total_cmp).unwrap() - 2.0).abs() < 1e-3, "{shape:?}");
+            assert!(slot(index).y <= slot(0).y);
+            assert!(grid.foot().connected(anchor, formation.slot_on(grid.foot(), index, count, anchor, facing)));
+        }
+    }
+}
+
+#[test]
+fn adjacent_cells_cut_no_corner() {
+    let (grid, mut cells) = (Grid::from_rows(&["..", ".#", ".."]).unwrap(), Vec::new());
+    grid.foot().adjacent_cells(Vec2::new(0.2, 1.7), &mut cells);
+    assert_eq!(cells, [Cell::new(0, 2).centre(), Cell::new(0, 0).centre()]);
+}
