@@ -94,24 +94,22 @@ impl Corridor {
 
 /// The distances of a patch's cells from some targets, in steps along the axes, out to one walker.
 struct Flow {
-    reached: Shape,
-    /// The cells whose distance has bit 1 set. Cells side by side differ by one, so that tells nearer from further.
-    second_bit: Shape,
+    /// The cells by their distance modulo 3. Cells side by side differ by at most one, so that tells which is nearer.
+    rings: [Shape; 3],
     /// The walker's distance.
-    distance: u32,
+    distance: usize,
 }
 
 impl Flow {
     fn towards(targets: Shape, bounds: &Shape, walker: Cell) -> Self {
-        let mut flow = Self { reached: targets, second_bit: Shape::default(), distance: 0 };
-        while !flow.reached.contains(walker) {
-            let next = flow.reached.spread(bounds);
+        let (mut flow, mut reached) =
+            (Self { rings: [targets, Shape::default(), Shape::default()], distance: 0 }, targets);
+        while !reached.contains(walker) {
+            let next = reached.spread(bounds);
             flow.distance += 1;
-            if flow.distance & 2 != 0 {
-                let fresh = next.combine(&flow.reached, |next, reached| next & !reached);
-                flow.second_bit = flow.second_bit.combine(&fresh, |old, fresh| old | fresh);
-            }
-            flow.reached = next;
+            let ring = &mut flow.rings[flow.distance % 3];
+            *ring = ring.combine(&next.combine(&reached, |next, reached| next & !reached), |old, fresh| old | fresh);
+            reached = next;
         }
         flow
     }
@@ -119,10 +117,9 @@ impl Flow {
     /// Moves the walker one cell nearer, towards `hint` if there is a choice. None once it stands on a target.
     fn descend(&mut self, cell: Cell, hint: Vec2) -> Option<Cell> {
         self.distance = self.distance.checked_sub(1)?;
-        let same_sector = |next: &Cell| ((next.x ^ cell.x) | (next.y ^ cell.y)) >> 4 == 0;
-        let nearer =
-            |&next: &Cell| self.reached.contains(next) && self.second_bit.contains(next) == (self.distance & 2 != 0);
-        let choices = SIDES.into_iter().map(|side| cell.offset(side)).filter(same_sector).filter(nearer);
+        let ring = &self.rings[self.distance % 3];
+        let nearer = |&next: &Cell| ((next.x ^ cell.x) | (next.y ^ cell.y)) >> 4 == 0 && ring.contains(next);
+        let choices = SIDES.into_iter().map(|side| cell.offset(side)).filter(nearer);
         choices.min_by_key(|next| next.centre().distance_squared(hint).to_bits())
     }
 }
