@@ -139,6 +139,16 @@ impl<'a> ActionTracker<'a> {
         self.call.arg(index, self.reader, &Scope { locals: self.blackboard, ..Scope::new(self.agent(), self.context) })
     }
 
+    /// The same, for a parameter that is [read for each](warband_expr::Accepts::Each) of several entities.
+    #[inline]
+    pub fn arg_for(&self, index: usize, it: Entity) -> Value {
+        self.call.arg(
+            index,
+            self.reader,
+            &Scope { agent: self.agent(), context: self.context, it, locals: self.blackboard },
+        )
+    }
+
     /// Seconds since this call started.
     #[inline]
     pub fn elapsed(&self) -> f32 {

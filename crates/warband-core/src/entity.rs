@@ -34,6 +34,12 @@ impl Entity {
         self.0 < MADE
     }
 
+    /// Whether the engine [made](Self::made) this entity.
+    #[inline]
+    pub const fn is_made(self) -> bool {
+        self.0 & NAMED == MADE
+    }
+
     /// The row of this entity in a column. Ids that are not the game's lie past the end of every column.
     #[inline]
     pub const fn index(self) -> usize {

@@ -31,6 +31,7 @@ impl<'p, 'n> Checker<'p, 'n> {
     }
 
     pub(crate) fn text(&mut self, text: &str, wanted: &Accepts) -> Checked {
+        self.aggregates += usize::from(matches!(wanted, Accepts::Each(_)));
         self.accept(&parse(text)?, wanted)
     }
 

@@ -52,6 +52,8 @@ pub struct Reader<'a> {
     pub sources: &'a [&'a dyn Source],
     /// The sources again, by the same numbers, for those that need each other's own types.
     pub concrete: &'a [&'a (dyn std::any::Any + Sync)],
+    /// What [stands in](Source::stand_in) for the game, for the entities that the engine has made.
+    pub stand_in: Option<&'a dyn Source>,
     /// The tick.
     pub now: Tick,
     /// Ticks a second.
@@ -63,7 +65,15 @@ pub struct Reader<'a> {
 impl<'a> Reader<'a> {
     /// A reader at tick 0, with seed 0 and the default rate.
     pub fn new(program: &'a Program, sources: &'a [&'a dyn Source]) -> Self {
-        Self { program, sources, concrete: &[], now: 0, rate: TickRate::default(), seed: Random::new(0) }
+        Self {
+            program,
+            sources,
+            concrete: &[],
+            stand_in: None,
+            now: 0,
+            rate: TickRate::default(),
+            seed: Random::new(0),
+        }
     }
 
     /// The random number of this agent, tick and purpose.
@@ -81,7 +91,17 @@ impl<'a> Reader<'a> {
     /// An attribute of an entity.
     #[inline]
     pub fn attribute(&self, address: Address, of: Entity) -> Value {
-        self.source(address).attribute(address.index, of, self)
+        match self.stand_in {
+            Some(stand_in) if of.is_made() && address.source == 0 => stand_in.stand_in(address, of, self),
+            _ => self.source(address).attribute(address.index, of, self),
+        }
+    }
+
+    /// Whether an attribute of these entities must be read one at a time by [`attribute`](Self::attribute), because
+    /// some have no row in the game's columns and batches.
+    #[inline]
+    pub fn has_stand_ins(&self, address: Address, of: &[Entity]) -> bool {
+        self.stand_in.is_some() && address.source == 0 && of.iter().fold(false, |any, entity| any | entity.is_made())
     }
 
     /// Where an entity is.

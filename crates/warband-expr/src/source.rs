@@ -1,6 +1,6 @@
 use warband_core::{Entity, Value, Vec2};
 
-use crate::{Contexts, Query, Reader};
+use crate::{Address, Contexts, Query, Reader};
 
 /// An attribute of every entity, borrowed as the game stores it and indexed by [`Entity::index`].
 #[derive(Clone, Copy, Debug)]
@@ -72,6 +72,11 @@ pub trait Source: Sync {
 
     /// Any input, but for attributes if [`attribute`](Self::attribute) is implemented.
     fn input(&self, index: u32, args: &[Value], reader: &Reader<'_>) -> Value {
+        Value::Missing
+    }
+
+    /// One of the game's attributes, of an entity that the engine has made and the game does not know.
+    fn stand_in(&self, attribute: Address, of: Entity, reader: &Reader<'_>) -> Value {
         Value::Missing
     }
 

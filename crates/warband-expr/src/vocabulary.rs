@@ -34,6 +34,8 @@ impl Word {
 pub enum Accepts {
     /// An expression of this type. An id serves as a position, and a boolean as a number.
     Value(Type),
+    /// An expression of this type that a handler reads for each of several entities, which it calls `it`.
+    Each(Type),
     /// An expression of any type.
     Any,
     /// A name of this category, such as `tag`, which is checked if the [vocabulary lists it](Vocabulary::list).
@@ -50,7 +52,7 @@ impl Accepts {
     /// The type of the value, if it is fixed.
     pub fn type_of(&self) -> Option<Type> {
         match self {
-            Self::Value(ty) => Some(*ty),
+            Self::Value(ty) | Self::Each(ty) => Some(*ty),
             Self::Any => None,
             Self::Name(_) => Some(Type::Id),
         }
