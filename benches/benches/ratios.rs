@@ -3,5 +3,6 @@
 use warband_benches::compare::Filter;
 
 fn main() {
-    let _filter = Filter::from_args();
+    let filter = Filter::from_args();
+    warband_benches::routes::run(&filter);
 }

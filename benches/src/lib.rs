@@ -1,3 +1,4 @@
 //! Workloads and baselines, shared by the ratio benchmarks, the Criterion benchmarks and the peers.
 
 pub mod compare;
+pub mod routes;

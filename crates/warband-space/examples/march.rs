@@ -13,7 +13,8 @@ use warband_space::{
 
 const TICKS: u64 = 300;
 const SQUAD: u64 = 25;
-const INFLUENCE_PERIOD: usize = 15;
+/// The ticks in which every agent looks for targets and stamps its influence once.
+const PERIOD: usize = 15;
 
 struct Agent {
     body: Body,
@@ -65,7 +66,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut agents: Vec<Agent> = (0..count).filter_map(|id| recruit(&grid, id)).collect();
     let (mut navigator, mut requests) = (Navigator::default(), Requests::default());
     let (mut index, mut near, mut busy_ticks) = (Neighbours::new(), Vec::new(), 0);
-    let mut influence = InfluenceMap::new(grid.foot(), 8, INFLUENCE_PERIOD as u32);
+    let mut influence = InfluenceMap::new(grid.foot(), 8, PERIOD as u32);
     let presence = influence.add_layer("presence", Spread::default());
 
     for tick in 0..TICKS {
@@ -79,9 +80,12 @@ fn main() -> Result<(), Box<dyn Error>> {
         });
         timings.time("separate", || {
             for (id, Agent { body, wish, .. }) in (0..).zip(&mut agents) {
-                index.nearest(body.position, 1.0, 6, 1, |_| true, &mut near);
-                *wish = Separation::default().steer(Entity(id), body.position, *wish, &near);
+                *wish = Separation::default().steer_among(Entity(id), body.position, *wish, &index, 1);
             }
+        });
+        timings.time("find targets", || {
+            let due = agents.iter().skip(tick as usize % PERIOD).step_by(PERIOD);
+            due.for_each(|it| index.nearest(it.body.position, 12.0, 8, 1, |_| true, &mut near));
         });
         timings.time("move", || {
             agents
@@ -90,7 +94,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         });
         timings.time("find routes", || navigator.update(&grid, [&mut requests]));
         timings.time("influence", || {
-            let due = agents.iter().skip(tick as usize % INFLUENCE_PERIOD).step_by(INFLUENCE_PERIOD);
+            let due = agents.iter().skip(tick as usize % PERIOD).step_by(PERIOD);
             due.for_each(|it| influence.stamp(presence, it.body.position, 1.0));
             influence.update(grid.foot());
         });

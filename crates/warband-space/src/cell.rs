@@ -25,8 +25,13 @@ impl Cell {
     /// The cell that holds a point. Missing and very distant points give a cell outside every map.
     #[inline]
     pub fn at(point: Vec2) -> Self {
-        const FAR: i32 = 1 << 24;
-        let floor = |v: f32| if v.abs() < FAR as f32 { v as i32 - i32::from((v as i32 as f32) > v) } else { -FAR };
+        const FAR: i32 = 1 << 22;
+        // Adding this leaves the nearest whole number in the low bits, far more cheaply than a cast that must saturate.
+        const SHIFT: f32 = (3 * FAR) as f32;
+        let floor = |v: f32| {
+            let shifted = if v.abs() < FAR as f32 { v } else { -FAR as f32 } + SHIFT;
+            shifted.to_bits() as i32 - SHIFT.to_bits() as i32 - i32::from(shifted - SHIFT > v)
+        };
         Self::new(floor(point.x), floor(point.y))
     }
 

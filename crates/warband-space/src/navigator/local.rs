@@ -52,16 +52,17 @@ impl Corridor {
         self.round_obstacles(surface, from, exit)
     }
 
+    /// Whether the line keeps to the route's patches, in their order.
     fn holds_line(&self, surface: &Surface, from: Vec2, to: Vec2) -> bool {
-        let on_route = |patch| self.gates[..self.length].iter().any(|gate| gate.to == patch);
+        let mut ahead = self.gates[..self.length].iter().map(|gate| gate.to);
         let (mut sector, mut shape) = (self.start.sector(), &surface.patch(self.start).shape);
         trace(from, to, |cell| {
             if surface.sector_at(cell) == sector && shape.contains(cell) {
                 return true;
             }
-            let Some(patch) = surface.patch_at(cell).filter(|&patch| on_route(patch)) else { return false };
-            (sector, shape) = (patch.sector(), &surface.patch(patch).shape);
-            true
+            let entered = ahead
+                .find(|&patch| patch.sector() == surface.sector_at(cell) && surface.patch(patch).shape.contains(cell));
+            entered.inspect(|&patch| (sector, shape) = (patch.sector(), &surface.patch(patch).shape)).is_some()
         })
     }
 
@@ -70,7 +71,8 @@ impl Corridor {
         let gate = self.gates[..self.length].first();
         let targets = gate.map_or_else(|| Shape::of([Cell::at(exit)]), |gate| Shape::of(gate.cells()));
         let mut cell = Cell::at(from);
-        let mut flow = Flow::towards(targets, &surface.patch(self.start).shape, cell);
+        let shape = &surface.patch(self.start).shape;
+        let mut flow = Flow::towards(targets, shape, cell);
         let (mut walk, mut length) = ([from; CELLS_AHEAD], 0);
         while length < CELLS_AHEAD {
             let next = flow.descend(cell, exit);
@@ -82,10 +84,16 @@ impl Corridor {
                 break;
             }
         }
+        // Each cell on a line within the patch is nearer to the targets than the last, so every step is progress.
+        let inside = |cell: Cell| surface.sector_at(cell) == self.start.sector() && shape.contains(cell);
+        let sees = |point: Vec2| {
+            let last = Cell::at(point);
+            trace(from, point, |cell| inside(cell) || cell == last)
+        };
         // The first point is in a cell beside this one, and so always visible.
         let (mut visible, mut hidden, mut probe) = (0, length, length - 1);
         while hidden - visible > 1 {
-            *(if self.holds_line(surface, from, walk[probe]) { &mut visible } else { &mut hidden }) = probe;
+            *(if sees(walk[probe]) { &mut visible } else { &mut hidden }) = probe;
             probe = (visible + hidden) / 2;
         }
         walk[visible]

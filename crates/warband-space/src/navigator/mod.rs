@@ -133,8 +133,7 @@ impl Navigator {
             return way_out.map_or(Way::Unreachable, |open| Way::towards(from, open));
         };
         let Some((to, goal)) = self.resolve(surface, here, to) else { return Way::Unreachable };
-        let range = self.config.straight_range;
-        if from.distance_squared(to) <= range * range && is_worth_going_straight(surface, from, to) {
+        if is_worth_going_straight(surface, from, to, self.config.straight_range) {
             return Way::towards(from, to);
         }
         let destination = Destination { class, patch: goal };
@@ -197,12 +196,16 @@ impl Navigator {
     }
 }
 
-/// Whether the line is clear and, where costs differ, crosses nothing dearer than the cheaper of its ends.
+/// Whether the line is short, clear and all of one cost. The dearer the ground, the more a detour may save.
+///
+/// What holds for a line holds for the rest of it, so a walker never goes back and forth between a line and a route.
 #[inline]
-fn is_worth_going_straight(surface: &Surface, from: Vec2, to: Vec2) -> bool {
+fn is_worth_going_straight(surface: &Surface, from: Vec2, to: Vec2, range: f32) -> bool {
     if surface.is_uniform() {
-        return surface.is_clear(from, to);
+        return from.distance_squared(to) <= range * range && surface.is_clear(from, to);
     }
-    let bearable = 1..=surface.cost(Cell::at(from)).min(surface.cost(Cell::at(to)));
-    trace(from, to, |cell| bearable.contains(&surface.cost(cell)))
+    let cost = surface.cost(Cell::at(to));
+    from.distance(to) * f32::from(cost) <= range * f32::from(surface.least_cost())
+        && surface.cost(Cell::at(from)) == cost
+        && trace(from, to, |cell| surface.cost(cell) == cost)
 }

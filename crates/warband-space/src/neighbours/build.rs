@@ -8,8 +8,8 @@ use super::{Axis, Bucket, Neighbour, Neighbours, Node};
 
 /// The entries that a bucket holds on average.
 const LOAD: f64 = 4.0;
-/// A bucket with more entries than this is divided.
-const CROWDED: usize = 48;
+/// A bucket with more entries than this is divided. Queries mark a bucket's entries in the bits of a `u64`.
+const CROWDED: usize = 32;
 
 impl Neighbours {
     /// Replaces the entries with these: id, position and mask. Positions that are NaN or infinite are left out.

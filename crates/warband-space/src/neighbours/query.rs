@@ -16,6 +16,20 @@ impl Neighbours {
         });
     }
 
+    /// Visits at most `most` of the entries that [`Neighbours::within`] would. They tend to be near, and it is quicker
+    /// than finding the nearest.
+    #[inline]
+    pub fn some_within(&self, centre: Vec2, radius: f32, mut most: u32, mask: u64, mut visit: impl FnMut(&Neighbour)) {
+        self.search(centre, radius, if most == 0 { 0 } else { mask }, |entry, _, limit| {
+            visit(entry);
+            most -= 1;
+            if most == 0 {
+                *limit = -1.0;
+            }
+            most > 0
+        });
+    }
+
     /// Replaces `out` with the nearest `count` entries within `radius` that share a bit with `mask` and pass `filter`.
     ///
     /// The nearest comes first, and of two equally near the lower id.
@@ -115,11 +129,15 @@ impl<F: FnMut(&Neighbour, f32, &mut f32) -> bool> Search<'_, F> {
         if bucket.child != 0 {
             return self.node(&nodes[bucket.child as usize]);
         }
-        for entry in &entries[bucket.start as usize..buckets[number + 1].start as usize] {
-            let distance_squared = entry.position.distance_squared(self.centre);
-            if (distance_squared <= self.limit) & (entry.mask & self.mask != 0) {
-                (self.offer)(entry, distance_squared, &mut self.limit);
-            }
+        // Marking the hits first spares a branch that no processor could predict.
+        let held = &entries[bucket.start as usize..buckets[number + 1].start as usize];
+        let (centre, limit, mask) = (self.centre, self.limit, self.mask);
+        let is_hit = |entry: &Neighbour| (entry.position.distance_squared(centre) <= limit) & (entry.mask & mask != 0);
+        let mut hits = held.iter().rev().fold(0_u64, |hits, entry| hits * 2 + u64::from(is_hit(entry)));
+        while hits != 0 && self.limit >= 0.0 {
+            let entry = &held[hits.trailing_zeros() as usize];
+            (self.offer)(entry, entry.position.distance_squared(centre), &mut self.limit);
+            hits &= hits - 1;
         }
     }
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use warband_core::{Entity, Random, Vec2, math};
 
 use super::{direction_or, random_direction, rotated};
-use crate::{Found, Surface};
+use crate::{Found, Neighbours, Surface};
 
 /// Keeps bodies apart. The push is soft: a crowd slows a mover but never stops it, so no doorway locks up.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -29,12 +29,34 @@ impl Separation {
     /// The wish of `me`, bent away from those `near`. The nearest four to six are enough, and may include `me`.
     #[inline]
     pub fn steer(&self, me: Entity, position: Vec2, wish: Vec2, near: &[Found]) -> Vec2 {
+        Self::bend(
+            wish,
+            near.iter().fold(Vec2::ZERO, |sum, other| sum + self.push(me, position, other.id, other.position)),
+        )
+    }
+
+    /// The wish of `me`, bent away from the entries of an index that share a bit with `mask`. It is the quicker way.
+    #[inline]
+    pub fn steer_among(&self, me: Entity, position: Vec2, wish: Vec2, index: &Neighbours, mask: u64) -> Vec2 {
+        /// Only a crush holds more, and then these push hard enough.
+        const MOST: u32 = 16;
+        let mut push = Vec2::ZERO;
+        index.some_within(position, self.radius, MOST, mask, |other| {
+            push += self.push(me, position, other.id, other.position)
+        });
+        Self::bend(wish, push)
+    }
+
+    #[inline]
+    fn bend(wish: Vec2, push: Vec2) -> Vec2 {
         /// The share of its wish that a mover keeps against any push.
         const HEADWAY: f32 = 0.3;
         /// The share of a push from ahead that becomes a step to the side. All pick the same side, so streams form lanes.
         const SIDESTEP: f32 = 0.3;
-        let others = near.iter().filter(|other| other.id != me);
-        let push = others.fold(Vec2::ZERO, |sum, other| sum + self.push(me, position, other)).limited(1.0);
+        if push == Vec2::ZERO {
+            return wish;
+        }
+        let push = push.limited(1.0);
         let speed = wish.length();
         if speed == 0.0 {
             return push;
@@ -46,14 +68,17 @@ impl Separation {
     }
 
     #[inline]
-    fn push(&self, me: Entity, position: Vec2, other: &Found) -> Vec2 {
-        let distance = position.distance(other.position);
+    fn push(&self, me: Entity, position: Vec2, other: Entity, other_position: Vec2) -> Vec2 {
+        if other == me {
+            return Vec2::ZERO;
+        }
+        let distance = position.distance(other_position);
         let force = math::max(1.0 - distance / self.radius, 0.0) * self.strength;
         if distance > 0.0 {
-            return (position - other.position) * (force / distance);
+            return (position - other_position) * (force / distance);
         }
-        let parting = random_direction(Random::new(me.min(other.id).0).with(me.max(other.id).0));
-        parting * if me < other.id { force } else { -force }
+        let parting = random_direction(Random::new(me.min(other).0).with(me.max(other).0));
+        parting * if me < other { force } else { -force }
     }
 }
 

@@ -70,13 +70,18 @@ impl Surface {
     /// Whether a mover may stand in a cell.
     #[inline]
     pub fn is_open(&self, cell: Cell) -> bool {
-        (cell.x as u32) < self.width && (cell.y as u32) < self.height && self.rows.get(cell.y, cell.x)
+        self.contains(cell) && self.rows.get(cell.y, cell.x)
+    }
+
+    #[inline]
+    fn contains(&self, cell: Cell) -> bool {
+        ((cell.x as u32) < self.width) & ((cell.y as u32) < self.height)
     }
 
     /// What crossing a cell costs, or 0 if it is closed.
     #[inline]
     pub fn cost(&self, cell: Cell) -> u8 {
-        if self.area().contains(cell) { self.costs[self.index(cell)] } else { 0 }
+        if self.contains(cell) { self.costs[self.index(cell)] } else { 0 }
     }
 
     /// Whether a mover can go straight from one point to another.
@@ -90,11 +95,18 @@ impl Surface {
     /// A body that a new wall has covered moves towards the nearest open cell instead.
     #[inline]
     pub fn slide(&self, from: Vec2, step: Vec2) -> Vec2 {
-        let (cell, to) = (Cell::at(from), from + step);
-        if Cell::at(to) == cell && self.is_open(cell) { to } else { self.slide_across_cells(from, step) }
+        let to = from + step;
+        let (a, b) = (Cell::at(from), Cell::at(to));
+        if !(self.contains(a) & self.contains(b)) {
+            return self.slide_with_care(from, step);
+        }
+        // Most steps are short and have room, which takes no branch on whether they leave their cell.
+        let open = |x: Cell, y: Cell| self.rows.get(y.y, x.x);
+        let short = (a.x.abs_diff(b.x) | a.y.abs_diff(b.y)) <= 1;
+        if short & open(a, a) & open(a, b) & open(b, a) & open(b, b) { to } else { self.slide_with_care(from, step) }
     }
 
-    fn slide_across_cells(&self, from: Vec2, step: Vec2) -> Vec2 {
+    fn slide_with_care(&self, from: Vec2, step: Vec2) -> Vec2 {
         let step = step.limited((self.width + self.height) as f32);
         if step.is_missing() {
             return from;

@@ -6,6 +6,17 @@ use crate::reference::{Dice, costs_from, restored, seeded_map};
 const MAP: &str = "type octile\nheight 2\nwidth 3\nmap\n.@T\nGSW\n";
 
 #[test]
+fn a_points_cell_is_its_floor() {
+    for n in -40..40 {
+        let edge = (n * n * n) as f32 * 0.5;
+        for v in [edge.next_down(), edge, edge.next_up()] {
+            assert_eq!(Cell::at(Vec2::new(v, -v)), Cell::new(v.floor() as i32, (-v).floor() as i32));
+        }
+    }
+    assert!([f32::NAN, f32::INFINITY, -1e30].iter().all(|&v| Cell::at(Vec2::new(v, 0.0)).x < 0));
+}
+
+#[test]
 fn maps_as_editors_save_them_read_like_clean_ones() {
     let variants = [
         MAP.to_owned(),

@@ -38,6 +38,11 @@ fn queries_equal_brute_force_at_any_scale_and_crowding() {
             within.sort_by_key(|it| (it.0.to_bits(), it.1));
             assert_eq!(within, expected, "seed {seed}");
 
+            let (most, mut some) = (dice.below(20), Vec::new());
+            index
+                .some_within(centre, radius, most, mask, |it| some.push((it.position.distance_squared(centre), it.id)));
+            assert!(some.len() == expected.len().min(most as usize) && some.iter().all(|it| expected.contains(it)));
+
             let count = [0, 1, 8, 32, 33, 100, usize::MAX][dice.below(7) as usize];
             index.nearest(centre, radius, count, mask, |it| it.id.0 % 3 != 0, &mut found);
             let expected = expected.into_iter().filter(|it| it.1.0 % 3 != 0).take(count);

@@ -87,12 +87,13 @@ fn march(door: i32, limits: Limits, bodies: &mut [(Body, Option<Vec2>)], least_t
             let way = goal.map(|goal| trip.way(&navigator, &grid, Class::FOOT, body.position, goal, &mut requests));
             let wish = if let Some(Way::Go { direction, .. }) = way { direction } else { Vec2::ZERO };
             index.nearest(body.position, 1.0, 6, 1, |_| true, &mut near);
-            body.advance(
-                Separation::default().steer(Entity(id), body.position, wish, &near),
-                &limits,
-                Some(grid.foot()),
-                TICK,
-            );
+            let (separation, me, at) = (Separation::default(), Entity(id), body.position);
+            let bent = if id % 4 == 0 {
+                separation.steer(me, at, wish, &near)
+            } else {
+                separation.steer_among(me, at, wish, &index, 1)
+            };
+            body.advance(bent, &limits, Some(grid.foot()), TICK);
             assert!(grid.foot().is_open(Cell::at(body.position)));
             *goal = goal.filter(|goal| goal.distance(body.position) > 2.0);
         }
