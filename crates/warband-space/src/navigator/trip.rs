@@ -17,7 +17,7 @@ pub struct Trip {
 
 impl Trip {
     /// Answers as [`Navigator::way`] does, but asks it only now and then: at the waypoint, before a wall, when the
-    /// destination has moved, and after 16 to 31 calls.
+    /// destination has moved, and after 32 to 63 calls.
     #[inline]
     pub fn way(
         &mut self,
@@ -41,8 +41,8 @@ impl Trip {
         *self = match way {
             // Agents that set out together then ask again on different ticks.
             Way::Go { waypoint, .. } if !to.is_missing() => {
-                let stagger = (from.x.to_bits() ^ from.y.to_bits().rotate_left(16)).wrapping_mul(0x9E37_79B9) >> 28;
-                Self { destination: to, waypoint, trust: 16 + stagger as u8 }
+                let stagger = (from.x.to_bits() ^ from.y.to_bits().rotate_left(16)).wrapping_mul(0x9E37_79B9) >> 27;
+                Self { destination: to, waypoint, trust: 32 + stagger as u8 }
             }
             _ => Self::default(),
         };

@@ -8,7 +8,8 @@ mod shape;
 use warband_core::{Vec2, math};
 
 pub(crate) use bits::Bits;
-pub(crate) use patches::{Gate, Patch, PatchId};
+use patches::Patches;
+pub(crate) use patches::{Gate, PatchId};
 pub use regions::Region;
 pub(crate) use shape::{SECTOR, Shape};
 
@@ -31,7 +32,7 @@ pub struct Surface {
     pub(crate) columns: Bits,
     /// Each open cell's patch within its sector.
     labels: Vec<u8>,
-    sectors: Vec<Vec<Patch>>,
+    sectors: Vec<Patches>,
     region_sizes: Vec<u32>,
     largest: Option<Region>,
 }
@@ -48,7 +49,7 @@ impl Surface {
             rows: Bits::new(height, width),
             columns: Bits::new(width, height),
             labels: vec![0; terrain.len()],
-            sectors: vec![Vec::new(); (width.div_ceil(SECTOR as u32) * height.div_ceil(SECTOR as u32)) as usize],
+            sectors: vec![Patches::new(); (width.div_ceil(SECTOR as u32) * height.div_ceil(SECTOR as u32)) as usize],
             region_sizes: Vec::new(),
             largest: None,
         };

@@ -3,12 +3,17 @@
 //! All of it follows from the present cells alone, so a restored map has the same ids as one that was changed bit by bit.
 
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 use warband_core::Vec2;
 
 use super::shape::{SECTOR, Shape};
 use super::{Region, Surface};
 use crate::cell::SIDES;
 use crate::{Area, Cell};
+
+/// Most sectors are one patch with four gates. Holding those in place saves a search two cache misses a step.
+pub(super) type Patches = SmallVec<[Patch; 1]>;
+type Gates = SmallVec<[Gate; 5]>;
 
 /// A sector's number, then 8 bits for a patch in it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -32,7 +37,7 @@ impl PatchId {
 #[derive(Clone)]
 pub(crate) struct Patch {
     pub(crate) shape: Shape,
-    pub(crate) gates: Vec<Gate>,
+    pub(crate) gates: Gates,
     /// The mean of the cells, which need not lie in one of them.
     pub(crate) centre: Vec2,
     pub(crate) region: Region,
@@ -116,7 +121,7 @@ impl Surface {
             let row = origin.y + y as i32;
             if row < self.height as i32 { self.rows.window(row, origin.x) as u16 } else { 0 }
         }));
-        let mut patches = Vec::new();
+        let mut patches = Patches::new();
         while let Some(seed) = left.cells(origin).next() {
             let cost = self.cost(seed);
             let alike = || Shape::of(left.cells(origin).filter(|&cell| self.cost(cell) == cost));
@@ -128,7 +133,7 @@ impl Surface {
                 (size, sum) = (size + 1, sum.offset((cell.x, cell.y)));
             });
             let centre = Vec2::new(sum.x as f32, sum.y as f32) / f32::from(size) + Vec2::new(0.5, 0.5);
-            patches.push(Patch { shape, gates: Vec::new(), centre, region: Region::UNKNOWN, size, cost });
+            patches.push(Patch { shape, gates: Gates::new(), centre, region: Region::UNKNOWN, size, cost });
             left = left.combine(&shape, |left, taken| left & !taken);
         }
         patches.shrink_to_fit();
@@ -144,8 +149,8 @@ impl Surface {
         }
     }
 
-    fn gates(&self, origin: Cell, shape: &Shape) -> Vec<Gate> {
-        let mut gates: Vec<Gate> = Vec::new();
+    fn gates(&self, origin: Cell, shape: &Shape) -> Gates {
+        let mut gates = Gates::new();
         for (side, (dx, dy)) in (0..).zip(SIDES) {
             let inner = Shape(std::array::from_fn(|y| {
                 let row = shape.0.get(y.wrapping_add_signed(dy as isize)).copied().unwrap_or(0);
