@@ -8,10 +8,12 @@ pub struct Config {
     pub seed: u64,
     /// Ticks a second, from 1 to 1,000. 30 by default.
     pub rate: TickRate,
+    /// The work that finding routes may do in one tick, in patches of the map visited, from 1. 8,000 by default.
+    pub route_work: u32,
 }
 
 impl Default for Config {
     fn default() -> Self {
-        Self { seed: 1, rate: TickRate::default() }
+        Self { seed: 1, rate: TickRate::default(), route_work: 8000 }
     }
 }

@@ -149,6 +149,12 @@ impl<'a> ActionTracker<'a> {
         )
     }
 
+    /// Whether the spec gives an argument for the parameter at `index`, or that has a default.
+    #[inline]
+    pub fn is_given(&self, index: usize) -> bool {
+        self.call.args.exprs().get(index).is_some_and(|&expr| expr != warband_expr::Expr::MISSING)
+    }
+
     /// Seconds since this call started.
     #[inline]
     pub fn elapsed(&self) -> f32 {

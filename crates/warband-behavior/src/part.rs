@@ -91,6 +91,9 @@ pub trait Part: Source + Handlers + Any + Send + Sync {
     /// The second half of its turn: do it.
     fn commit(&mut self, phase: Phase<'_>, post: &mut Post<'_>) {}
 
+    /// Every part has had its last turn, and the game is about to change its world.
+    fn tick_ended(&mut self) {}
+
     /// Adds to what an agent that is deciding may choose. Earlier parts' offers are there already.
     fn offer(&self, slot: Slot, agent: Entity, reader: &Reader<'_>, offers: &mut Offers) {}
 

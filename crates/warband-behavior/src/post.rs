@@ -68,6 +68,14 @@ impl<'a> Post<'a> {
         self.mail.events.push(Event::Notice(Notice { agent, what: what.into(), subject, context }));
     }
 
+    /// A part with a lower number.
+    ///
+    /// # Panics
+    /// If there is no such part.
+    pub fn get<P: Numbered>(&self) -> &P {
+        self.earlier.iter().find_map(|part| (&**part as &dyn Any).downcast_ref()).expect("an earlier part")
+    }
+
     /// Changes a part with a lower number.
     ///
     /// # Panics

@@ -2,8 +2,10 @@
 //!
 //! Games use this through the `warband` crate.
 
+mod adverts;
 mod claims;
 mod ledger;
 
+pub use adverts::{AdvertDef, Adverts};
 pub use claims::{ClaimDef, Claims, Want};
 pub use ledger::{Holder, Purpose};

@@ -1,7 +1,9 @@
 //! What a set of specs holds, and the order in which it is checked and compiled.
 
 mod action;
+mod ground;
 mod kind;
+mod objects;
 
 use std::sync::Arc;
 
@@ -29,6 +31,10 @@ pub struct SpecsDef {
     pub brains: IndexMap<String, KindDef>,
     /// Kinds of thing that choose no actions.
     pub objects: IndexMap<String, KindDef>,
+    /// Lists of positions, for the handler `path`.
+    pub paths: IndexMap<String, Vec<warband_expr::Formula>>,
+    /// Numbers over the map that entities give off, such as threat, control and value.
+    pub influence: IndexMap<String, warband_ground::InfluenceDef>,
 }
 
 /// Checked specs: the shared rules, and each part of an engine that holds nobody yet, in order of number.
@@ -51,6 +57,9 @@ impl SpecsDef {
 
         let mut parts: Vec<Box<dyn Part>> = Vec::new();
         parts.push(Box::new(claims));
+        let adverts = objects::compile(self, &mut rules, problems);
+        parts.push(Box::new(adverts.clone()));
+        ground::compile(self, &mut rules, &mut parts, problems);
 
         if !problems.is_empty() {
             return Err(std::mem::take(problems).into_vec());
@@ -68,6 +77,7 @@ impl SpecsDef {
         kind::declare(self, &mut vocabulary, problems);
         Census::declare(&mut vocabulary);
         Claims::declare(&mut vocabulary);
+        ground::declare(self, &mut vocabulary);
         vocabulary
     }
 }

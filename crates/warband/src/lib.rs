@@ -4,6 +4,8 @@ mod act;
 mod decide;
 mod engine;
 mod error;
+mod ground;
+mod objects;
 mod population;
 mod registry;
 mod report;
@@ -15,6 +17,7 @@ mod tick;
 
 pub use engine::{Engine, Running};
 pub use error::Error;
+pub use objects::Claim;
 pub use registry::{Commands, Registry};
 pub use report::{Command, Report, Start, Stop};
 pub use specs::Specs;
@@ -24,6 +27,7 @@ pub use warband_behavior::{
 };
 pub use warband_core::{Entity, Random, Tick, TickRate, Type, Value, Vec2, math};
 pub use warband_expr::{Accepts, Args, Borrowed, Context, Contexts, Inputs, Key, Lend, Query, Signature, World};
+pub use warband_space as space;
 pub use warband_spec::{Diagnostic, Diagnostics, Overrides, SpecSet};
 
 /// What most games need.
@@ -36,7 +40,8 @@ pub mod def {
     pub use warband_behavior::{BodyDef, CallDef};
     pub use warband_core::{OneOrMany, OrName};
     pub use warband_expr::{BindingDef, ContextsDef, Formula};
-    pub use warband_objects::ClaimDef;
+    pub use warband_ground::{InfluenceDef, MotionDef};
+    pub use warband_objects::{AdvertDef, ClaimDef};
     pub use warband_spec::{ActionDef, KindDef, SpecsDef};
     pub use warband_utility::{ConsiderationDef, CurveDef};
 }

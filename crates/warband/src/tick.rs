@@ -38,6 +38,7 @@ impl State {
         std::mem::swap(&mut output.early_events, &mut self.trackers.events);
         self.act(game, buffers, output);
         self.take_turns(Phase::Conclude, game);
+        self.parts.iter_mut().for_each(|part| part.tick_ended());
         std::mem::swap(&mut output.late_events, &mut self.trackers.events);
         std::mem::swap(&mut output.steering, &mut self.mail.steering);
 

@@ -24,6 +24,12 @@ pub struct KindDef {
     /// What it runs every tick, as an action of priority 1 that has the kind's name.
     #[serde(rename = "do")]
     pub body: Option<BodyDef>,
+    /// The actions that it offers to others, which makes it a SmartObject.
+    pub adverts: warband_core::OneOrMany<warband_objects::AdvertDef>,
+    /// The fetchers that list what it carries or is made of, whose `carried` adverts it is offered.
+    pub carries: warband_core::OneOrMany<warband_expr::ContextsDef>,
+    /// How it moves under the stock motions.
+    pub motion: warband_ground::MotionDef,
 }
 
 impl KindDef {

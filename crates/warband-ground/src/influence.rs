@@ -1,0 +1,241 @@
+//! Influence maps that entities stamp, one for each side.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use warband_behavior::{Census, Handlers, Numbered, Part, Phase, Post, Private, Renumbering, Rules, decode, encode};
+use warband_core::{Entity, Problem, Problems, Scratch, Slot, Tick, Type, Value, Vec2, math};
+use warband_expr::{
+    Accepts, Contexts, Expr, Filtered, Formula, Names, Query, Reader, Scope, Signature, Source, Vocabulary, Word,
+};
+use warband_space::{InfluenceMap, Layer, Spread, Surface};
+
+use crate::land::{footing, spot_params, spots};
+use crate::{Land, Nearby};
+
+const OWN: u32 = 0;
+const RIVAL: u32 = 1;
+const ALL: u32 = 2;
+
+/// A number over the map, such as threat, control or value, that entities give off. Each side has its own.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct InfluenceDef {
+    /// The tag of those that give it off.
+    pub from: String,
+    /// How much each gives off. 1 by default.
+    pub amount: Formula,
+    /// The share that reaches the next block, from 0 to 1. 0.8 by default.
+    pub spread: f32,
+    /// The share that fades in each period, from 0 to 1. 0.1 by default.
+    pub decay: f32,
+    /// The side of a block, in cells, from 1. 8 by default.
+    pub block: u16,
+    /// Seconds in which every source is stamped once and it spreads by one block. 1 by default.
+    pub period: f32,
+}
+
+impl Default for InfluenceDef {
+    fn default() -> Self {
+        let Spread { spread, decay } = Spread::default();
+        Self { from: String::new(), amount: 1.0.into(), spread, decay, block: 8, period: 1.0 }
+    }
+}
+
+struct Rule {
+    name: Entity,
+    from: Entity,
+    amount: Expr,
+    spread: Spread,
+    /// The side of a block and the period, which a map keeps for life.
+    scale: (u16, Tick),
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Sheet {
+    scale: (u16, Tick),
+    map: InfluenceMap,
+    layers: BTreeMap<Entity, Layer>,
+}
+
+struct Stamp {
+    rule: usize,
+    side: Entity,
+    at: Vec2,
+    amount: f32,
+}
+
+/// The part that keeps influence maps. It needs a map.
+#[derive(Clone, Default)]
+pub struct Influences {
+    rules: Arc<Vec<Rule>>,
+    sheets: BTreeMap<Entity, Sheet>,
+    stamps: Scratch<Private<Vec<Stamp>>>,
+}
+
+impl Influences {
+    /// Adds the inputs `influence`, `rival_influence` and `total_influence`, and the fetcher `front`.
+    pub fn declare(defs: &IndexMap<String, InfluenceDef>, vocabulary: &mut Vocabulary) {
+        vocabulary.list("influence", defs.keys().map(String::as_str));
+        for (name, index) in [("influence", OWN), ("rival_influence", RIVAL), ("total_influence", ALL)] {
+            vocabulary.stock(Word::Input, name, Signature::attribute(Self::SOURCE, index, Type::Number), |signature| {
+                signature.param("name", Accepts::name("influence")).param("place", Type::Position);
+            });
+        }
+        vocabulary.stock(Word::Fetcher, "front", Signature::new(Self::SOURCE, 0), |signature| {
+            spot_params(signature, 128.0).param("influence", Accepts::name("influence"));
+        });
+    }
+
+    /// Checks the definitions.
+    pub fn compile(defs: &IndexMap<String, InfluenceDef>, rules: &mut Rules, problems: &mut Problems) -> Self {
+        let mut compile = |name: &str, def: &InfluenceDef, problems: &mut Problems| {
+            if def.block == 0 {
+                problems.report_at("block", Problem::new("`block` must be 1 or more"));
+            }
+            Rule {
+                name: rules.program.name(name),
+                from: problems.take("from", rules.program.vocabulary().name("tag", &def.from)).unwrap_or_default(),
+                amount: rules.program.compile("amount", &def.amount, Type::Number, Names::AGENT, problems),
+                spread: Spread {
+                    spread: problems.in_range("spread", def.spread, 0.0, 1.0),
+                    decay: problems.in_range("decay", def.decay, 0.0, 1.0),
+                },
+                scale: (def.block, rules.ticks("period", def.period, problems).max(1)),
+            }
+        };
+        let all = defs.iter().map(|(name, def)| problems.at(name, |problems| compile(name, def, problems)));
+        Self { rules: Arc::new(all.collect()), ..Self::default() }
+    }
+
+    /// Forgets everything, as when the map is replaced.
+    pub fn clear(&mut self) {
+        self.sheets.clear();
+    }
+
+    /// The names of the influences, each with the side of its blocks in cells.
+    pub fn names(&self) -> impl Iterator<Item = (Entity, u16)> + '_ {
+        self.rules.iter().map(|rule| (rule.name, rule.scale.0))
+    }
+
+    /// Each side's influence of this [name](Entity::named) at a point, in order of side.
+    pub fn at(&self, name: Entity, point: Vec2) -> impl Iterator<Item = (Entity, f32)> + '_ {
+        self.sheets
+            .get(&name)
+            .into_iter()
+            .flat_map(move |sheet| sheet.layers.iter().map(move |(&side, &layer)| (side, sheet.map.get(layer, point))))
+    }
+
+    fn update(&mut self, surface: &Surface) {
+        for rule in self.rules.iter() {
+            let (block, period) = rule.scale;
+            let fresh =
+                || Sheet { scale: rule.scale, map: InfluenceMap::new(surface, block, period), layers: BTreeMap::new() };
+            self.sheets.entry(rule.name).or_insert_with(fresh);
+        }
+        for Stamp { rule, side, at, amount } in self.stamps.get_mut().drain(..) {
+            let Rule { name, spread, .. } = self.rules[rule];
+            if let Some(Sheet { map, layers, .. }) = self.sheets.get_mut(&name) {
+                let layer = *layers.entry(side).or_insert_with(|| map.add_layer(&side.to_string(), spread));
+                map.stamp(layer, at, amount);
+            }
+        }
+        self.sheets.values_mut().for_each(|sheet| sheet.map.update(surface));
+    }
+}
+
+impl Numbered for Influences {
+    const SOURCE: u8 = 8;
+}
+
+impl Source for Influences {
+    fn input(&self, index: u32, args: &[Value], reader: &Reader<'_>) -> Value {
+        let (own, name, place) = (Nearby::of(reader).side(args[0].id(), reader), args[1].id(), args[2].position());
+        let value = match (index, self.sheets.get(&name)) {
+            _ if place.is_missing() || Land::of(reader).grid().is_none() => f32::NAN,
+            (OWN, sheet) => sheet.and_then(|sheet| Some(sheet.map.get(*sheet.layers.get(&own)?, place))).unwrap_or(0.0),
+            (RIVAL, _) => {
+                self.at(name, place).filter(|&(side, _)| side != own).map(|(_, value)| value).fold(0.0, math::max)
+            }
+            _ => self.at(name, place).fold(0.0, |sum, (_, value)| sum + value),
+        };
+        value.into()
+    }
+
+    fn fetch(&self, _: u32, query: &Query<'_>, out: &mut Contexts) -> Filtered {
+        let (reader, mut found) = (query.reader(), Vec::new());
+        let own = Nearby::of(reader).side(query.agent(), reader);
+        if let (Some(grid), Some(sheet)) = (Land::of(reader).grid(), self.sheets.get(&query.args().at(3).id()))
+            && let Some(&ours) = sheet.layers.get(&own)
+        {
+            let (from, spots) = (footing(grid.foot(), query.centre()), spots(query, 256.0 * f32::from(sheet.scale.0)));
+            for (_, &theirs) in sheet.layers.iter().filter(|&(&side, _)| side != own) {
+                sheet.map.front_line(grid.foot(), [ours, theirs], from, &spots, &mut found);
+                out.extend(found.iter().copied());
+            }
+        }
+        Filtered::No
+    }
+}
+
+impl Handlers for Influences {}
+
+impl Part for Influences {
+    fn name(&self) -> &'static str {
+        "influence"
+    }
+
+    fn number(&self) -> u8 {
+        Self::SOURCE
+    }
+
+    fn copy(&self) -> Box<dyn Part> {
+        Box::new(self.clone())
+    }
+
+    fn save(&self) -> Vec<u8> {
+        encode(&self.sheets)
+    }
+
+    fn restore(&mut self, saved: &[u8], _: &Renumbering, _: &mut Post<'_>) -> Result<(), String> {
+        let mut sheets: BTreeMap<Entity, Sheet> = decode(saved)?;
+        for rule in self.rules.iter() {
+            if let Some(mut sheet) = sheets.remove(&rule.name).filter(|sheet| sheet.scale == rule.scale) {
+                sheet.layers.keys().for_each(|side| _ = sheet.map.add_layer(&side.to_string(), rule.spread));
+                self.sheets.insert(rule.name, sheet);
+            }
+        }
+        Ok(())
+    }
+
+    fn is_active(&self) -> bool {
+        !self.rules.is_empty()
+    }
+
+    fn study(&self, phase: Phase<'_>, reader: &Reader<'_>) {
+        if !matches!(phase, Phase::Orient) || Land::of(reader).grid().is_none() {
+            return;
+        }
+        let (census, nearby, mut stamps) = (Census::of(reader), Nearby::of(reader), self.stamps.lock());
+        for (index, rule) in self.rules.iter().enumerate() {
+            let period = rule.scale.1;
+            let due = (reader.now % period..census.roster().entities().len() as u32).step_by(period as usize).map(Slot);
+            let sources = due.filter(|&slot| census.kind(slot).has_tag(rule.from)).map(|slot| census.entity(slot));
+            stamps.extend(sources.map(|source| Stamp {
+                rule: index,
+                side: nearby.side(source, reader),
+                at: reader.position_of(source),
+                amount: reader.number(rule.amount, &Scope::of(source)),
+            }));
+        }
+    }
+
+    fn commit(&mut self, phase: Phase<'_>, post: &mut Post<'_>) {
+        if let (Phase::Orient, Some(grid)) = (phase, post.get::<Land>().grid()) {
+            self.update(grid.foot());
+        }
+    }
+}

@@ -1,0 +1,210 @@
+//! Stock motions: handlers that set an agent moving or looking, which then goes on every tick in the background.
+
+mod def;
+mod handlers;
+mod mover;
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use warband_behavior::{Census, Intents, Numbered, Part, Phase, Post, Renumbering, decode, encode};
+use warband_core::{Entity, Scratch, Slot, Type, Value, Vec2, parallel};
+use warband_expr::{Reader, Signature, Source, Vocabulary, Word};
+use warband_space::{Navigator, NavigatorConfig, Requests, Trip, Way};
+
+pub use self::def::MotionDef;
+use self::def::Profile;
+use self::handlers::Intent;
+use self::mover::{Mover, Stride, Strides};
+use crate::{Land, Nearby};
+
+const VELOCITY: u32 = 0;
+const FACING: u32 = 1;
+
+/// The fewest movers that are worth a thread.
+const LEAST_SHARE: usize = 256;
+
+/// The part that steers agents along routes, round each other and round walls.
+#[derive(Clone, Default)]
+pub struct Motion {
+    /// By kind.
+    profiles: Arc<Vec<Profile>>,
+    paths: Arc<def::Paths>,
+    /// The input `velocity`, which may be the game's.
+    velocity: Option<warband_expr::Address>,
+    state: State,
+    /// By slot: whether the mover has anything to do.
+    is_busy: Vec<bool>,
+    busy: usize,
+    strides: Scratch<Vec<Strides>>,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct State {
+    /// By slot, as far as the last that has moved.
+    movers: Vec<Mover>,
+    navigator: Navigator,
+}
+
+impl Motion {
+    /// Adds the motions' handlers, and the inputs `velocity` and `facing`.
+    pub fn declare<'a>(paths: impl IntoIterator<Item = &'a str>, vocabulary: &mut Vocabulary) {
+        for (name, index) in [("velocity", VELOCITY), ("facing", FACING)] {
+            vocabulary.stock(Word::Input, name, Signature::attribute(Self::SOURCE, index, Type::Position), |_| {});
+        }
+        vocabulary.list("path", paths);
+        handlers::declare(vocabulary);
+    }
+
+    /// Forgets every route, as when the map is replaced. `route_work` is the budget of a tick.
+    pub fn forget_routes(&mut self, route_work: u32) {
+        self.state.navigator = Navigator::new(NavigatorConfig { budget: route_work, ..NavigatorConfig::default() });
+        self.state.movers.iter_mut().for_each(|mover| mover.trip = Trip::default());
+    }
+
+    /// The points by which an agent at `from` is heading for its destination, as far as its route is known.
+    pub fn route(&self, slot: Slot, mut from: Vec2, census: &Census, land: &Land) -> Vec<Vec2> {
+        const MAX_POINTS: usize = 256;
+        let Some(to) = self.state.movers.get(slot.index()).and_then(Mover::destination) else { return Vec::new() };
+        let Some(grid) = land.grid() else { return vec![to] };
+        let (class, requests) = (land.class(census.kind_id(slot)), &mut Requests::default());
+        let next = || match self.state.navigator.way(grid, class, from, to, requests) {
+            Way::Go { waypoint, .. } if waypoint != from => Some(waypoint).inspect(|&waypoint| from = waypoint),
+            _ => None,
+        };
+        std::iter::from_fn(next).take(MAX_POINTS).collect()
+    }
+
+    fn mover(&self, agent: Entity, census: &Census) -> Option<&Mover> {
+        self.state.movers.get(census.slot(agent)?.index())
+    }
+
+    fn set_busy(&mut self, slot: Slot, is_busy: bool) {
+        self.is_busy.resize(self.state.movers.len(), false);
+        self.busy = self.busy + usize::from(is_busy) - usize::from(self.is_busy[slot.index()]);
+        self.is_busy[slot.index()] = is_busy;
+    }
+
+    fn advance(&mut self, post: &mut Post<'_>) {
+        let (land, State { movers, navigator }) = (post.get::<Land>(), &mut self.state);
+        let Some(index) = post.get::<Nearby>().built_index() else { return };
+        let rate = post.rules().config.rate;
+        let stride = Stride {
+            census: post.census,
+            land,
+            index,
+            navigator,
+            profiles: &self.profiles,
+            now: post.now,
+            rate,
+            seed: post.seed,
+        };
+        let (shares, is_busy) = (parallel::shares(self.busy, LEAST_SHARE), &self.is_busy);
+        let mut all = std::mem::take(&mut *self.strides);
+        all.resize_with(shares.max(all.len()), Strides::default);
+        parallel::zip(movers, &mut all[..shares], &|slots, movers, strides| {
+            for (slot, mover) in slots.zip(movers).filter(|&(slot, _)| is_busy[slot]) {
+                mover.advance(Slot(slot as u32), &stride, strides);
+            }
+        });
+        if let Some(grid) = land.grid() {
+            navigator.update(grid, all.iter_mut().map(|strides| &mut strides.routes));
+        }
+        for strides in &mut all {
+            post.mail.steering.append(&mut strides.steering);
+            post.mail.requests.append(&mut strides.requests);
+            strides.resting.drain(..).for_each(|slot| self.set_busy(slot, false));
+        }
+        *self.strides = all;
+    }
+}
+
+impl Numbered for Motion {
+    const SOURCE: u8 = 7;
+}
+
+impl Source for Motion {
+    fn attribute(&self, index: u32, of: Entity, reader: &Reader<'_>) -> Value {
+        let Some(slot) = Census::of(reader).slot(of) else { return Value::Missing };
+        let resting = Mover::default();
+        let mover = self.state.movers.get(slot.index()).unwrap_or(&resting);
+        if index == VELOCITY { mover.velocity.into() } else { mover.facing.into() }
+    }
+}
+
+impl Part for Motion {
+    fn name(&self) -> &'static str {
+        "motion"
+    }
+
+    fn number(&self) -> u8 {
+        Self::SOURCE
+    }
+
+    fn copy(&self) -> Box<dyn Part> {
+        Box::new(self.clone())
+    }
+
+    fn save(&self) -> Vec<u8> {
+        encode(&self.state)
+    }
+
+    fn restore(&mut self, saved: &[u8], renumbering: &Renumbering, post: &mut Post<'_>) -> Result<(), String> {
+        self.state = decode(saved)?;
+        for index in 0..self.state.movers.len() {
+            let (slot, mover) = (Slot(index as u32), &mut self.state.movers[index]);
+            mover.renumber(renumbering);
+            let is_busy = mover.is_busy() && post.census.entity(slot) != Entity::NONE;
+            self.set_busy(slot, is_busy);
+        }
+        Ok(())
+    }
+
+    fn save_one(&self, slot: Slot, _: Entity) -> Vec<u8> {
+        encode(&self.state.movers.get(slot.index()))
+    }
+
+    fn inspect(&self, slot: Slot, _: Entity, _: &Reader<'_>) -> serde_json::Value {
+        let mover = self.state.movers.get(slot.index()).filter(|mover| mover.is_busy());
+        mover
+            .map(
+                |mover| json!({"destination": mover.destination(), "velocity": mover.velocity, "facing": mover.facing}),
+            )
+            .into()
+    }
+
+    fn is_active(&self) -> bool {
+        self.busy > 0
+    }
+
+    fn despawned(&mut self, slot: Slot, _: Entity, _: &mut Post<'_>) {
+        if let Some(mover) = self.state.movers.get_mut(slot.index()) {
+            *mover = Mover::default();
+            self.set_busy(slot, false);
+        }
+    }
+
+    fn study(&self, phase: Phase<'_>, reader: &Reader<'_>) {
+        if matches!(phase, Phase::Conclude) {
+            Nearby::of(reader).index(reader);
+        }
+    }
+
+    fn commit(&mut self, phase: Phase<'_>, post: &mut Post<'_>) {
+        if matches!(phase, Phase::Conclude) {
+            self.advance(post);
+        }
+    }
+
+    fn obey(&mut self, intents: &mut Intents, post: &mut Post<'_>) {
+        for (ticket, intent) in intents.list::<(warband_behavior::Ticket, Intent)>().drain(..) {
+            let Some(slot) = post.census.slot(ticket.agent) else { continue };
+            let movers = &mut self.state.movers;
+            movers.resize_with(movers.len().max(slot.index() + 1), Mover::default);
+            movers[slot.index()].obey(ticket, intent, post.now);
+            let is_busy = movers[slot.index()].is_busy();
+            self.set_busy(slot, is_busy);
+        }
+    }
+}

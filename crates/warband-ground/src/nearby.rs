@@ -1,0 +1,299 @@
+//! Who is near: the spatial index, and the fetchers over it.
+
+mod index;
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, OnceLock};
+
+use hashbrown::HashMap;
+use warband_behavior::{Census, Handlers, KindId, Numbered, Part, Phase, Post, Private, Renumbering, Rules};
+use warband_core::{Entity, Scratch, Slot, Type, Value, Vec2};
+use warband_expr::{Accepts, Address, Contexts, Filtered, Query, Reader, Signature, Source, Vocabulary, Word};
+use warband_space::{Found, Neighbour};
+
+use self::index::TAG_BITS;
+pub(crate) use self::index::{CROWDS, Index};
+use crate::Land;
+
+const WITHIN: u32 = 0;
+const STRANGERS: u32 = 1;
+const IN_VIEW: u32 = 2;
+const BY_TAG: u32 = 3;
+
+/// With no more entities of a tag than this, measuring each beats searching among everything else.
+const FEW: usize = 24;
+
+/// Whom a search is for.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Among {
+    /// Only those with this tag, unless it is [`Entity::NONE`].
+    pub tag: Entity,
+    /// Only those that have a `side` other than this one, if it is given.
+    pub not_side: Option<Entity>,
+    /// Not this entity.
+    pub except: Entity,
+}
+
+#[derive(Default)]
+struct Tag {
+    bit: u64,
+    /// Whether no other tag has its bit.
+    is_exact: bool,
+    kinds: Vec<KindId>,
+}
+
+#[derive(Default)]
+struct Tables {
+    tags: HashMap<Entity, Tag>,
+    /// By kind.
+    masks: Vec<u64>,
+    side: Option<Address>,
+}
+
+/// The part that finds the game's entities by place and by tag. Its index is built when a tick first needs it.
+#[derive(Clone, Default)]
+pub struct Nearby {
+    tables: Arc<Tables>,
+    /// By kind.
+    members: Vec<BTreeSet<Slot>>,
+    index: Scratch<OnceLock<Index>>,
+    spare: Scratch<Private<Index>>,
+}
+
+impl Nearby {
+    /// Adds the fetchers `within`, `strangers`, `in_view` and `by_tag`.
+    pub fn declare(vocabulary: &mut Vocabulary) {
+        for (name, index) in [("within", WITHIN), ("strangers", STRANGERS), ("in_view", IN_VIEW)] {
+            vocabulary.stock(Word::Fetcher, name, Signature::new(Self::SOURCE, index), |signature| {
+                signature.optional("range", Type::Number, f32::INFINITY).optional(
+                    "tag",
+                    Accepts::name("tag"),
+                    Value::Missing,
+                );
+            });
+        }
+        vocabulary.stock(Word::Fetcher, "by_tag", Signature::new(Self::SOURCE, BY_TAG), |signature| {
+            signature.param("tag", Accepts::name("tag"));
+        });
+    }
+
+    /// Nobody yet. The kinds in `crowding` are those that keep their distance from each other.
+    pub fn new(rules: &Rules, crowding: impl IntoIterator<Item = KindId>) -> Self {
+        let mut tags = indexmap::IndexMap::<Entity, Vec<KindId>>::new();
+        for (id, kind) in (0..).map(KindId).zip(&rules.kinds) {
+            for &tag in &kind.tags {
+                let kinds = tags.entry(tag).or_default();
+                kinds.extend(Some(id).filter(|id| kinds.last() != Some(id)));
+            }
+        }
+        let (count, mut masks) = (tags.len(), vec![0; rules.kinds.len()]);
+        let tag = |(index, (name, kinds)): (usize, (Entity, Vec<KindId>))| {
+            let bit = 1 << (index % TAG_BITS);
+            kinds.iter().for_each(|kind| masks[kind.index()] |= bit);
+            (name, Tag { bit, is_exact: index < TAG_BITS && index + TAG_BITS >= count, kinds })
+        };
+        let tags = tags.into_iter().enumerate().map(tag).collect();
+        crowding.into_iter().for_each(|kind| masks[kind.index()] |= CROWDS);
+        let side = rules.program.vocabulary().get(Word::Input, "side").filter(|side| side.params.len() == 1);
+        let side = side.filter(|side| side.gives.as_ref().and_then(Accepts::type_of) == Some(Type::Id));
+        let tables = Arc::new(Tables { tags, masks, side: side.map(|side| side.address) });
+        Self { tables, members: vec![BTreeSet::new(); rules.kinds.len()], ..Self::default() }
+    }
+
+    /// An entity's `side`, or [`Entity::NONE`].
+    #[inline]
+    pub fn side(&self, entity: Entity, reader: &Reader<'_>) -> Entity {
+        self.tables.side.map_or(Entity::NONE, |side| reader.attribute(side, entity).id())
+    }
+
+    /// The slots of everything with a tag, by kind and then in order.
+    pub fn tagged(&self, tag: Entity) -> impl Iterator<Item = Slot> + '_ {
+        self.kinds_with(tag).flatten().copied()
+    }
+
+    /// Replaces `out` with the game's entities within `radius` of `centre` that `among` and `filter` let through.
+    /// With `nearest`, they are that many at most, nearest first and then by id.
+    #[inline]
+    pub fn find(
+        &self,
+        reader: &Reader<'_>,
+        (centre, radius): (Vec2, f32),
+        nearest: Option<usize>,
+        among: Among,
+        mut filter: impl FnMut(Entity, Vec2) -> bool,
+        out: &mut Vec<Found>,
+    ) {
+        out.clear();
+        let tag = self.tables.tags.get(&among.tag);
+        let tagged =
+            if among.tag == Entity::NONE { usize::MAX } else { self.kinds_with(among.tag).map(BTreeSet::len).sum() };
+        let is_stranger =
+            |id| among.not_side.is_none_or(|own| self.side(id, reader).some().is_some_and(|side| side != own));
+        if tagged <= FEW {
+            let all = self.tagged(among.tag).map(|slot| Census::of(reader).entity(slot)).filter(|id| id.is_games());
+            let found = all.map(|id| (id, reader.position_of(id)));
+            let found =
+                found.map(|(id, position)| Found { id, position, distance_squared: position.distance_squared(centre) });
+            let is_near = |found: &Found| radius >= 0.0 && found.distance_squared <= radius * radius;
+            out.extend(
+                found.filter(|it| {
+                    is_near(it) && it.id != among.except && is_stranger(it.id) && filter(it.id, it.position)
+                }),
+            );
+            if let Some(count) = nearest {
+                out.sort_unstable_by_key(|found| (found.distance_squared.to_bits(), found.id));
+                out.truncate(count);
+            }
+            return;
+        }
+        let index = self.index(reader);
+        let (tag_bits, tag_is_exact) = tag.map_or((u64::MAX, true), |tag| (tag.bit, tag.is_exact));
+        let (mask, side_is_exact) = among.not_side.map_or((tag_bits, true), |own| index.other_sides(own));
+        let has_tag =
+            |id| Census::of(reader).slot(id).is_some_and(|slot| Census::of(reader).kind(slot).has_tag(among.tag));
+        let mut passes = |it: &Neighbour| {
+            (it.mask & tag_bits != 0 && it.id != among.except)
+                && (tag_is_exact || has_tag(it.id))
+                && (side_is_exact || is_stranger(it.id))
+                && filter(it.id, it.position)
+        };
+        match nearest {
+            Some(count) => index.neighbours.nearest(centre, radius, count, mask, passes, out),
+            None => index.neighbours.within(centre, radius, mask, |it| {
+                if passes(it) {
+                    out.push(Found {
+                        id: it.id,
+                        position: it.position,
+                        distance_squared: it.position.distance_squared(centre),
+                    });
+                }
+            }),
+        }
+    }
+
+    /// Lends an empty list to `work`, so that a warm thread allocates none.
+    pub fn with_spare<T>(work: impl FnOnce(&mut Vec<Found>) -> T) -> T {
+        thread_local!(static SPARE: std::cell::Cell<Vec<Found>> = const { std::cell::Cell::new(Vec::new()) });
+        let mut found = SPARE.take();
+        let result = work(&mut found);
+        SPARE.set(found);
+        result
+    }
+
+    #[inline]
+    pub(crate) fn index(&self, reader: &Reader<'_>) -> &Index {
+        self.index.get_or_init(|| {
+            let mut index = std::mem::take(&mut *self.spare.lock());
+            index.rebuild(reader, &self.tables.masks, self.tables.side);
+            index
+        })
+    }
+
+    /// The index, if this tick has asked for it.
+    pub(crate) fn built_index(&self) -> Option<&Index> {
+        self.index.get()
+    }
+
+    fn kinds_with(&self, tag: Entity) -> impl Iterator<Item = &BTreeSet<Slot>> {
+        self.tables.tags.get(&tag).into_iter().flat_map(|tag| &tag.kinds).map(|kind| &self.members[kind.index()])
+    }
+
+    fn forget_index(&mut self) {
+        if let Some(index) = self.index.take() {
+            *self.spare.get_mut() = index;
+        }
+    }
+}
+
+impl Numbered for Nearby {
+    const SOURCE: u8 = 5;
+}
+
+impl Source for Nearby {
+    fn fetch(&self, index: u32, query: &Query<'_>, out: &mut Contexts) -> Filtered {
+        let (reader, agent, args) = (query.reader(), query.agent(), query.args());
+        let (range, among) = match index {
+            BY_TAG => (f32::INFINITY, Among { tag: args.at(0).id(), ..Among::default() }),
+            _ => {
+                let not_side = (index == STRANGERS).then(|| self.side(agent, reader));
+                (args.at(0).number(), Among { tag: args.at(1).id(), not_side, except: agent })
+            }
+        };
+        let is_spatial = query.within() != f32::INFINITY || query.nearest().is_some();
+        let is_made = |slot| !Census::of(reader).entity(slot).is_games();
+        // Squads that the engine made are in no index.
+        if index == BY_TAG && (!is_spatial || self.tagged(among.tag).next().is_none_or(is_made)) {
+            out.extend(self.tagged(among.tag).map(|slot| Census::of(reader).entity(slot)));
+            return Filtered::No;
+        }
+        let (centre, radius) = (query.centre(), warband_core::math::clamp(range, f32::NEG_INFINITY, query.within()));
+        let passes =
+            |id: Entity, at| (index != IN_VIEW || Land::of(reader).in_sight(centre, at)) && query.accepts(id.into());
+        Self::with_spare(|found| {
+            self.find(
+                reader,
+                (centre, if query.within().is_nan() { f32::NAN } else { radius }),
+                query.nearest(),
+                among,
+                passes,
+                found,
+            );
+            out.extend(found.iter().map(|found| found.id));
+        });
+        Filtered::Yes
+    }
+}
+
+impl Handlers for Nearby {}
+
+impl Part for Nearby {
+    fn name(&self) -> &'static str {
+        "nearby"
+    }
+
+    fn number(&self) -> u8 {
+        Self::SOURCE
+    }
+
+    fn copy(&self) -> Box<dyn Part> {
+        Box::new(self.clone())
+    }
+
+    fn save(&self) -> Vec<u8> {
+        Vec::new()
+    }
+
+    fn restore(&mut self, _: &[u8], _: &Renumbering, post: &mut Post<'_>) -> Result<(), String> {
+        post.census.roster().iter().for_each(|(slot, entity)| self.spawned(slot, entity, post));
+        Ok(())
+    }
+
+    fn is_active(&self) -> bool {
+        self.index.get().is_some()
+    }
+
+    fn spawned(&mut self, slot: Slot, entity: Entity, post: &mut Post<'_>) {
+        self.members[post.census.kind_id(slot).index()].insert(slot);
+        if entity.is_games() {
+            self.forget_index();
+        }
+    }
+
+    fn despawned(&mut self, slot: Slot, entity: Entity, post: &mut Post<'_>) {
+        self.members[post.census.kind_id(slot).index()].remove(&slot);
+        if entity.is_games() {
+            self.forget_index();
+        }
+    }
+
+    fn commit(&mut self, phase: Phase<'_>, _: &mut Post<'_>) {
+        // An index that was built between ticks shows a world that may have changed since.
+        if matches!(phase, Phase::Observe) {
+            self.forget_index();
+        }
+    }
+
+    fn tick_ended(&mut self) {
+        self.forget_index();
+    }
+}

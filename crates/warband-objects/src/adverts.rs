@@ -1,0 +1,276 @@
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use smallvec::SmallVec;
+use warband_behavior::{
+    Census, Handlers, KindId, Numbered, Offer, Offers, Origin, Part, Post, Renumbering, Rules, Tracker,
+};
+use warband_core::{Entity, OneOrMany, Problem, Problems, Slot, Type};
+use warband_expr::{Context, Contexts, ContextsDef, Expr, Fetch, Formula, Key, Names, Reader, Scope, Source};
+use warband_ground::{Among, Nearby};
+use warband_utility::TemplateId;
+
+/// Actions that a thing offers, bound to itself.
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct AdvertDef {
+    /// The actions and sets on offer. The thing is their `target`, or their `item` if it is carried.
+    pub actions: OneOrMany<String>,
+    /// How far the offer reaches, in units. Everywhere by default.
+    pub range: Option<f32>,
+    /// The tags of the brains that it is for. All by default.
+    #[serde(rename = "for")]
+    pub audience: OneOrMany<String>,
+    /// What must hold for an action to start, of the requester, `self`, and of the thing.
+    pub when: Option<Formula>,
+    /// How many things an agent hears this advert from at most, nearest first, from 1. 8 by default.
+    pub nearest: u32,
+    /// Whether it is offered only to whoever `carries` the thing.
+    pub carried: bool,
+}
+
+impl Default for AdvertDef {
+    fn default() -> Self {
+        Self {
+            actions: OneOrMany::default(),
+            range: None,
+            audience: OneOrMany::default(),
+            when: None,
+            nearest: 8,
+            carried: false,
+        }
+    }
+}
+
+/// One advert, of however many kinds have an equal one.
+struct Advert {
+    /// A tag that just those kinds have.
+    tag: Entity,
+    actions: Vec<TemplateId>,
+    range: f32,
+    audience: Vec<Entity>,
+    when: Option<Expr>,
+    nearest: usize,
+    carried: bool,
+}
+
+#[derive(Default)]
+struct Tables {
+    adverts: Vec<Advert>,
+    by_def: HashMap<String, usize>,
+    /// By kind.
+    listeners: Vec<Listener>,
+}
+
+#[derive(Default)]
+struct Listener {
+    adverts: Vec<usize>,
+    carries: Vec<Fetch>,
+}
+
+/// The part by which SmartObjects offer their actions. It has no state: an offer lasts as long as its object.
+#[derive(Clone, Default)]
+pub struct Adverts(Arc<Tables>);
+
+impl Adverts {
+    /// Checks one of a kind's adverts.
+    pub fn add(&mut self, kind: KindId, def: &AdvertDef, rules: &mut Rules, problems: &mut Problems) {
+        let Tables { adverts, by_def, .. } = self.tables();
+        let index = *by_def.entry(format!("{def:?}")).or_insert_with(|| {
+            adverts.push(Advert::compile(adverts.len(), def, rules, problems));
+            adverts.len() - 1
+        });
+        rules.kinds[kind.index()].tags.push(adverts[index].tag);
+    }
+
+    /// Checks what a brain `carries`, and finds the adverts that are for it. Every advert must have been added.
+    pub fn listen(&mut self, kind: KindId, carries: &[ContextsDef], rules: &mut Rules, problems: &mut Problems) {
+        let compile = |(index, def)| {
+            problems.at(index, |problems| Fetch::compile(def, Names::AGENT, &mut rules.program, problems))
+        };
+        let carries: Vec<_> = carries.iter().enumerate().map(compile).collect();
+        let Tables { adverts, listeners, .. } = self.tables();
+        let is_for_it = |advert: &Advert| {
+            (advert.audience.is_empty() || advert.audience.iter().any(|&tag| rules.kind(kind).has_tag(tag)))
+                && !(advert.carried && carries.is_empty())
+        };
+        listeners.resize_with(rules.kinds.len(), Listener::default);
+        listeners[kind.index()] =
+            Listener { adverts: (0..adverts.len()).filter(|&index| is_for_it(&adverts[index])).collect(), carries };
+    }
+
+    /// Every action that could be advertised to a kind of brain. One may come more than once.
+    pub fn reaching(&self, kind: KindId) -> impl Iterator<Item = TemplateId> + '_ {
+        let adverts = self.0.listeners.get(kind.index()).into_iter().flat_map(|listener| &listener.adverts);
+        adverts.flat_map(|&index| self.0.adverts[index].actions.iter().copied())
+    }
+
+    /// Adds the offers of the actions that are `wanted`. No search is made for the others.
+    pub fn offer_some(
+        &self,
+        slot: Slot,
+        agent: Entity,
+        reader: &Reader<'_>,
+        wanted: impl Fn(TemplateId) -> bool,
+        out: &mut Vec<Offer>,
+    ) {
+        let Some(listener) = self.0.listeners.get(Census::of(reader).kind_id(slot).index()) else { return };
+        let adverts = listener.adverts.iter().map(|&index| &self.0.adverts[index]);
+        for advert in adverts.filter(|advert| advert.actions.iter().any(|&template| wanted(template))) {
+            advert.for_each_source(agent, &listener.carries, reader, |object, context| {
+                let origin = Origin { source: Self::SOURCE, key: object.0 };
+                out.extend(
+                    advert
+                        .actions
+                        .iter()
+                        .filter(|&&template| wanted(template))
+                        .map(|&template| Offer::new(template, context, origin)),
+                );
+            });
+        }
+    }
+
+    fn tables(&mut self) -> &mut Tables {
+        Arc::get_mut(&mut self.0).expect("adverts are compiled before they are shared")
+    }
+}
+
+impl Advert {
+    fn compile(number: usize, def: &AdvertDef, rules: &mut Rules, problems: &mut Problems) -> Self {
+        if def.actions.is_empty() {
+            problems.report(Problem::new("an advert needs `actions`"));
+        }
+        if def.nearest == 0 {
+            problems.report_at("nearest", Problem::new("`nearest` must be 1 or more"));
+        }
+        if def.range.is_some() && (def.carried || rules.program.position().is_none()) {
+            let why = if def.carried {
+                "what is carried has no `range`"
+            } else {
+                "`range` needs positions, and the game registers none"
+            };
+            problems.report_at("range", Problem::new(why));
+        }
+        let audience = problems.at("for", |problems| {
+            let tag =
+                |(index, tag): (usize, &String)| problems.take(index, rules.program.vocabulary().name("tag", tag));
+            def.audience.iter().enumerate().filter_map(tag).collect()
+        });
+        Self {
+            tag: Entity::named(&format!("\0advert {number}")),
+            actions: rules.resolve("actions", &def.actions, problems),
+            range: def.range.map_or(f32::INFINITY, |range| problems.in_range("range", range, 0.0, f32::INFINITY)),
+            audience,
+            when: def
+                .when
+                .as_ref()
+                .map(|when| rules.program.compile("when", when, Type::Bool, Names::CONTEXT, problems)),
+            nearest: def.nearest as usize,
+            carried: def.carried,
+        }
+    }
+
+    /// Visits the things that make this offer to an agent, each with the context that it binds.
+    fn for_each_source(
+        &self,
+        agent: Entity,
+        carries: &[Fetch],
+        reader: &Reader<'_>,
+        mut visit: impl FnMut(Entity, Context),
+    ) {
+        let (census, nearby, here) = (Census::of(reader), Nearby::of(reader), reader.position_of(agent));
+        let bind = |object: Entity| Context::EMPTY.with(if self.carried { Key::Item } else { Key::Target }, object);
+        let is_open = |object| self.when.is_none_or(|when| reader.holds(when, &Scope::new(agent, bind(object))));
+        let take = |objects: &mut dyn Iterator<Item = Entity>| -> SmallVec<[Entity; 8]> {
+            objects.filter(|&object| is_open(object)).take(self.nearest).collect()
+        };
+        let objects = if self.carried {
+            Contexts::with_spare(|carried| {
+                carries.iter().for_each(|fetch| fetch.run(reader, &Scope::of(agent), carried));
+                let has_advert =
+                    |&object: &Entity| census.slot(object).is_some_and(|slot| census.kind(slot).has_tag(self.tag));
+                take(&mut carried.targets().iter().copied().filter(has_advert))
+            })
+        } else {
+            let mut near = Nearby::with_spare(|found| {
+                let among = Among { tag: self.tag, except: agent, ..Among::default() };
+                nearby.find(reader, (here, self.range), Some(self.nearest), among, |object, _| is_open(object), found);
+                found.iter().map(|found| found.id).collect::<SmallVec<_>>()
+            });
+            // What reaches everywhere needs no positions: a faction or a trade offer may have none.
+            if self.range == f32::INFINITY && near.len() < self.nearest {
+                let is_nowhere = |&object: &Entity| {
+                    here.is_missing() || !object.is_games() || reader.position_of(object).is_missing()
+                };
+                near.extend(take(
+                    &mut nearby
+                        .tagged(self.tag)
+                        .map(|slot| census.entity(slot))
+                        .filter(|&object| object != agent)
+                        .filter(is_nowhere),
+                ));
+                near.truncate(self.nearest);
+            }
+            near
+        };
+        objects.into_iter().for_each(|object| visit(object, bind(object)));
+    }
+}
+
+impl Numbered for Adverts {
+    const SOURCE: u8 = 10;
+}
+
+impl Source for Adverts {}
+
+impl Handlers for Adverts {}
+
+impl Part for Adverts {
+    fn name(&self) -> &'static str {
+        "adverts"
+    }
+
+    fn number(&self) -> u8 {
+        Self::SOURCE
+    }
+
+    fn copy(&self) -> Box<dyn Part> {
+        Box::new(self.clone())
+    }
+
+    fn save(&self) -> Vec<u8> {
+        Vec::new()
+    }
+
+    fn restore(&mut self, _: &[u8], _: &Renumbering, _: &mut Post<'_>) -> Result<(), String> {
+        Ok(())
+    }
+
+    fn is_active(&self) -> bool {
+        !self.0.adverts.is_empty()
+    }
+
+    fn offer(&self, slot: Slot, agent: Entity, reader: &Reader<'_>, offers: &mut Offers) {
+        self.offer_some(slot, agent, reader, |_| true, &mut offers.offered);
+    }
+
+    /// Range and `when` decide what may start. An item that is no longer carried takes its actions with it.
+    fn upholds(&self, agent: Entity, tracker: &Tracker, reader: &Reader<'_>) -> bool {
+        let (census, object) = (Census::of(reader), Entity(tracker.origin().key));
+        let Some((own, slot)) = census.slot(agent).zip(census.slot(object)) else { return false };
+        let Some(listener) = self.0.listeners.get(census.kind_id(own).index()) else { return false };
+        let is_carried = || {
+            Contexts::with_spare(|carried| {
+                listener.carries.iter().for_each(|fetch| fetch.run(reader, &Scope::of(agent), carried));
+                carried.targets().contains(&object)
+            })
+        };
+        listener.adverts.iter().map(|&index| &self.0.adverts[index]).any(|advert| {
+            advert.actions.contains(&tracker.template())
+                && census.kind(slot).has_tag(advert.tag)
+                && (!advert.carried || is_carried())
+        })
+    }
+}
