@@ -1,1 +1,7 @@
-//! What the workspace-wide tests share.
+//! A small world that the workspace-wide tests share.
+
+mod field;
+mod trial;
+
+pub use field::{Add, Field};
+pub use trial::{Trial, on_threads};

@@ -58,7 +58,10 @@ impl Catalogue {
 
     /// Every name.
     pub fn names(&self) -> impl Iterator<Item = &String> {
-        self.actions.iter().flat_map(|entry| entry.handlers.iter().chain([&entry.name])).chain(&self.kinds)
+        self.actions
+            .iter()
+            .flat_map(|entry| entry.handlers.iter().chain([&entry.name]))
+            .chain(self.kinds.iter().skip(1))
     }
 }
 

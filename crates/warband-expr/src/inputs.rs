@@ -196,6 +196,17 @@ impl<W: World + ?Sized> Inputs<W> {
         self.vocabulary.define(Word::Fetcher, name, Signature::new(0, self.fetchers.len() as u32 - 1))
     }
 
+    /// A ContextFetcher whose targets the game has listed for each agent, indexed by [`Entity::index`].
+    pub fn lists<L: AsRef<[Entity]> + 'static>(
+        &mut self,
+        name: &str,
+        lists: impl for<'a> Fn(&'a W::View<'_>) -> &'a [L] + Send + Sync + 'static,
+    ) {
+        self.fetcher(name, move |world, agent, _, out| {
+            out.extend_from_slice(lists(world).get(agent.index()).map_or(&[], L::as_ref));
+        });
+    }
+
     /// The names registered so far.
     pub fn vocabulary(&self) -> &Vocabulary {
         &self.vocabulary

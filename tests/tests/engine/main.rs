@@ -1,0 +1,8 @@
+//! The engine through its public API: hosts, trackers, SmartObjects and space.
+
+mod churn;
+mod host;
+mod loading;
+mod objects;
+mod space;
+mod trackers;

@@ -1,0 +1,116 @@
+//! SmartObjects: adverts and claims.
+
+use warband::{Config, Entity, Reason, Status};
+use warband_tests::{Field, Trial};
+
+const INN: &str = r#"{
+    "actions": {
+        "sleep": {"priority": 2, "considerations": [{"input": "distance(target)", "hi_mark": 100, "curve": "antilinear"}],
+                  "claims": "bed", "do": "hold", "timeout": 5},
+        "panic": {"priority": 16, "considerations": ["a"], "do": "hold"},
+        "idle": {"do": "work"},
+        "dig": {"priority": 2, "claims": {"name": "ore", "amount": 2, "capacity": "target.b"}, "do": "hold"},
+        "swing": {"priority": 2, "do": "hold"},
+    },
+    "brains": {
+        "guest": {"tags": ["tired"], "think": 0, "actions": ["panic", "idle"], "carries": "carried"},
+        "guard": {"think": 0, "actions": ["idle"]},
+    },
+    "objects": {
+        "bed": {"adverts": {"actions": "sleep", "range": 10, "for": "tired", "when": "target.b == 0"}},
+        "seam": {"adverts": {"actions": "dig"}},
+        "axe": {"adverts": {"actions": "swing", "carried": true}},
+    },
+}"#;
+
+fn holders(trial: &Trial) -> Vec<Entity> {
+    trial.engine.claims().map(|claim| claim.holder).collect()
+}
+
+#[test]
+fn an_advert_is_gated_by_range_requester_and_state() {
+    let mut trial = Trial::new(INN);
+    let bed = trial.spawn("bed", [0.0, 0.0]);
+    let agents =
+        [trial.spawn("guest", [11.0, 0.0]), trial.spawn("guard", [1.0, 0.0]), trial.spawn("guest", [9.0, 0.0])];
+    trial.field.set(bed, "b", 1.0);
+    trial.tick();
+    assert!(agents.iter().all(|&agent| trial.doing(agent) == ["idle"]));
+    trial.field.set(bed, "b", 0.0);
+    trial.tick();
+    assert_eq!(agents.map(|agent| trial.doing(agent)[0]), ["idle", "idle", "sleep"]);
+}
+
+#[test]
+fn two_claims_in_one_tick_give_the_higher_score_the_slot_and_the_loser_chooses_again() {
+    let mut trial = Trial::new(INN);
+    let beds = [trial.spawn("bed", [0.0, 0.0]), trial.spawn("bed", [-5.0, 0.0])];
+    let guests = [3.0, 2.0, 1.0].map(|x| trial.spawn("guest", [x, 0.0]));
+    trial.tick();
+    let chosen = guests.map(|guest| {
+        trial.engine.running(guest).map(|running| (running.action, running.context.target)).next().unwrap()
+    });
+    assert_eq!(chosen, [("idle", Entity::NONE), ("sleep", beds[1]), ("sleep", beds[0])]);
+}
+
+#[test]
+fn a_tied_claim_favours_no_one() {
+    let first_wins = |seed| {
+        let mut trial = Trial::with(INN, &Field::registry(), Config { seed, ..Config::default() });
+        let (first, _, _) =
+            (trial.spawn("guest", [1.0, 0.0]), trial.spawn("guest", [-1.0, 0.0]), trial.spawn("bed", [0.0, 0.0]));
+        trial.tick();
+        holders(&trial) == [first]
+    };
+    assert!((70..130).contains(&(0..200).filter(|&seed| first_wins(seed)).count()));
+}
+
+#[test]
+fn a_claim_is_released_on_every_way_out() {
+    type WayOut = fn(&mut Trial, Entity, Entity);
+    let ways: [(Reason, WayOut); 7] = [
+        (Reason::Done, |trial, _, _| trial.engine.finish(trial.open[0], Status::Done).unwrap()),
+        (Reason::Failed, |trial, _, _| trial.engine.finish(trial.open[0], Status::Failed).unwrap()),
+        (Reason::Displaced, |trial, guest, _| trial.field.set(guest, "a", 1.0)),
+        (Reason::TimedOut, |trial, _, _| trial.run(149)),
+        (Reason::Cancelled, |trial, guest, _| trial.engine.cancel(guest).unwrap()),
+        (Reason::Despawned, |trial, guest, _| trial.engine.despawn(guest).unwrap()),
+        (Reason::TargetGone, |trial, _, bed| trial.engine.despawn(bed).unwrap()),
+    ];
+    for (reason, way_out) in ways {
+        let mut trial = Trial::new(INN);
+        let (guest, bed) = (trial.spawn("guest", [1.0, 0.0]), trial.spawn("bed", [0.0, 0.0]));
+        trial.tick();
+        assert_eq!(holders(&trial), [guest]);
+        way_out(&mut trial, guest, bed);
+        trial.tick();
+        assert_eq!((trial.stops(guest)[0].2, holders(&trial)), (reason, vec![]));
+    }
+}
+
+#[test]
+fn a_quantity_is_shared_out_and_using_it_up_does_not_end_the_action() {
+    let mut trial = Trial::new(INN);
+    let seam = trial.spawn("seam", [0.0, 0.0]);
+    trial.field.set(seam, "b", 7.0);
+    (0..10).for_each(|_| _ = trial.spawn("guard", [1.0, 0.0]));
+    trial.run(3);
+    let diggers = holders(&trial);
+    assert_eq!(diggers.len(), 3);
+    trial.field.set(seam, "b", 1.0);
+    trial.run(3);
+    assert_eq!(holders(&trial), diggers);
+}
+
+#[test]
+fn a_carried_item_offers_its_actions_until_it_is_dropped() {
+    let mut trial = Trial::new(INN);
+    let (guest, axe) = (trial.spawn("guest", [0.0, 0.0]), trial.spawn("axe", [0.0, 0.0]));
+    trial.tick();
+    trial.field.holders[axe] = guest;
+    trial.tick();
+    assert_eq!(trial.engine.running(guest).next().unwrap().context.item, axe);
+    trial.field.holders[axe] = Entity::NONE;
+    trial.tick();
+    assert_eq!(trial.stops(guest), [(1, "idle", Reason::Displaced), (2, "swing", Reason::Withdrawn)]);
+}
