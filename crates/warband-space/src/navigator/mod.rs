@@ -160,6 +160,7 @@ impl Navigator {
         for buffer in buffers {
             self.waiting.extend(buffer.0.drain(..));
         }
+        self.shed_requests();
         self.updates = self.updates.wrapping_add(1);
         self.trees.retire(&self.config, self.updates, grid.revision());
         let budget = self.config.budget.max(1);
@@ -170,6 +171,14 @@ impl Navigator {
             left -= self.serve(grid, request, left);
         }
         budget - left
+    }
+
+    /// Bounds the queue by dropping the requests that would be served last. Whoever still cares asks again.
+    fn shed_requests(&mut self) {
+        while self.waiting.len() > self.config.capacity.max(1) as usize {
+            let Some(&last) = self.waiting.range(..self.turn).next_back().or(self.waiting.last()) else { break };
+            self.waiting.remove(&last);
+        }
     }
 
     /// Works on a request, and gives the work done: at least 1 and at most `budget`.

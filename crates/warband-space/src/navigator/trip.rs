@@ -1,7 +1,7 @@
 //! One agent's memory of where it is heading.
 
 use serde::{Deserialize, Serialize};
-use warband_core::Vec2;
+use warband_core::{Vec2, math};
 
 use super::{Navigator, Requests, Way};
 use crate::{Cell, Class, Grid};
@@ -11,6 +11,8 @@ use crate::{Cell, Class, Grid};
 pub struct Trip {
     destination: Vec2,
     waypoint: Vec2,
+    /// The direction of the waypoint when it was given.
+    bearing: Vec2,
     /// The calls for which the waypoint is still trusted.
     trust: u8,
 }
@@ -28,11 +30,14 @@ impl Trip {
         to: Vec2,
         requests: &mut Requests,
     ) -> Way {
-        if self.trust > 0 && self.destination.distance_squared(to) <= 1.0 {
+        // The further away the destination is, the more it may move before the way there changes.
+        let leeway = math::max(from.distance_squared(to) / 64.0, 1.0);
+        if self.trust > 0 && self.destination.distance_squared(to) <= leeway {
             let waypoint = if self.waypoint == self.destination { to } else { self.waypoint };
-            let distance = from.distance(waypoint);
-            let direction = (waypoint - from) * (1.0 / distance);
-            if distance > 0.25 && grid.surface(class).is_open(Cell::at(from + direction * 0.25)) {
+            // Coming level with the waypoint counts, for those who are fast or jostled never hit it.
+            let ahead = (waypoint - from).dot(self.bearing) > 0.25;
+            let direction = (waypoint - from).normalized();
+            if ahead && grid.surface(class).is_open(Cell::at(from + direction * 0.5)) {
                 self.trust -= 1;
                 return Way::Go { direction, waypoint };
             }
@@ -40,9 +45,9 @@ impl Trip {
         let way = navigator.way(grid, class, from, to, requests);
         *self = match way {
             // Agents that set out together then ask again on different ticks.
-            Way::Go { waypoint, .. } if !to.is_missing() => {
+            Way::Go { waypoint, direction: bearing } if !bearing.is_missing() => {
                 let stagger = (from.x.to_bits() ^ from.y.to_bits().rotate_left(16)).wrapping_mul(0x9E37_79B9) >> 27;
-                Self { destination: to, waypoint, trust: 32 + stagger as u8 }
+                Self { destination: to, waypoint, bearing, trust: 32 + stagger as u8 }
             }
             _ => Self::default(),
         };

@@ -133,7 +133,10 @@ impl<F: FnMut(&Neighbour, f32, &mut f32) -> bool> Search<'_, F> {
         let held = &entries[bucket.start as usize..buckets[number + 1].start as usize];
         let (centre, limit, mask) = (self.centre, self.limit, self.mask);
         let is_hit = |entry: &Neighbour| (entry.position.distance_squared(centre) <= limit) & (entry.mask & mask != 0);
-        let mut hits = held.iter().rev().fold(0_u64, |hits, entry| hits * 2 + u64::from(is_hit(entry)));
+        let mut hits = 0_u64;
+        for entry in held.iter().rev() {
+            hits = hits * 2 + u64::from(is_hit(entry));
+        }
         while hits != 0 && self.limit >= 0.0 {
             let entry = &held[hits.trailing_zeros() as usize];
             (self.offer)(entry, entry.position.distance_squared(centre), &mut self.limit);

@@ -53,7 +53,7 @@ impl Surface {
         if self.region(point).is_some_and(wanted) {
             return Some(point);
         }
-        if point.is_missing() {
+        if point.is_missing() || self.largest.is_none() {
             return None;
         }
         let point =

@@ -1,7 +1,7 @@
 use warband_core::Vec2;
-use warband_space::{Area, Cell, Class, Grid, Navigator, NavigatorConfig, Requests, Terrain, Trip, Way};
+use warband_space::{Area, Body, Cell, Class, Grid, Limits, Navigator, NavigatorConfig, Requests, Terrain, Trip, Way};
 
-use crate::reference::{Dice, bytes, costs_from, restored, seeded_map, two_rooms};
+use crate::reference::{Dice, bytes, costs_from, published_maps, restored, seeded_map, two_rooms};
 
 /// Walks until it arrives, and gives what that cost. Without a trip it asks afresh at every step.
 fn walk(navigator: &mut Navigator, grid: &Grid, class: Class, mut at: Vec2, to: Vec2, mut trip: Option<Trip>) -> f64 {
@@ -54,6 +54,43 @@ fn every_walker_arrives_on_many_maps() {
 }
 
 #[test]
+fn bodies_that_overshoot_their_waypoints_still_arrive_promptly() {
+    for seed in (0..60).step_by(3) {
+        let ((grid, class), mut dice, mut navigator) = (seeded_map(seed), Dice::new(seed), Navigator::default());
+        let to = dice.open_point(&grid, class);
+        let costs = costs_from(grid.surface(class), Cell::at(to));
+        for speed in [0.3, 0.6, 0.9] {
+            let (mut body, mut trip, mut requests) =
+                (Body::at(dice.open_point(&grid, class)), Trip::default(), Requests::default());
+            let allowed = costs[&Cell::at(body.position)] / f64::from(speed) * 1.5 + 10.0;
+            let arrived = (0..allowed as u32).any(|_| {
+                if let Way::Go { direction, .. } = trip.way(&navigator, &grid, class, body.position, to, &mut requests)
+                {
+                    body.advance(direction, &Limits { speed, ..Limits::default() }, Some(grid.foot()), 1.0);
+                }
+                navigator.update(&grid, [&mut requests]);
+                body.position.distance(to) <= 1.0
+            });
+            assert!(arrived, "seed {seed} at speed {speed}: {body:?} {trip:?}");
+        }
+    }
+}
+
+#[test]
+fn walkers_on_published_maps_go_about_the_published_length() {
+    for (grid, queries) in published_maps() {
+        let (mut navigator, mut walked, mut published) = (Navigator::default(), 0.0, 0.0);
+        for (n, &(from, to, length)) in queries.iter().enumerate().step_by(9) {
+            walked +=
+                walk(&mut navigator, &grid, Class::FOOT, from.centre(), to.centre(), (n % 2 == 0).then(Trip::default));
+            published += length;
+        }
+        println!("walked over published: {}", walked / published);
+        assert!(walked < published * 1.05);
+    }
+}
+
+#[test]
 fn clear_lines_and_hopeless_trips_are_answered_at_once() {
     let (grid, navigator, from) = (two_rooms(0), Navigator::default(), Vec2::new(2.0, 2.0));
     let way = |to| navigator.way(&grid, Class::FOOT, from, to, &mut Requests::default());
@@ -80,7 +117,7 @@ fn walkers_go_round_a_door_that_shuts_and_use_it_once_it_opens() {
 /// Eighty walkers on a changing map, with too little budget and memory, whose requests go to this many buffers.
 fn war(buffers: usize, mut between_ticks: impl FnMut(&mut Navigator, &mut Grid)) -> Vec<u8> {
     let ((mut grid, class), mut dice) = (seeded_map(4), Dice::new(4));
-    let config = NavigatorConfig { budget: 25, capacity: 300, lifetime: 20, ..NavigatorConfig::default() };
+    let config = NavigatorConfig { budget: 15, capacity: 300, lifetime: 20, ..NavigatorConfig::default() };
     let (mut navigator, mut requests) = (Navigator::new(config), vec![Requests::default(); buffers]);
     let mut walkers = [(); 80].map(|()| (dice.open_point(&grid, class), dice.point(&grid), Trip::default()));
     let (mut busy_ticks, mut most_steps) = (0, 0);

@@ -1,6 +1,6 @@
-use warband_space::{Cell, FlowField, Graph, Grid, Hex, HexMap, Landmarks, Progress, RegionGraph, Router};
+use warband_space::{Cell, FlowField, Graph, Hex, HexMap, Landmarks, Progress, RegionGraph, Router};
 
-use crate::reference::{Dice, costs_by, costs_from, restored, seeded_map, step_cost};
+use crate::reference::{Dice, costs_by, costs_from, published_maps, restored, seeded_map, step_cost};
 
 fn assert_close(found: Option<f64>, expected: Option<&f64>) {
     let close = found.zip(expected).map_or(found.is_none() && expected.is_none(), |(a, b)| (a - b).abs() < 1e-5);
@@ -42,17 +42,11 @@ fn grid_routes_are_cheapest_on_many_maps() {
 
 #[test]
 fn every_published_query_gets_its_published_length() {
-    let Some(corpus) = std::env::var_os("WARBAND_CORPUS") else { return };
-    for name in ["Aftershock", "BigGameHunters", "brc202d"] {
-        let read =
-            |end| std::fs::read_to_string(std::path::Path::new(&corpus).join(format!("maps/{name}.{end}"))).unwrap();
-        let (grid, queries, mut router) = (Grid::parse(&read("map")).unwrap(), read("map.scen"), Router::new());
-        assert!(queries.lines().count() > 1000);
-        for line in queries.lines().skip(1) {
-            let n: Vec<f64> = line.split_whitespace().skip(4).map(|word| word.parse().unwrap()).collect();
-            let route =
-                router.route(grid.foot(), Cell::new(n[0] as i32, n[1] as i32), Cell::new(n[2] as i32, n[3] as i32));
-            assert!((route.unwrap().cost - n[4]).abs() <= n[4] * 6e-6, "{line}");
+    let mut router = Router::new();
+    for (grid, queries) in published_maps() {
+        for (from, to, length) in queries {
+            let cost = router.route(grid.foot(), from, to).unwrap().cost;
+            assert!((cost - length).abs() <= length * 6e-6, "{from:?} to {to:?}: {cost}, not {length}");
         }
     }
 }
