@@ -5,7 +5,7 @@
 
 use crate::cell::SIDES;
 use crate::surface::Bits;
-use crate::{Cell, Surface};
+use crate::{Cell, Graph, Surface};
 
 /// A diagonal pauses after this many steps, so that a short trip does not scan all of a large open map.
 const DIAGONAL_STEPS: u32 = 16;
@@ -17,7 +17,9 @@ const SCANS_PER_WORK: u32 = 8;
 pub(super) fn successors(surface: &Surface, cell: Cell, parent: Cell, goal: Cell, visit: impl FnMut(Cell)) -> u32 {
     let mut jumper = Jumper { surface, goal, visit, scans: 0 };
     let (dx, dy) = (cell.x - parent.x, cell.y - parent.y);
-    if cell == parent {
+    if cell == parent && jumper.is_direct(cell) {
+        (jumper.visit)(goal);
+    } else if cell == parent {
         SIDES.into_iter().for_each(|step| jumper.straight(cell, step));
         [(1, 1), (-1, 1), (-1, -1), (1, -1)].into_iter().for_each(|step| jumper.diagonal(cell, step));
     } else if dx.abs() == dy.abs() {
@@ -48,6 +50,24 @@ impl<F: FnMut(Cell)> Jumper<'_, F> {
         self.surface.rows.get(cell.y, cell.x)
     }
 
+    /// Whether the goal can be reached diagonally and then straight, which no route beats.
+    fn is_direct(&mut self, mut cell: Cell) -> bool {
+        while cell != self.goal {
+            let next = self.surface.step_towards(cell, self.goal);
+            self.scans += 1;
+            if !self.can_step(cell, next) {
+                return false;
+            }
+            cell = next;
+        }
+        true
+    }
+
+    #[inline(always)]
+    fn can_step(&self, from: Cell, to: Cell) -> bool {
+        self.is_open(to) && self.is_open(Cell::new(from.x, to.y)) && self.is_open(Cell::new(to.x, from.y))
+    }
+
     #[inline(always)]
     fn straight(&mut self, from: Cell, (dx, dy): (i32, i32)) {
         self.scans += 1;
@@ -65,7 +85,7 @@ impl<F: FnMut(Cell)> Jumper<'_, F> {
 
     fn diagonal(&mut self, mut cell: Cell, (dx, dy): (i32, i32)) {
         for _ in 0..DIAGONAL_STEPS {
-            if ![(dx, 0), (0, dy), (dx, dy)].into_iter().all(|step| self.is_open(cell.offset(step))) {
+            if !self.can_step(cell, cell.offset((dx, dy))) {
                 return;
             }
             cell = cell.offset((dx, dy));

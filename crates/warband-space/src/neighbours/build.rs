@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use warband_core::{Entity, Vec2, math};
 
-use super::{Axis, Bucket, Neighbour, Neighbours, Node};
+use super::{Axis, Bucket, Neighbour, Neighbours, Node, SPAN};
 
 /// The entries that a bucket holds on average.
 const LOAD: f64 = 4.0;
@@ -20,6 +20,7 @@ impl Neighbours {
         self.entries.resize(self.unsorted.len(), Neighbour::default());
         self.nodes.clear();
         self.buckets.clear();
+        self.spans.clear();
         if !self.entries.is_empty() {
             self.add_node(0..self.entries.len());
         }
@@ -28,7 +29,7 @@ impl Neighbours {
     /// Sorts `unsorted` into this range of the entries.
     fn add_node(&mut self, entries: Range<usize>) {
         let (x, y) = fit_axes(&self.unsorted);
-        let node = Node { x, y, first_bucket: self.buckets.len(), entries };
+        let node = Node { x, y, first_bucket: self.buckets.len(), first_span: self.spans.len(), entries };
         self.nodes.push(node.clone());
         if node.is_heap() {
             self.unsorted.sort_unstable_by_key(|it| (it.mask, it.id, it.position.x.to_bits(), it.position.y.to_bits()));
@@ -57,6 +58,10 @@ impl Neighbours {
             buckets[key as usize].mask |= entry.mask;
             key
         }));
+        for row in buckets.chunks_exact(x.slices as usize).take(y.slices as usize) {
+            self.spans
+                .extend(row.chunks(SPAN as usize).map(|span| span.iter().fold(0, |mask, bucket| mask | bucket.mask)));
+        }
         let mut end = node.entries.start as u32;
         for bucket in buckets.iter_mut() {
             end += bucket.start;

@@ -10,6 +10,9 @@ use std::ops::Range;
 
 use warband_core::{Entity, Vec2};
 
+/// The buckets of a row that form one span.
+const SPAN: u32 = 16;
+
 /// One entry of the index.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Neighbour {
@@ -39,6 +42,8 @@ pub struct Neighbours {
     /// The first covers all entries.
     nodes: Vec<Node>,
     buckets: Vec<Bucket>,
+    /// The union of the masks in each span of each row, which lets a wide query cross ground that holds nothing for it.
+    spans: Vec<u64>,
     unsorted: Vec<Neighbour>,
     keys: Vec<u32>,
 }
@@ -49,6 +54,7 @@ struct Node {
     x: Axis,
     y: Axis,
     first_bucket: usize,
+    first_span: usize,
     entries: Range<usize>,
 }
 

@@ -2,7 +2,7 @@
 
 use warband_core::{Vec2, math};
 
-use super::{Axis, Found, Neighbour, Neighbours, Node};
+use super::{Axis, Found, Neighbour, Neighbours, Node, SPAN};
 
 impl Neighbours {
     /// Visits every entry within `radius`, the edge included, that shares a bit with `mask`.
@@ -107,16 +107,20 @@ impl<F: FnMut(&Neighbour, f32, &mut f32) -> bool> Search<'_, F> {
             return self.heap(&self.index.entries[node.entries.clone()]);
         }
         let (across, down) = (Outwards::new(&node.x, self.centre.x), Outwards::new(&node.y, self.centre.y));
-        down.each(|row, dy| {
+        let (spans, mask) = (&self.index.spans, self.mask);
+        let scan_row = |row: u32, dy: f32| {
             let first = node.first_bucket + (row * node.x.slices) as usize;
-            across.each(|column, dx| {
+            let first_span = node.first_span + (row * node.x.slices.div_ceil(SPAN)) as usize;
+            let scan_bucket = |column: u32, dx: f32| {
                 let near = dx * dx + dy * dy <= self.limit;
                 if near {
                     self.bucket(first + column as usize);
                 }
                 near
-            })
-        });
+            };
+            across.each(scan_bucket, |column| spans[first_span + (column / SPAN) as usize] & mask == 0)
+        };
+        down.each(scan_row, |_| false);
     }
 
     #[inline(always)]
@@ -172,9 +176,9 @@ impl<'a> Outwards<'a> {
     }
 
     /// Gives `near` each slice and a gap that no entry in it undercuts, in each direction until it says no.
-    /// Returns what it said of the nearest slice.
+    /// It leaves out the rest of a span that `is_bare`. Returns what `near` said of the nearest slice.
     #[inline(always)]
-    fn each(&self, mut near: impl FnMut(u32, f32) -> bool) -> bool {
+    fn each(&self, mut near: impl FnMut(u32, f32) -> bool, is_bare: impl Fn(u32) -> bool) -> bool {
         /// More than rounding can move an entry, in slices.
         const SLACK: f64 = 1e-6;
         if !near(self.home, self.outside) {
@@ -186,9 +190,15 @@ impl<'a> Outwards<'a> {
         while below > 0 || above < self.axis.slices {
             if below > 0 {
                 below = if go(below - 1, self.place - f64::from(below)) { below - 1 } else { 0 };
+                if below > 0 && is_bare(below) {
+                    below -= below % SPAN;
+                }
             }
             if above < self.axis.slices {
                 above = if go(above, f64::from(above) - self.place) { above + 1 } else { self.axis.slices };
+                if above < self.axis.slices && is_bare(above - 1) {
+                    above = above.next_multiple_of(SPAN);
+                }
             }
         }
         true

@@ -52,6 +52,21 @@ fn queries_equal_brute_force_at_any_scale_and_crowding() {
 }
 
 #[test]
+fn a_rare_mask_is_found_across_ground_that_holds_only_others() {
+    let (mut index, mut found, mut dice) = (Neighbours::new(), Vec::new(), Dice::new(1));
+    let mut spot = || Vec2::new(dice.next().unit(), dice.next().unit());
+    let all: Vec<_> = (0..20_000).map(|n| (Entity(n), spot(), if n % 200 == 0 { 2 } else { 1 })).collect();
+    index.rebuild(all.iter().copied());
+    for centre in (0..50).map(|_| spot()) {
+        index.nearest(centre, f32::INFINITY, 1000, 2, |_| true, &mut found);
+        assert_eq!(found.len(), 100);
+        let nearest = found[0];
+        index.nearest(centre, f32::INFINITY, 1, 2, |_| true, &mut found);
+        assert_eq!(found, [nearest]);
+    }
+}
+
+#[test]
 fn the_nearest_in_a_heap_are_found_without_looking_at_everyone() {
     for jitter in [0.0, 1e-3] {
         let (mut index, mut found, mut dice) = (Neighbours::new(), Vec::new(), Dice::new(0));
