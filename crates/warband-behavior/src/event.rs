@@ -128,3 +128,21 @@ impl Reason {
         }
     }
 }
+
+impl std::fmt::Display for Reason {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::Done => "done",
+            Self::Failed => "failed",
+            Self::TimedOut => "timed out",
+            Self::Rejected => "rejected",
+            Self::Displaced => "displaced",
+            Self::Pointless => "its score fell to 0",
+            Self::Withdrawn => "no longer offered",
+            Self::TargetGone => "its target is gone",
+            Self::Cancelled => "cancelled",
+            Self::Despawned => "despawned",
+            Self::Redefined => "redefined",
+        })
+    }
+}

@@ -73,6 +73,17 @@ pub trait Part: Source + Handlers + Any + Send + Sync {
         serde_json::Value::Null
     }
 
+    /// Why it does not offer an agent an action that it could offer, as a sentence for a designer.
+    fn why_not(
+        &self,
+        slot: Slot,
+        agent: Entity,
+        action: warband_utility::TemplateId,
+        reader: &Reader<'_>,
+    ) -> Option<String> {
+        None
+    }
+
     /// Called once every spec is compiled, when it is known which inputs and fetchers are used.
     fn prepare(&mut self, rules: &Rules) {}
 

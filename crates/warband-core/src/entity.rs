@@ -1,13 +1,16 @@
 use std::fmt;
+use std::num::ParseIntError;
 use std::ops::{Index, IndexMut};
+use std::str::FromStr;
 
-use serde::{Deserialize, Serialize};
+use serde::de::{Error, Visitor};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// The game's own stable id for a unit, object, squad or faction.
 ///
 /// Columns are indexed by the low 32 bits, so an id may carry a generation in its high bits.
 /// Ids from `0xFFFE << 48` up are kept for [names](Entity::named) and for what the engine creates itself.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[repr(transparent)]
 pub struct Entity(pub u64);
 
@@ -95,5 +98,69 @@ impl fmt::Display for Entity {
 impl fmt::Debug for Entity {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "#{self}")
+    }
+}
+
+impl FromStr for Entity {
+    type Err = ParseIntError;
+
+    /// Reads what `Display` writes.
+    fn from_str(text: &str) -> Result<Self, ParseIntError> {
+        match text.split_once(':') {
+            Some(("name", hash)) => u64::from_str_radix(hash, 16).map(|hash| Self(NAMED | hash)),
+            Some(("group", serial)) => serial.parse().map(Self::made),
+            _ if text == "none" => Ok(Self::NONE),
+            _ => text.parse().map(Self),
+        }
+    }
+}
+
+/// In JSON an id is a number if every reader can hold it exactly, and otherwise the text that `Display` gives.
+impl Serialize for Entity {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if serializer.is_human_readable() && self.0 >= 1 << f64::MANTISSA_DIGITS {
+            return serializer.collect_str(self);
+        }
+        serializer.serialize_u64(self.0)
+    }
+}
+
+impl<'de> Deserialize<'de> for Entity {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        if deserializer.is_human_readable() {
+            deserializer.deserialize_any(Forms)
+        } else {
+            deserializer.deserialize_u64(Forms)
+        }
+    }
+}
+
+struct Forms;
+
+impl Visitor<'_> for Forms {
+    type Value = Entity;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an id")
+    }
+
+    fn visit_u64<E: Error>(self, id: u64) -> Result<Entity, E> {
+        Ok(Entity(id))
+    }
+
+    fn visit_str<E: Error>(self, text: &str) -> Result<Entity, E> {
+        text.parse().map_err(E::custom)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_kind_of_id_reads_back_from_its_text() {
+        for id in [Entity(0), Entity(1 << 60), Entity::made(7), Entity::named("wood"), Entity::NONE] {
+            assert_eq!(id.to_string().parse(), Ok(id));
+        }
     }
 }

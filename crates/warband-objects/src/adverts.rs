@@ -45,6 +45,7 @@ impl Default for AdvertDef {
 }
 
 /// One advert, of however many kinds have an equal one.
+#[derive(Clone)]
 struct Advert {
     /// A tag that just those kinds have.
     tag: Entity,
@@ -172,6 +173,31 @@ impl Advert {
         }
     }
 
+    /// Why nothing makes this offer to an agent, unless something does.
+    fn why_silent(&self, agent: Entity, carries: &[Fetch], reader: &Reader<'_>) -> Option<String> {
+        let first_source = |advert: &Self| {
+            let mut first = None;
+            advert.for_each_source(agent, carries, reader, |object, _| _ = first.get_or_insert(object));
+            first
+        };
+        if first_source(self).is_some() {
+            return None;
+        }
+        let ungated = Self { when: None, ..self.clone() };
+        Some(match (first_source(&ungated), first_source(&Self { range: f32::INFINITY, ..ungated })) {
+            (Some(object), _) => format!("#{object} advertises it, but the advert's `when` does not hold"),
+            (None, Some(object)) => {
+                let distance = reader.position_of(agent).distance(reader.position_of(object));
+                format!(
+                    "the nearest thing that advertises it, #{object}, is {distance:.1} away, and the range is {}",
+                    self.range
+                )
+            }
+            (None, None) if self.carried => "it carries nothing that advertises it".to_owned(),
+            (None, None) => "nothing that advertises it is present".to_owned(),
+        })
+    }
+
     /// Visits the things that make this offer to an agent, each with the context that it binds.
     fn for_each_source(
         &self,
@@ -254,6 +280,18 @@ impl Part for Adverts {
 
     fn offer(&self, slot: Slot, agent: Entity, reader: &Reader<'_>, offers: &mut Offers) {
         self.offer_some(slot, agent, reader, |_| true, &mut offers.offered);
+    }
+
+    fn why_not(&self, slot: Slot, agent: Entity, action: TemplateId, reader: &Reader<'_>) -> Option<String> {
+        let kind = Census::of(reader).kind_id(slot);
+        let heard = self.0.listeners.get(kind.index()).map_or(&[][..], |listener| &listener.adverts);
+        let mut adverts =
+            heard.iter().map(|&index| &self.0.adverts[index]).filter(|advert| advert.actions.contains(&action));
+        match adverts.next() {
+            Some(advert) => advert.why_silent(agent, &self.0.listeners[kind.index()].carries, reader),
+            None => (self.0.adverts.iter().any(|advert| advert.actions.contains(&action)))
+                .then(|| "its advert is not `for` this kind of brain, or needs `carries`".to_owned()),
+        }
     }
 
     /// Range and `when` decide what may start. An item that is no longer carried takes its actions with it.

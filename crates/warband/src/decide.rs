@@ -73,10 +73,10 @@ pub(crate) struct Decider {
 pub(crate) struct Block {
     agents: Vec<Entity>,
     offers: Offers,
-    offered: Vec<(u32, Offer)>,
-    forbidden: Vec<(u32, TemplateId)>,
+    pub(crate) offered: Vec<(u32, Offer)>,
+    pub(crate) forbidden: Vec<(u32, TemplateId)>,
     bars: Vec<Bar>,
-    channels: Vec<Channel>,
+    pub(crate) channels: Vec<Channel>,
     /// The candidates that the offers make on one channel, and where each comes from.
     extras: Vec<Extra>,
     origins: Vec<Origin>,
@@ -237,18 +237,29 @@ impl Block {
         if rival.is_some_and(is_same) { None } else { self.challenge(view, row, running, rival) }
     }
 
+    /// The priority that a running action now has.
+    pub(crate) fn priority_of(&self, view: &View<'_>, row: u32, running: &Tracker) -> f32 {
+        match running.origin() {
+            Origin::OWN => view.stage.census.rules().templates.priority(running.template()),
+            _ => self.offer_of(row, running).and_then(|offer| offer.priority).unwrap_or(running.priority()),
+        }
+    }
+
+    fn offer_of(&self, row: u32, running: &Tracker) -> Option<&Offer> {
+        let mut offers = rows_of(&self.offered, row, |offer| offer.0).iter().map(|(_, offer)| offer);
+        offers.find(|offer| offer.template == running.template() && offer.origin == running.origin())
+    }
+
     fn challenge(&self, view: &View<'_>, row: u32, running: &Tracker, rival: Option<&Choice>) -> Option<Reason> {
         let (reader, rules, agent) = (view.stage.reader, view.stage.census.rules(), self.agents[row as usize]);
         let (template, origin) = (running.template(), running.origin());
-        let offers = rows_of(&self.offered, row, |offer| offer.0);
-        let offer = offers.iter().find(|(_, offer)| offer.template == template && offer.origin == origin);
         let upholds = |part: &&dyn Part| part.number() == origin.source && part.upholds(agent, running, reader);
-        let is_offered = origin == Origin::OWN || offer.is_some() || view.parts.iter().any(upholds);
+        let is_offered =
+            origin == Origin::OWN || self.offer_of(row, running).is_some() || view.parts.iter().any(upholds);
         if !is_offered || rows_of(&self.forbidden, row, |forbidden| forbidden.0).contains(&(row, template)) {
             return Some(Reason::Withdrawn);
         }
-        let usual = if origin == Origin::OWN { rules.templates.priority(template) } else { running.priority() };
-        let priority = offer.and_then(|(_, offer)| offer.priority).unwrap_or(usual);
+        let priority = self.priority_of(view, row, running);
         let score = rules.templates.score(
             template,
             priority,

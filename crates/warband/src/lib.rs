@@ -4,6 +4,7 @@ mod act;
 mod decide;
 mod engine;
 mod error;
+mod explain;
 mod ground;
 mod objects;
 mod population;
@@ -17,6 +18,7 @@ mod tick;
 
 pub use engine::{Engine, Running};
 pub use error::Error;
+pub use explain::{Candidate, Cause, Contest, Explanation, MissingInput, Standing};
 pub use objects::Claim;
 pub use registry::{Commands, Registry};
 pub use report::{Command, Report, Start, Stop};
@@ -29,6 +31,7 @@ pub use warband_core::{Entity, Random, Tick, TickRate, Type, Value, Vec2, math};
 pub use warband_expr::{Accepts, Args, Borrowed, Context, Contexts, Inputs, Key, Lend, Query, Signature, World};
 pub use warband_space as space;
 pub use warband_spec::{Diagnostic, Diagnostics, Overrides, SpecSet};
+pub use warband_utility::{Breakdown, FactorBreakdown};
 
 /// What most games need.
 pub mod prelude {

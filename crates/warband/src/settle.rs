@@ -22,7 +22,7 @@ pub(crate) struct Settler {
     open: Vec<usize>,
     bids: Vec<Bid>,
     wants: Vec<Want>,
-    losses: Vec<Loss>,
+    pub(crate) losses: Vec<Loss>,
     losers: Vec<Slot>,
     second_choices: Vec<Change>,
 }

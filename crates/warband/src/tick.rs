@@ -21,18 +21,10 @@ pub(crate) struct Buffers {
 
 impl State {
     pub(crate) fn tick(&mut self, game: Game<'_>, buffers: &mut Buffers, output: &mut Output) {
-        self.take_turns(Phase::Observe, game);
-        self.take_turns(Phase::Orient, game);
-
-        self.trackers.thinks.due(self.trackers.now, &mut buffers.due);
-        for &slot in &buffers.due {
-            self.trackers.thinks.set(slot, self.next_think(slot));
-        }
-        self.take_turns(Phase::Deliberate(&buffers.due), game);
-        buffers.changes.clear();
-        self.decide(game, &buffers.due, &[], &mut buffers.deciders, &mut buffers.changes);
+        self.observe_and_orient(game);
+        self.deliberate(game, &mut buffers.due);
         output.decisions = buffers.due.len();
-        self.settle(game, buffers);
+        self.choose(game, buffers);
 
         std::mem::swap(&mut output.stops, &mut self.trackers.stops);
         std::mem::swap(&mut output.early_events, &mut self.trackers.events);
@@ -44,6 +36,27 @@ impl State {
 
         output.tick = self.trackers.now;
         self.trackers.now = self.trackers.now.saturating_add(1).min(Schedule::NEVER - 1);
+    }
+
+    pub(crate) fn observe_and_orient(&mut self, game: Game<'_>) {
+        self.take_turns(Phase::Observe, game);
+        self.take_turns(Phase::Orient, game);
+    }
+
+    /// Finds the agents that are to think, and has the parts prepare their offers.
+    pub(crate) fn deliberate(&mut self, game: Game<'_>, due: &mut Vec<Slot>) {
+        self.trackers.thinks.due(self.trackers.now, due);
+        for &slot in due.iter() {
+            self.trackers.thinks.set(slot, self.next_think(slot));
+        }
+        self.take_turns(Phase::Deliberate(due), game);
+    }
+
+    /// Decide and Settle.
+    pub(crate) fn choose(&mut self, game: Game<'_>, buffers: &mut Buffers) {
+        buffers.changes.clear();
+        self.decide(game, &buffers.due, &[], &mut buffers.deciders, &mut buffers.changes);
+        self.settle(game, buffers);
     }
 
     fn take_turns(&mut self, phase: Phase<'_>, game: Game<'_>) {

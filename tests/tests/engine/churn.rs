@@ -19,7 +19,7 @@ const SPECS: &str = r#"{
     "objects": {"bench": {"adverts": {"actions": "sit", "range": 9}}, "seam": {"adverts": {"actions": "dig", "range": 9}}},
 }"#;
 
-fn populated(seed: u64, count: u64) -> Trial {
+pub(crate) fn populated(seed: u64, count: u64) -> Trial {
     let mut trial = Trial::with(SPECS, &Field::registry(), Config { seed, ..Config::default() });
     (0..count).for_each(|index| spawn(&mut trial, Random::new(seed).with(index), (count as f32).sqrt() * 3.0));
     trial
@@ -33,7 +33,7 @@ fn spawn(trial: &mut Trial, draw: Random, side: f32) {
 }
 
 /// Spawns, despawns, finishes, rejects, cancels and interrupts at random. Stale ids and tickets are part of it.
-fn meddle(trial: &mut Trial) {
+pub(crate) fn meddle(trial: &mut Trial) {
     for turn in 0..3 {
         let draw = Random::new(trial.engine.config().seed).with(trial.engine.now().into()).with(turn);
         let entity = Entity(draw.with(1).below(trial.field.positions.len() as u32).into());

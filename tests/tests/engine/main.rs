@@ -1,6 +1,7 @@
 //! The engine through its public API: hosts, trackers, SmartObjects and space.
 
 mod churn;
+mod explain;
 mod host;
 mod loading;
 mod objects;

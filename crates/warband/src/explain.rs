@@ -1,0 +1,228 @@
+//! Why an agent does what it does. The tick is rehearsed on a copy, so asking changes nothing and not asking is free.
+
+mod contest;
+mod text;
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use warband_behavior::{Reason, Stage};
+use warband_core::{Entity, Problem, Slot, Tick};
+use warband_expr::{Context, World};
+use warband_utility::{Breakdown, TemplateId};
+
+use crate::decide::{Block, View};
+use crate::state::{Game, State};
+use crate::tick::Buffers;
+use crate::{Engine, Error};
+
+/// How one agent decides in one tick. `Display` writes it for a person.
+#[derive(Clone, Debug, Serialize)]
+pub struct Explanation {
+    /// Who.
+    pub agent: Entity,
+    /// Its brain.
+    pub kind: String,
+    /// The tick.
+    pub tick: Tick,
+    /// Whether it thinks in this tick. If it does not, the rest is what it would decide if it did.
+    pub thinks: bool,
+    /// The decision on each channel.
+    pub contests: Vec<Contest>,
+    /// What each part of the engine holds for it, by the part's name: its plan, order, memory, claims and so on.
+    pub parts: BTreeMap<&'static str, serde_json::Value>,
+}
+
+/// The decision on one channel.
+#[derive(Clone, Debug, Serialize)]
+pub struct Contest {
+    /// The channel's name.
+    pub channel: String,
+    /// 0, or how many actions this one runs inside.
+    pub depth: u8,
+    /// Every action with every context, best first.
+    pub candidates: Vec<Candidate>,
+    /// Why the action that was running stops, if it does.
+    pub stops: Option<Reason>,
+}
+
+/// An action with one context.
+#[derive(Clone, Debug, Serialize)]
+pub struct Candidate {
+    /// The action's name.
+    pub action: String,
+    /// What it applies to.
+    pub context: Context,
+    /// The part that offers it, or `brain` for the agent's own.
+    pub offered_by: &'static str,
+    /// The tick in which it started, if it was running as this one began.
+    pub running_since: Option<Tick>,
+    /// Each factor's input and output, and the score.
+    pub breakdown: Breakdown,
+    /// How it fared.
+    pub standing: Standing,
+}
+
+/// How a candidate fared.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Standing {
+    /// It wins, and starts.
+    Starts,
+    /// It is running, and goes on.
+    Continues,
+    /// It scores less than the winner, or as much but comes later.
+    Outscored,
+    /// It scores more than the running action, but not by that one's margin.
+    WithinMargin,
+    /// It scores as much as the winner or more, and lost the weighted draw.
+    NotDrawn,
+    /// The factor at this index of its breakdown is 0.
+    Vetoed(usize),
+    /// What it must claim is held by these agents. With none, there is too little of it.
+    Claimed {
+        /// The slot or quantity.
+        name: String,
+        /// Who holds it.
+        by: Vec<Entity>,
+    },
+    /// It is cooling down, or backing off after a failure, until this tick.
+    Resting(Tick),
+    /// The agent's kit, an order or another part forbids it.
+    Forbidden,
+    /// It was running, and is stopped for this reason.
+    Stopped(Reason),
+}
+
+/// Why an action is not what an agent does. `Display` writes it for a person.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Cause {
+    /// It is not the brain's own, and nothing offers it. These say why, for each part that could.
+    NotOffered(Vec<String>),
+    /// Its fetchers list nothing.
+    NoContext,
+    /// It is a candidate. It may even be the winner.
+    Scored {
+        /// Its best context.
+        candidate: Box<Candidate>,
+        /// What runs on its channel after this tick's decision.
+        winner: Option<Box<Candidate>>,
+    },
+}
+
+/// A consideration whose input was missing or NaN, which scores 0.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct MissingInput {
+    /// The action's name.
+    pub action: String,
+    /// The consideration's place in the action's list, from 0.
+    pub consideration: u32,
+    /// How many candidates it vetoed. It depends on what pruning skipped, so it is no part of the checksum.
+    pub count: u64,
+}
+
+impl Contest {
+    /// What runs on the channel after the decision.
+    pub fn winner(&self) -> Option<&Candidate> {
+        self.candidates.iter().find(|candidate| matches!(candidate.standing, Standing::Starts | Standing::Continues))
+    }
+}
+
+/// Explanations.
+impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
+    /// How an agent decides in the next tick, if the world is then as it is now. It costs a copy of the engine.
+    pub fn explain(&self, world: &W::View<'_>, agent: Entity) -> Result<Explanation, Error> {
+        let slot = self.state.slot(agent)?;
+        self.read(world, |game, _| Ok(rehearse(&self.state, game, (slot, agent), |_, _, _| ())?.0))
+    }
+
+    /// Why an agent does not choose an action in the next tick.
+    pub fn why_not(&self, world: &W::View<'_>, agent: Entity, action: &str) -> Result<Cause, Error> {
+        let (slot, rules) = (self.state.slot(agent)?, self.state.census.rules());
+        let names = || (0..rules.templates.len() as u32).map(|index| rules.templates.name(TemplateId(index)));
+        let index =
+            names().position(|name| name == action).ok_or_else(|| Problem::unknown("action", action, names()))?;
+        let absence = |state: &State, stage: &Stage<'_>, block: &Block| {
+            absence(state, stage, block, slot, TemplateId(index as u32))
+        };
+        let (explanation, absence) = self.read(world, |game, _| rehearse(&self.state, game, (slot, agent), absence))?;
+        let scored = explanation.contests.iter().find_map(|contest| {
+            let winner = contest.winner();
+            let candidate =
+                winner.into_iter().chain(&contest.candidates).find(|candidate| candidate.action == action)?;
+            Some(Cause::Scored { candidate: Box::new(candidate.clone()), winner: winner.cloned().map(Box::new) })
+        });
+        Ok(scored.unwrap_or(absence))
+    }
+
+    /// What each part of the engine holds for an entity now, by the part's name. Unlike `explain`, it is cheap.
+    pub fn inspect(
+        &self,
+        world: &W::View<'_>,
+        entity: Entity,
+    ) -> Result<BTreeMap<&'static str, serde_json::Value>, Error> {
+        let slot = self.state.slot(entity)?;
+        Ok(self.read(world, |_, stage| inspect(&self.state, stage, slot)))
+    }
+
+    /// The considerations whose inputs were missing since the last call, in order of action.
+    pub fn take_missing_inputs(&mut self) -> Vec<MissingInput> {
+        let mut counts = BTreeMap::new();
+        for missing in self.buffers.deciders.iter_mut().flat_map(|decider| decider.scorer.take_missing()) {
+            *counts.entry((missing.template, missing.consideration)).or_default() += missing.count;
+        }
+        let templates = &self.state.census.rules().templates;
+        let known = counts.into_iter().filter(|((template, _), _)| template.index() < templates.len());
+        known
+            .map(|((template, consideration), count)| MissingInput {
+                action: templates.name(template).to_owned(),
+                consideration,
+                count,
+            })
+            .collect()
+    }
+}
+
+/// Runs a copy of the engine as far as Act, with the agent made to think. `also` sees what Decide sees.
+fn rehearse<T>(
+    state: &State,
+    game: Game<'_>,
+    (slot, agent): (Slot, Entity),
+    also: impl FnOnce(&State, &Stage<'_>, &Block) -> T,
+) -> Result<(Explanation, T), Error> {
+    let (mut state, mut buffers) = (state.clone(), Buffers::default());
+    state.observe_and_orient(game);
+    let thinks = state.trackers.thinks.get(slot) <= state.trackers.now;
+    state.wake(slot);
+    state.deliberate(game, &mut buffers.due);
+    if state.slot(agent)? != slot {
+        return Err(Error::NotSpawned(agent));
+    }
+    let (drafts, parts, extra) = state.read(game, |stage| {
+        let (view, mut block) = (View::new(&state, stage, &[]), Block::default());
+        block.gather(&view, stage.census.kind(slot), &[slot]);
+        let extra = also(&state, stage, &block);
+        (contest::score_all(&state, stage, &view, &mut block, slot), inspect(&state, stage, slot), extra)
+    });
+    state.choose(game, &mut buffers);
+    let contests =
+        state.read(game, |stage| drafts.into_iter().map(|draft| draft.judge(stage, slot, &buffers)).collect());
+    let (kind, tick) = (state.census.kind(slot).name.clone(), state.trackers.now);
+    Ok((Explanation { agent, kind, tick, thinks, contests, parts }, extra))
+}
+
+fn inspect(state: &State, stage: &Stage<'_>, slot: Slot) -> BTreeMap<&'static str, serde_json::Value> {
+    let all = state.parts.iter().map(|part| (part.name(), part.inspect(slot, stage.census.entity(slot), stage.reader)));
+    all.filter(|(_, value)| !value.is_null()).collect()
+}
+
+/// Why an action would make no candidate.
+fn absence(state: &State, stage: &Stage<'_>, block: &Block, slot: Slot, action: TemplateId) -> Cause {
+    let is_own = stage.census.kind(slot).sets.iter().any(|(_, set)| set.templates().contains(&action));
+    if is_own || block.offered.iter().any(|(_, offer)| offer.template == action) {
+        return Cause::NoContext;
+    }
+    let agent = stage.census.entity(slot);
+    Cause::NotOffered(state.parts.iter().filter_map(|part| part.why_not(slot, agent, action, stage.reader)).collect())
+}

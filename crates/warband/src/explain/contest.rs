@@ -1,0 +1,148 @@
+//! Scores every candidate of one agent one by one, and says how each fared in the engine's own decision.
+
+use warband_behavior::{Channel, Choice, Numbered, Origin, Reason, Stage};
+use warband_core::{Entity, Slot, Tick};
+use warband_expr::Scope;
+use warband_objects::Claims;
+use warband_utility::Round;
+
+use super::{Candidate, Contest, Standing};
+use crate::decide::{Block, View};
+use crate::state::State;
+use crate::tick::Buffers;
+
+/// One channel's candidates, before the decision is known.
+pub(super) struct Draft {
+    channel: Channel,
+    entries: Vec<(Choice, Candidate)>,
+}
+
+pub(super) fn score_all(
+    state: &State,
+    stage: &Stage<'_>,
+    view: &View<'_>,
+    block: &mut Block,
+    slot: Slot,
+) -> Vec<Draft> {
+    let mut channels = block.channels.clone();
+    channels.sort_unstable();
+    let score = |channel| {
+        block.fetch_offers(view, channel);
+        Draft { channel, entries: entries(state, stage, view, block, slot, channel) }
+    };
+    channels.into_iter().map(score).collect()
+}
+
+fn entries(
+    state: &State,
+    stage: &Stage<'_>,
+    view: &View<'_>,
+    block: &Block,
+    slot: Slot,
+    channel: Channel,
+) -> Vec<(Choice, Candidate)> {
+    let (reader, templates, me) = (stage.reader, &stage.census.rules().templates, stage.census.entity(slot));
+    let agent = &state.trackers.agents[slot.index()];
+    let entry = |choice: Choice, latched: &[f32], running_since: Option<Tick>| {
+        let breakdown =
+            templates.breakdown(choice.template, choice.priority, reader, &Scope::new(me, choice.context), latched);
+        let resting = agent
+            .rests(reader.now)
+            .filter(|rest| rest.0 == choice.template && rest.1.is_none_or(|only| only == choice.context));
+        let standing = match (
+            resting.map(|rest| rest.2).max(),
+            breakdown.factors.iter().position(|factor| factor.output == 0.0),
+        ) {
+            _ if block.forbidden.contains(&(0, choice.template)) => Standing::Forbidden,
+            (Some(until), _) if running_since.is_none() => Standing::Resting(until),
+            (_, Some(_)) => {
+                // A veto of the spec's own says more than a claim that could not have been used anyway.
+                let is_own_veto = |factor: &warband_utility::FactorBreakdown| factor.output == 0.0 && !factor.gate;
+                breakdown
+                    .factors
+                    .iter()
+                    .position(is_own_veto)
+                    .map_or_else(|| claimed(stage, me, &choice), Standing::Vetoed)
+            }
+            _ => Standing::Outscored,
+        };
+        let offerer = state.parts.iter().find(|part| part.number() == choice.origin.source);
+        let (action, offered_by) =
+            (templates.name(choice.template).to_owned(), offerer.map_or("brain", |part| part.name()));
+        (choice, Candidate { action, context: choice.context, offered_by, running_since, breakdown, standing })
+    };
+    let running = agent.running(channel).map(|tracker| {
+        let (template, context, origin) = (tracker.template(), *tracker.context(), tracker.origin());
+        let choice = Choice { template, context, origin, priority: block.priority_of(view, 0, tracker), score: 0.0 };
+        entry(choice, tracker.latched(), Some(tracker.started()))
+    });
+    let listed = stage
+        .census
+        .kind(slot)
+        .set(channel)
+        .map(|set| set.candidates(templates, reader, Round { bars: &[], ..block.round() }, 0));
+    let rivals = listed.into_iter().flatten().map(|won| block.choice(view, won));
+    let rivals: Vec<_> =
+        rivals.filter(|rival| running.as_ref().is_none_or(|(running, _)| !is_same(running, rival))).collect();
+    running.into_iter().chain(rivals.into_iter().map(|rival| entry(rival, &[], None))).collect()
+}
+
+fn is_same(a: &Choice, b: &Choice) -> bool {
+    let key = |choice: &Choice| -> (_, _, Origin) { (choice.template, choice.context, choice.origin) };
+    key(a) == key(b)
+}
+
+/// Which of an action's claims cannot be had, and who holds it.
+fn claimed(stage: &Stage<'_>, me: Entity, choice: &Choice) -> Standing {
+    let (claims, scope) = (Claims::of(stage.reader), Scope::new(me, choice.context));
+    let wants: Vec<_> = claims.wants(choice.template, stage.reader, &scope).collect();
+    let held =
+        |want: &warband_objects::Want| claims.holders(want.owner, want.name).map(|(_, amount)| amount).sum::<f32>();
+    let want = wants
+        .iter()
+        .find(|want| (want.capacity - held(want)).partial_cmp(&want.amount).is_none_or(|order| order.is_lt()));
+    let Some(want) = want.or(wants.first()) else { return Standing::Outscored };
+    let by = claims.holders(want.owner, want.name).map(|(holder, _)| holder.agent).collect();
+    Standing::Claimed { name: stage.reader.program.text(want.name).unwrap_or_default().to_owned(), by }
+}
+
+impl Draft {
+    /// `buffers` holds what Decide and Settle made of the same tick.
+    pub(super) fn judge(mut self, stage: &Stage<'_>, slot: Slot, buffers: &Buffers) -> Contest {
+        let change = buffers.changes.iter().find(|change| (change.slot, change.channel) == (slot, self.channel));
+        let running = self.entries.iter().position(|(_, candidate)| candidate.running_since.is_some());
+        let winner = match change {
+            Some(change) => {
+                change.start.and_then(|start| self.entries.iter().position(|(choice, _)| is_same(choice, &start)))
+            }
+            None => running,
+        };
+        let chose_again = buffers.settler.losses.iter().any(|loss| loss.0 == slot);
+        let to_beat = winner.map_or(0.0, |winner| self.entries[winner].1.breakdown.score);
+        let hold = |(choice, _): &(Choice, _)| stage.census.rules().action(choice.template).hold;
+        let margin =
+            running.filter(|_| change.is_none()).map_or(to_beat, |running| to_beat * hold(&self.entries[running]));
+        for (index, (choice, candidate)) in self.entries.iter_mut().enumerate() {
+            let (score, is_open) = (candidate.breakdown.score, candidate.standing == Standing::Outscored);
+            // An agent that chose again did so after others had taken more.
+            let was_taken = chose_again && score > margin && Claims::of(stage.reader).is_contested(choice.template);
+            let has_lost = was_taken || buffers.settler.losses.contains(&(slot, choice.template, choice.context));
+            candidate.standing = match change {
+                Some(_) if Some(index) == winner => Standing::Starts,
+                None if Some(index) == winner => Standing::Continues,
+                Some(change) if Some(index) == running && is_open && change.stop != Reason::Displaced => {
+                    Standing::Stopped(change.stop)
+                }
+                _ if !is_open => continue,
+                _ if has_lost => claimed(stage, stage.census.entity(slot), choice),
+                _ if score <= to_beat => Standing::Outscored,
+                _ if score <= margin => Standing::WithinMargin,
+                _ => Standing::NotDrawn,
+            };
+        }
+        let mut candidates: Vec<_> = self.entries.into_iter().map(|(_, candidate)| candidate).collect();
+        candidates.sort_by(|a, b| b.breakdown.score.total_cmp(&a.breakdown.score));
+        let channel = stage.census.rules().channels[usize::from(self.channel.index)].clone();
+        Contest { channel, depth: self.channel.depth, candidates, stops: running.and(change).map(|change| change.stop) }
+    }
+}
