@@ -134,7 +134,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
     /// How an agent decides in the next tick, if the world is then as it is now. It costs a copy of the engine.
     pub fn explain(&self, world: &W::View<'_>, agent: Entity) -> Result<Explanation, Error> {
         let slot = self.state.slot(agent)?;
-        self.read(world, |game, _| Ok(rehearse(&self.state, game, (slot, agent), |_, _, _| ())?.0))
+        self.read(world, |game, _| Ok(rehearse(&self.state, game, (slot, agent), |_, _| ())?.0))
     }
 
     /// Why an agent does not choose an action in the next tick.
@@ -143,9 +143,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
         let names = || (0..rules.templates.len() as u32).map(|index| rules.templates.name(TemplateId(index)));
         let index =
             names().position(|name| name == action).ok_or_else(|| Problem::unknown("action", action, names()))?;
-        let absence = |state: &State, stage: &Stage<'_>, block: &Block| {
-            absence(state, stage, block, slot, TemplateId(index as u32))
-        };
+        let absence = |state: &State, stage: &Stage<'_>| absence(state, stage, slot, TemplateId(index as u32));
         let (explanation, absence) = self.read(world, |game, _| rehearse(&self.state, game, (slot, agent), absence))?;
         let scored = explanation.contests.iter().find_map(|contest| {
             let winner = contest.winner();
@@ -189,7 +187,7 @@ fn rehearse<T>(
     state: &State,
     game: Game<'_>,
     (slot, agent): (Slot, Entity),
-    also: impl FnOnce(&State, &Stage<'_>, &Block) -> T,
+    also: impl FnOnce(&State, &Stage<'_>) -> T,
 ) -> Result<(Explanation, T), Error> {
     let (mut state, mut buffers) = (state.clone(), Buffers::default());
     state.observe_and_orient(game);
@@ -199,13 +197,16 @@ fn rehearse<T>(
     if state.slot(agent)? != slot {
         return Err(Error::NotSpawned(agent));
     }
-    let (drafts, parts, extra) = state.read(game, |stage| {
-        let (view, mut block) = (View::new(&state, stage, &[]), Block::default());
-        block.gather(&view, stage.census.kind(slot), &[slot]);
-        let extra = also(&state, stage, &block);
-        (contest::score_all(&state, stage, &view, &mut block, slot), inspect(&state, stage, slot), extra)
+    let (mut drafts, parts, extra) = state.read(game, |stage| {
+        (contest::score_all(&state, stage, slot), inspect(&state, stage, slot), also(&state, stage))
     });
-    state.choose(game, &mut buffers);
+    // An agent that loses a claim chooses again, by the claims as they then stand.
+    state.choose(game, &mut buffers, &mut |state, lost| {
+        for draft in drafts.iter_mut().filter(|draft| (lost.slot, lost.channel) == (slot, draft.channel)) {
+            let again = state.read(game, |stage| contest::score_all(state, stage, slot));
+            again.into_iter().filter(|again| again.channel == lost.channel).for_each(|again| *draft = again);
+        }
+    });
     let contests =
         state.read(game, |stage| drafts.into_iter().map(|draft| draft.judge(stage, slot, &buffers)).collect());
     let (kind, tick) = (state.census.kind(slot).name.clone(), state.trackers.now);
@@ -218,7 +219,9 @@ fn inspect(state: &State, stage: &Stage<'_>, slot: Slot) -> BTreeMap<&'static st
 }
 
 /// Why an action would make no candidate.
-fn absence(state: &State, stage: &Stage<'_>, block: &Block, slot: Slot, action: TemplateId) -> Cause {
+fn absence(state: &State, stage: &Stage<'_>, slot: Slot, action: TemplateId) -> Cause {
+    let mut block = Block::default();
+    block.gather(&View::new(state, stage, &[]), stage.census.kind(slot), &[slot]);
     let is_own = stage.census.kind(slot).sets.iter().any(|(_, set)| set.templates().contains(&action));
     if is_own || block.offered.iter().any(|(_, offer)| offer.template == action) {
         return Cause::NoContext;

@@ -35,7 +35,7 @@ struct Bid {
 }
 
 impl State {
-    pub(crate) fn settle(&mut self, game: Game<'_>, buffers: &mut Buffers) {
+    pub(crate) fn settle(&mut self, game: Game<'_>, buffers: &mut Buffers, watch: &mut dyn FnMut(&Self, &Change)) {
         let Buffers { changes, settler, deciders, .. } = buffers;
         settler.open.clear();
         settler.open.extend(0..changes.len());
@@ -48,6 +48,7 @@ impl State {
             }
             settler.second_choices.clear();
             if round < MAX_ROUNDS {
+                settler.open.iter().for_each(|&index| watch(self, &changes[index]));
                 self.decide(game, &settler.losers, &settler.losses, deciders, &mut settler.second_choices);
             } else {
                 settler.losers.iter().for_each(|&slot| self.wake(slot));

@@ -24,7 +24,7 @@ impl State {
         self.observe_and_orient(game);
         self.deliberate(game, &mut buffers.due);
         output.decisions = buffers.due.len();
-        self.choose(game, buffers);
+        self.choose(game, buffers, &mut |_, _| {});
 
         std::mem::swap(&mut output.stops, &mut self.trackers.stops);
         std::mem::swap(&mut output.early_events, &mut self.trackers.events);
@@ -52,11 +52,11 @@ impl State {
         self.take_turns(Phase::Deliberate(due), game);
     }
 
-    /// Decide and Settle.
-    pub(crate) fn choose(&mut self, game: Game<'_>, buffers: &mut Buffers) {
+    /// Decide and Settle. `watch` sees each choice that has lost a claim, just before it is made again.
+    pub(crate) fn choose(&mut self, game: Game<'_>, buffers: &mut Buffers, watch: &mut dyn FnMut(&Self, &Change)) {
         buffers.changes.clear();
         self.decide(game, &buffers.due, &[], &mut buffers.deciders, &mut buffers.changes);
-        self.settle(game, buffers);
+        self.settle(game, buffers, watch);
     }
 
     fn take_turns(&mut self, phase: Phase<'_>, game: Game<'_>) {

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 use warband_behavior::{Census, Renumbering, Request, Status, Ticket};
 use warband_core::{Entity, Random, Slot, Tick, TickRate, Vec2, math};
 use warband_space::{
-    Aim, Avoidance, Body, Flee, Found, Limits, MaintainDistance, Navigator, Observe, Requests, Seek, Separation, Steer,
-    Trip, Wander, Way, turn_towards,
+    Aim, Avoidance, Body, Flee, Limits, MaintainDistance, Navigator, Observe, Requests, Seek, Separation, Steer, Trip,
+    Wander, Way, turn_towards,
 };
 
 use super::def::Profile;
@@ -15,8 +15,6 @@ use crate::nearby::{CROWDS, Index};
 
 /// How often a second a mover looks at those around it. In between it keeps leaning the same way.
 const GLANCES: u32 = 4;
-/// How many of them it heeds, with itself.
-const HEEDED: usize = 5;
 /// A mover is getting on if it has lately covered as much ground as it could in this many seconds.
 const HEADWAY: f32 = 0.25;
 const LATELY: f32 = 2.0;
@@ -126,7 +124,6 @@ pub(super) struct Strides {
     pub(super) requests: Vec<Request>,
     pub(super) routes: Requests,
     pub(super) resting: Vec<Slot>,
-    near: Vec<Found>,
 }
 
 impl Mover {
@@ -171,7 +168,7 @@ impl Mover {
         let (profile, seconds) = (&stride.profiles[stride.census.kind_id(slot).index()], stride.rate.seconds(1));
         let speed = self.gait.as_ref().map_or(0.0, |(_, gait)| gait.speed);
         let wish = self.wish(slot, here, profile, stride, out);
-        let wish = self.among_others(slot, here, wish, profile, stride, out);
+        let wish = self.among_others(slot, here, wish, profile, stride);
 
         let mut body = Body { position: Vec2::ZERO, velocity: self.velocity, heading: self.heading };
         body.advance(
@@ -243,23 +240,15 @@ impl Mover {
     }
 
     #[inline]
-    fn among_others(
-        &mut self,
-        slot: Slot,
-        here: Vec2,
-        wish: Vec2,
-        profile: &Profile,
-        stride: &Stride<'_>,
-        out: &mut Strides,
-    ) -> Vec2 {
+    fn among_others(&mut self, slot: Slot, here: Vec2, wish: Vec2, profile: &Profile, stride: &Stride<'_>) -> Vec2 {
         if profile.separation == 0.0 || self.gait.is_none() {
             self.lean = Vec2::ZERO;
             return wish;
         }
         if stride.now.wrapping_add(slot.0).is_multiple_of(stride.rate.0.div_ceil(GLANCES)) {
             let separation = Separation { radius: profile.separation, ..Separation::default() };
-            stride.index.neighbours.nearest(here, separation.radius, HEEDED, CROWDS, |_| true, &mut out.near);
-            let lean = separation.steer(stride.census.entity(slot), here, wish, &out.near) - wish;
+            let lean =
+                separation.steer_among(stride.census.entity(slot), here, wish, &stride.index.neighbours, CROWDS) - wish;
             self.lean = if lean.is_missing() { Vec2::ZERO } else { lean };
         }
         wish + self.lean

@@ -13,17 +13,13 @@ use crate::tick::Buffers;
 
 /// One channel's candidates, before the decision is known.
 pub(super) struct Draft {
-    channel: Channel,
+    pub(super) channel: Channel,
     entries: Vec<(Choice, Candidate)>,
 }
 
-pub(super) fn score_all(
-    state: &State,
-    stage: &Stage<'_>,
-    view: &View<'_>,
-    block: &mut Block,
-    slot: Slot,
-) -> Vec<Draft> {
+pub(super) fn score_all(state: &State, stage: &Stage<'_>, slot: Slot) -> Vec<Draft> {
+    let (view, block) = (&View::new(state, stage, &[]), &mut Block::default());
+    block.gather(view, stage.census.kind(slot), &[slot]);
     let mut channels = block.channels.clone();
     channels.sort_unstable();
     let score = |channel| {
@@ -117,16 +113,13 @@ impl Draft {
             }
             None => running,
         };
-        let chose_again = buffers.settler.losses.iter().any(|loss| loss.0 == slot);
         let to_beat = winner.map_or(0.0, |winner| self.entries[winner].1.breakdown.score);
         let hold = |(choice, _): &(Choice, _)| stage.census.rules().action(choice.template).hold;
         let margin =
             running.filter(|_| change.is_none()).map_or(to_beat, |running| to_beat * hold(&self.entries[running]));
         for (index, (choice, candidate)) in self.entries.iter_mut().enumerate() {
             let (score, is_open) = (candidate.breakdown.score, candidate.standing == Standing::Outscored);
-            // An agent that chose again did so after others had taken more.
-            let was_taken = chose_again && score > margin && Claims::of(stage.reader).is_contested(choice.template);
-            let has_lost = was_taken || buffers.settler.losses.contains(&(slot, choice.template, choice.context));
+            let has_lost = buffers.settler.losses.contains(&(slot, choice.template, choice.context));
             candidate.standing = match change {
                 Some(_) if Some(index) == winner => Standing::Starts,
                 None if Some(index) == winner => Standing::Continues,
