@@ -5,4 +5,5 @@ use warband_benches::compare::Filter;
 fn main() {
     let filter = Filter::from_args();
     warband_benches::routes::run(&filter);
+    warband_benches::planning::run(&filter);
 }

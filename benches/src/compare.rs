@@ -12,6 +12,11 @@ impl Filter {
         Self(std::env::args().skip(1).find(|arg| !arg.starts_with("--")).unwrap_or_default())
     }
 
+    /// The filter that asks for every case.
+    pub fn all() -> Self {
+        Self(String::new())
+    }
+
     /// Whether this case was asked for.
     pub fn wants(&self, case: &str) -> bool {
         case.starts_with(&self.0)

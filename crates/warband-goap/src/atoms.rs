@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use crate::domain::{Change, Kind, Model};
 use crate::lists::Lists;
-use crate::{Bound, FactId};
+use crate::{Bound, FactId, State};
 
 /// An atom is one value of a flag or symbol, or one side of a limit on a counter.
 ///
@@ -38,11 +38,19 @@ impl Atoms {
             needs.push(bounds.iter().flat_map(|bound| atoms.of(model, bound)));
             gives.push(effects.iter().flat_map(|&(fact, change)| atoms.given_by(model, fact, change, bounds)));
         }
-        Self { givers: gives.inverted(atoms.facts.len()), needs, gives, ..atoms }
+        atoms.givers.invert(atoms.facts.len(), &gives);
+        Self { needs, gives, ..atoms }
     }
 
     pub(crate) fn first(&self, fact: FactId) -> u32 {
         self.first[fact.0 as usize]
+    }
+
+    /// Whether the atom of a flag or symbol holds in a state.
+    #[inline]
+    pub(crate) fn holds(&self, model: &Model, atom: u32, state: &State) -> bool {
+        let fact = self.facts[atom as usize];
+        model.fact(fact).field.get(&state.0) == u64::from(atom - self.first(fact))
     }
 
     /// The atoms that make up a condition.

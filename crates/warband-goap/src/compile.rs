@@ -10,6 +10,7 @@ use crate::domain::{Change, Fact, Kind, Model};
 use crate::ground::ground;
 use crate::names::Names;
 use crate::state::Packer;
+use crate::task::Sets;
 use crate::{ActionDef, Bound, ByName, Condition, Domain, DomainDef, Effect, FactDef, FactId, FactValue, Goal, State};
 
 /// The most actions in a domain, once parameters are filled in.
@@ -59,6 +60,7 @@ impl Domain {
         }
         let mut model = checked(compiler.model, compiler.problems)?;
         model.atoms = Atoms::new(&model);
+        model.sets = Sets::new(&model);
         Ok(Self(Arc::new(model)))
     }
 

@@ -6,6 +6,7 @@ use crate::atoms::Atoms;
 use crate::lists::Lists;
 use crate::names::Names;
 use crate::state::Field;
+use crate::task::Sets;
 use crate::{Bound, Goal, State};
 
 /// A fact, by its place in the definition.
@@ -38,6 +39,8 @@ pub(crate) struct Model {
     pub preconditions: Lists<Bound>,
     pub effects: Lists<(FactId, Change)>,
     pub atoms: Atoms,
+    /// Only for small domains.
+    pub sets: Option<Sets>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -56,7 +59,7 @@ pub(crate) enum Kind {
     Counter { clamp: bool },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Change {
     Set(i64),
     Add(i64),

@@ -6,6 +6,7 @@ mod cache;
 mod compile;
 mod definition;
 mod domain;
+mod estimate;
 mod explain;
 mod flags;
 mod ground;
@@ -16,6 +17,7 @@ mod relevance;
 mod request;
 mod search;
 mod state;
+mod task;
 
 pub use cache::PlanCache;
 pub use compile::DefinitionError;

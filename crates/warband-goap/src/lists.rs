@@ -26,7 +26,8 @@ impl<T> Lists<T> {
         if self.starts.is_empty() {
             self.starts.push(0);
         }
-        self.items.extend(items);
+        // Nested iterators run much quicker by `for_each` than by `extend`.
+        items.into_iter().for_each(|item| self.items.push(item));
         self.starts.push(self.items.len() as u32);
     }
 
@@ -60,11 +61,9 @@ impl<T: Copy + Default> Lists<T> {
 }
 
 impl Lists<u32> {
-    /// For each of `count` items, the lists that hold it.
-    pub(crate) fn inverted(&self, count: usize) -> Self {
-        let mut inverse = Self::default();
-        inverse.group(count, (0..self.len() as u32).flat_map(|list| self[list].iter().map(move |&item| (item, list))));
-        inverse
+    /// Becomes, for each of `count` items, the numbers of the `lists` that hold it.
+    pub(crate) fn invert(&mut self, count: usize, lists: &Self) {
+        self.group(count, (0..lists.len() as u32).flat_map(|list| lists[list].iter().map(move |&item| (item, list))));
     }
 }
 
@@ -75,4 +74,10 @@ impl<T> Index<u32> for Lists<T> {
     fn index(&self, list: u32) -> &[T] {
         &self.items[self.starts[list as usize] as usize..self.starts[list as usize + 1] as usize]
     }
+}
+
+/// Makes `list` hold `len` copies of `value`, in the memory that it has.
+pub(crate) fn refill<T: Clone>(list: &mut Vec<T>, len: usize, value: T) {
+    list.clear();
+    list.resize(len, value);
 }

@@ -1,6 +1,7 @@
 //! Finds what could ever hold if nothing were ever undone. What cannot even then is out of reach for sure.
 
 use crate::domain::{Change, Kind, Model};
+use crate::lists::refill;
 use crate::{Bound, Request};
 
 /// An outer limit on what a request can bring about.
@@ -95,10 +96,4 @@ impl Reach {
             span.0 = if known { span.0.min(least) } else { least };
         }
     }
-}
-
-/// Makes `list` hold `len` copies of `value`, in the memory that it has.
-pub(crate) fn refill<T: Clone>(list: &mut Vec<T>, len: usize, value: T) {
-    list.clear();
-    list.resize(len, value);
 }

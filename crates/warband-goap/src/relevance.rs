@@ -1,6 +1,7 @@
 //! Finds the facts and actions that can matter to a goal, whatever the state.
 
 use crate::domain::Model;
+use crate::lists::refill;
 use crate::{Domain, FactId, Goal, Request};
 
 /// What lies on some chain of preconditions back from a goal. A cheapest plan needs no other action.
@@ -10,27 +11,36 @@ pub(crate) struct Relevance {
     pub atoms: Vec<u32>,
     /// In the order found.
     pub actions: Vec<u32>,
-    pub has_atom: Vec<bool>,
+    /// How many of the first actions give one of the goal's own atoms.
+    pub goal_givers: usize,
+    pub has_fact: Vec<bool>,
+    has_atom: Vec<bool>,
     has_action: Vec<bool>,
 }
 
 impl Relevance {
     pub(crate) fn find(&mut self, model: &Model, goal: &Goal, usable: impl Fn(u32) -> bool) {
         let graph = &model.atoms;
-        self.atoms.drain(..).for_each(|atom| self.has_atom[atom as usize] = false);
-        self.actions.drain(..).for_each(|action| self.has_action[action as usize] = false);
-        self.has_atom.resize(graph.facts.len(), false);
-        self.has_action.resize(model.costs.len(), false);
+        self.atoms.clear();
+        self.actions.clear();
+        refill(&mut self.has_fact, model.facts.len(), false);
+        refill(&mut self.has_atom, graph.facts.len(), false);
+        refill(&mut self.has_action, model.costs.len(), false);
         goal.0.iter().flat_map(|bound| graph.of(model, bound)).for_each(|atom| self.add(atom));
-        let mut next = 0;
+        let (mut next, goal_atoms) = (0, self.atoms.len());
+        self.goal_givers = 0;
         while let Some(&atom) = self.atoms.get(next) {
             next += 1;
+            self.has_fact[graph.facts[atom as usize].0 as usize] = true;
             for &action in &graph.givers[atom] {
                 if !self.has_action[action as usize] && usable(action) {
                     self.has_action[action as usize] = true;
                     self.actions.push(action);
                     graph.needs[action].iter().for_each(|&atom| self.add(atom));
                 }
+            }
+            if next == goal_atoms {
+                self.goal_givers = self.actions.len();
             }
         }
     }
@@ -47,10 +57,7 @@ impl Domain {
     pub fn facts_that_matter(&self, goal: &Goal) -> Vec<FactId> {
         let mut relevance = Relevance::default();
         relevance.find(&self.0, goal, |_| true);
-        let mut facts: Vec<FactId> = relevance.atoms.iter().map(|&atom| self.0.atoms.facts[atom as usize]).collect();
-        facts.sort();
-        facts.dedup();
-        facts
+        self.facts().filter(|fact| relevance.has_fact[fact.0 as usize]).collect()
     }
 
     /// The request without the facts, costs and switches that cannot matter to it. It has the same outcome, for the

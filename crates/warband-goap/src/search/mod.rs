@@ -1,5 +1,11 @@
 //! A search that can pause, and a planner that runs searches to their end.
 
+mod astar;
+mod heavy;
+mod leg;
+mod nodes;
+mod queue;
+mod race;
 mod solver;
 
 use solver::Solver;

@@ -1,0 +1,253 @@
+//! One request, cut down to what matters to it and packed afresh.
+
+mod costs;
+mod operators;
+mod outline;
+mod postpone;
+mod regression;
+
+pub(crate) use costs::Costs;
+pub(crate) use operators::Operators;
+pub(crate) use outline::Outline;
+pub(crate) use regression::{Backwards, FromStart, Prospect, Regression, Sets};
+
+use crate::domain::{Change, Kind, Model};
+use crate::lists::refill;
+use crate::reach::Reach;
+use crate::relevance::Relevance;
+use crate::state::{Field, Packer};
+use crate::{ActionId, Bound, Domain, FactId, Request};
+
+/// States of packed words, and operators that lead from one to another.
+pub(crate) trait Space {
+    /// Makes `state` the one that the search starts from.
+    fn write_start(&self, state: &mut Vec<u64>);
+
+    fn costs(&self) -> &Costs;
+
+    /// Writes the operators that apply at the front of `found`. Gives their number, and the work done.
+    fn applicable(&self, state: &[u64], found: &mut [u32]) -> (usize, u64);
+
+    /// Writes the state that follows `state` into `next`.
+    fn apply(&self, operator: u32, state: &[u64], next: &mut [u64]);
+
+    fn is_goal(&self, state: &[u64]) -> bool;
+}
+
+/// A fact that matters and can change. Its values run from 0 to `max`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Variable {
+    pub field: Field,
+    pub max: i64,
+    pub is_counter: bool,
+    pub clamp: bool,
+    /// The fact's value when the variable's is 0.
+    offset: i64,
+}
+
+/// A variable within `min..=max`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Need {
+    pub variable: u32,
+    pub min: i64,
+    pub max: i64,
+}
+
+impl Need {
+    #[inline]
+    pub(crate) fn admits(&self, value: i64) -> bool {
+        (self.min <= value) & (value <= self.max)
+    }
+}
+
+impl Variable {
+    #[inline]
+    pub(crate) fn get(&self, state: &[u64]) -> i64 {
+        self.field.get(state) as i64
+    }
+}
+
+/// What the search and its estimates work on. Operators are the actions that are relevant and in reach.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Task {
+    pub variables: Vec<Variable>,
+    pub start: Vec<u64>,
+    pub goal: Vec<Need>,
+    pub operators: Operators,
+    pub costs: Costs,
+    /// Operator 0 applies just where the goal holds.
+    goal_test: Operators,
+    /// By operator, once steps that can wait are fused with their users.
+    fused: Option<Vec<postpone::Fused>>,
+    /// By fact.
+    variable_of: Vec<u32>,
+    relevance: Relevance,
+    reach: Reach,
+}
+
+const NO_VARIABLE: u32 = u32::MAX;
+
+impl Task {
+    /// Becomes the task of this request, unless its goal is plainly out of reach. Adds to `work` either way.
+    pub(crate) fn prepare(&mut self, domain: &Domain, request: &Request, work: &mut u64) -> bool {
+        let model = &*domain.0;
+        self.relevance.find(model, &request.goal, |action| request.is_on(action));
+        *work += 10 + 4 * self.relevance.actions.len() as u64 + model.costs.len() as u64 / 256;
+        self.reach.find(model, request, &self.relevance.actions);
+        if !request.goal.0.iter().all(|bound| self.reach.admits(model, request, bound)) {
+            return false;
+        }
+        if !self.reach.blocked.is_empty() {
+            self.relevance.find(model, &request.goal, |action| self.reach.can_take[action as usize]);
+        }
+        self.fused = None;
+        self.pack(model, request);
+        self.compile(model, request);
+        self.costs.set(self.relevance.actions.iter().map(|&action| request.cost(domain, ActionId(action))));
+        *work += 3 * self.operators.len() as u64;
+        true
+    }
+
+    /// Draws the outline, and makes the operators quicker to search. Returns whether they are now other operators.
+    pub(crate) fn analyse(&mut self, model: &Model, outline: &mut Outline) -> bool {
+        outline.draw(model, self);
+        self.fused = postpone::fuse(self, outline);
+        if let Some(fused) = &self.fused {
+            outline.fuse(self, fused);
+            let cost = |operator: u32| self.costs.each[operator as usize];
+            let costs: Vec<f64> = fused.iter().map(|pair| pair.enabler.map_or(0.0, cost) + cost(pair.main)).collect();
+            self.costs.replace(costs);
+            self.operators.clear();
+            for at in 0..fused.len() as u32 {
+                self.operators.push(
+                    &self.variables,
+                    outline.needs[at].iter().copied(),
+                    outline.changes[at].iter().copied(),
+                );
+            }
+        }
+        self.operators.index(&self.variables, &outline.needs);
+        self.fused.is_some()
+    }
+
+    /// The actions that an operator stands for, last first.
+    pub(crate) fn actions_backwards(&self, operator: u32) -> impl Iterator<Item = ActionId> {
+        let pair = self.fused.as_ref().map(|fused| fused[operator as usize]);
+        let (main, enabler) = pair.map_or((operator, None), |pair| (pair.main, pair.enabler));
+        [main].into_iter().chain(enabler).map(|operator| self.action(operator))
+    }
+
+    /// The action of an operator as it was before any fusing.
+    fn action(&self, operator: u32) -> ActionId {
+        ActionId(self.relevance.actions[operator as usize])
+    }
+
+    /// How many of the first operators work directly towards a goal condition. No later one does.
+    pub(crate) fn goal_givers(&self) -> u32 {
+        self.relevance.goal_givers as u32
+    }
+
+    /// Makes a variable of each fact that an operator or the goal asks about, and an operator changes.
+    fn pack(&mut self, model: &Model, request: &Request) {
+        refill(&mut self.variable_of, model.facts.len(), NO_VARIABLE);
+        self.variables.clear();
+        self.start.clear();
+        self.start.push(0);
+        let mut packer = Packer::default();
+        for &(id, _) in self.relevance.actions.iter().flat_map(|&action| &model.effects[action]) {
+            if self.variable_of[id.0 as usize] == NO_VARIABLE && self.relevance.has_fact[id.0 as usize] {
+                self.variable_of[id.0 as usize] = self.variables.len() as u32;
+                let fact = model.fact(id);
+                let (max, field) = (fact.max - fact.min, packer.field((fact.max - fact.min) as u64));
+                let (is_counter, clamp) =
+                    (matches!(fact.kind, Kind::Counter { .. }), fact.kind == Kind::Counter { clamp: true });
+                self.variables.push(Variable { field, max, is_counter, clamp, offset: fact.min });
+                self.start.resize(packer.words(), 0);
+                field.set(&mut self.start, fact.field.get(&request.start.0));
+            }
+        }
+    }
+
+    fn compile(&mut self, model: &Model, request: &Request) {
+        let terms = Terms { variables: &self.variables, variable_of: &self.variable_of };
+        self.operators.clear();
+        for &action in &self.relevance.actions {
+            let (needs, changes) = (terms.needs(&model.preconditions[action]), terms.changes(&model.effects[action]));
+            self.operators.push(&self.variables, needs, changes);
+        }
+        self.goal.clear();
+        self.goal.extend(terms.needs(&request.goal.0));
+        self.goal_test.clear();
+        self.goal_test.push(&self.variables, self.goal.iter().copied(), std::iter::empty());
+    }
+
+    fn terms(&self) -> Terms<'_> {
+        Terms { variables: &self.variables, variable_of: &self.variable_of }
+    }
+
+    /// What an operator changes.
+    pub(crate) fn changes<'a>(
+        &'a self,
+        model: &'a Model,
+        operator: u32,
+    ) -> impl Iterator<Item = (u32, Change)> + Clone {
+        self.terms().changes(&model.effects[self.action(operator).0])
+    }
+}
+
+impl Space for Task {
+    fn write_start(&self, state: &mut Vec<u64>) {
+        state.clone_from(&self.start);
+    }
+
+    #[inline]
+    fn costs(&self) -> &Costs {
+        &self.costs
+    }
+
+    #[inline]
+    fn applicable(&self, state: &[u64], found: &mut [u32]) -> (usize, u64) {
+        self.operators.applicable(state, found)
+    }
+
+    #[inline]
+    fn apply(&self, operator: u32, state: &[u64], next: &mut [u64]) {
+        self.operators.apply(operator, state, next);
+    }
+
+    #[inline]
+    fn is_goal(&self, state: &[u64]) -> bool {
+        self.goal_test.applies(0, state)
+    }
+}
+
+/// Restates the domain's conditions and effects in variables. A condition on any other fact always holds.
+#[derive(Clone, Copy)]
+struct Terms<'a> {
+    variables: &'a [Variable],
+    variable_of: &'a [u32],
+}
+
+impl<'a> Terms<'a> {
+    #[inline]
+    fn variable(self, fact: FactId) -> Option<(u32, i64)> {
+        let variable = self.variable_of[fact.0 as usize];
+        self.variables.get(variable as usize).map(|found| (variable, found.offset))
+    }
+
+    #[inline]
+    fn needs(self, bounds: &'a [Bound]) -> impl Iterator<Item = Need> {
+        bounds.iter().filter_map(move |bound| {
+            let (variable, offset) = self.variable(bound.fact)?;
+            Some(Need { variable, min: bound.min - offset, max: bound.max - offset })
+        })
+    }
+
+    #[inline]
+    fn changes(self, effects: &'a [(FactId, Change)]) -> impl Iterator<Item = (u32, Change)> + Clone {
+        effects.iter().filter_map(move |&(fact, change)| {
+            let (variable, offset) = self.variable(fact)?;
+            Some((variable, if let Change::Set(value) = change { Change::Set(value - offset) } else { change }))
+        })
+    }
+}

@@ -1,0 +1,135 @@
+//! Seeded generators of planning cases.
+
+use warband_goap::{ActionDef, ByName, Condition, DomainDef, Effect, FactDef, FactValue};
+
+use crate::reference::Case;
+
+/// SplitMix64.
+pub(crate) struct Dice(pub u64);
+
+impl Dice {
+    /// A number in `low..=high`.
+    pub(crate) fn roll(&mut self, low: i64, high: i64) -> i64 {
+        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+        low + ((mixed ^ mixed >> 31) % (high - low + 1) as u64) as i64
+    }
+
+    pub(crate) fn one_in(&mut self, times: i64) -> bool {
+        self.roll(1, times) == 1
+    }
+
+    /// A cost in one of four styles: all 1, whole, tenths, or any fraction.
+    fn cost(&mut self, style: u64) -> f64 {
+        let (low, high, unit) = [(1, 1, 1.0), (0, 9, 1.0), (0, 40, 10.0), (0, 5_000_000, 1e6)][style as usize % 4];
+        self.roll(low, high) as f64 / unit
+    }
+
+    fn fact(&mut self) -> FactDef {
+        match self.roll(0, 3) {
+            0 | 1 => FactDef::Flag,
+            2 => FactDef::symbol((0..self.roll(1, 5)).map(|name| format!("s{name}"))),
+            _ => {
+                let min = self.roll(-4, 2);
+                FactDef::Counter { min, max: min + self.roll(0, 9), clamp: self.one_in(2) }
+            }
+        }
+    }
+
+    fn value(&mut self, fact: &FactDef) -> FactValue {
+        match *fact {
+            FactDef::Flag => self.one_in(2).into(),
+            FactDef::Symbol(ref names) => names[self.roll(0, names.len() as i64 - 1) as usize].as_str().into(),
+            FactDef::Counter { min, max, .. } => self.roll(min, max).into(),
+        }
+    }
+
+    fn condition(&mut self, fact: &FactDef) -> Condition {
+        let (&FactDef::Counter { min, max, .. }, false) = (fact, self.one_in(5)) else {
+            return self.value(fact).into();
+        };
+        let low = self.roll(min, max);
+        let both = Condition::Range { min: Some(low), max: Some(self.roll(low, max)) };
+        [Condition::at_least(low), Condition::at_most(low), both][self.roll(0, 2) as usize].clone()
+    }
+
+    fn effect(&mut self, fact: &FactDef) -> Effect {
+        let adds = matches!(fact, FactDef::Counter { .. }) && !self.one_in(5);
+        if adds { Effect::Add(self.roll(-3, 3)) } else { Effect::Set(self.value(fact)) }
+    }
+
+    /// An item for about `count` of the facts.
+    fn some<T>(&mut self, facts: &ByName<FactDef>, count: i64, item: fn(&mut Self, &FactDef) -> T) -> ByName<T> {
+        let chosen: Vec<i64> = (0..count).map(|_| self.roll(0, facts.len() as i64 - 1)).collect();
+        let facts = (0..).zip(facts.iter()).filter(|(place, _)| chosen.contains(place));
+        ByName(facts.map(|(_, (name, fact))| (name.clone(), item(self, fact))).collect())
+    }
+}
+
+/// Facts of every kind, wired at random.
+pub(crate) fn tangle(seed: u64) -> Case {
+    let dice = &mut Dice(seed);
+    let facts: ByName<FactDef> = (0..dice.roll(1, 10)).map(|fact| (format!("f{fact}"), dice.fact())).collect();
+    let action = |number| {
+        let (needs, changes) = (dice.roll(0, 3), dice.roll(1, 3));
+        let (preconditions, effects) =
+            (dice.some(&facts, needs, Dice::condition), dice.some(&facts, changes, Dice::effect));
+        ActionDef { preconditions, effects, ..ActionDef::new(format!("a{number}")).cost(dice.cost(seed)) }
+    };
+    let actions = (0..facts.len() * 4).map(action).collect();
+    let (start, goal) = (dice.some(&facts, 8, Dice::value), dice.some(&facts, 1 + seed as i64 % 11, Dice::condition));
+    Case::new(DomainDef { facts, actions }, &start, goal)
+}
+
+/// Goods that are gathered, traded and made from one another, with workshops that do it better.
+pub(crate) fn economy(seed: u64) -> Case {
+    let dice = &mut Dice(seed);
+    let (good, mut domain, mut start) = (|number: i64| format!("good{number}"), DomainDef::default(), Vec::new());
+    for number in 0..4 {
+        let (name, shop, max) = (good(number), format!("shop{number}"), dice.roll(5, 11) - number);
+        domain = domain.fact(&name, FactDef::Counter { min: 0, max, clamp: dice.one_in(3) }).fact(&shop, FactDef::Flag);
+        start.push((name.clone(), dice.roll(0, 2).into()));
+        let build = ActionDef::new(format!("build {shop}")).cost(dice.cost(seed)).sets(&shop, true);
+        domain.actions.push(build.adds(good(dice.roll(0, 1)), -dice.roll(1, 4)));
+        for recipe in 0..3 {
+            let mut make = ActionDef::new(format!("make {name} {recipe}"))
+                .cost(dice.cost(seed))
+                .adds(&name, dice.roll(1, 1 + recipe));
+            for other in (0..4).filter(|&other| other < number || (other > number && recipe == 2)) {
+                make = if dice.one_in(2) { make.adds(good(other), dice.roll(-4, 1)) } else { make };
+            }
+            domain.actions.push(if recipe > 0 { make.needs(&shop, true) } else { make });
+        }
+    }
+    let last = if dice.one_in(4) { Condition::at_most(0) } else { Condition::at_least(3) };
+    let goal = [(good(3), Condition::at_least(2)), (good(2), dice.roll(1, 3).into()), (good(dice.roll(0, 1)), last)];
+    Case::new(domain, &start, goal.into_iter().collect())
+}
+
+/// Parcels to carry over a ring of roads with shortcuts. Every other seed has a wide fact, for states of two words.
+pub(crate) fn delivery(seed: u64, places: i64, parcels: i64) -> Case {
+    let dice = &mut Dice(seed);
+    let place = |number: i64| format!("place{}", number % places);
+    let mut domain = DomainDef::default().fact("van", FactDef::symbol((0..places).map(place)));
+    let (mut start, mut goal) = (Vec::new(), ByName::default());
+    for (from, hop) in (0..places).flat_map(|from| [(from, 1), (from, dice.roll(2, places - 1))]).collect::<Vec<_>>() {
+        let drive = ActionDef::new(format!("drive {from} {hop}")).cost(dice.cost(seed));
+        domain.actions.push(drive.needs("van", place(from)).sets("van", place(from + hop)));
+    }
+    for parcel in (0..parcels).map(|number| format!("parcel{number}")) {
+        domain = domain.fact(&parcel, FactDef::symbol((0..places).map(place).chain(["van".into()])));
+        start.push((parcel.clone(), place(dice.roll(0, places)).into()));
+        goal.0.push((parcel.clone(), place(dice.roll(0, places)).into()));
+        for at in (0..places).map(place) {
+            let handle = |verb: &str| ActionDef::new(format!("{verb} {parcel} {at}")).needs("van", at.as_str());
+            domain.actions.push(handle("load").needs(&parcel, at.as_str()).sets(&parcel, "van"));
+            domain.actions.push(handle("drop").needs(&parcel, "van").sets(&parcel, at.as_str()));
+        }
+    }
+    for wide in (0..seed / 4 % 2 * 2).map(|number| format!("wide{number}")) {
+        domain = domain.fact(&wide, FactDef::clamped(-1 << 45, 1)).action(ActionDef::new(&wide).adds(&wide, 5));
+        goal.0.push((wide, 1.into()));
+    }
+    Case::new(domain, &start, goal)
+}

@@ -1,0 +1,77 @@
+//! Random domains, against `pathfinding::dijkstra`.
+
+use std::ops::Range;
+
+use warband_goap::{ActionId, Outcome, Planner, Search};
+
+use crate::families::{Dice, delivery, economy, tangle};
+use crate::reference::Case;
+
+/// Checks the cheapest plan, a bounded one, and the same in slices from a search that has served other domains.
+fn check(family: impl Fn(u64) -> Case, seeds: Range<u64>) {
+    let (mut search, mut found) = (None, 0);
+    for seed in seeds.clone() {
+        let (case, label) = (family(seed), format!("seed {seed}"));
+        let ((domain, request), cheapest) = (case.prepare(), case.cheapest());
+        let mut planner = Planner::new(&domain);
+        for factor in [1.0, 1.25, 3.0] {
+            let request = request.clone().within(factor);
+            let outcome = planner.plan(&request);
+            case.judge(&domain, &outcome, cheapest, factor, &label);
+            let search = search.get_or_insert_with(|| Search::new(&domain, request.clone()));
+            search.restart(&domain, domain.narrow(&request));
+            while search.advance(1 + seed % 97) > 0 {}
+            assert_eq!((search.outcome(), search.work()), (Some(&outcome), planner.work()), "{label}");
+        }
+        assert_eq!(domain.explain(&request).is_some(), cheapest.is_none(), "{label}");
+        found += u64::from(cheapest.is_some());
+    }
+    assert!(found * 4 > seeds.end - seeds.start, "too few cases have a plan to test anything");
+}
+
+#[test]
+fn tangled_domains_get_the_cheapest_plan_however_sliced() {
+    check(tangle, 0..1000);
+}
+
+#[test]
+fn economies_get_the_cheapest_plan_however_sliced() {
+    check(economy, 0..80);
+}
+
+#[test]
+fn deliveries_get_the_cheapest_plan_however_sliced() {
+    check(|seed| delivery(seed, 5, 3), 0..40);
+}
+
+#[test]
+#[ignore = "slow suite"]
+fn many_more_domains_get_the_cheapest_plan() {
+    check(tangle, 1000..40_000);
+    check(economy, 80..2000);
+    check(|seed| delivery(seed, 5, 4), 40..200);
+}
+
+#[test]
+fn a_requests_costs_and_switches_act_as_if_declared() {
+    for seed in 0..400 {
+        let (mut case, mut dice) = (tangle(seed), Dice(!seed));
+        let (domain, mut request) = case.prepare();
+        let mut ids = (0..).map(ActionId);
+        case.definition.actions.retain_mut(|action| {
+            let (id, cost) = (ids.next().unwrap(), dice.roll(0, 24) as f64 / 4.0);
+            if dice.one_in(2) {
+                request.set_cost(id, cost);
+                action.cost = action.cost.max(cost);
+            }
+            let is_off = dice.one_in(6);
+            is_off.then(|| request.switch_off(id));
+            !is_off
+        });
+        let mut planner = Planner::new(&domain);
+        let (outcome, work): (Outcome, u64) = (planner.plan(&request), planner.work());
+        case.judge(&domain, &outcome, case.cheapest(), 1.0, &format!("seed {seed}"));
+        assert_eq!((planner.plan(&domain.narrow(&request)), planner.work()), (outcome, work), "seed {seed}");
+        assert_eq!(domain.narrow(&domain.narrow(&request)), domain.narrow(&request), "seed {seed}");
+    }
+}
