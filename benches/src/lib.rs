@@ -1,5 +1,5 @@
 //! Workloads and baselines, shared by the ratio benchmarks, the Criterion benchmarks and the peers.
 
 pub mod compare;
-pub mod routes;
 pub mod planning;
+pub mod routes;

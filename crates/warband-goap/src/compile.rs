@@ -15,6 +15,8 @@ use crate::{ActionDef, Bound, ByName, Condition, Domain, DomainDef, Effect, Fact
 
 /// The most actions in a domain, once parameters are filled in.
 pub(crate) const MOST_ACTIONS: usize = 1_000_000;
+/// Checking stops after this many faults in actions, since each may search all names for the nearest.
+const MOST_FAULTS: usize = 1000;
 /// The greatest size of a counter's limits and steps: an `f64` holds their sums exactly.
 const GREATEST_NUMBER: i64 = 1_000_000_000_000_000;
 
@@ -90,6 +92,7 @@ impl Domain {
 struct Compiler {
     model: Model,
     problems: Problems,
+    faults: usize,
     bounds: Vec<(FactId, Bound)>,
     changes: Vec<(FactId, Change)>,
 }
@@ -122,8 +125,14 @@ impl Compiler {
     }
 
     fn add_action(&mut self, source: usize, action: &ActionDef) {
-        let Self { model, problems, bounds, changes } = self;
-        let mut fault = |key: &str, problem| report(problems, &["actions".into(), source.into(), key.into()], problem);
+        let Self { model, problems, faults, bounds, changes } = self;
+        if *faults >= MOST_FAULTS {
+            return;
+        }
+        let mut fault = |key: &str, problem| {
+            *faults += 1;
+            report(problems, &["actions".into(), source.into(), key.into()], problem);
+        };
         if !model.action_names.push(0, &action.name) {
             fault("name", Problem::new(format!("two actions are named `{}`", action.name)));
         }

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use warband_core::Problems;
 use warband_goap::{ActionDef, ByName, Condition, Domain, DomainDef, FactDef, FactValue, Request};
 
-use crate::{Diagnostics, Document};
+use crate::{Diagnostics, Document, limits};
 
 /// The contents of a planning file.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -63,11 +63,13 @@ impl PlanningFile {
 
     /// A request for each query, for the domain that [`prepare`](Self::prepare) gave.
     pub fn requests(&self, domain: &Domain) -> Result<Vec<Request>, Diagnostics> {
-        let mut problems = Problems::default();
-        let mut request = |(place, query): (usize, &QueryDef)| {
-            problems.at("queries", |all| all.at(place, |problems| query.request(domain, problems)))
-        };
-        let requests = self.queries.iter().enumerate().filter_map(&mut request).collect();
+        let (mut problems, mut requests) = (Problems::default(), Vec::new());
+        for (place, query) in self.queries.iter().enumerate() {
+            requests.extend(problems.at("queries", |all| all.at(place, |problems| query.request(domain, problems))));
+            if place + 1 - requests.len() > limits::DIAGNOSTICS {
+                break;
+            }
+        }
         if problems.is_empty() { Ok(requests) } else { Err(self.document.locate(problems.into_vec())) }
     }
 

@@ -43,6 +43,7 @@ impl Patterns {
         let (mut pattern, mut room) = (Vec::new(), room);
         let mut distances = vec![u32::MAX; task.variables.len()];
         distances[seed as usize] = 0;
+        *work += distances.len() as u64 / 32;
         let mut nearest = BinaryHeap::from([Reverse((0, values(seed), seed))]);
         while let Some(Reverse((distance, size, variable))) = nearest.pop().filter(|_| room > 1) {
             if distance > distances[variable as usize] || size > room || size == 1 || (tight && distance >= Self::LOOSE)

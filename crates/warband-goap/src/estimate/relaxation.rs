@@ -27,6 +27,8 @@ impl Relaxation {
     /// Holds in every state.
     const ALWAYS: u32 = 0;
     pub(super) const GOAL: u32 = 1;
+    /// Conditions on one counter. Every change may give each, so more are taken to hold, lest the graph grow as a square.
+    const MOST_LIMITS: usize = 32;
 
     pub(super) fn prepare(&mut self, task: &Task, outline: &Outline) {
         self.number(task, outline);
@@ -70,16 +72,21 @@ impl Relaxation {
             self.first.push(self.first_limit);
             self.first_limit += if variable.is_counter { 0 } else { variable.max as u32 + 1 };
         }
-        let all = outline.needs.items().iter().chain(&task.goal);
+        let is_limit = |need: &&Need| task.variables[need.variable as usize].is_counter;
+        let mut all: Vec<Need> = outline.needs.items().iter().filter(is_limit).copied().collect();
+        all.sort();
+        all.dedup();
+        let counters = all.chunk_by(|a, b| a.variable == b.variable);
+        let kept = counters.flat_map(|limits| limits.iter().step_by(limits.len().div_ceil(Self::MOST_LIMITS)));
         self.limits.clear();
-        self.limits.extend(all.filter(|need| task.variables[need.variable as usize].is_counter));
+        self.limits.extend(kept.chain(task.goal.iter().filter(is_limit)));
         self.limits.sort();
         self.limits.dedup();
     }
 
     fn proposition(&self, task: &Task, need: &Need) -> u32 {
         if task.variables[need.variable as usize].is_counter {
-            self.first_limit + self.limits.partition_point(|limit| limit < need) as u32
+            self.limits.binary_search(need).map_or(Self::ALWAYS, |place| self.first_limit + place as u32)
         } else {
             self.first[need.variable as usize] + need.min as u32
         }
