@@ -51,15 +51,18 @@ impl Call {
     pub fn compile(def: &CallDef, names: Names<'_>, program: &mut Program, problems: &mut Problems) -> Self {
         let signature = problems.take("handler", program.vocabulary().find(Word::Handler, &def.handler).cloned());
         let mut signature = signature.unwrap_or_default();
-        if signature.params.is_empty() && signature.address.source == 0 {
+        if signature.params.is_empty() && signature.extras.is_empty() && signature.address.source == 0 {
             let accepts = |name| Key::named(name).map_or(Accepts::Any, |key| key.type_of().into());
             let open = def.args.keys().map(|name| Param { name: name.clone(), accepts: accepts(name), default: None });
             signature.params.extend(open);
         }
+        signature.params.extend(signature.extras.iter().filter(|extra| def.args.contains_key(&extra.name)).cloned());
+        let extras: Vec<&str> = signature.extras.iter().map(|extra| extra.name.as_str()).collect();
         program.note_use(Word::Handler, signature.address);
         let on = problems.at("on", |problems| Binding::compile(&def.on, names, program, problems));
         let names = Names { context: names.context || !on.is_empty(), ..names };
-        let args = problems.at("args", |p| Arguments::compile(&def.args, &signature.params, &[], names, program, p));
+        let args =
+            problems.at("args", |p| Arguments::compile(&def.args, &signature.params, &extras, names, program, p));
         let keys =
             args.names().iter().enumerate().filter_map(|(index, name)| Some((Key::named(name)?, index))).collect();
         Self { handler: Handler { name: program.name(&def.handler), address: signature.address }, args, on, keys }

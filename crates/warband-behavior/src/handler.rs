@@ -155,6 +155,12 @@ impl<'a> ActionTracker<'a> {
         self.call.args.exprs().get(index).is_some_and(|&expr| expr != warband_expr::Expr::MISSING)
     }
 
+    /// The names of this call's arguments, by index: the handler's parameters, and then the extras that it was given.
+    #[inline]
+    pub fn arg_names(&self) -> &'a [String] {
+        self.call.args.names()
+    }
+
     /// Seconds since this call started.
     #[inline]
     pub fn elapsed(&self) -> f32 {

@@ -31,6 +31,7 @@ mod fetch;
 mod formula;
 mod inputs;
 mod operator;
+mod outline;
 mod parse;
 mod program;
 mod reader;

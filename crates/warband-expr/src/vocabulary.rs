@@ -86,6 +86,8 @@ pub struct Signature {
     pub address: Address,
     /// Its parameters, in order.
     pub params: Vec<Param>,
+    /// Further parameters of a handler, which a call has, after the others, only if it names them.
+    pub extras: Vec<Param>,
     /// What an input gives.
     pub gives: Option<Accepts>,
 }
@@ -112,6 +114,12 @@ impl Signature {
     /// Adds a parameter that may be left out.
     pub fn optional(&mut self, name: &str, accepts: impl Into<Accepts>, default: impl Into<Value>) -> &mut Self {
         self.params.push(Param { name: name.to_owned(), accepts: accepts.into(), default: Some(default.into()) });
+        self
+    }
+
+    /// Adds one of a handler's [extras](Self::extras). There may be many, since those left out cost nothing.
+    pub fn extra(&mut self, name: &str, accepts: impl Into<Accepts>) -> &mut Self {
+        self.extras.push(Param { name: name.to_owned(), accepts: accepts.into(), default: None });
         self
     }
 }

@@ -1,6 +1,7 @@
 //! What a set of specs holds, and the order in which it is checked and compiled.
 
 mod action;
+mod expression;
 mod ground;
 mod kind;
 mod objects;
@@ -17,6 +18,7 @@ use warband_objects::Claims;
 use warband_utility::Curves;
 
 pub use self::action::ActionDef;
+pub use self::expression::{Expression, ExpressionDef};
 pub use self::kind::KindDef;
 
 /// A set of specs: sections of named definitions.
@@ -31,6 +33,8 @@ pub struct SpecsDef {
     pub brains: IndexMap<String, KindDef>,
     /// Kinds of thing that choose no actions.
     pub objects: IndexMap<String, KindDef>,
+    /// Expressions that the game evaluates by name.
+    pub expressions: IndexMap<String, warband_core::OrName<ExpressionDef>>,
     /// Lists of positions, for the handler `path`.
     pub paths: IndexMap<String, Vec<warband_expr::Formula>>,
     /// Numbers over the map that entities give off, such as threat, control and value.
@@ -43,6 +47,8 @@ pub struct Compiled {
     pub rules: Arc<Rules>,
     /// The parts.
     pub parts: Vec<Box<dyn Part>>,
+    /// The named expressions.
+    pub expressions: IndexMap<String, Expression>,
 }
 
 impl SpecsDef {
@@ -61,13 +67,14 @@ impl SpecsDef {
         parts.push(Box::new(adverts.clone()));
         ground::compile(self, &mut rules, &mut parts, problems);
 
+        let expressions = expression::compile_all(self, &mut rules.program, problems);
         if !problems.is_empty() {
             return Err(std::mem::take(problems).into_vec());
         }
         kind::prepare_all(self, &mut rules);
         parts.sort_by_key(|part| part.number());
         parts.iter_mut().for_each(|part| part.prepare(&rules));
-        Ok(Compiled { rules: Arc::new(rules), parts })
+        Ok(Compiled { rules: Arc::new(rules), parts, expressions })
     }
 
     /// The game's names, the stock ones that it has not replaced, and those that these specs declare.

@@ -50,6 +50,7 @@ mod set;
 mod source;
 
 pub use define::{ActionDef, Compiled, KindDef, SpecsDef};
+pub use define::{Expression, ExpressionDef};
 pub use diagnostic::{Diagnostic, Diagnostics, Severity};
 pub use document::Document;
 pub use overrides::Overrides;

@@ -58,7 +58,8 @@ impl Game {
     }
 
     fn is_over(&self) -> bool {
-        self.fighters().all(|unit| self.teams[unit] == Some(0)) || self.fighters().all(|unit| self.teams[unit] == Some(1))
+        self.fighters().all(|unit| self.teams[unit] == Some(0))
+            || self.fighters().all(|unit| self.teams[unit] == Some(1))
     }
 }
 

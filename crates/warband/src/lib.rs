@@ -5,6 +5,7 @@ mod decide;
 mod engine;
 mod error;
 mod explain;
+mod expression;
 mod ground;
 mod objects;
 mod population;
@@ -28,7 +29,9 @@ pub use warband_behavior::{
     TrackerState,
 };
 pub use warband_core::{Entity, Random, Tick, TickRate, Type, Value, Vec2, math};
+pub use warband_core::{Problem, Problems, Step, parallel};
 pub use warband_expr::{Accepts, Args, Borrowed, Context, Contexts, Inputs, Key, Lend, Query, Signature, World};
+pub use warband_expr::{Vocabulary, Word};
 pub use warband_space as space;
 pub use warband_spec::{Diagnostic, Diagnostics, Overrides, SpecSet};
 pub use warband_utility::{Breakdown, FactorBreakdown};
@@ -45,6 +48,7 @@ pub mod def {
     pub use warband_expr::{BindingDef, ContextsDef, Formula};
     pub use warband_ground::{InfluenceDef, MotionDef};
     pub use warband_objects::{AdvertDef, ClaimDef};
+    pub use warband_spec::ExpressionDef;
     pub use warband_spec::{ActionDef, KindDef, SpecsDef};
     pub use warband_utility::{ConsiderationDef, CurveDef};
 }

@@ -75,7 +75,8 @@ impl<W: World + ?Sized, C> Specs<W, C> {
         Arc::new(compiled.expect("whether specs are sound does not depend on the configuration"))
     }
 
-    fn check(
+    /// Checks definitions that a loader of the game's own has read from `files`, for it to place the problems.
+    pub fn check(
         def: SpecsDef,
         files: Vec<PathBuf>,
         registry: &Registry<W, C>,
