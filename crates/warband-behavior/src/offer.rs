@@ -47,4 +47,15 @@ pub struct Offers {
     pub offered: Vec<Offer>,
     /// Actions that the agent may not choose or go on with, whoever offers them.
     pub forbidden: Vec<TemplateId>,
+    /// Actions that the agent may go on with but not start, with one context or with any.
+    pub barred: Vec<(TemplateId, Option<Context>)>,
+}
+
+impl Offers {
+    /// Empties every list.
+    pub fn clear(&mut self) {
+        self.offered.clear();
+        self.forbidden.clear();
+        self.barred.clear();
+    }
 }

@@ -28,6 +28,16 @@ pub trait Numbered: Any + Sized {
     }
 }
 
+/// Every part of the engine whose reader this is, in order of number.
+///
+/// # Panics
+/// If the reader is not an engine's.
+pub fn parts<'a>(reader: &Reader<'a>) -> &'a [Box<dyn Part>] {
+    // The game has no part, so the list stands at its number.
+    let list: &dyn Any = reader.concrete[0];
+    list.downcast_ref::<Vec<Box<dyn Part>>>().expect("an engine's reader lists its parts")
+}
+
 /// A stage of the tick in which parts take turns. Deciding, settling and acting come between the last two.
 #[derive(Clone, Copy, Debug)]
 pub enum Phase<'a> {

@@ -279,7 +279,9 @@ impl Part for Adverts {
     }
 
     fn offer(&self, slot: Slot, agent: Entity, reader: &Reader<'_>, offers: &mut Offers) {
-        self.offer_some(slot, agent, reader, |_| true, &mut offers.offered);
+        // A plan asks for the step that it needs.
+        let rules = Census::of(reader).rules();
+        self.offer_some(slot, agent, reader, |template| !rules.action(template).step_only, &mut offers.offered);
     }
 
     fn why_not(&self, slot: Slot, agent: Entity, action: TemplateId, reader: &Reader<'_>) -> Option<String> {

@@ -2,6 +2,7 @@
 
 mod action;
 mod expression;
+mod goals;
 mod ground;
 mod kind;
 mod objects;
@@ -35,6 +36,10 @@ pub struct SpecsDef {
     pub objects: IndexMap<String, KindDef>,
     /// Expressions that the game evaluates by name.
     pub expressions: IndexMap<String, warband_core::OrName<ExpressionDef>>,
+    /// What plans reason about.
+    pub facts: IndexMap<String, warband_brain::FactForm>,
+    /// States of affairs that brains can want, and make plans to reach.
+    pub goals: IndexMap<String, warband_brain::GoalDef>,
     /// Lists of positions, for the handler `path`.
     pub paths: IndexMap<String, Vec<warband_expr::Formula>>,
     /// Numbers over the map that entities give off, such as threat, control and value.
@@ -65,6 +70,7 @@ impl SpecsDef {
         parts.push(Box::new(claims));
         let adverts = objects::compile(self, &mut rules, problems);
         parts.push(Box::new(adverts.clone()));
+        parts.push(Box::new(goals::compile(self, &adverts, curves, &mut rules, problems)));
         ground::compile(self, &mut rules, &mut parts, problems);
 
         let expressions = expression::compile_all(self, &mut rules.program, problems);
@@ -85,6 +91,7 @@ impl SpecsDef {
         Census::declare(&mut vocabulary);
         Claims::declare(&mut vocabulary);
         ground::declare(self, &mut vocabulary);
+        warband_brain::Goals::declare(&self.goals, &mut vocabulary, problems);
         vocabulary
     }
 }

@@ -174,6 +174,7 @@ impl Block {
             }
         }
         self.offers.offered.clear();
+        self.bars.extend(self.offers.barred.drain(..).map(|(template, context)| Bar { row, template, context }));
         for template in self.offers.forbidden.drain(..) {
             self.forbidden.push((row, template));
             self.bars.push(Bar { row, template, context: None });

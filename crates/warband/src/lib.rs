@@ -6,6 +6,7 @@ mod engine;
 mod error;
 mod explain;
 mod expression;
+mod goals;
 mod ground;
 mod objects;
 mod population;
@@ -24,10 +25,12 @@ pub use objects::Claim;
 pub use registry::{Commands, Registry};
 pub use report::{Command, Report, Start, Stop};
 pub use specs::Specs;
+pub use warband_behavior::PlanningConfig;
 pub use warband_behavior::{
     ActionTracker, Channel, Config, Event, Notice, Origin, Outcome, Reason, Started, Status, Steer, Stopped, Ticket,
     TrackerState,
 };
+pub use warband_brain::{GoalReport, GoalStanding, PlanningStats};
 pub use warband_core::{Entity, Random, Tick, TickRate, Type, Value, Vec2, math};
 pub use warband_core::{Problem, Problems, Step, parallel};
 pub use warband_expr::{Accepts, Args, Borrowed, Context, Contexts, Inputs, Key, Lend, Query, Signature, World};
@@ -44,8 +47,10 @@ pub mod prelude {
 /// The definitions that specs are made of, for building them in Rust. Each field is a key of the JSON.
 pub mod def {
     pub use warband_behavior::{BodyDef, CallDef};
+    pub use warband_brain::{BoredomDef, FactDef, FactForm, GoalDef};
     pub use warband_core::{OneOrMany, OrName};
     pub use warband_expr::{BindingDef, ContextsDef, Formula};
+    pub use warband_goap::{ByName, Condition, Effect, FactValue};
     pub use warband_ground::{InfluenceDef, MotionDef};
     pub use warband_objects::{AdvertDef, ClaimDef};
     pub use warband_spec::ExpressionDef;

@@ -89,6 +89,7 @@ impl State {
         let mut handlers = handlers(&self.parts);
         (sources[0], handlers[0]) = (game.source, game.handlers);
         (sources[usize::from(Census::SOURCE)], concrete[usize::from(Census::SOURCE)]) = (&self.census, &self.census);
+        concrete[0] = &self.parts;
         for part in &self.parts {
             let part = &**part;
             let number = usize::from(part.number());

@@ -43,6 +43,14 @@ pub struct ActionDef {
     pub repeat: bool,
     /// The slots and quantities that it must hold while it runs.
     pub claims: OneOrMany<OrName<ClaimDef>>,
+    /// What must hold before a plan takes it as a step.
+    pub preconditions: warband_goap::ByName<warband_goap::Condition>,
+    /// What it does to facts. With effects and no `priority`, it is only ever a step of plans.
+    pub effects: warband_goap::ByName<warband_goap::Effect>,
+    /// What it costs as a step: a number from 0 up, or an expression read with its best context. 1 by default.
+    pub cost: Option<warband_expr::Formula>,
+    /// The least that a `cost` which is an expression counts as, 0 or more. 1 by default.
+    pub min_cost: Option<f32>,
 }
 
 impl Default for ActionDef {
@@ -62,6 +70,10 @@ impl Default for ActionDef {
             margin: 0.25,
             repeat: false,
             claims: OneOrMany::default(),
+            preconditions: Default::default(),
+            effects: Default::default(),
+            cost: None,
+            min_cost: None,
         }
     }
 }
@@ -118,8 +130,8 @@ pub(super) fn compile_all(
 ) {
     let own: HashSet<TemplateId> = rules.kinds.iter().flat_map(|kind| kind.actions.iter().copied()).collect();
     for (template, Entry { section, name, def }) in (0..).map(TemplateId).zip(entries(specs)) {
-        // An action that no brain lists as its own is offered, and what offers it brings a context.
-        let offered = Names { context: !own.contains(&template), ..Names::AGENT };
+        // An action that no brain lists as its own is offered, as a step is, and what offers it brings a context.
+        let offered = Names { context: !own.contains(&template) || !def.effects.is_empty(), ..Names::AGENT };
         let aliases: Vec<String> = def.contexts.iter().flat_map(ContextsDef::aliases).collect();
         let names = Names { context: offered.context || !def.contexts.is_empty(), aliases: &aliases, locals: false };
         problems.rooted(vec![Step::from(section), name.into()], |problems| {
@@ -167,7 +179,7 @@ impl ActionDef {
             backoff: rules.ticks("backoff", self.backoff, problems),
             hold: 1.0 + problems.in_range("margin", self.margin, 0.0, f32::INFINITY),
             repeat: self.repeat,
-            step_only: false,
+            step_only: !self.effects.is_empty() && self.priority.is_none(),
         }
     }
 }

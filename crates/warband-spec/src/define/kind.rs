@@ -17,6 +17,8 @@ pub struct KindDef {
     pub tags: Vec<String>,
     /// The actions and sets that a brain always has. Ties go to the earlier.
     pub actions: Vec<String>,
+    /// The goals that a brain pursues of its own accord. Ties go to the earlier.
+    pub goals: Vec<String>,
     /// Seconds between a brain's decisions. 0 is every tick. 0.5 by default.
     pub think: Option<f32>,
     /// Chooses by weight among the actions that score within this share of the best, from 0 to 1. 0 takes the best.

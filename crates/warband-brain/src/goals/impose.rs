@@ -1,0 +1,147 @@
+//! Goals that come from outside an agent: from the game, from an order, or from one of its own actions.
+
+use serde::{Deserialize, Serialize};
+use warband_behavior::{
+    ActionTracker, Census, Channel, Handlers, Intents, Numbered, Origin, Post, Status, Stop, Ticket,
+};
+use warband_core::{Entity, Random};
+use warband_expr::Context;
+
+use super::Goals;
+use super::agenda::{Duty, Task};
+use super::fact::Values;
+use super::news::agenda_of;
+use super::view::View;
+
+/// A goal to give an agent. It need not be one of the agent's own, and its considerations do not count.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Imposition {
+    /// Who imposes it. It replaces what the same origin imposed on the agent before.
+    pub by: Origin,
+    /// The goal's [name](Entity::named).
+    pub goal: Entity,
+    /// What it is about. If this is empty, a goal that has fetchers takes the context that it scores best.
+    pub context: Context,
+    /// Its score against other goals, and the priority of its steps, above 0. The goal's `step_priority` by default.
+    pub priority: Option<f32>,
+    /// Whether it waits for a way while it is unreachable, instead of ending.
+    pub persists: bool,
+}
+
+/// How an imposed goal ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Verdict {
+    /// Whose goal it was.
+    pub agent: Entity,
+    /// Who imposed it.
+    pub by: Origin,
+    /// The goal's name.
+    pub goal: Entity,
+    /// Whether it holds. Otherwise it is unreachable, or its target has gone.
+    pub reached: bool,
+}
+
+/// What a call of `pursue` wants done.
+pub(super) enum Intent {
+    Open(Ticket, Channel, Imposition),
+    Close(Ticket),
+}
+
+impl Goals {
+    /// Whether the specs have a goal of this [name](Entity::named).
+    pub fn has_goal(&self, name: Entity) -> bool {
+        self.book.goal_ids.contains_key(&name)
+    }
+
+    /// Gives an agent a goal, and wakes it. Gives false if there is no such agent or goal.
+    pub fn impose(&mut self, agent: Entity, imposition: Imposition, post: &mut Post<'_>) -> bool {
+        self.open(agent, imposition, None, post)
+    }
+
+    /// Takes back what an origin imposed, with no verdict. Gives whether it was still in force.
+    pub fn withdraw(&mut self, agent: Entity, by: Origin, post: &mut Post<'_>) -> bool {
+        let Some(agenda) = agenda_of(&mut self.agendas, agent, post) else { return false };
+        let Some(key) = agenda.duties.iter().find(|duty| duty.by == by).map(|duty| duty.task.key) else { return false };
+        post.wake(agent);
+        agenda.discharge(key).is_some()
+    }
+
+    /// The imposed goals that ended when agents last deliberated, or since.
+    pub fn verdicts(&self) -> &[Verdict] {
+        &self.verdicts
+    }
+
+    pub(super) fn carry_out(&mut self, intent: Intent, post: &mut Post<'_>) {
+        match intent {
+            Intent::Open(ticket, channel, imposition) => {
+                self.open(ticket.agent, imposition, Some((ticket, channel)), post)
+            }
+            Intent::Close(ticket) => self.withdraw(ticket.agent, origin_of(ticket), post),
+        };
+    }
+
+    fn open(&mut self, agent: Entity, given: Imposition, call: Option<(Ticket, Channel)>, post: &mut Post<'_>) -> bool {
+        let Imposition { by, context, priority, persists, .. } = given;
+        let Some((slot, &id)) = post.census.slot(agent).zip(self.book.goal_ids.get(&given.goal)) else { return false };
+        self.withdraw(agent, by, post);
+        let goal = self.book.goal(id);
+        let task = Task {
+            key: key_of(&given),
+            context,
+            goal: id,
+            priority: priority.filter(|priority| priority.is_finite() && *priority > 0.0).unwrap_or(goal.step_priority),
+            channel: call.map_or(goal.channel, |(_, channel)| channel),
+            is_imposed: true,
+            watches: post.census.slot(context.target).is_some(),
+        };
+        let is_open = context == Context::EMPTY && self.book.templates.has_fetchers(id.template());
+        let duties = &mut self.agenda_mut(slot).duties;
+        duties.reserve_exact(1);
+        duties.push(Duty { task, by, ticket: call.map(|(ticket, _)| ticket), persists, is_open });
+        post.wake(agent);
+        true
+    }
+}
+
+impl Handlers for Goals {
+    fn handle(&self, _: u32, tracker: &mut ActionTracker<'_>, intents: &mut Intents) -> Status {
+        let (ticket, reader) = (tracker.ticket(), tracker.reader());
+        let Some(slot) = Census::of(reader).slot(ticket.agent) else { return Status::Failed };
+        if !tracker.is_pending() {
+            let Some(agenda) = self.agenda(slot) else { return Status::Failed };
+            let Some(duty) = agenda.duties.iter().find(|duty| duty.by == origin_of(ticket)) else {
+                return Status::Failed;
+            };
+            // Each of its steps has a timeout of its own.
+            if agenda.find(duty.task.key).is_some_and(|index| agenda.pursuits[index].course.is_some()) {
+                tracker.progress();
+            }
+            return Status::Running;
+        }
+        let goal = tracker.arg_at(0).id();
+        let Some((&id, channel)) = self.book.goal_ids.get(&goal).zip(ticket.channel.nested()) else {
+            return Status::Failed;
+        };
+        let context = if tracker.arg_at(1).holds() { Context::EMPTY } else { *tracker.context() };
+        let is_bound = context != Context::EMPTY || !self.book.templates.has_fetchers(id.template());
+        if is_bound && View::new(&self.book, reader, slot).holds(id, &context, &[], &mut Values::new(&self.book)) {
+            return Status::Done;
+        }
+        let imposition = Imposition { by: origin_of(ticket), goal, context, priority: None, persists: false };
+        intents.list().push(Intent::Open(ticket, channel, imposition));
+        Status::Running
+    }
+
+    fn stop(&self, _: u32, stop: &Stop, intents: &mut Intents) {
+        intents.list().push(Intent::Close(stop.ticket));
+    }
+}
+
+fn origin_of(call: Ticket) -> Origin {
+    Origin { source: Goals::SOURCE, key: call.serial.into() }
+}
+
+fn key_of(imposition: &Imposition) -> u64 {
+    let Imposition { by, goal, context, .. } = imposition;
+    context.keyed(Random::new(goal.0).with(by.source.into()).with(by.key)).bits()
+}

@@ -1,0 +1,88 @@
+//! Steps that have failed, which plans do without for a while.
+
+use serde::{Deserialize, Serialize};
+use thin_vec::ThinVec;
+use warband_behavior::Renumbering;
+use warband_core::Tick;
+use warband_expr::Context;
+use warband_utility::TemplateId;
+
+/// How many are remembered. The oldest goes first.
+const MOST: usize = 16;
+/// Failures in a row after which an imposed goal stops waiting for the step.
+const ATTEMPTS: u8 = 3;
+
+/// How a step failed.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Failure {
+    /// Its action failed, which may be passing bad luck.
+    Reported,
+    /// It was done and changed nothing, which is most likely a fault in the specs.
+    Hollow,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Setbacks(ThinVec<Setback>);
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+struct Setback {
+    step: TemplateId,
+    context: Context,
+    /// Whether it rules out every context.
+    is_general: bool,
+    failures: u8,
+    until: Tick,
+}
+
+impl Setbacks {
+    /// Rules out a step with this context, for twice as long as the last time that it failed on the same target.
+    pub(super) fn note(&mut self, step: TemplateId, context: Context, failure: Failure, retry: Tick, now: Tick) {
+        let earlier = self.place(step, &context).map(|place| self.0.remove(place));
+        let failures = earlier.map_or(0, |earlier| earlier.failures);
+        let wait = match failure {
+            Failure::Reported => retry.saturating_mul(1 << failures.min(5)),
+            Failure::Hollow => retry.saturating_mul(4u32.saturating_pow(u32::from(failures) + 1)),
+        };
+        if self.0.len() >= MOST {
+            self.0.remove(0);
+        }
+        // A fetcher that computes places would otherwise bring the same step back with a new context each time.
+        let is_general = earlier.is_some_and(|earlier| earlier.is_general || earlier.context != context);
+        self.0.reserve_exact(1);
+        let (failures, until) = (failures.saturating_add(1), now.saturating_add(wait));
+        self.0.push(Setback { step, context, is_general, failures, until });
+    }
+
+    /// Forgets the failures of a step that has now worked.
+    pub(super) fn forgive(&mut self, step: TemplateId, context: &Context) {
+        if let Some(place) = self.place(step, context) {
+            self.0.remove(place);
+            self.0.shrink_to_fit();
+        }
+    }
+
+    /// The contexts that a step is ruled out with now. `None` stands for all.
+    #[inline]
+    pub(super) fn bars(&self, step: TemplateId, now: Tick) -> impl Iterator<Item = Option<Context>> {
+        self.in_force(step, now).map(|setback| (!setback.is_general).then_some(setback.context))
+    }
+
+    /// Whether a step is ruled out now, but will soon get another chance.
+    pub(super) fn is_passing(&self, step: TemplateId, now: Tick) -> bool {
+        self.in_force(step, now).any(|setback| setback.failures < ATTEMPTS)
+    }
+
+    pub(super) fn renumber(&mut self, renumbering: &Renumbering) {
+        self.0.retain_mut(|setback| renumbering.template(setback.step).map(|step| setback.step = step).is_some());
+    }
+
+    #[inline]
+    fn in_force(&self, step: TemplateId, now: Tick) -> impl Iterator<Item = &Setback> {
+        self.0.iter().filter(move |setback| setback.step == step && now < setback.until)
+    }
+
+    fn place(&self, step: TemplateId, context: &Context) -> Option<usize> {
+        let about = |context: &Context| (context.target, context.item);
+        self.0.iter().position(|setback| setback.step == step && about(&setback.context) == about(context))
+    }
+}

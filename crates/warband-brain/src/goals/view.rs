@@ -1,0 +1,109 @@
+//! What one agent can tell of its goals by reading the world.
+
+use warband_behavior::{Census, Numbered};
+use warband_core::{Entity, Slot};
+use warband_expr::{Context, Contexts, Reader, Scope};
+use warband_goap::FactId;
+
+use super::agenda::{Owed, Pursuit, Task};
+use super::book::{Book, GoalId, Repertoire};
+use super::fact::{Change, Values};
+
+#[derive(Clone, Copy)]
+pub(super) struct View<'a> {
+    pub book: &'a Book,
+    pub reader: &'a Reader<'a>,
+    pub census: &'a Census,
+    pub kind: &'a Repertoire,
+    pub slot: Slot,
+    pub agent: Entity,
+}
+
+impl<'a> View<'a> {
+    #[inline]
+    pub(super) fn new(book: &'a Book, reader: &'a Reader<'a>, slot: Slot) -> Self {
+        let census = Census::of(reader);
+        Self { book, reader, census, kind: book.kind(census.kind_id(slot)), slot, agent: census.entity(slot) }
+    }
+
+    /// Visits the contexts that a goal's fetchers list.
+    #[inline]
+    pub(super) fn tasks(&self, goal: GoalId, mut visit: impl FnMut(Context)) {
+        if !self.book.templates.has_fetchers(goal.template()) {
+            return visit(Context::EMPTY);
+        }
+        Contexts::with_spare(|contexts| {
+            self.book.templates.fetch(goal.template(), self.reader, &Scope::of(self.agent), contexts);
+            contexts.iter().for_each(visit);
+        });
+    }
+
+    #[inline]
+    pub(super) fn score(&self, goal: GoalId, context: &Context, latched: &[f32]) -> f32 {
+        let (templates, id) = (&self.book.templates, goal.template());
+        templates.score(id, templates.priority(id), self.reader, &Scope::new(self.agent, *context), latched)
+    }
+
+    /// What a pursuit is worth now. One that was imposed is worth its priority.
+    #[inline]
+    pub(super) fn worth(&self, pursuit: &Pursuit) -> f32 {
+        let Task { goal, context, priority, is_imposed, .. } = &pursuit.task;
+        if *is_imposed { *priority } else { self.score(*goal, context, &pursuit.latched) }
+    }
+
+    #[inline]
+    pub(super) fn has_lost_its_target(&self, task: &Task) -> bool {
+        task.watches && self.census.slot(task.context.target).is_none()
+    }
+
+    /// Reads these facts for a goal with this context.
+    #[inline]
+    pub(super) fn read(
+        &self,
+        (goal, context): (GoalId, &Context),
+        imagined: &[(FactId, i64)],
+        facts: impl IntoIterator<Item = FactId>,
+        values: &mut Values,
+    ) {
+        let (senses, scope) = (&self.book.goal(goal).senses, Scope::new(self.agent, *context));
+        for id in facts {
+            let fact = self.book.fact(id);
+            values[id] = match senses[id.0 as usize] {
+                Some(expr) => fact.number(self.reader.value(expr, &scope)),
+                None => imagined.iter().find(|(known, _)| *known == id).map_or(fact.default, |&(_, value)| value),
+            };
+        }
+    }
+
+    /// Whether a goal holds in the world.
+    pub(super) fn holds(
+        &self,
+        goal: GoalId,
+        context: &Context,
+        imagined: &[(FactId, i64)],
+        values: &mut Values,
+    ) -> bool {
+        self.book.goal(goal).conditions.iter().all(|bound| {
+            self.read((goal, context), imagined, [bound.fact], values);
+            values.meet(std::slice::from_ref(bound))
+        })
+    }
+
+    /// Adds to `values` the effects that have yet to show.
+    pub(super) fn assume(&self, owed: &[Owed], values: &mut Values) {
+        for owed in owed {
+            for (id, change, _) in self.book.awaited(owed) {
+                values[id] = self.book.fact(id).after(change, values[id]);
+            }
+        }
+    }
+}
+
+impl Book {
+    /// Each effect that has yet to show, with its fact's value as the step began.
+    pub(super) fn awaited(&self, owed: &Owed) -> impl Iterator<Item = (FactId, Change, i64)> {
+        self.step(owed.step).effects.iter().filter_map(|&(id, change)| {
+            owed.facts.iter().find(|(fact, _)| *fact == id).map(|&(_, before)| (id, change, before))
+        })
+    }
+}

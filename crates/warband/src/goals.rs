@@ -1,0 +1,66 @@
+use warband_behavior::Origin;
+use warband_brain::{GoalReport, Goals, Imposition, PlanningStats};
+use warband_core::{Entity, Problem};
+use warband_expr::{Context, World};
+
+use crate::{Engine, Error, Specs};
+
+/// Who imposes the game's goals.
+const GAME: Origin = Origin::OWN;
+
+/// Goals and plans.
+impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
+    /// Gives a brain a goal, in place of the last that was set, until it is reached or its target is despawned.
+    ///
+    /// With an empty context, a goal that has fetchers takes the one that it scores best. `priority` is its score
+    /// against the brain's own goals and the priority of its steps: by default its `step_priority`.
+    pub fn set_goal(
+        &mut self,
+        agent: Entity,
+        goal: &str,
+        context: impl Into<Context>,
+        priority: Option<f32>,
+    ) -> Result<(), Error> {
+        let kind = self.state.census.kind(self.state.slot(agent)?);
+        let goals = &self.specs.definitions().goals;
+        if !goals.contains_key(goal) {
+            return Err(Problem::unknown("goal", goal, goals.keys().map(String::as_str)).into());
+        }
+        if !self.specs.definitions().brains.contains_key(&kind.name) {
+            return Err(Error::invalid(format!("`{}` is an object, which has no goals", kind.name)));
+        }
+        if let Some(priority) = priority.filter(|priority| !(priority.is_finite() && *priority > 0.0)) {
+            return Err(Error::invalid(format!("a priority must be above 0, not {priority}")));
+        }
+        let imposition =
+            Imposition { by: GAME, goal: Entity::named(goal), context: context.into(), priority, persists: true };
+        self.state.change(|goals: &mut Goals, post| goals.impose(agent, imposition, post));
+        Ok(())
+    }
+
+    /// Takes back the goal that was [set](Self::set_goal). Gives whether it was still in force.
+    pub fn clear_goal(&mut self, agent: Entity) -> Result<bool, Error> {
+        self.state.slot(agent)?;
+        Ok(self.state.change(|goals: &mut Goals, post| goals.withdraw(agent, GAME, post)))
+    }
+
+    /// Each task of an agent's goals: its score and standing, its plan, or why it has none.
+    pub fn goals(&self, world: &W::View<'_>, agent: Entity) -> Result<Vec<GoalReport>, Error> {
+        let slot = self.state.slot(agent)?;
+        Ok(self.read(world, |_, stage| self.state.part::<Goals>().report(slot, stage.reader)))
+    }
+
+    /// How many plans were asked for, how they were answered, and how long that took.
+    pub fn planning(&self) -> &PlanningStats {
+        self.state.part::<Goals>().stats()
+    }
+}
+
+impl<W: World + ?Sized, C> Specs<W, C> {
+    /// A problem for each condition of a brain's goals that no action it could be offered works towards.
+    pub fn goals_beyond_reach(&self) -> Vec<Problem> {
+        let compiled = self.compiled(&crate::Config::default());
+        let goals = compiled.parts.iter().find_map(|part| (&**part as &dyn std::any::Any).downcast_ref::<Goals>());
+        goals.map(|goals| goals.beyond_reach(&compiled.rules)).unwrap_or_default()
+    }
+}
