@@ -5,6 +5,7 @@ mod expression;
 mod goals;
 mod ground;
 mod kind;
+mod mind;
 mod objects;
 
 use std::sync::Arc;
@@ -36,6 +37,14 @@ pub struct SpecsDef {
     pub objects: IndexMap<String, KindDef>,
     /// Expressions that the game evaluates by name.
     pub expressions: IndexMap<String, warband_core::OrName<ExpressionDef>>,
+    /// Ways of noticing entities.
+    pub senses: IndexMap<String, warband_brain::SenseDef>,
+    /// Numbers that drift with time and that actions change.
+    pub needs: IndexMap<String, warband_brain::NeedDef>,
+    /// How named sides regard each other at first.
+    pub sides: IndexMap<String, warband_brain::SideDef>,
+    /// What messages can be about. If there are any, no other topic is accepted.
+    pub topics: IndexMap<String, warband_brain::TopicDef>,
     /// What plans reason about.
     pub facts: IndexMap<String, warband_brain::FactForm>,
     /// States of affairs that brains can want, and make plans to reach.
@@ -71,12 +80,15 @@ impl SpecsDef {
         let adverts = objects::compile(self, &mut rules, problems);
         parts.push(Box::new(adverts.clone()));
         parts.push(Box::new(goals::compile(self, &adverts, curves, &mut rules, problems)));
+        let mut memory = mind::compile(self, &mut rules, &mut parts, problems);
         ground::compile(self, &mut rules, &mut parts, problems);
 
         let expressions = expression::compile_all(self, &mut rules.program, problems);
         if !problems.is_empty() {
             return Err(std::mem::take(problems).into_vec());
         }
+        memory.lay_out(&mut rules);
+        parts.push(Box::new(memory));
         kind::prepare_all(self, &mut rules);
         parts.sort_by_key(|part| part.number());
         parts.iter_mut().for_each(|part| part.prepare(&rules));
@@ -88,10 +100,12 @@ impl SpecsDef {
         let mut vocabulary = game.clone();
         action::declare(self, &mut vocabulary, problems);
         kind::declare(self, &mut vocabulary, problems);
+        mind::declare_own(self, &mut vocabulary, problems);
         Census::declare(&mut vocabulary);
         Claims::declare(&mut vocabulary);
         ground::declare(self, &mut vocabulary);
         warband_brain::Goals::declare(&self.goals, &mut vocabulary, problems);
+        mind::declare_last(self, &mut vocabulary);
         vocabulary
     }
 }

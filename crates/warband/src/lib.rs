@@ -8,6 +8,7 @@ mod explain;
 mod expression;
 mod goals;
 mod ground;
+mod mind;
 mod objects;
 mod population;
 mod registry;
@@ -30,6 +31,7 @@ pub use warband_behavior::{
     ActionTracker, Channel, Config, Event, Notice, Origin, Outcome, Reason, Started, Status, Steer, Stopped, Ticket,
     TrackerState,
 };
+pub use warband_brain::{Attitude, Message, Recollection};
 pub use warband_brain::{GoalReport, GoalStanding, PlanningStats};
 pub use warband_core::{Entity, Random, Tick, TickRate, Type, Value, Vec2, math};
 pub use warband_core::{Problem, Problems, Step, parallel};
@@ -47,7 +49,9 @@ pub mod prelude {
 /// The definitions that specs are made of, for building them in Rust. Each field is a key of the JSON.
 pub mod def {
     pub use warband_behavior::{BodyDef, CallDef};
+    pub use warband_brain::{AttitudesDef, ImpulsesDef, InboxDef, MemoryDef, NeedChangeDef, NeedDef, PaceDef};
     pub use warband_brain::{BoredomDef, FactDef, FactForm, GoalDef};
+    pub use warband_brain::{SenseDef, SenseType, SideDef, Span, TopicDef, Whom};
     pub use warband_core::{OneOrMany, OrName};
     pub use warband_expr::{BindingDef, ContextsDef, Formula};
     pub use warband_goap::{ByName, Condition, Effect, FactValue};

@@ -41,6 +41,8 @@ pub struct ActionDef {
     pub margin: f32,
     /// Whether its body starts over when it ends, so that only a rival, a score of 0 or the timeout stops it.
     pub repeat: bool,
+    /// What it does to its agent's needs.
+    pub needs: indexmap::IndexMap<String, warband_brain::NeedChangeDef>,
     /// The slots and quantities that it must hold while it runs.
     pub claims: OneOrMany<OrName<ClaimDef>>,
     /// What must hold before a plan takes it as a step.
@@ -69,6 +71,7 @@ impl Default for ActionDef {
             backoff: 0.5,
             margin: 0.25,
             repeat: false,
+            needs: Default::default(),
             claims: OneOrMany::default(),
             preconditions: Default::default(),
             effects: Default::default(),

@@ -26,6 +26,22 @@ pub struct KindDef {
     /// What it runs every tick, as an action of priority 1 that has the kind's name.
     #[serde(rename = "do")]
     pub body: Option<BodyDef>,
+    /// Its senses.
+    pub senses: Vec<String>,
+    /// How much it remembers, and for how long.
+    pub memory: warband_brain::MemoryDef,
+    /// Its needs.
+    pub needs: Vec<String>,
+    /// Its personality: numbers that each agent rolls once.
+    pub traits: indexmap::IndexMap<String, warband_brain::Span>,
+    /// How it regards those who are not of its own side.
+    pub attitudes: warband_brain::AttitudesDef,
+    /// Its inbox.
+    pub inbox: warband_brain::InboxDef,
+    /// How a brain's think period follows its stress. With none, the period is fixed.
+    pub pace: Option<warband_brain::PaceDef>,
+    /// Actions that cross a brain's mind now and then.
+    pub impulses: Option<warband_brain::ImpulsesDef>,
     /// The actions that it offers to others, which makes it a SmartObject.
     pub adverts: warband_core::OneOrMany<warband_objects::AdvertDef>,
     /// The fetchers that list what it carries or is made of, whose `carried` adverts it is offered.

@@ -1,0 +1,119 @@
+//! How specs send and read messages: the inbox's inputs, fetcher and handlers.
+
+use warband_behavior::{ActionTracker, Census, Handlers, Intents, Numbered, Status};
+use warband_core::{Entity, Type, Value};
+use warband_expr::{Accepts, Context, Contexts, Filtered, Key, Query, Reader, Signature, Source, Vocabulary, Word};
+use warband_ground::{Among, Nearby};
+
+use super::{Inbox, Message};
+use crate::{Attitude, Relations};
+
+/// The inputs that read the latest message of a topic, by index. `received` follows them.
+const READERS: [(&str, Key); 4] = [
+    ("sender", Key::Target),
+    ("message_about", Key::Item),
+    ("message_place", Key::Place),
+    ("message_amount", Key::Amount),
+];
+
+const SEND: u32 = 0;
+const DISCARD: u32 = 1;
+
+const TOPIC: usize = 0;
+const TO: usize = 1;
+const WITHIN: usize = 2;
+const ONLY: usize = 3;
+const TAG: usize = 4;
+const ABOUT: usize = 5;
+
+pub(super) enum Intent {
+    Send { to: Entity, message: Message },
+    Discard { agent: Entity, topic: Entity, context: Context },
+}
+
+pub(super) fn declare(vocabulary: &mut Vocabulary) {
+    let topic = || Accepts::name("topic");
+    let inputs = READERS.into_iter().map(|(name, key)| (name, key.type_of())).chain([("received", Type::Bool)]);
+    for (index, (name, gives)) in (0..).zip(inputs) {
+        vocabulary.stock(Word::Input, name, Signature::attribute(Inbox::SOURCE, index, gives), |signature| {
+            signature.param("topic", topic());
+        });
+    }
+    vocabulary.stock(Word::Fetcher, "inbox", Signature::new(Inbox::SOURCE, 0), |signature| {
+        signature.optional("topic", topic(), Value::Missing);
+    });
+    vocabulary.stock(Word::Handler, "send", Signature::new(Inbox::SOURCE, SEND), |signature| {
+        signature
+            .param("topic", topic())
+            .optional("to", Type::Id, Value::Missing)
+            .optional("within", Type::Number, Value::Missing)
+            .optional("only", Accepts::name("attitude or `any`"), Entity::named(Attitude::Friendly.name()))
+            .optional("tag", Accepts::name("tag"), Value::Missing)
+            .optional("about", Type::Id, Value::Missing)
+            .optional("place", Type::Position, Value::Missing)
+            .optional("amount", Type::Number, Value::Missing);
+    });
+    vocabulary.stock(Word::Handler, "discard", Signature::new(Inbox::SOURCE, DISCARD), |signature| {
+        signature.param("topic", topic());
+    });
+}
+
+impl Source for Inbox {
+    fn input(&self, index: u32, args: &[Value], _: &Reader<'_>) -> Value {
+        let latest = self.messages(args[0].id()).filter(|message| message.topic == args[1].id()).next_back();
+        match READERS.get(index as usize) {
+            Some(&(_, key)) => latest.map(|message| message.context.get(key)).into(),
+            None => args[0].some().map(|_| latest.is_some()).into(),
+        }
+    }
+
+    fn fetch(&self, _: u32, query: &Query<'_>, out: &mut Contexts) -> Filtered {
+        let topic = query.args().at(0).id().some();
+        let wanted = self.messages(query.agent()).filter(|message| topic.is_none_or(|topic| topic == message.topic));
+        out.extend(wanted.map(|message| message.context));
+        Filtered::No
+    }
+}
+
+impl Handlers for Inbox {
+    fn handle(&self, index: u32, tracker: &mut ActionTracker<'_>, intents: &mut Intents) -> Status {
+        let (agent, context, intents) = (tracker.agent(), *tracker.context(), intents.list());
+        let Some(topic) = tracker.arg_at(TOPIC).id().some() else { return Status::Failed };
+        if index == DISCARD {
+            intents.push(Intent::Discard { agent, topic, context });
+            return Status::Done;
+        }
+        let message =
+            Message { topic, context: Context { target: agent, item: tracker.arg_at(ABOUT).id(), ..context } };
+        if tracker.is_given(WITHIN) {
+            broadcast(tracker, |to| intents.push(Intent::Send { to, message }));
+            if !tracker.is_given(TO) {
+                return Status::Done;
+            }
+        }
+        let to = if tracker.is_given(TO) { tracker.arg_at(TO).id() } else { context.target };
+        if Census::of(tracker.reader()).slot(to).is_none() {
+            return Status::Failed;
+        }
+        intents.push(Intent::Send { to, message });
+        Status::Done
+    }
+}
+
+/// Calls `reach` with everyone in earshot but the one named in `to`, who is sent to anyway.
+fn broadcast(tracker: &ActionTracker<'_>, reach: impl FnMut(Entity)) {
+    let (agent, reader, named) = (tracker.agent(), tracker.reader(), tracker.arg_at(TO).id());
+    let (outlook, wanted) = (Relations::of(reader).outlook(agent, reader), Attitude::named(tracker.arg_at(ONLY).id()));
+    let area = (reader.position_of(agent), tracker.arg_at(WITHIN).number());
+    let among = Among { tag: tracker.arg_at(TAG).id(), not_side: None, except: agent };
+    let census = Census::of(reader);
+    let passes = |other, _| {
+        other != named
+            && wanted.is_none_or(|wanted| Attitude::of(outlook.towards(other)) == wanted)
+            && census.slot(other).is_some_and(|slot| census.kind(slot).think.is_some())
+    };
+    Nearby::with_spare(|found| {
+        Nearby::of(reader).find(reader, area, None, among, passes, found);
+        found.iter().map(|found| found.id).for_each(reach);
+    });
+}

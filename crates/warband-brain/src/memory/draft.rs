@@ -1,0 +1,67 @@
+//! How senses change an agent's memories: on a copy, while the world is being read on many threads.
+
+use std::ops::Range;
+
+use warband_behavior::Post;
+use warband_core::Slot;
+use warband_expr::Reader;
+
+use super::record::{HEAD, Lanes, REVEALED, Record, Sighting, clear_lanes};
+use super::store::{Editor, replace, retain};
+use super::{Memory, Retention};
+
+/// New memories for a run of agents, one agent at a time.
+#[derive(Default)]
+pub(crate) struct Draft {
+    words: Vec<u32>,
+    record: Vec<u32>,
+    editor: Editor,
+    finished: Vec<u32>,
+    owners: Vec<(Slot, Range<usize>)>,
+}
+
+impl Draft {
+    /// Starts on an agent, whose senses in `lanes` are about to look afresh.
+    #[inline]
+    pub(crate) fn begin(&mut self, memory: &Memory, slot: Slot, lanes: Lanes) {
+        self.words.clear();
+        self.words.extend_from_slice(memory.store(slot).words);
+        self.words.chunks_exact_mut(memory.layout.stride).for_each(|record| clear_lanes(record, lanes));
+        self.record.resize(memory.layout.stride, 0);
+    }
+
+    #[inline]
+    pub(crate) fn notice(&mut self, memory: &Memory, sighting: &Sighting, reader: &Reader<'_>) {
+        self.record[..HEAD].copy_from_slice(&sighting.head(reader.now));
+        for field in &memory.layout.fields {
+            let value = (sighting.flags & REVEALED != 0).then(|| reader.attribute(field.address, sighting.entity));
+            field.write(value.into(), &mut self.record);
+        }
+        self.editor.absorb(&mut self.words, Record(&self.record), Lanes::MAX);
+    }
+
+    /// Keeps only some of the memories that the agent had before.
+    #[inline]
+    pub(crate) fn retain(&mut self, memory: &Memory, keep: impl FnMut(Record<'_>) -> bool) {
+        retain(&mut self.words, memory.layout.stride, keep);
+    }
+
+    #[inline]
+    pub(crate) fn finish(&mut self, memory: &Memory, slot: Slot, retention: Retention) {
+        self.editor.finish(&mut self.words, memory.layout.stride, retention.capacity);
+        if self.words != memory.store(slot).words {
+            let start = self.finished.len();
+            self.finished.extend_from_slice(&self.words);
+            self.owners.push((slot, start..self.finished.len()));
+        }
+    }
+
+    /// Gives each agent its new memories.
+    pub(crate) fn publish(&mut self, memory: &mut Memory, post: &Post<'_>) {
+        for (slot, range) in self.owners.drain(..) {
+            replace(memory.stores.entry(slot), &self.finished[range]);
+            memory.reschedule(slot, post.census);
+        }
+        self.finished.clear();
+    }
+}

@@ -1,0 +1,283 @@
+//! What each agent believes about others: where they were, when, and what they were like.
+
+mod def;
+mod draft;
+mod recall;
+mod record;
+mod store;
+
+use std::sync::Arc;
+
+use serde_json::json;
+use warband_behavior::{Census, Intents, KindId, Numbered, Part, Phase, Post, Renumbering, Rules, decode, encode};
+use warband_core::{Entity, Problems, Schedule, Scratch, Slot, Tick, Type, Vec2};
+use warband_expr::{Context, Key, Reader, Vocabulary};
+
+use self::def::Layout;
+pub use self::def::MemoryDef;
+pub(crate) use self::def::Retention;
+pub(crate) use self::draft::Draft;
+use self::record::{Field, HEAD};
+pub(crate) use self::record::{HOSTILE, Lanes, REVEALED, Record, SPAWNED, Sighting};
+use self::store::{Editor, Store, retain};
+use crate::tables::{Column, occupant};
+
+/// The recorded attributes' names and types, and each agent's records.
+type Saved = (Vec<(Entity, Type)>, Vec<(Slot, Vec<u32>)>);
+
+/// What an agent believes about one entity.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Recollection {
+    /// Whom or what it is about.
+    pub entity: Entity,
+    /// Its last known position, which is missing in a game without positions.
+    pub position: Vec2,
+    /// The tick in which it was last noticed, by this agent or by whoever told it.
+    pub noticed: Tick,
+    /// From 0 to 1.
+    pub confidence: f32,
+    /// Whether one of the agent's own senses perceives it now.
+    pub is_sensed: bool,
+    /// Whether it was hostile to the one who noticed it.
+    pub was_hostile: bool,
+}
+
+/// The part that keeps memories.
+#[derive(Clone, Default)]
+pub struct Memory {
+    /// By kind.
+    retentions: Arc<Vec<Retention>>,
+    layout: Arc<Layout>,
+    stores: Column<Vec<u32>>,
+    /// When each agent next forgets something. It follows from the stores.
+    expiries: Schedule,
+    editor: Scratch<Editor>,
+    due: Scratch<Vec<Slot>>,
+}
+
+impl Memory {
+    /// Adds the inputs, fetcher and handler of memory. Every attribute must have been declared, to become `known`.
+    pub fn declare(vocabulary: &mut Vocabulary) {
+        recall::declare(vocabulary);
+        def::declare_known(vocabulary);
+    }
+
+    /// Checks a kind's `memory`.
+    pub fn compile_kind(&mut self, kind: KindId, def: &MemoryDef, rules: &mut Rules, problems: &mut Problems) {
+        *crate::tables::row(&mut self.retentions, kind) = Retention::compile(def, rules, problems);
+    }
+
+    /// Settles which attributes are recorded. Every expression must have been compiled.
+    pub fn lay_out(&mut self, rules: &mut Rules) {
+        self.layout = Arc::new(Layout::new(rules));
+    }
+
+    /// What an agent believes, in order of entity.
+    pub fn recollections<'a>(
+        &'a self,
+        slot: Slot,
+        census: &'a Census,
+        now: Tick,
+    ) -> impl Iterator<Item = Recollection> {
+        let retention = self.retention(census, slot);
+        let believed = self.store(slot).iter().filter(move |&record| retention.ghosts || !is_gone(record, census));
+        believed.map(move |record| retention.recollect(record, now))
+    }
+
+    /// Tells one agent those of the others' memories that `keep` accepts. They keep their age, and of two about one
+    /// entity the later counts. It takes a search for each memory told, and one pass over the listener's if any is new.
+    pub fn share(
+        &mut self,
+        from: impl IntoIterator<Item = Slot>,
+        to: Slot,
+        mut keep: impl FnMut(&Recollection) -> bool,
+        post: &Post<'_>,
+    ) {
+        let (mut words, stride) = (self.stores.take(to), self.layout.stride);
+        let retention = self.retention(post.census, to);
+        for teller in from {
+            for record in (Store { words: self.stores.get(teller).map_or(&[], Vec::as_slice), stride }).iter() {
+                if record.tick().saturating_add(retention.forget) > post.now
+                    && keep(&retention.recollect(record, post.now))
+                    && (retention.ghosts || !is_gone(record, post.census))
+                {
+                    self.editor.absorb(&mut words, record, 0);
+                }
+            }
+        }
+        self.editor.finish(&mut words, stride, retention.capacity);
+        self.put(to, words, post.census);
+    }
+
+    /// Has an agent forget an entity. Gives whether it knew of it.
+    pub fn forget(&mut self, slot: Slot, entity: Entity, post: &mut Post<'_>) -> bool {
+        self.forget_all(slot, post, |record| record.entity() == entity)
+    }
+
+    #[inline]
+    pub(crate) fn store(&self, slot: Slot) -> Store<'_> {
+        Store { words: self.stores.get(slot).map_or(&[], Vec::as_slice), stride: self.layout.stride }
+    }
+
+    #[inline]
+    pub(crate) fn retention(&self, census: &Census, slot: Slot) -> Retention {
+        self.retentions.get(census.kind_id(slot).index()).copied().unwrap_or_default()
+    }
+
+    fn put(&mut self, slot: Slot, words: Vec<u32>, census: &Census) {
+        if !words.is_empty() {
+            *self.stores.entry(slot) = words;
+        }
+        self.reschedule(slot, census);
+    }
+
+    #[inline]
+    fn reschedule(&mut self, slot: Slot, census: &Census) {
+        let retention = self.retention(census, slot);
+        let first = self.store(slot).iter().map(|record| retention.expiry(record)).min();
+        self.expiries.set(slot, first.unwrap_or(Schedule::NEVER));
+    }
+
+    fn forget_all(&mut self, slot: Slot, post: &mut Post<'_>, is_lost: impl Fn(Record<'_>) -> bool) -> bool {
+        let (mut words, agent) = (self.stores.take(slot), post.census.entity(slot));
+        let (before, ghosts) = (words.len(), self.retention(post.census, slot).ghosts);
+        retain(&mut words, self.layout.stride, |record| {
+            let is_lost = is_lost(record);
+            if is_lost && (ghosts || !is_gone(record, post.census)) {
+                let context = Context::from(record.entity()).with(Key::Place, record.position());
+                post.notify(agent, "forgot", Entity::NONE, context);
+            }
+            !is_lost
+        });
+        let any = words.len() < before;
+        self.put(slot, words, post.census);
+        any
+    }
+
+    /// Saved records in the present layout. Attributes that were not recorded then are missing.
+    fn convert(&self, saved: Store<'_>, fields: &[Field]) -> Vec<u32> {
+        let mut words = Vec::with_capacity(saved.iter().count() * self.layout.stride);
+        for record in saved.iter() {
+            let start = words.len();
+            words.extend_from_slice(&record.0[..HEAD]);
+            words.resize(start + self.layout.stride, u32::MAX);
+            for field in &self.layout.fields {
+                if let Some(old) = fields.iter().find(|old| (old.name, old.ty) == (field.name, field.ty)) {
+                    field.write(record.get(old), &mut words[start..]);
+                }
+            }
+        }
+        words
+    }
+}
+
+/// Whether a memory is of something that has since been despawned.
+#[inline]
+pub(crate) fn is_gone(record: Record<'_>, census: &Census) -> bool {
+    record.is(SPAWNED) && census.slot(record.entity()).is_none()
+}
+
+impl Retention {
+    #[inline]
+    fn recollect(&self, record: Record<'_>, now: Tick) -> Recollection {
+        Recollection {
+            entity: record.entity(),
+            position: record.position(),
+            noticed: record.tick(),
+            confidence: self.confidence(record, now),
+            is_sensed: record.lanes() != 0,
+            was_hostile: record.is(HOSTILE),
+        }
+    }
+}
+
+impl Numbered for Memory {
+    const SOURCE: u8 = 14;
+}
+
+impl Part for Memory {
+    fn name(&self) -> &'static str {
+        "memory"
+    }
+
+    fn number(&self) -> u8 {
+        Self::SOURCE
+    }
+
+    fn copy(&self) -> Box<dyn Part> {
+        Box::new(self.clone())
+    }
+
+    fn save(&self) -> Vec<u8> {
+        encode(&(self.layout.fields.iter().map(|field| (field.name, field.ty)).collect::<Vec<_>>(), &self.stores))
+    }
+
+    fn restore(&mut self, saved: &[u8], _: &Renumbering, post: &mut Post<'_>) -> Result<(), String> {
+        let ((fields, stores), mut stride): (Saved, _) = (decode(saved)?, HEAD);
+        let place = |(name, ty)| {
+            let field = Field { name, ty, offset: stride, address: Default::default() };
+            stride += field.width();
+            field
+        };
+        let fields: Vec<Field> = fields.into_iter().map(place).collect();
+        for (slot, words) in stores {
+            occupant(post.census, slot)?;
+            let saved = Store { words: &words, stride };
+            if words.len() % stride != 0 || !saved.iter().map(Record::entity).is_sorted_by(|a, b| a < b) {
+                return Err("an agent's memories are out of order".to_owned());
+            }
+            let (mut words, capacity) = (self.convert(saved, &fields), self.retention(post.census, slot).capacity);
+            self.editor.finish(&mut words, self.layout.stride, capacity);
+            self.put(slot, words, post.census);
+        }
+        Ok(())
+    }
+
+    fn save_one(&self, slot: Slot, _: Entity) -> Vec<u8> {
+        encode(&self.store(slot).words)
+    }
+
+    fn inspect(&self, slot: Slot, _: Entity, reader: &Reader<'_>) -> serde_json::Value {
+        let show = |memory: Recollection| {
+            let record = self.store(slot).get(memory.entity);
+            let show = |field: &Field| {
+                Some((crate::show::label(field.name, reader), crate::show::shown(record?.get(field), reader)))
+            };
+            json!({
+                "of": crate::show::label(memory.entity, reader),
+                "position": crate::show::shown(memory.position.into(), reader),
+                "age": reader.rate.seconds(reader.now.saturating_sub(memory.noticed)),
+                "confidence": memory.confidence,
+                "sensed": memory.is_sensed,
+                "known": self.layout.fields.iter().filter_map(show).collect::<serde_json::Map<_, _>>(),
+            })
+        };
+        crate::show::listing(self.recollections(slot, Census::of(reader), reader.now).map(show))
+    }
+
+    fn is_active(&self) -> bool {
+        self.expiries.slots() > 0
+    }
+
+    fn despawned(&mut self, slot: Slot, _: Entity, _: &mut Post<'_>) {
+        self.stores.take(slot);
+        self.expiries.set(slot, Schedule::NEVER);
+    }
+
+    fn commit(&mut self, phase: Phase<'_>, post: &mut Post<'_>) {
+        let Phase::Orient = phase else { return };
+        let (mut due, now) = (std::mem::take(&mut *self.due), post.now);
+        self.expiries.due(now, &mut due);
+        for &slot in &due {
+            let retention = self.retention(post.census, slot);
+            self.forget_all(slot, post, |record| retention.expiry(record) <= now);
+        }
+        *self.due = due;
+    }
+
+    fn obey(&mut self, intents: &mut Intents, post: &mut Post<'_>) {
+        for (agent, entity) in intents.list::<(Entity, Entity)>().drain(..) {
+            post.census.slot(agent).map(|slot| self.forget(slot, entity, post));
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! One agent's memories: records of one length, in order of entity.
+
+use std::cmp::Reverse;
+
+use warband_core::Entity;
+
+use super::record::{Lanes, Record, clear_lanes, combine};
+
+/// An agent's memories, to read.
+#[derive(Clone, Copy)]
+pub(crate) struct Store<'a> {
+    pub(super) words: &'a [u32],
+    pub(super) stride: usize,
+}
+
+impl<'a> Store<'a> {
+    #[inline]
+    pub(crate) fn iter(self) -> impl Iterator<Item = Record<'a>> + Clone {
+        self.words.chunks_exact(self.stride).map(Record)
+    }
+
+    #[inline]
+    pub(crate) fn get(self, entity: Entity) -> Option<Record<'a>> {
+        self.find(entity).map(|index| self.at(index))
+    }
+
+    #[inline]
+    fn len(self) -> usize {
+        // A 32-bit division is several times quicker.
+        (self.words.len() as u32 / self.stride as u32) as usize
+    }
+
+    #[inline]
+    fn at(self, index: usize) -> Record<'a> {
+        Record(&self.words[index * self.stride..][..self.stride])
+    }
+
+    #[inline]
+    fn find(self, entity: Entity) -> Option<usize> {
+        let (mut first, mut size) = (0, self.len());
+        while size > 1 {
+            let half = size / 2;
+            first = std::hint::select_unpredictable(self.at(first + half).entity() <= entity, first + half, first);
+            size -= half;
+        }
+        (size == 1 && self.at(first).entity() == entity).then_some(first)
+    }
+}
+
+/// Changes one agent's memories at a time. Its buffers are reused.
+#[derive(Default)]
+pub(crate) struct Editor {
+    /// The records of entities that the store lacks, as they came.
+    fresh: Vec<u32>,
+    order: Vec<(Entity, usize)>,
+    merged: Vec<u32>,
+    ranks: Vec<Reverse<(u64, Reverse<usize>)>>,
+}
+
+impl Editor {
+    /// Takes in a record, with only `lanes` of its lanes. [`finish`](Self::finish) must follow.
+    #[inline]
+    pub(super) fn absorb(&mut self, words: &mut [u32], record: Record<'_>, lanes: Lanes) {
+        let stride = record.0.len();
+        if let Some(index) = (Store { words, stride }).find(record.entity()) {
+            return combine(&mut words[index * stride..][..stride], record, lanes);
+        }
+        let start = self.fresh.len();
+        self.order.push((record.entity(), start));
+        self.fresh.extend_from_slice(record.0);
+        clear_lanes(&mut self.fresh[start..], !lanes);
+    }
+
+    /// Puts the new records in their places, and drops the least worth keeping until `capacity` are left.
+    pub(super) fn finish(&mut self, words: &mut Vec<u32>, stride: usize, capacity: usize) {
+        if self.order.is_empty() && words.len() <= capacity * stride {
+            return;
+        }
+        self.merge(words, stride);
+        if self.merged.len() > capacity * stride {
+            self.evict(stride, capacity);
+        }
+        replace(words, &self.merged);
+    }
+
+    fn merge(&mut self, mut known: &[u32], stride: usize) {
+        self.order.sort_unstable();
+        self.merged.clear();
+        for same in self.order.chunk_by(|a, b| a.0 == b.0) {
+            let before = known.chunks_exact(stride).take_while(|&record| Record(record).entity() < same[0].0).count();
+            let (earlier, later) = known.split_at(before * stride);
+            self.merged.extend_from_slice(earlier);
+            known = later;
+            let (start, record) = (self.merged.len(), |entry: &(Entity, usize)| &self.fresh[entry.1..][..stride]);
+            self.merged.extend_from_slice(record(&same[0]));
+            same[1..].iter().for_each(|entry| combine(&mut self.merged[start..], Record(record(entry)), Lanes::MAX));
+        }
+        self.merged.extend_from_slice(known);
+        self.order.clear();
+        self.fresh.clear();
+    }
+
+    fn evict(&mut self, stride: usize, capacity: usize) {
+        let rank = |index, record: Record<'_>| Reverse((record.worth(), Reverse(index)));
+        self.ranks.clear();
+        self.ranks.extend(Store { words: &self.merged, stride }.iter().zip(0..).map(|(it, index)| rank(index, it)));
+        let first_dropped = *self.ranks.select_nth_unstable(capacity).1;
+        let mut index = 0;
+        retain(&mut self.merged, stride, |record| {
+            index += 1;
+            rank(index - 1, record) < first_dropped
+        });
+    }
+}
+
+/// Overwrites a store, which is given no more room than it needs, since most agents have one.
+#[inline]
+pub(super) fn replace(words: &mut Vec<u32>, with: &[u32]) {
+    words.clear();
+    words.reserve_exact(with.len());
+    words.extend_from_slice(with);
+}
+
+#[inline]
+pub(super) fn retain(words: &mut Vec<u32>, stride: usize, mut keep: impl FnMut(Record<'_>) -> bool) {
+    let (mut read, mut written) = (0, 0);
+    while read < words.len() {
+        if keep(Record(&words[read..read + stride])) {
+            if read != written {
+                words.copy_within(read..read + stride, written);
+            }
+            written += stride;
+        }
+        read += stride;
+    }
+    words.truncate(written);
+}

@@ -1,0 +1,78 @@
+//! The handler `regard`.
+
+use warband_behavior::{ActionTracker, Handlers, Intents, Numbered, Post, Status};
+use warband_core::{Entity, Schedule, Tick, Type, Value};
+use warband_expr::{Accepts, Signature, Vocabulary, Word};
+
+use super::{Attitude, Relations};
+
+const AS: usize = 1;
+const SHIFT: usize = 2;
+const SECONDS: usize = 3;
+const SCOPE: usize = 4;
+
+pub(super) struct Regard {
+    holder: Entity,
+    about: Entity,
+    between_sides: bool,
+    /// What it is set to before the shift. With none, it is shifted from whatever it is by then.
+    number: Option<f32>,
+    /// What it was when the handler ran.
+    was: f32,
+    shift: Option<f32>,
+    until: Tick,
+}
+
+pub(super) fn declare(vocabulary: &mut Vocabulary) {
+    vocabulary.list("attitude", Attitude::ALL.map(Attitude::name));
+    vocabulary.list("scope", ["target", "its_side", "both_sides"]);
+    vocabulary.stock(Word::Handler, "regard", Signature::new(Relations::SOURCE, 0), |signature| {
+        signature
+            .param("target", Type::Id)
+            .optional("as", Accepts::name("attitude"), Value::Missing)
+            .optional("shift", Type::Number, Value::Missing)
+            .optional("seconds", Type::Number, Value::Missing)
+            .optional("scope", Accepts::name("scope"), Value::Missing);
+    });
+}
+
+impl Handlers for Relations {
+    fn handle(&self, _: u32, tracker: &mut ActionTracker<'_>, intents: &mut Intents) -> Status {
+        let (agent, target, reader) = (tracker.agent(), tracker.target(), tracker.reader());
+        let (outlook, scope) = (self.outlook(agent, reader), tracker.arg_at(SCOPE).id());
+        let between_sides = scope == const { Entity::named("both_sides") };
+        let is_wide = between_sides || scope == const { Entity::named("its_side") };
+        let holder = if between_sides { outlook.group(agent) } else { agent };
+        let about = if is_wide { outlook.group(target) } else { target };
+        let seconds = tracker.arg_at(SECONDS).some().map(Value::number);
+        if about == Entity::NONE || about == holder || (between_sides && seconds.is_some()) {
+            return Status::Failed;
+        }
+        intents.list().push(Regard {
+            holder,
+            about,
+            between_sides,
+            number: Attitude::named(tracker.arg_at(AS).id()).map(f32::from),
+            was: outlook.towards(target),
+            shift: tracker.arg_at(SHIFT).some().map(Value::number),
+            until: seconds.map_or(Schedule::NEVER, |seconds| reader.now.saturating_add(reader.rate.ticks(seconds))),
+        });
+        Status::Done
+    }
+}
+
+impl Relations {
+    pub(super) fn follow(&mut self, regard: &Regard, post: &mut Post<'_>) {
+        let Regard { holder, about, between_sides, .. } = *regard;
+        // Several agents may shift one attitude in a tick, and all their shifts count.
+        let stored =
+            if between_sides { self.between_sides(holder, about) } else { self.overrides.row(holder).get(about) };
+        let shifted = regard.shift.map(|shift| regard.number.or(stored).unwrap_or(regard.was) + shift);
+        match (shifted.or(regard.number), between_sides) {
+            (Some(number), true) => self.set_sides(holder, about, number),
+            (None, true) => self.reset_sides(holder, about),
+            (Some(number), false) => self.set(holder, about, number, regard.until, post),
+            (None, false) => self.reset(holder, about, post),
+        }
+    }
+}

@@ -1,0 +1,119 @@
+use warband_behavior::{Census, Numbered};
+use warband_core::Entity;
+use warband_expr::{Address, Column, Reader};
+
+use super::def::Bias;
+use super::table::Row;
+use super::{Attitude, Relations};
+
+/// Reads the game's `side` attribute.
+#[derive(Clone, Copy)]
+struct Sides<'a> {
+    address: Option<Address>,
+    column: &'a [Entity],
+    reader: &'a Reader<'a>,
+}
+
+impl<'a> Sides<'a> {
+    fn new(address: Option<Address>, reader: &'a Reader<'a>) -> Self {
+        let column = address.and_then(|address| reader.source(address).column(address.index));
+        Self { address, reader, column: if let Some(Column::Ids(column)) = column { column } else { &[] } }
+    }
+
+    /// An entity's side. A name is its own.
+    #[inline]
+    fn of(&self, entity: Entity) -> Option<Entity> {
+        match self.column.get(entity.index()) {
+            Some(side) => side.some(),
+            None if !entity.is_games() && !entity.is_made() => entity.some(),
+            None => self.reader.attribute(self.address?, entity).id().some(),
+        }
+    }
+}
+
+/// How one entity regards everyone. It is looked up once, and is then cheap to ask of many.
+pub struct Outlook<'a> {
+    me: Entity,
+    /// Its side, or itself if it has none, as a faction may not.
+    side: Entity,
+    own: Row<'a>,
+    of_faction: Row<'a>,
+    between_sides: Row<'a>,
+    bias: Option<&'a Bias>,
+    sides: Sides<'a>,
+    census: &'a Census,
+}
+
+impl Relations {
+    /// How an entity regards everyone.
+    #[inline]
+    pub fn outlook<'a>(&'a self, me: Entity, reader: &'a Reader<'a>) -> Outlook<'a> {
+        let (census, sides) = (Census::of(reader), Sides::new(self.side, reader));
+        let side = sides.of(me).unwrap_or(me);
+        let kind = (!self.biases.is_empty()).then(|| census.slot(me)).flatten().map(|slot| census.kind_id(slot));
+        Outlook {
+            me,
+            side,
+            own: self.overrides.row(me),
+            of_faction: self.overrides.row(side),
+            between_sides: self.sides.row(side),
+            bias: kind.and_then(|kind| self.biases.get(kind.index())),
+            sides,
+            census,
+        }
+    }
+}
+
+impl Outlook<'_> {
+    /// Its attitude to an entity or a side, from -1 to 1.
+    #[inline]
+    pub fn towards(&self, other: Entity) -> f32 {
+        if other == self.me {
+            return 1.0;
+        }
+        let side = self.sides.of(other);
+        let group = side.unwrap_or(other);
+        let special = |row: Row<'_>| if row.0.is_empty() { None } else { row.get(other).or_else(|| row.get(group)) };
+        let stated = special(self.own).or_else(|| special(self.of_faction)).or_else(|| self.between_sides.get(group));
+        stated.unwrap_or_else(|| if group == self.side { 1.0 } else { self.by_nature(other, side.is_some()).into() })
+    }
+
+    /// Whether it is hostile to an entity or a side.
+    #[inline]
+    pub fn is_hostile(&self, other: Entity) -> bool {
+        Attitude::of(self.towards(other)) == Attitude::Hostile
+    }
+
+    /// Whether an entity has a side, and it is another one.
+    #[inline]
+    pub fn is_stranger(&self, other: Entity) -> bool {
+        self.sides.of(other).is_some_and(|side| side != self.side)
+    }
+
+    /// Whether all those that it is hostile to are [strangers](Self::is_stranger).
+    pub(crate) fn hates_only_strangers(&self) -> bool {
+        let is_hostile = |number| Attitude::of(number) == Attitude::Hostile;
+        self.own.0.is_empty()
+            && self.of_faction.0.is_empty()
+            && !self.between_sides.get(self.side).is_some_and(is_hostile)
+            && self.bias.is_none_or(|bias| bias.by_kind.is_empty())
+    }
+
+    /// Its side, or itself if it has none.
+    pub(crate) fn side(&self) -> Entity {
+        self.side
+    }
+
+    /// An entity's side, or itself if it has none.
+    pub(super) fn group(&self, entity: Entity) -> Entity {
+        self.sides.of(entity).unwrap_or(entity)
+    }
+
+    #[inline]
+    fn by_nature(&self, other: Entity, has_side: bool) -> Attitude {
+        let Some(bias) = self.bias else { return Attitude::Neutral };
+        let slot = (!bias.by_kind.is_empty()).then(|| self.census.slot(other)).flatten();
+        let by_tag = slot.and_then(|slot| bias.by_kind[self.census.kind_id(slot).index()]);
+        by_tag.unwrap_or(if has_side { bias.other_sides } else { Attitude::Neutral })
+    }
+}

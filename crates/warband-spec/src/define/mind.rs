@@ -1,0 +1,71 @@
+use indexmap::IndexSet;
+use warband_behavior::{Part, Rules};
+use warband_brain::{Attention, Inbox, Memory, NeedBook, Needs, Relations, Senses};
+use warband_core::{Problem, Problems};
+use warband_expr::Vocabulary;
+
+use super::SpecsDef;
+
+/// Adds the needs' and traits' names. They come before the stock names, which give way to them.
+pub(super) fn declare_own(specs: &SpecsDef, vocabulary: &mut Vocabulary, problems: &mut Problems) {
+    for (index, name) in specs.needs.keys().enumerate() {
+        problems.at("needs", |problems| problems.take(name, NeedBook::declare_need(index, name, vocabulary)));
+    }
+    let mut traits = IndexSet::new();
+    for kind in specs.kinds() {
+        for name in kind.def.traits.keys() {
+            if let (index, true) = traits.insert_full(name) {
+                let declared = NeedBook::declare_trait(index, name, vocabulary);
+                kind.at(problems, |problems| problems.at("traits", |problems| problems.take(name, declared)));
+            }
+        }
+    }
+}
+
+/// Adds the stock names. Every other part's attributes must be there by now, so that they can be `known`.
+pub(super) fn declare_last(specs: &SpecsDef, vocabulary: &mut Vocabulary) {
+    Attention::declare(vocabulary);
+    Needs::declare(vocabulary);
+    Relations::declare(&specs.sides, vocabulary);
+    Senses::declare(&specs.senses, vocabulary);
+    Inbox::declare(&specs.topics, vocabulary);
+    Memory::declare(vocabulary);
+}
+
+/// Adds every part but memory, which can be laid out only once all expressions are compiled.
+pub(super) fn compile(
+    specs: &SpecsDef,
+    rules: &mut Rules,
+    parts: &mut Vec<Box<dyn Part>>,
+    problems: &mut Problems,
+) -> Memory {
+    let (mut attention, mut memory) = (Attention::default(), Memory::default());
+    let mut needs = problems.at("needs", |problems| NeedBook::new(&specs.needs, rules, problems));
+    let mut relations = problems.at("sides", |problems| Relations::new(&specs.sides, rules, problems));
+    let mut senses = problems.at("senses", |problems| Senses::new(&specs.senses, rules, problems));
+    let mut inbox = problems.at("topics", |problems| Inbox::new(&specs.topics, rules, problems));
+    for kind in specs.kinds() {
+        let (id, def) = (kind.id, kind.def);
+        kind.at(problems, |problems| {
+            if !kind.is_brain() && (def.pace.is_some() || def.impulses.is_some()) {
+                problems.report(Problem::new("an object has no `pace` or `impulses`").help("move it to `brains`"));
+            }
+            attention.compile_kind(id, (def.pace.as_ref(), def.impulses.as_ref()), rules, problems);
+            needs.compile_kind(id, &def.needs, &def.traits, problems);
+            problems.at("attitudes", |problems| relations.compile_kind(id, &def.attitudes, rules, problems));
+            problems.at("memory", |problems| memory.compile_kind(id, &def.memory, rules, problems));
+            problems.at("senses", |problems| senses.compile_kind(id, &def.senses, rules, problems));
+            problems.at("inbox", |problems| inbox.compile_kind(id, def.inbox, problems));
+        });
+    }
+    for (name, def) in specs.actions.iter().filter(|(_, def)| !def.needs.is_empty()) {
+        let path = vec!["actions".into(), name.into(), "needs".into()];
+        problems.rooted(path, |problems| needs.compile_action(name, &def.needs, problems));
+    }
+    parts.push(Box::new(attention));
+    parts.push(Box::new(Needs::new(needs)));
+    parts.push(Box::new(relations));
+    parts.push(Box::new(senses));
+    parts.push(Box::new(inbox));
+    memory
+}
