@@ -4,6 +4,7 @@ mod action;
 mod expression;
 mod goals;
 mod ground;
+mod hierarchy;
 mod kind;
 mod mind;
 mod objects;
@@ -53,6 +54,8 @@ pub struct SpecsDef {
     pub paths: IndexMap<String, Vec<warband_expr::Formula>>,
     /// Numbers over the map that entities give off, such as threat, control and value.
     pub influence: IndexMap<String, warband_ground::InfluenceDef>,
+    /// What commanders and the game can tell agents to do.
+    pub orders: IndexMap<String, warband_hierarchy::OrderDef>,
 }
 
 /// Checked specs: the shared rules, and each part of an engine that holds nobody yet, in order of number.
@@ -82,6 +85,7 @@ impl SpecsDef {
         parts.push(Box::new(goals::compile(self, &adverts, curves, &mut rules, problems)));
         let mut memory = mind::compile(self, &mut rules, &mut parts, problems);
         ground::compile(self, &mut rules, &mut parts, problems);
+        hierarchy::compile(self, curves, &mut rules, &mut parts, problems);
 
         let expressions = expression::compile_all(self, &mut rules.program, problems);
         if !problems.is_empty() {
@@ -106,6 +110,7 @@ impl SpecsDef {
         ground::declare(self, &mut vocabulary);
         warband_brain::Goals::declare(&self.goals, &mut vocabulary, problems);
         mind::declare_last(self, &mut vocabulary);
+        hierarchy::declare(self, &mut vocabulary);
         vocabulary
     }
 }

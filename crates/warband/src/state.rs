@@ -10,6 +10,7 @@ use warband_behavior::{
 };
 use warband_core::{Entity, Random, Schedule, Scratch, Tick};
 use warband_expr::{Reader, Source};
+use warband_hierarchy::Membership;
 use warband_spec::Compiled;
 
 pub(crate) struct State {
@@ -96,8 +97,10 @@ impl State {
             (sources[number], concrete[number]) = (part, part);
         }
         let (program, rate) = (&self.census.rules().program, self.config.rate);
+        let membership = (concrete[usize::from(Membership::SOURCE)] as &dyn Any).downcast_ref::<Membership>();
         let reader = Reader {
             concrete: &concrete,
+            stand_in: membership.filter(|membership| membership.has_made_any()).map(|membership| membership as _),
             now: self.trackers.now,
             rate,
             seed: self.seed(),

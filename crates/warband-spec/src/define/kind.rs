@@ -48,6 +48,8 @@ pub struct KindDef {
     pub carries: warband_core::OneOrMany<warband_expr::ContextsDef>,
     /// How it moves under the stock motions.
     pub motion: warband_ground::MotionDef,
+    /// How it organises its members, if it is a squad or a faction.
+    pub command: Option<warband_hierarchy::CommandDef>,
 }
 
 impl KindDef {

@@ -1,0 +1,202 @@
+//! The checked form of each kind's `command`.
+
+mod def;
+
+use warband_behavior::{KindId, Rules};
+use warband_core::{Entity, OneOrMany, OrName, Problem, Problems, Tick, Type};
+use warband_expr::{Expr, Formula, Names, Reader, Scope};
+use warband_utility::{ConsiderationDef, Curves, TemplateDef, TemplateId, Templates};
+
+pub use self::def::{CommandDef, LeaderDef, PostDef, RaiseDef, SquadRoleDef, TargetsDef};
+
+/// Every kind's doctrine, and the utility scores that they use.
+#[derive(Default)]
+pub(crate) struct Doctrines {
+    by_kind: Vec<Option<Doctrine>>,
+    pub(crate) scores: Templates,
+}
+
+pub(crate) struct Doctrine {
+    pub(crate) raises: Vec<Raise>,
+    /// Those that fewer kinds can fill come first, so that a medic is not counted as a mere soldier.
+    pub(crate) posts: Vec<Post>,
+    pub(crate) within: f32,
+    pub(crate) reinforce: Expr,
+    pub(crate) merge: Expr,
+    pub(crate) room: usize,
+    pub(crate) split: Expr,
+    pub(crate) disband: Expr,
+    pub(crate) leader: Option<Leader>,
+    pub(crate) roles: Vec<Role>,
+    pub(crate) targets: Option<Targets>,
+    /// What the score of a member's present role or target is multiplied by.
+    pub(crate) hold: f32,
+    pub(crate) period: Tick,
+}
+
+pub(crate) struct Raise {
+    pub(crate) kind: KindId,
+    pub(crate) limit: Option<Expr>,
+}
+
+pub(crate) struct Post {
+    pub(crate) tag: Entity,
+    pub(crate) count: u32,
+    pub(crate) least: u32,
+    pub(crate) score: Option<TemplateId>,
+}
+
+pub(crate) struct Leader {
+    pub(crate) score: TemplateId,
+    pub(crate) succession: Tick,
+}
+
+pub(crate) struct Role {
+    pub(crate) name: Entity,
+    pub(crate) count: Option<Expr>,
+    pub(crate) score: TemplateId,
+}
+
+pub(crate) struct Targets {
+    pub(crate) score: TemplateId,
+    pub(crate) need: Expr,
+    pub(crate) power: Expr,
+}
+
+impl Doctrines {
+    #[inline]
+    pub(crate) fn of(&self, kind: KindId) -> Option<&Doctrine> {
+        self.by_kind.get(kind.index())?.as_ref()
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.by_kind.is_empty()
+    }
+
+    pub(crate) fn score(&self, score: TemplateId, reader: &Reader<'_>, scope: &Scope<'_>) -> f32 {
+        self.scores.score(score, self.scores.priority(score), reader, scope, &[])
+    }
+
+    pub(crate) fn add(
+        &mut self,
+        kind: KindId,
+        def: &CommandDef,
+        rules: &mut Rules,
+        curves: &Curves,
+        problems: &mut Problems,
+    ) {
+        let doctrine = Checker { scores: &mut self.scores, rules, curves }.doctrine(def, problems);
+        self.by_kind.resize_with(self.by_kind.len().max(kind.index() + 1), || None);
+        self.by_kind[kind.index()] = Some(doctrine);
+    }
+}
+
+impl Doctrine {
+    /// Whether a change of members may change what a review decides about them.
+    pub(crate) fn minds_its_members(&self) -> bool {
+        self.leader.is_some() || !self.roles.is_empty() || self.targets.is_some() || !self.posts.is_empty()
+    }
+}
+
+struct Checker<'a> {
+    scores: &'a mut Templates,
+    rules: &'a mut Rules,
+    curves: &'a Curves,
+}
+
+impl Checker<'_> {
+    fn doctrine(&mut self, def: &CommandDef, problems: &mut Problems) -> Doctrine {
+        let mut posts = self.each("composition", &def.composition, problems, Self::post);
+        posts.sort_by_key(|post| self.rules.kinds.iter().filter(|kind| kind.has_tag(post.tag)).count());
+        if !posts.is_empty() && posts.iter().all(|post| post.least == 0) {
+            problems.report_at("composition", Problem::new("a squad needs somebody: make one `least` 1 or more"));
+        }
+        let full = posts.iter().map(|post| post.count).reduce(u32::saturating_add);
+        let role = |this: &mut Self, (name, def): (&String, _), problems: &mut Problems| {
+            problems.at("roles", |problems| problems.at(name, |problems| this.role(name, def, problems)))
+        };
+        Doctrine {
+            raises: self.each("raises", &def.raises, problems, |this, def, problems| this.raise(def, problems)),
+            posts,
+            within: def.within.map_or(f32::INFINITY, |within| problems.in_range("within", within, 0.0, f32::INFINITY)),
+            reinforce: self.expr("reinforce", &def.reinforce, Type::Bool, problems),
+            merge: self.expr("merge", &def.merge, Type::Bool, problems),
+            room: def.room.or(full).unwrap_or(u32::MAX) as usize,
+            split: self.expr("split", &def.split, Type::Bool, problems),
+            disband: self.expr("disband", &def.disband, Type::Bool, problems),
+            leader: def.leader.as_ref().map(|def| problems.at("leader", |problems| self.leader(def, problems))),
+            roles: def.roles.iter().map(|entry| role(self, entry, problems)).collect(),
+            targets: def.targets.as_ref().map(|def| problems.at("targets", |problems| self.targets(def, problems))),
+            hold: 1.0 + problems.in_range("margin", def.margin, 0.0, f32::INFINITY),
+            period: self.rules.ticks("period", def.period, problems).max(1),
+        }
+    }
+
+    fn raise(&mut self, def: &RaiseDef, problems: &mut Problems) -> Raise {
+        Raise {
+            kind: problems.take("kind", self.rules.find_kind(&def.kind)).unwrap_or_default(),
+            limit: def.limit.as_ref().map(|limit| self.expr("limit", limit, Type::Number, problems)),
+        }
+    }
+
+    fn post(&mut self, def: &PostDef, problems: &mut Problems) -> Post {
+        let least = def.least.unwrap_or(def.count);
+        problems.in_range("count", def.count as f32, 1.0, f32::INFINITY);
+        problems.in_range("least", least as f32, 0.0, def.count as f32);
+        Post {
+            tag: problems.take("tag", self.rules.program.vocabulary().name("tag", &def.tag)).unwrap_or_default(),
+            count: def.count,
+            least,
+            score: (!def.considerations.is_empty()).then(|| self.score(&scored(&def.considerations), problems)),
+        }
+    }
+
+    fn leader(&mut self, def: &LeaderDef, problems: &mut Problems) -> Leader {
+        let succession = self.rules.ticks("succession", def.succession, problems);
+        Leader { score: self.score(&scored(&def.considerations), problems), succession }
+    }
+
+    fn role(&mut self, name: &str, def: &SquadRoleDef, problems: &mut Problems) -> Role {
+        let template = TemplateDef { priority: def.priority.unwrap_or(1.0), ..scored(&def.considerations) };
+        Role {
+            name: self.rules.program.name(name),
+            count: def.count.as_ref().map(|count| self.expr("count", count, Type::Number, problems)),
+            score: self.score(&template, problems),
+        }
+    }
+
+    fn targets(&mut self, def: &TargetsDef, problems: &mut Problems) -> Targets {
+        if def.contexts.is_empty() {
+            problems.report_at("contexts", Problem::new("name a fetcher that lists the targets"));
+        }
+        let or_one = |formula: &Option<Formula>| formula.clone().unwrap_or(1.0.into());
+        Targets {
+            score: self.score(&TemplateDef { contexts: def.contexts.clone(), ..scored(&def.considerations) }, problems),
+            need: self.rules.program.compile("need", &or_one(&def.need), Type::Number, Names::CONTEXT, problems),
+            power: self.expr("power", &or_one(&def.power), Type::Number, problems),
+        }
+    }
+
+    fn score(&mut self, def: &TemplateDef, problems: &mut Problems) -> TemplateId {
+        self.scores.add("command", def, Names::AGENT, &mut self.rules.program, self.curves, problems)
+    }
+
+    fn expr(&mut self, key: &str, formula: &Formula, ty: Type, problems: &mut Problems) -> Expr {
+        self.rules.program.compile(key, formula, ty, Names::AGENT, problems)
+    }
+
+    fn each<D, T>(
+        &mut self,
+        key: &str,
+        defs: &OneOrMany<D>,
+        problems: &mut Problems,
+        check: impl Fn(&mut Self, &D, &mut Problems) -> T,
+    ) -> Vec<T> {
+        let at = |(index, def)| problems.at(key, |problems| problems.at(index, |problems| check(self, def, problems)));
+        defs.iter().enumerate().map(at).collect()
+    }
+}
+
+fn scored(considerations: &[OrName<ConsiderationDef>]) -> TemplateDef {
+    TemplateDef { considerations: considerations.to_vec(), ..TemplateDef::default() }
+}

@@ -1,0 +1,128 @@
+//! What expressions can ask about the tree.
+
+use warband_behavior::{Census, Numbered};
+use warband_core::{Entity, Type, Value};
+use warband_expr::{Accepts, Address, Contexts, Filtered, Query, Reader, Signature, Source, Vocabulary, Word};
+
+use super::Membership;
+
+const OWNER: u32 = 0;
+const FACTION: u32 = 1;
+const LEADER: u32 = 2;
+const ASSIGNED: u32 = 3;
+const RECRUITED: u32 = 4;
+const RANK: u32 = 5;
+const SIZE: u32 = 6;
+const ROLE: u32 = 7;
+const HEADCOUNT: u32 = 8;
+
+const NONE: Entity = Entity::named("none");
+
+impl Membership {
+    /// The names of the fetchers, by index.
+    pub(crate) const LISTS: [&str; 4] = ["members", "subordinates", "units", "unassigned"];
+
+    /// Adds the inputs `owner`, `faction`, `leader`, `assigned`, `recruited`, `rank`, `size`, `role` and `headcount`,
+    /// and the fetchers `members`, `subordinates`, `units` and `unassigned`.
+    pub fn declare(vocabulary: &mut Vocabulary) {
+        let (id, number) = (Accepts::from(Type::Id), Accepts::from(Type::Number));
+        for (name, index, gives) in [
+            ("owner", OWNER, &id),
+            ("faction", FACTION, &id),
+            ("leader", LEADER, &id),
+            ("assigned", ASSIGNED, &id),
+            ("recruited", RECRUITED, &id),
+            ("rank", RANK, &number),
+            ("size", SIZE, &number),
+            ("role", ROLE, &Accepts::name("squad role")),
+        ] {
+            vocabulary.stock(Word::Input, name, Signature::attribute(Self::SOURCE, index, gives.clone()), |_| {});
+        }
+        vocabulary.stock(
+            Word::Input,
+            "headcount",
+            Signature::attribute(Self::SOURCE, HEADCOUNT, number),
+            |signature| {
+                signature.param("tag", Accepts::name("tag"));
+            },
+        );
+        for (index, name) in (0..).zip(Self::LISTS) {
+            vocabulary.stock(Word::Fetcher, name, Signature::new(Self::SOURCE, index), |signature| {
+                signature.optional("tag", Accepts::name("tag"), Value::Missing);
+            });
+        }
+    }
+
+    /// Visits those on one of an owner's [lists](Self::LISTS).
+    pub(crate) fn list(&self, list: usize, of: Entity, census: &Census, mut visit: impl FnMut(Entity)) {
+        let members = self.members(of, census).iter().copied();
+        match Self::LISTS[list] {
+            "members" => members.for_each(visit),
+            "subordinates" => members.filter(|&it| self.is_commander(it, census)).for_each(&mut visit),
+            "units" => self.below(of, census).filter(|&it| !self.is_commander(it, census)).for_each(&mut visit),
+            _ => members.filter(|&it| !self.is_commander(it, census)).for_each(&mut visit),
+        }
+    }
+
+    /// The side of the nearest superior that is the game's, or else of the first unit, or else the faction's id.
+    fn side_of(&self, squad: Entity, side: Address, reader: &Reader<'_>) -> Value {
+        let census = Census::of(reader);
+        let side_of_first = |entities: &mut dyn Iterator<Item = Entity>| {
+            entities.filter(|it| it.is_games()).map(|it| reader.attribute(side, it)).next()?.some()
+        };
+        side_of_first(&mut self.superiors(squad, census))
+            .or_else(|| side_of_first(&mut self.below(squad, census)))
+            .unwrap_or_else(|| census.slot(squad).map(|_| self.faction(squad, census)).into())
+    }
+}
+
+/// Whether an entity has a tag. Everybody has the missing one.
+pub(crate) fn is_tagged(entity: Entity, tag: Entity, census: &Census) -> bool {
+    tag == Entity::NONE || census.slot(entity).is_some_and(|slot| census.kind(slot).has_tag(tag))
+}
+
+impl Source for Membership {
+    fn attribute(&self, index: u32, of: Entity, reader: &Reader<'_>) -> Value {
+        let census = Census::of(reader);
+        if census.slot(of).is_none() {
+            return Value::Missing;
+        }
+        let link = self.link(of, census);
+        let present = |entity: Entity| census.slot(entity).map(|_| entity);
+        match index {
+            OWNER => link.owner.into(),
+            FACTION => self.faction(of, census).into(),
+            LEADER => self.leader(if link.group.is_some() { of } else { link.owner }, census).into(),
+            ASSIGNED => link.assigned.into(),
+            RECRUITED => link.group.as_ref().and_then(|group| present(group.recruited)).into(),
+            RANK => link.owner.some().map(|_| link.rank as f32).into(),
+            SIZE => (self.members(of, census).len() as f32).into(),
+            _ => link.role.some().unwrap_or(NONE).into(),
+        }
+    }
+
+    fn input(&self, _: u32, args: &[Value], reader: &Reader<'_>) -> Value {
+        let (of, census) = (args[0].id(), Census::of(reader));
+        census.slot(of).map(|_| self.count(of, args[1].id(), census) as f32).into()
+    }
+
+    fn stand_in(&self, attribute: Address, of: Entity, reader: &Reader<'_>) -> Value {
+        match Some(attribute) {
+            wanted if wanted == reader.program.position() => {
+                self.group(of, Census::of(reader)).and_then(|group| group.centre).into()
+            }
+            wanted if wanted == self.side => self.side_of(of, attribute, reader),
+            _ => Value::Missing,
+        }
+    }
+
+    fn fetch(&self, index: u32, query: &Query<'_>, out: &mut Contexts) -> Filtered {
+        let (census, tag) = (Census::of(query.reader()), query.args().at(0).id());
+        self.list(index as usize, query.agent(), census, |it| {
+            if is_tagged(it, tag, census) {
+                out.push(it);
+            }
+        });
+        Filtered::No
+    }
+}

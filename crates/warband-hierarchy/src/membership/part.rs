@@ -1,0 +1,159 @@
+//! Membership's turn in the tick, which finds the centres of squads, and its saved state.
+
+use serde_json::json;
+use warband_behavior::{Census, Handlers, Numbered, Part, Phase, Post, Renumbering, Rules, decode, encode};
+use warband_core::{Entity, Schedule, Slot, Vec2, parallel};
+use warband_expr::{Reader, Word};
+
+use super::{LONER, Link, Membership, Tree};
+
+/// Seconds between updates of a squad's centre.
+const SURVEY_PERIOD: f32 = 0.2;
+/// The fewest squads that are worth a thread.
+const LEAST_SHARE: usize = 128;
+
+type Centre = Option<Vec2>;
+
+#[derive(Default)]
+pub(super) struct Survey {
+    due: Vec<Slot>,
+    found: Vec<Vec<(Slot, Centre)>>,
+}
+
+impl Membership {
+    /// Has a squad's centre found at the next chance, if the engine made it.
+    pub(crate) fn survey_soon(&mut self, slot: Slot, post: &Post<'_>) {
+        if post.census.entity(slot).is_made() {
+            self.tree.surveys.hasten(slot, post.now);
+        }
+    }
+
+    fn centre(&self, squad: Entity, reader: &Reader<'_>) -> Centre {
+        let census = Census::of(reader);
+        let units = self.below(squad, census).filter(|it| it.is_games()).map(|it| reader.position_of(it));
+        let (x, y, count) = units
+            .filter(|at| at.x.is_finite() && at.y.is_finite())
+            .fold((0.0, 0.0, 0), |(x, y, count), at| (x + f64::from(at.x), y + f64::from(at.y), count + 1));
+        (count > 0).then(|| Vec2::new((x / f64::from(count)) as f32, (y / f64::from(count)) as f32))
+    }
+
+    /// Whether owners and members name each other, and every chain of owners ends.
+    fn is_a_forest(&self, census: &Census) -> bool {
+        let agrees = |(entity, link): (&Entity, &Link)| {
+            let names_it = |(rank, &member): (u32, &Entity)| {
+                let link = self.link(member, census);
+                (link.owner, link.rank) == (*entity, rank)
+            };
+            let is_listed = || self.members(link.owner, census).get(link.rank as usize) == Some(entity);
+            (entity.some().is_some() || *link == LONER)
+                && (link.owner == Entity::NONE || is_listed())
+                && (0..).zip(self.members(*entity, census)).all(names_it)
+        };
+        let entities = census.roster().entities();
+        let tops = census.roster().iter().filter(|&(_, entity)| self.owner(entity, census).is_none());
+        self.tree.links.len().max(self.tree.surveys.slots()) <= entities.len()
+            && entities.iter().zip(&self.tree.links).all(agrees)
+            && tops.map(|(_, top)| 1 + self.below(top, census).count()).sum::<usize>() == census.roster().len()
+    }
+}
+
+impl Numbered for Membership {
+    const SOURCE: u8 = 19;
+}
+
+impl Handlers for Membership {}
+
+impl Part for Membership {
+    fn name(&self) -> &'static str {
+        "membership"
+    }
+
+    fn number(&self) -> u8 {
+        Self::SOURCE
+    }
+
+    fn copy(&self) -> Box<dyn Part> {
+        Box::new(self.clone())
+    }
+
+    fn save(&self) -> Vec<u8> {
+        encode(&self.tree)
+    }
+
+    fn restore(&mut self, saved: &[u8], _: &Renumbering, post: &mut Post<'_>) -> Result<(), String> {
+        let census = post.census;
+        self.tree = decode::<Tree>(saved)?;
+        if !self.is_a_forest(census) {
+            return Err("its owners and members do not match".to_owned());
+        }
+        for (slot, entity) in census.roster().iter() {
+            self.tree.made += usize::from(entity.is_made());
+            let owner = self.owner(entity, census).and_then(|owner| census.slot(owner));
+            if let Some(group) = owner.and_then(|owner| self.link_mut(owner).group.as_mut()) {
+                group.tally(census.kind_id(slot), 1);
+            }
+        }
+        Ok(())
+    }
+
+    fn save_one(&self, slot: Slot, _: Entity) -> Vec<u8> {
+        encode(&(self.tree.links.get(slot.index()).unwrap_or(&LONER), self.tree.surveys.get(slot)))
+    }
+
+    fn inspect(&self, _: Slot, entity: Entity, reader: &Reader<'_>) -> serde_json::Value {
+        let census = Census::of(reader);
+        let (link, text) = (self.link(entity, census), |id: Entity| id.some().map(|id| id.to_string()));
+        if *link == LONER {
+            return serde_json::Value::Null;
+        }
+        json!({
+            "owner": text(link.owner),
+            "rank": link.owner.some().map(|_| link.rank),
+            "role": reader.program.text(link.role),
+            "assigned": text(link.assigned),
+            "leader": self.leader(entity, census).and_then(text),
+            "members": self.members(entity, census).iter().copied().map(text).collect::<Vec<_>>(),
+        })
+    }
+
+    fn prepare(&mut self, rules: &Rules) {
+        self.side = rules.program.vocabulary().get(Word::Input, "side").map(|signature| signature.address);
+    }
+
+    fn is_active(&self) -> bool {
+        self.has_made_any()
+    }
+
+    fn spawned(&mut self, slot: Slot, entity: Entity, post: &mut Post<'_>) {
+        if entity.is_made() {
+            self.tree.made += 1;
+            self.regroup(slot);
+            self.survey_soon(slot, post);
+        }
+    }
+
+    fn despawned(&mut self, slot: Slot, entity: Entity, _: &mut Post<'_>) {
+        self.tree.made -= usize::from(entity.is_made());
+        self.tree.surveys.set(slot, Schedule::NEVER);
+        self.tree.links.get_mut(slot.index()).map(std::mem::take);
+    }
+
+    fn study(&self, phase: Phase<'_>, reader: &Reader<'_>) {
+        let Phase::Orient = phase else { return };
+        let (census, Survey { due, found }) = (Census::of(reader), &mut *self.survey.lock());
+        self.tree.surveys.due(reader.now, due);
+        parallel::map(due, LEAST_SHARE, found, |due, found| {
+            found.extend(due.iter().map(|&slot| (slot, self.centre(census.entity(slot), reader))));
+        });
+    }
+
+    fn commit(&mut self, _: Phase<'_>, post: &mut Post<'_>) {
+        let period = post.rules().config.rate.ticks(SURVEY_PERIOD);
+        for (slot, centre) in self.survey.get_mut().found.iter_mut().flat_map(|found| found.drain(..)) {
+            if let Some(Link { group: Some(group), .. }) = self.tree.links.get_mut(slot.index()) {
+                group.centre = centre;
+            }
+            self.tree.surveys.set(slot, Schedule::staggered(slot, post.now, period));
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! The issuer's side of an order: who has it, what has been heard, and the call that waits for it.
+
+use serde::{Deserialize, Serialize};
+use warband_behavior::{Numbered, Origin, Post, Request, Status, Ticket};
+use warband_core::Entity;
+use warband_objects::{Claims, Holder, Purpose};
+
+use super::{Issue, OrderId, OrderState, Orders, Report};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Batch {
+    pub(super) name: Entity,
+    pub(super) issue: Issue,
+    /// Those who were given it.
+    pub(super) receivers: Vec<Entity>,
+    /// How many of them have yet to report an end.
+    #[serde(skip)]
+    pub(super) open: u32,
+    pub(super) done: u32,
+    pub(super) failed: u32,
+    pub(super) call: Option<Call>,
+    pub(super) has_claims: bool,
+}
+
+/// The call of the handler that issued a batch, while it runs.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct Call {
+    pub(super) ticket: Ticket,
+    pub(super) wait: Wait,
+    /// Whether the orders outlive the call.
+    pub(super) keep: bool,
+    /// The version of the issuer's group from which the receivers were chosen.
+    pub(super) version: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) enum Wait {
+    /// For this many to be done.
+    Quorum(u32),
+    /// For all to be done, but for those who are excused.
+    All,
+    /// For all to end, in whatever way, and one to be done.
+    Settled,
+}
+
+impl Batch {
+    pub(super) fn issuer(&self) -> Entity {
+        self.issue.issuer.unwrap_or_default()
+    }
+
+    fn status(&self, wait: Wait) -> Status {
+        match wait {
+            Wait::Quorum(quorum) if self.done >= quorum => Status::Done,
+            Wait::Quorum(quorum) if self.done.saturating_add(self.open) < quorum => Status::Failed,
+            Wait::All if self.failed > 0 => Status::Failed,
+            _ if self.open > 0 => Status::Running,
+            _ if self.done > 0 => Status::Done,
+            _ => Status::Failed,
+        }
+    }
+}
+
+/// Who holds the claims of an order in flight.
+pub(super) fn holder(issuer: Entity, id: OrderId) -> Holder {
+    Holder { agent: issuer, purpose: Purpose::Other(Origin { source: Orders::SOURCE, key: id.0 }) }
+}
+
+impl Orders {
+    /// Adds a batch to the book.
+    pub(super) fn file(&mut self, id: OrderId, batch: Batch) {
+        self.index.by_issuer.insert((batch.issuer(), id));
+        self.index.by_call.extend(batch.call.map(|call| ((call.ticket.agent, call.ticket.serial), id)));
+        self.book.batches.insert(id, batch);
+    }
+
+    /// Counts more or fewer of a batch's orders as open.
+    pub(super) fn count_open(&mut self, id: OrderId, change: i32) {
+        let Some(batch) = self.book.batches.get_mut(&id) else { return };
+        batch.open = batch.open.saturating_add_signed(change);
+        let key = (batch.issuer(), batch.name);
+        let open = self.index.open.entry(key).or_default();
+        *open = open.saturating_add_signed(change);
+        if *open == 0 {
+            self.index.open.remove(&key);
+        }
+    }
+
+    /// A report reaches the issuer.
+    pub(super) fn receive(&mut self, report: Report, post: &mut Post<'_>) {
+        if let Some(slot) = post.census.slot(report.from) {
+            self.desk_mut(slot).report = Some((report.name, report.state, post.now));
+        }
+        let Some(batch) = self.book.batches.get_mut(&report.id) else { return };
+        match report.state {
+            OrderState::Issued | OrderState::Accepted => return,
+            OrderState::Done => batch.done = batch.done.saturating_add(1),
+            _ => batch.failed = batch.failed.saturating_add(u32::from(!report.is_excused)),
+        }
+        let issuer = batch.issuer();
+        let alerts = self.terms_named(report.name).is_some_and(|terms| self.terms[terms as usize].alert);
+        if alerts && report.state != OrderState::Withdrawn {
+            post.wake(issuer);
+        }
+        self.count_open(report.id, -1);
+        self.take_stock(report.id, post);
+    }
+
+    /// Ends the wait for a batch if its outcome is known, and closes it once nothing of it is left.
+    pub(super) fn take_stock(&mut self, id: OrderId, post: &mut Post<'_>) {
+        let Some(batch) = self.book.batches.get_mut(&id) else { return };
+        let issuer = batch.issuer();
+        if batch.open == 0 && std::mem::take(&mut batch.has_claims) {
+            post.with(|claims: &mut Claims, _| claims.release(holder(issuer, id)));
+        }
+        match batch.call.map(|call| (call.ticket, batch.status(call.wait))) {
+            Some((_, Status::Running)) => {}
+            Some((ticket, status)) => post.request(Request::Finish(ticket, status)),
+            None if batch.open > 0 => {}
+            None => {
+                self.book.batches.remove(&id);
+                self.index.by_issuer.remove(&(issuer, id));
+            }
+        }
+    }
+
+    /// The call that issued a batch has stopped.
+    pub(super) fn hang_up(&mut self, ticket: Ticket, post: &mut Post<'_>) {
+        let Some(id) = self.index.by_call.remove(&(ticket.agent, ticket.serial)) else { return };
+        if self.book.batches.get_mut(&id).and_then(|batch| batch.call.take()).is_some_and(|call| !call.keep) {
+            self.withdraw(id, post);
+        }
+        self.take_stock(id, post);
+    }
+}

@@ -1,0 +1,125 @@
+//! Reads the world to find which orders are accepted, refused or over.
+
+use warband_behavior::{Census, Numbered, Post};
+use warband_core::{Entity, Schedule, Slot, Tick, parallel};
+use warband_expr::{Context, Reader, Scope};
+
+use super::{Desk, HeldOrder, OrderId, OrderState, Orders};
+
+/// The fewest receivers that are worth a thread.
+const LEAST_SHARE: usize = 256;
+
+#[derive(Default)]
+pub(super) struct Checks {
+    due: Vec<Slot>,
+    verdicts: Vec<Vec<(Slot, OrderId, Verdict)>>,
+}
+
+#[derive(Clone, Copy)]
+enum Verdict {
+    Accept(Context),
+    Refresh(Context),
+    End(OrderState),
+    /// Refused, because another commander's order of a higher priority is in force.
+    Outranked,
+}
+
+impl Orders {
+    pub(super) fn check_all(&self, reader: &Reader<'_>) {
+        let (census, Checks { due, verdicts }) = (Census::of(reader), &mut *self.checks.lock());
+        self.book.checks.due(reader.now, due);
+        parallel::map(due, LEAST_SHARE, verdicts, |due, verdicts| {
+            for &slot in due {
+                let desk = &self.book.desks[slot.index()];
+                self.check(census.entity(slot), desk, reader, |id, verdict| verdicts.push((slot, id, verdict)));
+            }
+        });
+    }
+
+    pub(super) fn apply_checks(&mut self, post: &mut Post<'_>) {
+        let mut checks = std::mem::take(self.checks.get_mut());
+        for (slot, id, verdict) in checks.verdicts.iter_mut().flat_map(|verdicts| verdicts.drain(..)) {
+            match verdict {
+                Verdict::Accept(context) => self.accept(slot, id, context, post),
+                Verdict::Refresh(context) => self.aim(slot, id, context, post),
+                Verdict::End(state) => self.end(slot, id, state, false, post),
+                Verdict::Outranked => self.end(slot, id, OrderState::Refused, true, post),
+            }
+        }
+        checks.due.drain(..).for_each(|slot| self.book.checks.set(slot, self.next_check(slot, post.now)));
+        *self.checks.get_mut() = checks;
+    }
+
+    fn next_check(&self, slot: Slot, now: Tick) -> Tick {
+        let desk = &self.book.desks[slot.index()];
+        let periodic =
+            desk.in_force().map(|order| order.refresh.min(Schedule::staggered(slot, now, self.terms(order).period)));
+        desk.orders.iter().map(|order| order.deadline).chain(periodic).min().unwrap_or(Schedule::NEVER)
+    }
+
+    fn check(&self, me: Entity, desk: &Desk, reader: &Reader<'_>, mut rule: impl FnMut(OrderId, Verdict)) {
+        // The order that is in force, and whether any is ahead of the next, once the verdicts so far are applied.
+        let (mut in_force, mut is_behind) = (None, false);
+        for held in &desk.orders {
+            let mut order = *held;
+            let is_up = order.has_arrived && !(order.queue && is_behind) && reader.now < order.deadline;
+            let verdict = match order.state {
+                OrderState::Accepted => self.refresh(me, &order, reader),
+                _ if is_up => Some(self.consider(me, &order, in_force, reader)),
+                _ => None,
+            };
+            verdict.inspect(|&verdict| rule(order.id, verdict));
+            match verdict {
+                Some(Verdict::End(_) | Verdict::Outranked) => continue,
+                Some(Verdict::Accept(context)) => {
+                    (order.state, order.context) = (OrderState::Accepted, context);
+                    (in_force, is_behind) = (None, false);
+                }
+                Some(Verdict::Refresh(context)) => {
+                    order.watches &= order.context.target == context.target;
+                    order.context = context;
+                }
+                None => {}
+            }
+            match self.ending(me, &order, reader) {
+                Some(state) => rule(order.id, Verdict::End(state)),
+                None if order.state == OrderState::Accepted => (in_force, is_behind) = (Some(held), true),
+                None => is_behind = true,
+            }
+        }
+    }
+
+    fn consider(&self, me: Entity, order: &HeldOrder, in_force: Option<&HeldOrder>, reader: &Reader<'_>) -> Verdict {
+        if in_force.is_some_and(|other| other.issuer != order.issuer && other.priority > order.priority) {
+            return Verdict::Outranked;
+        }
+        let (terms, census) = (self.terms(order), Census::of(reader));
+        let can_think = census.slot(me).is_some_and(|slot| census.kind(slot).think.is_some());
+        let context = terms.context.apply(reader, &Scope::new(me, order.context));
+        let is_willing = |&context: &Context| can_think && !reader.holds(terms.refuse, &Scope::new(me, context));
+        context.filter(is_willing).map_or(Verdict::End(OrderState::Refused), Verdict::Accept)
+    }
+
+    /// A context that cannot be computed now, or has hardly changed, stays as it was.
+    fn refresh(&self, me: Entity, order: &HeldOrder, reader: &Reader<'_>) -> Option<Verdict> {
+        let batch = (order.refresh <= reader.now).then(|| self.book.batches.get(&order.id))??;
+        let terms = self.terms(order);
+        let fresh = terms.context.apply(reader, &Scope::new(me, batch.issue.context)).unwrap_or(order.context);
+        let is_near = fresh.place.distance(order.context.place) <= terms.tolerance;
+        Some(Verdict::Refresh(if is_near { Context { place: order.context.place, ..fresh } } else { fresh }))
+    }
+
+    fn ending(&self, me: Entity, order: &HeldOrder, reader: &Reader<'_>) -> Option<OrderState> {
+        let (terms, scope) = (self.terms(order), Scope::new(me, order.context));
+        if order.state == OrderState::Accepted {
+            if terms.done.is_some_and(|done| reader.holds(done, &scope)) {
+                return Some(OrderState::Done);
+            }
+            let is_spent = terms.attempts > 0 && order.failures >= terms.attempts;
+            if is_spent || reader.holds(terms.failed, &scope) || order.has_lost_its_target(Census::of(reader)) {
+                return Some(OrderState::Failed);
+            }
+        }
+        (order.deadline <= reader.now).then_some(OrderState::Expired)
+    }
+}

@@ -1,0 +1,221 @@
+//! The handler `order`.
+
+use hashbrown::HashSet;
+use warband_behavior::{ActionTracker, Census, Handlers, Intents, Numbered, Post, Status, Stop, Ticket};
+use warband_core::{Entity, Type, Value};
+use warband_expr::{Accepts, Context, Signature, Vocabulary, Word};
+use warband_objects::{Claims, Holder, Purpose};
+
+use super::batch::{Batch, Call, Wait, holder};
+use super::{Issue, OrderId, Orders};
+use crate::Membership;
+use crate::membership::is_tagged;
+
+const ORDER: usize = 0;
+const TO: usize = 1;
+const ROLE: usize = 2;
+const TAG: usize = 3;
+const WHERE: usize = 4;
+const BEST: usize = 5;
+const BY: usize = 6;
+const ABOUT: usize = 7;
+const PRIORITY: usize = 8;
+const QUEUE: usize = 9;
+const WAIT: usize = 10;
+const QUORUM: usize = 11;
+const KEEP: usize = 12;
+const WITH_CLAIMS: usize = 13;
+
+const LEADER: Entity = Entity::named("leader");
+const SELF: Entity = Entity::named("self");
+const TARGET: Entity = Entity::named("target");
+const ITEM: Entity = Entity::named("item");
+const ALL: Entity = Entity::named("all");
+const ANY: Entity = Entity::named("any");
+const SETTLED: Entity = Entity::named("settled");
+/// The default of `about`, which tells leaving it out from giving a missing id.
+const SAME: Entity = Entity::named("same");
+
+pub(super) fn declare(vocabulary: &mut Vocabulary) {
+    vocabulary.list("receiver", Membership::LISTS.into_iter().chain(["leader", "self", "target", "item"]));
+    vocabulary.list("way to wait", ["all", "any", "settled", "none"]);
+    vocabulary.stock(Word::Handler, "order", Signature::new(Orders::SOURCE, 0), |signature| {
+        signature
+            .param("order", Accepts::name("order"))
+            .optional("to", Accepts::name("receiver"), Entity::named("members"))
+            .optional("role", Accepts::name("squad role"), Value::Missing)
+            .optional("tag", Accepts::name("tag"), Value::Missing)
+            .optional("where", Accepts::Each(Type::Bool), true)
+            .optional("best", Type::Number, f32::INFINITY)
+            .optional("by", Accepts::Each(Type::Number), 0.0)
+            .optional("about", Type::Id, SAME)
+            .optional("priority", Type::Number, Value::Missing)
+            .optional("queue", Type::Bool, false)
+            .optional("wait", Accepts::name("way to wait"), ALL)
+            .optional("quorum", Type::Number, Value::Missing)
+            .optional("keep", Type::Bool, false)
+            .optional("with_claims", Type::Bool, false)
+            .optional("target", Type::Id, Value::Missing)
+            .optional("item", Type::Id, Value::Missing)
+            .optional("place", Type::Position, Value::Missing)
+            .optional("amount", Type::Number, Value::Missing);
+    });
+}
+
+pub(super) enum Intent {
+    Issue {
+        name: Entity,
+        issue: Issue,
+        receivers: Vec<Entity>,
+        call: Option<Call>,
+        with_claims: bool,
+    },
+    /// The issuer's members have changed since the order was given.
+    Amend {
+        id: OrderId,
+        version: u32,
+        kept: Vec<Entity>,
+        dropped: Vec<Entity>,
+        added: Vec<Entity>,
+    },
+    HangUp(Ticket),
+}
+
+impl Handlers for Orders {
+    fn handle(&self, _: u32, tracker: &mut ActionTracker<'_>, intents: &mut Intents) -> Status {
+        if tracker.is_pending() {
+            return self.start(tracker, intents.list());
+        }
+        let id = self.index.by_call.get(&(tracker.agent(), tracker.ticket().serial));
+        let Some((&id, batch)) = id.and_then(|id| self.book.batches.get_key_value(id)) else { return Status::Failed };
+        if batch.call.is_some_and(|call| call.version != version(tracker)) {
+            intents.list().push(amend(id, batch, tracker));
+        }
+        if self.is_in_hand(id, batch, Census::of(tracker.reader())) {
+            tracker.progress();
+        }
+        Status::Running
+    }
+
+    fn stop(&self, _: u32, stop: &Stop, intents: &mut Intents) {
+        intents.list().push(Intent::HangUp(stop.ticket));
+    }
+}
+
+impl Orders {
+    fn start(&self, tracker: &ActionTracker<'_>, intents: &mut Vec<Intent>) -> Status {
+        let (name, about) = (tracker.arg_at(ORDER).id(), tracker.arg_at(ABOUT).id());
+        let receivers = choose(candidates(tracker), 0, tracker);
+        if receivers.is_empty() || !self.is_defined(name) || about == Entity::NONE {
+            return Status::Failed;
+        }
+        let issue = Issue {
+            context: Context { target: if about == SAME { tracker.target() } else { about }, ..*tracker.context() },
+            issuer: Some(tracker.agent()),
+            priority: Some(tracker.arg_at(PRIORITY).number())
+                .filter(|priority| priority.is_finite() && *priority > 0.0),
+            queue: tracker.arg_at(QUEUE).holds(),
+        };
+        let (wait, with_claims) = (wait(tracker), tracker.arg_at(WITH_CLAIMS).holds());
+        let keep = wait == Wait::Quorum(0) || tracker.arg_at(KEEP).holds();
+        // An action's claims are released as it stops, so it must outlive the tick in which it hands them over.
+        let goes_on = wait != Wait::Quorum(0) || with_claims;
+        let call = goes_on.then(|| Call { ticket: tracker.ticket(), wait, keep, version: version(tracker) });
+        intents.push(Intent::Issue { name, issue, receivers, call, with_claims });
+        if goes_on { Status::Running } else { Status::Done }
+    }
+
+    /// Whether any receiver is working on an order, or keeping to it if it is a standing one.
+    fn is_in_hand(&self, id: OrderId, batch: &Batch, census: &Census) -> bool {
+        batch.receivers.iter().filter_map(|&receiver| self.desk(receiver, census)).any(|desk| {
+            desk.in_force().is_some_and(|order| order.id == id && (desk.working > 0 || self.terms(order).is_standing))
+        })
+    }
+
+    pub(super) fn carry_out(&mut self, intent: Intent, post: &mut Post<'_>) {
+        match intent {
+            Intent::Issue { name, issue, receivers, call, with_claims } => {
+                let id = self.open_batch(name, issue, call);
+                if let Some(Call { ticket: Ticket { agent, channel, .. }, .. }) = call.filter(|_| with_claims) {
+                    let action = Holder { agent, purpose: Purpose::Action(channel) };
+                    post.with(|claims: &mut Claims, _| claims.transfer(action, holder(agent, id)));
+                    self.book.batches.entry(id).and_modify(|batch| batch.has_claims = true);
+                }
+                self.dispatch(id, &receivers, post);
+                self.take_stock(id, post);
+            }
+            Intent::Amend { id, version, kept, dropped, added } => {
+                let Some(Batch { receivers, call: Some(call), .. }) = self.book.batches.get_mut(&id) else { return };
+                (*receivers, call.version) = (kept, version);
+                self.dispatch(id, &added, post);
+                dropped.into_iter().for_each(|receiver| self.withdraw_from(receiver, id, post));
+            }
+            Intent::HangUp(ticket) => self.hang_up(ticket, post),
+        }
+    }
+}
+
+fn wait(tracker: &ActionTracker<'_>) -> Wait {
+    match (tracker.arg_at(QUORUM), tracker.arg_at(WAIT).id()) {
+        (Value::Number(quorum), _) => Wait::Quorum(quorum.ceil() as u32),
+        (_, ALL) => Wait::All,
+        (_, ANY) => Wait::Quorum(1),
+        (_, SETTLED) => Wait::Settled,
+        _ => Wait::Quorum(0),
+    }
+}
+
+fn version(tracker: &ActionTracker<'_>) -> u32 {
+    let reader = tracker.reader();
+    Membership::of(reader).group(tracker.agent(), Census::of(reader)).map_or(0, |group| group.version)
+}
+
+/// The index of the list that `to` names, if it names one.
+fn list(to: Entity) -> Option<usize> {
+    Membership::LISTS.iter().position(|&name| Entity::named(name) == to)
+}
+
+/// The brains that `to`, `role` and `tag` name.
+fn candidates(tracker: &ActionTracker<'_>) -> Vec<Entity> {
+    let (tree, census, me) = (Membership::of(tracker.reader()), Census::of(tracker.reader()), tracker.agent());
+    let (to, role, tag) = (tracker.arg_at(TO).id(), tracker.arg_at(ROLE).id(), tracker.arg_at(TAG).id());
+    let mut found = Vec::new();
+    match (list(to), to) {
+        (Some(list), _) => tree.list(list, me, census, |member| found.push(member)),
+        (_, LEADER) => found.extend(tree.leader(me, census)),
+        (_, SELF) => found.push(me),
+        (_, TARGET) => found.push(tracker.target()),
+        (_, ITEM) => found.push(tracker.context().item),
+        (_, one) => found.push(one),
+    }
+    let has_role = |it| tree.role(it, census).unwrap_or(const { Entity::named("none") }) == role;
+    let thinks = |it| census.slot(it).is_some_and(|slot| census.kind(slot).think.is_some());
+    found.retain(|&it| thinks(it) && is_tagged(it, tag, census) && (role == Entity::NONE || has_role(it)));
+    found
+}
+
+/// The candidates that `where`, `best` and `by` leave, beside `chosen` others.
+fn choose(mut candidates: Vec<Entity>, chosen: usize, tracker: &ActionTracker<'_>) -> Vec<Entity> {
+    candidates.retain(|&it| tracker.arg_for(WHERE, it).holds());
+    let wanted = (tracker.arg_at(BEST).number() as usize).saturating_sub(chosen);
+    if wanted >= candidates.len() {
+        return candidates;
+    }
+    let merit = |it| if let Value::Number(merit) = tracker.arg_for(BY, it) { merit } else { f32::NEG_INFINITY };
+    let mut ranked: Vec<_> = candidates.into_iter().map(|it| (merit(it), it)).collect();
+    ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+    ranked[..wanted].iter().map(|&(_, it)| it).collect()
+}
+
+/// Takes the order from those who have left its list or role, and gives it to those who have joined.
+fn amend(id: OrderId, batch: &Batch, tracker: &ActionTracker<'_>) -> Intent {
+    let (to, version) = (tracker.arg_at(TO).id(), version(tracker));
+    if list(to).is_none() && to != LEADER {
+        return Intent::Amend { id, version, kept: batch.receivers.clone(), dropped: Vec::new(), added: Vec::new() };
+    }
+    let mut newcomers = candidates(tracker);
+    let mut eligible: HashSet<Entity> = newcomers.iter().copied().collect();
+    let (kept, dropped): (Vec<_>, _) = batch.receivers.iter().partition(|&receiver| eligible.remove(receiver));
+    newcomers.retain(|it| eligible.contains(it));
+    Intent::Amend { id, version, added: choose(newcomers, kept.len(), tracker), kept, dropped }
+}

@@ -1,0 +1,67 @@
+//! What expressions can ask about orders and reports.
+
+use warband_behavior::{Census, Numbered};
+use warband_core::{Entity, Type, Value};
+use warband_expr::{Accepts, Key, Reader, Signature, Source, Vocabulary, Word};
+
+use super::Orders;
+
+// The keys of the context come first.
+const ORDER: u32 = 4;
+const ISSUER: u32 = 5;
+const PRIORITY: u32 = 6;
+const AGE: u32 = 7;
+const HELD: u32 = 8;
+const REPORT: u32 = 9;
+const REPORT_ORDER: u32 = 10;
+const REPORT_AGE: u32 = 11;
+const ORDERED: u32 = 12;
+
+const NONE: Entity = Entity::named("none");
+
+pub(super) fn declare(vocabulary: &mut Vocabulary) {
+    let attribute = |index, gives: Accepts| Signature::attribute(Orders::SOURCE, index, gives);
+    for (index, key) in (0..).zip(Key::ALL) {
+        vocabulary.stock(Word::Input, &format!("order.{}", key.name()), attribute(index, key.type_of().into()), |_| {});
+    }
+    for (name, index, gives) in [
+        ("order", ORDER, Accepts::name("order")),
+        ("order.issuer", ISSUER, Type::Id.into()),
+        ("order.priority", PRIORITY, Type::Number.into()),
+        ("order.age", AGE, Type::Number.into()),
+        ("orders", HELD, Type::Number.into()),
+        ("report", REPORT, Accepts::name("report")),
+        ("report.order", REPORT_ORDER, Accepts::name("order")),
+        ("report.age", REPORT_AGE, Type::Number.into()),
+    ] {
+        vocabulary.stock(Word::Input, name, attribute(index, gives), |_| {});
+    }
+    vocabulary.stock(Word::Input, "ordered", attribute(ORDERED, Type::Number.into()), |signature| {
+        signature.param("order", Accepts::name("order"));
+    });
+}
+
+impl Source for Orders {
+    fn attribute(&self, index: u32, of: Entity, reader: &Reader<'_>) -> Value {
+        let Some(slot) = Census::of(reader).slot(of) else { return Value::Missing };
+        let desk = self.book.desks.get(slot.index());
+        let (order, report) = (desk.and_then(|desk| desk.in_force()), desk.and_then(|desk| desk.report));
+        let age = |since| reader.rate.seconds(reader.now.saturating_sub(since));
+        match index {
+            ORDER => order.map_or(NONE, |order| order.name).into(),
+            ISSUER => order.map(|order| order.issuer).into(),
+            PRIORITY => order.map(|order| order.priority).into(),
+            AGE => order.map(|order| age(order.since)).into(),
+            HELD => (desk.map_or(0, |desk| desk.orders.len()) as f32).into(),
+            REPORT => report.map_or(NONE, |(_, state, _)| Entity::named(state.name())).into(),
+            REPORT_ORDER => report.map_or(NONE, |(name, ..)| name).into(),
+            REPORT_AGE => report.map(|(.., arrived)| age(arrived)).into(),
+            key => order.map(|order| order.context.get(Key::ALL[key as usize])).into(),
+        }
+    }
+
+    fn input(&self, _: u32, args: &[Value], _: &Reader<'_>) -> Value {
+        let open = |issuer| self.index.open.get(&(issuer, args[1].id())).map_or(0.0, |&open| open as f32);
+        args[0].id().some().map(open).into()
+    }
+}

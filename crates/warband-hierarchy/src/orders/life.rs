@@ -1,0 +1,200 @@
+//! An order's life, from its issue to each of its ends.
+
+use warband_behavior::Post;
+use warband_core::{Entity, Slot};
+use warband_expr::Context;
+
+use super::batch::{Batch, Call};
+use super::{HeldOrder, Issue, OrderId, OrderState, Orders, Report};
+use crate::Membership;
+
+/// However few agents there are, this many orders can arrive in one tick.
+const LEAST_ARRIVALS: usize = 512;
+/// The part of all agents that can be given orders in one tick. The rest wait, so that no tick has them all think.
+const ARRIVING_SHARE: usize = 24;
+
+impl Orders {
+    /// Gives the order of this [name](Entity::named) to each receiver. One that the issuer does not command refuses.
+    pub fn issue(&mut self, name: Entity, receivers: &[Entity], issue: Issue, post: &mut Post<'_>) -> OrderId {
+        let id = self.open_batch(name, issue, None);
+        self.dispatch(id, receivers, post);
+        self.take_stock(id, post);
+        id
+    }
+
+    /// Takes an order back from all who still hold it.
+    pub fn withdraw(&mut self, id: OrderId, post: &mut Post<'_>) {
+        let receivers = self.book.batches.get_mut(&id).map(|batch| std::mem::take(&mut batch.receivers));
+        receivers.into_iter().flatten().for_each(|receiver| self.withdraw_from(receiver, id, post));
+    }
+
+    /// Takes an order back from one receiver, if it holds it.
+    pub fn withdraw_from(&mut self, receiver: Entity, id: OrderId, post: &mut Post<'_>) {
+        if let Some(slot) = post.census.slot(receiver) {
+            self.end(slot, id, OrderState::Withdrawn, true, post);
+        }
+    }
+
+    pub(super) fn open_batch(&mut self, name: Entity, issue: Issue, call: Option<Call>) -> OrderId {
+        let id = OrderId(self.book.issued);
+        self.book.issued = id.0.wrapping_add(1);
+        self.file(
+            id,
+            Batch { name, issue, receivers: Vec::new(), open: 0, done: 0, failed: 0, call, has_claims: false },
+        );
+        id
+    }
+
+    /// Sends a batch's order to more receivers. The caller then takes stock.
+    pub(super) fn dispatch(&mut self, id: OrderId, receivers: &[Entity], post: &mut Post<'_>) {
+        let Some(order) = self.draft(id, post) else { return };
+        let arrival = post.now.saturating_add(self.terms(&order).delay);
+        let mut sent = Vec::with_capacity(receivers.len());
+        for (receiver, slot) in receivers.iter().filter_map(|&it| Some((it, post.census.slot(it)?))) {
+            let commands =
+                |tree: &mut Membership, post: &mut Post<'_>| tree.commands(order.issuer, receiver, post.census);
+            let orders = &mut self.desk_mut(slot).orders;
+            if orders.last().is_some_and(|held| held.id == id) {
+                continue;
+            }
+            post.notify(receiver, OrderState::Issued.notice(), order.name, order.context);
+            let has_room = orders.len() < Self::MAX_HELD || !order.queue;
+            if has_room && (order.issuer == Entity::NONE || post.with(commands)) {
+                orders.reserve_exact(1);
+                orders.push(order);
+                self.book.checks.hasten(slot, order.deadline);
+                sent.push(receiver);
+            } else {
+                post.notify(receiver, OrderState::Refused.notice(), order.name, order.context);
+            }
+        }
+        self.book.dispatches.entry(arrival).or_default().extend(sent.iter().map(|&receiver| (receiver, id)));
+        self.count_open(id, sent.len() as i32);
+        self.book.batches.entry(id).and_modify(|batch| batch.receivers.append(&mut sent));
+    }
+
+    /// A batch's order as it is sent now.
+    fn draft(&self, id: OrderId, post: &Post<'_>) -> Option<HeldOrder> {
+        let batch = self.book.batches.get(&id)?;
+        let index = self.terms_named(batch.name)?;
+        let terms = &self.terms[index as usize];
+        Some(HeldOrder {
+            id,
+            name: batch.name,
+            issuer: batch.issuer(),
+            context: batch.issue.context,
+            priority: batch.issue.priority.unwrap_or(terms.priority),
+            state: OrderState::Issued,
+            since: post.now,
+            terms: index,
+            deadline: post.now.saturating_add(terms.expires),
+            refresh: 0,
+            failures: 0,
+            has_arrived: false,
+            queue: batch.issue.queue,
+            watches: false,
+        })
+    }
+
+    /// Delivers the reports that are due, and as many of the orders as one tick can take.
+    pub(super) fn deliver(&mut self, post: &mut Post<'_>) {
+        while let Some(reports) = self.book.reports.first_entry().filter(|due| *due.key() <= post.now) {
+            reports.remove().into_iter().for_each(|report| self.receive(report, post));
+        }
+        let mut budget = LEAST_ARRIVALS.max(post.census.roster().len() / ARRIVING_SHARE);
+        while let Some(mut due) = self.book.dispatches.first_entry().filter(|due| *due.key() <= post.now && budget > 0)
+        {
+            let Some((receiver, id)) = due.get_mut().pop_front() else {
+                due.remove();
+                continue;
+            };
+            let Some(slot) = post.census.slot(receiver) else { continue };
+            if let Some(order) = self.desk_mut(slot).orders.iter_mut().find(|order| order.id == id) {
+                order.has_arrived = true;
+                self.book.checks.hasten(slot, post.now);
+                budget -= 1;
+            }
+        }
+    }
+
+    /// Puts an order in force, in place of those given before it.
+    pub(super) fn accept(&mut self, slot: Slot, id: OrderId, context: Context, post: &mut Post<'_>) {
+        while self.desk_mut(slot).find(id).is_some_and(|at| at > 0) {
+            let replaced = self.desk_mut(slot).orders[0].id;
+            self.end(slot, replaced, OrderState::Withdrawn, true, post);
+        }
+        self.aim(slot, id, context, post);
+        let Some(order) = self.desk_mut(slot).orders.first_mut().filter(|order| order.id == id) else { return };
+        (order.state, order.since) = (OrderState::Accepted, post.now);
+        let order = *order;
+        post.wake(post.census.entity(slot));
+        self.report(slot, &order, OrderState::Accepted, false, post);
+    }
+
+    /// Gives a receiver's first order a context that has just been computed.
+    pub(super) fn aim(&mut self, slot: Slot, id: OrderId, context: Context, post: &mut Post<'_>) {
+        let Some(order) = self.book.desks[slot.index()].orders.first_mut().filter(|order| order.id == id) else {
+            return;
+        };
+        order.refresh = post.now.saturating_add(self.terms[order.terms as usize].refresh);
+        if order.state == OrderState::Issued || order.context != context {
+            (order.context, order.watches) = (context, post.census.slot(context.target).is_some());
+            post.wake(post.census.entity(slot));
+        }
+    }
+
+    /// Ends an order, if the receiver holds it.
+    pub(super) fn end(&mut self, slot: Slot, id: OrderId, state: OrderState, is_excused: bool, post: &mut Post<'_>) {
+        let Some(desk) = self.book.desks.get_mut(slot.index()) else { return };
+        let Some(order) = desk.find(id).map(|at| desk.orders.remove(at)) else { return };
+        if !desk.orders.is_empty() {
+            self.book.checks.hasten(slot, post.now);
+        }
+        if order.state == OrderState::Accepted {
+            post.wake(post.census.entity(slot));
+        }
+        self.report(slot, &order, state, is_excused, post);
+    }
+
+    fn report(&mut self, slot: Slot, order: &HeldOrder, state: OrderState, is_excused: bool, post: &mut Post<'_>) {
+        let report = Report { from: post.census.entity(slot), id: order.id, name: order.name, state, is_excused };
+        post.notify(report.from, state.notice(), order.name, order.context);
+        match if state == OrderState::Withdrawn { 0 } else { self.terms(order).delay } {
+            0 => self.receive(report, post),
+            delay => self.book.reports.entry(post.now.saturating_add(delay)).or_default().push(report),
+        }
+    }
+
+    /// Withdraws the orders that an entity which has changed owner, and those below it, hold from former superiors.
+    pub(crate) fn cut_off(&mut self, moved: Entity, post: &mut Post<'_>) {
+        if self.book.batches.is_empty() {
+            return;
+        }
+        let census = post.census;
+        let orphans: Vec<_> = post.with(|tree: &mut Membership, _| {
+            let held = tree
+                .below(moved, census)
+                .chain([moved])
+                .flat_map(|it| self.held(it, census).iter().map(move |order| (it, order)));
+            let is_orphan = |(it, order): &(Entity, &HeldOrder)| {
+                order.issuer != Entity::NONE && !tree.commands(order.issuer, *it, census)
+            };
+            held.filter(is_orphan).map(|(it, order)| (it, order.id)).collect()
+        });
+        orphans.into_iter().for_each(|(receiver, id)| self.withdraw_from(receiver, id, post));
+    }
+
+    /// Fails the orders that an entity which is being despawned holds, and withdraws those that it gave.
+    pub(crate) fn retire(&mut self, slot: Slot, entity: Entity, post: &mut Post<'_>) {
+        while let Some(order) = self.held(entity, post.census).last() {
+            self.end(slot, order.id, OrderState::Failed, true, post);
+        }
+        let given = self.index.by_issuer.range((entity, OrderId(0))..=(entity, OrderId(u64::MAX)));
+        for id in given.map(|&(_, id)| id).collect::<Vec<_>>() {
+            self.withdraw(id, post);
+            // Nobody is left to hear the reports that are on their way.
+            self.count_open(id, -(self.book.batches.get(&id).map_or(0, |batch| batch.open) as i32));
+            self.take_stock(id, post);
+        }
+    }
+}

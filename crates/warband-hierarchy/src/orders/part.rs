@@ -1,0 +1,179 @@
+//! The orders' turn in the tick, and their saved state.
+
+use serde_json::json;
+use warband_behavior::{
+    Event, Intents, Numbered, Offer, Offers, Outcome, Part, Phase, Post, Reason, Renumbering, Stopped, decode, encode,
+};
+use warband_core::{Entity, Schedule, Slot};
+use warband_expr::{Key, Reader};
+
+use super::{Book, HeldOrder, OrderState, Orders};
+use crate::Membership;
+
+impl Orders {
+    /// What offered an action has stopped it or seen it end.
+    fn hear_stop(&mut self, slot: Slot, stopped: &Stopped, post: &mut Post<'_>) {
+        let desk = self.desk_mut(slot);
+        desk.working = desk.working.saturating_sub(1);
+        if desk.in_force().is_some_and(|order| order.origin() == stopped.origin) {
+            match stopped.reason {
+                Reason::TargetGone => self.book.checks.hasten(slot, post.now),
+                reason => self.note_attempt(slot, reason.outcome(), post),
+            }
+        }
+    }
+
+    /// One attempt at the order in force has ended.
+    fn note_attempt(&mut self, slot: Slot, outcome: Outcome, post: &mut Post<'_>) {
+        let order = &mut self.book.desks[slot.index()].orders[0];
+        let (id, terms) = (order.id, &self.terms[order.terms as usize]);
+        match outcome {
+            Outcome::Cancelled => return,
+            Outcome::Done if terms.done.is_none() => return self.end(slot, id, OrderState::Done, false, post),
+            Outcome::Done => order.failures = 0,
+            Outcome::Failed => order.failures = order.failures.saturating_add(1),
+        }
+        self.book.checks.hasten(slot, post.now);
+    }
+
+    /// Builds the indexes and counts that a save leaves out.
+    fn reindex(&mut self, renumbering: &Renumbering) {
+        for (id, mut batch) in std::mem::take(&mut self.book.batches) {
+            if let Some(call) = &mut batch.call {
+                call.ticket.channel = renumbering.channel(call.ticket.channel).unwrap_or(call.ticket.channel);
+            }
+            self.file(id, batch);
+        }
+        let held = self.book.desks.iter().flat_map(|desk| &desk.orders).map(|order| order.id);
+        let ends = self.book.reports.values().flatten().filter(|report| report.state != OrderState::Accepted);
+        held.chain(ends.map(|report| report.id)).collect::<Vec<_>>().into_iter().for_each(|id| self.count_open(id, 1));
+    }
+
+    fn is_sound(&self, entities: &[Entity]) -> bool {
+        let Book { desks, checks, batches, .. } = &self.book;
+        let is_priority = |priority: f32| priority.is_finite() && priority > 0.0;
+        let is_sound = |order: &HeldOrder| batches.contains_key(&order.id) && is_priority(order.priority);
+        checks.slots() <= desks.len()
+            && desks.len() <= entities.len()
+            && desks.iter().zip(entities).all(|(desk, entity)| desk.orders.is_empty() || entity.some().is_some())
+            && desks.iter().flat_map(|desk| &desk.orders).all(is_sound)
+            && batches.values().all(|batch| batch.issue.priority.is_none_or(is_priority))
+    }
+}
+
+impl Numbered for Orders {
+    const SOURCE: u8 = Membership::SOURCE + 1;
+}
+
+impl Part for Orders {
+    fn name(&self) -> &'static str {
+        "orders"
+    }
+
+    fn number(&self) -> u8 {
+        Self::SOURCE
+    }
+
+    fn copy(&self) -> Box<dyn Part> {
+        Box::new(self.clone())
+    }
+
+    fn save(&self) -> Vec<u8> {
+        encode(&self.book)
+    }
+
+    fn restore(&mut self, saved: &[u8], renumbering: &Renumbering, post: &mut Post<'_>) -> Result<(), String> {
+        self.book = decode(saved)?;
+        if !self.is_sound(post.census.roster().entities()) {
+            return Err("its orders do not match their issuers and receivers".to_owned());
+        }
+        self.reindex(renumbering);
+        let (mut desks, mut gone) = (std::mem::take(&mut self.book.desks), Vec::new());
+        for (slot, desk) in (0..).map(Slot).zip(&mut desks) {
+            for order in &mut desk.orders {
+                match self.terms_named(order.name) {
+                    Some(terms) => order.terms = terms,
+                    None => gone.push((slot, order.id)),
+                }
+            }
+        }
+        self.book.desks = desks;
+        gone.into_iter().for_each(|(slot, id)| self.end(slot, id, OrderState::Withdrawn, true, post));
+        Ok(())
+    }
+
+    fn save_one(&self, slot: Slot, _: Entity) -> Vec<u8> {
+        encode(&(self.book.desks.get(slot.index()).cloned().unwrap_or_default(), self.book.checks.get(slot)))
+    }
+
+    fn inspect(&self, slot: Slot, _: Entity, reader: &Reader<'_>) -> serde_json::Value {
+        let show = |order: &HeldOrder| {
+            let key = |key: Key| Some((key.name().to_owned(), json!(order.context.get(key).some()?.to_string())));
+            json!({
+                "order": reader.program.text(order.name),
+                "state": order.state,
+                "issuer": order.issuer.some().map(|issuer| issuer.to_string()),
+                "priority": order.priority,
+                "since": order.since,
+                "context": Key::ALL.into_iter().filter_map(key).collect::<serde_json::Map<_, _>>(),
+            })
+        };
+        let desk = self.book.desks.get(slot.index()).filter(|desk| !desk.orders.is_empty());
+        desk.map_or(serde_json::Value::Null, |desk| desk.orders.iter().map(show).collect())
+    }
+
+    fn is_active(&self) -> bool {
+        !self.book.desks.is_empty()
+    }
+
+    fn despawned(&mut self, slot: Slot, _: Entity, _: &mut Post<'_>) {
+        self.book.desks.get_mut(slot.index()).map(std::mem::take);
+        self.book.checks.set(slot, Schedule::NEVER);
+    }
+
+    fn study(&self, phase: Phase<'_>, reader: &Reader<'_>) {
+        if let Phase::Orient = phase {
+            self.check_all(reader);
+        }
+    }
+
+    fn commit(&mut self, phase: Phase<'_>, post: &mut Post<'_>) {
+        match phase {
+            Phase::Observe => self.deliver(post),
+            Phase::Orient => self.apply_checks(post),
+            _ => {}
+        }
+    }
+
+    fn offer(&self, slot: Slot, _: Entity, reader: &Reader<'_>, offers: &mut Offers) {
+        let Some(order) = self.book.desks.get(slot.index()).and_then(|desk| desk.in_force()) else { return };
+        let (terms, origin) = (self.terms(order), order.origin());
+        offers.forbidden.extend(&terms.forbid);
+        if !order.has_lost_its_target(warband_behavior::Census::of(reader)) {
+            let offer = |&action| Offer { priority: Some(order.priority), ..Offer::new(action, order.context, origin) };
+            offers.offered.extend(terms.actions.iter().map(offer));
+        }
+    }
+
+    fn obey(&mut self, intents: &mut Intents, post: &mut Post<'_>) {
+        intents.list().drain(..).for_each(|intent| self.carry_out(intent, post));
+    }
+
+    fn hear(&mut self, events: &[Event], post: &mut Post<'_>) {
+        for event in events {
+            let slot = || post.census.slot(event.agent());
+            match event {
+                Event::Started(started) if started.origin.source == Self::SOURCE => {
+                    slot()
+                        .map(|slot| self.desk_mut(slot))
+                        .into_iter()
+                        .for_each(|desk| desk.working = desk.working.saturating_add(1));
+                }
+                Event::Stopped(stopped) if stopped.origin.source == Self::SOURCE => {
+                    slot().into_iter().for_each(|slot| self.hear_stop(slot, stopped, post));
+                }
+                _ => {}
+            }
+        }
+    }
+}
