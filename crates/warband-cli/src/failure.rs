@@ -1,6 +1,8 @@
 //! Why a subcommand could not do its job, and how that is told.
 
-use std::io::{self, IsTerminal};
+use std::fmt::Display;
+use std::io::{self, IsTerminal, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
 use warband_core::Problem;
@@ -22,10 +24,9 @@ impl Failure {
         match self {
             // The reader has all that it wants, as `head` does.
             Self::Output(error) if error.kind() == io::ErrorKind::BrokenPipe => return ExitCode::SUCCESS,
-            Self::Output(error) => eprintln!("error: cannot write the results: {error}"),
-            Self::Argument(problem) => eprintln!("error: {problem}"),
-            Self::File(diagnostics) if io::stderr().is_terminal() => eprintln!("{}", diagnostics.colored()),
-            Self::File(diagnostics) => eprintln!("{diagnostics}"),
+            Self::Output(error) => tell(format_args!("error: cannot write the results: {error}")),
+            Self::Argument(problem) => tell(format_args!("error: {problem}")),
+            Self::File(diagnostics) => show(&diagnostics),
         }
         ExitCode::from(2)
     }
@@ -47,4 +48,34 @@ impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Self {
         Self::Output(error)
     }
+}
+
+impl From<warband::Error> for Failure {
+    fn from(error: warband::Error) -> Self {
+        Self::Argument(Problem::new(error.to_string()))
+    }
+}
+
+/// An error about a file as a whole.
+pub(crate) fn in_file(path: &Path, message: impl ToString) -> Failure {
+    Diagnostics::in_file(&path.display().to_string(), message.to_string()).into()
+}
+
+/// Prints results. A reader that has closed the pipe is no failure, and must not change the exit status.
+pub(crate) fn print(results: &str) -> Result<(), Failure> {
+    match writeln!(io::stdout(), "{results}") {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
+    }
+}
+
+/// Prints to stderr, where there is nobody left to tell if that fails.
+pub(crate) fn tell(message: impl Display) {
+    let _ = writeln!(io::stderr(), "{message}");
+}
+
+/// Prints diagnostics to stderr, in colour on a terminal.
+pub(crate) fn show(diagnostics: &Diagnostics) {
+    let is_colored = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+    tell(if is_colored { diagnostics.colored() } else { diagnostics.to_string() });
 }

@@ -1,7 +1,12 @@
 //! The `warband` command.
 
+mod check;
 mod failure;
+mod init;
 mod plan;
+mod run;
+mod setup;
+mod summary;
 
 use std::process::ExitCode;
 
@@ -19,12 +24,21 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Write a small working scenario and its specs into a folder
+    Init(init::Arguments),
+    /// Report every error in scenarios, planning files, and spec files or folders
+    Check(check::Arguments),
+    /// Run a scenario without a display, and judge its expectations
+    Run(run::Arguments),
     /// Find the cheapest plan for each query of a planning file
     Plan(plan::Arguments),
 }
 
 fn main() -> ExitCode {
     let result = match Arguments::parse().command {
+        Command::Init(arguments) => init::run(&arguments),
+        Command::Check(arguments) => check::run(&arguments),
+        Command::Run(arguments) => run::run(&arguments),
         Command::Plan(arguments) => plan::run(&arguments),
     };
     result.unwrap_or_else(failure::Failure::report)

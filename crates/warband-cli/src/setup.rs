@@ -1,0 +1,52 @@
+//! The arguments of every subcommand that loads a scenario.
+
+use std::path::PathBuf;
+
+use warband::Problem;
+use warband_sim::{Options, Scenario};
+
+use crate::failure::Failure;
+
+#[derive(clap::Args)]
+pub(crate) struct Setup {
+    /// A scenario file
+    pub(crate) scenario: PathBuf,
+    /// Use this seed instead of the scenario's
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Use this Moving AI map instead of the scenario's
+    #[arg(long, value_name = "FILE")]
+    map: Option<PathBuf>,
+    /// Set a parameter of the scenario or its specs; may be given more than once
+    #[arg(long = "set", value_name = "NAME=VALUE", value_parser = assignment)]
+    sets: Vec<(String, String)>,
+    /// Work on this many threads; results are the same on any number [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+impl Setup {
+    /// `base`, with what was given on top.
+    pub(crate) fn options(&self, mut base: Options) -> Result<Options, Failure> {
+        base.sets.retain(|(name, _)| self.sets.iter().all(|(given, _)| given != name));
+        base.sets.extend(self.sets.iter().cloned());
+        base.seed = self.seed.or(base.seed);
+        self.map.as_ref().map_or(Ok(()), |path| base.load_map(path))?;
+        Ok(base)
+    }
+
+    pub(crate) fn load(&self, base: Options) -> Result<Scenario, Failure> {
+        Ok(Scenario::load(&self.scenario, &self.options(base)?)?)
+    }
+
+    /// Runs `work` on a pool of the threads asked for.
+    pub(crate) fn on_threads<T: Send>(&self, work: impl FnOnce() -> Result<T, Failure> + Send) -> Result<T, Failure> {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from)).build();
+        pool.map_err(|error| Problem::new(format!("cannot start threads: {error}")))?.install(work)
+    }
+}
+
+fn assignment(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("write NAME=VALUE, as in agents=10000")?;
+    Ok((name.trim().to_owned(), value.to_owned()))
+}

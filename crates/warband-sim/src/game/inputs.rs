@@ -1,0 +1,97 @@
+//! What the game tells expressions.
+
+use indexmap::{IndexMap, IndexSet};
+use serde::Serialize;
+use warband::{Accepts, Entity, Type, Value, Vec2};
+
+use super::tally::ANY;
+use super::{Attribute, Intent, Layout, Topic, World, handlers};
+
+pub(crate) type Registry = warband::Registry<World, Intent>;
+
+/// The category of the scenario's kinds, which are not always the specs'.
+pub(super) const KIND: &str = "scenario kind";
+const ANYONE: Entity = Entity::named("anyone");
+
+/// The inputs that count a topic, and the category of their subjects.
+const COUNTS: [(&str, Topic, &str); 8] = [
+    ("started", Topic::Started, "action"),
+    ("done", Topic::Done, "action"),
+    ("failed", Topic::Failed, "action"),
+    ("cancelled", Topic::Cancelled, "action"),
+    ("spawned", Topic::Spawned, KIND),
+    ("died", Topic::Died, KIND),
+    ("alive", Topic::Alive, KIND),
+    ("hits", Topic::Hits, KIND),
+];
+
+/// The names that a scenario gives the game.
+#[derive(Clone, Debug, Default, Serialize)]
+pub(crate) struct Glossary {
+    pub(crate) layout: Layout,
+    pub(crate) places: IndexMap<String, Vec2>,
+    /// Of sides and named entities.
+    pub(crate) names: IndexSet<String>,
+    /// By [name](Entity::named). Those that only the specs define come last, and may change under a save.
+    #[serde(skip)]
+    pub(crate) kinds: IndexMap<Entity, String>,
+}
+
+impl Glossary {
+    /// Everything that the game offers specs.
+    pub(crate) fn registry(&self) -> Registry {
+        let mut registry = Registry::new();
+        self.layout.iter().for_each(|(attribute, name, ty)| register(&mut registry, attribute, name, ty));
+        for (name, &at) in &self.places {
+            registry.input(name, move |_, _| at);
+        }
+        for (index, name) in self.names.iter().enumerate() {
+            registry.input(name, move |world, _| world.bearer(index));
+        }
+        registry.input("map_size", |world, _| world.ground().size());
+        let kind = registry.input("type", |world, args| world.kind_name(args[0].id())).param("of", Type::Id);
+        kind.gives = Some(Accepts::name(KIND));
+        registry.fetcher("carried", |world, agent, _, out| out.extend(world.carried(agent)));
+        register_counts(&mut registry);
+        if !self.kinds.is_empty() {
+            registry.vocabulary_mut().list(KIND, self.kinds.values().map(String::as_str).chain(["any"]));
+        }
+        handlers::register(&mut registry, self);
+        registry
+    }
+}
+
+/// Not as a column, since only a closure can see that an id is of an earlier generation.
+fn register(registry: &mut Registry, attribute: Attribute, name: &str, ty: Type) {
+    match ty {
+        Type::Number => registry.attribute(name, move |world, of| world.get(of, attribute).number()),
+        Type::Bool => registry.attribute(name, move |world, of| world.get(of, attribute).some().map(Value::holds)),
+        Type::Id => registry.attribute(name, move |world, of| world.get(of, attribute).id()),
+        Type::Position => registry.attribute(name, move |world, of| world.get(of, attribute).position()),
+    }
+}
+
+fn register_counts(registry: &mut Registry) {
+    for (name, topic, category) in COUNTS {
+        registry
+            .input(name, move |world, args| count(world, topic, args))
+            .optional(category.trim_start_matches("scenario "), Accepts::name(category), ANY)
+            .optional("by", Type::Id, ANYONE);
+    }
+    registry
+        .input("noticed", |world, args| count(world, Topic::Notice(args[0].id()), &args[1..]))
+        .param("notice", Accepts::name("notice"))
+        .optional("subject", Accepts::name("subject"), ANY)
+        .optional("by", Type::Id, ANYONE);
+    registry.vocabulary_mut().list("action", ["any"]);
+}
+
+fn count(world: &World, topic: Topic, args: &[Value]) -> Option<f32> {
+    let count = match (Some(args[0].id()), args[1].id()) {
+        (subject, ANYONE) => world.tally().total(topic, subject),
+        // A named entity that is yet to be spawned has done nothing.
+        (_, Entity::NONE) => 0,
+        (subject, by) => world.count_for(topic, subject, by)?,
+    };
+    Some(count as f32)
+}

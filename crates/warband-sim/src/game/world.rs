@@ -1,0 +1,354 @@
+//! The entities and their attributes.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::mem::discriminant;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use warband::{Entity, Event, Steer, Tick, Type, Value, Vec2};
+use warband_space::{Area, Class, MapError, Mobility};
+
+use super::attribute::Column;
+use super::tally::Accounts;
+use super::{Attribute, Glossary, Ground, Tally, Topic};
+
+/// The most entities that there can be at once.
+pub(crate) const MAX_POPULATION: u32 = 2_000_000;
+/// Generations start again here, which keeps ids clear of the engine's own and exact as JSON numbers.
+const GENERATIONS: u32 = 1 << 21;
+/// Marks the generation of a row that is free.
+const FREE: u32 = 1 << 31;
+
+/// The reference game's world. An id is a row and that row's generation, so a dead id reads as missing.
+#[derive(Clone, Debug)]
+pub struct World {
+    pub(super) glossary: Arc<Glossary>,
+    pub(super) caps: Arc<[Option<Attribute>]>,
+    /// How each kind moves. Empty if all are on foot.
+    classes: Vec<Class>,
+    pub(crate) state: State,
+}
+
+/// All of a world that changes.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct State {
+    pub(crate) ground: Ground,
+    generations: Vec<u32>,
+    rows: Vec<Row>,
+    columns: Vec<Column>,
+    free: VecDeque<u32>,
+    /// Who has each of the glossary's names, or had it last.
+    named: Vec<Entity>,
+    /// Holders and their items.
+    held: BTreeSet<(Entity, Entity)>,
+    solids: BTreeMap<Entity, Area>,
+    /// Those whose health has reached 0 since they were last [taken](World::take_dead).
+    dying: Vec<Entity>,
+    tally: Tally,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+struct Row {
+    kind: Option<u32>,
+    name: Option<u32>,
+    accounts: Accounts,
+    /// The first tick in which it can attack again.
+    reloaded: Tick,
+}
+
+impl World {
+    pub(crate) fn new(glossary: Arc<Glossary>, ground: Ground) -> Self {
+        let columns = glossary.layout.iter().map(|(_, _, ty)| Column::new(ty)).collect();
+        let named = vec![Entity::NONE; glossary.names.len()];
+        let (generations, rows, free, held, solids, dying, tally) = Default::default();
+        let state = State { ground, generations, rows, columns, free, named, held, solids, dying, tally };
+        Self { caps: glossary.layout.caps().into(), glossary, classes: Vec::new(), state }
+    }
+
+    /// Every entity, in order of row.
+    pub fn entities(&self) -> impl Iterator<Item = Entity> + '_ {
+        let rows = self.state.generations.iter().enumerate().filter(|&(_, generation)| generation & FREE == 0);
+        rows.map(|(row, &generation)| id(row, generation))
+    }
+
+    /// Whether an entity is there.
+    #[inline]
+    pub fn contains(&self, entity: Entity) -> bool {
+        self.row(entity).is_some()
+    }
+
+    /// Every attribute's name and type.
+    pub fn attributes(&self) -> impl Iterator<Item = (&str, Type)> {
+        self.glossary.layout.iter().map(|(_, name, ty)| (name, ty))
+    }
+
+    /// An attribute of an entity. It is missing if either is unknown, or the entity has no such attribute.
+    pub fn attribute(&self, of: Entity, name: &str) -> Value {
+        self.glossary.layout.find(name).map_or(Value::Missing, |(attribute, _)| self.get(of, attribute))
+    }
+
+    /// Where an entity is, or [`Vec2::MISSING`].
+    #[inline]
+    pub fn position(&self, of: Entity) -> Vec2 {
+        self.get(of, Attribute::POSITION).position()
+    }
+
+    /// An entity's side, or [`Entity::NONE`].
+    #[inline]
+    pub fn side(&self, of: Entity) -> Entity {
+        self.get(of, Attribute::SIDE).id()
+    }
+
+    /// The name of an entity's kind.
+    pub fn kind(&self, of: Entity) -> Option<&str> {
+        Some(self.glossary.kinds.get_index(self.state.rows[self.row(of)?].kind? as usize)?.1)
+    }
+
+    /// The side or entity that has this name, or had it last.
+    pub fn named(&self, name: &str) -> Option<Entity> {
+        self.bearer(self.glossary.names.get_index_of(name)?).some()
+    }
+
+    /// The name of a side or named entity, even if it has died.
+    pub fn name(&self, of: Entity) -> Option<&str> {
+        Some(&self.glossary.names[self.name_index(of)? as usize])
+    }
+
+    /// The named places.
+    pub fn places(&self) -> impl Iterator<Item = (&str, Vec2)> {
+        self.glossary.places.iter().map(|(name, &at)| (name.as_str(), at))
+    }
+
+    /// The items that an entity holds.
+    pub fn carried(&self, by: Entity) -> impl Iterator<Item = Entity> + '_ {
+        self.state.held.range((by, Entity(0))..=(by, Entity::NONE)).map(|&(_, item)| item)
+    }
+
+    /// The map.
+    pub fn ground(&self) -> &Ground {
+        &self.state.ground
+    }
+
+    /// Counts of what has happened.
+    pub fn tally(&self) -> &Tally {
+        &self.state.tally
+    }
+
+    /// A count for one side or named entity. Missing for any other.
+    pub fn count_for(&self, topic: Topic, subject: Option<Entity>, by: Entity) -> Option<u64> {
+        Some(self.state.tally.of_account(topic, subject.unwrap_or(super::tally::ANY), self.name_index(by)?))
+    }
+
+    #[inline(always)]
+    pub(crate) fn get(&self, of: Entity, attribute: Attribute) -> Value {
+        self.row(of).map_or(Value::Missing, |row| self.state.columns[attribute.0].get(row))
+    }
+
+    /// Sets an attribute, with all that follows from it.
+    pub(crate) fn set(&mut self, of: Entity, attribute: Attribute, value: Value) {
+        let Some(row) = self.row(of) else { return };
+        let old = self.state.columns[attribute.0].get(row);
+        self.state.columns[attribute.0].set(row, value);
+        match attribute {
+            Attribute::HEALTH if value.number() <= 0.0 => self.state.dying.push(of),
+            Attribute::SIDE => self.change_side(of, value.id()),
+            Attribute::HOLDER => self.change_holder(of, old.id(), value.id()),
+            Attribute::POSITION | Attribute::SOLID | Attribute::FOOTPRINT => self.settle(of),
+            _ => {}
+        }
+    }
+
+    /// Makes an entity with no attributes but its side, unless the world is full.
+    pub(crate) fn create(&mut self, kind: Option<u32>, name: Option<u32>, side: Entity) -> Option<Entity> {
+        let row = self.state.free.pop_front().map(|row| row as usize).or_else(|| self.add_row())?;
+        self.state.generations[row] &= !FREE;
+        let entity = id(row, self.state.generations[row]);
+        self.state.rows[row] = Row { kind, name, accounts: [name, self.name_index(side)], reloaded: 0 };
+        self.state.columns[Attribute::SIDE.0].set(row, side.into());
+        name.inspect(|&name| self.state.named[name as usize] = entity);
+        self.count(Topic::Spawned, entity, 1);
+        self.count(Topic::Alive, entity, 1);
+        Some(entity)
+    }
+
+    /// Makes a side. Sides are left out of the counts of kinds.
+    pub(crate) fn create_side(&mut self, kind: Option<u32>, name: u32) -> Option<Entity> {
+        let side = self.create(None, Some(name), Entity::NONE)?;
+        self.state.columns[Attribute::SIDE.0].set(side.index(), side.into());
+        self.state.rows[side.index()].kind = kind;
+        Some(side)
+    }
+
+    /// Removes an entity, which drops what it holds.
+    pub(crate) fn remove(&mut self, entity: Entity) {
+        let Some(row) = self.row(entity) else { return };
+        for item in self.carried(entity).chain([entity]).collect::<Vec<_>>() {
+            self.set(item, Attribute::HOLDER, Value::Missing);
+        }
+        self.set(entity, Attribute::SOLID, Value::Missing);
+        self.count(Topic::Alive, entity, -1);
+        self.state.columns.iter_mut().for_each(|column| column.set(row, Value::Missing));
+        self.state.generations[row] = ((self.state.generations[row] + 1) % GENERATIONS) | FREE;
+        self.state.free.push_back(row as u32);
+    }
+
+    /// Those who have run out of health since this was last asked. One may be listed twice.
+    pub(crate) fn take_dead(&mut self) -> Vec<Entity> {
+        let mut dying = std::mem::take(&mut self.state.dying);
+        dying.retain(|&entity| self.is_spent(entity));
+        dying
+    }
+
+    pub(crate) fn is_spent(&self, entity: Entity) -> bool {
+        self.get(entity, Attribute::HEALTH).number() <= 0.0
+    }
+
+    /// Moves bodies for `seconds`, and their items with them.
+    pub(crate) fn steer(&mut self, steering: &[Steer], seconds: f32) {
+        for steer in steering {
+            let Some(row) = self.row(steer.agent) else { continue };
+            let class = self.class(steer.agent);
+            let State { ground, columns, .. } = &mut self.state;
+            let Value::Position(from) = columns[Attribute::POSITION.0].get(row) else { continue };
+            columns[Attribute::POSITION.0].set(row, ground.slide(class, from, steer.velocity * seconds).into());
+            columns[Attribute::VELOCITY.0].set(row, steer.velocity.into());
+            columns[Attribute::FACING.0].set(row, steer.facing.into());
+        }
+        let State { held, columns, .. } = &mut self.state;
+        let positions = &mut columns[Attribute::POSITION.0];
+        held.iter().for_each(|(holder, item)| positions.set(item.index(), positions.get(holder.index())));
+    }
+
+    /// Says how each kind moves.
+    pub(crate) fn set_mobilities(&mut self, kinds: impl Iterator<Item = Mobility>) -> Result<(), MapError> {
+        self.classes = kinds.map(|mobility| self.state.ground.add_class(mobility)).collect::<Result<_, _>>()?;
+        if self.classes.iter().all(|&class| class == Class::FOOT) {
+            self.classes.clear();
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn class(&self, of: Entity) -> Class {
+        let kind = || self.state.rows[self.row(of)?].kind;
+        (!self.classes.is_empty()).then(kind).flatten().map_or(Class::FOOT, |kind| self.classes[kind as usize])
+    }
+
+    pub(crate) fn hear(&mut self, event: &Event) {
+        let accounts = self.accounts_even_if_dead(event.agent());
+        self.state.tally.hear(event, accounts);
+    }
+
+    /// Counts something under an entity's kind.
+    pub(crate) fn count(&mut self, topic: Topic, of: Entity, amount: i64) {
+        if let Some(kind) = self.kind_name(of).some().filter(|_| self.side(of) != of) {
+            self.state.tally.add(topic, kind, self.state.rows[of.index()].accounts, amount);
+        }
+    }
+
+    #[inline]
+    pub(super) fn kind_name(&self, of: Entity) -> Entity {
+        let kind = self.row(of).and_then(|row| self.glossary.kinds.get_index(self.state.rows[row].kind? as usize));
+        kind.map_or(Entity::NONE, |(&name, _)| name)
+    }
+
+    pub(super) fn bearer(&self, name: usize) -> Entity {
+        self.state.named[name]
+    }
+
+    pub(super) fn reloaded(&self, of: Entity) -> Tick {
+        self.row(of).map_or(0, |row| self.state.rows[row].reloaded)
+    }
+
+    pub(crate) fn reload(&mut self, of: Entity, until: Tick) {
+        self.row(of).inspect(|&row| self.state.rows[row].reloaded = until);
+    }
+
+    /// Takes on a saved state, unless it contradicts itself or the glossary.
+    pub(crate) fn restore(&mut self, mut saved: State, kinds: &[String]) -> Option<()> {
+        let renumbered: Vec<_> =
+            kinds.iter().map(|kind| self.glossary.kinds.get_index_of(&Entity::named(kind))).collect();
+        for row in &mut saved.rows {
+            row.kind = row.kind.and_then(|kind| Some((*renumbered.get(kind as usize)?)? as u32));
+        }
+        let own = std::mem::replace(&mut self.state, saved);
+        let (saved, names) = (&self.state, own.named.len());
+        let known = |name: &u32| (*name as usize) < names;
+        let is_sound = saved.rows.len() == saved.generations.len()
+            && saved.named.len() == names
+            && saved.columns.iter().map(discriminant).eq(own.columns.iter().map(discriminant))
+            && saved.free.iter().all(|&row| saved.generations.get(row as usize).is_some_and(|g| g & FREE != 0))
+            && saved.generations.iter().all(|generation| generation & !FREE < GENERATIONS)
+            && saved.rows.iter().all(|row| row.name.iter().chain(row.accounts.iter().flatten()).all(known))
+            && saved.held.iter().all(|&(holder, item)| self.contains(holder) && self.contains(item));
+        is_sound.then_some(())
+    }
+
+    #[inline(always)]
+    fn row(&self, entity: Entity) -> Option<usize> {
+        let row = entity.0 as u32 as usize;
+        (u64::from(*self.state.generations.get(row)?) == (entity.0 >> 32) && entity.0 >> 63 == 0).then_some(row)
+    }
+
+    fn add_row(&mut self) -> Option<usize> {
+        let row = Some(self.state.rows.len()).filter(|&rows| rows < MAX_POPULATION as usize)?;
+        self.state.rows.push(Row::default());
+        self.state.generations.push(0);
+        Some(row)
+    }
+
+    fn name_index(&self, of: Entity) -> Option<u32> {
+        match self.row(of.some()?) {
+            Some(row) => self.state.rows[row].name,
+            None => self.state.named.iter().position(|&bearer| bearer == of).map(|index| index as u32),
+        }
+    }
+
+    /// The actions of the dead stop in the next tick's report, by when a row has seldom been used again.
+    fn accounts_even_if_dead(&self, of: Entity) -> Accounts {
+        let is_latest = |&generation: &u32| generation & FREE != 0 || self.contains(of);
+        self.state
+            .generations
+            .get(of.index())
+            .filter(|g| is_latest(g))
+            .map_or([None; 2], |_| self.state.rows[of.index()].accounts)
+    }
+
+    fn change_side(&mut self, of: Entity, side: Entity) {
+        let (kind, old) = (self.kind_name(of), self.state.rows[of.index()].accounts);
+        let new = [old[0], self.name_index(side).filter(|_| side != of)];
+        self.state.rows[of.index()].accounts = new;
+        if kind != Entity::NONE && side != of {
+            self.state.tally.add(Topic::Alive, kind, old, -1);
+            self.state.tally.add(Topic::Alive, kind, new, 1);
+        }
+    }
+
+    fn change_holder(&mut self, item: Entity, old: Entity, new: Entity) {
+        self.state.held.remove(&(old, item));
+        if self.contains(new) && new != item {
+            self.state.held.insert((new, item));
+            self.set(item, Attribute::POSITION, self.get(new, Attribute::POSITION));
+        } else {
+            self.state.columns[Attribute::HOLDER.0].set(item.index(), Value::Missing);
+        }
+    }
+
+    /// Has the map show where an entity is solid now.
+    fn settle(&mut self, of: Entity) {
+        let size = self.get(of, Attribute::FOOTPRINT).some().map_or(Vec2::new(1.0, 1.0), Value::position);
+        let at = self.get(of, Attribute::POSITION).some().filter(|_| self.get(of, Attribute::SOLID).holds());
+        let side = |length: f32| (length as u32).min(warband_space::Grid::MAX_SIDE);
+        let new = at.map(|at| Area::around(self.state.ground.inside(at.position()), side(size.x), side(size.y)));
+        let old = match new {
+            Some(area) => self.state.solids.insert(of, area),
+            None => self.state.solids.remove(&of),
+        };
+        new.inspect(|&area| self.state.ground.cover(area));
+        old.inspect(|&area| self.state.ground.uncover(area));
+    }
+}
+
+fn id(row: usize, generation: u32) -> Entity {
+    Entity(u64::from(generation) << 32 | row as u64)
+}

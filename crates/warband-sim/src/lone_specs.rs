@@ -1,0 +1,72 @@
+//! Checking specs that no scenario uses, and whose attributes are therefore not declared anywhere.
+
+use std::path::PathBuf;
+
+use warband::def::SpecsDef;
+use warband::{Diagnostics, Problem, Problems, SpecSet, Specs, Type, Word};
+use warband_spec::Document;
+
+use crate::game::Glossary;
+
+/// The most unknown names that are taken for attributes. Each costs a few passes over the specs.
+const MAX_ASSUMED: usize = 200;
+/// In a shorter name, one letter's difference is no sign of a slip.
+const SHORTEST_SLIP: usize = 5;
+
+/// Checks specs against the reference game. A name that they read and nothing defines is taken for a scenario's
+/// attribute, with a warning, unless it is one slip away from a name that is defined.
+pub fn check_lone_specs(paths: &[PathBuf]) -> Diagnostics {
+    let mut document: Document = SpecSet::new().paths(paths).load();
+    let reading = document.read::<SpecsDef>();
+    let (mut found, Some(def)) = (reading.diagnostics, reading.value) else { return document.diagnostics().clone() };
+    let (mut glossary, mut assumed) = (Glossary::default(), Vec::new());
+    let mut problems = check(&def, &glossary);
+    while let Some((name, problem)) = next_unknown(&def, &glossary, &problems).filter(|_| assumed.len() < MAX_ASSUMED) {
+        let warning = format!("nothing declares `{name}`, so it is taken to be an attribute");
+        assumed
+            .push(Problem { message: warning, ..problem }.help("to be sure, check a scenario that uses these specs"));
+        (glossary, problems) = assume(&name, &def, &glossary);
+    }
+    found.extend(document.locate(problems));
+    found.extend(document.locate_warnings(assumed));
+    found
+}
+
+fn check(def: &SpecsDef, glossary: &Glossary) -> Vec<Problem> {
+    Specs::check(def.clone(), Vec::new(), &glossary.registry()).err().unwrap_or_default()
+}
+
+/// Adds an attribute with the type that suits the specs best, and gives the problems that are left.
+fn assume(name: &str, def: &SpecsDef, glossary: &Glossary) -> (Glossary, Vec<Problem>) {
+    let attempts = [Type::Number, Type::Bool, Type::Id, Type::Position].into_iter().map(|ty| {
+        let mut glossary = glossary.clone();
+        glossary.layout.add(name, ty);
+        let problems = check(def, &glossary);
+        (glossary, problems)
+    });
+    let errors = |problems: &[Problem]| problems.iter().filter(|problem| unknown_name(problem).is_none()).count();
+    attempts.min_by_key(|(_, problems)| errors(problems)).expect("there are types to try")
+}
+
+fn next_unknown(def: &SpecsDef, glossary: &Glossary, problems: &[Problem]) -> Option<(String, Problem)> {
+    let vocabulary = def.vocabulary(glossary.registry().vocabulary(), &mut Problems::default());
+    let is_slip = |name: &str| {
+        let known = vocabulary.all(Word::Input).map(|(known, _)| known).chain(["distance", "target", "self"]);
+        known
+            .into_iter()
+            .any(|known| strsim::osa_distance(known, name) <= usize::from(known.len().max(name.len()) >= SHORTEST_SLIP))
+    };
+    problems.iter().find_map(|problem| {
+        unknown_name(problem).filter(|name| !is_slip(name)).map(|name| (name.to_owned(), problem.clone()))
+    })
+}
+
+/// The attribute that would make this problem go away, if there were one.
+fn unknown_name(problem: &Problem) -> Option<&str> {
+    let (what, name) = problem.message.strip_prefix("unknown ")?.strip_suffix('`')?.split_once(" `")?;
+    match what {
+        "input" | "number attribute" | "remembered attribute" => Some(name),
+        "key" => name.split_once('.').map(|(_, attribute)| attribute),
+        _ => None,
+    }
+}

@@ -1,0 +1,64 @@
+//! A scenario's timed and conditional events.
+
+use serde::{Deserialize, Serialize};
+use warband::{Entity, Error, Tick, Value};
+use warband_space::Area;
+
+use super::Simulation;
+use crate::script::{Effect, Who};
+
+/// How often an event has happened, and the first tick in which it can again.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Firing {
+    times: u32,
+    next: Tick,
+}
+
+impl Simulation {
+    pub(super) fn fire_events(&mut self) -> Result<(), Error> {
+        let (loaded, now) = (self.scenario.loaded.clone(), self.now());
+        for (index, event) in loaded.script.events.iter().enumerate() {
+            let Firing { times, next } = self.progress.events[index];
+            let is_due = times < event.times && (event.window.from.max(next)..=event.window.until).contains(&now);
+            if is_due && event.when.as_ref().is_none_or(|when| self.value(when, Entity::NONE).holds()) {
+                self.progress.events[index] = Firing { times: times + 1, next: now.saturating_add(event.window.every) };
+                event.effects.iter().try_for_each(|effect| self.take_effect(effect))?;
+                self.bury();
+            }
+        }
+        Ok(())
+    }
+
+    fn take_effect(&mut self, effect: &Effect) -> Result<(), Error> {
+        match effect {
+            Effect::Spawn(spawn) => self.spawn(spawn)?,
+            Effect::Despawn(who) => self.select(who).into_iter().for_each(|entity| self.despawn(entity)),
+            Effect::Kill(who) => self.select(who).into_iter().for_each(|entity| self.kill(entity)),
+            Effect::Set(who, values) => {
+                let pairs = self.select(who).into_iter().flat_map(|of| values.iter().map(move |value| (of, value)));
+                let changes: Vec<_> =
+                    pairs.map(|(of, (attribute, new))| (of, *attribute, self.value(new, of))).collect();
+                changes.into_iter().for_each(|(of, attribute, value)| self.world.assign(of, attribute, value));
+            }
+            Effect::Paint { at, size: [width, height], terrain } => {
+                if let Value::Position(at) = self.value(at, Entity::NONE) {
+                    self.world.state.ground.paint(Area::around(at, *width, *height), *terrain);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn select(&self, who: &Who) -> Vec<Entity> {
+        let mut chosen: Vec<Entity> = match &who.id {
+            Some(id) => self.value(id, Entity::NONE).id().some().into_iter().collect(),
+            None => self.world.entities().collect(),
+        };
+        chosen.retain(|&entity| who.filter.as_ref().is_none_or(|filter| self.value(filter, entity).holds()));
+        if let Some(limit) = who.limit {
+            chosen.sort_by_cached_key(|&entity| self.random(entity, "selection").bits());
+            chosen.truncate(limit as usize);
+        }
+        chosen
+    }
+}

@@ -1,0 +1,117 @@
+//! The engine and the game in one file.
+
+use serde::{Deserialize, Serialize};
+use warband::Error;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use super::{Progress, Simulation};
+use crate::game::State;
+use crate::{Options, Scenario};
+
+const MAGIC: &[u8; 12] = b"WARBAND RUN\n";
+const VERSION: u32 = 1;
+
+/// A saved [`Simulation`].
+#[derive(Serialize, Deserialize)]
+pub struct Save {
+    options: Options,
+    origin: Origin,
+    /// The name of each kind that rows refer to by number.
+    kinds: Vec<String>,
+    world: State,
+    progress: Progress,
+    engine: Vec<u8>,
+}
+
+/// Hashes of what a run started from. Its specs are left out, since they may be patched.
+#[derive(PartialEq, Serialize, Deserialize)]
+struct Origin {
+    map: u64,
+    script: u64,
+}
+
+impl Origin {
+    fn of(scenario: &Scenario) -> Self {
+        let loaded = &scenario.loaded;
+        let script = encode(&(&loaded.glossary, &loaded.script, scenario.config.rate));
+        Self { map: xxh3_64(&encode(&loaded.ground)), script: xxh3_64(&script) }
+    }
+}
+
+impl Save {
+    /// Reads what [`Simulation::save`] gave.
+    pub fn open(bytes: &[u8]) -> Result<Self, Error> {
+        let rest = bytes.strip_prefix(MAGIC).ok_or_else(|| refusal("it is not a saved run"))?;
+        let (version, rest) = rest.split_first_chunk().ok_or_else(damaged)?;
+        let (checksum, body) = rest.split_first_chunk().ok_or_else(damaged)?;
+        match u32::from_le_bytes(*version) {
+            VERSION if u64::from_le_bytes(*checksum) == xxh3_64(body) => {
+                postcard::from_bytes(body).map_err(|_| damaged())
+            }
+            VERSION => Err(damaged()),
+            version => Err(refusal(&format!("it has format {version}, and this Warband reads format {VERSION}"))),
+        }
+    }
+
+    /// Whether it is of this scenario, with these parameters and on this map.
+    pub fn is_of(&self, scenario: &Scenario) -> bool {
+        self.origin == Origin::of(scenario)
+    }
+
+    /// The parameters, seed and map with which to load the scenario again.
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+}
+
+impl Simulation {
+    /// The whole state, in bytes that are the same on every target.
+    pub fn save(&self) -> Vec<u8> {
+        let body = encode(&Save {
+            options: Options { seed: Some(self.scenario.config.seed), ..self.scenario.loaded.options.clone() },
+            origin: Origin::of(&self.scenario),
+            kinds: self.scenario.loaded.glossary.kinds.values().cloned().collect(),
+            world: self.world.state.clone(),
+            progress: self.progress.clone(),
+            engine: self.engine.save(),
+        });
+        [MAGIC.as_slice(), &VERSION.to_le_bytes(), &xxh3_64(&body).to_le_bytes(), &body].concat()
+    }
+
+    /// Carries on from a save. The scenario must be the one that it started from, but its specs may have changed.
+    pub fn resume(scenario: &Scenario, save: Save) -> Result<Self, Error> {
+        let origin = Origin::of(scenario);
+        if origin != save.origin {
+            let what = if origin.map == save.origin.map { "scenario" } else { "map or scenario" };
+            return Err(refusal(&format!("it was saved from another {what}, or with other parameters")));
+        }
+        if let Some(seed) = save.options.seed.filter(|&seed| seed != scenario.config.seed) {
+            return Err(refusal(&format!("it was saved with seed {seed}, not {}", scenario.config.seed)));
+        }
+        let mut simulation = Self::empty(scenario);
+        let lengths = |progress: &Progress| (progress.events.len(), progress.findings.len());
+        (lengths(&save.progress) == lengths(&simulation.progress)).then_some(()).ok_or_else(damaged)?;
+        simulation.progress = save.progress;
+        simulation.world.restore(save.world, &save.kinds).ok_or_else(damaged)?;
+        simulation.learn_mobilities()?;
+        simulation.engine.restore(&save.engine)?;
+        Ok(simulation)
+    }
+
+    /// A hash of the engine and the world together.
+    pub fn checksum(&self) -> u64 {
+        xxh3_64_with_seed(&encode(&(&self.world.state, &self.progress)), self.engine.checksum())
+    }
+}
+
+fn encode(value: &impl Serialize) -> Vec<u8> {
+    postcard::to_stdvec(value).expect("all state can be written")
+}
+
+fn refusal(reason: &str) -> Error {
+    Error::Snapshot(reason.to_owned())
+}
+
+fn damaged() -> Error {
+    refusal("it is damaged or cut short")
+}

@@ -1,0 +1,176 @@
+//! Loading a scenario and its specs.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use warband::def::{OrName, SpecsDef};
+use warband::{Config, Diagnostics, Overrides, Problem, Problems, SpecSet, Specs, Step, Tick, Vec2};
+use warband_space::Grid;
+use warband_spec::Document;
+
+use crate::def::{MapDef, ScenarioDef};
+use crate::game::{Glossary, Ground, Intent, World};
+use crate::script::{self, Compiler, Lodged, Script};
+
+/// The size of the ground of a scenario that has no map, in world units.
+const USUAL_SIZE: Vec2 = Vec2::new(100.0, 100.0);
+
+/// What may be changed about a scenario from outside its file.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Options {
+    /// Parameters of the scenario or its specs, each with its value as JSON or a bare text. The last of a name counts.
+    pub sets: Vec<(String, String)>,
+    /// Replaces the scenario's seed.
+    pub seed: Option<u64>,
+    /// Replaces the scenario's map.
+    pub map: Option<Grid>,
+    /// Replace the scenario's spec files and folders.
+    #[serde(skip)]
+    pub specs: Option<Vec<PathBuf>>,
+}
+
+impl Options {
+    /// Replaces the scenario's map with a Moving AI file.
+    pub fn load_map(&mut self, path: impl AsRef<Path>) -> Result<(), Diagnostics> {
+        script::read_map(path.as_ref()).map(|grid| self.map = Some(grid))
+    }
+}
+
+/// A checked scenario with its specs, from which any number of [`Simulation`](crate::Simulation)s can start.
+/// Cheap to clone.
+#[derive(Clone, Debug)]
+pub struct Scenario {
+    pub(crate) loaded: Arc<Loaded>,
+    pub(crate) config: Config,
+}
+
+#[derive(Debug)]
+pub(crate) struct Loaded {
+    pub(crate) options: Options,
+    pub(crate) glossary: Arc<Glossary>,
+    pub(crate) script: Script,
+    pub(crate) ground: Ground,
+    specs: Specs<World, Intent>,
+    def: ScenarioDef,
+    ticks: Tick,
+    files: Vec<PathBuf>,
+}
+
+impl Scenario {
+    /// Reads a scenario file and all that it names. The error has everything that is wrong with any of them.
+    pub fn load(path: impl AsRef<Path>, options: &Options) -> Result<Self, Diagnostics> {
+        Self::read(Document::load(&path)?, path.as_ref(), options)
+    }
+
+    /// Like [`load`](Self::load), for the text of a file at `path`.
+    pub fn parse(path: impl AsRef<Path>, text: &str, options: &Options) -> Result<Self, Diagnostics> {
+        Self::read(Document::parse(&path.as_ref().display().to_string(), text)?, path.as_ref(), options)
+    }
+
+    /// The spec files that a scenario file names, whether or not it loads.
+    pub fn spec_files(path: impl AsRef<Path>) -> Vec<PathBuf> {
+        let folder = path.as_ref().parent().unwrap_or(Path::new(""));
+        let documents = Document::load(&path).and_then(|mut own| read_documents(&mut own, folder, &Options::default()));
+        documents.map(|(_, specs)| specs.files().to_vec()).unwrap_or_default()
+    }
+
+    /// The same scenario under another seed.
+    #[must_use]
+    pub fn with_seed(&self, seed: u64) -> Self {
+        Self { loaded: self.loaded.clone(), config: Config { seed, ..self.config.clone() } }
+    }
+
+    /// The engine's configuration, with the seed and the tick rate.
+    pub fn config(&self) -> &Config {
+        &self.config
+    }
+
+    /// How long it runs, unless an outcome ends it sooner.
+    pub fn ticks(&self) -> Tick {
+        self.loaded.ticks
+    }
+
+    /// What the file says, with its parameters put in.
+    pub fn definition(&self) -> &ScenarioDef {
+        &self.loaded.def
+    }
+
+    /// Its specs.
+    pub fn specs(&self) -> &Specs<World, Intent> {
+        &self.loaded.specs
+    }
+
+    /// The files that were read: the ones to watch for changes.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.loaded.files
+    }
+
+    fn read(mut document: Document, path: &Path, options: &Options) -> Result<Self, Diagnostics> {
+        let folder = path.parent().unwrap_or(Path::new(""));
+        let (def, mut specs) = read_documents(&mut document, folder, options)?;
+        let reading = specs.read::<SpecsDef>();
+        let (mut found, problems) = (document.diagnostics().clone(), &mut Problems::default());
+        found.extend(reading.diagnostics);
+        let Some(mut specs_def) = reading.value else { return Err(found) };
+
+        let (rate, ticks) = script::clock(&def, problems);
+        let ground = match (&options.map, &def.map) {
+            (Some(grid), _) => Some(grid.clone().into()),
+            (None, Some(map)) => problems.at("map", |problems| script::ground(map, folder, problems, &mut found)),
+            (None, None) => Some(Ground::open(USUAL_SIZE)),
+        };
+        let (glossary, script, lodged) = Compiler::compile(&def, &specs_def, rate, ground.as_ref(), problems);
+        specs_def.expressions.extend(lodged.iter().map(|(name, (_, def))| (name.clone(), OrName(def.clone()))));
+        let checked = Specs::check(specs_def, specs.files().to_vec(), &glossary.registry());
+        let checked = checked.map_err(|all| found.extend(specs.locate(take_own(all, &lodged, problems))));
+        let own = std::mem::take(problems).into_vec();
+        found.extend(document.locate(own.into_iter().filter(|problem| !follows_from_specs(problem, &specs))));
+        let (Ok(checked), Some(ground), false) = (checked, ground, found.has_errors()) else { return Err(found) };
+
+        let map = if let Some(MapDef::File(file)) = &def.map { Some(folder.join(file)) } else { None };
+        let files = document.files().iter().chain(specs.files()).cloned().chain(map).collect();
+        let config =
+            Config { seed: options.seed.or(def.seed).unwrap_or(Config::default().seed), rate, ..Config::default() };
+        let (options, glossary) = (options.clone(), Arc::new(glossary));
+        let loaded = Loaded { options, glossary, script, ground, specs: checked, def, ticks, files };
+        Ok(Self { loaded: Arc::new(loaded), config })
+    }
+}
+
+/// Reads a scenario's document, and gathers that of its specs.
+fn read_documents(
+    document: &mut Document,
+    folder: &Path,
+    options: &Options,
+) -> Result<(ScenarioDef, Document), Diagnostics> {
+    let overrides = options.sets.iter().fold(Overrides::new(), |all, (name, value)| all.set(name, value));
+    let inline = document.take("define");
+    let (own, rest) = overrides.partition(document);
+    document.apply_params(&own);
+    let reading = document.read::<ScenarioDef>();
+    let def = reading.value.ok_or(reading.diagnostics)?;
+    let paths = options.specs.clone().unwrap_or_else(|| def.specs.iter().map(|path| folder.join(path)).collect());
+    let set = inline.into_iter().fold(SpecSet::new().paths(paths), SpecSet::inline);
+    Ok((def, set.overrides(rest).shared(document.params()).load()))
+}
+
+/// Moves the problems of the scenario's own expressions to `own`, at their paths in its file. Gives the others.
+fn take_own(all: Vec<Problem>, lodged: &Lodged, own: &mut Problems) -> Vec<Problem> {
+    let sort = |problem: Problem| {
+        let origin = match &problem.path[..] {
+            [Step::Key(section), Step::Key(name), ..] if section == "expressions" => lodged.get(name),
+            _ => None,
+        };
+        let Some((path, _)) = origin else { return Some(problem) };
+        own.report(Problem { path: path.clone(), ..problem });
+        None
+    };
+    all.into_iter().filter_map(sort).collect()
+}
+
+/// Whether a name is unknown only because the specs that define it could not be read.
+fn follows_from_specs(problem: &Problem, specs: &Document) -> bool {
+    let is_lost = || specs.locate([Problem { path: vec!["".into()], ..problem.clone() }]).is_empty();
+    specs.diagnostics().has_errors() && problem.message.starts_with("unknown ") && is_lost()
+}

@@ -1,0 +1,139 @@
+//! A scenario once it is checked: times in ticks, names as indices, and expressions handed to the engine.
+
+mod compile;
+mod names;
+mod terrain;
+mod timeline;
+
+use indexmap::IndexMap;
+use serde::Serialize;
+use warband::{Tick, Value};
+use warband_space::Terrain;
+
+pub(crate) use self::compile::{Compiler, Lodged};
+pub(crate) use self::terrain::{ground, read_map};
+pub(crate) use self::timeline::clock;
+use crate::game::Attribute;
+
+/// Its hash tells one scenario from another in a save, so what a run may change, such as its length, is left out.
+#[derive(Debug, Default, Serialize)]
+pub(crate) struct Script {
+    /// In the order of the glossary's. Only the scenario's own are in the hash.
+    #[serde(skip)]
+    pub(crate) kinds: Vec<Kind>,
+    pub(crate) own_kinds: Vec<(String, Kind)>,
+    pub(crate) sides: Vec<Side>,
+    pub(crate) spawns: Vec<Spawn>,
+    pub(crate) events: Vec<Event>,
+    pub(crate) endings: Vec<Ending>,
+    #[serde(skip)]
+    pub(crate) metrics: IndexMap<String, Quantity>,
+    pub(crate) expectations: Vec<Expectation>,
+}
+
+/// Where a value comes from.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) enum Quantity {
+    Fixed(Value),
+    /// One of the engine's named expressions.
+    Read {
+        name: String,
+        text: String,
+    },
+}
+
+pub(crate) type Values = Vec<(Attribute, Quantity)>;
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub(crate) struct Kind {
+    /// Its brain or object in the specs.
+    pub(crate) spec: String,
+    pub(crate) values: Values,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Side {
+    pub(crate) kind: Option<u32>,
+    pub(crate) name: u32,
+    pub(crate) at: Option<Quantity>,
+    /// With its kind's.
+    pub(crate) values: Values,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Spawn {
+    pub(crate) kind: u32,
+    pub(crate) count: u32,
+    pub(crate) at: Option<Quantity>,
+    pub(crate) scatter: Option<Quantity>,
+    pub(crate) side: Option<String>,
+    pub(crate) name: Option<u32>,
+    /// With its kind's.
+    pub(crate) values: Values,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Event {
+    pub(crate) window: Window,
+    pub(crate) when: Option<Quantity>,
+    pub(crate) times: u32,
+    pub(crate) effects: Vec<Effect>,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) enum Effect {
+    Spawn(Spawn),
+    Despawn(Who),
+    Kill(Who),
+    Set(Who, Values),
+    Paint { at: Quantity, size: [u32; 2], terrain: Terrain },
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Who {
+    pub(crate) id: Option<Quantity>,
+    pub(crate) filter: Option<Quantity>,
+    pub(crate) limit: Option<u32>,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Ending {
+    pub(crate) outcome: String,
+    pub(crate) when: Quantity,
+    pub(crate) every: Tick,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Expectation {
+    pub(crate) name: String,
+    pub(crate) mode: Mode,
+    pub(crate) test: Quantity,
+    pub(crate) window: Window,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub(crate) enum Mode {
+    Always,
+    Eventually,
+    AtEnd,
+}
+
+/// A span of ticks with both its ends, and a period of 1 or more.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub(crate) struct Window {
+    pub(crate) from: Tick,
+    pub(crate) until: Tick,
+    pub(crate) every: Tick,
+}
+
+/// `base`, with each of `changes` in place of the value of its attribute, or else after them all.
+pub(crate) fn overlay(base: &[(Attribute, Quantity)], changes: Values) -> Values {
+    let mut values = base.to_vec();
+    for (attribute, quantity) in changes {
+        match values.iter_mut().find(|(known, _)| *known == attribute) {
+            Some((_, old)) => *old = quantity,
+            None => values.push((attribute, quantity)),
+        }
+    }
+    values
+}
