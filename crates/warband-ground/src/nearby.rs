@@ -22,6 +22,8 @@ const BY_TAG: u32 = 3;
 
 /// With no more entities of a tag than this, measuring each beats searching among everything else.
 const FEW: usize = 24;
+/// A tag that fewer than one in this many have is rarer than a side is likely to be.
+const RARE: usize = 8;
 
 /// Whom a search is for.
 #[derive(Clone, Copy, Debug, Default)]
@@ -148,11 +150,13 @@ impl Nearby {
         }
         let index = self.index(reader);
         let (tag_bits, tag_is_exact) = tag.map_or((u64::MAX, true), |tag| (tag.bit, tag.is_exact));
-        let (mask, side_is_exact) = among.not_side.map_or((tag_bits, true), |own| index.other_sides(own));
+        let (side_bits, side_is_exact) = among.not_side.map_or((u64::MAX, true), |own| index.other_sides(own));
+        // The index skips what shares no bit with one mask, so it is given the one that rules out more.
+        let mask = if among.not_side.is_none() || tagged < index.neighbours.len() / RARE { tag_bits } else { side_bits };
         let has_tag =
             |id| Census::of(reader).slot(id).is_some_and(|slot| Census::of(reader).kind(slot).has_tag(among.tag));
         let mut passes = |it: &Neighbour| {
-            (it.mask & tag_bits != 0 && it.id != among.except)
+            (it.mask & tag_bits != 0 && it.mask & side_bits != 0 && it.id != among.except)
                 && (tag_is_exact || has_tag(it.id))
                 && (side_is_exact || is_stranger(it.id))
                 && filter(it.id, it.position)
