@@ -171,6 +171,8 @@ pub struct Contexts {
     targets: Vec<Entity>,
     /// Whole contexts, as far as the last that has more than a target.
     whole: Vec<Context>,
+    /// How many at the start belong to other lists, and are out of the present fetcher's sight and reach.
+    hidden: usize,
 }
 
 impl Contexts {
@@ -191,28 +193,47 @@ impl Contexts {
         self.targets.extend_from_slice(targets);
     }
 
+    /// Adds a range of another list.
+    #[inline]
+    pub fn extend_from(&mut self, other: &Self, range: Range<usize>) {
+        if other.hidden + range.start >= other.whole.len() {
+            self.extend_from_slice(&other.targets()[range]);
+        } else {
+            self.extend(other.slice(range));
+        }
+    }
+
+    /// Lets a game's fetcher add to the list as if it were its own, so that it may also count or shorten it.
+    #[inline(always)]
+    pub(crate) fn as_if_empty(&mut self, fetch: impl FnOnce(&mut Self)) {
+        let hidden = std::mem::replace(&mut self.hidden, self.targets.len());
+        fetch(self);
+        self.hidden = hidden;
+    }
+
     /// How many there are.
     #[inline]
     pub fn len(&self) -> usize {
-        self.targets.len()
+        self.targets.len() - self.hidden
     }
 
     /// Whether there are none.
     #[inline]
     pub fn is_empty(&self) -> bool {
-        self.targets.is_empty()
+        self.len() == 0
     }
 
     /// The context at `index`, which must be below [`len`](Self::len).
     #[inline]
     pub fn get(&self, index: usize) -> Context {
+        let index = self.hidden + index;
         self.whole.get(index).copied().unwrap_or_else(|| self.targets[index].into())
     }
 
     /// The target of each context.
     #[inline]
     pub fn targets(&self) -> &[Entity] {
-        &self.targets
+        &self.targets[self.hidden..]
     }
 
     /// The contexts in order.
@@ -223,6 +244,7 @@ impl Contexts {
     /// Keeps the first `len`.
     #[inline]
     pub fn truncate(&mut self, len: usize) {
+        let len = self.hidden.saturating_add(len);
         self.targets.truncate(len);
         self.whole.truncate(len);
     }

@@ -1,9 +1,10 @@
 mod def;
+mod query;
 
-use smallvec::SmallVec;
-use warband_core::{Entity, Problem, Problems, Type, Vec2};
+use warband_core::{Entity, Problem, Problems, Type};
 
 pub use self::def::ContextsDef;
+pub use self::query::{Queries, Query};
 use crate::{
     Address, Args, Arguments, Binding, Context, Contexts, Expr, Filtered, Formula, Key, Names, Program, Reader, Reads,
     Scope, Word,
@@ -84,7 +85,7 @@ impl Fetch {
     /// Adds the contexts to `out`. The scope's own context is there for the expressions to read.
     #[inline]
     pub fn run(&self, reader: &Reader<'_>, scope: &Scope<'_>, out: &mut Contexts) {
-        if !self.as_item && self.binding.is_empty() && self.each.is_none() {
+        if !self.rebinds() {
             return self.list(reader, scope, out);
         }
         Contexts::with_spare(|listed| {
@@ -101,6 +102,40 @@ impl Fetch {
                 }
             }
         });
+    }
+
+    /// Runs this for each agent in turn, with no context, until `out` has `enough` contexts. Adds to `ends` the length
+    /// of `out` after each agent served.
+    pub fn run_each(
+        &self,
+        reader: &Reader<'_>,
+        agents: &[Entity],
+        enough: usize,
+        out: &mut Contexts,
+        ends: &mut Vec<u32>,
+    ) {
+        let alike = !(self.rebinds() || self.narrows() || self.whose.is_some() || self.around.is_some())
+            && self.args.reads(reader.program) == Reads::NOTHING;
+        let fetcher = self.fetcher.filter(|_| alike);
+        let scope = &Scope::of(Entity::NONE);
+        let values = fetcher.map(|_| self.args.evaluate(reader, scope)).unwrap_or_default();
+        let args = Args::new(&self.args, &values);
+        let query = Query { fetch: self, reader, scope, agent: Entity::NONE, args, within: f32::INFINITY };
+        let queries = Queries { query, agents, enough, out, ends };
+        match fetcher {
+            Some(fetcher) => reader.source(fetcher).fetch_each(fetcher.index, queries),
+            None => queries.answer(|query, out| self.run(reader, &Scope::of(query.agent), out)),
+        }
+    }
+
+    #[inline]
+    fn rebinds(&self) -> bool {
+        self.as_item || !self.binding.is_empty() || self.each.is_some()
+    }
+
+    #[inline]
+    fn narrows(&self) -> bool {
+        self.within.is_some() || self.nearest.is_some() || self.filter.is_some()
     }
 
     /// What the list depends on, if it is a plain one.
@@ -134,7 +169,7 @@ impl Fetch {
                 Filtered::No
             }
         };
-        if filtered == Filtered::No && (self.within.is_some() || self.nearest.is_some() || self.filter.is_some()) {
+        if filtered == Filtered::No && self.narrows() {
             query.narrow(start, out);
         }
     }
@@ -154,103 +189,4 @@ fn check_options(def: &ContextsDef, program: &Program, problems: &mut Problems) 
     if let Some(alias) = def.alias.as_deref().filter(|name| is_taken(name) || !crate::parse::is_name(name)) {
         problems.report_at("as", Problem::new(format!("`{alias}` cannot name a target")));
     }
-}
-
-/// What a ContextFetcher is asked. A fetcher may ignore all but the arguments: the rest lets it do less work.
-pub struct Query<'a> {
-    fetch: &'a Fetch,
-    reader: &'a Reader<'a>,
-    scope: &'a Scope<'a>,
-    agent: Entity,
-    args: Args<'a>,
-    within: f32,
-}
-
-impl<'a> Query<'a> {
-    /// Whose contexts are wanted.
-    #[inline]
-    pub fn agent(&self) -> Entity {
-        self.agent
-    }
-
-    /// The arguments.
-    #[inline]
-    pub fn args(&self) -> Args<'a> {
-        self.args
-    }
-
-    /// The context that was there before this fetch: an order's, a goal's, or the outer one of `each`.
-    #[inline]
-    pub fn context(&self) -> &Context {
-        &self.scope.context
-    }
-
-    /// The world.
-    #[inline]
-    pub fn reader(&self) -> &'a Reader<'a> {
-        self.reader
-    }
-
-    /// Where distances are measured from: `around`, or the agent.
-    pub fn centre(&self) -> Vec2 {
-        match self.fetch.around {
-            Some(around) => self.reader.position(around, self.scope),
-            None => self.reader.position_of(self.agent),
-        }
-    }
-
-    /// The greatest distance wanted, or infinity.
-    #[inline]
-    pub fn within(&self) -> f32 {
-        self.within
-    }
-
-    /// How many of the nearest are wanted, if not all.
-    #[inline]
-    pub fn nearest(&self) -> Option<usize> {
-        self.fetch.nearest.map(|count| count as usize)
-    }
-
-    /// Whether a context passes `where`.
-    #[inline]
-    pub fn accepts(&self, context: Context) -> bool {
-        self.fetch.filter.is_none_or(|filter| {
-            let named = if self.fetch.as_item { Context { item: context.target, ..context } } else { context };
-            self.reader.holds(filter, &Scope { context: named.or(&self.scope.context), ..*self.scope })
-        })
-    }
-
-    /// Applies `within`, `where` and `nearest` to the contexts from `start` on.
-    fn narrow(&self, start: usize, out: &mut Contexts) {
-        let measured = self.fetch.within.is_some() || self.fetch.nearest.is_some();
-        let centre = if measured { self.centre() } else { Vec2::ZERO };
-        let distance = |context: &Context| if measured { centre.distance(self.reader.locate(context)) } else { 0.0 };
-        Contexts::with_spare(|listed| {
-            listed.extend(out.slice(start..out.len()));
-            out.truncate(start);
-            let passing = listed.iter().enumerate().filter_map(|(index, context)| {
-                let distance = distance(&context);
-                (distance <= self.within && self.accepts(context)).then_some((distance.to_bits(), index))
-            });
-            match self.nearest() {
-                None => out.extend(passing.map(|(_, index)| listed.get(index))),
-                Some(count) => out.extend(least(passing, count).into_iter().map(|(_, index)| listed.get(index))),
-            }
-        });
-    }
-}
-
-/// The `count` least items in order, holding no more than twice that many at a time.
-fn least<T: Ord>(items: impl Iterator<Item = T>, count: usize) -> SmallVec<[T; 64]> {
-    let mut kept = SmallVec::<[T; 64]>::new();
-    for item in items {
-        kept.push(item);
-        if kept.len() >= count.saturating_mul(2).max(kept.inline_size()) {
-            kept.select_nth_unstable(count);
-            kept.truncate(count);
-        }
-    }
-    kept.sort_unstable();
-    kept.truncate(count);
-    kept
 }

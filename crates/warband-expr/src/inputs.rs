@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use warband_core::{Entity, Type, Value, Vec2};
 
-use crate::{Column, Contexts, Filtered, Lane, Query, Reader, Signature, Source, Vocabulary, Word, World};
+use crate::{Column, Contexts, Filtered, Lane, Queries, Query, Reader, Signature, Source, Vocabulary, Word, World};
 
 /// What an input's closure may return. `None` and NaN are missing values.
 pub trait Datum: 'static {
@@ -118,7 +118,25 @@ where
     }
 }
 
-type Fetcher<W> = dyn Fn(&<W as World>::View<'_>, Entity, &Query<'_>, &mut Contexts) + Send + Sync;
+/// One ContextFetcher of a game. The loop over many agents is compiled around the game's closure.
+trait Fetcher<W: World + ?Sized>: Send + Sync {
+    fn fetch(&self, world: &W::View<'_>, query: &Query<'_>, out: &mut Contexts);
+
+    fn fetch_each(&self, world: &W::View<'_>, queries: Queries<'_>) {
+        queries.answer(|query, out| self.fetch(world, query, out));
+    }
+}
+
+struct Listed<F>(F);
+
+impl<W: World + ?Sized, F: Fn(&W::View<'_>, Entity, &Query<'_>, &mut Contexts) + Send + Sync> Fetcher<W> for Listed<F> {
+    #[inline(always)]
+    fn fetch(&self, world: &W::View<'_>, query: &Query<'_>, out: &mut Contexts) {
+        if query.agent().is_games() {
+            out.as_if_empty(|out| self.0(world, query.agent(), query, out));
+        }
+    }
+}
 
 /// What a game can tell expressions: its inputs and ContextFetchers, over its own world `W`.
 ///
@@ -127,7 +145,7 @@ type Fetcher<W> = dyn Fn(&<W as World>::View<'_>, Entity, &Query<'_>, &mut Conte
 pub struct Inputs<W: World + ?Sized> {
     vocabulary: Vocabulary,
     inputs: Vec<Arc<dyn Input<W>>>,
-    fetchers: Vec<Arc<Fetcher<W>>>,
+    fetchers: Vec<Arc<dyn Fetcher<W>>>,
 }
 
 impl<W: World + ?Sized> Inputs<W> {
@@ -192,7 +210,7 @@ impl<W: World + ?Sized> Inputs<W> {
         name: &str,
         fetch: impl Fn(&W::View<'_>, Entity, &Query<'_>, &mut Contexts) + Send + Sync + 'static,
     ) -> &mut Signature {
-        self.fetchers.push(Arc::new(fetch));
+        self.fetchers.push(Arc::new(Listed(fetch)));
         self.vocabulary.define(Word::Fetcher, name, Signature::new(0, self.fetchers.len() as u32 - 1))
     }
 
@@ -256,10 +274,12 @@ impl<W: World + ?Sized> Source for Over<'_, '_, W> {
     }
 
     fn fetch(&self, index: u32, query: &Query<'_>, out: &mut Contexts) -> Filtered {
-        if query.agent().is_games() {
-            self.inputs.fetchers[index as usize](self.world, query.agent(), query, out);
-        }
+        self.inputs.fetchers[index as usize].fetch(self.world, query, out);
         Filtered::No
+    }
+
+    fn fetch_each(&self, index: u32, queries: Queries<'_>) {
+        self.inputs.fetchers[index as usize].fetch_each(self.world, queries);
     }
 
     fn column(&self, index: u32) -> Option<Column<'_>> {

@@ -25,11 +25,13 @@
 
 mod aggregate;
 mod args;
+mod batch;
 mod check;
 mod context;
 mod fetch;
 mod formula;
 mod inputs;
+mod memo;
 mod operator;
 mod outline;
 mod parse;
@@ -41,10 +43,12 @@ mod world;
 
 pub use aggregate::Aggregate;
 pub use args::{Args, ArgsDef, Arguments};
+pub use batch::{Batch, Evaluation, Rows};
 pub use context::{Binding, BindingDef, Context, Contexts, Key};
-pub use fetch::{ContextsDef, Fetch, Query};
+pub use fetch::{ContextsDef, Fetch, Queries, Query};
 pub use formula::Formula;
 pub use inputs::{ColumnItem, Datum, Inputs};
+pub use memo::Memo;
 pub use operator::{Binary, Builtin, Unary};
 pub use program::{Expr, Names, Node, Program, Reads};
 pub use reader::{Locals, Reader, Scope};

@@ -89,6 +89,18 @@ impl Binary {
     pub fn is_settled_by(self, a: f32) -> bool {
         (self == Self::And && a == 0.0) || (self == Self::Or && a == 1.0)
     }
+
+    /// The result, with the second operand read only if it is needed.
+    #[inline(always)]
+    pub(crate) fn apply_lazily(self, a: f32, b: impl FnOnce() -> f32) -> f32 {
+        if self.is_settled_by(a) { a } else { self.apply(a, b()) }
+    }
+}
+
+/// The side of an `if` that its test picks, unless that is missing.
+#[inline(always)]
+pub(crate) fn choose<T>(test: f32, then: T, otherwise: T) -> Option<T> {
+    (!test.is_nan()).then_some(if test == 0.0 { otherwise } else { then })
 }
 
 /// An operator on ids or positions, or on values of any type. It takes one operand or two.

@@ -65,7 +65,7 @@ pub enum Node {
 
 impl Node {
     /// The operands that are read in the node's own scope, which leaves out an aggregate's.
-    pub(crate) fn operands(&self) -> SmallVec<[Expr; 3]> {
+    pub fn operands(&self) -> SmallVec<[Expr; 3]> {
         match *self {
             Self::Number(_) | Self::Name(_) | Self::Agent | Self::It | Self::Key(_) | Self::Local(_) => smallvec![],
             Self::Time | Self::Aggregate(..) => smallvec![],

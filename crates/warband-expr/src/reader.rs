@@ -1,8 +1,9 @@
 use smallvec::SmallVec;
 use warband_core::{Entity, Random, Tick, TickRate, Type, Value, Vec2};
 
+use crate::operator::choose;
 use crate::program::typed;
-use crate::{Address, Context, Expr, Key, Node, Program, Source};
+use crate::{Address, Column, Context, Expr, Key, Node, Program, Source};
 
 /// The values that belong to a running action, such as its blackboard.
 pub trait Locals {
@@ -104,6 +105,12 @@ impl<'a> Reader<'a> {
         self.stand_in.is_some() && address.source == 0 && of.iter().fold(false, |any, entity| any | entity.is_made())
     }
 
+    /// An attribute as a whole column, if it is stored as one.
+    #[inline]
+    pub fn column(&self, address: Address) -> Option<Column<'a>> {
+        self.source(address).column(address.index)
+    }
+
     /// Where an entity is.
     #[inline]
     pub fn position_of(&self, entity: Entity) -> Vec2 {
@@ -169,10 +176,7 @@ impl<'a> Reader<'a> {
                 self.input(address, &args.iter().copied().map(value).collect::<SmallVec<[Value; 6]>>())
             }
             Node::Builtin(builtin, a, b) => builtin.apply(value(a), value(b)),
-            Node::If(test, then, otherwise) => match value(test) {
-                Value::Bool(holds) => value(if holds { then } else { otherwise }),
-                _ => Value::Missing,
-            },
+            Node::If(test, then, otherwise) => choose(self.number(test, scope), then, otherwise).map(value).into(),
             Node::Default(a, b) => value(a).some().unwrap_or_else(|| value(b)),
             Node::Aggregate(aggregate, ref fetch, each) => aggregate.evaluate(fetch, each, self, scope),
         }
@@ -181,10 +185,7 @@ impl<'a> Reader<'a> {
     fn computed(&self, expr: Expr, scope: &Scope<'_>) -> f32 {
         match *self.program.node(expr) {
             Node::Unary(operator, x) => operator.apply(self.number(x, scope)),
-            Node::Binary(operator, a, b) => {
-                let a = self.number(a, scope);
-                if operator.is_settled_by(a) { a } else { operator.apply(a, self.number(b, scope)) }
-            }
+            Node::Binary(operator, a, b) => operator.apply_lazily(self.number(a, scope), || self.number(b, scope)),
             Node::Distance(a, b) => self.position(a, scope).distance(self.position(b, scope)),
             _ => self.value(expr, scope).number(),
         }

@@ -1,6 +1,6 @@
 use warband_core::{Entity, Value, Vec2};
 
-use crate::{Address, Contexts, Query, Reader};
+use crate::{Address, Contexts, Queries, Query, Reader};
 
 /// An attribute of every entity, borrowed as the game stores it and indexed by [`Entity::index`].
 #[derive(Clone, Copy, Debug)]
@@ -16,6 +16,16 @@ pub enum Column<'a> {
 }
 
 impl Column<'_> {
+    /// How many entities it has room for.
+    pub fn rows(self) -> usize {
+        match self {
+            Self::Numbers(column) => column.len(),
+            Self::Bools(column) => column.len(),
+            Self::Ids(column) => column.len(),
+            Self::Positions(column) => column.len(),
+        }
+    }
+
     /// The value for one entity. Past the column's end it is missing.
     #[inline]
     pub fn get(self, entity: Entity) -> Value {
@@ -40,6 +50,14 @@ pub enum Lane<'a> {
 }
 
 impl Lane<'_> {
+    pub(crate) fn len(&self) -> usize {
+        match self {
+            Self::Numbers(rows) => rows.len(),
+            Self::Ids(rows) => rows.len(),
+            Self::Positions(rows) => rows.len(),
+        }
+    }
+
     /// Writes one value a row.
     #[inline(always)]
     pub fn fill(self, values: impl Iterator<Item = Value>) {
@@ -83,6 +101,11 @@ pub trait Source: Sync {
     /// Adds a fetcher's contexts to `out`.
     fn fetch(&self, index: u32, query: &Query<'_>, out: &mut Contexts) -> Filtered {
         Filtered::No
+    }
+
+    /// Runs a fetcher for many agents, whose queries differ in nothing else and filter nothing.
+    fn fetch_each(&self, index: u32, queries: Queries<'_>) {
+        queries.answer(|query, out| _ = self.fetch(index, query, out));
     }
 
     /// An attribute as a whole column, if it is stored as one.

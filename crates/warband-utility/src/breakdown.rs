@@ -63,7 +63,7 @@ impl Breakdown {
             product.multiply(factor.group, output);
             FactorBreakdown {
                 text: factor.text.clone(),
-                consideration: if let Origin::Consideration(index) = factor.origin { Some(index) } else { None },
+                consideration: factor.consideration(),
                 group: factor.group,
                 input: (!input.is_nan()).then_some(input),
                 lo_mark: factor.response.marks.lo,

@@ -143,12 +143,24 @@ impl Factor {
         }
     }
 
+    /// Its place among the definition's considerations, if it is one.
+    #[inline]
+    pub(crate) fn consideration(&self) -> Option<u32> {
+        if let Origin::Consideration(index) = self.origin { Some(index) } else { None }
+    }
+
     /// The raw input, or NaN.
     #[inline]
     pub(crate) fn read(&self, reader: &Reader<'_>, scope: &Scope<'_>) -> f32 {
+        self.read_with(reader, scope, |input| reader.number(input, scope))
+    }
+
+    /// The same, with `number` to evaluate an expression.
+    #[inline]
+    pub(crate) fn read_with(&self, reader: &Reader<'_>, scope: &Scope<'_>, number: impl FnOnce(Expr) -> f32) -> f32 {
         match self.origin {
             Origin::Noise(purpose) => scope.context.keyed(reader.random(scope.agent, purpose)).unit(),
-            _ => reader.number(self.input, scope),
+            _ => number(self.input),
         }
     }
 }

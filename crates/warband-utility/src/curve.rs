@@ -1,3 +1,4 @@
+mod approximate;
 mod def;
 
 use std::fmt;
@@ -6,6 +7,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use warband_core::{Problem, Problems, math};
 
+use self::approximate::{exp, pow};
 pub use self::def::CurveDef;
 
 /// The game's own curves, by name.
@@ -86,7 +88,7 @@ impl Curve {
             }
             CurveDef::Exponential { rate } => {
                 let (lo, hi) = if rate < 0.0 { (-80.0, -0.01) } else { (0.01, 80.0) };
-                Shape::Exponential { rate: problems.in_range("rate", rate, lo, hi), span: math::exp(rate) - 1.0 }.into()
+                Shape::Exponential { rate: problems.in_range("rate", rate, lo, hi), span: exp(rate) - 1.0 }.into()
             }
             CurveDef::Bell { centre, width } => {
                 Shape::Bell { centre: unit("centre", centre), width: problems.in_range("width", width, 0.001, 10.0) }
@@ -138,12 +140,12 @@ impl Shape {
         let y = match *self {
             Self::Line => return x,
             Self::Square => return x * x,
-            Self::Power(exponent) => math::pow(x, exponent),
+            Self::Power(exponent) => pow(x, exponent),
             Self::Logistic { midpoint, steepness, lo, span } => (sigmoid(x, midpoint, steepness) - lo) / span,
-            Self::Exponential { rate, span } => (math::exp(rate * x) - 1.0) / span,
+            Self::Exponential { rate, span } => (exp(rate * x) - 1.0) / span,
             Self::Bell { centre, width } => {
                 let deviations = (x - centre) / width;
-                math::exp(-0.5 * deviations * deviations)
+                exp(-0.5 * deviations * deviations)
             }
             Self::Triangle(peak) if x == peak => 1.0,
             Self::Triangle(peak) if x < peak => x / peak,
@@ -156,9 +158,27 @@ impl Shape {
     }
 }
 
+/// Runs `$body` with the kind of `$shape` known to the compiler, so that a loop in it has no branch on that.
+macro_rules! with_constant_shape {
+    ($name:ident = $shape:expr => $body:expr) => {
+        with_constant_shape!(@match $name, $shape, $body, Line Square; Power Triangle Step;
+            Logistic { midpoint steepness lo span } Exponential { rate span } Bell { centre width })
+    };
+    (@match $name:ident, $shape:expr, $body:expr, $($bare:ident)*; $($single:ident)*; $($many:ident { $($field:ident)* })*) => {{
+        use $crate::curve::Shape;
+        match $shape {
+            $(Shape::$bare => { let $name = &Shape::$bare; $body })*
+            $(&Shape::$single(parameter) => { let $name = &Shape::$single(parameter); $body })*
+            $(&Shape::$many { $($field),* } => { let $name = &Shape::$many { $($field),* }; $body })*
+            $name => $body,
+        }
+    }};
+}
+pub(crate) use with_constant_shape;
+
 #[inline(always)]
 fn sigmoid(x: f32, midpoint: f32, steepness: f32) -> f32 {
-    1.0 / (1.0 + math::exp(steepness * (midpoint - x)))
+    1.0 / (1.0 + exp(steepness * (midpoint - x)))
 }
 
 fn interpolate(points: &[[f32; 2]], x: f32) -> f32 {

@@ -3,9 +3,11 @@
 //! An exponential time with the score as its rate wins in proportion to that score. A draw depends on its own
 //! candidate alone, so neither the order of scoring nor dropping the hopeless changes the winner.
 
+use smallvec::SmallVec;
 use warband_core::math;
-use warband_expr::{Reader, Scope};
+use warband_expr::{Context, Reader, Scope};
 
+use crate::set::Rank;
 use crate::template::Template;
 
 /// A candidate's waiting time.
@@ -14,4 +16,48 @@ pub(crate) fn wait(template: &Template, score: f32, reader: &Reader<'_>, scope: 
     // The purpose is inverted to keep the draw apart from the template's noise.
     let draw = scope.context.keyed(reader.random(scope.agent, !template.purpose)).unit();
     -math::ln(1.0 - draw) / score
+}
+
+/// A candidate in a draw.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Ticket {
+    pub(crate) score: f32,
+    pub(crate) wait: f32,
+    pub(crate) rank: Rank,
+    pub(crate) place: u32,
+    pub(crate) context: Context,
+}
+
+impl Ticket {
+    fn precedes(&self, other: &Self) -> bool {
+        (self.wait, self.rank, self.place) < (other.wait, other.rank, other.place)
+    }
+
+    /// Whether `other` cannot win: if it is near enough to the best, so is this, and this comes first.
+    fn shuts_out(&self, other: &Self) -> bool {
+        self.score >= other.score && self.precedes(other)
+    }
+}
+
+/// One agent's draw. It keeps only tickets that none shuts out, which are about the logarithm of those entered.
+#[derive(Debug, Default)]
+pub(crate) struct Lottery(SmallVec<[Ticket; 4]>);
+
+impl Lottery {
+    pub(crate) fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    /// Enters a ticket. `least` is the score that is needed by now.
+    pub(crate) fn enter(&mut self, ticket: Ticket, least: f32) {
+        if !self.0.iter().any(|held| held.shuts_out(&ticket)) {
+            self.0.retain(|held| held.score >= least && !ticket.shuts_out(held));
+            self.0.push(ticket);
+        }
+    }
+
+    pub(crate) fn winner(&self, least: f32) -> Option<&Ticket> {
+        let entered = self.0.iter().filter(|ticket| ticket.score >= least);
+        entered.reduce(|first, next| if next.precedes(first) { next } else { first })
+    }
 }

@@ -62,14 +62,17 @@ impl Response {
     /// The factor, in 0..=1. A missing input gives 0.
     #[inline]
     pub(crate) fn factor(&self, input: f32) -> f32 {
-        if input.is_nan() {
-            return 0.0;
-        }
-        let x = match self.shape {
+        if input.is_nan() { 0.0 } else { self.through(&self.shape, input) }
+    }
+
+    /// The factor for an input that is not missing. `shape` is the response's own.
+    #[inline(always)]
+    pub(crate) fn through(&self, shape: &Shape, input: f32) -> f32 {
+        let x = match shape {
             Shape::Line | Shape::Square => self.marks.scaled(input),
             _ => self.marks.divided(input),
         };
-        let y = self.base + self.rise * self.shape.at(x);
+        let y = self.base + self.rise * shape.at(x);
         math::min(y + (1.0 - y) * self.makeup * y, 1.0)
     }
 }

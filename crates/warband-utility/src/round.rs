@@ -22,8 +22,19 @@ impl<'a> Round<'a> {
 
     /// The bars of one row.
     pub(crate) fn bars_of(&self, row: usize) -> &'a [Bar] {
-        let from = &self.bars[self.bars.partition_point(|bar| (bar.row as usize) < row)..];
-        &from[..from.partition_point(|bar| bar.row as usize == row)]
+        let from = &self.bars[self.first_bar(row)..];
+        &from[..from.iter().take_while(|bar| bar.row as usize == row).count()]
+    }
+
+    /// The place in `bars` of the first whose row is `row` or later.
+    pub(crate) fn first_bar(&self, row: usize) -> usize {
+        self.bars.partition_point(|bar| (bar.row as usize) < row)
+    }
+
+    pub(crate) fn is_in_order(&self) -> bool {
+        let fits = |last: Option<u32>| last.is_none_or(|row| (row as usize) < self.agents.len());
+        (self.bars.is_sorted_by_key(|bar| bar.row) && fits(self.bars.last().map(|bar| bar.row)))
+            && (self.extras.is_sorted_by_key(|extra| extra.row) && fits(self.extras.last().map(|extra| extra.row)))
     }
 
     /// The place in `extras` of the first whose row is `row` or later.

@@ -1,38 +1,55 @@
+//! The batch scorer.
+//!
+//! Agents are taken a block at a time. Cheap factors are computed by column, with vectors; that bounds each candidate's
+//! score from above. Fetchers and dear factors are then run only for what can still win.
+
+mod block;
+mod choices;
+mod judge;
+mod lists;
+mod missing;
+mod pairs;
+mod sheet;
+mod standings;
+mod tables;
+mod vectors;
+
+use warband_core::parallel;
 use warband_expr::Reader;
 
-use crate::{ActionSet, Choice, Round, TemplateId, Templates};
+use self::block::Worker;
+pub use self::choices::Choices;
+pub use self::missing::Missing;
+use self::standings::BLOCK;
+use self::tables::Tables;
+use crate::{ActionSet, Round, Templates};
 
-/// What each agent of a round chose.
-#[derive(Clone, Debug, Default)]
-pub struct Choices(Vec<Option<Choice>>);
-
-impl Choices {
-    /// What the agent in `row` chose, or `None` if nothing scored above 0.
-    #[inline]
-    pub fn get(&self, row: usize) -> Option<Choice> {
-        self.0[row]
-    }
-}
-
-/// How often a consideration's input was missing. Inputs that pruning skipped are not counted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Missing {
-    /// The template.
-    pub template: TemplateId,
-    /// The consideration's place in the template's definition.
-    pub consideration: u32,
-    /// How many candidates scored 0 for it.
-    pub count: u64,
-}
-
-/// Decides for many agents at once. It holds only buffers, so a warm one allocates nothing.
+/// Decides for many agents at once, with the same results as [`ActionSet::decide_plainly`].
+///
+/// It holds only buffers, so one serves any number of sets, and a warm one allocates nothing.
 #[derive(Debug, Default)]
 pub struct Scorer {
     choices: Choices,
+    workers: Vec<Worker>,
+    tables: Tables,
+}
+
+/// What one call decides on.
+#[derive(Clone, Copy)]
+struct Job<'a> {
+    set: &'a ActionSet,
+    templates: &'a Templates,
+    reader: &'a Reader<'a>,
+    round: Round<'a>,
 }
 
 impl Scorer {
     /// Chooses an action for each agent of the round, on the calling thread.
+    ///
+    /// `set` must have been made from `templates` and the reader's program.
+    ///
+    /// # Panics
+    /// If the round's bars or extras are not sorted by row, or name a row that it does not have.
     pub fn decide(
         &mut self,
         set: &ActionSet,
@@ -40,13 +57,37 @@ impl Scorer {
         reader: &Reader<'_>,
         round: Round<'_>,
     ) -> &Choices {
-        self.choices.0.clear();
-        self.choices.0.extend((0..round.agents.len()).map(|row| set.decide_plainly(templates, reader, round, row)));
-        &self.choices
+        self.share_out(&Job { set, templates, reader, round }, 1)
+    }
+
+    /// The same as [`decide`](Self::decide), on the caller's rayon pool if the feature `parallel` is on.
+    pub fn decide_in_parallel(
+        &mut self,
+        set: &ActionSet,
+        templates: &Templates,
+        reader: &Reader<'_>,
+        round: Round<'_>,
+    ) -> &Choices {
+        let shares = parallel::shares(round.agents.len(), BLOCK);
+        self.share_out(&Job { set, templates, reader, round }, shares)
     }
 
     /// The missing inputs met since the last call, in order of template and consideration.
     pub fn take_missing(&mut self) -> Vec<Missing> {
-        Vec::new()
+        missing::take_all(self.workers.iter_mut().map(Worker::tally))
+    }
+
+    fn share_out(&mut self, job: &Job<'_>, shares: usize) -> &Choices {
+        assert!(job.round.is_in_order(), "bars and extras must be sorted by row, and their rows must exist");
+        if self.workers.len() < shares {
+            self.workers.resize_with(shares, Worker::default);
+        }
+        let workers = &mut self.workers[..shares];
+        self.tables.prepare(job, workers);
+        let tables = &self.tables;
+        parallel::zip(self.choices.start(job), workers, &|blocks, standings, worker| {
+            blocks.zip(standings).for_each(|(block, standings)| worker.decide(job, tables, block * BLOCK, standings));
+        });
+        &self.choices
     }
 }

@@ -53,6 +53,8 @@ pub(crate) struct Template {
     pub(crate) fetches: Vec<Fetch>,
     /// In the order that they are multiplied.
     pub(crate) factors: Vec<Factor>,
+    /// The same with all the dear ones last, which keeps the order within each group, and so the score.
+    pub(crate) cheapest_first: Vec<Factor>,
     /// Keys its random numbers. It comes from the name, so that adding other templates changes none of them.
     pub(crate) purpose: u64,
 }
@@ -60,6 +62,8 @@ pub(crate) struct Template {
 impl Template {
     fn sort_factors(&mut self) {
         self.factors.sort_by_key(|factor| (factor.group, factor.dear));
+        self.cheapest_first.clone_from(&self.factors);
+        self.cheapest_first.sort_by_key(|factor| factor.dear);
     }
 
     /// Each factor, with the value that it is latched at, if any.
@@ -79,7 +83,18 @@ pub(crate) struct Product {
 impl Product {
     #[inline]
     pub(crate) fn new(priority: f32) -> Self {
-        Self { priority, groups: [1.0; 3] }
+        Self::of(priority, [1.0; 3])
+    }
+
+    /// With these products of the agent's, the target's and the pair's factors so far.
+    #[inline]
+    pub(crate) fn of(priority: f32, groups: [f32; 3]) -> Self {
+        Self { priority, groups }
+    }
+
+    #[inline]
+    pub(crate) fn group(&self, group: Group) -> f32 {
+        self.groups[group as usize]
     }
 
     #[inline]
@@ -128,7 +143,8 @@ impl Templates {
         if problems.in_range("noise", def.noise, 0.0, 1.0) > 0.0 {
             factors.push(Factor::noise(def.noise, purpose, program));
         }
-        let mut template = Template { name: name.to_owned(), priority, fetches, factors, purpose };
+        let mut template =
+            Template { name: name.to_owned(), priority, fetches, factors, cheapest_first: Vec::new(), purpose };
         template.sort_factors();
         self.0.push(template);
         TemplateId(self.0.len() as u32 - 1)

@@ -1,0 +1,146 @@
+//! The loops of batch evaluation. Each picks its operator first, and is compiled for every width of vector.
+
+use fearless_simd::{Level, dispatch};
+use warband_core::{Entity, Vec2};
+
+use super::lanes::View;
+use crate::operator::choose as pick;
+use crate::{Binary, Builtin, Column, Lane, Unary};
+
+/// Runs `$body` with `$operator` made a constant, so that the loop in it has no branch.
+macro_rules! with_constant {
+    ($operator:ident: $ty:ident [$($variant:ident)*] => $body:expr) => {
+        match $operator {
+            $($ty::$variant => {
+                let $operator = $ty::$variant;
+                $body
+            })*
+        }
+    };
+}
+
+#[inline(always)]
+fn map2<A: Copy, B: Copy, T>(a: &[A], b: &[B], out: &mut [T], result: impl Fn(A, B) -> T) {
+    for ((out, &a), &b) in out.iter_mut().zip(a).zip(b) {
+        *out = result(a, b);
+    }
+}
+
+#[inline(always)]
+fn map<A: Copy, T>(a: &[A], out: &mut [T], result: impl Fn(A) -> T) {
+    map2(a, a, out, |a, _| result(a));
+}
+
+/// The index of the first entity, if each of the others has the next.
+#[inline]
+pub(super) fn run_start(level: Level, entities: &[Entity]) -> Option<usize> {
+    let first = entities.first()?.index();
+    if entities.last()?.index().wrapping_sub(first) != entities.len() - 1 {
+        return None;
+    }
+    let (mut strays, mut all) = (0, 0);
+    dispatch!(level, _ => for (entity, expected) in entities.iter().zip(first as u64..) {
+        strays |= entity.0 ^ expected;
+        all |= entity.0;
+    });
+    (strays as u32 == 0 && Entity(all).is_games()).then_some(first)
+}
+
+pub(super) fn copy(numbers: &[f32], out: Lane<'_>) {
+    match out {
+        Lane::Numbers(out) => out.copy_from_slice(numbers),
+        other => other.fill(numbers.iter().map(|&number| number.into())),
+    }
+}
+
+pub(super) fn gather(column: Column<'_>, of: &[Entity], out: Lane<'_>) {
+    #[inline(always)]
+    fn items<T: Copy>(column: &[T], of: &[Entity], out: &mut [T], missing: T) {
+        map(of, out, |entity| *column.get(entity.index()).unwrap_or(&missing));
+    }
+    match (column, out) {
+        (Column::Numbers(column), Lane::Numbers(out)) => items(column, of, out, f32::NAN),
+        (Column::Ids(column), Lane::Ids(out)) => items(column, of, out, Entity::NONE),
+        (Column::Positions(column), Lane::Positions(out)) => items(column, of, out, Vec2::MISSING),
+        (Column::Bools(column), Lane::Numbers(out)) => {
+            map(of, out, |entity| column.get(entity.index()).map_or(f32::NAN, |&holds| holds.into()));
+        }
+        (_, out) => out.fill(of.iter().map(|&entity| column.get(entity))),
+    }
+}
+
+/// Repeats each agent's value for each of its contexts.
+pub(super) fn spread(level: Level, each: View<'_>, ends: &[u32], out: Lane<'_>) {
+    #[inline(always)]
+    fn items<T: Copy>(each: &[T], ends: &[u32], out: &mut [T]) {
+        let mut at = 0;
+        for (&item, &end) in each.iter().zip(ends) {
+            // Whole vectors are written where they fit. The next agent overwrites what is too much.
+            while at < end as usize {
+                match out[at..].first_chunk_mut::<8>() {
+                    Some(vector) => *vector = [item; 8],
+                    None => out[at..].fill(item),
+                }
+                at += 8;
+            }
+            at = end as usize;
+        }
+    }
+    dispatch!(level, _ => match out {
+        Lane::Numbers(out) => items(each.numbers(), ends, out),
+        Lane::Ids(out) => items(each.ids(), ends, out),
+        Lane::Positions(out) => items(each.positions(), ends, out),
+    });
+}
+
+pub(super) fn unary(level: Level, operator: Unary, x: View<'_>, out: Lane<'_>) {
+    let Lane::Numbers(out) = out else { return };
+    dispatch!(level, _ => with_constant!(operator: Unary [Negate Not Abs Floor Ceil Round Sqrt Sin Cos Count] => {
+        map(x.numbers(), out, #[inline(always)] |x| operator.apply(x));
+    }));
+}
+
+pub(super) fn binary(level: Level, operator: Binary, a: View<'_>, b: View<'_>, out: Lane<'_>) {
+    let Lane::Numbers(out) = out else { return };
+    dispatch!(level, _ => with_constant!(
+        operator: Binary [Add Subtract Multiply Divide Modulo Power Min Max Less LessOrEqual Equal And Or] => {
+            map2(a.numbers(), b.numbers(), out, #[inline(always)] |a, b| operator.apply(a, b));
+        }
+    ));
+}
+
+pub(super) fn distance(level: Level, a: View<'_>, b: View<'_>, out: Lane<'_>) {
+    let Lane::Numbers(out) = out else { return };
+    dispatch!(level, _ => map2(a.positions(), b.positions(), out, Vec2::distance));
+}
+
+pub(super) fn builtin(builtin: Builtin, a: View<'_>, b: View<'_>, out: Lane<'_>) {
+    let rows = 0..out.len();
+    with_constant!(builtin: Builtin [Exists Same Point X Y Plus Minus Scale Shrink Length Unit Dot Rotate Angle] => {
+        out.fill(rows.map(|row| builtin.apply(a.get(row), b.get(row))));
+    });
+}
+
+pub(super) fn choose(level: Level, [test, then, otherwise]: [View<'_>; 3], out: Lane<'_>) {
+    let test = test.numbers();
+    match out {
+        Lane::Numbers(out) => dispatch!(level, _ => {
+            for (((out, &test), &then), &otherwise) in out.iter_mut().zip(test).zip(then.numbers()).zip(otherwise.numbers()) {
+                *out = pick(test, then, otherwise).unwrap_or(f32::NAN);
+            }
+        }),
+        other => other.fill(
+            test.iter().enumerate().map(|(row, &test)| pick(test, then, otherwise).map(|side| side.get(row)).into()),
+        ),
+    }
+}
+
+pub(super) fn default(level: Level, a: View<'_>, b: View<'_>, out: Lane<'_>) {
+    let rows = 0..out.len();
+    match out {
+        Lane::Numbers(out) => {
+            dispatch!(level, _ => map2(a.numbers(), b.numbers(), out, |a, b| if a.is_nan() { b } else { a }))
+        }
+        other => other.fill(rows.map(|row| a.get(row).some().unwrap_or_else(|| b.get(row)))),
+    }
+}

@@ -1,0 +1,141 @@
+use smallvec::SmallVec;
+use warband_core::{Entity, Vec2};
+
+use crate::{Args, Column, Context, Contexts, Fetch, Reader, Scope};
+
+/// What a ContextFetcher is asked. A fetcher may ignore all but the arguments: the rest lets it do less work.
+pub struct Query<'a> {
+    pub(super) fetch: &'a Fetch,
+    pub(super) reader: &'a Reader<'a>,
+    pub(super) scope: &'a Scope<'a>,
+    pub(super) agent: Entity,
+    pub(super) args: Args<'a>,
+    pub(super) within: f32,
+}
+
+impl<'a> Query<'a> {
+    /// Whose contexts are wanted.
+    #[inline]
+    pub fn agent(&self) -> Entity {
+        self.agent
+    }
+
+    /// The arguments.
+    #[inline]
+    pub fn args(&self) -> Args<'a> {
+        self.args
+    }
+
+    /// The context that was there before this fetch: an order's, a goal's, or the outer one of `each`.
+    #[inline]
+    pub fn context(&self) -> &Context {
+        &self.scope.context
+    }
+
+    /// The world.
+    #[inline]
+    pub fn reader(&self) -> &'a Reader<'a> {
+        self.reader
+    }
+
+    /// Where distances are measured from: `around`, or the agent.
+    pub fn centre(&self) -> Vec2 {
+        match self.fetch.around {
+            Some(around) => self.reader.position(around, self.scope),
+            None => self.reader.position_of(self.agent),
+        }
+    }
+
+    /// The greatest distance wanted, or infinity.
+    #[inline]
+    pub fn within(&self) -> f32 {
+        self.within
+    }
+
+    /// How many of the nearest are wanted, if not all.
+    #[inline]
+    pub fn nearest(&self) -> Option<usize> {
+        self.fetch.nearest.map(|count| count as usize)
+    }
+
+    /// Whether a context passes `where`.
+    #[inline]
+    pub fn accepts(&self, context: Context) -> bool {
+        self.fetch.filter.is_none_or(|filter| {
+            let named = if self.fetch.as_item { Context { item: context.target, ..context } } else { context };
+            self.reader.holds(filter, &Scope { context: named.or(&self.scope.context), ..*self.scope })
+        })
+    }
+
+    /// Applies `within`, `where` and `nearest` to the contexts from `start` on.
+    pub(super) fn narrow(&self, start: usize, out: &mut Contexts) {
+        if self.fetch.within.is_none() && self.fetch.nearest.is_none() {
+            return self.keep(start, out, |_| 0.0);
+        }
+        let centre = self.centre();
+        match self.reader.program.position().and_then(|position| self.reader.column(position)) {
+            Some(Column::Positions(column)) => self.keep(start, out, |context| {
+                let of_target = || column.get(context.target.index()).copied().unwrap_or(Vec2::MISSING);
+                centre.distance(if context.place.is_missing() { of_target() } else { context.place })
+            }),
+            _ => self.keep(start, out, |context| centre.distance(self.reader.locate(context))),
+        }
+    }
+
+    fn keep(&self, start: usize, out: &mut Contexts, distance: impl Fn(&Context) -> f32) {
+        Contexts::with_spare(|listed| {
+            listed.extend_from(out, start..out.len());
+            out.truncate(start);
+            let passing = listed.iter().zip(0u32..).filter_map(|(context, index)| {
+                let distance = distance(&context);
+                // The bits of distances are in their order, and the index settles ties.
+                let key = u64::from(distance.to_bits()) << 32 | u64::from(index);
+                (distance <= self.within && self.accepts(context)).then_some(key)
+            });
+            let context = |key: u64| listed.get(key as u32 as usize);
+            match self.nearest() {
+                None => out.extend(passing.map(context)),
+                Some(count) => out.extend(least(passing, count).into_iter().map(context)),
+            }
+        });
+    }
+}
+
+/// One [`Query`] for each of many agents, and the list that their contexts go to.
+pub struct Queries<'a> {
+    pub(super) query: Query<'a>,
+    pub(super) agents: &'a [Entity],
+    pub(super) enough: usize,
+    pub(super) out: &'a mut Contexts,
+    pub(super) ends: &'a mut Vec<u32>,
+}
+
+impl Queries<'_> {
+    /// Calls `fetch` for each agent in turn, until there are enough contexts.
+    #[inline(always)]
+    pub fn answer(mut self, mut fetch: impl FnMut(&Query<'_>, &mut Contexts)) {
+        for &agent in self.agents {
+            self.query.agent = agent;
+            fetch(&self.query, self.out);
+            self.ends.push(self.out.len() as u32);
+            if self.out.len() >= self.enough {
+                break;
+            }
+        }
+    }
+}
+
+/// The `count` least items in order, holding no more than twice that many at a time.
+fn least<T: Ord>(items: impl Iterator<Item = T>, count: usize) -> SmallVec<[T; 64]> {
+    let mut kept = SmallVec::<[T; 64]>::new();
+    for item in items {
+        kept.push(item);
+        if kept.len() >= count.saturating_mul(2).max(kept.inline_size()) {
+            kept.select_nth_unstable(count);
+            kept.truncate(count);
+        }
+    }
+    kept.sort_unstable();
+    kept.truncate(count);
+    kept
+}

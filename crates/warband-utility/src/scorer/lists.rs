@@ -1,0 +1,126 @@
+//! Fetches the contexts of a run, and hands them on in windows of bounded size.
+
+use warband_core::Entity;
+use warband_expr::{Contexts, Fetch, Reader, Rows, Scope};
+
+use super::standings::RowSet;
+use crate::set::Run;
+
+/// How many contexts are worth scoring together.
+const ENOUGH: usize = 1024;
+/// The most rows of a window. Only a list that would overflow it is cut.
+pub(super) const WINDOW: usize = 2 * ENOUGH;
+/// The most contexts that are kept for later runs. Lists past this are fetched again.
+const SHELVED: usize = 1 << 18;
+
+/// The contexts of some agents, one list after the other.
+#[derive(Clone, Copy)]
+pub(super) struct Window<'a> {
+    /// Each agent's row in the block, in order.
+    pub(super) rows: &'a [u32],
+    pub(super) agents: &'a [Entity],
+    /// Where each agent's contexts end, counted from `first`.
+    pub(super) ends: &'a [u32],
+    pub(super) contexts: &'a Contexts,
+    pub(super) first: usize,
+}
+
+impl<'a> Window<'a> {
+    #[inline]
+    pub(super) fn len(&self) -> usize {
+        self.ends.last().map_or(0, |&end| end as usize)
+    }
+
+    #[inline]
+    pub(super) fn batch_rows(&self) -> Rows<'a> {
+        Rows::pairs(self.agents, self.ends, self.contexts, self.first)
+    }
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Lists {
+    rows: Vec<u32>,
+    agents: Vec<Entity>,
+    ends: Vec<u32>,
+    contexts: Contexts,
+    shelves: Shelves,
+}
+
+impl Lists {
+    /// Starts on a block of this many agents.
+    #[inline]
+    pub(super) fn start(&mut self, shelves: usize, rows: usize) {
+        self.shelves.contexts.clear();
+        self.shelves.spans.clear();
+        self.shelves.spans.resize(shelves * rows, None);
+        self.shelves.rows = rows;
+    }
+
+    /// Fetches for the `wanted` rows of the block's `agents`.
+    pub(super) fn for_each_window(
+        &mut self,
+        run: &Run,
+        reader: &Reader<'_>,
+        agents: &[Entity],
+        wanted: RowSet,
+        mut score: impl FnMut(Window<'_>),
+    ) {
+        let Some(fetch) = &run.fetch else { return };
+        self.rows.clear();
+        wanted.for_each(|row| self.rows.push(row as u32));
+        self.agents.clear();
+        self.agents.extend(self.rows.iter().map(|&row| agents[row as usize]));
+        let mut done = 0;
+        while done < self.rows.len() {
+            self.fetch(run, fetch, reader, done);
+            let served = done..done + self.ends.len();
+            done = served.end;
+            let (rows, agents, contexts) = (&self.rows[served.clone()], &self.agents[served], &self.contexts);
+            let last = rows.len() - 1;
+            self.ends[last] = contexts.len().min(WINDOW) as u32;
+            if !contexts.is_empty() {
+                score(Window { rows, agents, ends: &self.ends, contexts, first: 0 });
+            }
+            for first in (WINDOW..contexts.len()).step_by(WINDOW) {
+                let ends = &[(contexts.len() - first).min(WINDOW) as u32];
+                score(Window { rows: &rows[last..], agents: &agents[last..], ends, contexts, first });
+            }
+        }
+    }
+
+    /// Fetches for the agents from `first` on, until there are enough contexts.
+    fn fetch(&mut self, run: &Run, fetch: &Fetch, reader: &Reader<'_>, first: usize) {
+        self.contexts.clear();
+        self.ends.clear();
+        let Some(shelf) = run.shelf else {
+            return fetch.run_each(reader, &self.agents[first..], ENOUGH, &mut self.contexts, &mut self.ends);
+        };
+        let Shelves { spans, contexts: shelved, rows } = &mut self.shelves;
+        for (&row, &agent) in self.rows.iter().zip(&self.agents).skip(first) {
+            let (span, start) = (&mut spans[shelf * *rows + row as usize], self.contexts.len());
+            if let Some([from, to]) = *span {
+                self.contexts.extend_from(shelved, from as usize..to as usize);
+            } else {
+                fetch.run(reader, &Scope::of(agent), &mut self.contexts);
+                let (from, to) = (shelved.len(), shelved.len() + self.contexts.len() - start);
+                if run.keeps && to <= SHELVED {
+                    shelved.extend_from(&self.contexts, start..self.contexts.len());
+                    *span = Some([from as u32, to as u32]);
+                }
+            }
+            self.ends.push(self.contexts.len() as u32);
+            if self.contexts.len() >= ENOUGH {
+                break;
+            }
+        }
+    }
+}
+
+/// Lists that a later run will want again.
+#[derive(Debug, Default)]
+struct Shelves {
+    /// For each shelf and row: where its list is in `contexts`, if it has been kept.
+    spans: Vec<Option<[u32; 2]>>,
+    contexts: Contexts,
+    rows: usize,
+}

@@ -1,0 +1,43 @@
+use std::collections::BTreeMap;
+
+use hashbrown::HashMap;
+
+use crate::TemplateId;
+
+/// How often a consideration's input was missing.
+///
+/// It is for a diagnostic. What is skipped is not counted, so the count depends on how agents were batched.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Missing {
+    /// The template.
+    pub template: TemplateId,
+    /// The consideration's place in the template's definition.
+    pub consideration: u32,
+    /// How many candidates, at least, scored 0 for it.
+    pub count: u64,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Tally(HashMap<(TemplateId, u32), u64>);
+
+impl Tally {
+    /// Counts missing inputs. A gate's are no fault of the designer's, and have no place to be counted at.
+    #[cold]
+    pub(super) fn add(&mut self, template: TemplateId, consideration: Option<u32>, count: u32) {
+        if let Some(consideration) = consideration {
+            *self.0.entry((template, consideration)).or_default() += u64::from(count);
+        }
+    }
+
+    pub(super) fn has(&self, template: TemplateId, consideration: Option<u32>) -> bool {
+        consideration.is_some_and(|consideration| self.0.contains_key(&(template, consideration)))
+    }
+}
+
+pub(super) fn take_all<'a>(tallies: impl Iterator<Item = &'a mut Tally>) -> Vec<Missing> {
+    let mut sums = BTreeMap::new();
+    for (key, count) in tallies.filter(|tally| !tally.0.is_empty()).flat_map(|tally| tally.0.drain()) {
+        *sums.entry(key).or_default() += count;
+    }
+    sums.into_iter().map(|((template, consideration), count)| Missing { template, consideration, count }).collect()
+}

@@ -1,0 +1,136 @@
+//! The lanes that terms are made from, each computed when it is first needed.
+
+use fearless_simd::{Level, dispatch};
+use warband_expr::{Batch, Evaluation, Rows};
+
+use super::Job;
+use super::standings::{Aligned, TILE};
+use super::vectors::{Located, Terms};
+use crate::curve::with_constant_shape;
+use crate::set::{Input, Term};
+
+/// How many tiles are kept for later templates to share. A set of thousands then still works in the cache.
+const TILES_KEPT: usize = 768;
+
+pub(super) type Tile = Aligned<f32, TILE>;
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Held {
+    era: u64,
+    first_tile: u32,
+    missing: u32,
+}
+
+#[derive(Debug, Default)]
+struct Store {
+    tiles: Vec<Tile>,
+    used: usize,
+    /// Where each of the set's inputs is, if it was put there in this era.
+    held: Vec<Held>,
+    era: u64,
+    located: Vec<Located>,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Paper {
+    batch: Batch,
+    store: Store,
+}
+
+impl Paper {
+    #[inline]
+    pub(super) fn sheet<'a>(&'a mut self, job: &Job<'a>, rows: Rows<'a>) -> Sheet<'a> {
+        let (inputs, store) = (&job.set.inputs, &mut self.store);
+        if store.held.len() < inputs.len() {
+            store.held.resize(inputs.len(), Held::default());
+        }
+        (store.era, store.used) = (store.era + 1, 0);
+        let values = self.batch.over(job.reader, rows);
+        Sheet { values, inputs, store, tiles: rows.len().div_ceil(TILE), level: Level::new() }
+    }
+}
+
+/// A set's inputs over some rows. A missing input stays NaN, which no comparison lets win.
+pub(super) struct Sheet<'a> {
+    values: Evaluation<'a>,
+    inputs: &'a [Input],
+    store: &'a mut Store,
+    /// How many tiles a lane has.
+    tiles: usize,
+    level: Level,
+}
+
+impl Sheet<'_> {
+    /// Computes what `terms` need, and tells `on_missing` of each that is missing in some rows, and in how many.
+    #[inline]
+    pub(super) fn terms(&mut self, terms: &[Term], mut on_missing: impl FnMut(Option<u32>, u32)) -> Terms<'_> {
+        if self.store.used > TILES_KEPT {
+            (self.store.era, self.store.used) = (self.store.era + 1, 0);
+        }
+        self.store.located.clear();
+        for term in terms {
+            let held = self.store.held[term.input as usize];
+            let held = if held.era == self.store.era { held } else { self.compute(term.input as usize) };
+            if held.missing > 0 {
+                on_missing(term.consideration, held.missing);
+            }
+            self.store.located.push(Located { first_tile: held.first_tile, form: term.form });
+        }
+        Terms { level: self.level, located: &self.store.located, store: &self.store.tiles, tiles: self.tiles }
+    }
+
+    fn compute(&mut self, input: usize) -> Held {
+        let store = &mut *self.store;
+        let first = store.used;
+        store.used += self.tiles;
+        if store.tiles.len() < store.used {
+            store.tiles.resize_with(store.used, Tile::default);
+        }
+        let out = &mut store.tiles[first..store.used];
+        let missing = match self.inputs[input] {
+            Input::Scaled(expr, marks) => {
+                let raw = self.values.numbers(expr);
+                dispatch!(self.level, _ => fill_unrolled(raw, out, #[inline(always)] |x| marks.scaled(x)))
+            }
+            Input::Finished(expr, ref response) => {
+                let raw = self.values.numbers(expr);
+                dispatch!(self.level, _ => with_constant_shape!(shape = &response.shape => {
+                    fill(raw, out, #[inline(always)] |x| if x.is_nan() { x } else { response.through(shape, x) })
+                }))
+            }
+        };
+        store.held[input] = Held { era: store.era, first_tile: first as u32, missing };
+        store.held[input]
+    }
+}
+
+/// Writes what `turn` makes of each raw value, and counts those that are missing.
+#[inline(always)]
+fn fill(raw: &[f32], out: &mut [Tile], turn: impl Fn(f32) -> f32) -> u32 {
+    let mut missing = 0;
+    for (raw, tile) in raw.chunks(TILE).zip(out) {
+        for (&raw, out) in raw.iter().zip(&mut tile.0) {
+            *out = turn(raw);
+            missing += u32::from(raw.is_nan());
+        }
+    }
+    missing
+}
+
+/// The same as [`fill`], for a `turn` so short that the loop around it would take longer.
+#[inline(always)]
+fn fill_unrolled(raw: &[f32], out: &mut [Tile], turn: impl Fn(f32) -> f32) -> u32 {
+    let (whole, rest) = raw.as_chunks::<TILE>();
+    let (whole_out, rest_out) = out.split_at_mut(whole.len());
+    let mut missing = [0; 8];
+    for (raw, tile) in whole.iter().zip(whole_out) {
+        for (raw, out) in raw.as_chunks::<8>().0.iter().zip(tile.0.as_chunks_mut::<8>().0) {
+            let raw = *raw;
+            for lane in 0..8 {
+                out[lane] = turn(raw[lane]);
+                missing[lane] += u32::from(raw[lane].is_nan());
+            }
+        }
+    }
+    missing.iter().sum::<u32>() + fill(rest, rest_out, turn)
+}

@@ -1,0 +1,100 @@
+use warband_expr::Context;
+
+use crate::set::Rank;
+
+/// How many rows a vector kernel holds in registers at a time.
+pub(super) const TILE: usize = 64;
+/// How many agents are scored together. The lanes of a typical set then fit in the first-level cache.
+pub(super) const BLOCK: usize = 512;
+
+/// Numbers that start on a cache line, so that no vector of them straddles two.
+#[derive(Clone, Debug)]
+#[repr(align(64))]
+pub(super) struct Aligned<T, const N: usize>(pub(super) [T; N]);
+
+impl<T: Copy + Default, const N: usize> Default for Aligned<T, N> {
+    fn default() -> Self {
+        Self([T::default(); N])
+    }
+}
+
+/// The leading candidate of each agent of a block.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Standings {
+    /// The score to beat.
+    pub(super) bar: Aligned<f32, BLOCK>,
+    /// Who set it. An earlier rank need only equal it.
+    pub(super) holder: Aligned<Rank, BLOCK>,
+    /// The holder's context. It is stale if the holder has none.
+    pub(super) contexts: Vec<Context>,
+    pub(super) rows: usize,
+}
+
+impl Standings {
+    /// The holder of a bar of 0, which nothing may equal.
+    pub(super) const NOBODY: Rank = -1;
+
+    pub(super) fn start(&mut self, rows: usize) {
+        self.rows = rows;
+        let padded = self.tiles() * TILE;
+        self.bar.0[..rows].fill(0.0);
+        // Nothing can win in the rows that only fill up the last tile.
+        self.bar.0[rows..padded].fill(f32::INFINITY);
+        self.holder.0[..padded].fill(Self::NOBODY);
+        if self.contexts.len() < rows {
+            self.contexts.resize(rows, Context::EMPTY);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn tiles(&self) -> usize {
+        self.rows.div_ceil(TILE)
+    }
+
+    /// Whether `score` would take the lead. NaN would not.
+    #[inline(always)]
+    pub(super) fn yields_to(&self, row: usize, score: f32, rank: Rank) -> bool {
+        let (bar, holder) = (self.bar.0[row % BLOCK], self.holder.0[row % BLOCK]);
+        (score > bar) | ((score == bar) & (rank < holder))
+    }
+
+    #[inline(always)]
+    pub(super) fn set(&mut self, row: usize, score: f32, rank: Rank) {
+        (self.bar.0[row % BLOCK], self.holder.0[row % BLOCK]) = (score, rank);
+    }
+}
+
+/// Some of the rows of a block: a bit for each, a word for each tile.
+#[derive(Clone, Copy, Default)]
+pub(super) struct RowSet(pub(super) [u64; BLOCK / TILE]);
+
+impl RowSet {
+    /// The first `count` rows, which are fewer than a tile.
+    #[inline]
+    pub(super) fn first(count: usize) -> Self {
+        let mut rows = Self::default();
+        rows.0[0] = (1 << count) - 1;
+        rows
+    }
+
+    #[inline]
+    pub(super) fn add_all(&mut self, other: Self) {
+        self.0.iter_mut().zip(other.0).for_each(|(word, other)| *word |= other);
+    }
+
+    #[inline]
+    pub(super) fn remove(&mut self, row: usize) {
+        self.0[row / TILE] &= !(1 << (row % TILE));
+    }
+
+    /// Visits the rows in order.
+    #[inline(always)]
+    pub(super) fn for_each(self, mut visit: impl FnMut(usize)) {
+        for (tile, mut word) in self.0.into_iter().enumerate() {
+            while word != 0 {
+                visit(tile * TILE + word.trailing_zeros() as usize);
+                word &= word - 1;
+            }
+        }
+    }
+}
