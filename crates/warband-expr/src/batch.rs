@@ -156,6 +156,9 @@ impl<'a> Evaluation<'a> {
             return self.write(expr, grain, [], |[], out| kernels::copy(numbers, out));
         }
         self.apply(expr, grain, [of], |[of], out| match reader.column(address) {
+            _ if reader.has_stand_ins(address, of.ids()) => {
+                out.fill(of.ids().iter().map(|&of| reader.attribute(address, of)))
+            }
             Some(column) => kernels::gather(column, of.ids(), out),
             None => reader.source(address).attributes(address.index, of.ids(), reader, out),
         })

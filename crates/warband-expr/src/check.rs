@@ -47,6 +47,10 @@ impl<'p, 'n> Checker<'p, 'n> {
 
     fn typed(&mut self, syntax: &Syntax<'_>, wanted: Type) -> Checked {
         let expr = self.any(syntax)?;
+        self.convert_at(expr, wanted, syntax)
+    }
+
+    fn convert_at(&mut self, expr: Expr, wanted: Type, syntax: &Syntax<'_>) -> Checked {
         self.convert(expr, wanted).map_err(|problem| problem.within(syntax.at.clone()))
     }
 
@@ -71,7 +75,7 @@ impl<'p, 'n> Checker<'p, 'n> {
         let (mut first, second) = (self.operand(a, b)?, self.operand(b, a)?);
         first = self.convert(first, self.program.type_of(second)).unwrap_or(first);
         let ty = self.program.type_of(first);
-        Ok((first, self.convert(second, ty).map_err(|problem| problem.within(b.at.clone()))?, ty))
+        Ok((first, self.convert_at(second, ty, b)?, ty))
     }
 
     /// Checks one of two operands. A quoted name must be one that the other can give.
@@ -146,7 +150,7 @@ impl<'p, 'n> Checker<'p, 'n> {
     }
 
     fn arithmetic(&mut self, operator: &str, a: &Syntax<'_>, b: &Syntax<'_>) -> Checked {
-        let (mut a, mut b) = (self.any(a)?, self.any(b)?);
+        let (mut a, mut b) = ((self.any(a)?, a), (self.any(b)?, b));
         let (on_numbers, on_positions) = match operator {
             "+" => (Binary::Add, Some((Builtin::Plus, Type::Position))),
             "-" => (Binary::Subtract, Some((Builtin::Minus, Type::Position))),
@@ -155,14 +159,18 @@ impl<'p, 'n> Checker<'p, 'n> {
             "%" => (Binary::Modulo, None),
             _ => (Binary::Power, None),
         };
-        if operator == "*" && self.program.type_of(b) == Type::Position {
+        if operator == "*" && self.program.type_of(b.0) == Type::Position {
             (a, b) = (b, a);
         }
-        if let (Type::Position, Some((builtin, second))) = (self.program.type_of(a), on_positions) {
-            let node = Node::Builtin(builtin, a, self.convert(b, second)?);
+        if let (Type::Position, Some((builtin, second))) = (self.program.type_of(a.0), on_positions) {
+            let node = Node::Builtin(builtin, a.0, self.convert_at(b.0, second, b.1)?);
             return Ok(self.program.add(node, Type::Position));
         }
-        let node = Node::Binary(on_numbers, self.convert(a, Type::Number)?, self.convert(b, Type::Number)?);
+        let node = Node::Binary(
+            on_numbers,
+            self.convert_at(a.0, Type::Number, a.1)?,
+            self.convert_at(b.0, Type::Number, b.1)?,
+        );
         Ok(self.program.add(node, Type::Number))
     }
 

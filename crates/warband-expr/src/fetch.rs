@@ -24,6 +24,8 @@ pub struct Fetch {
     filter: Option<Expr>,
     nearest: Option<u32>,
     as_item: bool,
+    /// Whether it is an aggregate's list, which may depend on nothing but what the expression shows.
+    in_expression: bool,
     binding: Binding,
     each: Option<Box<Fetch>>,
 }
@@ -60,6 +62,7 @@ impl Fetch {
             filter: compile("where", &def.filter, Type::Bool, fetched),
             nearest: def.nearest,
             as_item: def.alias.as_deref() == Some(Key::Item.name()),
+            in_expression: false,
             binding: Binding::compile(
                 &def.keys,
                 Names { context: names.context || def.fetch.is_some(), ..names },
@@ -74,7 +77,7 @@ impl Fetch {
     }
 
     pub(crate) fn plain(fetcher: Address, whose: Option<Expr>, args: Arguments) -> Self {
-        Self { fetcher: Some(fetcher), whose, args, ..Self::default() }
+        Self { fetcher: Some(fetcher), whose, args, in_expression: true, ..Self::default() }
     }
 
     /// The fetcher that this asks.
@@ -140,7 +143,7 @@ impl Fetch {
 
     /// What the list depends on, if it is a plain one.
     pub(crate) fn reads(&self, program: &Program) -> Reads {
-        Reads::AGENT | self.args.reads(program) | self.whose.map_or(Reads::NOTHING, |whose| program.reads(whose))
+        self.args.reads(program) | self.whose.map_or(Reads::AGENT, |whose| program.reads(whose))
     }
 
     fn bind(&self, mut context: Context, reader: &Reader<'_>, scope: &Scope<'_>) -> Option<Context> {

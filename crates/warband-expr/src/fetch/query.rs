@@ -27,9 +27,10 @@ impl<'a> Query<'a> {
     }
 
     /// The context that was there before this fetch: an order's, a goal's, or the outer one of `each`.
+    /// An aggregate's list has none.
     #[inline]
     pub fn context(&self) -> &Context {
-        &self.scope.context
+        if self.fetch.in_expression { &Context::EMPTY } else { &self.scope.context }
     }
 
     /// The world.
@@ -73,7 +74,9 @@ impl<'a> Query<'a> {
             return self.keep(start, out, |_| 0.0);
         }
         let centre = self.centre();
-        match self.reader.program.position().and_then(|position| self.reader.column(position)) {
+        let position =
+            self.reader.program.position().filter(|&at| !self.reader.has_stand_ins(at, &out.targets()[start..]));
+        match position.and_then(|position| self.reader.column(position)) {
             Some(Column::Positions(column)) => self.keep(start, out, |context| {
                 let of_target = || column.get(context.target.index()).copied().unwrap_or(Vec2::MISSING);
                 centre.distance(if context.place.is_missing() { of_target() } else { context.place })

@@ -1,7 +1,7 @@
 //! Scores the contexts of a window for each step of a run.
 
 use warband_core::Entity;
-use warband_expr::Contexts;
+use warband_expr::{Address, Contexts};
 
 use super::judge::{Candidate, Judge};
 use super::lists::{WINDOW, Window};
@@ -35,9 +35,10 @@ impl Pairs {
         window: Window<'_>,
     ) {
         let mut sheet = self.paper.sheet(judge.job, window.batch_rows());
-        table.inspect(|table| {
-            table.locate(&window.contexts.targets()[window.first..][..window.len()], &mut self.places)
-        });
+        let targets = &window.contexts.targets()[window.first..][..window.len()];
+        // A table has no rows for the entities that the engine makes.
+        let table = table.filter(|_| !judge.job.reader.has_stand_ins(Address::default(), targets));
+        table.inspect(|table| table.locate(targets, &mut self.places));
         self.contenders.resize(BLOCK, Contender::default());
         self.lanes.pair_terms.forget();
         for (index, (step, products)) in run.steps.iter().zip(products).enumerate() {

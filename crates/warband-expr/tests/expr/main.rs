@@ -1,0 +1,8 @@
+//! What warband-expr promises, tested through its public API.
+
+mod errors;
+mod fetching;
+mod fuzz;
+mod meaning;
+mod reference;
+mod village;

@@ -1,0 +1,111 @@
+//! The batch scorer against plain exhaustive scoring.
+
+use std::ops::Range;
+
+use serde_json::{Value as Json, json};
+use warband_core::{Entity, Random, Type};
+use warband_expr::{Context, Key};
+use warband_utility::{ActionSet, Bar, Choice, Extra, Round, Scorer, TemplateId};
+
+use crate::arena::{Arena, Game, agents};
+use crate::random_specs::Dice;
+
+#[test]
+fn the_batch_scorer_equals_plain_scoring_to_the_bit() {
+    compare(0..250);
+}
+
+#[test]
+#[ignore = "slow suite"]
+fn the_batch_scorer_equals_plain_scoring_over_thousands_of_specs() {
+    compare(250..10_000);
+}
+
+#[test]
+fn five_thousand_templates_score_as_they_do_plainly() {
+    let mut dice = Dice(Random::new(1));
+    let mut template = |index| {
+        let mut def = dice.template(index % 8 > 0, &[2.0, 4.0, 4.0 + index as f32 / 5000.0]);
+        def["considerations"].as_array_mut().unwrap().push(json!({"input": format!("(self.a * {index}) % 1")}));
+        def
+    };
+    let arena = Arena::new(Game::random(40, Random::new(2)), (0..5000).map(&mut template).collect());
+    assert!(check(&arena, &arena.set(0.0), Round::of(&agents(40)), &mut Scorer::default(), 0) > 20);
+}
+
+#[test]
+fn the_best_of_a_million_contexts_is_found_wherever_it_is() {
+    let mut game = Game::with(&[]);
+    game.numbers[0] = vec![0.5; 1_000_000];
+    game.numbers[0][777_777] = 0.75;
+    game.numbers[0][999_999] = 0.75;
+    let arena = Arena::new(game, json!([{"contexts": "million", "considerations": ["target.a"]}]));
+    assert_eq!(arena.decide(0.0, Round::of(&agents(1)))[0].unwrap().context.target, Entity(777_777));
+    check(&arena, &arena.set(0.5), Round::of(&agents(1)), &mut Scorer::default(), 0);
+}
+
+/// One scorer serves all the cases, so that anything stale in its buffers shows.
+fn compare(seeds: Range<u64>) {
+    let (mut scorer, mut chosen, mut asked) = (Scorer::default(), 0, 0);
+    for seed in seeds {
+        let mut dice = Dice(Random::new(seed));
+        let count = dice.pick(&[0, 1, 2, 3, 7, 9, 63, 64, 65, 130, 130, 200, 513, 1100]);
+        let arena = random_arena(count + dice.pick(&[1, 50, 900]), &mut dice);
+        let agents: Vec<_> = match dice.below(3) {
+            0 => (0..count).map(|_| Entity(dice.below(arena.game.flags.len() + 2) as u64)).collect(),
+            first => (0..count).map(|row| Entity((first + row) as u64)).collect(),
+        };
+        let ids: Vec<_> = (0..arena.templates.len() as u32).rev().filter(|_| !dice.one_in(6)).map(TemplateId).collect();
+        let set = ActionSet::new(&arena.templates, &arena.program, &ids, dice.pick(&[0.0, 0.0, 0.0, 0.0, 0.2, 1.0]));
+        let (bars, extras) = bars_and_extras(&arena, &set, &agents, &mut dice);
+        chosen += check(&arena, &set, Round { agents: &agents, bars: &bars, extras: &extras }, &mut scorer, seed);
+        asked += count;
+    }
+    assert!((asked / 2..asked).contains(&chosen), "{chosen} of {asked} chose, so the cases show little");
+}
+
+fn random_arena(entities: usize, dice: &mut Dice) -> Arena {
+    let (plain, priorities) = (dice.one_in(2), dice.pick(&[&[1.0][..], &[1.0, 2.0], &[0.0, 1.0, 1.5, 2.0, 4.0]]));
+    let defs: Json = (0..dice.pick(&[1, 2, 4, 8, 24])).map(|_| dice.template(plain, priorities)).collect();
+    let mut arena = Arena::new(Game::random(entities, dice.0), defs);
+    arena.has_groups = dice.one_in(4);
+    let gate = arena.program.parse(dice.pick(&["self.flag", "target.flag", "sees(target)"]), Type::Bool).unwrap();
+    if dice.one_in(4) {
+        arena.templates.add_gate(TemplateId(0), "gate", gate, &arena.program);
+    }
+    arena
+}
+
+/// The bars are on what would otherwise be chosen, so that they matter.
+fn bars_and_extras(arena: &Arena, set: &ActionSet, agents: &[Entity], dice: &mut Dice) -> (Vec<Bar>, Vec<Extra>) {
+    let (mut bars, mut extras) = (Vec::new(), Vec::new());
+    let [with_bars, with_extras] = [3, 3].map(|odds| dice.one_in(odds));
+    for row in 0..agents.len() as u32 {
+        while with_extras && dice.one_in(2) {
+            let template = TemplateId(dice.below(arena.templates.len()) as u32);
+            let context = Context::from(Entity(dice.below(9) as u64)).with(Key::Amount, dice.pick(&[f32::NAN, 0.5]));
+            extras.push(Extra { row, template, priority: dice.pick(&[0.0, 0.5, 1.0, 1.0, 1.75, 2.0, 6.0]), context });
+        }
+        while with_bars && dice.one_in(2) {
+            let round = Round { agents, bars: &bars, extras: &extras };
+            let choice = arena.read(|reader| set.decide_plainly(&arena.templates, reader, round, row as usize));
+            let Some(Choice { template, context, .. }) = choice else { break };
+            bars.push(Bar { row, template, context: dice.one_in(2).then_some(context) });
+        }
+    }
+    (bars, extras)
+}
+
+/// Gives how many agents chose something.
+fn check(arena: &Arena, set: &ActionSet, round: Round<'_>, scorer: &mut Scorer, seed: u64) -> usize {
+    arena.read(|reader| {
+        let serial: Vec<_> = scorer.decide(set, &arena.templates, reader, round).iter().collect();
+        let parallel = scorer.decide_in_parallel(set, &arena.templates, reader, round);
+        assert_eq!(serial.len(), round.agents.len());
+        for (row, &choice) in serial.iter().enumerate() {
+            assert_eq!(choice, set.decide_plainly(&arena.templates, reader, round, row), "seed {seed}, row {row}");
+            assert_eq!(choice, parallel.get(row), "in parallel: seed {seed}, row {row}");
+        }
+        serial.iter().flatten().count()
+    })
+}

@@ -1,0 +1,10 @@
+//! What warband-utility promises, tested through its public API.
+
+mod allocation;
+mod arena;
+mod batch;
+mod curves;
+mod definitions;
+mod random_specs;
+mod rules;
+mod thrift;
