@@ -3,3 +3,4 @@
 pub mod compare;
 pub mod planning;
 pub mod routes;
+pub mod scoring;
