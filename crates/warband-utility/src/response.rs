@@ -10,7 +10,7 @@ pub(crate) struct Marks {
     pub(crate) lo: f32,
     pub(crate) hi: f32,
     /// One over the range, rounded so that `hi` reaches 1.
-    scale: f32,
+    pub(crate) scale: f32,
 }
 
 impl Marks {
@@ -62,12 +62,28 @@ impl Response {
     /// The factor, in 0..=1. A missing input gives 0.
     #[inline]
     pub(crate) fn factor(&self, input: f32) -> f32 {
-        if input.is_nan() { 0.0 } else { self.through(&self.shape, input) }
+        if input.is_nan() { 0.0 } else { self.stretch().around(&self.shape, input) }
     }
 
-    /// The factor for an input that is not missing. `shape` is the response's own.
     #[inline(always)]
-    pub(crate) fn through(&self, shape: &Shape, input: f32) -> f32 {
+    pub(crate) fn stretch(&self) -> Stretch {
+        Stretch { marks: self.marks, base: self.base, rise: self.rise, makeup: self.makeup }
+    }
+}
+
+/// A copy of a response's numbers, which a loop can keep in registers.
+#[derive(Clone, Copy)]
+pub(crate) struct Stretch {
+    marks: Marks,
+    base: f32,
+    rise: f32,
+    makeup: f32,
+}
+
+impl Stretch {
+    /// The factor for an input that is not missing.
+    #[inline(always)]
+    pub(crate) fn around(self, shape: &Shape, input: f32) -> f32 {
         let x = match shape {
             Shape::Line | Shape::Square => self.marks.scaled(input),
             _ => self.marks.divided(input),

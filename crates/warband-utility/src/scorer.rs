@@ -3,8 +3,10 @@
 //! Agents are taken a block at a time. Cheap factors are computed by column, with vectors; that bounds each candidate's
 //! score from above. Fetchers and dear factors are then run only for what can still win.
 
+mod best;
 mod block;
 mod choices;
+mod contenders;
 mod judge;
 mod lists;
 mod missing;

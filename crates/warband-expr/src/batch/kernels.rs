@@ -38,10 +38,9 @@ pub(super) fn run_start(level: Level, entities: &[Entity]) -> Option<usize> {
     if entities.last()?.index().wrapping_sub(first) != entities.len() - 1 {
         return None;
     }
-    let (mut strays, mut all) = (0, 0);
-    dispatch!(level, _ => for (entity, expected) in entities.iter().zip(first as u64..) {
-        strays |= entity.0 ^ expected;
-        all |= entity.0;
+    let (strays, all) = dispatch!(level, _ => {
+        let each = entities.iter().zip(first as u64..);
+        each.fold((0, 0), |(strays, all), (entity, expected)| (strays | (entity.0 ^ expected), all | entity.0))
     });
     (strays as u32 == 0 && Entity(all).is_games()).then_some(first)
 }
@@ -53,11 +52,22 @@ pub(super) fn copy(numbers: &[f32], out: Lane<'_>) {
     }
 }
 
-pub(super) fn gather(column: Column<'_>, of: &[Entity], out: Lane<'_>) {
-    #[inline(always)]
-    fn items<T: Copy>(column: &[T], of: &[Entity], out: &mut [T], missing: T) {
-        map(of, out, |entity| *column.get(entity.index()).unwrap_or(&missing));
+/// Copies each entity's item of a column.
+#[inline(always)]
+fn items<T: Copy>(column: &[T], of: &[Entity], out: &mut [T], missing: T) {
+    let item = |entity: Entity| *column.get(entity.index()).unwrap_or(&missing);
+    let ((eights, rest), (out_eights, out_rest)) = (of.as_chunks::<8>(), out.as_chunks_mut::<8>());
+    for (of, out) in eights.iter().zip(out_eights) {
+        // An id that is its own index, as most are, takes one comparison.
+        let plain = |entity: &Entity| column.get(usize::try_from(entity.0).ok()?);
+        if of.iter().zip(&mut *out).try_for_each(|(entity, out)| plain(entity).map(|&item| *out = item)).is_none() {
+            map(of, out, item);
+        }
     }
+    map(rest, out_rest, item);
+}
+
+pub(super) fn gather(column: Column<'_>, of: &[Entity], out: Lane<'_>) {
     match (column, out) {
         (Column::Numbers(column), Lane::Numbers(out)) => items(column, of, out, f32::NAN),
         (Column::Ids(column), Lane::Ids(out)) => items(column, of, out, Entity::NONE),

@@ -6,9 +6,9 @@ use super::Job;
 use super::judge::{Candidate, Judge, Notes};
 use super::lists::Lists;
 use super::missing::Tally;
-use super::pairs::{Pairs, Products};
+use super::pairs::Pairs;
 use super::sheet::{Paper, Sheet};
-use super::standings::{RowSet, Standings};
+use super::standings::{Products, RowSet, Standings};
 use super::tables::{Table, Tables};
 use super::vectors::{hopefuls, is_out_of_reach};
 use crate::Group;
@@ -95,7 +95,7 @@ impl Block<'_> {
     fn offer_run(
         &mut self,
         run: &Run,
-        table: Option<&Table>,
+        tables: &[Table],
         products: &mut [Products; RUN_LENGTH],
         lists: &mut Lists,
         pairs: &mut Pairs,
@@ -106,7 +106,7 @@ impl Block<'_> {
         }
         let (job, agents) = (self.judge.job, self.judge.agents);
         lists.for_each_window(run, job.reader, agents, rows, |window| {
-            pairs.offer(&mut self.judge, run, table, products, window)
+            pairs.offer(&mut self.judge, run, tables, products, window)
         });
     }
 
@@ -142,7 +142,7 @@ impl Block<'_> {
         self.sheet
             .terms(&step.agent, |which, count| missing.add(step.template, which, count))
             .multiply(&mut products.0);
-        (hopefuls(step.priority, products, step.rank, self.judge.standings), step.early())
+        (hopefuls(step, products, 0..self.judge.agents.len(), self.judge.standings), step.early())
     }
 }
 

@@ -1,9 +1,11 @@
 //! Fetches the contexts of a run, and hands them on in windows of bounded size.
 
+use std::ops::Range;
+
 use warband_core::Entity;
 use warband_expr::{Contexts, Fetch, Reader, Rows, Scope};
 
-use super::standings::RowSet;
+use super::standings::{Aligned, BLOCK, RowSet};
 use crate::set::Run;
 
 /// How many contexts are worth scoring together.
@@ -32,15 +34,26 @@ impl<'a> Window<'a> {
     }
 
     #[inline]
+    pub(super) fn targets(&self) -> &'a [Entity] {
+        &self.contexts.targets()[self.first..][..self.len()]
+    }
+
+    #[inline]
     pub(super) fn batch_rows(&self) -> Rows<'a> {
         Rows::pairs(self.agents, self.ends, self.contexts, self.first)
     }
 }
 
+/// The agents to fetch for, and their rows in the block.
+#[derive(Debug, Default)]
+struct Wanted {
+    rows: Aligned<u32, BLOCK>,
+    agents: Aligned<Entity, BLOCK>,
+}
+
 #[derive(Debug, Default)]
 pub(super) struct Lists {
-    rows: Vec<u32>,
-    agents: Vec<Entity>,
+    wanted: Box<Wanted>,
     ends: Vec<u32>,
     contexts: Contexts,
     shelves: Shelves,
@@ -66,16 +79,18 @@ impl Lists {
         mut score: impl FnMut(Window<'_>),
     ) {
         let Some(fetch) = &run.fetch else { return };
-        self.rows.clear();
-        wanted.for_each(|row| self.rows.push(row as u32));
-        self.agents.clear();
-        self.agents.extend(self.rows.iter().map(|&row| agents[row as usize]));
+        let (mut count, Wanted { rows, agents: ids }) = (0, &mut *self.wanted);
+        wanted.for_each(|row| {
+            (rows.0[count % BLOCK], ids.0[count % BLOCK]) = (row as u32, agents[row]);
+            count += 1;
+        });
         let mut done = 0;
-        while done < self.rows.len() {
-            self.fetch(run, fetch, reader, done);
+        while done < count {
+            self.fetch(run, fetch, reader, done..count);
             let served = done..done + self.ends.len();
             done = served.end;
-            let (rows, agents, contexts) = (&self.rows[served.clone()], &self.agents[served], &self.contexts);
+            let (rows, agents, contexts) =
+                (&self.wanted.rows.0[served.clone()], &self.wanted.agents.0[served], &self.contexts);
             let last = rows.len() - 1;
             self.ends[last] = contexts.len().min(WINDOW) as u32;
             if !contexts.is_empty() {
@@ -88,15 +103,16 @@ impl Lists {
         }
     }
 
-    /// Fetches for the agents from `first` on, until there are enough contexts.
-    fn fetch(&mut self, run: &Run, fetch: &Fetch, reader: &Reader<'_>, first: usize) {
+    /// Fetches for these of the wanted agents, until there are enough contexts.
+    fn fetch(&mut self, run: &Run, fetch: &Fetch, reader: &Reader<'_>, which: Range<usize>) {
+        let agents = &self.wanted.agents.0[which.clone()];
         self.contexts.clear();
         self.ends.clear();
         let Some(shelf) = run.shelf else {
-            return fetch.run_each(reader, &self.agents[first..], ENOUGH, &mut self.contexts, &mut self.ends);
+            return fetch.run_each(reader, agents, ENOUGH, &mut self.contexts, &mut self.ends);
         };
         let Shelves { spans, contexts: shelved, rows } = &mut self.shelves;
-        for (&row, &agent) in self.rows.iter().zip(&self.agents).skip(first) {
+        for (&row, &agent) in self.wanted.rows.0[which].iter().zip(agents) {
             let (span, start) = (&mut spans[shelf * *rows + row as usize], self.contexts.len());
             if let Some([from, to]) = *span {
                 self.contexts.extend_from(shelved, from as usize..to as usize);

@@ -1,28 +1,31 @@
 //! Scores the contexts of a window for each step of a run.
 
-use warband_core::Entity;
-use warband_expr::{Address, Contexts};
+use warband_expr::Address;
 
+use super::best::{Abreast, Along, Best, Contender};
+use super::contenders::{Contenders, Narrow};
 use super::judge::{Candidate, Judge};
 use super::lists::{WINDOW, Window};
 use super::sheet::{Paper, Sheet};
-use super::standings::{Aligned, BLOCK, TILE};
-use super::tables::Table;
-use super::vectors::{Contender, Field, TargetProducts};
-use crate::set::{Run, Step, Term};
+use super::standings::{Aligned, Products, RowSet, Standings, TILE, for_each_bit};
+use super::tables::{ABREAST, Table};
+use crate::set::{RUN_LENGTH, Run, Step};
 use crate::template::Product;
-
-/// The product of the agent's factors for each row of a block.
-pub(super) type Products = Aligned<f32, BLOCK>;
 
 #[derive(Debug, Default)]
 pub(super) struct Pairs {
     paper: Paper,
-    contenders: Vec<Contender>,
-    /// Each row's place in a table.
-    places: Vec<u32>,
-    lanes: Box<Lanes>,
+    buffers: Box<Buffers>,
+}
+
+#[derive(Debug, Default)]
+struct Buffers {
+    contenders: Contenders,
+    lanes: Lanes,
     narrow: Narrow,
+    narrow_paper: Paper,
+    /// For each row of the window, its target's row in a table.
+    table_rows: Aligned<u32, WINDOW>,
 }
 
 impl Pairs {
@@ -30,137 +33,205 @@ impl Pairs {
         &mut self,
         judge: &mut Judge<'_>,
         run: &Run,
-        table: Option<&Table>,
-        products: &[Products],
+        tables: &[Table],
+        products: &[Products; RUN_LENGTH],
         window: Window<'_>,
     ) {
-        let mut sheet = self.paper.sheet(judge.job, window.batch_rows());
-        let targets = &window.contexts.targets()[window.first..][..window.len()];
+        self.buffers.contenders.start(window);
+        let sheet = self.paper.sheet(judge.job, window.batch_rows());
         // A table has no rows for the entities that the engine makes.
-        let table = table.filter(|_| !judge.job.reader.has_stand_ins(Address::default(), targets));
-        table.inspect(|table| table.locate(targets, &mut self.places));
-        self.contenders.resize(BLOCK, Contender::default());
-        self.lanes.pair_terms.forget();
-        for (index, (step, products)) in run.steps.iter().zip(products).enumerate() {
-            let (count, contexts) = find_contenders(judge, step, products, window, &mut self.contenders);
-            let contenders = &mut self.contenders[..count];
-            let column =
-                table.and_then(|table| table.column(index)).map(|column| TargetProducts::Table(column, &self.places));
-            match contexts {
-                0 => {}
-                // With few left, it is faster to copy them out than to share lanes with the other steps.
-                _ if column.is_none() && contexts < window.len() * 2 / 3 => {
-                    let (window, paper) = self.narrow.copy(judge.agents, window, contenders);
-                    let mut sheet = paper.sheet(judge.job, window.batch_rows());
-                    self.lanes.pair_terms.forget();
-                    self.lanes.offer(judge, &mut sheet, Heat { step, window, contenders, column });
-                    self.lanes.pair_terms.forget();
+        let has_rows = !tables.is_empty() && !judge.job.reader.has_stand_ins(Address::default(), window.targets());
+        let mut heat = Heat { judge, sheet, window, buffers: &mut self.buffers };
+        for (index, (steps, products)) in run.steps.chunks(ABREAST).zip(products.as_chunks().0).enumerate() {
+            let table = tables.get(index).filter(|table| has_rows && table.serves.contains(&true));
+            table.inspect(|table| heat.offer_tabled(table, steps, products));
+            for (lane, (step, products)) in steps.iter().zip(products).enumerate() {
+                if table.is_none_or(|table| !table.serves[lane]) {
+                    heat.offer_step(step, products);
                 }
-                _ => self.lanes.offer(judge, &mut sheet, Heat { step, window, contenders, column }),
             }
         }
     }
 }
 
-/// Writes the agents that have contexts and can still win to `out`. Gives their number, and that of their contexts.
-fn find_contenders(
-    judge: &Judge<'_>,
-    step: &Step,
-    products: &Products,
-    window: Window<'_>,
-    out: &mut [Contender],
-) -> (usize, usize) {
-    let (mut count, mut contexts, mut start) = (0, 0, 0);
-    let (priority, bars, out) = (step.priority, &judge.standings.bar.0, &mut out[..BLOCK]);
-    for (&row, &end) in window.rows.iter().zip(window.ends) {
-        let product = products.0[row as usize % BLOCK];
-        // On the bits, 1 is the least score above 0.
-        let least = f32::from_bits(bars[row as usize % BLOCK].to_bits().max(1));
-        let contends = (priority * product >= least) & (start < end);
-        out[count % BLOCK] = Contender { row, start, end, product };
-        count += usize::from(contends);
-        contexts += (end - start) * u32::from(contends);
-        start = end;
+/// The scoring of one window.
+struct Heat<'a, 'j> {
+    judge: &'a mut Judge<'j>,
+    sheet: Sheet<'a>,
+    window: Window<'a>,
+    buffers: &'a mut Buffers,
+}
+
+impl Heat<'_, '_> {
+    fn offer_step(&mut self, step: &Step, products: &Products) {
+        let Buffers { contenders, lanes, narrow, narrow_paper, .. } = &mut *self.buffers;
+        let (contenders, contexts) = contenders.list(contenders.rows(step, products, self.judge.standings));
+        if contexts * 3 >= self.window.len() * 2 {
+            lanes.offer(self.judge, &mut self.sheet, Turn { step, window: self.window, contenders }, products);
+        } else if contexts > 0 {
+            // With few left, it is faster to copy them out than to share lanes with the other steps.
+            let window = narrow.copy(self.judge.agents, self.window, contenders);
+            let mut sheet = narrow_paper.sheet(self.judge.job, window.batch_rows());
+            lanes.offer(self.judge, &mut sheet, Turn { step, window, contenders }, products);
+        }
     }
-    (count, contexts as usize)
+
+    /// Scores the steps that a table serves. Those that have the same pair factors go together.
+    fn offer_tabled(&mut self, table: &Table, steps: &[Step], products: &[Products; ABREAST]) {
+        table.locate(self.window.targets(), &mut self.buffers.table_rows.0);
+        let mut left = table.serves;
+        while let Some(first) = left.iter().position(|&left| left) {
+            let is_unbarred = |step: &Step| self.judge.bars(step.template).all(|(_, bar)| bar.context.is_none());
+            let joins =
+                |step: &Step| step.has_pair_terms_of(&steps[first]) && is_unbarred(step) && is_unbarred(&steps[first]);
+            let team: [_; ABREAST] =
+                std::array::from_fn(|lane| steps.get(lane).filter(|step| lane == first || (left[lane] && joins(step))));
+            left = std::array::from_fn(|lane| left[lane] && team[lane].is_none());
+            self.offer_abreast(table, &steps[first], team, products);
+        }
+    }
+
+    fn offer_abreast(
+        &mut self,
+        table: &Table,
+        first: &Step,
+        team: [Option<&Step>; ABREAST],
+        products: &[Products; ABREAST],
+    ) {
+        let (Buffers { contenders, lanes, table_rows, .. }, judge) = (&mut *self.buffers, &mut *self.judge);
+        let members = || team.into_iter().enumerate().filter_map(|(lane, step)| Some((lane, step?)));
+        let mut rows = RowSet::default();
+        members().for_each(|(lane, step)| rows.add_all(contenders.rows(step, &products[lane], judge.standings)));
+        let (contenders, 1..) = contenders.list(rows) else { return };
+        lanes.multiply_pairs(judge, &mut self.sheet, Turn { step: first, window: self.window, contenders });
+        let (priorities, ranks) = (
+            team.map(|step| step.map_or(0.0, |step| step.priority)),
+            team.map(|step| step.map_or(0, |step| step.rank)),
+        );
+        let kernel = Abreast {
+            priorities,
+            ranks,
+            agent: products,
+            table: &table.rows,
+            rows: &table_rows.0,
+            pair: &lanes.pair.0,
+        };
+        let mut missing = 0;
+        promote(judge.standings, self.window, contenders, &mut lanes.bests.0, |some, standings, out| {
+            kernel.find(some, standings, out, &mut missing)
+        });
+        let tally = &mut judge.notes.missing;
+        for (lane, step) in members() {
+            // A table does not say which input was missing. Finding that out once is enough for a diagnostic.
+            if missing >> lane & 1 == 1 && !step.target.iter().any(|term| tally.has(step.template, term.consideration))
+            {
+                self.sheet.terms(&step.target, |which, count| tally.add(step.template, which, count));
+            }
+            if step.rank != first.rank {
+                self.sheet.terms(&step.pair, |which, count| tally.add(step.template, which, count));
+            }
+        }
+    }
+}
+
+/// Has `find` pick each contender's best, and gives the lead to those that take it.
+fn promote(
+    standings: &mut Standings,
+    window: Window<'_>,
+    contenders: &[Contender],
+    bests: &mut [Best; TILE],
+    mut find: impl FnMut(&[Contender], &Standings, &mut [Best; TILE]) -> u64,
+) {
+    for contenders in contenders.chunks(TILE) {
+        for_each_bit(find(contenders, standings, bests), |index| {
+            let (row, Best { score, rank, place }) = (contenders[index].row as usize, bests[index]);
+            standings.set(row, score, rank);
+            standings.contexts[row] = window.contexts.get(window.first + place as usize);
+        });
+    }
 }
 
 /// One step's turn at a window.
 #[derive(Clone, Copy)]
-struct Heat<'a> {
+struct Turn<'a> {
     step: &'a Step,
     window: Window<'a>,
     contenders: &'a [Contender],
-    /// The target's products, if they are in a table.
-    column: Option<TargetProducts<'a>>,
 }
 
 #[derive(Debug, Default)]
 struct Lanes {
     target: Aligned<f32, { WINDOW + TILE }>,
     pair: Aligned<f32, { WINDOW + TILE }>,
-    pair_terms: Multiplied,
-    wins: Aligned<[u32; 2], BLOCK>,
+    bests: Aligned<Best, TILE>,
     /// One agent's candidates, by bound and place.
     queue: Vec<u64>,
 }
 
 impl Lanes {
-    fn offer(&mut self, judge: &mut Judge<'_>, sheet: &mut Sheet<'_>, heat: Heat<'_>) {
-        let Heat { step, window, contenders, column } = heat;
-        let mut count_missing = |which, count| judge.notes.missing.add(step.template, which, count);
-        if column.is_none() {
-            sheet.terms(&step.target, &mut count_missing).multiply(&mut self.target.0);
-        }
-        let pair = sheet.terms(&step.pair, count_missing);
-        if !self.pair_terms.replace(&step.pair) {
-            pair.multiply(&mut self.pair.0);
-        }
-        self.strike_barred(judge, heat);
-        if !(step.late.is_empty() && judge.takes_the_best()) {
-            return contenders.iter().for_each(|contender| self.offer_best_first(judge, heat, contender));
-        }
-        let target = column.unwrap_or(TargetProducts::Lane(&self.target.0));
-        let field = Field { priority: step.priority, rank: step.rank, contenders, target, pair: &self.pair.0 };
-        let (won, met_missing) = field.offer(judge.standings, &mut self.wins.0);
-        for &[row, place] in &self.wins.0[..won] {
-            judge.standings.contexts[row as usize] = window.contexts.get(window.first + place as usize);
-        }
-        let missing = &mut judge.notes.missing;
-        // A table does not say which input was missing. Finding that out once is enough for a diagnostic.
-        if met_missing
-            && column.is_some()
-            && !step.target.iter().any(|term| missing.has(step.template, term.consideration))
-        {
-            sheet.terms(&step.target, |which, count| missing.add(step.template, which, count));
+    fn offer(&mut self, judge: &mut Judge<'_>, sheet: &mut Sheet<'_>, turn: Turn<'_>, products: &Products) {
+        let Turn { step, window, contenders } = turn;
+        sheet
+            .terms(&step.target, |which, count| judge.notes.missing.add(step.template, which, count))
+            .multiply(&mut self.target.0);
+        self.multiply_pairs(judge, sheet, turn);
+        if step.late.is_empty() && judge.takes_the_best() {
+            let kernel = Along {
+                priority: step.priority,
+                rank: step.rank,
+                agent: products,
+                target: &self.target.0,
+                pair: &self.pair.0,
+            };
+            promote(judge.standings, window, contenders, &mut self.bests.0, |some, standings, out| {
+                kernel.find(some, standings, out)
+            });
+        } else {
+            contenders.iter().for_each(|contender| {
+                self.offer_best_first(judge, turn, contender, products.0[contender.row as usize])
+            });
         }
     }
 
-    fn strike_barred(&mut self, judge: &Judge<'_>, Heat { step, window, contenders, .. }: Heat<'_>) {
-        for (row, bar) in judge.bars(step.template) {
+    /// Writes the product of the pair's cheap factors, or 0 for a context that is barred.
+    fn multiply_pairs(
+        &mut self,
+        judge: &mut Judge<'_>,
+        sheet: &mut Sheet<'_>,
+        Turn { step, window, contenders }: Turn<'_>,
+    ) {
+        sheet
+            .terms(&step.pair, |which, count| judge.notes.missing.add(step.template, which, count))
+            .multiply(&mut self.pair.0);
+        for (row, bar) in judge.bars(step.template).filter(|(_, bar)| bar.context.is_some()) {
             let Ok(index) = contenders.binary_search_by_key(&(row as u32), |contender| contender.row) else { continue };
             for at in contenders[index].start as usize..contenders[index].end as usize {
                 if bar.forbids(step.template, &window.contexts.get(window.first + at)) {
                     self.pair.0[at] = 0.0;
-                    self.pair_terms.forget();
                 }
             }
         }
     }
 
     /// Reads the late factors of the most promising context first. If they leave its score alone, no other needs them.
-    fn offer_best_first(&mut self, judge: &mut Judge<'_>, Heat { step, window, .. }: Heat<'_>, contender: &Contender) {
-        let product = |at: usize| Product::of(step.priority, [contender.product, self.target.0[at], self.pair.0[at]]);
-        let bar = judge.standings.bar.0[contender.row as usize];
+    fn offer_best_first(
+        &mut self,
+        judge: &mut Judge<'_>,
+        Turn { step, window, .. }: Turn<'_>,
+        contender: &Contender,
+        agent: f32,
+    ) {
+        let product = |at: usize| Product::of(step.priority, [agent, self.target.0[at], self.pair.0[at]]);
+        let row = contender.row as usize;
         self.queue.clear();
         for at in contender.start..contender.end {
             let bound = product(at as usize).score();
-            if bound >= bar && bound > 0.0 {
+            if bound >= judge.standings.bar.0[row] && bound > 0.0 {
                 self.queue.push(u64::from(!bound.to_bits()) << 32 | u64::from(at));
             }
         }
         let mut offer = |key: u64| {
-            let (at, row) = (key as u32 as usize, contender.row as usize);
+            let at = key as u32 as usize;
             let (place, context) = ((window.first + at) as u32, window.contexts.get(window.first + at));
             judge.offer(
                 &Candidate { row, template: step.template, rank: step.rank, place, context },
@@ -174,65 +245,5 @@ impl Lanes {
         self.queue.retain(|&key| key != first && f32::from_bits(!(key >> 32) as u32) >= bar);
         self.queue.sort_unstable();
         self.queue.iter().for_each(|&key| _ = offer(key));
-    }
-}
-
-/// The terms whose product a lane holds. Steps often have the same, such as one on distance.
-#[derive(Debug, Default)]
-struct Multiplied {
-    terms: Vec<Term>,
-    holds: bool,
-}
-
-impl Multiplied {
-    fn forget(&mut self) {
-        self.holds = false;
-    }
-
-    /// Notes that the lane is to hold the product of `terms`, and tells whether it already does.
-    fn replace(&mut self, terms: &[Term]) -> bool {
-        let factor = |term: &Term| (term.input, term.form);
-        let same = self.holds && self.terms.iter().map(factor).eq(terms.iter().map(factor));
-        terms.clone_into(&mut self.terms);
-        self.holds = true;
-        same
-    }
-}
-
-/// A window of only the contenders of another.
-#[derive(Debug, Default)]
-struct Narrow {
-    paper: Paper,
-    rows: Vec<u32>,
-    agents: Vec<Entity>,
-    ends: Vec<u32>,
-    contexts: Contexts,
-}
-
-impl Narrow {
-    /// Copies the contenders' contexts, and points the contenders at the copies.
-    fn copy(
-        &mut self,
-        agents: &[Entity],
-        window: Window<'_>,
-        contenders: &mut [Contender],
-    ) -> (Window<'_>, &mut Paper) {
-        self.rows.clear();
-        self.agents.clear();
-        self.ends.clear();
-        self.contexts.clear();
-        for contender in contenders {
-            let [from, to] = [contender.start, contender.end].map(|at| window.first + at as usize);
-            contender.start = self.contexts.len() as u32;
-            self.contexts.extend_from(window.contexts, from..to);
-            contender.end = self.contexts.len() as u32;
-            self.rows.push(contender.row);
-            self.agents.push(agents[contender.row as usize]);
-            self.ends.push(contender.end);
-        }
-        (
-            Window { rows: &self.rows, agents: &self.agents, ends: &self.ends, contexts: &self.contexts, first: 0 },
-            &mut self.paper,
-        )
     }
 }

@@ -5,8 +5,9 @@ use warband_expr::{Batch, Evaluation, Rows};
 
 use super::Job;
 use super::standings::{Aligned, TILE};
-use super::vectors::{Located, Terms};
+use super::vectors::{Located, Terms, try_to_scale};
 use crate::curve::with_constant_shape;
+use crate::response::Marks;
 use crate::set::{Input, Term};
 
 /// How many tiles are kept for later templates to share. A set of thousands then still works in the cache.
@@ -88,14 +89,12 @@ impl Sheet<'_> {
         }
         let out = &mut store.tiles[first..store.used];
         let missing = match self.inputs[input] {
-            Input::Scaled(expr, marks) => {
-                let raw = self.values.numbers(expr);
-                dispatch!(self.level, _ => fill_unrolled(raw, out, #[inline(always)] |x| marks.scaled(x)))
-            }
+            Input::Scaled(expr, marks) => scale(self.level, marks, self.values.numbers(expr), out),
             Input::Finished(expr, ref response) => {
                 let raw = self.values.numbers(expr);
                 dispatch!(self.level, _ => with_constant_shape!(shape = &response.shape => {
-                    fill(raw, out, #[inline(always)] |x| if x.is_nan() { x } else { response.through(shape, x) })
+                    let stretch = response.stretch();
+                    fill(raw, out, #[inline(always)] |x| if x.is_nan() { x } else { stretch.around(shape, x) })
                 }))
             }
         };
@@ -117,20 +116,10 @@ fn fill(raw: &[f32], out: &mut [Tile], turn: impl Fn(f32) -> f32) -> u32 {
     missing
 }
 
-/// The same as [`fill`], for a `turn` so short that the loop around it would take longer.
-#[inline(always)]
-fn fill_unrolled(raw: &[f32], out: &mut [Tile], turn: impl Fn(f32) -> f32) -> u32 {
-    let (whole, rest) = raw.as_chunks::<TILE>();
-    let (whole_out, rest_out) = out.split_at_mut(whole.len());
-    let mut missing = [0; 8];
-    for (raw, tile) in whole.iter().zip(whole_out) {
-        for (raw, out) in raw.as_chunks::<8>().0.iter().zip(tile.0.as_chunks_mut::<8>().0) {
-            let raw = *raw;
-            for lane in 0..8 {
-                out[lane] = turn(raw[lane]);
-                missing[lane] += u32::from(raw[lane].is_nan());
-            }
-        }
-    }
-    missing.iter().sum::<u32>() + fill(rest, rest_out, turn)
+fn scale(level: Level, marks: Marks, raw: &[f32], out: &mut [Tile]) -> u32 {
+    dispatch!(level, simd => {
+        let (marks, (whole, _)) = (marks, raw.as_chunks());
+        let done = if try_to_scale(simd, marks, whole, out) { whole.len() } else { 0 };
+        fill(&raw[done * TILE..], &mut out[done..], #[inline(always)] move |x| marks.scaled(x))
+    })
 }

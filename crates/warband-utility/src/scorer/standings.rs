@@ -1,3 +1,5 @@
+use std::ops::Range;
+
 use warband_expr::Context;
 
 use crate::set::Rank;
@@ -17,6 +19,9 @@ impl<T: Copy + Default, const N: usize> Default for Aligned<T, N> {
         Self([T::default(); N])
     }
 }
+
+/// The product of the agent's factors for each row of a block.
+pub(super) type Products = Aligned<f32, BLOCK>;
 
 /// The leading candidate of each agent of a block.
 #[derive(Clone, Debug, Default)]
@@ -69,6 +74,16 @@ impl Standings {
 pub(super) struct RowSet(pub(super) [u64; BLOCK / TILE]);
 
 impl RowSet {
+    /// The rows whose bits are set, less those of the same bytes that are outside `rows`, which is not empty.
+    #[inline(always)]
+    pub(super) fn from_bytes(bytes: &[u8; BLOCK / 8], rows: Range<usize>) -> Self {
+        let mut words = std::array::from_fn(|word| u64::from_le_bytes(bytes.as_chunks().0[word]));
+        let (first, last) = (rows.start % BLOCK, (rows.end - 1) % BLOCK);
+        words[first / TILE] &= u64::MAX << (first % TILE);
+        words[last / TILE] &= u64::MAX >> (TILE - 1 - last % TILE);
+        Self(words)
+    }
+
     /// The first `count` rows, which are fewer than a tile.
     #[inline]
     pub(super) fn first(count: usize) -> Self {
@@ -90,11 +105,17 @@ impl RowSet {
     /// Visits the rows in order.
     #[inline(always)]
     pub(super) fn for_each(self, mut visit: impl FnMut(usize)) {
-        for (tile, mut word) in self.0.into_iter().enumerate() {
-            while word != 0 {
-                visit(tile * TILE + word.trailing_zeros() as usize);
-                word &= word - 1;
-            }
+        for (tile, word) in self.0.into_iter().enumerate() {
+            for_each_bit(word, |bit| visit(tile * TILE + bit));
         }
+    }
+}
+
+/// Visits the place of each bit that is set, lowest first.
+#[inline(always)]
+pub(super) fn for_each_bit(mut word: u64, mut visit: impl FnMut(usize)) {
+    while word != 0 {
+        visit(word.trailing_zeros() as usize);
+        word &= word - 1;
     }
 }

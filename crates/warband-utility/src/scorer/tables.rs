@@ -6,88 +6,77 @@ use warband_expr::Rows;
 
 use super::Job;
 use super::block::Worker;
-use super::sheet::Paper;
-use super::standings::{Aligned, BLOCK};
-use super::vectors::WIDTH;
-use crate::set::{RUN_LENGTH, Run, Step};
+use super::standings::BLOCK;
+use crate::set::{RUN_LENGTH, Step};
 
+/// How many steps share a table. One miss of the cache serves them all, and one vector holds them.
+pub(super) const ABREAST: usize = 4;
 /// A table is made only if at least one entity in this many decides.
 const ENTITIES_PER_AGENT: usize = 4;
 /// A round with fewer agents does not look for tables to make.
 const LEAST_AGENTS: usize = 64;
-/// Only this many runs, those of the highest priority, may have a table. The rest are seldom reached.
-const TABLES: usize = 8;
+/// Only this many runs, those of the highest priority, may have tables. The rest are seldom reached.
+const RUNS: usize = 4;
 
 #[derive(Debug, Default)]
-pub(super) struct Tables([Table; TABLES]);
+pub(super) struct Tables {
+    runs: [[Table; RUN_LENGTH / ABREAST]; RUNS],
+    /// How many of them belong to this job.
+    made: usize,
+}
 
 impl Tables {
     /// Makes the tables that are worth it for this job.
     pub(super) fn prepare(&mut self, job: &Job<'_>, workers: &mut [Worker]) {
-        self.0.iter_mut().for_each(|table| table.stride = 0);
-        if job.round.agents.len() >= LEAST_AGENTS && job.set.share_of_best().is_none() {
-            self.0.iter_mut().zip(&job.set.runs).for_each(|(table, run)| table.make(job, run, workers));
+        let looks = job.round.agents.len() >= LEAST_AGENTS && job.set.share_of_best().is_none();
+        self.made = if looks { job.set.runs.len().min(RUNS) } else { 0 };
+        for (tables, run) in self.runs[..self.made].iter_mut().zip(&job.set.runs) {
+            tables.iter_mut().zip(run.steps.chunks(ABREAST)).for_each(|(table, steps)| table.make(job, steps, workers));
         }
     }
 
+    /// A table for each few steps of a run, or none.
     #[inline]
-    pub(super) fn of(&self, run: usize) -> Option<&Table> {
-        self.0.get(run).filter(|table| table.stride > 0)
+    pub(super) fn of(&self, run: usize) -> &[Table] {
+        self.runs[..self.made].get(run).map_or(&[], |tables| tables)
     }
 }
 
-/// A row for each entity, and in it a product for each step of a run: one miss of the cache serves them all.
+/// For each entity, the product of the target's factors of each of a few steps.
 #[derive(Debug, Default)]
 pub(super) struct Table {
-    /// Each step's place in a row, if it has one.
-    columns: [Option<usize>; RUN_LENGTH],
-    stride: usize,
+    /// Which of the steps it is good for.
+    pub(super) serves: [bool; ABREAST],
+    pub(super) rows: Vec<[f32; ABREAST]>,
     /// The row past the end of the game's columns, which stands for every entity that is not in them.
     last: usize,
-    blocks: Vec<f32>,
 }
 
 impl Table {
-    fn make(&mut self, job: &Job<'_>, run: &Run, workers: &mut [Worker]) {
-        let most = (job.round.agents.len() * ENTITIES_PER_AGENT).min(u32::MAX as usize / RUN_LENGTH - BLOCK);
-        (self.columns, self.last) = Default::default();
-        for (column, step) in self.columns.iter_mut().zip(&run.steps) {
-            if let Some(entities) = entities_of(job, step).filter(|&entities| entities <= most) {
-                (*column, self.last) = (Some(self.stride), self.last.max(entities));
-                self.stride += 1;
-            }
+    fn make(&mut self, job: &Job<'_>, steps: &[Step], workers: &mut [Worker]) {
+        let most = (job.round.agents.len() * ENTITIES_PER_AGENT).min(u32::MAX as usize - BLOCK);
+        let entities: [_; ABREAST] =
+            std::array::from_fn(|step| entities_of(job, steps.get(step)?).filter(|&entities| entities <= most));
+        self.last = entities.into_iter().flatten().max().unwrap_or(0);
+        self.serves = entities.map(|entities| entities.is_some() && self.last > 0);
+        if self.last == 0 {
+            return;
         }
-        let (columns, stride) = (self.columns, self.stride);
-        let len = (self.last + 1).next_multiple_of(BLOCK) * stride;
-        if self.blocks.len() < len {
-            self.blocks.resize(len, 0.0);
+        let (len, serves) = ((self.last + 1).next_multiple_of(BLOCK), self.serves);
+        if self.rows.len() < len {
+            self.rows.resize(len, [0.0; ABREAST]);
         }
-        // With the stride a constant, rows are put together by shuffling vectors.
-        macro_rules! by_stride {
-            ($($stride:literal)*) => {
-                match stride {
-                    $($stride => fill::<$stride>(job, run, columns, &mut self.blocks[..len], workers),)*
-                    _ => {}
-                }
-            };
-        }
-        by_stride!(1 2 3 4 5 6 7 8);
-    }
-
-    /// Writes where each target's row starts, with some to spare for the last vector.
-    pub(super) fn locate(&self, targets: &[Entity], places: &mut Vec<u32>) {
-        let (last, stride) = (self.last as u32, self.stride as u32);
-        places.resize(targets.len() + WIDTH, 0);
-        dispatch!(Level::new(), _ => for (place, target) in places.iter_mut().zip(targets) {
-            *place = (target.index() as u32).min(last) * stride;
+        parallel::zip(self.rows[..len].as_chunks_mut().0, workers, &|indices, blocks, worker| {
+            indices.zip(blocks).for_each(|(index, block)| fill(job, steps, serves, index * BLOCK, worker, block));
         });
-        places[targets.len()..].fill(0);
     }
 
-    /// The table from this step's place in the first row on.
-    #[inline]
-    pub(super) fn column(&self, step: usize) -> Option<&[f32]> {
-        self.columns[step].map(|column| &self.blocks[column..])
+    /// Writes each target's row.
+    pub(super) fn locate(&self, targets: &[Entity], rows: &mut [u32]) {
+        dispatch!(Level::new(), _ => {
+            let last = self.last as u32;
+            rows.iter_mut().zip(targets).for_each(|(row, target)| *row = (target.index() as u32).min(last));
+        });
     }
 }
 
@@ -96,37 +85,22 @@ fn entities_of(job: &Job<'_>, step: &Step) -> Option<usize> {
     step.attributes.as_ref()?.iter().try_fold(0, |most, &address| Some(job.reader.column(address)?.rows().max(most)))
 }
 
-fn fill<const STRIDE: usize>(
+/// Writes the rows of the entities from `first` on.
+fn fill(
     job: &Job<'_>,
-    run: &Run,
-    columns: [Option<usize>; RUN_LENGTH],
-    table: &mut [f32],
-    workers: &mut [Worker],
-) {
-    let blocks = table.as_chunks_mut::<STRIDE>().0.as_chunks_mut::<BLOCK>().0;
-    parallel::zip(blocks, workers, &|indices, blocks, worker| {
-        let Worker { paper, products, .. } = worker;
-        for (index, block) in indices.zip(blocks) {
-            multiply(job, run, columns, index * BLOCK, paper, &mut products[..]);
-            for (row, out) in block.iter_mut().enumerate() {
-                *out = std::array::from_fn(|column| products[column].0[row]);
-            }
-        }
-    });
-}
-
-/// Writes each column's products for the block of entities from `first` on.
-fn multiply(
-    job: &Job<'_>,
-    run: &Run,
-    columns: [Option<usize>; RUN_LENGTH],
+    steps: &[Step],
+    serves: [bool; ABREAST],
     first: usize,
-    paper: &mut Paper,
-    out: &mut [Aligned<f32, BLOCK>],
+    worker: &mut Worker,
+    out: &mut [[f32; ABREAST]; BLOCK],
 ) {
     let targets: [Entity; BLOCK] = std::array::from_fn(|row| Entity((first + row) as u64));
-    let mut sheet = paper.sheet(job, Rows::targets(&targets));
-    for (step, column) in run.steps.iter().zip(columns).filter_map(|(step, column)| Some((step, column?))) {
-        sheet.terms(&step.target, |_, _| {}).multiply(&mut out[column].0);
+    let mut sheet = worker.paper.sheet(job, Rows::targets(&targets));
+    for (index, products) in worker.products[..ABREAST].iter_mut().enumerate() {
+        sheet.terms(if serves[index] { &steps[index].target } else { &[] }, |_, _| {}).multiply(&mut products.0);
+    }
+    let products = &*worker.products;
+    for (row, out) in out.iter_mut().enumerate() {
+        *out = std::array::from_fn(|step| products[step].0[row]);
     }
 }

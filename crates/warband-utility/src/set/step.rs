@@ -40,8 +40,13 @@ impl Step {
         let mut attributes = Vec::new();
         let only_attributes =
             cheap(Group::Target).all(|factor| list_attributes(factor.input, program, &mut attributes));
-        let attributes = (only_attributes && late.is_empty() && !attributes.is_empty()).then_some(attributes);
+        let attributes = (only_attributes && late.is_empty()).then_some(attributes);
         Self { template: id, rank, priority: template.priority, agent, before, target, pair, late, attributes }
+    }
+
+    pub(crate) fn has_pair_terms_of(&self, other: &Self) -> bool {
+        let factor = |term: &Term| (term.input, term.form);
+        self.pair.iter().map(factor).eq(other.pair.iter().map(factor))
     }
 
     /// What is read after `agent` and before anything is fetched, for each agent that can still win.

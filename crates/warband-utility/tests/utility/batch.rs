@@ -66,7 +66,11 @@ fn compare(seeds: Range<u64>) {
 
 fn random_arena(entities: usize, dice: &mut Dice) -> Arena {
     let (plain, priorities) = (dice.one_in(2), dice.pick(&[&[1.0][..], &[1.0, 2.0], &[0.0, 1.0, 1.5, 2.0, 4.0]]));
-    let defs: Json = (0..dice.pick(&[1, 2, 4, 8, 24])).map(|_| dice.template(plain, priorities)).collect();
+    let mut defs: Json = (0..dice.pick(&[1, 2, 4, 8, 24])).map(|_| dice.template(plain, priorities)).collect();
+    if dice.one_in(3) {
+        // Templates over one list are scored together.
+        defs.as_array_mut().unwrap().iter_mut().for_each(|def| def["contexts"] = json!("near"));
+    }
     let mut arena = Arena::new(Game::random(entities, dice.0), defs);
     arena.has_groups = dice.one_in(4);
     let gate = arena.program.parse(dice.pick(&["self.flag", "target.flag", "sees(target)"]), Type::Bool).unwrap();
