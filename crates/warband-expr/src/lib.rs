@@ -1,27 +1,4 @@
-//! Registered inputs, and the small typed expression language over them.
-//!
-//! A game names what it can tell in [`Inputs`]. A [`Program`] checks expressions against those names, and a
-//! [`Reader`] evaluates them over the game's world.
-//!
-//! ```
-//! use warband_core::{Entity, Type};
-//! use warband_expr::{Inputs, Program, Reader, Scope};
-//!
-//! struct Game {
-//!     health: Vec<f32>,
-//! }
-//!
-//! let mut inputs = Inputs::<Game>::new();
-//! inputs.column("health", |game| &game.health);
-//! let mut program = Program::new(inputs.vocabulary().clone());
-//! let hurt = program.parse("self.health < 50", Type::Bool)?;
-//!
-//! let game = Game { health: vec![100.0, 20.0] };
-//! let source = inputs.over(&game);
-//! let sources = [&source as _];
-//! assert!(Reader::new(&program, &sources).holds(hurt, &Scope::of(Entity(1))));
-//! # Ok::<(), warband_core::Problem>(())
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod aggregate;
 mod args;

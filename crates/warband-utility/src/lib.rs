@@ -1,4 +1,4 @@
-//! Utility AI: curves, considerations, ActionTemplates and a vectorised batch scorer.
+#![doc = include_str!("../README.md")]
 
 mod breakdown;
 mod consideration;
