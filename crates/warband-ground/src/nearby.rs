@@ -152,7 +152,8 @@ impl Nearby {
         let (tag_bits, tag_is_exact) = tag.map_or((u64::MAX, true), |tag| (tag.bit, tag.is_exact));
         let (side_bits, side_is_exact) = among.not_side.map_or((u64::MAX, true), |own| index.other_sides(own));
         // The index skips what shares no bit with one mask, so it is given the one that rules out more.
-        let mask = if among.not_side.is_none() || tagged < index.neighbours.len() / RARE { tag_bits } else { side_bits };
+        let mask =
+            if among.not_side.is_none() || tagged < index.neighbours.len() / RARE { tag_bits } else { side_bits };
         let has_tag =
             |id| Census::of(reader).slot(id).is_some_and(|slot| Census::of(reader).kind(slot).has_tag(among.tag));
         let mut passes = |it: &Neighbour| {

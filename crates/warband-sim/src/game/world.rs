@@ -101,7 +101,11 @@ impl World {
 
     /// The name of an entity's kind.
     pub fn kind(&self, of: Entity) -> Option<&str> {
-        Some(self.glossary.kinds.get_index(self.state.rows[self.row(of)?].kind? as usize)?.1)
+        Some(self.kind_name(self.state.rows[self.row(of)?].kind?))
+    }
+
+    pub(crate) fn kind_name(&self, kind: u32) -> &str {
+        &self.glossary.kinds[kind as usize]
     }
 
     /// The side or entity that has this name, or had it last.

@@ -31,9 +31,11 @@ impl Simulation {
 
     pub(super) fn spawn(&mut self, spawn: &Spawn) -> Result<(), Error> {
         let side = spawn.side.as_ref().and_then(|side| self.world.named(side)).unwrap_or_default();
+        let mut centres = self.centres(spawn, side)?.into_iter().cycle();
         for _ in 0..spawn.count {
             let entity = self.world.create(Some(spawn.kind), spawn.name, side).ok_or_else(full)?;
-            let mut at = spawn.at.as_ref().map_or(Vec2::MISSING, |at| self.value(at, entity).position());
+            let given = spawn.at.as_ref().map(|at| self.value(at, entity).position());
+            let mut at = given.or_else(|| centres.next()).unwrap_or(Vec2::MISSING);
             if let Some(Quantity::Read { text, .. }) = spawn.at.as_ref().filter(|_| at.is_missing()) {
                 return Err(
                     Problem::new(format!("cannot spawn at `{text}`, which is missing in tick {}", self.now())).into()
@@ -50,6 +52,22 @@ impl Simulation {
             self.furnish(entity, Some(spawn.kind), at, &spawn.values)?;
         }
         Ok(())
+    }
+
+    /// Where the entities are that a spawn is `around`.
+    fn centres(&self, spawn: &Spawn, side: Entity) -> Result<Vec<Vec2>, Error> {
+        let Some(kind) = spawn.around.filter(|_| spawn.count > 0) else { return Ok(Vec::new()) };
+        let name = self.world.kind_name(kind);
+        let suits = |&entity: &Entity| {
+            self.world.kind(entity) == Some(name) && (side == Entity::NONE || self.world.side(entity) == side)
+        };
+        let centres: Vec<_> = self.world.entities().filter(suits).map(|entity| self.world.position(entity)).collect();
+        if centres.is_empty() {
+            return Err(
+                Problem::new(format!("cannot spawn around `{name}`: there is none in tick {}", self.now())).into()
+            );
+        }
+        Ok(centres)
     }
 
     /// Makes what an agent's `spawn` handler asked for. Gives whether there was room.

@@ -106,7 +106,7 @@ impl<'d> Compiler<'d> {
     }
 
     pub(super) fn spawn(&mut self, def: &SpawnDef, problems: &mut Problems) -> Spawn {
-        let kind = self.find_kind(&def.kind, problems);
+        let kind = self.find_kind("kind", &def.kind, problems);
         let count = def.count.map_or(1, |count| whole("count", count, 0..=MAX_POPULATION, problems));
         if let Some(side) = def.side.as_ref().filter(|side| !self.def.sides.contains_key(*side)) {
             problems.report_at("side", Problem::unknown("side", side, self.def.sides.keys().map(String::as_str)));
@@ -114,13 +114,17 @@ impl<'d> Compiler<'d> {
         if def.name.is_some() && count > 1 {
             problems.report_at("name", Problem::new(format!("a name is for one entity, and this spawns {count}")));
         }
-        if def.scatter.is_some() && def.at.is_none() {
-            problems.report_at("scatter", Problem::new("`scatter` needs `at`, the point to scatter around"));
+        if def.around.is_some() && def.at.is_some() {
+            problems.report_at("around", Problem::new("give `at` or `around`, not both"));
+        }
+        if def.scatter.is_some() && def.at.is_none() && def.around.is_none() {
+            problems.report_at("scatter", Problem::new("`scatter` needs `at` or `around`"));
         }
         Spawn {
             kind: kind.unwrap_or_default(),
             count,
             at: self.optional("at", &def.at, Type::Position, problems),
+            around: def.around.as_ref().and_then(|kind| self.find_kind("around", kind, problems)),
             scatter: self.optional("scatter", &def.scatter, Type::Number, problems),
             side: def.side.clone(),
             name: def.name.as_ref().map(|name| self.name_index(name)),
@@ -129,7 +133,7 @@ impl<'d> Compiler<'d> {
     }
 
     fn side(&mut self, name: &str, def: &SideDef, problems: &mut Problems) -> Side {
-        let kind = def.kind.as_ref().and_then(|kind| self.find_kind(kind, problems));
+        let kind = def.kind.as_ref().and_then(|kind| self.find_kind("kind", kind, problems));
         let at = self.optional("at", &def.at, Type::Position, problems);
         Side { kind, name: self.name_index(name), at, values: self.values_over(kind, &def.attributes, problems) }
     }
@@ -185,10 +189,10 @@ impl<'d> Compiler<'d> {
         overlay(kind.map_or(&[], |kind| &self.script.kinds[kind as usize].values), own)
     }
 
-    fn find_kind(&self, name: &str, problems: &mut Problems) -> Option<u32> {
+    fn find_kind(&self, key: &str, name: &str, problems: &mut Problems) -> Option<u32> {
         let kinds = &self.glossary.kinds;
         let found = kinds.get_index_of(&Entity::named(name)).map(|index| index as u32);
-        problems.take("kind", found.ok_or_else(|| Problem::unknown("kind", name, kinds.values().map(String::as_str))))
+        problems.take(key, found.ok_or_else(|| Problem::unknown("kind", name, kinds.values().map(String::as_str))))
     }
 
     fn name_index(&self, name: &str) -> u32 {

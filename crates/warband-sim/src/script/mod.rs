@@ -65,6 +65,7 @@ pub(crate) struct Spawn {
     pub(crate) kind: u32,
     pub(crate) count: u32,
     pub(crate) at: Option<Quantity>,
+    pub(crate) around: Option<u32>,
     pub(crate) scatter: Option<Quantity>,
     pub(crate) side: Option<String>,
     pub(crate) name: Option<u32>,
