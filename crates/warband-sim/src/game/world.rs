@@ -101,10 +101,10 @@ impl World {
 
     /// The name of an entity's kind.
     pub fn kind(&self, of: Entity) -> Option<&str> {
-        Some(self.kind_name(self.state.rows[self.row(of)?].kind?))
+        Some(self.kind_text(self.state.rows[self.row(of)?].kind?))
     }
 
-    pub(crate) fn kind_name(&self, kind: u32) -> &str {
+    pub(crate) fn kind_text(&self, kind: u32) -> &str {
         &self.glossary.kinds[kind as usize]
     }
 

@@ -57,7 +57,7 @@ impl Simulation {
     /// Where the entities are that a spawn is `around`.
     fn centres(&self, spawn: &Spawn, side: Entity) -> Result<Vec<Vec2>, Error> {
         let Some(kind) = spawn.around.filter(|_| spawn.count > 0) else { return Ok(Vec::new()) };
-        let name = self.world.kind_name(kind);
+        let name = self.world.kind_text(kind);
         let suits = |&entity: &Entity| {
             self.world.kind(entity) == Some(name) && (side == Entity::NONE || self.world.side(entity) == side)
         };
