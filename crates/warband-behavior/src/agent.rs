@@ -7,7 +7,7 @@ use warband_expr::{Context, Reader};
 use warband_utility::TemplateId;
 
 use crate::rest::Rests;
-use crate::run::Run;
+use crate::run::Turn;
 use crate::tracker::Closing;
 use crate::{
     Census, Channel, Event, Handlers, Origin, Outbox, Outcome, Reason, Renumbering, Rules, Started, Status, Ticket,
@@ -96,36 +96,28 @@ impl Agent {
     }
 
     /// When a tracker is next to be run.
+    #[inline]
     pub fn due(&self) -> Tick {
         self.trackers.iter().map(|tracker| tracker.due.min(tracker.deadline)).min().unwrap_or(Schedule::NEVER)
     }
 
     /// Applies decisions and runs the trackers that are due. Gives whether an action ended with none to follow it.
+    #[inline]
     pub fn act(&mut self, me: Entity, changes: &[Change], stage: &Stage<'_>, outbox: &mut Outbox) -> bool {
-        let now = stage.reader.now;
-        for change in changes {
-            if let Some(at) = self.live(change.channel) {
-                // An action that the game has already finished ends as the game said.
-                let tracker = &self.trackers[at];
-                let was_finished =
-                    tracker.doom.is_some() || tracker.leaves.iter().any(|leaf| leaf.verdict != Status::Running);
-                let ended = if was_finished { self.run(me, at, stage, outbox) } else { None };
-                self.stop(me, at, ended.unwrap_or(change.stop), stage, outbox);
-            }
+        if !changes.is_empty() {
+            self.change(me, changes, stage, outbox);
         }
-        for change in changes {
-            self.start(me, change, stage, outbox);
-        }
+        let (mut turn, trackers) = self.turn(me, stage, outbox);
         let mut is_idle = false;
-        for at in 0..self.trackers.len() {
-            let tracker = &self.trackers[at];
-            if tracker.due.min(tracker.deadline) <= now
-                && let Some(reason) = self.run(me, at, stage, outbox)
+        for at in 0..trackers.len() {
+            if trackers[at].due.min(trackers[at].deadline) <= stage.reader.now
+                && let Some(reason) = turn.run(&mut trackers[at..], false)
             {
-                self.stop(me, at, reason, stage, outbox);
+                turn.stop(&mut trackers[at..], reason);
                 is_idle = true;
             }
         }
+        turn.end();
         is_idle
     }
 
@@ -164,6 +156,7 @@ impl Agent {
     pub fn nudge(&mut self, doom: Option<Reason>, now: Tick) {
         for tracker in self.trackers.iter_mut().filter(|tracker| tracker.is_live()) {
             (tracker.doom, tracker.due) = (tracker.doom.or(doom), now);
+            tracker.leaves.iter_mut().for_each(|leaf| leaf.due = now);
         }
     }
 
@@ -216,8 +209,38 @@ impl Agent {
         self.trackers.iter().position(|tracker| tracker.channel == channel && tracker.is_live())
     }
 
+    #[inline]
+    fn turn<'a>(
+        &'a mut self,
+        agent: Entity,
+        stage: &'a Stage<'a>,
+        outbox: &'a mut Outbox,
+    ) -> (Turn<'a>, &'a mut [Tracker]) {
+        (Turn { agent, stage, serial: &mut self.serial, rests: &mut self.rests, outbox }, &mut self.trackers)
+    }
+
+    fn change(&mut self, me: Entity, changes: &[Change], stage: &Stage<'_>, outbox: &mut Outbox) {
+        for change in changes {
+            if let Some(at) = self.live(change.channel) {
+                let (mut turn, trackers) = self.turn(me, stage, outbox);
+                // An action that the game has already finished ends as the game said.
+                let was_finished = trackers[at].doom.is_some() || trackers[at].has_verdict();
+                let ended = if was_finished { turn.run(&mut trackers[at..], true) } else { None };
+                turn.stop(&mut trackers[at..], ended.unwrap_or(change.stop));
+            }
+        }
+        for change in changes {
+            self.start(me, change, stage, outbox);
+        }
+    }
+
     fn start(&mut self, me: Entity, change: &Change, stage: &Stage<'_>, outbox: &mut Outbox) {
         let (Some(choice), channel) = (change.start, change.channel) else { return };
+        // What was chosen for an action that has stopped since is stopped before it runs.
+        let is_open = |depth| {
+            self.running(Channel { depth, ..channel }).is_some_and(|outer| outer.state == TrackerState::Running)
+        };
+        let doom = channel.depth.checked_sub(1).filter(|&outer| !is_open(outer)).map(|_| Reason::Withdrawn);
         let at = self.trackers.binary_search_by_key(&channel, |tracker| tracker.channel).unwrap_or_else(|at| {
             self.trackers.reserve_exact(1);
             self.trackers.insert(at, Tracker::new(channel, choice));
@@ -230,42 +253,8 @@ impl Agent {
         (tracker.started, tracker.due, tracker.deadline) = (now, now, now.saturating_add(action.timeout));
         tracker.watches =
             [context.target, context.item].map(|entity| entity.some().and_then(|e| stage.census.slot(e)).is_some());
+        tracker.doom = doom;
         tracker.keep_latched(&change.latched);
         outbox.events.push(Event::Started(Started { agent: me, action: action.name, channel, context, origin, score }));
-    }
-
-    /// Runs a tracker's body. Gives the reason if the action is over.
-    fn run(&mut self, me: Entity, at: usize, stage: &Stage<'_>, outbox: &mut Outbox) -> Option<Reason> {
-        let (tracker, now) = (&mut self.trackers[at], stage.reader.now);
-        let action = stage.census.rules().action(tracker.template());
-        let is_lost = tracker.has_lost_its_target(stage.census);
-        let has_verdict = tracker.leaves.iter().any(|leaf| leaf.verdict != Status::Running);
-        if tracker.doom.is_some() || (is_lost && !has_verdict) {
-            return tracker.doom.or(Some(Reason::TargetGone));
-        }
-        let (calls, serial) = (action.body.calls(), &mut self.serial);
-        let mut run = Run { stage, calls, agent: me, tracker, serial, outbox, progressed: false, wanted: None };
-        let status = action.body.run(&mut run);
-        let Run { progressed, wanted, .. } = run;
-        let periodic = now.saturating_add(action.period);
-        tracker.due = match status {
-            Status::Done if !action.repeat => return Some(Reason::Done),
-            Status::Failed if !action.repeat => return Some(Reason::Failed),
-            Status::Running => action.body.next_run(periodic, wanted),
-            _ => periodic,
-        };
-        tracker.state = TrackerState::Running;
-        if progressed || status == Status::Done {
-            tracker.deadline = now.saturating_add(action.timeout);
-        }
-        (tracker.deadline <= now).then_some(Reason::TimedOut)
-    }
-
-    fn stop(&mut self, me: Entity, at: usize, reason: Reason, stage: &Stage<'_>, outbox: &mut Outbox) {
-        let tracker = &mut self.trackers[at];
-        let action = stage.census.rules().action(tracker.template());
-        let closing = Closing { agent: me, action: action.name, reason, handlers: stage.handlers };
-        tracker.close(closing, |call| action.body.calls()[call as usize].handler, outbox);
-        self.rests.note(tracker, action, reason.outcome(), stage.reader.now);
     }
 }

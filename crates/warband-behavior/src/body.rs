@@ -1,37 +1,37 @@
-use schemars::JsonSchema;
-use serde::Deserialize;
-use warband_core::{OrName, Problems, Tick};
-use warband_expr::Names;
+//! What an action runs, once it is checked. All agents share it, and each keeps only a few words of its own.
 
-use crate::run::Run;
-use crate::{Call, CallDef, Rules, Status, Tracker};
+mod compile;
+mod def;
+mod machine_def;
+pub(crate) mod node;
 
-/// What an action runs: a handler's name, or a call of it.
-#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
-pub struct BodyDef(OrName<CallDef>);
+use warband_core::{Entity, Problems};
+use warband_expr::{Names, Program};
 
-impl From<&str> for BodyDef {
-    fn from(handler: &str) -> Self {
-        Self(handler.into())
-    }
-}
-
-impl From<CallDef> for BodyDef {
-    fn from(call: CallDef) -> Self {
-        Self(OrName(call))
-    }
-}
+pub use self::def::{BodyDef, NodeDef};
+pub use self::machine_def::{Ending, InstructionDef, StateDef, TransitionDef};
+use self::node::{Machine, Node, NodeId, Op, Watch, WordId};
+use crate::{Call, Rules, Tracker};
 
 /// A checked [`BodyDef`].
 #[derive(Debug, Default)]
 pub struct Body {
-    calls: Vec<Call>,
+    pub(crate) nodes: Vec<Node>,
+    pub(crate) calls: Vec<Call>,
+    pub(crate) watches: Vec<Watch>,
+    /// Where the words begin that have a bit for each node, set while it is running.
+    pub(crate) bits: WordId,
+    /// How many answers a run may keep.
+    pub(crate) memos: usize,
+    pub(crate) has_machines: bool,
+    labels: Vec<String>,
+    shape: u64,
 }
 
 impl Body {
     /// Checks a body.
     pub fn compile(def: &BodyDef, names: Names<'_>, rules: &mut Rules, problems: &mut Problems) -> Self {
-        Self { calls: vec![Call::compile(&def.0, Names { locals: true, ..names }, &mut rules.program, problems)] }
+        compile::body(def, names, rules, problems)
     }
 
     /// Every call of a handler in it.
@@ -39,27 +39,72 @@ impl Body {
         &self.calls
     }
 
+    /// The way from its root to each thing that a tracker is running, as the names of nodes and states.
+    pub fn paths<'a>(&'a self, tracker: &Tracker, program: &'a Program) -> Vec<Vec<&'a str>> {
+        let mut paths = Vec::new();
+        if self.is_running(0, &tracker.words) {
+            self.trace(0, &tracker.words, program, Vec::new(), &mut paths);
+        }
+        paths
+    }
+
+    /// The [names](Entity::named) of its states. Given a tracker, only those of the machines that it is running.
+    pub fn states<'a>(&'a self, tracker: Option<&'a Tracker>) -> impl Iterator<Item = Entity> + 'a {
+        let machines = (0..self.nodes.len()).filter_map(move |at| match &self.nodes[at].op {
+            Op::Machine(machine) if tracker.is_none_or(|tracker| self.is_running(at, &tracker.words)) => Some(machine),
+            _ => None,
+        });
+        machines.flat_map(|machine| &machine.states[1..]).flat_map(|state| [state.path, state.name])
+    }
+
+    /// How many words a tracker keeps for it.
+    #[inline]
+    pub(crate) fn words(&self) -> usize {
+        self.bits + self.nodes.len().div_ceil(32)
+    }
+
     /// A hash that is the same for bodies whose running states are alike, whatever their numbers and expressions.
     pub(crate) fn shape(&self) -> u64 {
-        self.calls[0].handler.name.0
+        self.shape
     }
 
-    /// Whether a restored tracker's state can be run.
+    /// Whether a restored tracker's state can be run. Any value of a word is safe, so only their number is checked.
     pub(crate) fn suits(&self, tracker: &Tracker) -> bool {
         tracker.leaves.iter().all(|leaf| (leaf.call as usize) < self.calls.len())
+            && (tracker.words.len() == self.words() || tracker.words.is_empty())
     }
 
-    /// Runs it once. When it ends, nothing in it is left running.
-    pub(crate) fn run(&self, run: &mut Run<'_>) -> Status {
-        let status = run.call(0, *run.tracker.context());
-        if status != Status::Running {
-            run.halt(0..self.calls.len() as u32);
+    #[inline]
+    pub(crate) fn children(&self, parent: NodeId) -> impl Iterator<Item = NodeId> + '_ {
+        let (mut next, end) = (parent + 1, self.nodes[parent].end);
+        std::iter::from_fn(move || (next < end).then(|| (next, next = self.nodes[next].end).0))
+    }
+
+    #[inline]
+    pub(crate) fn is_running(&self, at: NodeId, words: &[u32]) -> bool {
+        words.get(self.bits + at / 32).is_some_and(|bits| bits >> (at % 32) & 1 == 1)
+    }
+
+    fn trace<'a>(
+        &'a self,
+        at: NodeId,
+        words: &[u32],
+        program: &'a Program,
+        mut path: Vec<&'a str>,
+        paths: &mut Vec<Vec<&'a str>>,
+    ) {
+        path.extend(Some(self.labels[at].as_str()).filter(|label| !label.is_empty()));
+        if let Op::Machine(machine) = &self.nodes[at].op {
+            path.extend(present_state(machine, words, program));
         }
-        status
+        let mut running = self.children(at).filter(|&child| self.is_running(child, words)).peekable();
+        if running.peek().is_none() {
+            return paths.push(path);
+        }
+        running.for_each(|child| self.trace(child, words, program, path.clone(), paths));
     }
+}
 
-    /// When to run it next, given the end of its period and what its handlers asked for.
-    pub(crate) fn next_run(&self, periodic: Tick, wanted: Option<Tick>) -> Tick {
-        wanted.unwrap_or(periodic)
-    }
+fn present_state<'a>(machine: &Machine, words: &[u32], program: &'a Program) -> Option<&'a str> {
+    program.text(machine.states[machine.present(words)].path)
 }

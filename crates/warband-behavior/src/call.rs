@@ -68,6 +68,12 @@ impl Call {
         Self { handler: Handler { name: program.name(&def.handler), address: signature.address }, args, on, keys }
     }
 
+    /// Whether the handler may see another context than that of its place in the body.
+    #[inline]
+    pub(crate) fn rebinds(&self) -> bool {
+        !(self.on.is_empty() && self.keys.is_empty())
+    }
+
     /// The context that the handler sees, or `None` if a key of `on` is missing.
     #[inline]
     pub(crate) fn context(&self, reader: &Reader<'_>, scope: &Scope<'_>) -> Option<Context> {

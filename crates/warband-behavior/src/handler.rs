@@ -189,7 +189,7 @@ impl<'a> ActionTracker<'a> {
         self.progressed = true;
     }
 
-    /// Asks to be run next in this many seconds, instead of after the action's period. Inside a tree it may be sooner.
+    /// Asks to be run next in this many seconds, instead of after the action's period.
     #[inline]
     pub fn run_in(&mut self, seconds: f32) {
         self.run_in_ticks(self.reader.rate.ticks(seconds));

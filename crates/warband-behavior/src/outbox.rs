@@ -1,4 +1,5 @@
 use std::any::Any;
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 use warband_core::{Entity, Value, Vec2};
@@ -9,7 +10,24 @@ use crate::{Event, Outcome, SOURCES, Ticket};
 
 /// A buffer of one part's own type, in which its handlers leave what they want done once trackers have run.
 #[derive(Default)]
-pub struct Intents(Option<Box<dyn Any + Send + Sync>>);
+pub struct Intents(Option<Box<dyn List>>);
+
+/// What can be done to a list whatever it holds.
+trait List: Any + Send + Sync {
+    fn len(&self) -> usize;
+
+    fn move_to_end(&mut self, items: Range<usize>);
+}
+
+impl<T: Send + Sync + 'static> List for Vec<T> {
+    fn len(&self) -> usize {
+        Vec::len(self)
+    }
+
+    fn move_to_end(&mut self, items: Range<usize>) {
+        self[items.start..].rotate_left(items.len());
+    }
+}
 
 impl Intents {
     /// The list, which is made on first use.
@@ -18,18 +36,28 @@ impl Intents {
     /// If it was first used with another type.
     #[inline]
     pub fn list<T: Send + Sync + 'static>(&mut self) -> &mut Vec<T> {
-        let list = self.0.get_or_insert_with(|| Box::new(Vec::<T>::new()));
+        let list: &mut dyn Any = &mut **self.0.get_or_insert_with(|| Box::new(Vec::<T>::new()));
         list.downcast_mut().expect("a part has one type of intent")
     }
 
     /// What the list holds.
     pub fn as_slice<T: 'static>(&self) -> &[T] {
-        self.0.as_ref().and_then(|list| list.downcast_ref::<Vec<T>>()).map_or(&[], Vec::as_slice)
+        self.0.as_deref().and_then(|list| (list as &dyn Any).downcast_ref::<Vec<T>>()).map_or(&[], Vec::as_slice)
     }
 
     /// Whether the list was ever made.
     pub fn is_used(&self) -> bool {
         self.0.is_some()
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.0.as_deref().map_or(0, List::len)
+    }
+
+    pub(crate) fn move_to_end(&mut self, items: Range<usize>) {
+        if let Some(list) = &mut self.0 {
+            list.move_to_end(items);
+        }
     }
 }
 
@@ -89,4 +117,5 @@ pub struct Outbox {
     pub events: Vec<Event>,
     /// What each source's handlers want done.
     pub intents: [Intents; SOURCES],
+    pub(crate) desk: crate::run::Desk,
 }

@@ -53,6 +53,8 @@ pub struct Action {
     pub body: Body,
     /// Ticks between runs of the body, 1 or more.
     pub period: Tick,
+    /// Ticks between askings of the conditions in its body, 1 or more.
+    pub recheck: Tick,
     /// Ticks without progress after which it fails.
     pub timeout: Tick,
     /// Ticks after it stops in which it cannot be chosen.
@@ -74,6 +76,8 @@ pub struct Kind {
     pub name: String,
     /// The [names](Entity::named) of its tags. The first is its own name.
     pub tags: Vec<Entity>,
+    /// The [names](Entity::named) of the senses that it begins with.
+    pub senses: Vec<Entity>,
     /// Ticks between decisions. `None` if it makes none.
     pub think: Option<Tick>,
     /// Its own actions, in the order that breaks ties, with those that are only steps of plans.

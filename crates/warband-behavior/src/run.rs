@@ -1,113 +1,204 @@
-//! One run of an action's body: starting, running and stopping its calls.
+//! One run of an action's body.
 
-use std::ops::Range;
+mod calls;
+mod find;
+mod groups;
+mod machine;
+mod order;
+mod tree;
+mod viability;
+mod written;
 
-use warband_core::{Entity, Tick};
-use warband_expr::{Context, Scope};
+use smallvec::SmallVec;
+use warband_core::{Entity, Schedule, Tick};
+use warband_expr::{Context, Reader, Scope};
 
-use crate::tracker::{Leaf, stop_call};
-use crate::{ActionTracker, Call, Outbox, Outcome, Signal, Stage, Status, Ticket, Tracker};
+use self::order::Journal;
+use self::viability::Answers;
+use self::written::Written;
+use crate::body::node::Flow;
+use crate::rest::Rests;
+use crate::tracker::{Blackboard, Closing, Leaf};
+use crate::{Action, Body, Channel, Choice, Outbox, Outcome, Reason, Stage, Status, Tracker, TrackerState};
 
-pub(crate) struct Run<'a> {
-    pub(crate) stage: &'a Stage<'a>,
-    pub(crate) calls: &'a [Call],
-    pub(crate) agent: Entity,
-    pub(crate) tracker: &'a mut Tracker,
-    /// The serial of the agent's next call.
-    pub(crate) serial: &'a mut u32,
-    pub(crate) outbox: &'a mut Outbox,
-    /// Whether the timeout is to be renewed.
-    pub(crate) progressed: bool,
-    /// The soonest that a handler has asked to be run again.
-    pub(crate) wanted: Option<Tick>,
+/// What runs reuse from one agent to the next.
+#[derive(Default)]
+pub(crate) struct Desk {
+    answers: Answers,
+    journal: Journal,
+    written: Written,
 }
 
-impl Run<'_> {
-    /// What expressions in the body see.
-    pub(crate) fn scope(&self, context: Context) -> Scope<'_> {
-        Scope { locals: &self.tracker.blackboard, ..Scope::new(self.agent, context) }
+/// One agent's turn to act. Its methods work on the first of the trackers given; those nested in it follow.
+pub(crate) struct Turn<'a> {
+    pub(crate) agent: Entity,
+    pub(crate) stage: &'a Stage<'a>,
+    /// The serial of the agent's next call.
+    pub(crate) serial: &'a mut u32,
+    pub(crate) rests: &'a mut Rests,
+    pub(crate) outbox: &'a mut Outbox,
+}
+
+impl Turn<'_> {
+    /// Clears the desk for the next agent.
+    #[inline]
+    pub(crate) fn end(&mut self) {
+        self.outbox.desk.journal.clear();
+        self.outbox.desk.written.clear();
     }
 
-    /// Starts the call at this index of the body, or goes on with it.
-    pub(crate) fn call(&mut self, index: u32, context: Context) -> Status {
-        let running = self.tracker.leaves.iter().position(|leaf| leaf.call == index);
-        let Some(mut leaf) = running.map(|at| self.tracker.leaves[at]).or_else(|| self.start(index, context)) else {
-            return Status::Failed;
+    /// Runs a body, and gives the reason if its action is over. One that `is_displaced` only takes in what has ended.
+    #[inline]
+    pub(crate) fn run(&mut self, trackers: &mut [Tracker], is_displaced: bool) -> Option<Reason> {
+        let (tracker, now) = (&trackers[0], self.stage.reader.now);
+        if tracker.doom.is_some() || (tracker.has_lost_its_target(self.stage.census) && !tracker.has_verdict()) {
+            return tracker.doom.or(Some(Reason::TargetGone));
+        }
+        let mut run = Run::new(self, trackers);
+        run.is_displaced = is_displaced;
+        let status = run.root();
+        let Run { action, progressed, due, .. } = run;
+        let tracker = &mut trackers[0];
+        tracker.due = match status {
+            Status::Done if !action.repeat => return Some(Reason::Done),
+            Status::Failed if !action.repeat => return Some(Reason::Failed),
+            Status::Running => due,
+            _ => now.saturating_add(action.period),
         };
-        if leaf.verdict == Status::Running {
-            leaf.verdict = self.handle(&leaf, running.is_none());
+        tracker.state = TrackerState::Running;
+        if progressed || status == Status::Done {
+            tracker.deadline = now.saturating_add(action.timeout);
         }
-        match (leaf.verdict, running) {
-            (Status::Running, Some(_)) => {}
-            (Status::Running, None) => self.tracker.leaves.push(leaf),
-            (_, running) => {
-                running.map(|at| self.tracker.leaves.remove(at));
-                self.stop(&leaf);
-            }
-        }
-        leaf.verdict
+        (tracker.deadline <= now).then_some(Reason::TimedOut)
     }
 
-    /// Cancels whichever of these calls are running.
-    pub(crate) fn halt(&mut self, calls: Range<u32>) {
-        while let Some(at) = self.tracker.leaves.iter().position(|leaf| calls.contains(&leaf.call)) {
-            let leaf = self.tracker.leaves.remove(at);
-            self.stop(&leaf);
+    /// Stops an action, after whatever runs inside it.
+    #[inline]
+    pub(crate) fn stop(&mut self, trackers: &mut [Tracker], reason: Reason) {
+        if nested(trackers[0].channel, &trackers[1..]).is_some() {
+            self.withdraw(&mut trackers[1..]);
         }
+        let action = self.stage.census.rules().action(trackers[0].template());
+        if action.body.has_machines {
+            self.leave_states(trackers, reason);
+        }
+        let closing = Closing { agent: self.agent, action: action.name, reason, handlers: self.stage.handlers };
+        trackers[0].close(closing, |call| action.body.calls[call as usize].handler, self.outbox);
+        self.rests.note(&trackers[0], action, reason.outcome(), self.stage.reader.now);
     }
 
-    fn start(&mut self, index: u32, context: Context) -> Option<Leaf> {
-        let (call, reader) = (&self.calls[index as usize], self.stage.reader);
-        let context = call.context(reader, &self.scope(context))?;
-        let leaf = Leaf { call: index, serial: *self.serial, started: reader.now, verdict: Status::Running, context };
-        *self.serial = self.serial.wrapping_add(1);
-        if call.handler.address.source == 0 {
-            let (ticket, values) = (self.ticket(&leaf), self.outbox.values.len() as u32);
-            let scope = Scope { locals: &self.tracker.blackboard, ..Scope::new(self.agent, context) };
-            self.outbox.values.extend((0..call.args.exprs().len()).map(|at| call.arg(at, reader, &scope)));
-            self.outbox.signals.push(Signal::Start {
-                ticket,
-                template: self.tracker.template(),
-                call: index,
-                context,
-                values,
-            });
-        }
-        Some(leaf)
+    #[inline(never)]
+    fn withdraw(&mut self, trackers: &mut [Tracker]) {
+        self.stop(trackers, Reason::Withdrawn);
     }
 
-    fn handle(&mut self, leaf: &Leaf, is_pending: bool) -> Status {
-        let (call, ticket) = (&self.calls[leaf.call as usize], self.ticket(leaf));
-        let (source, index) = (usize::from(call.handler.address.source), call.handler.address.index);
-        let mut view = ActionTracker {
-            reader: self.stage.reader,
-            call,
-            ticket,
-            context: leaf.context,
-            origin: self.tracker.origin(),
-            priority: self.tracker.priority(),
-            blackboard: &mut self.tracker.blackboard,
-            started: leaf.started,
-            is_pending,
+    #[inline(never)]
+    fn leave_states(&mut self, trackers: &mut [Tracker], reason: Reason) {
+        let mut run = Run::new(self, trackers);
+        run.outcome = reason.outcome();
+        run.halt(0, &run.choice.context);
+    }
+}
+
+/// The action that runs inside the one on a channel, given the trackers after that one's.
+#[inline]
+fn nested(channel: Channel, later: &[Tracker]) -> Option<&Tracker> {
+    later.first().filter(|tracker| Some(tracker.channel) == channel.nested() && tracker.is_live())
+}
+
+struct Run<'r, 'a> {
+    turn: &'r mut Turn<'a>,
+    action: &'a Action,
+    body: &'a Body,
+    now: Tick,
+    channel: Channel,
+    choice: &'r Choice,
+    words: &'r mut [u32],
+    leaves: &'r mut SmallVec<[Leaf; 1]>,
+    blackboard: &'r mut Blackboard,
+    /// The agent's later trackers.
+    later: &'r mut [Tracker],
+    /// What marks the answers that are still good, for each way that they [last](crate::body::node::Lasts).
+    stamps: [u64; 3],
+    /// When the body is next to be run.
+    due: Tick,
+    /// How many calls and writes it has begun.
+    deeds: u32,
+    /// How the calls end that it halts.
+    outcome: Outcome,
+    /// Whether the action is about to time out, so that every handler gets a last chance to report progress.
+    is_overdue: bool,
+    is_displaced: bool,
+    /// Whether the timeout is to be renewed.
+    progressed: bool,
+}
+
+impl<'r, 'a> Run<'r, 'a> {
+    #[inline]
+    fn new(turn: &'r mut Turn<'a>, trackers: &'r mut [Tracker]) -> Self {
+        let (tracker, later) = trackers.split_first_mut().expect("there is a tracker to run");
+        let (action, now) = (turn.stage.census.rules().action(tracker.template()), turn.stage.reader.now);
+        if tracker.words.is_empty() {
+            (0..action.body.words()).for_each(|_| tracker.words.push(0));
+            action.body.watches.iter().for_each(|watch| tracker.words[watch.words] = f32::NAN.to_bits());
+        }
+        Self {
+            stamps: [turn.outbox.desk.answers.begin(action.body.memos); 3],
+            turn,
+            action,
+            body: &action.body,
+            now,
+            channel: tracker.channel,
+            choice: &tracker.choice,
+            words: &mut tracker.words,
+            leaves: &mut tracker.leaves,
+            blackboard: &mut tracker.blackboard,
+            later,
+            due: Schedule::NEVER,
+            deeds: 0,
+            outcome: Outcome::Cancelled,
+            is_overdue: tracker.deadline <= now,
+            is_displaced: false,
             progressed: false,
-            wanted: None,
-            issued: 0..0,
-        };
-        let status = self.stage.handlers[source].handle(index, &mut view, &mut self.outbox.intents[source]);
-        self.outbox.signals.extend(view.issued.map(|at| Signal::Issued(ticket, at)));
-        self.progressed |= view.progressed;
-        if status == Status::Running {
-            self.wanted = self.wanted.into_iter().chain(view.wanted).min();
         }
-        status
     }
 
-    fn stop(&mut self, leaf: &Leaf) {
-        let (handler, ticket) = (self.calls[leaf.call as usize].handler, self.ticket(leaf));
-        stop_call(handler, ticket, leaf.outcome_or(Outcome::Cancelled), self.stage.handlers, self.outbox);
+    /// Runs the whole body. When it ends, nothing in it is left running.
+    #[inline]
+    fn root(&mut self) -> Status {
+        let context = &self.choice.context;
+        if !self.body.watches.is_empty() {
+            self.watch(context);
+        }
+        match self.node(0, context) {
+            Flow::Running => Status::Running,
+            Flow::Done => Status::Done,
+            Flow::Failed | Flow::Error => Status::Failed,
+        }
     }
 
-    fn ticket(&self, leaf: &Leaf) -> Ticket {
-        Ticket { agent: self.agent, serial: leaf.serial, channel: self.tracker.channel }
+    /// Evaluates expressions of the body.
+    #[inline(always)]
+    fn read<T>(&self, context: &Context, read: impl FnOnce(&Reader<'_>, &Scope<'_>) -> T) -> T {
+        let Turn { agent, stage, outbox, .. } = &*self.turn;
+        let scope = Scope { locals: &*self.blackboard, ..Scope::new(*agent, *context) };
+        outbox.desk.written.over(stage.reader, *agent, |reader| read(reader, &scope))
+    }
+
+    /// Has the body run again by this tick.
+    #[inline]
+    fn run_by(&mut self, tick: Tick) {
+        self.due = self.due.min(tick);
+    }
+
+    /// Has the body run again when its conditions are next to be asked.
+    #[inline]
+    fn recheck(&mut self) {
+        self.run_by(self.now.saturating_add(self.action.recheck));
+    }
+
+    /// When something may start over that began and ended in this run, which had done so many `deeds` before.
+    fn next_round(&self, deeds: u32) -> Tick {
+        self.now.saturating_add(if self.deeds == deeds { self.action.recheck } else { self.action.period })
     }
 }

@@ -35,6 +35,8 @@ pub(crate) struct Leaf {
     pub(crate) call: u32,
     pub(crate) serial: u32,
     pub(crate) started: Tick,
+    /// When its handler is next to be run.
+    pub(crate) due: Tick,
     /// How it was finished from outside, or `Running`.
     pub(crate) verdict: Status,
     pub(crate) context: Context,
@@ -146,6 +148,11 @@ impl Tracker {
     pub fn has_lost_its_target(&self, census: &crate::Census) -> bool {
         let is_gone = |entity| census.slot(entity).is_none();
         (self.watches[0] && is_gone(self.context().target)) || (self.watches[1] && is_gone(self.context().item))
+    }
+
+    /// Whether one of its calls has been finished from outside.
+    pub(crate) fn has_verdict(&self) -> bool {
+        self.leaves.iter().any(|leaf| leaf.verdict != Status::Running)
     }
 
     pub(crate) fn keep_latched(&mut self, values: &[f32]) {

@@ -195,7 +195,8 @@ impl Vocabulary {
         self.names.values().flatten().map(String::as_str)
     }
 
-    pub(crate) fn locals(&self) -> &IndexMap<String, Accepts> {
+    /// The names that are read from a running action's [`Locals`](crate::Locals).
+    pub fn locals(&self) -> &IndexMap<String, Accepts> {
         &self.locals
     }
 

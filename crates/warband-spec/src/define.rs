@@ -1,6 +1,7 @@
 //! What a set of specs holds, and the order in which it is checked and compiled.
 
 mod action;
+mod bodies;
 mod expression;
 mod goals;
 mod ground;
@@ -36,6 +37,12 @@ pub struct SpecsDef {
     pub brains: IndexMap<String, KindDef>,
     /// Kinds of thing that choose no actions.
     pub objects: IndexMap<String, KindDef>,
+    /// Trees, machines and roles for bodies to `use`. Each is checked where it is used.
+    pub trees: IndexMap<String, warband_behavior::BodyDef>,
+    /// Typed values that each entity, or each running action, keeps.
+    pub variables: IndexMap<String, warband_core::OrName<warband_behavior::VariableDef>>,
+    /// Items, status effects and timers.
+    pub kit: IndexMap<String, warband_behavior::KitDef>,
     /// Expressions that the game evaluates by name.
     pub expressions: IndexMap<String, warband_core::OrName<ExpressionDef>>,
     /// Ways of noticing entities.
@@ -80,6 +87,7 @@ impl SpecsDef {
 
         let mut parts: Vec<Box<dyn Part>> = Vec::new();
         parts.push(Box::new(claims));
+        bodies::compile(self, &mut rules, &mut parts, problems);
         let adverts = objects::compile(self, &mut rules, problems);
         parts.push(Box::new(adverts.clone()));
         parts.push(Box::new(goals::compile(self, &adverts, curves, &mut rules, problems)));
@@ -109,6 +117,7 @@ impl SpecsDef {
         Claims::declare(&mut vocabulary);
         ground::declare(self, &mut vocabulary);
         warband_brain::Goals::declare(&self.goals, &mut vocabulary, problems);
+        bodies::declare(self, &mut vocabulary, problems);
         mind::declare_last(self, &mut vocabulary);
         hierarchy::declare(self, &mut vocabulary);
         vocabulary

@@ -215,7 +215,8 @@ fn rehearse<T>(
 
 fn inspect(state: &State, stage: &Stage<'_>, slot: Slot) -> BTreeMap<&'static str, serde_json::Value> {
     let all = state.parts.iter().map(|part| (part.name(), part.inspect(slot, stage.census.entity(slot), stage.reader)));
-    all.filter(|(_, value)| !value.is_null()).collect()
+    let active = Some(state.active(slot)).filter(|active| active.iter().any(|active| active.path.len() > 1));
+    all.chain([("active", serde_json::json!(active))]).filter(|(_, value)| !value.is_null()).collect()
 }
 
 /// Why an action would make no candidate.

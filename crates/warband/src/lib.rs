@@ -1,6 +1,7 @@
 //! Strategy-game AI from JSON: utility scoring, GOAP, SmartObjects, squads and factions.
 
 mod act;
+mod bodies;
 mod decide;
 mod engine;
 mod error;
@@ -21,6 +22,7 @@ mod specs;
 mod state;
 mod tick;
 
+pub use bodies::Active;
 pub use engine::{Engine, Running};
 pub use error::Error;
 pub use explain::{Candidate, Cause, Contest, Explanation, MissingInput, Standing};
@@ -51,7 +53,9 @@ pub mod prelude {
 
 /// The definitions that specs are made of, for building them in Rust. Each field is a key of the JSON.
 pub mod def {
-    pub use warband_behavior::{BodyDef, CallDef};
+    pub use warband_behavior::{
+        BodyDef, CallDef, Ending, InstructionDef, KitDef, NodeDef, StateDef, TransitionDef, VariableDef,
+    };
     pub use warband_brain::{AttitudesDef, ImpulsesDef, InboxDef, MemoryDef, NeedChangeDef, NeedDef, PaceDef};
     pub use warband_brain::{BoredomDef, FactDef, FactForm, GoalDef};
     pub use warband_brain::{SenseDef, SenseType, SideDef, Span, TopicDef, Whom};

@@ -29,7 +29,7 @@ pub struct ActionDef {
     /// What it runs.
     #[serde(rename = "do")]
     pub body: Option<BodyDef>,
-    /// Seconds between runs of its body. 0 is every tick. 0.5 by default.
+    /// Seconds between runs of its handlers and conditions. 0 is every tick. By default, 0.5 and 0.
     pub period: Option<f32>,
     /// Seconds without progress after which it fails, above 0. 30 by default.
     pub timeout: f32,
@@ -41,6 +41,8 @@ pub struct ActionDef {
     pub margin: f32,
     /// Whether its body starts over when it ends, so that only a rival, a score of 0 or the timeout stops it.
     pub repeat: bool,
+    /// The senses, items, effects or actions that the agent must have for it to score.
+    pub requires: OneOrMany<String>,
     /// What it does to its agent's needs.
     pub needs: indexmap::IndexMap<String, warband_brain::NeedChangeDef>,
     /// The slots and quantities that it must hold while it runs.
@@ -71,6 +73,7 @@ impl Default for ActionDef {
             backoff: 0.5,
             margin: 0.25,
             repeat: false,
+            requires: OneOrMany::default(),
             needs: Default::default(),
             claims: OneOrMany::default(),
             preconditions: Default::default(),
@@ -177,6 +180,7 @@ impl ActionDef {
             channel: problems.take("channel", rules.channel(&self.channel)).unwrap_or_default(),
             body,
             period: rules.ticks("period", self.period.unwrap_or(0.5), problems).max(1),
+            recheck: rules.config.rate.ticks(self.period.unwrap_or(0.0)).max(1),
             timeout: rules.ticks("timeout", self.timeout, problems),
             cooldown: rules.ticks("cooldown", self.cooldown, problems),
             backoff: rules.ticks("backoff", self.backoff, problems),

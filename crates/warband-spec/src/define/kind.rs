@@ -26,6 +26,10 @@ pub struct KindDef {
     /// What it runs every tick, as an action of priority 1 that has the kind's name.
     #[serde(rename = "do")]
     pub body: Option<BodyDef>,
+    /// Its own defaults for variables.
+    pub variables: warband_expr::ArgsDef,
+    /// The kit entries that it begins with, and how many of each.
+    pub kit: indexmap::IndexMap<String, u32>,
     /// Its senses.
     pub senses: Vec<String>,
     /// How much it remembers, and for how long.

@@ -1,0 +1,133 @@
+//! What must hold for a node or an instruction to run, and the contexts that they find.
+
+use warband_core::{Problem, Problems, Type};
+use warband_expr::{BindingDef, ContextsDef, Fetch, Formula};
+
+use super::Compiler;
+use crate::body::node::{Find, NodeId, Op, Test, Watch};
+use crate::{InstructionDef, Kit, NodeDef};
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Guard<'d> {
+    state: &'d [String],
+    requires: &'d [String],
+    fell: Option<&'d Formula>,
+    rose: Option<&'d Formula>,
+    find: Option<&'d ContextsDef>,
+    test: Option<&'d Formula>,
+    within: Option<f32>,
+    memory: bool,
+}
+
+/// Nodes and instructions have the same keys for their guards.
+macro_rules! guard_of {
+    ($def:ident, $memory:expr) => {
+        Guard {
+            state: &$def.state,
+            requires: &$def.requires,
+            fell: $def.fell.as_ref(),
+            rose: $def.rose.as_ref(),
+            find: $def.find.as_ref(),
+            test: $def.test.as_ref(),
+            within: $def.within,
+            memory: $memory,
+        }
+    };
+}
+
+impl<'d> Guard<'d> {
+    pub(super) fn of_node(def: &'d NodeDef) -> Self {
+        guard_of!(def, def.memory == Some(true))
+    }
+
+    pub(super) fn of_instruction(def: &'d InstructionDef) -> Self {
+        guard_of!(def, false)
+    }
+
+    pub(super) fn is_empty(self) -> bool {
+        Self { within: None, memory: false, ..self } == Self::default()
+    }
+}
+
+impl Compiler<'_> {
+    /// Adds what `inner` does under a guard. The node that it adds must have no tests of its own.
+    pub(super) fn guarded(
+        &mut self,
+        guard: Guard<'_>,
+        problems: &mut Problems,
+        inner: impl FnOnce(&mut Self, &mut Problems) -> NodeId,
+    ) -> NodeId {
+        let mut tests = Vec::new();
+        tests.extend(self.in_state(guard.state, problems));
+        for has in Kit::requirements(guard.requires, &mut self.rules.program, problems) {
+            tests.push(Test::Holds(self.remembered(has)));
+        }
+        self.watch(guard, &mut tests, problems);
+        let at = match guard.find {
+            Some(def) => self.find(("find", def), guard, problems, inner),
+            None => {
+                tests.extend(guard.test.map(|test| Test::Holds(self.condition("if", test, problems))));
+                inner(self, problems)
+            }
+        };
+        let node = &mut self.body.nodes[at];
+        (node.tests, node.latched) = (tests, guard.memory);
+        at
+    }
+
+    /// Adds what `inner` does, with some keys of the context replaced.
+    pub(super) fn rebound(
+        &mut self,
+        keys: &BindingDef,
+        problems: &mut Problems,
+        inner: impl FnOnce(&mut Self, &mut Problems) -> NodeId,
+    ) -> NodeId {
+        if *keys == BindingDef::default() {
+            return inner(self, problems);
+        }
+        let def = ContextsDef { keys: keys.clone(), ..ContextsDef::default() };
+        // The wrapper makes a missing key a failure of the node, and not of its guard.
+        self.add("", |this| {
+            this.find(("on", &def), Guard { memory: true, ..Guard::default() }, problems, inner);
+            Op::Pass
+        })
+    }
+
+    fn find(
+        &mut self,
+        (key, def): (&str, &ContextsDef),
+        guard: Guard<'_>,
+        problems: &mut Problems,
+        inner: impl FnOnce(&mut Self, &mut Problems) -> NodeId,
+    ) -> NodeId {
+        let outer = (self.context, self.aliases.clone(), self.finder);
+        self.aliases.extend(def.aliases());
+        let fetch = self.with_names(|names, program| problems.at(key, |p| Fetch::compile(def, names, program, p)));
+        (self.context, self.finder) = (true, Some(self.body.nodes.len()));
+        let at = self.add("", |this| {
+            let filter = guard.test.map(|test| this.expr("if", test, Type::Bool, problems));
+            inner(this, problems);
+            Op::Find(Box::new(Find { fetch, filter, memory: guard.memory, words: this.words(Find::WORDS) }))
+        });
+        (self.context, self.aliases, self.finder) = outer;
+        at
+    }
+
+    fn watch(&mut self, guard: Guard<'_>, tests: &mut Vec<Test>, problems: &mut Problems) {
+        let within = self.rules.ticks("within", guard.within.unwrap_or(0.0), problems);
+        if guard.within.is_some() && guard.fell.or(guard.rose).is_none() {
+            let help = "for a range, write it inside `find`";
+            problems.report_at("within", Problem::new("`within` goes with `fell` or `rose`").help(help));
+        }
+        for (key, formula) in [("fell", guard.fell), ("rose", guard.rose)] {
+            let Some(formula) = formula else { continue };
+            let (value, words) = (self.expr(key, formula, Type::Number, problems), self.words(2));
+            if self.finder.is_some() && self.rules.program.reads(value).any(warband_expr::Reads::CONTEXT) {
+                let problem = format!("`{key}` is watched all the time, so it cannot read a context that is found");
+                problems.report_at(key, Problem::new(problem));
+            }
+            self.body.watches.push(Watch { value, rises: key == "rose", words });
+            tests.push(Test::Changed(words, within));
+        }
+    }
+}

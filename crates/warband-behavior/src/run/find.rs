@@ -1,0 +1,62 @@
+//! Running part of a tree with a context of its own.
+
+use warband_core::{Entity, Vec2, math};
+use warband_expr::{Context, Contexts, Scope};
+
+use super::Run;
+use crate::body::node::{Find, Flow, Lasts, NodeId};
+
+impl Run<'_, '_> {
+    /// Runs the child, unless there is no context for it. It starts over when it gets another.
+    pub(super) fn find(&mut self, child: NodeId, find: &Find, was_running: bool, outer: &Context) -> Option<Flow> {
+        let (kept, found) = (self.kept(find), self.found(find, was_running, outer));
+        if was_running && !found.is_some_and(|found| is_same(&found, &kept)) {
+            self.halt(child, &kept);
+        }
+        let found = found?;
+        self.keep(find, &found);
+        if !was_running || found != kept {
+            self.forget(Lasts::Context);
+        }
+        let flow = self.child(child, &found);
+        if flow == Flow::Running && !find.memory {
+            self.recheck();
+        }
+        Some(flow)
+    }
+
+    /// The context that it has, for as long as that is listed, and otherwise the first.
+    pub(super) fn found(&self, find: &Find, was_running: bool, outer: &Context) -> Option<Context> {
+        let kept = was_running.then(|| self.kept(find));
+        if find.memory && was_running {
+            return kept;
+        }
+        self.read(outer, |reader, scope| {
+            let passes =
+                |&context: &Context| find.filter.is_none_or(|test| reader.holds(test, &Scope { context, ..*scope }));
+            Contexts::with_spare(|listed| {
+                find.fetch.run(reader, scope, listed);
+                let same = kept.and_then(|kept| listed.iter().find(|context| is_same(context, &kept)));
+                same.filter(passes).or_else(|| listed.iter().filter(|context| Some(*context) != same).find(passes))
+            })
+        })
+    }
+
+    pub(super) fn kept(&self, find: &Find) -> Context {
+        let words = &self.words[find.words..][..Find::WORDS];
+        let id = |at: usize| Entity(u64::from(words[at]) << 32 | u64::from(words[at + 1]));
+        let [x, y, amount] = [4, 5, 6].map(|at| f32::from_bits(words[at]));
+        Context { target: id(0), item: id(2), place: Vec2::new(x, y), amount }
+    }
+
+    fn keep(&mut self, find: &Find, &Context { target, item, place, amount }: &Context) {
+        let [[a, b], [c, d]] = [target, item].map(|id| [(id.0 >> 32) as u32, id.0 as u32]);
+        let [x, y, amount] = [place.x, place.y, amount].map(|number| math::canonical(number).to_bits());
+        self.words[find.words..][..Find::WORDS].copy_from_slice(&[a, b, c, d, x, y, amount]);
+    }
+}
+
+/// Whether two contexts are about one thing. A target is the same wherever it has moved.
+fn is_same(a: &Context, b: &Context) -> bool {
+    if a.target == Entity::NONE { a == b } else { (a.target, a.item) == (b.target, b.item) }
+}

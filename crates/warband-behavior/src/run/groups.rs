@@ -1,0 +1,124 @@
+//! The nodes that have many children.
+
+use smallvec::SmallVec;
+use warband_core::math;
+use warband_expr::{Context, Expr};
+
+use super::Run;
+use crate::body::node::{Flow, NodeId, Quota, Together, WordId};
+
+impl Run<'_, '_> {
+    pub(super) fn chain(
+        &mut self,
+        at: NodeId,
+        go_on: Flow,
+        memory: bool,
+        was_running: bool,
+        context: &Context,
+    ) -> Flow {
+        let (nodes, mark) = (&self.body.nodes, self.mark());
+        let running = if was_running { self.running_child(at) } else { None };
+        let mut child = running.filter(|_| memory).unwrap_or(at + 1);
+        while child < nodes[at].end {
+            let flow = self.node(child, context);
+            if flow != go_on {
+                if let Some(displaced) = running.filter(|&running| running > child) {
+                    self.displace(displaced, context, mark);
+                }
+                if flow == Flow::Running && !memory && child != at + 1 {
+                    self.recheck();
+                }
+                return flow;
+            }
+            child = nodes[child].end;
+        }
+        go_on
+    }
+
+    pub(super) fn quota(&mut self, quota: &Quota, was_running: bool, context: &Context) -> Flow {
+        let (tried, done, order) = (quota.words, quota.words + 1, quota.words + 2);
+        if !was_running {
+            (self.words[tried], self.words[done]) = (0, 0);
+            quota.weights.iter().for_each(|weights| self.shuffle(weights, order, quota.purpose, context));
+        }
+        while self.words[done] < quota.need {
+            let turn = self.words[tried] as usize;
+            if quota.children.len().saturating_sub(turn) < (quota.need - self.words[done]) as usize {
+                return Flow::Failed;
+            }
+            let index = if quota.weights.is_some() { self.words[order + turn] as usize } else { turn };
+            match quota.children.get(index).map_or(Flow::Failed, |&child| self.child(child, context)) {
+                Flow::Done => self.words[done] += 1,
+                Flow::Failed => {}
+                flow => return flow,
+            }
+            self.words[tried] += 1;
+        }
+        Flow::Done
+    }
+
+    /// Draws an order by weight: each child waits a time that is exponential with its weight as the rate.
+    fn shuffle(&mut self, weights: &[Expr], order: WordId, purpose: u64, context: &Context) {
+        let random = self.random(self.now, purpose).with(self.deeds.into());
+        let mut drawn: SmallVec<[(u32, u32); 16]> = self.read(context, |reader, scope| {
+            let draw = |(index, &weight): (u32, _)| {
+                let weight = reader.number(weight, scope);
+                (weight > 0.0)
+                    .then(|| ((-math::ln(1.0 - random.with(index.into()).unit()) / weight).abs().to_bits(), index))
+            };
+            (0..).zip(weights).filter_map(draw).collect()
+        });
+        drawn.sort_unstable();
+        let indices = drawn.iter().map(|&(_, index)| index).chain(std::iter::repeat(u32::MAX));
+        self.words[order..order + weights.len()].iter_mut().zip(indices).for_each(|(word, index)| *word = index);
+    }
+
+    pub(super) fn together(&mut self, at: NodeId, together: Together, was_running: bool, context: &Context) -> Flow {
+        let Together { need, spare, eager, memory, words } = together;
+        let resumes = was_running && memory;
+        let [mut done, mut failed] = if resumes { [self.words[words], self.words[words + 1]] } else { [0, 0] };
+        let mut is_running = false;
+        for child in self.body.children(at) {
+            if resumes && !self.is_running(child) {
+                continue;
+            }
+            let flow = self.child(child, context);
+            is_running |= flow == Flow::Running;
+            done = done.saturating_add((flow == Flow::Done).into());
+            failed = failed.saturating_add((flow == Flow::Failed).into());
+            if flow == Flow::Error || eager && (done >= need || failed > spare) {
+                self.halt_children(at, context);
+                return flow;
+            }
+        }
+        (self.words[words], self.words[words + 1]) = (done, failed);
+        if !memory && (done, failed) != (0, 0) {
+            self.recheck();
+        }
+        match is_running {
+            true => Flow::Running,
+            false if done >= need => Flow::Done,
+            false => Flow::Failed,
+        }
+    }
+
+    /// The stack lasts as long as the action, so that it also orders children that end at once.
+    pub(super) fn pushdown(&mut self, at: NodeId, words: WordId, context: &Context) -> Flow {
+        let children = || self.body.children(at).zip(words..);
+        let mut top = children().map(|(_, word)| self.words[word]).max().unwrap_or(0);
+        let (body, mut chosen) = (self.body, (0, None));
+        for (child, word) in body.children(at).zip(words..) {
+            if !self.is_viable(child, context) {
+                self.words[word] = 0;
+            } else if self.words[word] == 0 {
+                top = top.saturating_add(1);
+                self.words[word] = top;
+            }
+            if self.words[word] > chosen.0 {
+                chosen = (self.words[word], Some(child));
+            }
+        }
+        self.recheck();
+        self.only(at, chosen.1, context)
+    }
+}

@@ -1,0 +1,246 @@
+//! Running a state machine. It takes at most one transition in a run, so every state is seen for a tick.
+
+use smallvec::SmallVec;
+use warband_core::{Entity, Schedule, Value};
+use warband_expr::{Address, Context};
+
+use super::Run;
+use crate::bodies::{Intent, Place, Shown};
+use crate::body::node::{Flow, Lasts, Machine, NodeId, State, Transition, WordId};
+use crate::{Bodies, Channel, Numbered};
+
+/// The words of a stay in a state: when it began, how its body ended, when that may start over, and its colour.
+const SINCE: usize = 0;
+const ENDED: usize = 1;
+const NEXT: usize = 2;
+const COLOUR: usize = 3;
+
+type Path = SmallVec<[usize; 4]>;
+
+/// A machine that is being run.
+#[derive(Clone, Copy)]
+struct Running<'m> {
+    at: NodeId,
+    machine: &'m Machine,
+    context: &'m Context,
+}
+
+impl Running<'_> {
+    /// Where the words of the stay at a level begin.
+    fn stay(&self, level: usize) -> WordId {
+        self.machine.words + Machine::OWN_WORDS + level * Machine::STAY_WORDS
+    }
+
+    /// The states from the machine itself in to this one.
+    fn path(&self, to: usize) -> Path {
+        let mut path: Path = self.machine.outwards(to).collect();
+        path.reverse();
+        path
+    }
+}
+
+impl Run<'_, '_> {
+    pub(super) fn machine(&mut self, at: NodeId, machine: &Machine, was_running: bool, context: &Context) -> Flow {
+        let this = Running { at, machine, context };
+        let asked = Bodies::of(self.turn.stage.reader).asked(self.turn.agent).and_then(|name| machine.find(name));
+        let sent = (std::mem::take(&mut self.words[machine.words + 1]) as usize).checked_sub(1);
+        let present = machine.present(self.words);
+        if self.is_displaced {
+            return if was_running { Flow::Running } else { self.defer(this) };
+        }
+        if !was_running {
+            self.enter(this, 0, asked.unwrap_or(0));
+        } else if let Some(to) =
+            asked.or(sent).filter(|&to| to < machine.states.len() && !machine.contains(to, present))
+        {
+            self.go(this, to, None);
+        } else {
+            self.take_transition(this);
+        }
+        let flow = machine.states[machine.present(self.words)].ends.unwrap_or_else(|| self.stay(this));
+        if flow != Flow::Running {
+            self.leave_all(at, machine, context);
+        }
+        flow
+    }
+
+    pub(super) fn goto(&mut self, machine: WordId, state: usize) -> Flow {
+        self.words[machine + 1] = state as u32 + 1;
+        self.run_by(self.now.saturating_add(1));
+        Flow::Done
+    }
+
+    pub(super) fn leave_all(&mut self, at: NodeId, machine: &Machine, context: &Context) {
+        self.leave(Running { at, machine, context }, 0);
+    }
+
+    /// Puts a machine whose action is about to stop in none of its states, so that none is entered or left.
+    fn defer(&mut self, this: Running<'_>) -> Flow {
+        self.words[this.machine.words] = 0;
+        Flow::Running
+    }
+
+    fn take_transition(&mut self, this: Running<'_>) {
+        let present = this.machine.present(self.words);
+        for from in this.path(present) {
+            let state = &this.machine.states[from];
+            for transition in &state.transitions {
+                // A transition from any state does not lead to the one that the machine is in.
+                let is_idle = from == 0 && this.machine.contains(transition.to, present);
+                let holds = !is_idle && self.is_open(this, state, transition);
+                if let Some(to) = self.toss(this, transition, holds) {
+                    let label = state.labels.iter().find(|label| label.0 == to).map_or(Entity::NONE, |label| label.1);
+                    self.notify("transition", label, this.context);
+                    return self.go(this, to, transition.body);
+                }
+            }
+        }
+    }
+
+    /// Whether all but the toss holds.
+    fn is_open(&mut self, this: Running<'_>, state: &State, transition: &Transition) -> bool {
+        let stay = this.stay(state.level.max(1));
+        transition.when.is_none_or(|when| self.words[stay + ENDED] == when as u32)
+            && transition.after.as_ref().is_none_or(|after| {
+                self.end_of(after, self.words[stay + SINCE], this.context).is_some_and(|end| end <= self.now)
+            })
+            && transition.condition.is_none_or(|condition| self.holds(&condition, this.context))
+    }
+
+    /// Where a transition leads now, if anywhere.
+    fn toss(&mut self, this: Running<'_>, transition: &Transition, holds: bool) -> Option<usize> {
+        let Some(coin) = &transition.coin else { return holds.then_some(transition.to) };
+        let was_tossed = std::mem::replace(&mut self.words[coin.word], holds.into()) != 0;
+        if !holds || was_tossed {
+            return None;
+        }
+        let chance = self.read(this.context, |reader, scope| reader.number(coin.chance, scope));
+        if self.random(self.now, coin.purpose).unit() < chance { Some(transition.to) } else { coin.otherwise }
+    }
+
+    /// Leaves states as far out as is needed, and enters `to` afresh.
+    fn go(&mut self, this: Running<'_>, to: usize, between: Option<NodeId>) {
+        let (machine, present) = (this.machine, this.machine.present(self.words));
+        let shared = machine.outwards(to).skip(1).find(|&outer| machine.contains(outer, present)).unwrap_or(0);
+        let level = machine.states[shared].level + 1;
+        self.leave(this, level);
+        self.once(between, this.context);
+        self.enter(this, level, to);
+        self.progressed = true;
+    }
+
+    /// Leaves the states at this level and within it.
+    fn leave(&mut self, this: Running<'_>, level: usize) {
+        let states = this.machine.outwards(this.machine.present(self.words)).map(|at| &this.machine.states[at]);
+        for state in states.take_while(|state| state.level >= level) {
+            state.body.inspect(|&body| self.halt(body, this.context));
+            self.once(state.exit, this.context);
+        }
+        self.intend(Bodies::SOURCE, Intent::Hide(self.turn.agent, self.place(this, level)));
+    }
+
+    /// Enters the states from this level in to `to`, and then the sub-states that it starts in.
+    fn enter(&mut self, this: Running<'_>, level: usize, to: usize) {
+        let states = &this.machine.states;
+        let innermost = std::iter::successors(Some(to), |&at| states[at].start).last().unwrap_or(to);
+        self.words[this.machine.words] = innermost as u32;
+        for state in this.path(innermost).into_iter().skip(level).map(|at| &states[at]) {
+            let stay = this.stay(state.level);
+            self.words[stay..stay + Machine::STAY_WORDS].copy_from_slice(&[self.now, Flow::Running as u32, 0, 0]);
+            state.transitions.iter().filter_map(|way| way.coin.as_ref()).for_each(|coin| self.words[coin.word] = 0);
+            if state.level > 0 {
+                self.show(this, state);
+                self.notify("state_entered", state.path, this.context);
+            }
+            self.once(state.enter, this.context);
+        }
+    }
+
+    fn show(&mut self, this: Running<'_>, state: &State) {
+        let (place, action) = (self.place(this, state.level), self.action.name);
+        let shown = Shown { place, action, name: state.name, since: self.now, colour: Entity::NONE };
+        self.intend(Bodies::SOURCE, Intent::Show(self.turn.agent, shown));
+        if state.level == 1 && this.machine.is_outermost && self.channel == Channel::MAIN {
+            for (index, value) in [(Bodies::STATE, state.name.into()), (Bodies::STATE_TIME, Value::Number(0.0))] {
+                self.turn.outbox.desk.written.set(Address { source: Bodies::SOURCE, index }, value);
+            }
+            self.forget(Lasts::Run);
+        }
+    }
+
+    /// Runs the bodies of the states that it is in, from the outside in.
+    fn stay(&mut self, this: Running<'_>) -> Flow {
+        for state in this.path(this.machine.present(self.words)).into_iter().map(|at| &this.machine.states[at]) {
+            if state.body.is_some_and(|body| self.run_state(this, state, body) == Flow::Error) {
+                return Flow::Error;
+            }
+            self.paint(this, state);
+        }
+        for at in this.machine.outwards(this.machine.present(self.words)) {
+            let state = &this.machine.states[at];
+            state.transitions.iter().for_each(|transition| self.look_out(this, state, transition));
+        }
+        Flow::Running
+    }
+
+    fn run_state(&mut self, this: Running<'_>, state: &State, body: NodeId) -> Flow {
+        let (stay, is_new, deeds) = (this.stay(state.level), !self.is_running(body), self.deeds);
+        if is_new && self.now < self.words[stay + NEXT] {
+            self.run_by(self.words[stay + NEXT]);
+            return Flow::Running;
+        }
+        let flow = self.child(body, this.context);
+        if flow != Flow::Running {
+            let from_any = this.machine.states[0].transitions.iter().filter(|_| state.level == 1);
+            let is_awaited = state.level > 0 && from_any.chain(&state.transitions).any(|way| way.when == Some(flow));
+            let next = if is_new { self.next_round(deeds) } else { self.now.saturating_add(1) };
+            (self.words[stay + ENDED], self.words[stay + NEXT]) =
+                (flow as u32, if is_awaited { Schedule::NEVER } else { next });
+            self.run_by(if is_awaited { self.now.saturating_add(1) } else { next });
+        }
+        flow
+    }
+
+    /// Has the body run again by when a transition could come to hold.
+    fn look_out(&mut self, this: Running<'_>, state: &State, transition: &Transition) {
+        let stay = this.stay(state.level.max(1));
+        if transition.when.is_some_and(|when| self.words[stay + ENDED] != when as u32) {
+            return;
+        }
+        let program = self.turn.stage.reader.program;
+        let fixed = transition.after.as_ref().filter(|after| {
+            after.variance.iter().chain([&after.seconds]).all(|&expr| program.as_constant(expr).is_some())
+        });
+        match fixed.and_then(|after| self.end_of(after, self.words[stay + SINCE], this.context)) {
+            Some(end) if end > self.now => self.run_by(end),
+            _ => self.recheck(),
+        }
+    }
+
+    fn paint(&mut self, this: Running<'_>, state: &State) {
+        let Some(expr) = state.colour else { return };
+        let (colour, word) =
+            (self.read(this.context, |reader, scope| reader.id(expr, scope)), this.stay(state.level) + COLOUR);
+        let digest = !colour.0 as u32;
+        if std::mem::replace(&mut self.words[word], digest) != digest {
+            self.intend(Bodies::SOURCE, Intent::Paint(self.turn.agent, self.place(this, state.level), colour));
+        }
+        if self.turn.stage.reader.program.as_constant(expr).is_none() {
+            self.recheck();
+        }
+    }
+
+    /// Runs an entry or exit action.
+    fn once(&mut self, node: Option<NodeId>, context: &Context) {
+        let Some(node) = node else { return };
+        // It runs even when its action is being displaced, which is one way of leaving a state.
+        let is_displaced = std::mem::take(&mut self.is_displaced);
+        self.child(node, context);
+        self.halt(node, context);
+        self.is_displaced = is_displaced;
+    }
+
+    fn place(&self, this: Running<'_>, level: usize) -> Place {
+        Place { channel: self.channel, node: this.at as u32, level: level as u8 }
+    }
+}

@@ -1,0 +1,69 @@
+//! Keeps the promise that what is displaced stops before what displaces it starts.
+//!
+//! Whether a branch displaces another is known only once it has been run. Running writes nothing but buffers, so the
+//! stops are made afterwards, and moved ahead.
+
+use smallvec::SmallVec;
+use warband_expr::Context;
+
+use super::Run;
+use crate::Intents;
+use crate::body::node::NodeId;
+
+/// For each time in a turn that a part's intents may have grown: the part, and how many it had before.
+#[derive(Default)]
+pub(super) struct Journal(Vec<(u8, usize)>);
+
+impl Journal {
+    #[inline]
+    pub(super) fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    /// The game's own commands are left out: they are reached through signals, and so are ordered with those.
+    #[inline]
+    pub(super) fn note(&mut self, source: u8, intents: &Intents) {
+        if source != 0 {
+            self.0.push((source, intents.len()));
+        }
+    }
+}
+
+/// A moment in a turn.
+#[derive(Clone, Copy)]
+pub(super) struct Mark {
+    signals: usize,
+    journal: usize,
+}
+
+impl Run<'_, '_> {
+    #[inline]
+    pub(super) fn mark(&self) -> Mark {
+        Mark { signals: self.turn.outbox.signals.len(), journal: self.turn.outbox.desk.journal.0.len() }
+    }
+
+    /// Halts a node as if that had been done at `mark`.
+    pub(super) fn displace(&mut self, at: NodeId, context: &Context, mark: Mark) {
+        let outbox = &*self.turn.outbox;
+        let mut grown = SmallVec::<[(usize, usize, usize); 4]>::new();
+        for &(source, first) in &outbox.desk.journal.0[mark.journal..] {
+            let source = usize::from(source);
+            if grown.iter().all(|known| known.0 != source) {
+                grown.push((source, first, outbox.intents[source].len()));
+            }
+        }
+        let signals = outbox.signals.len();
+        self.halt(at, context);
+        let outbox = &mut *self.turn.outbox;
+        outbox.signals[mark.signals..].rotate_left(signals - mark.signals);
+        grown.into_iter().for_each(|(source, first, end)| outbox.intents[source].move_to_end(first..end));
+    }
+
+    /// Leaves an intent for one of this crate's parts.
+    pub(super) fn intend<T: Send + Sync + 'static>(&mut self, source: u8, intent: T) {
+        let outbox = &mut *self.turn.outbox;
+        let intents = &mut outbox.intents[usize::from(source)];
+        outbox.desk.journal.note(source, intents);
+        intents.list().push(intent);
+    }
+}

@@ -1,0 +1,143 @@
+//! Whether a node could run, which is asked apart from running it.
+
+use warband_core::{Entity, math};
+use warband_expr::{Context, Contexts, Scope};
+use warband_utility::TemplateId;
+
+use super::Run;
+use crate::Kit;
+use crate::Numbered;
+use crate::body::node::{Condition, Flow, Lasts, NodeId, Op, Test};
+
+/// The answer to each condition, as a stamp plus 1 if it held. Under any other stamp, it is unknown.
+#[derive(Default)]
+pub(super) struct Answers {
+    known: Vec<u64>,
+    stamp: u64,
+}
+
+impl Answers {
+    /// Makes room for `count` answers, and gives a stamp that none has.
+    #[inline]
+    pub(super) fn begin(&mut self, count: usize) -> u64 {
+        if self.known.len() < count {
+            self.known.resize(count, 0);
+        }
+        self.stamp += 2;
+        self.stamp
+    }
+}
+
+impl Run<'_, '_> {
+    /// Makes unknown the answers that last no longer than this.
+    pub(super) fn forget(&mut self, lasts: Lasts) {
+        self.stamps[lasts as usize..].fill(self.turn.outbox.desk.answers.begin(0));
+    }
+
+    #[inline(always)]
+    pub(super) fn holds(&mut self, condition: &Condition, context: &Context) -> bool {
+        let (stamp, memo) = (self.stamps[condition.lasts as usize], condition.memo as usize);
+        let known = self.turn.outbox.desk.answers.known[memo];
+        if known & !1 == stamp {
+            return known & 1 == 1;
+        }
+        let holds = self.read(context, |reader, scope| reader.holds(condition.expr, scope));
+        self.turn.outbox.desk.answers.known[memo] = stamp | u64::from(holds);
+        holds
+    }
+
+    #[inline(always)]
+    pub(super) fn passes(&mut self, tests: &[Test], context: &Context) -> bool {
+        tests.iter().all(|test| match test {
+            Test::Holds(condition) => self.holds(condition, context),
+            Test::InState(word, states) => states.iter().any(|run| run.contains(&(self.words[*word] as usize))),
+            Test::Changed(words, within) => {
+                self.words[words + 1].checked_sub(1).is_some_and(|changed| self.now.saturating_sub(changed) <= *within)
+            }
+            Test::Scores(set) => self.any_scores(*set, context),
+        })
+    }
+
+    /// Looks at the numbers that `fell` and `rose` are about.
+    pub(super) fn watch(&mut self, context: &Context) {
+        for watch in &self.body.watches {
+            let value = math::canonical(self.read(context, |reader, scope| reader.number(watch.value, scope)));
+            let last = f32::from_bits(std::mem::replace(&mut self.words[watch.words], value.to_bits()));
+            if if watch.rises { value > last } else { value < last } {
+                self.words[watch.words + 1] = self.now.saturating_add(1);
+            }
+        }
+        self.recheck();
+    }
+
+    /// Whether nothing that is known without running a node says that it would fail.
+    pub(super) fn is_viable(&mut self, at: NodeId, context: &Context) -> bool {
+        self.viability(at, context) == Some(true)
+    }
+
+    /// The same, or `None` if its guards refuse.
+    fn viability(&mut self, at: NodeId, context: &Context) -> Option<bool> {
+        let (body, node) = (self.body, &self.body.nodes[at]);
+        let was_running = self.is_running(at);
+        if !(was_running && node.latched || self.passes(&node.tests, context)) {
+            return None;
+        }
+        let mut children = body.children(at);
+        let mut enough = |run: &mut Self, need: u32| {
+            children.by_ref().filter(|&child| run.is_viable(child, context)).nth(need as usize - 1).is_some()
+        };
+        Some(match &node.op {
+            Op::Find(find) => {
+                let found = self.found(find, was_running, context)?;
+                self.forget(Lasts::Context);
+                let is_viable = self.is_viable(at + 1, &found);
+                self.forget(Lasts::Context);
+                is_viable
+            }
+            // What goes on where it was has passed its earlier children, whatever they would say now.
+            Op::Chain { memory: true, .. } | Op::Quota(_) | Op::Together(_) | Op::Call(_) | Op::LookAhead
+                if was_running =>
+            {
+                true
+            }
+            Op::Call(index) => {
+                self.read(context, |reader, scope| body.calls[*index as usize].context(reader, scope)).is_some()
+            }
+            Op::Chain { go_on: Flow::Done, .. } => children.all(|child| self.is_viable(child, context)),
+            Op::Chain { .. } | Op::Pass | Op::LookAhead | Op::Try | Op::Pushdown(_) => enough(self, 1),
+            Op::Quota(quota) => enough(self, quota.need),
+            Op::Together(together) => enough(self, together.need),
+            Op::Not { is_exact } => !(*is_exact && self.is_viable(at + 1, context)),
+            Op::Either { .. } => {
+                self.viability(at + 1, context).unwrap_or_else(|| self.is_viable(body.nodes[at + 1].end, context))
+            }
+            Op::Switch(switch) => self.case(switch, context).is_some_and(|case| self.is_viable(case, context)),
+            Op::Succeed | Op::Assert(_) | Op::Loop(_) | Op::Wait(..) | Op::Store(_) | Op::Goto(..) | Op::Machine(_) => {
+                true
+            }
+        })
+    }
+
+    #[inline(never)]
+    fn any_scores(&self, set: Entity, context: &Context) -> bool {
+        let (reader, census, agent) = (self.turn.stage.reader, self.turn.stage.census, self.turn.agent);
+        let (rules, rests) = (census.rules(), &*self.turn.rests);
+        let is_forbidden =
+            |template| census.slot(agent).is_some_and(|slot| Kit::of(reader).forbids(slot, template, census));
+        let scores = |template: TemplateId, found: Context| {
+            let mut resting = rests.in_force(self.now.saturating_add(1));
+            let priority = rules.templates.priority(template);
+            !resting.any(|(rested, only, _)| rested == template && only.is_none_or(|only| only == found))
+                && rules.templates.score(template, priority, reader, &Scope::new(agent, found), &[]) > 0.0
+        };
+        let mut actions = rules.group(set).unwrap_or_default().iter().copied();
+        actions.any(|template| {
+            !rules.action(template).step_only
+                && !is_forbidden(template)
+                && Contexts::with_spare(|found| {
+                    rules.templates.fetch(template, reader, &Scope::new(agent, *context), found);
+                    found.iter().any(|found| scores(template, found.or(context)))
+                })
+        })
+    }
+}

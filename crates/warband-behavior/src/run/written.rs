@@ -1,0 +1,63 @@
+//! Lets an agent read at once what it writes. Others see it when the tick's trackers have all run.
+
+use warband_core::{Entity, Value};
+use warband_expr::{Address, Contexts, Filtered, Query, Reader, Source};
+
+use crate::{Bodies, Numbered, SOURCES, Variables};
+
+/// The attributes that an agent has given itself in this turn.
+#[derive(Default)]
+pub(super) struct Written(Vec<(Address, Value)>);
+
+impl Written {
+    #[inline]
+    pub(super) fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    pub(super) fn set(&mut self, address: Address, value: Value) {
+        self.0.retain(|(known, _)| *known != address);
+        self.0.push((address, value));
+    }
+
+    /// Runs `read` over the world with these in it.
+    #[inline(always)]
+    pub(super) fn over<T>(&self, reader: &Reader<'_>, agent: Entity, read: impl FnOnce(&Reader<'_>) -> T) -> T {
+        let (overlays, mut sources, overlaid);
+        let reader = if self.0.is_empty() {
+            reader
+        } else {
+            let overlay = |source| Overlay { written: self, agent, source, under: reader.sources[usize::from(source)] };
+            overlays = [Bodies::SOURCE, Variables::SOURCE].map(overlay);
+            sources = [reader.sources[0]; SOURCES];
+            sources.copy_from_slice(reader.sources);
+            overlays.iter().for_each(|overlay| sources[usize::from(overlay.source)] = overlay);
+            overlaid = Reader { sources: &sources, ..*reader };
+            &overlaid
+        };
+        read(reader)
+    }
+}
+
+struct Overlay<'a> {
+    written: &'a Written,
+    agent: Entity,
+    source: u8,
+    under: &'a dyn Source,
+}
+
+impl Source for Overlay<'_> {
+    fn attribute(&self, index: u32, of: Entity, reader: &Reader<'_>) -> Value {
+        let address = Address { source: self.source, index };
+        let written = self.written.0.iter().find(|(known, _)| of == self.agent && *known == address);
+        written.map_or_else(|| self.under.attribute(index, of, reader), |&(_, value)| value)
+    }
+
+    fn input(&self, index: u32, args: &[Value], reader: &Reader<'_>) -> Value {
+        self.under.input(index, args, reader)
+    }
+
+    fn fetch(&self, index: u32, query: &Query<'_>, out: &mut Contexts) -> Filtered {
+        self.under.fetch(index, query, out)
+    }
+}

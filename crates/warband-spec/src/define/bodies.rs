@@ -1,0 +1,41 @@
+use warband_behavior::{Bodies, BodyDef, Kit, Part, Rules, Variables};
+use warband_core::{Problem, Problems};
+use warband_expr::Vocabulary;
+use warband_utility::TemplateId;
+
+use super::SpecsDef;
+
+pub(super) fn declare(specs: &SpecsDef, vocabulary: &mut Vocabulary, problems: &mut Problems) {
+    let of_kinds = specs.kinds().filter_map(|kind| kind.def.body.as_ref());
+    let bodies = specs.actions.values().filter_map(|action| action.body.as_ref()).chain(of_kinds);
+    vocabulary.list("state", bodies.flat_map(BodyDef::state_names).chain(["none"]));
+    Bodies::declare(vocabulary);
+    let names = specs.actions.keys().chain(specs.sets.keys()).chain(specs.kit.keys()).chain(specs.senses.keys());
+    Kit::declare(names.map(String::as_str), vocabulary);
+    problems.at("variables", |problems| Variables::declare(&specs.variables, vocabulary, problems));
+}
+
+pub(super) fn compile(specs: &SpecsDef, rules: &mut Rules, parts: &mut Vec<Box<dyn Part>>, problems: &mut Problems) {
+    let mut kit = problems.at("kit", |problems| Kit::compile(&specs.kit, rules, problems));
+    let program = &mut rules.program;
+    let mut variables = problems.at("variables", |problems| Variables::compile(&specs.variables, program, problems));
+    for kind in specs.kinds() {
+        kit.equip(kind.id, &kind.def.kit);
+        kind.at(problems, |problems| {
+            problems
+                .at("variables", |problems| variables.compile_kind(kind.id, &kind.def.variables, program, problems));
+            for name in kind.def.kit.keys().filter(|&name| !specs.kit.contains_key(name)) {
+                let unknown = Problem::unknown("kit entry", name, specs.kit.keys().map(String::as_str));
+                problems.at("kit", |problems| problems.report_at(name, unknown));
+            }
+        });
+    }
+    for (template, (name, def)) in (0..).map(TemplateId).zip(&specs.actions) {
+        let gates =
+            problems.rooted(vec!["actions".into(), name.into()], |p| Kit::requirements(&def.requires, program, p));
+        for (required, gate) in def.requires.iter().zip(gates) {
+            rules.templates.add_gate(template, &format!("has `{required}`"), gate, program);
+        }
+    }
+    parts.extend([Box::new(Bodies::default()) as Box<dyn Part>, Box::new(variables), Box::new(kit)]);
+}

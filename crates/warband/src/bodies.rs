@@ -1,0 +1,119 @@
+//! What a game can ask and change of running bodies, variables and kit.
+
+use serde::Serialize;
+use warband_behavior::{Bodies, Grant, Kit, Rules, Variables};
+use warband_core::{Entity, Problem, Slot, Value};
+use warband_expr::World;
+
+use crate::state::State;
+use crate::{Engine, Error};
+
+/// One thing that an agent's tree, machine or role is running.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Active<'a> {
+    /// The action's name.
+    pub action: &'a str,
+    /// The nodes and states on the way from the root of its body. A node goes by its `name`, or else its kind.
+    pub path: Vec<&'a str>,
+}
+
+impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
+    /// The value of an entity's variable.
+    pub fn variable(&self, entity: Entity, name: &str) -> Result<Value, Error> {
+        let variables = self.state.part::<Variables>();
+        Ok(variables.get(self.state.slot(entity)?, variables.find(name)?.0, &self.state.census))
+    }
+
+    /// Writes an entity's variable. The value must be of its type, or missing.
+    pub fn set_variable(&mut self, entity: Entity, name: &str, value: impl Into<Value>) -> Result<(), Error> {
+        let (slot, (variable, ty), value) =
+            (self.state.slot(entity)?, self.state.part::<Variables>().find(name)?, value.into());
+        if let Some(given) = value.type_of().filter(|&given| given != ty) {
+            return Err(Error::invalid(format!("`{name}` holds {ty}, not {given}")));
+        }
+        self.state.change(|variables: &mut Variables, _| variables.set(slot, variable, value));
+        Ok(())
+    }
+
+    /// Gives an entity an action, a set, a sense, or `count` of a kit entry, for `seconds` or as long as is usual.
+    pub fn grant(&mut self, entity: Entity, name: &str, count: u32, seconds: Option<f32>) -> Result<(), Error> {
+        let grant = self.checked(entity, name, count, seconds)?;
+        self.state.change(|kit: &mut Kit, post| kit.grant(grant, post));
+        Ok(())
+    }
+
+    /// Takes away an action, a set, a sense, or `count` of a kit entry. With `seconds`, it takes all for that long.
+    pub fn revoke(&mut self, entity: Entity, name: &str, count: u32, seconds: Option<f32>) -> Result<(), Error> {
+        let grant = self.checked(entity, name, count, seconds)?;
+        self.state.change(|kit: &mut Kit, post| kit.revoke(grant, post));
+        Ok(())
+    }
+
+    /// How many an entity has of a kit entry, or 1 if it has this action, set or sense.
+    pub fn count_of(&self, entity: Entity, name: &str) -> Result<u32, Error> {
+        let census = &self.state.census;
+        Ok(self.state.part::<Kit>().count_of(self.state.slot(entity)?, Kit::find(name, census.rules())?, census))
+    }
+
+    /// Sends an agent to a state in the next tick, by its name or dotted path. The state must be one of a machine that
+    /// is running, or of its kind's `do` if that is yet to start.
+    pub fn set_state(&mut self, agent: Entity, state: &str) -> Result<(), Error> {
+        let (known, name) = (self.state.settable_states(self.state.slot(agent)?), Entity::named(state));
+        if !known.contains(&name) {
+            let mut names: Vec<_> = known.iter().map(|&known| self.text(known)).collect();
+            names.dedup();
+            let mut problem = Problem::unknown("state", state, names);
+            problem.help.get_or_insert_with(|| format!("entity {agent} is running no machine that has it"));
+            return Err(problem.into());
+        }
+        self.state.change(|bodies: &mut Bodies, post| bodies.set_state(agent, name, post));
+        Ok(())
+    }
+
+    /// The states that an agent is in, from the outside in.
+    pub fn states(&self, agent: Entity) -> impl Iterator<Item = &str> {
+        let slot = self.state.census.slot(agent);
+        slot.into_iter().flat_map(|slot| self.state.part::<Bodies>().states(slot)).map(|name| self.text(name))
+    }
+
+    /// The debug colour of an agent's innermost state that has one.
+    pub fn colour(&self, agent: Entity) -> Option<&str> {
+        self.state.part::<Bodies>().colour(self.state.census.slot(agent)?).map(|colour| self.text(colour))
+    }
+
+    /// Everything that an agent's bodies are running, in order of channel.
+    pub fn active(&self, agent: Entity) -> Vec<Active<'_>> {
+        self.state.census.slot(agent).map(|slot| self.state.active(slot)).unwrap_or_default()
+    }
+
+    fn checked(&self, of: Entity, name: &str, count: u32, seconds: Option<f32>) -> Result<Grant, Error> {
+        self.state.slot(of)?;
+        if let Some(seconds) = seconds.filter(|&seconds| !(seconds > 0.0 && seconds <= Rules::MAX_SECONDS)) {
+            return Err(Error::invalid(format!(
+                "seconds must be above 0 and at most {}, not {seconds}",
+                Rules::MAX_SECONDS
+            )));
+        }
+        let lasts = seconds.map(|seconds| self.config().rate.ticks(seconds));
+        Ok(Grant { of, name: Kit::find(name, self.state.census.rules())?, count, lasts })
+    }
+}
+
+impl State {
+    pub(crate) fn active(&self, slot: Slot) -> Vec<Active<'_>> {
+        let (rules, trackers) = (self.census.rules(), self.trackers.agents[slot.index()].trackers().iter());
+        let paths = trackers.filter(|tracker| tracker.is_live()).flat_map(|tracker| {
+            let (action, body) = (rules.templates.name(tracker.template()), &rules.action(tracker.template()).body);
+            body.paths(tracker, &rules.program).into_iter().map(move |path| Active { action, path })
+        });
+        paths.collect()
+    }
+
+    fn settable_states(&self, slot: Slot) -> Vec<Entity> {
+        let (rules, kind) = (self.census.rules(), self.census.kind(slot));
+        let trackers = self.trackers.agents[slot.index()].trackers();
+        let running = trackers.iter().flat_map(|tracker| rules.action(tracker.template()).body.states(Some(tracker)));
+        let own = kind.actions.iter().map(|&own| rules.action(own)).filter(|own| own.name == Entity::named(&kind.name));
+        running.chain(own.filter(|_| trackers.is_empty()).flat_map(|own| own.body.states(None))).collect()
+    }
+}
