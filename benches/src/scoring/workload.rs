@@ -40,13 +40,14 @@ impl World {
         &self.targets[agent * self.width..][..self.width]
     }
 
-    /// Registers the columns `a0` to `a7`, the positions, and the fetcher `targets` with its argument `count`.
+    /// Registers the columns `a0` to `a7`, the positions, and the fetchers `targets` and `first_targets(count)`.
     pub fn register(inputs: &mut Inputs<Self>) {
         inputs.positions(|world| &world.positions);
         for attribute in 0..ATTRIBUTES {
             inputs.column(&format!("a{attribute}"), move |world| &world.attributes[attribute]);
         }
-        let fetcher = inputs.fetcher("targets", |world, agent, query, out| {
+        inputs.fetcher("targets", |world, agent, _, out| out.extend_from_slice(world.targets(agent.index())));
+        let fetcher = inputs.fetcher("first_targets", |world, agent, query, out| {
             out.extend_from_slice(&world.targets(agent.index())[..query.args().at(0).number() as usize]);
         });
         fetcher.param("count", warband_core::Type::Number);
@@ -109,6 +110,8 @@ pub struct Rule {
     pub priority: f32,
     /// How many of the agent's targets it applies to. With 0 it has no fetcher.
     pub targets: usize,
+    /// Whether those are all that the agent has.
+    pub whole_list: bool,
     /// Its considerations, those of the agent first.
     pub considerations: Vec<(Input, Curve)>,
 }
@@ -120,7 +123,7 @@ impl Rule {
         let other = if targets == 0 { Input::Own } else { Input::Target };
         let attributes = [Input::Own(first), other(second), other(third)].into_iter().zip((0..).map(Curve::cycling));
         let distance = (targets > 0).then_some((Input::Distance, Curve::Antilinear));
-        Self { priority: 1.0, targets, considerations: attributes.chain(distance).collect() }
+        Self { priority: 1.0, targets, whole_list: true, considerations: attributes.chain(distance).collect() }
     }
 
     fn random(random: Random) -> Self {
@@ -133,7 +136,7 @@ impl Rule {
             attribute => Input::Target(attribute),
         };
         let considerations = (0..count).map(|place| (input(place), Curve::cycling(place))).collect();
-        Self { priority: [1.0, 2.0, 4.0, 8.0, 16.0][pick(3, 5)], targets, considerations }
+        Self { priority: [1.0, 2.0, 4.0, 8.0, 16.0][pick(3, 5)], targets, whole_list: false, considerations }
     }
 
     /// The scoring keys of an action in a spec.
@@ -146,7 +149,10 @@ impl Rule {
             };
             json!({"input": input, "lo_mark": lo, "hi_mark": hi, "curve": format!("{curve:?}").to_lowercase()})
         });
-        let contexts = (self.targets > 0).then(|| json!({"fetch": "targets", "count": self.targets}));
+        let contexts = (self.targets > 0).then(|| match self.whole_list {
+            true => json!("targets"),
+            false => json!({"fetch": "first_targets", "count": self.targets}),
+        });
         json!({"priority": self.priority, "contexts": Vec::from_iter(contexts), "considerations": Vec::from_iter(considerations)})
     }
 }

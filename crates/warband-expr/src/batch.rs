@@ -138,7 +138,7 @@ impl<'a> Evaluation<'a> {
             Node::Binary(operator, a, b) => {
                 self.apply(expr, grain, [a, b], |[a, b], out| kernels::binary(level, operator, a, b, out))
             }
-            Node::Distance(a, b) => self.apply(expr, grain, [a, b], |[a, b], out| kernels::distance(level, a, b, out)),
+            Node::Distance(from, to) => self.distance(expr, grain, from, to),
             Node::Builtin(builtin, a, b) => {
                 self.apply(expr, grain, [a, b], |[a, b], out| kernels::builtin(builtin, a, b, out))
             }
@@ -159,9 +159,25 @@ impl<'a> Evaluation<'a> {
             _ if reader.has_stand_ins(address, of.ids()) => {
                 out.fill(of.ids().iter().map(|&of| reader.attribute(address, of)))
             }
-            Some(column) => kernels::gather(column, of.ids(), out),
+            Some(column) => kernels::read_column(column, of.ids(), out),
             None => reader.source(address).attributes(address.index, of.ids(), reader, out),
         })
+    }
+
+    fn distance(&mut self, expr: Expr, grain: Grain, from: Expr, to: Expr) -> Slot {
+        let (reader, rows, level) = (self.reader, self.rows, self.level);
+        if let (Grain::Context, &Node::Attribute(address, of)) = (grain, reader.program.node(to))
+            && matches!(reader.program.node(of), Node::Key(Key::Target))
+            && !reader.program.reads(from).any(Reads::CONTEXT)
+            && let Some(Column::Positions(column)) = reader.column(address)
+            && !reader.has_stand_ins(address, rows.listed())
+        {
+            let each = self.operand(from, Grain::Agent);
+            return self.write(expr, grain, [each], |[each], out| {
+                kernels::distance_to_targets(level, each, rows, column, out)
+            });
+        }
+        self.apply(expr, grain, [from, to], |[from, to], out| kernels::distance(level, from, to, out))
     }
 
     /// Falls back on the reader, for what is rare or takes long anyway.

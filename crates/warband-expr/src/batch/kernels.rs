@@ -1,11 +1,13 @@
 //! The loops of batch evaluation. Each picks its operator first, and is compiled for every width of vector.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x8, u64x4};
 use warband_core::{Entity, Vec2};
 
+use super::Rows;
 use super::lanes::View;
 use crate::operator::choose as pick;
-use crate::{Binary, Builtin, Column, Lane, Unary};
+use crate::{Binary, Builtin, Column, Lane, Unary, gather};
 
 /// Runs `$body` with `$operator` made a constant, so that the loop in it has no branch.
 macro_rules! with_constant {
@@ -52,26 +54,11 @@ pub(super) fn copy(numbers: &[f32], out: Lane<'_>) {
     }
 }
 
-/// Copies each entity's item of a column.
-#[inline(always)]
-fn items<T: Copy>(column: &[T], of: &[Entity], out: &mut [T], missing: T) {
-    let item = |entity: Entity| *column.get(entity.index()).unwrap_or(&missing);
-    let ((eights, rest), (out_eights, out_rest)) = (of.as_chunks::<8>(), out.as_chunks_mut::<8>());
-    for (of, out) in eights.iter().zip(out_eights) {
-        // An id that is its own index, as most are, takes one comparison.
-        let plain = |entity: &Entity| column.get(usize::try_from(entity.0).ok()?);
-        if of.iter().zip(&mut *out).try_for_each(|(entity, out)| plain(entity).map(|&item| *out = item)).is_none() {
-            map(of, out, item);
-        }
-    }
-    map(rest, out_rest, item);
-}
-
-pub(super) fn gather(column: Column<'_>, of: &[Entity], out: Lane<'_>) {
+pub(super) fn read_column(column: Column<'_>, of: &[Entity], out: Lane<'_>) {
     match (column, out) {
-        (Column::Numbers(column), Lane::Numbers(out)) => items(column, of, out, f32::NAN),
-        (Column::Ids(column), Lane::Ids(out)) => items(column, of, out, Entity::NONE),
-        (Column::Positions(column), Lane::Positions(out)) => items(column, of, out, Vec2::MISSING),
+        (Column::Numbers(column), Lane::Numbers(out)) => gather(column, of, out, f32::NAN),
+        (Column::Ids(column), Lane::Ids(out)) => gather(column, of, out, Entity::NONE),
+        (Column::Positions(column), Lane::Positions(out)) => gather(column, of, out, Vec2::MISSING),
         (Column::Bools(column), Lane::Numbers(out)) => {
             map(of, out, |entity| column.get(entity.index()).map_or(f32::NAN, |&holds| holds.into()));
         }
@@ -79,22 +66,33 @@ pub(super) fn gather(column: Column<'_>, of: &[Entity], out: Lane<'_>) {
     }
 }
 
+/// Calls `write` with each agent's item and every eighth of its rows. It may write eight rows from there, since the next
+/// agent overwrites what is too much.
+#[inline(always)]
+fn in_eights<T: Copy>(each: &[T], ends: &[u32], mut write: impl FnMut(T, usize)) {
+    let mut at = 0;
+    for (&item, &end) in each.iter().zip(ends) {
+        while at < end as usize {
+            write(item, at);
+            at += 8;
+        }
+        at = end as usize;
+    }
+}
+
 /// Repeats each agent's value for each of its contexts.
 pub(super) fn spread(level: Level, each: View<'_>, ends: &[u32], out: Lane<'_>) {
     #[inline(always)]
     fn items<T: Copy>(each: &[T], ends: &[u32], out: &mut [T]) {
-        let mut at = 0;
-        for (&item, &end) in each.iter().zip(ends) {
-            // Whole vectors are written where they fit. The next agent overwrites what is too much.
-            while at < end as usize {
-                match out[at..].first_chunk_mut::<8>() {
-                    Some(vector) => *vector = [item; 8],
-                    None => out[at..].fill(item),
-                }
-                at += 8;
-            }
-            at = end as usize;
-        }
+        in_eights(
+            each,
+            ends,
+            #[inline(always)]
+            move |item, at| match out[at..].first_chunk_mut::<8>() {
+                Some(vector) => *vector = [item; 8],
+                None => out[at..].fill(item),
+            },
+        );
     }
     dispatch!(level, _ => match out {
         Lane::Numbers(out) => items(each.numbers(), ends, out),
@@ -122,6 +120,43 @@ pub(super) fn binary(level: Level, operator: Binary, a: View<'_>, b: View<'_>, o
 pub(super) fn distance(level: Level, a: View<'_>, b: View<'_>, out: Lane<'_>) {
     let Lane::Numbers(out) = out else { return };
     dispatch!(level, _ => map2(a.positions(), b.positions(), out, Vec2::distance));
+}
+
+/// The distance from each agent's position to each of its targets. Reading the column in the same loop hides the time
+/// that the roots take.
+pub(super) fn distance_to_targets(level: Level, each: View<'_>, rows: Rows<'_>, column: &[Vec2], out: Lane<'_>) {
+    let Lane::Numbers(out) = out else { return };
+    dispatch!(level, simd => {
+        let (targets, column, out) = (rows.listed(), column, out);
+        let position = move |target: Entity| *column.get(target.index()).unwrap_or(&Vec2::MISSING);
+        in_eights(each.positions(), rows.ends(), #[inline(always)] move |from, at| {
+            let (Some(eight), Some(out)) = (targets[at..].first_chunk::<8>(), out[at..].first_chunk_mut()) else {
+                return map(&targets[at..], &mut out[at..], |target| from.distance(position(target)));
+            };
+            if eight.iter().all(|target| target.0 < column.len() as u64) {
+                distances(simd, from, #[inline(always)] |lane| column[eight[lane].0 as usize]).store_array(out);
+            } else {
+                distances(simd, from, #[inline(always)] |lane| position(eight[lane])).store_array(out);
+            }
+        });
+    });
+}
+
+/// [`Vec2::distance`] to eight positions.
+#[inline(always)]
+fn distances<S: Simd>(simd: S, from: Vec2, to: impl Fn(usize) -> Vec2) -> f32x8<S> {
+    let from = parts(simd, [from; 4]);
+    let first = from - parts(simd, [to(0), to(1), to(2), to(3)]);
+    let second = from - parts(simd, [to(4), to(5), to(6), to(7)]);
+    let (across, down) = (first * first).deinterleave(second * second);
+    (across + down).sqrt()
+}
+
+/// Each position is put in whole, as one 64-bit lane.
+#[inline(always)]
+fn parts<S: Simd>(simd: S, at: [Vec2; 4]) -> f32x8<S> {
+    let whole = |at: Vec2| u64::from(at.x.to_bits()) | u64::from(at.y.to_bits()) << 32;
+    u64x4::load_array(simd, [whole(at[0]), whole(at[1]), whole(at[2]), whole(at[3])]).bitcast()
 }
 
 pub(super) fn builtin(builtin: Builtin, a: View<'_>, b: View<'_>, out: Lane<'_>) {

@@ -5,6 +5,9 @@ use warband_core::{Entity, Type, Value, Vec2};
 use super::Rows;
 use crate::Lane;
 
+/// A lane has room for this many from the start, since which expression it serves changes from batch to batch.
+const USUAL_ROWS: usize = 2048;
+
 /// Where the values of one expression are: among the rows, or in a lane of a pool.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Slot {
@@ -66,6 +69,7 @@ impl<T: Copy + Default> Pool<T> {
         }
         let mut lane = std::mem::take(&mut self.lanes[self.used].0);
         if lane.len() < rows {
+            lane.reserve(USUAL_ROWS.saturating_sub(lane.len()));
             lane.resize(rows, T::default());
         }
         lane

@@ -3,7 +3,7 @@
 //! Who takes the lead is close to a coin toss, so no branch and no address in their loops depends on it.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, f32x4, f32x8, i32x4, i32x8};
+use fearless_simd::{Level, dispatch, f32x4, f32x8, i32x8};
 
 use super::standings::{BLOCK, Products, Standings, TILE};
 use super::tables::ABREAST;
@@ -73,9 +73,8 @@ pub(super) struct Abreast<'a> {
     /// In rising order.
     pub(super) ranks: [Rank; ABREAST],
     pub(super) agent: &'a [Products; ABREAST],
-    pub(super) table: &'a [[f32; ABREAST]],
-    /// For each row of the window, its target's row in the table.
-    pub(super) rows: &'a [u32],
+    /// For each row of the window, its target's row of the table.
+    pub(super) target: &'a [[f32; ABREAST]],
     pub(super) pair: &'a [f32],
 }
 
@@ -89,42 +88,47 @@ impl Abreast<'_> {
         missing: &mut u64,
     ) -> u64 {
         dispatch!(Level::new(), simd => {
-            let (steps, mut seen) = (self, f32x4::splat(simd, 0.0));
+            let (steps, mut seen) = (self, f32x8::splat(simd, 0.0));
             let leaders = find_each(contenders, standings, out, #[inline(always)] |contender| steps.best(simd, contender, &mut seen));
-            *missing |= seen.is_nan().to_bitmask();
+            let halves = seen.is_nan().to_bitmask();
+            *missing |= halves | halves >> ABREAST;
             leaders
         })
     }
 
     #[inline(always)]
-    fn best<S: Simd>(&self, simd: S, Contender { row, start, end }: Contender, seen: &mut f32x4<S>) -> Best {
+    fn best<S: Simd>(&self, simd: S, Contender { row, start, end }: Contender, seen: &mut f32x8<S>) -> Best {
         let agent = f32x4::from_fn(
             simd,
             #[inline(always)]
             |step| self.agent[step].0[row as usize % BLOCK],
         );
         let agent = f32x4::load_array(simd, self.priorities) * agent;
-        let (mut best, mut place) = (f32x4::splat(simd, 0.0), i32x4::splat(simd, start as i32));
-        let (mut best_place, mut sum) = (place, best);
+        let agent = agent.combine(agent);
+        // Each half of a vector takes every other context.
+        let mut places = i32x8::load_array(simd, [0, 0, 0, 0, 1, 1, 1, 1]) + start as i32;
+        let (mut best, mut best_place, mut sum) = (f32x8::splat(simd, 0.0), places, f32x8::splat(simd, 0.0));
         macro_rules! consider {
-            ($rows:expr, $pairs:expr) => {
-                for (&row, &pair) in $rows.iter().zip($pairs) {
-                    let target = f32x4::load_array(simd, self.table[row as usize]);
-                    let score = (agent * target) * pair;
-                    let better = score.simd_gt(best);
-                    (best, best_place) = (better.select(score, best), better.select(place, best_place));
-                    (place, sum) = (place + 1, sum + target);
-                }
-            };
+            ($targets:expr, $pairs:expr) => {{
+                let (target, [a, b]) = (f32x8::from_slice(simd, $targets.as_flattened()), $pairs);
+                let score = (agent * target) * f32x4::splat(simd, a).combine(f32x4::splat(simd, b));
+                let better = score.simd_gt(best);
+                (best, best_place, sum) = (better.select(score, best), better.select(places, best_place), sum + target);
+            }};
         }
         let span = start as usize..end as usize;
-        let (rows, pairs) = (self.rows[span.clone()].as_chunks::<4>(), self.pair[span].as_chunks::<4>());
-        for (rows, pairs) in rows.0.iter().zip(pairs.0) {
-            consider!(rows, pairs);
+        let (targets, pairs) = (self.target[span.clone()].as_chunks::<2>(), self.pair[span].as_chunks::<2>());
+        for (targets, &pairs) in targets.0.iter().zip(pairs.0) {
+            consider!(targets, pairs);
+            places += 2;
         }
-        consider!(rows.1, pairs.1);
+        if let (&[target], &[pair]) = (targets.1, pairs.1) {
+            consider!([target; 2], [pair, 0.0]);
+        }
         *seen += sum;
-        let best = best.bitcast::<i32x4<S>>();
+        let ((even, odd), (even_place, odd_place)) = (best.bitcast::<i32x8<S>>().split(), best_place.split());
+        let odd_leads = odd.simd_gt(even) | (odd.simd_eq(even) & odd_place.simd_lt(even_place));
+        let (best, best_place) = (even.max(odd), odd_leads.select(odd_place, even_place));
         let top = best.reduce_max();
         let step = best.simd_eq(top).to_bitmask().trailing_zeros() as usize % ABREAST;
         Best { score: f32::from_bits(top as u32), rank: self.ranks[step], place: best_place.to_array()[step] as u32 }

@@ -24,8 +24,8 @@ struct Buffers {
     lanes: Lanes,
     narrow: Narrow,
     narrow_paper: Paper,
-    /// For each row of the window, its target's row in a table.
-    table_rows: Aligned<u32, WINDOW>,
+    /// For each row of the window, its target's row of a table.
+    table_rows: Aligned<[f32; ABREAST], WINDOW>,
 }
 
 impl Pairs {
@@ -78,7 +78,7 @@ impl Heat<'_, '_> {
 
     /// Scores the steps that a table serves. Those that have the same pair factors go together.
     fn offer_tabled(&mut self, table: &Table, steps: &[Step], products: &[Products; ABREAST]) {
-        table.locate(self.window.targets(), &mut self.buffers.table_rows.0);
+        table.gather(self.window.targets(), &mut self.buffers.table_rows.0);
         let mut left = table.serves;
         while let Some(first) = left.iter().position(|&left| left) {
             let is_unbarred = |step: &Step| self.judge.bars(step.template).all(|(_, bar)| bar.context.is_none());
@@ -87,17 +87,11 @@ impl Heat<'_, '_> {
             let team: [_; ABREAST] =
                 std::array::from_fn(|lane| steps.get(lane).filter(|step| lane == first || (left[lane] && joins(step))));
             left = std::array::from_fn(|lane| left[lane] && team[lane].is_none());
-            self.offer_abreast(table, &steps[first], team, products);
+            self.offer_abreast(&steps[first], team, products);
         }
     }
 
-    fn offer_abreast(
-        &mut self,
-        table: &Table,
-        first: &Step,
-        team: [Option<&Step>; ABREAST],
-        products: &[Products; ABREAST],
-    ) {
+    fn offer_abreast(&mut self, first: &Step, team: [Option<&Step>; ABREAST], products: &[Products; ABREAST]) {
         let (Buffers { contenders, lanes, table_rows, .. }, judge) = (&mut *self.buffers, &mut *self.judge);
         let members = || team.into_iter().enumerate().filter_map(|(lane, step)| Some((lane, step?)));
         let mut rows = RowSet::default();
@@ -108,14 +102,7 @@ impl Heat<'_, '_> {
             team.map(|step| step.map_or(0.0, |step| step.priority)),
             team.map(|step| step.map_or(0, |step| step.rank)),
         );
-        let kernel = Abreast {
-            priorities,
-            ranks,
-            agent: products,
-            table: &table.rows,
-            rows: &table_rows.0,
-            pair: &lanes.pair.0,
-        };
+        let kernel = Abreast { priorities, ranks, agent: products, target: &table_rows.0, pair: &lanes.pair.0 };
         let mut missing = 0;
         promote(judge.standings, self.window, contenders, &mut lanes.bests.0, |some, standings, out| {
             kernel.find(some, standings, out, &mut missing)

@@ -69,15 +69,23 @@ impl Sheet<'_> {
             (self.store.era, self.store.used) = (self.store.era + 1, 0);
         }
         self.store.located.clear();
+        let mut are_known = true;
         for term in terms {
             let held = self.store.held[term.input as usize];
             let held = if held.era == self.store.era { held } else { self.compute(term.input as usize) };
             if held.missing > 0 {
+                are_known = false;
                 on_missing(term.consideration, held.missing);
             }
             self.store.located.push(Located { first_tile: held.first_tile, form: term.form });
         }
-        Terms { level: self.level, located: &self.store.located, store: &self.store.tiles, tiles: self.tiles }
+        Terms {
+            level: self.level,
+            located: &self.store.located,
+            store: &self.store.tiles,
+            tiles: self.tiles,
+            are_known,
+        }
     }
 
     fn compute(&mut self, input: usize) -> Held {

@@ -1,8 +1,7 @@
 //! The target's factors, computed once for every entity. That pays when much of the world decides at once.
 
-use fearless_simd::{Level, dispatch};
 use warband_core::{Entity, parallel};
-use warband_expr::Rows;
+use warband_expr::{Rows, gather};
 
 use super::Job;
 use super::block::Worker;
@@ -47,14 +46,14 @@ impl Tables {
 pub(super) struct Table {
     /// Which of the steps it is good for.
     pub(super) serves: [bool; ABREAST],
-    pub(super) rows: Vec<[f32; ABREAST]>,
+    rows: Vec<[f32; ABREAST]>,
     /// The row past the end of the game's columns, which stands for every entity that is not in them.
     last: usize,
 }
 
 impl Table {
     fn make(&mut self, job: &Job<'_>, steps: &[Step], workers: &mut [Worker]) {
-        let most = (job.round.agents.len() * ENTITIES_PER_AGENT).min(u32::MAX as usize - BLOCK);
+        let most = job.round.agents.len() * ENTITIES_PER_AGENT;
         let entities: [_; ABREAST] =
             std::array::from_fn(|step| entities_of(job, steps.get(step)?).filter(|&entities| entities <= most));
         self.last = entities.into_iter().flatten().max().unwrap_or(0);
@@ -71,12 +70,9 @@ impl Table {
         });
     }
 
-    /// Writes each target's row.
-    pub(super) fn locate(&self, targets: &[Entity], rows: &mut [u32]) {
-        dispatch!(Level::new(), _ => {
-            let last = self.last as u32;
-            rows.iter_mut().zip(targets).for_each(|(row, target)| *row = (target.index() as u32).min(last));
-        });
+    /// Copies out each target's row. In a loop of its own, many misses of the cache are under way at once.
+    pub(super) fn gather(&self, targets: &[Entity], out: &mut [[f32; ABREAST]]) {
+        gather(&self.rows[..self.last], targets, &mut out[..targets.len()], self.rows[self.last]);
     }
 }
 

@@ -20,19 +20,20 @@ pub(super) struct Located {
     pub(super) form: Form,
 }
 
-/// Writes [`Marks::scaled`] of each raw value, but for the sign of a zero. It fails if one is missing: processors differ
-/// in what `max` and `min` make of NaN.
+/// Writes [`Marks::scaled`] of each raw value, but for the sign of a zero. It fails if one may be missing:
+/// processors differ in what `max` and `min` make of NaN.
 #[inline(always)]
 pub(super) fn try_to_scale<S: Simd>(simd: S, marks: Marks, raw: &[[f32; TILE]], out: &mut [Tile]) -> bool {
-    let mut missing = mask32x8::splat(simd, false);
+    let zero = f32x8::splat(simd, 0.0);
+    let mut sums = [zero; 2];
     for (raw, out) in raw.iter().zip(out) {
-        for (&raw, out) in raw.as_chunks().0.iter().zip(out.0.as_chunks_mut().0) {
+        for (at, (&raw, out)) in raw.as_chunks().0.iter().zip(out.0.as_chunks_mut().0).enumerate() {
             let x = (f32x8::load_array(simd, raw) - marks.lo) * marks.scale;
-            missing |= x.is_nan();
-            x.max(0.0).min(1.0).store_array(out);
+            sums[at % 2] += x;
+            x.max(zero).min(1.0).store_array(out);
         }
     }
-    !missing.any_true()
+    !(sums[0] + sums[1]).is_nan().any_true()
 }
 
 /// Terms whose lanes have been computed.
@@ -42,6 +43,8 @@ pub(super) struct Terms<'a> {
     pub(super) located: &'a [Located],
     pub(super) store: &'a [Tile],
     pub(super) tiles: usize,
+    /// Whether no input is missing.
+    pub(super) are_known: bool,
 }
 
 impl Terms<'_> {
@@ -57,14 +60,14 @@ impl Terms<'_> {
     /// Gives the lead to `rank` wherever `priority` times their product takes it. `is_latest` promises that no holder
     /// has a later rank, which spares the test for ties.
     pub(super) fn offer(&self, priority: f32, rank: Rank, is_latest: bool, standings: &mut Standings) {
-        dispatch!(self.level, simd => match is_latest {
+        dispatch!(self.level, simd => match is_latest && self.are_known {
             true => self.offer_each::<_, false>(simd, priority, rank, standings),
             false => self.offer_each::<_, true>(simd, priority, rank, standings),
         });
     }
 
     #[inline(always)]
-    fn offer_each<S: Simd, const TIES: bool>(self, simd: S, priority: f32, rank: Rank, standings: &mut Standings) {
+    fn offer_each<S: Simd, const CAREFUL: bool>(self, simd: S, priority: f32, rank: Rank, standings: &mut Standings) {
         let rank = i32x8::splat(simd, rank);
         let tiles =
             standings.bar.0.as_chunks_mut::<TILE>().0.iter_mut().zip(standings.holder.0.as_chunks_mut::<TILE>().0);
@@ -74,10 +77,14 @@ impl Terms<'_> {
             for at in 0..VECTORS {
                 let (bar, holder) = (f32x8::load_array(simd, bars[at]), i32x8::load_array(simd, holders[at]));
                 let score = product[at] * priority;
-                let leads = if TIES { leads(score, rank, bar, holder) } else { score.simd_gt(bar) };
-                // A plain select would be compiled to a masked store, which is very slow on AMD processors.
-                let greater = (leads.to_vector() & score.bitcast::<i32x8<S>>()).max(bar.bitcast::<i32x8<S>>());
-                greater.bitcast::<f32x8<S>>().store_array(&mut bars[at]);
+                // A plain select of the bar would be compiled to a masked store, which is very slow on AMD processors.
+                let (leads, greater) = if CAREFUL {
+                    let leads = leads(score, rank, bar, holder);
+                    (leads, (leads.to_vector() & score.bitcast::<i32x8<S>>()).max(bar.bitcast::<i32x8<S>>()).bitcast())
+                } else {
+                    (score.simd_gt(bar), score.max(bar))
+                };
+                greater.store_array(&mut bars[at]);
                 leads.select(rank, holder).store_array(&mut holders[at]);
             }
         }
