@@ -28,3 +28,10 @@ pub use request::{Budget, Limit, Outcome, Plan, Request};
 pub use search::{Planner, Search};
 pub use state::{Bound, Goal, State};
 pub use warband_core::{Problem, Problems};
+
+// The plain reference serves the unit tests too, and knows this crate by its name.
+#[cfg(test)]
+extern crate self as warband_goap;
+#[cfg(test)]
+#[path = "../tests/planner/reference.rs"]
+mod reference;

@@ -78,15 +78,15 @@ impl Landmarks {
 
     /// The bound from the landmarks held, less those worth `met`.
     #[inline]
-    fn bound(&self, task: &Task, state: &[u64], met: f64) -> f64 {
+    fn bound(&self, task: &Task, state: &[u64], met: f64, work: &mut u64) -> f64 {
         // A difference can be off by more than all that remains, so the total gives up its rounding error.
-        self.total * (1.0 - 1e-14) - met + self.prices.missing(task, state)
+        self.prices.bound(task, state, self.total * (1.0 - 1e-14) - met, work)
     }
 
-    fn visit(&mut self, task: &Task, Visit { state, from, note }: Visit<'_>) -> Option<f64> {
+    fn visit(&mut self, task: &Task, Visit { state, from, note }: Visit<'_>, work: &mut u64) -> Option<f64> {
         if *note != 0 {
             self.load(*note, None);
-            return Some(self.bound(task, state, 0.0));
+            return Some(self.bound(task, state, 0.0, work));
         }
         if !self.is_cutting {
             self.load(from.map_or(0, |(set, _)| set), from.map(|(_, operator)| operator));
@@ -101,14 +101,14 @@ impl Landmarks {
         }
         *note = self.sets.len() as u32;
         self.sets.push(self.held.iter().copied());
-        Some(self.bound(task, state, 0.0))
+        Some(self.bound(task, state, 0.0, work))
     }
 }
 
 impl Guide for Landmarks {
     #[inline]
-    fn glance(&mut self, task: &Task, operator: u32, state: &[u64], _: &mut u64) -> f64 {
-        self.bound(task, state, self.prices.reduced[operator as usize] - self.left[operator as usize])
+    fn glance(&mut self, task: &Task, operator: u32, state: &[u64], work: &mut u64) -> f64 {
+        self.bound(task, state, self.prices.reduced[operator as usize] - self.left[operator as usize], work)
     }
 
     fn bytes(&self) -> u64 {
@@ -117,7 +117,7 @@ impl Guide for Landmarks {
     }
 
     fn sharpen(&mut self, task: &Task, visit: Visit<'_>, work: &mut u64) -> Option<f64> {
-        let estimate = self.visit(task, visit);
+        let estimate = self.visit(task, visit, work);
         *work += std::mem::take(&mut self.cutter.touched) / Self::EDGES_A_UNIT;
         estimate
     }

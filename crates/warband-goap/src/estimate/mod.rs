@@ -8,6 +8,7 @@ mod prices;
 mod projection;
 mod relaxation;
 mod round;
+mod table;
 mod tables;
 
 pub(crate) use goal_count::GoalCount;

@@ -39,19 +39,22 @@ impl Patterns {
         tight: bool,
         work: &mut u64,
     ) -> Vec<u32> {
-        let values = |variable: u32| task.variables[variable as usize].max as u64 + 1;
+        let values = |variable: u32| size(task, variable);
         let (mut pattern, mut room) = (Vec::new(), room);
         let mut distances = vec![u32::MAX; task.variables.len()];
         distances[seed as usize] = 0;
         *work += distances.len() as u64 / 32;
         let mut nearest = BinaryHeap::from([Reverse((0, values(seed), seed))]);
-        while let Some(Reverse((distance, size, variable))) = nearest.pop().filter(|_| room > 1) {
-            if distance > distances[variable as usize] || size > room || size == 1 || (tight && distance >= Self::LOOSE)
+        while let Some(Reverse((distance, count, variable))) = nearest.pop().filter(|_| room > 1) {
+            if distance > distances[variable as usize]
+                || count > room
+                || count == 1
+                || (tight && distance >= Self::LOOSE)
             {
                 continue;
             }
             pattern.push(variable);
-            room /= size;
+            room /= count;
             *work += outline.changers[variable].len() as u64 * 2;
             for (neighbour, gap) in self.neighbours(task, outline, variable) {
                 if distance + gap < distances[neighbour as usize] {
@@ -76,4 +79,13 @@ impl Patterns {
             needed.chain(changed.map(move |other| (other, gap(spends && self.is_goal[other as usize]))))
         })
     }
+}
+
+/// The room that a variable takes in a table. A large counter counts for less than its values: no table says much
+/// without it.
+pub(super) fn size(task: &Task, variable: u32) -> u64 {
+    const LARGE_COUNTER: u64 = 24;
+    let variable = &task.variables[variable as usize];
+    let (_, values) = variable.window(&task.start);
+    if variable.is_large() { LARGE_COUNTER } else { values }
 }

@@ -26,46 +26,63 @@ pub(crate) struct Prices {
     pub(super) list: Vec<Price>,
     /// By operator: its cost less the worth of its gains.
     pub reduced: Vec<f64>,
+    /// For states in which large stocks are ample, so that pricing them only lowers the bound.
+    gluts: Vec<Glut>,
     /// By price: the most that each operator which changes the counter gains of it.
     gains: Vec<Vec<(u32, f64)>>,
+}
+
+/// The prices that hold if some large stocks are free.
+#[derive(Clone, Debug)]
+struct Glut {
+    list: Vec<Price>,
+    /// No reduced cost or charged leftover is worth less than this share of what it is at the main prices; 0 to 1.
+    share: f64,
 }
 
 impl Prices {
     /// The longest chain of production that is priced in full.
     const ROUNDS: usize = 12;
-    /// A stock above this is too big for a table to tell how much of it will be left over.
-    const LARGE_STOCK: i64 = 32;
-    const MOST_STOCKS_TRIED: usize = 8;
+    /// Every set of this many large stocks gets prices of its own.
+    const MOST_GLUTS: usize = 3;
 
     pub(crate) fn new(task: &Task, outline: &Outline, work: &mut u64) -> Self {
         let mut prices = Self::default();
         let counters = (0..).zip(&task.variables).filter(|(_, variable)| variable.is_counter);
         counters.for_each(|(variable, _)| prices.consider(task, outline, variable));
-        let mut free = vec![false; prices.list.len()];
-        let mut best = prices.settle(task, &free, work);
-        // Pricing a stock that is ample only lowers the bound.
-        let is_ample = |price: &Price| price.is_spent && -price.missing(task, &task.start) > Self::LARGE_STOCK;
-        let ample: Vec<usize> = (0..free.len()).filter(|&place| is_ample(&prices.list[place])).collect();
-        for &place in ample.iter().take(Self::MOST_STOCKS_TRIED) {
-            free[place] = true;
-            let bound = prices.settle(task, &free, work);
-            (free[place], best) = (bound > best, bound.max(best));
-        }
-        if !ample.is_empty() {
-            prices.settle(task, &free, work);
+        prices.settle(task, |_| false, work);
+        let is_large = |price: &&Price| price.is_spent && price.each > 0.0 && !price.is_charged(task);
+        let large: Vec<u32> = prices.list.iter().filter(is_large).map(|price| price.variable).collect();
+        for set in 1..1 << large.len().min(Self::MOST_GLUTS) {
+            let is_free =
+                |variable| large.binary_search(&variable).is_ok_and(|place| set >> (place % Self::MOST_GLUTS) & 1 == 1);
+            let glut = prices.glut(task, is_free, work);
+            prices.gluts.push(glut);
         }
         prices.list.retain(|price| price.each > 0.0);
         prices.gains.clear();
         prices
     }
 
-    /// The worth of what is missing in a state. It is negative if stocks are worth more.
+    fn glut(&self, task: &Task, is_free: impl Fn(u32) -> bool, work: &mut u64) -> Glut {
+        let mut other = Self { list: self.list.clone(), gains: self.gains.clone(), ..Self::default() };
+        other.settle(task, is_free, work);
+        let charged = other.list.iter().zip(&self.list).filter(|(_, price)| price.is_charged(task));
+        let costs = other.reduced.iter().copied().zip(self.reduced.iter().copied());
+        let pairs = charged.map(|(there, here)| (there.each, here.each)).chain(costs);
+        let share =
+            pairs.filter(|&(_, here)| here > 0.0).fold(1.0, |share: f64, (there, here)| share.min(there / here));
+        other.list.retain(|price| price.each > 0.0);
+        Glut { list: other.list, share }
+    }
+
+    /// The bound for a state, given a bound `rest` on its reduced costs and charged leftovers.
     #[inline]
-    pub(super) fn missing(&self, task: &Task, state: &[u64]) -> f64 {
-        self.list.iter().fold(0.0, |sum, price| {
-            let worth = price.each * price.to_gain(task, state) as f64;
-            // Large terms may cancel, so each gives up more than its rounding error.
-            sum + worth - worth.abs() * 1e-13
+    pub(super) fn bound(&self, task: &Task, state: &[u64], rest: f64, work: &mut u64) -> f64 {
+        *work += (self.list.len() * (1 + self.gluts.len())) as u64 / 4;
+        self.gluts.iter().fold(rest + missing(&self.list, task, state), |best, glut| {
+            let bound = rest * glut.share + missing(&glut.list, task, state);
+            if bound > best { bound } else { best }
         })
     }
 
@@ -89,20 +106,22 @@ impl Prices {
         }
     }
 
-    /// Raises each price that is not `free` as far as its producers allow, in turns. Returns the bound at the start.
-    fn settle(&mut self, task: &Task, free: &[bool], work: &mut u64) -> f64 {
+    /// Raises each price that is not free as far as its producers allow, in turns.
+    fn settle(&mut self, task: &Task, is_free: impl Fn(u32) -> bool, work: &mut u64) {
         self.reduced.clone_from(&task.costs.each);
         self.list.iter_mut().for_each(|price| price.each = 0.0);
         for _ in 0..Self::ROUNDS {
             let mut rose = false;
-            for ((price, gains), _) in self.list.iter_mut().zip(&self.gains).zip(free).filter(|(_, free)| !**free) {
+            for (price, gains) in self.list.iter_mut().zip(&self.gains).filter(|(price, _)| !is_free(price.variable)) {
                 *work += 1 + gains.len() as u64;
                 let producers = gains.iter().filter(|&&(_, gain)| gain > 0.0);
                 let room = producers.map(|&(operator, gain)| self.reduced[operator as usize] / gain).reduce(f64::min);
                 let Some(rise) = room.filter(|&rise| rise > price.each * 1e-9 && rise < 1e200) else { continue };
                 for &(operator, gain) in gains {
-                    let reduced = self.reduced[operator as usize] - rise * gain;
-                    self.reduced[operator as usize] = if reduced > 0.0 { reduced } else { 0.0 };
+                    let (before, worth) = (self.reduced[operator as usize], rise * gain);
+                    // What is 0 but for rounding must be 0, or it would set the shares of gluts.
+                    let reduced = before - worth;
+                    self.reduced[operator as usize] = if reduced > before * 1e-12 { reduced } else { 0.0 };
                 }
                 (price.each, rose) = (price.each + rise, true);
             }
@@ -110,11 +129,15 @@ impl Prices {
                 break;
             }
         }
-        self.missing(task, &task.start)
     }
 }
 
 impl Price {
+    /// Whether tables charge for what is left over. They see too little of a large counter to know that.
+    pub(super) fn is_charged(&self, task: &Task) -> bool {
+        self.is_spent && !task.variables[self.variable as usize].is_large()
+    }
+
     #[inline]
     fn missing(&self, task: &Task, state: &[u64]) -> i64 {
         self.sign * (self.target - task.variables[self.variable as usize].get(state))
@@ -122,7 +145,7 @@ impl Price {
 
     /// The least that the gains of the rest of a plan add up to.
     #[inline]
-    fn to_gain(&self, task: &Task, state: &[u64]) -> i64 {
+    fn least_gain(&self, task: &Task, state: &[u64]) -> i64 {
         match self.missing(task, state) {
             missing if self.is_spent => missing,
             missing if self.lot == 1 || missing <= 0 => missing.max(0),
@@ -138,4 +161,14 @@ impl Price {
 
 fn greatest_common_divisor(a: i64, b: i64) -> i64 {
     if b == 0 { a } else { greatest_common_divisor(b, a % b) }
+}
+
+/// The worth of what is missing in a state. It is negative if stocks are worth more.
+#[inline]
+fn missing(prices: &[Price], task: &Task, state: &[u64]) -> f64 {
+    prices.iter().fold(0.0, |sum, price| {
+        let worth = price.each * price.least_gain(task, state) as f64;
+        // Large terms may cancel, so each gives up more than its rounding error.
+        sum + worth - worth.abs() * 1e-13
+    })
 }

@@ -5,33 +5,9 @@ use std::collections::BinaryHeap;
 
 use super::STEP;
 use super::prices::Price;
+use super::table::Table;
 use crate::lists::Lists;
-use crate::state::Field;
 use crate::task::{Need, Operators, Outline, Task};
-
-/// A cost for each combination of the values of a few variables.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Table {
-    /// Each variable, with what a unit of it adds to the place in `costs`.
-    digits: Vec<(Field, u64)>,
-    costs: Vec<f64>,
-}
-
-impl Table {
-    pub(super) fn bytes(&self) -> u64 {
-        self.costs.len() as u64 * 8
-    }
-
-    #[inline]
-    fn place(&self, state: &[u64]) -> usize {
-        self.digits.iter().map(|&(field, stride)| field.get(state) * stride).sum::<u64>() as usize
-    }
-
-    #[inline]
-    pub(super) fn get(&self, state: &[u64]) -> f64 {
-        self.costs[self.place(state)]
-    }
-}
 
 /// A table being built. It covers only the combinations that can be reached from the start.
 #[derive(Clone, Debug, Default)]
@@ -85,10 +61,16 @@ const NO_EDGE: u32 = u32::MAX - 1;
 impl Projection {
     /// `costs` is by operator.
     pub(super) fn new(task: &Task, outline: &Outline, pattern: &[u32], costs: &[f64], leftovers: Vec<Price>) -> Self {
-        let mut new = Self { size: 1, leftovers, reached: vec![0; task.start.len()], ..Self::default() };
+        let table = Table::new(task, pattern);
+        let mut new = Self {
+            size: table.outside + 1,
+            goals: vec![(table.outside as u32, 0.0)],
+            table,
+            leftovers,
+            reached: vec![0; task.start.len()],
+            ..Self::default()
+        };
         for variable in pattern.iter().map(|&variable| &task.variables[variable as usize]) {
-            new.table.digits.push((variable.field, new.size as u64));
-            new.size *= variable.max as usize + 1;
             variable.field.set(&mut new.reached, variable.field.get(&task.start));
         }
         new.goal = task.goal.iter().copied().filter(|need| pattern.contains(&need.variable)).collect();
@@ -107,7 +89,8 @@ impl Projection {
     fn take_costs(&mut self, costs: &[f64]) {
         let cheapest = |group| self.groups[group].iter().map(|&at| costs[at as usize]).fold(f64::INFINITY, f64::min);
         self.costs = (0..self.groups.len() as u32).map(cheapest).collect();
-        self.needed = vec![f64::NEG_INFINITY; self.costs.len()];
+        // Outside a window every operator leads from a cost of 0 to 0, so none can need less than nothing.
+        self.needed = vec![if self.table.has_windows() { 0.0 } else { f64::NEG_INFINITY }; self.costs.len()];
     }
 
     /// The cost of a state, once the table is solved.
@@ -180,6 +163,7 @@ impl Projection {
             return Phase::Allocate;
         }
         self.last_edge[self.table.place(&self.reached)] = NO_EDGE;
+        self.last_edge[self.table.outside] = NO_EDGE;
         Phase::Explore(0)
     }
 
@@ -245,6 +229,10 @@ impl Projection {
 
     fn saturate(&mut self, mut place: usize, work: &mut u64, until: u64) -> Phase {
         while place < self.size && *work < until {
+            if self.last_edge[place] == UNREACHED {
+                // Only a way from outside a window leads here, and nothing is known of it.
+                self.table.costs[place] = 0.0;
+            }
             let after = self.table.costs[place];
             *work += 1;
             for edge in edges_from(&self.edges, if after.is_finite() { self.last_edge[place] } else { NO_EDGE }) {

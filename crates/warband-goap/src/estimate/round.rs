@@ -1,8 +1,9 @@
 //! Builds one set of pattern tables that add up, a step at a time.
 
-use super::patterns::Patterns;
+use super::patterns::{self, Patterns};
 use super::prices::{Price, Prices};
-use super::projection::{Projection, Table};
+use super::projection::Projection;
+use super::table::Table;
 use crate::task::{Outline, Task};
 
 /// Tables claim the operators' costs in turn. Small ones go first, since they need little and lose most if that is
@@ -33,9 +34,9 @@ pub(super) struct Round {
 
 impl Round {
     /// A round whose tables have about `room` entries in all.
-    pub(super) fn new(patterns: &Patterns, prices: &Prices, room: u64, is_tight: bool) -> Self {
+    pub(super) fn new(task: &Task, patterns: &Patterns, prices: &Prices, room: u64, is_tight: bool) -> Self {
         let (seeds, costs) = (patterns.seeds.clone(), prices.reduced.clone());
-        let leftovers = prices.list.iter().copied().filter(|price| price.is_spent).collect();
+        let leftovers = prices.list.iter().copied().filter(|price| price.is_charged(task)).collect();
         Self { room: room * 2 / (seeds.len() as u64 + 1), is_tight, seeds, costs, leftovers, ..Self::default() }
     }
 
@@ -71,7 +72,7 @@ impl Round {
     }
 
     fn add(&mut self, task: &Task, pattern: Vec<u32>) {
-        let size = pattern.iter().map(|&variable| task.variables[variable as usize].max as u64 + 1).product();
+        let size = pattern.iter().map(|&variable| patterns::size(task, variable)).product();
         let entry = (size, pattern);
         if let (Err(place), 2..) = (self.patterns.binary_search_by(|other| entry.cmp(other)), size) {
             self.patterns.insert(place, entry);

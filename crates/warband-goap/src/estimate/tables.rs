@@ -2,8 +2,8 @@
 
 use super::patterns::Patterns;
 use super::prices::Prices;
-use super::projection::Table;
 use super::round::Round;
+use super::table::Table;
 use super::{Guide, Visit};
 use crate::task::{Outline, Task};
 
@@ -82,8 +82,8 @@ impl Tables {
         }
     }
 
-    pub(crate) fn begin_round(&mut self) {
-        self.round = Some(Box::new(Round::new(&self.patterns, &self.prices, self.room, self.sums.is_empty())));
+    pub(crate) fn begin_round(&mut self, task: &Task) {
+        self.round = Some(Box::new(Round::new(task, &self.patterns, &self.prices, self.room, self.sums.is_empty())));
         self.room *= Self::GROWTH;
     }
 
@@ -125,8 +125,8 @@ impl Tables {
             best = if total > best { total } else { best };
             *work += tables.len() as u64 / 2;
         }
-        *work += 1 + self.prices.list.len() as u64 / 4;
-        best + self.prices.missing(task, state)
+        *work += 1;
+        self.prices.bound(task, state, best, work)
     }
 }
 

@@ -201,7 +201,7 @@ impl Heavy {
         } else if let Some(lane) = self.survivor {
             Self::turn(lane, *work)
         } else if self.tables_are_due() {
-            self.tables.begin_round();
+            self.tables.begin_round(&light.task);
             self.building = 0;
             Phase::Build
         } else {
@@ -224,3 +224,6 @@ impl Heavy {
         self.searched as f64 >= expected as f64 * share
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -61,6 +61,22 @@ impl Need {
 }
 
 impl Variable {
+    /// The most values of a counter that a table covers.
+    const WINDOW: i64 = 64;
+
+    /// Whether it is a counter with more values than a table covers.
+    pub(crate) fn is_large(&self) -> bool {
+        self.is_counter && self.max >= 2 * Self::WINDOW
+    }
+
+    /// The first of the values that a table covers, and their number. For a large counter they lie around the start.
+    pub(crate) fn window(&self, start: &[u64]) -> (u64, u64) {
+        if !self.is_large() {
+            return (0, self.max as u64 + 1);
+        }
+        ((self.get(start) - Self::WINDOW / 2).clamp(0, self.max + 1 - Self::WINDOW) as u64, Self::WINDOW as u64)
+    }
+
     #[inline]
     pub(crate) fn get(&self, state: &[u64]) -> i64 {
         self.field.get(state) as i64

@@ -18,6 +18,24 @@ fn each_budget_ends_a_hard_search_and_says_which_it_was() {
 }
 
 #[test]
+fn scarce_memory_never_turns_into_a_wrong_answer() {
+    let mut found = 0;
+    for seed in 0..12 {
+        let case = delivery(seed, 6, 4);
+        let (domain, request) = case.prepare();
+        let cheapest = Planner::new(&domain).plan(&request).plan().map(|plan| plan.cost());
+        for memory in (0..8).map(|doublings| 2000 << doublings) {
+            let outcome = Planner::new(&domain).plan(&request.clone().with_budget(Budget { memory, ..request.budget }));
+            if outcome != Outcome::OutOfBudget(Limit::Memory) {
+                case.judge(&domain, &outcome, cheapest, 1.0, &format!("seed {seed}, {memory} bytes"));
+                found += 1;
+            }
+        }
+    }
+    assert!((12..80).contains(&found), "{found}");
+}
+
+#[test]
 fn no_step_is_long_even_while_tables_are_built() {
     let (domain, request) = delivery(1, 12, 14).prepare();
     let mut search = Search::new(&domain, request.with_budget(Budget { work: 5_000_000, ..Budget::default() }));

@@ -133,3 +133,78 @@ pub(crate) fn delivery(seed: u64, places: i64, parcels: i64) -> Case {
     }
     Case::new(domain, &start, goal)
 }
+
+/// Rooms, and doors that are mostly, but not always, best opened at the last moment.
+pub(crate) fn dungeon(seed: u64) -> Case {
+    let dice = &mut Dice(seed);
+    let room = |number: i64| format!("room{}", number % 5);
+    let mut domain = DomainDef::default().fact("at", FactDef::symbol((0..5).map(room))).fact("key", FactDef::Flag);
+    domain = domain.fact("loot", FactDef::Flag).action(ActionDef::new("take").needs("at", room(1)).sets("key", true));
+    domain.actions.push(ActionDef::new("loot").needs("at", room(3)).sets("loot", true).sets("key", dice.one_in(2)));
+    for number in 0..6 {
+        let (door, hop, costs) = (format!("door{number}"), 1 + number / 5, [dice.cost(seed), 3.0 + dice.cost(seed)]);
+        domain = domain.fact(&door, FactDef::Flag);
+        for (from, to) in [(room(number), room(number + hop)), (room(number + hop), room(number))] {
+            let act = |verb: &str| ActionDef::new(format!("{verb} {door} {from}")).needs("at", from.as_str());
+            let walk = act("walk").cost(dice.cost(seed)).needs(&door, true).sets("at", to);
+            let force = act("force").cost(if dice.one_in(8) { dice.cost(seed) } else { costs[1] });
+            let unlock = act("unlock").cost(costs[0]).needs("key", true).needs(&door, false);
+            domain.actions.push(if dice.one_in(8) { walk.sets(&door, false) } else { walk });
+            domain.actions.extend([force.sets(&door, true), unlock.sets(&door, true)]);
+            domain.actions.extend(dice.one_in(8).then(|| act("shut").needs(&door, true).sets(&door, false)));
+        }
+    }
+    let goal: [(_, Condition); 3] =
+        [("loot", true.into()), ("at", room(dice.roll(0, 4)).into()), ("door2", dice.one_in(2).into())];
+    Case::new(domain, &[], goal.into_iter().take(2 + seed as usize / 4 % 2).collect())
+}
+
+/// Items made from earlier ones, which some recipes use up. Idle flags push some seeds past 64 and 128 atoms.
+pub(crate) fn workshop(seed: u64) -> Case {
+    let dice = &mut Dice(seed);
+    let (item, places) = (|number: i64| format!("item{number}"), ["camp", "mine", "forge"]);
+    let idle = (0..seed / 4 % 3 * 28).map(|number| (format!("idle{number}"), FactDef::Flag));
+    let mut domain = DomainDef { facts: idle.collect(), actions: Vec::new() }.fact("at", FactDef::symbol(places));
+    domain.actions.extend(places.map(|place| ActionDef::new(place).cost(dice.cost(seed)).sets("at", place)));
+    for number in 0..8 {
+        domain = domain.fact(item(number), FactDef::Flag);
+        for recipe in 0..dice.roll(1, 2) {
+            let mut make =
+                ActionDef::new(format!("make {number} {recipe}")).cost(dice.cost(seed)).sets(item(number), true);
+            for other in (0..8).filter(|&other| other != number) {
+                make = match dice.roll(0, if other < number { 8 } else { 60 }) {
+                    0 => make.needs(item(other), !dice.one_in(4)),
+                    1 => make.needs(item(other), true).sets(item(other), false),
+                    2 => make.sets(item(other), dice.one_in(2)),
+                    _ => make,
+                };
+            }
+            domain.actions.push(make.needs("at", places[dice.roll(0, 2) as usize]));
+        }
+    }
+    let goal = [(item(7), true), (item(dice.roll(0, 6)), !dice.one_in(3))];
+    Case::new(domain, &[(item(dice.roll(0, 6)), true.into())], goal.into_iter().collect())
+}
+
+/// Two stocks with more values than a table covers, one made from the other, and a tool that speeds that up.
+pub(crate) fn hoard(seed: u64) -> Case {
+    let dice = &mut Dice(seed);
+    let mut domain = DomainDef::default().fact("tool", FactDef::Flag).fact("made", FactDef::counter(0, 3));
+    domain = domain
+        .fact("ore", FactDef::Counter { min: 0, max: 130, clamp: dice.one_in(2) })
+        .fact("bar", FactDef::counter(-9, 120));
+    let mut act = |name: &str, changes: &[(&str, i64, i64)]| {
+        let action = ActionDef::new(name).cost(dice.cost(seed));
+        changes.iter().fold(action, |action, &(fact, least, most)| action.adds(fact, 2 * dice.roll(least, most)))
+    };
+    domain.actions = vec![
+        act("dig", &[("ore", 2, 9)]),
+        act("drill", &[("ore", 8, 25)]).needs("tool", true),
+        act("smelt", &[("ore", -15, -2), ("bar", 4, 20)]),
+        act("equip", &[("bar", -12, 0)]).sets("tool", true),
+        act("make", &[("bar", -30, -4), ("ore", -20, 3)]).adds("made", 1),
+    ];
+    let start = [("ore".into(), dice.roll(0, 130).into()), ("bar".into(), dice.roll(0, 90).into())];
+    let goal = [("made", Condition::at_least(3)), ("ore", dice.condition(&FactDef::counter(0, 130)))];
+    Case::new(domain, &start, goal.into_iter().collect())
+}

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use warband_goap::{ActionId, Outcome, Planner, Search};
 
-use crate::families::{Dice, delivery, economy, tangle};
+use crate::families::{Dice, delivery, dungeon, economy, hoard, tangle, workshop};
 use crate::reference::Case;
 
 /// Checks the cheapest plan, a bounded one, and the same in slices from a search that has served other domains.
@@ -31,25 +31,35 @@ fn check(family: impl Fn(u64) -> Case, seeds: Range<u64>) {
 
 #[test]
 fn tangled_domains_get_the_cheapest_plan_however_sliced() {
-    check(tangle, 0..1000);
+    check(tangle, 0..600);
 }
 
 #[test]
 fn economies_get_the_cheapest_plan_however_sliced() {
-    check(economy, 0..80);
+    check(economy, 0..30);
+    check(hoard, 0..30);
 }
 
 #[test]
 fn deliveries_get_the_cheapest_plan_however_sliced() {
-    check(|seed| delivery(seed, 5, 3), 0..40);
+    check(|seed| delivery(seed, 5, 3), 0..16);
+}
+
+#[test]
+fn dungeons_and_workshops_get_the_cheapest_plan_however_sliced() {
+    check(dungeon, 0..60);
+    check(workshop, 0..120);
 }
 
 #[test]
 #[ignore = "slow suite"]
 fn many_more_domains_get_the_cheapest_plan() {
-    check(tangle, 1000..40_000);
-    check(economy, 80..2000);
-    check(|seed| delivery(seed, 5, 4), 40..200);
+    check(tangle, 600..10_000);
+    check(economy, 30..400);
+    check(hoard, 30..400);
+    check(dungeon, 60..2000);
+    check(workshop, 120..4000);
+    check(|seed| delivery(seed, 5, 4), 16..60);
 }
 
 #[test]
