@@ -1,6 +1,15 @@
 //! Goals and plans, through the engine's public API.
 
+mod boredom;
+mod budget;
+mod choice;
+mod churn;
+mod imposed;
+mod loading;
+mod objects;
+mod oracle;
 mod plans;
+mod reloading;
 
 use warband::{Entity, Event, GoalReport, Tick};
 use warband_tests::Trial;

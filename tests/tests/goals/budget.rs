@@ -1,0 +1,114 @@
+//! How searches share the work of a tick.
+
+use warband::{Config, Entity, GoalStanding, PlanningConfig};
+use warband_tests::{Field, Trial, on_threads};
+
+use crate::{report, started};
+
+/// Jugs of 97, 89 and 83 that must come to hold exact amounts, which takes a long search. `d` starts it.
+pub(crate) fn puzzle() -> String {
+    let (mut actions, mut names) = (String::new(), String::new());
+    for (index, (x, y, z)) in
+        [(7, -3, 1), (-5, 11, 2), (3, 2, -13), (-2, -7, 5), (13, -1, -4), (-11, 5, 9)].iter().enumerate()
+    {
+        actions += &format!(
+            r#""pour{index}": {{"effects": {{"x": {{"add": {x}}}, "y": {{"add": {y}}}, "z": {{"add": {z}}}}}, "do": "work"}},"#
+        );
+        names += &format!(r#""pour{index}","#);
+    }
+    format!(
+        r#"{{
+        "facts": {{"x": {{"is": "a", "max": 97}}, "y": {{"is": "b", "max": 89}}, "z": {{"is": "c", "max": 83}}, "fed": "false"}},
+        "actions": {{{actions} "eat": {{"effects": {{"fed": true}}, "do": "work"}}}},
+        "goals": {{
+            "solve": {{"priority": 9, "considerations": ["d > 0"], "wants": {{"x": 50, "y": 40, "z": 45}}}},
+            "lunch": {{"wants": {{"fed": true}}}}
+        }},
+        "brains": {{"unit": {{"actions": [{names} "eat"], "goals": ["solve", "lunch"]}}}}
+    }}"#
+    )
+}
+
+pub(crate) fn with_budget(work: u32, search_limit: u32) -> Trial {
+    let planning = PlanningConfig { work, work_per_entity: 0, search_limit, ..PlanningConfig::default() };
+    Trial::with(&puzzle(), &Field::registry(), Config { planning, ..Config::default() })
+}
+
+pub(crate) fn solver(trial: &mut Trial, start: u32) -> Entity {
+    let unit = trial.spawn("unit", [0.0, 0.0]);
+    for (name, value) in [("a", 20 + start % 10), ("b", 20 + start / 10), ("c", 20), ("d", 1)] {
+        trial.field.set(unit, name, value as f32);
+    }
+    unit
+}
+
+#[test]
+fn an_agent_keeps_to_its_old_plan_while_the_new_one_is_searched_for() {
+    let mut trial = with_budget(2_000, 10_000_000);
+    let unit = solver(&mut trial, 0);
+    trial.field.set(unit, "d", 0.0);
+    trial.tick();
+    trial.field.set(unit, "d", 1.0);
+    trial.run(18);
+    assert_eq!((report(&trial, unit, "solve").standing, trial.doing(unit)), (GoalStanding::Searching, vec!["eat"]));
+    while trial.notices("plan_found") < 2 {
+        assert!(trial.engine.now() < 5_000 && started(&trial, unit) == ["eat"]);
+        trial.tick();
+    }
+    trial.tick();
+    assert!(trial.doing(unit)[0].starts_with("pour"));
+}
+
+#[test]
+fn hard_searches_keep_to_the_budget_and_hold_up_no_easy_one() {
+    let mut trial = with_budget(40_000, 10_000_000);
+    (0..100).for_each(|start| _ = solver(&mut trial, start));
+    trial.run(20);
+    let easy = trial.spawn("unit", [0.0, 0.0]);
+    trial.tick();
+    assert_eq!(trial.doing(easy), ["eat"]);
+    let stats = trial.engine.planning();
+    assert!(stats.unfinished > 64 && (21 * 40_000..21 * 60_000).contains(&stats.work), "{stats:?}");
+}
+
+#[test]
+fn agents_that_ask_the_same_share_one_search_and_then_the_cache() {
+    let mut trial = with_budget(10_000_000, 10_000_000);
+    for _ in 0..2 {
+        (0..50).for_each(|_| _ = solver(&mut trial, 0));
+        trial.tick();
+    }
+    let stats = trial.engine.planning();
+    assert_eq!((stats.searches, stats.shared, stats.from_cache, stats.found, stats.wait(1.0)), (1, 49, 50, 100, 0));
+}
+
+#[test]
+fn a_search_that_gives_up_says_so_and_lets_the_next_goal_run() {
+    let mut trial = with_budget(40_000, 1_000);
+    let unit = solver(&mut trial, 0);
+    trial.run(1_000);
+    assert_eq!((trial.notices("goal_out_of_budget"), started(&trial, unit)), (1, vec!["eat"]));
+    assert_eq!(report(&trial, unit, "solve").why, ["the search reached its limit"]);
+    assert_eq!(trial.engine.planning().searches, 2);
+}
+
+#[test]
+fn a_save_in_the_middle_of_searches_restores_exactly() {
+    let mut trial = with_budget(12_000, 12_000);
+    (0..70).for_each(|start| _ = solver(&mut trial, start % 68));
+    trial.run(12);
+    assert!(trial.engine.planning().unfinished > 64);
+    trial.run_beside_restored(70, |_| {});
+    assert!(trial.engine.planning().unfinished < 60);
+}
+
+#[test]
+fn the_number_of_threads_makes_no_difference() {
+    let run = || {
+        let mut trial = with_budget(200_000, 60_000);
+        (0..600).for_each(|start| _ = solver(&mut trial, start % 90));
+        trial.run(40);
+        (trial.engine.checksum(), trial.engine.planning().clone(), trial.events)
+    };
+    assert_eq!(on_threads(1, run), on_threads(3, run));
+}

@@ -1,0 +1,75 @@
+//! Random spawns, despawns, interruptions and changes to the world.
+
+use warband::{Context, Entity, Random, Status};
+use warband_tests::Trial;
+
+use crate::{boredom, imposed, objects, plans};
+
+/// Specs, with their kinds and goals.
+pub(crate) const WORLDS: [(&str, &[&str], &[&str]); 4] = [
+    (plans::CHAIN, &["unit"], &["finish"]),
+    (objects::DOORS, &["unit", "unit", "tool", "door", "hatch"], &["enter"]),
+    (imposed::ERRANDS, &["hero", "recruit", "servant", "wall"], &["win", "armed", "mark"]),
+    (boredom::CHORES, &["unit", "job"], &["first", "third"]),
+];
+
+/// Does one random thing, which the engine may refuse.
+pub(crate) fn meddle(trial: &mut Trial, seed: u64, kinds: &[&str], goals: &[&str]) {
+    let random = Random::new(seed).with(trial.engine.now().into());
+    let pick = |key, count: usize| random.with(key).below(count as u32) as usize;
+    let present: Vec<Entity> = trial.engine.entities().collect();
+    if present.len() < 8 {
+        trial.spawn(kinds[pick(0, kinds.len())], [pick(1, 20) as f32, 0.0]);
+        return;
+    }
+    let (one, other, ticket) = (present[pick(2, 8)], present[pick(3, 8)], trial.open.get(pick(4, 6)).copied());
+    match (pick(5, 24), ticket) {
+        (0, _) => trial.engine.despawn(one).unwrap(),
+        (1, _) => trial.engine.cancel(one).unwrap(),
+        (2, _) => _ = trial.engine.set_goal(one, goals[pick(6, goals.len())], other, None),
+        (3, _) => _ = trial.engine.set_goal(one, goals[pick(6, goals.len())], Context::EMPTY, Some(9.0)),
+        (4..=6, _) => _ = trial.engine.clear_goal(one),
+        (7 | 8, Some(ticket)) => _ = trial.engine.finish(ticket, Status::Done),
+        (9, Some(ticket)) => _ = trial.engine.finish(ticket, Status::Failed),
+        _ => trial.field.set(one, ["a", "b", "c", "d", "health"][pick(7, 5)], pick(8, 2) as f32),
+    }
+}
+
+fn restored_equals_unbroken(seeds: u64) {
+    for (json, kinds, goals) in WORLDS {
+        for seed in 0..seeds {
+            let mut trial = Trial::new(json);
+            trial.run_beside_restored(500, |trial| meddle(trial, seed, kinds, goals));
+            assert!(trial.notices("plan_found") > 3);
+        }
+    }
+}
+
+#[test]
+fn a_run_restored_at_every_tick_equals_the_unbroken_one() {
+    restored_equals_unbroken(3);
+}
+
+#[test]
+#[ignore = "slow suite"]
+fn a_run_restored_at_every_tick_equals_the_unbroken_one_on_many_seeds() {
+    restored_equals_unbroken(200);
+}
+
+#[test]
+fn after_any_history_an_agent_that_is_left_in_peace_goes_back_to_its_plan() {
+    let (json, kinds, goals) = WORLDS[0];
+    for seed in 0..40 {
+        let mut trial = Trial::new(&json.replace(r#""wants""#, r#""retry": 0.1, "wants""#));
+        for _ in 0..300 {
+            meddle(&mut trial, seed, kinds, goals);
+            trial.tick();
+        }
+        let units: Vec<_> = trial.engine.entities().collect();
+        units
+            .iter()
+            .for_each(|&unit| ["a", "b", "c", "d"].into_iter().for_each(|name| trial.field.set(unit, name, 0.0)));
+        trial.run(850);
+        units.iter().for_each(|&unit| assert_eq!(trial.doing(unit), ["first"], "seed {seed}"));
+    }
+}
