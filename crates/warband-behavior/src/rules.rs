@@ -118,6 +118,7 @@ pub struct Rules {
     /// The actions that each name of an action or of a set stands for.
     groups: HashMap<Entity, Vec<TemplateId>>,
     group_names: Vec<String>,
+    pub(crate) lasting_names: Vec<String>,
     kind_ids: HashMap<Entity, KindId>,
 }
 
@@ -136,6 +137,7 @@ impl Rules {
             channels: vec!["main".to_owned()],
             groups: HashMap::new(),
             group_names: Vec::new(),
+            lasting_names: Vec::new(),
             kind_ids: HashMap::new(),
         }
     }
@@ -150,6 +152,12 @@ impl Rules {
     #[inline]
     pub fn kind(&self, kind: KindId) -> &Kind {
         &self.kinds[kind.index()]
+    }
+
+    /// The id of a name that snapshots keep, so that a notice can still be put in words when new specs lack it.
+    pub fn lasting_name(&mut self, text: &str) -> Entity {
+        self.lasting_names.push(text.to_owned());
+        self.program.name(text)
     }
 
     /// Adds a kind.

@@ -28,6 +28,7 @@ pub struct Catalogue {
     actions: Vec<Entry>,
     kinds: Vec<String>,
     channels: Vec<String>,
+    others: Vec<String>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -53,6 +54,7 @@ impl Catalogue {
             actions: rules.actions.iter().map(entry).collect(),
             kinds: rules.kinds.iter().map(|kind| kind.name.clone()).collect(),
             channels: rules.channels.clone(),
+            others: rules.lasting_names.clone(),
         }
     }
 
@@ -62,6 +64,7 @@ impl Catalogue {
             .iter()
             .flat_map(|entry| entry.handlers.iter().chain([&entry.name]))
             .chain(self.kinds.iter().skip(1))
+            .chain(&self.others)
     }
 }
 

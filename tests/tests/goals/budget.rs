@@ -1,6 +1,6 @@
 //! How searches share the work of a tick.
 
-use warband::{Config, Entity, GoalStanding, PlanningConfig};
+use warband::{Config, Entity, GoalStanding, PlanningConfig, Random};
 use warband_tests::{Field, Trial, on_threads};
 
 use crate::{report, started};
@@ -111,4 +111,42 @@ fn the_number_of_threads_makes_no_difference() {
         (trial.engine.checksum(), trial.engine.planning().clone(), trial.events)
     };
     assert_eq!(on_threads(1, run), on_threads(3, run));
+}
+
+/// Crafting with costs that differ from agent to agent. Steps take two seconds, and the last one undoes them all.
+const WORKSHOP: &str = r#"{
+    "facts": {"ore": {"is": "a", "max": 6}, "bars": {"is": "b", "max": 4}, "sword": "c > 0", "sold": "bool"},
+    "actions": {
+        "dig": {"effects": {"ore": {"add": 1}}, "cost": "1 + self.position.x / 40", "period": 1,
+                "do": {"handler": "add", "args": {"to": "a", "by": 0.5, "times": 2}}},
+        "blast": {"effects": {"ore": {"add": 2}}, "cost": "2 + self.position.y / 20", "period": 2,
+                  "do": {"handler": "add", "args": {"to": "a", "times": 2}}},
+        "smelt": {"preconditions": {"ore": {"min": 3}}, "effects": {"bars": {"add": 1}}, "period": 2,
+                  "cost": "1 + health", "do": {"handler": "add", "args": {"to": "b", "by": 0.5, "times": 2}}},
+        "forge": {"preconditions": {"bars": {"min": 2}}, "effects": {"sword": true},
+                  "do": {"handler": "add", "args": {"to": "c"}}},
+        "sell": {"preconditions": {"sword": true}, "effects": {"sold": true}, "period": 2,
+                 "do": {"handler": "add", "args": {"to": "d", "times": 2}}},
+        "idle": {"do": "work", "period": 5}
+    },
+    "goals": {"trade": {"considerations": ["d < 2"], "wants": {"sold": true}}},
+    "brains": {"smith": {"actions": ["dig", "blast", "smelt", "forge", "sell", "idle"], "goals": ["trade"]},
+               "idler": {"actions": ["idle"]}}
+}"#;
+
+#[test]
+#[ignore = "slow suite"]
+fn among_a_hundred_thousand_agents_plans_come_within_fifteen_ticks() {
+    let mut trial = Trial::new(WORKSHOP);
+    for index in 0..100_000 {
+        let roll = |key| Random::new(index).with(key).unit();
+        let unit = trial.spawn(if index % 2 == 0 { "smith" } else { "idler" }, [roll(0) * 1000.0, roll(1) * 1000.0]);
+        trial.field.set(unit, "a", (roll(2) * 3.0).floor());
+        trial.field.set(unit, "health", roll(3) * 10.0);
+    }
+    for _ in 0..120 {
+        trial.engine.tick(&trial.field);
+    }
+    let stats = trial.engine.planning();
+    assert!(stats.found >= 50_000 && stats.searches > 5_000 && stats.wait(0.99) <= 15, "{stats:?}");
 }

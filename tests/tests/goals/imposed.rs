@@ -11,7 +11,7 @@ pub(crate) const ERRANDS: &str = r#"{
     "actions": {
         "mine": {"effects": {"ore": true}, "do": "work"},
         "forge": {"preconditions": {"ore": true}, "effects": {"sword": true}, "considerations": ["health == 0"], "do": "work"},
-        "equip": {"effects": {"sword": true}, "cost": 0.5, "considerations": ["goal.name == 'win'"],
+        "equip": {"effects": {"sword": true}, "cost": 0.5,
                   "do": {"handler": "pursue", "args": {"goal": "armed"}}},
         "duel": {"preconditions": {"sword": true}, "effects": {"won": true}, "do": "work"},
         "paint": {"effects": {"marked": true}, "do": "work"},
@@ -77,7 +77,7 @@ fn an_unreachable_sub_goal_fails_its_action() {
 }
 
 #[test]
-fn goals_that_open_themselves_stop_at_the_deepest_channel() {
+fn a_goal_that_can_only_open_itself_is_unreachable() {
     let mut trial = Trial::new(
         r#"{
         "facts": {"there": "a > 0"},
@@ -89,7 +89,7 @@ fn goals_that_open_themselves_stop_at_the_deepest_channel() {
     let unit = trial.spawn("unit", [0.0, 0.0]);
     for _ in 0..600 {
         trial.tick();
-        assert!(trial.doing(unit).len() <= 9);
+        assert!(trial.doing(unit).len() <= 1);
     }
     assert!(trial.notices("step_failed") > 0);
 }

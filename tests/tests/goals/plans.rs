@@ -259,3 +259,18 @@ fn expressions_can_read_the_goal_and_the_plan() {
         assert_eq!(trial.doing(unit), doing);
     }
 }
+
+#[test]
+fn a_step_that_needs_late_effects_to_start_is_waited_for() {
+    let mut trial = Trial::new(&CHAIN.replace(r#""second": {"#, r#""second": {"considerations": ["health == 0"], "#));
+    let unit = trial.spawn("unit", [0.0, 0.0]);
+    trial.tick();
+    trial.engine.finish(trial.open[0], Status::Done).unwrap();
+    trial.field.set(unit, "health", 1.0);
+    trial.run(10);
+    trial.field.set(unit, "health", 0.0);
+    trial.field.set(unit, "a", 1.0);
+    trial.run(15);
+    assert_eq!(started(&trial, unit), ["first", "idle", "second"]);
+    assert_eq!(told(&trial, unit), ["plan_found finish"]);
+}

@@ -157,6 +157,12 @@ impl Agenda {
         self.pursuits.iter().position(|pursuit| pursuit.task.channel == channel && pursuit.is_rival == is_rival)
     }
 
+    /// Whether a task was opened inside this very step, about the same thing, so that taking it would go in circles.
+    pub(super) fn runs_around(&self, task: &Task, step: TemplateId) -> bool {
+        let mut outer = self.pursuits.iter().filter(|outer| outer.task.channel.depth < task.channel.depth);
+        outer.any(|outer| outer.running == Some(step) && outer.task.context == task.context)
+    }
+
     /// Ends a pursuit. Its rival, if it has one, takes its channel.
     pub(super) fn remove(&mut self, index: usize) -> Task {
         let task = self.pursuits.remove(index).task;

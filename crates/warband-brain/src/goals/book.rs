@@ -26,6 +26,8 @@ pub(super) struct Book {
     pub templates: Templates,
     /// By action. One with no effects has an empty step.
     pub steps: Vec<Step>,
+    /// The steps that nothing in the specs offers, in order.
+    pub loose: Vec<TemplateId>,
     /// By kind.
     pub kinds: Vec<Repertoire>,
     /// One for each distinct set of steps that a kind has.

@@ -27,6 +27,8 @@ pub struct Planning<'d> {
     pub goals: &'d IndexMap<String, GoalDef>,
     /// The `actions` section, in order of [`TemplateId`].
     pub steps: Vec<(&'d str, StepDef<'d>)>,
+    /// The steps that nothing in the specs offers, which the game may yet grant to any brain.
+    pub loose: Vec<TemplateId>,
     /// Each kind.
     pub kinds: Vec<KindPlanning<'d>>,
 }
@@ -51,7 +53,7 @@ impl Planning<'_> {
     /// Checks everything. `rules` has its kinds and actions already.
     pub fn compile(&self, rules: &mut Rules, curves: &Curves, problems: &mut Problems) -> Goals {
         let budget = Budget { work: rules.config.planning.search_limit.into(), memory: SEARCH_MEMORY };
-        let mut book = Book { budget, ..Book::default() };
+        let mut book = Book { budget, loose: self.loose.clone(), ..Book::default() };
         let mut def = DomainDef::default();
         for (name, fact) in self.facts {
             let range = at(problems, "facts", name, |problems| fact.0.range(problems));
@@ -72,7 +74,8 @@ impl Planning<'_> {
         self.compile_goals(&mut book, &whole, rules, curves, problems);
         self.compile_kinds(&mut book, &def, &templates, rules, problems);
         let sets = book.fields.iter().map(|field| &field.steps).collect::<Vec<_>>();
-        book.fingerprint = Entity::named(&format!("{def:?}{sets:?}")).0;
+        let wants = book.goals.iter().map(|goal| (goal.name, &goal.wants, goal.within)).collect::<Vec<_>>();
+        book.fingerprint = Entity::named(&format!("{def:?}{sets:?}{wants:?}")).0;
         Goals::new(book, rules)
     }
 
@@ -131,15 +134,16 @@ impl Planning<'_> {
                 steps.dedup();
                 steps
             };
-            let own = &rules.kind(kind.id).actions;
+            let (own, loose) =
+                (&rules.kind(kind.id).actions, if kind.section == "brains" { &self.loose[..] } else { &[] });
             let channels: IndexSet<_> = goals.iter().map(|&goal| book.goal(goal).channel).collect();
             book.kinds[kind.id.index()] = Repertoire {
                 channels: channels.into_iter().collect(),
                 gets_bored: goals.iter().any(|&goal| book.goal(goal).boredom.is_some()),
-                field: sets.insert_full(steps_among(&[own, &kind.advertised, &kind.lent])).0 as u32,
+                field: sets.insert_full(steps_among(&[own, &kind.advertised, &kind.lent, loose])).0 as u32,
                 own: steps_among(&[own]),
                 standing: steps_among(&[&kind.advertised]).into_iter().filter(|step| standing.contains(step)).collect(),
-                lent: steps_among(&[&kind.lent]),
+                lent: steps_among(&[&kind.lent, loose]),
                 advertises: steps_among(&[&kind.advertises]),
                 goals,
             };
@@ -295,7 +299,7 @@ impl GoalDef {
         let input = |alias: &String| Some(rules.program.vocabulary().get(Word::Input, alias)?.address.index);
         Goal {
             aliases: self.aliases().iter().filter_map(input).collect(),
-            name: rules.program.name(name),
+            name: rules.lasting_name(name),
             channel: problems.take("channel", rules.channel(&self.channel)).unwrap_or_default(),
             conditions: wants.conditions().iter().map(|&bound| book.fact(bound.fact).opened(bound)).collect(),
             hold: 1.0 + problems.in_range("margin", self.margin, 0.0, f32::INFINITY),

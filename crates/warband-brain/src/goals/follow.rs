@@ -39,7 +39,12 @@ impl Thinker<'_> {
             return;
         }
         let is_reached = next == Some(course.steps.len());
-        let next = if pursuit.owed.is_empty() { next } else { self.collect_debts(index, next) };
+        let (is_owed, outrun) =
+            (!pursuit.owed.is_empty(), pursuit.running.filter(|_| next > Some(pursuit.at as usize)));
+        if let Some(step) = outrun {
+            self.agenda.to_mut().setbacks.forgive_past(step, view.reader.now);
+        }
+        let next = if is_owed { self.collect_debts(index, next) } else { next };
         if is_reached {
             self.agenda.to_mut().remove(index);
             self.tell("plan_completed", &task);
@@ -109,7 +114,9 @@ impl Thinker<'_> {
             (pursuit.at, pursuit.stage, pursuit.since) = (next as u32, stage, view.reader.now);
             pursuit.before = before.unwrap_or_else(|| std::mem::take(&mut pursuit.before));
         }
-        if next.is_none() || step.is_some_and(|step| !goes_on && !self.can_start(index, step)) {
+        // A step may become possible only once the effects that are still assumed have shown.
+        let must_start = !goes_on && self.agenda.pursuits[index].owed.is_empty();
+        if next.is_none() || step.is_some_and(|step| must_start && !self.can_start(index, step)) {
             self.agenda.to_mut().pursuits[index].start_over();
             self.tell("plan_broken", &task);
         } else if !is_expected {
@@ -124,7 +131,7 @@ impl Thinker<'_> {
         supposing(&view, pursuit, |view| {
             others.clear();
             view.gather(|id| id == step, is_late || view.is_lent(step), others);
-            view.context_for((&pursuit.task, step), &self.agenda.setbacks, others, false)
+            view.context_for((&pursuit.task, step), &self.agenda, others, false)
         })
         .is_some()
     }

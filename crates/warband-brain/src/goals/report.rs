@@ -9,7 +9,7 @@ use warband_utility::{Breakdown, TemplateId};
 
 use super::Goals;
 use super::agenda::{Agenda, Pursuit, Stage, Task};
-use super::book::{Book, GoalId};
+use super::book::{Book, Field, GoalId};
 use super::fact::Values;
 use super::view::View;
 
@@ -105,7 +105,7 @@ impl Goals {
         let (book, mut problems) = (&*self.book, Vec::new());
         for (kind, repertoire) in rules.kinds.iter().zip(&book.kinds).filter(|(_, kind)| !kind.goals.is_empty()) {
             let field = book.field(repertoire.field);
-            let (domain, usable) = (&field.domain, book.usable_actions(&field.domain));
+            let (domain, usable) = (&field.domain, book.usable_actions(field));
             for &id in &repertoire.goals {
                 let name = book.templates.name(id.template());
                 for bound in
@@ -143,8 +143,9 @@ impl GoalReport {
 
 impl Book {
     /// The actions whose preconditions can come to hold. The world may give a fact with an expression any value.
-    fn usable_actions(&self, domain: &Domain) -> Vec<ActionId> {
-        let (mut usable, mut rest) = (Vec::new(), domain.actions().collect::<Vec<_>>());
+    fn usable_actions(&self, Field { domain, steps, .. }: &Field) -> Vec<ActionId> {
+        let is_offered = |action: &ActionId| self.loose.binary_search(&steps[action.0 as usize]).is_err();
+        let (mut usable, mut rest) = (Vec::new(), domain.actions().filter(is_offered).collect::<Vec<_>>());
         loop {
             let can_hold =
                 |bound: &Bound| self.fact(bound.fact).is_sensed || self.is_within_reach(domain, &usable, bound);

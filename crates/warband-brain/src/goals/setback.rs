@@ -30,27 +30,29 @@ struct Setback {
     context: Context,
     /// Whether it rules out every context.
     is_general: bool,
-    failures: u8,
+    /// In a row, by [`Failure`].
+    failures: [u8; 2],
     until: Tick,
 }
 
 impl Setbacks {
-    /// Rules out a step with this context, for twice as long as the last time that it failed on the same target.
+    /// Rules out a step with this context, for longer than the last time that it failed on the same target.
     pub(super) fn note(&mut self, step: TemplateId, context: Context, failure: Failure, retry: Tick, now: Tick) {
         let earlier = self.place(step, &context).map(|place| self.0.remove(place));
-        let failures = earlier.map_or(0, |earlier| earlier.failures);
+        let mut failures = earlier.map_or([0; 2], |earlier| earlier.failures);
+        let count = &mut failures[failure as usize];
         let wait = match failure {
-            Failure::Reported => retry.saturating_mul(1 << failures.min(5)),
-            Failure::Hollow => retry.saturating_mul(4u32.saturating_pow(u32::from(failures) + 1)),
+            Failure::Reported => retry.saturating_mul(1 << (*count).min(5)),
+            Failure::Hollow => retry.saturating_mul(4u32.saturating_pow(u32::from(*count) + 1)),
         };
+        *count = count.saturating_add(1);
         if self.0.len() >= MOST {
             self.0.remove(0);
         }
         // A fetcher that computes places would otherwise bring the same step back with a new context each time.
         let is_general = earlier.is_some_and(|earlier| earlier.is_general || earlier.context != context);
         self.0.reserve_exact(1);
-        let (failures, until) = (failures.saturating_add(1), now.saturating_add(wait));
-        self.0.push(Setback { step, context, is_general, failures, until });
+        self.0.push(Setback { step, context, is_general, failures, until: now.saturating_add(wait) });
     }
 
     /// Forgets the failures of a step that has now worked.
@@ -61,6 +63,11 @@ impl Setbacks {
         }
     }
 
+    /// Forgets the failures that a step has served its time for, as it has worked with some context.
+    pub(super) fn forgive_past(&mut self, step: TemplateId, now: Tick) {
+        self.0.retain(|setback| setback.step != step || now < setback.until);
+    }
+
     /// The contexts that a step is ruled out with now. `None` stands for all.
     #[inline]
     pub(super) fn bars(&self, step: TemplateId, now: Tick) -> impl Iterator<Item = Option<Context>> {
@@ -69,7 +76,7 @@ impl Setbacks {
 
     /// Whether a step is ruled out now, but will soon get another chance.
     pub(super) fn is_passing(&self, step: TemplateId, now: Tick) -> bool {
-        self.in_force(step, now).any(|setback| setback.failures < ATTEMPTS)
+        self.in_force(step, now).any(|setback| setback.failures[0].saturating_add(setback.failures[1]) < ATTEMPTS)
     }
 
     pub(super) fn renumber(&mut self, renumbering: &Renumbering) {

@@ -77,12 +77,15 @@ impl View<'_> {
     pub(super) fn context_for(
         &self,
         (task, step): (&Task, TemplateId),
-        setbacks: &Setbacks,
+        agenda: &Agenda,
         others: &Offers,
         wants_best: bool,
     ) -> Option<Context> {
-        let mut best: Option<(f32, Context)> = None;
-        for offered in self.offered_contexts(task, step, others).filter(|_| !others.forbidden.contains(&step)) {
+        if others.forbidden.contains(&step) || agenda.runs_around(task, step) {
+            return None;
+        }
+        let (setbacks, mut best) = (&agenda.setbacks, None::<(f32, Context)>);
+        for offered in self.offered_contexts(task, step, others) {
             self.score_each(step, offered, |score, context| {
                 let is_barred = || setbacks.bars(step, self.reader.now).any(|bar| bar.is_none_or(|bar| bar == context));
                 if score > best.map_or(0.0, |best| best.0) && !is_barred() {
@@ -139,7 +142,7 @@ impl View<'_> {
             view.gather(|step| matter.steps.binary_search(&step).is_ok(), true, others);
             for (&action, &step) in matter.actions.iter().zip(&matter.steps) {
                 let cost = view.book.step(step).cost;
-                match (view.context_for((task, step), &agenda.setbacks, others, cost.is_some()), cost) {
+                match (view.context_for((task, step), agenda, others, cost.is_some()), cost) {
                     (Some(context), Some(cost)) => {
                         let cost = view.reader.number(cost, &Scope::new(view.agent, context));
                         request.set_cost(action, quantised(cost).into());
@@ -183,11 +186,10 @@ impl View<'_> {
         match zero {
             _ if others.forbidden.contains(&step) => "is forbidden".to_owned(),
             _ if agenda.setbacks.bars(step, self.reader.now).next().is_some() => "has failed lately".to_owned(),
+            _ if agenda.runs_around(task, step) => "is what opened this goal".to_owned(),
             _ if !is_offered => "is not on offer".to_owned(),
             Some(factor) => format!("scores 0 on: {}", factor.text),
-            None if self.context_for((task, step), &agenda.setbacks, others, false).is_some() => {
-                "costs too much".to_owned()
-            }
+            None if self.context_for((task, step), agenda, others, false).is_some() => "costs too much".to_owned(),
             None => "has no context".to_owned(),
         }
     }

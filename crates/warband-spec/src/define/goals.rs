@@ -14,7 +14,7 @@ pub(super) fn compile(
     rules: &mut Rules,
     problems: &mut Problems,
 ) -> Goals {
-    let lent = lent(specs, adverts, rules);
+    let (lent, loose) = (Vec::new(), loose(specs, adverts, rules));
     let kinds = specs.kinds().map(|kind| {
         let standing = kind.def.adverts.iter().filter(|advert| !advert.carried);
         KindPlanning {
@@ -27,12 +27,12 @@ pub(super) fn compile(
         }
     });
     let steps = specs.actions.iter().map(|(name, def)| (name.as_str(), def.step())).collect();
-    Planning { facts: &specs.facts, goals: &specs.goals, steps, kinds: kinds.collect() }
+    Planning { facts: &specs.facts, goals: &specs.goals, steps, loose, kinds: kinds.collect() }
         .compile(rules, curves, problems)
 }
 
-/// The steps that a grant or an order could bring to any brain.
-fn lent(specs: &SpecsDef, adverts: &Adverts, rules: &Rules) -> Vec<TemplateId> {
+/// The steps that no brain has and no object advertises to one.
+fn loose(specs: &SpecsDef, adverts: &Adverts, rules: &Rules) -> Vec<TemplateId> {
     let placed =
         |kind: super::kind::Entry<'_>| rules.kind(kind.id).actions.iter().copied().chain(adverts.reaching(kind.id));
     let placed: HashSet<_> = specs.kinds().flat_map(placed).collect();
