@@ -14,7 +14,8 @@ pub(super) fn compile(
     rules: &mut Rules,
     problems: &mut Problems,
 ) -> Goals {
-    let (lent, loose) = (Vec::new(), loose(specs, adverts, rules));
+    let lent: Vec<_> = actions_named(specs.orders.values().flat_map(|order| &order.actions), rules).collect();
+    let loose = loose(specs, adverts, &lent, rules);
     let kinds = specs.kinds().map(|kind| {
         let standing = kind.def.adverts.iter().filter(|advert| !advert.carried);
         KindPlanning {
@@ -31,11 +32,11 @@ pub(super) fn compile(
         .compile(rules, curves, problems)
 }
 
-/// The steps that no brain has and no object advertises to one.
-fn loose(specs: &SpecsDef, adverts: &Adverts, rules: &Rules) -> Vec<TemplateId> {
+/// The steps that no brain has and nothing offers to one.
+fn loose(specs: &SpecsDef, adverts: &Adverts, lent: &[TemplateId], rules: &Rules) -> Vec<TemplateId> {
     let placed =
         |kind: super::kind::Entry<'_>| rules.kind(kind.id).actions.iter().copied().chain(adverts.reaching(kind.id));
-    let placed: HashSet<_> = specs.kinds().flat_map(placed).collect();
+    let placed: HashSet<_> = specs.kinds().flat_map(placed).chain(lent.iter().copied()).collect();
     let steps = (0..).map(TemplateId).zip(specs.actions.values()).filter(|(_, def)| !def.effects.is_empty());
     steps.map(|(step, _)| step).filter(|step| !placed.contains(step)).collect()
 }
