@@ -25,7 +25,7 @@ impl Default for Config {
 pub struct PlanningConfig {
     /// The work that all searches share in one tick, from 1. 40,000 by default.
     pub work: u32,
-    /// What each entity in the engine adds to that, from 0. 4 by default.
+    /// What each entity in the engine adds to that, from 0. 12 by default.
     pub work_per_entity: u32,
     /// The work after which one search gives up, from 1. 2,000,000 by default.
     pub search_limit: u32,
@@ -42,6 +42,6 @@ impl PlanningConfig {
 
 impl Default for PlanningConfig {
     fn default() -> Self {
-        Self { work: 40_000, work_per_entity: 4, search_limit: 2_000_000, cache: 4096 }
+        Self { work: 40_000, work_per_entity: 12, search_limit: 2_000_000, cache: 4096 }
     }
 }

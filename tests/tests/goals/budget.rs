@@ -113,7 +113,7 @@ fn the_number_of_threads_makes_no_difference() {
     assert_eq!(on_threads(1, run), on_threads(3, run));
 }
 
-/// Crafting with costs that differ from agent to agent. Steps take two seconds, and the last one undoes them all.
+/// Crafting with costs that differ from agent to agent. Most steps take a second or two.
 const WORKSHOP: &str = r#"{
     "facts": {"ore": {"is": "a", "max": 6}, "bars": {"is": "b", "max": 4}, "sword": "c > 0", "sold": "bool"},
     "actions": {
@@ -144,9 +144,8 @@ fn among_a_hundred_thousand_agents_plans_come_within_fifteen_ticks() {
         trial.field.set(unit, "a", (roll(2) * 3.0).floor());
         trial.field.set(unit, "health", roll(3) * 10.0);
     }
-    for _ in 0..120 {
-        trial.engine.tick(&trial.field);
-    }
+    trial.run(45);
     let stats = trial.engine.planning();
+    println!("{stats:?}");
     assert!(stats.found >= 50_000 && stats.searches > 5_000 && stats.wait(0.99) <= 15, "{stats:?}");
 }

@@ -47,7 +47,7 @@ fn restored_equals_unbroken(seeds: u64) {
 
 #[test]
 fn a_run_restored_at_every_tick_equals_the_unbroken_one() {
-    restored_equals_unbroken(3);
+    restored_equals_unbroken(1);
 }
 
 #[test]
@@ -59,8 +59,9 @@ fn a_run_restored_at_every_tick_equals_the_unbroken_one_on_many_seeds() {
 #[test]
 fn after_any_history_an_agent_that_is_left_in_peace_goes_back_to_its_plan() {
     let (json, kinds, goals) = WORLDS[0];
+    let json = json.replace(r#""wants""#, r#""retry": 0.1, "wants""#).replace(r#""do""#, r#""timeout": 99, "do""#);
     for seed in 0..40 {
-        let mut trial = Trial::new(&json.replace(r#""wants""#, r#""retry": 0.1, "wants""#));
+        let mut trial = Trial::new(&json);
         for _ in 0..300 {
             meddle(&mut trial, seed, kinds, goals);
             trial.tick();

@@ -145,3 +145,16 @@ fn a_goal_that_cannot_be_set_is_refused_with_the_reason() {
     assert!(refusal(unit, "win", Some(f32::NAN)).to_string().contains("above 0"));
     assert!(refusal(wall, "win", None).to_string().contains("is an object"));
 }
+
+#[test]
+fn a_tree_goes_on_once_its_sub_goal_holds() {
+    let tree = r#""drill": {"priority": 2, "do": [{"pursue": "armed"}, "hold"]},"#;
+    let json = ERRANDS.replace(r#""drill": {"priority": 2,"#, &format!(r#"{tree} "unused": {{"#));
+    let mut trial = Trial::new(&json);
+    let unit = trial.spawn("recruit", [0.0, 0.0]);
+    trial.run(5);
+    assert_eq!(trial.doing(unit), ["drill", "mine"]);
+    trial.field.set(unit, "b", 1.0);
+    trial.run(15);
+    assert_eq!((started(&trial, unit), trial.doing(unit), trial.open.len()), (vec!["drill", "mine"], vec!["drill"], 1));
+}

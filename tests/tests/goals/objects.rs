@@ -156,3 +156,27 @@ fn an_unreachable_door_does_not_keep_the_agent_from_another() {
     trial.run(14);
     assert_eq!(targets(&trial, "force"), [near]);
 }
+
+/// Only a `smith` can `forge` of its own accord.
+const TRADES: &str = r#"{
+    "facts": {"forged": "a > 0"},
+    "actions": {"forge": {"effects": {"forged": true}, "do": "work"}, "idle": {"do": "work"}},
+    "goals": {"arm": {"wants": {"forged": true}}},
+    "brains": {"smith": {"actions": ["forge", "idle"], "goals": ["arm"]}, "farmer": {"actions": ["idle"], "goals": ["arm"]}}
+}"#;
+
+#[test]
+fn plans_use_what_is_granted_and_do_without_what_is_revoked() {
+    let mut trial = Trial::new(TRADES);
+    let [smith, farmer] = ["smith", "farmer"].map(|kind| trial.spawn(kind, [0.0, 0.0]));
+    trial.run(100);
+    assert_eq!([trial.doing(smith), trial.doing(farmer)], [["forge"], ["idle"]]);
+    trial.engine.grant(farmer, "forge", 1, None).unwrap();
+    trial.engine.revoke(smith, "forge", 1, None).unwrap();
+    trial.run(76);
+    assert_eq!([trial.doing(smith), trial.doing(farmer)], [["idle"], ["forge"]]);
+    assert_eq!(report(&trial, smith, "arm").why.last().unwrap(), "`forge` is forbidden");
+    trial.engine.revoke(farmer, "forge", 1, None).unwrap();
+    trial.run(16);
+    assert_eq!(trial.doing(farmer), ["idle"]);
+}

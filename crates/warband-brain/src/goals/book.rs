@@ -26,11 +26,11 @@ pub(super) struct Book {
     pub templates: Templates,
     /// By action. One with no effects has an empty step.
     pub steps: Vec<Step>,
-    /// The steps that nothing in the specs offers, in order.
-    pub loose: Vec<TemplateId>,
+    /// The actions that the specs grant to anyone.
+    pub granted: BTreeSet<TemplateId>,
     /// By kind.
     pub kinds: Vec<Repertoire>,
-    /// One for each distinct set of steps that a kind has.
+    /// One with every step, and then one for each other set of steps that a kind has.
     pub fields: Vec<Field>,
     pub budget: Budget,
     /// A hash of all that a saved request's meaning depends on.
@@ -86,7 +86,7 @@ pub(super) struct Repertoire {
     pub own: Vec<TemplateId>,
     /// The steps that objects may advertise to it without being carried, in order.
     pub standing: Vec<TemplateId>,
-    /// The steps that grants and orders may offer it, in order.
+    /// The steps that orders may offer it, in order.
     pub lent: Vec<TemplateId>,
     /// What it advertises to others, in order.
     pub advertises: Vec<TemplateId>,
@@ -119,6 +119,9 @@ impl GoalId {
 }
 
 impl Book {
+    /// The field that has every step.
+    pub(super) const WHOLE: u32 = 0;
+
     #[inline]
     pub(super) fn goal(&self, goal: GoalId) -> &Goal {
         &self.goals[goal.0 as usize]

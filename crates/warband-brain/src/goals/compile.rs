@@ -27,8 +27,8 @@ pub struct Planning<'d> {
     pub goals: &'d IndexMap<String, GoalDef>,
     /// The `actions` section, in order of [`TemplateId`].
     pub steps: Vec<(&'d str, StepDef<'d>)>,
-    /// The steps that nothing in the specs offers, which the game may yet grant to any brain.
-    pub loose: Vec<TemplateId>,
+    /// The actions that the specs grant to anyone.
+    pub granted: Vec<TemplateId>,
     /// Each kind.
     pub kinds: Vec<KindPlanning<'d>>,
 }
@@ -43,7 +43,7 @@ pub struct KindPlanning<'d> {
     pub goals: &'d [String],
     /// What objects may advertise to it.
     pub advertised: Vec<TemplateId>,
-    /// What grants and orders may offer it.
+    /// What orders may offer it.
     pub lent: Vec<TemplateId>,
     /// What it advertises to others without being carried.
     pub advertises: Vec<TemplateId>,
@@ -53,7 +53,7 @@ impl Planning<'_> {
     /// Checks everything. `rules` has its kinds and actions already.
     pub fn compile(&self, rules: &mut Rules, curves: &Curves, problems: &mut Problems) -> Goals {
         let budget = Budget { work: rules.config.planning.search_limit.into(), memory: SEARCH_MEMORY };
-        let mut book = Book { budget, loose: self.loose.clone(), ..Book::default() };
+        let mut book = Book { budget, granted: self.granted.iter().copied().collect(), ..Book::default() };
         let mut def = DomainDef::default();
         for (name, fact) in self.facts {
             let range = at(problems, "facts", name, |problems| fact.0.range(problems));
@@ -123,7 +123,7 @@ impl Planning<'_> {
     }
 
     fn compile_kinds(&self, book: &mut Book, whole: &DomainDef, all: &[TemplateId], rules: &Rules, p: &mut Problems) {
-        let mut sets = IndexSet::from([Vec::new()]);
+        let mut sets = IndexSet::from([all.to_vec()]);
         let standing: IndexSet<_> = self.kinds.iter().flat_map(|kind| &kind.advertises).collect();
         book.kinds.resize(rules.kinds.len(), Repertoire::default());
         for kind in &self.kinds {
@@ -134,16 +134,15 @@ impl Planning<'_> {
                 steps.dedup();
                 steps
             };
-            let (own, loose) =
-                (&rules.kind(kind.id).actions, if kind.section == "brains" { &self.loose[..] } else { &[] });
+            let own = &rules.kind(kind.id).actions;
             let channels: IndexSet<_> = goals.iter().map(|&goal| book.goal(goal).channel).collect();
             book.kinds[kind.id.index()] = Repertoire {
                 channels: channels.into_iter().collect(),
                 gets_bored: goals.iter().any(|&goal| book.goal(goal).boredom.is_some()),
-                field: sets.insert_full(steps_among(&[own, &kind.advertised, &kind.lent, loose])).0 as u32,
+                field: sets.insert_full(steps_among(&[own, &kind.advertised, &kind.lent])).0 as u32,
                 own: steps_among(&[own]),
                 standing: steps_among(&[&kind.advertised]).into_iter().filter(|step| standing.contains(step)).collect(),
-                lent: steps_among(&[&kind.lent, loose]),
+                lent: steps_among(&[&kind.lent]),
                 advertises: steps_among(&[&kind.advertises]),
                 goals,
             };

@@ -90,12 +90,12 @@ impl Goals {
         let name = view.census.rules().templates.name(action);
         let serves = |report: &GoalReport| {
             let id = book.goal_ids[&Entity::named(&report.goal)];
-            book.matter(view.kind.field, id).steps.contains(&action) || book.goal(id).fallback.contains(&action)
+            book.matter(view.field(), id).steps.contains(&action) || book.goal(id).fallback.contains(&action)
         };
         let mut reports: Vec<_> = self.report(slot, reader).into_iter().filter(serves).collect();
         reports.dedup_by(|a, b| a.goal == b.goal);
         let sentences: Vec<_> = reports.iter().map(|report| report.about(name)).collect();
-        let is_step = book.field(view.kind.field).steps.contains(&action);
+        let is_step = book.field(view.field()).steps.contains(&action);
         let unwanted = || is_step.then(|| "it is a step of plans, and serves none of this agent's goals".to_owned());
         (!sentences.is_empty()).then(|| sentences.join("; ")).or_else(unwanted)
     }
@@ -104,8 +104,7 @@ impl Goals {
     pub fn beyond_reach(&self, rules: &Rules) -> Vec<Problem> {
         let (book, mut problems) = (&*self.book, Vec::new());
         for (kind, repertoire) in rules.kinds.iter().zip(&book.kinds).filter(|(_, kind)| !kind.goals.is_empty()) {
-            let field = book.field(repertoire.field);
-            let (domain, usable) = (&field.domain, book.usable_actions(field));
+            let (domain, usable) = (&book.field(Book::WHOLE).domain, book.usable_actions(repertoire.field));
             for &id in &repertoire.goals {
                 let name = book.templates.name(id.template());
                 for bound in
@@ -143,8 +142,12 @@ impl GoalReport {
 
 impl Book {
     /// The actions whose preconditions can come to hold. The world may give a fact with an expression any value.
-    fn usable_actions(&self, Field { domain, steps, .. }: &Field) -> Vec<ActionId> {
-        let is_offered = |action: &ActionId| self.loose.binary_search(&steps[action.0 as usize]).is_err();
+    fn usable_actions(&self, field: u32) -> Vec<ActionId> {
+        let (Field { domain, steps, .. }, own) = (self.field(Self::WHOLE), &self.field(field).steps);
+        let is_offered = |action: &ActionId| {
+            let step = &steps[action.0 as usize];
+            own.binary_search(step).is_ok() || self.granted.contains(step)
+        };
         let (mut usable, mut rest) = (Vec::new(), domain.actions().filter(is_offered).collect::<Vec<_>>());
         loop {
             let can_hold =
@@ -221,7 +224,7 @@ impl View<'_> {
     }
 
     fn why_not(&self, pursuit: &Pursuit, agenda: &Agenda, values: &mut Values) -> Vec<String> {
-        let field = self.book.field(self.kind.field);
+        let field = self.book.field(self.field());
         let mut offers = Default::default();
         let request = self.question(pursuit, agenda, &mut offers, values).request;
         let Some(explanation) = field.domain.explain(&request) else {

@@ -71,6 +71,9 @@ impl Goals {
         }
         for (slot, mut agenda) in saved.agendas {
             let agent = post.census.roster().entities().get(slot.index()).and_then(|agent| agent.some());
+            if agenda.pursuits.iter().enumerate().any(|(index, pursuit)| agenda.find(pursuit.task.key) != Some(index)) {
+                return Err("an agent pursues one task twice".to_owned());
+            }
             refit.agenda(agent.ok_or("an agenda is nobody's")?, post.census.kind_id(slot), &mut agenda);
             *self.agenda_mut(slot) = agenda;
         }

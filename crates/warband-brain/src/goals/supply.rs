@@ -1,7 +1,7 @@
 //! Which steps an agent can take now, on what, and the request for a plan that follows from that.
 
 use warband_behavior::{Channel, Numbered, Offer, Offers, Origin, parts};
-use warband_core::{Random, Vec2};
+use warband_core::{Entity, Random, Vec2};
 use warband_expr::{Context, Contexts, Reads, Scope};
 use warband_goap::Request;
 use warband_objects::Adverts;
@@ -65,7 +65,7 @@ impl View<'_> {
 
     #[inline]
     pub(super) fn is_lent(&self, step: TemplateId) -> bool {
-        self.kind.lent.binary_search(&step).is_ok()
+        self.kind.lent.binary_search(&step).is_ok() || self.is_equipped()
     }
 
     #[inline]
@@ -114,7 +114,7 @@ impl View<'_> {
     /// Reads the facts that matter to a pursuit, and gives their hash.
     pub(super) fn survey(&self, pursuit: &Pursuit, values: &mut Values) -> u64 {
         let Task { goal, context, .. } = &pursuit.task;
-        let facts = &self.book.matter(self.kind.field, *goal).facts;
+        let facts = &self.book.matter(self.field(), *goal).facts;
         self.read((*goal, context), &pursuit.imagined, facts.iter().copied(), values);
         self.assume(&pursuit.owed, values);
         let value = |&id| values[id].clamp(self.book.fact(id).min, self.book.fact(id).max) as u64;
@@ -129,9 +129,9 @@ impl View<'_> {
         others: &mut Offers,
         values: &mut Values,
     ) -> Question {
-        let (task, field, goal) = (&pursuit.task, self.book.field(self.kind.field), self.book.goal(pursuit.task.goal));
+        let (task, field, goal) = (&pursuit.task, self.book.field(self.field()), self.book.goal(pursuit.task.goal));
         let (domain, matter, facts) =
-            (&field.domain, self.book.matter(self.kind.field, task.goal), self.survey(pursuit, values));
+            (&field.domain, self.book.matter(self.field(), task.goal), self.survey(pursuit, values));
         let mut start = domain.default_state();
         matter.facts.iter().for_each(|&fact| domain.set(&mut start, fact, values[fact]));
         let mut request =
@@ -150,8 +150,9 @@ impl View<'_> {
                     (Some(_), None) => {}
                     (None, _) => request.switch_off(action),
                 }
-                if !request.offers(action) {
-                    offers = offers.with(action.0.into());
+                if request.offers(action) {
+                    offers = offers.with(step.0.into());
+                } else {
                     is_hopeful |= agenda.setbacks.is_passing(step, view.reader.now);
                 }
             }
@@ -208,8 +209,14 @@ impl View<'_> {
     }
 
     fn own_context(&self, task: &Task, step: TemplateId) -> Option<Context> {
-        let fetches = self.census.rules().templates.has_fetchers(step);
-        self.is_own(step).then(|| if fetches { without_place(task.context) } else { task.context })
+        self.is_own(step).then(|| self.joined(task, step, Context::EMPTY))
+    }
+
+    /// An offer's context, with the goal's keys for those that it lacks.
+    fn joined(&self, task: &Task, step: TemplateId, offered: Context) -> Context {
+        // A place comes before a target, so the goal's would send a step away from what it found.
+        let has_its_own = offered.target != Entity::NONE || self.census.rules().templates.has_fetchers(step);
+        offered.or(&Context { place: if has_its_own { Vec2::MISSING } else { task.context.place }, ..task.context })
     }
 
     /// The context with which another part's offer serves as this step, if it does.
@@ -217,8 +224,9 @@ impl View<'_> {
     fn lent_context(&self, task: &Task, step: TemplateId, offer: &Offer) -> Option<Context> {
         let serves = offer.template == step
             && (offer.origin.source == Adverts::SOURCE || self.is_lent(step))
-            && (offer.context.target == task.context.target || !self.is_tied(task, step));
-        serves.then(|| offer.context.or(&without_place(task.context)))
+            && (offer.context.target.some().is_none_or(|target| target == task.context.target)
+                || !self.is_tied(task, step));
+        serves.then(|| self.joined(task, step, offer.context))
     }
 
     /// Whether a step is about the goal's target and advertised by its kind, so that no other object's will do.
@@ -229,11 +237,6 @@ impl View<'_> {
         kind.is_some_and(|kind| kind.advertises.binary_search(&step).is_ok())
             && self.book.step(step).facts().any(|fact| senses[fact.0 as usize].is_some_and(is_about))
     }
-}
-
-/// A context's place comes before its target, so the goal's would send a step away from what it fetched.
-fn without_place(context: Context) -> Context {
-    Context { place: Vec2::MISSING, ..context }
 }
 
 /// The nearest of four values to each doubling, so that agents in much the same position ask the same thing.

@@ -107,18 +107,18 @@ impl Thinker<'_> {
     }
 
     pub(super) fn ask(&mut self, index: usize, Question { request, prints, is_hopeful }: Question) {
-        let View { book, kind, agent, reader, .. } = self.view;
+        let (View { book, agent, reader, .. }, field) = (self.view, self.view.field());
         let pursuit = &mut self.agenda.to_mut().pursuits[index];
         (pursuit.stage, pursuit.since) = (Stage::Searching, reader.now);
         // The plan's first step may start in this tick, before it is known which step that is.
         if pursuit.running.is_none() {
             let (task, counters, values) =
-                (pursuit.task, &book.matter(kind.field, pursuit.task.goal).counters, &mut self.desk.values);
+                (pursuit.task, &book.matter(field, pursuit.task.goal).counters, &mut self.desk.values);
             self.view.read((task.goal, &task.context), &[], counters.iter().copied(), values);
             pursuit.before = counters.iter().map(|&id| (id, values[id])).collect();
         }
         let waiter = Waiter { agent, key: pursuit.task.key, asked: reader.now, prints, is_hopeful };
-        self.desk.asks.push(Ask { field: kind.field, request: book.field(kind.field).domain.narrow(&request), waiter });
+        self.desk.asks.push(Ask { field, request: book.field(field).domain.narrow(&request), waiter });
     }
 
     pub(super) fn tell(&mut self, what: &'static str, task: &Task) {

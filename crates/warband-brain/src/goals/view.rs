@@ -1,6 +1,6 @@
 //! What one agent can tell of its goals by reading the world.
 
-use warband_behavior::{Census, Numbered};
+use warband_behavior::{Census, Kit, Numbered};
 use warband_core::{Entity, Slot};
 use warband_expr::{Context, Contexts, Reader, Scope};
 use warband_goap::FactId;
@@ -24,6 +24,17 @@ impl<'a> View<'a> {
     pub(super) fn new(book: &'a Book, reader: &'a Reader<'a>, slot: Slot) -> Self {
         let census = Census::of(reader);
         Self { book, reader, census, kind: book.kind(census.kind_id(slot)), slot, agent: census.entity(slot) }
+    }
+
+    /// Whether its kit differs from its kind's actions, so that it may have been granted any step.
+    #[inline]
+    pub(super) fn is_equipped(&self) -> bool {
+        !Kit::of(self.reader).is_plain(self.slot, self.census)
+    }
+
+    /// The field that it plans in.
+    pub(super) fn field(&self) -> u32 {
+        if self.is_equipped() { Book::WHOLE } else { self.kind.field }
     }
 
     /// Visits the contexts that a goal's fetchers list.

@@ -1,4 +1,3 @@
-use hashbrown::HashSet;
 use warband_behavior::Rules;
 use warband_brain::{Goals, KindPlanning, Planning, StepDef};
 use warband_core::{Entity, Problems};
@@ -15,7 +14,7 @@ pub(super) fn compile(
     problems: &mut Problems,
 ) -> Goals {
     let lent: Vec<_> = actions_named(specs.orders.values().flat_map(|order| &order.actions), rules).collect();
-    let loose = loose(specs, adverts, &lent, rules);
+    let granted = granted(specs, rules);
     let kinds = specs.kinds().map(|kind| {
         let standing = kind.def.adverts.iter().filter(|advert| !advert.carried);
         KindPlanning {
@@ -28,17 +27,17 @@ pub(super) fn compile(
         }
     });
     let steps = specs.actions.iter().map(|(name, def)| (name.as_str(), def.step())).collect();
-    Planning { facts: &specs.facts, goals: &specs.goals, steps, loose, kinds: kinds.collect() }
+    Planning { facts: &specs.facts, goals: &specs.goals, steps, granted, kinds: kinds.collect() }
         .compile(rules, curves, problems)
 }
 
-/// The steps that no brain has and nothing offers to one.
-fn loose(specs: &SpecsDef, adverts: &Adverts, lent: &[TemplateId], rules: &Rules) -> Vec<TemplateId> {
-    let placed =
-        |kind: super::kind::Entry<'_>| rules.kind(kind.id).actions.iter().copied().chain(adverts.reaching(kind.id));
-    let placed: HashSet<_> = specs.kinds().flat_map(placed).chain(lent.iter().copied()).collect();
-    let steps = (0..).map(TemplateId).zip(specs.actions.values()).filter(|(_, def)| !def.effects.is_empty());
-    steps.map(|(step, _)| step).filter(|step| !placed.contains(step)).collect()
+/// The actions that kit entries give and that bodies grant by name.
+fn granted(specs: &SpecsDef, rules: &Rules) -> Vec<TemplateId> {
+    let calls = rules.actions.iter().flat_map(|action| action.body.calls());
+    let grants = calls.filter(|call| call.handler.name == Entity::named("grant"));
+    let names = grants.filter_map(|call| rules.program.as_constant(*call.args.exprs().first()?));
+    let by_bodies = names.filter_map(|name| rules.group(name.id())).flatten().copied();
+    actions_named(specs.kit.values().flat_map(|entry| entry.gives.iter()), rules).chain(by_bodies).collect()
 }
 
 fn actions_named<'a>(names: impl Iterator<Item = &'a String>, rules: &Rules) -> impl Iterator<Item = TemplateId> {
