@@ -146,6 +146,5 @@ fn among_a_hundred_thousand_agents_plans_come_within_fifteen_ticks() {
     }
     trial.run(45);
     let stats = trial.engine.planning();
-    println!("{stats:?}");
     assert!(stats.found >= 50_000 && stats.searches > 5_000 && stats.wait(0.99) <= 15, "{stats:?}");
 }

@@ -16,8 +16,8 @@ use super::{BoredomDef, FactDef, FactForm, GoalDef, Goals, StepDef};
 
 /// The value of a symbol whose expression gives none of its names.
 const OTHER: &str = "(other)";
-/// Bytes that one search may use.
-const SEARCH_MEMORY: u64 = 16 << 20;
+/// Bytes that one search may use for each unit of its limit, beyond a mebibyte.
+const BYTES_PER_WORK: u64 = 8;
 
 /// The parts of a set of specs that are about planning.
 pub struct Planning<'d> {
@@ -52,7 +52,8 @@ pub struct KindPlanning<'d> {
 impl Planning<'_> {
     /// Checks everything. `rules` has its kinds and actions already.
     pub fn compile(&self, rules: &mut Rules, curves: &Curves, problems: &mut Problems) -> Goals {
-        let budget = Budget { work: rules.config.planning.search_limit.into(), memory: SEARCH_MEMORY };
+        let work = rules.config.planning.search_limit.into();
+        let budget = Budget { work, memory: (1 << 20) + BYTES_PER_WORK * work };
         let mut book = Book { budget, granted: self.granted.iter().copied().collect(), ..Book::default() };
         let mut def = DomainDef::default();
         for (name, fact) in self.facts {
