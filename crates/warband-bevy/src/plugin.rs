@@ -1,0 +1,162 @@
+//! Setting up.
+
+use std::sync::Arc;
+
+use bevy_app::{App, FixedUpdate, Plugin, PreStartup, PreUpdate};
+use bevy_asset::{AssetApp, AssetPath, AssetServer};
+use bevy_ecs::entity_disabling::Disabled;
+use bevy_ecs::prelude::*;
+use warband::{Config, Signature, SpecSet, Value};
+
+use crate::assets::{self, Base, SpecLoader};
+use crate::components::Touched;
+use crate::inputs::{Column, register_global};
+use crate::{
+    Brain, Call, Datum, Fault, MemberOf, Members, Notice, Registry, SmartObject, SpecFile, SpecFiles, Steer, Warband,
+    WarbandId, enrol, tick,
+};
+
+/// The plugin's systems in `FixedUpdate`. Systems that read its messages go after them.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct WarbandSystems;
+
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Gather;
+
+type Gatherer = Box<dyn Fn(&mut App) + Send + Sync>;
+
+/// Runs one tick of the engine in each fixed step. Add it after Bevy's own plugins.
+#[derive(Default)]
+#[must_use]
+pub struct WarbandPlugin {
+    config: Config,
+    registry: Registry,
+    handlers: Vec<&'static str>,
+    gatherers: Vec<Gatherer>,
+    assets: Vec<AssetPath<'static>>,
+    specs: Option<SpecSet>,
+}
+
+impl WarbandPlugin {
+    /// Adds a file of specs as an asset, which is reloaded whenever Bevy reloads it.
+    pub fn asset(mut self, path: impl Into<AssetPath<'static>>) -> Self {
+        self.assets.push(path.into());
+        self
+    }
+
+    /// Sets the specs that are no assets, such as texts built into the game, and the values of parameters.
+    pub fn specs(mut self, specs: SpecSet) -> Self {
+        self.specs = Some(specs);
+        self
+    }
+
+    /// Sets the seed and budgets. The rate is replaced by that of `Time<Fixed>` when the first specs are in.
+    pub fn config(mut self, config: Config) -> Self {
+        self.config = config;
+        self
+    }
+
+    /// Says where entities are, which gives distances, neighbours and the stock motions.
+    pub fn position<C: Component>(self, read: impl Fn(&C) -> [f32; 2] + Send + Sync + 'static) -> Self {
+        self.input("position", read)
+    }
+
+    /// An attribute that specs read as `target.name`. It is missing for entities without the component.
+    pub fn input<C: Component, T: Datum>(self, name: &str, read: impl Fn(&C) -> T + Send + Sync + 'static) -> Self {
+        self.column(name, Value::Missing, read)
+    }
+
+    /// An attribute that says whether an entity has a component.
+    pub fn marker<C: Component>(self, name: &str) -> Self {
+        self.column(name, Value::Bool(false), |_: &C| true)
+    }
+
+    /// An input of the whole world, such as the time of day. It is missing while the resource is.
+    pub fn resource<R: Resource, T: Datum>(
+        mut self,
+        name: &str,
+        read: impl Fn(&R) -> T + Send + Sync + 'static,
+    ) -> Self {
+        register_global(&mut self.registry, name, move |world| world.get_resource().map(&read));
+        self
+    }
+
+    /// Something that the game can carry out, with any arguments. It comes as [`Call`] messages.
+    pub fn handler(self, name: &'static str) -> Self {
+        self.handler_with(name, |signature| signature)
+    }
+
+    /// A handler with parameters, against which specs are checked.
+    pub fn handler_with(mut self, name: &'static str, params: impl FnOnce(&mut Signature) -> &mut Signature) -> Self {
+        params(self.registry.command(name));
+        self.handlers.push(name);
+        self
+    }
+
+    /// Registers relations, fetchers and curves, whose closures can read the whole world.
+    pub fn register(mut self, register: impl FnOnce(&mut Registry)) -> Self {
+        register(&mut self.registry);
+        self
+    }
+
+    fn column<C: Component, T: Datum>(
+        mut self,
+        name: &str,
+        otherwise: Value,
+        read: impl Fn(&C) -> T + Send + Sync + 'static,
+    ) -> Self {
+        let (index, read) = (self.gatherers.len(), Arc::new(read));
+        Column::register(&mut self.registry, name, T::TYPE, index);
+        self.gatherers.push(Box::new(move |app| {
+            let read = read.clone();
+            let gather = move |all: Query<(&WarbandId, &C)>, warband: ResMut<Warband>| {
+                let Warband { ids, columns, .. } = warband.into_inner();
+                columns[index].gather(ids, otherwise, all.iter().map(|(id, component)| (id.id(), read(component))));
+            };
+            app.add_systems(FixedUpdate, gather.in_set(Gather).ambiguous_with(Gather));
+        }));
+        self
+    }
+
+    fn follow_assets(&self, app: &mut App) {
+        let Some(server) = app.world().get_resource::<AssetServer>().cloned() else {
+            assert!(self.assets.is_empty(), "to load specs as assets, add `AssetPlugin` before `WarbandPlugin`");
+            return;
+        };
+        app.init_asset::<SpecFile>().register_asset_loader(SpecLoader);
+        app.insert_resource(SpecFiles(self.assets.iter().map(|path| server.load(path)).collect()))
+            .insert_resource(Base(self.specs.clone().unwrap_or_default()))
+            .add_systems(PreUpdate, (assets::follow_files, assets::report_failures));
+    }
+}
+
+impl Plugin for WarbandPlugin {
+    fn build(&self, app: &mut App) {
+        let mut warband =
+            Warband::new(self.registry.clone(), self.config.clone(), self.gatherers.len(), self.handlers.clone());
+        if let Some(specs) = self.specs.clone().filter(|_| self.assets.is_empty()) {
+            warband.load(specs);
+        }
+        let world = app.world_mut();
+        let present = world.query_filtered::<Entity, With<WarbandId>>().iter(world).collect();
+        app.insert_resource(warband).insert_resource(Touched(present));
+        app.add_message::<Call>().add_message::<Steer>().add_message::<Notice>().add_message::<Fault>();
+        app.register_type::<Brain>().register_type::<SmartObject>().register_type::<WarbandId>();
+        app.register_type::<MemberOf>().register_type::<Members>();
+        watch::<MemberOf>(app);
+        watch::<Disabled>(app);
+
+        let is_ready = |warband: Res<Warband>| warband.is_ready();
+        app.configure_sets(FixedUpdate, Gather.in_set(WarbandSystems).after(enrol::enrol).before(tick::tick));
+        app.add_systems(FixedUpdate, (enrol::enrol, tick::tick.run_if(is_ready)).chain().in_set(WarbandSystems));
+        app.add_systems(PreStartup, enrol::follow_timestep);
+        self.gatherers.iter().for_each(|add| add(app));
+        self.follow_assets(app);
+    }
+}
+
+/// Notes changes to a component whose hooks are Bevy's.
+fn watch<C: Component>(app: &mut App) {
+    app.add_observer(|event: On<Insert<C>>, mut touched: ResMut<Touched>| touched.add(event.entity));
+    app.add_observer(|event: On<Remove<C>>, mut touched: ResMut<Touched>| touched.add(event.entity));
+}

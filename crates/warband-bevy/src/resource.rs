@@ -1,0 +1,129 @@
+//! The engine as a resource.
+
+use std::ops::{Deref, DerefMut};
+
+use bevy_ecs::prelude::*;
+use warband::{Borrowed, Config, Error, Report, SpecSet, Specs, TickRate};
+
+use crate::ids::Ids;
+use crate::inputs::Column;
+use crate::{Fault, Id, Registry, View};
+
+/// The engine over a Bevy world.
+pub type Engine = warband::Engine<Borrowed<View<'static>>>;
+
+/// The engine, whose methods it has, and the way between its ids and Bevy's.
+///
+/// Who is in the engine follows the components, so leave `tick`, `spawn`, `despawn` and `set_owner` to the plugin.
+#[derive(Resource)]
+pub struct Warband {
+    pub(crate) engine: Engine,
+    pub(crate) ids: Ids,
+    pub(crate) columns: Vec<Column>,
+    pub(crate) handlers: Vec<&'static str>,
+    pub(crate) report: Option<Report>,
+    /// Whether the engine's state comes from a snapshot that has yet to meet the world.
+    pub(crate) is_restored: bool,
+    /// Whether the specs have changed, so that any entity's brain may have come or gone.
+    pub(crate) is_respecified: bool,
+    registry: Registry,
+    next_specs: Option<SpecSet>,
+    is_ready: bool,
+}
+
+impl Warband {
+    pub(crate) fn new(registry: Registry, config: Config, columns: usize, handlers: Vec<&'static str>) -> Self {
+        let nothing = Specs::new(Default::default(), &registry).expect("empty specs have no errors");
+        Self {
+            engine: Engine::new(nothing, config),
+            ids: Ids::default(),
+            columns: vec![Column::default(); columns],
+            handlers,
+            report: None,
+            is_restored: false,
+            is_respecified: false,
+            registry,
+            next_specs: None,
+            is_ready: false,
+        }
+    }
+
+    /// Whether specs are in force. Until then nothing ticks and no entity is in the engine, but it can be given a map.
+    pub fn is_ready(&self) -> bool {
+        self.is_ready
+    }
+
+    /// Swaps in specs before the next tick. If they have errors, a [`Fault`] says so and those in force stay.
+    pub fn load(&mut self, specs: SpecSet) {
+        self.next_specs = Some(specs);
+    }
+
+    /// Takes on a saved state. At the next tick, each entity carries on as whoever had its [`WarbandId`] and brain in
+    /// it; other entities start afresh, and saved ids that no entity has are despawned.
+    ///
+    /// [`WarbandId`]: crate::WarbandId
+    pub fn restore(&mut self, saved: &[u8]) -> Result<(), Error> {
+        if !self.is_ready {
+            return Err(Error::Snapshot("the specs have not loaded yet".to_owned()));
+        }
+        self.engine.restore(saved).inspect(|()| self.is_restored = true)
+    }
+
+    /// The id that an entity has, from the first tick after it was given a brain, object or id.
+    pub fn id(&self, entity: Entity) -> Option<Id> {
+        self.ids.id(entity)
+    }
+
+    /// The entity that has an id. Names and the squads that the engine makes have none.
+    pub fn entity(&self, id: Id) -> Option<Entity> {
+        self.ids.entity(id)
+    }
+
+    /// The world as `explain`, `why_not` and `inspect` take it. Inputs from components are as in the last tick.
+    pub fn view<'w>(&'w self, world: &'w World) -> View<'w> {
+        View { world, ids: &self.ids, columns: &self.columns }
+    }
+
+    /// All that the last tick produced, every event included.
+    pub fn report(&self) -> Option<&Report> {
+        self.report.as_ref()
+    }
+
+    /// Takes on the rate of the fixed step, which only an engine that has had no specs can.
+    pub(crate) fn set_rate(&mut self, rate: TickRate) -> Result<(), Fault> {
+        if self.is_ready || self.engine.config().rate.0 == rate.0.clamp(1, 1000) {
+            return Ok(());
+        }
+        let (specs, config) = (self.engine.specs().clone(), self.engine.config().clone());
+        let unused = Engine::new(specs.clone(), config.clone()).checksum();
+        if std::mem::replace(&mut self.engine, Engine::new(specs, Config { rate, ..config })).checksum() == unused {
+            return Ok(());
+        }
+        let reason =
+            "`Time<Fixed>` changed after the engine was given a map or other state, which is lost: set it first";
+        Err(Fault::Engine(reason.to_owned()))
+    }
+
+    /// Puts waiting specs in force.
+    pub(crate) fn swap_specs(&mut self) -> Result<(), Fault> {
+        let Some(set) = self.next_specs.take() else { return Ok(()) };
+        let specs = Specs::from_set(set, &self.registry).map_err(Fault::Specs)?;
+        self.engine.reload(specs).map_err(|error| Fault::Engine(error.to_string()))?;
+        (self.is_ready, self.is_respecified) = (true, true);
+        Ok(())
+    }
+}
+
+impl Deref for Warband {
+    type Target = Engine;
+
+    fn deref(&self) -> &Engine {
+        &self.engine
+    }
+}
+
+impl DerefMut for Warband {
+    fn deref_mut(&mut self) -> &mut Engine {
+        &mut self.engine
+    }
+}
