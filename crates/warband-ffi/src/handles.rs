@@ -1,0 +1,89 @@
+//! Handles of engines: numbers that are never used twice, so a stale one is an error and never another engine.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, PoisonError, RwLock, TryLockError};
+
+use crate::border::null;
+use crate::host::Host;
+use crate::result::{Failure, Fallible, WbResult, guard};
+
+/// An engine. A pointer to one is only a handle.
+pub struct WbEngine;
+
+struct Table {
+    last: usize,
+    hosts: BTreeMap<usize, Arc<Mutex<Host>>>,
+}
+
+/// The library's one global. Nothing in it reaches a decision.
+static TABLE: RwLock<Table> = RwLock::new(Table { last: 0, hosts: BTreeMap::new() });
+
+pub(crate) fn register(host: Host) -> Fallible<*mut WbEngine> {
+    let mut table = TABLE.write().unwrap_or_else(PoisonError::into_inner);
+    let handle = table.last.checked_add(1).ok_or_else(|| Failure::invalid("every handle has been used"))?;
+    table.last = handle;
+    table.hosts.insert(handle, Arc::new(Mutex::new(host)));
+    Ok(std::ptr::without_provenance_mut(handle))
+}
+
+fn stale() -> Failure {
+    Failure(WbResult::StaleEngine, "the engine was destroyed, or never made".to_owned())
+}
+
+/// Runs the body of an exported function on the engine that a handle stands for.
+pub(crate) fn with(engine: *mut WbEngine, body: impl FnOnce(&mut Host) -> Fallible) -> WbResult {
+    guard(|| {
+        if engine.is_null() {
+            return Err(null("engine"));
+        }
+        let host = TABLE.read().unwrap_or_else(PoisonError::into_inner).hosts.get(&engine.addr()).cloned();
+        // Waiting for the lock would hang a callback that calls its own engine.
+        match host.ok_or_else(stale)?.try_lock() {
+            Ok(mut host) => body(&mut host),
+            Err(TryLockError::WouldBlock) => Err(Failure(WbResult::Busy, "the engine is in another call".to_owned())),
+            Err(TryLockError::Poisoned(_)) => {
+                Err(Failure(WbResult::Panicked, "an earlier fault in Warband has left the engine unusable".to_owned()))
+            }
+        }
+    })
+}
+
+/// Frees an engine and all that it has handed out. Null is allowed.
+#[unsafe(no_mangle)]
+pub extern "C" fn wb_destroy(handle: *mut WbEngine) -> WbResult {
+    guard(|| {
+        let host = TABLE.write().unwrap_or_else(PoisonError::into_inner).hosts.remove(&handle.addr());
+        if host.is_some() || handle.is_null() { Ok(()) } else { Err(stale()) }
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use std::ffi::CStr;
+
+    use super::*;
+    use crate::result::wb_last_error;
+
+    fn last_error() -> String {
+        // SAFETY: it is never null, and is copied before another call can fail.
+        unsafe { CStr::from_ptr(wb_last_error()) }.to_string_lossy().into_owned()
+    }
+
+    #[test]
+    fn a_panic_becomes_a_code_and_retires_only_its_own_engine() {
+        let [broken, sound] = [(); 2].map(|()| register(Host::default()).unwrap());
+        assert_eq!(with(broken, |_| panic!("row {} is\0gone", 7)), WbResult::Panicked);
+        assert_eq!(last_error(), "a fault in Warband: row 7 is\u{fffd}gone");
+        assert_eq!([broken, sound].map(|engine| with(engine, |_| Ok(()))), [WbResult::Panicked, WbResult::Ok]);
+        assert_eq!([broken, sound].map(|engine| wb_destroy(engine)), [WbResult::Ok; 2]);
+    }
+
+    #[test]
+    fn a_destroyed_engines_handle_never_stands_for_another() {
+        let old = register(Host::default()).unwrap();
+        assert_eq!(wb_destroy(old), WbResult::Ok);
+        let new = register(Host::default()).unwrap();
+        assert_eq!([old, new].map(|engine| with(engine, |_| Ok(()))), [WbResult::StaleEngine, WbResult::Ok]);
+        assert_eq!([old, new].map(|engine| wb_destroy(engine)), [WbResult::StaleEngine, WbResult::Ok]);
+    }
+}

@@ -1,0 +1,283 @@
+// Checks the library through its header, as a C program sees it: checks SPECS
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "warband.h"
+
+#define EXPECT(holds) expect(holds, #holds, __LINE__)
+#define OK(call) EXPECT((call) == WB_RESULT_OK)
+#define HAS(text, part) EXPECT(strstr(text, part) != NULL)
+#define FAILS(call, code, part) EXPECT((call) == WB_RESULT_##code && strstr(wb_last_error(), part) != NULL)
+
+enum { HEAL = 7, WORK = 9 };
+
+typedef struct {
+    bool armed;
+    WbVec2 position;
+    float health;
+    uint64_t rival;
+} Unit;
+
+static const uint64_t ids[] = {0, 1, 2, 3};
+static const char *specs;
+static const char *text;
+static WbEngine *engine;
+static WbResult reentry;
+
+static void expect(bool holds, const char *what, int line) {
+    if (!holds) {
+        fprintf(stderr, "checks.c:%d: %s\nlast error: %s\n", line, what, wb_last_error());
+        exit(1);
+    }
+}
+
+static float trusts(void *user, uint64_t from, uint64_t to) {
+    uint32_t now;
+    *(WbResult *)user = wb_now(engine, &now);
+    return from == 0 && to != 3 ? 1.0f : 0.0f;
+}
+
+static void begin(void) {
+    WbConfig config = wb_default_config();
+    config.threads = 1;
+    OK(wb_destroy(engine));
+    OK(wb_create(&config, &engine));
+    OK(wb_declare_column(engine, "armed", WB_DATA_TYPE_BOOL));
+    OK(wb_declare_column(engine, "position", WB_DATA_TYPE_POSITION));
+    OK(wb_declare_column(engine, "health", WB_DATA_TYPE_NUMBER));
+    OK(wb_declare_column(engine, "rival", WB_DATA_TYPE_ID));
+    OK(wb_declare_global(engine, "night", WB_DATA_TYPE_BOOL));
+    OK(wb_declare_lists(engine, "patients"));
+    OK(wb_declare_relation(engine, "trusts", trusts, &reentry));
+    const WbValue two = {.data_type = WB_DATA_TYPE_NUMBER, .number = 2};
+    const WbParam params[] = {{"care", WB_DATA_TYPE_NUMBER, true, two}, {"dose", WB_DATA_TYPE_NUMBER, false, two}};
+    OK(wb_declare_handler(engine, "heal", HEAL, params, 2));
+    OK(wb_declare_handler(engine, "work", WORK, NULL, 0));
+    FAILS(wb_spawn(engine, ids, 1, "medic"), NO_SPECS, "load");
+    OK(wb_load(engine, &(WbSource){.name = specs}, 1, &(WbSetting){"dose", "8"}, 1));
+
+    const Unit units[] = {{false, {0.5f, 0.5f}, 100, 2}, {true, {1.5f, 0.5f}, 90, 0}, {false, {0.5f, 1.5f}, 40, 0},
+                          {false, {0.5f, 2.5f}, 10, WB_NONE}};
+    OK(wb_set_bools(engine, "armed", 0, &units->armed, 4, sizeof(Unit)));
+    OK(wb_set_positions(engine, "position", 0, &units->position, 4, sizeof(Unit)));
+    OK(wb_set_numbers(engine, "health", 0, &units->health, 4, sizeof(Unit)));
+    OK(wb_set_ids(engine, "rival", 0, &units->rival, 4, sizeof(Unit)));
+    OK(wb_set_lists(engine, "patients", (uint32_t[]){0, 3}, 2, ids + 1, 3));
+}
+
+static WbReport tick(void) {
+    WbReport report;
+    OK(wb_tick(engine, &report));
+    return report;
+}
+
+// The first event of this name in the last tick.
+static const WbEvent *event(const char *name) {
+    const WbEvent *events;
+    size_t count;
+    OK(wb_events(engine, &events, &count));
+    for (size_t i = 0; i < count; i++) {
+        if (events[i].name == wb_name(name)) return &events[i];
+    }
+    return NULL;
+}
+
+static const WbCommand *await_start(const char *action) {
+    for (int waited = 0; waited < 40; waited++) {
+        WbReport report = tick();
+        for (size_t i = 0; i < report.command_count; i++) {
+            if (report.commands[i].action == wb_name(action)) return &report.commands[i];
+        }
+    }
+    expect(false, action, __LINE__);
+    return NULL;
+}
+
+static WbValue evaluate(const char *expression, uint64_t agent) {
+    WbValue value;
+    OK(wb_evaluate(engine, expression, agent, &value));
+    return value;
+}
+
+static void columns_hold_what_was_last_set_and_are_otherwise_missing(void) {
+    EXPECT(evaluate("health", 2).number == 40 && evaluate("rival", 0).id == 2);
+    OK(wb_set_numbers(engine, "health", 6, (float[]){3}, 1, 0));
+    EXPECT(evaluate("health", 2).number == 40 && evaluate("health", 6).number == 3);
+    EXPECT(evaluate("health", 5).data_type == WB_DATA_TYPE_NONE && evaluate("health", 7).data_type == WB_DATA_TYPE_NONE);
+    OK(wb_set_global(engine, "night", (WbValue){.data_type = WB_DATA_TYPE_BOOL, .number = 0}));
+    EXPECT(evaluate("calm", 1).number == 1 && evaluate("calm", 0).number == 0);
+    OK(wb_set_global(engine, "night", (WbValue){.data_type = WB_DATA_TYPE_BOOL, .number = 1}));
+    EXPECT(evaluate("calm", 1).number == 0);
+}
+
+static void a_command_starts_with_its_arguments_and_stops_when_finished(void) {
+    OK(wb_spawn(engine, ids, 1, "medic"));
+    WbReport report = tick();
+    WbCommand start = report.commands[0];
+    EXPECT(report.command_count == 1 && start.handler == HEAL && start.context.target == 2 && start.arg_count == 2);
+    EXPECT(report.args[0].value.number == 2 && report.args[1].value.number == 8 && reentry == WB_RESULT_BUSY);
+    OK(wb_text(engine, report.args[1].name, &text));
+    EXPECT(strcmp(text, "dose") == 0 && fabsf(event("heal")->score - 0.6f) < 1e-6f);
+    OK(wb_finish(engine, &start.ticket, 1, WB_STATUS_FAILED));
+    WbCommand stop = tick().commands[0];
+    EXPECT(stop.kind == WB_COMMAND_KIND_STOP && stop.handler == HEAL && stop.outcome == WB_OUTCOME_FAILED);
+    EXPECT(stop.ticket.serial == start.ticket.serial && event("heal")->reason == WB_REASON_FAILED);
+    FAILS(wb_finish(engine, &start.ticket, 1, WB_STATUS_DONE), STALE_TICKET, "has ended");
+}
+
+static void decisions_are_explained(void) {
+    OK(wb_spawn(engine, ids, 1, "medic"));
+    OK(wb_explain(engine, 0, WB_FORMAT_JSON, &text));
+    HAS(text, "\"standing\":\"starts\"");
+    OK(wb_why_not(engine, 0, "sleep", WB_FORMAT_JSON, &text));
+    HAS(text, "not_offered");
+    OK(wb_set_numbers(engine, "health", 1, (float[]){NAN, NAN}, 2, 0));
+    tick();
+    OK(wb_take_missing_inputs(engine, &text));
+    HAS(text, "\"action\":\"heal\"");
+}
+
+static void one_guest_claims_the_bed(void) {
+    OK(wb_spawn(engine, ids, 2, "guest"));
+    OK(wb_spawn(engine, ids + 2, 1, "bed"));
+    EXPECT(tick().command_count == 1);
+    OK(wb_claims(engine, &text));
+    HAS(text, "\"owner\":2");
+    OK(wb_despawn(engine, ids + 2, 1));
+    EXPECT(tick().commands[0].outcome == WB_OUTCOME_CANCELLED);
+}
+
+static void a_goal_is_planned_and_followed(void) {
+    OK(wb_spawn(engine, ids, 1, "soldier"));
+    OK(wb_set_goal(engine, ids, 1, "victory", NULL, 0));
+    WbTicket arm = await_start("arm")->ticket;
+    OK(wb_goals(engine, 0, &text));
+    HAS(text, "\"win\"");
+    OK(wb_set_bools(engine, "armed", 0, (bool[]){true}, 1, 0));
+    OK(wb_finish(engine, &arm, 1, WB_STATUS_DONE));
+    await_start("win");
+}
+
+static void an_order_takes_a_squads_member_round_a_wall(void) {
+    uint64_t squad, order;
+    const uint64_t *members;
+    size_t count;
+    WbPost post;
+    OK(wb_spawn(engine, ids, 2, "soldier"));
+    OK(wb_form_squad(engine, "squad", WB_NONE, ids, 2, &squad));
+    OK(wb_members(engine, squad, &members, &count));
+    OK(wb_post(engine, 1, &post));
+    EXPECT(count == 2 && members[1] == 1 && post.owner == squad);
+    OK(wb_set_map(engine, 8, 8, (uint8_t[64]){0}, 64));
+    OK(wb_set_terrain(engine, 3, 0, 1, 6, WB_TERRAIN_WALL));
+    WbIssue issue = wb_default_issue();
+    issue.context.place = (WbVec2){6.5f, 0.5f};
+    issue.issuer = squad;
+    OK(wb_order(engine, ids, 1, "advance", &issue, &order));
+    WbVec2 at = {0.5f, 0.5f};
+    float furthest = 0;
+    for (int ticks = 0; ticks < 400 && !event("order_done"); ticks++) {
+        WbReport report = tick();
+        if (report.steering_count == 0) continue;
+        at = (WbVec2){at.x + report.steering->velocity.x / 30, at.y + report.steering->velocity.y / 30};
+        furthest = fmaxf(furthest, at.y);
+        OK(wb_set_positions(engine, "position", 0, &at, 1, 0));
+    }
+    EXPECT(event("order_done") && event("order_done")->subject == wb_name("advance") && at.x > 5.5f && furthest > 5.9f);
+}
+
+static void noises_messages_and_damage_reach_an_agent(void) {
+    OK(wb_spawn(engine, ids, 3, "soldier"));
+    OK(wb_noise(engine, "shot", &(WbNoise){2, {0.5f, 0.5f}, 0.25f}, 1));
+    EXPECT(await_start("look")->ticket.agent == 0);
+    OK(wb_send(engine, 2, ids + 1, 1, "hello", NULL));
+    EXPECT(await_start("answer")->ticket.agent == 1);
+    OK(wb_hurt(engine, &(WbHit){2, 1, 5}, 1));
+    EXPECT(await_start("avenge")->context.target == 1);
+}
+
+static void a_restored_or_cloned_engine_has_the_same_future(void) {
+    const uint8_t *saved;
+    size_t count;
+    uint64_t unbroken, again;
+    WbEngine *clone;
+    OK(wb_spawn(engine, ids, 1, "medic"));
+    OK(wb_save(engine, &saved, &count));
+    OK(wb_clone(engine, &clone));
+    tick();
+    OK(wb_checksum(engine, &unbroken));
+    FAILS(wb_restore(engine, saved, count - 1), BAD_SNAPSHOT, "cut short");
+    OK(wb_restore(engine, saved, count));
+    for (int run = 0; run < 2; run++) {
+        EXPECT(tick().command_count == 1);
+        OK(wb_checksum(engine, &again));
+        EXPECT(again == unbroken);
+        if (run == 0) {
+            OK(wb_destroy(engine));
+            engine = clone;
+        }
+    }
+}
+
+static void specs_with_errors_leave_those_in_force(void) {
+    OK(wb_spawn(engine, ids, 1, "medic"));
+    FAILS(wb_load(engine, &(WbSource){"new", "{\n\"brians\": {}}"}, 1, NULL, 0), BAD_SPECS, "did you mean `brains`?");
+    OK(wb_diagnostics(engine, &text));
+    HAS(text, "\"line\":2");
+    await_start("heal");
+    OK(wb_load(engine, &(WbSource){"new", "{\"brains\": {\"medic\": {}}}"}, 1, NULL, 0));
+    EXPECT(tick().commands[0].handler == HEAL && event("heal")->reason == WB_REASON_REDEFINED);
+}
+
+static void misuse_gives_a_code_and_a_message(void) {
+    const float one = 1;
+    FAILS(wb_tick(NULL, &(WbReport){0}), NULL_ARGUMENT, "`engine`");
+    FAILS(wb_tick(engine, NULL), NULL_ARGUMENT, "`report`");
+    FAILS(wb_spawn(engine, NULL, 1, "medic"), NULL_ARGUMENT, "`entities`");
+    FAILS(wb_spawn(engine, ids, 1, NULL), NULL_ARGUMENT, "`kind`");
+    FAILS(wb_spawn(engine, ids, 1, "\xff"), INVALID, "UTF-8");
+    FAILS(wb_spawn(engine, ids, 1, "medik"), INVALID, "did you mean `medic`?");
+    OK(wb_spawn(engine, ids + 1, 1, "medic"));
+    FAILS(wb_spawn(engine, ids, 3, "medic"), ALREADY_SPAWNED, "1 of 3 failed, first at index 1");
+    OK(wb_despawn(engine, ids, 3));
+    FAILS(wb_despawn(engine, ids, 1), NOT_SPAWNED, "entity 0");
+    FAILS(wb_finish(engine, NULL, 0, 3), INVALID, "`status` must be 0 to 2");
+    FAILS(wb_set_numbers(engine, "armed", 0, &one, 1, 0), INVALID, "number columns that were declared: health");
+    FAILS(wb_set_numbers(engine, "health", SIZE_MAX, &one, 1, 0), INVALID, "at most");
+    FAILS(wb_set_numbers(engine, "health", 0, &one, 1, 1), INVALID, "`stride`");
+    FAILS(wb_set_lists(engine, "patients", (uint32_t[]){0, 5}, 2, ids, 4), INVALID, "`offsets`");
+    FAILS(wb_set_global(engine, "night", (WbValue){.data_type = WB_DATA_TYPE_ID}), INVALID, "is a boolean");
+    FAILS(wb_set_map(engine, 2, 2, (uint8_t[]){0, 0, 9, 0}, 4), INVALID, "`terrain`");
+    FAILS(wb_declare_column(engine, "night", WB_DATA_TYPE_NUMBER), INVALID, "declared already");
+    OK(wb_destroy(engine));
+    FAILS(wb_tick(engine, &(WbReport){0}), STALE_ENGINE, "destroyed");
+    FAILS(wb_destroy(engine), STALE_ENGINE, "destroyed");
+    FAILS(wb_create(&(WbConfig){0}, &engine), INVALID, "wb_default_config");
+}
+
+int main(int argc, char **argv) {
+    void (*const checks[])(void) = {
+        columns_hold_what_was_last_set_and_are_otherwise_missing,
+        a_command_starts_with_its_arguments_and_stops_when_finished,
+        decisions_are_explained,
+        one_guest_claims_the_bed,
+        a_goal_is_planned_and_followed,
+        an_order_takes_a_squads_member_round_a_wall,
+        noises_messages_and_damage_reach_an_agent,
+        a_restored_or_cloned_engine_has_the_same_future,
+        specs_with_errors_leave_those_in_force,
+        misuse_gives_a_code_and_a_message,
+    };
+    EXPECT(argc == 2 && wb_abi_version() == WB_ABI_VERSION);
+    specs = argv[1];
+    for (size_t i = 0; i < sizeof checks / sizeof *checks; i++) {
+        begin();
+        checks[i]();
+    }
+    OK(wb_destroy(engine));
+    printf("%zu checks passed\n", sizeof checks / sizeof *checks);
+    return 0;
+}
