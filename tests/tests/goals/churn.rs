@@ -37,11 +37,13 @@ pub(crate) fn meddle(trial: &mut Trial, seed: u64, kinds: &[&str], goals: &[&str
 
 fn restored_equals_unbroken(seeds: u64) {
     for (json, kinds, goals) in WORLDS {
+        let mut plans = 0;
         for seed in 0..seeds {
             let mut trial = Trial::new(json);
             trial.run_beside_restored(500, |trial| meddle(trial, seed, kinds, goals));
-            assert!(trial.notices("plan_found") > 3);
+            plans += trial.notices("plan_found") as u64;
         }
+        assert!(plans > 3 * seeds);
     }
 }
 

@@ -74,7 +74,15 @@ pub(super) struct Searches {
 #[derive(Serialize, Deserialize)]
 pub(super) struct SavedSearches {
     caches: Vec<Vec<Request>>,
-    queues: [Vec<(u32, Request, Option<u64>, Waiters)>; 2],
+    queues: [Vec<SavedJob>; 2],
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedJob {
+    field: u32,
+    request: Request,
+    work: Option<u64>,
+    waiters: Waiters,
 }
 
 impl Searches {
@@ -153,7 +161,8 @@ impl Searches {
     pub(super) fn save(&self) -> SavedSearches {
         let job = |job: &Job| {
             let waiters = self.waiters.get(&job.key).cloned().unwrap_or_default();
-            (job.key.0, Request::clone(&job.key.1), job.search.as_ref().map(Search::work), waiters)
+            let work = job.search.as_ref().map(Search::work);
+            SavedJob { field: job.key.0, request: Request::clone(&job.key.1), work, waiters }
         };
         SavedSearches {
             caches: self.caches.iter().map(|cache| cache.keys().cloned().collect()).collect(),
@@ -173,7 +182,7 @@ impl Searches {
             self.caches[field as usize] = PlanCache::restore(domain, cache as usize, keys).map_err(|p| p.message)?;
         }
         for (queue, jobs) in [&mut self.fresh, &mut self.long].into_iter().zip(saved.queues) {
-            for (field, request, work, waiters) in jobs {
+            for SavedJob { field, request, work, waiters } in jobs {
                 let (domain, work) = (check(field, &request)?, work.filter(|_| queue.len() < MOST_LONG));
                 let search = work.map(|work| Search::resume(domain, request.clone(), work));
                 let key = (field, Arc::new(request));
