@@ -2,12 +2,12 @@
 
 mod sources;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use serde_json::json;
 use warband::Diagnostics;
-use warband_sim::{Options, Scenario, check_lone_specs};
+use warband_sim::{Options, Scenario, Simulation, check_lone_specs};
 use warband_spec::PlanningFile;
 
 use self::sources::Sources;
@@ -26,15 +26,23 @@ pub(crate) struct Arguments {
 pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     let mut found = Diagnostics::default();
     let sources = Sources::gather(&arguments.paths, &mut found);
-    let scenarios = sources.scenarios.iter().map(|path| Scenario::load(path, &Options::default()).map(drop));
-    let planning = sources.planning.iter().map(|path| {
-        let file = PlanningFile::load(path)?;
-        file.requests(&file.prepare()?).map(drop)
-    });
-    scenarios.chain(planning).filter_map(Result::err).for_each(|errors| found.extend(errors));
+    sources.scenarios.iter().for_each(|path| found.extend(check_scenario(path).unwrap_or_else(|errors| errors)));
+    sources.planning.iter().filter_map(|path| check_planning(path).err()).for_each(|errors| found.extend(errors));
     sources.lone_specs.iter().for_each(|set| found.extend(check_lone_specs(set)));
     report(&sources, &found, arguments.json)?;
     Ok(ExitCode::from(if found.has_errors() { 2 } else { 0 }))
+}
+
+/// Gives the warnings. The first spawns are made too, since only then does a missing position show.
+fn check_scenario(path: &Path) -> Result<Diagnostics, Diagnostics> {
+    let scenario = Scenario::load(path, &Options::default())?;
+    Simulation::new(&scenario).map_err(|error| Diagnostics::in_file(&path.display().to_string(), error.to_string()))?;
+    Ok(scenario.warnings().clone())
+}
+
+fn check_planning(path: &Path) -> Result<(), Diagnostics> {
+    let file = PlanningFile::load(path)?;
+    file.requests(&file.prepare()?).map(drop)
 }
 
 fn report(sources: &Sources, found: &Diagnostics, as_json: bool) -> Result<(), Failure> {

@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use atomic_write_file::AtomicWriteFile;
 use indicatif::{ProgressBar, ProgressStyle};
-use warband::Tick;
+use warband::{Error, Tick};
 use warband_sim::{Options, Save, Simulation};
 
 use crate::failure::{Failure, in_file, print};
@@ -34,14 +34,15 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     arguments.setup.on_threads(|| {
+        let in_scenario = |error| in_file(&arguments.setup.scenario, error);
         let mut simulation = match &arguments.resume {
             Some(path) => resume(arguments, path)?,
-            None => Simulation::new(&arguments.setup.load(Options::default())?)?,
+            None => Simulation::new(&arguments.setup.load(Options::default())?).map_err(in_scenario)?,
         };
         // Better to learn now than after a long run that the file cannot be written.
         arguments.save.as_ref().map(|path| open_save(path, &simulation)).transpose()?;
         let stop = arguments.ticks.unwrap_or(simulation.scenario().ticks());
-        let times = advance(&mut simulation, stop)?;
+        let times = advance(&mut simulation, stop).map_err(in_scenario)?;
         let saved = arguments.save.as_ref().map_or(Ok(()), |path| save(path, &simulation));
         let summary = Summary::new(&arguments.setup.scenario, &simulation, &times);
         print(&if arguments.json { summary.json().to_string() } else { summary.to_string() })?;
@@ -69,7 +70,7 @@ fn resume(arguments: &Arguments, path: &Path) -> Result<Simulation, Failure> {
 }
 
 /// Steps to the tick `stop` or an outcome. The bar is drawn only if stderr is a terminal.
-fn advance(simulation: &mut Simulation, stop: Tick) -> Result<TickTimes, Failure> {
+fn advance(simulation: &mut Simulation, stop: Tick) -> Result<TickTimes, Error> {
     let style = ProgressStyle::with_template("{bar:40} tick {pos}/{len}, {eta} left").expect("the template is sound");
     let bar = ProgressBar::new(stop.into()).with_style(style).with_position(simulation.now().into());
     let mut times = TickTimes::default();

@@ -54,6 +54,7 @@ pub(crate) struct Loaded {
     specs: Specs<World, Intent>,
     def: ScenarioDef,
     ticks: Tick,
+    warnings: Diagnostics,
     files: Vec<PathBuf>,
 }
 
@@ -101,6 +102,11 @@ impl Scenario {
         &self.loaded.specs
     }
 
+    /// What loaded, but may not say what was meant.
+    pub fn warnings(&self) -> &Diagnostics {
+        &self.loaded.warnings
+    }
+
     /// The files that were read: the ones to watch for changes.
     pub fn files(&self) -> &[PathBuf] {
         &self.loaded.files
@@ -128,12 +134,13 @@ impl Scenario {
         found.extend(document.locate(own.into_iter().filter(|problem| !follows_from_specs(problem, &specs))));
         let (Ok(checked), Some(ground), false) = (checked, ground, found.has_errors()) else { return Err(found) };
 
+        found.extend(specs.locate_warnings(checked.goals_beyond_reach()));
         let map = if let Some(MapDef::File(file)) = &def.map { Some(folder.join(file)) } else { None };
         let files = document.files().iter().chain(specs.files()).cloned().chain(map).collect();
         let config =
             Config { seed: options.seed.or(def.seed).unwrap_or(Config::default().seed), rate, ..Config::default() };
         let (options, glossary) = (options.clone(), Arc::new(glossary));
-        let loaded = Loaded { options, glossary, script, ground, specs: checked, def, ticks, files };
+        let loaded = Loaded { options, glossary, script, ground, specs: checked, def, ticks, warnings: found, files };
         Ok(Self { loaded: Arc::new(loaded), config })
     }
 }

@@ -110,6 +110,13 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
         Ok(())
     }
 
+    /// Sets how one side regards another, and leaves the other's view as it is.
+    pub fn set_side(&mut self, side: Entity, other: Entity, attitude: impl Into<f32>) -> Result<(), Error> {
+        let number = within("an attitude", attitude.into(), -1.0, 1.0)?;
+        self.state.change(|relations: &mut Relations, _| relations.set_side(side, other, number));
+        Ok(())
+    }
+
     /// Returns two sides to what the specs say of them.
     pub fn reset_sides(&mut self, side: Entity, other: Entity) {
         self.state.change(|relations: &mut Relations, _| relations.reset_sides(side, other));

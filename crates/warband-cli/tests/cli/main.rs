@@ -1,6 +1,7 @@
 //! The `warband` command, run as a user would run it.
 
 mod plan;
+mod scenarios;
 
 use std::ffi::OsStr;
 use std::process::Command;

@@ -1,6 +1,7 @@
 //! What a scenario file holds. Each field is a key of the JSON.
 
 mod map;
+mod mind;
 mod number;
 
 use indexmap::IndexMap;
@@ -11,6 +12,7 @@ use warband::def::{Formula, OneOrMany, OrName};
 use warband_space::Terrain;
 
 pub use self::map::{LandscapeDef, MapDef, PlaceDef};
+pub use self::mind::{FeelDef, NoiseDef, RegardDef, SendDef};
 pub use self::number::Number;
 
 /// Attributes and their values, worked out in order with the entity as `self`. `null` is no value.
@@ -107,6 +109,12 @@ pub struct SpawnDef {
     /// Attributes that replace or add to the kind's.
     #[serde(default)]
     pub attributes: AttributesDef,
+    /// The levels that their needs start at.
+    #[serde(default)]
+    pub needs: IndexMap<String, Formula>,
+    /// Traits in place of those that they would roll.
+    #[serde(default)]
+    pub traits: IndexMap<String, Formula>,
 }
 
 /// Something that happens at a time, or when a condition holds.
@@ -149,6 +157,14 @@ pub enum EffectDef {
     Block(CellsDef),
     /// Makes cells open ground.
     Open(CellsDef),
+    /// Sets needs and traits.
+    Feel(FeelDef),
+    /// Makes a noise.
+    Noise(NoiseDef),
+    /// Sends a message.
+    Send(SendDef),
+    /// Changes an attitude.
+    Regard(RegardDef),
 }
 
 /// Whom an effect is for. A bare text is the `id`.

@@ -1,7 +1,7 @@
 //! A scenario's timed and conditional events.
 
 use serde::{Deserialize, Serialize};
-use warband::{Entity, Error, Tick, Value};
+use warband::{Entity, Error, Problem, Tick, Value};
 use warband_space::Area;
 
 use super::Simulation;
@@ -22,7 +22,8 @@ impl Simulation {
             let is_due = times < event.times && (event.window.from.max(next)..=event.window.until).contains(&now);
             if is_due && event.when.as_ref().is_none_or(|when| self.value(when, Entity::NONE).holds()) {
                 self.progress.events[index] = Firing { times: times + 1, next: now.saturating_add(event.window.every) };
-                event.effects.iter().try_for_each(|effect| self.take_effect(effect))?;
+                let failure = |error| Problem::new(format!("events[{index}] cannot happen in tick {now}: {error}"));
+                event.effects.iter().try_for_each(|effect| self.take_effect(effect)).map_err(failure)?;
                 self.bury();
             }
         }
@@ -40,6 +41,7 @@ impl Simulation {
                     pairs.map(|(of, (attribute, new))| (of, *attribute, self.value(new, of))).collect();
                 changes.into_iter().for_each(|(of, attribute, value)| self.world.assign(of, attribute, value));
             }
+            Effect::Mind(stimulus) => self.stimulate(stimulus)?,
             Effect::Paint { at, size: [width, height], terrain } => {
                 if let Value::Position(at) = self.value(at, Entity::NONE) {
                     self.world.state.ground.paint(Area::around(at, *width, *height), *terrain);
@@ -49,7 +51,7 @@ impl Simulation {
         Ok(())
     }
 
-    fn select(&self, who: &Who) -> Vec<Entity> {
+    pub(super) fn select(&self, who: &Who) -> Vec<Entity> {
         let mut chosen: Vec<Entity> = match &who.id {
             Some(id) => self.value(id, Entity::NONE).id().some().into_iter().collect(),
             None => self.world.entities().collect(),

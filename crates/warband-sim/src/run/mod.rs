@@ -2,6 +2,7 @@
 
 mod events;
 mod judge;
+mod mind;
 mod resolve;
 mod save;
 mod spawn;

@@ -46,6 +46,8 @@ impl Simulation {
                         world.hurt(target, damage);
                         world.reload(agent, reloaded);
                         world.count(Topic::Hits, agent, 1);
+                        // Healing is no damage, and a side with no kind has no senses.
+                        let _ = self.engine.hurt(target, agent, damage);
                         true
                     }
                 }

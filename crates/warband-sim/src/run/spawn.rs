@@ -18,6 +18,7 @@ impl Simulation {
             let at = side.at.as_ref().map_or(Vec2::MISSING, |at| self.value(at, entity).position());
             self.furnish(entity, side.kind, at, &side.values)?;
         }
+        self.introduce_sides()?;
         loaded.script.spawns.iter().try_for_each(|spawn| self.spawn(spawn))?;
         self.bury();
         let brains = &self.scenario.specs().definitions().brains;
@@ -37,9 +38,7 @@ impl Simulation {
             let given = spawn.at.as_ref().map(|at| self.value(at, entity).position());
             let mut at = given.or_else(|| centres.next()).unwrap_or(Vec2::MISSING);
             if let Some(Quantity::Read { text, .. }) = spawn.at.as_ref().filter(|_| at.is_missing()) {
-                return Err(
-                    Problem::new(format!("cannot spawn at `{text}`, which is missing in tick {}", self.now())).into()
-                );
+                return Err(Problem::new(format!("cannot spawn at `{text}`, which is missing")).into());
             }
             if let Some(Value::Number(radius)) = spawn.scatter.as_ref().map(|radius| self.value(radius, entity)) {
                 at = self.world.ground().scatter(
@@ -50,6 +49,7 @@ impl Simulation {
                 );
             }
             self.furnish(entity, Some(spawn.kind), at, &spawn.values)?;
+            self.instil(entity, &spawn.feelings)?;
         }
         Ok(())
     }

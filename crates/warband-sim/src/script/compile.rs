@@ -127,6 +127,7 @@ impl<'d> Compiler<'d> {
             around: def.around.as_ref().and_then(|kind| self.find_kind("around", kind, problems)),
             scatter: self.optional("scatter", &def.scatter, Type::Number, problems),
             side: def.side.clone(),
+            feelings: self.feelings(&def.needs, &def.traits, problems),
             name: def.name.as_ref().map(|name| self.name_index(name)),
             values: self.values_over(kind, &def.attributes, problems),
         }

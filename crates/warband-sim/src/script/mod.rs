@@ -1,6 +1,7 @@
 //! A scenario once it is checked: times in ticks, names as indices, and expressions handed to the engine.
 
 mod compile;
+mod mind;
 mod names;
 mod terrain;
 mod timeline;
@@ -11,6 +12,7 @@ use warband::{Tick, Value};
 use warband_space::Terrain;
 
 pub(crate) use self::compile::{Compiler, Lodged};
+pub(crate) use self::mind::{Feelings, Stimulus};
 pub(crate) use self::terrain::{ground, read_map};
 pub(crate) use self::timeline::clock;
 use crate::game::Attribute;
@@ -69,6 +71,7 @@ pub(crate) struct Spawn {
     pub(crate) scatter: Option<Quantity>,
     pub(crate) side: Option<String>,
     pub(crate) name: Option<u32>,
+    pub(crate) feelings: Feelings,
     /// With its kind's.
     pub(crate) values: Values,
 }
@@ -88,6 +91,7 @@ pub(crate) enum Effect {
     Kill(Who),
     Set(Who, Values),
     Paint { at: Quantity, size: [u32; 2], terrain: Terrain },
+    Mind(Stimulus),
 }
 
 #[derive(Debug, Serialize)]

@@ -68,10 +68,14 @@ impl Compiler<'_> {
             }
             EffectDef::Block(cells) => problems.at("block", |p| self.paint(cells, Terrain::Wall, p)),
             EffectDef::Open(cells) => problems.at("open", |p| self.paint(cells, Terrain::Ground, p)),
+            EffectDef::Feel(def) => Effect::Mind(problems.at("feel", |p| self.feel(def, p))),
+            EffectDef::Noise(def) => Effect::Mind(problems.at("noise", |p| self.noise(def, p))),
+            EffectDef::Send(def) => Effect::Mind(problems.at("send", |p| self.send(def, p))),
+            EffectDef::Regard(def) => Effect::Mind(problems.at("regard", |p| self.regard(def, p))),
         }
     }
 
-    fn who(&mut self, key: &str, def: &WhoDef, problems: &mut Problems) -> Who {
+    pub(super) fn who(&mut self, key: &str, def: &WhoDef, problems: &mut Problems) -> Who {
         problems.at(key, |problems| Who {
             id: self.optional("id", &def.id, Type::Id, problems),
             filter: self.optional("where", &def.filter, Type::Bool, problems),
