@@ -15,7 +15,7 @@ pub use self::map::{LandscapeDef, MapDef, PlaceDef};
 pub use self::mind::{FeelDef, NoiseDef, RegardDef, SendDef};
 pub use self::number::Number;
 
-/// Attributes and their values, worked out in order with the entity as `self`. `null` is no value.
+/// Attributes and their values, worked out with the entity as `self`. One may read another. `null` is no value.
 pub type AttributesDef = IndexMap<String, Option<Formula>>;
 
 /// A world that uses specs. Its `params` and its inline specs, under `define`, are taken out before this is read.

@@ -68,7 +68,7 @@ impl Simulation {
         }
         if self.progress.outcome.is_none() {
             let is_last = now == self.scenario.ticks();
-            let mut due = loaded.script.endings.iter().filter(|ending| now % ending.every == 0 || is_last);
+            let mut due = loaded.script.endings.iter().filter(|ending| now.is_multiple_of(ending.every) || is_last);
             self.progress.outcome = due.find(|ending| self.holds(&ending.when)).map(|ending| ending.outcome.clone());
         }
     }

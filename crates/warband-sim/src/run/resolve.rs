@@ -25,7 +25,10 @@ impl Simulation {
             // A ticket is stale, and needs no answer, if its action stopped or its agent went in this same tick.
             let _ = match (self.carry_out(ticket, intent)?, &intent.deed) {
                 (false, _) => self.engine.reject(ticket),
-                (true, &Deed::Hit { target, once: false, .. }) => Ok(landed.push((ticket, target))),
+                (true, &Deed::Hit { target, once: false, .. }) => {
+                    landed.push((ticket, target));
+                    Ok(())
+                }
                 (true, _) => self.engine.finish(ticket, Status::Done),
             };
         }

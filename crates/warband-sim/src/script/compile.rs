@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 use warband::def::{ExpressionDef, Formula, SpecsDef};
 use warband::{Entity, Problem, Problems, Step, TickRate, Type, Value};
 
+use super::values::in_order_of_need;
 use super::{Kind, Quantity, Script, Side, Spawn, Values, names, overlay};
 use crate::def::{AttributesDef, KindDef, Number, ScenarioDef, SideDef, SpawnDef};
 use crate::game::{Glossary, Ground, MAX_POPULATION};
@@ -187,7 +188,8 @@ impl<'d> Compiler<'d> {
 
     fn values_over(&mut self, kind: Option<u32>, def: &AttributesDef, problems: &mut Problems) -> Values {
         let own = self.values(def, problems);
-        overlay(kind.map_or(&[], |kind| &self.script.kinds[kind as usize].values), own)
+        let values = overlay(kind.map_or(&[], |kind| &self.script.kinds[kind as usize].values), own);
+        in_order_of_need(values, &self.glossary.layout)
     }
 
     fn find_kind(&self, key: &str, name: &str, problems: &mut Problems) -> Option<u32> {

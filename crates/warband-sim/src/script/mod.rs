@@ -5,6 +5,7 @@ mod mind;
 mod names;
 mod terrain;
 mod timeline;
+mod values;
 
 use indexmap::IndexMap;
 use serde::Serialize;
@@ -15,6 +16,7 @@ pub(crate) use self::compile::{Compiler, Lodged};
 pub(crate) use self::mind::{Feelings, Stimulus};
 pub(crate) use self::terrain::{ground, read_map};
 pub(crate) use self::timeline::clock;
+pub(crate) use self::values::overlay;
 use crate::game::Attribute;
 
 /// Its hash tells one scenario from another in a save, so what a run may change, such as its length, is left out.
@@ -129,16 +131,4 @@ pub(crate) struct Window {
     pub(crate) from: Tick,
     pub(crate) until: Tick,
     pub(crate) every: Tick,
-}
-
-/// `base`, with each of `changes` in place of the value of its attribute, or else after them all.
-pub(crate) fn overlay(base: &[(Attribute, Quantity)], changes: Values) -> Values {
-    let mut values = base.to_vec();
-    for (attribute, quantity) in changes {
-        match values.iter_mut().find(|(known, _)| *known == attribute) {
-            Some((_, old)) => *old = quantity,
-            None => values.push((attribute, quantity)),
-        }
-    }
-    values
 }

@@ -88,7 +88,8 @@ fn minds_learn_what_the_scenario_tells_them() {
     let json = json!({
         "define": {
             "needs": {"hunger": {}},
-            "sides": {"red": {"hostile": ["blue"]}},
+            "sides": {"red": {"hostile": ["blue"]}, "blue": {}},
+            "topics": {"help": {"keep": 5}},
             "senses": {"pain": {"type": "damage"}},
             "actions": {"hit": {"contexts": {"target": "bob"}, "do": {"handler": "attack", "args": {"damage": 2}}}},
             "brains": {
