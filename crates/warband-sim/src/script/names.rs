@@ -10,6 +10,9 @@ use crate::game::{Glossary, Ground};
 /// The most attributes that a scenario may have.
 const MAX_ATTRIBUTES: usize = 1024;
 
+/// The type to take for a value that does not show its own.
+type Guess = fn(&Option<Formula>) -> Option<Type>;
+
 struct Namer {
     glossary: Glossary,
     /// The names so far, to find the types of values with.
@@ -47,8 +50,7 @@ pub(super) fn gather(
         problems.rooted(vec!["attributes".into(), name.into()], |problems| namer.add(name, ty, problems));
     }
     // A value whose type is plain decides before one that reads the engine, and that before `null`.
-    let guesses: [fn(&Option<Formula>) -> Option<Type>; 3] =
-        [|_| None, |value| value.as_ref().map(|_| Type::Number), |_| Some(Type::Id)];
+    let guesses: [Guess; 3] = [|_| None, |value| value.as_ref().map(|_| Type::Number), |_| Some(Type::Id)];
     for guess in guesses {
         each_attributes(def, problems, |attributes, problems| namer.infer(attributes, guess, problems));
     }
@@ -69,12 +71,7 @@ impl Namer {
         self.glossary.names.insert(name.to_owned());
     }
 
-    fn infer(
-        &mut self,
-        attributes: &AttributesDef,
-        guess: fn(&Option<Formula>) -> Option<Type>,
-        problems: &mut Problems,
-    ) {
+    fn infer(&mut self, attributes: &AttributesDef, guess: Guess, problems: &mut Problems) {
         for (name, value) in attributes {
             if self.glossary.layout.find(name).is_none() && self.glossary.layout.iter().count() <= MAX_ATTRIBUTES {
                 let plain = value.as_ref().and_then(|value| value.type_in(&self.vocabulary).ok());
