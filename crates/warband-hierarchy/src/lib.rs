@@ -5,11 +5,13 @@
 //! through the `warband` crate.
 
 mod assignment;
+mod diplomacy;
 mod doctrine;
 mod membership;
 mod orders;
 mod staff;
 
+pub use diplomacy::{Accord, Diplomacy, DiplomacyDef, Stance};
 pub use doctrine::{CommandDef, LeaderDef, PostDef, RaiseDef, SquadRoleDef, TargetsDef};
 pub use membership::Membership;
 pub use orders::{HeldOrder, Issue, OrderDef, OrderId, OrderState, Orders};

@@ -2,6 +2,7 @@
 
 mod action;
 mod bodies;
+mod diplomacy;
 mod expression;
 mod goals;
 mod ground;
@@ -93,6 +94,7 @@ impl SpecsDef {
         parts.push(Box::new(goals::compile(self, &adverts, curves, &mut rules, problems)));
         let mut memory = mind::compile(self, &mut rules, &mut parts, problems);
         ground::compile(self, &mut rules, &mut parts, problems);
+        parts.push(Box::new(diplomacy::compile(self, &mut rules, problems)));
         hierarchy::compile(self, curves, &mut rules, &mut parts, problems);
 
         let expressions = expression::compile_all(self, &mut rules.program, problems);
@@ -118,6 +120,7 @@ impl SpecsDef {
         ground::declare(self, &mut vocabulary);
         warband_brain::Goals::declare(&self.goals, &mut vocabulary, problems);
         bodies::declare(self, &mut vocabulary, problems);
+        warband_hierarchy::Diplomacy::declare(&mut vocabulary);
         mind::declare_last(self, &mut vocabulary);
         hierarchy::declare(self, &mut vocabulary);
         vocabulary

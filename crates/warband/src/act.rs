@@ -28,10 +28,13 @@ struct Acted {
 }
 
 impl State {
-    pub(crate) fn act(&mut self, game: Game<'_>, buffers: &mut Buffers, output: &mut Output) {
+    /// With `only_deciders`, those who act are those who have just decided.
+    pub(crate) fn act(&mut self, game: Game<'_>, only_deciders: bool, buffers: &mut Buffers, output: &mut Output) {
         let Buffers { due, changes, actors, .. } = buffers;
         changes.iter().for_each(|change| self.trackers.acts.set(change.slot, self.trackers.now));
-        self.trackers.acts.due(self.trackers.now, due);
+        if !only_deciders {
+            self.trackers.acts.due(self.trackers.now, due);
+        }
         let shares = parallel::shares(due.len(), LEAST_SHARE);
         actors.resize_with(shares.max(actors.len()), Actor::default);
         output.outboxes.resize_with(shares.max(output.outboxes.len()), Box::default);

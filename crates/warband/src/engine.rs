@@ -47,6 +47,11 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
 
     /// Runs one tick on the current rayon pool.
     pub fn tick(&mut self, world: &W::View<'_>) -> Report<C> {
+        self.tick_for(world, None)
+    }
+
+    /// Runs one tick, for everyone or for `only` some.
+    pub(crate) fn tick_for(&mut self, world: &W::View<'_>, only: Option<&[Entity]>) -> Report<C> {
         if Arc::get_mut(&mut self.output).is_none() {
             *self.output = Arc::default();
         }
@@ -54,7 +59,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
         output.clear::<C>();
         let registry = self.specs.registry();
         let game = Game { source: &registry.over(world), handlers: &registry.handlers_over(world) };
-        self.state.tick(game, &mut self.buffers, output);
+        self.state.tick(game, only, &mut self.buffers, output);
         let names =
             Dictionary { rules: self.state.census.rules().clone(), old_names: self.state.trackers.old_names.clone() };
         Report { output: self.output.0.clone(), names, commands: PhantomData }

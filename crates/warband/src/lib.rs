@@ -3,6 +3,7 @@
 mod act;
 mod bodies;
 mod decide;
+mod diplomacy;
 mod engine;
 mod error;
 mod explain;
@@ -21,6 +22,7 @@ mod snapshot;
 mod specs;
 mod state;
 mod tick;
+mod turn;
 
 pub use bodies::Active;
 pub use engine::{Engine, Running};
@@ -41,6 +43,7 @@ pub use warband_core::{Entity, Random, Tick, TickRate, Type, Value, Vec2, math};
 pub use warband_core::{Problem, Problems, Step, parallel};
 pub use warband_expr::{Accepts, Args, Borrowed, Context, Contexts, Inputs, Key, Lend, Query, Signature, World};
 pub use warband_expr::{Vocabulary, Word};
+pub use warband_hierarchy::{Accord, Stance};
 pub use warband_hierarchy::{HeldOrder, Issue, OrderId, OrderState};
 pub use warband_space as space;
 pub use warband_spec::{Diagnostic, Diagnostics, Overrides, SpecSet};
@@ -63,6 +66,7 @@ pub mod def {
     pub use warband_expr::{BindingDef, ContextsDef, Formula};
     pub use warband_goap::{ByName, Condition, Effect, FactValue};
     pub use warband_ground::{InfluenceDef, MotionDef};
+    pub use warband_hierarchy::DiplomacyDef;
     pub use warband_hierarchy::{CommandDef, LeaderDef, OrderDef, PostDef, RaiseDef, SquadRoleDef, TargetsDef};
     pub use warband_objects::{AdvertDef, ClaimDef};
     pub use warband_spec::ExpressionDef;

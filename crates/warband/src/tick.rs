@@ -1,7 +1,7 @@
 //! The order of a tick.
 
 use warband_behavior::{Change, Phase};
-use warband_core::{Schedule, Slot};
+use warband_core::{Entity, Schedule, Slot};
 
 use crate::act::Actor;
 use crate::decide::Decider;
@@ -20,19 +20,27 @@ pub(crate) struct Buffers {
 }
 
 impl State {
-    pub(crate) fn tick(&mut self, game: Game<'_>, buffers: &mut Buffers, output: &mut Output) {
+    pub(crate) fn tick(&mut self, game: Game<'_>, only: Option<&[Entity]>, buffers: &mut Buffers, output: &mut Output) {
         self.observe_and_orient(game);
-        self.deliberate(game, &mut buffers.due);
+        match only {
+            Some(chosen) => self.deliberate_fully(game, chosen, &mut buffers.due),
+            None => self.deliberate(game, &mut buffers.due),
+        }
         output.decisions = buffers.due.len();
         self.choose(game, buffers, &mut |_, _| {});
 
         std::mem::swap(&mut output.stops, &mut self.trackers.stops);
         std::mem::swap(&mut output.early_events, &mut self.trackers.events);
-        self.act(game, buffers, output);
+        self.act(game, only.is_some(), buffers, output);
         self.take_turns(Phase::Conclude, game);
         self.parts.iter_mut().for_each(|part| part.tick_ended());
         std::mem::swap(&mut output.late_events, &mut self.trackers.events);
         std::mem::swap(&mut output.steering, &mut self.mail.steering);
+        if only.is_some() {
+            let is_chosen =
+                |agent| self.census.slot(agent).is_some_and(|slot| buffers.due.binary_search(&slot).is_ok());
+            output.steering.retain(|steer| is_chosen(steer.agent));
+        }
 
         output.tick = self.trackers.now;
         self.trackers.now = self.trackers.now.saturating_add(1).min(Schedule::NEVER - 1);
@@ -59,13 +67,15 @@ impl State {
         self.settle(game, buffers, watch);
     }
 
-    fn take_turns(&mut self, phase: Phase<'_>, game: Game<'_>) {
-        for index in 0..self.parts.len() {
-            if self.parts[index].is_active() {
-                self.read(game, |stage| self.parts[index].study(phase, stage.reader));
-                self.post().at(index, |part, post| part.commit(phase, post));
-                self.deliver();
-            }
+    pub(crate) fn take_turns(&mut self, phase: Phase<'_>, game: Game<'_>) {
+        (0..self.parts.len()).for_each(|index| self.take_turn(index, phase, game));
+    }
+
+    pub(crate) fn take_turn(&mut self, index: usize, phase: Phase<'_>, game: Game<'_>) {
+        if self.parts[index].is_active() {
+            self.read(game, |stage| self.parts[index].study(phase, stage.reader));
+            self.post().at(index, |part, post| part.commit(phase, post));
+            self.deliver();
         }
     }
 }

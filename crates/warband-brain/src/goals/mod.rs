@@ -55,6 +55,8 @@ pub struct Goals {
     searches: Searches,
     verdicts: Vec<Verdict>,
     stats: PlanningStats,
+    /// True only inside a tick.
+    is_unhurried: bool,
     courses: Scratch<Courses>,
     desks: Scratch<Private<Vec<Desk>>>,
     answers: Scratch<Vec<Answer>>,
@@ -64,12 +66,20 @@ impl Goals {
     fn new(book: Book, rules: &Rules) -> Self {
         let (agendas, verdicts, stats, courses, desks, answers) = Default::default();
         let searches = Searches::new(&book, rules.config.planning.cache);
-        Self { book: Arc::new(book), agendas, searches, verdicts, stats, courses, desks, answers }
+        Self { book: Arc::new(book), agendas, searches, verdicts, stats, is_unhurried: false, courses, desks, answers }
     }
 
     /// What planning has cost.
     pub fn stats(&self) -> &PlanningStats {
         &self.stats
+    }
+
+    /// While this is set, the searches of those who deliberate run to their end, and everyone else's wait.
+    pub fn set_unhurried(&mut self, is_unhurried: bool) {
+        self.is_unhurried = is_unhurried;
+        if is_unhurried {
+            self.verdicts.clear();
+        }
     }
 
     #[inline]
@@ -85,8 +95,11 @@ impl Goals {
     }
 
     /// Takes on what agents decided, and then spends the tick's budget on their requests.
-    fn deliberate(&mut self, post: &mut Post<'_>) {
-        self.verdicts.clear();
+    fn deliberate(&mut self, due: &[Slot], post: &mut Post<'_>) {
+        // An unhurried tick deliberates several times, and its verdicts add up.
+        if !self.is_unhurried {
+            self.verdicts.clear();
+        }
         let (mut desks, mut answers) = (std::mem::take(self.desks.get_mut()), std::mem::take(&mut *self.answers));
         for desk in &mut desks {
             desk.changed.drain(..).for_each(|(slot, agenda)| *self.agenda_mut(slot) = agenda);
@@ -94,7 +107,11 @@ impl Goals {
             self.send(&mut desk.post, post);
         }
         let budget = post.rules().config.planning.budget(post.census.roster().len());
-        self.stats.work += self.searches.run(&self.book, budget, &mut answers);
+        let is_due = |agent| post.census.slot(agent).is_some_and(|slot| due.binary_search(&slot).is_ok());
+        self.stats.work += match self.is_unhurried {
+            true => self.searches.finish(&self.book, is_due, &mut answers),
+            false => self.searches.run(&self.book, budget, &mut answers),
+        };
         self.stats.unfinished = self.searches.len() as u64;
         if let Some(Desk { post: out, .. }) = desks.first_mut() {
             answers.drain(..).for_each(|answer| self.deliver(answer, out, post));
@@ -163,8 +180,8 @@ impl Part for Goals {
     }
 
     fn commit(&mut self, phase: Phase<'_>, post: &mut Post<'_>) {
-        if let Phase::Deliberate(_) = phase {
-            self.deliberate(post);
+        if let Phase::Deliberate(due) = phase {
+            self.deliberate(due, post);
         }
     }
 

@@ -139,6 +139,37 @@ impl Searches {
         spent
     }
 
+    /// Runs the searches that chosen agents wait for to their ends. Gives what it spent.
+    pub(super) fn finish(&mut self, book: &Book, is_chosen: impl Fn(Entity) -> bool, answers: &mut Vec<Answer>) -> u64 {
+        let is_wanted =
+            |job: &Job| self.waiters.get(&job.key).is_some_and(|all| all.iter().any(|it| is_chosen(it.agent)));
+        let mut jobs = Vec::new();
+        for queue in [&mut self.long, &mut self.fresh] {
+            let wanted: VecDeque<_>;
+            (wanted, *queue) = queue.drain(..).partition(is_wanted);
+            jobs.extend(wanted);
+        }
+        let mut spent = 0;
+        for mut batch in jobs.chunks(MOST_LONG).map(<[Job]>::to_vec) {
+            // Others who share a search go on waiting, so that nothing happens to them out of their turn.
+            let mut others = Vec::new();
+            for job in &batch {
+                let Some(all) = self.waiters.get_mut(&job.key) else { continue };
+                let rest: Waiters;
+                (*all, rest) = all.drain(..).partition(|it| is_chosen(it.agent));
+                others.extend((!rest.is_empty()).then(|| (job.key.clone(), rest)));
+            }
+            while !batch.is_empty() {
+                spent += self.round(book, &mut batch, u32::MAX.into(), 1, answers);
+            }
+            for (key, rest) in others {
+                self.waiters.insert(key.clone(), rest);
+                self.fresh.push_back(Job { key, search: None, spent: 0, outcome: None });
+            }
+        }
+        spent
+    }
+
     /// Gives each job a slice, and leaves in `jobs` those that have not ended.
     fn round(&mut self, book: &Book, jobs: &mut Vec<Job>, slice: u64, least: usize, answers: &mut Vec<Answer>) -> u64 {
         let shares = parallel::shares(jobs.len(), least);

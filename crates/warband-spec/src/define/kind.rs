@@ -54,6 +54,8 @@ pub struct KindDef {
     pub motion: warband_ground::MotionDef,
     /// How it organises its members, if it is a squad or a faction.
     pub command: Option<warband_hierarchy::CommandDef>,
+    /// How it makes war, truce and alliance with the others that have this, if it is a faction.
+    pub diplomacy: Option<warband_hierarchy::DiplomacyDef>,
 }
 
 impl KindDef {

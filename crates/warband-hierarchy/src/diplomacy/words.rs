@@ -1,0 +1,66 @@
+//! Diplomacy's inputs, fetcher and handler.
+
+use warband_behavior::{ActionTracker, Handlers, Intents, Numbered, Status};
+use warband_core::{Entity, Type, Value};
+use warband_expr::{Accepts, Contexts, Filtered, Query, Reader, Signature, Source, Vocabulary, Word};
+
+use super::{Diplomacy, Stance};
+
+const STANCE: u32 = 0;
+const STANCE_AGE: u32 = 1;
+const GOODWILL: u32 = 2;
+
+impl Diplomacy {
+    /// Adds the inputs `stance`, `stance_age` and `goodwill`, the fetcher `factions` and the handler `sway`.
+    pub fn declare(vocabulary: &mut Vocabulary) {
+        vocabulary.list("stance", Stance::ALL.map(Stance::name));
+        for (name, index, gives) in [
+            ("stance", STANCE, Accepts::name("stance")),
+            ("stance_age", STANCE_AGE, Type::Number.into()),
+            ("goodwill", GOODWILL, Type::Number.into()),
+        ] {
+            vocabulary.stock(Word::Input, name, Signature::attribute(Self::SOURCE, index, gives), |signature| {
+                signature.param("with", Type::Id);
+            });
+        }
+        vocabulary.stock(Word::Fetcher, "factions", Signature::new(Self::SOURCE, 0), |signature| {
+            signature.optional("stance", Accepts::name("stance"), Value::Missing);
+        });
+        vocabulary.stock(Word::Handler, "sway", Signature::new(Self::SOURCE, 0), |signature| {
+            signature.param("by", Type::Number).param("target", Type::Id);
+        });
+    }
+}
+
+impl Source for Diplomacy {
+    fn input(&self, index: u32, args: &[Value], reader: &Reader<'_>) -> Value {
+        let party = |at: usize| self.party_of(args[at].id(), reader);
+        match (index, party(0).zip(party(1)).and_then(|(a, b)| self.accord(a, b))) {
+            (_, None) => Value::Missing,
+            (STANCE, Some(accord)) => Entity::named(accord.stance.name()).into(),
+            (STANCE_AGE, Some(accord)) => reader.rate.seconds(reader.now.saturating_sub(accord.since)).into(),
+            (_, Some(accord)) => accord.goodwill.into(),
+        }
+    }
+
+    fn fetch(&self, _: u32, query: &Query<'_>, out: &mut Contexts) -> Filtered {
+        let me = self.party_of(query.agent(), query.reader()).unwrap_or_default();
+        let wanted = query.args().at(0).id().some();
+        let stance = |other| self.accord(me, other).map(|accord| Entity::named(accord.stance.name()));
+        out.extend(self.book.sides.keys().filter(|&&it| it != me && (wanted.is_none() || stance(it) == wanted)));
+        Filtered::No
+    }
+}
+
+impl Handlers for Diplomacy {
+    fn handle(&self, _: u32, tracker: &mut ActionTracker<'_>, intents: &mut Intents) -> Status {
+        let party = |entity| self.party_of(entity, tracker.reader());
+        match (party(tracker.agent()), party(tracker.target()), tracker.arg_at(0)) {
+            (Some(ours), Some(theirs), Value::Number(by)) if ours != theirs => {
+                intents.list().push((ours, theirs, by));
+                Status::Done
+            }
+            _ => Status::Failed,
+        }
+    }
+}
