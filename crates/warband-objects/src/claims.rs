@@ -132,6 +132,11 @@ impl Claims {
         self.claims.get(template.index()).is_some_and(|claims| !claims.is_empty())
     }
 
+    /// This source as it would be if every agent had plenty of its own resources whose [names](Entity::named) pass.
+    pub fn with_plenty(&self, has_plenty: impl Fn(Entity) -> bool + Sync) -> impl Source {
+        Plenty { claims: self, has_plenty }
+    }
+
     /// What an action would claim.
     pub fn wants(&self, template: TemplateId, reader: &Reader<'_>, scope: &Scope<'_>) -> impl Iterator<Item = Want> {
         self.claims.get(template.index()).into_iter().flatten().map(move |claim| Want {
@@ -204,6 +209,18 @@ impl Source for Claims {
                 want.fits_beside(self.ledger.held_by_others((want.owner, want.name), id(0))).into()
             }
         }
+    }
+}
+
+struct Plenty<'a, F> {
+    claims: &'a Claims,
+    has_plenty: F,
+}
+
+impl<F: Fn(Entity) -> bool + Sync> Source for Plenty<'_, F> {
+    fn input(&self, index: u32, args: &[Value], reader: &Reader<'_>) -> Value {
+        let is_waived = index == FITS && args[0].id() == args[1].id() && (self.has_plenty)(args[2].id());
+        if is_waived { true.into() } else { self.claims.input(index, args, reader) }
     }
 }
 

@@ -1,10 +1,11 @@
 //! Which steps an agent can take now, on what, and the request for a plan that follows from that.
 
-use warband_behavior::{Channel, Numbered, Offer, Offers, Origin, parts};
+use smallvec::SmallVec;
+use warband_behavior::{Channel, Numbered, Offer, Offers, Origin, SOURCES, parts};
 use warband_core::{Entity, Random, Vec2};
-use warband_expr::{Context, Contexts, Reads, Scope};
+use warband_expr::{Context, Contexts, Reader, Reads, Scope, Source};
 use warband_goap::Request;
-use warband_objects::Adverts;
+use warband_objects::{Adverts, Claims};
 use warband_utility::TemplateId;
 
 use super::Goals;
@@ -142,7 +143,8 @@ impl View<'_> {
             view.gather(|step| matter.steps.binary_search(&step).is_ok(), true, others);
             for (&action, &step) in matter.actions.iter().zip(&matter.steps) {
                 let cost = view.book.step(step).cost;
-                match (view.context_for((task, step), agenda, others, cost.is_some()), cost) {
+                let context = |view: &View<'_>| view.context_for((task, step), agenda, others, cost.is_some());
+                match (context(view).or_else(|| view.once_saved_up(step, context)), cost) {
                     (Some(context), Some(cost)) => {
                         let cost = view.reader.number(cost, &Scope::new(view.agent, context));
                         request.set_cost(action, quantised(cost).into());
@@ -158,6 +160,19 @@ impl View<'_> {
             }
         });
         Question { request, prints: Prints { facts, offers: offers.with(is_hopeful.into()).bits() }, is_hopeful }
+    }
+
+    /// Runs `look` as if the agent had enough of what a step claims of it under the name of one of the step's facts,
+    /// since earlier steps can provide that.
+    fn once_saved_up<T>(&self, step: TemplateId, look: impl FnOnce(&View<'_>) -> Option<T>) -> Option<T> {
+        let claims = Some(Claims::of(self.reader)).filter(|claims| claims.is_contested(step))?;
+        let domain = &self.book.field(self.field()).domain;
+        let names: SmallVec<[_; 8]> =
+            self.book.step(step).facts().map(|id| Entity::named(domain.fact_name(id))).collect();
+        let plenty = claims.with_plenty(|name| names.contains(&name));
+        let mut sources = SmallVec::<[&dyn Source; SOURCES]>::from_slice(self.reader.sources);
+        sources[usize::from(Claims::SOURCE)] = &plenty;
+        look(&View { reader: &Reader { sources: &sources, ..*self.reader }, ..*self })
     }
 
     /// Adds what objects advertise of the `wanted` actions, and if `is_thorough` all that other parts offer and forbid.
