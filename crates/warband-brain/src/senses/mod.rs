@@ -10,7 +10,7 @@ use std::sync::Arc;
 use indexmap::{IndexMap, IndexSet};
 use serde_json::json;
 use warband_behavior::{
-    Census, Intents, KindId, Numbered, Part, Phase, Post, Private, Renumbering, Rules, decode, encode,
+    Census, Intents, KindId, Kit, Numbered, Part, Phase, Post, Private, Renumbering, Rules, decode, encode,
 };
 use warband_core::{Entity, Problem, Problems, Schedule, Scratch, Slot, Tick, Type, Value, Vec2};
 use warband_expr::{Accepts, Address, Contexts, Filtered, Query, Reader, Signature, Source, Vocabulary, Word};
@@ -112,6 +112,11 @@ impl Senses {
         }
     }
 
+    /// Notes a definition that can give or block senses, so that everyone looks afresh when a reload changes it.
+    pub fn depend_on(&mut self, def: &impl std::fmt::Debug) {
+        crate::tables::stamp(&mut Arc::make_mut(&mut self.book).fingerprint, def);
+    }
+
     /// Makes a noise that carries `range` world units from a place. It is heard in the next tick.
     pub fn make_noise(&mut self, name: Entity, source: Entity, place: Vec2, range: f32) -> Result<(), Problem> {
         let problem = || Problem::new("a noise needs a finite place, and a range of 0 or more");
@@ -142,7 +147,14 @@ impl Senses {
     /// An agent's senses, in order of lane.
     #[inline]
     fn of_slot(&self, slot: Slot, reader: &Reader<'_>) -> impl Iterator<Item = (u32, &Sense)> {
-        self.own(slot, Census::of(reader)).iter().map(|&index| (index, &self.book.senses[index as usize]))
+        let (census, kit) = (Census::of(reader), Kit::of(reader));
+        let (own, candidates) = if kit.is_plain(slot, census) {
+            (self.own(slot, census), &[][..])
+        } else {
+            (&[][..], &self.book.senses[..])
+        };
+        let equipped = (0..).zip(candidates).filter(move |(_, sense)| kit.has_sense(slot, sense.name, census));
+        own.iter().map(|&index| (index, &self.book.senses[index as usize])).chain(equipped).take(MAX_SENSES)
     }
 
     fn impressions(&self, slot: Slot) -> &[Impression] {
@@ -245,7 +257,8 @@ impl Part for Senses {
     }
 
     fn spawned(&mut self, slot: Slot, _: Entity, post: &mut Post<'_>) {
-        if !self.own(slot, post.census).is_empty() {
+        let may_have_more = !self.book.senses.is_empty() && !post.get::<Kit>().is_plain(slot, post.census);
+        if may_have_more || !self.own(slot, post.census).is_empty() {
             self.looks.set(slot, AFRESH);
         }
     }

@@ -1,7 +1,7 @@
 //! The senses' turn in a tick: what is worked out on many threads, and what is then done about it.
 
 use smallvec::SmallVec;
-use warband_behavior::{Census, Numbered, Post};
+use warband_behavior::{Census, Kit, Numbered, Post};
 use warband_core::{Entity, Schedule, Slot, Tick, Vec2, parallel};
 use warband_expr::{Context, Key, Reader};
 use warband_space::Found;
@@ -19,6 +19,8 @@ const LEAST_SHARE: usize = 64;
 #[derive(Default)]
 pub(super) struct Buffers {
     due: Vec<Slot>,
+    /// Those whose kit has changed, and their senses perhaps with it, in order.
+    refitted: Vec<Slot>,
     spread: Vec<Vec<(Slot, Impression)>>,
     /// In order of slot.
     impressions: Vec<(Slot, Impression)>,
@@ -42,15 +44,18 @@ struct Alert {
 
 impl Senses {
     pub(super) fn observe(&self, reader: &Reader<'_>) {
-        let Buffers { due, spread, impressions, shares } = &mut *self.buffers.lock();
+        let Buffers { due, refitted, spread, impressions, shares } = &mut *self.buffers.lock();
         let spread = parallel::map(&self.stimuli, LEAST_SHARE, spread, |stimuli, out| {
             stimuli.iter().for_each(|stimulus| self.spread(stimulus, reader, out));
         });
         spread.iter_mut().for_each(|share| impressions.append(share));
         impressions.sort_by_key(|&(slot, _)| slot);
         self.looks.due(reader.now, due);
-        if !impressions.is_empty() {
-            due.extend(impressions.iter().map(|&(slot, _)| slot));
+        refitted.clear();
+        refitted.extend(Kit::of(reader).changed().iter().filter_map(|&agent| Census::of(reader).slot(agent)));
+        refitted.sort();
+        if !(impressions.is_empty() && refitted.is_empty()) {
+            due.extend(impressions.iter().map(|&(slot, _)| slot).chain(refitted.iter().copied()));
             due.sort();
             due.dedup();
         }
@@ -59,14 +64,21 @@ impl Senses {
             for &slot in due {
                 let own;
                 (own, rest) = rest.split_at(rest.iter().take_while(|(other, _)| *other == slot).count());
-                self.perceive(slot, own, reader, share);
+                let is_afresh = self.looks.get(slot) == AFRESH || refitted.binary_search(&slot).is_ok();
+                self.perceive((slot, is_afresh), own, reader, share);
             }
         });
     }
 
     /// Runs an agent's senses that are due, and takes in its new impressions.
-    fn perceive(&self, slot: Slot, impressions: &[(Slot, Impression)], reader: &Reader<'_>, share: &mut Share) {
-        let (memory, is_afresh) = (Memory::of(reader), self.looks.get(slot) == AFRESH);
+    fn perceive(
+        &self,
+        (slot, is_afresh): (Slot, bool),
+        impressions: &[(Slot, Impression)],
+        reader: &Reader<'_>,
+        share: &mut Share,
+    ) {
+        let memory = Memory::of(reader);
         let (mut running, mut next) = (SmallVec::<[_; 4]>::new(), Schedule::NEVER);
         for (lane, (index, sense)) in self.of_slot(slot, reader).enumerate().filter(|(_, (_, it))| it.sort.polls()) {
             let tick = Schedule::staggered(slot, reader.now, sense.period);

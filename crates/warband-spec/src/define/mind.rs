@@ -44,8 +44,10 @@ pub(super) fn compile(
     let mut relations = problems.at("sides", |problems| Relations::new(&specs.sides, rules, problems));
     let mut senses = problems.at("senses", |problems| Senses::new(&specs.senses, rules, problems));
     let mut inbox = problems.at("topics", |problems| Inbox::new(&specs.topics, rules, problems));
+    senses.depend_on(&specs.kit);
     for kind in specs.kinds() {
         let (id, def) = (kind.id, kind.def);
+        senses.depend_on(&def.kit);
         kind.at(problems, |problems| {
             if !kind.is_brain() && (def.pace.is_some() || def.impulses.is_some()) {
                 problems.report(Problem::new("an object has no `pace` or `impulses`").help("move it to `brains`"));
