@@ -134,3 +134,85 @@ fn optimal(members: usize, places: &[usize], edges: &[Edge]) -> Option<Vec<Optio
     }
     Some(chosen)
 }
+
+#[cfg(test)]
+mod tests {
+    use warband_core::Random;
+
+    use super::*;
+
+    /// Whole-number scores from 0 to 9, by member and task.
+    fn scores(seed: u64, members: usize, tasks: usize) -> Vec<Vec<u32>> {
+        let score = |member, task| Random::new(seed).with(member as u64).with(task as u64).below(10);
+        (0..members).map(|member| (0..tasks).map(|task| score(member, task)).collect()).collect()
+    }
+
+    fn pairs(scores: &[Vec<u32>]) -> Vec<Pair> {
+        let cells =
+            scores.iter().enumerate().flat_map(|(member, row)| row.iter().enumerate().map(move |cell| (member, cell)));
+        cells.filter_map(|(member, (task, &score))| Pair::new(member, task, score as f32, None)).collect()
+    }
+
+    /// The counted places filled and the total score, unless the assignment breaks a rule.
+    fn worth(chosen: &[Option<usize>], scores: &[Vec<u32>], places: &[Option<u32>]) -> Option<(usize, u32)> {
+        let takers = |task| chosen.iter().filter(|&&it| it == Some(task)).count();
+        let made = || chosen.iter().zip(scores).filter_map(|(task, row)| Some(row[(*task)?]));
+        let counted = || places.iter().enumerate().filter_map(|(task, count)| Some((takers(task), (*count)? as usize)));
+        (made().all(|score| score > 0) && counted().all(|(takers, count)| takers <= count))
+            .then(|| (counted().map(|(takers, _)| takers).sum(), made().sum()))
+    }
+
+    fn every_assignment(members: usize, tasks: usize) -> impl Iterator<Item = Vec<Option<usize>>> {
+        let digit = move |number: usize, member| (number / (tasks + 1).pow(member) % (tasks + 1)).checked_sub(1);
+        (0..(tasks + 1).pow(members as u32))
+            .map(move |number| (0..members as u32).map(|member| digit(number, member)).collect())
+    }
+
+    #[test]
+    fn roles_are_as_good_as_the_best_of_all_assignments() {
+        for seed in 0..150 {
+            let (members, scores) = (1 + seed as usize % 5, scores(seed, 1 + seed as usize % 5, 3));
+            let places: Vec<_> = (0..3).map(|task| Random::new(seed).with(99 + task).below(4).checked_sub(1)).collect();
+            let best = every_assignment(members, 3).filter_map(|it| worth(&it, &scores, &places)).max();
+            assert_eq!(worth(&fill_places(members, &places, &pairs(&scores)), &scores, &places), best, "seed {seed}");
+        }
+    }
+
+    #[test]
+    fn equal_members_get_targets_as_good_as_the_best_of_all_assignments() {
+        for seed in 0..150 {
+            let (members, scores) = (1 + seed as usize % 5, scores(seed, 1 + seed as usize % 5, 3));
+            let needs: Vec<f32> = (0..3).map(|task| Random::new(seed).with(99 + task).below(25) as f32).collect();
+            let places: Vec<_> = needs.iter().map(|need| Some((need / 10.0).ceil() as u32)).collect();
+            let total = |chosen: &[_]| worth(chosen, &scores, &places).map(|(_, total)| total);
+            let best = every_assignment(members, 3).filter_map(|it| total(&it)).max();
+            assert_eq!(total(&meet_needs(&vec![10.0; members], &needs, &pairs(&scores))), best, "seed {seed}");
+        }
+    }
+
+    #[test]
+    fn no_target_has_a_member_to_spare_whatever_the_powers_and_the_size() {
+        for (seed, members, tasks) in (0..100).map(|seed| (seed, 8, 4)).chain([(0, 2000, 30)]) {
+            let draw = |key: usize, most| 1.0 + Random::new(seed).with(1000 + key as u64).below(most) as f32;
+            let powers: Vec<f32> = (0..members).map(|member| draw(member, 30)).collect();
+            let needs: Vec<f32> = (0..tasks).map(|task| draw(members + task, 5 * members as u32)).collect();
+            let chosen = meet_needs(&powers, &needs, &pairs(&scores(seed, members, tasks)));
+            let brought = |task| {
+                chosen.iter().zip(&powers).filter(|(it, _)| **it == Some(task)).map(|(_, power)| power).sum::<f32>()
+            };
+            let brought: Vec<f32> = (0..tasks).map(brought).collect();
+            for (task, power) in chosen.iter().zip(&powers).filter_map(|(task, power)| Some(((*task)?, power))) {
+                assert!(brought[task] - power < needs[task], "seed {seed}");
+            }
+            assert!(members < 2000 || brought.iter().zip(&needs).filter(|(brought, need)| brought >= need).count() > 0);
+        }
+    }
+
+    #[test]
+    fn a_large_squad_fills_its_places_nearly_as_well_as_can_be() {
+        let (scores, places) = (scores(1, 2000, 3), [Some(600), Some(700), None]);
+        let (filled, total) = worth(&fill_places(2000, &places, &pairs(&scores)), &scores, &places).unwrap();
+        let bound: u32 = scores.iter().filter_map(|row| row.iter().max()).sum();
+        assert!(filled == 1300 && total * 100 >= bound * 98, "{filled} filled, {total} of at most {bound}");
+    }
+}

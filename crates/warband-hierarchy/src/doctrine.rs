@@ -7,7 +7,7 @@ use warband_core::{Entity, OneOrMany, OrName, Problem, Problems, Tick, Type};
 use warband_expr::{Expr, Formula, Names, Reader, Scope};
 use warband_utility::{ConsiderationDef, Curves, TemplateDef, TemplateId, Templates};
 
-pub use self::def::{CommandDef, LeaderDef, PostDef, RaiseDef, SquadRoleDef, TargetsDef};
+pub use self::def::{CommandDef, LeaderDef, PostDef, RaiseDef, ShareDef, SquadRoleDef, TargetsDef};
 
 /// Every kind's doctrine, and the utility scores that they use.
 #[derive(Default)]
@@ -29,6 +29,7 @@ pub(crate) struct Doctrine {
     pub(crate) leader: Option<Leader>,
     pub(crate) roles: Vec<Role>,
     pub(crate) targets: Option<Targets>,
+    pub(crate) share: Option<Share>,
     /// What the score of a member's present role or target is multiplied by.
     pub(crate) hold: f32,
     pub(crate) period: Tick,
@@ -63,10 +64,22 @@ pub(crate) struct Targets {
     pub(crate) power: Expr,
 }
 
+pub(crate) struct Share {
+    pub(crate) up: bool,
+    pub(crate) down: bool,
+    pub(crate) only_hostile: bool,
+    pub(crate) within: Option<f32>,
+    pub(crate) period: Tick,
+}
+
 impl Doctrines {
     #[inline]
     pub(crate) fn of(&self, kind: KindId) -> Option<&Doctrine> {
         self.by_kind.get(kind.index())?.as_ref()
+    }
+
+    pub(crate) fn has_targets(&self) -> bool {
+        self.by_kind.iter().flatten().any(|doctrine| doctrine.targets.is_some())
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -127,6 +140,7 @@ impl Checker<'_> {
             leader: def.leader.as_ref().map(|def| problems.at("leader", |problems| self.leader(def, problems))),
             roles: def.roles.iter().map(|entry| role(self, entry, problems)).collect(),
             targets: def.targets.as_ref().map(|def| problems.at("targets", |problems| self.targets(def, problems))),
+            share: def.share.as_ref().map(|def| problems.at("share", |problems| self.share(def, problems))),
             hold: 1.0 + problems.in_range("margin", def.margin, 0.0, f32::INFINITY),
             period: self.rules.ticks("period", def.period, problems).max(1),
         }
@@ -158,6 +172,9 @@ impl Checker<'_> {
 
     fn role(&mut self, name: &str, def: &SquadRoleDef, problems: &mut Problems) -> Role {
         let template = TemplateDef { priority: def.priority.unwrap_or(1.0), ..scored(&def.considerations) };
+        if template.priority == 0.0 {
+            problems.report_at("priority", Problem::new("`priority` must be above 0"));
+        }
         Role {
             name: self.rules.program.name(name),
             count: def.count.as_ref().map(|count| self.expr("count", count, Type::Number, problems)),
@@ -175,6 +192,12 @@ impl Checker<'_> {
             need: self.rules.program.compile("need", &or_one(&def.need), Type::Number, Names::CONTEXT, problems),
             power: self.expr("power", &or_one(&def.power), Type::Number, problems),
         }
+    }
+
+    fn share(&self, def: &ShareDef, problems: &mut Problems) -> Share {
+        let ShareDef { up, down, only_hostile, .. } = *def;
+        let within = def.within.map(|within| problems.in_range("within", within, 0.0, f32::INFINITY));
+        Share { up, down, only_hostile, within, period: self.rules.ticks("period", def.period, problems).max(1) }
     }
 
     fn score(&mut self, def: &TemplateDef, problems: &mut Problems) -> TemplateId {

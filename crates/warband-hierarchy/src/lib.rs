@@ -12,7 +12,7 @@ mod orders;
 mod staff;
 
 pub use diplomacy::{Accord, Diplomacy, DiplomacyDef, Stance};
-pub use doctrine::{CommandDef, LeaderDef, PostDef, RaiseDef, SquadRoleDef, TargetsDef};
+pub use doctrine::{CommandDef, LeaderDef, PostDef, RaiseDef, ShareDef, SquadRoleDef, TargetsDef};
 pub use membership::Membership;
 pub use orders::{HeldOrder, Issue, OrderDef, OrderId, OrderState, Orders};
 pub use staff::{Muster, Staff};

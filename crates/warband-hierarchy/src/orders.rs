@@ -3,6 +3,7 @@
 mod batch;
 mod check;
 mod def;
+mod goal;
 mod handler;
 mod inputs;
 mod life;
@@ -133,6 +134,8 @@ pub struct HeldOrder {
     pub since: Tick,
     #[serde(skip)]
     terms: u32,
+    /// The goal that its receiver is pursuing for it.
+    goal: Entity,
     deadline: Tick,
     refresh: Tick,
     failures: u32,

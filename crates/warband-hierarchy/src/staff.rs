@@ -1,5 +1,6 @@
 //! Every change to the tree: recruiting, merging, splitting, leaders, roles and targets.
 
+mod briefing;
 mod handlers;
 mod muster;
 mod part;
@@ -35,6 +36,7 @@ pub struct Staff {
 #[derive(Clone, Default, Serialize, Deserialize)]
 struct Agenda {
     reviews: Schedule,
+    briefings: Schedule,
     /// How many squads have been made.
     made: u64,
     /// What each owner has yet to find among its members.

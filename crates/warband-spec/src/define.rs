@@ -121,8 +121,8 @@ impl SpecsDef {
         warband_brain::Goals::declare(&self.goals, &mut vocabulary, problems);
         bodies::declare(self, &mut vocabulary, problems);
         warband_hierarchy::Diplomacy::declare(&mut vocabulary);
-        mind::declare_last(self, &mut vocabulary);
         hierarchy::declare(self, &mut vocabulary);
+        mind::declare_last(self, &mut vocabulary);
         vocabulary
     }
 }

@@ -67,7 +67,9 @@ pub mod def {
     pub use warband_goap::{ByName, Condition, Effect, FactValue};
     pub use warband_ground::{InfluenceDef, MotionDef};
     pub use warband_hierarchy::DiplomacyDef;
-    pub use warband_hierarchy::{CommandDef, LeaderDef, OrderDef, PostDef, RaiseDef, SquadRoleDef, TargetsDef};
+    pub use warband_hierarchy::{
+        CommandDef, LeaderDef, OrderDef, PostDef, RaiseDef, ShareDef, SquadRoleDef, TargetsDef,
+    };
     pub use warband_objects::{AdvertDef, ClaimDef};
     pub use warband_spec::ExpressionDef;
     pub use warband_spec::{ActionDef, KindDef, SpecsDef};

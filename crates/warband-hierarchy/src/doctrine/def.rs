@@ -31,6 +31,8 @@ pub struct CommandDef {
     pub roles: IndexMap<String, SquadRoleDef>,
     /// The targets that it shares out among its members.
     pub targets: Option<TargetsDef>,
+    /// What it and its members tell each other of what they remember. Nothing by default.
+    pub share: Option<ShareDef>,
     /// How much better a new role or target must be for a member to change, 0 or more. 0.25 by default.
     pub margin: f32,
     /// Seconds between reviews of all this. A change of members brings one forward. 1 by default.
@@ -51,6 +53,7 @@ impl Default for CommandDef {
             leader: None,
             roles: IndexMap::new(),
             targets: None,
+            share: None,
             margin: 0.25,
             period: 1.0,
         }
@@ -127,4 +130,26 @@ pub struct TargetsDef {
     /// How much power a member brings, with `self` as the member. 1 by default.
     #[serde(default)]
     pub power: Option<Formula>,
+}
+
+/// How knowledge passes between a commander and its members. What is told keeps its age, and so goes stale.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct ShareDef {
+    /// Whether members tell the commander. They do by default.
+    pub up: bool,
+    /// Whether the commander tells its members. It does by default.
+    pub down: bool,
+    /// Whether they tell only of those who were hostile when noticed.
+    pub only_hostile: bool,
+    /// A member is told only of what was this near to it, in world units. No limit by default.
+    pub within: Option<f32>,
+    /// Seconds between tellings. 1 by default.
+    pub period: f32,
+}
+
+impl Default for ShareDef {
+    fn default() -> Self {
+        Self { up: true, down: true, only_hostile: false, within: None, period: 1.0 }
+    }
 }

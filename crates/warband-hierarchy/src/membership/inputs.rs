@@ -16,6 +16,9 @@ const SIZE: u32 = 6;
 const ROLE: u32 = 7;
 const HEADCOUNT: u32 = 8;
 
+/// The fetcher after the [lists](Membership::LISTS).
+const TEAM: u32 = Membership::LISTS.len() as u32;
+
 const NONE: Entity = Entity::named("none");
 
 impl Membership {
@@ -23,7 +26,7 @@ impl Membership {
     pub(crate) const LISTS: [&str; 4] = ["members", "subordinates", "units", "unassigned"];
 
     /// Adds the inputs `owner`, `faction`, `leader`, `assigned`, `recruited`, `rank`, `size`, `role` and `headcount`,
-    /// and the fetchers `members`, `subordinates`, `units` and `unassigned`.
+    /// and the fetchers `members`, `subordinates`, `units`, `unassigned` and `team`.
     pub fn declare(vocabulary: &mut Vocabulary) {
         let (id, number) = (Accepts::from(Type::Id), Accepts::from(Type::Number));
         for (name, index, gives) in [
@@ -46,6 +49,9 @@ impl Membership {
                 signature.param("tag", Accepts::name("tag"));
             },
         );
+        vocabulary.stock(Word::Fetcher, "team", Signature::new(Self::SOURCE, TEAM), |signature| {
+            signature.param("role", Accepts::name("squad role"));
+        });
         for (index, name) in (0..).zip(Self::LISTS) {
             vocabulary.stock(Word::Fetcher, name, Signature::new(Self::SOURCE, index), |signature| {
                 signature.optional("tag", Accepts::name("tag"), Value::Missing);
@@ -117,12 +123,16 @@ impl Source for Membership {
     }
 
     fn fetch(&self, index: u32, query: &Query<'_>, out: &mut Contexts) -> Filtered {
-        let (census, tag) = (Census::of(query.reader()), query.args().at(0).id());
-        self.list(index as usize, query.agent(), census, |it| {
-            if is_tagged(it, tag, census) {
-                out.push(it);
-            }
-        });
+        let (census, name) = (Census::of(query.reader()), query.args().at(0).id());
+        if index == TEAM {
+            out.extend(
+                self.members(query.agent(), census).iter().filter(|&&it| self.role(it, census).unwrap_or(NONE) == name),
+            );
+        } else {
+            self.list(index as usize, query.agent(), census, |it| {
+                out.extend(is_tagged(it, name, census).then_some(it))
+            });
+        }
         Filtered::No
     }
 }

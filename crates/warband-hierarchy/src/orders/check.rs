@@ -104,7 +104,8 @@ impl Orders {
     fn refresh(&self, me: Entity, order: &HeldOrder, reader: &Reader<'_>) -> Option<Verdict> {
         let batch = (order.refresh <= reader.now).then(|| self.book.batches.get(&order.id))??;
         let terms = self.terms(order);
-        let fresh = terms.context.apply(reader, &Scope::new(me, batch.issue.context)).unwrap_or(order.context);
+        let computed = || terms.context.apply(reader, &Scope::new(me, batch.issue.context));
+        let fresh = (terms.refresh != Schedule::NEVER).then(computed).flatten().unwrap_or(order.context);
         let is_near = fresh.place.distance(order.context.place) <= terms.tolerance;
         Some(Verdict::Refresh(if is_near { Context { place: order.context.place, ..fresh } } else { fresh }))
     }

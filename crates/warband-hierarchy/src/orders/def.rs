@@ -11,7 +11,9 @@ use warband_utility::TemplateId;
 pub struct OrderDef {
     /// The actions and sets that it offers, with its context.
     pub actions: Vec<String>,
-    /// The priority that they compete at, above 0, so that an emergency can outrank it. 6 by default.
+    /// The goal that its receiver plans for, with its context.
+    pub goal: Option<String>,
+    /// The priority that they, the goal and its steps compete at, above 0, so that an emergency can outrank it. 6 by default.
     pub priority: f32,
     /// The actions and sets that the receiver may not choose meanwhile.
     pub forbid: Vec<String>,
@@ -24,11 +26,12 @@ pub struct OrderDef {
     pub tolerance: f32,
     /// The receiver refuses it if this holds when its turn comes.
     pub refuse: Formula,
-    /// It is done when this holds. `false` makes a standing order. By default it is done when one of its actions is.
+    /// It is done when this holds. `false` makes a standing order. By default it is done when one of its actions is,
+    /// or its goal holds.
     pub done: Option<Formula>,
     /// It has failed when this holds.
     pub failed: Formula,
-    /// It has failed when this many of its actions have in a row. 0 is no limit. 3 by default.
+    /// It has failed when its actions or its goal have this many times in a row. 0 is no limit. 3 by default.
     pub attempts: u32,
     /// Seconds after it is issued at which it expires. Never by default.
     pub expires: Option<f32>,
@@ -44,6 +47,7 @@ impl Default for OrderDef {
     fn default() -> Self {
         Self {
             actions: Vec::new(),
+            goal: None,
             priority: 6.0,
             forbid: Vec::new(),
             context: BindingDef::default(),
@@ -65,6 +69,7 @@ impl Default for OrderDef {
 pub(crate) struct Terms {
     pub(crate) name: Entity,
     pub(crate) actions: Vec<TemplateId>,
+    pub(crate) goal: Entity,
     pub(crate) priority: f32,
     pub(crate) forbid: Vec<TemplateId>,
     pub(crate) context: Binding,
@@ -83,14 +88,15 @@ pub(crate) struct Terms {
 
 impl Terms {
     pub(crate) fn compile(name: &str, def: &OrderDef, rules: &mut Rules, problems: &mut Problems) -> Self {
-        if def.actions.is_empty() && def.done.is_none() && def.expires.is_none() {
-            let help = "give it `actions`, or say when it is `done`";
+        if def.actions.is_empty() && def.goal.is_none() && def.done.is_none() && def.expires.is_none() {
+            let help = "give it `actions` or a `goal`, or say when it is `done`";
             problems.report(Problem::new(format!("`{name}` offers nothing and never ends")).help(help));
         }
         if def.priority == 0.0 {
             problems.report_at("priority", Problem::new("`priority` must be above 0"));
         }
         let program = &mut rules.program;
+        let goal = def.goal.as_ref().and_then(|goal| problems.take("goal", program.vocabulary().name("goal", goal)));
         let context = problems.at("context", |p| Binding::compile(&def.context, Names::CONTEXT, program, p));
         let mut condition = |key, formula| program.compile(key, formula, Type::Bool, Names::CONTEXT, problems);
         let (refuse, failed) = (condition("refuse", &def.refuse), condition("failed", &def.failed));
@@ -107,6 +113,7 @@ impl Terms {
             priority: problems.in_range("priority", def.priority, 0.0, f32::INFINITY),
             forbid: rules.resolve("forbid", &def.forbid, problems),
             tolerance: problems.in_range("tolerance", def.tolerance, 0.0, f32::INFINITY),
+            goal: goal.unwrap_or_default(),
             attempts: def.attempts,
             alert: def.alert,
             context,

@@ -33,8 +33,6 @@ const ITEM: Entity = Entity::named("item");
 const ALL: Entity = Entity::named("all");
 const ANY: Entity = Entity::named("any");
 const SETTLED: Entity = Entity::named("settled");
-/// The default of `about`, which tells leaving it out from giving a missing id.
-const SAME: Entity = Entity::named("same");
 
 pub(super) fn declare(vocabulary: &mut Vocabulary) {
     vocabulary.list("receiver", Membership::LISTS.into_iter().chain(["leader", "self", "target", "item"]));
@@ -48,7 +46,7 @@ pub(super) fn declare(vocabulary: &mut Vocabulary) {
             .optional("where", Accepts::Each(Type::Bool), true)
             .optional("best", Type::Number, f32::INFINITY)
             .optional("by", Accepts::Each(Type::Number), 0.0)
-            .optional("about", Type::Id, SAME)
+            .optional("about", Type::Id, Value::Missing)
             .optional("priority", Type::Number, Value::Missing)
             .optional("queue", Type::Bool, false)
             .optional("wait", Accepts::name("way to wait"), ALL)
@@ -104,13 +102,13 @@ impl Handlers for Orders {
 
 impl Orders {
     fn start(&self, tracker: &ActionTracker<'_>, intents: &mut Vec<Intent>) -> Status {
-        let (name, about) = (tracker.arg_at(ORDER).id(), tracker.arg_at(ABOUT).id());
+        let (name, about) = (tracker.arg_at(ORDER).id(), tracker.is_given(ABOUT).then(|| tracker.arg_at(ABOUT).id()));
         let receivers = choose(candidates(tracker), 0, tracker);
-        if receivers.is_empty() || !self.is_defined(name) || about == Entity::NONE {
+        if receivers.is_empty() || !self.is_defined(name) || about == Some(Entity::NONE) {
             return Status::Failed;
         }
         let issue = Issue {
-            context: Context { target: if about == SAME { tracker.target() } else { about }, ..*tracker.context() },
+            context: Context { target: about.unwrap_or(tracker.target()), ..*tracker.context() },
             issuer: Some(tracker.agent()),
             priority: Some(tracker.arg_at(PRIORITY).number())
                 .filter(|priority| priority.is_finite() && *priority > 0.0),

@@ -51,15 +51,16 @@ impl Orders {
         let arrival = post.now.saturating_add(self.terms(&order).delay);
         let mut sent = Vec::with_capacity(receivers.len());
         for (receiver, slot) in receivers.iter().filter_map(|&it| Some((it, post.census.slot(it)?))) {
-            let commands =
-                |tree: &mut Membership, post: &mut Post<'_>| tree.commands(order.issuer, receiver, post.census);
             let orders = &mut self.desk_mut(slot).orders;
             if orders.last().is_some_and(|held| held.id == id) {
                 continue;
             }
             post.notify(receiver, OrderState::Issued.notice(), order.name, order.context);
             let has_room = orders.len() < Self::MAX_HELD || !order.queue;
-            if has_room && (order.issuer == Entity::NONE || post.with(commands)) {
+            if has_room
+                && (order.issuer == Entity::NONE
+                    || post.get::<Membership>().commands(order.issuer, receiver, post.census))
+            {
                 orders.reserve_exact(1);
                 orders.push(order);
                 self.book.checks.hasten(slot, order.deadline);
@@ -87,6 +88,7 @@ impl Orders {
             state: OrderState::Issued,
             since: post.now,
             terms: index,
+            goal: Entity::NONE,
             deadline: post.now.saturating_add(terms.expires),
             refresh: 0,
             failures: 0,
@@ -127,7 +129,6 @@ impl Orders {
         let Some(order) = self.desk_mut(slot).orders.first_mut().filter(|order| order.id == id) else { return };
         (order.state, order.since) = (OrderState::Accepted, post.now);
         let order = *order;
-        post.wake(post.census.entity(slot));
         self.report(slot, &order, OrderState::Accepted, false, post);
     }
 
@@ -136,9 +137,12 @@ impl Orders {
         let Some(order) = self.book.desks[slot.index()].orders.first_mut().filter(|order| order.id == id) else {
             return;
         };
-        order.refresh = post.now.saturating_add(self.terms[order.terms as usize].refresh);
-        if order.state == OrderState::Issued || order.context != context {
-            (order.context, order.watches) = (context, post.census.slot(context.target).is_some());
+        let terms = &self.terms[order.terms as usize];
+        order.refresh = post.now.saturating_add(terms.refresh);
+        if order.state == OrderState::Issued || order.context != context || order.goal != terms.goal {
+            let had_its_target = order.watches && order.context.target == context.target;
+            (order.context, order.watches) = (context, had_its_target || post.census.slot(context.target).is_some());
+            order.impose(terms.goal, post.census.entity(slot), post);
             post.wake(post.census.entity(slot));
         }
     }
@@ -146,11 +150,12 @@ impl Orders {
     /// Ends an order, if the receiver holds it.
     pub(super) fn end(&mut self, slot: Slot, id: OrderId, state: OrderState, is_excused: bool, post: &mut Post<'_>) {
         let Some(desk) = self.book.desks.get_mut(slot.index()) else { return };
-        let Some(order) = desk.find(id).map(|at| desk.orders.remove(at)) else { return };
+        let Some(mut order) = desk.find(id).map(|at| desk.orders.remove(at)) else { return };
         if !desk.orders.is_empty() {
             self.book.checks.hasten(slot, post.now);
         }
         if order.state == OrderState::Accepted {
+            order.impose(Entity::NONE, post.census.entity(slot), post);
             post.wake(post.census.entity(slot));
         }
         self.report(slot, &order, state, is_excused, post);
@@ -170,17 +175,13 @@ impl Orders {
         if self.book.batches.is_empty() {
             return;
         }
-        let census = post.census;
-        let orphans: Vec<_> = post.with(|tree: &mut Membership, _| {
-            let held = tree
-                .below(moved, census)
-                .chain([moved])
-                .flat_map(|it| self.held(it, census).iter().map(move |order| (it, order)));
-            let is_orphan = |(it, order): &(Entity, &HeldOrder)| {
-                order.issuer != Entity::NONE && !tree.commands(order.issuer, *it, census)
-            };
-            held.filter(is_orphan).map(|(it, order)| (it, order.id)).collect()
-        });
+        let (tree, census) = (post.get::<Membership>(), post.census);
+        let orphans_of = |it| {
+            let is_orphan =
+                move |order: &&HeldOrder| order.issuer != Entity::NONE && !tree.commands(order.issuer, it, census);
+            self.held(it, census).iter().filter(is_orphan).map(move |order| (it, order.id))
+        };
+        let orphans: Vec<_> = tree.below(moved, census).chain([moved]).flat_map(orphans_of).collect();
         orphans.into_iter().for_each(|(receiver, id)| self.withdraw_from(receiver, id, post));
     }
 

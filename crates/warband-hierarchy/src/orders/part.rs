@@ -2,16 +2,19 @@
 
 use serde_json::json;
 use warband_behavior::{
-    Event, Intents, Numbered, Offer, Offers, Outcome, Part, Phase, Post, Reason, Renumbering, Stopped, decode, encode,
+    Census, Event, Intents, Numbered, Offer, Offers, Outcome, Part, Phase, Post, Reason, Renumbering, Stopped, decode,
+    encode,
 };
 use warband_core::{Entity, Schedule, Slot};
 use warband_expr::{Key, Reader};
 
-use super::{Book, HeldOrder, OrderState, Orders};
+use warband_utility::TemplateId;
+
+use super::{Book, HeldOrder, OrderState, Orders, Terms};
 use crate::Membership;
 
 impl Orders {
-    /// What offered an action has stopped it or seen it end.
+    /// An action that an order offered has stopped.
     fn hear_stop(&mut self, slot: Slot, stopped: &Stopped, post: &mut Post<'_>) {
         let desk = self.desk_mut(slot);
         desk.working = desk.working.saturating_sub(1);
@@ -24,7 +27,7 @@ impl Orders {
     }
 
     /// One attempt at the order in force has ended.
-    fn note_attempt(&mut self, slot: Slot, outcome: Outcome, post: &mut Post<'_>) {
+    pub(super) fn note_attempt(&mut self, slot: Slot, outcome: Outcome, post: &mut Post<'_>) {
         let order = &mut self.book.desks[slot.index()].orders[0];
         let (id, terms) = (order.id, &self.terms[order.terms as usize]);
         match outcome {
@@ -99,6 +102,7 @@ impl Part for Orders {
         }
         self.book.desks = desks;
         gone.into_iter().for_each(|(slot, id)| self.end(slot, id, OrderState::Withdrawn, true, post));
+        (0..self.book.desks.len() as u32).for_each(|slot| self.refit(Slot(slot), post));
         Ok(())
     }
 
@@ -122,6 +126,28 @@ impl Part for Orders {
         desk.map_or(serde_json::Value::Null, |desk| desk.orders.iter().map(show).collect())
     }
 
+    fn why_not(&self, slot: Slot, _: Entity, action: TemplateId, reader: &Reader<'_>) -> Option<String> {
+        let held = self.book.desks.get(slot.index()).map_or(&[][..], |desk| &desk.orders);
+        let name = |name| reader.program.text(name).unwrap_or_default();
+        let offers = |terms: &Terms| terms.actions.contains(&action);
+        if let Some(order) =
+            held.first().filter(|it| it.state == OrderState::Accepted && self.terms(it).forbid.contains(&action))
+        {
+            return Some(format!("the order `{}` forbids it", name(order.name)));
+        }
+        match held.iter().find(|order| offers(self.terms(order))) {
+            Some(order) if order.state == OrderState::Accepted => None,
+            Some(order) if order.has_arrived => Some(format!("the order `{}` waits behind another", name(order.name))),
+            Some(order) => Some(format!("the order `{}` is still on its way", name(order.name))),
+            None => {
+                let mut names: Vec<_> =
+                    self.terms.iter().filter(|terms| offers(terms)).map(|terms| name(terms.name)).collect();
+                names.sort_unstable();
+                (!names.is_empty()).then(|| format!("it has not been given the order `{}`", names.join("` or `")))
+            }
+        }
+    }
+
     fn is_active(&self) -> bool {
         !self.book.desks.is_empty()
     }
@@ -141,7 +167,8 @@ impl Part for Orders {
         match phase {
             Phase::Observe => self.deliver(post),
             Phase::Orient => self.apply_checks(post),
-            _ => {}
+            Phase::Deliberate(_) => {}
+            Phase::Conclude => self.hear_verdicts(post),
         }
     }
 
@@ -149,7 +176,7 @@ impl Part for Orders {
         let Some(order) = self.book.desks.get(slot.index()).and_then(|desk| desk.in_force()) else { return };
         let (terms, origin) = (self.terms(order), order.origin());
         offers.forbidden.extend(&terms.forbid);
-        if !order.has_lost_its_target(warband_behavior::Census::of(reader)) {
+        if !order.has_lost_its_target(Census::of(reader)) {
             let offer = |&action| Offer { priority: Some(order.priority), ..Offer::new(action, order.context, origin) };
             offers.offered.extend(terms.actions.iter().map(offer));
         }

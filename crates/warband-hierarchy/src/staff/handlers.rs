@@ -24,7 +24,7 @@ pub(super) fn declare(vocabulary: &mut Vocabulary) {
     });
     stock("reinforce", REINFORCE, |it| it);
     stock("merge", MERGE, |it| it.optional("target", Type::Id, Value::Missing));
-    stock("split", SPLIT, |it| it.optional("where", Accepts::Each(Type::Bool), true));
+    stock("split", SPLIT, |it| it.optional("where", Accepts::Each(Type::Bool), Value::Missing));
     stock("disband", DISBAND, |it| it);
     stock("join", JOIN, |it| it.param("target", Type::Id));
     stock("enlist", ENLIST, |it| it.param("target", Type::Id));
@@ -63,10 +63,13 @@ impl Staff {
     }
 }
 
-/// The members for whom `where` holds, or half if that is all of them.
+/// The members for whom `where` holds, or else half. Some must go and some must stay.
 fn splinter(tracker: &ActionTracker<'_>) -> Option<Vec<Entity>> {
     let (reader, me) = (tracker.reader(), tracker.agent());
     let members = Membership::of(reader).members(me, Census::of(reader));
-    let named: Vec<Entity> = members.iter().copied().filter(|&it| tracker.arg_for(0, it).holds()).collect();
-    Some(if named.len() == members.len() { review::half(me, reader) } else { named }).filter(|named| !named.is_empty())
+    let named = match tracker.is_given(0) {
+        true => members.iter().copied().filter(|&it| tracker.arg_for(0, it).holds()).collect(),
+        false => review::half(me, reader),
+    };
+    (1..members.len()).contains(&named.len()).then_some(named)
 }

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use hashbrown::HashSet;
 use smallvec::SmallVec;
 use warband_behavior::{Census, KindId, Numbered, Post, Status};
 use warband_core::{Entity, Vec2};
@@ -97,6 +98,9 @@ pub(super) struct Drafter<'a> {
     reader: &'a Reader<'a>,
     pool: &'a mut Pool,
     moves: &'a mut Vec<Move>,
+    /// The squads that it has given members, and the kinds of those that it has formed.
+    reinforced: HashSet<Entity>,
+    formed: Vec<KindId>,
 }
 
 /// One post of a squad that wants members.
@@ -118,7 +122,7 @@ impl<'a> Drafter<'a> {
     ) -> Self {
         let members = Membership::of(reader).members(owner, Census::of(reader));
         pool.open(owner, members.len());
-        Self { owner, members, doctrines, reader, pool, moves }
+        Self { owner, members, doctrines, reader, pool, moves, reinforced: HashSet::new(), formed: Vec::new() }
     }
 
     pub(super) fn draft(&mut self, draft: &Draft) {
@@ -163,6 +167,7 @@ impl<'a> Drafter<'a> {
                 if vacancy.gap > 0 && self.pool.is_free(rank) {
                     self.pool.set_taken(rank, true);
                     (vacancy.gap, is_met[vacancy.request]) = (vacancy.gap - 1, true);
+                    self.reinforced.insert(vacancy.squad);
                     self.moves.push(Move::Reinforce { squad: vacancy.squad, member: self.members[rank] });
                 }
             }
@@ -174,7 +179,7 @@ impl<'a> Drafter<'a> {
 
     fn vacancies(&mut self, requests: &[Requisition]) -> Vec<Vacancy> {
         let (tree, census) = (Membership::of(self.reader), Census::of(self.reader));
-        let (mut vacancies, mut seen) = (Vec::new(), hashbrown::HashSet::new());
+        let (mut vacancies, mut seen) = (Vec::new(), HashSet::new());
         // A squad that has asked twice is served once, for the call that waits if there is one.
         let calls_first = [true, false].into_iter().flat_map(|waits| {
             requests.iter().enumerate().filter(move |(_, request)| request.ticket.is_some() == waits)
@@ -199,15 +204,15 @@ impl<'a> Drafter<'a> {
         let (tree, census, members) = (Membership::of(self.reader), Census::of(self.reader), self.members);
         let ((kind, doctrine), link) = (self.doctrine_of(squad)?, tree.link(squad, census));
         let rank = Some(link.rank as usize).filter(|&rank| link.owner == self.owner && self.pool.is_free(rank))?;
-        let gains = |it| {
-            self.moves.iter().filter(|change| matches!(change, Move::Reinforce { squad, .. } if *squad == it)).count()
-        };
         let size = |it| tree.members(it, census).len();
-        let has_room = |other| other != rank && size(members[other]) + size(squad) <= doctrine.room;
+        let is_as_it_was = |rank: usize| !self.reinforced.contains(&members[rank]);
+        is_as_it_was(rank).then_some(())?;
+        let has_room =
+            |other| other != rank && is_as_it_was(other) && size(members[other]) + size(squad) <= doctrine.room;
         let list = self.pool.list((kind, None), self.doctrines, self.reader);
         let area = (whereabouts(squad, doctrine.within, self.reader), doctrine.within);
         let other = self.pool.nearest(list, area, 1, has_room).next()?.rank;
-        (gains(squad) + gains(members[other]) == 0).then_some(())?;
+
         [rank, other].into_iter().for_each(|rank| self.pool.set_taken(rank, true));
         self.moves.push(Move::Merge { from: squad, into: members[other], ticket: None });
         Some(())
@@ -231,8 +236,7 @@ impl<'a> Drafter<'a> {
             let limit = raise.limit.map_or(f32::INFINITY, |limit| self.reader.number(limit, &Scope::of(self.owner)));
             let had =
                 tree.kinds(self.owner, census).iter().filter(|(kind, _)| *kind == raise.kind).map(|&(_, count)| count);
-            let new = self.moves.iter().rev().take_while(|change| !matches!(change, Move::Drafted { .. }));
-            let new = new.filter(|change| matches!(change, Move::Form { kind, .. } if *kind == raise.kind)).count();
+            let new = self.formed.iter().filter(|&&kind| kind == raise.kind).count();
             let wanted = (limit as u32).saturating_sub(had.sum::<u32>() + new as u32);
             let mut rank = self.members.len().min(cursor.rank as usize);
             self.sweep(raise.kind, &mut rank, wanted, &mut budget);
@@ -279,7 +283,7 @@ impl<'a> Drafter<'a> {
 
     /// Forms a squad of the best recruits around a place, if there are enough.
     fn gather(&mut self, kind: KindId, centre: Vec2) -> Option<()> {
-        let doctrine = self.doctrines.of(kind)?;
+        let doctrine = self.doctrines.of(kind).filter(|doctrine| !doctrine.posts.is_empty())?;
         // Every list is made before anybody is taken, since they may yet be put back.
         let lists: SmallVec<[usize; 4]> = (0..doctrine.posts.len())
             .map(|post| self.pool.list((kind, Some(post)), self.doctrines, self.reader))
@@ -300,7 +304,9 @@ impl<'a> Drafter<'a> {
             }
         }
         let members: Vec<Entity> = ranks.into_iter().map(|rank| self.members[rank]).collect();
-        (!members.is_empty()).then(|| self.moves.push(Move::Form { kind, owner: self.owner, members }))
+        self.formed.push(kind);
+        self.moves.push(Move::Form { kind, owner: self.owner, members });
+        Some(())
     }
 
     fn doctrine_of(&self, entity: Entity) -> Option<(KindId, &'a Doctrine)> {

@@ -1,12 +1,14 @@
 //! The staff's turn in the tick, and its saved state.
 
-use warband_behavior::{Census, Intents, Numbered, Part, Phase, Post, Renumbering, decode, encode};
+use warband_behavior::{Census, Event, Intents, Numbered, Part, Phase, Post, Renumbering, Stopped, decode, encode};
 use warband_core::{Entity, Schedule, Slot, Tick, parallel};
 use warband_expr::{Reader, Source};
 
+use super::briefing::Briefings;
 use super::muster::Drafter;
 use super::pool::Pool;
 use super::{Move, Staff};
+use crate::membership::Link;
 use crate::{Membership, Orders};
 
 /// The fewest reviews, and the fewest drafts, that are worth a thread.
@@ -17,6 +19,7 @@ const LEAST_DRAFTS: usize = 4;
 pub(super) struct Work {
     due: Vec<Slot>,
     shares: Vec<Share>,
+    briefings: Briefings,
 }
 
 #[derive(Default)]
@@ -30,6 +33,9 @@ impl Staff {
     /// Gives an entity of a kind that has a `command` what it lacks of one.
     fn commission(&mut self, slot: Slot, entity: Entity, post: &mut Post<'_>) {
         let Some(doctrine) = self.doctrines.of(post.census.kind_id(slot)) else { return };
+        if doctrine.share.is_some() && self.agenda.briefings.get(slot) == Schedule::NEVER {
+            self.agenda.briefings.set(slot, post.now);
+        }
         if self.agenda.reviews.get(slot) == Schedule::NEVER {
             // The game may spawn hundreds of factions at once, which must not all recruit in one tick.
             let first = Schedule::staggered(slot, post.now, doctrine.period.min(post.rules().config.rate.0 / 2));
@@ -41,17 +47,14 @@ impl Staff {
     /// Takes away the roles and targets that the specs no longer give out.
     fn demote(&mut self, member: Entity, post: &mut Post<'_>) {
         let census = post.census;
-        let link = post.with(|tree: &mut Membership, _| {
-            let link = tree.link(member, census);
-            (link.owner, link.role, link.assigned)
-        });
-        let doctrine = census.slot(link.0).and_then(|owner| self.doctrines.of(census.kind_id(owner)));
-        let has_role = doctrine.is_some_and(|doctrine| doctrine.roles.iter().any(|role| role.name == link.1));
+        let &Link { owner, role, assigned, .. } = post.get::<Membership>().link(member, census);
+        let doctrine = census.slot(owner).and_then(|owner| self.doctrines.of(census.kind_id(owner)));
+        let has_role = doctrine.is_some_and(|doctrine| doctrine.roles.iter().any(|known| known.name == role));
         let has_targets = doctrine.is_some_and(|doctrine| doctrine.targets.is_some());
-        if link.1 != Entity::NONE && !has_role {
+        if role != Entity::NONE && !has_role {
             self.apply(Move::Role { member, role: Entity::NONE }, post);
         }
-        if link.2 != Entity::NONE && !has_targets {
+        if assigned != Entity::NONE && !has_targets {
             self.apply(Move::Target { member, target: Entity::NONE }, post);
         }
     }
@@ -83,7 +86,7 @@ impl Part for Staff {
     fn restore(&mut self, saved: &[u8], renumbering: &Renumbering, post: &mut Post<'_>) -> Result<(), String> {
         self.agenda = decode(saved)?;
         let census = post.census;
-        if self.agenda.reviews.slots() > census.roster().entities().len() {
+        if self.agenda.reviews.slots().max(self.agenda.briefings.slots()) > census.roster().entities().len() {
             return Err("its reviews do not match the census".to_owned());
         }
         let requests = self.agenda.drafts.values_mut().flat_map(|draft| &mut draft.requests);
@@ -101,7 +104,7 @@ impl Part for Staff {
     }
 
     fn save_one(&self, slot: Slot, entity: Entity) -> Vec<u8> {
-        encode(&(self.agenda.reviews.get(slot), self.agenda.drafts.get(&entity)))
+        encode(&(self.agenda.reviews.get(slot), self.agenda.briefings.get(slot), self.agenda.drafts.get(&entity)))
     }
 
     fn is_active(&self) -> bool {
@@ -118,13 +121,16 @@ impl Part for Staff {
     fn despawned(&mut self, slot: Slot, entity: Entity, post: &mut Post<'_>) {
         self.strike_off(slot, entity, post);
         self.agenda.reviews.set(slot, Schedule::NEVER);
+        self.agenda.briefings.set(slot, Schedule::NEVER);
     }
 
     // Drafts come first, so that a new squad has its leader and roles before it thinks.
     fn study(&self, phase: Phase<'_>, reader: &Reader<'_>) {
-        let (census, Work { due, shares }) = (Census::of(reader), &mut *self.work.lock());
+        let (census, Work { due, shares, briefings }) = (Census::of(reader), &mut *self.work.lock());
         match phase {
             Phase::Observe => {
+                self.agenda.briefings.due(reader.now, due);
+                due.iter().for_each(|&slot| self.plan_briefing(slot, reader, briefings));
                 let drafts = self.agenda.drafts.iter().filter(|(_, draft)| draft.due <= reader.now);
                 due.clear();
                 due.extend(drafts.filter_map(|(&owner, _)| census.slot(owner)));
@@ -145,12 +151,33 @@ impl Part for Staff {
     }
 
     fn commit(&mut self, _: Phase<'_>, post: &mut Post<'_>) {
-        let mut shares = std::mem::take(&mut self.work.get_mut().shares);
+        let mut work = std::mem::take(self.work.get_mut());
+        let Work { shares, briefings, .. } = &mut work;
+        self.brief(briefings, post);
         for (slot, next) in shares.iter_mut().flat_map(|share| share.next_reviews.drain(..)) {
             self.agenda.reviews.set(slot, next);
         }
         shares.iter_mut().flat_map(|share| share.moves.drain(..)).for_each(|change| self.apply(change, post));
-        self.work.get_mut().shares = shares;
+        *self.work.get_mut() = work;
+    }
+
+    /// A member whose target has gone need not wait for the next review to get another.
+    fn hear(&mut self, events: &[Event], post: &mut Post<'_>) {
+        if !self.doctrines.has_targets() {
+            return;
+        }
+        let (tree, census) = (post.get::<Membership>(), post.census);
+        for event in events {
+            let Event::Stopped(Stopped { agent, context, .. }) = event else { continue };
+            if context.target != Entity::NONE
+                && census.slot(context.target).is_none()
+                && tree.link(*agent, census).assigned == context.target
+            {
+                census
+                    .slot(tree.link(*agent, census).owner)
+                    .inspect(|&squad| self.agenda.reviews.hasten(squad, post.now));
+            }
+        }
     }
 
     fn obey(&mut self, intents: &mut Intents, post: &mut Post<'_>) {

@@ -1,7 +1,7 @@
 //! Changes of owner, and all that follows from them.
 
-use warband_behavior::{KindId, Post, Request, Status, Ticket};
-use warband_core::{Entity, Problem, Slot};
+use warband_behavior::{Census, KindId, Post, Request, Status, Ticket};
+use warband_core::{Entity, Problem, Schedule, Slot, Tick};
 use warband_expr::Context;
 
 use super::{Cursor, Draft, Need, Requisition, Staff};
@@ -69,8 +69,8 @@ pub(super) struct Newborn {
 }
 
 /// Reads the tree.
-fn tree<T>(post: &mut Post<'_>, read: impl FnOnce(&Membership, &warband_behavior::Census) -> T) -> T {
-    post.with(|tree: &mut Membership, post| read(tree, post.census))
+fn tree<T>(post: &Post<'_>, read: impl FnOnce(&Membership, &Census) -> T) -> T {
+    read(post.get(), post.census)
 }
 
 fn notify(agent: Entity, what: &'static str, about: Entity, post: &mut Post<'_>) {
@@ -278,12 +278,12 @@ impl Staff {
         /// Seconds between an owner's routine drafts.
         const DRAFT_PERIOD: f32 = 0.5;
         let Some(slot) = post.census.slot(supplier) else { return };
-        let routine = warband_core::Schedule::staggered(slot, post.now, post.rules().config.rate.ticks(DRAFT_PERIOD));
+        let routine = Schedule::staggered(slot, post.now, post.rules().config.rate.ticks(DRAFT_PERIOD));
         let is_routine = requisition.ticket.is_none() && !matches!(requisition.need, Need::Squad(..));
         self.draft(supplier, if is_routine { routine } else { post.now }).requests.push(requisition);
     }
 
-    fn draft(&mut self, owner: Entity, due: warband_core::Tick) -> &mut Draft {
+    fn draft(&mut self, owner: Entity, due: Tick) -> &mut Draft {
         let draft = self.agenda.drafts.entry(owner).or_insert(Draft { due, requests: Vec::new(), raising: None });
         draft.due = draft.due.min(due);
         draft

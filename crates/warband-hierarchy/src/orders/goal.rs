@@ -1,0 +1,53 @@
+//! Orders that give their receivers a goal.
+
+use warband_behavior::{Numbered, Origin, Outcome, Post};
+use warband_brain::{Goals, Imposition};
+use warband_core::{Entity, Slot};
+
+use super::{HeldOrder, Orders};
+
+/// A receiver has one order in force, so one origin serves for all.
+const BY: Origin = Origin { source: Orders::SOURCE, key: 0 };
+
+impl HeldOrder {
+    /// Has the receiver pursue a goal for this order, or with [`Entity::NONE`] stop pursuing one.
+    pub(super) fn impose(&mut self, goal: Entity, receiver: Entity, post: &mut Post<'_>) {
+        let imposition =
+            Imposition { by: BY, goal, context: self.context, priority: Some(self.priority), persists: false };
+        match (std::mem::replace(&mut self.goal, goal), goal) {
+            (Entity::NONE, Entity::NONE) => {}
+            (_, Entity::NONE) => _ = post.with(|goals: &mut Goals, post| goals.withdraw(receiver, BY, post)),
+            _ => _ = post.with(|goals: &mut Goals, post| goals.impose(receiver, imposition, post)),
+        }
+    }
+}
+
+impl Orders {
+    /// Counts each goal that has ended as an attempt at its order. If the order goes on, so will the goal, a period later.
+    pub(super) fn hear_verdicts(&mut self, post: &mut Post<'_>) {
+        let verdicts: Vec<_> =
+            post.get::<Goals>().verdicts().iter().filter(|verdict| verdict.by == BY).copied().collect();
+        for verdict in verdicts {
+            let Some(slot) = post.census.slot(verdict.agent) else { continue };
+            let order = self.book.desks.get_mut(slot.index()).and_then(|desk| desk.orders.first_mut());
+            let Some(order) = order.filter(|order| order.goal == verdict.goal) else { continue };
+            order.goal = Entity::NONE;
+            order.refresh = order.refresh.min(post.now.saturating_add(self.terms[order.terms as usize].period));
+            self.note_attempt(slot, if verdict.reached { Outcome::Done } else { Outcome::Failed }, post);
+        }
+    }
+
+    /// Fits a restored order in force to the goal and the refreshing that its definition now has.
+    pub(super) fn refit(&mut self, slot: Slot, post: &mut Post<'_>) {
+        let desk = &mut self.book.desks[slot.index()];
+        let Some(order) = desk.orders.first_mut().filter(|order| order.state == super::OrderState::Accepted) else {
+            return;
+        };
+        let terms = &self.terms[order.terms as usize];
+        let is_between_goals = order.goal == Entity::NONE && order.refresh <= post.now.saturating_add(terms.period);
+        if order.goal != terms.goal && !is_between_goals {
+            order.impose(terms.goal, post.census.entity(slot), post);
+        }
+        order.refresh = order.refresh.min(post.now.saturating_add(terms.refresh));
+    }
+}
