@@ -61,12 +61,10 @@ fn the_best_member_leads_and_is_replaced_after_the_succession() {
 fn roles_are_best_for_the_squad_stay_put_and_take_their_orders_with_them() {
     let (mut trial, _, units) = squad(&[("a", &[0.9, 0.7, 0.1]), ("b", &[0.8, 0.1, 0.1])]);
     let ordered = |trial: &Trial| units.iter().map(|&unit| trial.engine.orders(unit).len()).collect::<Vec<_>>();
-    for (rival, expected, orders) in
-        [(0.1, ["scout", "gunner", "rest"], [0, 1, 0]), (0.8, ["scout", "gunner", "rest"], [0, 1, 0])]
-    {
+    for rival in [0.1, 0.8] {
         trial.field.set(units[2], "a", rival);
         trial.run(40);
-        assert_eq!((roles(&trial, &units), ordered(&trial)), (expected.to_vec(), orders.to_vec()));
+        assert_eq!((roles(&trial, &units), ordered(&trial)), (vec!["scout", "gunner", "rest"], vec![0, 1, 0]));
     }
     trial.field.set(units[1], "a", 0.0);
     trial.run(40);

@@ -18,7 +18,7 @@ const SPECS: &str = r#"{
                     "command": {"raises": ["squad", {"kind": "platoon", "limit": 1}], "period": 0.3}},
     },
     "actions": {
-        "toil": {"period": 0, "do": {"handler": "add", "args": {"to": "a", "times": 8}}},
+        "toil": {"do": {"wait": 0.25}},
         "drill": {"do": {"handler": "order", "args": {"order": "job", "role": "rest", "quorum": 1, "keep": true}}},
         "relay": {"do": {"handler": "order", "args": {"order": "letter", "wait": "settled"}}},
         "direct": {"contexts": "subordinates", "noise": 1, "claims": "attention",

@@ -114,9 +114,7 @@ impl Source for Membership {
 
     fn stand_in(&self, attribute: Address, of: Entity, reader: &Reader<'_>) -> Value {
         match Some(attribute) {
-            wanted if wanted == reader.program.position() => {
-                self.group(of, Census::of(reader)).and_then(|group| group.centre).into()
-            }
+            wanted if wanted == reader.program.position() => self.position(of, reader).into(),
             wanted if wanted == self.side => self.side_of(of, attribute, reader),
             _ => Value::Missing,
         }

@@ -28,6 +28,13 @@ impl Membership {
         }
     }
 
+    /// A squad's centre as it was last found, or as it is now if the squad is too new to have one.
+    pub(super) fn position(&self, squad: Entity, reader: &Reader<'_>) -> Centre {
+        let slot = Census::of(reader).slot(squad)?;
+        let known = self.tree.links.get(slot.index())?.group.as_ref()?.centre;
+        known.or_else(|| (self.tree.surveys.get(slot) <= reader.now).then(|| self.centre(squad, reader))?)
+    }
+
     fn centre(&self, squad: Entity, reader: &Reader<'_>) -> Centre {
         let census = Census::of(reader);
         let units = self.below(squad, census).filter(|it| it.is_games()).map(|it| reader.position_of(it));

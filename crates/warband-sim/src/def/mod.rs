@@ -1,5 +1,6 @@
 //! What a scenario file holds. Each field is a key of the JSON.
 
+mod command;
 mod map;
 mod mind;
 mod number;
@@ -11,6 +12,7 @@ use warband::Type;
 use warband::def::{Formula, OneOrMany, OrName};
 use warband_space::Terrain;
 
+pub use self::command::GivenOrderDef;
 pub use self::map::{LandscapeDef, MapDef, PlaceDef};
 pub use self::mind::{FeelDef, NoiseDef, RegardDef, SendDef};
 pub use self::number::Number;
@@ -106,6 +108,12 @@ pub struct SpawnDef {
     /// What expressions call it, if there is only one.
     #[serde(default)]
     pub name: Option<String>,
+    /// Their owner in the chain of command, such as `side` or a named squad.
+    #[serde(default)]
+    pub owner: Option<Formula>,
+    /// The orders that each of them starts with, one after another.
+    #[serde(default)]
+    pub orders: OneOrMany<OrName<GivenOrderDef>>,
     /// Attributes that replace or add to the kind's.
     #[serde(default)]
     pub attributes: AttributesDef,
@@ -152,6 +160,22 @@ pub enum EffectDef {
         who: OrName<WhoDef>,
         /// The new values, all worked out before any is set.
         attributes: AttributesDef,
+    },
+    /// Gives orders, as a player would.
+    Order {
+        /// To whom.
+        who: OrName<WhoDef>,
+        /// The orders, one after another.
+        orders: OneOrMany<OrName<GivenOrderDef>>,
+    },
+    /// Takes back all the orders that entities hold.
+    Withdraw(OrName<WhoDef>),
+    /// Gives entities another owner.
+    Assign {
+        /// Whom.
+        who: OrName<WhoDef>,
+        /// Their owner, with each as `self`.
+        owner: Formula,
     },
     /// Walls cells up.
     Block(CellsDef),

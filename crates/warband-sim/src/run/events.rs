@@ -42,6 +42,20 @@ impl Simulation {
                 changes.into_iter().for_each(|(of, attribute, value)| self.world.assign(of, attribute, value));
             }
             Effect::Mind(stimulus) => self.stimulate(stimulus)?,
+            Effect::Order(who, orders) => {
+                self.select_agents(who).into_iter().try_for_each(|it| self.give(it, orders))?
+            }
+            Effect::Withdraw(who) => {
+                self.select_agents(who).into_iter().try_for_each(|it| self.engine.withdraw_all(it))?
+            }
+            Effect::Assign(who, owner) => {
+                for member in self.select_agents(who) {
+                    // A squad goes with its last member, who may have been assigned just now.
+                    if self.engine.kind(member).is_some() {
+                        self.put_under(member, owner)?;
+                    }
+                }
+            }
             Effect::Paint { at, size: [width, height], terrain } => {
                 if let Value::Position(at) = self.value(at, Entity::NONE) {
                     self.world.state.ground.paint(Area::around(at, *width, *height), *terrain);
@@ -52,9 +66,23 @@ impl Simulation {
     }
 
     pub(super) fn select(&self, who: &Who) -> Vec<Entity> {
+        self.select_among(who, self.world.entities(), |entity| entity.is_games())
+    }
+
+    /// Those in the engine, which has the squads that it made itself too.
+    fn select_agents(&self, who: &Who) -> Vec<Entity> {
+        self.select_among(who, self.engine.entities(), |entity| self.engine.kind(entity).is_some())
+    }
+
+    fn select_among(
+        &self,
+        who: &Who,
+        all: impl Iterator<Item = Entity>,
+        suits: impl Fn(Entity) -> bool,
+    ) -> Vec<Entity> {
         let mut chosen: Vec<Entity> = match &who.id {
-            Some(id) => self.value(id, Entity::NONE).id().some().into_iter().collect(),
-            None => self.world.entities().collect(),
+            Some(id) => self.value(id, Entity::NONE).id().some().into_iter().filter(|&id| suits(id)).collect(),
+            None => all.collect(),
         };
         chosen.retain(|&entity| who.filter.as_ref().is_none_or(|filter| self.value(filter, entity).holds()));
         if let Some(limit) = who.limit {

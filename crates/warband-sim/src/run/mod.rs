@@ -1,5 +1,6 @@
 //! A scenario under way: the engine and the world, tick by tick.
 
+mod command;
 mod events;
 mod judge;
 mod mind;

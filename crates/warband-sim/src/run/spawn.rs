@@ -50,6 +50,8 @@ impl Simulation {
             }
             self.furnish(entity, Some(spawn.kind), at, &spawn.values)?;
             self.instil(entity, &spawn.feelings)?;
+            spawn.owner.iter().try_for_each(|owner| self.put_under(entity, owner))?;
+            self.give(entity, &spawn.orders)?;
         }
         Ok(())
     }

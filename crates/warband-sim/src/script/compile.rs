@@ -129,6 +129,8 @@ impl<'d> Compiler<'d> {
             scatter: self.optional("scatter", &def.scatter, Type::Number, problems),
             side: def.side.clone(),
             feelings: self.feelings(&def.needs, &def.traits, problems),
+            owner: self.optional("owner", &def.owner, Type::Id, problems),
+            orders: self.orders(&def.orders, problems),
             name: def.name.as_ref().map(|name| self.name_index(name)),
             values: self.values_over(kind, &def.attributes, problems),
         }

@@ -1,5 +1,6 @@
 //! A scenario once it is checked: times in ticks, names as indices, and expressions handed to the engine.
 
+mod command;
 mod compile;
 mod mind;
 mod names;
@@ -12,6 +13,7 @@ use serde::Serialize;
 use warband::{Tick, Value};
 use warband_space::Terrain;
 
+pub(crate) use self::command::GivenOrder;
 pub(crate) use self::compile::{Compiler, Lodged};
 pub(crate) use self::mind::{Feelings, Stimulus};
 pub(crate) use self::terrain::{ground, read_map};
@@ -74,6 +76,8 @@ pub(crate) struct Spawn {
     pub(crate) side: Option<String>,
     pub(crate) name: Option<u32>,
     pub(crate) feelings: Feelings,
+    pub(crate) owner: Option<Quantity>,
+    pub(crate) orders: Vec<GivenOrder>,
     /// With its kind's.
     pub(crate) values: Values,
 }
@@ -92,6 +96,9 @@ pub(crate) enum Effect {
     Despawn(Who),
     Kill(Who),
     Set(Who, Values),
+    Order(Who, Vec<GivenOrder>),
+    Withdraw(Who),
+    Assign(Who, Quantity),
     Paint { at: Quantity, size: [u32; 2], terrain: Terrain },
     Mind(Stimulus),
 }

@@ -66,6 +66,12 @@ impl Compiler<'_> {
             EffectDef::Set { who, attributes } => {
                 problems.at("set", |p| Effect::Set(self.who("who", who, p), self.values(attributes, p)))
             }
+            EffectDef::Order { who, orders } => {
+                problems.at("order", |p| Effect::Order(self.who("who", who, p), self.orders(orders, p)))
+            }
+            EffectDef::Withdraw(who) => Effect::Withdraw(self.who("withdraw", who, problems)),
+            EffectDef::Assign { who, owner } => problems
+                .at("assign", |p| Effect::Assign(self.who("who", who, p), self.quantity("owner", owner, Type::Id, p))),
             EffectDef::Block(cells) => problems.at("block", |p| self.paint(cells, Terrain::Wall, p)),
             EffectDef::Open(cells) => problems.at("open", |p| self.paint(cells, Terrain::Ground, p)),
             EffectDef::Feel(def) => Effect::Mind(problems.at("feel", |p| self.feel(def, p))),
