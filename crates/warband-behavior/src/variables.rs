@@ -103,7 +103,6 @@ impl Variables {
         let mut layout = Layout::default();
         for (name, def) in defs {
             let ty = def.type_of().unwrap_or(Type::Number);
-            program.name(name);
             problems.at(name, |problems| match (&def.default, def.blackboard) {
                 (None, true) => {}
                 (Some(_), true) => {

@@ -38,7 +38,7 @@ pub(super) struct Catalogue {
 impl Catalogue {
     pub(super) fn compile(defs: &IndexMap<String, KitDef>, rules: &mut Rules, problems: &mut Problems) -> Self {
         let entries = defs.iter().map(|(name, def)| {
-            let id = rules.program.name(name);
+            let id = rules.lasting_name(name);
             (id, problems.at(name, |problems| entry(name, def, defs, rules, problems)))
         });
         Self { entries: entries.collect(), by_kind: Vec::new() }

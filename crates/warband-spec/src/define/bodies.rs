@@ -17,6 +17,7 @@ pub(super) fn declare(specs: &SpecsDef, vocabulary: &mut Vocabulary, problems: &
 
 pub(super) fn compile(specs: &SpecsDef, rules: &mut Rules, parts: &mut Vec<Box<dyn Part>>, problems: &mut Problems) {
     let mut kit = problems.at("kit", |problems| Kit::compile(&specs.kit, rules, problems));
+    specs.variables.keys().for_each(|name| _ = rules.lasting_name(name));
     let program = &mut rules.program;
     let mut variables = problems.at("variables", |problems| Variables::compile(&specs.variables, program, problems));
     for kind in specs.kinds() {
