@@ -53,6 +53,8 @@ pub struct Stage<'a> {
     pub census: &'a Census,
     /// Who runs handlers, by source.
     pub handlers: &'a [&'a dyn Handlers],
+    /// The numbers of each of [`Rules::columns`], as far as they are at hand.
+    pub columns: &'a [&'a [f32]],
 }
 
 /// An agent's trackers, one for each channel that it has used, and what it is leaving alone.
@@ -135,7 +137,7 @@ impl Agent {
         true
     }
 
-    /// Fails the action that made a call. If it has just ended as done, it backs off as if it had failed.
+    /// Fails a running call of a tree, or else the action that made the call. One that has just ended as done backs off.
     /// Gives whether the ticket is of the channel's latest action.
     pub fn reject(&mut self, ticket: Ticket, rules: &Rules, now: Tick) -> bool {
         let is_its = |tracker: &&mut Tracker| {
@@ -143,7 +145,10 @@ impl Agent {
             tracker.channel == ticket.channel && since_first(ticket.serial) < since_first(self.serial)
         };
         let Some(tracker) = self.trackers.iter_mut().find(is_its) else { return false };
-        if tracker.is_live() {
+        let is_tree = rules.action(tracker.template()).body.nodes.len() > 1;
+        if let Some(leaf) = tracker.leaves.iter_mut().find(|leaf| is_tree && leaf.serial == ticket.serial) {
+            (leaf.verdict, tracker.due) = (Status::Failed, now);
+        } else if tracker.is_live() {
             (tracker.doom, tracker.due) = (Some(Reason::Rejected), now);
         } else if tracker.state == TrackerState::Done {
             tracker.state = TrackerState::Failed;

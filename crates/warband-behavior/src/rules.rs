@@ -115,6 +115,8 @@ pub struct Rules {
     pub kinds: Vec<Kind>,
     /// The channels' names.
     pub channels: Vec<String>,
+    /// The game's attributes that bodies read straight from their columns.
+    pub columns: indexmap::IndexSet<warband_expr::Address>,
     /// The actions that each name of an action or of a set stands for.
     groups: HashMap<Entity, Vec<TemplateId>>,
     group_names: Vec<String>,
@@ -135,6 +137,7 @@ impl Rules {
             actions: Vec::new(),
             kinds: vec![Kind::default()],
             channels: vec!["main".to_owned()],
+            columns: Default::default(),
             groups: HashMap::new(),
             group_names: Vec::new(),
             lasting_names: Vec::new(),

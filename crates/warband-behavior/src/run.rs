@@ -111,6 +111,9 @@ struct Run<'r, 'a> {
     action: &'a Action,
     body: &'a Body,
     now: Tick,
+    /// The game's columns, and the agent's row in them.
+    columns: &'a [&'a [f32]],
+    row: usize,
     channel: Channel,
     choice: &'r Choice,
     words: &'r mut [u32],
@@ -134,7 +137,7 @@ struct Run<'r, 'a> {
 }
 
 impl<'r, 'a> Run<'r, 'a> {
-    #[inline]
+    #[inline(always)]
     fn new(turn: &'r mut Turn<'a>, trackers: &'r mut [Tracker]) -> Self {
         let (tracker, later) = trackers.split_first_mut().expect("there is a tracker to run");
         let (action, now) = (turn.stage.census.rules().action(tracker.template()), turn.stage.reader.now);
@@ -144,6 +147,8 @@ impl<'r, 'a> Run<'r, 'a> {
         }
         Self {
             stamps: [turn.outbox.desk.answers.begin(action.body.memos); 3],
+            columns: turn.stage.columns,
+            row: turn.agent.index(),
             turn,
             action,
             body: &action.body,

@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
 use warband_behavior::{Agent, Change, Channel, Outbox, Stage};
 use warband_core::{Entity, Slot, Tick, parallel};
+use warband_expr::Column;
 
 use crate::report::Output;
 use crate::state::{Game, State};
@@ -44,6 +46,11 @@ impl State {
 
         let mut agents = std::mem::take(&mut self.trackers.agents);
         self.read(game, |stage| {
+            let columns = stage.census.rules().columns.iter().map(|&address| match game.source.column(address.index) {
+                Some(Column::Numbers(numbers)) => numbers,
+                _ => &[],
+            });
+            let stage = &Stage { columns: &columns.collect::<SmallVec<[_; 64]>>(), ..*stage };
             parallel::zip(&mut agents, actors, &|slots, agents, actor| {
                 let (due, changes) = (among(due, &slots, |&slot| slot), among(changes, &slots, |change| change.slot));
                 actor.act(stage, slots.start, agents, due, changes);

@@ -106,7 +106,7 @@ impl State {
             seed: self.seed(),
             ..Reader::new(program, &sources)
         };
-        read(&Stage { reader: &reader, census: &self.census, handlers: &handlers })
+        read(&Stage { reader: &reader, census: &self.census, handlers: &handlers, columns: &[] })
     }
 
     /// A part, to read.

@@ -1,5 +1,6 @@
 //! Turns definitions into nodes.
 
+mod bound;
 mod form;
 mod guard;
 mod leaf;
@@ -33,6 +34,7 @@ pub(super) fn body(def: &BodyDef, names: Names<'_>, rules: &mut Rules, problems:
         depth: 0,
     };
     compiler.tree(def, problems);
+    bound::set_gates(&mut compiler.body.nodes);
     Body { memos: compiler.memos.len(), ..compiler.body }
 }
 
@@ -290,7 +292,7 @@ impl Compiler<'_> {
             None => Lasts::Run,
         };
         let next = self.memos.len() as u32;
-        Condition { expr, memo: *self.memos.entry((expr, finder)).or_insert(next), lasts }
+        Condition { expr, bound: self.bound(expr), memo: *self.memos.entry((expr, finder)).or_insert(next), lasts }
     }
 }
 

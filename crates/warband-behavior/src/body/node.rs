@@ -42,6 +42,8 @@ impl From<Ending> for Flow {
 #[derive(Debug, Default)]
 pub(crate) struct Node {
     pub(crate) op: Op,
+    /// A bound outside which it would fail before doing anything, so that a parent need not enter it.
+    pub(crate) gate: Option<Bound>,
     /// Its guards.
     pub(crate) tests: Vec<Test>,
     /// Whether they are asked only when it starts.
@@ -109,6 +111,17 @@ pub(crate) struct Condition {
     /// Where the answer is kept, which equal conditions share.
     pub(crate) memo: u32,
     pub(crate) lasts: Lasts,
+    /// The same question, if it is that simple.
+    pub(crate) bound: Option<Bound>,
+}
+
+/// That a number of the agent's own is in a range. Where the game stores it as a column, this takes no call.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Bound {
+    /// A place in [`Rules::columns`](crate::Rules::columns).
+    pub(crate) column: u32,
+    pub(crate) least: f32,
+    pub(crate) most: f32,
 }
 
 /// How long an answer is good for, unless the agent writes a variable first.

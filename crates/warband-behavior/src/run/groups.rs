@@ -20,7 +20,9 @@ impl Run<'_, '_> {
         let running = if was_running { self.running_child(at) } else { None };
         let mut child = running.filter(|_| memory).unwrap_or(at + 1);
         while child < nodes[at].end {
-            let flow = self.node(child, context);
+            let is_shut =
+                Some(child) != running && nodes[child].gate.and_then(|gate| self.is_within(gate)) == Some(false);
+            let flow = if is_shut { Flow::Failed } else { self.node(child, context) };
             if flow != go_on {
                 if let Some(displaced) = running.filter(|&running| running > child) {
                     self.displace(displaced, context, mark);

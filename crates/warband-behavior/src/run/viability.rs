@@ -7,7 +7,7 @@ use warband_utility::TemplateId;
 use super::Run;
 use crate::Kit;
 use crate::Numbered;
-use crate::body::node::{Condition, Flow, Lasts, NodeId, Op, Test};
+use crate::body::node::{Bound, Condition, Flow, Lasts, NodeId, Op, Test};
 
 /// The answer to each condition, as a stamp plus 1 if it held. Under any other stamp, it is unknown.
 #[derive(Default)]
@@ -36,6 +36,18 @@ impl Run<'_, '_> {
 
     #[inline(always)]
     pub(super) fn holds(&mut self, condition: &Condition, context: &Context) -> bool {
+        condition.bound.and_then(|bound| self.is_within(bound)).unwrap_or_else(|| self.ask(condition, context))
+    }
+
+    /// The answer, if the number is in a column.
+    #[inline(always)]
+    pub(super) fn is_within(&self, bound: Bound) -> Option<bool> {
+        let number = *self.columns.get(bound.column as usize)?.get(self.row)?;
+        Some((bound.least <= number) & (number <= bound.most))
+    }
+
+    #[inline(never)]
+    fn ask(&mut self, condition: &Condition, context: &Context) -> bool {
         let (stamp, memo) = (self.stamps[condition.lasts as usize], condition.memo as usize);
         let known = self.turn.outbox.desk.answers.known[memo];
         if known & !1 == stamp {
@@ -48,14 +60,28 @@ impl Run<'_, '_> {
 
     #[inline(always)]
     pub(super) fn passes(&mut self, tests: &[Test], context: &Context) -> bool {
-        tests.iter().all(|test| match test {
+        for test in tests {
+            if !(if let Test::Holds(condition) = test {
+                self.holds(condition, context)
+            } else {
+                self.passes_one(test, context)
+            }) {
+                return false;
+            }
+        }
+        true
+    }
+
+    #[inline(never)]
+    fn passes_one(&mut self, test: &Test, context: &Context) -> bool {
+        match test {
             Test::Holds(condition) => self.holds(condition, context),
             Test::InState(word, states) => states.iter().any(|run| run.contains(&(self.words[*word] as usize))),
             Test::Changed(words, within) => {
                 self.words[words + 1].checked_sub(1).is_some_and(|changed| self.now.saturating_sub(changed) <= *within)
             }
             Test::Scores(set) => self.any_scores(*set, context),
-        })
+        }
     }
 
     /// Looks at the numbers that `fell` and `rose` are about.

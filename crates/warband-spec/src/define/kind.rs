@@ -61,7 +61,7 @@ pub struct KindDef {
 impl KindDef {
     pub(super) fn as_action(&self) -> Option<ActionDef> {
         let body = Some(self.body.clone()?);
-        Some(ActionDef { body, period: Some(0.0), repeat: true, margin: 0.0, ..ActionDef::default() })
+        Some(ActionDef { body, period: Some(0.0), repeat: true, margin: 0.0, backoff: 0.0, ..ActionDef::default() })
     }
 }
 
@@ -122,7 +122,8 @@ fn compile(entry: Entry<'_>, rules: &Rules, problems: &mut Problems) -> Kind {
         false => def.body.as_ref().map(|_| Schedule::NEVER),
     };
     let tags = [name].into_iter().chain(def.tags.iter().map(String::as_str)).map(Entity::named).collect();
-    Kind { name: name.to_owned(), tags, think, actions, ..Kind::default() }
+    let senses = def.senses.iter().map(|sense| Entity::named(sense)).collect();
+    Kind { name: name.to_owned(), tags, senses, think, actions, ..Kind::default() }
 }
 
 /// Plans the batches of each kind that decides, once its actions have all their factors.
