@@ -4,3 +4,4 @@ pub mod compare;
 pub mod planning;
 pub mod routes;
 pub mod scoring;
+pub mod trees;

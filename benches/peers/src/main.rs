@@ -1,6 +1,7 @@
 //! Warband against other projects, one module each. It prints a JSON line a comparison:
 //! `cargo run --release --manifest-path benches/peers/Cargo.toml -- [FILTER]`.
 
+mod bonsai;
 mod child;
 mod dogoap;
 mod fast_downward;
@@ -14,6 +15,7 @@ fn main() {
     if let Some(peer) = planner::asked_of_this_process() {
         return planner::serve(&peer, &filter);
     }
+    bonsai::run(&filter);
     planner::run(&filter);
     fast_downward::run(&filter);
 }
