@@ -21,7 +21,9 @@ pub fn run(filter: &Filter) {
             compare(case, against, |frame, chosen| {
                 for (agent, (tree, chosen)) in agents.iter_mut().zip(chosen).enumerate() {
                     tree.tick(&event, &mut |args: ActionArgs<'_, Event, Leaf>, ()| match *args.action {
-                        Leaf::Below(attribute, bound) if frame.0[attribute][agent] < bound => (Status::Success, args.dt),
+                        Leaf::Below(attribute, bound) if frame.0[attribute][agent] < bound => {
+                            (Status::Success, args.dt)
+                        }
                         Leaf::Below(..) => (Status::Failure, args.dt),
                         Leaf::Act(action) => {
                             *chosen = action;
