@@ -80,6 +80,11 @@ impl Fetch {
         Self { fetcher: Some(fetcher), whose, args, in_expression: true, ..Self::default() }
     }
 
+    /// Lets a fetcher with an index stop at the first that it finds, where distances are from the agent anyway.
+    pub(crate) fn want_only_the_nearest(&mut self) {
+        self.nearest = self.whose.is_none().then_some(1);
+    }
+
     /// The fetcher that this asks.
     pub fn fetcher(&self) -> Option<Address> {
         self.fetcher

@@ -130,7 +130,10 @@ impl Checker<'_, '_> {
         if self.aggregates == MAX_AGGREGATES {
             return Err(Problem::new(format!("aggregates may nest at most {MAX_AGGREGATES} deep")));
         }
-        let fetch = self.list(list)?;
+        let mut fetch = self.list(list)?;
+        if aggregate == Aggregate::Nearest && each.is_none() {
+            fetch.want_only_the_nearest();
+        }
         let (wanted, ty) = aggregate.types();
         self.aggregates += 1;
         let each = match (each, wanted) {
