@@ -96,7 +96,7 @@ pub struct SpawnDef {
     /// Where: a place, `[x, y]` in world units, or any position. Without it they have no position.
     #[serde(default)]
     pub at: Option<Formula>,
-    /// A kind, in place of `at`: they are shared out in turn among those of that kind, of their own side if they have one.
+    /// A kind, in place of `at`: they are shared out evenly among those of that kind, of their own side if they have one.
     #[serde(default)]
     pub around: Option<String>,
     /// The radius over which they are spread, in world units, on ground that is connected to `at`.

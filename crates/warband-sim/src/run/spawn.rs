@@ -32,11 +32,13 @@ impl Simulation {
 
     pub(super) fn spawn(&mut self, spawn: &Spawn) -> Result<(), Error> {
         let side = spawn.side.as_ref().and_then(|side| self.world.named(side)).unwrap_or_default();
-        let mut centres = self.centres(spawn, side)?.into_iter().cycle();
-        for _ in 0..spawn.count {
+        let centres = self.centres(spawn, side)?;
+        for index in 0..spawn.count {
+            // Each centre has a run of ids, so that neighbours on the map are neighbours in memory.
+            let centre = centres.get((u64::from(index) * centres.len() as u64 / u64::from(spawn.count)) as usize);
             let entity = self.world.create(Some(spawn.kind), spawn.name, side).ok_or_else(full)?;
             let given = spawn.at.as_ref().map(|at| self.value(at, entity).position());
-            let mut at = given.or_else(|| centres.next()).unwrap_or(Vec2::MISSING);
+            let mut at = given.or(centre.copied()).unwrap_or(Vec2::MISSING);
             if let Some(Quantity::Read { text, .. }) = spawn.at.as_ref().filter(|_| at.is_missing()) {
                 return Err(Problem::new(format!("cannot spawn at `{text}`, which is missing")).into());
             }
