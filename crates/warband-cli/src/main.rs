@@ -1,12 +1,14 @@
 //! The `warband` command.
 
 mod check;
+mod explain;
 mod failure;
 mod init;
 mod plan;
 mod run;
 mod setup;
 mod summary;
+mod view;
 
 use std::process::ExitCode;
 
@@ -32,6 +34,10 @@ enum Command {
     Run(run::Arguments),
     /// Find the cheapest plan for each query of a planning file
     Plan(plan::Arguments),
+    /// Say why an agent does what it does in one tick, or why it does not do something else
+    Explain(explain::Arguments),
+    /// Watch a scenario in a browser, and click on agents to see why they act
+    View(view::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -40,6 +46,8 @@ fn main() -> ExitCode {
         Command::Check(arguments) => check::run(&arguments),
         Command::Run(arguments) => run::run(&arguments),
         Command::Plan(arguments) => plan::run(&arguments),
+        Command::Explain(arguments) => explain::run(&arguments),
+        Command::View(arguments) => view::run(&arguments),
     };
     result.unwrap_or_else(failure::Failure::report)
 }

@@ -1,16 +1,20 @@
 //! Why an agent does what it does. The tick is rehearsed on a copy, so asking changes nothing and not asking is free.
 
 mod contest;
+mod outline;
 mod text;
 
 use std::collections::BTreeMap;
 
 use serde::Serialize;
 use warband_behavior::{Reason, Stage};
+use warband_brain::{GoalReport, Goals};
 use warband_core::{Entity, Problem, Slot, Tick};
 use warband_expr::{Context, World};
+use warband_hierarchy::{Membership, OrderState, Orders};
 use warband_utility::{Breakdown, TemplateId};
 
+pub use self::text::Names;
 use crate::decide::{Block, View};
 use crate::state::{Game, State};
 use crate::tick::Buffers;
@@ -29,8 +33,33 @@ pub struct Explanation {
     pub thinks: bool,
     /// The decision on each channel.
     pub contests: Vec<Contest>,
-    /// What each part of the engine holds for it, by the part's name: its plan, order, memory, claims and so on.
+    /// Each task of its goals, with its plan and current step, or why it has none.
+    pub goals: Vec<GoalReport>,
+    /// The orders that it holds. Only the first can be in force.
+    pub orders: Vec<OrderReport>,
+    /// Its chain of command, from its owner up.
+    pub superiors: Vec<Entity>,
+    /// Where its trees and state machines stand as the tick begins: an action, then the nodes and states inside it.
+    pub active: Vec<Vec<String>>,
+    /// What the other parts of the engine hold for it, by the part's name: its memory, needs, claims and so on.
     pub parts: BTreeMap<&'static str, serde_json::Value>,
+}
+
+/// An order that an agent holds.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct OrderReport {
+    /// The order's name.
+    pub order: String,
+    /// Who gave it, unless the game did.
+    pub issuer: Option<Entity>,
+    /// What it applies to.
+    pub context: Context,
+    /// The priority of what it offers.
+    pub priority: f32,
+    /// `Accepted` if it is in force, or else `Issued`.
+    pub state: OrderState,
+    /// The tick in which it reached that state.
+    pub since: Tick,
 }
 
 /// The decision on one channel.
@@ -88,8 +117,8 @@ pub enum Standing {
     },
     /// It is cooling down, or backing off after a failure, until this tick.
     Resting(Tick),
-    /// The agent's kit, an order or another part forbids it.
-    Forbidden,
+    /// The agent's kit, an order or another part forbids it, for this reason.
+    Forbidden(String),
     /// It was running, and is stopped for this reason.
     Stopped(Reason),
 }
@@ -108,6 +137,8 @@ pub enum Cause {
         candidate: Box<Candidate>,
         /// What runs on its channel after this tick's decision.
         winner: Option<Box<Candidate>>,
+        /// Whether the agent thinks in this tick. If it does not, this is what it would decide if it did.
+        thinks: bool,
     },
 }
 
@@ -149,7 +180,8 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
             let winner = contest.winner();
             let candidate =
                 winner.into_iter().chain(&contest.candidates).find(|candidate| candidate.action == action)?;
-            Some(Cause::Scored { candidate: Box::new(candidate.clone()), winner: winner.cloned().map(Box::new) })
+            let (candidate, winner) = (Box::new(candidate.clone()), winner.cloned().map(Box::new));
+            Some(Cause::Scored { candidate, winner, thinks: explanation.thinks })
         });
         Ok(scored.unwrap_or(absence))
     }
@@ -197,8 +229,8 @@ fn rehearse<T>(
     if state.slot(agent)? != slot {
         return Err(Error::NotSpawned(agent));
     }
-    let (mut drafts, parts, extra) = state.read(game, |stage| {
-        (contest::score_all(&state, stage, slot), inspect(&state, stage, slot), also(&state, stage))
+    let (mut drafts, situation, extra) = state.read(game, |stage| {
+        (contest::score_all(&state, stage, slot), situation(&state, stage, slot), also(&state, stage))
     });
     // An agent that loses a claim chooses again, by the claims as they then stand.
     state.choose(game, &mut buffers, &mut |state, lost| {
@@ -209,8 +241,36 @@ fn rehearse<T>(
     });
     let contests =
         state.read(game, |stage| drafts.into_iter().map(|draft| draft.judge(stage, slot, &buffers)).collect());
-    let (kind, tick) = (state.census.kind(slot).name.clone(), state.trackers.now);
-    Ok((Explanation { agent, kind, tick, thinks, contests, parts }, extra))
+    Ok((Explanation { thinks, contests, ..situation }, extra))
+}
+
+/// All of an explanation but the decision.
+fn situation(state: &State, stage: &Stage<'_>, slot: Slot) -> Explanation {
+    let (census, agent) = (stage.census, stage.census.entity(slot));
+    let owner = |&of: &Entity| state.part::<Membership>().owner(of, census);
+    let orders = state.part::<Orders>().held(agent, census).iter().map(|held| OrderReport {
+        order: stage.reader.program.text(held.name).unwrap_or_default().to_owned(),
+        issuer: held.issuer.some(),
+        context: held.context,
+        priority: held.priority,
+        state: held.state,
+        since: held.since,
+    });
+    let active = state.active(slot).into_iter().map(|active| [active.action].into_iter().chain(active.path));
+    let mut parts = inspect(state, stage, slot);
+    parts.retain(|name, _| !matches!(*name, "goals" | "orders" | "active"));
+    Explanation {
+        agent,
+        kind: census.kind(slot).name.clone(),
+        tick: state.trackers.now,
+        thinks: false,
+        contests: Vec::new(),
+        goals: state.part::<Goals>().report(slot, stage.reader),
+        orders: orders.collect(),
+        superiors: std::iter::successors(owner(&agent), owner).collect(),
+        active: active.map(|path| path.map(str::to_owned).collect()).collect(),
+        parts,
+    }
 }
 
 fn inspect(state: &State, stage: &Stage<'_>, slot: Slot) -> BTreeMap<&'static str, serde_json::Value> {

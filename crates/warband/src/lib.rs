@@ -27,7 +27,7 @@ mod turn;
 pub use bodies::Active;
 pub use engine::{Engine, Running};
 pub use error::Error;
-pub use explain::{Candidate, Cause, Contest, Explanation, MissingInput, Standing};
+pub use explain::{Candidate, Cause, Contest, Explanation, MissingInput, Names, OrderReport, Standing};
 pub use objects::Claim;
 pub use registry::{Commands, Registry};
 pub use report::{Command, Report, Start, Stop};

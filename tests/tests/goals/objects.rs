@@ -72,7 +72,10 @@ fn a_tool_that_appears_late_wakes_the_goal() {
     let unit = trial.spawn("unit", [0.0, 0.0]);
     wanted_door(&mut trial, [5.0, 0.0]);
     trial.run(3000);
-    assert_eq!(report(&trial, unit, "enter").why.last().unwrap(), "`take` is not on offer");
+    assert_eq!(
+        report(&trial, unit, "enter").why.last().unwrap(),
+        "`take` is not on offer: nothing that advertises it is present"
+    );
     trial.spawn("tool", [3.0, 0.0]);
     trial.run(76);
     assert_eq!(started(&trial, unit), ["idle", "take", "force"]);

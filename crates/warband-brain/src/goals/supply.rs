@@ -203,7 +203,11 @@ impl View<'_> {
             _ if others.forbidden.contains(&step) => "is forbidden".to_owned(),
             _ if agenda.setbacks.bars(step, self.reader.now).next().is_some() => "has failed lately".to_owned(),
             _ if agenda.runs_around(task, step) => "is what opened this goal".to_owned(),
-            _ if !is_offered => "is not on offer".to_owned(),
+            _ if !is_offered => {
+                let others = parts(self.reader).iter().filter(|part| part.number() != Goals::SOURCE);
+                let reasons = others.filter_map(|part| part.why_not(self.slot, self.agent, step, self.reader));
+                reasons.fold("is not on offer".to_owned(), |text, reason| format!("{text}: {reason}"))
+            }
             Some(factor) => format!("scores 0 on: {}", factor.text),
             None if self.context_for((task, step), agenda, others, false).is_some() => "costs too much".to_owned(),
             None => "has no context".to_owned(),

@@ -1,5 +1,6 @@
 //! The `warband` command, run as a user would run it.
 
+mod explain;
 mod plan;
 mod scenarios;
 

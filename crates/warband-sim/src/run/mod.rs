@@ -65,6 +65,17 @@ impl Simulation {
         Ok(report)
     }
 
+    /// Lets `ask` see the game as the engine will in the next tick: after the events that are due. It changes nothing.
+    pub fn preview<T>(&self, ask: impl FnOnce(&Self) -> T) -> Result<T, Error> {
+        if self.progress.events.is_empty() {
+            return Ok(ask(self));
+        }
+        let mut copy = self.clone();
+        copy.fire_events()?;
+        copy.update_map()?;
+        Ok(ask(&copy))
+    }
+
     /// Steps until the run is over.
     pub fn run(&mut self) -> Result<(), Error> {
         while !self.is_over() {

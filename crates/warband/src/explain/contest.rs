@@ -1,10 +1,10 @@
 //! Scores every candidate of one agent one by one, and says how each fared in the engine's own decision.
 
-use warband_behavior::{Channel, Choice, Numbered, Origin, Reason, Stage};
+use warband_behavior::{Channel, Choice, Numbered, Offers, Origin, Reason, Stage};
 use warband_core::{Entity, Slot, Tick};
 use warband_expr::Scope;
 use warband_objects::Claims;
-use warband_utility::Round;
+use warband_utility::{Round, TemplateId};
 
 use super::{Candidate, Contest, Standing};
 use crate::decide::{Block, View};
@@ -49,7 +49,7 @@ fn entries(
             resting.map(|rest| rest.2).max(),
             breakdown.factors.iter().position(|factor| factor.output == 0.0),
         ) {
-            _ if block.forbidden.contains(&(0, choice.template)) => Standing::Forbidden,
+            _ if block.forbidden.contains(&(0, choice.template)) => forbidden(state, stage, slot, choice.template),
             (Some(until), _) if running_since.is_none() => Standing::Resting(until),
             (_, Some(_)) => {
                 // A veto of the spec's own says more than a claim that could not have been used anyway.
@@ -86,6 +86,19 @@ fn entries(
 fn is_same(a: &Choice, b: &Choice) -> bool {
     let key = |choice: &Choice| -> (_, _, Origin) { (choice.template, choice.context, choice.origin) };
     key(a) == key(b)
+}
+
+/// Asks the part that forbids an action why it does.
+fn forbidden(state: &State, stage: &Stage<'_>, slot: Slot, action: TemplateId) -> Standing {
+    let agent = stage.census.entity(slot);
+    let reasons = state.parts.iter().filter(|part| part.is_active()).filter_map(|part| {
+        let mut offers = Offers::default();
+        part.offer(slot, agent, stage.reader, &mut offers);
+        let why =
+            || part.why_not(slot, agent, action, stage.reader).unwrap_or_else(|| format!("see its {}", part.name()));
+        offers.forbidden.contains(&action).then(why)
+    });
+    Standing::Forbidden(reasons.collect::<Vec<_>>().join("; "))
 }
 
 /// Which of an action's claims cannot be had, and who holds it.

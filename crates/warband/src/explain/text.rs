@@ -2,149 +2,203 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use serde_json::Value as Json;
-use warband_expr::Key;
+use warband_brain::{GoalReport, GoalStanding};
+use warband_core::{Entity, Value};
+use warband_expr::{Context, Key};
+use warband_hierarchy::OrderState;
+use warband_utility::Breakdown;
 
-use super::{Candidate, Cause, Explanation, Standing};
+use super::{Candidate, Cause, Contest, Explanation, OrderReport, Standing};
+
+/// How many holders of a claim a verdict names.
+const HOLDERS: usize = 8;
+
+/// Puts explanations into words, with a game's own names for its entities. `Display` uses numbers, such as `#7`.
+#[derive(Clone, Copy)]
+pub struct Names<'a>(pub &'a dyn Fn(Entity) -> String);
+
+const NUMBERS: Names<'static> = Names(&|entity| format!("#{entity}"));
 
 impl Display for Explanation {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let note = if self.thinks { "" } else { " (it does not think in this tick: this is what it would decide)" };
-        writeln!(f, "{} #{} at tick {}{note}", self.kind, self.agent, self.tick)?;
-        for contest in &self.contests {
-            let inside = if contest.depth == 0 { String::new() } else { format!(", {} deep", contest.depth) };
-            let winner = contest.winner().map_or("nothing".to_owned(), Candidate::title);
-            writeln!(f, "\nchannel {}{inside}: {winner}", contest.channel)?;
-            contest.candidates.iter().try_for_each(|candidate| write!(f, "{candidate}"))?;
-        }
-        for (part, value) in &self.parts {
-            write!(f, "\n{part}:")?;
-            write_outline(f, value, 1)?;
-        }
-        Ok(())
-    }
-}
-
-impl Candidate {
-    /// The action with its context, such as `shoot(target #7)`.
-    pub fn title(&self) -> String {
-        let key = |key: Key| match self.context.get(key).some()? {
-            warband_core::Value::Position(at) => Some(format!("{} {:.1} {:.1}", key.name(), at.x, at.y)),
-            value => Some(format!("{} {value}", key.name())),
-        };
-        let keys: Vec<_> = Key::ALL.into_iter().filter_map(key).collect();
-        if keys.is_empty() { self.action.clone() } else { format!("{}({})", self.action, keys.join(", ")) }
-    }
-
-    /// How it fared, in words.
-    pub fn verdict(&self) -> String {
-        match &self.standing {
-            Standing::Starts => "starts".to_owned(),
-            Standing::Continues => format!("goes on, since tick {}", self.running_since.unwrap_or_default()),
-            Standing::Outscored => "is outscored".to_owned(),
-            Standing::WithinMargin => "does not beat the running action by its margin".to_owned(),
-            Standing::NotDrawn => "lost the weighted draw".to_owned(),
-            Standing::Vetoed(index) => {
-                let factor = &self.breakdown.factors[*index];
-                format!(
-                    "is vetoed by `{}`, which is {}",
-                    factor.text,
-                    factor.input.map_or("missing".to_owned(), |input| input.to_string())
-                )
-            }
-            Standing::Claimed { name, by } if by.is_empty() => format!("cannot claim `{name}`: there is too little"),
-            Standing::Claimed { name, by } => {
-                let holders: Vec<_> = by.iter().take(8).map(|holder| format!("#{holder}")).collect();
-                format!(
-                    "cannot claim `{name}`: it is claimed by {}{}",
-                    holders.join(", "),
-                    if by.len() > 8 { " and others" } else { "" }
-                )
-            }
-            Standing::Resting(until) => format!("is cooling down or backing off until tick {until}"),
-            Standing::Forbidden => "is forbidden".to_owned(),
-            Standing::Stopped(reason) => format!("stops ({reason})"),
-        }
+        NUMBERS.write_explanation(f, self)
     }
 }
 
 impl Display for Candidate {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let mark = if matches!(self.standing, Standing::Starts | Standing::Continues) { '>' } else { ' ' };
-        writeln!(f, "{mark} {:>8.3}  {} {}", self.breakdown.score, self.title(), self.verdict())?;
-        writeln!(f, "{:12}priority {}, offered by {}", "", self.breakdown.priority, self.offered_by)?;
-        for factor in &self.breakdown.factors {
-            let input = factor.input.map_or("missing".to_owned(), |input| format!("{input:.3}"));
-            let (text, curve, latched) = (&factor.text, &factor.curve, if factor.latched { ", latched" } else { "" });
-            write!(f, "{:12}x {:.3} = {:<7.3} {text} is {input}", "", factor.output, factor.running)?;
-            writeln!(f, " ({curve} from {} to {}{latched})", factor.lo_mark, factor.hi_mark)?;
-        }
-        Ok(())
+        NUMBERS.write_candidate(f, self)
     }
 }
 
 impl Display for Cause {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::NotOffered(reasons) if reasons.is_empty() => {
-                f.write_str("not offered: it is not among the brain's actions, and nothing offers it")
-            }
-            Self::NotOffered(reasons) => write!(f, "not offered: {}", reasons.join("; ")),
-            Self::NoContext => f.write_str("no context: its fetchers list nothing"),
-            Self::Scored { candidate, winner } => {
-                write!(f, "{} {}", candidate.title(), candidate.verdict())?;
-                match (&candidate.standing, winner) {
-                    (Standing::Outscored | Standing::WithinMargin | Standing::NotDrawn, Some(winner)) => {
-                        write!(
-                            f,
-                            ": {:.3} against {:.3} for {}",
-                            candidate.breakdown.score,
-                            winner.breakdown.score,
-                            winner.title()
-                        )
-                    }
-                    _ => Ok(()),
-                }
-            }
-        }
+        f.write_str(&NUMBERS.cause(self))
     }
 }
 
-/// JSON as indented lines. What holds only plain values stays on one line.
-fn write_outline(f: &mut Formatter<'_>, value: &Json, depth: usize) -> fmt::Result {
-    let indent = depth * 2;
-    match (one_line(value, true), value) {
-        (Some(line), _) => writeln!(f, " {line}"),
-        (None, Json::Object(fields)) => {
-            writeln!(f)?;
-            let mut known = fields.iter().filter(|(_, value)| !value.is_null());
-            known.try_for_each(|(key, value)| {
-                write!(f, "{:indent$}{key}:", "").and_then(|()| write_outline(f, value, depth + 1))
-            })
+impl Names<'_> {
+    /// A whole explanation, on many lines.
+    pub fn explanation(self, explanation: &Explanation) -> String {
+        fmt::from_fn(|f| self.write_explanation(f, explanation)).to_string()
+    }
+
+    /// A candidate and its factors, on a line each.
+    pub fn candidate(self, candidate: &Candidate) -> String {
+        fmt::from_fn(|f| self.write_candidate(f, candidate)).to_string()
+    }
+
+    /// An action, goal or order with its context, such as `shoot(target #7)`.
+    pub fn title(self, name: &str, context: &Context) -> String {
+        let key = |key: Key| match context.get(key).some()? {
+            Value::Position(at) => Some(format!("{} {:.1} {:.1}", key.name(), at.x, at.y)),
+            Value::Id(id) => Some(format!("{} {}", key.name(), self.0(id))),
+            value => Some(format!("{} {value}", key.name())),
+        };
+        let keys: Vec<_> = Key::ALL.into_iter().filter_map(key).collect();
+        if keys.is_empty() { name.to_owned() } else { format!("{name}({})", keys.join(", ")) }
+    }
+
+    /// How a candidate fared, such as `is outscored`.
+    pub fn verdict(self, candidate: &Candidate) -> String {
+        match &candidate.standing {
+            Standing::Starts => "starts".to_owned(),
+            Standing::Continues => format!("goes on, since tick {}", candidate.running_since.unwrap_or_default()),
+            Standing::Outscored => "is outscored".to_owned(),
+            Standing::WithinMargin => "does not beat the running action by its margin".to_owned(),
+            Standing::NotDrawn => "lost the weighted draw".to_owned(),
+            Standing::Vetoed(index) => {
+                let factor = &candidate.breakdown.factors[*index];
+                format!("is vetoed by `{}`, which is {}", factor.text, input(factor.input))
+            }
+            Standing::Claimed { name, by } if by.is_empty() => format!("cannot claim `{name}`: there is too little"),
+            Standing::Claimed { name, by } => {
+                let holders: Vec<_> = by.iter().take(HOLDERS).map(|&holder| self.0(holder)).collect();
+                let others = if by.len() > HOLDERS { " and others" } else { "" };
+                format!("cannot claim `{name}`: it is claimed by {}{others}", holders.join(", "))
+            }
+            Standing::Resting(until) => format!("is cooling down or backing off until tick {until}"),
+            Standing::Forbidden(reason) => format!("is forbidden: {reason}"),
+            Standing::Stopped(reason) => format!("stops ({reason})"),
         }
-        (None, _) => {
-            writeln!(f)?;
-            let mut items = value.as_array().into_iter().flatten();
-            items.try_for_each(|item| write!(f, "{:indent$}-", "").and_then(|()| write_outline(f, item, depth + 1)))
+    }
+
+    /// Why an action is not chosen, in a sentence.
+    pub fn cause(self, cause: &Cause) -> String {
+        let (candidate, winner, thinks) = match cause {
+            Cause::NotOffered(reasons) if reasons.is_empty() => {
+                return "not offered: it is not among the brain's actions, and nothing offers it".to_owned();
+            }
+            Cause::NotOffered(reasons) => return format!("not offered: {}", reasons.join("; ")),
+            Cause::NoContext => return "no context: its fetchers list nothing".to_owned(),
+            Cause::Scored { candidate, winner, thinks } => (candidate, winner, thinks),
+        };
+        let (title, verdict) = (self.title(&candidate.action, &candidate.context), self.verdict(candidate));
+        match (&candidate.standing, winner) {
+            (Standing::Starts, _) if !thinks => {
+                format!("{title} would start, but the agent does not think in this tick")
+            }
+            (Standing::Outscored | Standing::WithinMargin | Standing::NotDrawn, Some(winner)) => {
+                let (score, best) = (candidate.breakdown.score, winner.breakdown.score);
+                let winner = self.title(&winner.action, &winner.context);
+                format!("{title} {verdict}: {score:.3} against {best:.3} for {winner}")
+            }
+            _ => format!("{title} {verdict}"),
         }
+    }
+
+    /// What is being done about a goal, such as `is pursued`.
+    pub fn progress(self, goal: &GoalReport) -> String {
+        match goal.standing {
+            GoalStanding::Pursued => "is pursued".to_owned(),
+            GoalStanding::Searching => "is being planned".to_owned(),
+            GoalStanding::Fallback => "has no task, and offers its fallback".to_owned(),
+            GoalStanding::Waiting => "waits its turn".to_owned(),
+            GoalStanding::Holds => "holds already".to_owned(),
+            GoalStanding::Unreachable => format!("has no plan: {}", goal.why.join(", and ")),
+            GoalStanding::Bored => "is set aside out of boredom".to_owned(),
+            GoalStanding::NotWanted if goal.breakdown.is_some() => "scores 0".to_owned(),
+            GoalStanding::NotWanted => "has no context".to_owned(),
+        }
+    }
+
+    fn write_explanation(self, f: &mut Formatter<'_>, it: &Explanation) -> fmt::Result {
+        let note = if it.thinks { "" } else { " (it does not think in this tick: this is what it would decide)" };
+        let name = self.0(it.agent);
+        let name = if name.contains(&it.kind) { name } else { format!("{} {name}", it.kind) };
+        writeln!(f, "{name} at tick {}{note}", it.tick)?;
+        if !it.superiors.is_empty() {
+            let superiors: Vec<_> = it.superiors.iter().map(|&superior| self.0(superior)).collect();
+            writeln!(f, "under: {}", superiors.join(", under "))?;
+        }
+        it.orders.iter().try_for_each(|order| self.write_order(f, order))?;
+        it.active.iter().try_for_each(|path| writeln!(f, "running: {}", path.join(" > ")))?;
+        it.contests.iter().try_for_each(|contest| self.write_contest(f, contest))?;
+        if !it.goals.is_empty() {
+            writeln!(f, "\ngoals:")?;
+            it.goals.iter().try_for_each(|goal| self.write_goal(f, goal))?;
+        }
+        it.parts
+            .iter()
+            .try_for_each(|(part, value)| write!(f, "\n{part}:").and_then(|()| self.write_outline(f, part, value, 1)))
+    }
+
+    fn write_order(self, f: &mut Formatter<'_>, order: &OrderReport) -> fmt::Result {
+        let (title, issuer) = (self.title(&order.order, &order.context), order.issuer.map(self.0));
+        let state = if order.state == OrderState::Accepted { "in force" } else { "waiting" };
+        let (issuer, since, priority) = (issuer.as_deref().unwrap_or("the game"), order.since, order.priority);
+        writeln!(f, "order: {title} from {issuer}, {state} since tick {since}, priority {priority}")
+    }
+
+    fn write_contest(self, f: &mut Formatter<'_>, contest: &Contest) -> fmt::Result {
+        let inside = if contest.depth == 0 { String::new() } else { format!(", {} deep", contest.depth) };
+        let winner = contest.winner().map(|winner| self.title(&winner.action, &winner.context));
+        writeln!(f, "\nchannel {}{inside}: {}", contest.channel, winner.as_deref().unwrap_or("nothing"))?;
+        contest.candidates.iter().try_for_each(|candidate| self.write_candidate(f, candidate))
+    }
+
+    fn write_candidate(self, f: &mut Formatter<'_>, it: &Candidate) -> fmt::Result {
+        let mark = if matches!(it.standing, Standing::Starts | Standing::Continues) { '>' } else { ' ' };
+        writeln!(
+            f,
+            "{mark} {:>8.3}  {} {}",
+            it.breakdown.score,
+            self.title(&it.action, &it.context),
+            self.verdict(it)
+        )?;
+        writeln!(f, "{:12}priority {}, offered by {}", "", it.breakdown.priority, it.offered_by)?;
+        write_factors(f, &it.breakdown)
+    }
+
+    fn write_goal(self, f: &mut Formatter<'_>, it: &GoalReport) -> fmt::Result {
+        let mark = if it.standing == GoalStanding::Pursued { '>' } else { ' ' };
+        writeln!(f, "{mark} {:>8.3}  {} {}", it.score, self.title(&it.goal, &it.context), self.progress(it))?;
+        if let Some(cost) = it.cost {
+            let step =
+                |(at, step): (usize, &String)| if it.step == Some(at) { format!("[{step}]") } else { step.clone() };
+            let steps: Vec<_> = it.plan.iter().enumerate().map(step).collect();
+            let at = it.step.map(|at| format!("step {} of {}, ", at + 1, steps.len())).unwrap_or_default();
+            writeln!(f, "{:12}plan: {} ({at}cost {})", "", steps.join(", "), rounded(cost))?;
+        }
+        it.breakdown.iter().try_for_each(|breakdown| write_factors(f, breakdown))
     }
 }
 
-fn one_line(value: &Json, may_be_object: bool) -> Option<String> {
-    let joined = |parts: Option<Vec<String>>| parts.map(|parts| parts.join(", ")).filter(|line| line.len() <= 100);
-    match value {
-        Json::String(text) => Some(text.clone()),
-        Json::Number(number) if number.is_f64() => {
-            number.as_f64().map(|number| ((number * 1e3).round() / 1e3).to_string())
-        }
-        Json::Array(items) => {
-            joined(items.iter().map(|item| one_line(item, false)).collect()).map(|line| format!("[{line}]"))
-        }
-        Json::Object(fields) if may_be_object => {
-            let known = fields.iter().filter(|(_, value)| !value.is_null());
-            joined(known.map(|(key, value)| Some(format!("{key} {}", one_line(value, false)?))).collect())
-        }
-        Json::Object(_) => None,
-        _ => Some(value.to_string()),
-    }
+fn write_factors(f: &mut Formatter<'_>, breakdown: &Breakdown) -> fmt::Result {
+    breakdown.factors.iter().try_for_each(|factor| {
+        let (text, curve, latched) = (&factor.text, &factor.curve, if factor.latched { ", latched" } else { "" });
+        write!(f, "{:12}x {:.3} = {:<7.3} {text} is {}", "", factor.output, factor.running, input(factor.input))?;
+        let [lo, hi] = [factor.lo_mark, factor.hi_mark].map(|at| format!("{} at {at}", rounded(factor.output_at(at))));
+        writeln!(f, " ({curve}, from {lo} to {hi}{latched})")
+    })
+}
+
+fn input(input: Option<f32>) -> String {
+    input.map_or("missing".to_owned(), rounded)
+}
+
+/// To three decimals, unless that would show as 0 what is not.
+pub(super) fn rounded(number: f32) -> String {
+    let near = (f64::from(number) * 1e3).round() / 1e3;
+    if near == 0.0 { number.to_string() } else { near.to_string() }
 }

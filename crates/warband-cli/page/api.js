@@ -1,0 +1,99 @@
+// What the server says, and how it is asked.
+
+import { Frame } from "./frame.js";
+
+/** @typedef {[number, number]} Point */
+/** @typedef {number | string} Id */
+/** @typedef {{target: Id | null, item: Id | null, place: Point | null, amount: number | null}} Context */
+/** @typedef {null | boolean | number | string | unknown[] | {[key: string]: unknown}} Json */
+
+/**
+ * @typedef {object} Status what holds for a whole run
+ * @property {number} version changes when the files are loaded again
+ * @property {string | null} error what is wrong with the files now
+ * @property {string} name
+ * @property {string} description
+ * @property {string} seed
+ * @property {number} rate ticks a second
+ * @property {number} ticks how long it runs at most
+ * @property {Point} size
+ * @property {[string, Point][]} places
+ * @property {string[]} influences
+ * @property {string[]} actions
+ */
+
+/**
+ * @typedef {object} Factor
+ * @property {string} text
+ * @property {number | null} input
+ * @property {number} lo_mark
+ * @property {number} hi_mark
+ * @property {string} curve
+ * @property {number} output
+ * @property {number} running the score so far
+ * @property {boolean} latched
+ * @property {number[]} samples outputs from one mark to the other
+ */
+
+/** @typedef {{priority: number, factors: Factor[], score: number}} Breakdown */
+/** @typedef {{action: string, context: Context, offered_by: string, breakdown: Breakdown, standing: string | object, verdict: string}} Candidate */
+/** @typedef {{channel: string, depth: number, candidates: Candidate[], count: number}} Contest */
+/** @typedef {{goal: string, context: Context, score: number, breakdown: Breakdown | null, standing: string, verdict: string, plan: string[], step: number | null, cost: number | null}} Goal */
+/** @typedef {{order: string, issuer: Id | null, context: Context, priority: number, state: string, since: number}} Order */
+/** @typedef {{of: Id, position: Point | null, age: number, confidence: number, sensed: boolean, known: Record<string, Json>}} Memory */
+/** @typedef {{action: string, title: string, channel: string, depth: number, start: number, stop: number, outcome: string | null, reason: string | null}} Span */
+/** @typedef {{tick: number, what: string, title: string}} Notice */
+
+/**
+ * @typedef {object} Explanation
+ * @property {string} kind
+ * @property {boolean} thinks
+ * @property {Contest[]} contests
+ * @property {Goal[]} goals
+ * @property {Order[]} orders
+ * @property {Id[]} superiors
+ * @property {string[][]} active
+ * @property {{memory?: Memory[]} & Record<string, Json>} parts
+ */
+
+/**
+ * @typedef {object} Dossier one entity at one tick
+ * @property {Id} agent
+ * @property {number} tick
+ * @property {boolean} present
+ * @property {[string, string][]} attributes
+ * @property {Explanation | null} explanation
+ * @property {string | null} why_not
+ * @property {Id[]} members the first of them
+ * @property {number} headcount
+ * @property {{start: number, spans: Span[], notices: Notice[]}} history
+ * @property {Record<string, string>} names by id
+ */
+
+/** @typedef {Record<string, string | number | null | undefined>} Query */
+
+/** The server was reached, and said no. */
+export class Refusal extends Error {}
+
+/**
+ * @param {string} path
+ * @param {Query} query
+ */
+async function ask(path, query) {
+  const given = Object.entries(query).flatMap(([key, value]) => (value === null || value === undefined ? [] : [[key, String(value)]]));
+  const response = await fetch(`api/${path}?${new URLSearchParams(given)}`);
+  if (!response.ok) throw new Refusal(await response.text());
+  return response;
+}
+
+/** @returns {Promise<Status>} */
+export const fetchStatus = async () => (await ask("status", {})).json();
+
+/** @param {Query} query */
+export const fetchFrame = async (query) => new Frame(await (await ask("frame", query)).arrayBuffer());
+
+/**
+ * @param {Query} query
+ * @returns {Promise<Dossier | null>} null if the server has yet to reach the tick
+ */
+export const fetchDossier = async (query) => (await ask("agent", query)).json();

@@ -1,0 +1,75 @@
+// Small pictures of numbers: response curves, bars, and an agent's timeline.
+
+import { clock, element, rounded, wrap } from "./dom.js";
+import { colourOf } from "./palette.js";
+
+/** @import { Dossier, Factor, Span } from "./api.js" */
+
+const PLOT = { width: 112, height: 46, inset: 5, caption: 12 };
+/** Seconds that a timeline spans at least. */
+const SHORTEST = 5;
+
+/**
+ * A factor's curve from one mark to the other, with its input marked.
+ * @param {Factor} factor
+ */
+export function curve({ samples, input, output, lo_mark, hi_mark, curve: name }) {
+  const { width, height, inset, caption } = PLOT;
+  /** @type {(along: number) => number} */
+  const x = (along) => inset + Math.max(0, Math.min(along, 1)) * (width - 2 * inset);
+  /** @type {(factor: number) => number} */
+  const y = (factor) => height - inset - factor * (height - 2 * inset);
+  const points = samples.map((sample, at) => `${x(at / (samples.length - 1)).toFixed(1)},${y(sample).toFixed(1)}`).join(" ");
+  const mark = input === null ? null : x(hi_mark === lo_mark ? Number(input >= hi_mark) : (input - lo_mark) / (hi_mark - lo_mark));
+  return element(
+    "svg.curve",
+    { viewBox: `0 0 ${width} ${height + caption}`, role: "img", "aria-label": `${name} from ${lo_mark} to ${hi_mark}` },
+    element("rect", { width, height, rx: 4 }),
+    element("polygon.under", { points: `${x(0)},${y(0)} ${points} ${x(1)},${y(0)}` }),
+    element("polyline", { points }),
+    mark !== null && element("line", { x1: mark, x2: mark, y1: height, y2: y(output) }),
+    mark !== null && element("circle", { cx: mark, cy: y(output), r: 3.5 }),
+    element("text", { x: 1, y: height + caption - 2 }, rounded(lo_mark)),
+    element("text", { x: width - 1, y: height + caption - 2, "text-anchor": "end" }, rounded(hi_mark)),
+  );
+}
+
+/** @param {number} fraction */
+export const bar = (fraction) => wrap("span.bar", element("span", { style: `width: ${Math.round((fraction || 0) * 100)}%` }));
+
+/** @param {{channel: string, depth: number}} it */
+export const channelName = ({ channel, depth }) => (depth ? `${channel}, ${depth} deep` : channel);
+
+/** @param {Span} span */
+export const ending = (span) => span.reason ?? "running";
+
+/**
+ * A lane of actions for each channel, one of notices, and an axis. A click goes to the tick of a choice.
+ * @param {Dossier} dossier
+ * @param {number} rate
+ */
+export function timeline({ history: { start, spans, notices }, tick }, rate) {
+  const length = Math.max(tick - start, SHORTEST * rate);
+  /** @type {(at: number) => number} */
+  const percent = (at) => (Math.max(at - start, 0) / length) * 100;
+  /** @param {Span} span */
+  const block = (span) => {
+    const [left, width] = [percent(span.start), percent(span.stop) - percent(span.start)];
+    const style = `left: ${left}%; width: ${width}%; background: ${colourOf("action", span.action)}`;
+    const title = `${span.title}: ticks ${span.start} to ${span.stop}, ${ending(span)}`;
+    return element(`button.span.${span.outcome ?? ""}.${width < 4 ? "narrow" : ""}`, { style, title, tabindex: -1, "data-tick": span.start }, span.action);
+  };
+  const channels = spans.length ? [...new Set(spans.map(channelName))].sort() : ["actions"];
+  const marks = notices.map(({ tick: at, what, title }) =>
+    element("button.notice", { style: `left: ${percent(at)}%`, title: `${what} ${title}`, tabindex: -1, "data-tick": at }),
+  );
+  const spacing = rate * ([1, 2, 5].find((seconds) => length / rate / seconds <= 8) ?? 10);
+  const times = [];
+  for (let at = Math.ceil(start / spacing) * spacing; percent(at) < 95; at += spacing) {
+    times.push(element("span", { style: `left: ${percent(at)}%` }, clock(at / rate).slice(0, -2)));
+  }
+  return [
+    ...channels.flatMap((name) => [wrap("span", name), wrap("div.lane", ...spans.filter((it) => channelName(it) === name).map(block))]),
+    ...[wrap("span", "notices"), wrap("div.lane", ...marks), wrap("span"), wrap("div.lane.axis", ...times)],
+  ];
+}

@@ -1,0 +1,120 @@
+// An agent's candidates and goals, as cards that open to show how each came by its score.
+
+import { bar, channelName, curve } from "./charts.js";
+import { counted, element, rounded, sentence, wrap } from "./dom.js";
+
+/** @import { Breakdown, Candidate, Context, Contest, Dossier, Explanation, Factor, Goal, Id } from "./api.js" */
+/** @import { Child } from "./dom.js" */
+
+/**
+ * @typedef {object} Card
+ * @property {string} key tells it from the others, from tick to tick
+ * @property {Child[]} title
+ * @property {string} verdict
+ * @property {"won" | "out" | ""} fate
+ * @property {number} fraction of the best score
+ * @property {number} score
+ * @property {() => Child[]} body
+ */
+
+/** Cards that the user has opened or closed. Of the rest, winners are open. @type {Map<string, boolean>} */
+export const opened = new Map();
+
+/** @type {(dossier: Dossier, id: Id) => Element} */
+export const link = (dossier, id) => element("button.link", { "data-agent": id }, dossier.names[id] ?? `#${id}`);
+
+/** @type {(dossier: Dossier, context: Context) => Element} */
+export function about(dossier, { target, item, place, amount }) {
+  return wrap(
+    "span.context",
+    target !== null && link(dossier, target),
+    item !== null && wrap("span.muted", "with ", link(dossier, item)),
+    place && wrap("span.muted", `at ${place.map((it) => it.toFixed(1)).join(", ")}`),
+    amount !== null && wrap("span.muted", `amount ${rounded(amount)}`),
+  );
+}
+
+/** @type {(names: string[], current: number | null) => Element} */
+export function steps(names, current) {
+  /** @type {(at: number) => string} */
+  const state = (at) => (at === current ? "current" : at < (current ?? 0) ? "past" : "");
+  return wrap("span.steps", ...names.map((name, at) => wrap(`span.${state(at)}`, name)));
+}
+
+/** @param {Candidate} candidate */
+export const isWinner = ({ standing }) => standing === "starts" || standing === "continues";
+
+/** @param {string} text */
+export const empty = (text) => [wrap("p.empty", text)];
+
+/** @type {(dossier: Dossier, explanation: Explanation) => Child[]} */
+export function decision(dossier, { contests, thinks }) {
+  if (!contests.length) return empty("It has no actions to choose from.");
+  const note = thinks ? "It thinks in this tick." : "It does not think in this tick. This is what it would decide.";
+  return [wrap("p.note", note), ...contests.flatMap((contest) => channel(dossier, contest))];
+}
+
+/** @type {(dossier: Dossier, contest: Contest) => Child[]} */
+function channel(dossier, contest) {
+  const { candidates, count } = contest;
+  const best = Math.max(...candidates.map((it) => it.breakdown.score));
+  /** @param {Candidate} it */
+  const show = (it) =>
+    card({
+      key: JSON.stringify([channelName(contest), it.action, it.context.target, it.context.item, isWinner(it) || it.context.place]),
+      title: [wrap("b", it.action), about(dossier, it.context)],
+      verdict: it.verdict,
+      fate: isWinner(it) ? "won" : typeof it.standing === "object" ? "out" : "",
+      score: it.breakdown.score,
+      fraction: it.breakdown.score / best,
+      body: () => factors(it.breakdown, `offered by ${it.offered_by}`),
+    });
+  return [
+    wrap("h3", `${channelName(contest)} · ${counted(count)} ${count === 1 ? "candidate" : "candidates"}`),
+    ...candidates.map(show),
+    count > candidates.length && wrap("p.note", ...sentence("These are the best. `warband explain` lists them all.")),
+  ];
+}
+
+/** @type {(dossier: Dossier, explanation: Explanation) => Child[]} */
+export function goals(dossier, explanation) {
+  const best = Math.max(...explanation.goals.map((it) => it.score));
+  /** @param {Goal} it */
+  const show = (it) =>
+    card({
+      key: JSON.stringify(["goal", it.goal, it.context.target]),
+      title: [wrap("b", it.goal), about(dossier, it.context)],
+      verdict: it.verdict,
+      fate: it.standing === "pursued" ? "won" : it.standing === "unreachable" || it.standing === "not_wanted" ? "out" : "",
+      score: it.score,
+      fraction: it.score / best,
+      body: () => [
+        it.cost !== null && wrap("div.premise", steps(it.plan, it.step), wrap("span", `cost\u00a0${rounded(it.cost)}`)),
+        ...(it.breakdown ? factors(it.breakdown, "the brain's own") : []),
+      ],
+    });
+  return explanation.goals.length ? [wrap("h3", "Goals"), ...explanation.goals.map(show)] : empty("It has no goals.");
+}
+
+/** @param {Card} card */
+function card({ key, title, verdict, fate, score, fraction, body }) {
+  const open = opened.get(key) ?? fate === "won";
+  const head = [wrap("span", ...title), bar(fraction), wrap("span.score", rounded(score)), wrap("span.verdict", ...sentence(verdict))];
+  return element(`details.card.${fate}`, { open }, element("summary", { "data-card": key }, ...head), ...(open ? body() : []));
+}
+
+/** @type {(breakdown: Breakdown, source: string) => Child[]} */
+function factors(breakdown, source) {
+  return [wrap("div.premise", wrap("span", source), wrap("span", `priority ${rounded(breakdown.priority)}`)), ...breakdown.factors.map(factor)];
+}
+
+/** @param {Factor} it */
+function factor(it) {
+  const input = wrap("b", it.input === null ? "missing" : rounded(it.input));
+  return wrap(
+    `div.factor.${it.output === 0 ? "veto" : ""}`,
+    curve(it),
+    wrap("div", wrap("code", it.text), wrap("span.muted", "is "), input, wrap("span.muted", ` · ${it.curve}${it.latched ? ", latched" : ""}`)),
+    wrap("div", wrap("b", `× ${rounded(it.output)}`), wrap("div.muted", `= ${rounded(it.running)}`)),
+  );
+}

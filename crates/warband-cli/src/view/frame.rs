@@ -1,0 +1,186 @@
+//! One tick of the map, in bytes that the page reads as typed arrays. `page/frame.js` is the other end.
+//!
+//! Little-endian: the header's length (u32), the header (JSON, padded to a multiple of 8 with the length), an id
+//! for each entity (f64), a row for each (f32), three f32 for each cell of influence, and a byte for each of terrain.
+
+use std::collections::HashMap;
+
+use serde::Deserialize;
+use serde_json::{Value as Json, json};
+use warband::space::Cell;
+use warband::{Context, Entity, Tick, Vec2};
+use warband_sim::Simulation;
+
+use super::replay::Replay;
+
+/// How many routes a frame has, besides the selected agent's.
+const ROUTES: usize = 400;
+/// The most cells along a side at which influence and terrain are sampled.
+const INFLUENCE_SIDE: u32 = 128;
+const TERRAIN_SIDE: u32 = 2048;
+/// Stands for no word and no row.
+const NONE: f32 = -1.0;
+
+#[derive(Deserialize)]
+pub(super) struct Query {
+    pub(super) tick: Tick,
+    /// The `terrain` of the frame that the page has, which need not be sent again.
+    terrain: Option<String>,
+    /// The name of the influence to sample.
+    influence: Option<String>,
+    /// Left, top, right and bottom, with commas between, of the area whose routes to send.
+    routes: Option<String>,
+    /// An agent whose route to send wherever it is.
+    selected: Option<String>,
+}
+
+/// Texts, by the numbers that stand for them in rows.
+#[derive(Default)]
+struct Words<'a> {
+    list: Vec<&'a str>,
+    numbers: HashMap<&'a str, f32>,
+}
+
+impl<'a> Words<'a> {
+    fn number(&mut self, word: Option<&'a str>) -> f32 {
+        let Some(word) = word else { return NONE };
+        *self.numbers.entry(word).or_insert_with(|| {
+            self.list.push(word);
+            (self.list.len() - 1) as f32
+        })
+    }
+}
+
+struct Sheet<'a> {
+    simulation: &'a Simulation,
+    entities: Vec<Entity>,
+    rows: HashMap<Entity, usize>,
+    words: Words<'a>,
+}
+
+pub(super) fn encode(replay: &Replay, version: u64, query: &Query) -> Vec<u8> {
+    let (simulation, mut body) = (replay.simulation(), Vec::new());
+    let mut sheet = Sheet::new(simulation);
+    sheet.write_entities(&mut body);
+    let influence = query.influence.as_ref().and_then(|name| sheet.write_influence(name, &mut body));
+    let terrain = format!("{version}.{}", simulation.world().ground().grid().map_or(0, |grid| grid.revision()));
+    let cells = (query.terrain.as_ref() != Some(&terrain)).then(|| write_terrain(simulation, &mut body));
+    let header = json!({
+        "version": version,
+        "tick": simulation.now(),
+        "reached": replay.reached(),
+        "end": replay.end(),
+        "count": sheet.entities.len(),
+        "words": sheet.words.list,
+        "routes": sheet.routes(query),
+        "influence": influence,
+        "terrain": terrain,
+        "cells": cells,
+    });
+    let mut header = header.to_string().into_bytes();
+    header.resize((header.len() + 4).next_multiple_of(8) - 4, b' ');
+    [&(header.len() as u32).to_le_bytes()[..], &header, &body].concat()
+}
+
+impl<'a> Sheet<'a> {
+    fn new(simulation: &'a Simulation) -> Self {
+        let groups = simulation.engine().entities().filter(|entity| entity.is_made());
+        let entities: Vec<_> = simulation.world().entities().chain(groups).collect();
+        let rows = entities.iter().copied().zip(0..).collect();
+        Self { simulation, entities, rows, words: Words::default() }
+    }
+
+    fn write_entities(&mut self, body: &mut Vec<u8>) {
+        // The game's ids are exact as doubles. The engine's own are not, so `group:N` is sent as -1 - N.
+        let number = |id: Entity| if id.is_made() { -1.0 - (id.0 - Entity::made(0).0) as f64 } else { id.0 as f64 };
+        self.entities.iter().for_each(|&entity| body.extend_from_slice(&number(entity).to_le_bytes()));
+        for index in 0..self.entities.len() {
+            body.extend_from_slice(self.row(self.entities[index]).map(f32::to_le_bytes).as_flattened());
+        }
+    }
+
+    fn row(&mut self, entity: Entity) -> [f32; 16] {
+        let (engine, world) = (self.simulation.engine(), self.simulation.world());
+        let (at, facing) = (world.position(entity), world.attribute(entity, "facing").position());
+        let health = world.attribute(entity, "health").number() / world.attribute(entity, "max_health").number();
+        let is_agent = engine.kind(entity).is_some_and(|kind| engine.specs().definitions().brains.contains_key(kind));
+        let side =
+            std::iter::successors(Some(entity), |&below| engine.owner(below)).find_map(|it| world.side(it).some());
+        let (running, order) = (engine.running(entity).next(), engine.orders(entity).first());
+        let aim = order.map_or(Vec2::MISSING, |order| self.aim(&order.context));
+        let [name, kind, side, action, colour, order] = [
+            world.name(entity),
+            world.kind(entity).or(engine.kind(entity)),
+            side.and_then(|side| world.name(side)),
+            running.map(|running| running.action),
+            engine.colour(entity),
+            order.map(|order| engine.text(order.name)),
+        ]
+        .map(|word| self.words.number(word));
+        let [owner, target] = [engine.owner(entity), running.map(|running| running.context.target)]
+            .map(|other| other.and_then(|other| self.rows.get(&other)).map_or(NONE, |&row| row as f32));
+        let (is_agent, heading) = (f32::from(is_agent), facing.y.atan2(facing.x));
+        let is_side = f32::from(world.side(entity) == entity);
+        [
+            at.x, at.y, heading, health, is_agent, is_side, name, kind, side, action, colour, order, aim.x, aim.y,
+            owner, target,
+        ]
+    }
+
+    fn aim(&self, context: &Context) -> Vec2 {
+        if context.place.is_missing() { self.simulation.world().position(context.target) } else { context.place }
+    }
+
+    /// Each as its agent's row and its points.
+    fn routes(&self, query: &Query) -> Vec<Json> {
+        let (engine, world) = (self.simulation.engine(), self.simulation.world());
+        let route = |&entity: &Entity| {
+            let points = engine.route(entity, world.position(entity)).ok().filter(|points| !points.is_empty())?;
+            Some(json!([self.rows.get(&entity)?, points]))
+        };
+        let selected = query.selected.as_ref().and_then(|id| id.parse().ok());
+        let mut routes: Vec<_> = selected.iter().filter_map(route).collect();
+        let area: Vec<f32> = query.routes.iter().flat_map(|area| area.split(',')).flat_map(str::parse).collect();
+        if let [left, top, right, bottom] = area[..] {
+            let is_inside = |at: Vec2| (left..=right).contains(&at.x) && (top..=bottom).contains(&at.y);
+            let seen = self.entities.iter().filter(|&&it| Some(it) != selected && is_inside(world.position(it)));
+            routes.extend(seen.filter_map(route).take(ROUTES));
+        }
+        routes
+    }
+
+    /// For each cell: the strongest side, its influence, and that of the next. Gives the columns, rows and cell size.
+    fn write_influence(&mut self, name: &str, body: &mut Vec<u8>) -> Option<[u32; 3]> {
+        let (engine, world) = (self.simulation.engine(), self.simulation.world());
+        let [columns, rows, step] = lattice(self.simulation, INFLUENCE_SIDE);
+        for (x, y) in (0..rows).flat_map(|y| (0..columns).map(move |x| (x, y))) {
+            let point = Vec2::new((x * step) as f32 + 0.5, (y * step) as f32 + 0.5);
+            let (mut first, mut second) = ((Entity::NONE, 0.0), 0.0);
+            for (side, amount) in engine.influence(name, point).ok()? {
+                second = amount.abs().min(first.1).max(second);
+                first = if amount.abs() > first.1 { (side, amount.abs()) } else { first };
+            }
+            let cell = [self.words.number(world.name(first.0)), first.1, second];
+            body.extend_from_slice(cell.map(f32::to_le_bytes).as_flattened());
+        }
+        Some([columns, rows, step])
+    }
+}
+
+/// Gives the columns, rows and cell size.
+fn write_terrain(simulation: &Simulation, body: &mut Vec<u8>) -> [u32; 3] {
+    let [columns, rows, step] = lattice(simulation, TERRAIN_SIDE);
+    if let Some(grid) = simulation.world().ground().grid() {
+        let cells =
+            (0..rows).flat_map(|y| (0..columns).map(move |x| Cell { x: (x * step) as i32, y: (y * step) as i32 }));
+        body.extend(cells.map(|cell| grid.terrain(cell) as u8));
+    }
+    [columns, rows, step]
+}
+
+/// The columns, rows and cell size that cover the map with at most `side` each way. Open ground has no cells.
+fn lattice(simulation: &Simulation, side: u32) -> [u32; 3] {
+    let (width, height) = simulation.world().ground().grid().map_or((0, 0), |grid| (grid.width(), grid.height()));
+    let step = width.max(height).div_ceil(side).max(1);
+    [width.div_ceil(step), height.div_ceil(step), step]
+}

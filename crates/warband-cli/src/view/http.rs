@@ -1,0 +1,107 @@
+//! Who is answered, and with what. Nothing here reads a file: the page is inside the binary.
+
+use serde::de::DeserializeOwned;
+use tiny_http::{Header, Method, Request, Response};
+
+use super::session::Session;
+
+macro_rules! embedded {
+    ($($name:literal),* $(,)?) => { &[$(($name, include_str!(concat!("../../page/", $name)))),*] };
+}
+
+const PAGE: &[(&str, &str)] = embedded![
+    "index.html",
+    "icon.svg",
+    "style.css",
+    "inspector.css",
+    "api.js",
+    "camera.js",
+    "charts.js",
+    "decision.js",
+    "dom.js",
+    "frame.js",
+    "inspector.js",
+    "main.js",
+    "map.js",
+    "overlays.js",
+    "palette.js",
+    "player.js",
+    "sidebar.js",
+    "transport.js",
+    "units.js",
+];
+
+const HEADERS: [(&str, &str); 4] = [
+    ("Cache-Control", "no-store"),
+    ("Content-Security-Policy", "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"),
+    ("Cross-Origin-Resource-Policy", "same-origin"),
+    ("X-Content-Type-Options", "nosniff"),
+];
+
+/// A media type and a body.
+type Content = (&'static str, Vec<u8>);
+/// A status and its cause.
+type Refusal = (u16, String);
+
+pub(super) fn answer(request: Request, port: u16, session: &mut Session<'_>) {
+    let (status, (media, body)) = match admit(&request, port).and_then(|()| route(request.url(), session)) {
+        Ok(content) => (200, content),
+        Err((status, cause)) => (status, ("text/plain; charset=utf-8", cause.into_bytes())),
+    };
+    let mut response = Response::from_data(body).with_status_code(status).with_chunked_threshold(usize::MAX);
+    for (name, value) in HEADERS.into_iter().chain([("Content-Type", media)]) {
+        response.add_header(Header::from_bytes(name, value).expect("these headers are sound"));
+    }
+    // A page that has been closed needs no answer.
+    let _ = request.respond(response);
+}
+
+/// Keeps out other sites: by `Host` those that point their own name at loopback, and by the rest those that ask outright.
+fn admit(request: &Request, port: u16) -> Result<(), Refusal> {
+    let header = |name: &'static str| {
+        request.headers().iter().filter(move |header| header.field.equiv(name)).map(|header| header.value.as_str())
+    };
+    let is_here = |host: &str| {
+        let (name, given) = host.split_once(':').unwrap_or((host, "80"));
+        (name == "127.0.0.1" || name.eq_ignore_ascii_case("localhost")) && given.parse() == Ok(port)
+    };
+    let is_own = header("Host").count() == 1
+        && header("Host").all(is_here)
+        && header("Origin").all(|origin| origin.strip_prefix("http://").is_some_and(is_here))
+        && (!request.url().starts_with("/api/")
+            || header("Sec-Fetch-Site").all(|site| matches!(site, "same-origin" | "none")));
+    match request.method() {
+        _ if !is_own => Err((403, format!("this viewer answers only its own page, at http://127.0.0.1:{port}/"))),
+        Method::Get | Method::Head => Ok(()),
+        _ => Err((405, "this viewer answers only GET and HEAD".to_owned())),
+    }
+}
+
+fn route(url: &str, session: &mut Session<'_>) -> Result<Content, Refusal> {
+    let (path, query) = url.split_once('?').unwrap_or((url, ""));
+    let json = |value: serde_json::Value| ("application/json", value.to_string().into_bytes());
+    let failed = |error: warband::Error| (422, error.to_string());
+    match path {
+        "/api/status" => Ok(json(session.status())),
+        "/api/frame" => Ok(("application/octet-stream", session.frame(&parse(query)?).map_err(failed)?)),
+        "/api/agent" => session.dossier(&parse(query)?).map(json).map_err(failed),
+        "/" => file("/index.html"),
+        _ => file(path),
+    }
+}
+
+fn parse<T: DeserializeOwned>(query: &str) -> Result<T, Refusal> {
+    serde_urlencoded::from_str(query).map_err(|error| (400, format!("bad query: {error}")))
+}
+
+fn file(path: &str) -> Result<Content, Refusal> {
+    let found = PAGE.iter().find(|(name, _)| path.strip_prefix('/') == Some(name));
+    let (name, text) = found.ok_or((404, "there is no such page".to_owned()))?;
+    let media = match name.rsplit('.').next() {
+        Some("html") => "text/html; charset=utf-8",
+        Some("css") => "text/css; charset=utf-8",
+        Some("svg") => "image/svg+xml",
+        _ => "text/javascript; charset=utf-8",
+    };
+    Ok((media, text.as_bytes().to_vec()))
+}
