@@ -149,7 +149,7 @@ pub struct EventDef {
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum EffectDef {
     /// Makes entities.
-    Spawn(SpawnDef),
+    Spawn(Box<SpawnDef>),
     /// Removes entities.
     Despawn(OrName<WhoDef>),
     /// Removes entities, and counts them as having died.
