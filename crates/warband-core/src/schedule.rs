@@ -16,8 +16,17 @@ impl Schedule {
         match period {
             0 | 1 => now.saturating_add(1),
             Self::NEVER => Self::NEVER,
-            _ => now.saturating_add(period - now.wrapping_add(slot.0) % period),
+            _ => now.saturating_add(period - now.wrapping_add(Self::phase(slot)) % period),
         }
+    }
+
+    /// Where a slot stands in every cycle. In a large population, runs of slots share a phase, so that those who are
+    /// due together lie together in memory.
+    #[inline]
+    pub fn phase(slot: Slot) -> Tick {
+        const SINGLES: u32 = 2048;
+        const RUN: u32 = 16;
+        if slot.0 < SINGLES { slot.0 } else { SINGLES + (slot.0 - SINGLES) / RUN }
     }
 
     /// How many slots it has ever been told of.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use warband_behavior::{Census, Renumbering, Request, Status, Ticket};
-use warband_core::{Entity, Random, Slot, Tick, TickRate, Vec2, math};
+use warband_core::{Entity, Random, Schedule, Slot, Tick, TickRate, Vec2, math};
 use warband_space::{
     Aim, Avoidance, Body, Flee, Limits, MaintainDistance, Navigator, Observe, Requests, Seek, Separation, Steer, Trip,
     Wander, Way, turn_towards,
@@ -245,7 +245,7 @@ impl Mover {
             self.lean = Vec2::ZERO;
             return wish;
         }
-        if stride.now.wrapping_add(slot.0).is_multiple_of(stride.rate.0.div_ceil(GLANCES)) {
+        if stride.now.wrapping_add(Schedule::phase(slot)).is_multiple_of(stride.rate.0.div_ceil(GLANCES)) {
             let separation = Separation { radius: profile.separation, ..Separation::default() };
             let lean =
                 separation.steer_among(stride.census.entity(slot), here, wish, &stride.index.neighbours, CROWDS) - wish;
