@@ -120,7 +120,9 @@ fn code_can_set_a_state_that_a_variant_added_and_no_other() {
 #[test]
 fn a_reload_keeps_a_machine_whose_numbers_changed_and_stops_one_whose_states_did() {
     let machine = |name: &str, after: u32| {
-        specs(&format!(r#"{{"states": {{"{name}": {{"do": "run", "transitions": [{{"to": "{name}", "after": {after}}}]}}}}}}"#))
+        specs(&format!(
+            r#"{{"states": {{"{name}": {{"do": "run", "transitions": [{{"to": "{name}", "after": {after}}}]}}}}}}"#
+        ))
     };
     let mut puppet = Puppet::of(&machine("idle", 5));
     puppet.tick();

@@ -101,7 +101,8 @@ fn memory_decides_whether_finished_children_are_run_again() {
 
 #[test]
 fn pushdown_runs_the_latest_viable_child_and_returns_to_the_one_before() {
-    let mut puppet = Puppet::doing(r#"{"pushdown": ["x", {"if": "d > 0", "then": "y"}, {"if": "health > 0", "then": "z"}]}"#);
+    let mut puppet =
+        Puppet::doing(r#"{"pushdown": ["x", {"if": "d > 0", "then": "y"}, {"if": "health > 0", "then": "z"}]}"#);
     assert_eq!(puppet.tick(), "+x");
     assert_eq!(puppet.set("health", 1).tick(), "-x +z");
     assert_eq!(puppet.set("d", 1).tick(), "-z +y");
@@ -170,7 +171,10 @@ fn find_keeps_its_context_while_that_is_listed_and_starts_over_with_another() {
         puppet.0.field.set(entity, "health", health);
         puppet.tick()
     };
-    assert_eq!([with(first, 0.0), with(second, 1.0), with(first, 1.0), with(second, 0.0)], ["+y", "-y +x", "", "-x +x"]);
+    assert_eq!(
+        [with(first, 0.0), with(second, 1.0), with(first, 1.0), with(second, 0.0)],
+        ["+y", "-y +x", "", "-x +x"]
+    );
 }
 
 #[test]
@@ -200,7 +204,9 @@ fn choose_runs_the_best_of_a_set_and_is_interrupted_from_the_inside_out() {
 #[test]
 fn a_subtree_takes_parameters() {
     let tree = r#""trees": {"add": {"abstract": true, "params": {"by": 1}, "store": {"n": "n + $by"}}}, "kit""#;
-    let mut puppet = Puppet::of(&specs(r#"[{"use": "trees.add"}, {"use": "trees.add", "with": {"by": 5}}]"#).replace(r#""kit""#, tree));
+    let mut puppet = Puppet::of(
+        &specs(r#"[{"use": "trees.add"}, {"use": "trees.add", "with": {"by": 5}}]"#).replace(r#""kit""#, tree),
+    );
     puppet.tick();
     assert_eq!(puppet.number("n"), 6.0);
 }

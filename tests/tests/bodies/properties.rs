@@ -9,7 +9,8 @@ use crate::{Puppet, specs};
 fn tree(random: Random, depth: u32) -> Value {
     let [a, b, c] = [1, 2, 3].map(|key| move || tree(random.with(key), depth - 1));
     let test = ["d < 1", "health > 0", "n % 2 == 0", "has('sight')", "roll() < 0.8"][random.with(4).below(5) as usize];
-    let groups = ["steps", "sequence", "priority", "random", "do_all", "do_any", "return_all", "return_any", "race", "pushdown"];
+    let groups =
+        ["steps", "sequence", "priority", "random", "do_all", "do_any", "return_all", "return_any", "race", "pushdown"];
     match random.below(if depth == 0 { 8 } else { 32 }) as usize {
         leaf @ 0..4 => json!(["x", "y", "z", "x"][leaf]),
         4 => json!({"if": test}),

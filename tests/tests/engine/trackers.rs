@@ -84,6 +84,13 @@ fn a_handler_that_never_ends_times_out_unless_it_reports_progress() {
 }
 
 #[test]
+fn a_wait_may_be_longer_than_the_timeout() {
+    let (mut trial, unit) = one(r#""x": {"do": {"wait": 45}}"#, r#""x""#);
+    trial.run(1351);
+    assert_eq!(trial.stops(unit), [(1350, "x", Reason::Done)]);
+}
+
+#[test]
 fn the_game_can_report_progress_by_ticket() {
     let (mut trial, unit) = one(r#""x": {"do": "hold", "timeout": 1}"#, r#""x""#);
     trial.run(20);

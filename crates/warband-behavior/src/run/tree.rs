@@ -231,6 +231,8 @@ impl Run<'_, '_> {
         if self.words[word] <= self.now {
             return Flow::Done;
         }
+        // A wait that has an end cannot hang, so it does not time out.
+        self.progressed |= self.words[word] != warband_core::Schedule::NEVER;
         self.run_by(self.words[word]);
         Flow::Running
     }
