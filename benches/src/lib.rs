@@ -4,4 +4,5 @@ pub mod compare;
 pub mod planning;
 pub mod routes;
 pub mod scoring;
+pub mod tick;
 pub mod trees;

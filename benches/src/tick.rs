@@ -1,0 +1,74 @@
+//! The `tick/*` cases: a whole engine tick on a scoring workload, trackers included, with every agent deciding.
+
+use serde_json::json;
+use warband::prelude::*;
+
+use crate::scoring::{ATTRIBUTES, Workload, World};
+
+/// One agent in this many has its attributes changed before each tick, so that actions keep starting and stopping.
+const STIRRED: usize = 32;
+
+/// Changes the world as the game would before the tick of this number.
+pub fn stir(world: &mut World, tick: usize) {
+    let [first, rest @ ..] = &mut world.attributes;
+    for agent in (tick % STIRRED..first.len()).step_by(STIRRED) {
+        std::mem::swap(&mut first[agent], &mut rest[(tick / STIRRED + agent) % (ATTRIBUTES - 1)][agent]);
+    }
+}
+
+/// An engine whose agents think in every tick and take the best action at once, as with no margin.
+pub struct Ticking {
+    engine: Engine<World>,
+    world: World,
+}
+
+impl Ticking {
+    /// Loads a workload of one kind of agent.
+    pub fn new(Workload { world, kinds }: Workload) -> Self {
+        let mut registry = Registry::<World>::new();
+        World::register(&mut registry);
+        registry.handler("work", |_, tracker, _| {
+            tracker.progress();
+            Status::Running
+        });
+        let action = |(index, rule): (usize, &crate::scoring::Rule)| {
+            let mut action = rule.json();
+            (action["do"], action["margin"]) = (json!("work"), json!(0));
+            (index.to_string(), action)
+        };
+        let actions: serde_json::Map<_, _> = kinds[0].rules.iter().enumerate().map(action).collect();
+        let brain = json!({"think": 0, "actions": actions.keys().collect::<Vec<_>>()});
+        let specs = json!({"actions": actions, "brains": {"agent": brain}}).to_string();
+        let mut engine =
+            Engine::new(Specs::parse(&specs, &registry).expect("the workload is sound"), Config::default());
+        kinds[0].due.iter().for_each(|&agent| engine.spawn(agent, "agent").expect("each agent is new"));
+        Self { engine, world }
+    }
+
+    /// Stirs the world and runs a tick. Gives the number of commands.
+    pub fn tick(&mut self) -> usize {
+        stir(&mut self.world, self.engine.now() as usize);
+        self.engine.tick(&self.world).commands().count()
+    }
+
+    /// The template that each agent is running.
+    pub fn running(&self) -> Vec<Option<usize>> {
+        self.engine.entities().map(|agent| self.engine.running(agent).next()?.action.parse().ok()).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scoring::{Decision, HardCoded};
+
+    #[test]
+    fn agents_run_what_the_hard_coded_rules_choose() {
+        let mut ticking = Ticking::new(Workload::targeted(300));
+        assert!((0..40).map(|_| ticking.tick()).skip(1).sum::<usize>() > 100, "the world is too still");
+        let mut expected = vec![Decision::NONE; 300];
+        HardCoded::new(&ticking.world).targeted(&mut expected);
+        let expected: Vec<_> = expected.iter().map(|it| (it.score > 0.0).then_some(it.template as usize)).collect();
+        assert_eq!(ticking.running(), expected);
+    }
+}
