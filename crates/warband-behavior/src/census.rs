@@ -113,16 +113,28 @@ impl Census {
         encode(&self.rows)
     }
 
-    /// The census that was saved, under these rules.
-    pub fn restore(rules: Arc<Rules>, saved: &[u8], renumbering: &Renumbering) -> Result<Self, String> {
+    /// One slot's share of the state.
+    pub fn save_one(&self, slot: Slot) -> Vec<u8> {
+        let (rows, row) = (&self.rows, slot.index());
+        encode(&(slot, rows.kinds[row], rows.spawned[row], rows.actions[row]))
+    }
+
+    /// The census that was saved, under these rules; and each entity whose kind they lack, with that kind's name.
+    pub fn restore(
+        rules: Arc<Rules>,
+        saved: &[u8],
+        renumbering: &Renumbering,
+    ) -> Result<(Self, Vec<(Entity, Entity)>), String> {
         let mut rows: Rows = decode(saved)?;
         if [rows.kinds.len(), rows.spawned.len(), rows.actions.len()] != [rows.roster.entities().len(); 3] {
             return Err("its columns differ in length".to_owned());
         }
+        let mut kindless = Vec::new();
         for (kind, entity) in rows.kinds.iter_mut().zip(rows.roster.entities()) {
+            kindless.extend(entity.some().zip(renumbering.dropped_kind(*kind)));
             *kind = entity.some().and(renumbering.kind(*kind)).unwrap_or(KindId::NONE);
         }
-        Ok(Self { rules, rows })
+        Ok((Self { rules, rows }, kindless))
     }
 }
 

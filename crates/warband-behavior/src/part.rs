@@ -69,8 +69,21 @@ pub trait Part: Source + Handlers + Any + Send + Sync {
     /// Everything that affects the future, in bytes that are the same on every target. See [`encode`](crate::encode).
     fn save(&self) -> Vec<u8>;
 
+    /// The version of what [`save`](Self::save) writes, from 1. A release that changes that adds one, and an
+    /// [`upgrade`](Self::upgrade).
+    fn layout(&self) -> u32 {
+        1
+    }
+
+    /// Turns what was saved in an earlier layout into the layout after it.
+    fn upgrade(&self, layout: u32, saved: &[u8]) -> Result<Vec<u8>, String> {
+        Err(format!("there never was a layout {layout}"))
+    }
+
     /// Takes on saved state. `self` is fresh from the specs, which may have changed since; what they no longer have
     /// is dropped and reported. The bytes may be damaged: nothing in them may make a later call panic or hang.
+    ///
+    /// If a snapshot is older than the part, it is told of each entity as [`spawned`](Self::spawned) instead.
     fn restore(&mut self, saved: &[u8], renumbering: &Renumbering, post: &mut Post<'_>) -> Result<(), String>;
 
     /// The share of the state that is one entity's, so that a desync can name it.

@@ -58,6 +58,14 @@ impl Catalogue {
         }
     }
 
+    /// The channels, in order of number.
+    pub fn channels(&self) -> Result<&[String], &'static str> {
+        let distinct: std::collections::BTreeSet<_> = self.channels.iter().collect();
+        let is_sound =
+            self.channels.first().is_some_and(|first| first == "main") && distinct.len() == self.channels.len();
+        is_sound.then_some(&self.channels[..]).ok_or("its channels are out of order")
+    }
+
     /// Every name.
     pub fn names(&self) -> impl Iterator<Item = &String> {
         self.actions
@@ -71,7 +79,8 @@ impl Catalogue {
 /// Turns the numbers in a snapshot into those of the rules in force. What is gone, or never was, is `None`.
 pub struct Renumbering {
     actions: Vec<Renumbered>,
-    kinds: Vec<Option<KindId>>,
+    /// Each kind's name, and its new number.
+    kinds: Vec<(Entity, Option<KindId>)>,
     channels: Vec<Option<u8>>,
 }
 
@@ -104,7 +113,12 @@ impl Renumbering {
         };
         Self {
             actions: saved.actions.iter().map(action).collect(),
-            kinds: saved.kinds.iter().map(|name| rules.kind_named(Entity::named(name))).collect(),
+            kinds: saved
+                .kinds
+                .iter()
+                .map(|name| Entity::named(name))
+                .map(|name| (name, rules.kind_named(name)))
+                .collect(),
             channels,
         }
     }
@@ -116,10 +130,16 @@ impl Renumbering {
 
     /// A kind.
     pub fn kind(&self, saved: KindId) -> Option<KindId> {
-        *self.kinds.get(saved.index())?
+        self.kinds.get(saved.index())?.1
     }
 
-    /// A channel.
+    /// The name of a kind that is gone.
+    pub(crate) fn dropped_kind(&self, saved: KindId) -> Option<Entity> {
+        let &(name, new) = self.kinds.get(saved.index())?;
+        (new.is_none() && saved != KindId::NONE).then_some(name)
+    }
+
+    /// A channel. The engine keeps channels' numbers under new specs, so this only tells whether there was one.
     pub fn channel(&self, saved: Channel) -> Option<Channel> {
         Some(Channel { index: (*self.channels.get(usize::from(saved.index))?)?, ..saved })
     }

@@ -2,6 +2,7 @@
 
 mod check;
 mod explain;
+mod desync;
 mod failure;
 mod init;
 mod plan;
@@ -38,6 +39,8 @@ enum Command {
     Explain(explain::Arguments),
     /// Watch a scenario in a browser, and click on agents to see why they act
     View(view::Arguments),
+    /// Find the first tick, the parts and the agents in which two machines' runs differ
+    Desync(desync::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -48,6 +51,7 @@ fn main() -> ExitCode {
         Command::Plan(arguments) => plan::run(&arguments),
         Command::Explain(arguments) => explain::run(&arguments),
         Command::View(arguments) => view::run(&arguments),
+        Command::Desync(arguments) => desync::run(&arguments),
     };
     result.unwrap_or_else(failure::Failure::report)
 }

@@ -61,18 +61,24 @@ pub(crate) struct Loaded {
 impl Scenario {
     /// Reads a scenario file and all that it names. The error has everything that is wrong with any of them.
     pub fn load(path: impl AsRef<Path>, options: &Options) -> Result<Self, Diagnostics> {
-        Self::read(Document::load(&path)?, path.as_ref(), options)
+        Self::read(Document::load(&path)?, path.as_ref(), options, None)
     }
 
     /// Like [`load`](Self::load), for the text of a file at `path`.
     pub fn parse(path: impl AsRef<Path>, text: &str, options: &Options) -> Result<Self, Diagnostics> {
-        Self::read(Document::parse(&path.as_ref().display().to_string(), text)?, path.as_ref(), options)
+        Self::read(Document::parse(&path.as_ref().display().to_string(), text)?, path.as_ref(), options, None)
+    }
+
+    /// Like [`parse`](Self::parse), with `specs` in place of the files that it names, as where there is no file system.
+    pub fn with_specs(name: &str, text: &str, specs: SpecSet, options: &Options) -> Result<Self, Diagnostics> {
+        Self::read(Document::parse(name, text)?, name.as_ref(), options, Some(specs))
     }
 
     /// The spec files that a scenario file names, whether or not it loads.
     pub fn spec_files(path: impl AsRef<Path>) -> Vec<PathBuf> {
         let folder = path.as_ref().parent().unwrap_or(Path::new(""));
-        let documents = Document::load(&path).and_then(|mut own| read_documents(&mut own, folder, &Options::default()));
+        let documents =
+            Document::load(&path).and_then(|mut own| read_documents(&mut own, folder, &Options::default(), None));
         documents.map(|(_, specs)| specs.files().to_vec()).unwrap_or_default()
     }
 
@@ -112,9 +118,14 @@ impl Scenario {
         &self.loaded.files
     }
 
-    fn read(mut document: Document, path: &Path, options: &Options) -> Result<Self, Diagnostics> {
+    fn read(
+        mut document: Document,
+        path: &Path,
+        options: &Options,
+        specs: Option<SpecSet>,
+    ) -> Result<Self, Diagnostics> {
         let folder = path.parent().unwrap_or(Path::new(""));
-        let (def, mut specs) = read_documents(&mut document, folder, options)?;
+        let (def, mut specs) = read_documents(&mut document, folder, options, specs)?;
         let reading = specs.read::<SpecsDef>();
         let (mut found, problems) = (document.diagnostics().clone(), &mut Problems::default());
         found.extend(reading.diagnostics);
@@ -135,7 +146,7 @@ impl Scenario {
         let (Ok(checked), Some(ground), false) = (checked, ground, found.has_errors()) else { return Err(found) };
 
         found.extend(specs.locate_warnings(checked.goals_beyond_reach()));
-        let map = if let Some(MapDef::File(file)) = &def.map { Some(folder.join(file)) } else { None };
+        let map = if let Some(MapDef::File(file)) = &def.map { Some(script::beside(folder, file)) } else { None };
         let files = document.files().iter().chain(specs.files()).cloned().chain(map).collect();
         let config =
             Config { seed: options.seed.or(def.seed).unwrap_or(Config::default().seed), rate, ..Config::default() };
@@ -150,6 +161,7 @@ fn read_documents(
     document: &mut Document,
     folder: &Path,
     options: &Options,
+    specs: Option<SpecSet>,
 ) -> Result<(ScenarioDef, Document), Diagnostics> {
     let overrides = options.sets.iter().fold(Overrides::new(), |all, (name, value)| all.set(name, value));
     let inline = document.take("define");
@@ -157,8 +169,9 @@ fn read_documents(
     document.apply_params(&own);
     let reading = document.read::<ScenarioDef>();
     let def = reading.value.ok_or(reading.diagnostics)?;
-    let paths = options.specs.clone().unwrap_or_else(|| def.specs.iter().map(|path| folder.join(path)).collect());
-    let set = inline.into_iter().fold(SpecSet::new().paths(paths), SpecSet::inline);
+    let paths =
+        options.specs.clone().unwrap_or_else(|| def.specs.iter().map(|path| script::beside(folder, path)).collect());
+    let set = inline.into_iter().fold(specs.unwrap_or_else(|| SpecSet::new().paths(paths)), SpecSet::inline);
     Ok((def, set.overrides(rest).shared(document.params()).load()))
 }
 

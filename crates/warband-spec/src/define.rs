@@ -79,8 +79,20 @@ pub struct Compiled {
 impl SpecsDef {
     /// Checks everything against what a game has registered. Gives every problem found.
     pub fn compile(&self, game: &Vocabulary, curves: &Curves, config: &Config) -> Result<Compiled, Vec<Problem>> {
+        self.compile_after(&[], game, curves, config)
+    }
+
+    /// Like [`compile`](Self::compile), but numbers these channels first, whether or not anything uses them.
+    pub fn compile_after(
+        &self,
+        channels: &[String],
+        game: &Vocabulary,
+        curves: &Curves,
+        config: &Config,
+    ) -> Result<Compiled, Vec<Problem>> {
         let problems = &mut Problems::default();
         let mut rules = Rules::new(Program::new(self.vocabulary(game, problems)), config.clone());
+        channels.iter().for_each(|name| _ = problems.take("channel", rules.channel(name)));
         let mut claims = Claims::default();
         action::name_all(self, &mut rules, problems);
         kind::compile_all(self, &mut rules, problems);

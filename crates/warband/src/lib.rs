@@ -2,6 +2,7 @@
 
 mod act;
 mod bodies;
+mod checksum;
 mod decide;
 mod diplomacy;
 mod engine;
@@ -25,6 +26,7 @@ mod tick;
 mod turn;
 
 pub use bodies::Active;
+pub use checksum::Difference;
 pub use engine::{Engine, Running};
 pub use error::Error;
 pub use explain::{Candidate, Cause, Contest, Explanation, MissingInput, Names, OrderReport, Standing};

@@ -2,6 +2,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use warband_behavior::Config;
+use warband_core::Problem;
 use warband_expr::World;
 use warband_spec::{Compiled, Diagnostics, SpecSet, SpecsDef};
 
@@ -67,20 +68,24 @@ impl<W: World + ?Sized, C> Specs<W, C> {
 
     /// The definitions with times in ticks and budgets as configured.
     pub(crate) fn compiled(&self, config: &Config) -> Arc<Compiled> {
+        self.compiled_after(&[], config).expect("whether specs are sound does not depend on the configuration")
+    }
+
+    /// The same, with the channels of earlier specs under the numbers that they had, so that tickets stay good.
+    pub(crate) fn compiled_after(&self, channels: &[String], config: &Config) -> Result<Arc<Compiled>, Problem> {
         let Checked { registry, def, compiled, .. } = &*self.0;
-        if compiled.rules.config == (Config { seed: compiled.rules.config.seed, ..config.clone() }) {
-            return compiled.clone();
+        let rules = &compiled.rules;
+        if rules.config == (Config { seed: rules.config.seed, ..config.clone() })
+            && rules.channels.starts_with(channels)
+        {
+            return Ok(compiled.clone());
         }
-        let compiled = def.compile(registry.vocabulary(), &registry.curves, config);
-        Arc::new(compiled.expect("whether specs are sound does not depend on the configuration"))
+        let compiled = def.compile_after(channels, registry.vocabulary(), &registry.curves, config);
+        compiled.map(Arc::new).map_err(|mut problems| problems.swap_remove(0))
     }
 
     /// Checks definitions that a loader of the game's own has read from `files`, for it to place the problems.
-    pub fn check(
-        def: SpecsDef,
-        files: Vec<PathBuf>,
-        registry: &Registry<W, C>,
-    ) -> Result<Self, Vec<warband_core::Problem>> {
+    pub fn check(def: SpecsDef, files: Vec<PathBuf>, registry: &Registry<W, C>) -> Result<Self, Vec<Problem>> {
         let compiled = Arc::new(def.compile(registry.vocabulary(), &registry.curves, &Config::default())?);
         Ok(Self(Arc::new(Checked { registry: registry.clone(), def, compiled, files })))
     }

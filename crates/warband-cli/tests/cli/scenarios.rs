@@ -126,3 +126,50 @@ fn specs_that_no_scenario_uses_may_read_unknown_attributes_but_not_slips() {
     project.edit(SPECS, "target.health", "target.helth");
     assert_refused(&warband(["check", &project.path("specs")]), "did you mean `health`");
 }
+
+#[test]
+#[cfg(unix)]
+fn a_save_that_is_killed_or_runs_out_of_room_leaves_the_previous_one() {
+    let project = Project::new();
+    let save = project.path("day.save");
+    project.json(&["--ticks", "10", "--save", &save]);
+    let previous = fs::read(&save).unwrap();
+    // A write past the limit on a file's size kills the process, or fails if it ignores the signal.
+    for (trap, status) in [("", None), ("trap '' XFSZ;", Some(2))] {
+        let script = format!("{trap} ulimit -c 0; ulimit -f 1; exec \"$@\"");
+        let command = [env!("CARGO_BIN_EXE_warband"), "run", &project.path(SCENARIO), "--ticks", "20", "--save", &save];
+        let output = Command::new("sh").args(["-c", &script, "sh"]).args(command).output().unwrap();
+        assert_eq!(output.status.code(), status);
+        assert_eq!(String::from_utf8_lossy(&output.stderr).contains("cannot save"), status.is_some());
+        assert!(fs::read(&save).unwrap() == previous);
+    }
+}
+
+#[test]
+fn a_desync_is_traced_to_its_first_tick_its_parts_and_its_agent() {
+    let project = Project::new();
+    let [scenario, log, save] = [SCENARIO, "theirs.log", "theirs.save"].map(|name| project.path(name));
+    let write = |mood: u32| {
+        let late = serde_json::json!([{"wait": 1}, {"store": {"mood": mood}}, "wait"]);
+        let json = serde_json::json!({
+            "ticks": 50,
+            "define": {"variables": {"mood": "number"}, "brains": {"early": {"do": "wait"}, "late": {"do": late}}},
+            "spawns": [{"kind": "early", "name": "ann"}, {"kind": "late", "name": "bob"}],
+        });
+        fs::write(&scenario, json.to_string()).unwrap();
+    };
+    write(1);
+    fs::write(&log, warband(["desync", &scenario]).stdout).unwrap();
+    project.json(&["--ticks", "31", "--save", &save]);
+    let against = |file: &str| warband(["desync", &scenario, "--against", file]);
+    assert_eq!((against(&log).status, against(&log).stdout.trim()), (0, "the runs agree after 50 ticks"));
+    write(2);
+    let (first, agents) = (against(&log), against(&save));
+    assert!(
+        first.status == 1 && first.stdout.starts_with("the runs first differ after 31 ticks\n  variables\n"),
+        "{}",
+        first.stdout
+    );
+    assert_eq!((agents.status, agents.stdout.as_str()), (1, "the runs differ after 31 ticks\n  variables   bob\n"));
+    assert_refused(&against(&scenario), "neither a saved run nor a log");
+}

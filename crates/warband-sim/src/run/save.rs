@@ -1,7 +1,7 @@
 //! The engine and the game in one file.
 
 use serde::{Deserialize, Serialize};
-use warband::Error;
+use warband::{Difference, Entity, Error};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::{Progress, Simulation};
@@ -10,6 +10,7 @@ use crate::{Options, Scenario};
 
 const MAGIC: &[u8; 12] = b"WARBAND RUN\n";
 const VERSION: u32 = 1;
+const WORLD: &str = "world";
 
 /// A saved [`Simulation`].
 #[derive(Serialize, Deserialize)]
@@ -100,7 +101,34 @@ impl Simulation {
 
     /// A hash of the engine and the world together.
     pub fn checksum(&self) -> u64 {
-        xxh3_64_with_seed(&encode(&(&self.world.state, &self.progress)), self.engine.checksum())
+        self.own_checksums()
+            .into_iter()
+            .fold(self.engine.checksum(), |whole, (_, own)| xxh3_64_with_seed(&own.to_le_bytes(), whole))
+    }
+
+    /// The name and hash of each part of the engine, then of the `world` and of the scenario's `script`.
+    pub fn checksums(&self) -> impl Iterator<Item = (&'static str, u64)> {
+        self.engine.checksums().chain(self.own_checksums())
+    }
+
+    /// Where it differs from another run of the same scenario.
+    pub fn differences(&self, other: &Self) -> Vec<Difference> {
+        let own = self.own_checksums().into_iter().zip(other.own_checksums()).filter(|(ours, theirs)| ours != theirs);
+        let own = own.map(|((part, _), _)| match part {
+            WORLD => Difference::between(part, self.entity_checksums(), other.entity_checksums()),
+            _ => Difference { part, entities: Vec::new() },
+        });
+        self.engine.differences(&other.engine).into_iter().chain(own).collect()
+    }
+
+    fn own_checksums(&self) -> [(&'static str, u64); 2] {
+        [(WORLD, xxh3_64(&encode(&self.world.state))), ("script", xxh3_64(&encode(&self.progress)))]
+    }
+
+    fn entity_checksums(&self) -> impl Iterator<Item = (Entity, u64)> {
+        let world = &self.world;
+        let values = |entity| world.attributes().map(|(name, _)| world.attribute(entity, name)).collect::<Vec<_>>();
+        world.entities().map(move |entity| (entity, xxh3_64(&encode(&values(entity)))))
     }
 }
 

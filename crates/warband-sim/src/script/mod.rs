@@ -16,7 +16,7 @@ use warband_space::Terrain;
 pub(crate) use self::command::GivenOrder;
 pub(crate) use self::compile::{Compiler, Lodged};
 pub(crate) use self::mind::{Feelings, Stimulus};
-pub(crate) use self::terrain::{ground, read_map};
+pub(crate) use self::terrain::{beside, ground, read_map};
 pub(crate) use self::timeline::clock;
 pub(crate) use self::values::overlay;
 use crate::game::Attribute;

@@ -1,7 +1,7 @@
 //! From a scenario's `map` and `places` to the ground and positions on it.
 
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use warband::{Diagnostics, Problem, Problems, Vec2};
 use warband_space::{Grid, Landscape, MapError};
@@ -14,6 +14,11 @@ use crate::game::Ground;
 const MAX_OPEN_SIDE: f32 = 1e6;
 /// The largest map file: the largest grid, with room for line endings and a header.
 const MAX_MAP_BYTES: u64 = 80 << 20;
+
+/// A path in a scenario, which may have been written on Windows.
+pub(crate) fn beside(folder: &Path, path: impl AsRef<Path>) -> PathBuf {
+    folder.join(path.as_ref().to_string_lossy().replace('\\', "/"))
+}
 
 /// Reads a Moving AI file.
 pub(crate) fn read_map(path: &Path) -> Result<Grid, Diagnostics> {
@@ -41,11 +46,10 @@ pub(crate) fn ground(def: &MapDef, folder: &Path, problems: &mut Problems, found
         }
         MapDef::Generate(def) => problems.at("generate", |problems| generate(def, problems)),
         MapDef::Rows(rows) => problems.take("rows", Grid::from_rows(rows).map_err(in_rows)),
-        MapDef::File(file) if !folder.join(file).exists() => {
-            problems.report_at("file", Problem::new(format!("there is no file `{}`", folder.join(file).display())));
-            None
-        }
-        MapDef::File(file) => read_map(&folder.join(file)).map_err(|errors| found.extend(errors)).ok(),
+        MapDef::File(file) => match beside(folder, file) {
+            path if path.exists() => read_map(&path).map_err(|errors| found.extend(errors)).ok(),
+            path => problems.take("file", Err(Problem::new(format!("there is no file `{}`", path.display())))),
+        },
     };
     grid.map(Ground::from)
 }
