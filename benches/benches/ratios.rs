@@ -7,5 +7,6 @@ fn main() {
     warband_benches::scoring::run(&filter);
     warband_benches::trees::run(&filter);
     warband_benches::routes::run(&filter);
+    warband_benches::snapshots::run(&filter);
     warband_benches::planning::run(&filter);
 }

@@ -5,4 +5,5 @@ pub mod planning;
 pub mod routes;
 pub mod scoring;
 pub mod tick;
+pub mod snapshots;
 pub mod trees;

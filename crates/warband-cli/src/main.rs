@@ -1,8 +1,8 @@
 //! The `warband` command.
 
 mod check;
-mod explain;
 mod desync;
+mod explain;
 mod failure;
 mod init;
 mod plan;
