@@ -42,7 +42,7 @@ import { Frame } from "./frame.js";
 /** @typedef {{order: string, issuer: Id | null, context: Context, priority: number, state: string, since: number}} Order */
 /** @typedef {{of: Id, position: Point | null, age: number, confidence: number, sensed: boolean, known: Record<string, Json>}} Memory */
 /** @typedef {{action: string, title: string, channel: string, depth: number, start: number, stop: number, outcome: string | null, reason: string | null}} Span */
-/** @typedef {{tick: number, what: string, title: string}} Notice */
+/** @typedef {{tick: number, what: string, subject: string, title: string}} Notice */
 
 /**
  * @typedef {object} Explanation

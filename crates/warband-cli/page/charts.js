@@ -44,7 +44,7 @@ export const channelName = ({ channel, depth }) => (depth ? `${channel}, ${depth
 export const ending = (span) => span.reason ?? "running";
 
 /**
- * A lane of actions for each channel, one of notices, and an axis. A click goes to the tick of a choice.
+ * A lane of actions for each channel, one of states, one of notices, and an axis. A click goes to the tick of a choice.
  * @param {Dossier} dossier
  * @param {number} rate
  */
@@ -57,10 +57,30 @@ export function timeline({ history: { start, spans, notices }, tick }, rate) {
     const [left, width] = [percent(span.start), percent(span.stop) - percent(span.start)];
     const style = `left: ${left}%; width: ${width}%; background: ${colourOf("action", span.action)}`;
     const title = `${span.title}: ticks ${span.start} to ${span.stop}, ${ending(span)}`;
-    return element(`button.span.${span.outcome ?? ""}.${width < 4 ? "narrow" : ""}`, { style, title, tabindex: -1, "data-tick": span.start }, span.action);
+    return element(`button.span.${span.outcome ?? ""}`, { style, title, tabindex: -1, "data-tick": span.start });
+  };
+  /** An action that is repeated is named once, across all its turns. @param {Span[]} own */
+  const lane = (own) => {
+    /** @type {Span[]} */
+    const runs = [];
+    for (const span of own) {
+      const last = runs.at(-1);
+      if (last?.action === span.action && percent(span.start) - percent(last.stop) < 0.5) last.stop = span.stop;
+      else runs.push({ ...span });
+    }
+    const captions = runs.map(({ action, start: from, stop }) => {
+      const width = percent(stop) - percent(from);
+      return width >= 5 && element("span.caption", { style: `left: ${percent(from)}%; width: ${width}%` }, action);
+    });
+    return wrap("div.lane", ...own.map(block), ...captions);
   };
   const channels = spans.length ? [...new Set(spans.map(channelName))].sort() : ["actions"];
-  const marks = notices.map(({ tick: at, what, title }) =>
+  const entries = notices.filter((it) => it.what === "state_entered");
+  const states = entries.map(({ tick: from, subject, title }, at) => {
+    const stop = entries[at + 1]?.tick ?? tick;
+    return { action: subject, title, channel: "", depth: 0, start: from, stop, outcome: null, reason: "until the next is entered" };
+  });
+  const marks = notices.filter((it) => it.what !== "state_entered").map(({ tick: at, what, title }) =>
     element("button.notice", { style: `left: ${percent(at)}%`, title: `${what} ${title}`, tabindex: -1, "data-tick": at }),
   );
   const spacing = rate * ([1, 2, 5].find((seconds) => length / rate / seconds <= 8) ?? 10);
@@ -69,7 +89,8 @@ export function timeline({ history: { start, spans, notices }, tick }, rate) {
     times.push(element("span", { style: `left: ${percent(at)}%` }, clock(at / rate).slice(0, -2)));
   }
   return [
-    ...channels.flatMap((name) => [wrap("span", name), wrap("div.lane", ...spans.filter((it) => channelName(it) === name).map(block))]),
+    ...channels.flatMap((name) => [wrap("span", name), lane(spans.filter((it) => channelName(it) === name))]),
+    ...(states.length ? [wrap("span", "state"), lane(states)] : []),
     ...[wrap("span", "notices"), wrap("div.lane", ...marks), wrap("span"), wrap("div.lane.axis", ...times)],
   ];
 }

@@ -51,7 +51,9 @@ export const empty = (text) => [wrap("p.empty", text)];
 export function decision(dossier, { contests, thinks }) {
   if (!contests.length) return empty("It has no actions to choose from.");
   const note = thinks ? "It thinks in this tick." : "It does not think in this tick. This is what it would decide.";
-  return [wrap("p.note", note), ...contests.flatMap((contest) => channel(dossier, contest))];
+  /** @param {Contest} it */
+  const isIdle = (it) => Number(!it.candidates.some(isWinner));
+  return [wrap("p.note", note), ...contests.toSorted((a, b) => isIdle(a) - isIdle(b)).flatMap((contest) => channel(dossier, contest))];
 }
 
 /** @type {(dossier: Dossier, contest: Contest) => Child[]} */
@@ -69,9 +71,20 @@ function channel(dossier, contest) {
       fraction: it.breakdown.score / best,
       body: () => factors(it.breakdown, `offered by ${it.offered_by}`),
     });
+  /** Those of one action that are out for the same reason hide behind the first. @type {Map<string, Candidate[]>} */
+  const folds = new Map();
+  candidates.forEach((it, at) => {
+    const key = JSON.stringify(["fold", channelName(contest), it.action, typeof it.standing === "object" ? it.standing : at]);
+    folds.set(key, [...(folds.get(key) ?? []), it]);
+  });
+  /** @type {(entry: [string, Candidate[]]) => Child[]} */
+  const fold = ([key, alike]) => {
+    if (alike.length < 3 || opened.get(key)) return alike.map(show);
+    return [show(alike[0]), element("button.link.fold", { "data-card": key }, `and ${alike.length - 1} more like it`)];
+  };
   return [
     wrap("h3", `${channelName(contest)} · ${counted(count)} ${count === 1 ? "candidate" : "candidates"}`),
-    ...candidates.map(show),
+    ...[...folds].flatMap(fold),
     count > candidates.length && wrap("p.note", ...sentence("These are the best. `warband explain` lists them all.")),
   ];
 }

@@ -33,7 +33,7 @@ export class Inspector {
     });
     onClick("card", (key, event, summary) => {
       event.preventDefault();
-      if (/** @type {Element} */ (event.target).closest("button")) return;
+      if (/** @type {Element} */ (event.target).closest("[data-agent]")) return;
       opened.set(key, !summary.parentElement?.hasAttribute("open"));
       this.show(this.dossier);
     });

@@ -20,7 +20,7 @@ export function drawSquads(scene) {
   const own = selected < 0 ? -1 : frame.get(selected, FIELD.owner);
   const showsAll = view.overlays.has("squads");
   for (const [squad, members] of frame.squads) {
-    const isSelected = squad === selected || squad === own;
+    const isSelected = squad === selected || squad === own || (selected >= 0 && frame.get(squad, FIELD.owner) === selected);
     if (!isSelected && !showsAll) continue;
     const [middleX, middleY] = camera.toScreen(frame.place(squad) ?? [NaN, NaN]);
     if (!isSelected && !camera.sees(middleX, middleY, 200)) continue;
@@ -125,7 +125,7 @@ export function drawSelection(scene) {
     if (position) ring(scene, camera.toScreen(position), radius + 4, INK.memory, 1.5);
   }
   scene.pen.globalAlpha = 1;
-  if (place) ring(scene, camera.toScreen(place), radius + 6, INK.accent, 2);
+  if (place && frame.hasBody(selected)) ring(scene, camera.toScreen(place), radius + 6, INK.accent, 2);
 }
 
 /** @type {(scene: Scene, pixel: Point, radius: number, colour: string, width: number) => void} */

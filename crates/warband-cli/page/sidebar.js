@@ -17,6 +17,11 @@ function swatch(colour) {
   return made;
 }
 
+/** @type {(frame: Frame, row: number, colour?: string) => Element} */
+function shape(frame, row, colour) {
+  return element("svg", { viewBox: "-1.3 -1.3 2.6 2.6" }, element("polygon", { points: shapeOf(frame, row).join(" "), fill: colour }));
+}
+
 /** @type {(shown: number, all: number) => Element | false} */
 const more = (shown, all) => all > shown && wrap("div.muted", `and ${counted(all - shown)} more`);
 
@@ -39,7 +44,7 @@ export function showSidebar(frame, view, terrains) {
   const rows = Array.from({ length: frame.count }, (_, row) => row);
   const bodies = rows.filter((row) => frame.hasBody(row));
   showColours(frame, view, bodies);
-  showKinds(frame, bodies);
+  showKinds(frame, view.colouring === "kind" ? [] : bodies);
   fill("terrains", TERRAINS.map(([name, colour], number) => terrains.has(number) && wrap("span", swatch(colour), name)));
   showRoster(frame, view, rows);
 }
@@ -50,10 +55,10 @@ function showColours(frame, { colouring, singledOut }, bodies) {
   const key = (row) => keyOf(frame, colouring, row);
   const coloured = bodies.filter((row) => key(row) >= 0 || frame.get(row, FIELD.isAgent));
   const groups = census(coloured, key).sort((a, b) => b.count - a.count);
-  const entries = groups.slice(0, MOST_ENTRIES).map(({ row, count }) => ({ count, ...meaningOf(frame, colouring, key(row)) }));
-  const buttons = entries.sort((a, b) => a.word.localeCompare(b.word)).map(({ word, colour, count }) => {
+  const entries = groups.slice(0, MOST_ENTRIES).map(({ row, count }) => ({ row, count, ...meaningOf(frame, colouring, key(row)) }));
+  const buttons = entries.sort((a, b) => a.word.localeCompare(b.word)).map(({ row, word, colour, count }) => {
     const attributes = { "data-legend": word, "aria-pressed": String(word === singledOut), title: "Dim all others" };
-    return element("button", attributes, swatch(colour), wrap("span", word), wrap("span.count", counted(count)));
+    return element("button", attributes, colouring === "kind" ? shape(frame, row, colour) : swatch(colour), wrap("span", word), wrap("span.count", counted(count)));
   });
   fill("colours", [...buttons, more(MOST_ENTRIES, groups.length)]);
 }
@@ -62,8 +67,7 @@ function showColours(frame, { colouring, singledOut }, bodies) {
 function showKinds(frame, bodies) {
   const groups = census(bodies, (row) => frame.get(row, FIELD.kind)).sort((a, b) => b.count - a.count);
   const entries = groups.slice(0, MOST_ENTRIES).map(({ row, count }) => {
-    const shape = element("svg", { viewBox: "-1.3 -1.3 2.6 2.6" }, element("polygon", { points: shapeOf(frame, row).join(" ") }));
-    return wrap("div", shape, wrap("span", frame.word(row, FIELD.kind) ?? "side"), wrap("span.count", counted(count)));
+    return wrap("div", shape(frame, row), wrap("span", frame.word(row, FIELD.kind) ?? "side"), wrap("span.count", counted(count)));
   });
   fill("kinds", [...entries, more(MOST_ENTRIES, groups.length)]);
 }

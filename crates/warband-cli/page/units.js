@@ -11,6 +11,9 @@ const MOST_SHAPES = 2500;
 /** With more than these in view there are no health bars or headings, and no labels of actions. */
 const MOST_DETAILS = 500;
 const MOST_LABELS = 70;
+/** Actions are written out if this few are in view, or if entities are drawn with at least this radius. */
+const FEW = 24;
+const LABELLED_RADIUS = 8;
 
 /** @param {Scene} scene */
 export function drawUnits(scene) {
@@ -77,18 +80,23 @@ function drawDetails({ pen, frame, camera, radius }, row) {
 
 /** @param {Scene} scene */
 export function drawLabels(scene) {
-  const { frame, camera, seen, radius, selected, view } = scene;
-  const isSparse = seen.length <= MOST_LABELS;
-  const labelled = view.overlays.has("labels") ? seen.filter((row) => isSparse || frame.get(row, FIELD.name) >= 0) : [];
-  labelled.sort((a, b) => frame.get(b, FIELD.isAgent) - frame.get(a, FIELD.isAgent));
-  for (const row of new Set([selected, ...labelled.slice(0, MOST_LABELS)])) {
-    if (row < 0 || !frame.hasBody(row)) continue;
+  const { frame, camera, seen, radius, selected, view, written } = scene;
+  const isSparse = seen.length <= FEW || (seen.length <= MOST_LABELS && radius >= LABELLED_RADIUS);
+  /** @type {(row: number, colour: string, gap: number) => void} */
+  const label = (row, colour, gap) => {
     const [x, y] = camera.toScreen([frame.get(row, FIELD.x), frame.get(row, FIELD.y)]);
-    const text = [frame.word(row, FIELD.name), frame.word(row, FIELD.action)].filter(Boolean).join(" · ");
-    const colour = row === selected ? INK.accent : frame.get(row, FIELD.isAgent) ? INK.text : INK.muted;
-    const gap = radius + (row === selected ? 17 : 12);
-    if (text) [y + gap, y - gap].some((height) => writeLabel(scene, text, [x, height], colour));
+    const text = [frame.word(row, FIELD.name), (isSparse || row === selected) && frame.word(row, FIELD.action)].filter(Boolean).join(" · ");
+    if (text) [y + radius + gap, y - radius - gap].some((height) => writeLabel(scene, text, [x, height], colour));
+  };
+  if (selected >= 0) label(selected, INK.accent, 17);
+  if (!view.overlays.has("labels")) return;
+  const rows = seen.filter((row) => row !== selected && (isSparse || frame.get(row, FIELD.name) >= 0)).slice(0, MOST_LABELS);
+  // Labels keep off the entities themselves.
+  for (const row of seen.length <= MOST_LABELS ? seen : []) {
+    written.push({ x: camera.screenX(frame.get(row, FIELD.x)), y: camera.screenY(frame.get(row, FIELD.y)), reach: radius / 2 });
   }
+  rows.sort((a, b) => frame.get(b, FIELD.isAgent) - frame.get(a, FIELD.isAgent));
+  rows.forEach((row) => label(row, frame.get(row, FIELD.isAgent) ? INK.text : INK.muted, 12));
 }
 
 /**
@@ -98,7 +106,7 @@ export function drawLabels(scene) {
 export function writeLabel({ pen, camera, written }, text, [x, y], colour) {
   if (!camera.sees(x, y, 40)) return false;
   const reach = pen.measureText(text).width / 2 + 3;
-  if (written.some((other) => Math.abs(other.y - y) < 13 && Math.abs(other.x - x) < other.reach + reach)) return false;
+  if (written.some((other) => Math.abs(other.y - y) < 12 && Math.abs(other.x - x) < other.reach + reach)) return false;
   written.push({ x, y, reach });
   [pen.strokeStyle, pen.lineWidth, pen.fillStyle] = [INK.void, 3, colour];
   pen.strokeText(text, x, y);

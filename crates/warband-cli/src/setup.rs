@@ -16,7 +16,7 @@ pub(crate) struct Setup {
     seed: Option<u64>,
     /// Use this Moving AI map instead of the scenario's
     #[arg(long, value_name = "FILE")]
-    map: Option<PathBuf>,
+    pub(crate) map: Option<PathBuf>,
     /// Set a parameter of the scenario or its specs; may be given more than once
     #[arg(long = "set", value_name = "NAME=VALUE", value_parser = assignment)]
     sets: Vec<(String, String)>,

@@ -119,9 +119,8 @@ fn timeline(simulation: &Simulation, history: &History, agent: Entity, names: Na
                 spans.push(span(engine.text(it.action), it.context, channel, (it.started, *tick), Some(it.reason)));
             }
             Event::Notice(it) => {
-                notices.push(
-                    json!({"tick": tick, "what": it.what, "title": names.title(engine.text(it.subject), &it.context)}),
-                );
+                let subject = engine.text(it.subject);
+                notices.push(json!({"tick": tick, "what": it.what, "subject": subject, "title": names.title(subject, &it.context)}));
             }
             Event::Started(_) => {}
         }

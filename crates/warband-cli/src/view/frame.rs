@@ -112,7 +112,7 @@ impl<'a> Sheet<'a> {
             world.name(entity),
             world.kind(entity).or(engine.kind(entity)),
             side.and_then(|side| world.name(side)),
-            running.map(|running| running.action),
+            engine.states(entity).last().or(running.map(|running| running.action)),
             engine.colour(entity),
             order.map(|order| engine.text(order.name)),
         ]

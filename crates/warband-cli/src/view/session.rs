@@ -29,6 +29,7 @@ pub(super) struct Session<'a> {
 impl<'a> Session<'a> {
     pub(super) fn open(setup: &'a Setup) -> Result<Self, Failure> {
         let mut watch = Watch::new(&setup.scenario);
+        watch.add(setup.map.iter().cloned());
         let replay = load(setup, &mut watch)?;
         let version = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as u64;
         Ok(Self { setup, watch, replay, version, error: None })
