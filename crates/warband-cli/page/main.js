@@ -52,7 +52,7 @@ const player = new Player({
     areListsStale = true;
   },
   showDossier(dossier) {
-    if (view.selected) inspector.show(dossier);
+    inspector.show(dossier);
     markMemories();
   },
   showFailure(error) {
@@ -79,6 +79,7 @@ function choose(id) {
   view.selected = id;
   if (!id) {
     inspector.show(null);
+    player.forgetDossier();
     follow(false);
   }
   const place = player.frame?.place(player.frame.row(id));

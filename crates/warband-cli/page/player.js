@@ -34,8 +34,8 @@ export class Player {
   frame = null;
   #isBusy = false;
   #isFrameStale = true;
-  /** The query that the dossier on show answers. */
-  #answered = "";
+  /** The query that the dossier on show answers, and at which tick of which run. */
+  #answered = { question: "", moment: "" };
   #dossierDue = 0;
 
   /** @param {Audience} audience */
@@ -71,9 +71,12 @@ export class Player {
   /** Asks again, because the run or what is wanted of it has changed. */
   refresh() {
     this.#isFrameStale = true;
-    this.#dossierDue = 0;
-    this.#answered = "";
     this.#pump();
+  }
+
+  /** Has the dossier fetched again, because it is no longer on show. */
+  forgetDossier() {
+    this.#answered.question = "";
   }
 
   /** @param {number} seconds since this was last called */
@@ -115,14 +118,15 @@ export class Player {
   /** Gives whether there was anything to do. */
   async #updateDossier() {
     const [query, tick, start] = [this.audience.dossierQuery(), this.frame?.tick, performance.now()];
-    const question = JSON.stringify([query, tick, this.frame?.header.version]);
-    const isDue = this.isPlaying ? start >= this.#dossierDue : tick === this.wanted;
-    if (!query || tick === undefined || this.#isFrameStale || !isDue || question === this.#answered) return false;
-    this.#answered = question;
+    const [question, moment] = [JSON.stringify(query), `${this.frame?.header.version} ${tick}`];
+    const isNew = question !== this.#answered.question;
+    const isDue = this.isPlaying ? isNew || start >= this.#dossierDue : tick === this.wanted;
+    if (!query || tick === undefined || this.#isFrameStale || !isDue || (!isNew && moment === this.#answered.moment)) return false;
     const dossier = await fetchDossier({ ...query, tick });
     this.#dossierDue = performance.now() + Math.max(DOSSIER_REST, DOSSIER_REST_FACTOR * (performance.now() - start));
-    if (dossier) this.audience.showDossier(dossier);
-    else this.refresh();
+    if (!dossier) return (this.#isFrameStale = true);
+    this.#answered = { question, moment };
+    if (question === JSON.stringify(this.audience.dossierQuery())) this.audience.showDossier(dossier);
     return true;
   }
 }

@@ -75,7 +75,7 @@ pub(crate) struct Block {
     offers: Offers,
     pub(crate) offered: Vec<(u32, Offer)>,
     pub(crate) forbidden: Vec<(u32, TemplateId)>,
-    bars: Vec<Bar>,
+    pub(crate) bars: Vec<Bar>,
     pub(crate) channels: Vec<Channel>,
     /// The candidates that the offers make on one channel, and where each comes from.
     extras: Vec<Extra>,

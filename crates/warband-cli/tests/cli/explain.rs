@@ -12,7 +12,9 @@ const VILLAGE: &str = r#"{
     "facts": {"lit": "self.lit", "has_match": "self.matches > 0"},
     "goals": {"warm": {"wants": {"lit": true}}},
     "orders": {"watch": {"actions": ["guard"], "priority": 3, "forbid": ["sing"]}, "parade": {"actions": ["march"]}},
+    "kit": {"bow": {}},
     "actions": {
+      "hunt": {"priority": 7, "requires": "bow", "do": "wait"},
       "idle": {"do": "wait"}, "fly": {"do": "wait"}, "march": {"do": "wait"},
       "guard": {"do": {"states": {"alert": {"states": {"looking": {"do": "wait"}}}}}},
       "sing": {"priority": 5, "do": "wait"},
@@ -23,7 +25,7 @@ const VILLAGE: &str = r#"{
       "find_match": {"effects": {"has_match": true}, "do": "wait"},
       "light": {"preconditions": {"has_match": true}, "effects": {"lit": true}, "do": "wait"}
     },
-    "brains": {"villager": {"actions": ["idle", "sing", "blink", "flee", "greet", "light"], "goals": ["warm"]}},
+    "brains": {"villager": {"actions": ["idle", "hunt", "sing", "blink", "flee", "greet", "light"], "goals": ["warm"]}},
     "objects": {"bed": {"adverts": {"actions": "sleep"}}, "box": {"adverts": {"actions": "find_match"}}}
   },
   "duration": 6,
@@ -41,9 +43,13 @@ const VILLAGE: &str = r#"{
 }"#;
 
 fn explain(flags: &str) -> Run {
+    explain_in(VILLAGE, flags)
+}
+
+fn explain_in(scenario: &str, flags: &str) -> Run {
     let folder = TempDir::new().unwrap();
     let path = folder.path().join("village.json");
-    std::fs::write(&path, VILLAGE).unwrap();
+    std::fs::write(&path, scenario).unwrap();
     warband(["explain", path.to_str().unwrap()].into_iter().chain(flags.split(' ')))
 }
 
@@ -59,6 +65,7 @@ fn why_not_names_each_kind_of_cause() {
         ("march", "not offered: it has not been given the order `parade`"),
         ("greet", "no context"),
         ("flee", "flee is vetoed by `self.afraid`, which is 0"),
+        ("hunt", "hunt is vetoed by a condition that does not hold: has `bow`"),
         ("idle", "idle is outscored: 1.000 against 3.000 for guard"),
         ("blink", "blink is cooling down"),
         ("sing", "sing is forbidden: the order `watch` forbids it"),
@@ -71,6 +78,32 @@ fn why_not_names_each_kind_of_cause() {
         let text = answer(explain(&format!("--agent ann --tick 30 --why-not {action}")));
         assert!(text.contains(cause), "{text}");
     }
+}
+
+#[test]
+fn a_step_that_failed_at_one_place_is_not_said_to_lose_on_score() {
+    let wells = r#"{
+      "define": {
+        "facts": {"wet": "self.water > 0"},
+        "goals": {"drink": {"wants": {"wet": true}}},
+        "actions": {"draw": {
+          "effects": {"wet": true},
+          "backoff": 0,
+          "considerations": [{"input": "distance(target)", "hi_mark": 20, "curve": "antilinear"}],
+          "do": {"handler": "use", "args": {"range": 20, "time": 0.5, "target.water": -1, "self.water": 1}}
+        }},
+        "brains": {"ox": {"goals": ["drink"]}},
+        "objects": {"well": {"adverts": {"actions": "draw"}}}
+      },
+      "spawns": [
+        {"kind": "ox", "at": [5, 5], "attributes": {"water": 0}},
+        {"kind": "well", "name": "dry", "at": [6, 5], "attributes": {"water": 0}},
+        {"kind": "well", "name": "full", "at": [15, 5], "attributes": {"water": 9}}
+      ]
+    }"#;
+    let text = answer(explain_in(wells, "--agent ox --tick 16"));
+    assert!(text.contains("draw(target full) starts"), "{text}");
+    assert!(text.contains("draw(target dry) is forbidden: it has failed lately"), "{text}");
 }
 
 #[test]

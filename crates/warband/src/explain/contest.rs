@@ -2,14 +2,17 @@
 
 use warband_behavior::{Channel, Choice, Numbered, Offers, Origin, Reason, Stage};
 use warband_core::{Entity, Slot, Tick};
-use warband_expr::Scope;
+use warband_expr::{Context, Scope};
 use warband_objects::Claims;
-use warband_utility::{Round, TemplateId};
+use warband_utility::{Breakdown, Round, TemplateId};
 
 use super::{Candidate, Contest, Standing};
 use crate::decide::{Block, View};
 use crate::state::State;
 use crate::tick::Buffers;
+
+/// How the label of a gate that stands for a claim ends.
+const CLAIM_GATE: &str = "can be claimed";
 
 /// One channel's candidates, before the decision is known.
 pub(super) struct Draft {
@@ -42,25 +45,11 @@ fn entries(
     let entry = |choice: Choice, latched: &[f32], running_since: Option<Tick>| {
         let breakdown =
             templates.breakdown(choice.template, choice.priority, reader, &Scope::new(me, choice.context), latched);
-        let resting = agent
-            .rests(reader.now)
-            .filter(|rest| rest.0 == choice.template && rest.1.is_none_or(|only| only == choice.context));
-        let standing = match (
-            resting.map(|rest| rest.2).max(),
-            breakdown.factors.iter().position(|factor| factor.output == 0.0),
-        ) {
-            _ if block.forbidden.contains(&(0, choice.template)) => forbidden(state, stage, slot, choice.template),
-            (Some(until), _) if running_since.is_none() => Standing::Resting(until),
-            (_, Some(_)) => {
-                // A veto of the spec's own says more than a claim that could not have been used anyway.
-                let is_own_veto = |factor: &warband_utility::FactorBreakdown| factor.output == 0.0 && !factor.gate;
-                breakdown
-                    .factors
-                    .iter()
-                    .position(is_own_veto)
-                    .map_or_else(|| claimed(stage, me, &choice), Standing::Vetoed)
-            }
-            _ => Standing::Outscored,
+        let standing = if block.forbidden.contains(&(0, choice.template)) {
+            forbidden(state, stage, slot, choice.template)
+        } else {
+            let barred = running_since.is_none().then(|| barred(state, stage, block, slot, &choice)).flatten();
+            barred.or_else(|| vetoed(stage, me, &choice, &breakdown)).unwrap_or(Standing::Outscored)
         };
         let offerer = state.parts.iter().find(|part| part.number() == choice.origin.source);
         let (action, offered_by) =
@@ -86,6 +75,27 @@ fn entries(
 fn is_same(a: &Choice, b: &Choice) -> bool {
     let key = |choice: &Choice| -> (_, _, Origin) { (choice.template, choice.context, choice.origin) };
     key(a) == key(b)
+}
+
+/// Why a choice may not start, whatever it scores.
+fn barred(state: &State, stage: &Stage<'_>, block: &Block, slot: Slot, choice: &Choice) -> Option<Standing> {
+    let applies =
+        |template, only: Option<Context>| template == choice.template && only.is_none_or(|only| only == choice.context);
+    let rests = state.trackers.agents[slot.index()].rests(stage.reader.now);
+    let until = rests.filter(|rest| applies(rest.0, rest.1)).map(|rest| rest.2).max();
+    let has_failed = || block.bars.iter().any(|bar| applies(bar.template, bar.context));
+    until
+        .map(Standing::Resting)
+        .or_else(|| has_failed().then(|| Standing::Forbidden("it has failed lately as a step of the plan".to_owned())))
+}
+
+/// Why a choice scores 0. Any other veto says more than a claim that could not have been used anyway.
+fn vetoed(stage: &Stage<'_>, me: Entity, choice: &Choice, breakdown: &Breakdown) -> Option<Standing> {
+    let zeros = || breakdown.factors.iter().enumerate().filter(|(_, factor)| factor.output == 0.0);
+    match zeros().find(|(_, factor)| !(factor.gate && factor.text.ends_with(CLAIM_GATE))) {
+        Some((index, _)) => Some(Standing::Vetoed(index)),
+        None => zeros().next().map(|_| claimed(stage, me, choice)),
+    }
 }
 
 /// Asks the part that forbids an action why it does.

@@ -69,6 +69,9 @@ impl Names<'_> {
             Standing::NotDrawn => "lost the weighted draw".to_owned(),
             Standing::Vetoed(index) => {
                 let factor = &candidate.breakdown.factors[*index];
+                if factor.gate {
+                    return format!("is vetoed by a condition that does not hold: {}", factor.text);
+                }
                 format!("is vetoed by `{}`, which is {}", factor.text, input(factor.input))
             }
             Standing::Claimed { name, by } if by.is_empty() => format!("cannot claim `{name}`: there is too little"),
