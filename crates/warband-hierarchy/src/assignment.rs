@@ -2,8 +2,7 @@
 
 use std::cmp::Reverse;
 
-use pathfinding::kuhn_munkres::kuhn_munkres;
-use pathfinding::matrix::Matrix;
+use crate::hungarian::heaviest_matching;
 
 /// The Hungarian method takes about rows² × columns steps. Past this many, the best pairs are taken first instead.
 const MAX_STEPS: usize = 1 << 18;
@@ -123,12 +122,14 @@ fn optimal(members: usize, places: &[usize], edges: &[Edge]) -> Option<Vec<Optio
         places.iter().enumerate().flat_map(|(task, &count)| std::iter::repeat_n(task, count)).collect();
     // The method wants no more rows than columns.
     let turned = |a, b| if members <= total { (a, b) } else { (b, a) };
-    let mut weights = Matrix::new(rows, columns, 0);
+    let index = |(row, column): (usize, usize)| row * columns + column;
+    let mut weights = vec![0; rows * columns];
     for edge in edges {
         let first = tasks.partition_point(|&task| task < edge.task);
-        (first..first + places[edge.task]).for_each(|place| weights[turned(edge.member, place)] = edge.weight);
+        (first..first + places[edge.task]).for_each(|place| weights[index(turned(edge.member, place))] = edge.weight);
     }
-    for (row, column) in kuhn_munkres(&weights).1.into_iter().enumerate().filter(|&cell| weights[cell] > 0) {
+    let matching = heaviest_matching(&weights, columns);
+    for (row, column) in matching.into_iter().enumerate().filter(|&cell| weights[index(cell)] > 0) {
         let (member, place) = turned(row, column);
         chosen[member] = Some(tasks[place]);
     }

@@ -7,6 +7,7 @@
 mod assignment;
 mod diplomacy;
 mod doctrine;
+mod hungarian;
 mod membership;
 mod orders;
 mod staff;
