@@ -20,7 +20,7 @@ pub struct AdvertDef {
     pub actions: OneOrMany<String>,
     /// How far the offer reaches, in units. Everywhere by default.
     pub range: Option<f32>,
-    /// The tags of the brains that it is for. All by default.
+    /// The tags of the brains that it is for. By default all, except the squads that the engine makes.
     #[serde(rename = "for")]
     pub audience: OneOrMany<String>,
     /// What must hold for an action to start, of the requester, `self`, and of the thing.
@@ -173,8 +173,16 @@ impl Advert {
         }
     }
 
+    /// A made squad has no body to use things with, so it hears only the adverts that name it.
+    fn passes_over(&self, agent: Entity) -> bool {
+        agent.is_made() && self.audience.is_empty() && !self.carried
+    }
+
     /// Why nothing makes this offer to an agent, unless something does.
     fn why_silent(&self, agent: Entity, carries: &[Fetch], reader: &Reader<'_>) -> Option<String> {
+        if self.passes_over(agent) {
+            return Some("an advert reaches a squad only if it is `for` one of the squad's tags".to_owned());
+        }
         let first_source = |advert: &Self| {
             let mut first = None;
             advert.for_each_source(agent, carries, reader, |object, _| _ = first.get_or_insert(object));
@@ -206,6 +214,9 @@ impl Advert {
         reader: &Reader<'_>,
         mut visit: impl FnMut(Entity, Context),
     ) {
+        if self.passes_over(agent) {
+            return;
+        }
         let (census, nearby, here) = (Census::of(reader), Nearby::of(reader), reader.position_of(agent));
         let bind = |object: Entity| Context::EMPTY.with(if self.carried { Key::Item } else { Key::Target }, object);
         let is_open = |object| self.when.is_none_or(|when| reader.holds(when, &Scope::new(agent, bind(object))));

@@ -1,5 +1,6 @@
 //! Squads, factions and orders, through the public API.
 
+mod bodiless;
 mod knowledge;
 mod orders;
 mod ownership;

@@ -71,6 +71,10 @@ pub(super) fn declare(vocabulary: &mut Vocabulary) {
 
 impl Handlers for Motion {
     fn handle(&self, index: u32, tracker: &mut ActionTracker<'_>, intents: &mut Intents) -> Status {
+        // The game has no row to steer for a made squad, which is wherever its members are.
+        if tracker.agent().is_made() {
+            return Status::Failed;
+        }
         let result = if index < OBSERVE { self.walk(index, tracker) } else { self.look(index, tracker) };
         result.map_or_else(
             |ended| ended,
