@@ -1,4 +1,17 @@
-//! Strategy-game AI from JSON: utility scoring, GOAP, SmartObjects, squads and factions.
+#![doc = include_str!("../README.md")]
+//!
+//! ## Where to look
+//!
+//! | to | use |
+//! |---|---|
+//! | describe the game | [`Registry`], which has the methods of [`Inputs`]; [`Borrowed`] for a world that holds references |
+//! | load behaviour | [`Specs`]; [`SpecSet`] for several sources; [`def`] to build it in Rust |
+//! | run it | [`Engine::tick`], whose [`Report`] has [`Command`]s and [`Event`]s |
+//! | carry actions out | [`Registry::handler`] and its [`ActionTracker`], or [`Registry::command`] and [`Engine::finish`] |
+//! | direct agents | [`Engine::order`], [`Engine::set_goal`], [`Engine::form_squad`] |
+//! | give them a map | [`Engine::set_map`], [`space`] |
+//! | ask why | [`Engine::explain`], [`Engine::why_not`] |
+//! | save, roll back and reload | [`Engine::save`], [`Engine::restore`], [`Engine::reload`], [`Engine::checksum`] |
 
 mod act;
 mod bodies;
@@ -42,22 +55,43 @@ pub use warband_behavior::{
 pub use warband_brain::{Attitude, Message, Recollection};
 pub use warband_brain::{GoalReport, GoalStanding, PlanningStats};
 pub use warband_core::{Entity, Random, Tick, TickRate, Type, Value, Vec2, math};
-pub use warband_core::{Problem, Problems, Step, parallel};
+pub use warband_core::{Problem, Problems, Step};
 pub use warband_expr::{Accepts, Args, Borrowed, Context, Contexts, Inputs, Key, Lend, Query, Signature, World};
-pub use warband_expr::{Vocabulary, Word};
+pub use warband_expr::{ColumnItem, Datum, Param, Vocabulary, Word};
 pub use warband_hierarchy::{Accord, Stance};
 pub use warband_hierarchy::{HeldOrder, Issue, OrderId, OrderState};
 pub use warband_space as space;
-pub use warband_spec::{Diagnostic, Diagnostics, Overrides, SpecSet};
-pub use warband_utility::{Breakdown, FactorBreakdown};
+pub use warband_spec::{Diagnostic, Diagnostics, Document, Overrides, Reading, Severity, SpecSet};
+pub use warband_utility::{Breakdown, FactorBreakdown, Group};
 
 /// What most games need.
 pub mod prelude {
-    pub use crate::{Command, Config, Context, Engine, Entity, Event, Registry, Specs, Status, Type, Value, Vec2};
+    pub use crate::{
+        Command, Config, Context, Engine, Entity, Event, Issue, Registry, Specs, Status, Type, Value, Vec2,
+    };
 }
 
-/// The definitions that specs are made of, for building them in Rust. Each field is a key of the JSON.
+/// The definitions that specs are made of, for building them in Rust. Each field is a key of the JSON, and wherever
+/// the JSON takes a bare text, `.into()` does.
+///
+/// ```
+/// use warband::def::{ActionDef, IndexMap, KindDef, SpecsDef};
+///
+/// let roam = ActionDef { considerations: vec!["time > 5".into()], body: Some("wander".into()), ..Default::default() };
+/// let sheep = KindDef { actions: vec!["roam".into()], ..Default::default() };
+/// let def = SpecsDef {
+///     actions: IndexMap::from([("roam".into(), roam)]),
+///     brains: IndexMap::from([("sheep".into(), sheep)]),
+///     ..Default::default()
+/// };
+///
+/// let mut registry = warband::Registry::<Vec<warband::Vec2>>::new();
+/// registry.positions(|flock| flock);
+/// warband::Specs::new(def, &registry)?;
+/// # Ok::<(), warband::Diagnostics>(())
+/// ```
 pub mod def {
+    pub use indexmap::IndexMap;
     pub use warband_behavior::{
         BodyDef, CallDef, Ending, InstructionDef, KitDef, NodeDef, StateDef, TransitionDef, VariableDef,
     };
@@ -65,7 +99,7 @@ pub mod def {
     pub use warband_brain::{BoredomDef, FactDef, FactForm, GoalDef};
     pub use warband_brain::{SenseDef, SenseType, SideDef, Span, TopicDef, Whom};
     pub use warband_core::{OneOrMany, OrName};
-    pub use warband_expr::{BindingDef, ContextsDef, Formula};
+    pub use warband_expr::{ArgsDef, BindingDef, ContextsDef, Formula};
     pub use warband_goap::{ByName, Condition, Effect, FactValue};
     pub use warband_ground::{InfluenceDef, MotionDef};
     pub use warband_hierarchy::DiplomacyDef;

@@ -111,7 +111,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
     }
 
     /// Sets how one side regards another, and leaves the other's view as it is.
-    pub fn set_side(&mut self, side: Entity, other: Entity, attitude: impl Into<f32>) -> Result<(), Error> {
+    pub fn set_sides_one_way(&mut self, side: Entity, other: Entity, attitude: impl Into<f32>) -> Result<(), Error> {
         let number = within("an attitude", attitude.into(), -1.0, 1.0)?;
         self.state.change(|relations: &mut Relations, _| relations.set_side(side, other, number));
         Ok(())

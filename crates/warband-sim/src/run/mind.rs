@@ -24,8 +24,8 @@ impl Simulation {
             );
         }
         // A side answers in kind, unless it has said otherwise.
-        stances.iter().try_for_each(|&(side, other, attitude)| self.engine.set_side(other, side, attitude))?;
-        stances.iter().try_for_each(|&(side, other, attitude)| self.engine.set_side(side, other, attitude))
+        stances.iter().try_for_each(|&(side, other, attitude)| self.engine.set_sides_one_way(other, side, attitude))?;
+        stances.iter().try_for_each(|&(side, other, attitude)| self.engine.set_sides_one_way(side, other, attitude))
     }
 
     pub(super) fn instil(&mut self, agent: Entity, feelings: &Feelings) -> Result<(), Error> {
