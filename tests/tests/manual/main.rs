@@ -1,0 +1,7 @@
+//! The manual is true: its code runs, its examples parse, its links lead somewhere, and its references are complete.
+
+mod examples;
+mod links;
+mod page;
+mod reference;
+mod tutorial;
