@@ -27,6 +27,9 @@ pub fn check_lone_specs(paths: &[PathBuf]) -> Diagnostics {
             .push(Problem { message: warning, ..problem }.help("to be sure, check a scenario that uses these specs"));
         (glossary, problems) = assume(&name, &def, &glossary);
     }
+    if let Ok(specs) = Specs::check(def, Vec::new(), &glossary.registry()) {
+        assumed.extend(specs.warnings());
+    }
     found.extend(document.locate(problems));
     found.extend(document.locate_warnings(assumed));
     found

@@ -55,6 +55,7 @@ pub(crate) struct Loaded {
     def: ScenarioDef,
     ticks: Tick,
     warnings: Diagnostics,
+    unused: Diagnostics,
     files: Vec<PathBuf>,
 }
 
@@ -113,6 +114,11 @@ impl Scenario {
         &self.loaded.warnings
     }
 
+    /// A warning for each definition that neither it nor its specs name. Another scenario may.
+    pub fn unused(&self) -> &Diagnostics {
+        &self.loaded.unused
+    }
+
     /// The files that were read: the ones to watch for changes.
     pub fn files(&self) -> &[PathBuf] {
         &self.loaded.files
@@ -145,13 +151,15 @@ impl Scenario {
         found.extend(document.locate(own.into_iter().filter(|problem| !follows_from_specs(problem, &specs))));
         let (Ok(checked), Some(ground), false) = (checked, ground, found.has_errors()) else { return Err(found) };
 
-        found.extend(specs.locate_warnings(checked.goals_beyond_reach()));
+        found.extend(specs.locate_warnings(checked.warnings()));
+        let unused = specs.locate_warnings(specs.unused(Some(&document)));
         let map = if let Some(MapDef::File(file)) = &def.map { Some(script::beside(folder, file)) } else { None };
         let files = document.files().iter().chain(specs.files()).cloned().chain(map).collect();
         let config =
             Config { seed: options.seed.or(def.seed).unwrap_or(Config::default().seed), rate, ..Config::default() };
         let (options, glossary) = (options.clone(), Arc::new(glossary));
-        let loaded = Loaded { options, glossary, script, ground, specs: checked, def, ticks, warnings: found, files };
+        let loaded =
+            Loaded { options, glossary, script, ground, specs: checked, def, ticks, warnings: found, unused, files };
         Ok(Self { loaded: Arc::new(loaded), config })
     }
 }

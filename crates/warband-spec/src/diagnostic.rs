@@ -148,6 +148,12 @@ impl Diagnostics {
         more.found.into_iter().for_each(|diagnostic| self.push(diagnostic));
     }
 
+    /// Keeps only those that `keep` accepts.
+    pub fn retain(&mut self, keep: impl FnMut(&Diagnostic) -> bool) {
+        self.found.retain(keep);
+        self.errors = self.iter().filter(|diagnostic| diagnostic.severity == Severity::Error).count();
+    }
+
     /// Each error and warning.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &Diagnostic> {
         self.found.iter()

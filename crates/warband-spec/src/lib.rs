@@ -48,6 +48,7 @@ mod render;
 mod schema;
 mod set;
 mod source;
+mod unused;
 
 pub use define::{ActionDef, Compiled, KindDef, SpecsDef};
 pub use define::{Expression, ExpressionDef};

@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod bound;
 mod breakdown;
 mod consideration;
 mod curve;
@@ -11,6 +12,7 @@ mod scorer;
 mod set;
 mod template;
 
+pub use bound::Bound;
 pub use breakdown::{Breakdown, FactorBreakdown};
 pub use consideration::{ConsiderationDef, Group};
 pub use curve::{CurveDef, Curves};

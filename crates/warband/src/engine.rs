@@ -5,6 +5,7 @@ use warband_behavior::{Channel, Config, Reason, Request, Stage, Status, Ticket, 
 use warband_core::{Entity, Scratch, Tick};
 use warband_expr::{Context, World};
 
+use crate::profile::Probe;
 use crate::report::{self, Dictionary, Output};
 use crate::state::{Game, State};
 use crate::tick::Buffers;
@@ -47,18 +48,23 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
 
     /// Runs one tick on the current rayon pool.
     pub fn tick(&mut self, world: &W::View<'_>) -> Report<C> {
-        self.tick_for(world, None)
+        self.tick_for(world, None, None)
     }
 
     /// Runs one tick, for everyone or for `only` some.
-    pub(crate) fn tick_for(&mut self, world: &W::View<'_>, only: Option<&[Entity]>) -> Report<C> {
+    pub(crate) fn tick_for(
+        &mut self,
+        world: &W::View<'_>,
+        only: Option<&[Entity]>,
+        probe: Option<&Probe>,
+    ) -> Report<C> {
         if Arc::get_mut(&mut self.output).is_none() {
             *self.output = Arc::default();
         }
         let output = Arc::get_mut(&mut self.output).expect("no report shares it");
         output.clear::<C>();
         let registry = self.specs.registry();
-        let game = Game { source: &registry.over(world), handlers: &registry.handlers_over(world) };
+        let game = Game { source: &registry.over(world), handlers: &registry.handlers_over(world), probe };
         self.state.tick(game, only, &mut self.buffers, output);
         let names =
             Dictionary { rules: self.state.census.rules().clone(), old_names: self.state.trackers.old_names.clone() };
@@ -160,7 +166,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
     /// Runs `read` over the engine and a world.
     pub(crate) fn read<T>(&self, world: &W::View<'_>, read: impl FnOnce(Game<'_>, &Stage<'_>) -> T) -> T {
         let registry = self.specs.registry();
-        let game = Game { source: &registry.over(world), handlers: &registry.handlers_over(world) };
+        let game = Game { source: &registry.over(world), handlers: &registry.handlers_over(world), probe: None };
         self.state.read(game, |stage| read(game, stage))
     }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use warband_behavior::Config;
 use warband_core::Problem;
 use warband_expr::World;
-use warband_spec::{Compiled, Diagnostics, SpecSet, SpecsDef};
+use warband_spec::{Compiled, Diagnostics, Document, SpecSet, SpecsDef};
 
 use crate::Registry;
 
@@ -31,7 +31,10 @@ impl<W: World + ?Sized, C> Specs<W, C> {
 
     /// Loads any mix of files, folders and texts, with parameters.
     pub fn from_set(set: SpecSet, registry: &Registry<W, C>) -> Result<Self, Diagnostics> {
-        let mut document = set.load();
+        Self::from_document(&mut set.load(), registry)
+    }
+
+    pub(crate) fn from_document(document: &mut Document, registry: &Registry<W, C>) -> Result<Self, Diagnostics> {
         let reading = document.read::<SpecsDef>();
         let mut diagnostics = reading.diagnostics;
         let Some(def) = reading.value else { return Err(diagnostics) };

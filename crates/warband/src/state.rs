@@ -13,6 +13,8 @@ use warband_expr::{Reader, Source};
 use warband_hierarchy::Membership;
 use warband_spec::Compiled;
 
+use crate::profile::{Probe, Timed};
+
 pub(crate) struct State {
     pub(crate) compiled: Arc<Compiled>,
     pub(crate) config: Config,
@@ -57,6 +59,8 @@ pub(crate) struct Pace {
 pub(crate) struct Game<'a> {
     pub(crate) source: &'a dyn Source,
     pub(crate) handlers: &'a dyn Handlers,
+    /// What is being timed, if anything.
+    pub(crate) probe: Option<&'a Probe>,
 }
 
 /// Stands at the numbers that no part has.
@@ -95,6 +99,11 @@ impl State {
             let part = &**part;
             let number = usize::from(part.number());
             (sources[number], concrete[number]) = (part, part);
+        }
+        let timed;
+        if let Some(Probe::Calls(meters)) = game.probe {
+            timed = Timed::all(&sources, meters);
+            sources = std::array::from_fn(|number| &timed[number] as &dyn Source);
         }
         let (program, rate) = (&self.census.rules().program, self.config.rate);
         let membership = (concrete[usize::from(Membership::SOURCE)] as &dyn Any).downcast_ref::<Membership>();

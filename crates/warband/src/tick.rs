@@ -31,7 +31,7 @@ impl State {
 
         std::mem::swap(&mut output.stops, &mut self.trackers.stops);
         std::mem::swap(&mut output.early_events, &mut self.trackers.events);
-        self.act(game, only.is_some(), buffers, output);
+        game.phase("act", None, || self.act(game, only.is_some(), buffers, output));
         self.take_turns(Phase::Conclude, game);
         self.parts.iter_mut().for_each(|part| part.tick_ended());
         std::mem::swap(&mut output.late_events, &mut self.trackers.events);
@@ -63,8 +63,10 @@ impl State {
     /// Decide and Settle. `watch` sees each choice that has lost a claim, just before it is made again.
     pub(crate) fn choose(&mut self, game: Game<'_>, buffers: &mut Buffers, watch: &mut dyn FnMut(&Self, &Change)) {
         buffers.changes.clear();
-        self.decide(game, &buffers.due, &[], &mut buffers.deciders, &mut buffers.changes);
-        self.settle(game, buffers, watch);
+        game.phase("decide", None, || {
+            self.decide(game, &buffers.due, &[], &mut buffers.deciders, &mut buffers.changes)
+        });
+        game.phase("settle", None, || self.settle(game, buffers, watch));
     }
 
     pub(crate) fn take_turns(&mut self, phase: Phase<'_>, game: Game<'_>) {
@@ -73,9 +75,20 @@ impl State {
 
     pub(crate) fn take_turn(&mut self, index: usize, phase: Phase<'_>, game: Game<'_>) {
         if self.parts[index].is_active() {
-            self.read(game, |stage| self.parts[index].study(phase, stage.reader));
-            self.post().at(index, |part, post| part.commit(phase, post));
-            self.deliver();
+            game.phase(name_of(phase), Some(self.parts[index].name()), || {
+                self.read(game, |stage| self.parts[index].study(phase, stage.reader));
+                self.post().at(index, |part, post| part.commit(phase, post));
+                self.deliver();
+            });
         }
+    }
+}
+
+fn name_of(phase: Phase<'_>) -> &'static str {
+    match phase {
+        Phase::Observe => "observe",
+        Phase::Orient => "orient",
+        Phase::Deliberate(_) => "deliberate",
+        Phase::Conclude => "conclude",
     }
 }

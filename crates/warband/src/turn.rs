@@ -24,7 +24,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
         chosen.retain(|&slot| self.state.census.kind(slot).think.is_some());
         chosen.iter().for_each(|&slot| self.state.nudge(slot, None));
         let chosen: Vec<_> = chosen.into_iter().map(|slot| self.state.census.entity(slot)).collect();
-        Ok(self.tick_for(world, Some(&chosen)))
+        Ok(self.tick_for(world, Some(&chosen), None))
     }
 }
 

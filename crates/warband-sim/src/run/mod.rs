@@ -11,7 +11,7 @@ mod spawn;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use warband::{Entity, Error, Problem, Random, Report, Tick, Value};
+use warband::{Entity, Error, Problem, Profile, Random, Report, Tick, Value};
 
 pub use self::judge::{Standing, Verdict};
 pub use self::save::Save;
@@ -52,9 +52,18 @@ impl Simulation {
     ///
     /// It may be called after the run [is over](Self::is_over). It fails only if an event cannot be carried out.
     pub fn step(&mut self) -> Result<Report<Intent>, Error> {
+        self.step_with(Engine::tick)
+    }
+
+    /// The same as [`step`](Self::step), and adds what the engine took to `profile`.
+    pub fn step_profiled(&mut self, profile: &mut Profile) -> Result<Report<Intent>, Error> {
+        self.step_with(|engine, world| engine.tick_profiled(world, profile))
+    }
+
+    fn step_with(&mut self, tick: impl FnOnce(&mut Engine, &World) -> Report<Intent>) -> Result<Report<Intent>, Error> {
         self.fire_events()?;
         self.update_map()?;
-        let report = self.engine.tick(&self.world);
+        let report = tick(&mut self.engine, &self.world);
         self.progress.decisions += report.decisions() as u64;
         report.events().for_each(|event| self.world.hear(event));
         self.resolve(&report)?;

@@ -1,0 +1,36 @@
+//! What a template's factors can come to, whatever the world.
+
+use warband_expr::{Expr, Program};
+
+use crate::consideration::Factor;
+use crate::{TemplateId, Templates};
+
+/// The range of one factor, as long as its input is not missing.
+#[derive(Clone, Copy, Debug)]
+pub struct Bound {
+    /// Its place among the definition's considerations, unless it is a gate or noise.
+    pub consideration: Option<u32>,
+    /// What it reads.
+    pub input: Expr,
+    /// It is never below this.
+    pub least: f32,
+    /// It is never above this.
+    pub most: f32,
+}
+
+impl Templates {
+    /// The range of each factor of a template.
+    pub fn bounds(&self, id: TemplateId, program: &Program) -> Vec<Bound> {
+        let bound = |factor: &Factor| {
+            let (consideration, response) = (factor.consideration(), &factor.response);
+            let (from, to) = (response.base, response.base + response.rise);
+            let (least, most) = match consideration.and(program.as_constant(factor.input)) {
+                Some(value) => (response.factor(value.number()), response.factor(value.number())),
+                None if response.makeup > 0.0 && from.max(to) > 0.0 => (from.min(to), 1.0),
+                None => (from.min(to), from.max(to)),
+            };
+            Bound { consideration, input: factor.input, least, most }
+        };
+        self.get(id).factors.iter().map(bound).collect()
+    }
+}

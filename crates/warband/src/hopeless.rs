@@ -1,0 +1,113 @@
+//! Finds the actions that can never win.
+
+use std::collections::BTreeSet;
+
+use warband_behavior::{Kind, Rules};
+use warband_core::{Entity, Problem, Step};
+use warband_expr::World;
+use warband_spec::{ActionDef, SpecsDef};
+use warband_utility::{Bound, TemplateId};
+
+use crate::{Config, Specs};
+
+impl<W: World + ?Sized, C> Specs<W, C> {
+    /// What is sound but cannot be meant: actions that can never win, and [goals beyond reach](Self::goals_beyond_reach).
+    pub fn warnings(&self) -> Vec<Problem> {
+        let (compiled, specs) = (self.compiled(&Config::default()), self.definitions());
+        let rules = &*compiled.rules;
+        let barred = ever_barred(specs, rules);
+        let entrant = |(id, (name, def))| Entrant::new(TemplateId(id), name, def, rules, &barred);
+        let entrants: Vec<_> =
+            (0..).zip(specs.actions.iter().map(|(name, def)| (name.as_str(), def))).map(entrant).collect();
+        let mut problems: Vec<_> = entrants.iter().filter_map(Entrant::veto).collect();
+        for kind in &rules.kinds {
+            if let Some(brain) = specs.brains.get(&kind.name) {
+                problems.extend(outscored(kind, brain.near_best, &entrants, rules));
+            }
+        }
+        problems.extend(self.goals_beyond_reach());
+        problems
+    }
+}
+
+/// The actions that kit or an order can take out of the contest.
+fn ever_barred(specs: &SpecsDef, rules: &Rules) -> BTreeSet<TemplateId> {
+    let blocked = specs.kit.values().flat_map(|entry| entry.blocks.iter());
+    let names = blocked.chain(specs.orders.values().flat_map(|order| order.forbid.iter()));
+    names.filter_map(|name| rules.group(Entity::named(name))).flatten().copied().collect()
+}
+
+fn outscored(kind: &Kind, near_best: f32, entrants: &[Entrant<'_>], rules: &Rules) -> Vec<Problem> {
+    let own = kind.actions.iter().filter(|&&id| !rules.action(id).step_only).filter_map(|id| entrants.get(id.index()));
+    let own: Vec<_> = own.filter(|entrant| entrant.veto().is_none()).enumerate().collect();
+    let rivals: Vec<_> = own.iter().filter(|(_, rival)| rival.is_steady).collect();
+    let find = |&(place, action): &(usize, &Entrant<'_>)| {
+        let (_, rival) = rivals.iter().find(|(rival_place, rival)| {
+            let wins_ties = *rival_place < place && near_best == 0.0;
+            let beats = |(least, most): (f32, f32)| least * (1.0 - near_best) > most || (wins_ties && least >= most);
+            *rival_place != place && rival.against(action).is_some_and(beats)
+        })?;
+        let message = format!("`{}` can never beat `{}` in the brain `{}`", action.name, rival.name, kind.name);
+        let help = format!("it runs only while `{}` backs off from a failure or lacks an input", rival.name);
+        Some(action.problem([], message).help(help))
+    };
+    // A step of plans has the plan's priority.
+    own.iter().filter(|(_, action)| action.def.effects.is_empty()).filter_map(find).collect()
+}
+
+struct Entrant<'a> {
+    name: &'a str,
+    def: &'a ActionDef,
+    priority: f32,
+    bounds: Vec<Bound>,
+    /// Whether only a failure takes it out of the contest.
+    is_steady: bool,
+}
+
+impl<'a> Entrant<'a> {
+    fn new(id: TemplateId, name: &'a str, def: &'a ActionDef, rules: &Rules, barred: &BTreeSet<TemplateId>) -> Self {
+        let is_steady = def.cooldown == 0.0 && def.claims.is_empty() && !barred.contains(&id);
+        let bounds = rules.templates.bounds(id, &rules.program);
+        Self { name, def, priority: rules.templates.priority(id), bounds, is_steady }
+    }
+
+    fn veto(&self) -> Option<Problem> {
+        let index = self.bounds.iter().find(|bound| bound.most == 0.0)?.consideration?;
+        let message = format!("`{}` can never win: this consideration is always 0", self.name);
+        Some(self.problem(["considerations".into(), (index as usize).into()], message))
+    }
+
+    /// Its least score and the other's greatest, without the factors that they share. `None` if the other can be a
+    /// candidate when this is not.
+    fn against(&self, other: &Self) -> Option<(f32, f32)> {
+        let is_there = self.def.contexts.is_empty() || (self.def.contexts == other.def.contexts && !self.draws_lots());
+        if !is_there || self.def.channel != other.def.channel {
+            return None;
+        }
+        let (mut least, mut unshared) = (self.priority, other.bounds.iter().collect::<Vec<_>>());
+        for bound in &self.bounds {
+            match unshared.iter().position(|its| self.shares(bound, other, its)) {
+                Some(place) => _ = unshared.remove(place),
+                None => least *= bound.least,
+            }
+        }
+        Some((least, unshared.iter().fold(other.priority, |most, bound| most * bound.most)))
+    }
+
+    fn shares(&self, bound: &Bound, other: &Self, its: &Bound) -> bool {
+        let (Some(mine), Some(theirs)) = (bound.consideration, its.consideration) else { return false };
+        bound.input == its.input
+            && !(self.def.compensate || other.def.compensate)
+            && *self.def.considerations[mine as usize] == *other.def.considerations[theirs as usize]
+    }
+
+    /// Whether chance has a say in its contexts, so that the same words may list others for another action.
+    fn draws_lots(&self) -> bool {
+        format!("{:?}", self.def.contexts).contains("roll")
+    }
+
+    fn problem<const N: usize>(&self, rest: [Step; N], message: String) -> Problem {
+        let path = ["actions".into(), self.name.into()].into_iter().chain(rest).collect();
+        Problem { path, ..Problem::new(message) }
+    }
+}
