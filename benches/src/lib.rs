@@ -4,6 +4,6 @@ pub mod compare;
 pub mod planning;
 pub mod routes;
 pub mod scoring;
-pub mod tick;
 pub mod snapshots;
+pub mod tick;
 pub mod trees;

@@ -2,22 +2,32 @@
 
 mod sources;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use serde_json::json;
-use warband::Diagnostics;
+use warband::{Diagnostic, Diagnostics, ExportedRegistry, SpecSet};
 use warband_sim::{Options, Scenario, Simulation, check_lone_specs};
 use warband_spec::PlanningFile;
 
 use self::sources::Sources;
+pub(crate) use self::sources::is_scenario;
+use crate::destination::real;
 use crate::failure::{Failure, print, show};
+use crate::table::counted;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
     /// Scenarios, planning files, spec files, or folders of any of them
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
+    /// Check the paths as one set of specs for a game, against what its `Registry::export` wrote
+    #[arg(long, value_name = "FILE")]
+    registry: Option<PathBuf>,
+    /// Exit with 1 if there is any warning
+    #[arg(long)]
+    strict: bool,
     /// Print one JSON object, with the diagnostics in it
     #[arg(long)]
     json: bool,
@@ -25,19 +35,58 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     let mut found = Diagnostics::default();
-    let sources = Sources::gather(&arguments.paths, &mut found);
-    sources.scenarios.iter().for_each(|path| found.extend(check_scenario(path).unwrap_or_else(|errors| errors)));
-    sources.planning.iter().filter_map(|path| check_planning(path).err()).for_each(|errors| found.extend(errors));
-    sources.lone_specs.iter().for_each(|set| found.extend(check_lone_specs(set)));
+    let sources = match &arguments.registry {
+        Some(registry) => check_for_game(registry, &arguments.paths, &mut found),
+        None => check_all(&arguments.paths, &mut found),
+    };
     report(&sources, &found, arguments.json)?;
-    Ok(ExitCode::from(if found.has_errors() { 2 } else { 0 }))
+    Ok(ExitCode::from(if found.has_errors() { 2 } else { u8::from(arguments.strict && !found.is_empty()) }))
 }
 
-/// Gives the warnings. The first spawns are made too, since only then does a missing position show.
-fn check_scenario(path: &Path) -> Result<Diagnostics, Diagnostics> {
+fn check_for_game(registry: &Path, paths: &[PathBuf], found: &mut Diagnostics) -> Sources {
+    let set = SpecSet::new().paths(paths);
+    let checked = ExportedRegistry::load(registry).map(|registry| (registry.check(&set), set.load().files().len()));
+    let (diagnostics, spec_files) = checked.unwrap_or_else(|errors| (errors, 0));
+    found.extend(diagnostics);
+    Sources { spec_files, ..Sources::default() }
+}
+
+fn check_all(paths: &[PathBuf], found: &mut Diagnostics) -> Sources {
+    let sources = Sources::gather(paths, found);
+    let loaded = sources.scenarios.iter().filter_map(|path| check_scenario(path).map_err(|it| found.extend(it)).ok());
+    let scenarios: Vec<_> = loaded.collect();
+    scenarios.iter().for_each(|scenario| found.extend(scenario.warnings().clone()));
+    // One that did not load may be the one that uses them.
+    if scenarios.len() == sources.scenarios.len() {
+        found.extend(unused_by_all(&scenarios));
+    }
+    sources.planning.iter().filter_map(|path| check_planning(path).err()).for_each(|errors| found.extend(errors));
+    sources.lone_specs.iter().for_each(|set| found.extend(check_lone_specs(set)));
+    sources
+}
+
+/// The first spawns are made too, since only then does a missing position show.
+fn check_scenario(path: &Path) -> Result<Scenario, Diagnostics> {
     let scenario = Scenario::load(path, &Options::default())?;
     Simulation::new(&scenario).map_err(|error| Diagnostics::in_file(&path.display().to_string(), error.to_string()))?;
-    Ok(scenario.warnings().clone())
+    Ok(scenario)
+}
+
+/// A warning for each definition that is unused in every scenario that loads its file.
+fn unused_by_all(scenarios: &[Scenario]) -> Diagnostics {
+    let place = |warning: &Diagnostic| (real(Path::new(warning.file())), warning.message().to_owned());
+    let (mut loaders, mut votes, mut unused) = (BTreeMap::new(), BTreeMap::new(), Diagnostics::default());
+    for scenario in scenarios {
+        scenario.files().iter().for_each(|file| *loaders.entry(real(file)).or_insert(0) += 1);
+        scenario.unused().iter().for_each(|warning| *votes.entry(place(warning)).or_insert(0) += 1);
+    }
+    votes.retain(|(file, _), votes| loaders.get(file).is_none_or(|loaders| *votes >= *loaders));
+    for scenario in scenarios {
+        let mut own = scenario.unused().clone();
+        own.retain(|warning| votes.remove(&place(warning)).is_some());
+        unused.extend(own);
+    }
+    unused
 }
 
 fn check_planning(path: &Path) -> Result<(), Diagnostics> {
@@ -58,11 +107,8 @@ fn report(sources: &Sources, found: &Diagnostics, as_json: bool) -> Result<(), F
         show(found);
     }
     let checked = [(scenarios, "scenario"), (specs, "spec file"), (planning, "planning file")];
-    let checked: Vec<_> = checked.into_iter().filter(|&(count, _)| count > 0).map(counted).collect();
+    let checked: Vec<_> =
+        checked.into_iter().filter(|&(count, _)| count > 0).map(|(count, noun)| counted(count as u64, noun)).collect();
     let checked = if checked.is_empty() { "nothing".to_owned() } else { checked.join(", ") };
-    print(&format!("checked {checked}: {}, {}", counted((errors, "error")), counted((warnings, "warning"))))
-}
-
-fn counted((count, noun): (usize, &str)) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+    print(&format!("checked {checked}: {}, {}", counted(errors as u64, "error"), counted(warnings as u64, "warning")))
 }

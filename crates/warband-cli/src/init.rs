@@ -6,11 +6,18 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use crate::failure::{Failure, in_file, print};
+use crate::schema::Format;
 
-const FILES: [(&str, &str); 2] = [
-    ("scenario.json", include_str!("../starter/scenario.json")),
-    ("specs/village.json", include_str!("../starter/specs/village.json")),
+/// The hidden folder keeps the schemas from being read as specs.
+const SCHEMAS: [(&str, Format); 2] =
+    [(".warband/scenario.schema.json", Format::Scenario), (".warband/specs.schema.json", Format::Specs)];
+/// Each file, its text, and the way from it to its schema.
+const FILES: [(&str, &str, &str); 2] = [
+    ("scenario.json", include_str!("../starter/scenario.json"), SCHEMAS[0].0),
+    ("specs/village.json", include_str!("../starter/specs/village.json"), "../.warband/specs.schema.json"),
 ];
+/// Has Visual Studio Code allow comments, and know new spec files.
+const SETTINGS: (&str, &str) = (".vscode/settings.json", include_str!("../starter/.vscode/settings.json"));
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -20,10 +27,14 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(Arguments { folder }: &Arguments) -> Result<ExitCode, Failure> {
-    let files = FILES.map(|(name, text)| (folder.join(name), text));
-    if let Some((path, _)) = files.iter().find(|(path, _)| path.symlink_metadata().is_ok()) {
+    let name_schema = |text: &str, schema| text.replacen("\n{", &format!("\n{{\n  \"$schema\": \"{schema}\","), 1);
+    let mut files = FILES.map(|(name, text, schema)| (folder.join(name), name_schema(text, schema))).to_vec();
+    files.extend(SCHEMAS.map(|(name, format)| (folder.join(name), format!("{:#}\n", format.schema()))));
+    let is_there = |path: &Path| path.symlink_metadata().is_ok();
+    if let Some((path, _)) = files.iter().find(|(path, _)| is_there(path)) {
         return Err(in_file(path, "this file is there already, so nothing was written"));
     }
+    files.extend(Some((folder.join(SETTINGS.0), SETTINGS.1.to_owned())).filter(|(path, _)| !is_there(path)));
     for (path, text) in &files {
         write_new(path, text).map_err(|error| in_file(path, format!("cannot write the file: {error}")))?;
         print(&format!("wrote {}", path.display()))?;

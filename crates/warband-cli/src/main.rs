@@ -1,14 +1,18 @@
 //! The `warband` command.
 
 mod check;
+mod destination;
 mod desync;
 mod explain;
 mod failure;
 mod init;
 mod plan;
 mod run;
+mod schema;
 mod setup;
 mod summary;
+mod sweep;
+mod table;
 mod view;
 
 use std::process::ExitCode;
@@ -33,6 +37,12 @@ enum Command {
     Check(check::Arguments),
     /// Run a scenario without a display, and judge its expectations
     Run(run::Arguments),
+    /// Run a scenario on many seeds and settings, and give rates and means with confidence intervals
+    Sweep(sweep::Arguments),
+    /// Put the shards of a sweep together, and report on them
+    Merge(sweep::MergeArguments),
+    /// Print the JSON Schema of a kind of file, for editors
+    Schema(schema::Arguments),
     /// Find the cheapest plan for each query of a planning file
     Plan(plan::Arguments),
     /// Say why an agent does what it does in one tick, or why it does not do something else
@@ -48,6 +58,9 @@ fn main() -> ExitCode {
         Command::Init(arguments) => init::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
         Command::Run(arguments) => run::run(&arguments),
+        Command::Sweep(arguments) => sweep::run(&arguments),
+        Command::Merge(arguments) => sweep::merge(&arguments),
+        Command::Schema(arguments) => schema::run(&arguments),
         Command::Plan(arguments) => plan::run(&arguments),
         Command::Explain(arguments) => explain::run(&arguments),
         Command::View(arguments) => view::run(&arguments),

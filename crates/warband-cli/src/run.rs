@@ -1,18 +1,26 @@
 //! `warband run`: runs a scenario and judges it.
 
-use std::io::Write;
+mod smells;
+mod timings;
+mod trace;
+mod watch;
+
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Instant;
 
-use atomic_write_file::AtomicWriteFile;
 use indicatif::{ProgressBar, ProgressStyle};
-use warband::{Error, Tick};
+use warband::{Profile, Tick};
 use warband_sim::{Options, Save, Simulation};
 
+pub(crate) use self::smells::Smell;
+pub(crate) use self::timings::Timings;
+use self::trace::Trace;
+use self::watch::Watch;
+use crate::destination::{self, Destinations};
 use crate::failure::{Failure, in_file, print};
 use crate::setup::Setup;
-use crate::summary::{Summary, TickTimes};
+use crate::summary::{Observations, Summary, TickTimes};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -27,6 +35,12 @@ pub(crate) struct Arguments {
     /// Carry on from a saved file, with the seed, map and parameters that it was run with
     #[arg(long, value_name = "FILE")]
     resume: Option<PathBuf>,
+    /// Write every event to this file, as JSON Lines
+    #[arg(long, value_name = "FILE")]
+    trace: Option<PathBuf>,
+    /// Show where the time goes, by phase, input and fetcher
+    #[arg(long)]
+    profile: bool,
     /// Print one JSON object instead of the summary
     #[arg(long)]
     json: bool,
@@ -39,12 +53,11 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
             Some(path) => resume(arguments, path)?,
             None => Simulation::new(&arguments.setup.load(Options::default())?).map_err(in_scenario)?,
         };
-        // Better to learn now than after a long run that the file cannot be written.
-        arguments.save.as_ref().map(|path| open_save(path, &simulation)).transpose()?;
-        let stop = arguments.ticks.unwrap_or(simulation.scenario().ticks());
-        let times = advance(&mut simulation, stop).map_err(in_scenario)?;
-        let saved = arguments.save.as_ref().map_or(Ok(()), |path| save(path, &simulation));
-        let summary = Summary::new(&arguments.setup.scenario, &simulation, &times);
+        reserve_files(arguments, &simulation)?;
+        let observations = advance(&mut simulation, arguments)?;
+        let save = |path| destination::replace(path, |file| file.write_all(&simulation.save()));
+        let saved = arguments.save.as_deref().map_or(Ok(()), save);
+        let summary = Summary::new(&arguments.setup.scenario, &simulation, &observations);
         print(&if arguments.json { summary.json().to_string() } else { summary.to_string() })?;
         saved.map(|()| ExitCode::from(u8::from(summary.has_failed())))
     })
@@ -69,35 +82,37 @@ fn resume(arguments: &Arguments, path: &Path) -> Result<Simulation, Failure> {
     }
 }
 
-/// Steps to the tick `stop` or an outcome. The bar is drawn only if stderr is a terminal.
-fn advance(simulation: &mut Simulation, stop: Tick) -> Result<TickTimes, Error> {
+/// Better to learn now than after a long run that a file cannot be written.
+fn reserve_files(arguments: &Arguments, simulation: &Simulation) -> Result<(), Failure> {
+    let own = simulation.scenario().files().iter().chain(&arguments.setup.map);
+    let mut destinations = Destinations::beside(own.map(PathBuf::as_path));
+    destinations.reserve(arguments.save.as_deref())?;
+    destinations.protect(arguments.resume.as_deref(), "the save to resume");
+    destinations.reserve(arguments.trace.as_deref())
+}
+
+/// Steps to the last tick or an outcome. The bar is drawn only if stderr is a terminal.
+fn advance(simulation: &mut Simulation, arguments: &Arguments) -> Result<Observations, Failure> {
+    let (first, stop) = (simulation.now(), arguments.ticks.unwrap_or(simulation.scenario().ticks()));
     let style = ProgressStyle::with_template("{bar:40} tick {pos}/{len}, {eta} left").expect("the template is sound");
-    let bar = ProgressBar::new(stop.into()).with_style(style).with_position(simulation.now().into());
-    let mut times = TickTimes::default();
+    let bar = ProgressBar::new(stop.into()).with_style(style).with_position(first.into());
+    let (mut times, mut watch) = (TickTimes::default(), Watch::default());
+    let mut trace = arguments.trace.as_deref().map(Trace::create).transpose()?;
+    let mut profile = arguments.profile.then(Profile::default);
     while simulation.now() < stop && simulation.outcome().is_none() {
         let start = Instant::now();
-        simulation.step()?;
+        let report = match &mut profile {
+            Some(profile) => simulation.step_profiled(profile),
+            None => simulation.step(),
+        };
         times.push(start.elapsed());
+        let report = report.map_err(|error| in_file(&arguments.setup.scenario, error))?;
+        watch.observe(simulation, &report);
+        trace.as_mut().map_or(Ok(()), |trace| trace.write(simulation, &report))?;
         bar.inc(1);
     }
     bar.finish_and_clear();
-    Ok(times)
-}
-
-/// A file that takes the place of `path` only once it is committed.
-fn open_save(path: &Path, simulation: &Simulation) -> Result<AtomicWriteFile, Failure> {
-    let real = path.canonicalize().ok();
-    if real.is_some() && simulation.scenario().files().iter().any(|file| file.canonicalize().ok() == real) {
-        return Err(in_file(path, "this is one of the scenario's own files: save to another"));
-    }
-    if path.exists() && !path.is_file() {
-        return Err(in_file(path, "cannot save: this is not a plain file"));
-    }
-    AtomicWriteFile::open(real.as_deref().unwrap_or(path))
-        .map_err(|error| in_file(path, format!("cannot save: {error}")))
-}
-
-fn save(path: &Path, simulation: &Simulation) -> Result<(), Failure> {
-    let (bytes, mut file) = (simulation.save(), open_save(path, simulation)?);
-    file.write_all(&bytes).and_then(|()| file.commit()).map_err(|error| in_file(path, format!("cannot save: {error}")))
+    trace.map_or(Ok(()), Trace::finish)?;
+    let timings = profile.map(|profile| Timings::new(&profile, times.total(), simulation.now() - first));
+    Ok(Observations { times, smells: smells::find(&watch, simulation), timings })
 }

@@ -41,9 +41,14 @@ impl Setup {
 
     /// Runs `work` on a pool of the threads asked for.
     pub(crate) fn on_threads<T: Send>(&self, work: impl FnOnce() -> Result<T, Failure> + Send) -> Result<T, Failure> {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from)).build();
-        pool.map_err(|error| Problem::new(format!("cannot start threads: {error}")))?.install(work)
+        thread_pool(self.threads.map_or(0, usize::from))?.install(work)
     }
+}
+
+/// With 0, a thread for each core.
+pub(crate) fn thread_pool(threads: usize) -> Result<rayon::ThreadPool, Problem> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+    pool.map_err(|error| Problem::new(format!("cannot start threads: {error}")))
 }
 
 fn assignment(text: &str) -> Result<(String, String), &'static str> {

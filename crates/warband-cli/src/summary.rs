@@ -9,8 +9,13 @@ use serde_json::{Map, Value, json};
 use warband::Entity;
 use warband_sim::{Simulation, Standing, Topic, Verdict};
 
+use crate::run::{Smell, Timings};
+use crate::table::{counted, grouped, plain, table};
+
 /// The most actions that the summary lists.
 const LISTED_ACTIONS: usize = 30;
+/// The most smells of one sort that it lists.
+const LISTED_SMELLS: usize = 8;
 const ACTION_COLUMNS: [(&str, Topic); 4] =
     [("chosen", Topic::Started), ("done", Topic::Done), ("failed", Topic::Failed), ("cancelled", Topic::Cancelled)];
 
@@ -32,6 +37,10 @@ impl TickTimes {
         self.total += time;
     }
 
+    pub(crate) fn total(&self) -> Duration {
+        self.total
+    }
+
     /// The mean, median, 99th percentile and maximum, in milliseconds. All are 0 if no tick ran.
     fn figures(&self) -> [(&'static str, f64); 4] {
         let percentile = |percent: u64| {
@@ -48,16 +57,23 @@ impl TickTimes {
     }
 }
 
+/// What was seen of a run that the simulation does not keep.
+pub(crate) struct Observations {
+    pub(crate) times: TickTimes,
+    pub(crate) smells: Vec<Smell>,
+    pub(crate) timings: Option<Timings>,
+}
+
 pub(crate) struct Summary<'a> {
     file: &'a Path,
     simulation: &'a Simulation,
-    times: &'a TickTimes,
+    seen: &'a Observations,
     verdicts: Vec<Verdict>,
 }
 
 impl<'a> Summary<'a> {
-    pub(crate) fn new(file: &'a Path, simulation: &'a Simulation, times: &'a TickTimes) -> Self {
-        Self { file, simulation, times, verdicts: simulation.verdicts() }
+    pub(crate) fn new(file: &'a Path, simulation: &'a Simulation, seen: &'a Observations) -> Self {
+        Self { file, simulation, seen, verdicts: simulation.verdicts() }
     }
 
     pub(crate) fn has_failed(&self) -> bool {
@@ -85,7 +101,13 @@ impl<'a> Summary<'a> {
             "agents": simulation.units(),
             "decisions": simulation.decisions(),
             "plans": self.plans(),
-            "attacks": tally.total(Topic::Hits, None),
+            "attacks": self.attacks(),
+            "per_agent": {
+                "decisions": self.per_agent(simulation.decisions()),
+                "plans": self.per_agent(self.plans()),
+                "attacks": self.per_agent(self.attacks()),
+            },
+            "plan_wait_p99": self.plan_wait(),
             "actions": object(self.actions().into_iter().map(action)),
             "notices": object(tally.notices()),
             "metrics": object(simulation.metrics().map(metric)),
@@ -95,7 +117,9 @@ impl<'a> Summary<'a> {
                 "skipped": self.count(Standing::Skipped),
                 "results": self.verdicts.iter().map(result).collect::<Vec<_>>(),
             },
-            "tick_ms": object(self.times.figures()),
+            "smells": self.seen.smells,
+            "profile": self.seen.timings.as_ref().map(Timings::json),
+            "tick_ms": object(self.seen.times.figures()),
             "checksum": self.checksum(),
         })
     }
@@ -106,6 +130,19 @@ impl<'a> Summary<'a> {
 
     fn plans(&self) -> u64 {
         self.simulation.world().tally().total(Topic::Notice(Entity::named("plan_found")), None)
+    }
+
+    fn attacks(&self) -> u64 {
+        self.simulation.world().tally().total(Topic::Hits, None)
+    }
+
+    fn per_agent(&self, count: u64) -> Option<f64> {
+        (self.simulation.units() > 0).then(|| count as f64 / self.simulation.units() as f64)
+    }
+
+    /// The ticks within which 99 in 100 requests for a plan were answered.
+    fn plan_wait(&self) -> u32 {
+        self.simulation.engine().planning().wait(0.99)
     }
 
     fn checksum(&self) -> String {
@@ -132,21 +169,50 @@ impl<'a> Summary<'a> {
             simulation.outcome().unwrap_or(if simulation.is_over() { "time ran out" } else { "stopped early" });
         writeln!(f, "outcome     {outcome}, at {}", self.moment(simulation.now()))?;
         writeln!(f, "agents      {} at the start", grouped(simulation.units()))?;
-        writeln!(f, "decisions   {}\nplans made  {}", grouped(simulation.decisions()), grouped(self.plans()))?;
-        match [Topic::Hits, Topic::Died].map(|topic| tally.total(topic, None)) {
+        let each = |count| match self.per_agent(count).filter(|_| count > 0) {
+            Some(each) => format!("{}, {each:.2} per agent", grouped(count)),
+            None => grouped(count),
+        };
+        writeln!(f, "decisions   {}\nplans made  {}", each(simulation.decisions()), each(self.plans()))?;
+        if simulation.engine().planning().requests > 0 {
+            writeln!(f, "plan wait   p99 {}", counted(self.plan_wait().into(), "tick"))?;
+        }
+        match [self.attacks(), tally.total(Topic::Died, None)] {
             [0, 0] => Ok(()),
-            [hits, died] => writeln!(f, "attacks     {}\ndeaths      {}", grouped(hits), grouped(died)),
+            [hits, died] => writeln!(f, "attacks     {}\ndeaths      {}", each(hits), grouped(died)),
         }
     }
 
     fn write_actions(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let actions = self.actions();
-        let rows = actions.iter().take(LISTED_ACTIONS).map(|&(name, counts)| (name, counts.map(grouped)));
-        table(f, ("actions", ACTION_COLUMNS.map(|(name, _)| name)), rows)?;
+        let rows = actions
+            .iter()
+            .take(LISTED_ACTIONS)
+            .map(|&(name, counts)| [&[name.to_owned()], &counts.map(grouped)[..]].concat());
+        f.write_str(&table(&[&["actions"], &ACTION_COLUMNS.map(|(name, _)| name)[..]].concat(), rows))?;
         match actions.len().saturating_sub(LISTED_ACTIONS) {
             0 => Ok(()),
             more => writeln!(f, "  and {more} more, which --json lists"),
         }
+    }
+
+    fn write_smells(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        if !self.seen.smells.is_empty() {
+            writeln!(f, "\nsmells")?;
+        }
+        for sort in self.seen.smells.chunk_by(|a, b| a.smell == b.smell) {
+            let listed = &sort[..sort.len().min(LISTED_SMELLS)];
+            if sort[0].smell == Smell::NEVER_CHOSEN {
+                let names: Vec<_> = listed.iter().map(|smell| plain(&smell.subject)).collect();
+                writeln!(f, "  never chosen: {}", names.join(", "))?;
+            } else {
+                listed.iter().try_for_each(|smell| writeln!(f, "  {smell}"))?;
+            }
+            if sort.len() > listed.len() {
+                writeln!(f, "    and {} more, which --json lists", sort.len() - listed.len())?;
+            }
+        }
+        Ok(())
     }
 
     fn write_expectations(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -169,38 +235,21 @@ impl fmt::Display for Summary<'_> {
         self.write_head(f)?;
         self.write_actions(f)?;
         let notices = self.simulation.world().tally().notices().collect::<BTreeMap<_, _>>();
-        table(f, ("notices", [""]), notices.into_iter().map(|(name, count)| (name, [grouped(count)])))?;
-        let metrics = self.simulation.metrics().map(|(name, value)| (name, [warband::Value::from(value).to_string()]));
-        table(f, ("metrics", [""]), metrics)?;
+        f.write_str(&table(
+            &["notices"],
+            notices.into_iter().map(|(name, count)| vec![name.to_owned(), grouped(count)]),
+        ))?;
+        let metrics = self
+            .simulation
+            .metrics()
+            .map(|(name, value)| vec![name.to_owned(), warband::Value::from(value).to_string()]);
+        f.write_str(&table(&["metrics"], metrics))?;
+        self.seen.timings.iter().try_for_each(|timings| f.write_str(&timings.tables()))?;
+        self.write_smells(f)?;
         self.write_expectations(f)?;
-        let times = self.times.figures().map(|(name, milliseconds)| format!("{name} {milliseconds:.3}"));
+        let times = self.seen.times.figures().map(|(name, milliseconds)| format!("{name} {milliseconds:.3}"));
         write!(f, "\ntick ms     {}\nchecksum    {}", times.join(", "), self.checksum())
     }
-}
-
-/// Writes rows under a heading, with the numbers aligned. With no rows it writes nothing.
-fn table<'r, const N: usize>(
-    f: &mut Formatter<'_>,
-    (title, columns): (&str, [&str; N]),
-    rows: impl Iterator<Item = (&'r str, [String; N])>,
-) -> fmt::Result {
-    let head = (title.to_owned(), columns.map(str::to_owned));
-    let rows: Vec<_> = [head].into_iter().chain(rows.map(|(name, cells)| (format!("  {name}"), cells))).collect();
-    if rows.len() == 1 {
-        return Ok(());
-    }
-    let names = rows.iter().map(|(name, _)| name.chars().count()).max().unwrap_or_default().min(80);
-    let width = rows.iter().flat_map(|(_, cells)| cells).map(String::len).max().unwrap_or_default() + 2;
-    writeln!(f)?;
-    rows.iter().try_for_each(|(name, cells)| {
-        let cells = cells.each_ref().map(|cell| format!("{cell:>width$}")).concat();
-        writeln!(f, "{}", format!("{name:names$}{cells}").trim_end())
-    })
-}
-
-/// A count with commas between its thousands.
-fn grouped(count: u64) -> String {
-    indicatif::HumanCount(count).to_string()
 }
 
 #[cfg(test)]

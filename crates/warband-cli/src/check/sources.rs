@@ -8,6 +8,8 @@ use warband::Diagnostics;
 use warband_sim::Scenario;
 use warband_spec::Document;
 
+use crate::destination::real;
+
 /// Keys that only a scenario has.
 const SCENARIO_KEYS: [&str; 9] = ["specs", "define", "spawns", "kinds", "expect", "events", "map", "duration", "ticks"];
 /// How many folders up from a spec file its scenarios are looked for.
@@ -87,6 +89,10 @@ fn json_files(folder: &Path, depth: usize) -> impl Iterator<Item = walkdir::Resu
     shown.map(|entry| entry.map(walkdir::DirEntry::into_path)).filter(move |path| path.as_ref().map_or(true, is_json))
 }
 
+pub(crate) fn is_scenario(file: &Path) -> bool {
+    sort(file).is_ok_and(|sort| sort == Sort::Scenario)
+}
+
 fn sort(file: &Path) -> Result<Sort, Diagnostics> {
     let document = Document::load(file)?;
     let has = |wanted: &[&str]| document.keys().any(|key| wanted.contains(&key));
@@ -108,7 +114,7 @@ fn scenarios_near(specs: &[PathBuf]) -> Vec<PathBuf> {
         let here = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
         json_files(here, 1).chain(json_files(&folder.join("scenarios"), 2))
     });
-    files.flatten().filter(|file| sort(file).is_ok_and(|sort| sort == Sort::Scenario)).collect()
+    files.flatten().filter(|file| is_scenario(file)).collect()
 }
 
 fn parent(folder: &Path) -> PathBuf {
@@ -123,8 +129,4 @@ fn by_folder(files: Vec<PathBuf>) -> Vec<Vec<PathBuf>> {
 
 fn specs_of(scenario: &Path) -> BTreeSet<PathBuf> {
     Scenario::spec_files(scenario).iter().map(|file| real(file)).collect()
-}
-
-fn real(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }

@@ -1,10 +1,15 @@
 //! The `warband` command, run as a user would run it.
 
 mod explain;
+mod findings;
 mod plan;
 mod scenarios;
+mod smells;
+mod sweep;
 
 use std::ffi::OsStr;
+use std::fs;
+use std::path::PathBuf;
 use std::process::Command;
 
 /// What a run of the command gave.
@@ -14,8 +19,48 @@ struct Run {
     stderr: String,
 }
 
+impl Run {
+    fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Self { status: output.status.code().unwrap(), stdout, stderr }
+    }
+
+    fn json(&self) -> serde_json::Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {}", self.stderr))
+    }
+}
+
 fn warband(arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Run {
-    let output = Command::new(env!("CARGO_BIN_EXE_warband")).args(arguments).output().unwrap();
-    let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    Run { status: output.status.code().unwrap(), stdout, stderr }
+    Run::of(Command::new(env!("CARGO_BIN_EXE_warband")).args(arguments))
+}
+
+#[track_caller]
+fn assert_refused(run: &Run, cause: &str) {
+    assert!(run.status == 2 && run.stderr.contains(cause), "{cause}: {} {}", run.status, run.stderr);
+}
+
+/// A folder to run the command in, which lasts as long as a test.
+struct Folder(tempfile::TempDir);
+
+impl Folder {
+    fn new() -> Self {
+        Self(tempfile::TempDir::new().unwrap())
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn write(&self, name: &str, text: &str) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).and_then(|()| fs::write(self.path(name), text)).unwrap();
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    fn warband(&self, line: &str) -> Run {
+        Run::of(Command::new(env!("CARGO_BIN_EXE_warband")).current_dir(&self.0).args(line.split_whitespace()))
+    }
 }

@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::{Run, warband};
+use crate::{Run, assert_refused, warband};
 
 const SCENARIO: &str = "scenario.json";
 const SPECS: &str = "specs/village.json";
@@ -39,10 +39,6 @@ impl Project {
         assert_eq!((run.status, run.stderr.as_str()), (0, ""));
         serde_json::from_str(&run.stdout).unwrap()
     }
-}
-
-fn assert_refused(run: &Run, cause: &str) {
-    assert!(run.status == 2 && run.stderr.contains(cause), "{cause}: {} {}", run.status, run.stderr);
 }
 
 #[test]

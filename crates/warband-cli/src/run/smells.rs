@@ -1,0 +1,121 @@
+//! What in a run looks like a fault in the specs.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use serde::Serialize;
+use warband::def::SpecsDef;
+use warband::{Entity, MissingInput, Tick};
+use warband_sim::{Simulation, Topic};
+
+use super::watch::{BRIEF_SECONDS, Cases, PATIENCE, Symptom, Watch};
+use crate::table::{counted, plain};
+
+/// How often something that has never worked must have failed.
+const FAILURES: u64 = 3;
+
+#[derive(Serialize)]
+pub(crate) struct Smell {
+    pub(crate) smell: &'static str,
+    /// The brain, action or goal.
+    pub(crate) subject: String,
+    message: String,
+    /// Where to look first, with `warband explain`.
+    example: Option<Example>,
+}
+
+#[derive(Serialize)]
+struct Example {
+    agent: Entity,
+    tick: Tick,
+}
+
+impl Smell {
+    pub(crate) const NEVER_CHOSEN: &str = "never_chosen";
+
+    fn new(smell: &'static str, subject: &str, message: String) -> Self {
+        Self { smell, subject: subject.to_owned(), message, example: None }
+    }
+}
+
+impl fmt::Display for Smell {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&plain(&self.message))?;
+        self.example.iter().try_for_each(|Example { agent, tick }| write!(f, " (--agent {agent} --tick {tick})"))
+    }
+}
+
+pub(super) fn find(watch: &Watch, simulation: &mut Simulation) -> Vec<Smell> {
+    let missing = simulation.engine_mut().0.take_missing_inputs();
+    let specs = simulation.engine().specs().definitions();
+    (watch.cases.iter().map(|((symptom, kind), cases)| of_agents(*symptom, kind, cases, simulation)))
+        .chain(specs.goals.keys().filter_map(|goal| failing_goal(goal, simulation)))
+        .chain(specs.actions.keys().filter_map(|action| failing_action(action, simulation)))
+        .chain(missing.iter().map(|missing| missing_input(missing, specs)))
+        .chain(never_chosen(&watch.brains, specs, simulation))
+        .collect()
+}
+
+fn of_agents(symptom: Symptom, kind: &str, cases: &Cases, simulation: &Simulation) -> Smell {
+    let text = |action| simulation.engine().text(action);
+    let (smell, what) = match symptom {
+        Symptom::Dithering([a, b]) => {
+            let between =
+                if a == b { format!("targets of `{}`", text(a)) } else { format!("`{}` and `{}`", text(a), text(b)) };
+            ("dithering", format!("kept switching between {between} within {BRIEF_SECONDS} s"))
+        }
+        Symptom::Stuck(action) => ("stuck", format!("got nowhere for {PATIENCE} s in `{}`", text(action))),
+        Symptom::Idle => ("idle", format!("had nothing to do for {PATIENCE} s")),
+    };
+    let (message, (agent, tick)) =
+        (format!("{} of `{kind}` {what}", counted(cases.agents.len() as u64, "agent")), cases.first);
+    Smell { example: Some(Example { agent, tick }), ..Smell::new(smell, kind, message) }
+}
+
+fn failing_goal(goal: &str, simulation: &Simulation) -> Option<Smell> {
+    let count =
+        |notice| simulation.world().tally().total(Topic::Notice(Entity::named(notice)), Some(Entity::named(goal)));
+    let (unplanned, broken) = (count("goal_unreachable") + count("goal_out_of_budget"), count("plan_broken"));
+    let what = match (count("plan_found"), count("plan_completed")) {
+        (0, _) if unplanned > 0 => format!("never had a plan, in {}", counted(unplanned, "attempt")),
+        (_, 0) if broken >= FAILURES => format!("was never reached, and {} broke", counted(broken, "plan")),
+        _ => return None,
+    };
+    Some(Smell::new("failing_goal", goal, format!("`{goal}` {what}")))
+}
+
+fn failing_action(action: &str, simulation: &Simulation) -> Option<Smell> {
+    let count = |topic| simulation.world().tally().total(topic, Some(Entity::named(action)));
+    let failed = count(Topic::Failed);
+    let is_failing = failed >= FAILURES && count(Topic::Done) == 0 && failed > count(Topic::Cancelled);
+    let message = || format!("`{action}` failed {} and was never done", counted(failed, "time"));
+    is_failing.then(|| Smell::new("failing_action", action, message()))
+}
+
+fn missing_input(MissingInput { action, consideration, .. }: &MissingInput, specs: &SpecsDef) -> Smell {
+    let def = specs.actions.get(action).and_then(|def| def.considerations.get(*consideration as usize));
+    let input = def.map_or_else(|| "an input".to_owned(), |def| format!("`{}`", def.input));
+    Smell::new("missing_input", action, format!("`{action}` scored 0 because {input} was missing"))
+}
+
+/// Leaves out the actions of brains that nobody had.
+fn never_chosen(present: &BTreeSet<String>, specs: &SpecsDef, simulation: &Simulation) -> Vec<Smell> {
+    let listed_by = |is_present: bool| {
+        let brains = specs.brains.iter().filter(|(name, _)| present.contains(*name) == is_present);
+        let mut names: BTreeSet<_> = brains.flat_map(|(_, brain)| &brain.actions).collect();
+        // A set lists only earlier sets.
+        for (set, members) in specs.sets.iter().rev() {
+            if names.contains(set) {
+                names.extend(members);
+            }
+        }
+        names
+    };
+    let (had, absent) = (listed_by(true), listed_by(false));
+    let is_unchosen = |action: &&String| {
+        (had.contains(action) || !absent.contains(action))
+            && simulation.world().tally().total(Topic::Started, Some(Entity::named(action))) == 0
+    };
+    let smell = |action: &String| Smell::new(Smell::NEVER_CHOSEN, action, format!("`{action}` was never chosen"));
+    specs.actions.keys().filter(is_unchosen).filter(|_| !present.is_empty()).map(smell).collect()
+}

@@ -1,0 +1,116 @@
+//! Watches a run for agents that dither, are stuck or have nothing to do.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use hashbrown::{HashMap, HashSet};
+use warband::{Channel, Entity, Event, Reason, Report, Stopped, Tick, Vec2};
+use warband_sim::{Intent, Simulation};
+
+/// An action that gives way within this many seconds was hardly begun.
+pub(super) const BRIEF_SECONDS: f32 = 2.0;
+/// How many times in a row an agent must go back to what it just left.
+const RETURNS: u32 = 4;
+/// For how many seconds in a row an agent must be idle or stuck.
+pub(super) const PATIENCE: u32 = 10;
+/// A mover gets nowhere while it stays within what it should cover in this many seconds.
+const LEEWAY_SECONDS: f32 = 0.5;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Symptom {
+    /// Between these actions, which are the same if it is between targets.
+    Dithering([Entity; 2]),
+    /// In this action.
+    Stuck(Entity),
+    Idle,
+}
+
+/// The agents of one kind that have shown a symptom.
+pub(super) struct Cases {
+    pub(super) agents: HashSet<Entity>,
+    pub(super) first: (Entity, Tick),
+}
+
+/// It only reads the simulation, and looks at every agent no more than once a second.
+#[derive(Default)]
+pub(super) struct Watch {
+    pub(super) cases: BTreeMap<(Symptom, String), Cases>,
+    /// The brains that any agent has had.
+    pub(super) brains: BTreeSet<String>,
+    /// The last two actions and targets that were left at once, and how often in a row one was the one before last.
+    wavering: HashMap<(Entity, Channel), ([(Entity, Entity); 2], u32)>,
+    /// Where each mover has been, and for how many seconds.
+    moving: HashMap<Entity, (Vec2, u32)>,
+    idle_seconds: HashMap<Entity, u32>,
+}
+
+impl Watch {
+    pub(super) fn observe(&mut self, simulation: &Simulation, report: &Report<Intent>) {
+        let (rate, tick) = (simulation.scenario().config().rate, report.tick());
+        for event in report.events() {
+            if let Event::Stopped(stopped) = event {
+                self.idle_seconds.remove(&stopped.agent);
+                self.follow(stopped, rate.seconds(tick.saturating_sub(stopped.started)), simulation);
+            }
+        }
+        if tick.is_multiple_of(rate.ticks(1.0)) {
+            self.look_at_movers(simulation, report);
+            self.look_at_brains(simulation);
+        }
+    }
+
+    fn follow(&mut self, stopped: &Stopped, lasted: f32, simulation: &Simulation) {
+        let (key, left) = ((stopped.agent, stopped.channel), (stopped.action, stopped.context.target));
+        if lasted > BRIEF_SECONDS || !matches!(stopped.reason, Reason::Displaced | Reason::Pointless) {
+            self.wavering.remove(&key);
+            return;
+        }
+        let (earlier, returns) = self.wavering.entry(key).or_insert(([(Entity::NONE, Entity::NONE); 2], 0));
+        let [before, last] = *earlier;
+        *returns = if left == before && left != last { *returns + 1 } else { 0 };
+        *earlier = [last, left];
+        if *returns == RETURNS {
+            self.note(Symptom::Dithering([left.0.min(last.0), left.0.max(last.0)]), stopped.agent, simulation);
+        }
+    }
+
+    fn look_at_movers(&mut self, simulation: &Simulation, report: &Report<Intent>) {
+        let before = std::mem::replace(&mut self.moving, HashMap::with_capacity(report.steering().len()));
+        for steer in report.steering() {
+            let (here, leeway) = (simulation.world().position(steer.agent), steer.velocity.length() * LEEWAY_SECONDS);
+            let stayed = before.get(&steer.agent).filter(|(there, _)| there.distance(here) < leeway);
+            let (there, seconds) = stayed.map_or((here, 0), |&(there, seconds)| (there, seconds + 1));
+            self.moving.insert(steer.agent, (there, seconds));
+            if seconds == PATIENCE
+                && let Some(running) = simulation.engine().running(steer.agent).next()
+            {
+                self.note(Symptom::Stuck(Entity::named(running.action)), steer.agent, simulation);
+            }
+        }
+    }
+
+    fn look_at_brains(&mut self, simulation: &Simulation) {
+        let (engine, before) = (simulation.engine(), std::mem::take(&mut self.idle_seconds));
+        for agent in engine.entities() {
+            let kind = engine.kind(agent).unwrap_or_default();
+            let Some(brain) = engine.specs().definitions().brains.get(kind) else { continue };
+            if !self.brains.contains(kind) {
+                self.brains.insert(kind.to_owned());
+            }
+            // One with nothing of its own to choose is there to command, or to be commanded.
+            if !(brain.actions.is_empty() && brain.goals.is_empty()) && engine.running(agent).next().is_none() {
+                let seconds = before.get(&agent).map_or(0, |seconds| seconds + 1);
+                self.idle_seconds.insert(agent, seconds);
+                if seconds == PATIENCE {
+                    self.note(Symptom::Idle, agent, simulation);
+                }
+            }
+        }
+    }
+
+    fn note(&mut self, symptom: Symptom, agent: Entity, simulation: &Simulation) {
+        let Some(kind) = simulation.engine().kind(agent) else { return };
+        let first = (agent, simulation.now() - 1);
+        let cases = self.cases.entry((symptom, kind.to_owned())).or_insert(Cases { agents: HashSet::new(), first });
+        cases.agents.insert(agent);
+    }
+}

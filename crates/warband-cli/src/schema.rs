@@ -1,0 +1,72 @@
+//! `warband schema`: JSON Schemas, for completion and checks in editors.
+
+use std::process::ExitCode;
+
+use schemars::schema_for;
+use serde_json::Value;
+use warband::def::SpecsDef;
+use warband_sim::def::ScenarioDef;
+use warband_spec::{PlanningDef, document_schema, spec_set_schema};
+
+use crate::failure::{Failure, print};
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// The kind of file to describe
+    #[arg(default_value = "specs")]
+    of: Format,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub(crate) enum Format {
+    /// Spec files
+    Specs,
+    /// Scenario files
+    Scenario,
+    /// Planning files
+    Planning,
+}
+
+pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
+    print(&format!("{:#}", arguments.of.schema())).map(|()| ExitCode::SUCCESS)
+}
+
+impl Format {
+    pub(crate) fn schema(self) -> Value {
+        let (title, mut schema) = match self {
+            Self::Specs => ("Warband specs", spec_set_schema(schema_for!(SpecsDef)).to_value()),
+            Self::Scenario => ("Warband scenario", scenario()),
+            Self::Planning => ("Warband planning file", planning()),
+        };
+        schema["title"] = title.into();
+        schema
+    }
+}
+
+fn scenario() -> Value {
+    let (mut schema, mut specs) = (document_schema(schema_for!(ScenarioDef)).to_value(), Format::Specs.schema());
+    // The specs keep their definitions to themselves, since both have a `KindDef`.
+    relocate(&mut specs, "#/properties/define");
+    specs.as_object_mut().map(|specs| specs.remove("$schema"));
+    specs["description"] = "Specs that are written here, besides those of `specs`.".into();
+    schema["properties"]["define"] = specs;
+    schema
+}
+
+fn planning() -> Value {
+    let mut schema = schema_for!(PlanningDef).to_value();
+    schema["properties"]["$schema"] = serde_json::json!({"type": "string"});
+    schema
+}
+
+/// Has a schema's references to itself hold once it stands at `pointer`.
+fn relocate(schema: &mut Value, pointer: &str) {
+    if let Some(Value::String(target)) = schema.get_mut("$ref") {
+        *target = target.replacen('#', pointer, 1);
+    }
+    match schema {
+        Value::Array(items) => items.iter_mut().for_each(|item| relocate(item, pointer)),
+        Value::Object(members) => members.values_mut().for_each(|member| relocate(member, pointer)),
+        _ => {}
+    }
+}

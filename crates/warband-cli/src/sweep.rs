@@ -1,0 +1,131 @@
+//! `warband sweep`: runs a scenario on many seeds and settings, and says how sure the results are.
+
+mod axis;
+mod chart;
+mod estimate;
+mod findings;
+mod journal;
+mod page;
+mod plan;
+mod results;
+mod sheet;
+mod text;
+mod workers;
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use warband::{Problem, Tick};
+
+use self::axis::Axis;
+use self::findings::Findings;
+use self::journal::Journal;
+use self::plan::{Shard, Sweep};
+use self::results::Results;
+use crate::destination::{self, Destinations};
+use crate::failure::{Failure, print};
+use crate::setup::Setup;
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    #[command(flatten)]
+    setup: Setup,
+    /// Run this many seeds, counting up from --seed or else from the scenario's
+    #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u64).range(1..=plan::MAX_RUNS))]
+    seeds: u64,
+    /// Try a parameter at each of some values: a,b,c or FROM..TO[:STEP] or a JSON list; several make a grid
+    #[arg(long = "vary", value_name = "NAME=VALUES")]
+    axes: Vec<Axis>,
+    /// Compare with a baseline on the same seeds: other spec files or folders, or another scenario
+    #[arg(long, value_name = "PATH")]
+    against: Vec<PathBuf>,
+    /// Stop each run at this tick
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=1_000_000_000))]
+    ticks: Option<Tick>,
+    /// Run only the Kth of N shares, from 1, for `warband merge` to put together
+    #[arg(long, value_name = "K/N", requires = "out")]
+    shard: Option<Shard>,
+    #[command(flatten)]
+    outputs: Outputs,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct MergeArguments {
+    /// Files that `warband sweep --out` wrote
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Report what there is, even if some runs are missing
+    #[arg(long)]
+    partial: bool,
+    #[command(flatten)]
+    outputs: Outputs,
+}
+
+#[derive(clap::Args)]
+struct Outputs {
+    /// Keep each run in this JSON Lines file; runs that it already has are not run again
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// Write a row for each run to this CSV file
+    #[arg(long, value_name = "FILE")]
+    csv: Option<PathBuf>,
+    /// Write a report with charts to this HTML file
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    /// Print one JSON object instead of the tables
+    #[arg(long)]
+    json: bool,
+}
+
+pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
+    let Arguments { setup, outputs, shard, .. } = arguments;
+    setup.on_threads(|| {
+        let sweep = Sweep::load(arguments)?;
+        let (mut results, scenario_files) = (Results::new(sweep.plan.clone()), sweep.files());
+        let inputs = scenario_files.chain(setup.map.as_deref());
+        outputs.reserve(Destinations::beside(inputs), &[])?;
+        let mut journal = outputs.out.as_deref().map(|path| Journal::open(path, &mut results)).transpose()?;
+        let share: Vec<_> = sweep.plan.jobs().filter(|&job| shard.is_none_or(|it| it.has(job, &sweep.plan))).collect();
+        let to_do: Vec<_> = share.iter().copied().filter(|&job| !results.has(job)).collect();
+        workers::run_all(&sweep, &to_do, share.len(), |run| {
+            journal.as_mut().map_or(Ok(()), |journal| journal.append(&run))?;
+            Ok(results.add(run).map_err(Problem::new)?)
+        })?;
+        journal.map_or(Ok(()), |journal| journal.close(&results))?;
+        outputs.report(&results)
+    })
+}
+
+pub(crate) fn merge(MergeArguments { files, partial, outputs }: &MergeArguments) -> Result<ExitCode, Failure> {
+    let mut results = journal::read_all(files)?;
+    outputs.reserve(Destinations::default(), files)?;
+    if let Some(journal) = outputs.out.as_deref().map(|path| Journal::open(path, &mut results)).transpose()? {
+        journal.close(&results)?;
+    }
+    match results.plan.jobs().find(|&job| !results.has(job)) {
+        Some(job) if !partial => {
+            let (have, want, first) = (results.len(), results.plan.runs(), results.plan.describe(job));
+            let problem = Problem::new(format!("the files have {have} of {want} runs; the first missing is {first}"));
+            Err(problem.help("name every shard's file and let each finish, or pass --partial").into())
+        }
+        _ => outputs.report(&results),
+    }
+}
+
+impl Outputs {
+    /// Better to learn now than after a long sweep that a file cannot be written. Only `--out` may be one of `merged`.
+    fn reserve(&self, mut destinations: Destinations, merged: &[PathBuf]) -> Result<(), Failure> {
+        destinations.reserve(self.out.as_deref())?;
+        destinations.protect(merged.iter().map(PathBuf::as_path), "one of the files to merge");
+        [&self.csv, &self.html].into_iter().try_for_each(|path| destinations.reserve(path.as_deref()))
+    }
+
+    fn report(&self, results: &Results) -> Result<ExitCode, Failure> {
+        let findings = Findings::of(results);
+        print(&if self.json { findings.json().to_string() } else { text::tables(&findings) })?;
+        let write = |path: &Path, bytes: &[u8]| destination::replace(path, |file| file.write_all(bytes));
+        self.csv.as_deref().map_or(Ok(()), |path| destination::replace(path, |file| sheet::write(results, file)))?;
+        self.html.as_deref().map_or(Ok(()), |path| write(path, page::render(&findings).as_bytes()))?;
+        Ok(ExitCode::from(u8::from(findings.has_failed())))
+    }
+}

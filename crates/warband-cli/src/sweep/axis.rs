@@ -1,0 +1,70 @@
+//! A parameter and the values that it is tried at.
+
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::plan::MAX_SETTINGS;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Axis {
+    pub(super) name: String,
+    /// Each as `--set` would take it.
+    pub(super) values: Vec<String>,
+}
+
+impl FromStr for Axis {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (name, list) =
+            text.split_once('=').ok_or("write NAME=VALUES, as in soldiers=8,16,32 or gold=0..400:100")?;
+        let values = values(list.trim())?;
+        if values.is_empty() || values.len() > MAX_SETTINGS || values.iter().any(String::is_empty) {
+            return Err(format!("give from 1 to {MAX_SETTINGS} values, none of them empty"));
+        }
+        match (1..values.len()).find(|&place| values[..place].contains(&values[place])) {
+            Some(place) => Err(format!("`{}` is there twice", values[place])),
+            None => Ok(Self { name: name.trim().to_owned(), values }),
+        }
+    }
+}
+
+fn values(list: &str) -> Result<Vec<String>, String> {
+    if list.starts_with('[') {
+        let values: Vec<Value> = serde_json::from_str(list).map_err(|error| format!("not a JSON list: {error}"))?;
+        return Ok(values.iter().map(Value::to_string).collect());
+    }
+    let ends = list.split_once("..").and_then(|(from, rest)| Some((number(from)?, rest)));
+    let Some((from, rest)) = ends else { return Ok(list.split(',').map(|value| value.trim().to_owned()).collect()) };
+    let (to, step) = rest.split_once(':').unwrap_or((rest, "1"));
+    let (Some(to), Some(step)) = (number(to).filter(|&to| to >= from), number(step).filter(|&step| step > 0.0)) else {
+        return Err("write FROM..TO or FROM..TO:STEP, with TO no less than FROM and STEP above 0".to_owned());
+    };
+    // To a millionth of a step, so that steps of 0.1 reach 0.3 and are written so.
+    let (steps, decimals) = (((to - from) / step + 1e-6) as usize, (6.0 - step.log10().floor()).max(0.0) as usize);
+    let round = |exact: f64| number(&format!("{exact:.decimals$}")).unwrap_or(exact) + 0.0;
+    Ok((0..=steps.min(MAX_SETTINGS)).map(|index| round(from + index as f64 * step).to_string()).collect())
+}
+
+pub(super) fn number(text: &str) -> Option<f64> {
+    text.trim().parse().ok().filter(|number: &f64| number.is_finite())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn values_are_a_list_a_range_or_json() {
+        let values = |text: &str| text.parse::<Axis>().map(|axis| axis.values.join(" "));
+        assert_eq!(values("a=red, ../blue").unwrap(), "red ../blue");
+        assert_eq!(values("a=2..4").unwrap(), "2 3 4");
+        assert_eq!(values("a=-0.3..0.3:0.1").unwrap(), "-0.3 -0.2 -0.1 0 0.1 0.2 0.3");
+        assert_eq!(values(r#"a=[[1, 2], "x,y"]"#).unwrap(), r#"[1,2] "x,y""#);
+        for bad in ["a", "a=", "a=1,,2", "a=1,1", "a=4..2", "a=1..2:0", "a=0..1e18", "a=[]", "a=[1"] {
+            assert!(values(bad).is_err(), "{bad}");
+        }
+    }
+}

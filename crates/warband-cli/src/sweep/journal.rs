@@ -1,0 +1,101 @@
+//! The JSON Lines file of a sweep: its plan, and then a line for each run.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use warband::Diagnostics;
+
+use super::plan::Plan;
+use super::results::{Results, Run};
+use crate::destination::{self, cannot_save};
+use crate::failure::{Failure, in_file};
+
+#[derive(Serialize, Deserialize)]
+struct Head {
+    sweep: Plan,
+}
+
+/// A file that runs are added to as they end, so that whatever stops a sweep loses only those under way.
+pub(super) struct Journal<'a> {
+    path: &'a Path,
+    file: File,
+}
+
+impl<'a> Journal<'a> {
+    /// Adds the runs that the file already has to `results`.
+    pub(super) fn open(path: &'a Path, results: &mut Results) -> Result<Self, Failure> {
+        if fs::metadata(path).is_ok_and(|metadata| metadata.len() > 0) {
+            Self::lock(path)?;
+            let absorbed = results.absorb(read(path)?);
+            absorbed.map_err(|cause| in_file(path, format!("{cause}: delete it, or name another file")))?;
+        }
+        write(path, results)?;
+        Self::lock(path)
+    }
+
+    pub(super) fn append(&mut self, run: &Run) -> Result<(), Failure> {
+        write_line(&mut self.file, run).map_err(|error| cannot_save(self.path, error))
+    }
+
+    /// Puts the runs in order, so that the file is the same however they were shared out.
+    pub(super) fn close(self, results: &Results) -> Result<(), Failure> {
+        drop(self.file);
+        write(self.path, results)
+    }
+
+    fn lock(path: &'a Path) -> Result<Self, Failure> {
+        let file = File::options().read(true).append(true).open(path).map_err(|error| cannot_save(path, error))?;
+        match file.try_lock() {
+            Err(TryLockError::WouldBlock) => {
+                Err(in_file(path, "another sweep is writing this: give each its own file"))
+            }
+            // Some shared file systems have no locks, and shards must work there.
+            Ok(()) | Err(TryLockError::Error(_)) => Ok(Self { path, file }),
+        }
+    }
+}
+
+/// The runs of files of one sweep, under the plan that has the most seeds.
+pub(super) fn read_all(paths: &[PathBuf]) -> Result<Results, Failure> {
+    let parts = paths.iter().map(|path| read(path)).collect::<Result<Vec<_>, _>>()?;
+    let widest = parts.iter().rev().max_by_key(|part| part.plan.seeds).expect("a file is required");
+    let mut results = Results::new(widest.plan.clone());
+    for (path, part) in paths.iter().zip(parts) {
+        results.absorb(part).map_err(|cause| in_file(path, cause))?;
+    }
+    Ok(results)
+}
+
+fn read(path: &Path) -> Result<Results, Failure> {
+    let bytes = fs::read(path).map_err(|error| in_file(path, format!("cannot read the file: {error}")))?;
+    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+    let mut lines =
+        bytes.split_inclusive(|&byte| byte == b'\n').zip(1..).filter(|(line, _)| !line.trim_ascii().is_empty());
+    let head = lines.next().and_then(|(line, _)| serde_json::from_slice::<Head>(line).ok());
+    let plan = head.ok_or_else(|| in_file(path, "this is not a file that `warband sweep --out` wrote"))?.sweep;
+    plan.check_size().map_err(|cause| in_file(path, cause))?;
+    let mut results = Results::new(plan);
+    for (line, number) in lines {
+        let added = match serde_json::from_slice(line) {
+            Ok(run) => results.add(run),
+            // The sweep was stopped as it wrote this one.
+            Err(error) if error.is_eof() && !line.ends_with(b"\n") => Ok(()),
+            Err(_) => Err("this line is damaged: delete it, and its run will be made again".to_owned()),
+        };
+        added.map_err(|cause| Diagnostics::in_text(&path.display().to_string(), "", number, 1, cause))?;
+    }
+    Ok(results)
+}
+
+fn write(path: &Path, results: &Results) -> Result<(), Failure> {
+    destination::replace(path, |file| {
+        write_line(file, &Head { sweep: results.plan.clone() })?;
+        results.runs().try_for_each(|run| write_line(file, run))
+    })
+}
+
+fn write_line(file: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
+    file.write_all((serde_json::to_string(value)? + "\n").as_bytes())
+}

@@ -1,0 +1,157 @@
+//! A sweep's findings as one HTML file, with no script and nothing to fetch.
+
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+use super::chart::{self, COLOURS, Scale};
+use super::estimate::Estimate;
+use super::findings::{Findings, Measure, Section};
+use super::plan::Version;
+
+const STYLE: &str = include_str!("page.css");
+/// The least share of a bar that has room for its figure.
+const LABELLED_SHARE: f64 = 0.07;
+
+pub(super) fn render(findings: &Findings<'_>) -> String {
+    let plan = findings.plan;
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
+                title { (plan.scenario) " · Warband sweep" }
+                style { (PreEscaped(STYLE)) }
+            }
+            body {
+                header {
+                    p.kind { "Warband sweep" }
+                    h1 { (plan.scenario) }
+                    p { (plan.description) }
+                    ul.facts { @for fact in findings.facts() { li { (fact) } } }
+                }
+                main {
+                    (changes(findings))
+                    (outcomes(findings))
+                    (failures(findings))
+                    @for section in &findings.sections { (measure(findings, section)) }
+                }
+                footer {
+                    "A dot is a rate or a mean, and its line or band is the 95% confidence interval. The pale bars count runs. "
+                    "Warband " (plan.warband) ", fingerprint " (plan.fingerprint) "."
+                }
+            }
+        }
+    };
+    page.into_string()
+}
+
+/// The answer to a comparison, before the detail.
+fn changes(findings: &Findings<'_>) -> Markup {
+    let Some(alike) = findings.pairs_alike() else { return html! {} };
+    let rows =
+        findings.sections.iter().flat_map(|section| section.rows.iter().enumerate().map(move |row| (section, row)));
+    let clear: Vec<_> = rows.filter(|(_, (_, row))| row.change.is_some_and(|change| change.is_clear())).collect();
+    html! { section id="changes" {
+        h2 { "What changed" }
+        p.note {
+            @if clear.is_empty() { "No change has an interval that leaves out 0. " }
+            @else { "These changes have intervals that leave out 0. Of measures that did not change, 1 in 20 does so by chance. " }
+            (alike)
+        }
+        @if !clear.is_empty() { table {
+            thead { tr { th { "measure" } th {} th.number { "baseline" } th.number { "current" } th.number { "change" } th { "95% interval" } } }
+            tbody { @for (section, (setting, row)) in clear { tr {
+                th { (section.measure.name()) }
+                td { (findings.plan.label(setting, 0)) }
+                @for version in [Version::Baseline, Version::Current] { td.number { (section.show(row.versions[version as usize], false)[0]) } }
+                (figures(section, row.change, true))
+            } } }
+        } }
+    } }
+}
+
+fn outcomes(findings: &Findings<'_>) -> Markup {
+    let sections = findings.sections.iter().filter(|section| matches!(section.measure, Measure::Outcome(_)));
+    let class = |index: usize, measure| {
+        if measure == Measure::Outcome(None) { "none".to_owned() } else { format!("c{}", index % COLOURS) }
+    };
+    let sections: Vec<_> =
+        sections.enumerate().map(|(index, section)| (class(index, section.measure), section)).collect();
+    html! { @if !sections.is_empty() { section id="outcomes" {
+        h2 { "Outcomes" }
+        (chart::legend(sections.iter().map(|(class, section)| (class.clone(), section.measure.name().to_owned()))))
+        table { tbody { @for (setting, version) in findings.plan.cells() { tr {
+            th { (findings.plan.cell_label((setting, version), 0)) }
+            td.wide { div.shares { @for (class, section) in &sections {
+                @if let Some(share) = section.rows[setting].versions[version as usize].filter(|share| share.value > 0.0) {
+                    @let [value, _] = section.show(Some(share), false);
+                    span class=(class) style={ "width:" (value) } title={ (section.measure.name()) ": " (value) } {
+                        @if share.value >= LABELLED_SHARE { (value) }
+                    }
+                }
+            } } }
+        } } } }
+    } } }
+}
+
+fn failures(findings: &Findings<'_>) -> Markup {
+    html! { @if !findings.lapses.is_empty() { section id="failures" {
+        h2 { "Failed expectations" }
+        table {
+            thead { tr { th { "expectation" } th {} th.number { "runs" } th { "seeds" } } }
+            tbody { @for lapse in &findings.lapses { tr {
+                th { (lapse.expectation) }
+                td { (findings.plan.cell_label(lapse.cell, 0)) }
+                td.number { (lapse.seeds.len()) }
+                td.range { (lapse.some_seeds()) }
+            } } }
+        }
+    } } }
+}
+
+fn measure(findings: &Findings<'_>, section: &Section<'_>) -> Markup {
+    let (Findings { plan, results, .. }, measure) = (findings, section.measure);
+    let values = |cell| results.of_cell(cell).filter(|_| !measure.is_rate()).filter_map(move |run| measure.of(run));
+    let scale = if measure.is_rate() { Scale::RATE } else { Scale::over(plan.cells().flat_map(values), false) };
+    html! { section.measure {
+        h2 { (measure.name()) span.kind { (measure.kind()) } }
+        @if let Some(trend) = chart::trend(plan, section) { (trend) }
+        table.plotted {
+            (heading(if measure.is_rate() { "rate" } else { "mean" }, scale))
+            tbody { @for cell @ (setting, version) in plan.cells() {
+                @let estimate = section.rows[setting].versions[version as usize];
+                tr {
+                    th { (plan.cell_label(cell, 0)) }
+                    td.number.muted { (estimate.map_or(0, |estimate| estimate.runs)) }
+                    (figures(section, estimate, false))
+                    td { (chart::interval(scale, estimate, &values(cell).collect::<Vec<_>>(), &format!("c{}", version as usize))) }
+                }
+            } }
+        }
+        @if plan.compares { (change_table(findings, section)) }
+    } }
+}
+
+fn change_table(findings: &Findings<'_>, section: &Section<'_>) -> Markup {
+    let ends = section.rows.iter().filter_map(|row| row.change).flat_map(|change| change.ends());
+    let scale = Scale::over(ends.flat_map(|end| [end, -end]), section.measure.is_rate());
+    html! { table.plotted {
+        (heading("change", scale))
+        tbody { @for (setting, row) in section.rows.iter().enumerate() { tr {
+            th { @if findings.plan.axes.is_empty() { "current less baseline" } (findings.plan.label(setting, 0)) }
+            td.number.muted { (row.change.map_or(0, |change| change.runs)) }
+            (figures(section, row.change, true))
+            td { (chart::interval(scale, row.change, &[], if row.change.is_some_and(|it| it.is_clear()) { "c2" } else { "none" })) }
+        } } }
+    } }
+}
+
+fn heading(title: &str, scale: Scale) -> Markup {
+    html! { thead { tr { th {} th.number { "runs" } th.number { (title) } th { "95% interval" } th { (chart::ruler(scale)) } } } }
+}
+
+fn figures(section: &Section<'_>, estimate: Option<Estimate>, is_change: bool) -> Markup {
+    let [value, interval] = section.show(estimate, is_change);
+    html! { td.number.value { (value) } td.range { (interval) } }
+}

@@ -1,0 +1,117 @@
+//! The runs of a sweep.
+
+use std::collections::BTreeMap;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use warband::{Error, Tick};
+use warband_sim::{Simulation, Standing};
+
+use super::plan::{Job, Plan, Sweep, Version};
+
+/// What one run came to. Nothing in it depends on the machine.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Run {
+    seed: u64,
+    setting: usize,
+    params: IndexMap<String, Value>,
+    version: Version,
+    pub(super) outcome: Option<String>,
+    pub(super) ticks: Tick,
+    pub(super) metrics: IndexMap<String, Option<f32>>,
+    /// The names of the expectations that failed.
+    pub(super) failed: Vec<String>,
+    pub(super) checksum: String,
+}
+
+impl Run {
+    pub(super) fn make(sweep: &Sweep, job: Job) -> Result<Self, Error> {
+        let mut simulation = Simulation::new(&sweep.scenario(job))?;
+        let stop = sweep.plan.ticks.unwrap_or(simulation.scenario().ticks());
+        while simulation.now() < stop && simulation.outcome().is_none() {
+            simulation.step()?;
+        }
+        let metric = |(name, value): (&str, Option<f32>)| (name.to_owned(), value.filter(|value| value.is_finite()));
+        let failed = simulation.verdicts().into_iter().filter(|verdict| verdict.standing == Standing::Failed);
+        Ok(Self {
+            seed: job.seed,
+            setting: job.setting,
+            params: typed_params(&sweep.plan, job.setting),
+            version: job.version,
+            outcome: simulation.outcome().map(str::to_owned),
+            ticks: simulation.now(),
+            metrics: simulation.metrics().map(metric).collect(),
+            failed: failed.map(|verdict| verdict.name).collect(),
+            checksum: format!("{:016x}", simulation.checksum()),
+        })
+    }
+
+    pub(super) fn job(&self) -> Job {
+        Job { seed: self.seed, setting: self.setting, version: self.version }
+    }
+
+    pub(super) fn metric(&self, name: &str) -> Option<f32> {
+        *self.metrics.get(name)?
+    }
+}
+
+/// The varied parameters, with numbers as numbers.
+pub(super) fn typed_params(plan: &Plan, setting: usize) -> IndexMap<String, Value> {
+    let typed = |text: &str| serde_json::from_str(text).unwrap_or_else(|_| text.into());
+    plan.params(setting).map(|(name, value)| (name.to_owned(), typed(value))).collect()
+}
+
+pub(super) struct Results {
+    pub(super) plan: Plan,
+    runs: BTreeMap<Job, Run>,
+}
+
+impl Results {
+    pub(super) fn new(plan: Plan) -> Self {
+        Self { plan, runs: BTreeMap::new() }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.runs.len()
+    }
+
+    pub(super) fn has(&self, job: Job) -> bool {
+        self.runs.contains_key(&job)
+    }
+
+    pub(super) fn get(&self, job: Job) -> Option<&Run> {
+        self.runs.get(&job)
+    }
+
+    /// In order of job.
+    pub(super) fn runs(&self) -> impl Iterator<Item = &Run> {
+        self.runs.values()
+    }
+
+    /// Those of one setting and version, in order of seed.
+    pub(super) fn of_cell(&self, (setting, version): (usize, Version)) -> impl Iterator<Item = &Run> {
+        self.plan.seed_range().filter_map(move |seed| self.get(Job { seed, setting, version }))
+    }
+
+    /// A run that is there already must have ended alike.
+    pub(super) fn add(&mut self, run: Run) -> Result<(), String> {
+        let (job, checksum) = (run.job(), run.checksum.clone());
+        if !self.plan.has(job) {
+            return Err("this is not one of the sweep's runs".to_owned());
+        }
+        match self.runs.entry(job).or_insert(run).checksum == checksum {
+            true => Ok(()),
+            false => Err(format!("{} ended in two ways, so two builds of Warband ran it", self.plan.describe(job))),
+        }
+    }
+
+    /// Takes on the runs of a sweep that is the same but for having fewer seeds.
+    pub(super) fn absorb(&mut self, other: Self) -> Result<(), String> {
+        if let Some(cause) = self.plan.disagreement(&other.plan) {
+            return Err(format!("this holds another sweep, which was run with {cause}"));
+        }
+        other.runs.into_values().try_for_each(|run| self.add(run))
+    }
+}

@@ -1,0 +1,40 @@
+//! A sweep's findings as tables for a terminal.
+
+use super::findings::{Findings, Row, Section};
+use crate::table::{counted, plain, table};
+
+pub(super) fn tables(findings: &Findings<'_>) -> String {
+    let Findings { plan, sections, lapses, .. } = findings;
+    let mut text = plain(&format!("{}: {}", plan.scenario, findings.facts().join(", "))) + "\n";
+    let columns: &[_] = match plan.compares {
+        true => &["current", "95% interval", "baseline", "95% interval", "change", "95% interval", ""],
+        false => &["", "95% interval"],
+    };
+    let head = |title| [&[title], columns].concat();
+    let line = |label: String, section, row| [vec![label], cells(section, row, plan.compares)].concat();
+    if plan.axes.is_empty() {
+        text += &table(&head("measure"), sections.iter().map(|it| line(it.measure.name().to_owned(), it, &it.rows[0])));
+    } else {
+        for section in sections {
+            let rows = section.rows.iter().enumerate().map(|(setting, row)| line(plan.label(setting, 0), section, row));
+            text += &table(&head(section.measure.name()), rows);
+        }
+    }
+    if let Some(alike) = findings.pairs_alike() {
+        text += &format!("\n* The change's interval leaves out 0.\n{alike}\n");
+    }
+    let failures = lapses.iter().map(|lapse| {
+        let (runs, seeds) = (counted(lapse.seeds.len() as u64, "run"), lapse.some_seeds());
+        vec![lapse.expectation.to_owned(), plan.cell_label(lapse.cell, 0), runs, seeds]
+    });
+    (text + &table(&["FAILED", "", "", "seeds"], failures)).trim_end().to_owned()
+}
+
+fn cells(section: &Section<'_>, &Row { versions: [current, baseline], change }: &Row, compares: bool) -> Vec<String> {
+    let mut cells = section.show(current, false).to_vec();
+    if compares {
+        cells.extend(section.show(baseline, false).into_iter().chain(section.show(change, true)));
+        cells.extend(change.filter(|change| change.is_clear()).map(|_| "*".to_owned()));
+    }
+    cells
+}
