@@ -67,6 +67,7 @@ impl Bodies {
 
     /// Adds the inputs about states, and the handlers `wait`, `store` and `choose`.
     pub fn declare(vocabulary: &mut Vocabulary) {
+        vocabulary.list("notice", ["state_entered", "transition", "assertion_failed"]);
         let state = || Accepts::name("state");
         let attributes = [
             ("state", Self::STATE, state()),

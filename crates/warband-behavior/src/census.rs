@@ -31,6 +31,7 @@ struct Rows {
 impl Census {
     /// Adds the inputs `kind`, `present`, `action`, `age` and `has_tag`.
     pub fn declare(vocabulary: &mut Vocabulary) {
+        vocabulary.list("notice", ["kind_dropped"]);
         let attribute = |index, gives: Accepts| Signature::attribute(Self::SOURCE, index, gives);
         vocabulary.stock(Word::Input, "kind", attribute(KIND, Accepts::name("kind")), |_| {});
         vocabulary.stock(Word::Input, "present", attribute(PRESENT, Type::Bool.into()), |_| {});

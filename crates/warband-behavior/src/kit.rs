@@ -72,6 +72,7 @@ pub struct Kit {
 impl Kit {
     /// Adds the inputs `has`, `count_of` and `remaining` and the handlers `grant` and `revoke`, for these names.
     pub fn declare<'a>(names: impl IntoIterator<Item = &'a str>, vocabulary: &mut Vocabulary) {
+        vocabulary.list("notice", ["granted", "revoked", "expired", "regained", "kit_dropped"]);
         vocabulary.list(CATEGORY, names);
         let inputs =
             [("has", HAS, Type::Bool), ("count_of", COUNT_OF, Type::Number), ("remaining", REMAINING, Type::Number)];

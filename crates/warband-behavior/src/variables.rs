@@ -87,6 +87,7 @@ pub struct Variables {
 impl Variables {
     /// Adds an input for each variable.
     pub fn declare(defs: &Defs, vocabulary: &mut Vocabulary, problems: &mut Problems) {
+        vocabulary.list("notice", ["variable_dropped"]);
         let mut indices = 0..;
         for (name, def) in defs {
             let ty = problems.at(name, |problems| problems.take("type", def.type_of())).unwrap_or(Type::Number);

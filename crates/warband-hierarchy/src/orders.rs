@@ -194,6 +194,7 @@ impl Orders {
 
     /// Adds the handler `order`, and the inputs `order`, `orders`, `ordered` and `report` with their fields.
     pub fn declare<'a>(names: impl IntoIterator<Item = &'a str>, vocabulary: &mut Vocabulary) {
+        vocabulary.list("notice", OrderState::ALL.map(OrderState::notice));
         vocabulary.list("order", names.into_iter().chain(["none"]));
         vocabulary.list("report", OrderState::ALL[1..].iter().map(|state| state.name()).chain(["none"]));
         inputs::declare(vocabulary);

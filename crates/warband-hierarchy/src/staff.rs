@@ -82,6 +82,19 @@ enum Need {
 impl Staff {
     /// Adds the handlers `recruit`, `reinforce`, `merge`, `split`, `disband`, `join` and `enlist`.
     pub fn declare<'a>(commands: impl IntoIterator<Item = &'a CommandDef>, vocabulary: &mut Vocabulary) {
+        vocabulary.list(
+            "notice",
+            [
+                "squad_formed",
+                "squad_reinforced",
+                "squad_merged",
+                "squad_split",
+                "squad_disbanded",
+                "leader_chosen",
+                "leader_lost",
+                "role_assigned",
+            ],
+        );
         let roles = commands.into_iter().flat_map(|def| def.roles.keys().map(String::as_str));
         vocabulary.list("squad role", roles.chain(["none"]));
         handlers::declare(vocabulary);

@@ -23,6 +23,20 @@ const FIRST_ALIAS: u32 = 10;
 impl Goals {
     /// Adds the inputs `goal.*`, one for each name that a goal gives its target, and the handler `pursue`.
     pub fn declare(goals: &IndexMap<String, GoalDef>, vocabulary: &mut Vocabulary, problems: &mut Problems) {
+        vocabulary.list(
+            "notice",
+            [
+                "plan_found",
+                "plan_completed",
+                "plan_repaired",
+                "plan_broken",
+                "plan_dropped",
+                "step_failed",
+                "goal_unreachable",
+                "goal_out_of_budget",
+                "goal_bored",
+            ],
+        );
         vocabulary.list("goal", goals.keys().map(String::as_str).chain(["none"]));
         let attribute = |index, gives: Accepts| Signature::attribute(Self::SOURCE, index, gives);
         let keys = Key::ALL.map(|key| (key.name(), key as u32, key.type_of().into()));

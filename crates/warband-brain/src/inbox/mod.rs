@@ -56,6 +56,7 @@ struct State {
 impl Inbox {
     /// Adds the topics' names, and the inputs, fetcher and handlers for messages.
     pub fn declare(topics: &IndexMap<String, TopicDef>, vocabulary: &mut Vocabulary) {
+        vocabulary.list("notice", ["message_lost"]);
         if !topics.is_empty() {
             vocabulary.list("topic", topics.keys().map(String::as_str));
         }

@@ -58,6 +58,7 @@ pub struct Memory {
 impl Memory {
     /// Adds the inputs, fetcher and handler of memory. Every attribute must have been declared, to become `known`.
     pub fn declare(vocabulary: &mut Vocabulary) {
+        vocabulary.list("notice", ["forgot"]);
         recall::declare(vocabulary);
         def::declare_known(vocabulary);
     }

@@ -61,6 +61,7 @@ impl Clock {
 impl Needs {
     /// Adds the handler `satisfy`.
     pub fn declare(vocabulary: &mut Vocabulary) {
+        vocabulary.list("notice", ["need_rose", "need_fell", "need_dropped"]);
         vocabulary.list("need", []);
         handler::declare(vocabulary);
     }

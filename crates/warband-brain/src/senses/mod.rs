@@ -63,6 +63,7 @@ pub struct Senses {
 impl Senses {
     /// Adds the senses' names, and the inputs, fetchers and handlers that go with them.
     pub fn declare(defs: &IndexMap<String, SenseDef>, vocabulary: &mut Vocabulary) {
+        vocabulary.list("notice", ["alerted"]);
         vocabulary.list("sense", defs.keys().map(String::as_str));
         for (name, index, gives) in [("damage_taken", DAMAGE_TAKEN, Type::Number), ("attacker", ATTACKER, Type::Id)] {
             vocabulary.stock(Word::Input, name, Signature::attribute(Self::SOURCE, index, gives), |_| {});

@@ -13,6 +13,7 @@ const GOODWILL: u32 = 2;
 impl Diplomacy {
     /// Adds the inputs `stance`, `stance_age` and `goodwill`, the fetcher `factions` and the handler `sway`.
     pub fn declare(vocabulary: &mut Vocabulary) {
+        vocabulary.list("notice", Stance::ALL.map(Stance::notice).into_iter().chain(["alliance_ended"]));
         vocabulary.list("stance", Stance::ALL.map(Stance::name));
         for (name, index, gives) in [
             ("stance", STANCE, Accepts::name("stance")),

@@ -1,5 +1,6 @@
 //! Every scenario that the project ships. `WARBAND_SCENARIO=NAME` picks those whose file name contains NAME.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
@@ -71,4 +72,19 @@ fn every_scenario_is_the_same_on_any_threads_and_across_a_save() {
         assert_eq!(resumed.checksum(), unbroken.checksum(), "{}", path.display());
         assert_eq!(resumed.verdicts(), unbroken.verdicts(), "{}", path.display());
     }
+}
+
+#[test]
+fn every_notice_that_a_scenario_produces_can_be_named_and_a_misspelt_one_cannot() {
+    let load = |notice: &str| {
+        let text = format!(r#"{{"metrics": {{"count": "noticed('{notice}')"}}}}"#);
+        Scenario::parse("a.json", &text, &Options::default()).map(drop).map_err(|errors| errors.to_string())
+    };
+    let produced = scenarios().into_par_iter().flat_map_iter(|(_, scenario)| {
+        let start = Simulation::new(&scenario).unwrap();
+        let stop = (QUICK / 8 / start.units().max(1)).min(1500);
+        advance(start, stop).world().tally().notices().map(|(name, _)| name.to_owned()).collect::<Vec<_>>()
+    });
+    produced.collect::<BTreeSet<_>>().iter().for_each(|notice| assert_eq!(load(notice), Ok(())));
+    assert!(load("plan_fuond").unwrap_err().contains("did you mean `plan_found`"));
 }
