@@ -29,7 +29,7 @@ pub(crate) struct Arguments {
 pub(crate) fn run(Arguments { folder }: &Arguments) -> Result<ExitCode, Failure> {
     let name_schema = |text: &str, schema| text.replacen("\n{", &format!("\n{{\n  \"$schema\": \"{schema}\","), 1);
     let mut files = FILES.map(|(name, text, schema)| (folder.join(name), name_schema(text, schema))).to_vec();
-    files.extend(SCHEMAS.map(|(name, format)| (folder.join(name), format!("{:#}\n", format.schema()))));
+    files.extend(SCHEMAS.map(|(name, format)| (folder.join(name), format!("{}\n", format.schema()))));
     let is_there = |path: &Path| path.symlink_metadata().is_ok();
     if let Some((path, _)) = files.iter().find(|(path, _)| is_there(path)) {
         return Err(in_file(path, "this file is there already, so nothing was written"));

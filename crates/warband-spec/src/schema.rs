@@ -66,6 +66,9 @@ impl Widener<'_> {
             let description = "Files and folders to load too, relative to this file.";
             let include = json!({"type": ["array", "string"], "items": {"type": "string"}, "description": description});
             add_properties(&mut root, &json!({"include": include}));
+            root.entry("$defs").or_insert_with(|| json!({}))["use"] = json!({
+                "type": "object", "properties": use_properties(), "required": ["use"], "additionalProperties": false,
+            });
         }
         root.into()
     }
@@ -112,10 +115,7 @@ impl Widener<'_> {
         }
         let mut forms = vec![schema.take(), json!({"type": "string", "pattern": "\\$"})];
         if self.variants {
-            let properties = use_properties();
-            forms.push(
-                json!({"type": "object", "properties": properties, "required": ["use"], "additionalProperties": false}),
-            );
+            forms.push(json!({"$ref": "#/$defs/use"}));
             forms.extend(keyed.then(|| json!({"type": "null"})));
         }
         notes.insert("anyOf".to_owned(), forms.into());
