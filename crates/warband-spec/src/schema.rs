@@ -29,7 +29,16 @@ pub fn spec_set_schema(schema: Schema) -> Schema {
             }
         });
     }
-    Widener { original: &original, variants: true }.root(root)
+    let mut schema = Widener { original: &original, variants: true }.root(root);
+    values_of(schema.get_mut("properties")).for_each(allow_fragments);
+    schema
+}
+
+/// An abstract definition need not have the shape of its section: it may be any piece for others to `use`.
+fn allow_fragments(section: &mut Value) {
+    if let Some(Value::Array(forms)) = section.pointer_mut("/anyOf/0/additionalProperties/anyOf") {
+        forms.push(json!({"type": "object", "properties": {"abstract": {"const": true}}, "required": ["abstract"]}));
+    }
 }
 
 /// Widens the schema of a plain document, such as a scenario, to accept `$schema`, `params` and `"$name"`.
