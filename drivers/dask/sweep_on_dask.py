@@ -47,12 +47,13 @@ def run_shards(client: Client, command: Sequence[str], count: int, folder: Path)
     return list(files.values())
 
 
-def local_cluster(workers: int | None = None) -> LocalCluster:
-    """Listens on loopback only."""
+def local_cluster(workers: int = 1) -> LocalCluster:
+    """Listens on loopback only. Threads serve as well as processes, since each task only waits for the command."""
     any_port = "127.0.0.1:0"
     return LocalCluster(
         n_workers=workers,
-        threads_per_worker=1,
+        processes=False,
+        protocol="tcp",
         host="127.0.0.1",
         dashboard_address=any_port,
         worker_dashboard_address=any_port,
@@ -86,6 +87,7 @@ def main(arguments: Sequence[str]) -> int:
         return subprocess.run([options.warband, "merge", *shards, *outputs], check=False).returncode
     except (SweepError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
+        print(f"the shards so far are in {folder / 'shards'}", file=sys.stderr)
         return BAD_INPUT
 
 

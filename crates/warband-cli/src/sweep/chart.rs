@@ -7,9 +7,9 @@ use super::estimate::Estimate;
 use super::findings::Section;
 use super::plan::{Plan, Version};
 
-/// How many colours the style sheet has, as `c0` and so on.
-pub(super) const COLOURS: usize = 8;
-/// The most bars of a histogram.
+/// The style sheet's colours, which are `c0` and so on.
+pub(super) const COLOURS: [&str; 8] = ["blue", "orange", "green", "pink", "yellow", "purple", "teal", "red"];
+/// How many bars of a histogram span its scale. Each is centred on its value, so one more straddles the ends.
 const BINS: usize = 40;
 const TREND_SIZE: [f64; 2] = [1040.0, 240.0];
 /// Left, right, top and bottom.
@@ -64,8 +64,8 @@ pub(super) fn ruler(scale: Scale) -> Markup {
 
 /// A value and its interval, over a histogram of the runs.
 pub(super) fn interval(scale: Scale, estimate: Option<Estimate>, values: &[f64], class: &str) -> Markup {
-    let mut bins = [0_u32; BINS];
-    values.iter().for_each(|&value| bins[((scale.place(value) * BINS as f64) as usize).min(BINS - 1)] += 1);
+    let mut bins = [0_u32; BINS + 1];
+    values.iter().for_each(|&value| bins[(scale.place(value) * BINS as f64).round() as usize] += 1);
     let (tallest, width) = (f64::from(bins.into_iter().max().unwrap_or(1)), 100.0 / BINS as f64);
     let percent = |share: f64| format!("{share:.1}%");
     html! { svg class={ "interval " (class) } aria-hidden="true" {
@@ -75,7 +75,7 @@ pub(super) fn interval(scale: Scale, estimate: Option<Estimate>, values: &[f64],
         }
         @for (bin, count) in bins.into_iter().enumerate().filter(|&(_, count)| count > 0) {
             @let height = (f64::from(count) / tallest * 85.0).max(6.0);
-            rect x=(percent(bin as f64 * width)) width=(percent(width - 0.3)) y=(percent(100.0 - height)) height=(percent(height)) {}
+            rect x=(percent((bin as f64 - 0.5) * width + 0.15)) width=(percent(width - 0.3)) y=(percent(100.0 - height)) height=(percent(height)) {}
         }
         @if let Some(estimate) = estimate {
             @let [low, high] = estimate.ends().map(|end| scale.percent(end));
@@ -102,12 +102,13 @@ pub(super) fn trend(plan: &Plan, section: &Section<'_>) -> Option<Markup> {
     let up = if section.measure.is_rate() { Scale::RATE } else { Scale::over(ends, false) };
     let frame = Frame { across: Scale::over(stops.iter().map(|stop| stop.0), false), up };
     let [width, height] = TREND_SIZE;
-    (cells.len() <= COLOURS).then(|| html! {
+    let class = |index: usize, (_, version): (usize, Version)| format!("c{index} {}", version.name());
+    (cells.len() <= COLOURS.len()).then(|| html! {
         svg.trend viewBox={ "0 0 " (width) " " (height) } role="img" aria-label={ (section.measure.name()) " by " (axis.name) } {
             (frame.axes(&axis.name))
-            @for (index, &cell) in cells.iter().enumerate() { g class={ "c" (index) } { (frame.series(&points(cell), section)) } }
+            @for (index, &cell) in cells.iter().enumerate().rev() { g class=(class(index, cell)) { (frame.series(&points(cell), section)) } }
         }
-        @if cells.len() > 1 { (legend(cells.iter().enumerate().map(|(index, &cell)| (format!("c{index}"), plan.cell_label(cell, 1))))) }
+        @if cells.len() > 1 { (legend(cells.iter().enumerate().map(|(index, &cell)| (class(index, cell), plan.cell_label(cell, 1))))) }
     })
 }
 

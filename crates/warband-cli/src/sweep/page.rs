@@ -73,11 +73,9 @@ fn changes(findings: &Findings<'_>) -> Markup {
 
 fn outcomes(findings: &Findings<'_>) -> Markup {
     let sections = findings.sections.iter().filter(|section| matches!(section.measure, Measure::Outcome(_)));
-    let class = |index: usize, measure| {
-        if measure == Measure::Outcome(None) { "none".to_owned() } else { format!("c{}", index % COLOURS) }
-    };
-    let sections: Vec<_> =
-        sections.enumerate().map(|(index, section)| (class(index, section.measure), section)).collect();
+    let sections: Vec<_> = sections.collect();
+    let classes = outcome_classes(&sections.iter().map(|section| section.measure).collect::<Vec<_>>());
+    let sections: Vec<_> = classes.into_iter().zip(sections).collect();
     html! { @if !sections.is_empty() { section id="outcomes" {
         h2 { "Outcomes" }
         (chart::legend(sections.iter().map(|(class, section)| (class.clone(), section.measure.name().to_owned()))))
@@ -95,6 +93,23 @@ fn outcomes(findings: &Findings<'_>) -> Markup {
     } } }
 }
 
+/// `red wins` must not be drawn in blue, so an outcome that names a colour has it, and the rest share the others.
+fn outcome_classes(outcomes: &[Measure<'_>]) -> Vec<String> {
+    let mut free: Vec<_> = (0..COLOURS.len()).collect();
+    let mut take_named = |outcome: &Measure<'_>| {
+        let is_named =
+            |&colour: &usize| outcome.name().split([' ', '_']).any(|word| word.eq_ignore_ascii_case(COLOURS[colour]));
+        Some(free.remove(free.iter().position(is_named)?))
+    };
+    let named: Vec<_> = outcomes.iter().map(&mut take_named).collect();
+    let mut others = free.into_iter().cycle();
+    let class = |(&outcome, named): (&Measure<'_>, Option<usize>)| {
+        let colour = named.or_else(|| others.next()).filter(|_| outcome != Measure::Outcome(None));
+        colour.map_or_else(|| "none".to_owned(), |colour| format!("c{colour}"))
+    };
+    outcomes.iter().zip(named).map(class).collect()
+}
+
 fn failures(findings: &Findings<'_>) -> Markup {
     html! { @if !findings.lapses.is_empty() { section id="failures" {
         h2 { "Failed expectations" }
@@ -110,13 +125,31 @@ fn failures(findings: &Findings<'_>) -> Markup {
     } } }
 }
 
+/// The tables are folded away under a chart that shows the same, or where every run gave one value.
 fn measure(findings: &Findings<'_>, section: &Section<'_>) -> Markup {
+    let (Findings { plan, results, .. }, measure) = (findings, section.measure);
+    let first = results.runs().next().and_then(|run| measure.of(run));
+    let is_constant = plan.cells().count() > 1 && results.runs().all(|run| measure.of(run) == first);
+    let trend = chart::trend(plan, section).filter(|_| !is_constant);
+    let tables = html! { (value_table(findings, section)) @if plan.compares { (change_table(findings, section)) } };
+    html! { section.measure {
+        h2 { (measure.name()) span.kind { (measure.kind()) } }
+        @if let Some(trend) = trend {
+            (trend)
+            details { summary { "Figures" } (tables) }
+        } @else if is_constant {
+            details { summary { (section.show(section.rows[0].versions[0], false)[0]) " in every setting" } (tables) }
+        } @else {
+            (tables)
+        }
+    } }
+}
+
+fn value_table(findings: &Findings<'_>, section: &Section<'_>) -> Markup {
     let (Findings { plan, results, .. }, measure) = (findings, section.measure);
     let values = |cell| results.of_cell(cell).filter(|_| !measure.is_rate()).filter_map(move |run| measure.of(run));
     let scale = if measure.is_rate() { Scale::RATE } else { Scale::over(plan.cells().flat_map(values), false) };
-    html! { section.measure {
-        h2 { (measure.name()) span.kind { (measure.kind()) } }
-        @if let Some(trend) = chart::trend(plan, section) { (trend) }
+    html! {
         table.plotted {
             (heading(if measure.is_rate() { "rate" } else { "mean" }, scale))
             tbody { @for cell @ (setting, version) in plan.cells() {
@@ -129,8 +162,7 @@ fn measure(findings: &Findings<'_>, section: &Section<'_>) -> Markup {
                 }
             } }
         }
-        @if plan.compares { (change_table(findings, section)) }
-    } }
+    }
 }
 
 fn change_table(findings: &Findings<'_>, section: &Section<'_>) -> Markup {
