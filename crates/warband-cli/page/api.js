@@ -36,7 +36,7 @@ import { Frame } from "./frame.js";
  */
 
 /** @typedef {{priority: number, factors: Factor[], score: number}} Breakdown */
-/** @typedef {{action: string, context: Context, offered_by: string, breakdown: Breakdown, standing: string | object, verdict: string}} Candidate */
+/** @typedef {{action: string, context: Context, offered_by: string, running_since: number | null, breakdown: Breakdown, standing: string | object, verdict: string}} Candidate */
 /** @typedef {{channel: string, depth: number, candidates: Candidate[], count: number}} Contest */
 /** @typedef {{goal: string, context: Context, score: number, breakdown: Breakdown | null, standing: string, verdict: string, plan: string[], step: number | null, cost: number | null}} Goal */
 /** @typedef {{order: string, issuer: Id | null, context: Context, priority: number, state: string, since: number}} Order */

@@ -65,7 +65,7 @@ function channel(dossier, contest) {
     card({
       key: JSON.stringify([channelName(contest), it.action, it.context.target, it.context.item, isWinner(it) || it.context.place]),
       title: [wrap("b", it.action), about(dossier, it.context)],
-      verdict: it.verdict,
+      verdict: it.standing === "starts" && !dossier.explanation?.thinks ? "would start" : it.verdict,
       fate: isWinner(it) ? "won" : typeof it.standing === "object" ? "out" : "",
       score: it.breakdown.score,
       fraction: it.breakdown.score / best,

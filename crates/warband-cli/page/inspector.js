@@ -64,10 +64,10 @@ function mindless(dossier) {
 }
 
 /** @type {(dossier: Dossier, explanation: Explanation) => Element} */
-function gist(dossier, { contests, goals: all, orders, active }) {
+function gist(dossier, { contests, goals: all, orders, active, thinks }) {
   /** @type {[string, ...Child[]][]} */
   const rows = [];
-  const winners = contests.flatMap((contest) => contest.candidates.filter(isWinner));
+  const winners = contests.flatMap((contest) => contest.candidates.filter((it) => (thinks ? isWinner(it) : it.running_since !== null)));
   for (const it of winners) rows.push([rows.length ? "" : "Action", wrap("b", it.action), about(dossier, it.context)]);
   if (!winners.length) rows.push(["Action", wrap("span.muted", "nothing")]);
   for (const path of active.filter((it) => it.length > 2)) rows.push(["Running", steps(path, path.length - 1)]);
@@ -78,7 +78,7 @@ function gist(dossier, { contests, goals: all, orders, active }) {
 
 /** @type {(dossier: Dossier, order: Order) => Child[]} */
 function order(dossier, { order: name, context, issuer }) {
-  return [wrap("b", name), about(dossier, context), wrap("span.muted", " from "), issuer === null ? "the game" : link(dossier, issuer)];
+  return [wrap("b", name), wrap("span.muted", " from "), issuer === null ? "the game" : link(dossier, issuer), wrap("div", about(dossier, context))];
 }
 
 /** @type {(heads: string[], rows: Element[][]) => Element} */

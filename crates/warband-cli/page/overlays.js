@@ -111,7 +111,7 @@ function drawOrder(scene, row, colour) {
   for (const side of [-0.4, 0.4]) pen.lineTo(x - Math.cos(angle + side) * size, y - Math.sin(angle + side) * size);
   pen.fillStyle = colour;
   pen.fill();
-  if (!frame.hasBody(row) && Math.hypot(x - fromX, y - fromY) > 110 && scene.view.overlays.has("labels")) {
+  if (!frame.hasBody(row) && Math.hypot(x - fromX, y - fromY) > 180 && scene.view.overlays.has("labels")) {
     writeLabel(scene, frame.word(row, FIELD.order) ?? "", [(x + fromX) / 2, (y + fromY) / 2], colour.slice(0, 7));
   }
 }

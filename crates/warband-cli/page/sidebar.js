@@ -58,7 +58,8 @@ function showColours(frame, { colouring, singledOut }, bodies) {
   const entries = groups.slice(0, MOST_ENTRIES).map(({ row, count }) => ({ row, count, ...meaningOf(frame, colouring, key(row)) }));
   const buttons = entries.sort((a, b) => a.word.localeCompare(b.word)).map(({ row, word, colour, count }) => {
     const attributes = { "data-legend": word, "aria-pressed": String(word === singledOut), title: "Dim all others" };
-    return element("button", attributes, colouring === "kind" ? shape(frame, row, colour) : swatch(colour), wrap("span", word), wrap("span.count", counted(count)));
+    const sign = colouring === "kind" ? shape(frame, row, colour) : swatch(colour);
+    return element("button", attributes, sign, wrap("span", word), wrap("span.count", counted(count)));
   });
   fill("colours", [...buttons, more(MOST_ENTRIES, groups.length)]);
 }

@@ -155,6 +155,7 @@ fn every_start_in_the_shipped_scenarios_is_the_one_explained() {
                     Some((report.text(started.action), started.context, started.score)),
                     "{name}: {explanation}"
                 );
+                assert!(explanation.thinks, "{name}: {explanation}");
                 compared += 1;
             }
         }
