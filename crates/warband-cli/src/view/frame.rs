@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 use warband::space::Cell;
-use warband::{Context, Entity, Tick, Vec2};
+use warband::{Context, Entity, Tick, Vec2, math};
 use warband_sim::Simulation;
 
 use super::replay::Replay;
@@ -119,7 +119,7 @@ impl<'a> Sheet<'a> {
         .map(|word| self.words.number(word));
         let [owner, target] = [engine.owner(entity), running.map(|running| running.context.target)]
             .map(|other| other.and_then(|other| self.rows.get(&other)).map_or(NONE, |&row| row as f32));
-        let (is_agent, heading) = (f32::from(is_agent), facing.y.atan2(facing.x));
+        let (is_agent, heading) = (f32::from(is_agent), math::atan2(facing.y, facing.x));
         let is_side = f32::from(world.side(entity) == entity);
         [
             at.x, at.y, heading, health, is_agent, is_side, name, kind, side, action, colour, order, aim.x, aim.y,
@@ -157,7 +157,7 @@ impl<'a> Sheet<'a> {
             let point = Vec2::new((x * step) as f32 + 0.5, (y * step) as f32 + 0.5);
             let (mut first, mut second) = ((Entity::NONE, 0.0), 0.0);
             for (side, amount) in engine.influence(name, point).ok()? {
-                second = amount.abs().min(first.1).max(second);
+                second = math::max(math::min(amount.abs(), first.1), second);
                 first = if amount.abs() > first.1 { (side, amount.abs()) } else { first };
             }
             let cell = [self.words.number(world.name(first.0)), first.1, second];
