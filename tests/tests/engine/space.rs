@@ -120,6 +120,18 @@ fn a_mover_finds_its_way_round_a_wall_and_refuses_what_it_cannot_reach() {
 }
 
 #[test]
+fn a_mover_reaches_a_spot_on_which_another_is_standing() {
+    for offset in 0..40 {
+        let (mut trial, unit) =
+            walker(r#"{"handler": "move", "args": {"to": [5, 0.5], "stop_distance": 0.3}}"#, r#"{"separation": 1.5}"#);
+        let sitter = trial.spawn("unit", [5.0, 0.5]);
+        trial.field.positions[unit].x += offset as f32 * 0.05;
+        trial.run(150);
+        assert_eq!([unit, sitter].map(|it| trial.stops(it).first().map(|stop| stop.2)), [Some(Reason::Done); 2]);
+    }
+}
+
+#[test]
 fn a_door_that_closes_fails_the_move() {
     let (mut trial, unit) = walker(r#"{"handler": "move", "args": {"to": [8.5, 0.5]}}"#, "{}");
     trial.engine.set_map(Grid::from_rows(&WALL).unwrap()).unwrap();

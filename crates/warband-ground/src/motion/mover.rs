@@ -15,6 +15,8 @@ use crate::nearby::{CROWDS, Index};
 
 /// How often a second a mover looks at those around it. In between it keeps leaning the same way.
 const GLANCES: u32 = 4;
+/// The share of its wish that a mover keeps against any push.
+const LEAST_ADVANCE: f32 = 0.3;
 /// A mover is getting on if it has lately covered as much ground as it could in this many seconds.
 const HEADWAY: f32 = 0.25;
 const LATELY: f32 = 2.0;
@@ -251,7 +253,10 @@ impl Mover {
                 separation.steer_among(stride.census.entity(slot), here, wish, &stride.index.neighbours, CROWDS) - wish;
             self.lean = if lean.is_missing() { Vec2::ZERO } else { lean };
         }
-        wish + self.lean
+        // The lean was for the wish of some ticks ago. It must not now hold the mover back for good.
+        let (bent, squared) = (wish + self.lean, wish.dot(wish));
+        let lacking = LEAST_ADVANCE * squared - bent.dot(wish);
+        if lacking > 0.0 && squared > 0.0 { bent + wish * (lacking / squared) } else { bent }
     }
 
     fn look(&self, gaze: &Gaze, here: Vec2, stride: &Stride<'_>) -> Vec2 {
