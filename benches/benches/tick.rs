@@ -2,8 +2,8 @@
 
 use criterion::{BatchSize, BenchmarkId, Criterion, Throughput};
 use warband_benches::scoring::Workload;
-use warband_benches::tick::Ticking;
-use warband_sim::{Options, Scenario, Simulation};
+use warband_benches::tick::{Ticking, border_war};
+use warband_sim::Simulation;
 
 fn main() {
     let mut criterion = Criterion::default().configure_from_args();
@@ -16,8 +16,7 @@ fn main() {
     }
 
     // A second of the war, from ten seconds in.
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../scenarios/border-war.json");
-    let mut war = Simulation::new(&Scenario::load(path, &Options::default()).expect("it loads")).expect("it starts");
+    let mut war = border_war(1000);
     let run = |war: &mut Simulation, ticks| (0..ticks).for_each(|_| drop(war.step().expect("it runs")));
     run(&mut war, 300);
     group.throughput(Throughput::Elements(30 * 1000));

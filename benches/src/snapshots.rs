@@ -2,9 +2,10 @@
 
 use std::hint::black_box;
 
-use warband_sim::{Options, Scenario, Simulation};
+use warband_sim::Simulation;
 
 use crate::compare::{Filter, interleave, line};
+use crate::tick::border_war;
 
 /// Ticks before the state is taken, by when squads have formed and the fighting is under way.
 const WARM_UP: u32 = 150;
@@ -24,9 +25,7 @@ pub fn run(filter: &Filter) {
 }
 
 fn war(agents: u32) -> Simulation {
-    let options = Options { sets: vec![("agents".to_owned(), agents.to_string())], ..Options::default() };
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../scenarios/border-war.json");
-    let mut simulation = Simulation::new(&Scenario::load(path, &options).expect("it loads")).expect("it starts");
+    let mut simulation = border_war(agents);
     (0..WARM_UP).for_each(|_| drop(simulation.step().expect("it runs")));
     simulation
 }

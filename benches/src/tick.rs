@@ -2,6 +2,7 @@
 
 use serde_json::json;
 use warband::prelude::*;
+use warband_sim::{Options, Scenario, Simulation};
 
 use crate::scoring::{ATTRIBUTES, Workload, World};
 
@@ -14,6 +15,13 @@ pub fn stir(world: &mut World, tick: usize) {
     for agent in (tick % STIRRED..first.len()).step_by(STIRRED) {
         std::mem::swap(&mut first[agent], &mut rest[(tick / STIRRED + agent) % (ATTRIBUTES - 1)][agent]);
     }
+}
+
+/// `scenarios/border-war.json` with this many agents, before its first tick.
+pub fn border_war(agents: u32) -> Simulation {
+    let options = Options { sets: vec![("agents".to_owned(), agents.to_string())], ..Options::default() };
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../scenarios/border-war.json");
+    Simulation::new(&Scenario::load(path, &options).expect("it loads")).expect("it starts")
 }
 
 /// An engine whose agents think in every tick and take the best action at once, as with no margin.
