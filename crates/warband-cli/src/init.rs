@@ -17,7 +17,14 @@ const FILES: [(&str, &str, &str); 2] = [
     ("specs/village.json", include_str!("../starter/specs/village.json"), "../.warband/specs.schema.json"),
 ];
 /// Has Visual Studio Code allow comments, and know new spec files.
-const SETTINGS: (&str, &str) = (".vscode/settings.json", include_str!("../starter/.vscode/settings.json"));
+const SETTINGS: (&str, &str) = (
+    ".vscode/settings.json",
+    r#"{
+  "files.associations": {"scenario.json": "jsonc", "**/specs/**/*.json": "jsonc"},
+  "json.schemas": [{"fileMatch": ["/specs/**/*.json"], "url": "./.warband/specs.schema.json"}]
+}
+"#,
+);
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {

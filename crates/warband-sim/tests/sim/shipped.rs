@@ -88,3 +88,16 @@ fn every_notice_that_a_scenario_produces_can_be_named_and_a_misspelt_one_cannot(
     produced.collect::<BTreeSet<_>>().iter().for_each(|notice| assert_eq!(load(notice), Ok(())));
     assert!(load("plan_fuond").unwrap_err().contains("did you mean `plan_found`"));
 }
+
+#[test]
+fn profiling_changes_no_scenario() {
+    scenarios().into_par_iter().for_each(|(path, scenario)| {
+        let (mut profiled, mut profile) = (Simulation::new(&scenario).unwrap(), warband::Profile::default());
+        let plain = advance(profiled.clone(), (QUICK / 32 / profiled.units().max(1)).min(300));
+        while profiled.now() < plain.now() {
+            profiled.step_profiled(&mut profile).unwrap();
+        }
+        assert_eq!(profiled.checksum(), plain.checksum(), "{}", path.display());
+        assert!(profile.phases().iter().any(|cost| cost.name == "decide"));
+    });
+}
