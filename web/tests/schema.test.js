@@ -58,6 +58,7 @@ test("an editor finds the schemas of a new project, marks slips, and completes k
   const slips = [
     [scenario, '"scatter"', '"skatter"', "skatter"],
     [scenario, '"duration"', '"define": {"brains": {"a": {"acshuns": []}}}, "duration"', "acshuns"],
+    [specs, '"chop": {', '"chop": {"abstract": true, "coldown": 1,', "coldown"],
     [specs, '"hi_mark"', '"high_mark"', "high_mark"],
   ];
   for (const [path, from, to, slip] of slips) {

@@ -30,14 +30,22 @@ pub fn spec_set_schema(schema: Schema) -> Schema {
         });
     }
     let mut schema = Widener { original: &original, variants: true }.root(root);
-    values_of(schema.get_mut("properties")).for_each(allow_fragments);
+    allow_guests(&mut schema);
     schema
 }
 
-/// An abstract definition need not have the shape of its section: it may be any piece for others to `use`.
-fn allow_fragments(section: &mut Value) {
-    if let Some(Value::Array(forms)) = section.pointer_mut("/anyOf/0/additionalProperties/anyOf") {
-        forms.push(json!({"type": "object", "properties": {"abstract": {"const": true}}, "required": ["abstract"]}));
+/// Lets an abstract definition have the shape of another section's, as a tree does that is kept beside the actions.
+fn allow_guests(schema: &mut Schema) {
+    let names = schema.get("properties").and_then(Value::as_object).into_iter().flat_map(Object::keys);
+    let sections: Vec<_> = names.map(|name| format!("/properties/{name}/anyOf/0/additionalProperties/anyOf")).collect();
+    let shapes = sections.iter().map(|forms| format!("{forms}/0"));
+    let shapes = shapes.filter(|shape| schema.pointer(shape).is_some());
+    let shapes: Vec<_> = shapes.map(|shape| json!({"$ref": format!("#{shape}")})).collect();
+    let guest = json!({"type": "object", "required": ["abstract"], "anyOf": shapes});
+    for forms in &sections {
+        if let Some(Value::Array(forms)) = schema.pointer_mut(forms) {
+            forms.push(guest.clone());
+        }
     }
 }
 

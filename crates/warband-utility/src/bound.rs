@@ -1,5 +1,6 @@
 //! What a template's factors can come to, whatever the world.
 
+use warband_core::math;
 use warband_expr::{Expr, Program};
 
 use crate::consideration::Factor;
@@ -24,10 +25,11 @@ impl Templates {
         let bound = |factor: &Factor| {
             let (consideration, response) = (factor.consideration(), &factor.response);
             let (from, to) = (response.base, response.base + response.rise);
+            let (low, high) = (math::min(from, to), math::max(from, to));
             let (least, most) = match consideration.and(program.as_constant(factor.input)) {
                 Some(value) => (response.factor(value.number()), response.factor(value.number())),
-                None if response.makeup > 0.0 && from.max(to) > 0.0 => (from.min(to), 1.0),
-                None => (from.min(to), from.max(to)),
+                None if response.makeup > 0.0 && high > 0.0 => (low, 1.0),
+                None => (low, high),
             };
             Bound { consideration, input: factor.input, least, most }
         };

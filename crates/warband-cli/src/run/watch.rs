@@ -15,6 +15,9 @@ pub(super) const PATIENCE: u32 = 10;
 /// A mover gets nowhere while it stays within what it should cover in this many seconds.
 const LEEWAY_SECONDS: f32 = 0.5;
 
+/// An action's name and its target.
+type Aim = (Entity, Entity);
+
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Symptom {
     /// Between these actions, which are the same if it is between targets.
@@ -36,8 +39,8 @@ pub(super) struct Watch {
     pub(super) cases: BTreeMap<(Symptom, String), Cases>,
     /// The brains that any agent has had.
     pub(super) brains: BTreeSet<String>,
-    /// The last two actions and targets that were left at once, and how often in a row one was the one before last.
-    wavering: HashMap<(Entity, Channel), ([(Entity, Entity); 2], u32)>,
+    /// The last two aims that were left at once, and how often in a row one was the one before last.
+    wavering: HashMap<(Entity, Channel), ([Aim; 2], u32)>,
     /// Where each mover has been, and for how many seconds.
     moving: HashMap<Entity, (Vec2, u32)>,
     idle_seconds: HashMap<Entity, u32>,
