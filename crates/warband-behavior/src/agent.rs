@@ -7,7 +7,7 @@ use warband_expr::{Context, Reader};
 use warband_utility::TemplateId;
 
 use crate::rest::Rests;
-use crate::run::Turn;
+use crate::run::{Turn, carry_on};
 use crate::tracker::Closing;
 use crate::{
     Census, Channel, Event, Handlers, Origin, Outbox, Outcome, Reason, Renumbering, Rules, Started, Status, Ticket,
@@ -100,7 +100,11 @@ impl Agent {
     /// When a tracker is next to be run.
     #[inline]
     pub fn due(&self) -> Tick {
-        self.trackers.iter().map(|tracker| tracker.due.min(tracker.deadline)).min().unwrap_or(Schedule::NEVER)
+        let mut due = Schedule::NEVER;
+        for tracker in self.trackers() {
+            due = due.min(tracker.due.min(tracker.deadline));
+        }
+        due
     }
 
     /// Applies decisions and runs the trackers that are due. Gives whether an action ended with none to follow it.
@@ -109,17 +113,16 @@ impl Agent {
         if !changes.is_empty() {
             self.change(me, changes, stage, outbox);
         }
-        let (mut turn, trackers) = self.turn(me, stage, outbox);
         let mut is_idle = false;
-        for at in 0..trackers.len() {
-            if trackers[at].due.min(trackers[at].deadline) <= stage.reader.now
-                && let Some(reason) = turn.run(&mut trackers[at..], false)
-            {
-                turn.stop(&mut trackers[at..], reason);
-                is_idle = true;
+        let (Self { rests, trackers, serial }, now) = (self, stage.reader.now);
+        let mut trackers = &mut **trackers;
+        while let [tracker, ..] = trackers {
+            if tracker.due.min(tracker.deadline) <= now && !carry_on(tracker, me, stage, outbox) {
+                is_idle |= Turn { agent: me, stage, serial, rests, outbox }.run_or_stop(trackers);
             }
+            trackers = &mut trackers[1..];
         }
-        turn.end();
+        outbox.desk.end_turn();
         is_idle
     }
 
@@ -230,7 +233,7 @@ impl Agent {
                 let (mut turn, trackers) = self.turn(me, stage, outbox);
                 // An action that the game has already finished ends as the game said.
                 let was_finished = trackers[at].doom.is_some() || trackers[at].has_verdict();
-                let ended = if was_finished { turn.run(&mut trackers[at..], true) } else { None };
+                let ended = if was_finished { turn.run_displaced(&mut trackers[at..]) } else { None };
                 turn.stop(&mut trackers[at..], ended.unwrap_or(change.stop));
             }
         }

@@ -4,6 +4,7 @@ mod compile;
 mod def;
 mod machine_def;
 pub(crate) mod node;
+pub(crate) mod shortcut;
 
 use warband_core::{Entity, Problems};
 use warband_expr::{Names, Program};
@@ -11,12 +12,14 @@ use warband_expr::{Names, Program};
 pub use self::def::{BodyDef, NodeDef};
 pub use self::machine_def::{Ending, InstructionDef, StateDef, TransitionDef};
 use self::node::{Machine, Node, NodeId, Op, Watch, WordId};
+use self::shortcut::Shortcut;
 use crate::{Call, Rules, Tracker};
 
 /// A checked [`BodyDef`].
 #[derive(Debug, Default)]
 pub struct Body {
     pub(crate) nodes: Vec<Node>,
+    pub(crate) shortcut: Shortcut,
     pub(crate) calls: Vec<Call>,
     pub(crate) watches: Vec<Watch>,
     /// Where the words begin that have a bit for each node, set while it is running.
@@ -76,8 +79,7 @@ impl Body {
 
     #[inline]
     pub(crate) fn children(&self, parent: NodeId) -> impl Iterator<Item = NodeId> + '_ {
-        let (mut next, end) = (parent + 1, self.nodes[parent].end);
-        std::iter::from_fn(move || (next < end).then(|| (next, next = self.nodes[next].end).0))
+        Node::children(&self.nodes, parent)
     }
 
     #[inline]

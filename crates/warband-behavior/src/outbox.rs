@@ -119,3 +119,10 @@ pub struct Outbox {
     pub intents: [Intents; SOURCES],
     pub(crate) desk: crate::run::Desk,
 }
+
+impl Outbox {
+    /// Readies it for a run of agents, during which the [columns](crate::Stage::columns) stay as they are.
+    pub fn begin(&mut self) {
+        self.desk.clear();
+    }
+}

@@ -1,10 +1,12 @@
 //! One run of an action's body.
 
 mod calls;
+mod descent;
 mod find;
 mod groups;
 mod machine;
 mod order;
+mod steady;
 mod tree;
 mod viability;
 mod written;
@@ -13,7 +15,9 @@ use smallvec::SmallVec;
 use warband_core::{Entity, Schedule, Tick};
 use warband_expr::{Context, Reader, Scope};
 
+use self::descent::Arrivals;
 use self::order::Journal;
+pub(crate) use self::steady::carry_on;
 use self::viability::Answers;
 use self::written::Written;
 use crate::body::node::Flow;
@@ -27,6 +31,22 @@ pub(crate) struct Desk {
     answers: Answers,
     journal: Journal,
     written: Written,
+    /// By action.
+    arrivals: Vec<Arrivals>,
+}
+
+impl Desk {
+    /// Forgets what was read from the game's columns.
+    pub(crate) fn clear(&mut self) {
+        self.arrivals.iter_mut().for_each(Arrivals::clear);
+    }
+
+    /// Clears it for the next agent.
+    #[inline]
+    pub(crate) fn end_turn(&mut self) {
+        self.journal.clear();
+        self.written.clear();
+    }
 }
 
 /// One agent's turn to act. Its methods work on the first of the trackers given; those nested in it follow.
@@ -40,16 +60,15 @@ pub(crate) struct Turn<'a> {
 }
 
 impl Turn<'_> {
-    /// Clears the desk for the next agent.
-    #[inline]
-    pub(crate) fn end(&mut self) {
-        self.outbox.desk.journal.clear();
-        self.outbox.desk.written.clear();
+    /// Runs a body, and stops its action if that is over. Gives whether it is.
+    #[inline(never)]
+    pub(crate) fn run_or_stop(&mut self, trackers: &mut [Tracker]) -> bool {
+        self.run(trackers, false).map(|reason| self.stop(trackers, reason)).is_some()
     }
 
     /// Runs a body, and gives the reason if its action is over. One that `is_displaced` only takes in what has ended.
-    #[inline]
-    pub(crate) fn run(&mut self, trackers: &mut [Tracker], is_displaced: bool) -> Option<Reason> {
+    #[inline(always)]
+    fn run(&mut self, trackers: &mut [Tracker], is_displaced: bool) -> Option<Reason> {
         let (tracker, now) = (&trackers[0], self.stage.reader.now);
         if tracker.doom.is_some() || (tracker.has_lost_its_target(self.stage.census) && !tracker.has_verdict()) {
             return tracker.doom.or(Some(Reason::TargetGone));
@@ -73,7 +92,7 @@ impl Turn<'_> {
     }
 
     /// Stops an action, after whatever runs inside it.
-    #[inline]
+    #[inline(never)]
     pub(crate) fn stop(&mut self, trackers: &mut [Tracker], reason: Reason) {
         if nested(trackers[0].channel, &trackers[1..]).is_some() {
             self.withdraw(&mut trackers[1..]);
@@ -85,6 +104,12 @@ impl Turn<'_> {
         let closing = Closing { agent: self.agent, action: action.name, reason, handlers: self.stage.handlers };
         trackers[0].close(closing, |call| action.body.calls[call as usize].handler, self.outbox);
         self.rests.note(&trackers[0], action, reason.outcome(), self.stage.reader.now);
+    }
+
+    /// Has an action that is about to be displaced take in what has ended.
+    #[inline(never)]
+    pub(crate) fn run_displaced(&mut self, trackers: &mut [Tracker]) -> Option<Reason> {
+        self.run(trackers, true)
     }
 
     #[inline(never)]
@@ -104,6 +129,12 @@ impl Turn<'_> {
 #[inline]
 fn nested(channel: Channel, later: &[Tracker]) -> Option<&Tracker> {
     later.first().filter(|tracker| Some(tracker.channel) == channel.nested() && tracker.is_live())
+}
+
+#[inline(never)]
+fn lay_out_words(tracker: &mut Tracker, body: &Body) {
+    tracker.words.resize(body.words(), 0);
+    body.watches.iter().for_each(|watch| tracker.words[watch.words] = f32::NAN.to_bits());
 }
 
 struct Run<'r, 'a> {
@@ -142,8 +173,7 @@ impl<'r, 'a> Run<'r, 'a> {
         let (tracker, later) = trackers.split_first_mut().expect("there is a tracker to run");
         let (action, now) = (turn.stage.census.rules().action(tracker.template()), turn.stage.reader.now);
         if tracker.words.is_empty() {
-            (0..action.body.words()).for_each(|_| tracker.words.push(0));
-            action.body.watches.iter().for_each(|watch| tracker.words[watch.words] = f32::NAN.to_bits());
+            lay_out_words(tracker, &action.body);
         }
         Self {
             stamps: [turn.outbox.desk.answers.begin(action.body.memos); 3],
@@ -169,13 +199,13 @@ impl<'r, 'a> Run<'r, 'a> {
     }
 
     /// Runs the whole body. When it ends, nothing in it is left running.
-    #[inline]
+    #[inline(always)]
     fn root(&mut self) -> Status {
         let context = &self.choice.context;
         if !self.body.watches.is_empty() {
             self.watch(context);
         }
-        match self.node(0, context) {
+        match self.descend(context) {
             Flow::Running => Status::Running,
             Flow::Done => Status::Done,
             Flow::Failed | Flow::Error => Status::Failed,

@@ -200,6 +200,7 @@ pub(crate) struct Closing<'a> {
 
 impl Leaf {
     /// How it was finished from outside, if it was.
+    #[inline]
     pub(crate) fn outcome_or(&self, otherwise: Outcome) -> Outcome {
         match self.verdict {
             Status::Done => Outcome::Done,

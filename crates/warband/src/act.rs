@@ -19,6 +19,8 @@ const LEAST_SHARE: usize = 128;
 pub(crate) struct Actor {
     outbox: Box<Outbox>,
     acted: Vec<Acted>,
+    /// Those whose action has ended with none to follow it.
+    idle: Vec<Slot>,
 }
 
 struct Acted {
@@ -26,7 +28,6 @@ struct Acted {
     due: Tick,
     /// The name of what now runs on its main channel.
     action: Entity,
-    must_think: bool,
 }
 
 impl State {
@@ -58,12 +59,13 @@ impl State {
         });
         self.trackers.agents = agents;
 
-        for Acted { slot, due, action, must_think } in actors.iter_mut().flat_map(|actor| actor.acted.drain(..)) {
-            self.trackers.acts.set(slot, due);
-            self.census.set_action(slot, action);
-            if must_think {
-                self.wake(slot);
+        for actor in &mut *actors {
+            for &Acted { slot, due, action } in &actor.acted {
+                self.trackers.acts.set(slot, due);
+                self.census.set_action(slot, action);
             }
+            actor.acted.clear();
+            actor.idle.drain(..).for_each(|slot| self.wake(slot));
         }
         actors.iter_mut().zip(&mut output.outboxes).for_each(|(actor, lent)| std::mem::swap(&mut actor.outbox, lent));
         self.follow_up(&mut output.outboxes[..shares]);
@@ -73,15 +75,18 @@ impl State {
 
 impl Actor {
     fn act(&mut self, stage: &Stage<'_>, first: usize, agents: &mut [Agent], due: &[Slot], mut changes: &[Change]) {
-        let rules = stage.census.rules();
+        let actions = stage.census.rules().actions.as_slice();
+        self.outbox.begin();
         for &slot in due {
             let own;
             (own, changes) = changes.split_at(changes.iter().take_while(|change| change.slot == slot).count());
             let agent = &mut agents[slot.index() - first];
-            let must_think = agent.act(stage.census.entity(slot), own, stage, &mut self.outbox);
+            if agent.act(stage.census.entity(slot), own, stage, &mut self.outbox) {
+                self.idle.push(slot);
+            }
             let action =
-                agent.running(Channel::MAIN).map_or(Entity::NONE, |tracker| rules.action(tracker.template()).name);
-            self.acted.push(Acted { slot, due: agent.due(), action, must_think });
+                agent.running(Channel::MAIN).map_or(Entity::NONE, |tracker| actions[tracker.template().index()].name);
+            self.acted.push(Acted { slot, due: agent.due(), action });
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Trees, state machines, roles, variables and the kit, through the public API.
 
+mod columns;
 mod kit;
 mod machines;
 mod nodes;

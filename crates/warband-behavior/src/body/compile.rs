@@ -14,6 +14,7 @@ use self::form::Form;
 use self::guard::Guard;
 use self::machine::Outline;
 use super::node::{Condition, Flow, Lasts, Loop, Node, NodeId, Op, Quota, Span, Switch, Together, WordId};
+use super::shortcut::Shortcut;
 use super::{Body, BodyDef, NodeDef};
 use crate::Rules;
 
@@ -35,7 +36,7 @@ pub(super) fn body(def: &BodyDef, names: Names<'_>, rules: &mut Rules, problems:
     };
     compiler.tree(def, problems);
     bound::set_gates(&mut compiler.body.nodes);
-    Body { memos: compiler.memos.len(), ..compiler.body }
+    Body { memos: compiler.memos.len(), shortcut: Shortcut::new(&compiler.body.nodes), ..compiler.body }
 }
 
 struct Compiler<'r> {

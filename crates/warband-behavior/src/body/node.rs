@@ -23,7 +23,20 @@ pub(crate) enum Flow {
     Error,
 }
 
+impl Flow {
+    /// With success and failure swapped.
+    #[inline]
+    pub(crate) fn inverted(self) -> Self {
+        match self {
+            Self::Done => Self::Failed,
+            Self::Failed => Self::Done,
+            other => other,
+        }
+    }
+}
+
 impl From<Status> for Flow {
+    #[inline]
     fn from(status: Status) -> Self {
         match status {
             Status::Running => Self::Running,
@@ -52,7 +65,22 @@ pub(crate) struct Node {
     pub(crate) end: NodeId,
 }
 
+impl Node {
+    #[inline]
+    pub(crate) fn children(nodes: &[Self], parent: NodeId) -> impl Iterator<Item = NodeId> + '_ {
+        let (mut next, end) = (parent + 1, nodes[parent].end);
+        std::iter::from_fn(move || (next < end).then(|| (next, next = nodes[next].end).0))
+    }
+
+    /// Whether it has guards that are asked again while it runs.
+    #[inline]
+    pub(crate) fn is_guarded_throughout(&self) -> bool {
+        !self.latched && !self.tests.is_empty()
+    }
+}
+
 #[derive(Debug, Default)]
+#[repr(u8)]
 pub(crate) enum Op {
     /// Is done. With guards, it is a condition.
     #[default]
@@ -122,6 +150,19 @@ pub(crate) struct Bound {
     pub(crate) column: u32,
     pub(crate) least: f32,
     pub(crate) most: f32,
+}
+
+impl Bound {
+    #[inline(always)]
+    pub(crate) fn contains(self, number: f32) -> bool {
+        (self.least <= number) & (number <= self.most)
+    }
+
+    /// The answer for a row, if its number is in a column.
+    #[inline(always)]
+    pub(crate) fn holds(self, columns: &[&[f32]], row: usize) -> Option<bool> {
+        Some(self.contains(*columns.get(self.column as usize)?.get(row)?))
+    }
 }
 
 /// How long an answer is good for, unless the agent writes a variable first.

@@ -1,35 +1,93 @@
 //! Starting, running and stopping calls of handlers.
 
-use warband_core::Schedule;
+use warband_core::{Entity, Schedule, Tick};
 use warband_expr::{Context, Scope};
 
 use super::{Run, Turn, nested};
 use crate::body::node::Lasts;
-use crate::tracker::{Leaf, stop_call};
-use crate::{ActionTracker, Bodies, Call, Numbered, Outbox, Signal, Status, Ticket};
+use crate::tracker::{Blackboard, Leaf, stop_call};
+use crate::{Action, ActionTracker, Bodies, Call, Channel, Choice, Numbered, Outbox, Signal, Stage, Status, Ticket};
+
+/// One run of a call's handler.
+pub(super) struct Errand<'a> {
+    pub(super) agent: Entity,
+    pub(super) channel: Channel,
+    pub(super) choice: &'a Choice,
+    pub(super) call: &'a Call,
+    pub(super) leaf: &'a Leaf,
+    pub(super) is_pending: bool,
+}
+
+pub(super) struct Answer {
+    pub(super) verdict: Status,
+    pub(super) progressed: bool,
+    wanted: Option<Tick>,
+}
+
+impl Errand<'_> {
+    #[inline(always)]
+    pub(super) fn run(self, blackboard: &mut Blackboard, stage: &Stage<'_>, outbox: &mut Outbox) -> Answer {
+        let Self { agent, channel, choice, call, leaf, is_pending } = self;
+        let (Outbox { signals, intents, desk, .. }, address) = (outbox, call.handler.address);
+        let intents = &mut intents[usize::from(address.source)];
+        desk.journal.note(address.source, intents);
+        desk.written.over(
+            stage.reader,
+            agent,
+            #[inline(always)]
+            |reader| {
+                let mut view = ActionTracker {
+                    reader,
+                    call,
+                    ticket: Ticket { agent, serial: leaf.serial, channel },
+                    context: leaf.context,
+                    origin: choice.origin,
+                    priority: choice.priority,
+                    blackboard,
+                    started: leaf.started,
+                    is_pending,
+                    progressed: false,
+                    wanted: None,
+                    issued: 0..0,
+                };
+                let verdict = stage.handlers[usize::from(address.source)].handle(address.index, &mut view, intents);
+                for at in view.issued {
+                    signals.push(Signal::Issued(view.ticket, at));
+                }
+                Answer { verdict, progressed: view.progressed, wanted: view.wanted }
+            },
+        )
+    }
+}
+
+impl Answer {
+    /// When the handler is next to be run.
+    #[inline(always)]
+    pub(super) fn due(&self, now: Tick, action: &Action) -> Tick {
+        self.wanted.unwrap_or(now.saturating_add(action.period))
+    }
+}
 
 impl Run<'_, '_> {
     /// Starts the call at this index of the body, or goes on with it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn call(&mut self, index: u32, context: &Context) -> Status {
         let call = &self.body.calls[index as usize];
-        let Some(at) = self.leaves.iter().position(|leaf| leaf.call == index) else {
+        let Some((at, leaf)) = self.leaves.iter().enumerate().find(|(_, leaf)| leaf.call == index) else {
             return if self.is_displaced { Status::Running } else { self.start(index, call, context) };
         };
-        let Leaf { verdict, due, .. } = self.leaves[at];
+        let Leaf { mut verdict, mut due, .. } = *leaf;
         if verdict == Status::Running && (due <= self.now || self.is_overdue) && !self.is_displaced {
-            let mut leaf = self.leaves[at];
-            self.handle(call, &mut leaf, false);
-            self.leaves[at] = leaf;
+            (verdict, due) = self.handle(call, *leaf, false);
+            let leaf = &mut self.leaves.as_mut_slice()[at];
+            (leaf.verdict, leaf.due) = (verdict, due);
         }
-        let Leaf { verdict, due, .. } = self.leaves[at];
         if verdict == Status::Running {
             self.run_by(due);
         } else {
             // A step that took time and is done is progress, so that a long list of steps does not time out.
             self.progressed |= verdict == Status::Done;
-            let leaf = self.leaves.remove(at);
-            self.stop(call, &leaf);
+            self.end_leaf(at);
         }
         verdict
     }
@@ -37,12 +95,17 @@ impl Run<'_, '_> {
     /// Cancels a call, if it is running.
     pub(super) fn cancel(&mut self, index: u32) {
         if let Some(at) = self.leaves.iter().position(|leaf| leaf.call == index) {
-            let leaf = self.leaves.remove(at);
-            self.stop(&self.body.calls[index as usize], &leaf);
+            self.end_leaf(at);
         }
     }
 
-    #[inline]
+    #[inline(never)]
+    fn end_leaf(&mut self, at: usize) {
+        let leaf = self.leaves.remove(at);
+        self.stop(&self.body.calls[leaf.call as usize], &leaf);
+    }
+
+    #[inline(never)]
     fn start(&mut self, index: u32, call: &Call, context: &Context) -> Status {
         let bound = if call.rebinds() {
             self.read(context, |reader, scope| call.context(reader, scope))
@@ -57,7 +120,7 @@ impl Run<'_, '_> {
         if call.handler.address.source == 0 {
             self.announce(call, &leaf);
         }
-        self.handle(call, &mut leaf, true);
+        (leaf.verdict, leaf.due) = self.handle(call, leaf, true);
         if leaf.verdict == Status::Running {
             self.run_by(leaf.due);
             self.leaves.push(leaf);
@@ -68,7 +131,7 @@ impl Run<'_, '_> {
     }
 
     /// Tells the game that one of its handlers is called.
-    #[inline]
+    #[inline(always)]
     fn announce(&mut self, call: &Call, leaf: &Leaf) {
         let (ticket, count) = (self.ticket(leaf), call.args.exprs().len());
         let Turn { agent, stage, outbox: Outbox { signals, values, desk, .. }, .. } = &mut *self.turn;
@@ -82,36 +145,18 @@ impl Run<'_, '_> {
         }
     }
 
+    /// Runs a handler. Gives its answer, and when it is next to be run.
     #[inline(always)]
-    fn handle(&mut self, call: &Call, leaf: &mut Leaf, is_pending: bool) {
-        let (ticket, address) = (self.ticket(leaf), call.handler.address);
-        let Turn { agent, stage, outbox: Outbox { signals, intents, desk, .. }, .. } = &mut *self.turn;
-        let intents = &mut intents[usize::from(address.source)];
-        desk.journal.note(address.source, intents);
-        let (verdict, wanted) = desk.written.over(stage.reader, *agent, |reader| {
-            let mut view = ActionTracker {
-                reader,
-                call,
-                ticket,
-                context: leaf.context,
-                origin: self.choice.origin,
-                priority: self.choice.priority,
-                blackboard: self.blackboard,
-                started: leaf.started,
-                is_pending,
-                progressed: false,
-                wanted: None,
-                issued: 0..0,
-            };
-            let verdict = stage.handlers[usize::from(address.source)].handle(address.index, &mut view, intents);
-            view.issued.for_each(|at| signals.push(Signal::Issued(ticket, at)));
-            self.progressed |= view.progressed;
-            (verdict, view.wanted)
-        });
-        (leaf.verdict, leaf.due) = (verdict, wanted.unwrap_or(self.now.saturating_add(self.action.period)));
+    fn handle(&mut self, call: &Call, leaf: Leaf, is_pending: bool) -> (Status, Tick) {
+        let Turn { agent, stage, outbox, .. } = &mut *self.turn;
+        let errand =
+            Errand { agent: *agent, channel: self.channel, choice: self.choice, call, leaf: &leaf, is_pending };
+        let answer = errand.run(self.blackboard, stage, outbox);
+        self.progressed |= answer.progressed;
         if !self.blackboard.0.is_empty() {
             self.forget(Lasts::Blackboard);
         }
+        (answer.verdict, answer.due(self.now, self.action))
     }
 
     #[inline(always)]

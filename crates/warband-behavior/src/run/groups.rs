@@ -5,9 +5,21 @@ use warband_core::math;
 use warband_expr::{Context, Expr};
 
 use super::Run;
+use super::order::Mark;
 use crate::body::node::{Flow, NodeId, Quota, Together, WordId};
 
+/// A chain that is being run.
+pub(super) struct Chain {
+    pub(super) at: NodeId,
+    pub(super) go_on: Flow,
+    pub(super) memory: bool,
+    /// The child that was running, and the moment at which it stops if an earlier one displaces it.
+    pub(super) running: Option<NodeId>,
+    pub(super) mark: Mark,
+}
+
 impl Run<'_, '_> {
+    #[inline(always)]
     pub(super) fn chain(
         &mut self,
         at: NodeId,
@@ -16,25 +28,37 @@ impl Run<'_, '_> {
         was_running: bool,
         context: &Context,
     ) -> Flow {
-        let (nodes, mark) = (&self.body.nodes, self.mark());
         let running = if was_running { self.running_child(at) } else { None };
-        let mut child = running.filter(|_| memory).unwrap_or(at + 1);
-        while child < nodes[at].end {
+        let chain = Chain { at, go_on, memory, running, mark: self.mark() };
+        self.chain_from(&chain, running.filter(|_| memory).unwrap_or(at + 1), context)
+    }
+
+    /// Runs a chain from one of its children on.
+    #[inline(never)]
+    pub(super) fn chain_from(&mut self, chain: &Chain, mut child: NodeId, context: &Context) -> Flow {
+        let nodes = self.body.nodes.as_slice();
+        while child < nodes[chain.at].end {
             let is_shut =
-                Some(child) != running && nodes[child].gate.and_then(|gate| self.is_within(gate)) == Some(false);
+                Some(child) != chain.running && nodes[child].gate.and_then(|gate| self.is_within(gate)) == Some(false);
             let flow = if is_shut { Flow::Failed } else { self.node(child, context) };
-            if flow != go_on {
-                if let Some(displaced) = running.filter(|&running| running > child) {
-                    self.displace(displaced, context, mark);
-                }
-                if flow == Flow::Running && !memory && child != at + 1 {
-                    self.recheck();
-                }
-                return flow;
+            if flow != chain.go_on {
+                return self.end_chain(chain, child, flow, context);
             }
             child = nodes[child].end;
         }
-        go_on
+        chain.go_on
+    }
+
+    /// Makes a child's answer the chain's.
+    #[inline(always)]
+    pub(super) fn end_chain(&mut self, chain: &Chain, child: NodeId, flow: Flow, context: &Context) -> Flow {
+        if let Some(displaced) = chain.running.filter(|&running| running > child) {
+            self.displace(displaced, context, chain.mark);
+        }
+        if flow == Flow::Running && !chain.memory && child != chain.at + 1 {
+            self.recheck();
+        }
+        flow
     }
 
     pub(super) fn quota(&mut self, quota: &Quota, was_running: bool, context: &Context) -> Flow {

@@ -30,14 +30,18 @@ impl Run<'_, '_> {
             Op::Chain { go_on, memory } => Some(self.chain(at, go_on, memory, was_running, context)),
             _ => self.operate(at, was_running, context),
         };
-        let is_running = flow == Some(Flow::Running);
+        self.note_answer(at, flow == Some(Flow::Running), was_running);
+        flow
+    }
+
+    #[inline(always)]
+    pub(super) fn note_answer(&mut self, at: NodeId, is_running: bool, was_running: bool) {
         if is_running != was_running {
             self.set_running(at, is_running);
         }
-        if is_running && !node.latched && !node.tests.is_empty() {
+        if is_running && self.body.nodes[at].is_guarded_throughout() {
             self.recheck();
         }
-        flow
     }
 
     #[inline(never)]
@@ -49,11 +53,7 @@ impl Run<'_, '_> {
             Op::LookAhead if !was_running && !self.is_viable(first, context) => Flow::Failed,
             Op::Pass | Op::LookAhead => self.child(first, context),
             Op::Either { memory } => self.either(first, *memory, context),
-            Op::Not { .. } => match self.child(first, context) {
-                Flow::Done => Flow::Failed,
-                Flow::Failed => Flow::Done,
-                other => other,
-            },
+            Op::Not { .. } => self.child(first, context).inverted(),
             Op::Assert(name) => self.assert(first, *name, context),
             Op::Try => self.attempt(first, context),
             Op::Switch(switch) => self.switch(at, switch, context),
@@ -90,7 +90,11 @@ impl Run<'_, '_> {
     }
 
     pub(super) fn halt_children(&mut self, at: NodeId, context: &Context) {
-        self.body.children(at).for_each(|child| self.halt(child, context));
+        let mut next = at + 1;
+        while let Some(child) = self.first_running(next, self.body.nodes[at].end) {
+            self.halt(child, context);
+            next = self.body.nodes[child].end;
+        }
     }
 
     /// Runs one child of a node, after halting any other.
@@ -109,7 +113,11 @@ impl Run<'_, '_> {
     /// The first of a node's children that is running.
     #[inline]
     pub(super) fn running_child(&self, at: NodeId) -> Option<NodeId> {
-        let (mut next, end) = (at + 1, self.body.nodes[at].end);
+        self.first_running(at + 1, self.body.nodes[at].end)
+    }
+
+    #[inline]
+    pub(super) fn first_running(&self, mut next: NodeId, end: NodeId) -> Option<NodeId> {
         while next < end {
             match self.words[self.body.bits + next / 32] >> (next % 32) {
                 0 => next = (next | 31) + 1,

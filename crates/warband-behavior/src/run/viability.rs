@@ -42,8 +42,7 @@ impl Run<'_, '_> {
     /// The answer, if the number is in a column.
     #[inline(always)]
     pub(super) fn is_within(&self, bound: Bound) -> Option<bool> {
-        let number = *self.columns.get(bound.column as usize)?.get(self.row)?;
-        Some((bound.least <= number) & (number <= bound.most))
+        bound.holds(self.columns, self.row)
     }
 
     #[inline(never)]
