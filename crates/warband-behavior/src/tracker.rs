@@ -144,7 +144,7 @@ impl Tracker {
     }
 
     /// Whether its target or its item has left the census since it started.
-    #[inline]
+    #[inline(always)]
     pub fn has_lost_its_target(&self, census: &crate::Census) -> bool {
         let is_gone = |entity| census.slot(entity).is_none();
         (self.watches[0] && is_gone(self.context().target)) || (self.watches[1] && is_gone(self.context().item))
@@ -211,7 +211,7 @@ impl Leaf {
 }
 
 /// Tells whoever runs a handler that one call of it has ended.
-#[inline]
+#[inline(always)]
 pub(crate) fn stop_call(
     handler: Handler,
     ticket: Ticket,
@@ -219,9 +219,10 @@ pub(crate) fn stop_call(
     handlers: &[&dyn Handlers],
     outbox: &mut Outbox,
 ) {
-    let stop = Stop { ticket, handler: handler.name, outcome };
+    // Made in each arm, it goes straight into the buffer. A copy of a shared one stalls on the stores that made it.
+    let stop = || Stop { ticket, handler: handler.name, outcome };
     match usize::from(handler.address.source) {
-        0 => outbox.signals.push(Signal::Stop(stop)),
-        source => handlers[source].stop(handler.address.index, &stop, &mut outbox.intents[source]),
+        0 => outbox.signals.push(Signal::Stop(stop())),
+        source => handlers[source].stop(handler.address.index, &stop(), &mut outbox.intents[source]),
     }
 }

@@ -12,6 +12,8 @@ use crate::state::{Game, State};
 const LEAST_SHARE: usize = 128;
 /// How many agents are scored together: few enough that their trackers stay in the cache meanwhile.
 const BLOCK: usize = 256;
+/// When one entity in this many decides, they are scored all at once, so that each target is weighed once for them all.
+const ENTITIES_PER_AGENT: usize = 4;
 
 /// An action and context that an agent has lost to another in this tick.
 pub(crate) type Loss = (Slot, TemplateId, Context);
@@ -90,10 +92,15 @@ impl Decider {
         order.clear();
         order.extend(due.iter().map(|&slot| (census.kind_id(slot), slot)));
         order.sort_unstable();
-        for block in order.chunk_by(|a, b| a.0 == b.0).flat_map(|kind| kind.chunks(BLOCK)) {
-            self.slots.clear();
-            self.slots.extend(block.iter().map(|&(_, slot)| slot));
-            self.decide_block(view, census.rules().kind(block[0].0));
+        for alike in order.chunk_by(|a, b| a.0 == b.0) {
+            let (kind, templates) = (census.rules().kind(alike[0].0), &census.rules().templates);
+            let is_crowd = alike.len() * ENTITIES_PER_AGENT >= census.roster().entities().len();
+            let shares_targets = is_crowd && kind.actions.iter().any(|&action| templates.has_fetchers(action));
+            for block in alike.chunks(if shares_targets { alike.len() } else { BLOCK }) {
+                self.slots.clear();
+                self.slots.extend(block.iter().map(|&(_, slot)| slot));
+                self.decide_block(view, kind);
+            }
         }
         self.order = order;
         self.changes.sort_unstable_by_key(|change| (change.slot, change.channel));
@@ -145,12 +152,14 @@ impl Block {
         self.channels.extend(kind.sets.iter().map(|&(channel, _)| channel));
         for (row, &slot) in (0..).zip(slots) {
             let agent = &view.state.trackers.agents[slot.index()];
-            agent
-                .trackers()
-                .iter()
-                .filter(|tracker| tracker.is_live())
-                .for_each(|tracker| self.open(tracker.channel()));
-            self.bars.extend(agent.rests(reader.now).map(|(template, context, _)| Bar { row, template, context }));
+            for tracker in agent.trackers() {
+                if tracker.is_live() {
+                    self.open(tracker.channel());
+                }
+            }
+            for (template, context, _) in agent.rests(reader.now) {
+                self.bars.push(Bar { row, template, context });
+            }
             if !view.losses.is_empty() {
                 let lost = rows_of(view.losses, slot, |loss| loss.0).iter();
                 self.bars.extend(lost.map(|&(_, template, context)| Bar { row, template, context: Some(context) }));
@@ -183,7 +192,7 @@ impl Block {
 
     #[inline]
     fn open(&mut self, channel: Channel) {
-        if !self.channels.contains(&channel) {
+        if self.channels.first() != Some(&channel) && !self.channels.contains(&channel) {
             self.channels.push(channel);
         }
     }

@@ -17,7 +17,7 @@ fn tree(random: Random, depth: u32, remembers: bool, disguise: bool) -> Value {
     match if depth == 0 { pick(0, 6) } else { pick(0, 10 + depth) + depth as usize } {
         0..3 => json!({"if": test}),
         3 => json!(leaf),
-        4 => json!({"if": test, "do": leaf, "memory": memory}),
+        4 => json!({"if": test, "handler": leaf, "memory": memory}),
         5 => json!({"if": "roll() < 0.5"}),
         6 => json!({"not": a()}),
         7 => json!({"if": test, "then": a(), "memory": memory}),

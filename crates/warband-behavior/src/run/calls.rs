@@ -162,9 +162,10 @@ impl Run<'_, '_> {
     #[inline(always)]
     fn stop(&mut self, call: &Call, leaf: &Leaf) {
         let source = call.handler.address.source;
-        let opened = |tracker: &crate::Tracker| {
+        let serial = leaf.serial;
+        let opened = move |tracker: &crate::Tracker| {
             let origin = tracker.origin();
-            origin.source == source && (source != Bodies::SOURCE || origin.key == u64::from(leaf.serial))
+            origin.source == source && (source != Bodies::SOURCE || origin.key == u64::from(serial))
         };
         if source != 0 && nested(self.channel, self.later).is_some_and(opened) {
             self.turn.withdraw(self.later);
