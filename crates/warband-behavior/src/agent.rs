@@ -187,12 +187,13 @@ impl Agent {
         handlers: &[&dyn Handlers],
         outbox: &mut Outbox,
     ) -> Result<(), String> {
+        if !self.trackers.is_sorted_by(|a, b| a.channel < b.channel) {
+            return Err("an agent's channels are out of order".to_owned());
+        }
         self.rests.renumber(renumbering);
         for mut tracker in std::mem::take(&mut self.trackers) {
             let old = renumbering.action(tracker.template()).ok_or("a tracker names no action")?;
-            let is_sound = tracker.leaves.iter().all(|leaf| (leaf.call as usize) < old.handlers.len())
-                && (tracker.is_live() || tracker.due.min(tracker.deadline) == Schedule::NEVER);
-            if !is_sound {
+            if !tracker.is_sound(old.handlers.len()) {
                 return Err("a tracker contradicts itself".to_owned());
             }
             let channel = renumbering.channel(tracker.channel);

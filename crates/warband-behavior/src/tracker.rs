@@ -155,6 +155,15 @@ impl Tracker {
         self.leaves.iter().any(|leaf| leaf.verdict != Status::Running)
     }
 
+    /// Whether a restored tracker, of a body with this many calls, is one that running could have left.
+    pub(crate) fn is_sound(&self, calls: usize) -> bool {
+        let is_cleared = self.leaves.is_empty() && self.words.is_empty() && self.latched.is_empty();
+        let is_over = is_cleared && self.due.min(self.deadline) == Schedule::NEVER;
+        (self.is_live() || is_over)
+            && self.leaves.iter().all(|leaf| (leaf.call as usize) < calls)
+            && (self.choice.priority >= 0.0 && self.choice.score >= 0.0)
+    }
+
     pub(crate) fn keep_latched(&mut self, values: &[f32]) {
         self.latched.extend(values.iter().copied().map(math::canonical));
     }

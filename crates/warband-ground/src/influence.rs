@@ -200,10 +200,13 @@ impl Part for Influences {
         encode(&self.sheets)
     }
 
-    fn restore(&mut self, saved: &[u8], _: &Renumbering, _: &mut Post<'_>) -> Result<(), String> {
+    fn restore(&mut self, saved: &[u8], _: &Renumbering, post: &mut Post<'_>) -> Result<(), String> {
         let mut sheets: BTreeMap<Entity, Sheet> = decode(saved)?;
         for rule in self.rules.iter() {
             if let Some(mut sheet) = sheets.remove(&rule.name).filter(|sheet| sheet.scale == rule.scale) {
+                if !post.get::<Land>().grid().is_some_and(|grid| sheet.map.fits(grid.foot(), rule.scale.0)) {
+                    return Err("an influence does not fit the map".to_owned());
+                }
                 sheet.layers.keys().for_each(|side| _ = sheet.map.add_layer(&side.to_string(), rule.spread));
                 self.sheets.insert(rule.name, sheet);
             }

@@ -120,3 +120,13 @@ fn a_part_that_a_snapshot_lacks_starts_afresh_for_everyone_in_it() {
     assert!(soldiers.len() > 5 && soldiers.iter().all(|&soldier| engine.need(soldier, "fatigue").unwrap() <= 0.6));
     advance(&mut simulation, 30);
 }
+
+#[test]
+fn an_influence_that_does_not_fit_the_map_is_refused() {
+    let simulation = run_for(&every_part(), 5);
+    let (engine, mut elsewhere) = (&mut simulation.engine().clone(), simulation.engine().clone());
+    elsewhere.set_map(warband::space::Grid::from_rows(&["...", "..."]).unwrap()).unwrap();
+    let parts = split(&engine.save()).into_iter().zip(split(&elsewhere.save()));
+    let mixed: Vec<_> = parts.map(|(own, other)| if own.0 == "map" { other } else { own }).collect();
+    assert!(refusal(engine, &join(&mixed)).contains("does not fit the map"));
+}

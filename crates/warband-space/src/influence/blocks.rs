@@ -22,13 +22,15 @@ pub(super) struct Blocks {
 
 impl Blocks {
     pub(super) fn new(surface: &Surface, side: u16) -> Self {
-        let side = NonZeroU16::new(side).unwrap_or(NonZeroU16::MIN);
-        let count = |cells: i32| (cells as u16).div_ceil(side.get());
-        let columns = NonZeroU16::new(count(surface.area().end.x)).unwrap_or(NonZeroU16::MIN);
-        let open = vec![0; usize::from(columns.get()) * usize::from(count(surface.area().end.y))];
-        let mut blocks = Self { side, columns, open };
+        let (side, columns, count) = shape(surface, side);
+        let mut blocks = Self { side, columns, open: vec![0; count] };
         blocks.survey(surface, 0..blocks.places());
         blocks
+    }
+
+    /// Whether they are of this side, and cover the surface exactly.
+    pub(super) fn cover(&self, surface: &Surface, side: u16) -> bool {
+        (self.side, self.columns, self.open.len()) == shape(surface, side)
     }
 
     pub(super) fn side(&self) -> f32 {
@@ -52,6 +54,14 @@ impl Blocks {
             self.open[number as usize] = u8::from(right) * RIGHT + u8::from(down) * DOWN;
         }
     }
+}
+
+/// The side of a block, and how many columns and blocks cover a surface.
+fn shape(surface: &Surface, side: u16) -> (NonZeroU16, NonZeroU16, usize) {
+    let side = NonZeroU16::new(side).unwrap_or(NonZeroU16::MIN);
+    let count = |cells: i32| (cells as u16).div_ceil(side.get());
+    let columns = NonZeroU16::new(count(surface.area().end.x)).unwrap_or(NonZeroU16::MIN);
+    (side, columns, usize::from(columns.get()) * usize::from(count(surface.area().end.y)))
 }
 
 impl Graph for Blocks {

@@ -21,6 +21,11 @@ impl InfluenceMap {
         Self { influence: Influence::new(&blocks, period), blocks }
     }
 
+    /// Whether it has the blocks that [`new`](Self::new) would give it. Ask this of one that was read from a file.
+    pub fn fits(&self, surface: &Surface, block: u16) -> bool {
+        self.influence.places == self.blocks.places() && self.blocks.cover(surface, block)
+    }
+
     /// Adds an empty layer, or gives the layer of this name a new rule. A step to the next block costs 1.
     pub fn add_layer(&mut self, name: &str, rule: Spread) -> Layer {
         self.influence.add_layer(name, rule)
