@@ -39,7 +39,10 @@ pub(crate) fn meddle(trial: &mut Trial) {
         let entity = Entity(draw.with(1).below(trial.field.positions.len() as u32).into());
         let ticket = trial.open.get(draw.with(2).below(trial.open.len() as u32) as usize).copied();
         let _ = match (draw.below(16), ticket) {
-            (0, _) => Ok(spawn(trial, draw.with(3), 12.0)),
+            (0, _) => {
+                spawn(trial, draw.with(3), 12.0);
+                continue;
+            }
             (1, _) => trial.engine.despawn(entity),
             (2, _) => trial.engine.spawn(entity, "unit"),
             (3, _) => trial.engine.cancel(entity),
@@ -48,7 +51,10 @@ pub(crate) fn meddle(trial: &mut Trial) {
                 .engine
                 .finish(ticket, [Status::Done, Status::Failed, Status::Running][draw.with(3).below(3) as usize]),
             (8, Some(ticket)) => trial.engine.reject(ticket),
-            _ => Ok(trial.field.set(entity, "a", draw.with(3).below(4) as f32 / 3.0)),
+            _ => {
+                trial.field.set(entity, "a", draw.with(3).below(4) as f32 / 3.0);
+                continue;
+            }
         };
     }
 }

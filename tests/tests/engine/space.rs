@@ -48,7 +48,8 @@ fn neighbour_fetchers_list_what_measuring_everyone_would() {
         };
         let all: Vec<_> = (0..count).map(entity).collect();
         let distance = |id: &Entity| all[*id].1.distance(all[0].1);
-        let cases: [(&str, &dyn Fn(&Entity) -> bool); 4] = [
+        type Wanted<'a> = &'a dyn Fn(&Entity) -> bool;
+        let cases: [(&str, Wanted<'_>); 4] = [
             (r#""fetch": "within", "range": 15"#, &|_| true),
             (r#""fetch": "by_tag", "tag": "tree", "within": 15"#, &|&id| all[id].0 != "rock"),
             (r#""fetch": "strangers", "within": 15"#, &|&id| all[id].2 != all[0].2),

@@ -28,7 +28,7 @@ fn upset(realm: &mut Realm, nations: [Entity; 2], random: Random) {
             realm.engine.split(province, &[first]).unwrap();
         }
         (7, Some(factory), ..) => realm.engine.withdraw_all(factory).unwrap(),
-        (8, ..) => _ = realm.engine.restore(&realm.engine.save()).unwrap(),
+        (8, ..) => realm.engine.restore(&realm.engine.save()).unwrap(),
         _ if factories.len() < 8 => _ = realm.factory(owner),
         _ => {}
     }

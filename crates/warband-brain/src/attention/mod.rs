@@ -54,6 +54,8 @@ impl Mood {
     }
 }
 
+type Moods = Vec<(Slot, Mood)>;
+
 /// The part that paces thinking by stress, and offers impulses.
 #[derive(Clone, Default)]
 pub struct Attention {
@@ -61,7 +63,7 @@ pub struct Attention {
     tempers: Arc<Vec<Temper>>,
     moods: Column<Mood>,
     /// The moods that this tick's decisions change, by share.
-    changed: Scratch<Private<Vec<Vec<(Slot, Mood)>>>>,
+    changed: Scratch<Private<Vec<Moods>>>,
     /// Who has an impulse before them in this tick.
     tempted: Scratch<Vec<Slot>>,
 }

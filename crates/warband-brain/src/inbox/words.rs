@@ -60,7 +60,7 @@ pub(super) fn declare(vocabulary: &mut Vocabulary) {
 
 impl Source for Inbox {
     fn input(&self, index: u32, args: &[Value], _: &Reader<'_>) -> Value {
-        let latest = self.messages(args[0].id()).filter(|message| message.topic == args[1].id()).next_back();
+        let latest = self.messages(args[0].id()).rfind(|message| message.topic == args[1].id());
         match READERS.get(index as usize) {
             Some(&(_, key)) => latest.map(|message| message.context.get(key)).into(),
             None => args[0].some().map(|_| latest.is_some()).into(),
