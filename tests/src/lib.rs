@@ -1,6 +1,7 @@
 //! A small world that the workspace-wide tests share.
 
 mod field;
+pub mod sections;
 mod trial;
 
 pub use field::{Add, Field};

@@ -79,7 +79,6 @@ fn after_any_history_an_agent_that_is_left_in_peace_goes_back_to_its_plan() {
 
 /// Changes every `stride`th byte of the goals' part, behind a checksum that is made to match.
 fn damage_is_refused_or_harmless(stride: usize) {
-    const HEADER: usize = 20;
     let mut searching = budget::with_budget(4_000, 9_000);
     (0..3).for_each(|start| _ = budget::solver(&mut searching, start));
     searching.run(3);
@@ -93,15 +92,13 @@ fn damage_is_refused_or_harmless(stride: usize) {
     });
     let mut accepted = 0;
     for trial in churned.into_iter().chain([searching]) {
-        let saved = trial.engine.save();
-        let part = saved.windows(5).rposition(|bytes| bytes == b"goals").unwrap();
-        let end = part + saved[part..].windows(5).position(|bytes| bytes == b"inbox").unwrap();
-        for (at, byte) in (part..end).flat_map(|at| [0, 1, 3, 0x7F].map(|byte| (at, byte))).step_by(stride) {
+        let saved = warband_tests::sections::split(&trial.engine.save());
+        let part = saved.iter().position(|(name, ..)| name == "goals").unwrap();
+        for (at, byte) in (0..saved[part].2.len()).flat_map(|at| [0, 1, 3, 0x7F].map(|byte| (at, byte))).step_by(stride)
+        {
             let (mut damaged, mut engine) = (saved.clone(), trial.engine.clone());
-            damaged[at] = byte;
-            let checksum = xxhash_rust::xxh3::xxh3_64(&damaged[HEADER..]);
-            damaged[HEADER - 8..HEADER].copy_from_slice(&checksum.to_le_bytes());
-            if engine.restore(&damaged).is_ok() {
+            damaged[part].2[at] = byte;
+            if engine.restore(&warband_tests::sections::join(&damaged)).is_ok() {
                 engine.entities().collect::<Vec<_>>().into_iter().for_each(|agent| engine.interrupt(agent).unwrap());
                 (0..3).for_each(|_| drop(engine.tick(&trial.field)));
                 engine.entities().for_each(|agent| drop(engine.goals(&trial.field, agent)));

@@ -100,7 +100,7 @@ fn check_odd_numbers(seeds: u64) {
             if !report.steering().iter().all(|steer| is_finite(steer.velocity) && is_finite(steer.facing)) {
                 faults.entry("steering".to_owned()).or_insert((seed, report.tick()));
             }
-            for (part, _, bytes) in crate::sections::split(&trial.engine.save()) {
+            for (part, _, bytes) in warband_tests::sections::split(&trial.engine.save()) {
                 if bytes.windows(4).any(|word| [MARKED_NAN, NATIVE_NAN].iter().any(|nan| word == nan.to_le_bytes())) {
                     faults.entry(part).or_insert((seed, report.tick()));
                 }

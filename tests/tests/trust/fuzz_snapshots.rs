@@ -3,8 +3,8 @@
 use warband_sim::{Save, Simulation};
 
 use crate::fuzz::{Dice, check};
-use crate::sections::{join, seal, split};
 use crate::{advance, every_part};
+use warband_tests::sections::{join, seal, split};
 
 const NUMBERS: [f32; 8] = [f32::NAN, f32::INFINITY, f32::NEG_INFINITY, f32::MAX, f32::MIN, 0.0, -1.0, 1e-40];
 const WHOLE_NUMBERS: [u64; 8] = [0, 1, 255, 65_535, i32::MAX as u64, u32::MAX as u64 - 1, u32::MAX as u64, u64::MAX];

@@ -7,7 +7,6 @@ mod fuzz;
 mod fuzz_files;
 mod fuzz_snapshots;
 mod patches;
-mod sections;
 mod snapshots;
 mod soak;
 

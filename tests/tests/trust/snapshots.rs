@@ -3,8 +3,8 @@
 use warband::{Config, Event};
 use warband_sim::{Engine, Save, Simulation, Standing};
 
-use crate::sections::{HEADER, Section, join, split};
 use crate::{advance, every_part, golden, run_for};
+use warband_tests::sections::{HEADER, Section, join, split};
 
 /// Why a snapshot is refused. The engine must be as it was.
 fn refusal(engine: &mut Engine, snapshot: &[u8]) -> String {

@@ -4,8 +4,8 @@ use warband::Tick;
 use warband_sim::Simulation;
 use warband_tests::on_threads;
 
-use crate::sections::split;
 use crate::{advance, every_part};
+use warband_tests::sections::split;
 
 const TICKS: Tick = 1_000_000;
 /// How much the heap, and one part of a snapshot, may swing beyond a tenth, in bytes: far less than one a death.
