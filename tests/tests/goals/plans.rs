@@ -124,6 +124,26 @@ fn a_step_whose_effects_never_show_fails_and_is_tried_ever_more_rarely() {
 }
 
 #[test]
+fn a_step_that_keeps_undoing_its_own_precondition_is_tried_ever_more_rarely() {
+    let mut trial = Trial::new(
+        r#"{
+        "facts": {"ready": "a > 0", "open": "b > 0"},
+        "actions": {
+            "prepare": {"effects": {"ready": true}, "do": {"handler": "add", "args": {"to": "a"}}},
+            "spoil": {"preconditions": {"ready": true}, "effects": {"open": true},
+                      "do": [{"handler": "add", "args": {"to": "a", "by": -1}}, "hold"]}
+        },
+        "goals": {"enter": {"wants": {"open": true}}},
+        "brains": {"unit": {"actions": ["prepare", "spoil"], "goals": ["enter"]}}
+    }"#,
+    );
+    let unit = trial.spawn("unit", [0.0, 0.0]);
+    trial.run(30 * 600);
+    let tries = ticks_of(&trial, unit, "spoil");
+    assert!((10..=15).contains(&tries.len()), "{tries:?}");
+}
+
+#[test]
 fn a_failed_step_gives_way_to_a_dearer_plan() {
     let mut trial = Trial::new(
         r#"{

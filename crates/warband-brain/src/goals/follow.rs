@@ -1,6 +1,7 @@
 //! Holds a plan against the world: which step is next, and whether the plan still works.
 
 use thin_vec::ThinVec;
+use warband_expr::Context;
 use warband_goap::FactId;
 use warband_utility::TemplateId;
 
@@ -103,6 +104,7 @@ impl Thinker<'_> {
         let step = next.and_then(|next| course.steps.get(next).copied());
         let goes_on = step.is_some() && step == pursuit.running;
         let stage = if step.is_some() { Stage::Ready } else { Stage::Awaiting };
+        let recalled = pursuit.running.filter(|_| is_under_way && next < Some(at) && !goes_on);
         let counters = |step| view.book.counters(step).map(|id| (id, self.desk.values[id])).collect::<ThinVec<_>>();
         let before = step.filter(|_| !goes_on).map(counters);
         let is_expected =
@@ -113,6 +115,10 @@ impl Thinker<'_> {
             let pursuit = &mut self.agenda.to_mut().pursuits[index];
             (pursuit.at, pursuit.stage, pursuit.since) = (next as u32, stage, view.reader.now);
             pursuit.before = before.unwrap_or_else(|| std::mem::take(&mut pursuit.before));
+        }
+        if let Some(step) = recalled {
+            let retry = view.book.goal(task.goal).retry;
+            self.agenda.to_mut().setbacks.note(step, Context::EMPTY, Failure::Recalled, retry, view.reader.now);
         }
         // A step may become possible only once the effects that are still assumed have shown.
         let must_start = !goes_on && self.agenda.pursuits[index].owed.is_empty();

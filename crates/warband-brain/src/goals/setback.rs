@@ -11,6 +11,8 @@ use warband_utility::TemplateId;
 const MOST: usize = 16;
 /// Failures in a row after which an imposed goal stops waiting for the step.
 const ATTEMPTS: u8 = 3;
+/// How often in a row a step may be called back before it is blamed.
+const RECALLS: u8 = 8;
 
 /// How a step failed.
 #[derive(Clone, Copy, Debug)]
@@ -19,6 +21,8 @@ pub(super) enum Failure {
     Reported,
     /// It was done and changed nothing, which is most likely a fault in the specs.
     Hollow,
+    /// It was called back because its preconditions came undone. If that keeps happening, it undoes them itself.
+    Recalled,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -30,7 +34,7 @@ struct Setback {
     context: Context,
     /// Whether it rules out every context.
     is_general: bool,
-    /// In a row, by [`Failure`].
+    /// In a row: those reported, and the others.
     failures: [u8; 2],
     until: Tick,
 }
@@ -40,24 +44,29 @@ impl Setbacks {
     pub(super) fn note(&mut self, step: TemplateId, context: Context, failure: Failure, retry: Tick, now: Tick) {
         let earlier = self.place(step, &context).map(|place| self.0.remove(place));
         let mut failures = earlier.map_or([0; 2], |earlier| earlier.failures);
-        let count = &mut failures[failure as usize];
+        let count = &mut failures[usize::from(!matches!(failure, Failure::Reported))];
         let wait = match failure {
             Failure::Reported => retry.saturating_mul(1 << (*count).min(5)),
             Failure::Hollow => retry.saturating_mul(4u32.saturating_pow(u32::from(*count) + 1)),
+            Failure::Recalled => count
+                .checked_sub(RECALLS)
+                .map_or(0, |over| retry.saturating_mul(4u32.saturating_pow(u32::from(over) + 1))),
         };
         *count = count.saturating_add(1);
         if self.0.len() >= MOST {
             self.0.remove(0);
         }
         // A fetcher that computes places would otherwise bring the same step back with a new context each time.
-        let is_general = earlier.is_some_and(|earlier| earlier.is_general || earlier.context != context);
+        let is_general = matches!(failure, Failure::Recalled)
+            || earlier.is_some_and(|earlier| earlier.is_general || earlier.context != context);
         self.0.reserve_exact(1);
         self.0.push(Setback { step, context, is_general, failures, until: now.saturating_add(wait) });
     }
 
     /// Forgets the failures of a step that has now worked.
     pub(super) fn forgive(&mut self, step: TemplateId, context: &Context) {
-        if let Some(place) = self.place(step, context) {
+        // Recalls are noted with no context.
+        while let Some(place) = self.place(step, context).or_else(|| self.place(step, &Context::EMPTY)) {
             self.0.remove(place);
             self.0.shrink_to_fit();
         }
