@@ -179,6 +179,7 @@ test("in a war, every overlay draws, and a soldier's order and commanders are th
   await shows(page, "#gist", soldier.orders[0].order);
   await shows(page, "#gist", `from ${soldier.names[soldier.orders[0].issuer]}`);
   for (const tab of ["Goals", "Memory", "History", "State", "Command"]) await page.getByRole("tab", { name: tab }).click();
+  await shows(page, "#panel", "Chain of command");
   const superiors = soldier.superiors.map((/** @type {string} */ id) => soldier.names[id]);
   assert.deepEqual(await page.locator(".chain .link").allTextContents(), superiors.toReversed());
   await page.locator(".chain .link").last().click();

@@ -48,7 +48,9 @@ let held = null;
 addEventListener("pointerdown", ({ target }) => {
   if (target instanceof Element && target.closest("button, summary")) held ??= new Map();
 });
-for (const type of ["click", "pointercancel", "pointerup"]) {
+// The window hears a click last, so what its listeners filled shows before the click is over.
+addEventListener("click", release);
+for (const type of ["pointercancel", "pointerup"]) {
   addEventListener(type, () => setTimeout(release));
 }
 
