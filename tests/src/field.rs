@@ -47,7 +47,7 @@ impl Field {
         registry.fetcher("carried", |field, me, _, out| {
             out.extend(field.entities().filter(|&item| field.holders[item] == me))
         });
-        registry.command("hold");
+        registry.declare_handler("hold");
         registry.handler("run", |_, _, _| Status::Running);
         registry.handler("done", |_, _, _| Status::Done);
         registry.handler("fail", |_, _, _| Status::Failed);

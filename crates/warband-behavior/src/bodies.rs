@@ -123,6 +123,7 @@ impl Bodies {
 }
 
 impl Numbered for Bodies {
+    const NAME: &'static str = "bodies";
     const SOURCE: u8 = 2;
 }
 
@@ -164,18 +165,6 @@ impl Handlers for Bodies {
 }
 
 impl Part for Bodies {
-    fn name(&self) -> &'static str {
-        "bodies"
-    }
-
-    fn number(&self) -> u8 {
-        Self::SOURCE
-    }
-
-    fn copy(&self) -> Box<dyn Part> {
-        Box::new(self.clone())
-    }
-
     fn save(&self) -> Vec<u8> {
         encode(self)
     }

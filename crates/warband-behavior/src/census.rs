@@ -140,6 +140,7 @@ impl Census {
 }
 
 impl Numbered for Census {
+    const NAME: &'static str = "census";
     const SOURCE: u8 = 1;
 }
 

@@ -31,6 +31,7 @@ impl Event {
 
 /// An action started.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Started {
     /// Who chose it.
     pub agent: Entity,
@@ -48,6 +49,7 @@ pub struct Started {
 
 /// An action stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Stopped {
     /// Who ran it.
     pub agent: Entity,
@@ -93,6 +95,7 @@ pub enum Outcome {
 /// Why an action stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Reason {
     /// Its body finished.
     Done,

@@ -1,5 +1,5 @@
 use serde::{Deserialize, Serialize};
-use warband_core::{Entity, Schedule, Tick, Value};
+use warband_core::{Entity, Random, Schedule, Tick, TickRate, Value};
 use warband_expr::{Context, Key, Locals, Reader, Scope};
 
 use crate::tracker::Blackboard;
@@ -214,7 +214,25 @@ impl<'a> ActionTracker<'a> {
         self.issued = commands;
     }
 
-    /// The world as expressions see it, with the tick and keyed random numbers.
+    /// The tick that is running.
+    #[inline]
+    pub fn now(&self) -> Tick {
+        self.reader.now
+    }
+
+    /// The engine's ticks a second.
+    #[inline]
+    pub fn rate(&self) -> TickRate {
+        self.reader.rate
+    }
+
+    /// A random number that depends only on the seed, the agent, the tick and `purpose`.
+    pub fn random(&self, purpose: &str) -> Random {
+        self.reader.random(self.agent(), Entity::named(purpose).0)
+    }
+
+    /// The world as expressions see it, for the engine's own handlers.
+    #[doc(hidden)]
     #[inline]
     pub fn reader(&self) -> &'a Reader<'a> {
         self.reader

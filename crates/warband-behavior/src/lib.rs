@@ -34,7 +34,7 @@ pub use handler::{ActionTracker, Handlers, Status, Ticket, TrackerState};
 pub use kit::{Grant, Kit, KitDef};
 pub use offer::{Offer, Offers, Origin};
 pub use outbox::{Intents, Outbox, Signal, Steer, Stop};
-pub use part::{Numbered, Part, Phase, Private, SOURCES, parts};
+pub use part::{AnyPart, Numbered, Part, Phase, Private, SOURCES, parts};
 pub use post::{Mail, Post, Request};
 pub use rules::{Action, Channel, Kind, KindId, Rules};
 pub use saved::{Catalogue, Renumbering, decode, encode};

@@ -12,9 +12,11 @@ use crate::{Event, Handlers, Intents, Offers, Post, Renumbering, Rules, Tracker}
 /// The game is 0. This crate has 1 to 4, space 5 to 8, objects 9 and 10, brains 11 to 18, and the hierarchy the rest.
 pub const SOURCES: usize = 24;
 
-/// A source's fixed number. Parts take their turns in this order.
+/// A source's fixed number and name.
 pub trait Numbered: Any + Sized {
-    /// The number.
+    /// Its name in snapshots, checksums and explanations.
+    const NAME: &'static str;
+    /// Its number. Parts take their turns in this order.
     const SOURCE: u8;
 
     /// This part of the engine whose reader this is.
@@ -56,16 +58,7 @@ pub enum Phase<'a> {
 /// Methods that take `&self` may read the whole world and run on many threads at once. Those that take `&mut self`
 /// run alone, and see the world only through what an earlier call left in a [`Private`] buffer or in [`Intents`].
 #[allow(unused_variables)]
-pub trait Part: Source + Handlers + Any + Send + Sync {
-    /// Its name in snapshots, checksums and explanations.
-    fn name(&self) -> &'static str;
-
-    /// Its [number](Numbered).
-    fn number(&self) -> u8;
-
-    /// A copy with the same future.
-    fn copy(&self) -> Box<dyn Part>;
-
+pub trait Part: AnyPart + Source + Handlers + Any + Send + Sync {
     /// Everything that affects the future, in bytes that are the same on every target. See [`encode`](crate::encode).
     fn save(&self) -> Vec<u8>;
 
@@ -141,6 +134,32 @@ pub trait Part: Source + Handlers + Any + Send + Sync {
 
     /// Learns of actions started and stopped, and of what trackers reported. Called after `obey`, like it.
     fn hear(&mut self, events: &[Event], post: &mut Post<'_>) {}
+}
+
+/// What a [`Part`] has by being [`Numbered`] and `Clone`, for those who do not know its type.
+pub trait AnyPart {
+    /// Its [name](Numbered::NAME).
+    fn name(&self) -> &'static str;
+
+    /// Its [number](Numbered::SOURCE).
+    fn number(&self) -> u8;
+
+    /// A copy with the same future.
+    fn copy(&self) -> Box<dyn Part>;
+}
+
+impl<P: Part + Numbered + Clone> AnyPart for P {
+    fn name(&self) -> &'static str {
+        P::NAME
+    }
+
+    fn number(&self) -> u8 {
+        P::SOURCE
+    }
+
+    fn copy(&self) -> Box<dyn Part> {
+        Box::new(self.clone())
+    }
 }
 
 /// What a part changes while the world is being read: buffers, and state that no input shows.

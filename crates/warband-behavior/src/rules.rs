@@ -194,7 +194,7 @@ impl Rules {
     }
 
     /// The actions that a name stands for, or a problem that suggests the nearest.
-    pub fn find_group(&self, name: &str) -> Result<&[TemplateId], Problem> {
+    pub(crate) fn find_group(&self, name: &str) -> Result<&[TemplateId], Problem> {
         let unknown = || Problem::unknown("action or set", name, self.group_names.iter().map(String::as_str));
         self.group(Entity::named(name)).ok_or_else(unknown)
     }

@@ -67,6 +67,7 @@ impl Layout {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct Write {
     pub(crate) of: Entity,
     pub(crate) variable: u32,
@@ -74,7 +75,7 @@ pub(crate) struct Write {
 }
 
 /// The part that holds variables.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Variables {
     layout: Arc<Layout>,
     /// Each variable's cells, by slot, as far as the last that was written.
@@ -204,6 +205,7 @@ fn value_of(cell: u64, ty: Type) -> Value {
 }
 
 impl Numbered for Variables {
+    const NAME: &'static str = "variables";
     const SOURCE: u8 = 3;
 }
 
@@ -217,19 +219,6 @@ impl Source for Variables {
 impl Handlers for Variables {}
 
 impl Part for Variables {
-    fn name(&self) -> &'static str {
-        "variables"
-    }
-
-    fn number(&self) -> u8 {
-        Self::SOURCE
-    }
-
-    fn copy(&self) -> Box<dyn Part> {
-        let (layout, columns, fresh) = (self.layout.clone(), self.columns.clone(), self.fresh.clone());
-        Box::new(Self { layout, columns, fresh, ..Self::default() })
-    }
-
     fn save(&self) -> Vec<u8> {
         encode(&self.layout.types.iter().zip(&self.columns).collect::<Vec<_>>())
     }

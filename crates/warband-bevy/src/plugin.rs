@@ -88,7 +88,7 @@ impl WarbandPlugin {
 
     /// A handler with parameters, against which specs are checked.
     pub fn handler_with(mut self, name: &'static str, params: impl FnOnce(&mut Signature) -> &mut Signature) -> Self {
-        params(self.registry.command(name));
+        params(self.registry.declare_handler(name));
         self.handlers.push(name);
         self
     }

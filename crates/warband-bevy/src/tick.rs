@@ -33,7 +33,7 @@ impl Warband {
                 context: start.context,
                 args: start.args.iter().map(|(name, value)| (Id::named(name), value)).collect(),
             })),
-            Command::Stop(warband::Stop { ticket, handler, outcome }) => {
+            Command::Stop(warband::Stop { ticket, handler, outcome, .. }) => {
                 let agent = self.ids.recall(ticket.agent).unwrap_or(Entity::PLACEHOLDER);
                 Some(Call::Stop(Stop { agent, ticket, handler: self.handler(handler)?, outcome }))
             }

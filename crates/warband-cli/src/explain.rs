@@ -5,7 +5,8 @@ pub(crate) mod subject;
 use std::process::ExitCode;
 
 use serde_json::json;
-use warband::{Cause, Names, Problem, Tick};
+use warband::explain::{Cause, Names};
+use warband::{Problem, Tick};
 use warband_sim::{Options, Simulation};
 
 use crate::failure::{Failure, print};

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use serde_json::{Map, Value, json};
 use warband::Entity;
-use warband_sim::{Simulation, Standing, Topic, Verdict};
+use warband_sim::{Simulation, Standing, Tallied, Verdict};
 
 use crate::run::{Smell, Timings};
 use crate::table::{counted, grouped, plain, table};
@@ -16,8 +16,12 @@ use crate::table::{counted, grouped, plain, table};
 const LISTED_ACTIONS: usize = 30;
 /// The most smells of one sort that it lists.
 const LISTED_SMELLS: usize = 8;
-const ACTION_COLUMNS: [(&str, Topic); 4] =
-    [("chosen", Topic::Started), ("done", Topic::Done), ("failed", Topic::Failed), ("cancelled", Topic::Cancelled)];
+const ACTION_COLUMNS: [(&str, Tallied); 4] = [
+    ("chosen", Tallied::Started),
+    ("done", Tallied::Done),
+    ("failed", Tallied::Failed),
+    ("cancelled", Tallied::Cancelled),
+];
 
 /// How long ticks took, as a count for each time, so that a long run needs no more memory than a short one.
 #[derive(Default)]
@@ -88,7 +92,7 @@ impl<'a> Summary<'a> {
         let action = |(name, counts): (&'a str, [u64; 4])| {
             (name, object(ACTION_COLUMNS.map(|(key, _)| key).into_iter().zip(counts)))
         };
-        let result = |Verdict { name, standing, tick, values }: &Verdict| json!({"name": name, "standing": standing, "tick": tick, "values": object(values.iter().cloned())});
+        let result = |Verdict { name, standing, tick, values, .. }: &Verdict| json!({"name": name, "standing": standing, "tick": tick, "values": object(values.iter().cloned())});
         // Through text, so that 0.1 is not written as the nearest `f32`'s full expansion.
         let metric = |(name, value): (&'a str, Option<f32>)| {
             (name, value.and_then(|value| value.to_string().parse::<f64>().ok()))
@@ -129,11 +133,11 @@ impl<'a> Summary<'a> {
     }
 
     fn plans(&self) -> u64 {
-        self.simulation.world().tally().total(Topic::Notice(Entity::named("plan_found")), None)
+        self.simulation.world().tally().total(Tallied::Notice(Entity::named("plan_found")), None)
     }
 
     fn attacks(&self) -> u64 {
-        self.simulation.world().tally().total(Topic::Hits, None)
+        self.simulation.world().tally().total(Tallied::Hits, None)
     }
 
     fn per_agent(&self, count: u64) -> Option<f64> {
@@ -153,7 +157,7 @@ impl<'a> Summary<'a> {
     fn actions(&self) -> Vec<(&'a str, [u64; 4])> {
         let (engine, tally) = (self.simulation.engine(), self.simulation.world().tally());
         let row = |(name, _)| (engine.text(name), ACTION_COLUMNS.map(|(_, topic)| tally.total(topic, Some(name))));
-        let mut rows: Vec<_> = tally.subjects(Topic::Started).map(row).collect();
+        let mut rows: Vec<_> = tally.subjects(Tallied::Started).map(row).collect();
         rows.sort_by_key(|&(name, [chosen, ..])| (std::cmp::Reverse(chosen), name));
         rows
     }
@@ -177,7 +181,7 @@ impl<'a> Summary<'a> {
         if simulation.engine().planning().requests > 0 {
             writeln!(f, "plan wait   p99 {}", counted(self.plan_wait().into(), "tick"))?;
         }
-        match [self.attacks(), tally.total(Topic::Died, None)] {
+        match [self.attacks(), tally.total(Tallied::Died, None)] {
             [0, 0] => Ok(()),
             [hits, died] => writeln!(f, "attacks     {}\ndeaths      {}", each(hits), grouped(died)),
         }
@@ -219,7 +223,7 @@ impl<'a> Summary<'a> {
         let [passed, failed, skipped] =
             [Standing::Passed, Standing::Failed, Standing::Skipped].map(|of| self.count(of));
         writeln!(f, "\nexpectations: {passed} passed, {failed} failed, {skipped} skipped")?;
-        self.verdicts.iter().try_for_each(|Verdict { name, standing, tick, values }| match standing {
+        self.verdicts.iter().try_for_each(|Verdict { name, standing, tick, values, .. }| match standing {
             Standing::Passed => writeln!(f, "  passed   {name}"),
             Standing::Skipped => writeln!(f, "  skipped  {name}"),
             Standing::Failed => {

@@ -86,7 +86,7 @@ impl Binary {
 
     /// Whether the first operand alone gives the result, which is then that operand.
     #[inline(always)]
-    pub fn is_settled_by(self, a: f32) -> bool {
+    pub(crate) fn is_settled_by(self, a: f32) -> bool {
         (self == Self::And && a == 0.0) || (self == Self::Or && a == 1.0)
     }
 

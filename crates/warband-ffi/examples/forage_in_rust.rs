@@ -40,7 +40,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     registry.positions(|meadow| &meadow.positions);
     registry.column("hunger", |meadow| &meadow.hunger);
     registry.column("berries", |meadow| &meadow.berries);
-    registry.command("eat").param("berries", Type::Number);
+    registry.declare_handler("eat").param("berries", Type::Number);
     let mut engine = Engine::new(Specs::load(specs, &registry)?, Config::default());
     let mut meadow = Meadow::new(agents);
     for index in 0..meadow.positions.len() {

@@ -2,7 +2,8 @@
 
 use std::ffi::{c_char, c_void};
 
-use warband::{Accepts, Entity, Type, Value, Vec2, Word};
+use warband::loader::Word;
+use warband::{Accepts, Entity, Type, Value, Vec2};
 
 use crate::border::{items, null, text};
 use crate::handles::{WbEngine, with};
@@ -140,7 +141,7 @@ pub unsafe extern "C" fn wb_declare_handler(
         let params = items(params, param_count, "params")?.iter().map(|param| param.read());
         let params = params.collect::<Fallible<Vec<_>>>()?;
         host.core.codes.insert(Entity::named(name), code);
-        let signature = host.core.registry.command(name);
+        let signature = host.core.registry.declare_handler(name);
         for (name, accepts, fallback) in params {
             match fallback {
                 Some(fallback) => signature.optional(name, accepts, fallback),

@@ -94,9 +94,9 @@ impl From<Reason> for WbReason {
             Reason::Pointless => Self::Pointless,
             Reason::Withdrawn => Self::Withdrawn,
             Reason::TargetGone => Self::TargetGone,
-            Reason::Cancelled => Self::Cancelled,
             Reason::Despawned => Self::Despawned,
             Reason::Redefined => Self::Redefined,
+            _ => Self::Cancelled,
         }
     }
 }

@@ -29,6 +29,7 @@ pub struct Link {
 
 /// The root of the trouble.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Cause {
     /// No action provides the condition.
     NothingProvides,

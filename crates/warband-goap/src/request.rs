@@ -176,24 +176,19 @@ impl Domain {
     }
 
     /// Checks that a state is one of this domain's.
-    pub fn check_state(&self, state: &State) -> Result<(), Problem> {
+    fn check_state(&self, state: &State) -> Result<(), Problem> {
         let fits = state.0.len() == self.0.default_state.0.len();
         require(fits && self.0.facts.iter().all(|fact| fact.get(state) <= fact.max), "a state")
     }
 
     /// Checks that a goal is one of this domain's.
-    pub fn check_goal(&self, goal: &Goal) -> Result<(), Problem> {
+    fn check_goal(&self, goal: &Goal) -> Result<(), Problem> {
         let sound = |&Bound { fact, min, max }: &Bound| {
             self.0.facts.get(fact.0 as usize).is_some_and(|fact| {
                 [fact.min, min, max, fact.max].is_sorted() && (min == max || matches!(fact.kind, Kind::Counter { .. }))
             })
         };
         require(goal.0.is_sorted_by(|a, b| a.fact < b.fact) && goal.0.iter().all(sound), "a goal")
-    }
-
-    /// Checks that a plan's steps are this domain's actions.
-    pub fn check_plan(&self, plan: &Plan) -> Result<(), Problem> {
-        require(plan.steps.iter().all(|&step| self.has(step)) && plan.cost.is_finite(), "a plan")
     }
 
     fn has(&self, action: ActionId) -> bool {

@@ -148,6 +148,7 @@ impl Influences {
 }
 
 impl Numbered for Influences {
+    const NAME: &'static str = "influence";
     const SOURCE: u8 = 8;
 }
 
@@ -184,18 +185,6 @@ impl Source for Influences {
 impl Handlers for Influences {}
 
 impl Part for Influences {
-    fn name(&self) -> &'static str {
-        "influence"
-    }
-
-    fn number(&self) -> u8 {
-        Self::SOURCE
-    }
-
-    fn copy(&self) -> Box<dyn Part> {
-        Box::new(self.clone())
-    }
-
     fn save(&self) -> Vec<u8> {
         encode(&self.sheets)
     }

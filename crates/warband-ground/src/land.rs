@@ -149,6 +149,7 @@ pub(crate) fn footing(surface: &Surface, point: Vec2) -> Vec2 {
 }
 
 impl Numbered for Land {
+    const NAME: &'static str = "map";
     const SOURCE: u8 = 6;
 }
 
@@ -214,18 +215,6 @@ impl Source for Land {
 impl Handlers for Land {}
 
 impl Part for Land {
-    fn name(&self) -> &'static str {
-        "map"
-    }
-
-    fn number(&self) -> u8 {
-        Self::SOURCE
-    }
-
-    fn copy(&self) -> Box<dyn Part> {
-        Box::new(self.clone())
-    }
-
     fn save(&self) -> Vec<u8> {
         encode(&self.grid)
     }

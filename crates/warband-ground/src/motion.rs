@@ -121,6 +121,7 @@ impl Motion {
 }
 
 impl Numbered for Motion {
+    const NAME: &'static str = "motion";
     const SOURCE: u8 = 7;
 }
 
@@ -134,18 +135,6 @@ impl Source for Motion {
 }
 
 impl Part for Motion {
-    fn name(&self) -> &'static str {
-        "motion"
-    }
-
-    fn number(&self) -> u8 {
-        Self::SOURCE
-    }
-
-    fn copy(&self) -> Box<dyn Part> {
-        Box::new(self.clone())
-    }
-
     fn save(&self) -> Vec<u8> {
         encode(&self.state)
     }

@@ -211,6 +211,7 @@ impl Nearby {
 }
 
 impl Numbered for Nearby {
+    const NAME: &'static str = "nearby";
     const SOURCE: u8 = 5;
 }
 
@@ -252,18 +253,6 @@ impl Source for Nearby {
 impl Handlers for Nearby {}
 
 impl Part for Nearby {
-    fn name(&self) -> &'static str {
-        "nearby"
-    }
-
-    fn number(&self) -> u8 {
-        Self::SOURCE
-    }
-
-    fn copy(&self) -> Box<dyn Part> {
-        Box::new(self.clone())
-    }
-
     fn save(&self) -> Vec<u8> {
         Vec::new()
     }

@@ -51,6 +51,7 @@ impl Stance {
 
 /// What there is between two factions.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Accord {
     /// How they stand.
     pub stance: Stance,
@@ -208,6 +209,7 @@ impl Diplomacy {
 }
 
 impl Numbered for Diplomacy {
+    const NAME: &'static str = "diplomacy";
     const SOURCE: u8 = 22;
 }
 

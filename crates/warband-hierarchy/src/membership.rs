@@ -109,7 +109,7 @@ impl Membership {
 
     /// Whether an entity is a squad or faction: its kind has a `command`, the engine made it, or it has had members.
     #[inline]
-    pub fn is_commander(&self, entity: Entity, census: &Census) -> bool {
+    pub(crate) fn is_commander(&self, entity: Entity, census: &Census) -> bool {
         self.group(entity, census).is_some()
     }
 

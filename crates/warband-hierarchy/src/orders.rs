@@ -190,7 +190,7 @@ struct Report {
 
 impl Orders {
     /// The most orders that one receiver holds. It refuses more.
-    pub const MAX_HELD: usize = 256;
+    pub(crate) const MAX_HELD: usize = 256;
 
     /// Adds the handler `order`, and the inputs `order`, `orders`, `ordered` and `report` with their fields.
     pub fn declare<'a>(names: impl IntoIterator<Item = &'a str>, vocabulary: &mut Vocabulary) {

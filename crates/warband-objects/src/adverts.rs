@@ -257,6 +257,7 @@ impl Advert {
 }
 
 impl Numbered for Adverts {
+    const NAME: &'static str = "adverts";
     const SOURCE: u8 = 10;
 }
 
@@ -265,18 +266,6 @@ impl Source for Adverts {}
 impl Handlers for Adverts {}
 
 impl Part for Adverts {
-    fn name(&self) -> &'static str {
-        "adverts"
-    }
-
-    fn number(&self) -> u8 {
-        Self::SOURCE
-    }
-
-    fn copy(&self) -> Box<dyn Part> {
-        Box::new(self.clone())
-    }
-
     fn save(&self) -> Vec<u8> {
         Vec::new()
     }

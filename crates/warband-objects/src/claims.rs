@@ -192,6 +192,7 @@ impl Claims {
 }
 
 impl Numbered for Claims {
+    const NAME: &'static str = "claims";
     const SOURCE: u8 = 9;
 }
 
@@ -227,18 +228,6 @@ impl<F: Fn(Entity) -> bool + Sync> Source for Plenty<'_, F> {
 impl Handlers for Claims {}
 
 impl Part for Claims {
-    fn name(&self) -> &'static str {
-        "claims"
-    }
-
-    fn number(&self) -> u8 {
-        Self::SOURCE
-    }
-
-    fn copy(&self) -> Box<dyn Part> {
-        Box::new(self.clone())
-    }
-
     fn save(&self) -> Vec<u8> {
         encode(self.ledger.holdings())
     }

@@ -26,7 +26,7 @@ mod run;
 mod scenario;
 mod script;
 
-pub use game::{Ground, Intent, Tally, Topic, World};
+pub use game::{Ground, Intent, Tallied, Tally, World};
 pub use lone_specs::check_lone_specs;
 pub use run::{Save, Simulation, Standing, Verdict};
 pub use scenario::{Options, Scenario};

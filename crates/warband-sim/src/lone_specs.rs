@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use warband::def::SpecsDef;
-use warband::{Diagnostics, Problem, Problems, SpecSet, Specs, Type, Word};
-use warband_spec::Document;
+use warband::loader::{Document, Problems, Word};
+use warband::{Diagnostics, Problem, SpecSet, Specs, Type};
 
 use crate::game::Glossary;
 

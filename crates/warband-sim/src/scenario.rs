@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use warband::def::{OrName, SpecsDef};
-use warband::{Config, Diagnostics, Overrides, Problem, Problems, SpecSet, Specs, Step, Tick, Vec2};
-use warband_space::Grid;
-use warband_spec::Document;
+use warband::loader::{Document, Problems, Step};
+use warband::space::Grid;
+use warband::{Config, Diagnostics, Overrides, Problem, SpecSet, Specs, Tick, Vec2};
 
 use crate::def::{MapDef, ScenarioDef};
 use crate::game::{Glossary, Ground, Intent, World};

@@ -76,51 +76,49 @@ pub struct Compiled {
     pub expressions: IndexMap<String, Expression>,
 }
 
-impl SpecsDef {
-    /// Checks everything against what a game has registered. Gives every problem found.
-    pub fn compile(&self, game: &Vocabulary, curves: &Curves, config: &Config) -> Result<Compiled, Vec<Problem>> {
-        self.compile_after(&[], game, curves, config)
-    }
-
-    /// Like [`compile`](Self::compile), but numbers these channels first, whether or not anything uses them.
-    pub fn compile_after(
-        &self,
+impl Compiled {
+    /// Checks specs against what a game has registered, and gives every problem found. `channels` are numbered first,
+    /// whether or not anything uses them.
+    pub fn new(
+        specs: &SpecsDef,
         channels: &[String],
         game: &Vocabulary,
         curves: &Curves,
         config: &Config,
-    ) -> Result<Compiled, Vec<Problem>> {
+    ) -> Result<Self, Vec<Problem>> {
         let problems = &mut Problems::default();
-        let mut rules = Rules::new(Program::new(self.vocabulary(game, problems)), config.clone());
+        let mut rules = Rules::new(Program::new(specs.vocabulary(game, problems)), config.clone());
         channels.iter().for_each(|name| _ = problems.take("channel", rules.channel(name)));
         let mut claims = Claims::default();
-        action::name_all(self, &mut rules, problems);
-        kind::compile_all(self, &mut rules, problems);
-        action::compile_all(self, curves, &mut claims, &mut rules, problems);
+        action::name_all(specs, &mut rules, problems);
+        kind::compile_all(specs, &mut rules, problems);
+        action::compile_all(specs, curves, &mut claims, &mut rules, problems);
 
         let mut parts: Vec<Box<dyn Part>> = Vec::new();
         parts.push(Box::new(claims));
-        bodies::compile(self, &mut rules, &mut parts, problems);
-        let adverts = objects::compile(self, &mut rules, problems);
+        bodies::compile(specs, &mut rules, &mut parts, problems);
+        let adverts = objects::compile(specs, &mut rules, problems);
         parts.push(Box::new(adverts.clone()));
-        parts.push(Box::new(goals::compile(self, &adverts, curves, &mut rules, problems)));
-        let mut memory = mind::compile(self, &mut rules, &mut parts, problems);
-        ground::compile(self, &mut rules, &mut parts, problems);
-        parts.push(Box::new(diplomacy::compile(self, &mut rules, problems)));
-        hierarchy::compile(self, curves, &mut rules, &mut parts, problems);
+        parts.push(Box::new(goals::compile(specs, &adverts, curves, &mut rules, problems)));
+        let mut memory = mind::compile(specs, &mut rules, &mut parts, problems);
+        ground::compile(specs, &mut rules, &mut parts, problems);
+        parts.push(Box::new(diplomacy::compile(specs, &mut rules, problems)));
+        hierarchy::compile(specs, curves, &mut rules, &mut parts, problems);
 
-        let expressions = expression::compile_all(self, &mut rules.program, problems);
+        let expressions = expression::compile_all(specs, &mut rules.program, problems);
         if !problems.is_empty() {
             return Err(std::mem::take(problems).into_vec());
         }
         memory.lay_out(&mut rules);
         parts.push(Box::new(memory));
-        kind::prepare_all(self, &mut rules);
+        kind::prepare_all(specs, &mut rules);
         parts.sort_by_key(|part| part.number());
         parts.iter_mut().for_each(|part| part.prepare(&rules));
-        Ok(Compiled { rules: Arc::new(rules), parts, expressions })
+        Ok(Self { rules: Arc::new(rules), parts, expressions })
     }
+}
 
+impl SpecsDef {
     /// The game's names, the stock ones that it has not replaced, and those that these specs declare.
     pub fn vocabulary(&self, game: &Vocabulary, problems: &mut Problems) -> Vocabulary {
         let mut vocabulary = game.clone();

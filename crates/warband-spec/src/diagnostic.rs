@@ -35,6 +35,7 @@ impl From<&Span> for Place {
 
 /// One error or warning.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct Diagnostic {
     pub(crate) severity: Severity,
     pub(crate) message: String,

@@ -8,6 +8,7 @@ use crate::template::{Product, Template};
 
 /// How one action came by its score.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Breakdown {
     /// The score before any factor.
     pub priority: f32,
@@ -19,6 +20,7 @@ pub struct Breakdown {
 
 /// One factor of a [`Breakdown`].
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct FactorBreakdown {
     /// The input as it was written, a gate's label, or `noise`.
     pub text: String,

@@ -10,6 +10,7 @@ use crate::{Engine, Error};
 
 /// One thing that an agent's tree, machine or role is running.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct Active<'a> {
     /// The action's name.
     pub action: &'a str,

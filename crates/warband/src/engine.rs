@@ -23,6 +23,7 @@ pub struct Engine<W: World + ?Sized, C = ()> {
 
 /// An action that an agent is carrying out.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Running<'a> {
     /// The action's name.
     pub action: &'a str,

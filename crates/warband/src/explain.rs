@@ -8,11 +8,13 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 use warband_behavior::{Reason, Stage};
-use warband_brain::{GoalReport, Goals};
+use warband_brain::Goals;
+pub use warband_brain::{GoalReport, GoalStanding};
 use warband_core::{Entity, Problem, Slot, Tick};
 use warband_expr::{Context, World};
 use warband_hierarchy::{Membership, OrderState, Orders};
-use warband_utility::{Breakdown, TemplateId};
+use warband_utility::TemplateId;
+pub use warband_utility::{Breakdown, FactorBreakdown, Group};
 
 pub use self::text::Names;
 use crate::decide::{Block, View};
@@ -22,6 +24,7 @@ use crate::{Engine, Error};
 
 /// How one agent decides in one tick. `Display` writes it for a person.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Explanation {
     /// Who.
     pub agent: Entity,
@@ -47,6 +50,7 @@ pub struct Explanation {
 
 /// An order that an agent holds.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct OrderReport {
     /// The order's name.
     pub order: String,
@@ -64,6 +68,7 @@ pub struct OrderReport {
 
 /// The decision on one channel.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Contest {
     /// The channel's name.
     pub channel: String,
@@ -77,6 +82,7 @@ pub struct Contest {
 
 /// An action with one context.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Candidate {
     /// The action's name.
     pub action: String,
@@ -95,6 +101,7 @@ pub struct Candidate {
 /// How a candidate fared.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Standing {
     /// It wins, and starts.
     Starts,
@@ -126,6 +133,7 @@ pub enum Standing {
 /// Why an action is not what an agent does. `Display` writes it for a person.
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Cause {
     /// It is not the brain's own, and nothing offers it. These say why, for each part that could.
     NotOffered(Vec<String>),
@@ -144,6 +152,7 @@ pub enum Cause {
 
 /// A consideration whose input was missing or NaN, which scores 0.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct MissingInput {
     /// The action's name.
     pub action: String,

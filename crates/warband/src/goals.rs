@@ -3,7 +3,7 @@ use warband_brain::{GoalReport, Goals, Imposition, PlanningStats};
 use warband_core::{Entity, Problem};
 use warband_expr::{Context, World};
 
-use crate::{Engine, Error, Specs};
+use crate::{Engine, Error};
 
 /// Who imposes the game's goals.
 const GAME: Origin = Origin::OWN;
@@ -53,14 +53,5 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
     /// How many plans were asked for, how they were answered, and how long that took.
     pub fn planning(&self) -> &PlanningStats {
         self.state.part::<Goals>().stats()
-    }
-}
-
-impl<W: World + ?Sized, C> Specs<W, C> {
-    /// A problem for each condition of a brain's goals that no action it could be offered works towards.
-    pub fn goals_beyond_reach(&self) -> Vec<Problem> {
-        let compiled = self.compiled(&crate::Config::default());
-        let goals = compiled.parts.iter().find_map(|part| (&**part as &dyn std::any::Any).downcast_ref::<Goals>());
-        goals.map(|goals| goals.beyond_reach(&compiled.rules)).unwrap_or_default()
     }
 }

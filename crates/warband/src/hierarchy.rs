@@ -18,7 +18,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
     pub fn form_squad(&mut self, kind: &str, owner: Option<Entity>, members: &[Entity]) -> Result<Entity, Error> {
         let kind = self.state.census.rules().find_kind(kind)?;
         self.check_present(members.iter().copied().chain(owner))?;
-        let commands_owner = |&&member: &&Entity| owner.is_some_and(|owner| self.commands(member, owner));
+        let commands_owner = |&&member: &&Entity| owner.is_some_and(|owner| self.can_order(member, owner));
         if let Some(member) = members.iter().find(commands_owner) {
             return Err(Error::invalid(format!("{member} would be above its own squad")));
         }
@@ -81,7 +81,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
     }
 
     /// Whether `entity` is `commander` or is anywhere below it.
-    pub fn commands(&self, commander: Entity, entity: Entity) -> bool {
+    pub fn can_order(&self, commander: Entity, entity: Entity) -> bool {
         self.membership().commands(commander, entity, &self.state.census)
     }
 

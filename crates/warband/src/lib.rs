@@ -7,10 +7,10 @@
 //! | describe the game | [`Registry`], which has the methods of [`Inputs`]; [`Borrowed`] for a world that holds references |
 //! | load behaviour | [`Specs`]; [`SpecSet`] for several sources; [`def`] to build it in Rust |
 //! | run it | [`Engine::tick`], whose [`Report`] has [`Command`]s and [`Event`]s |
-//! | carry actions out | [`Registry::handler`] and its [`ActionTracker`], or [`Registry::command`] and [`Engine::finish`] |
+//! | carry actions out | [`Registry::handler`] and its [`ActionTracker`], or [`Registry::declare_handler`] and [`Engine::finish`] |
 //! | direct agents | [`Engine::order`], [`Engine::set_goal`], [`Engine::form_squad`] |
 //! | give them a map | [`Engine::set_map`], [`space`] |
-//! | ask why | [`Engine::explain`], [`Engine::why_not`] |
+//! | ask why | [`Engine::explain`], [`Engine::why_not`], [`explain`] |
 //! | save, roll back and reload | [`Engine::save`], [`Engine::restore`], [`Engine::reload`], [`Engine::checksum`] |
 
 mod act;
@@ -20,13 +20,12 @@ mod decide;
 mod diplomacy;
 mod engine;
 mod error;
-mod explain;
+pub mod explain;
 mod export;
 mod expression;
 mod goals;
 mod ground;
 mod hierarchy;
-mod hopeless;
 mod mind;
 mod objects;
 mod orders;
@@ -40,34 +39,37 @@ mod specs;
 mod state;
 mod tick;
 mod turn;
+mod warnings;
 
 pub use bodies::Active;
 pub use checksum::Difference;
 pub use engine::{Engine, Running};
 pub use error::Error;
-pub use explain::{Candidate, Cause, Contest, Explanation, MissingInput, Names, OrderReport, Standing};
 pub use export::ExportedRegistry;
 pub use objects::Claim;
 pub use profile::{Cost, Profile};
 pub use registry::{Commands, Registry};
 pub use report::{Command, Report, Start, Stop};
 pub use specs::Specs;
-pub use warband_behavior::PlanningConfig;
 pub use warband_behavior::{
-    ActionTracker, Channel, Config, Event, Notice, Origin, Outcome, Reason, Started, Status, Steer, Stopped, Ticket,
-    TrackerState,
+    ActionTracker, Channel, Config, Event, Notice, Origin, Outcome, PlanningConfig, Reason, Started, Status, Steer,
+    Stopped, Ticket, TrackerState,
 };
-pub use warband_brain::{Attitude, Message, Recollection};
-pub use warband_brain::{GoalReport, GoalStanding, PlanningStats};
-pub use warband_core::{Entity, Random, Tick, TickRate, Type, Value, Vec2, math};
-pub use warband_core::{Problem, Problems, Step};
-pub use warband_expr::{Accepts, Args, Borrowed, Context, Contexts, Inputs, Key, Lend, Query, Signature, World};
-pub use warband_expr::{ColumnItem, Datum, Param, Vocabulary, Word};
-pub use warband_hierarchy::{Accord, Stance};
-pub use warband_hierarchy::{HeldOrder, Issue, OrderId, OrderState};
+pub use warband_brain::{Attitude, Message, PlanningStats, Recollection};
+pub use warband_core::{Entity, Problem, Random, Tick, TickRate, Type, Value, Vec2, math};
+pub use warband_expr::{
+    Accepts, Args, Borrowed, ColumnItem, Context, Contexts, Datum, Inputs, Key, Lend, Query, Signature, World,
+};
+pub use warband_hierarchy::{Accord, HeldOrder, Issue, OrderId, OrderState, Stance};
 pub use warband_space as space;
-pub use warband_spec::{Diagnostic, Diagnostics, Document, Overrides, Reading, Severity, SpecSet};
-pub use warband_utility::{Breakdown, FactorBreakdown, Group};
+pub use warband_spec::{Diagnostic, Diagnostics, Overrides, Severity, SpecSet};
+
+/// For a game that has files of its own, such as levels, and wants them read and diagnosed as specs are.
+pub mod loader {
+    pub use warband_core::{Problems, Step};
+    pub use warband_expr::{Param, Vocabulary, Word};
+    pub use warband_spec::{Document, Reading, document_schema, spec_set_schema};
+}
 
 /// What most games need.
 pub mod prelude {
@@ -77,7 +79,7 @@ pub mod prelude {
 }
 
 /// The definitions that specs are made of, for building them in Rust. Each field is a key of the JSON, and wherever
-/// the JSON takes a bare text, `.into()` does.
+/// the JSON takes a bare text, `.into()` does. Releases add fields, so end each with `..Default::default()`.
 ///
 /// ```
 /// use warband::def::{ActionDef, IndexMap, KindDef, SpecsDef};
@@ -100,19 +102,18 @@ pub mod def {
     pub use warband_behavior::{
         BodyDef, CallDef, Ending, InstructionDef, KitDef, NodeDef, StateDef, TransitionDef, VariableDef,
     };
-    pub use warband_brain::{AttitudesDef, ImpulsesDef, InboxDef, MemoryDef, NeedChangeDef, NeedDef, PaceDef};
-    pub use warband_brain::{BoredomDef, FactDef, FactForm, GoalDef};
-    pub use warband_brain::{SenseDef, SenseType, SideDef, Span, TopicDef, Whom};
+    pub use warband_brain::{
+        AttitudesDef, BoredomDef, FactDef, FactForm, GoalDef, ImpulsesDef, InboxDef, MemoryDef, NeedChangeDef, NeedDef,
+        PaceDef, SenseDef, SenseType, SideDef, Span, TopicDef, Whom,
+    };
     pub use warband_core::{OneOrMany, OrName};
     pub use warband_expr::{ArgsDef, BindingDef, ContextsDef, Formula};
     pub use warband_goap::{ByName, Condition, Effect, FactValue};
     pub use warband_ground::{InfluenceDef, MotionDef};
-    pub use warband_hierarchy::DiplomacyDef;
     pub use warband_hierarchy::{
-        CommandDef, LeaderDef, OrderDef, PostDef, RaiseDef, ShareDef, SquadRoleDef, TargetsDef,
+        CommandDef, DiplomacyDef, LeaderDef, OrderDef, PostDef, RaiseDef, ShareDef, SquadRoleDef, TargetsDef,
     };
     pub use warband_objects::{AdvertDef, ClaimDef};
-    pub use warband_spec::ExpressionDef;
-    pub use warband_spec::{ActionDef, KindDef, SpecsDef};
+    pub use warband_spec::{ActionDef, ExpressionDef, KindDef, SpecsDef};
     pub use warband_utility::{ConsiderationDef, CurveDef};
 }

@@ -6,6 +6,7 @@ use crate::Engine;
 
 /// A reservation that an agent holds on a slot or a quantity.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Claim<'a> {
     /// Who holds it.
     pub holder: Entity,

@@ -20,7 +20,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
             return Err(Error::invalid(format!("an order's priority must be above 0, not {priority}")));
         }
         if let Some(issuer) = issue.issuer
-            && let Some(other) = receivers.iter().find(|&&receiver| !self.commands(issuer, receiver))
+            && let Some(other) = receivers.iter().find(|&&receiver| !self.can_order(issuer, receiver))
         {
             return Err(Error::invalid(format!("{issuer} does not command {other}")));
         }

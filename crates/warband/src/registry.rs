@@ -36,7 +36,7 @@ impl<W: World + ?Sized, C> Registry<W, C> {
 
     /// A handler with no callback. The game sees its [`Start`](crate::Start) and [`Stop`](crate::Stop) commands, and
     /// ends it with [`Engine::finish`](crate::Engine::finish).
-    pub fn command(&mut self, name: &str) -> &mut Signature {
+    pub fn declare_handler(&mut self, name: &str) -> &mut Signature {
         self.add_handler(name, None)
     }
 

@@ -66,6 +66,7 @@ pub enum Command<'a, C = ()> {
 
 /// A call of one of the game's handlers begins.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Start<'a> {
     /// The call, and whose it is.
     pub ticket: Ticket,
@@ -81,6 +82,7 @@ pub struct Start<'a> {
 
 /// A call of one of the game's handlers has ended.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Stop<'a> {
     /// The call, and whose it was.
     pub ticket: Ticket,

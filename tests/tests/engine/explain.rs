@@ -1,6 +1,7 @@
 //! Explanations tell the truth.
 
-use warband::{Event, Standing};
+use warband::Event;
+use warband::explain::Standing;
 use warband_tests::Trial;
 
 use crate::churn::{meddle, populated};

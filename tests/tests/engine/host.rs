@@ -49,7 +49,7 @@ fn a_game_needs_no_callbacks_but_to_lend_its_columns_and_lists() {
     let mut registry = Registry::<(Vec<f32>, Vec<Vec<Entity>>)>::new();
     registry.column("health", |world| &world.0);
     registry.lists("others", |world| &world.1);
-    registry.command("heal");
+    registry.declare_handler("heal");
     let mut engine = Engine::new(Specs::parse(HEALING, &registry).unwrap(), Config::default());
     engine.spawn(Entity(0), "medic").unwrap();
     let world = (vec![100.0, 90.0, 78.0], vec![vec![Entity(1), Entity(2)]]);
@@ -112,7 +112,7 @@ fn a_context_has_several_keys_and_overrides_args() {
 fn a_game_can_bring_its_own_curve_and_replace_a_stock_name() {
     let mut registry = Field::registry();
     registry.curve("halved", |x| x / 2.0);
-    registry.command("move");
+    registry.declare_handler("move");
     let json = r#"{"actions": {"x": {"considerations": [{"input": "1", "curve": "halved"}], "do": "move"}}, "brains": {"unit": {"actions": ["x"]}}}"#;
     let mut trial = Trial::with(json, &registry, Config::default());
     trial.spawn("unit", [0.0, 0.0]);

@@ -1,6 +1,7 @@
 //! Goals taking turns, and fallbacks.
 
-use warband::{Entity, GoalStanding};
+use warband::Entity;
+use warband::explain::GoalStanding;
 use warband_tests::Trial;
 
 use crate::{report, started};

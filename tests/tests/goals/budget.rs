@@ -1,6 +1,7 @@
 //! How searches share the work of a tick.
 
-use warband::{Config, Entity, GoalStanding, PlanningConfig, Random};
+use warband::explain::GoalStanding;
+use warband::{Config, Entity, PlanningConfig, Random};
 use warband_tests::{Field, Trial, on_threads};
 
 use crate::{report, started};

@@ -1,6 +1,7 @@
 //! Which goal is pursued.
 
-use warband::{Entity, GoalStanding};
+use warband::Entity;
+use warband::explain::GoalStanding;
 use warband_tests::Trial;
 
 use crate::{report, started, told};

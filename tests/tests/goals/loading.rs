@@ -38,7 +38,7 @@ fn each_fault_is_named_at_its_place() {
 #[test]
 fn goals_that_no_action_can_reach_are_found_at_load() {
     let beyond_reach = |json: &str| -> Vec<String> {
-        Specs::parse(json, &Field::registry()).unwrap().goals_beyond_reach().into_iter().map(|p| p.message).collect()
+        Specs::parse(json, &Field::registry()).unwrap().warnings().into_iter().map(|p| p.message).collect()
     };
     let lacking = ["no action of `unit` brings about `three = true`"];
     assert_eq!(beyond_reach(CHAIN), [""; 0]);

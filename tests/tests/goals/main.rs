@@ -11,7 +11,8 @@ mod oracle;
 mod plans;
 mod reloading;
 
-use warband::{Entity, Event, GoalReport, Tick};
+use warband::explain::GoalReport;
+use warband::{Entity, Event, Tick};
 use warband_tests::Trial;
 
 /// The names of the actions that an agent has started.

@@ -1,6 +1,7 @@
 //! Plans about one object, with steps that others advertise and that claims guard.
 
-use warband::{Entity, Event, GoalStanding, Reason};
+use warband::explain::GoalStanding;
+use warband::{Entity, Event, Reason};
 use warband_tests::Trial;
 
 use crate::{report, started};

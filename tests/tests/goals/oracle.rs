@@ -1,6 +1,7 @@
 //! In random domains, the step that runs is the one that a plain simulation of the plan says is next.
 
-use warband::{GoalStanding, Random};
+use warband::Random;
+use warband::explain::GoalStanding;
 use warband_tests::Trial;
 
 const NUMBERS: [&str; 3] = ["a", "b", "c"];

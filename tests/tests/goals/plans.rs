@@ -1,6 +1,7 @@
 //! How a plan is followed, repaired and given up.
 
-use warband::{Command, GoalStanding, Reason, Status};
+use warband::explain::GoalStanding;
+use warband::{Command, Reason, Status};
 use warband_tests::Trial;
 
 use crate::{report, started, ticks_of, told};

@@ -1,5 +1,6 @@
 use warband::def::SpecsDef;
-use warband::{Diagnostics, Document, SpecSet};
+use warband::loader::Document;
+use warband::{Diagnostics, SpecSet};
 
 use crate::page::Page;
 use crate::reference::keys;

@@ -1,6 +1,7 @@
 //! Every feature of the mind at once.
 
 use warband::{Context, Entity, Random, Vec2};
+use warband_tests::sections::{HEADER, seal};
 use warband_tests::{Trial, on_threads};
 
 use crate::enlist;
@@ -98,7 +99,6 @@ fn no_damaged_byte_of_a_snapshot_leads_to_a_panic() {
 }
 
 fn damage_bytes(step: usize) {
-    const HEADER: usize = 20;
     let mut trial = battle(6);
     for _ in 0..75 {
         meddle(&mut trial);
@@ -108,9 +108,7 @@ fn damage_bytes(step: usize) {
     for (at, byte) in (HEADER..saved.len()).step_by(step).flat_map(|at| [0, 1, 0x7F, 0xFF].map(|byte| (at, byte))) {
         let (mut damaged, mut engine) = (saved.clone(), trial.engine.clone());
         damaged[at] = byte;
-        let checksum = xxhash_rust::xxh3::xxh3_64(&damaged[HEADER..]);
-        damaged[HEADER - 8..HEADER].copy_from_slice(&checksum.to_le_bytes());
-        if engine.restore(&damaged).is_ok() {
+        if engine.restore(&seal(b"WARBAND\n", &damaged[HEADER..])).is_ok() {
             (0..10).for_each(|_| drop(engine.tick(&trial.field)));
             accepted += 1;
         }

@@ -14,6 +14,7 @@ use crate::{
 const ORIGIN: Origin = Origin { source: Kit::SOURCE, key: 0 };
 
 impl Numbered for Kit {
+    const NAME: &'static str = "kit";
     const SOURCE: u8 = 4;
 }
 
@@ -65,18 +66,6 @@ impl Handlers for Kit {
 }
 
 impl Part for Kit {
-    fn name(&self) -> &'static str {
-        "kit"
-    }
-
-    fn number(&self) -> u8 {
-        Self::SOURCE
-    }
-
-    fn copy(&self) -> Box<dyn Part> {
-        Box::new(self.clone())
-    }
-
     fn save(&self) -> Vec<u8> {
         encode(&(&self.held, &self.changing))
     }

@@ -138,6 +138,7 @@ impl Attention {
 }
 
 impl Numbered for Attention {
+    const NAME: &'static str = "attention";
     const SOURCE: u8 = 11;
 }
 
@@ -151,18 +152,6 @@ impl Source for Attention {
 impl Handlers for Attention {}
 
 impl Part for Attention {
-    fn name(&self) -> &'static str {
-        "attention"
-    }
-
-    fn number(&self) -> u8 {
-        Self::SOURCE
-    }
-
-    fn copy(&self) -> Box<dyn Part> {
-        Box::new(self.clone())
-    }
-
     fn save(&self) -> Vec<u8> {
         encode(&self.moods)
     }

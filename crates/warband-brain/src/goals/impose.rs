@@ -48,11 +48,6 @@ pub(super) enum Intent {
 }
 
 impl Goals {
-    /// Whether the specs have a goal of this [name](Entity::named).
-    pub fn has_goal(&self, name: Entity) -> bool {
-        self.book.goal_ids.contains_key(&name)
-    }
-
     /// Gives an agent a goal, and wakes it. Gives false if there is no such agent or goal.
     pub fn impose(&mut self, agent: Entity, imposition: Imposition, post: &mut Post<'_>) -> bool {
         self.open(agent, imposition, None, post)

@@ -128,22 +128,11 @@ impl Goals {
 }
 
 impl Numbered for Goals {
+    const NAME: &'static str = "goals";
     const SOURCE: u8 = 17;
 }
 
 impl Part for Goals {
-    fn name(&self) -> &'static str {
-        "goals"
-    }
-
-    fn number(&self) -> u8 {
-        Self::SOURCE
-    }
-
-    fn copy(&self) -> Box<dyn Part> {
-        Box::new(self.clone())
-    }
-
     fn save(&self) -> Vec<u8> {
         self.saved()
     }

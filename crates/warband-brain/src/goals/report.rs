@@ -15,6 +15,7 @@ use super::view::View;
 
 /// Where one task of a goal stands with an agent.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct GoalReport {
     /// The goal's name.
     pub goal: String,
@@ -45,6 +46,7 @@ pub struct GoalReport {
 /// What is being done about a task.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum GoalStanding {
     /// Its plan is being followed.
     Pursued,

@@ -6,6 +6,7 @@ const LONGEST_WAIT: usize = 1024;
 
 /// What planning has cost since the engine was made or last restored. It is no part of a snapshot.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct PlanningStats {
     /// Times that an agent asked for a plan.
     pub requests: u64,

@@ -134,22 +134,11 @@ impl Inbox {
 }
 
 impl Numbered for Inbox {
+    const NAME: &'static str = "inbox";
     const SOURCE: u8 = 16;
 }
 
 impl Part for Inbox {
-    fn name(&self) -> &'static str {
-        "inbox"
-    }
-
-    fn number(&self) -> u8 {
-        Self::SOURCE
-    }
-
-    fn copy(&self) -> Box<dyn Part> {
-        Box::new(self.clone())
-    }
-
     fn save(&self) -> Vec<u8> {
         encode(&self.state)
     }

@@ -27,6 +27,7 @@ type Saved = (Vec<(Entity, Type)>, Vec<(Slot, Vec<u32>)>);
 
 /// What an agent believes about one entity.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Recollection {
     /// Whom or what it is about.
     pub entity: Entity,
@@ -193,22 +194,11 @@ impl Retention {
 }
 
 impl Numbered for Memory {
+    const NAME: &'static str = "memory";
     const SOURCE: u8 = 14;
 }
 
 impl Part for Memory {
-    fn name(&self) -> &'static str {
-        "memory"
-    }
-
-    fn number(&self) -> u8 {
-        Self::SOURCE
-    }
-
-    fn copy(&self) -> Box<dyn Part> {
-        Box::new(self.clone())
-    }
-
     fn save(&self) -> Vec<u8> {
         encode(&(self.layout.fields.iter().map(|field| (field.name, field.ty)).collect::<Vec<_>>(), &self.stores))
     }

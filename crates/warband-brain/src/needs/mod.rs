@@ -206,6 +206,7 @@ fn sum_rates(person: &mut Person, book: &NeedBook, clock: Clock) {
 }
 
 impl Numbered for Needs {
+    const NAME: &'static str = "needs";
     const SOURCE: u8 = 12;
 }
 
@@ -221,18 +222,6 @@ impl Source for Needs {
 }
 
 impl Part for Needs {
-    fn name(&self) -> &'static str {
-        "needs"
-    }
-
-    fn number(&self) -> u8 {
-        Self::SOURCE
-    }
-
-    fn copy(&self) -> Box<dyn Part> {
-        Box::new(self.clone())
-    }
-
     fn save(&self) -> Vec<u8> {
         let names: Vec<_> = self.book.needs.iter().map(|need| need.name).collect();
         let people = self.people.filled().into_iter();

@@ -136,6 +136,7 @@ fn answer(index: u32, outlook: &Outlook<'_>, to: Entity) -> Value {
 }
 
 impl Numbered for Relations {
+    const NAME: &'static str = "relations";
     const SOURCE: u8 = 13;
 }
 
@@ -156,18 +157,6 @@ impl Source for Relations {
 }
 
 impl Part for Relations {
-    fn name(&self) -> &'static str {
-        "relations"
-    }
-
-    fn number(&self) -> u8 {
-        Self::SOURCE
-    }
-
-    fn copy(&self) -> Box<dyn Part> {
-        Box::new(self.clone())
-    }
-
     fn save(&self) -> Vec<u8> {
         encode(&(&self.changes, self.overrides.all()))
     }

@@ -80,7 +80,7 @@ impl Outlook<'_> {
 
     /// Whether it is hostile to an entity or a side.
     #[inline]
-    pub fn is_hostile(&self, other: Entity) -> bool {
+    pub(crate) fn is_hostile(&self, other: Entity) -> bool {
         Attitude::of(self.towards(other)) == Attitude::Hostile
     }
 

@@ -7,6 +7,7 @@ use warband_expr::{ContextsDef, Expr, Fetch, Formula, Names};
 /// How a sense comes by what it notices.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum SenseType {
     /// It looks around once a period.
     #[default]
@@ -22,6 +23,7 @@ pub enum SenseType {
 /// Some of those whom a sense could notice.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Whom {
     /// All of them.
     #[default]

@@ -170,6 +170,7 @@ impl Senses {
 }
 
 impl Numbered for Senses {
+    const NAME: &'static str = "senses";
     const SOURCE: u8 = 15;
 }
 
@@ -198,18 +199,6 @@ impl Source for Senses {
 }
 
 impl Part for Senses {
-    fn name(&self) -> &'static str {
-        "senses"
-    }
-
-    fn number(&self) -> u8 {
-        Self::SOURCE
-    }
-
-    fn copy(&self) -> Box<dyn Part> {
-        Box::new(self.clone())
-    }
-
     fn save(&self) -> Vec<u8> {
         let names: Vec<_> = self.book.senses.iter().map(|sense| sense.name).collect();
         encode(&(self.book.fingerprint, names, &self.looks, &self.impressions, &self.stimuli))

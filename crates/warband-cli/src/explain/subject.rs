@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use serde_json::{Value as Json, json};
-use warband::{Entity, Names, Problem};
+use warband::explain::Names;
+use warband::{Entity, Problem};
 use warband_sim::Simulation;
 
 /// The entity that a name, an id, a label such as `worker #7`, or a kind stands for.

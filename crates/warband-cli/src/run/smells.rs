@@ -5,8 +5,9 @@ use std::fmt;
 
 use serde::Serialize;
 use warband::def::SpecsDef;
-use warband::{Entity, MissingInput, Tick};
-use warband_sim::{Simulation, Topic};
+use warband::explain::MissingInput;
+use warband::{Entity, Tick};
+use warband_sim::{Simulation, Tallied};
 
 use super::watch::{BRIEF_SECONDS, Cases, PATIENCE, Symptom, Watch};
 use crate::table::{counted, plain};
@@ -74,7 +75,7 @@ fn of_agents(symptom: Symptom, kind: &str, cases: &Cases, simulation: &Simulatio
 
 fn failing_goal(goal: &str, simulation: &Simulation) -> Option<Smell> {
     let count =
-        |notice| simulation.world().tally().total(Topic::Notice(Entity::named(notice)), Some(Entity::named(goal)));
+        |notice| simulation.world().tally().total(Tallied::Notice(Entity::named(notice)), Some(Entity::named(goal)));
     let (unplanned, broken) = (count("goal_unreachable") + count("goal_out_of_budget"), count("plan_broken"));
     let what = match (count("plan_found"), count("plan_completed")) {
         (0, _) if unplanned > 0 => format!("never had a plan, in {}", counted(unplanned, "attempt")),
@@ -86,8 +87,8 @@ fn failing_goal(goal: &str, simulation: &Simulation) -> Option<Smell> {
 
 fn failing_action(action: &str, simulation: &Simulation) -> Option<Smell> {
     let count = |topic| simulation.world().tally().total(topic, Some(Entity::named(action)));
-    let failed = count(Topic::Failed);
-    let is_failing = failed >= FAILURES && count(Topic::Done) == 0 && failed > count(Topic::Cancelled);
+    let failed = count(Tallied::Failed);
+    let is_failing = failed >= FAILURES && count(Tallied::Done) == 0 && failed > count(Tallied::Cancelled);
     let message = || format!("`{action}` failed {} and was never done", counted(failed, "time"));
     is_failing.then(|| Smell::new("failing_action", action, message()))
 }
@@ -114,7 +115,7 @@ fn never_chosen(present: &BTreeSet<String>, specs: &SpecsDef, simulation: &Simul
     let (had, absent) = (listed_by(true), listed_by(false));
     let is_unchosen = |action: &&String| {
         (had.contains(action) || !absent.contains(action))
-            && simulation.world().tally().total(Topic::Started, Some(Entity::named(action))) == 0
+            && simulation.world().tally().total(Tallied::Started, Some(Entity::named(action))) == 0
     };
     let smell = |action: &String| Smell::new(Smell::NEVER_CHOSEN, action, format!("`{action}` was never chosen"));
     specs.actions.keys().filter(is_unchosen).filter(|_| !present.is_empty()).map(smell).collect()

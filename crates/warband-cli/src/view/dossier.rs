@@ -2,9 +2,8 @@
 
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
-use warband::{
-    Breakdown, Candidate, Contest, Entity, Error, Event, Explanation, GoalReport, Names, Problem, Tick, Value,
-};
+use warband::explain::{Breakdown, Candidate, Contest, Explanation, GoalReport, Names};
+use warband::{Entity, Error, Event, Problem, Tick, Value};
 use warband_sim::Simulation;
 
 use super::history::History;

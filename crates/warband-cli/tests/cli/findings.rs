@@ -69,7 +69,7 @@ fn an_exported_registry_finds_what_the_game_itself_would() {
     registry.attribute("morale", |_, _| 1.0);
     registry.attribute("routed", |_, _| false);
     registry.fetcher("foes", |_, _, _, _| {}).optional("range", Type::Number, f32::INFINITY);
-    registry.command("shout").param("cry", Accepts::name("cry"));
+    registry.declare_handler("shout").param("cry", Accepts::name("cry"));
     registry.vocabulary_mut().list("cry", ["charge"]);
     registry.curve("wobble", |x| x);
     let folder = Folder::new();

@@ -33,7 +33,8 @@ impl<'a> Query<'a> {
         if self.fetch.in_expression { &Context::EMPTY } else { &self.scope.context }
     }
 
-    /// The world.
+    /// The world as expressions see it, for the engine's own fetchers.
+    #[doc(hidden)]
     #[inline]
     pub fn reader(&self) -> &'a Reader<'a> {
         self.reader

@@ -1,5 +1,5 @@
 use serde_json::json;
-use warband_behavior::{Intents, Numbered, Part, Phase, Post, Renumbering, Rules, decode, encode};
+use warband_behavior::{Intents, Part, Phase, Post, Renumbering, Rules, decode, encode};
 use warband_core::{Entity, Slot};
 use warband_expr::{Reader, Word};
 
@@ -13,18 +13,6 @@ impl Diplomacy {
 }
 
 impl Part for Diplomacy {
-    fn name(&self) -> &'static str {
-        "diplomacy"
-    }
-
-    fn number(&self) -> u8 {
-        Self::SOURCE
-    }
-
-    fn copy(&self) -> Box<dyn Part> {
-        Box::new(self.clone())
-    }
-
     fn save(&self) -> Vec<u8> {
         encode(&(&self.book, &self.newcomers))
     }

@@ -65,24 +65,13 @@ impl Membership {
 }
 
 impl Numbered for Membership {
+    const NAME: &'static str = "membership";
     const SOURCE: u8 = 19;
 }
 
 impl Handlers for Membership {}
 
 impl Part for Membership {
-    fn name(&self) -> &'static str {
-        "membership"
-    }
-
-    fn number(&self) -> u8 {
-        Self::SOURCE
-    }
-
-    fn copy(&self) -> Box<dyn Part> {
-        Box::new(self.clone())
-    }
-
     fn save(&self) -> Vec<u8> {
         encode(&self.tree)
     }

@@ -65,22 +65,11 @@ impl Orders {
 }
 
 impl Numbered for Orders {
+    const NAME: &'static str = "orders";
     const SOURCE: u8 = Membership::SOURCE + 1;
 }
 
 impl Part for Orders {
-    fn name(&self) -> &'static str {
-        "orders"
-    }
-
-    fn number(&self) -> u8 {
-        Self::SOURCE
-    }
-
-    fn copy(&self) -> Box<dyn Part> {
-        Box::new(self.clone())
-    }
-
     fn save(&self) -> Vec<u8> {
         encode(&self.book)
     }

@@ -61,24 +61,13 @@ impl Staff {
 }
 
 impl Numbered for Staff {
+    const NAME: &'static str = "staff";
     const SOURCE: u8 = Orders::SOURCE + 1;
 }
 
 impl Source for Staff {}
 
 impl Part for Staff {
-    fn name(&self) -> &'static str {
-        "staff"
-    }
-
-    fn number(&self) -> u8 {
-        Self::SOURCE
-    }
-
-    fn copy(&self) -> Box<dyn Part> {
-        Box::new(self.clone())
-    }
-
     fn save(&self) -> Vec<u8> {
         encode(&self.agenda)
     }

@@ -13,6 +13,7 @@ use super::Number;
 /// The ground.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum MapDef {
     /// Open ground of this width and height, from 1 to 1,000,000 units. It has no cells, so any scale suits it.
     Open([Number; 2]),

@@ -10,7 +10,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use warband::Type;
 use warband::def::{Formula, OneOrMany, OrName};
-use warband_space::Terrain;
+use warband::space::Terrain;
 
 pub use self::command::GivenOrderDef;
 pub use self::map::{LandscapeDef, MapDef, PlaceDef};
@@ -147,6 +147,7 @@ pub struct EventDef {
 /// What an event does.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
+#[non_exhaustive]
 pub enum EffectDef {
     /// Makes entities.
     Spawn(Box<SpawnDef>),

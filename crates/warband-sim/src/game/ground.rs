@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use warband::space::{Area, Cell, Class, Grid, MapError, Mobility, Terrain};
 use warband::{Random, Vec2, math};
-use warband_space::{Area, Cell, Class, Grid, MapError, Mobility, Terrain};
 
 /// How many random points a scatter tries before it settles for the open one nearest to the last.
 const SCATTER_TRIES: u64 = 24;

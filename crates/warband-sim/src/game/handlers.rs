@@ -140,18 +140,18 @@ fn attack(call: &mut Call<'_, '_>, commands: &mut Commands<'_, Intent>) -> Optio
     const ONCE: usize = 4;
     const THROUGH_WALLS: usize = 5;
     let (world, agent, target) = (call.world, call.tracker.agent(), call.tracker.target());
-    let reader = call.tracker.reader();
+    let (now, rate) = (call.tracker.now(), call.tracker.rate());
     world.get(target, Attribute::HEALTH).some()?;
     call.reach(world.position(target))?;
-    let reloading = world.reloaded(agent).saturating_sub(reader.now);
+    let reloading = world.reloaded(agent).saturating_sub(now);
     if call.wait(call.time_left()?.max(reloading)) {
         return Some(Status::Running);
     }
     let (from, to) = (world.position(agent), world.position(target));
     let is_placed = !from.is_missing() && !to.is_missing();
     (!is_placed || call.flag(THROUGH_WALLS) || world.ground().in_sight(from, to)).then_some(())?;
-    let (damage, interval) = (call.number(DAMAGE)?, reader.rate.ticks(call.number(INTERVAL)?));
-    let deed = Deed::Hit { target, damage, reloaded: reader.now.saturating_add(interval), once: call.flag(ONCE) };
+    let (damage, interval) = (call.number(DAMAGE)?, rate.ticks(call.number(INTERVAL)?));
+    let deed = Deed::Hit { target, damage, reloaded: now.saturating_add(interval), once: call.flag(ONCE) };
     commands.push(Intent { deed, changes: call.costs()? });
     call.tracker.progress();
     call.tracker.run_in_ticks(interval);
@@ -244,14 +244,14 @@ impl Call<'_, '_> {
     }
 
     fn time_left(&self) -> Option<Tick> {
-        Some(self.tracker.reader().rate.ticks(self.number(TIME)?).saturating_sub(self.tracker.elapsed_ticks()))
+        Some(self.tracker.rate().ticks(self.number(TIME)?).saturating_sub(self.tracker.elapsed_ticks()))
     }
 
     /// Gives whether there is any time to wait.
     fn wait(&mut self, ticks: Tick) -> bool {
         if ticks > 0 {
             self.tracker.progress();
-            self.tracker.run_in_ticks(ticks.min(self.tracker.reader().rate.ticks(RECHECK)));
+            self.tracker.run_in_ticks(ticks.min(self.tracker.rate().ticks(RECHECK)));
         }
         ticks > 0
     }

@@ -5,7 +5,7 @@ use serde::Serialize;
 use warband::{Accepts, Entity, Type, Value, Vec2};
 
 use super::tally::ANY;
-use super::{Attribute, Intent, Layout, Topic, World, handlers};
+use super::{Attribute, Intent, Layout, Tallied, World, handlers};
 
 pub(crate) type Registry = warband::Registry<World, Intent>;
 
@@ -14,15 +14,15 @@ pub(super) const KIND: &str = "scenario kind";
 const ANYONE: Entity = Entity::named("anyone");
 
 /// The inputs that count a topic, and the category of their subjects.
-const COUNTS: [(&str, Topic, &str); 8] = [
-    ("started", Topic::Started, "action"),
-    ("done", Topic::Done, "action"),
-    ("failed", Topic::Failed, "action"),
-    ("cancelled", Topic::Cancelled, "action"),
-    ("spawned", Topic::Spawned, KIND),
-    ("died", Topic::Died, KIND),
-    ("alive", Topic::Alive, KIND),
-    ("hits", Topic::Hits, KIND),
+const COUNTS: [(&str, Tallied, &str); 8] = [
+    ("started", Tallied::Started, "action"),
+    ("done", Tallied::Done, "action"),
+    ("failed", Tallied::Failed, "action"),
+    ("cancelled", Tallied::Cancelled, "action"),
+    ("spawned", Tallied::Spawned, KIND),
+    ("died", Tallied::Died, KIND),
+    ("alive", Tallied::Alive, KIND),
+    ("hits", Tallied::Hits, KIND),
 ];
 
 /// The names that a scenario gives the game.
@@ -79,14 +79,14 @@ fn register_counts(registry: &mut Registry) {
             .optional("by", Type::Id, ANYONE);
     }
     registry
-        .input("noticed", |world, args| count(world, Topic::Notice(args[0].id()), &args[1..]))
+        .input("noticed", |world, args| count(world, Tallied::Notice(args[0].id()), &args[1..]))
         .param("notice", Accepts::name("notice"))
         .optional("subject", Accepts::name("subject"), ANY)
         .optional("by", Type::Id, ANYONE);
     registry.vocabulary_mut().list("action", ["any"]);
 }
 
-fn count(world: &World, topic: Topic, args: &[Value]) -> Option<f32> {
+fn count(world: &World, topic: Tallied, args: &[Value]) -> Option<f32> {
     let count = match (Some(args[0].id()), args[1].id()) {
         (subject, ANYONE) => world.tally().total(topic, subject),
         // A named entity that is yet to be spawned has done nothing.

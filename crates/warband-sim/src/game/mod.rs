@@ -13,6 +13,6 @@ pub use self::ground::Ground;
 pub(crate) use self::handlers::Deed;
 pub use self::handlers::Intent;
 pub(crate) use self::inputs::{Glossary, Registry};
-pub use self::tally::{Tally, Topic};
+pub use self::tally::{Tallied, Tally};
 pub use self::world::World;
 pub(crate) use self::world::{MAX_POPULATION, State};

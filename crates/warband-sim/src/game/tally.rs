@@ -12,7 +12,8 @@ pub(super) const ANY: Entity = Entity::named("any");
 
 /// What is counted. The subject of the first four is an action, of a notice its own, and of the rest a kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Topic {
+#[non_exhaustive]
+pub enum Tallied {
     /// Actions started.
     Started,
     /// Actions done.
@@ -39,7 +40,7 @@ pub(super) type Accounts = [Option<u32>; 2];
 /// Counts by topic and subject: in all, and for each side and named entity.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Tally {
-    counts: IndexMap<(Topic, Entity), Counts, DefaultHashBuilder>,
+    counts: IndexMap<(Tallied, Entity), Counts, DefaultHashBuilder>,
     notices: BTreeMap<Entity, String>,
 }
 
@@ -51,43 +52,43 @@ struct Counts {
 
 impl Tally {
     /// The count of a topic, for one subject or for all.
-    pub fn total(&self, topic: Topic, subject: Option<Entity>) -> u64 {
+    pub fn total(&self, topic: Tallied, subject: Option<Entity>) -> u64 {
         self.counts.get(&(topic, subject.unwrap_or(ANY))).map_or(0, |counts| counts.total)
     }
 
     /// Each subject of a topic and its count, in the order that they first came up.
-    pub fn subjects(&self, topic: Topic) -> impl Iterator<Item = (Entity, u64)> {
+    pub fn subjects(&self, topic: Tallied) -> impl Iterator<Item = (Entity, u64)> {
         let counts = self.counts.iter().filter(move |(key, _)| key.0 == topic && key.1 != ANY);
         counts.map(|(key, counts)| (key.1, counts.total))
     }
 
     /// Each kind of notice that has come up, and its count.
     pub fn notices(&self) -> impl Iterator<Item = (&str, u64)> {
-        self.notices.iter().map(|(&name, text)| (text.as_str(), self.total(Topic::Notice(name), None)))
+        self.notices.iter().map(|(&name, text)| (text.as_str(), self.total(Tallied::Notice(name), None)))
     }
 
-    pub(super) fn of_account(&self, topic: Topic, subject: Entity, account: u32) -> u64 {
+    pub(super) fn of_account(&self, topic: Tallied, subject: Entity, account: u32) -> u64 {
         self.counts.get(&(topic, subject)).and_then(|counts| counts.by_account.get(account as usize)).map_or(0, |&n| n)
     }
 
     pub(super) fn hear(&mut self, event: &Event, accounts: Accounts) {
         let (topic, subject) = match event {
-            Event::Started(started) => (Topic::Started, started.action),
+            Event::Started(started) => (Tallied::Started, started.action),
             Event::Stopped(stopped) => match stopped.reason.outcome() {
-                Outcome::Done => (Topic::Done, stopped.action),
-                Outcome::Failed => (Topic::Failed, stopped.action),
-                Outcome::Cancelled => (Topic::Cancelled, stopped.action),
+                Outcome::Done => (Tallied::Done, stopped.action),
+                Outcome::Failed => (Tallied::Failed, stopped.action),
+                Outcome::Cancelled => (Tallied::Cancelled, stopped.action),
             },
             Event::Notice(notice) => {
                 let name = Entity::named(&notice.what);
                 self.notices.entry(name).or_insert_with(|| notice.what.to_string());
-                (Topic::Notice(name), notice.subject)
+                (Tallied::Notice(name), notice.subject)
             }
         };
         self.add(topic, subject, accounts, 1);
     }
 
-    pub(super) fn add(&mut self, topic: Topic, subject: Entity, accounts: Accounts, amount: i64) {
+    pub(super) fn add(&mut self, topic: Tallied, subject: Entity, accounts: Accounts, amount: i64) {
         // Subjects that are entities would make the tally grow with the length of the run.
         let is_name = subject > Entity::made(u64::MAX) && subject != Entity::NONE;
         for subject in [ANY].into_iter().chain((is_name && subject != ANY).then_some(subject)) {

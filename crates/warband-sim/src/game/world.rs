@@ -5,12 +5,12 @@ use std::mem::discriminant;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use warband::space::{Area, Class, MapError, Mobility};
 use warband::{Entity, Event, Steer, Tick, Type, Value, Vec2};
-use warband_space::{Area, Class, MapError, Mobility};
 
 use super::attribute::Column;
 use super::tally::Accounts;
-use super::{Attribute, Glossary, Ground, Tally, Topic};
+use super::{Attribute, Glossary, Ground, Tallied, Tally};
 
 /// The most entities that there can be at once.
 pub(crate) const MAX_POPULATION: u32 = 2_000_000;
@@ -139,7 +139,7 @@ impl World {
     }
 
     /// A count for one side or named entity. Missing for any other.
-    pub fn count_for(&self, topic: Topic, subject: Option<Entity>, by: Entity) -> Option<u64> {
+    pub fn count_for(&self, topic: Tallied, subject: Option<Entity>, by: Entity) -> Option<u64> {
         Some(self.state.tally.of_account(topic, subject.unwrap_or(super::tally::ANY), self.name_index(by)?))
     }
 
@@ -170,8 +170,8 @@ impl World {
         self.state.rows[row] = Row { kind, name, accounts: [name, self.name_index(side)], reloaded: 0 };
         self.state.columns[Attribute::SIDE.0].set(row, side.into());
         name.inspect(|&name| self.state.named[name as usize] = entity);
-        self.count(Topic::Spawned, entity, 1);
-        self.count(Topic::Alive, entity, 1);
+        self.count(Tallied::Spawned, entity, 1);
+        self.count(Tallied::Alive, entity, 1);
         Some(entity)
     }
 
@@ -190,7 +190,7 @@ impl World {
             self.set(item, Attribute::HOLDER, Value::Missing);
         }
         self.set(entity, Attribute::SOLID, Value::Missing);
-        self.count(Topic::Alive, entity, -1);
+        self.count(Tallied::Alive, entity, -1);
         self.state.columns.iter_mut().for_each(|column| column.set(row, Value::Missing));
         self.state.generations[row] = ((self.state.generations[row] + 1) % GENERATIONS) | FREE;
         self.state.free.push_back(row as u32);
@@ -244,7 +244,7 @@ impl World {
     }
 
     /// Counts something under an entity's kind.
-    pub(crate) fn count(&mut self, topic: Topic, of: Entity, amount: i64) {
+    pub(crate) fn count(&mut self, topic: Tallied, of: Entity, amount: i64) {
         if let Some(kind) = self.kind_name(of).some().filter(|_| self.side(of) != of) {
             self.state.tally.add(topic, kind, self.state.rows[of.index()].accounts, amount);
         }
@@ -323,8 +323,8 @@ impl World {
         let new = [old[0], self.name_index(side).filter(|_| side != of)];
         self.state.rows[of.index()].accounts = new;
         if kind != Entity::NONE && side != of {
-            self.state.tally.add(Topic::Alive, kind, old, -1);
-            self.state.tally.add(Topic::Alive, kind, new, 1);
+            self.state.tally.add(Tallied::Alive, kind, old, -1);
+            self.state.tally.add(Tallied::Alive, kind, new, 1);
         }
     }
 
@@ -342,7 +342,7 @@ impl World {
     fn settle(&mut self, of: Entity) {
         let size = self.get(of, Attribute::FOOTPRINT).some().map_or(Vec2::new(1.0, 1.0), Value::position);
         let at = self.get(of, Attribute::POSITION).some().filter(|_| self.get(of, Attribute::SOLID).holds());
-        let side = |length: f32| (length as u32).min(warband_space::Grid::MAX_SIDE);
+        let side = |length: f32| (length as u32).min(warband::space::Grid::MAX_SIDE);
         let new = at.map(|at| Area::around(self.state.ground.inside(at.position()), side(size.x), side(size.y)));
         let old = match new {
             Some(area) => self.state.solids.insert(of, area),

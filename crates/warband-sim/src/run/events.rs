@@ -1,8 +1,8 @@
 //! A scenario's timed and conditional events.
 
 use serde::{Deserialize, Serialize};
+use warband::space::Area;
 use warband::{Entity, Error, Problem, Tick, Value};
-use warband_space::Area;
 
 use super::Simulation;
 use crate::script::{Effect, Who};

@@ -21,6 +21,7 @@ pub enum Standing {
 
 /// What became of an expectation.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Verdict {
     /// Its name, or else its expression.
     pub name: String,

@@ -3,7 +3,7 @@
 use warband::{Command, Error, Report, Status, Ticket};
 
 use super::Simulation;
-use crate::game::{Attribute, Deed, Intent, Topic};
+use crate::game::{Attribute, Deed, Intent, Tallied};
 
 impl Simulation {
     /// Commands that can conflict are tried in an order drawn anew each tick, and those that no longer can be done are
@@ -48,7 +48,7 @@ impl Simulation {
                     world.contains(target) && {
                         world.hurt(target, damage);
                         world.reload(agent, reloaded);
-                        world.count(Topic::Hits, agent, 1);
+                        world.count(Tallied::Hits, agent, 1);
                         // Healing is no damage, and a side with no kind has no senses.
                         let _ = self.engine.hurt(target, agent, damage);
                         true

@@ -3,7 +3,7 @@
 use warband::{Entity, Error, Problem, Value, Vec2};
 
 use super::Simulation;
-use crate::game::{Attribute, MAX_POPULATION, Topic};
+use crate::game::{Attribute, MAX_POPULATION, Tallied};
 use crate::script::{Quantity, Spawn, overlay};
 
 impl Simulation {
@@ -96,7 +96,7 @@ impl Simulation {
     }
 
     pub(super) fn kill(&mut self, entity: Entity) {
-        self.world.count(Topic::Died, entity, 1);
+        self.world.count(Tallied::Died, entity, 1);
         self.despawn(entity);
     }
 

@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 use warband::def::OrName;
-use warband::{Key, Problem, Problems};
+use warband::loader::Problems;
+use warband::{Key, Problem};
 
 use super::compile::number;
 use super::{Compiler, Quantity};

@@ -4,7 +4,8 @@ use std::ops::RangeInclusive;
 
 use indexmap::IndexMap;
 use warband::def::{ExpressionDef, Formula, SpecsDef};
-use warband::{Entity, Problem, Problems, Step, TickRate, Type, Value};
+use warband::loader::{Problems, Step};
+use warband::{Entity, Problem, TickRate, Type, Value};
 
 use super::values::in_order_of_need;
 use super::{Kind, Quantity, Script, Side, Spawn, Values, names, overlay};

@@ -3,7 +3,8 @@
 use indexmap::IndexMap;
 use serde::Serialize;
 use warband::def::Formula;
-use warband::{Problem, Problems, Type};
+use warband::loader::Problems;
+use warband::{Problem, Type};
 
 use super::{Compiler, Quantity, Who};
 use crate::def::{FeelDef, NoiseDef, RegardDef, SendDef};

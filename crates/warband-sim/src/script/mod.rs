@@ -10,8 +10,8 @@ mod values;
 
 use indexmap::IndexMap;
 use serde::Serialize;
+use warband::space::Terrain;
 use warband::{Tick, Value};
-use warband_space::Terrain;
 
 pub(crate) use self::command::GivenOrder;
 pub(crate) use self::compile::{Compiler, Lodged};

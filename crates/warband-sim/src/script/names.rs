@@ -1,7 +1,8 @@
 //! Gathers the names that a scenario adds to expressions: places, sides, entities and attributes.
 
 use warband::def::{Formula, SpecsDef};
-use warband::{Entity, Problem, Problems, Signature, Type, Vocabulary};
+use warband::loader::{Problems, Vocabulary};
+use warband::{Entity, Problem, Signature, Type};
 
 use super::terrain::place;
 use crate::def::{AttributesDef, EffectDef, ScenarioDef, SpawnDef};

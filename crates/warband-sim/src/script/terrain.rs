@@ -3,8 +3,9 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use warband::{Diagnostics, Problem, Problems, Vec2};
-use warband_space::{Grid, Landscape, MapError};
+use warband::loader::Problems;
+use warband::space::{Grid, Landscape, MapError};
+use warband::{Diagnostics, Problem, Vec2};
 
 use super::compile::{number, whole};
 use crate::def::{LandscapeDef, MapDef, Number, PlaceDef};

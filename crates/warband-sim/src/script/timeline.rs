@@ -1,8 +1,9 @@
 //! Checks what happens over time: a scenario's length, events, endings, metrics and expectations.
 
 use warband::def::OrName;
-use warband::{Problem, Problems, Tick, TickRate, Type};
-use warband_space::{Grid, Terrain};
+use warband::loader::Problems;
+use warband::space::{Grid, Terrain};
+use warband::{Problem, Tick, TickRate, Type};
 
 use super::compile::{no_cells, number, whole};
 use super::{Compiler, Effect, Ending, Event, Expectation, Mode, Quantity, Who, Window};

@@ -11,6 +11,7 @@ use serde::{Deserialize, Deserializer};
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(remote = "Self", rename_all = "snake_case", deny_unknown_fields)]
 #[schemars(!remote, transform = or_a_name)]
+#[non_exhaustive]
 pub enum CurveDef {
     /// A straight line.
     Linear {

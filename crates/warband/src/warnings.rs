@@ -1,8 +1,10 @@
-//! Finds the actions that can never win.
+//! Finds what in sound specs cannot be meant.
 
+use std::any::Any;
 use std::collections::BTreeSet;
 
 use warband_behavior::{Kind, Rules};
+use warband_brain::Goals;
 use warband_core::{Entity, Problem, Step};
 use warband_expr::World;
 use warband_spec::{ActionDef, SpecsDef};
@@ -11,7 +13,8 @@ use warband_utility::{Bound, TemplateId};
 use crate::{Config, Specs};
 
 impl<W: World + ?Sized, C> Specs<W, C> {
-    /// What is sound but cannot be meant: actions that can never win, and [goals beyond reach](Self::goals_beyond_reach).
+    /// What is sound but cannot be meant: actions that can never win, and conditions of a brain's goals that no action
+    /// it could be offered works towards.
     pub fn warnings(&self) -> Vec<Problem> {
         let (compiled, specs) = (self.compiled(&Config::default()), self.definitions());
         let rules = &*compiled.rules;
@@ -25,7 +28,8 @@ impl<W: World + ?Sized, C> Specs<W, C> {
                 problems.extend(outscored(kind, brain.near_best, &entrants, rules));
             }
         }
-        problems.extend(self.goals_beyond_reach());
+        let goals = compiled.parts.iter().filter_map(|part| (&**part as &dyn Any).downcast_ref::<Goals>());
+        problems.extend(goals.flat_map(|goals| goals.beyond_reach(rules)));
         problems
     }
 }
