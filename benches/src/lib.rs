@@ -1,6 +1,7 @@
 //! Workloads and baselines, shared by the ratio benchmarks, the Criterion benchmarks and the peers.
 
 pub mod compare;
+pub mod extremes;
 pub mod planning;
 pub mod routes;
 pub mod scoring;

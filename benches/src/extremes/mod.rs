@@ -1,0 +1,90 @@
+//! Games that are large in one unusual way, each timed on one thread at its usual size and at ten times that.
+//!
+//! Each is a scenario whose expectations say that it did its work. Those in `benches/extremes/` also run as they are:
+//! `warband run benches/extremes/heap.json --set size=50000 --profile`.
+
+mod generated;
+mod measure;
+
+use warband_sim::{Options, Scenario};
+
+use self::measure::Measures;
+use crate::compare::Filter;
+
+const CASES: [Case; 12] = [
+    Case { name: "few", usual: 10, source: Source::BorderWar { ticks: 1800 } },
+    Case { name: "many", usual: 10_000, source: Source::BorderWar { ticks: 90 } },
+    Case { name: "squad", usual: 2_000, source: Source::File },
+    Case { name: "squads", usual: 400, source: Source::File },
+    Case { name: "factions", usual: 500, source: Source::File },
+    Case { name: "kinds", usual: 1_000, source: Source::Generated(generated::kinds) },
+    Case { name: "templates", usual: 5_000, source: Source::Generated(generated::templates) },
+    Case { name: "objects", usual: 100_000, source: Source::File },
+    Case { name: "heap", usual: 5_000, source: Source::File },
+    Case { name: "replanning", usual: 10_000, source: Source::File },
+    Case { name: "rerouting", usual: 10_000, source: Source::File },
+    Case { name: "churn", usual: 10_000, source: Source::File },
+];
+
+struct Case {
+    name: &'static str,
+    usual: u32,
+    source: Source,
+}
+
+enum Source {
+    /// The start of `scenarios/border-war.json`, with as many agents as the size.
+    BorderWar { ticks: u32 },
+    /// The file of the case's name, which has the parameter `size`.
+    File,
+    /// The text of a scenario of a size.
+    Generated(fn(u32) -> String),
+}
+
+/// Prints the cases, named `NAME/SIZE`, that `filter` asks for.
+pub fn run(filter: &Filter) {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().expect("a thread can be started");
+    for case in &CASES {
+        let mut smaller = None;
+        for size in [case.usual, 10 * case.usual] {
+            let name = format!("{}/{size}", case.name);
+            if filter.wants(&name) {
+                let measures = pool.install(|| case.measure(size));
+                println!("{}", measures.line(&name, smaller.as_ref()));
+                smaller = Some(measures);
+            }
+        }
+    }
+}
+
+impl Case {
+    fn measure(&self, size: u32) -> Measures {
+        let sound = |loaded: Result<Scenario, _>| loaded.unwrap_or_else(|error| panic!("{}: {error}", self.name));
+        let load = |path: &str, param: &str| {
+            let options = Options { sets: vec![(param.to_owned(), size.to_string())], ..Options::default() };
+            sound(Scenario::load(format!("{}/{path}.json", env!("CARGO_MANIFEST_DIR")), &options))
+        };
+        match self.source {
+            Source::BorderWar { ticks } => {
+                let measures = Measures::take(|| load("../scenarios/border-war", "agents"), Some(ticks));
+                assert!(measures.metric("plans per agent") > 0.1, "{}: the workers are idle", self.name);
+                measures
+            }
+            Source::File => Measures::take(|| load(&format!("extremes/{}", self.name), "size"), None),
+            Source::Generated(write) => {
+                let text = write(size);
+                Measures::take(|| sound(Scenario::parse(self.name, &text, &Options::default())), None)
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_case_does_its_work_at_a_small_size() {
+        CASES.iter().for_each(|case| drop(case.measure((case.usual / 10).clamp(10, 2000))));
+    }
+}
