@@ -1,9 +1,9 @@
 // Checks the wrapper as a game sees it: Checks SPECS
 
 using System.Numerics;
-using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 using Warband;
+using static Expectations;
 
 const int Heal = -7, Work = 9;
 Func<ulong, ulong, float> trusts = (_, to) => to == 3 ? 0 : 1;
@@ -16,6 +16,7 @@ Action<Engine>[] checks =
     WhatIsSetOnAnAgentReadsBack,
     ARestoredOrClonedEngineHasTheSameFuture,
     MisuseThrows,
+    .. Calls.All,
     ACallbacksExceptionComesOutOfTheTick,
 ];
 foreach (var check in checks)
@@ -90,10 +91,10 @@ static void GoalsOrdersAndSquadsAreReachable(Engine engine)
     engine.Spawn([0, 1, 2], "soldier");
     var squad = engine.FormSquad("squad", [0, 1, 2]);
     var second = engine.Split(squad, [2]);
-    Expect(engine.Members(squad) is [0, 1] && engine.Post(2).Owner == second && engine.Entities().Length == 5);
+    Expect(engine.Members(squad) is [0, 1] && engine.Membership(2).Owner == second && engine.Entities().Length == 5);
     engine.Merge(second, squad);
     engine.SetLeader(squad, 1);
-    Expect(engine.Post(2).Owner == squad && engine.Post(squad).Leader == 1);
+    Expect(engine.Membership(2).Owner == squad && engine.Membership(squad).Leader == 1);
     engine.SetGoal([0], "victory");
     engine.Order([1], "advance", new Context(place: new Vector2(9, 0)), issuer: squad);
     for (var tick = 0; tick < 5; tick++) engine.Tick();
@@ -111,7 +112,7 @@ static void WhatIsSetOnAnAgentReadsBack(Engine engine)
     engine.SetTrait(0, "nerve", 2);
     engine.SetAttitude(0, 1, -0.5f);
     Expect(engine.Variable(0, "score").Number == 4 && engine.CountOf(0, "arrows") == 3 && engine.Attitude(0, 1) == -0.5f);
-    Expect((engine.Need(0, "rest"), engine.Need(1, "rest"), engine.Trait(0, "nerve")) == (0.75f, 0.25f, 2));
+    Expect((engine.Need(0, "rest"), engine.Need(1, "rest"), engine.TraitOf(0, "nerve")) == (0.75f, 0.25f, 2));
 }
 
 static void ARestoredOrClonedEngineHasTheSameFuture(Engine engine)
@@ -144,24 +145,6 @@ void ACallbacksExceptionComesOutOfTheTick(Engine engine)
     trusts = (_, _) => throw new TimeoutException();
     engine.Spawn(0, "medic");
     Expect(Thrown(() => engine.Tick()) is TimeoutException && engine.LastReport.Decisions == 1 && engine.Now == 1);
-}
-
-static Exception? Thrown(Action action)
-{
-    try
-    {
-        action();
-        return null;
-    }
-    catch (Exception exception)
-    {
-        return exception;
-    }
-}
-
-static void Expect(bool holds, [CallerArgumentExpression(nameof(holds))] string what = "")
-{
-    if (!holds) throw new InvalidOperationException($"expected {what}");
 }
 
 internal static class World

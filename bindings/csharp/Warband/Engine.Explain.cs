@@ -67,11 +67,11 @@ namespace Warband
             return Read(Native.wb_diagnostics(handle, &text), &text);
         }
 
-        /// <summary>Every name that the game has declared, as JSON.</summary>
-        public string Vocabulary()
+        /// <summary>Every name that the game has declared, as JSON for <c>warband check --registry</c>.</summary>
+        public string Export()
         {
             byte* text;
-            return Read(Native.wb_vocabulary(handle, &text), &text);
+            return Read(Native.wb_export(handle, &text), &text);
         }
 
         /// <summary>The text of a name that the engine gave, or an empty one.</summary>

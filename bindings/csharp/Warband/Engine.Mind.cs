@@ -49,10 +49,10 @@ namespace Warband
             Check(Native.wb_set_need(handle, agent, name, level));
 
         /// <summary>One of an agent's traits.</summary>
-        public float Trait(ulong agent, string name)
+        public float TraitOf(ulong agent, string name)
         {
             float result;
-            Check(Native.wb_trait(handle, agent, name, &result));
+            Check(Native.wb_trait_of(handle, agent, name, &result));
             return result;
         }
 
@@ -81,5 +81,20 @@ namespace Warband
 
         /// <summary>Returns two sides to what the specs say of them.</summary>
         public void ResetSides(ulong side, ulong other) => Check(Native.wb_reset_sides(handle, side, other));
+
+        /// <summary>Sets how one side regards another, and leaves the other's view as it is.</summary>
+        public void SetSidesOneWay(ulong side, ulong other, float attitude) =>
+            Check(Native.wb_set_sides_one_way(handle, side, other, attitude));
+
+        /// <summary>How two factions stand, since which tick, and their goodwill from -1 to 1.</summary>
+        public (Stance Stance, uint Since, float Goodwill) Accord(ulong faction, ulong other)
+        {
+            WbAccord result;
+            Check(Native.wb_accord(handle, faction, other, &result));
+            return (result.stance, result.since, result.goodwill);
+        }
+
+        /// <summary>Adds to the goodwill between two factions in the next tick.</summary>
+        public void Sway(ulong faction, ulong other, float by) => Check(Native.wb_sway(handle, faction, other, by));
     }
 }

@@ -87,10 +87,10 @@ namespace Warband
         public void SetLeader(ulong squad, ulong member) => Check(Native.wb_set_leader(handle, squad, member));
 
         /// <summary>An entity's owner, its role's name there, the target assigned to it, and its own members' leader.</summary>
-        public (ulong? Owner, ulong? Role, ulong? Assigned, ulong? Leader) Post(ulong entity)
+        public (ulong? Owner, ulong? Role, ulong? Assigned, ulong? Leader) Membership(ulong entity)
         {
-            WbPost result;
-            Check(Native.wb_post(handle, entity, &result));
+            WbMembership result;
+            Check(Native.wb_membership(handle, entity, &result));
             return (result.owner.UnlessNone(), result.role.UnlessNone(), result.assigned.UnlessNone(), result.leader.UnlessNone());
         }
 

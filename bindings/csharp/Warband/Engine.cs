@@ -57,12 +57,15 @@ namespace Warband
         {
             WbReport raw;
             WarbandException.ThrowIfFailed(Native.wb_tick(handle, &raw));
-            Copy(raw.commands, raw.command_count, ref commands);
-            Copy(raw.args, raw.arg_count, ref args);
-            Copy(raw.steering, raw.steering_count, ref steering);
-            report = raw;
-            Check(Result.Ok);
-            return LastReport;
+            return Keep(raw);
+        }
+
+        /// <summary>Runs one tick in which only these agents decide and act: a turn of a turn-based game.</summary>
+        public Report Think(ReadOnlySpan<ulong> agents)
+        {
+            WbReport raw;
+            fixed (ulong* all = agents) WarbandException.ThrowIfFailed(Native.wb_think(handle, all, (nuint)agents.Length, &raw));
+            return Keep(raw);
         }
 
         /// <summary>What happened in the last tick, in order. The next call writes over it.</summary>
@@ -131,6 +134,16 @@ namespace Warband
             {
                 relation.Rethrow();
             }
+        }
+
+        private Report Keep(WbReport raw)
+        {
+            Copy(raw.commands, raw.command_count, ref commands);
+            Copy(raw.args, raw.arg_count, ref args);
+            Copy(raw.steering, raw.steering_count, ref steering);
+            report = raw;
+            Check(Result.Ok);
+            return LastReport;
         }
 
         private ReadOnlySpan<T> Copy<T>(void* items, nuint count, ref T[] buffer) where T : unmanaged

@@ -137,6 +137,18 @@ namespace Warband
         internal static extern Result wb_declare_handler(EngineHandle engine, [MarshalAs(UnmanagedType.LPUTF8Str)] string name, uint code, WbParam* @params, nuint param_count);
 
         /// <summary>
+        ///  How two factions stand. Their order makes no difference.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_accord", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_accord(EngineHandle engine, ulong faction, ulong other, WbAccord* accord);
+
+        /// <summary>
+        ///  Adds to the goodwill between two factions in the next tick, for an event such as a gift or a theft.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_sway", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_sway(EngineHandle engine, ulong faction, ulong other, float by);
+
+        /// <summary>
         ///  What happened in the last tick, in order. The array lasts until the engine's next tick.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "wb_events", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -310,8 +322,8 @@ namespace Warband
         /// <summary>
         ///  One of an agent's traits.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "wb_trait", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Result wb_trait(EngineHandle engine, ulong agent, [MarshalAs(UnmanagedType.LPUTF8Str)] string name, float* value);
+        [DllImport(__DllName, EntryPoint = "wb_trait_of", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_trait_of(EngineHandle engine, ulong agent, [MarshalAs(UnmanagedType.LPUTF8Str)] string name, float* value);
 
         /// <summary>
         ///  Replaces a trait that an agent rolled.
@@ -342,6 +354,12 @@ namespace Warband
         /// </summary>
         [DllImport(__DllName, EntryPoint = "wb_set_sides", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Result wb_set_sides(EngineHandle engine, ulong side, ulong other, float attitude);
+
+        /// <summary>
+        ///  Sets how one side regards another, from -1 to 1, and leaves the other's view as it is.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_set_sides_one_way", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_set_sides_one_way(EngineHandle engine, ulong side, ulong other, float attitude);
 
         /// <summary>
         ///  Returns two sides to what the specs say of them.
@@ -432,10 +450,10 @@ namespace Warband
         internal static extern Result wb_diagnostics(EngineHandle engine, byte** text);
 
         /// <summary>
-        ///  Every name that the game has declared, as JSON, with which specs can be checked outside the game.
+        ///  Every name that the game has declared, as JSON for `warband check --registry`.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "wb_vocabulary", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Result wb_vocabulary(EngineHandle engine, byte** text);
+        [DllImport(__DllName, EntryPoint = "wb_export", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_export(EngineHandle engine, byte** text);
 
         /// <summary>
         ///  Gives entities an owner in place of any that they had, or with `WB_NONE` none.
@@ -489,8 +507,8 @@ namespace Warband
         /// <summary>
         ///  An entity's place in the hierarchy.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "wb_post", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Result wb_post(EngineHandle engine, ulong entity, WbPost* post);
+        [DllImport(__DllName, EntryPoint = "wb_membership", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_membership(EngineHandle engine, ulong entity, WbMembership* membership);
 
         /// <summary>
         ///  Those that an entity owns directly, in order of rank.
@@ -544,6 +562,13 @@ namespace Warband
         internal static extern Result wb_tick(EngineHandle engine, WbReport* report);
 
         /// <summary>
+        ///  Runs one tick in which only these agents decide and act, and their searches run to the end: a turn of a turn-based
+        ///  game. After a failure no tick has run.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_think", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_think(EngineHandle engine, ulong* agents, nuint count, WbReport* report);
+
+        /// <summary>
         ///  Ends calls, or reports their progress, with a `Status`. Like every function that takes many, it does all that it
         ///  can and gives the first failure.
         /// </summary>
@@ -587,6 +612,26 @@ namespace Warband
         ///  Its value then.
         /// </summary>
         public WbValue fallback;
+    }
+
+    /// <summary>
+    ///  What there is between two factions.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct WbAccord
+    {
+        /// <summary>
+        ///  How they stand.
+        /// </summary>
+        public Stance stance;
+        /// <summary>
+        ///  The tick in which that began.
+        /// </summary>
+        public uint since;
+        /// <summary>
+        ///  How well they get on, from -1 to 1.
+        /// </summary>
+        public float goodwill;
     }
 
     /// <summary>
@@ -773,7 +818,7 @@ namespace Warband
     ///  An entity's place in the hierarchy. What it lacks is `WB_NONE`.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
-    internal unsafe partial struct WbPost
+    internal unsafe partial struct WbMembership
     {
         /// <summary>
         ///  The squad or faction that it belongs to.
@@ -997,6 +1042,33 @@ namespace Warband
         public ushort depth;
     }
 
+
+    /// <summary>
+    ///  How two factions stand.
+    /// </summary>
+    public enum Stance : int
+    {
+        /// <summary>
+        ///  They have no accord: one has no `diplomacy`, or no tick has run with both present.
+        /// </summary>
+        None = 0,
+        /// <summary>
+        ///  They are hostile.
+        /// </summary>
+        War = 1,
+        /// <summary>
+        ///  They are neutral, and lost goodwill cannot start a war yet.
+        /// </summary>
+        Truce = 2,
+        /// <summary>
+        ///  They are neutral.
+        /// </summary>
+        Peace = 3,
+        /// <summary>
+        ///  They are friendly.
+        /// </summary>
+        Alliance = 4,
+    }
 
     /// <summary>
     ///  The sorts of event.

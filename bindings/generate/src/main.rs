@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// The enums that C# programs see as they are. Every other generated type is internal.
-const PUBLIC: [&str; 9] = [
+const PUBLIC: [&str; 10] = [
     "WbResult",
     "WbDataType",
     "WbStatus",
@@ -15,6 +15,7 @@ const PUBLIC: [&str; 9] = [
     "WbReason",
     "WbTerrain",
     "WbFormat",
+    "WbStance",
 ];
 
 fn main() -> Result<(), Box<dyn Error>> {

@@ -61,6 +61,31 @@ typedef int32_t WbResult;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// How two factions stand.
+enum WbStance
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : int32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    // They have no accord: one has no `diplomacy`, or no tick has run with both present.
+    WB_STANCE_NONE = 0,
+    // They are hostile.
+    WB_STANCE_WAR = 1,
+    // They are neutral, and lost goodwill cannot start a war yet.
+    WB_STANCE_TRUCE = 2,
+    // They are neutral.
+    WB_STANCE_PEACE = 3,
+    // They are friendly.
+    WB_STANCE_ALLIANCE = 4,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum WbStance WbStance;
+#else
+typedef int32_t WbStance;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
 // The sorts of event.
 enum WbEventKind
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
@@ -292,6 +317,16 @@ typedef struct WbParam {
     struct WbValue fallback;
 } WbParam;
 
+// What there is between two factions.
+typedef struct WbAccord {
+    // How they stand.
+    WbStance stance;
+    // The tick in which that began.
+    uint32_t since;
+    // How well they get on, from -1 to 1.
+    float goodwill;
+} WbAccord;
+
 // What an action applies to. A missing key is `WB_NONE` or NaN, as in `wb_empty_context()`.
 typedef struct WbContext {
     // Whom or what it is aimed at.
@@ -391,7 +426,7 @@ typedef struct WbSetting {
 } WbSetting;
 
 // An entity's place in the hierarchy. What it lacks is `WB_NONE`.
-typedef struct WbPost {
+typedef struct WbMembership {
     // The squad or faction that it belongs to.
     uint64_t owner;
     // The name of its role there.
@@ -400,7 +435,7 @@ typedef struct WbPost {
     uint64_t assigned;
     // The leader of its own members.
     uint64_t leader;
-} WbPost;
+} WbMembership;
 
 // One call of a handler, from its start to its stop. A ticket is never used for another.
 typedef struct WbTicket {
@@ -537,6 +572,12 @@ WbResult wb_declare_handler(struct WbEngine *engine,
                             const struct WbParam *params,
                             size_t param_count);
 
+// How two factions stand. Their order makes no difference.
+WbResult wb_accord(struct WbEngine *engine, uint64_t faction, uint64_t other, struct WbAccord *accord);
+
+// Adds to the goodwill between two factions in the next tick, for an event such as a gift or a theft.
+WbResult wb_sway(struct WbEngine *engine, uint64_t faction, uint64_t other, float by);
+
 // What happened in the last tick, in order. The array lasts until the engine's next tick.
 WbResult wb_events(struct WbEngine *engine, const struct WbEvent **events, size_t *count);
 
@@ -635,7 +676,7 @@ WbResult wb_need(struct WbEngine *engine, uint64_t agent, const char *name, floa
 WbResult wb_set_need(struct WbEngine *engine, uint64_t agent, const char *name, float level);
 
 // One of an agent's traits.
-WbResult wb_trait(struct WbEngine *engine, uint64_t agent, const char *name, float *value);
+WbResult wb_trait_of(struct WbEngine *engine, uint64_t agent, const char *name, float *value);
 
 // Replaces a trait that an agent rolled.
 WbResult wb_set_trait(struct WbEngine *engine, uint64_t agent, const char *name, float value);
@@ -651,6 +692,9 @@ WbResult wb_reset_attitude(struct WbEngine *engine, uint64_t of, uint64_t to);
 
 // Sets how two sides regard each other, from -1 to 1.
 WbResult wb_set_sides(struct WbEngine *engine, uint64_t side, uint64_t other, float attitude);
+
+// Sets how one side regards another, from -1 to 1, and leaves the other's view as it is.
+WbResult wb_set_sides_one_way(struct WbEngine *engine, uint64_t side, uint64_t other, float attitude);
 
 // Returns two sides to what the specs say of them.
 WbResult wb_reset_sides(struct WbEngine *engine, uint64_t side, uint64_t other);
@@ -712,8 +756,8 @@ WbResult wb_load(struct WbEngine *engine,
 // The errors of the last `wb_load` as JSON, for editors: a list with `file`, `line`, `column`, `message` and `help`.
 WbResult wb_diagnostics(struct WbEngine *engine, const char **text);
 
-// Every name that the game has declared, as JSON, with which specs can be checked outside the game.
-WbResult wb_vocabulary(struct WbEngine *engine, const char **text);
+// Every name that the game has declared, as JSON for `warband check --registry`.
+WbResult wb_export(struct WbEngine *engine, const char **text);
 
 // Gives entities an owner in place of any that they had, or with `WB_NONE` none.
 WbResult wb_set_owner(struct WbEngine *engine, const uint64_t *members, size_t count, uint64_t owner);
@@ -750,7 +794,7 @@ WbResult wb_disband(struct WbEngine *engine, uint64_t squad);
 WbResult wb_set_leader(struct WbEngine *engine, uint64_t squad, uint64_t member);
 
 // An entity's place in the hierarchy.
-WbResult wb_post(struct WbEngine *engine, uint64_t entity, struct WbPost *post);
+WbResult wb_membership(struct WbEngine *engine, uint64_t entity, struct WbMembership *membership);
 
 // Those that an entity owns directly, in order of rank.
 WbResult wb_members(struct WbEngine *engine, uint64_t owner, const uint64_t **ids, size_t *count);
@@ -803,6 +847,10 @@ WbResult wb_set_lists(struct WbEngine *engine,
 
 // Runs one tick over the columns as they were last set.
 WbResult wb_tick(struct WbEngine *engine, struct WbReport *report);
+
+// Runs one tick in which only these agents decide and act, and their searches run to the end: a turn of a turn-based
+// game. After a failure no tick has run.
+WbResult wb_think(struct WbEngine *engine, const uint64_t *agents, size_t count, struct WbReport *report);
 
 // Ends calls, or reports their progress, with a `WbStatus`. Like every function that takes many, it does all that it
 // can and gives the first failure.

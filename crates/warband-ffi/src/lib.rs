@@ -16,6 +16,7 @@ mod agents;
 mod bodies;
 mod border;
 mod declare;
+mod diplomacy;
 mod events;
 mod explain;
 mod ground;

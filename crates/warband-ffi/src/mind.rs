@@ -105,7 +105,12 @@ pub unsafe extern "C" fn wb_set_need(engine: *mut WbEngine, agent: u64, name: *c
 
 /// One of an agent's traits.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn wb_trait(engine: *mut WbEngine, agent: u64, name: *const c_char, value: *mut f32) -> WbResult {
+pub unsafe extern "C" fn wb_trait_of(
+    engine: *mut WbEngine,
+    agent: u64,
+    name: *const c_char,
+    value: *mut f32,
+) -> WbResult {
     give(engine, value, "value", |host| Ok(host.engine()?.trait_of(Entity(agent), text(name, "name")?)?))
 }
 
@@ -139,6 +144,12 @@ pub extern "C" fn wb_reset_attitude(engine: *mut WbEngine, of: u64, to: u64) -> 
 #[unsafe(no_mangle)]
 pub extern "C" fn wb_set_sides(engine: *mut WbEngine, side: u64, other: u64, attitude: f32) -> WbResult {
     with(engine, |host| Ok(host.engine()?.set_sides(Entity(side), Entity(other), attitude)?))
+}
+
+/// Sets how one side regards another, from -1 to 1, and leaves the other's view as it is.
+#[unsafe(no_mangle)]
+pub extern "C" fn wb_set_sides_one_way(engine: *mut WbEngine, side: u64, other: u64, attitude: f32) -> WbResult {
+    with(engine, |host| Ok(host.engine()?.set_sides_one_way(Entity(side), Entity(other), attitude)?))
 }
 
 /// Returns two sides to what the specs say of them.

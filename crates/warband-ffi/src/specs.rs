@@ -75,8 +75,8 @@ pub unsafe extern "C" fn wb_diagnostics(engine: *mut WbEngine, text: *mut *const
     give_text(engine, text, |host| json(&host.core.diagnostics))
 }
 
-/// Every name that the game has declared, as JSON, with which specs can be checked outside the game.
+/// Every name that the game has declared, as JSON for `warband check --registry`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn wb_vocabulary(engine: *mut WbEngine, text: *mut *const c_char) -> WbResult {
-    give_text(engine, text, |host| json(host.core.registry.vocabulary()))
+pub unsafe extern "C" fn wb_export(engine: *mut WbEngine, text: *mut *const c_char) -> WbResult {
+    give_text(engine, text, |host| Ok(host.core.registry.export()))
 }

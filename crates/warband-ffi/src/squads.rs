@@ -13,7 +13,7 @@ use crate::values::WbVec2;
 /// An entity's place in the hierarchy. What it lacks is `WB_NONE`.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
-pub struct WbPost {
+pub struct WbMembership {
     /// The squad or faction that it belongs to.
     pub owner: u64,
     /// The name of its role there.
@@ -115,8 +115,8 @@ pub extern "C" fn wb_set_leader(engine: *mut WbEngine, squad: u64, member: u64) 
 
 /// An entity's place in the hierarchy.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn wb_post(engine: *mut WbEngine, entity: u64, post: *mut WbPost) -> WbResult {
-    give(engine, post, "post", |host| {
+pub unsafe extern "C" fn wb_membership(engine: *mut WbEngine, entity: u64, membership: *mut WbMembership) -> WbResult {
+    give(engine, membership, "membership", |host| {
         let (engine, entity) = (host.engine()?, Entity(entity));
         engine.kind(entity).ok_or(Error::NotSpawned(entity))?;
         let all = [
@@ -126,7 +126,7 @@ pub unsafe extern "C" fn wb_post(engine: *mut WbEngine, entity: u64, post: *mut 
             engine.leader(entity),
         ];
         let [owner, role, assigned, leader] = all.map(|id| id.unwrap_or_default().0);
-        Ok(WbPost { owner, role, assigned, leader })
+        Ok(WbMembership { owner, role, assigned, leader })
     })
 }
 

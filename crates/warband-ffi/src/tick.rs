@@ -2,12 +2,13 @@
 
 use std::mem::offset_of;
 
-use warband::{Command, Context, Entity, Outcome, Report, Status, Steer};
+use warband::{Command, Context, Engine, Entity, Error, Outcome, Report, Status, Steer};
 
-use crate::border::{choice, items, out};
+use crate::border::{choice, items};
 use crate::handles::{WbEngine, with};
-use crate::host::{Host, remember};
-use crate::result::{WbResult, for_all};
+use crate::host::{Host, give, remember};
+use crate::result::{Fallible, WbResult, for_all};
+use crate::tables::Tables;
 use crate::values::{WB_NONE, WbContext, WbTicket, WbValue, WbVec2};
 
 /// Whether a call of a handler begins or has ended.
@@ -121,6 +122,29 @@ pub struct WbReport {
 }
 
 impl Host {
+    fn advance(
+        &mut self,
+        tick: impl FnOnce(&mut Engine<Tables>, &Tables) -> Result<Report, Error> + Send,
+    ) -> Fallible<WbReport> {
+        // Letting go of the last report has the engine reuse its buffers.
+        self.lent.report = None;
+        self.lent.events.clear();
+        let report = self.run(tick)??;
+        self.translate(&report);
+        let lent = &mut self.lent;
+        let report = lent.report.insert(report);
+        Ok(WbReport {
+            tick: report.tick(),
+            decisions: report.decisions() as u32,
+            commands: lent.commands.as_ptr(),
+            command_count: lent.commands.len(),
+            args: lent.args.as_ptr(),
+            arg_count: lent.args.len(),
+            steering: report.steering().as_ptr().cast(),
+            steering_count: report.steering().len(),
+        })
+    }
+
     fn translate(&mut self, report: &Report) {
         let Self { core, lent } = self;
         lent.commands.clear();
@@ -162,26 +186,23 @@ impl From<Outcome> for WbOutcome {
 /// Runs one tick over the columns as they were last set.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wb_tick(engine: *mut WbEngine, report: *mut WbReport) -> WbResult {
-    with(engine, |host| {
-        let answer = out(report, "report")?;
-        // Letting go of the last report has the engine reuse its buffers.
-        host.lent.report = None;
-        host.lent.events.clear();
-        let report = host.run(|engine, tables| engine.tick(tables))?;
-        host.translate(&report);
-        let lent = &mut host.lent;
-        let report = lent.report.insert(report);
-        answer.write(WbReport {
-            tick: report.tick(),
-            decisions: report.decisions() as u32,
-            commands: lent.commands.as_ptr(),
-            command_count: lent.commands.len(),
-            args: lent.args.as_ptr(),
-            arg_count: lent.args.len(),
-            steering: report.steering().as_ptr().cast(),
-            steering_count: report.steering().len(),
-        });
-        Ok(())
+    give(engine, report, "report", |host| host.advance(|engine, tables| Ok(engine.tick(tables))))
+}
+
+/// Runs one tick in which only these agents decide and act, and their searches run to the end: a turn of a turn-based
+/// game. After a failure no tick has run.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn wb_think(
+    engine: *mut WbEngine,
+    agents: *const u64,
+    count: usize,
+    report: *mut WbReport,
+) -> WbResult {
+    give(engine, report, "report", |host| {
+        let (engine, agents) = (host.engine()?, items::<Entity>(agents.cast(), count, "agents")?);
+        // A refusal must leave the last report's arrays in place.
+        agents.iter().try_for_each(|&agent| engine.kind(agent).map(drop).ok_or(Error::NotSpawned(agent)))?;
+        host.advance(|engine, tables| engine.think(tables, agents))
     })
 }
 

@@ -165,17 +165,18 @@ static void an_order_takes_a_squads_member_round_a_wall(void) {
     uint64_t squad, order;
     const uint64_t *members;
     size_t count;
-    WbPost post;
+    WbMembership membership;
     OK(wb_spawn(engine, ids, 2, "soldier"));
     OK(wb_form_squad(engine, "squad", WB_NONE, ids, 2, &squad));
     OK(wb_members(engine, squad, &members, &count));
-    OK(wb_post(engine, 1, &post));
-    EXPECT(count == 2 && members[1] == 1 && post.owner == squad);
+    OK(wb_membership(engine, 1, &membership));
+    EXPECT(count == 2 && members[1] == 1 && membership.owner == squad);
     OK(wb_set_map(engine, 8, 8, (uint8_t[64]){0}, 64));
     OK(wb_set_terrain(engine, 3, 0, 1, 6, WB_TERRAIN_WALL));
     WbIssue issue = wb_default_issue();
     issue.context.place = (WbVec2){6.5f, 0.5f};
     issue.issuer = squad;
+    EXPECT(wb_empty_context().target == WB_NONE && isnan(wb_empty_context().amount));
     OK(wb_order(engine, ids, 1, "advance", &issue, &order));
     WbVec2 at = {0.5f, 0.5f};
     float furthest = 0;
@@ -197,6 +198,28 @@ static void noises_messages_and_damage_reach_an_agent(void) {
     EXPECT(await_start("answer")->ticket.agent == 1);
     OK(wb_hurt(engine, &(WbHit){2, 1, 5}, 1));
     EXPECT(await_start("avenge")->context.target == 1);
+}
+
+static void only_the_one_whose_turn_it_is_thinks(void) {
+    WbReport report;
+    OK(wb_spawn(engine, ids, 2, "soldier"));
+    OK(wb_set_goal(engine, ids, 2, "victory", NULL, 0));
+    OK(wb_think(engine, ids + 1, 1, &report));
+    EXPECT(report.decisions == 1 && report.command_count == 1 && report.commands->action == wb_name("win"));
+    FAILS(wb_think(engine, ids, 3, &report), NOT_SPAWNED, "entity 2");
+    EXPECT(report.commands->ticket.agent == 1 && event("win") && tick().tick == 1);
+}
+
+static void lost_goodwill_starts_a_war(void) {
+    WbAccord accord;
+    OK(wb_spawn(engine, ids, 2, "realm"));
+    OK(wb_accord(engine, 0, 1, &accord));
+    EXPECT(accord.stance == WB_STANCE_NONE);
+    tick();
+    OK(wb_sway(engine, 0, 1, -0.75f));
+    tick();
+    OK(wb_accord(engine, 1, 0, &accord));
+    EXPECT(accord.stance == WB_STANCE_WAR && accord.since == 1 && accord.goodwill == -0.75f && event("war_declared"));
 }
 
 static void a_restored_or_cloned_engine_has_the_same_future(void) {
@@ -267,6 +290,8 @@ int main(int argc, char **argv) {
         a_goal_is_planned_and_followed,
         an_order_takes_a_squads_member_round_a_wall,
         noises_messages_and_damage_reach_an_agent,
+        only_the_one_whose_turn_it_is_thinks,
+        lost_goodwill_starts_a_war,
         a_restored_or_cloned_engine_has_the_same_future,
         specs_with_errors_leave_those_in_force,
         misuse_gives_a_code_and_a_message,
