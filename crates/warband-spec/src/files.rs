@@ -5,6 +5,7 @@ use std::io;
 use std::path::{Component, Path, PathBuf};
 
 use hashbrown::HashSet;
+use indexmap::IndexSet;
 use warband_core::Problem;
 
 use crate::diagnostic::{Diagnostics, Place};
@@ -12,6 +13,7 @@ use crate::document::Document;
 use crate::limits;
 use crate::node::Node;
 use crate::parse::read_text;
+use crate::set::SpecSet;
 use crate::source::Span;
 
 /// A file or folder still to be read.
@@ -83,7 +85,9 @@ impl Gathered {
     pub(crate) fn add_document(&mut self, mut document: Document, given: &HashSet<PathBuf>) {
         let name = PathBuf::from(&document.root.span.source.name);
         for (relative, span) in self.includes(&mut document) {
-            if !given.contains(&tidy(&name.with_file_name("").join(&relative))) {
+            if let Some(wanted) = in_stock(&relative) {
+                self.add_stock(wanted).unwrap_or_else(|problem| self.failures.error(&span, problem));
+            } else if !given.contains(&tidy(&name.with_file_name("").join(&relative))) {
                 let problem = Problem::new(format!("`{}` is not among the texts of the spec set", relative.display()));
                 self.failures.error(&span, problem.help("only a spec that is read from a file can include files"));
             }
@@ -101,7 +105,27 @@ impl Gathered {
         Some(Problem::new(format!("the spec set is larger than the limit of {limit}")))
     }
 
+    /// Reads a file or folder of the stock, none of which includes anything.
+    fn add_stock(&mut self, wanted: &str) -> Result<(), Problem> {
+        let all = warband_stock::FILES.iter();
+        let files: Vec<_> = all.clone().filter(|(path, _)| Path::new(path).starts_with(wanted)).collect();
+        if files.is_empty() || wanted.is_empty() {
+            let known: IndexSet<_> = all.flat_map(|(path, _)| path.split('/').take(1).chain([*path])).collect();
+            return Err(Problem::unknown("stock file or folder", wanted, known));
+        }
+        for (path, text) in files {
+            let name = format!("{}{path}", SpecSet::STOCK);
+            self.files_met += 1;
+            let document = self.seen.insert(PathBuf::from(&name)).then(|| self.parse(&name, text));
+            self.documents.extend(document.flatten());
+        }
+        Ok(())
+    }
+
     fn visit(&mut self, next: &Pending) -> Result<(), Problem> {
+        if let Some(wanted) = in_stock(&next.path) {
+            return self.add_stock(wanted);
+        }
         let unreadable = |error: io::Error| Problem::new(format!("cannot read `{}`: {error}", next.shown.display()));
         // Before the file system is asked, so that a spec cannot learn what exists outside.
         if next.named_at.is_some() {
@@ -155,7 +179,10 @@ impl Gathered {
         let text = read_text(real, &name).map_err(|found| self.failures.extend(found));
         let Some(mut document) = text.ok().and_then(|text| self.parse(&name, &text)) else { return };
         for (relative, span) in self.includes(&mut document).into_iter().rev() {
-            let beside = |file: &Path| tidy(&file.with_file_name("").join(&relative));
+            let beside = |file: &Path| match in_stock(&relative) {
+                Some(_) => relative.clone(),
+                None => tidy(&file.with_file_name("").join(&relative)),
+            };
             self.entries += 1;
             self.pending.push(Pending { shown: beside(shown), path: beside(real), named_at: Some(span) });
         }
@@ -183,6 +210,11 @@ fn relative_path(item: &Node) -> Result<PathBuf, Problem> {
         return Err(Problem::new("an included path must be relative to its file, not absolute"));
     }
     Ok(path.into())
+}
+
+/// The rest of a path, if it leads into the stock.
+fn in_stock(path: &Path) -> Option<&str> {
+    path.to_str()?.strip_prefix(SpecSet::STOCK)
 }
 
 fn is_json(path: &Path) -> bool {

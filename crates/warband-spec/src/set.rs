@@ -28,12 +28,15 @@ enum Part {
 }
 
 impl SpecSet {
+    /// Begins a path into the specs that are built in, such as `stock:squads` or `stock:factions/war.json`.
+    pub const STOCK: &str = "stock:";
+
     /// A set with nothing in it.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Adds a file, or the `.json` and `.jsonc` files in and under a folder.
+    /// Adds a file, or the `.json` and `.jsonc` files in and under a folder. Either may be of the [stock](Self::STOCK).
     #[must_use]
     pub fn path(mut self, path: impl AsRef<Path>) -> Self {
         self.parts.push(Part::Path(path.as_ref().to_owned()));

@@ -98,3 +98,23 @@ fn missing_paths_empty_folders_and_huge_sets_are_errors() {
     let heavy = (0..3).fold(SpecSet::new(), |set, index| set.text(index.to_string(), " ".repeat(22 << 20) + "{}"));
     assert!(errors(heavy).contains("limit of 64 MiB"));
 }
+
+#[test]
+fn the_stock_is_its_folders_in_the_repository_and_any_source_can_include_it() {
+    let json = |set: SpecSet| set.load().read::<serde_json::Value>().into_result().unwrap().to_string();
+    let on_disk = SpecSet::new()
+        .paths(["squads", "factions"].map(|it| format!("{}/../../specs/{it}", env!("CARGO_MANIFEST_DIR"))));
+    let fill = r#"{"trees": {"strike": "wait", "settle": "wait"}}"#;
+    let text = r#"{"include": ["stock:squads", "stock:factions/", "stock:squads/hold.json"]}"#;
+    let root = folder(&[("a.json", text)]);
+    let sets = [
+        SpecSet::new().path(root.path()),
+        SpecSet::new().text("a", text),
+        SpecSet::new().paths(["stock:squads", "stock:factions"]),
+    ];
+    for set in sets {
+        assert!(set.load().unused(None).is_empty());
+        assert_eq!(json(set.text("fill", fill)), json(on_disk.clone().text("fill", fill)));
+    }
+    assert!(errors(SpecSet::new().text("a", r#"{"include": "stock:squad"}"#)).contains("did you mean `squads`?"));
+}
