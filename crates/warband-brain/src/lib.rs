@@ -20,5 +20,5 @@ pub use inbox::{Inbox, InboxDef, Message, TopicDef};
 pub use memory::{Memory, MemoryDef, Recollection};
 pub use needs::{NeedBook, NeedChangeDef, NeedDef, Needs};
 pub use relations::{Attitude, AttitudesDef, Outlook, Relations, SideDef};
-pub use senses::{SenseDef, SenseType, Senses, Whom};
+pub use senses::{NoiseDef, SenseDef, SenseType, Senses, Whom};
 pub use span::Span;

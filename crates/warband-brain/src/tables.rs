@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use serde::{Serialize, Serializer};
-use warband_behavior::{Census, KindId};
+use warband_behavior::{Census, KindId, encode};
 use warband_core::{Entity, Random, Slot};
 
 /// A value for some slots. It is only as long as the last slot that has ever had one.
@@ -66,7 +66,8 @@ pub(crate) fn under(first: Entity) -> RangeInclusive<(Entity, Entity)> {
     (first, Entity(0))..=(first, Entity::NONE)
 }
 
-/// Adds a definition to a fingerprint, by which a restored part tells that the specs have changed.
-pub(crate) fn stamp(fingerprint: &mut u64, def: &impl std::fmt::Debug) {
-    *fingerprint = Random::new(*fingerprint).with(Entity::named(&format!("{def:?}")).0).bits();
+/// Adds values to a fingerprint, by which a restored part tells that the specs have changed. Snapshots hold these, so
+/// give it plain values, and no struct that may gain a field.
+pub(crate) fn stamp(fingerprint: &mut u64, values: &impl Serialize) {
+    *fingerprint = encode(values).into_iter().map(u64::from).fold(Random::new(*fingerprint), Random::with).bits();
 }

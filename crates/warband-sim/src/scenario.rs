@@ -8,6 +8,7 @@ use warband::def::{OrName, SpecsDef};
 use warband::loader::{Document, Problems, Step};
 use warband::space::Grid;
 use warband::{Config, Diagnostics, Overrides, Problem, SpecSet, Specs, Tick, Vec2};
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::def::{MapDef, ScenarioDef};
 use crate::game::{Glossary, Ground, Intent, World};
@@ -15,6 +16,9 @@ use crate::script::{self, Compiler, Lodged, Script};
 
 /// The size of the ground of a scenario that has no map, in world units.
 const USUAL_SIZE: Vec2 = Vec2::new(100.0, 100.0);
+
+/// The keys that may change under a save, and those that it checks in other ways.
+const FREE_KEYS: [&str; 7] = ["description", "specs", "duration", "ticks", "metrics", "seed", "map"];
 
 /// What may be changed about a scenario from outside its file.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -51,6 +55,8 @@ pub(crate) struct Loaded {
     pub(crate) glossary: Arc<Glossary>,
     pub(crate) script: Script,
     pub(crate) ground: Ground,
+    /// Tells one scenario from another in a save.
+    pub(crate) fingerprint: u64,
     specs: Specs<World, Intent>,
     def: ScenarioDef,
     ticks: Tick,
@@ -145,7 +151,9 @@ impl Scenario {
         };
         let (glossary, script, lodged) = Compiler::compile(&def, &specs_def, rate, ground.as_ref(), problems);
         specs_def.expressions.extend(lodged.iter().map(|(name, (_, def))| (name.clone(), OrName(def.clone()))));
-        let checked = Specs::check(specs_def, specs.files().to_vec(), &glossary.registry());
+        let mut registry = glossary.registry();
+        script::list_signals(&def, registry.vocabulary_mut());
+        let checked = Specs::check(specs_def, specs.files().to_vec(), &registry);
         let checked = checked.map_err(|all| found.extend(specs.locate(take_own(all, &lodged, problems))));
         let own = std::mem::take(problems).into_vec();
         found.extend(document.locate(own.into_iter().filter(|problem| !follows_from_specs(problem, &specs))));
@@ -158,10 +166,30 @@ impl Scenario {
         let config =
             Config { seed: options.seed.or(def.seed).unwrap_or(Config::default().seed), rate, ..Config::default() };
         let (options, glossary) = (options.clone(), Arc::new(glossary));
-        let loaded =
-            Loaded { options, glossary, script, ground, specs: checked, def, ticks, warnings: found, unused, files };
+        let loaded = Loaded {
+            fingerprint: fingerprint(&mut document),
+            options,
+            glossary,
+            script,
+            ground,
+            specs: checked,
+            def,
+            ticks,
+            warnings: found,
+            unused,
+            files,
+        };
         Ok(Self { loaded: Arc::new(loaded), config })
     }
+}
+
+/// A hash of what a scenario says, however it is laid out and whatever the order of its keys.
+fn fingerprint(document: &mut Document) -> u64 {
+    let mut keys: serde_json::Map<_, _> = document.read().value.unwrap_or_default();
+    keys.retain(|key, _| !FREE_KEYS.contains(&key.as_str()));
+    let mut json = serde_json::Value::Object(keys);
+    json.sort_all_objects();
+    xxh3_64(json.to_string().as_bytes())
 }
 
 /// Reads a scenario's document, and gathers that of its specs.
@@ -177,8 +205,9 @@ fn read_documents(
     document.apply_params(&own);
     let reading = document.read::<ScenarioDef>();
     let def = reading.value.ok_or(reading.diagnostics)?;
-    let paths =
-        options.specs.clone().unwrap_or_else(|| def.specs.iter().map(|path| script::beside(folder, path)).collect());
+    let locate =
+        |path: &String| if path.starts_with(SpecSet::STOCK) { path.into() } else { script::beside(folder, path) };
+    let paths = options.specs.clone().unwrap_or_else(|| def.specs.iter().map(locate).collect());
     let set = inline.into_iter().fold(specs.unwrap_or_else(|| SpecSet::new().paths(paths)), SpecSet::inline);
     Ok((def, set.overrides(rest).shared(document.params()).load()))
 }

@@ -52,7 +52,9 @@ pub struct SpecsDef {
     pub needs: IndexMap<String, warband_brain::NeedDef>,
     /// How named sides regard each other at first.
     pub sides: IndexMap<String, warband_brain::SideDef>,
-    /// What messages can be about. If there are any, no other topic is accepted.
+    /// The noises that can be made. With none, they are those that the specs make.
+    pub noises: IndexMap<String, warband_brain::NoiseDef>,
+    /// What messages can be about. With none, the topics are those that the specs send.
     pub topics: IndexMap<String, warband_brain::TopicDef>,
     /// What plans reason about.
     pub facts: IndexMap<String, warband_brain::FactForm>,

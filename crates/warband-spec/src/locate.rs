@@ -37,6 +37,9 @@ impl Document {
                 }
                 if self.abstracts.contains(name) {
                     problem.help = Some(format!("`{name}` is abstract: it can only be extended or used"));
+                } else if let Some(section) = section_for_game(&problem) {
+                    let own = format!("if only the game's code makes it, list it in the section `{section}`");
+                    problem.help = Some(problem.help.map_or(own.clone(), |help| format!("{help}\n{own}")));
                 }
             }
             if let Some(span) = self.place(&problem) {
@@ -83,6 +86,12 @@ impl Document {
 /// The name in a message made by `Problem::unknown`.
 fn unknown_name(problem: &Problem) -> Option<&str> {
     problem.message.strip_prefix("unknown ")?.split('`').nth(1)
+}
+
+/// Where an unknown name would be listed, if it is of a sort that a game's code can bring.
+fn section_for_game(problem: &Problem) -> Option<&'static str> {
+    let sections = [("unknown noise `", "noises"), ("unknown topic `", "topics")];
+    sections.into_iter().find(|(start, _)| problem.message.starts_with(start)).map(|(_, section)| section)
 }
 
 fn collect_lost_names<'a>(node: &'a Node, lost: &mut HashSet<&'a str>) {

@@ -5,6 +5,7 @@ use warband_core::Problem;
 
 use crate::document::Document;
 use crate::node::Node;
+use crate::set::SpecSet;
 
 /// The sections whose definitions do nothing unless specs name them, and what one is called.
 const OF_SPECS: [(&str, &str); 7] = [
@@ -17,12 +18,13 @@ const OF_SPECS: [(&str, &str); 7] = [
     ("paths", "path"),
 ];
 /// The same, of those that a game's own code may well name.
-const OF_GAMES: [(&str, &str); 6] = [
+const OF_GAMES: [(&str, &str); 7] = [
     ("goals", "goal"),
     ("orders", "order"),
     ("kit", "kit entry"),
     ("variables", "variable"),
     ("topics", "topic"),
+    ("noises", "noise"),
     ("influence", "influence layer"),
 ];
 
@@ -34,10 +36,10 @@ type Owner<'a> = (&'a str, &'a str);
 struct Mentions<'a>(HashMap<&'a str, Option<Owner<'a>>>);
 
 impl Document {
-    /// A problem for each definition of a spec set that no other extends, uses or names.
+    /// A problem for each definition of a spec set that no other extends, uses or names, those of the stock apart.
     ///
     /// `user` is all else that can name them, such as a scenario. With none, a game is taken to name its goals,
-    /// orders, kit, variables, topics and influence in its code.
+    /// orders, kit, variables, topics, noises and influence in its code.
     pub fn unused(&self, user: Option<&Self>) -> Vec<Problem> {
         let mut mentions = Mentions::default();
         for (section, definitions) in members(&self.root) {
@@ -46,9 +48,9 @@ impl Document {
         user.inspect(|user| mentions.gather(&user.root, None));
         let mut problems = Vec::new();
         for &(section, noun) in OF_SPECS.iter().chain(OF_GAMES.iter().filter(|_| user.is_some())) {
-            for (name, _) in self.root.get(section).into_iter().flat_map(members) {
+            for (name, node) in self.root.get(section).into_iter().flat_map(members) {
                 let is_named = mentions.0.get(name).is_some_and(|&owner| owner != Some((section, name)));
-                if !is_named && !self.is_used(section, name) {
+                if !is_named && !node.span.source.name.starts_with(SpecSet::STOCK) && !self.is_used(section, name) {
                     let path = vec![section.into(), name.into()];
                     problems.push(Problem { path, ..Problem::new(format!("nothing uses the {noun} `{name}`")) });
                 }

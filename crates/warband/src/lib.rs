@@ -104,7 +104,7 @@ pub mod def {
     };
     pub use warband_brain::{
         AttitudesDef, BoredomDef, FactDef, FactForm, GoalDef, ImpulsesDef, InboxDef, MemoryDef, NeedChangeDef, NeedDef,
-        PaceDef, SenseDef, SenseType, SideDef, Span, TopicDef, Whom,
+        NoiseDef, PaceDef, SenseDef, SenseType, SideDef, Span, TopicDef, Whom,
     };
     pub use warband_core::{OneOrMany, OrName};
     pub use warband_expr::{ArgsDef, BindingDef, ContextsDef, Formula};

@@ -81,7 +81,7 @@ fn a_topic_that_no_spec_knows_is_refused() {
         &post("{}", "", r#""hold""#).replace(r#""help", "amount""#, r#""hepl", "amount""#),
         "did you mean `help`?",
     );
-    let mut trial = Trial::new(r#"{"expressions": {"e": "received('help')"}, "brains": {"a": {}}}"#);
+    let mut trial = Trial::new(r#"{"topics": {"help": {}}, "brains": {"a": {}}}"#);
     let me = trial.spawn("a", [0.0, 0.0]);
     assert_eq!(["help", "hepl"].map(|topic| trial.engine.send(me, me, topic, me).is_ok()), [true, false]);
 }

@@ -127,3 +127,14 @@ fn faults_in_relations_are_named() {
     let sideless = Specs::parse(r#"{"sides": {"red": {}}}"#, &warband::Registry::<Field>::new());
     assert!(sideless.unwrap_err().to_string().contains("the id attribute `side`"));
 }
+
+#[test]
+fn an_attitude_between_sides_with_a_term_is_refused_at_load() {
+    let specs = |scope| {
+        format!(
+            r#"{{"actions": {{"snub": {{"do": ["wait", {{"handler": "regard", "args": {{"as": "hostile", "seconds": 5, "scope": "{scope}"}}}}]}}}}}}"#
+        )
+    };
+    Trial::new(&specs("its_side"));
+    crate::assert_refused(&specs("both_sides"), "takes no `seconds`");
+}

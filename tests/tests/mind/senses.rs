@@ -149,7 +149,8 @@ fn two_senses_keep_their_own_views_of_one_entity() {
 
 #[test]
 fn a_noise_is_heard_in_the_next_tick_as_far_as_it_carries_and_lasts_one_period() {
-    let mut trial = Trial::new(&watcher(r#"{"type": "hearing", "range": 15}"#));
+    let json = watcher(r#"{"type": "hearing", "range": 15}"#).replacen('{', r#"{"noises": {"howl": {}}, "#, 1);
+    let mut trial = Trial::new(&json);
     let [near, far, farther] = [5.0, 12.0, 18.0].map(|x| trial.spawn("watcher", [x, 0.0]));
     let wolf = trial.spawn("wolf", [0.0, 0.0]);
     trial.run(3);
@@ -252,4 +253,39 @@ fn faults_in_senses_are_named() {
         r#"{"senses": {"eyes": {"range": 1}}, "brains": {"a": {"senses": ["eye"]}}}"#,
         "did you mean `eyes`?",
     );
+}
+
+#[test]
+fn a_noise_or_topic_that_specs_wait_for_must_be_made_by_them_or_listed() {
+    let cases = [
+        ("heard", "noises", r#""noise", "args": {"range": 9, "name""#),
+        ("inbox", "topics", r#""send", "args": {"topic""#),
+    ];
+    for (fetcher, section, call) in cases {
+        let specs = |made: &str, more: &str| {
+            format!(
+                r#"{{"actions": {{"come": {{"considerations": ["any({fetcher}('howl'))"], "do": "hold"}},
+                "cry": {{"do": {{"states": {{"a": {{"enter": {{"handler": {call}: "{made}"}}}}}}}}}}}}}}{more}}}"#
+            )
+        };
+        Trial::new(&specs("howl", ""));
+        assert_refused(&specs("hawl", ""), "did you mean `hawl`?");
+        assert_refused(&specs("bark", ""), &format!("list it in the section `{section}`"));
+        Trial::new(&specs("bark", &format!(r#", "{section}": {{"bark": {{}}, "howl": {{}}}}"#)));
+        assert_refused(&specs("bark", &format!(r#", "{section}": {{"howl": {{}}}}"#)), "`bark`");
+    }
+}
+
+#[test]
+fn a_sense_that_is_granted_past_the_limit_is_reported() {
+    let senses: serde_json::Map<_, _> =
+        (0..17).map(|index| (format!("eye{index:02}"), serde_json::json!({"range": 5}))).collect();
+    let own: Vec<_> = senses.keys().take(16).collect();
+    let mut trial =
+        Trial::new(&serde_json::json!({"senses": senses, "brains": {"spider": {"senses": own}}}).to_string());
+    let spider = trial.spawn("spider", [0.0, 0.0]);
+    trial.run(3);
+    trial.engine.grant(spider, "eye16", 1, None).unwrap();
+    trial.run(40);
+    assert_eq!(noticed(&trial, spider, "sense_unused"), [3]);
 }

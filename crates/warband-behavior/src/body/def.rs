@@ -146,24 +146,39 @@ pub struct NodeDef {
 impl BodyDef {
     /// The name of every state in it, at any depth.
     pub fn state_names(&self) -> Vec<&str> {
+        self.contents().1
+    }
+
+    /// Each name that is written plainly for a parameter of a handler, anywhere in it.
+    pub fn names_given<'a>(&'a self, handler: &'a str, param: &'a str) -> impl Iterator<Item = &'a str> {
+        let calls = self.contents().0.into_iter().filter(move |node| node.handler.as_deref() == Some(handler));
+        let given = calls.filter_map(move |call| call.args.get(param)).filter(|given| !given.0.starts_with('='));
+        given.map(|given| given.0.trim_matches('\''))
+    }
+
+    /// Its nodes, and the names of its states.
+    fn contents(&self) -> (Vec<&NodeDef>, Vec<&str>) {
         let (mut nodes, mut states, mut instructions) = (vec![self], Vec::new(), Vec::<&InstructionDef>::new());
-        let mut names = Vec::new();
+        let (mut all, mut names) = (Vec::new(), Vec::new());
         loop {
             if let Some(Self { node, .. }) = nodes.pop() {
+                all.push(&**node);
                 nodes.extend(node.groups().into_iter().filter_map(|group| group.1).flatten());
                 nodes.extend(node.wrappers().into_iter().filter_map(|wrapper| wrapper.1).chain(node.cases.values()));
                 nodes.extend(node.otherwise.iter().chain(&node.catch));
+                nodes.extend(node.transitions.iter().flat_map(|transition| &transition.body));
                 states.extend(&node.states);
                 instructions.extend(&node.instructions);
             } else if let Some((name, state)) = states.pop() {
                 names.push(name.as_str());
-                nodes.extend(&state.body);
+                nodes.extend([&state.body, &state.enter, &state.exit].into_iter().flatten());
+                nodes.extend(state.transitions.iter().flat_map(|transition| &transition.body));
                 states.extend(&state.states);
             } else if let Some(instruction) = instructions.pop() {
                 nodes.extend([&instruction.body, &instruction.head, &instruction.effects].into_iter().flatten());
                 instructions.extend(&instruction.instructions);
             } else {
-                return names;
+                return (all, names);
             }
         }
     }

@@ -5,13 +5,14 @@ use std::sync::{Arc, OnceLock};
 use hashbrown::HashMap;
 use indexmap::{IndexMap, IndexSet};
 use warband_behavior::{KindId, Numbered, Rules};
-use warband_core::{Entity, Problem, Problems, Step as PathStep, Type};
+use warband_core::{Problem, Problems, Step as PathStep, Type};
 use warband_expr::{ContextsDef, Expr, Names, Word};
 use warband_goap::{ActionDef, ActionId, Budget, Domain, DomainDef, Effect, FactDef as Range};
 use warband_utility::{Curves, TemplateDef, TemplateId};
 
 use super::book::{Book, Boredom, Field, Goal, GoalId, Repertoire, Step};
 use super::fact::{Change, Fact};
+use super::fingerprint::fingerprint;
 use super::{BoredomDef, FactDef, FactForm, GoalDef, Goals, StepDef};
 
 /// The value of a symbol whose expression gives none of its names.
@@ -74,9 +75,7 @@ impl Planning<'_> {
         }
         self.compile_goals(&mut book, &whole, rules, curves, problems);
         self.compile_kinds(&mut book, &def, &templates, rules, problems);
-        let sets = book.fields.iter().map(|field| &field.steps).collect::<Vec<_>>();
-        let wants = book.goals.iter().map(|goal| (goal.name, &goal.wants, goal.within)).collect::<Vec<_>>();
-        book.fingerprint = Entity::named(&format!("{def:?}{sets:?}{wants:?}")).0;
+        book.fingerprint = fingerprint(&def, &book);
         Goals::new(book, rules)
     }
 

@@ -8,6 +8,7 @@ mod compile;
 mod course;
 mod def;
 mod fact;
+mod fingerprint;
 mod follow;
 mod impose;
 mod inputs;

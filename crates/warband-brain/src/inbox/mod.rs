@@ -54,12 +54,9 @@ struct State {
 }
 
 impl Inbox {
-    /// Adds the topics' names, and the inputs, fetcher and handlers for messages.
-    pub fn declare(topics: &IndexMap<String, TopicDef>, vocabulary: &mut Vocabulary) {
+    /// Adds the inputs, fetcher and handlers for messages.
+    pub fn declare(vocabulary: &mut Vocabulary) {
         vocabulary.list("notice", ["message_lost"]);
-        if !topics.is_empty() {
-            vocabulary.list("topic", topics.keys().map(String::as_str));
-        }
         words::declare(vocabulary);
     }
 

@@ -50,7 +50,9 @@ impl NeedBook {
         let compile = |(name, def): (&String, _)| problems.at(name, |p| Need::compile(name, def, rules, p));
         let needs = defs.iter().map(compile).collect();
         let mut book = Self { needs, need_names: defs.keys().cloned().collect(), ..Self::default() };
-        defs.iter().for_each(|def| stamp(&mut book.fingerprint, &def));
+        for (name, NeedDef { start, rate, min, max, marks }) in defs {
+            stamp(&mut book.fingerprint, &(name, start.map(|start| (start.0, start.1)), &rate.0, min, max, marks));
+        }
         book
     }
 
@@ -85,7 +87,7 @@ impl NeedBook {
             });
             if let Some(need) = problems.take(name, self.find_need(name)) {
                 self.changes.entry(Entity::named(action)).or_default().push((need, change));
-                stamp(&mut self.fingerprint, &(action, name, change));
+                stamp(&mut self.fingerprint, &(action, name, change.rate, change.done));
             }
         }
     }

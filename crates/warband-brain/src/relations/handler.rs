@@ -1,8 +1,8 @@
 //! The handler `regard`.
 
-use warband_behavior::{ActionTracker, Handlers, Intents, Numbered, Post, Status};
-use warband_core::{Entity, Schedule, Tick, Type, Value};
-use warband_expr::{Accepts, Signature, Vocabulary, Word};
+use warband_behavior::{ActionTracker, Call, Handlers, Intents, Numbered, Post, Status};
+use warband_core::{Entity, Problem, Schedule, Tick, Type, Value};
+use warband_expr::{Accepts, Expr, Program, Signature, Vocabulary, Word};
 
 use super::{Attitude, Relations};
 
@@ -10,6 +10,7 @@ const AS: usize = 1;
 const SHIFT: usize = 2;
 const SECONDS: usize = 3;
 const SCOPE: usize = 4;
+const BOTH_SIDES: Entity = Entity::named("both_sides");
 
 pub(super) struct Regard {
     holder: Entity,
@@ -40,7 +41,7 @@ impl Handlers for Relations {
     fn handle(&self, _: u32, tracker: &mut ActionTracker<'_>, intents: &mut Intents) -> Status {
         let (agent, target, reader) = (tracker.agent(), tracker.target(), tracker.reader());
         let (outlook, scope) = (self.outlook(agent, reader), tracker.arg_at(SCOPE).id());
-        let between_sides = scope == const { Entity::named("both_sides") };
+        let between_sides = scope == BOTH_SIDES;
         let is_wide = between_sides || scope == const { Entity::named("its_side") };
         let holder = if between_sides { outlook.group(agent) } else { agent };
         let about = if is_wide { outlook.group(target) } else { target };
@@ -62,6 +63,17 @@ impl Handlers for Relations {
 }
 
 impl Relations {
+    /// Checks what the signature of `regard` cannot say: that an attitude between sides has no term.
+    pub fn check_call(call: &Call, program: &Program) -> Result<(), Problem> {
+        let args = call.args.exprs();
+        let is_timed = call.handler.address.source == Self::SOURCE && args[SECONDS] != Expr::MISSING;
+        if is_timed && program.as_constant(args[SCOPE]) == Some(BOTH_SIDES.into()) {
+            let problem = Problem::new("`regard` takes no `seconds` with the scope `both_sides`");
+            return Err(problem.help("use `its_side`, or undo it later with a `regard` that has no `as` or `shift`"));
+        }
+        Ok(())
+    }
+
     pub(super) fn follow(&mut self, regard: &Regard, post: &mut Post<'_>) {
         let Regard { holder, about, between_sides, .. } = *regard;
         // Several agents may shift one attitude in a tick, and all their shifts count.

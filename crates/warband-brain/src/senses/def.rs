@@ -72,6 +72,11 @@ pub struct SenseDef {
     pub stress: Option<f32>,
 }
 
+/// A noise that specs can listen for. It has only its name.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NoiseDef {}
+
 /// A checked [`SenseDef`].
 #[derive(Clone)]
 pub(super) struct Sense {

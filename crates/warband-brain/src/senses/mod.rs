@@ -16,7 +16,7 @@ use warband_core::{Entity, Problem, Problems, Schedule, Scratch, Slot, Tick, Typ
 use warband_expr::{Accepts, Address, Contexts, Filtered, Query, Reader, Signature, Source, Vocabulary, Word};
 
 use self::def::Sense;
-pub use self::def::{SenseDef, SenseType, Whom};
+pub use self::def::{NoiseDef, SenseDef, SenseType, Whom};
 use self::observe::Buffers;
 use self::stimulus::{Impression, Stimulus};
 use crate::Memory;
@@ -63,7 +63,7 @@ pub struct Senses {
 impl Senses {
     /// Adds the senses' names, and the inputs, fetchers and handlers that go with them.
     pub fn declare(defs: &IndexMap<String, SenseDef>, vocabulary: &mut Vocabulary) {
-        vocabulary.list("notice", ["alerted"]);
+        vocabulary.list("notice", ["alerted", "sense_unused"]);
         vocabulary.list("sense", defs.keys().map(String::as_str));
         for (name, index, gives) in [("damage_taken", DAMAGE_TAKEN, Type::Number), ("attacker", ATTACKER, Type::Id)] {
             vocabulary.stock(Word::Input, name, Signature::attribute(Self::SOURCE, index, gives), |_| {});
@@ -84,7 +84,7 @@ impl Senses {
         let compile = |(name, def): (&String, _)| problems.at(name, |p| Sense::compile(name, def, rules, p));
         let mut book = Book { senses: defs.iter().map(compile).collect(), ..Book::default() };
         for sense in &book.senses {
-            crate::tables::stamp(&mut book.fingerprint, &(sense.name, sense.sort, sense.period));
+            crate::tables::stamp(&mut book.fingerprint, &(sense.name, sense.sort as u8, sense.period));
         }
         let facing = rules.program.vocabulary().get(Word::Input, "facing");
         let facing = facing.filter(|it| it.params.len() == 1 && it.gives == Some(Type::Position.into()));
@@ -113,9 +113,9 @@ impl Senses {
         }
     }
 
-    /// Notes a definition that can give or block senses, so that everyone looks afresh when a reload changes it.
-    pub fn depend_on(&mut self, def: &impl std::fmt::Debug) {
-        crate::tables::stamp(&mut Arc::make_mut(&mut self.book).fingerprint, def);
+    /// Notes names that can give or block senses, so that everyone looks afresh when a reload changes them.
+    pub fn depend_on(&mut self, names: &impl serde::Serialize) {
+        crate::tables::stamp(&mut Arc::make_mut(&mut self.book).fingerprint, names);
     }
 
     /// Makes a noise that carries `range` world units from a place. It is heard in the next tick.
@@ -148,6 +148,12 @@ impl Senses {
     /// An agent's senses, in order of lane.
     #[inline]
     fn of_slot(&self, slot: Slot, reader: &Reader<'_>) -> impl Iterator<Item = (u32, &Sense)> {
+        self.held(slot, reader).take(MAX_SENSES)
+    }
+
+    /// The same, and then those for which it has no lane.
+    #[inline]
+    fn held(&self, slot: Slot, reader: &Reader<'_>) -> impl Iterator<Item = (u32, &Sense)> {
         let (census, kit) = (Census::of(reader), Kit::of(reader));
         let (own, candidates) = if kit.is_plain(slot, census) {
             (self.own(slot, census), &[][..])
@@ -155,7 +161,7 @@ impl Senses {
             (&[][..], &self.book.senses[..])
         };
         let equipped = (0..).zip(candidates).filter(move |(_, sense)| kit.has_sense(slot, sense.name, census));
-        own.iter().map(|&index| (index, &self.book.senses[index as usize])).chain(equipped).take(MAX_SENSES)
+        own.iter().map(|&index| (index, &self.book.senses[index as usize])).chain(equipped)
     }
 
     fn impressions(&self, slot: Slot) -> &[Impression] {

@@ -9,7 +9,7 @@ use warband_space::Found;
 use super::def::{Sense, SenseType, Whom};
 use super::gaze::Observer;
 use super::stimulus::Impression;
-use super::{AFRESH, Senses};
+use super::{AFRESH, MAX_SENSES, Senses};
 use crate::memory::{Draft, HOSTILE, Lanes, REVEALED, SPAWNED, Sighting, is_gone};
 use crate::{Attention, Memory};
 
@@ -34,6 +34,8 @@ struct Share {
     /// When each agent next looks.
     next: Vec<(Slot, Tick)>,
     alerts: Vec<Alert>,
+    /// The names of the senses that agents have come by and have no lane for.
+    unused: Vec<(Slot, Entity)>,
 }
 
 struct Alert {
@@ -88,6 +90,9 @@ impl Senses {
             }
         }
         share.next.push((slot, next));
+        if is_afresh && self.book.senses.len() > MAX_SENSES {
+            share.unused.extend(self.held(slot, reader).skip(MAX_SENSES).map(|(_, sense)| (slot, sense.name)));
+        }
         let lanes = if is_afresh { Lanes::MAX } else { running.iter().fold(0, |lanes, run| lanes | run.0) };
         if lanes == 0 && impressions.is_empty() {
             return;
@@ -132,6 +137,9 @@ impl Senses {
         self.stimuli.clear();
         for (slot, impression) in impressions.drain(..) {
             impression.join(self.impressions.entry(slot), &self.book.senses[impression.sense as usize]);
+        }
+        for (slot, sense) in shares.iter_mut().flat_map(|share| share.unused.drain(..)) {
+            post.notify(post.census.entity(slot), "sense_unused", sense, Context::EMPTY);
         }
         for share in shares {
             post.with(|memory: &mut Memory, post| share.draft.publish(memory, post));

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use warband::{Entity, Type, Value, Vec2};
 
 /// An attribute's place in the [`Layout`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Attribute(pub(crate) usize);
 
 impl Attribute {
@@ -34,7 +34,7 @@ const BUILT_IN: [(&str, Type); 9] = [
 ];
 
 /// Every attribute's name and type.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct Layout(IndexMap<String, Type>);
 
 impl Default for Layout {
@@ -46,6 +46,13 @@ impl Default for Layout {
 impl Layout {
     pub(crate) fn add(&mut self, name: &str, ty: Type) {
         self.0.entry(name.to_owned()).or_insert(ty);
+    }
+
+    /// Puts the scenario's own in order of name.
+    pub(crate) fn sort(&mut self) {
+        let mut own = self.0.split_off(BUILT_IN.len());
+        own.sort_keys();
+        self.0.extend(own);
     }
 
     pub(crate) fn find(&self, name: &str) -> Option<(Attribute, Type)> {

@@ -1,7 +1,6 @@
 //! What the game tells expressions.
 
 use indexmap::{IndexMap, IndexSet};
-use serde::Serialize;
 use warband::{Accepts, Entity, Type, Value, Vec2};
 
 use super::tally::ANY;
@@ -26,14 +25,13 @@ const COUNTS: [(&str, Tallied, &str); 8] = [
 ];
 
 /// The names that a scenario gives the game.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Glossary {
     pub(crate) layout: Layout,
     pub(crate) places: IndexMap<String, Vec2>,
     /// Of sides and named entities.
     pub(crate) names: IndexSet<String>,
     /// By [name](Entity::named). Those that only the specs define come last, and may change under a save.
-    #[serde(skip)]
     pub(crate) kinds: IndexMap<Entity, String>,
 }
 

@@ -34,8 +34,7 @@ struct Origin {
 impl Origin {
     fn of(scenario: &Scenario) -> Self {
         let loaded = &scenario.loaded;
-        let script = encode(&(&loaded.glossary, &loaded.script, scenario.config.rate));
-        Self { map: xxh3_64(&encode(&loaded.ground)), script: xxh3_64(&script) }
+        Self { map: xxh3_64(&encode(&loaded.ground)), script: loaded.fingerprint }
     }
 }
 

@@ -1,6 +1,5 @@
 //! Checks the orders that a scenario gives.
 
-use serde::Serialize;
 use warband::def::OrName;
 use warband::loader::Problems;
 use warband::{Key, Problem};
@@ -9,7 +8,7 @@ use super::compile::number;
 use super::{Compiler, Quantity};
 use crate::def::GivenOrderDef;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub(crate) struct GivenOrder {
     pub(crate) name: String,
     /// In the order of [`Key::ALL`].

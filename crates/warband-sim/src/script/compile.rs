@@ -146,7 +146,6 @@ impl<'d> Compiler<'d> {
     fn kinds(&mut self, problems: &mut Problems) {
         self.each_named("kinds", &self.def.kinds, problems, |this, name, def, problems| {
             let kind = this.kind(name, def, problems);
-            this.script.own_kinds.push((name.to_owned(), kind.clone()));
             this.script.kinds.push(kind);
         });
         let bare = self.glossary.kinds.values().skip(self.def.kinds.len());

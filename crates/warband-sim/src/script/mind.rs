@@ -1,22 +1,21 @@
 //! Checks what a scenario tells its agents' minds.
 
 use indexmap::IndexMap;
-use serde::Serialize;
 use warband::def::Formula;
-use warband::loader::Problems;
+use warband::loader::{Problems, Vocabulary};
 use warband::{Problem, Type};
 
 use super::{Compiler, Quantity, Who};
-use crate::def::{FeelDef, NoiseDef, RegardDef, SendDef};
+use crate::def::{EffectDef, FeelDef, NoiseDef, RegardDef, ScenarioDef, SendDef};
 
 /// Needs and traits to set.
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default)]
 pub(crate) struct Feelings {
     pub(crate) needs: Vec<(String, Quantity)>,
     pub(crate) traits: Vec<(String, Quantity)>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub(crate) enum Stimulus {
     Feel(Who, Feelings),
     Noise {
@@ -55,6 +54,7 @@ impl Compiler<'_> {
     }
 
     pub(super) fn noise(&mut self, def: &NoiseDef, problems: &mut Problems) -> Stimulus {
+        problems.take("name", listed("noise", &def.name, &self.specs.noises));
         Stimulus::Noise {
             name: def.name.clone(),
             at: self.quantity("at", &def.at, Type::Position, problems),
@@ -64,10 +64,7 @@ impl Compiler<'_> {
     }
 
     pub(super) fn send(&mut self, def: &SendDef, problems: &mut Problems) -> Stimulus {
-        let topics = &self.specs.topics;
-        if !topics.is_empty() && !topics.contains_key(&def.topic) {
-            problems.report_at("topic", Problem::unknown("topic", &def.topic, topics.keys().map(String::as_str)));
-        }
+        problems.take("topic", listed("topic", &def.topic, &self.specs.topics));
         let parts = [
             ("from", &def.from, Type::Id),
             ("about", &def.about, Type::Id),
@@ -98,4 +95,21 @@ impl Compiler<'_> {
         }
         given.iter().map(|(name, level)| (name.clone(), self.quantity(name, level, Type::Number, problems))).collect()
     }
+}
+
+/// Tells specs of the noises that a scenario makes, and of the topics that it sends.
+pub(crate) fn list_signals(def: &ScenarioDef, vocabulary: &mut Vocabulary) {
+    for effect in def.events.iter().flat_map(|event| event.effects.iter()) {
+        match effect {
+            EffectDef::Noise(noise) => vocabulary.list("noise", [noise.name.as_str()]),
+            EffectDef::Send(message) => vocabulary.list("topic", [message.topic.as_str()]),
+            _ => {}
+        }
+    }
+}
+
+/// Specs that have a section of such names allow no other.
+fn listed<T>(what: &str, name: &str, section: &IndexMap<String, T>) -> Result<(), Problem> {
+    let is_allowed = section.is_empty() || section.contains_key(name);
+    is_allowed.then_some(()).ok_or_else(|| Problem::unknown(what, name, section.keys().map(String::as_str)))
 }

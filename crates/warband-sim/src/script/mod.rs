@@ -9,36 +9,31 @@ mod timeline;
 mod values;
 
 use indexmap::IndexMap;
-use serde::Serialize;
 use warband::space::Terrain;
 use warband::{Tick, Value};
 
 pub(crate) use self::command::GivenOrder;
 pub(crate) use self::compile::{Compiler, Lodged};
-pub(crate) use self::mind::{Feelings, Stimulus};
+pub(crate) use self::mind::{Feelings, Stimulus, list_signals};
 pub(crate) use self::terrain::{beside, ground, read_map};
 pub(crate) use self::timeline::clock;
 pub(crate) use self::values::overlay;
 use crate::game::Attribute;
 
-/// Its hash tells one scenario from another in a save, so what a run may change, such as its length, is left out.
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default)]
 pub(crate) struct Script {
-    /// In the order of the glossary's. Only the scenario's own are in the hash.
-    #[serde(skip)]
+    /// In the order of the glossary's.
     pub(crate) kinds: Vec<Kind>,
-    pub(crate) own_kinds: Vec<(String, Kind)>,
     pub(crate) sides: Vec<Side>,
     pub(crate) spawns: Vec<Spawn>,
     pub(crate) events: Vec<Event>,
     pub(crate) endings: Vec<Ending>,
-    #[serde(skip)]
     pub(crate) metrics: IndexMap<String, Quantity>,
     pub(crate) expectations: Vec<Expectation>,
 }
 
 /// Where a value comes from.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 pub(crate) enum Quantity {
     Fixed(Value),
     /// One of the engine's named expressions.
@@ -50,14 +45,14 @@ pub(crate) enum Quantity {
 
 pub(crate) type Values = Vec<(Attribute, Quantity)>;
 
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Kind {
     /// Its brain or object in the specs.
     pub(crate) spec: String,
     pub(crate) values: Values,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub(crate) struct Side {
     pub(crate) kind: Option<u32>,
     pub(crate) name: u32,
@@ -66,7 +61,7 @@ pub(crate) struct Side {
     pub(crate) values: Values,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub(crate) struct Spawn {
     pub(crate) kind: u32,
     pub(crate) count: u32,
@@ -82,7 +77,7 @@ pub(crate) struct Spawn {
     pub(crate) values: Values,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub(crate) struct Event {
     pub(crate) window: Window,
     pub(crate) when: Option<Quantity>,
@@ -90,7 +85,7 @@ pub(crate) struct Event {
     pub(crate) effects: Vec<Effect>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub(crate) enum Effect {
     Spawn(Spawn),
     Despawn(Who),
@@ -103,21 +98,21 @@ pub(crate) enum Effect {
     Mind(Stimulus),
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub(crate) struct Who {
     pub(crate) id: Option<Quantity>,
     pub(crate) filter: Option<Quantity>,
     pub(crate) limit: Option<u32>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub(crate) struct Ending {
     pub(crate) outcome: String,
     pub(crate) when: Quantity,
     pub(crate) every: Tick,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub(crate) struct Expectation {
     pub(crate) name: String,
     pub(crate) mode: Mode,
@@ -125,7 +120,7 @@ pub(crate) struct Expectation {
     pub(crate) window: Window,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Mode {
     Always,
     Eventually,
@@ -133,7 +128,7 @@ pub(crate) enum Mode {
 }
 
 /// A span of ticks with both its ends, and a period of 1 or more.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Window {
     pub(crate) from: Tick,
     pub(crate) until: Tick,

@@ -55,6 +55,9 @@ pub(super) fn gather(
     for guess in guesses {
         each_attributes(def, problems, |attributes, problems| namer.infer(attributes, guess, problems));
     }
+    // Saves know these by number, which must not depend on the order of keys in the file.
+    namer.glossary.layout.sort();
+    namer.glossary.names.sort();
     namer.glossary
 }
 

@@ -87,6 +87,38 @@ fn a_save_carries_on_under_patched_specs() {
     assert!(resumed.world().entities().count() < simulation.world().entities().count());
 }
 
+/// JSON with the keys of every object in reverse.
+fn reversed(json: &Json) -> String {
+    let member = |(key, value): (&String, &Json)| {
+        format!("{key:?}: {}", if key == "define" { value.to_string() } else { reversed(value) })
+    };
+    match json {
+        Json::Object(members) => format!("{{{}}}", members.iter().rev().map(member).collect::<Vec<_>>().join(",")),
+        Json::Array(items) => format!("[{}]", items.iter().map(reversed).collect::<Vec<_>>().join(",")),
+        plain => plain.to_string(),
+    }
+}
+
+#[test]
+fn a_save_carries_on_exactly_when_the_scenarios_keys_are_reordered() {
+    let mut json = brawl(30);
+    json["kinds"]["man"]["attributes"] = json!({"health": 4, "luck": "roll()", "might": 2, "home": "position"});
+    json["kinds"]["club"] = json!({"attributes": {"weight": 3}});
+    json["places"]["corner"] = json!([0.1, 0.1]);
+    let mut simulation = Simulation::new(&scenario(&json)).unwrap();
+    (0..20).for_each(|_| drop(simulation.step().unwrap()));
+    let other = Scenario::parse("other.json", &reversed(&json), &Default::default()).unwrap();
+    let mut resumed = resume(&other, &simulation.save()).unwrap();
+    let seen = [&mut simulation, &mut resumed].map(|run| {
+        run.run().unwrap();
+        let world = run.world();
+        let values = |of| ["health", "luck", "might", "home", "weight", "side"].map(|name| world.attribute(of, name));
+        let all: Vec<_> = world.entities().map(|of| (of, world.kind(of).map(str::to_owned), values(of))).collect();
+        (all, world.named("red"), run.engine().checksum())
+    });
+    assert_eq!(seen[0], seen[1]);
+}
+
 #[test]
 fn a_damaged_cut_or_newer_save_is_refused() {
     let scenario = scenario(&brawl(30));

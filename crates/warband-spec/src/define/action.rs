@@ -2,6 +2,7 @@ use hashbrown::HashSet;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use warband_behavior::{Action, Body, BodyDef, Rules};
+use warband_brain::Relations;
 use warband_core::{Entity, OneOrMany, OrName, Problem, Problems, Schedule, Step};
 use warband_expr::{ContextsDef, Names, Vocabulary};
 use warband_objects::{ClaimDef, Claims};
@@ -172,6 +173,7 @@ impl ActionDef {
                 Body::default()
             }
         };
+        body.calls().iter().for_each(|call| _ = problems.take("do", Relations::check_call(call, &rules.program)));
         if self.timeout == 0.0 {
             problems.report_at("timeout", Problem::new("`timeout` must be above 0"));
         }

@@ -5,10 +5,16 @@ use warband_utility::TemplateId;
 
 use super::SpecsDef;
 
+impl SpecsDef {
+    /// The `do` of every action and kind.
+    pub(super) fn bodies(&self) -> impl Iterator<Item = &BodyDef> {
+        let of_kinds = self.kinds().filter_map(|kind| kind.def.body.as_ref());
+        self.actions.values().filter_map(|action| action.body.as_ref()).chain(of_kinds)
+    }
+}
+
 pub(super) fn declare(specs: &SpecsDef, vocabulary: &mut Vocabulary, problems: &mut Problems) {
-    let of_kinds = specs.kinds().filter_map(|kind| kind.def.body.as_ref());
-    let bodies = specs.actions.values().filter_map(|action| action.body.as_ref()).chain(of_kinds);
-    vocabulary.list("state", bodies.flat_map(BodyDef::state_names).chain(["none"]));
+    vocabulary.list("state", specs.bodies().flat_map(BodyDef::state_names).chain(["none"]));
     Bodies::declare(vocabulary);
     let names = specs.actions.keys().chain(specs.sets.keys()).chain(specs.kit.keys()).chain(specs.senses.keys());
     Kit::declare(names.map(String::as_str), vocabulary);

@@ -1,4 +1,4 @@
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use warband_behavior::{Part, Rules};
 use warband_brain::{Attention, Inbox, Memory, NeedBook, Needs, Relations, Senses};
 use warband_core::{Problem, Problems};
@@ -28,8 +28,24 @@ pub(super) fn declare_last(specs: &SpecsDef, vocabulary: &mut Vocabulary) {
     Needs::declare(vocabulary);
     Relations::declare(&specs.sides, vocabulary);
     Senses::declare(&specs.senses, vocabulary);
-    Inbox::declare(&specs.topics, vocabulary);
+    Inbox::declare(vocabulary);
+    list_signals(specs, "topic", &specs.topics, ("send", "topic"), vocabulary);
+    list_signals(specs, "noise", &specs.noises, ("noise", "name"), vocabulary);
     Memory::declare(vocabulary);
+}
+
+/// The topics or noises that there are: those of their section or, with none, those that specs give to their handler.
+fn list_signals<T>(
+    specs: &SpecsDef,
+    category: &str,
+    section: &IndexMap<String, T>,
+    (handler, param): (&str, &str),
+    vocabulary: &mut Vocabulary,
+) {
+    vocabulary.list(category, section.keys().map(String::as_str));
+    if section.is_empty() {
+        vocabulary.list(category, specs.bodies().flat_map(|body| body.names_given(handler, param)));
+    }
 }
 
 /// Adds every part but memory, which can be laid out only once all expressions are compiled.
@@ -44,7 +60,7 @@ pub(super) fn compile(
     let mut relations = problems.at("sides", |problems| Relations::new(&specs.sides, rules, problems));
     let mut senses = problems.at("senses", |problems| Senses::new(&specs.senses, rules, problems));
     let mut inbox = problems.at("topics", |problems| Inbox::new(&specs.topics, rules, problems));
-    senses.depend_on(&specs.kit);
+    specs.kit.iter().for_each(|(name, entry)| senses.depend_on(&(name, &*entry.gives, &*entry.blocks)));
     for kind in specs.kinds() {
         let (id, def) = (kind.id, kind.def);
         senses.depend_on(&def.kit);
