@@ -1,6 +1,7 @@
 //! Warband against other projects, one module each. It prints a JSON line a comparison:
 //! `cargo run --release --manifest-path benches/peers/Cargo.toml -- [FILTER]`.
 
+mod big_brain;
 mod bonsai;
 mod child;
 mod dogoap;
@@ -15,6 +16,7 @@ fn main() {
     if let Some(peer) = planner::asked_of_this_process() {
         return planner::serve(&peer, &filter);
     }
+    big_brain::run(&filter);
     bonsai::run(&filter);
     planner::run(&filter);
     fast_downward::run(&filter);
