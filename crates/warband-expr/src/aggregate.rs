@@ -1,3 +1,5 @@
+use std::iter::FilterMap;
+
 use warband_core::{Entity, Type, Value, Vec2, math};
 
 use crate::{Contexts, Expr, Fetch, Reader, Scope};
@@ -40,35 +42,43 @@ impl Aggregate {
         }
     }
 
+    #[inline(never)]
     pub(crate) fn evaluate(self, fetch: &Fetch, each: Expr, reader: &Reader<'_>, scope: &Scope<'_>) -> Value {
         Contexts::with_spare(|members| {
             fetch.run(reader, scope, members);
-            let value = |&it: &Entity| Some((it, reader.value(each, &Scope { it, ..*scope }).some()?));
-            self.combine(members.targets().iter().filter_map(value), reader, scope.agent)
+            self.combine(members.targets(), each, reader, *scope)
         })
     }
 
-    fn combine(self, mut members: impl Iterator<Item = (Entity, Value)>, reader: &Reader<'_>, agent: Entity) -> Value {
-        let number = |(_, value): (Entity, Value)| value.number();
+    fn combine(self, members: &[Entity], each: Expr, reader: &Reader<'_>, scope: Scope<'_>) -> Value {
+        let (mut inner, members) = (scope, members.iter().copied());
+        let number = |it| {
+            inner.it = it;
+            Some((it, reader.number(each, &inner))).filter(|(_, number)| !number.is_nan())
+        };
+        let known = members.clone().filter_map(number);
+        let numbers = |known: FilterMap<_, _>| known.map(|(_, number): (Entity, f32)| number);
         match self {
-            Self::Count | Self::Sum => members.map(number).fold(0.0, |sum, x| sum + x).into(),
+            Self::Count | Self::Sum => numbers(known).fold(0.0, |sum, x| sum + x).into(),
             Self::Mean => {
-                let (sum, count) = members.map(number).fold((0.0, 0.0), |(sum, count), x| (sum + x, count + 1.0f32));
+                let (sum, count) = numbers(known).fold((0.0, 0.0), |(sum, count), x| (sum + x, count + 1.0f32));
                 (sum / count).into()
             }
-            Self::Min => members.map(number).reduce(math::min).into(),
-            Self::Max => members.map(number).reduce(math::max).into(),
+            Self::Min => numbers(known).reduce(math::min).into(),
+            Self::Max => numbers(known).reduce(math::max).into(),
             Self::Centre => {
-                let (sum, count) = members.fold((Vec2::ZERO, 0.0), |(sum, n), (_, at)| (sum + at.position(), n + 1.0));
+                let known =
+                    members.map(|it| reader.position(each, &Scope { it, ..scope })).filter(|at| !at.is_missing());
+                let (sum, count) = known.fold((Vec2::ZERO, 0.0), |(sum, count), at| (sum + at, count + 1.0));
                 (sum / count).into()
             }
-            Self::Any => members.any(|(_, value)| value.holds()).into(),
-            Self::All => members.all(|(_, value)| value.holds()).into(),
-            Self::Best => first_greatest(members.map(|(it, value)| (it, value.number()))),
+            Self::Any => numbers(known).any(|holds| holds == 1.0).into(),
+            Self::All => numbers(known).all(|holds| holds == 1.0).into(),
+            Self::Best => first_greatest(known),
             Self::Nearest => {
-                let here = reader.position_of(agent);
+                let here = reader.position_of(scope.agent);
                 let nearness = |(it, _)| (it, -here.distance_squared(reader.position_of(it)));
-                first_greatest(members.filter(|(_, value)| value.holds()).map(nearness))
+                first_greatest(known.filter(|&(_, holds)| holds == 1.0).map(nearness))
             }
         }
     }

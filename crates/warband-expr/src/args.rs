@@ -1,5 +1,4 @@
 use indexmap::IndexMap;
-use smallvec::SmallVec;
 use warband_core::{Entity, Problem, Problems, Value};
 
 use crate::{Accepts, Expr, Formula, Key, Names, Param, Program, Reader, Reads, Scope, Signature};
@@ -55,10 +54,10 @@ impl Arguments {
         &self.values
     }
 
-    /// The arguments' values, in order.
+    /// Runs `work` on the arguments' values.
     #[inline]
-    pub fn evaluate(&self, reader: &Reader<'_>, scope: &Scope<'_>) -> SmallVec<[Value; 6]> {
-        self.values.iter().map(|&expr| reader.value(expr, scope)).collect()
+    pub(crate) fn with_values<T>(&self, reader: &Reader<'_>, scope: &Scope<'_>, work: impl FnOnce(Args<'_>) -> T) -> T {
+        reader.with_values(&self.values, scope, |values| work(Args::new(self, values)))
     }
 
     /// What the expressions read.

@@ -215,7 +215,7 @@ impl<'p, 'n> Checker<'p, 'n> {
                 if !self.names.locals {
                     return refusal("belongs to a running action", "it can be read only under `do`");
                 }
-                (Node::Local(self.program.name(name)), ty)
+                (Node::Local(self.program.name(name), ty), ty)
             }
         };
         Some(Ok(self.program.add(node, ty)))

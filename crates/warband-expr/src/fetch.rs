@@ -124,16 +124,16 @@ impl Fetch {
     ) {
         let alike = !(self.rebinds() || self.narrows() || self.whose.is_some() || self.around.is_some())
             && self.args.reads(reader.program) == Reads::NOTHING;
-        let fetcher = self.fetcher.filter(|_| alike);
         let scope = &Scope::of(Entity::NONE);
-        let values = fetcher.map(|_| self.args.evaluate(reader, scope)).unwrap_or_default();
-        let args = Args::new(&self.args, &values);
-        let query = Query { fetch: self, reader, scope, agent: Entity::NONE, args, within: f32::INFINITY };
-        let queries = Queries { query, agents, enough, out, ends };
-        match fetcher {
-            Some(fetcher) => reader.source(fetcher).fetch_each(fetcher.index, queries),
-            None => queries.answer(|query, out| self.run(reader, &Scope::of(query.agent), out)),
-        }
+        let Some(fetcher) = self.fetcher.filter(|_| alike) else {
+            let query = Query::new(self, reader, scope, Args::new(&self.args, &[]));
+            let queries = Queries { query, agents, enough, out, ends };
+            return queries.answer(|query, out| self.run(reader, &Scope::of(query.agent), out));
+        };
+        self.args.with_values(reader, scope, |args| {
+            let query = Query::new(self, reader, scope, args);
+            reader.source(fetcher).fetch_each(fetcher.index, Queries { query, agents, enough, out, ends });
+        });
     }
 
     #[inline]
@@ -158,22 +158,21 @@ impl Fetch {
         self.binding.apply(reader, &Scope { context, ..*scope })
     }
 
-    #[inline]
     fn list(&self, reader: &Reader<'_>, scope: &Scope<'_>, out: &mut Contexts) {
-        let values = self.args.evaluate(reader, scope);
-        let query = Query {
-            fetch: self,
-            reader,
-            scope,
-            agent: self.whose.map_or(scope.agent, |whose| reader.id(whose, scope)),
-            args: Args::new(&self.args, &values),
-            within: self.within.map_or(f32::INFINITY, |within| reader.number(within, scope)),
-        };
+        let agent = self.whose.map_or(scope.agent, |whose| reader.id(whose, scope));
+        let within = self.within.map_or(f32::INFINITY, |within| reader.number(within, scope));
+        self.args.with_values(reader, scope, |args| {
+            self.ask(&Query { fetch: self, reader, scope, agent, args, within }, out)
+        });
+    }
+
+    #[inline]
+    fn ask(&self, query: &Query<'_>, out: &mut Contexts) {
         let start = out.len();
         let filtered = match self.fetcher {
-            Some(fetcher) => reader.source(fetcher).fetch(fetcher.index, &query, out),
+            Some(fetcher) => query.reader.source(fetcher).fetch(fetcher.index, query, out),
             None => {
-                out.push(if self.whose.is_some() { query.agent.into() } else { scope.context });
+                out.push(if self.whose.is_some() { query.agent.into() } else { query.scope.context });
                 Filtered::No
             }
         };

@@ -35,8 +35,8 @@ pub enum Node {
     It,
     /// A key of the context.
     Key(Key),
-    /// A value of the running action, by name.
-    Local(Entity),
+    /// A value of the running action, by name, if it is of this type.
+    Local(Entity, Type),
     /// Seconds since the first tick.
     Time,
     /// A number in `0..1`, keyed by the agent, the tick, this purpose and the operand.
@@ -67,7 +67,7 @@ impl Node {
     /// The operands that are read in the node's own scope, which leaves out an aggregate's.
     pub fn operands(&self) -> SmallVec<[Expr; 3]> {
         match *self {
-            Self::Number(_) | Self::Name(_) | Self::Agent | Self::It | Self::Key(_) | Self::Local(_) => smallvec![],
+            Self::Number(_) | Self::Name(_) | Self::Agent | Self::It | Self::Key(_) | Self::Local(..) => smallvec![],
             Self::Time | Self::Aggregate(..) => smallvec![],
             Self::Roll(_, x) | Self::Attribute(_, x) | Self::Unary(_, x) => smallvec![x],
             Self::Relation(_, a, b)
@@ -306,7 +306,7 @@ impl Program {
             Node::It => Reads::IT,
             Node::Key(Key::Target) => Reads::TARGET,
             Node::Key(_) => Reads::OTHER_KEYS,
-            Node::Local(_) => Reads::LOCALS,
+            Node::Local(..) => Reads::LOCALS,
             Node::Aggregate(_, ref fetch, each) => fetch.reads(self) | self.reads(each).without(Reads::IT),
             _ => Reads::NOTHING,
         };

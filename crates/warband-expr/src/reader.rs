@@ -1,9 +1,11 @@
-use smallvec::SmallVec;
 use warband_core::{Entity, Random, Tick, TickRate, Type, Value, Vec2};
 
 use crate::operator::choose;
 use crate::program::typed;
 use crate::{Address, Column, Context, Expr, Key, Node, Program, Source};
+
+/// Calls with more arguments than this keep their values on the heap.
+const USUAL_ARGUMENTS: usize = 10;
 
 /// The values that belong to a running action, such as its blackboard.
 pub trait Locals {
@@ -102,7 +104,10 @@ impl<'a> Reader<'a> {
     /// some have no row in the game's columns and batches.
     #[inline]
     pub fn has_stand_ins(&self, address: Address, of: &[Entity]) -> bool {
-        self.stand_in.is_some() && address.source == 0 && of.iter().fold(false, |any, entity| any | entity.is_made())
+        // An id that is not the game's shows in the bits of them all, which vectors find quickly.
+        (self.stand_in.is_some() && address.source == 0)
+            && !Entity(of.iter().fold(0, |all, entity| all | entity.0)).is_games()
+            && of.iter().any(|entity| entity.is_made())
     }
 
     /// An attribute as a whole column, if it is stored as one.
@@ -136,7 +141,7 @@ impl<'a> Reader<'a> {
         match *self.program.node(expr) {
             Node::Number(bits) => f32::from_bits(bits),
             Node::Attribute(address, of) => self.attribute(address, self.id(of, scope)).number(),
-            _ => self.computed(expr, scope),
+            ref node => self.computed_number(node, scope),
         }
     }
 
@@ -146,53 +151,100 @@ impl<'a> Reader<'a> {
         match *self.program.node(expr) {
             Node::Agent => scope.agent,
             Node::Key(Key::Target) => scope.context.target,
-            _ => self.value(expr, scope).id(),
+            ref node => self.computed_id(node, scope),
         }
     }
 
     /// A position, or [`Vec2::MISSING`].
     #[inline]
     pub fn position(&self, expr: Expr, scope: &Scope<'_>) -> Vec2 {
-        self.value(expr, scope).position()
+        match *self.program.node(expr) {
+            Node::Attribute(address, of) => self.attribute(address, self.id(of, scope)).position(),
+            ref node => self.computed_position(node, scope),
+        }
     }
 
     /// The value of an expression of any type.
+    #[inline]
     pub fn value(&self, expr: Expr, scope: &Scope<'_>) -> Value {
-        let value = |expr| self.value(expr, scope);
-        match *self.program.node(expr) {
-            Node::Number(_) | Node::Unary(..) | Node::Binary(..) | Node::Distance(..) => {
-                typed(self.number(expr, scope), self.program.type_of(expr))
-            }
-            Node::Name(name) => name.into(),
-            Node::Agent => scope.agent.into(),
-            Node::It => scope.it.into(),
-            Node::Key(key) => scope.context.get(key),
-            Node::Local(name) => only(scope.locals.get(name), self.program.type_of(expr)),
-            Node::Time => self.rate.seconds(self.now).into(),
-            Node::Roll(purpose, key) => self.random(scope.agent, purpose).with(value(key).key()).unit().into(),
-            Node::Attribute(address, of) => self.attribute(address, self.id(of, scope)),
-            Node::Relation(address, from, to) => self.input(address, &[value(from), value(to)]),
-            Node::Input(address, ref args) => {
-                self.input(address, &args.iter().copied().map(value).collect::<SmallVec<[Value; 6]>>())
-            }
-            Node::Builtin(builtin, a, b) => builtin.apply(value(a), value(b)),
-            Node::If(test, then, otherwise) => choose(self.number(test, scope), then, otherwise).map(value).into(),
-            Node::Default(a, b) => value(a).some().unwrap_or_else(|| value(b)),
-            Node::Aggregate(aggregate, ref fetch, each) => aggregate.evaluate(fetch, each, self, scope),
+        // Each type is worked out apart and comes back in a register. Passing a `Value` on stalls on its stores.
+        match self.program.type_of(expr) {
+            ty @ (Type::Number | Type::Bool) => typed(self.number(expr, scope), ty),
+            Type::Id => self.id(expr, scope).into(),
+            Type::Position => self.position(expr, scope).into(),
         }
     }
 
-    fn computed(&self, expr: Expr, scope: &Scope<'_>) -> f32 {
-        match *self.program.node(expr) {
-            Node::Unary(operator, x) => operator.apply(self.number(x, scope)),
-            Node::Binary(operator, a, b) => operator.apply_lazily(self.number(a, scope), || self.number(b, scope)),
+    /// Runs `work` on the values of some expressions.
+    #[inline]
+    pub(crate) fn with_values<T>(&self, exprs: &[Expr], scope: &Scope<'_>, work: impl FnOnce(&[Value]) -> T) -> T {
+        let (mut few, mut many) = ([Value::Missing; USUAL_ARGUMENTS], Vec::new());
+        let values = few.get_mut(..exprs.len()).unwrap_or_else(|| {
+            many.resize(exprs.len(), Value::Missing);
+            &mut many
+        });
+        self.write_values(exprs, scope, values);
+        work(values)
+    }
+
+    fn write_values(&self, exprs: &[Expr], scope: &Scope<'_>, out: &mut [Value]) {
+        for (&expr, out) in exprs.iter().zip(out).filter(|&(&expr, _)| expr != Expr::MISSING) {
+            *out = self.value(expr, scope);
+        }
+    }
+
+    fn computed_number(&self, node: &Node, scope: &Scope<'_>) -> f32 {
+        let number = |expr| self.number(expr, scope);
+        match *node {
+            Node::Unary(operator, x) => operator.apply(number(x)),
+            Node::Binary(operator, a, b) => operator.apply_lazily(number(a), || number(b)),
             Node::Distance(a, b) => self.position(a, scope).distance(self.position(b, scope)),
-            _ => self.value(expr, scope).number(),
+            Node::If(test, then, otherwise) => choose(number(test), then, otherwise).map_or(f32::NAN, number),
+            Node::Default(a, b) => Some(number(a)).filter(|a| !a.is_nan()).unwrap_or_else(|| number(b)),
+            _ => self.other(node, scope, |value| value.number()),
         }
     }
 
-    fn input(&self, address: Address, args: &[Value]) -> Value {
-        self.source(address).input(address.index, args, self)
+    fn computed_id(&self, node: &Node, scope: &Scope<'_>) -> Entity {
+        let id = |expr| self.id(expr, scope);
+        match *node {
+            Node::Name(name) => name,
+            Node::It => scope.it,
+            Node::Attribute(address, of) => self.attribute(address, id(of)).id(),
+            Node::If(test, a, b) => choose(self.number(test, scope), a, b).map_or(Entity::NONE, id),
+            Node::Default(a, b) => id(a).some().unwrap_or_else(|| id(b)),
+            _ => self.other(node, scope, |value| value.id()),
+        }
+    }
+
+    fn computed_position(&self, node: &Node, scope: &Scope<'_>) -> Vec2 {
+        let position = |expr| self.position(expr, scope);
+        match *node {
+            Node::If(test, a, b) => choose(self.number(test, scope), a, b).map_or(Vec2::MISSING, position),
+            Node::Default(a, b) => Some(position(a)).filter(|a| !a.is_missing()).unwrap_or_else(|| position(b)),
+            _ => self.other(node, scope, |value| value.position()),
+        }
+    }
+
+    /// What `take` makes of an operation that works alike for every type. One of another type is missing.
+    #[inline(never)]
+    fn other<T>(&self, node: &Node, scope: &Scope<'_>, take: impl Fn(&Value) -> T) -> T {
+        let input = |address: Address, args: &[Value]| take(&self.source(address).input(address.index, args, self));
+        match *node {
+            Node::Key(key) => take(&scope.context.get(key)),
+            Node::Local(name, ty) => take(&only(scope.locals.get(name), ty)),
+            Node::Time => take(&self.rate.seconds(self.now).into()),
+            Node::Roll(purpose, key) => {
+                take(&self.random(scope.agent, purpose).with(self.value(key, scope).key()).unit().into())
+            }
+            Node::Relation(address, from, to) => {
+                input(address, &[self.id(from, scope).into(), self.id(to, scope).into()])
+            }
+            Node::Input(address, ref args) => self.with_values(args, scope, |args| input(address, args)),
+            Node::Builtin(builtin, a, b) => take(&builtin.apply(self.value(a, scope), self.value(b, scope))),
+            Node::Aggregate(aggregate, ref fetch, each) => take(&aggregate.evaluate(fetch, each, self, scope)),
+            _ => take(&Value::Missing),
+        }
     }
 }
 

@@ -14,6 +14,12 @@ pub struct Query<'a> {
 }
 
 impl<'a> Query<'a> {
+    /// For nobody yet, at any distance.
+    #[inline]
+    pub(super) fn new(fetch: &'a Fetch, reader: &'a Reader<'a>, scope: &'a Scope<'a>, args: Args<'a>) -> Self {
+        Self { fetch, reader, scope, agent: Entity::NONE, args, within: f32::INFINITY }
+    }
+
     /// Whose contexts are wanted.
     #[inline]
     pub fn agent(&self) -> Entity {
