@@ -46,7 +46,7 @@ impl Batch {
     pub fn over<'a>(&'a mut self, reader: &'a Reader<'a>, rows: Rows<'a>) -> Evaluation<'a> {
         self.forget();
         let level = Level::new();
-        Evaluation { batch: self, reader, rows, level, run: kernels::run_start(level, rows.agents) }
+        Evaluation { batch: self, reader, rows, level, run: kernels::run_start(level, rows.agents), placed: None }
     }
 
     #[inline]
@@ -67,6 +67,8 @@ pub struct Evaluation<'a> {
     level: Level,
     /// The first agent's index, if the others follow it one by one. Columns are then read where they lie.
     run: Option<usize>,
+    /// The `x` and the `y` of each row's target, if the caller has them at hand.
+    placed: Option<[&'a [f32]; 2]>,
 }
 
 impl<'a> Evaluation<'a> {
@@ -82,6 +84,13 @@ impl<'a> Evaluation<'a> {
         let is_number = matches!(self.reader.program.type_of(expr), Type::Number | Type::Bool);
         let slot = self.operand(if is_number { expr } else { Expr::MISSING }, self.rows.grain());
         self.batch.lanes.view(slot, &self.rows).numbers()
+    }
+
+    /// Tells it the `x` and the `y` of each row's target, so that distances need not look them up. Both lists go on for
+    /// at least seven numbers past the last row.
+    #[inline]
+    pub fn place_targets(&mut self, parts: [&'a [f32]; 2]) {
+        self.placed = Some(parts);
     }
 
     /// The agents' stretch of the column that `expr` reads, if it needs no copy.
@@ -169,13 +178,21 @@ impl<'a> Evaluation<'a> {
         if let (Grain::Context, &Node::Attribute(address, of)) = (grain, reader.program.node(to))
             && matches!(reader.program.node(of), Node::Key(Key::Target))
             && !reader.program.reads(from).any(Reads::CONTEXT)
-            && let Some(Column::Positions(column)) = reader.column(address)
-            && !reader.has_stand_ins(address, rows.listed())
         {
-            let each = self.operand(from, Grain::Agent);
-            return self.write(expr, grain, [each], |[each], out| {
-                kernels::distance_to_targets(level, each, rows, column, out)
-            });
+            if let Some(parts) = self.placed.filter(|_| Some(address) == reader.program.position()) {
+                let each = self.operand(from, Grain::Agent);
+                return self.write(expr, grain, [each], |[each], out| {
+                    kernels::distance_to_parts(level, each, rows.ends(), parts, out)
+                });
+            }
+            if let Some(Column::Positions(column)) = reader.column(address)
+                && !reader.has_stand_ins(address, rows.listed())
+            {
+                let each = self.operand(from, Grain::Agent);
+                return self.write(expr, grain, [each], |[each], out| {
+                    kernels::distance_to_targets(level, each, rows, column, out)
+                });
+            }
         }
         self.apply(expr, grain, [from, to], |[from, to], out| kernels::distance(level, from, to, out))
     }

@@ -101,8 +101,9 @@ impl Context {
         Key::ALL.into_iter().map(|key| self.get(key).key()).fold(random, Random::with)
     }
 
+    /// Whether every key but `target` is missing.
     #[inline]
-    fn is_only_a_target(&self) -> bool {
+    pub fn is_only_a_target(&self) -> bool {
         self.item == Entity::NONE && self.place.is_missing() && self.amount.is_nan()
     }
 }

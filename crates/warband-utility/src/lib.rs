@@ -17,6 +17,6 @@ pub use breakdown::{Breakdown, FactorBreakdown};
 pub use consideration::{ConsiderationDef, Group};
 pub use curve::{CurveDef, Curves};
 pub use round::{Bar, Choice, Extra, Round};
-pub use scorer::{Choices, Missing, Scorer};
+pub use scorer::{Choices, Missing, Scorer, TargetTables};
 pub use set::ActionSet;
 pub use template::{TemplateDef, TemplateId, Templates};

@@ -62,7 +62,17 @@ impl Response {
     /// The factor, in 0..=1. A missing input gives 0.
     #[inline]
     pub(crate) fn factor(&self, input: f32) -> f32 {
-        if input.is_nan() { 0.0 } else { self.stretch().around(&self.shape, input) }
+        match self.shape {
+            _ if input.is_nan() => 0.0,
+            Shape::Line => self.stretch().around(&Shape::Line, input),
+            Shape::Square => self.stretch().around(&Shape::Square, input),
+            _ => self.curved(input),
+        }
+    }
+
+    #[inline(never)]
+    fn curved(&self, input: f32) -> f32 {
+        self.stretch().around(&self.shape, input)
     }
 
     #[inline(always)]
@@ -89,6 +99,6 @@ impl Stretch {
             _ => self.marks.divided(input),
         };
         let y = self.base + self.rise * shape.at(x);
-        math::min(y + (1.0 - y) * self.makeup * y, 1.0)
+        math::min(if self.makeup == 0.0 { y } else { y + (1.0 - y) * self.makeup * y }, 1.0)
     }
 }

@@ -6,14 +6,16 @@
 mod best;
 mod block;
 mod choices;
-mod contenders;
 mod judge;
 mod lists;
 mod missing;
+mod narrow;
 mod pairs;
 mod sheet;
 mod standings;
+mod table;
 mod tables;
+mod transpose;
 mod vectors;
 
 use warband_core::parallel;
@@ -23,7 +25,7 @@ use self::block::Worker;
 pub use self::choices::Choices;
 pub use self::missing::Missing;
 use self::standings::BLOCK;
-use self::tables::Tables;
+pub use self::tables::TargetTables;
 use crate::{ActionSet, Round, Templates};
 
 /// Decides for many agents at once, with the same results as [`ActionSet::decide_plainly`].
@@ -33,7 +35,7 @@ use crate::{ActionSet, Round, Templates};
 pub struct Scorer {
     choices: Choices,
     workers: Vec<Worker>,
-    tables: Tables,
+    tables: TargetTables,
 }
 
 /// What one call decides on.
@@ -59,7 +61,23 @@ impl Scorer {
         reader: &Reader<'_>,
         round: Round<'_>,
     ) -> &Choices {
-        self.share_out(&Job { set, templates, reader, round }, 1)
+        self.share_out(&Job { set, templates, reader, round }, None, 1)
+    }
+
+    /// The same as [`decide`](Self::decide), with tables that several rounds share.
+    ///
+    /// # Panics
+    /// Also if the tables were prepared for another set or tick.
+    pub fn decide_with(
+        &mut self,
+        tables: &TargetTables,
+        set: &ActionSet,
+        templates: &Templates,
+        reader: &Reader<'_>,
+        round: Round<'_>,
+    ) -> &Choices {
+        assert!(tables.suit(set, reader), "the tables were prepared for another set or tick");
+        self.share_out(&Job { set, templates, reader, round }, Some(tables), 1)
     }
 
     /// The same as [`decide`](Self::decide), on the caller's rayon pool if the feature `parallel` is on.
@@ -71,7 +89,7 @@ impl Scorer {
         round: Round<'_>,
     ) -> &Choices {
         let shares = parallel::shares(round.agents.len(), BLOCK);
-        self.share_out(&Job { set, templates, reader, round }, shares)
+        self.share_out(&Job { set, templates, reader, round }, None, shares)
     }
 
     /// The missing inputs met since the last call, in order of template and consideration.
@@ -79,14 +97,16 @@ impl Scorer {
         missing::take_all(self.workers.iter_mut().map(Worker::tally))
     }
 
-    fn share_out(&mut self, job: &Job<'_>, shares: usize) -> &Choices {
+    fn share_out(&mut self, job: &Job<'_>, tables: Option<&TargetTables>, shares: usize) -> &Choices {
         assert!(job.round.is_in_order(), "bars and extras must be sorted by row, and their rows must exist");
         if self.workers.len() < shares {
             self.workers.resize_with(shares, Worker::default);
         }
         let workers = &mut self.workers[..shares];
-        self.tables.prepare(job, workers);
-        let tables = &self.tables;
+        let tables = tables.unwrap_or_else(|| {
+            self.tables.prepare_in(shares, job.set, job.reader, job.round.agents.len());
+            &self.tables
+        });
         parallel::zip(self.choices.start(job), workers, &|blocks, standings, worker| {
             blocks.zip(standings).for_each(|(block, standings)| worker.decide(job, tables, block * BLOCK, standings));
         });

@@ -142,6 +142,29 @@ pub(super) fn distance_to_targets(level: Level, each: View<'_>, rows: Rows<'_>, 
     });
 }
 
+/// The distance from each agent's position to those that `xs` and `ys` have in its rows.
+pub(super) fn distance_to_parts(level: Level, each: View<'_>, ends: &[u32], [xs, ys]: [&[f32]; 2], out: Lane<'_>) {
+    let Lane::Numbers(out) = out else { return };
+    dispatch!(level, simd => {
+        let (xs, ys, out) = (xs, &ys[..xs.len()], out);
+        in_eights(each.positions(), ends, #[inline(always)] move |from, at| {
+            let across = f32x8::from_slice(simd, &xs[at..at + 8]) - from.x;
+            let down = f32x8::from_slice(simd, &ys[at..at + 8]) - from.y;
+            let distances = (across * across + down * down).sqrt();
+            match out.get_mut(at..at + 8) {
+                Some(vector) => distances.store_slice(vector),
+                None => end_with(distances.to_array(), &mut out[at..]),
+            }
+        });
+    });
+}
+
+#[cold]
+#[inline(never)]
+fn end_with(eight: [f32; 8], out: &mut [f32]) {
+    map(&eight, out, |number| number);
+}
+
 /// [`Vec2::distance`] to eight positions.
 #[inline(always)]
 fn distances<S: Simd>(simd: S, from: Vec2, to: impl Fn(usize) -> Vec2) -> f32x8<S> {

@@ -1,152 +1,159 @@
-//! The kernels that find each agent's best context.
+//! The kernel that finds each agent's best step and context.
 //!
-//! Who takes the lead is close to a coin toss, so no branch and no address in their loops depends on it.
+//! Who takes the lead is close to a coin toss, so no branch in its loops depends on that. Its passes are short, so that
+//! the processor works on several agents at once: each step's best score, who leads, and then with which context.
+
+use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, f32x4, f32x8, i32x8};
+use fearless_simd::{Level, dispatch, f32x8, i32x4, i32x8};
 
-use super::standings::{BLOCK, Products, Standings, TILE};
-use super::tables::ABREAST;
+use super::lists::{Lane, WINDOW, Window};
+use super::standings::{BLOCK, Products, Standings, TILE, for_each_bit};
+use super::table::ABREAST;
+use super::transpose::transpose;
 use super::vectors::WIDTH;
 use crate::set::Rank;
 
-/// An agent that can still be won, and where its contexts are in a window.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Contender {
-    pub(super) row: u32,
-    pub(super) start: u32,
-    pub(super) end: u32,
-}
-
-/// A contender's best candidate.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Best {
-    pub(super) score: f32,
-    pub(super) rank: Rank,
-    /// Its context's row in the window.
-    pub(super) place: u32,
-}
-
-/// One step, with a vector across each agent's contexts.
+/// The factors of some steps over a window, in order of rank. None is NaN, and only the target's may be negative.
+///
+/// Scores are handled as their bits: those that can win are in the same order, and whole numbers are compared sooner.
 #[derive(Clone, Copy)]
-pub(super) struct Along<'a> {
-    pub(super) priority: f32,
-    pub(super) rank: Rank,
-    pub(super) agent: &'a Products,
-    /// The products for each row of the window, with a vector's worth to spare.
-    pub(super) target: &'a [f32],
-    pub(super) pair: &'a [f32],
-}
-
-impl Along<'_> {
-    /// Writes the best of each of at most a tile of contenders. Gives a bit for each that would take the lead.
-    pub(super) fn find(self, contenders: &[Contender], standings: &Standings, out: &mut [Best; TILE]) -> u64 {
-        dispatch!(Level::new(), simd => find_each(contenders, standings, out, #[inline(always)] move |contender| self.best(simd, contender)))
-    }
-
-    #[inline(always)]
-    fn best<S: Simd>(self, simd: S, Contender { row, start, end }: Contender) -> Best {
-        let agent = f32x8::splat(simd, self.priority * self.agent.0[row as usize % BLOCK]);
-        let mut places = i32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]) + start as i32;
-        let (mut best, mut best_place, past) = (f32x8::splat(simd, 0.0), places, i32x8::splat(simd, end as i32));
-        let mut at = start as usize;
-        while at < end as usize {
-            let (target, pair) = (&self.target[at..at + WIDTH], &self.pair[at..at + WIDTH]);
-            let score = (agent * f32x8::from_slice(simd, target)) * f32x8::from_slice(simd, pair);
-            let better = score.simd_gt(best) & places.simd_lt(past);
-            (best, best_place) = (better.select(score, best), better.select(places, best_place));
-            (at, places) = (at + WIDTH, places + WIDTH as i32);
-        }
-        // Scores are in the order of their bits, and whole numbers are compared sooner.
-        let best = best.bitcast::<i32x8<S>>();
-        let top = best.reduce_max();
-        let place = best.simd_eq(top).select(best_place, past).reduce_min() as u32;
-        Best { score: f32::from_bits(top as u32), rank: self.rank, place }
-    }
-}
-
-/// Steps that share a table and their pair factors, with a vector across the steps.
-#[derive(Clone, Copy)]
-pub(super) struct Abreast<'a> {
+pub(super) struct Heat<'a, const STEPS: usize> {
     /// 0 for a step that takes no part.
-    pub(super) priorities: [f32; ABREAST],
-    /// In rising order.
-    pub(super) ranks: [Rank; ABREAST],
-    pub(super) agent: &'a [Products; ABREAST],
-    /// For each row of the window, its target's row of the table.
-    pub(super) target: &'a [[f32; ABREAST]],
-    pub(super) pair: &'a [f32],
+    pub(super) priorities: [f32; STEPS],
+    pub(super) ranks: [Rank; STEPS],
+    pub(super) agents: &'a [Products; STEPS],
+    pub(super) targets: &'a [Lane; STEPS],
+    pub(super) pairs: [&'a Lane; STEPS],
 }
 
-impl Abreast<'_> {
-    /// As [`Along::find`]. Also notes the steps for which the table had a missing value.
-    pub(super) fn find(
-        self,
-        contenders: &[Contender],
-        standings: &Standings,
-        out: &mut [Best; TILE],
-        missing: &mut u64,
-    ) -> u64 {
+/// The best score of each step.
+type Tops = [i32; ABREAST];
+
+impl<const STEPS: usize> Heat<'_, STEPS> {
+    /// Gives the lead to each agent's best candidate, if it takes it.
+    pub(super) fn promote(&self, window: Window<'_>, standings: &mut Standings) {
         dispatch!(Level::new(), simd => {
-            let (steps, mut seen) = (self, f32x8::splat(simd, 0.0));
-            let leaders = find_each(contenders, standings, out, #[inline(always)] |contender| steps.best(simd, contender, &mut seen));
-            let halves = seen.is_nan().to_bitmask();
-            *missing |= halves | halves >> ABREAST;
-            leaders
-        })
+            let (heat, window, standings) = (*self, window, standings);
+            for first in (0..window.rows.len()).step_by(TILE) {
+                heat.promote_tile(simd, window, first, standings);
+            }
+        });
     }
 
     #[inline(always)]
-    fn best<S: Simd>(&self, simd: S, Contender { row, start, end }: Contender, seen: &mut f32x8<S>) -> Best {
-        let agent = f32x4::from_fn(
-            simd,
+    fn promote_tile<S: Simd>(&self, simd: S, window: Window<'_>, first: usize, standings: &mut Standings) {
+        let (mut tops, mut scores, mut steps) = ([[0; ABREAST]; TILE], [0; TILE], [0; TILE]);
+        for (tops, (row, span)) in tops.iter_mut().zip(window.lists_from(first)) {
+            *tops = self.tops(simd, row, span);
+        }
+        let (rows, mut leaders) = (&window.rows[first..window.rows.len().min(first + TILE)], 0);
+        for eight in 0..rows.len().div_ceil(WIDTH) {
+            let (score, step) = best_steps::<S, STEPS>(simd, &tops.as_chunks().0[eight]);
+            score.store_array(&mut scores.as_chunks_mut().0[eight]);
+            step.store_array(&mut steps.as_chunks_mut().0[eight]);
+        }
+        for (index, &row) in rows.iter().enumerate().rev() {
+            leaders =
+                leaders * 2 + u64::from(scores[index] >= standings.bar.0[row as usize % BLOCK].to_bits().max(1) as i32);
+        }
+        let mut places = [0; TILE];
+        for_each_bit(
+            leaders,
             #[inline(always)]
-            |step| self.agent[step].0[row as usize % BLOCK],
+            |index| {
+                let (step, row) = (steps[index % TILE] as usize % STEPS, rows[index] as usize);
+                places[index % TILE] =
+                    self.first_with(simd, scores[index % TILE], step, row, window.span(first + index)) as u32;
+            },
         );
-        let agent = f32x4::load_array(simd, self.priorities) * agent;
-        let agent = agent.combine(agent);
-        // Each half of a vector takes every other context.
-        let mut places = i32x8::load_array(simd, [0, 0, 0, 0, 1, 1, 1, 1]) + start as i32;
-        let (mut best, mut best_place, mut sum) = (f32x8::splat(simd, 0.0), places, f32x8::splat(simd, 0.0));
-        macro_rules! consider {
-            ($targets:expr, $pairs:expr) => {{
-                let (target, [a, b]) = (f32x8::from_slice(simd, $targets.as_flattened()), $pairs);
-                let score = (agent * target) * f32x4::splat(simd, a).combine(f32x4::splat(simd, b));
-                let better = score.simd_gt(best);
-                (best, best_place, sum) = (better.select(score, best), better.select(places, best_place), sum + target);
-            }};
-        }
-        let span = start as usize..end as usize;
-        let (targets, pairs) = (self.target[span.clone()].as_chunks::<2>(), self.pair[span].as_chunks::<2>());
-        for (targets, &pairs) in targets.0.iter().zip(pairs.0) {
-            consider!(targets, pairs);
-            places += 2;
-        }
-        if let (&[target], &[pair]) = (targets.1, pairs.1) {
-            consider!([target; 2], [pair, 0.0]);
-        }
-        *seen += sum;
-        let ((even, odd), (even_place, odd_place)) = (best.bitcast::<i32x8<S>>().split(), best_place.split());
-        let odd_leads = odd.simd_gt(even) | (odd.simd_eq(even) & odd_place.simd_lt(even_place));
-        let (best, best_place) = (even.max(odd), odd_leads.select(odd_place, even_place));
-        let top = best.reduce_max();
-        let step = best.simd_eq(top).to_bitmask().trailing_zeros() as usize % ABREAST;
-        Best { score: f32::from_bits(top as u32), rank: self.ranks[step], place: best_place.to_array()[step] as u32 }
+        for_each_bit(
+            leaders,
+            #[inline(always)]
+            |index| {
+                let (score, rank) =
+                    (f32::from_bits(scores[index % TILE] as u32), self.ranks[steps[index % TILE] as usize % STEPS]);
+                let row = rows[index] as usize;
+                if standings.yields_to(row, score, rank) {
+                    standings.set(row, score, rank);
+                    standings.set_context(row, window.contexts.get(window.first + places[index % TILE] as usize));
+                }
+            },
+        );
     }
+
+    #[inline(always)]
+    fn tops<S: Simd>(&self, simd: S, row: usize, span: Range<usize>) -> Tops {
+        let (mut agents, mut bests) = ([f32x8::splat(simd, 0.0); STEPS], [i32x8::splat(simd, 0); ABREAST]);
+        for (step, agent) in agents.iter_mut().enumerate() {
+            *agent = self.agent(simd, step, row);
+        }
+        let mut at = span.start;
+        while at + WIDTH <= span.end {
+            for step in 0..STEPS {
+                bests[step] = bests[step].max(self.scores(step, agents[step], at));
+            }
+            at += WIDTH;
+        }
+        if at < span.end {
+            let inside = i32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]).simd_lt((span.end - at) as i32).to_vector();
+            for step in 0..STEPS {
+                bests[step] = bests[step].max(self.scores(step, agents[step], at) & inside);
+            }
+        }
+        if STEPS == 1 {
+            return [bests[0].reduce_max(), 0, 0, 0];
+        }
+        let [a, b, c, d] = transpose_bits(bests);
+        let (low, high) = a.max(b).max(c.max(d)).split();
+        low.max(high).to_array()
+    }
+
+    /// The first row of `span` in which a step has this score, as it has in one of them.
+    #[inline(always)]
+    fn first_with<S: Simd>(&self, simd: S, score: i32, step: usize, row: usize, span: Range<usize>) -> usize {
+        let (agent, mut place) = (self.agent(simd, step, row), 0);
+        let mut at = span.start + span.len().next_multiple_of(WIDTH);
+        while at > span.start {
+            at -= WIDTH;
+            let equal = self.scores(step, agent, at).simd_eq(score).to_bitmask();
+            place = std::hint::select_unpredictable(equal == 0, place, at + equal.trailing_zeros() as usize);
+        }
+        place
+    }
+
+    #[inline(always)]
+    fn agent<S: Simd>(&self, simd: S, step: usize, row: usize) -> f32x8<S> {
+        f32x8::splat(simd, self.agents[step].0[row % BLOCK] * self.priorities[step])
+    }
+
+    /// A step's scores from a row of the window on.
+    #[inline(always)]
+    fn scores<S: Simd>(&self, step: usize, agent: f32x8<S>, at: usize) -> i32x8<S> {
+        let rows = at % WINDOW..at % WINDOW + WIDTH;
+        let (target, pair) = (&self.targets[step].0[rows.clone()], &self.pairs[step].0[rows]);
+        ((agent * f32x8::from_slice(agent.simd, target)) * f32x8::from_slice(agent.simd, pair)).bitcast()
+    }
+}
+
+/// The best score of each of eight agents, and the first step that has it.
+#[inline(always)]
+fn best_steps<S: Simd, const STEPS: usize>(simd: S, tops: &[Tops; WIDTH]) -> (i32x8<S>, i32x8<S>) {
+    let mut halves = [i32x8::splat(simd, 0); 4];
+    for (at, both) in halves.iter_mut().enumerate() {
+        *both = i32x4::load_array(simd, tops[at]).combine(i32x4::load_array(simd, tops[at + 4]));
+    }
+    let tops = transpose_bits(halves);
+    let (mut best, mut holder) = (tops[0], i32x8::splat(simd, 0));
+    for (step, &top) in (1..).zip(&tops[1..STEPS]) {
+        (best, holder) = (best.max(top), top.simd_gt(best).select(i32x8::splat(simd, step), holder));
+    }
+    (best, holder)
 }
 
 #[inline(always)]
-fn find_each(
-    contenders: &[Contender],
-    standings: &Standings,
-    out: &mut [Best; TILE],
-    mut best: impl FnMut(Contender) -> Best,
-) -> u64 {
-    let mut leaders = 0;
-    for (index, (&contender, out)) in contenders.iter().zip(out).enumerate() {
-        let best = best(contender);
-        leaders |= u64::from(standings.yields_to(contender.row as usize, best.score, best.rank)) << index;
-        *out = best;
-    }
-    leaders
+fn transpose_bits<S: Simd>([a, b, c, d]: [i32x8<S>; 4]) -> [i32x8<S>; 4] {
+    let [a, b, c, d] = transpose([a.bitcast(), b.bitcast(), c.bitcast(), d.bitcast()]);
+    [a.bitcast(), b.bitcast(), c.bitcast(), d.bitcast()]
 }

@@ -9,12 +9,13 @@ use super::missing::Tally;
 use super::pairs::Pairs;
 use super::sheet::{Paper, Sheet};
 use super::standings::{Products, RowSet, Standings};
-use super::tables::{Table, Tables};
+use super::table::Table;
+use super::tables::TargetTables;
 use super::vectors::{hopefuls, is_out_of_reach};
-use crate::Group;
 use crate::consideration::Factor;
 use crate::set::{RUN_LENGTH, Run, Step};
 use crate::template::Product;
+use crate::{Bar, Group};
 
 /// Up to this many agents, reading each factor as it is needed is faster than setting up lanes.
 const FEW: usize = 2;
@@ -22,10 +23,10 @@ const FEW: usize = 2;
 /// The buffers of one thread.
 #[derive(Debug, Default)]
 pub(super) struct Worker {
-    pub(super) paper: Paper,
+    paper: Paper,
     notes: Notes,
     /// The product of the agent's factors, for each step of a run.
-    pub(super) products: Box<[Products; RUN_LENGTH]>,
+    products: Box<[Products; RUN_LENGTH]>,
     lists: Lists,
     pairs: Pairs,
 }
@@ -36,10 +37,10 @@ impl Worker {
     }
 
     /// Decides for the block whose first agent is in row `first` of the round.
-    pub(super) fn decide(&mut self, job: &Job<'_>, tables: &Tables, first: usize, standings: &mut Standings) {
+    pub(super) fn decide(&mut self, job: &Job<'_>, tables: &TargetTables, first: usize, standings: &mut Standings) {
         let judge = Judge::new(job, first, standings, &mut self.notes);
         self.lists.start(job.set.shelves, judge.agents.len());
-        let mut block = Block { sheet: self.paper.sheet(job, Rows::of(judge.agents)), judge };
+        let mut block = Block { sheet: self.paper.sheet(job.set, job.reader, Rows::of(judge.agents)), judge };
         block.offer_quick(&mut self.products[0]);
         for (index, run) in job.set.runs.iter().enumerate() {
             block.judge.offer_extras(run.priority);
@@ -67,12 +68,8 @@ impl Block<'_> {
             if step.priority < priority && is_out_of_reach(step.priority, self.judge.standings) {
                 break;
             }
-            if self.judge.agents.len() > FEW
-                && self.judge.takes_the_best()
-                && self.judge.bars(step.template).next().is_none()
-            {
-                let missing = &mut self.judge.notes.missing;
-                let terms = self.sheet.terms(&step.agent, |which, count| missing.add(step.template, which, count));
+            if !self.has_few() && self.judge.takes_the_best() && self.judge.bars(step.template).next().is_none() {
+                let terms = self.sheet.terms(&step.agent, self.judge.notes.missing.of(step.template));
                 terms.offer(step.priority, step.rank, step.rank > latest, self.judge.standings);
             } else {
                 self.offer_one_by_one(step, products);
@@ -83,12 +80,18 @@ impl Block<'_> {
 
     /// Scores a step that has no fetcher.
     fn offer_one_by_one(&mut self, step: &Step, products: &mut Products) {
-        let (mut rows, factors) = self.bound(step, products);
-        for (row, _) in self.judge.bars(step.template).filter(|(_, bar)| bar.forbids(step.template, &Context::EMPTY)) {
-            rows.remove(row);
+        let forbids = |bar: &Bar| bar.forbids(step.template, &Context::EMPTY);
+        if self.has_few() {
+            for row in 0..self.judge.agents.len() {
+                if !self.judge.bars(step.template).any(|(barred, bar)| barred == row && forbids(bar)) {
+                    self.judge.offer(&candidate(step, row), Product::new(step.priority), &step.before);
+                }
+            }
+            return;
         }
-        rows.for_each(|row| {
-            self.judge.offer(&candidate(step, row), Product::of(step.priority, [products.0[row], 1.0, 1.0]), factors)
+        self.bound(step, products, forbids).for_each(|row| {
+            let so_far = Product::of(step.priority, [products.0[row], 1.0, 1.0]);
+            self.judge.offer(&candidate(step, row), so_far, step.early());
         });
     }
 
@@ -102,47 +105,47 @@ impl Block<'_> {
     ) {
         let mut rows = RowSet::default();
         for (step, products) in run.steps.iter().zip(&mut *products) {
-            rows.add_all(self.weigh_agents(step, products));
+            self.weigh_agents(step, products, &mut rows);
         }
         let (job, agents) = (self.judge.job, self.judge.agents);
-        lists.for_each_window(run, job.reader, agents, rows, |window| {
+        lists.for_each_window(run, job.reader, agents, &rows, |window| {
             pairs.offer(&mut self.judge, run, tables, products, window)
         });
     }
 
-    /// Writes the product of all the agent's factors, or 0 if it may not win, and gives the rows that can.
-    fn weigh_agents(&mut self, step: &Step, products: &mut Products) -> RowSet {
-        let (mut rows, factors) = self.bound(step, products);
-        for (row, _) in self.judge.bars(step.template).filter(|(_, bar)| bar.context.is_none()) {
-            products.0[row] = 0.0;
-            rows.remove(row);
+    /// Writes the product of all the agent's factors, or one that cannot win, and adds the rows that can to `rows`.
+    fn weigh_agents(&mut self, step: &Step, products: &mut Products, rows: &mut RowSet) {
+        let forbids = |bar: &Bar| bar.context.is_none();
+        let mut finish = |judge: &mut Judge<'_>, row: usize, so_far: f32, factors: &[Factor]| {
+            let weighed = judge.weigh(&candidate(step, row), Product::of(step.priority, [so_far, 1.0, 1.0]), factors);
+            weighed.inspect(|_| rows.insert(row)).map_or(0.0, |product| product.group(Group::Agent))
+        };
+        if self.has_few() {
+            for row in 0..self.judge.agents.len() {
+                let is_barred = self.judge.bars(step.template).any(|(barred, bar)| barred == row && forbids(bar));
+                products.0[row] = if is_barred { 0.0 } else { finish(&mut self.judge, row, 1.0, &step.before) };
+            }
+            return;
         }
-        if !factors.is_empty() {
-            rows.for_each(|row| {
-                let so_far = Product::of(step.priority, [products.0[row], 1.0, 1.0]);
-                let weighed = self.judge.weigh(&candidate(step, row), so_far, factors);
-                products.0[row] = weighed.map_or(0.0, |product| product.group(Group::Agent));
-                if weighed.is_none() {
-                    rows.remove(row);
-                }
-            });
+        let hopefuls = self.bound(step, products, forbids);
+        match step.early() {
+            [] => rows.add_all(hopefuls),
+            early => hopefuls.for_each(|row| products.0[row] = finish(&mut self.judge, row, products.0[row], early)),
         }
-        rows
     }
 
-    /// Writes the product of the factors that are best computed by column. Gives the rows that can still win, and the
-    /// factors that are left to read before anything is fetched.
+    /// Writes the product of the factors that are best computed by column, or 0 where a bar `forbids` the step. Gives the
+    /// rows that can still win.
     #[inline]
-    fn bound<'s>(&mut self, step: &'s Step, products: &mut Products) -> (RowSet, &'s [Factor]) {
-        if self.judge.agents.len() <= FEW {
-            products.0[..FEW].fill(1.0);
-            return (RowSet::first(self.judge.agents.len()), &step.before);
-        }
-        let missing = &mut self.judge.notes.missing;
-        self.sheet
-            .terms(&step.agent, |which, count| missing.add(step.template, which, count))
-            .multiply(&mut products.0);
-        (hopefuls(step, products, 0..self.judge.agents.len(), self.judge.standings), step.early())
+    fn bound(&mut self, step: &Step, products: &mut Products, forbids: impl Fn(&Bar) -> bool) -> RowSet {
+        self.sheet.terms(&step.agent, self.judge.notes.missing.of(step.template)).multiply(&mut products.0);
+        self.judge.bars(step.template).filter(|(_, bar)| forbids(bar)).for_each(|(row, _)| products.0[row] = 0.0);
+        hopefuls(step, products, self.judge.standings)
+    }
+
+    #[inline]
+    fn has_few(&self) -> bool {
+        self.judge.agents.len() <= FEW
     }
 }
 

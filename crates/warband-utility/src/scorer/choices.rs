@@ -24,7 +24,7 @@ impl Choices {
         let rank = usize::try_from(block.holder.0[row]).ok()?;
         let extra = rank.checked_sub(self.ranks.len());
         let (template, has_context) = extra.map_or_else(|| self.ranks[rank], |extra| (self.extras[extra], true));
-        let context = if has_context { block.contexts[row] } else { Context::EMPTY };
+        let context = if has_context { block.context(row) } else { Context::EMPTY };
         Some(Choice { template, score: block.bar.0[row], context, extra: extra.map(|extra| extra as u32) })
     }
 

@@ -12,6 +12,10 @@ use crate::set::Rank;
 use crate::template::Product;
 use crate::{Bar, TemplateId};
 
+/// How many cheap factors are read between two checks of whether a candidate can still win. The answer is so hard to
+/// predict that asking takes longer than reading one.
+const UNCHECKED: usize = 4;
+
 #[derive(Clone, Copy)]
 pub(super) struct Candidate {
     pub(super) row: usize,
@@ -89,8 +93,8 @@ impl<'a> Judge<'a> {
     #[inline]
     pub(super) fn weigh(&mut self, candidate: &Candidate, mut product: Product, factors: &[Factor]) -> Option<Product> {
         let scope = Scope::new(self.agents[candidate.row], candidate.context);
-        for factor in factors {
-            if !self.can_win(candidate, product.score()) {
+        for (index, factor) in factors.iter().enumerate() {
+            if (factor.dear || index % UNCHECKED == 0) && !self.can_win(candidate, product.score()) {
                 return None;
             }
             let input =
@@ -110,7 +114,8 @@ impl<'a> Judge<'a> {
         let &Candidate { row, template, rank, place, context } = candidate;
         let Some(share) = self.job.set.share_of_best() else {
             self.standings.set(row, score, rank);
-            (self.standings.contexts[row], self.notes.places[row]) = (context, place);
+            self.standings.set_context(row, context);
+            self.notes.places[row] = place;
             return;
         };
         // Until the draw, the bar is the least score that gets into it, and anyone may equal that.
@@ -160,7 +165,7 @@ impl<'a> Judge<'a> {
         for (row, lottery) in self.notes.lotteries[..self.agents.len()].iter().enumerate() {
             if let Some(ticket) = lottery.winner(self.standings.bar.0[row]) {
                 self.standings.set(row, ticket.score, ticket.rank);
-                self.standings.contexts[row] = ticket.context;
+                self.standings.set_context(row, ticket.context);
             }
         }
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use warband_core::Entity;
 use warband_expr::{Contexts, Fetch, Reader, Rows, Scope};
 
-use super::standings::{Aligned, BLOCK, RowSet};
+use super::standings::{Aligned, BLOCK, RowSet, TILE};
 use crate::set::Run;
 
 /// How many contexts are worth scoring together.
@@ -14,6 +14,9 @@ const ENOUGH: usize = 1024;
 pub(super) const WINDOW: usize = 2 * ENOUGH;
 /// The most contexts that are kept for later runs. Lists past this are fetched again.
 const SHELVED: usize = 1 << 18;
+
+/// A number for each row of a window, with room for a vector or a tile to begin at any of them.
+pub(super) type Lane = Aligned<f32, { WINDOW + TILE }>;
 
 /// The contexts of some agents, one list after the other.
 #[derive(Clone, Copy)]
@@ -31,6 +34,30 @@ impl<'a> Window<'a> {
     #[inline]
     pub(super) fn len(&self) -> usize {
         self.ends.last().map_or(0, |&end| end as usize)
+    }
+
+    /// Where the contexts of the agent at `index` are.
+    #[inline(always)]
+    pub(super) fn span(&self, index: usize) -> Range<usize> {
+        self.start_of(index)..self.ends[index] as usize
+    }
+
+    /// Each agent's row in the block, and where its contexts are.
+    #[inline(always)]
+    pub(super) fn lists(&self) -> impl Iterator<Item = (usize, Range<usize>)> + use<'a> {
+        self.lists_from(0)
+    }
+
+    /// The same from the agent at `index` on.
+    #[inline(always)]
+    pub(super) fn lists_from(&self, index: usize) -> impl Iterator<Item = (usize, Range<usize>)> + use<'a> {
+        let (mut start, lists) = (self.start_of(index), self.rows[index..].iter().zip(&self.ends[index..]));
+        lists.map(move |(&row, &end)| (row as usize % BLOCK, std::mem::replace(&mut start, end as usize)..end as usize))
+    }
+
+    #[inline(always)]
+    fn start_of(&self, index: usize) -> usize {
+        self.ends.get(index.wrapping_sub(1)).map_or(0, |&end| end as usize)
     }
 
     #[inline]
@@ -75,7 +102,7 @@ impl Lists {
         run: &Run,
         reader: &Reader<'_>,
         agents: &[Entity],
-        wanted: RowSet,
+        wanted: &RowSet,
         mut score: impl FnMut(Window<'_>),
     ) {
         let Some(fetch) = &run.fetch else { return };

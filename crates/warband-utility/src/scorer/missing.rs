@@ -29,6 +29,12 @@ impl Tally {
         }
     }
 
+    /// What counts those of one template.
+    #[inline]
+    pub(super) fn of(&mut self, template: TemplateId) -> impl FnMut(Option<u32>, u32) {
+        move |consideration, count| self.add(template, consideration, count)
+    }
+
     pub(super) fn has(&self, template: TemplateId, consideration: Option<u32>) -> bool {
         consideration.is_some_and(|consideration| self.0.contains_key(&(template, consideration)))
     }

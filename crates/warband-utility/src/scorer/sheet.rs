@@ -1,11 +1,11 @@
 //! The lanes that terms are made from, each computed when it is first needed.
 
 use fearless_simd::{Level, dispatch};
-use warband_expr::{Batch, Evaluation, Rows};
+use warband_expr::{Batch, Evaluation, Reader, Rows};
 
-use super::Job;
 use super::standings::{Aligned, TILE};
 use super::vectors::{Located, Terms, try_to_scale};
+use crate::ActionSet;
 use crate::curve::with_constant_shape;
 use crate::response::Marks;
 use crate::set::{Input, Term};
@@ -40,13 +40,13 @@ pub(super) struct Paper {
 
 impl Paper {
     #[inline]
-    pub(super) fn sheet<'a>(&'a mut self, job: &Job<'a>, rows: Rows<'a>) -> Sheet<'a> {
-        let (inputs, store) = (&job.set.inputs, &mut self.store);
+    pub(super) fn sheet<'a>(&'a mut self, set: &'a ActionSet, reader: &'a Reader<'a>, rows: Rows<'a>) -> Sheet<'a> {
+        let (inputs, store) = (&set.inputs, &mut self.store);
         if store.held.len() < inputs.len() {
             store.held.resize(inputs.len(), Held::default());
         }
         (store.era, store.used) = (store.era + 1, 0);
-        let values = self.batch.over(job.reader, rows);
+        let values = self.batch.over(reader, rows);
         Sheet { values, inputs, store, tiles: rows.len().div_ceil(TILE), level: Level::new() }
     }
 }
@@ -61,7 +61,13 @@ pub(super) struct Sheet<'a> {
     level: Level,
 }
 
-impl Sheet<'_> {
+impl<'a> Sheet<'a> {
+    /// As [`Evaluation::place_targets`].
+    #[inline]
+    pub(super) fn place_targets(&mut self, parts: [&'a [f32]; 2]) {
+        self.values.place_targets(parts);
+    }
+
     /// Computes what `terms` need, and tells `on_missing` of each that is missing in some rows, and in how many.
     #[inline]
     pub(super) fn terms(&mut self, terms: &[Term], mut on_missing: impl FnMut(Option<u32>, u32)) -> Terms<'_> {
@@ -71,8 +77,10 @@ impl Sheet<'_> {
         self.store.located.clear();
         let mut are_known = true;
         for term in terms {
-            let held = self.store.held[term.input as usize];
-            let held = if held.era == self.store.era { held } else { self.compute(term.input as usize) };
+            if self.store.held[term.input as usize].era != self.store.era {
+                self.compute(term.input as usize);
+            }
+            let held = &self.store.held[term.input as usize];
             if held.missing > 0 {
                 are_known = false;
                 on_missing(term.consideration, held.missing);
@@ -88,7 +96,7 @@ impl Sheet<'_> {
         }
     }
 
-    fn compute(&mut self, input: usize) -> Held {
+    fn compute(&mut self, input: usize) {
         let store = &mut *self.store;
         let first = store.used;
         store.used += self.tiles;
@@ -107,7 +115,6 @@ impl Sheet<'_> {
             }
         };
         store.held[input] = Held { era: store.era, first_tile: first as u32, missing };
-        store.held[input]
     }
 }
 

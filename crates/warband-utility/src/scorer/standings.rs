@@ -1,5 +1,4 @@
-use std::ops::Range;
-
+use warband_core::Entity;
 use warband_expr::Context;
 
 use crate::set::Rank;
@@ -30,8 +29,10 @@ pub(super) struct Standings {
     pub(super) bar: Aligned<f32, BLOCK>,
     /// Who set it. An earlier rank need only equal it.
     pub(super) holder: Aligned<Rank, BLOCK>,
-    /// The holder's context. It is stale if the holder has none.
-    pub(super) contexts: Vec<Context>,
+    /// The holder's context, if that is only a target. It is stale if the holder has no context.
+    targets: Aligned<Entity, BLOCK>,
+    /// The contexts that are more or less than that, which take four times the room in the cache.
+    contexts: Vec<Context>,
     pub(super) rows: usize,
 }
 
@@ -67,6 +68,21 @@ impl Standings {
     pub(super) fn set(&mut self, row: usize, score: f32, rank: Rank) {
         (self.bar.0[row % BLOCK], self.holder.0[row % BLOCK]) = (score, rank);
     }
+
+    #[inline(always)]
+    pub(super) fn set_context(&mut self, row: usize, context: Context) {
+        if context.is_only_a_target() && context.target != Entity::NONE {
+            self.targets.0[row % BLOCK] = context.target;
+        } else {
+            (self.targets.0[row % BLOCK], self.contexts[row]) = (Entity::NONE, context);
+        }
+    }
+
+    /// The holder's context, if it has one.
+    #[inline]
+    pub(super) fn context(&self, row: usize) -> Context {
+        self.targets.0[row].some().map_or_else(|| self.contexts[row], Context::from)
+    }
 }
 
 /// Some of the rows of a block: a bit for each, a word for each tile.
@@ -74,22 +90,15 @@ impl Standings {
 pub(super) struct RowSet(pub(super) [u64; BLOCK / TILE]);
 
 impl RowSet {
-    /// The rows whose bits are set, less those of the same bytes that are outside `rows`, which is not empty.
+    /// The rows whose bits are set.
     #[inline(always)]
-    pub(super) fn from_bytes(bytes: &[u8; BLOCK / 8], rows: Range<usize>) -> Self {
-        let mut words = std::array::from_fn(|word| u64::from_le_bytes(bytes.as_chunks().0[word]));
-        let (first, last) = (rows.start % BLOCK, (rows.end - 1) % BLOCK);
-        words[first / TILE] &= u64::MAX << (first % TILE);
-        words[last / TILE] &= u64::MAX >> (TILE - 1 - last % TILE);
-        Self(words)
+    pub(super) fn from_bytes(bytes: &[u8; BLOCK / 8]) -> Self {
+        Self(std::array::from_fn(|word| u64::from_le_bytes(bytes.as_chunks().0[word])))
     }
 
-    /// The first `count` rows, which are fewer than a tile.
     #[inline]
-    pub(super) fn first(count: usize) -> Self {
-        let mut rows = Self::default();
-        rows.0[0] = (1 << count) - 1;
-        rows
+    pub(super) fn insert(&mut self, row: usize) {
+        self.0[row / TILE] |= 1 << (row % TILE);
     }
 
     #[inline]
@@ -97,15 +106,10 @@ impl RowSet {
         self.0.iter_mut().zip(other.0).for_each(|(word, other)| *word |= other);
     }
 
-    #[inline]
-    pub(super) fn remove(&mut self, row: usize) {
-        self.0[row / TILE] &= !(1 << (row % TILE));
-    }
-
     /// Visits the rows in order.
     #[inline(always)]
-    pub(super) fn for_each(self, mut visit: impl FnMut(usize)) {
-        for (tile, word) in self.0.into_iter().enumerate() {
+    pub(super) fn for_each(&self, mut visit: impl FnMut(usize)) {
+        for (tile, &word) in self.0.iter().enumerate() {
             for_each_bit(word, |bit| visit(tile * TILE + bit));
         }
     }

@@ -1,7 +1,5 @@
 //! The scorer's vector kernels. Each lane sees the same operations in the same order as plain scoring, and none is fused.
 
-use std::ops::Range;
-
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x8, i32x8, mask32x8};
 
@@ -20,20 +18,20 @@ pub(super) struct Located {
     pub(super) form: Form,
 }
 
-/// Writes [`Marks::scaled`] of each raw value, but for the sign of a zero. It fails if one may be missing:
-/// processors differ in what `max` and `min` make of NaN.
+/// Writes [`Marks::scaled`] of each raw value, but for the sign of a zero. It fails if one may be missing.
+/// It clamps the bits, since more of a processor's units compare whole numbers.
 #[inline(always)]
 pub(super) fn try_to_scale<S: Simd>(simd: S, marks: Marks, raw: &[[f32; TILE]], out: &mut [Tile]) -> bool {
     let zero = f32x8::splat(simd, 0.0);
-    let mut sums = [zero; 2];
+    let mut sums = [zero; 4];
     for (raw, out) in raw.iter().zip(out) {
         for (at, (&raw, out)) in raw.as_chunks().0.iter().zip(out.0.as_chunks_mut().0).enumerate() {
             let x = (f32x8::load_array(simd, raw) - marks.lo) * marks.scale;
-            sums[at % 2] += x;
-            x.max(zero).min(1.0).store_array(out);
+            sums[at % 4] += x;
+            x.bitcast::<i32x8<S>>().max(0).min(1f32.to_bits() as i32).bitcast::<f32x8<S>>().store_array(out);
         }
     }
-    !(sums[0] + sums[1]).is_nan().any_true()
+    !((sums[0] + sums[1]) + (sums[2] + sums[3])).is_nan().any_true()
 }
 
 /// Terms whose lanes have been computed.
@@ -48,11 +46,21 @@ pub(super) struct Terms<'a> {
 }
 
 impl Terms<'_> {
-    /// Writes their product to `out`, which has room for whole tiles.
+    /// Writes their product to `out`, which has room for whole tiles, or 0 where an input is missing.
+    #[inline]
     pub(super) fn multiply(&self, out: &mut [f32]) {
-        dispatch!(self.level, simd => for (tile, out) in out.as_chunks_mut::<TILE>().0[..self.tiles].iter_mut().enumerate() {
-            for (product, out) in self.product(simd, tile).into_iter().zip(out.as_chunks_mut().0) {
-                product.store_array(out);
+        self.multiply_or(0.0, out);
+    }
+
+    /// The same, with `missing`, which is not above 0, where an input is.
+    pub(super) fn multiply_or(&self, missing: f32, out: &mut [f32]) {
+        let out = &mut out.as_chunks_mut::<TILE>().0[..self.tiles];
+        dispatch!(self.level, simd => {
+            let (terms, out, missing) = (*self, out, f32x8::splat(simd, missing));
+            for (tile, out) in out.iter_mut().enumerate() {
+                for (product, out) in terms.product(simd, tile).into_iter().zip(out.as_chunks_mut().0) {
+                    product.simd_gt(missing).select(product, missing).store_array(out);
+                }
             }
         });
     }
@@ -78,14 +86,17 @@ impl Terms<'_> {
                 let (bar, holder) = (f32x8::load_array(simd, bars[at]), i32x8::load_array(simd, holders[at]));
                 let score = product[at] * priority;
                 // A plain select of the bar would be compiled to a masked store, which is very slow on AMD processors.
-                let (leads, greater) = if CAREFUL {
+                let (bits, bar_bits) = (score.bitcast::<i32x8<S>>(), bar.bitcast::<i32x8<S>>());
+                let (greater, holder) = if CAREFUL {
                     let leads = leads(score, rank, bar, holder);
-                    (leads, (leads.to_vector() & score.bitcast::<i32x8<S>>()).max(bar.bitcast::<i32x8<S>>()).bitcast())
+                    ((leads.to_vector() & bits).max(bar_bits), leads.select(rank, holder))
                 } else {
-                    (score.simd_gt(bar), score.max(bar))
+                    // Scores are in the order of their bits, and `rank` is the greatest unless all its bits are set.
+                    let greater = bits.max(bar_bits);
+                    (greater, holder.max(greater.simd_eq(bar_bits).to_vector() | rank))
                 };
-                greater.store_array(&mut bars[at]);
-                leads.select(rank, holder).store_array(&mut holders[at]);
+                greater.bitcast::<f32x8<S>>().store_array(&mut bars[at]);
+                holder.store_array(&mut holders[at]);
             }
         }
     }
@@ -127,17 +138,17 @@ fn leads<S: Simd>(score: f32x8<S>, rank: i32x8<S>, bar: f32x8<S>, holder: i32x8<
     score.simd_gt(bar) | (score.simd_eq(bar) & rank.simd_lt(holder))
 }
 
-/// Those of `rows` in which `priority` times the product would take the lead.
-pub(super) fn hopefuls(step: &Step, products: &Products, rows: Range<usize>, standings: &Standings) -> RowSet {
+/// The rows in which `priority` times the product would take the lead.
+pub(super) fn hopefuls(step: &Step, products: &Products, standings: &Standings) -> RowSet {
     let (products, bars, holders) =
         (products.0.as_chunks().0, standings.bar.0.as_chunks().0, standings.holder.0.as_chunks().0);
     dispatch!(Level::new(), simd => {
         let (mut bytes, priority, rank) = ([0; BLOCK / WIDTH], step.priority, i32x8::splat(simd, step.rank));
-        for at in rows.start / WIDTH..rows.end.min(BLOCK).div_ceil(WIDTH) {
+        for at in 0..standings.rows.min(BLOCK).div_ceil(WIDTH) {
             let (bar, holder) = (f32x8::load_array(simd, bars[at]), i32x8::load_array(simd, holders[at]));
             bytes[at] = leads(f32x8::load_array(simd, products[at]) * priority, rank, bar, holder).to_bitmask() as u8;
         }
-        RowSet::from_bytes(&bytes, rows)
+        RowSet::from_bytes(&bytes)
     })
 }
 

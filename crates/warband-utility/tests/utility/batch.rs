@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde_json::{Value as Json, json};
 use warband_core::{Entity, Random, Type};
 use warband_expr::{Context, Key};
-use warband_utility::{ActionSet, Bar, Choice, Extra, Round, Scorer, TemplateId};
+use warband_utility::{ActionSet, Bar, Choice, Extra, Round, Scorer, TargetTables, TemplateId};
 
 use crate::arena::{Arena, Game, agents};
 use crate::random_specs::Dice;
@@ -104,6 +104,11 @@ fn bars_and_extras(arena: &Arena, set: &ActionSet, agents: &[Entity], dice: &mut
 fn check(arena: &Arena, set: &ActionSet, round: Round<'_>, scorer: &mut Scorer, seed: u64) -> usize {
     arena.read(|reader| {
         let serial: Vec<_> = scorer.decide(set, &arena.templates, reader, round).iter().collect();
+        // Told of so many agents, tables are made whatever the size of the round.
+        let mut tables = TargetTables::default();
+        tables.prepare(set, reader, 100_000);
+        let tabled: Vec<_> = scorer.decide_with(&tables, set, &arena.templates, reader, round).iter().collect();
+        assert_eq!(tabled, serial, "with tables: seed {seed}");
         let parallel = scorer.decide_in_parallel(set, &arena.templates, reader, round);
         assert_eq!(serial.len(), round.agents.len());
         for (row, &choice) in serial.iter().enumerate() {
