@@ -58,7 +58,7 @@ pub struct Stage<'a> {
 }
 
 /// An agent's trackers, one for each channel that it has used, and what it is leaving alone.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[repr(C)]
 pub struct Agent {
     rests: Rests,

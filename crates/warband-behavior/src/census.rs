@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use warband_core::{Entity, Roster, Slot, Tick, Type, Value};
+use warband_core::{Entity, Roster, Slot, Tick, Type, Value, lengthen};
 use warband_expr::{Accepts, Reader, Signature, Source, Vocabulary, Word};
 
 use crate::{Kind, KindId, Numbered, Renumbering, Rules, decode, encode};
@@ -88,9 +88,9 @@ impl Census {
         let rows = &mut self.rows;
         let slot = rows.roster.insert(entity)?;
         let len = rows.roster.entities().len();
-        rows.kinds.resize(len, KindId::NONE);
-        rows.spawned.resize(len, 0);
-        rows.actions.resize(len, Entity::NONE);
+        lengthen(&mut rows.kinds, len, KindId::NONE);
+        lengthen(&mut rows.spawned, len, 0);
+        lengthen(&mut rows.actions, len, Entity::NONE);
         (rows.kinds[slot.index()], rows.spawned[slot.index()]) = (kind, now);
         Some(slot)
     }

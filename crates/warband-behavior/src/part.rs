@@ -121,6 +121,9 @@ pub trait Part: AnyPart + Source + Handlers + Any + Send + Sync {
     /// Every part has had its last turn, and the game is about to change its world.
     fn tick_ended(&mut self) {}
 
+    /// Frees its buffers between two ticks, because they were sized by a burst of work that has passed.
+    fn shed(&mut self) {}
+
     /// Adds to what an agent that is deciding may choose. Earlier parts' offers are there already.
     fn offer(&self, slot: Slot, agent: Entity, reader: &Reader<'_>, offers: &mut Offers) {}
 

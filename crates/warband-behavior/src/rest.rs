@@ -1,6 +1,7 @@
 //! Cooldowns, and backing off after failure.
 
 use serde::{Deserialize, Serialize};
+use thin_vec::ThinVec;
 use warband_core::Tick;
 use warband_expr::Context;
 use warband_utility::TemplateId;
@@ -11,10 +12,10 @@ use crate::{Action, Outcome, Renumbering, Tracker};
 const MAX_DOUBLINGS: u8 = 4;
 
 /// The actions that one agent is leaving alone for a while.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Rests(Vec<Rest>);
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Rests(ThinVec<Rest>);
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 struct Rest {
     template: TemplateId,
     /// Until when the action is left alone altogether.

@@ -1,5 +1,6 @@
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
+use thin_vec::ThinVec;
 use warband_core::{Entity, Schedule, Tick, Value, math};
 use warband_expr::{Context, Locals};
 use warband_utility::TemplateId;
@@ -10,8 +11,8 @@ use crate::{
 };
 
 /// An action's own variables.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Blackboard(pub(crate) Vec<(Entity, Value)>);
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Blackboard(pub(crate) ThinVec<(Entity, Value)>);
 
 impl Blackboard {
     pub(crate) fn set(&mut self, name: Entity, value: Value) {
@@ -29,7 +30,7 @@ impl Locals for Blackboard {
 }
 
 /// A call of a handler that has started and not stopped.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Leaf {
     /// Which of the body's calls it is.
     pub(crate) call: u32,
@@ -43,7 +44,7 @@ pub(crate) struct Leaf {
 }
 
 /// The latest action on one channel of one agent. Its buffers serve the next one.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 // What every decision reads comes first, to share a cache line.
 #[repr(C)]
 pub struct Tracker {

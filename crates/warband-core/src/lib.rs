@@ -2,6 +2,7 @@
 //!
 //! Everything here gives the same bits on every target.
 
+mod by_slot;
 mod entity;
 mod forms;
 pub mod math;
@@ -15,11 +16,12 @@ mod time;
 mod value;
 mod vec2;
 
+pub use by_slot::{BySlot, Stretch};
 pub use entity::Entity;
 pub use forms::{OneOrMany, OrName};
 pub use problem::{Problem, Problems, Step, nearest_name};
 pub use random::Random;
-pub use roster::{Roster, Slot};
+pub use roster::{Roster, Slot, lengthen};
 pub use schedule::Schedule;
 pub use scratch::Scratch;
 pub use time::{Tick, TickRate};

@@ -2,17 +2,24 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
+/// The most shares that work is cut into.
+pub const MAX_SHARES: usize = 128;
+/// The `least` that keeps work on this thread.
+pub const ALONE: usize = usize::MAX;
+
 /// How many shares to cut `items` into, so that threads balance and no share has fewer than `least` items.
 ///
 /// The answer depends on the machine, so results must not depend on it: join the shares' outputs in order.
 pub fn shares(items: usize, least: usize) -> usize {
-    const SHARES_PER_THREAD: usize = 4;
-    if items < 2 * least {
+    const SHARES_PER_THREAD: usize = 8;
+    if items / 2 < least {
         return 1;
     }
     match threads() {
         1 => 1,
-        threads => (items / least).min(threads * SHARES_PER_THREAD),
+        threads => (items / least).min(threads * SHARES_PER_THREAD).min(MAX_SHARES),
     }
 }
 
@@ -30,6 +37,19 @@ pub fn map<'b, T: Sync, B: Default + Send>(
     let used = &mut buffers[..count];
     zip(&mut vec![(); items.len()], used, &|range, _, buffer| work(&items[range], buffer));
     used
+}
+
+/// Cuts `rows` into [shares] and runs `work` on each.
+pub fn runs<T: Send>(rows: &mut [T], least: usize, work: impl Fn(Range<usize>, &mut [T]) + Sync) {
+    let count = shares(rows.len(), least);
+    zip(rows, &mut [(); MAX_SHARES][..count], &|range, rows, ()| work(range, rows));
+}
+
+/// Runs `work` on each of at most [`MAX_SHARES`] jobs.
+pub fn each<J: Send>(jobs: impl IntoIterator<Item = J>, work: impl Fn(&mut J) + Sync) {
+    let mut all = SmallVec::<[J; MAX_SHARES]>::new();
+    all.extend(jobs);
+    zip(&mut [(); 0], &mut all, &|_, _, job| work(job));
 }
 
 /// Cuts `rows` into as many even runs as there are `buffers`, and runs `work` on each run with its buffer.

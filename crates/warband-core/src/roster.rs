@@ -15,6 +15,15 @@ impl Slot {
     }
 }
 
+/// Makes a plain column of slots at least `len` long. It takes an eighth more room at a time, where `resize` doubles.
+#[inline]
+pub fn lengthen<T: Clone>(column: &mut Vec<T>, len: usize, value: T) {
+    if len > column.capacity() {
+        column.reserve_exact(len + len / 8 - column.len());
+    }
+    column.resize(len.max(column.len()), value);
+}
+
 /// Gives each entity a dense [`Slot`]. A restored roster hands out the same slots as the original would.
 #[derive(Clone, Debug, Default)]
 pub struct Roster {
@@ -33,11 +42,12 @@ impl Roster {
             return None;
         }
         let slot = self.free.pop().unwrap_or_else(|| {
-            self.entities.push(Entity::NONE);
+            let slots = self.entities.len() + 1;
+            lengthen(&mut self.entities, slots, Entity::NONE);
             Slot(self.entities.len() as u32 - 1)
         });
         self.entities[slot.index()] = entity;
-        if self.entities.len() * 2 > self.guesses.len() {
+        if self.entities.len() > self.guesses.len() / 4 * 3 {
             self.reindex();
         } else {
             self.index(entity, slot);
@@ -71,6 +81,11 @@ impl Roster {
     #[inline]
     pub fn entity(&self, slot: Slot) -> Entity {
         self.entities.get(slot.index()).copied().unwrap_or(Entity::NONE)
+    }
+
+    /// Who is in a slot that a snapshot names.
+    pub fn occupant(&self, slot: Slot) -> Result<Entity, String> {
+        self.entity(slot).some().ok_or_else(|| "it has state for an empty slot".to_owned())
     }
 
     /// The entity in each slot, with [`Entity::NONE`] in those that are free.
@@ -110,7 +125,7 @@ impl Roster {
     }
 
     fn reindex(&mut self) {
-        self.guesses = vec![u32::MAX; (self.entities.len() * 2).next_power_of_two()];
+        self.guesses = vec![u32::MAX; (self.entities.len() / 3 * 4 + 4).next_power_of_two()];
         self.others.clear();
         for (slot, entity) in self.iter().collect::<Vec<_>>() {
             self.index(entity, slot);

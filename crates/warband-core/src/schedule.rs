@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{Slot, Tick};
+use crate::{Slot, Tick, lengthen};
 
 /// When each slot is next due. Finding the due ones reads four bytes a slot, a vector at a time.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -44,7 +44,7 @@ impl Schedule {
     #[inline]
     pub fn set(&mut self, slot: Slot, tick: Tick) {
         if slot.index() >= self.0.len() && tick != Self::NEVER {
-            self.0.resize(slot.index() + 1, Self::NEVER);
+            lengthen(&mut self.0, slot.index() + 1, Self::NEVER);
         }
         if let Some(due) = self.0.get_mut(slot.index()) {
             *due = tick;

@@ -6,6 +6,13 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 #[derive(Debug, Default)]
 pub struct Scratch<T>(pub T);
 
+impl<T: Default> Scratch<T> {
+    /// Frees all that it holds.
+    pub fn shed(&mut self) {
+        *self = Self::default();
+    }
+}
+
 impl<T: Default> Clone for Scratch<T> {
     fn clone(&self) -> Self {
         Self::default()

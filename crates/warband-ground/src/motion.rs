@@ -6,10 +6,10 @@ mod mover;
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::json;
-use warband_behavior::{Census, Intents, Numbered, Part, Phase, Post, Renumbering, decode, encode};
-use warband_core::{Entity, Scratch, Slot, Type, Value, Vec2, parallel};
+use warband_behavior::{Census, Intents, Numbered, Part, Phase, Post, Renumbering, Steer, decode, encode};
+use warband_core::{BySlot, Entity, Schedule, Scratch, Slot, Type, Value, Vec2, lengthen, parallel};
 use warband_expr::{Reader, Signature, Source, Vocabulary, Word};
 use warband_space::{Navigator, NavigatorConfig, Requests, Trip, Way};
 
@@ -34,16 +34,16 @@ pub struct Motion {
     /// The input `velocity`, which may be the game's.
     velocity: Option<warband_expr::Address>,
     state: State,
-    /// By slot: whether the mover has anything to do.
-    is_busy: Vec<bool>,
-    busy: usize,
+    /// Movers that have anything to do are always due, and the others never.
+    busy: Schedule,
+    busy_count: usize,
+    due: Scratch<Vec<Slot>>,
     strides: Scratch<Vec<Strides>>,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize)]
 struct State {
-    /// By slot, as far as the last that has moved.
-    movers: Vec<Mover>,
+    movers: BySlot<Mover>,
     navigator: Navigator,
 }
 
@@ -60,13 +60,13 @@ impl Motion {
     /// Forgets every route, as when the map is replaced. `route_work` is the budget of a tick.
     pub fn forget_routes(&mut self, route_work: u32) {
         self.state.navigator = Navigator::new(NavigatorConfig { budget: route_work, ..NavigatorConfig::default() });
-        self.state.movers.iter_mut().for_each(|mover| mover.trip = Trip::default());
+        self.state.movers.iter_mut().for_each(|(_, mover)| mover.trip = Trip::default());
     }
 
     /// The points by which an agent at `from` is heading for its destination, as far as its route is known.
     pub fn route(&self, slot: Slot, mut from: Vec2, census: &Census, land: &Land) -> Vec<Vec2> {
         const MAX_POINTS: usize = 256;
-        let Some(to) = self.state.movers.get(slot.index()).and_then(Mover::destination) else { return Vec::new() };
+        let Some(to) = self.state.movers[slot].destination() else { return Vec::new() };
         let Some(grid) = land.grid() else { return vec![to] };
         let (class, requests) = (land.class(census.kind_id(slot)), &mut Requests::default());
         let next = || match self.state.navigator.way(grid, class, from, to, requests) {
@@ -77,18 +77,18 @@ impl Motion {
     }
 
     fn mover(&self, agent: Entity, census: &Census) -> Option<&Mover> {
-        self.state.movers.get(census.slot(agent)?.index())
+        Some(&self.state.movers[census.slot(agent)?])
     }
 
     fn set_busy(&mut self, slot: Slot, is_busy: bool) {
-        self.is_busy.resize(self.state.movers.len(), false);
-        self.busy = self.busy + usize::from(is_busy) - usize::from(self.is_busy[slot.index()]);
-        self.is_busy[slot.index()] = is_busy;
+        self.busy_count = self.busy_count + usize::from(is_busy) - usize::from(self.busy.get(slot) == 0);
+        self.busy.set(slot, if is_busy { 0 } else { Schedule::NEVER });
     }
 
     fn advance(&mut self, post: &mut Post<'_>) {
+        let mut steering = std::mem::take(&mut post.mail.steering);
         let (land, State { movers, navigator }) = (post.get::<Land>(), &mut self.state);
-        let Some(index) = post.get::<Nearby>().built_index() else { return };
+        let index = post.get::<Nearby>().built_index().expect("its study has built the index");
         let rate = post.rules().config.rate;
         let stride = Stride {
             census: post.census,
@@ -100,19 +100,29 @@ impl Motion {
             rate,
             seed: post.seed,
         };
-        let (shares, is_busy) = (parallel::shares(self.busy, LEAST_SHARE), &self.is_busy);
+        self.busy.due(0, &mut self.due);
+        let shares = parallel::shares(self.due.len(), LEAST_SHARE);
         let mut all = std::mem::take(&mut *self.strides);
         all.resize_with(shares.max(all.len()), Strides::default);
-        parallel::zip(movers, &mut all[..shares], &|slots, movers, strides| {
-            for (slot, mover) in slots.zip(movers).filter(|&(slot, _)| is_busy[slot]) {
-                mover.advance(Slot(slot as u32), &stride, strides);
+        lengthen(
+            &mut steering,
+            self.due.len(),
+            Steer { agent: Entity::NONE, velocity: Vec2::ZERO, facing: Vec2::ZERO },
+        );
+        let mut rest = steering.as_mut_slice();
+        let jobs = movers.split(&self.due, shares).zip(&mut all).map(|((slots, movers), strides)| {
+            (slots, movers, strides, rest.split_off_mut(..slots.len()).expect("each mover has a place"))
+        });
+        parallel::each(jobs, |(slots, movers, strides, steering)| {
+            for (&slot, steer) in slots.iter().zip(&mut **steering) {
+                *steer = movers.at(slot).advance(slot, &stride, strides);
             }
         });
         if let Some(grid) = land.grid() {
             navigator.update(grid, all.iter_mut().map(|strides| &mut strides.routes));
         }
+        post.mail.steering = steering;
         for strides in &mut all {
-            post.mail.steering.append(&mut strides.steering);
             post.mail.requests.append(&mut strides.requests);
             strides.resting.drain(..).for_each(|slot| self.set_busy(slot, false));
         }
@@ -128,8 +138,7 @@ impl Numbered for Motion {
 impl Source for Motion {
     fn attribute(&self, index: u32, of: Entity, reader: &Reader<'_>) -> Value {
         let Some(slot) = Census::of(reader).slot(of) else { return Value::Missing };
-        let resting = Mover::default();
-        let mover = self.state.movers.get(slot.index()).unwrap_or(&resting);
+        let mover = &self.state.movers[slot];
         if index == VELOCITY { mover.velocity.into() } else { mover.facing.into() }
     }
 }
@@ -140,22 +149,22 @@ impl Part for Motion {
     }
 
     fn restore(&mut self, saved: &[u8], renumbering: &Renumbering, post: &mut Post<'_>) -> Result<(), String> {
-        self.state = decode(saved)?;
-        for index in 0..self.state.movers.len() {
-            let (slot, mover) = (Slot(index as u32), &mut self.state.movers[index]);
+        let (movers, navigator) = decode(saved)?;
+        let mut movers = BySlot::<Mover>::restore(movers, post.census.roster())?;
+        for (slot, mover) in movers.iter_mut() {
             mover.renumber(renumbering);
-            let is_busy = mover.is_busy() && post.census.entity(slot) != Entity::NONE;
-            self.set_busy(slot, is_busy);
+            self.set_busy(slot, mover.is_busy());
         }
+        self.state = State { movers, navigator };
         Ok(())
     }
 
     fn save_one(&self, slot: Slot, _: Entity) -> Vec<u8> {
-        encode(&self.state.movers.get(slot.index()))
+        encode(&self.state.movers[slot])
     }
 
     fn inspect(&self, slot: Slot, _: Entity, _: &Reader<'_>) -> serde_json::Value {
-        let mover = self.state.movers.get(slot.index()).filter(|mover| mover.is_busy());
+        let mover = Some(&self.state.movers[slot]).filter(|mover| mover.is_busy());
         mover
             .map(
                 |mover| json!({"destination": mover.destination(), "velocity": mover.velocity, "facing": mover.facing}),
@@ -164,14 +173,12 @@ impl Part for Motion {
     }
 
     fn is_active(&self) -> bool {
-        self.busy > 0
+        self.busy_count > 0
     }
 
     fn despawned(&mut self, slot: Slot, _: Entity, _: &mut Post<'_>) {
-        if let Some(mover) = self.state.movers.get_mut(slot.index()) {
-            *mover = Mover::default();
-            self.set_busy(slot, false);
-        }
+        self.state.movers.take(slot);
+        self.set_busy(slot, false);
     }
 
     fn study(&self, phase: Phase<'_>, reader: &Reader<'_>) {
@@ -186,13 +193,16 @@ impl Part for Motion {
         }
     }
 
+    fn shed(&mut self) {
+        self.strides.shed();
+    }
+
     fn obey(&mut self, intents: &mut Intents, post: &mut Post<'_>) {
         for (ticket, intent) in intents.list::<(warband_behavior::Ticket, Intent)>().drain(..) {
             let Some(slot) = post.census.slot(ticket.agent) else { continue };
-            let movers = &mut self.state.movers;
-            movers.resize_with(movers.len().max(slot.index() + 1), Mover::default);
-            movers[slot.index()].obey(ticket, intent, post.now);
-            let is_busy = movers[slot.index()].is_busy();
+            let mover = &mut self.state.movers[slot];
+            mover.obey(ticket, intent, post.now);
+            let is_busy = mover.is_busy();
             self.set_busy(slot, is_busy);
         }
     }

@@ -1,10 +1,8 @@
 //! Act: stops what was displaced, starts what was chosen, and runs the trackers that are due.
 
-use std::ops::Range;
-
 use smallvec::SmallVec;
 use warband_behavior::{Agent, Change, Channel, Outbox, Stage};
-use warband_core::{Entity, Slot, Tick, parallel};
+use warband_core::{Entity, Slot, Stretch, Tick, parallel};
 use warband_expr::Column;
 
 use crate::report::Output;
@@ -52,9 +50,9 @@ impl State {
                 _ => &[],
             });
             let stage = &Stage { columns: &columns.collect::<SmallVec<[_; 64]>>(), ..*stage };
-            parallel::zip(&mut agents, actors, &|slots, agents, actor| {
-                let (due, changes) = (among(due, &slots, |&slot| slot), among(changes, &slots, |change| change.slot));
-                actor.act(stage, slots.start, agents, due, changes);
+            parallel::each(agents.split(due, shares).zip(&mut *actors), |((due, agents), actor)| {
+                let first = changes.partition_point(|change| Some(&change.slot) < due.first());
+                actor.act(stage, agents, due, &changes[first..]);
             });
         });
         self.trackers.agents = agents;
@@ -74,13 +72,13 @@ impl State {
 }
 
 impl Actor {
-    fn act(&mut self, stage: &Stage<'_>, first: usize, agents: &mut [Agent], due: &[Slot], mut changes: &[Change]) {
+    fn act(&mut self, stage: &Stage<'_>, agents: &mut Stretch<'_, Agent>, due: &[Slot], mut changes: &[Change]) {
         let actions = stage.census.rules().actions.as_slice();
         self.outbox.begin();
         for &slot in due {
             let own;
             (own, changes) = changes.split_at(changes.iter().take_while(|change| change.slot == slot).count());
-            let agent = &mut agents[slot.index() - first];
+            let agent = agents.at(slot);
             if agent.act(stage.census.entity(slot), own, stage, &mut self.outbox) {
                 self.idle.push(slot);
             }
@@ -89,10 +87,4 @@ impl Actor {
             self.acted.push(Acted { slot, due: agent.due(), action });
         }
     }
-}
-
-/// The items whose slot is in a range, of a list that is in order of slot.
-fn among<'a, T>(list: &'a [T], slots: &Range<usize>, slot: impl Fn(&T) -> Slot) -> &'a [T] {
-    let first_from = |bound: usize| list.partition_point(|item| slot(item).index() < bound);
-    &list[first_from(slots.start)..first_from(slots.end)]
 }

@@ -102,7 +102,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
 
 impl State {
     pub(crate) fn active(&self, slot: Slot) -> Vec<Active<'_>> {
-        let (rules, trackers) = (self.census.rules(), self.trackers.agents[slot.index()].trackers().iter());
+        let (rules, trackers) = (self.census.rules(), self.trackers.agents[slot].trackers().iter());
         let paths = trackers.filter(|tracker| tracker.is_live()).flat_map(|tracker| {
             let (action, body) = (rules.templates.name(tracker.template()), &rules.action(tracker.template()).body);
             body.paths(tracker, &rules.program).into_iter().map(move |path| Active { action, path })
@@ -112,7 +112,7 @@ impl State {
 
     fn settable_states(&self, slot: Slot) -> Vec<Entity> {
         let (rules, kind) = (self.census.rules(), self.census.kind(slot));
-        let trackers = self.trackers.agents[slot.index()].trackers();
+        let trackers = self.trackers.agents[slot].trackers();
         let running = trackers.iter().flat_map(|tracker| rules.action(tracker.template()).body.states(Some(tracker)));
         let own = kind.actions.iter().map(|&own| rules.action(own)).filter(|own| own.name == Entity::named(&kind.name));
         running.chain(own.filter(|_| trackers.is_empty()).flat_map(|own| own.body.states(None))).collect()

@@ -79,12 +79,12 @@ impl fmt::Display for Difference {
 impl State {
     /// One entity's share of a part.
     fn share(&self, part: &str, slot: Slot, entity: Entity) -> Vec<u8> {
-        let (trackers, row) = (&self.trackers, slot.index());
+        let trackers = &self.trackers;
         match part {
             CENSUS => self.census.save_one(slot),
             TRACKERS => encode(&(
-                &trackers.agents[row],
-                trackers.paces[row],
+                &trackers.agents[slot],
+                trackers.paces[slot],
                 trackers.thinks.get(slot),
                 trackers.acts.get(slot),
             )),

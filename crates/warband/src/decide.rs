@@ -116,7 +116,7 @@ impl Decider {
             let choices = self.scorer.decide(set, templates, reader, self.block.round());
             for (row, &slot) in self.slots.iter().enumerate() {
                 let rival = choices.get(row).map(|choice| self.block.choice(view, choice));
-                let running = view.state.trackers.agents[slot.index()].running(channel);
+                let running = view.state.trackers.agents[slot].running(channel);
                 let Some(stop) = self.block.review(view, row as u32, running, rival.as_ref()) else { continue };
                 self.latched.clear();
                 if let Some(rival) = &rival {
@@ -151,7 +151,7 @@ impl Block {
         self.channels.clear();
         self.channels.extend(kind.sets.iter().map(|&(channel, _)| channel));
         for (row, &slot) in (0..).zip(slots) {
-            let agent = &view.state.trackers.agents[slot.index()];
+            let agent = &view.state.trackers.agents[slot];
             for tracker in agent.trackers() {
                 if tracker.is_live() {
                     self.open(tracker.channel());

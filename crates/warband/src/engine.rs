@@ -59,6 +59,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
         only: Option<&[Entity]>,
         probe: Option<&Probe>,
     ) -> Report<C> {
+        self.shed();
         if Arc::get_mut(&mut self.output).is_none() {
             *self.output = Arc::default();
         }
@@ -67,6 +68,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
         let registry = self.specs.registry();
         let game = Game { source: &registry.over(world), handlers: &registry.handlers_over(world), probe };
         self.state.tick(game, only, &mut self.buffers, output);
+        self.buffers.load.note(output.decisions);
         let names =
             Dictionary { rules: self.state.census.rules().clone(), old_names: self.state.trackers.old_names.clone() };
         Report { output: self.output.0.clone(), names, commands: PhantomData }
@@ -143,7 +145,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
     /// What an agent is doing, in order of channel.
     pub fn running(&self, agent: Entity) -> impl Iterator<Item = Running<'_>> {
         let (rules, slot) = (self.state.census.rules(), self.state.census.slot(agent));
-        let trackers = slot.into_iter().flat_map(|slot| self.state.trackers.agents[slot.index()].trackers());
+        let trackers = slot.into_iter().flat_map(|slot| self.state.trackers.agents[slot].trackers());
         trackers.filter(|tracker| tracker.is_live()).map(|tracker| Running {
             action: rules.templates.name(tracker.template()),
             channel: self.channel_name(tracker.channel()),
@@ -169,6 +171,15 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
         let registry = self.specs.registry();
         let game = Game { source: &registry.over(world), handlers: &registry.handlers_over(world), probe: None };
         self.state.read(game, |stage| read(game, stage))
+    }
+
+    /// Frees every buffer, if they were sized by a burst that has passed.
+    fn shed(&mut self) {
+        if let Some(load) = self.buffers.load.after_shedding() {
+            *self.buffers = Buffers { load, ..Buffers::default() };
+            self.output.shed();
+            self.state.shed();
+        }
     }
 
     fn request(&mut self, request: Request) -> Result<(), Error> {

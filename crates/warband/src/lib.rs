@@ -26,6 +26,7 @@ mod expression;
 mod goals;
 mod ground;
 mod hierarchy;
+mod load;
 mod mind;
 mod objects;
 mod orders;

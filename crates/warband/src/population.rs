@@ -50,7 +50,7 @@ impl State {
     }
 
     pub(crate) fn set_pace(&mut self, slot: Slot, change: impl FnOnce(&mut Pace)) {
-        change(&mut self.trackers.paces[slot.index()]);
+        change(&mut self.trackers.paces[slot]);
         self.trackers.thinks.hasten(slot, self.next_think(slot));
     }
 
@@ -58,7 +58,7 @@ impl State {
     #[inline]
     pub(crate) fn next_think(&self, slot: Slot) -> Tick {
         let period = self.census.kind(slot).think.unwrap_or(Schedule::NEVER);
-        let Pace { mood, detail } = self.trackers.paces[slot.index()];
+        let Pace { mood, detail } = self.trackers.paces[slot];
         let is_usual = period == Schedule::NEVER || mood * detail == 1.0;
         let period = if is_usual { period } else { (period as f32 * mood * detail).round() as Tick };
         Schedule::staggered(slot, self.trackers.now, period)
@@ -73,14 +73,14 @@ impl State {
 
     fn finish(&mut self, ticket: Ticket, status: Status) -> Result<(), Error> {
         let slot = self.census.slot(ticket.agent).ok_or(Error::StaleTicket(ticket))?;
-        let agent = &mut self.trackers.agents[slot.index()];
+        let agent = &mut self.trackers.agents[slot];
         let was_open = agent.finish(ticket, status, self.census.rules(), self.trackers.now);
         self.trackers.acts.set(slot, agent.due());
         was_open.then_some(()).ok_or(Error::StaleTicket(ticket))
     }
 
     fn change_agent<T>(&mut self, slot: Slot, change: impl FnOnce(&mut Agent, Tick) -> T) -> T {
-        let agent = &mut self.trackers.agents[slot.index()];
+        let agent = &mut self.trackers.agents[slot];
         let result = change(agent, self.trackers.now);
         self.trackers.acts.set(slot, agent.due());
         result
@@ -91,11 +91,9 @@ impl State {
             return Err(Error::invalid(format!("an engine holds at most {MAX_POPULATION} entities")));
         }
         let slot = self.census.insert(entity, kind, self.trackers.now).ok_or(Error::AlreadySpawned(entity))?;
-        let (trackers, usual) = (&mut self.trackers, Pace { mood: 1.0, detail: 1.0 });
-        let slots = self.census.roster().entities().len();
-        trackers.agents.resize_with(slots, Agent::default);
-        trackers.paces.resize(slots, usual);
-        (trackers.agents[slot.index()], trackers.paces[slot.index()]) = (Agent::new(trackers.first_serial), usual);
+        if self.census.kind(slot).think.is_some() {
+            self.trackers.agents[slot] = Agent::new(self.trackers.first_serial);
+        }
         self.wake(slot);
         let mut post = self.post();
         (0..post.earlier.len()).for_each(|index| post.at(index, |part, post| part.spawned(slot, entity, post)));
@@ -103,7 +101,7 @@ impl State {
     }
 
     fn despawn(&mut self, slot: Slot, entity: Entity) {
-        let mut agent = std::mem::take(&mut self.trackers.agents[slot.index()]);
+        let mut agent = self.trackers.agents.take(slot);
         let mut outbox = self.outbox.take().unwrap_or_default();
         agent.retire(entity, self.census.rules(), &handlers(&self.parts), &mut outbox);
         self.pass_on(&mut outbox);
@@ -116,6 +114,7 @@ impl State {
         if (agent.serial().wrapping_sub(trackers.first_serial) as i32) > 0 {
             trackers.first_serial = agent.serial();
         }
+        trackers.paces.take(slot);
         trackers.thinks.set(slot, Schedule::NEVER);
         trackers.acts.set(slot, Schedule::NEVER);
     }

@@ -68,7 +68,8 @@ impl State {
     pub(crate) fn sections(&self) -> impl Iterator<Item = Section> {
         let parts =
             self.parts.iter().map(|part| Section { name: part.name(), layout: part.layout(), bytes: part.save() });
-        [(CENSUS, self.census.save()), (TRACKERS, encode(&self.trackers))].into_iter().map(own).chain(parts)
+        let trackers = encode(&(&self.trackers, &self.trackers.agents, &self.trackers.paces));
+        [(CENSUS, self.census.save()), (TRACKERS, trackers)].into_iter().map(own).chain(parts)
     }
 }
 

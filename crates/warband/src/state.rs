@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use warband_behavior::{
     Agent, Census, Config, Event, Handlers, Mail, Numbered, Outbox, Part, Post, SOURCES, Signal, Stage, Stop,
 };
-use warband_core::{Entity, Random, Schedule, Scratch, Tick};
+use warband_core::{BySlot, Entity, Random, Schedule, Scratch, Tick};
 use warband_expr::{Reader, Source};
 use warband_hierarchy::Membership;
 use warband_spec::Compiled;
@@ -31,9 +31,11 @@ pub(crate) struct State {
 pub(crate) struct Trackers {
     /// The tick that is running, or else the next to run.
     pub(crate) now: Tick,
-    /// By slot.
-    pub(crate) agents: Vec<Agent>,
-    pub(crate) paces: Vec<Pace>,
+    /// These two are saved after the rest, and checked against the census before they are given room.
+    #[serde(skip)]
+    pub(crate) agents: BySlot<Agent>,
+    #[serde(skip)]
+    pub(crate) paces: BySlot<Pace>,
     pub(crate) thinks: Schedule,
     pub(crate) acts: Schedule,
     /// Past every serial of a despawned agent, so that an id that is spawned again reuses no ticket.
@@ -46,12 +48,18 @@ pub(crate) struct Trackers {
 }
 
 /// What an agent's think period is multiplied by.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Pace {
     /// By its own stress or calm.
     pub(crate) mood: f32,
     /// By the game's level of detail.
     pub(crate) detail: f32,
+}
+
+impl Default for Pace {
+    fn default() -> Self {
+        Self { mood: 1.0, detail: 1.0 }
+    }
 }
 
 /// The game's side of one tick.
@@ -140,6 +148,14 @@ impl State {
             mail: &mut self.mail,
             earlier: &mut self.parts,
         }
+    }
+
+    /// Frees what a burst of work made the buffers take.
+    pub(crate) fn shed(&mut self) {
+        self.mail.shed();
+        self.trackers.stops.shrink_to_fit();
+        self.trackers.events.shrink_to_fit();
+        self.parts.iter_mut().for_each(|part| part.shed());
     }
 
     /// Has each part obey all its handlers' intents and then hear of all the events, so that the way in which agents

@@ -5,6 +5,7 @@ use warband_core::{Entity, Schedule, Slot};
 
 use crate::act::Actor;
 use crate::decide::Decider;
+use crate::load::Load;
 use crate::report::Output;
 use crate::settle::Settler;
 use crate::state::{Game, State};
@@ -17,6 +18,7 @@ pub(crate) struct Buffers {
     pub(crate) changes: Vec<Change>,
     pub(crate) settler: Settler,
     pub(crate) actors: Vec<Actor>,
+    pub(crate) load: Load,
 }
 
 impl State {

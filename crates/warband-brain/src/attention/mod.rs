@@ -10,12 +10,11 @@ use warband_behavior::{
     Census, Handlers, KindId, Numbered, Offer, Offers, Origin, Part, Phase, Post, Private, Renumbering, Request, Rules,
     Tracker, decode, encode,
 };
-use warband_core::{Entity, Problems, Random, Scratch, Slot, Tick, Type, Value, math, parallel};
+use warband_core::{BySlot, Entity, Problems, Random, Scratch, Slot, Tick, Type, Value, math, parallel};
 use warband_expr::{Context, Reader, Scope, Signature, Source, Vocabulary, Word};
 
 use self::def::{Impulses, Pace};
 pub use self::def::{ImpulsesDef, PaceDef};
-use crate::tables::{Column, occupant};
 
 /// The fewest agents that are worth a thread.
 const LEAST_SHARE: usize = 2048;
@@ -61,7 +60,7 @@ type Moods = Vec<(Slot, Mood)>;
 pub struct Attention {
     /// By kind.
     tempers: Arc<Vec<Temper>>,
-    moods: Column<Mood>,
+    moods: BySlot<Mood>,
     /// The moods that this tick's decisions change, by share.
     changed: Scratch<Private<Vec<Moods>>>,
     /// Who has an impulse before them in this tick.
@@ -93,7 +92,7 @@ impl Attention {
     /// Adds stress, from 0 to 1, to an agent whose kind has a `pace`, and has any agent think at the next chance.
     pub fn alarm(&mut self, slot: Slot, stress: f32, post: &mut Post<'_>) {
         if let Some(settle) = self.pace(post.census, slot).map(|pace| pace.settle) {
-            let mood = self.moods.entry(slot);
+            let mood = &mut self.moods[slot];
             let left = mood.calm_at.saturating_sub(post.now).saturating_add((stress * settle as f32) as Tick);
             mood.calm_at = post.now.saturating_add(left.min(settle));
         }
@@ -109,7 +108,7 @@ impl Attention {
     }
 
     fn mood(&self, slot: Slot) -> Mood {
-        self.moods.get(slot).copied().unwrap_or_default()
+        self.moods[slot]
     }
 
     fn dice(seed: Random, agent: Entity) -> Random {
@@ -118,8 +117,7 @@ impl Attention {
 
     fn await_impulse(&mut self, slot: Slot, post: &Post<'_>) {
         if let Some(impulses) = self.impulses(post.census, slot) {
-            self.moods.entry(slot).impulse_at =
-                impulses.next(Self::dice(post.seed, post.census.entity(slot)), post.now);
+            self.moods[slot].impulse_at = impulses.next(Self::dice(post.seed, post.census.entity(slot)), post.now);
         }
     }
 
@@ -158,7 +156,7 @@ impl Part for Attention {
 
     fn restore(&mut self, saved: &[u8], _: &Renumbering, post: &mut Post<'_>) -> Result<(), String> {
         for (slot, mut mood) in decode::<Vec<(Slot, Mood)>>(saved)? {
-            let agent = occupant(post.census, slot)?;
+            let agent = post.census.roster().occupant(slot)?;
             if !((0.0..=1.0).contains(&mood.strain) && mood.factor.is_finite()) {
                 return Err("a mood is out of range".to_owned());
             }
@@ -169,7 +167,7 @@ impl Part for Attention {
                 mood = Mood { impulse_at: mood.impulse_at, ..Mood::default() };
             }
             mood.impulse_at *= Tick::from(self.impulses(post.census, slot).is_some());
-            *self.moods.entry(slot) = mood;
+            self.moods[slot] = mood;
         }
         for (slot, _) in post.census.roster().iter() {
             if self.mood(slot).impulse_at == 0 {
@@ -216,13 +214,17 @@ impl Part for Attention {
             }
         }
         for (slot, mood) in self.changed.get_mut().iter_mut().flat_map(|share| share.drain(..)) {
-            if std::mem::replace(self.moods.entry(slot), mood).factor != mood.factor {
+            if std::mem::replace(&mut self.moods[slot], mood).factor != mood.factor {
                 post.request(Request::Pace(post.census.entity(slot), mood.factor));
             }
             if mood.has_impulse(post.now) {
                 self.tempted.push(slot);
             }
         }
+    }
+
+    fn shed(&mut self) {
+        self.changed.shed();
     }
 
     fn offer(&self, slot: Slot, agent: Entity, reader: &Reader<'_>, offers: &mut Offers) {

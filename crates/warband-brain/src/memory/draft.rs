@@ -59,7 +59,7 @@ impl Draft {
     /// Gives each agent its new memories.
     pub(crate) fn publish(&mut self, memory: &mut Memory, post: &Post<'_>) {
         for (slot, range) in self.owners.drain(..) {
-            replace(memory.stores.entry(slot), &self.finished[range]);
+            replace(&mut memory.stores[slot], &self.finished[range]);
             memory.reschedule(slot, post.census);
         }
         self.finished.clear();

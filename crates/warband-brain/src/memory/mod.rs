@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use serde_json::json;
 use warband_behavior::{Census, Intents, KindId, Numbered, Part, Phase, Post, Renumbering, Rules, decode, encode};
-use warband_core::{Entity, Problems, Schedule, Scratch, Slot, Tick, Type, Vec2};
+use warband_core::{BySlot, Entity, Problems, Schedule, Scratch, Slot, Tick, Type, Vec2};
 use warband_expr::{Context, Key, Reader, Vocabulary};
 
 use self::def::Layout;
@@ -20,7 +20,6 @@ pub(crate) use self::draft::Draft;
 use self::record::{Field, HEAD};
 pub(crate) use self::record::{HOSTILE, Lanes, REVEALED, Record, SPAWNED, Sighting};
 use self::store::{Editor, Store, retain};
-use crate::tables::{Column, occupant};
 
 /// The recorded attributes' names and types, and each agent's records.
 type Saved = (Vec<(Entity, Type)>, Vec<(Slot, Vec<u32>)>);
@@ -49,7 +48,7 @@ pub struct Memory {
     /// By kind.
     retentions: Arc<Vec<Retention>>,
     layout: Arc<Layout>,
-    stores: Column<Vec<u32>>,
+    stores: BySlot<Vec<u32>>,
     /// When each agent next forgets something. It follows from the stores.
     expiries: Schedule,
     editor: Scratch<Editor>,
@@ -98,7 +97,7 @@ impl Memory {
         let (mut words, stride) = (self.stores.take(to), self.layout.stride);
         let retention = self.retention(post.census, to);
         for teller in from {
-            for record in (Store { words: self.stores.get(teller).map_or(&[], Vec::as_slice), stride }).iter() {
+            for record in (Store { words: &self.stores[teller], stride }).iter() {
                 if record.tick().saturating_add(retention.forget) > post.now
                     && keep(&retention.recollect(record, post.now))
                     && (retention.ghosts || !is_gone(record, post.census))
@@ -118,7 +117,7 @@ impl Memory {
 
     #[inline]
     pub(crate) fn store(&self, slot: Slot) -> Store<'_> {
-        Store { words: self.stores.get(slot).map_or(&[], Vec::as_slice), stride: self.layout.stride }
+        Store { words: &self.stores[slot], stride: self.layout.stride }
     }
 
     #[inline]
@@ -128,7 +127,7 @@ impl Memory {
 
     fn put(&mut self, slot: Slot, words: Vec<u32>, census: &Census) {
         if !words.is_empty() {
-            *self.stores.entry(slot) = words;
+            self.stores[slot] = words;
         }
         self.reschedule(slot, census);
     }
@@ -212,7 +211,7 @@ impl Part for Memory {
         };
         let fields: Vec<Field> = fields.into_iter().map(place).collect();
         for (slot, words) in stores {
-            occupant(post.census, slot)?;
+            post.census.roster().occupant(slot)?;
             let saved = Store { words: &words, stride };
             if words.len() % stride != 0 || !saved.iter().map(Record::entity).is_sorted_by(|a, b| a < b) {
                 return Err("an agent's memories are out of order".to_owned());
@@ -264,6 +263,10 @@ impl Part for Memory {
             self.forget_all(slot, post, |record| retention.expiry(record) <= now);
         }
         *self.due = due;
+    }
+
+    fn shed(&mut self) {
+        self.due.shed();
     }
 
     fn obey(&mut self, intents: &mut Intents, post: &mut Post<'_>) {

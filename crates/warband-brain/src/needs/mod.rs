@@ -12,14 +12,13 @@ use serde_json::json;
 use warband_behavior::{
     Census, Event, Intents, Numbered, Part, Phase, Post, Private, Reason, Renumbering, decode, encode,
 };
-use warband_core::{Entity, Problem, Random, Schedule, Scratch, Slot, Tick, TickRate, Value, parallel};
+use warband_core::{BySlot, Entity, Problem, Random, Schedule, Scratch, Slot, Tick, TickRate, Value, parallel};
 use warband_expr::{Context, Key, Reader, Scope, Source, Vocabulary};
 
 pub use self::book::NeedBook;
 use self::def::sane;
 pub use self::def::{NeedChangeDef, NeedDef};
 use self::person::{Clock, Level, Person};
-use crate::tables::{Column, occupant};
 
 /// Marks the index of an input as a trait's.
 const TRAIT: u32 = 1 << 31;
@@ -40,7 +39,7 @@ struct Buffers {
 #[derive(Clone, Default)]
 pub struct Needs {
     book: Arc<NeedBook>,
-    people: Column<Option<Box<Person>>>,
+    people: BySlot<Option<Box<Person>>>,
     /// When each agent's rates and marks are next looked at.
     checks: Schedule,
     /// The traits that the game has set, by agent and name.
@@ -101,7 +100,7 @@ impl Needs {
 
     #[inline]
     fn person(&self, slot: Slot) -> Option<&Person> {
-        self.people.get(slot)?.as_deref()
+        self.people[slot].as_deref()
     }
 
     #[inline]
@@ -147,7 +146,7 @@ impl Needs {
         person.levels =
             needs.iter().map(|&index| person.level(index).copied().unwrap_or_else(|| fresh(index))).collect();
         if !needs.is_empty() {
-            *self.people.entry(slot) = Some(Box::new(person));
+            self.people[slot] = Some(Box::new(person));
         }
         any_new
     }
@@ -224,7 +223,7 @@ impl Source for Needs {
 impl Part for Needs {
     fn save(&self) -> Vec<u8> {
         let names: Vec<_> = self.book.needs.iter().map(|need| need.name).collect();
-        let people = self.people.filled().into_iter();
+        let people = self.people.filled();
         let people: Vec<_> =
             people.filter_map(|(slot, it)| Some((slot, it.as_ref()?, self.checks.get(slot)))).collect();
         encode(&(self.book.fingerprint, names, people, &self.set_traits))
@@ -236,7 +235,8 @@ impl Part for Needs {
             return Err("a need or trait is out of range".to_owned());
         }
         for (slot, mut person, check) in people {
-            let (agent, own) = (occupant(post.census, slot)?, &self.book.nature(post.census.kind_id(slot)).needs);
+            let (agent, own) =
+                (post.census.roster().occupant(slot)?, &self.book.nature(post.census.kind_id(slot)).needs);
             person.levels.retain(|level| {
                 let name = names.get(level.need as usize).copied().unwrap_or_default();
                 let index = self.book.index_of(name).filter(|index| own.contains(index));
@@ -304,6 +304,10 @@ impl Part for Needs {
                 rates.extend(computed.map(|need| sane(reader.number(need.rate, &Scope::of(census.entity(slot))))));
             }
         });
+    }
+
+    fn shed(&mut self) {
+        self.buffers.shed();
     }
 
     fn commit(&mut self, phase: Phase<'_>, post: &mut Post<'_>) {

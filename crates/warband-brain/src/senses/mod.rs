@@ -9,10 +9,11 @@ use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
 use serde_json::json;
+use thin_vec::ThinVec;
 use warband_behavior::{
     Census, Intents, KindId, Kit, Numbered, Part, Phase, Post, Private, Renumbering, Rules, decode, encode,
 };
-use warband_core::{Entity, Problem, Problems, Schedule, Scratch, Slot, Tick, Type, Value, Vec2};
+use warband_core::{BySlot, Entity, Problem, Problems, Schedule, Scratch, Slot, Tick, Type, Value, Vec2};
 use warband_expr::{Accepts, Address, Contexts, Filtered, Query, Reader, Signature, Source, Vocabulary, Word};
 
 use self::def::Sense;
@@ -21,7 +22,6 @@ use self::observe::Buffers;
 use self::stimulus::{Impression, Stimulus};
 use crate::Memory;
 use crate::memory::Lanes;
-use crate::tables::{Column, occupant};
 
 const SEEN: u32 = 0;
 const HEARD: u32 = 1;
@@ -54,7 +54,7 @@ pub struct Senses {
     book: Arc<Book>,
     /// When each agent next looks, or loses an impression.
     looks: Schedule,
-    impressions: Column<Vec<Impression>>,
+    impressions: BySlot<ThinVec<Impression>>,
     /// What the next tick's senses will be told, in order.
     stimuli: Vec<Stimulus>,
     buffers: Scratch<Private<Buffers>>,
@@ -165,7 +165,7 @@ impl Senses {
     }
 
     fn impressions(&self, slot: Slot) -> &[Impression] {
-        self.impressions.get(slot).map_or(&[], Vec::as_slice)
+        &self.impressions[slot]
     }
 
     /// An agent's impressions of one sort, the latest first.
@@ -218,10 +218,10 @@ impl Part for Senses {
         self.looks = looks;
         stimuli.into_iter().for_each(|stimulus| self.tell(stimulus));
         for (slot, all) in impressions {
-            occupant(post.census, slot)?;
+            post.census.roster().occupant(slot)?;
             let renumber =
                 |it: Impression| Some(Impression { sense: self.index_of(*names.get(it.sense as usize)?)?, ..it });
-            *self.impressions.entry(slot) = all.into_iter().filter_map(renumber).collect();
+            self.impressions[slot] = all.into_iter().filter_map(renumber).collect();
         }
         if fingerprint != self.book.fingerprint {
             for (slot, _) in post.census.roster().iter() {
@@ -274,6 +274,11 @@ impl Part for Senses {
         if let Phase::Observe = phase {
             self.publish(post);
         }
+    }
+
+    fn shed(&mut self) {
+        self.buffers.shed();
+        self.stimuli.shrink_to_fit();
     }
 
     fn obey(&mut self, intents: &mut Intents, _: &mut Post<'_>) {

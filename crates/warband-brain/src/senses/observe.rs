@@ -136,7 +136,7 @@ impl Senses {
         let Buffers { impressions, shares, .. } = self.buffers.get_mut();
         self.stimuli.clear();
         for (slot, impression) in impressions.drain(..) {
-            impression.join(self.impressions.entry(slot), &self.book.senses[impression.sense as usize]);
+            impression.join(&mut self.impressions[slot], &self.book.senses[impression.sense as usize]);
         }
         for (slot, sense) in shares.iter_mut().flat_map(|share| share.unused.drain(..)) {
             post.notify(post.census.entity(slot), "sense_unused", sense, Context::EMPTY);

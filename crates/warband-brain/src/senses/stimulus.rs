@@ -1,6 +1,7 @@
 //! Noises and damage: how they are reported, whom they reach, and the impressions that they leave.
 
 use serde::{Deserialize, Serialize};
+use thin_vec::ThinVec;
 use warband_behavior::{ActionTracker, Census, Handlers, Intents, Numbered, Status};
 use warband_core::{Entity, Slot, Tick, Type, Value, Vec2, math};
 use warband_expr::{Accepts, Context, Key, Reader, Signature, Vocabulary, Word};
@@ -40,7 +41,7 @@ impl Impression {
     }
 
     /// Adds it to an agent's, which are oldest first.
-    pub(super) fn join(mut self, all: &mut Vec<Self>, sense: &Sense) {
+    pub(super) fn join(mut self, all: &mut ThinVec<Self>, sense: &Sense) {
         const USUALLY_KEPT: usize = 8;
         if let Some(earlier) = all.iter().position(|earlier| self.renews(earlier)).map(|at| all.remove(at))
             && sense.sort == SenseType::Damage

@@ -77,7 +77,7 @@ pub(super) enum Gaze {
     Aim(Aim, Mark, Vec2),
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Mover {
     pub(super) gait: Option<(Ticket, Gait)>,
     pub(super) gaze: Option<Box<(Ticket, Gaze)>>,
@@ -122,7 +122,6 @@ pub(super) struct Stride<'a> {
 /// What a run of movers produced.
 #[derive(Default)]
 pub(super) struct Strides {
-    pub(super) steering: Vec<warband_behavior::Steer>,
     pub(super) requests: Vec<Request>,
     pub(super) routes: Requests,
     pub(super) resting: Vec<Slot>,
@@ -165,7 +164,7 @@ impl Mover {
     }
 
     #[inline]
-    pub(super) fn advance(&mut self, slot: Slot, stride: &Stride<'_>, out: &mut Strides) {
+    pub(super) fn advance(&mut self, slot: Slot, stride: &Stride<'_>, out: &mut Strides) -> warband_behavior::Steer {
         let (agent, here) = (stride.census.entity(slot), stride.index.position(slot));
         let (profile, seconds) = (&stride.profiles[stride.census.kind_id(slot).index()], stride.rate.seconds(1));
         let speed = self.gait.as_ref().map_or(0.0, |(_, gait)| gait.speed);
@@ -188,10 +187,10 @@ impl Mover {
         if here.distance_squared(self.milestone.0) > speed * speed * (HEADWAY * HEADWAY) {
             self.milestone = (here, stride.now);
         }
-        out.steering.push(warband_behavior::Steer { agent, velocity: self.velocity, facing: self.facing });
         if !self.is_busy() {
             out.resting.push(slot);
         }
+        warband_behavior::Steer { agent, velocity: self.velocity, facing: self.facing }
     }
 
     /// The way that its gait wants, as a share of its speed. A gait that has come to its end is dropped and reported.

@@ -41,7 +41,7 @@ fn entries(
     channel: Channel,
 ) -> Vec<(Choice, Candidate)> {
     let (reader, templates, me) = (stage.reader, &stage.census.rules().templates, stage.census.entity(slot));
-    let agent = &state.trackers.agents[slot.index()];
+    let agent = &state.trackers.agents[slot];
     let entry = |choice: Choice, latched: &[f32], running_since: Option<Tick>| {
         let breakdown =
             templates.breakdown(choice.template, choice.priority, reader, &Scope::new(me, choice.context), latched);
@@ -81,7 +81,7 @@ fn is_same(a: &Choice, b: &Choice) -> bool {
 fn barred(state: &State, stage: &Stage<'_>, block: &Block, slot: Slot, choice: &Choice) -> Option<Standing> {
     let applies =
         |template, only: Option<Context>| template == choice.template && only.is_none_or(|only| only == choice.context);
-    let rests = state.trackers.agents[slot.index()].rests(stage.reader.now);
+    let rests = state.trackers.agents[slot].rests(stage.reader.now);
     let until = rests.filter(|rest| applies(rest.0, rest.1)).map(|rest| rest.2).max();
     let has_failed = || block.bars.iter().any(|bar| applies(bar.template, bar.context));
     until

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use warband_behavior::{Catalogue, Census, Event, Outbox, Part, Post, Renumbering, decode};
-use warband_core::{Entity, Schedule, Slot};
+use warband_core::{BySlot, Entity, Schedule, Slot};
 use warband_expr::Context;
 
 use super::format::{Sections, damaged};
@@ -18,7 +18,7 @@ impl State {
         let renumbering = Renumbering::new(catalogue, &rules);
         let kindless;
         (self.census, kindless) = sections.own(CENSUS, |saved| Census::restore(rules, saved, &renumbering))?;
-        self.trackers = sections.own(TRACKERS, |saved| decode::<Trackers>(saved)?.checked(&self.census))?;
+        self.trackers = sections.own(TRACKERS, |saved| Trackers::restore(saved, &self.census))?;
         self.keep_old_names(catalogue);
 
         let mut post = self.post();
@@ -56,7 +56,7 @@ impl State {
         let (rules, mut outbox) = (self.census.rules().clone(), Box::<Outbox>::default());
         let (mut stopped, handlers) = (Vec::new(), handlers(&self.parts));
         for (slot, entity) in self.census.roster().iter() {
-            let (agent, events) = (&mut self.trackers.agents[slot.index()], outbox.events.len());
+            let (Some(agent), events) = (self.trackers.agents.get_mut(slot), outbox.events.len()) else { continue };
             agent.renumber(entity, self.census.kind(slot), renumbering, &rules, &handlers, &mut outbox)?;
             stopped.extend((outbox.events.len() > events).then_some(slot));
         }
@@ -64,7 +64,7 @@ impl State {
             self.trackers.acts.set(slot, self.trackers.now);
             self.wake(slot);
         }
-        (0..self.trackers.agents.len() as u32).map(Slot).for_each(|slot| self.refit_thinking(slot));
+        (0..self.census.roster().entities().len() as u32).map(Slot).for_each(|slot| self.refit_thinking(slot));
         self.pass_on(&mut outbox);
         Ok(())
     }
@@ -96,20 +96,18 @@ fn restore_part(
 }
 
 impl Trackers {
-    fn checked(self, census: &Census) -> Result<Self, String> {
-        let entities = census.roster().entities();
-        let lengths = [self.agents.len(), self.paces.len(), self.thinks.slots(), self.acts.slots()];
-        let is_idle =
-            |slot: Slot| self.agents[slot.index()].trackers().is_empty() && self.acts.get(slot) == Schedule::NEVER;
-        let mut free = (0..entities.len() as u32).map(Slot).filter(|&slot| census.entity(slot) == Entity::NONE);
-        if lengths[..2] != [entities.len(); 2] || lengths.iter().any(|&len| len > entities.len()) || !free.all(is_idle)
-        {
+    fn restore(saved: &[u8], census: &Census) -> Result<Self, String> {
+        let ((rest, agents, paces), roster): ((Self, _, _), _) = (decode(saved)?, census.roster());
+        let all = Self { agents: BySlot::restore(agents, roster)?, paces: BySlot::restore(paces, roster)?, ..rest };
+        let slots = roster.entities().len();
+        let mut free = (0..slots as u32).map(Slot).filter(|&slot| census.entity(slot) == Entity::NONE);
+        if all.thinks.slots().max(all.acts.slots()) > slots || free.any(|slot| all.acts.get(slot) != Schedule::NEVER) {
             return Err("it does not match the census".to_owned());
         }
         let is_sound = |pace: &Pace| [pace.mood, pace.detail].iter().all(|factor| factor.is_finite() && *factor >= 0.0);
-        if self.now == Schedule::NEVER || !self.paces.iter().all(is_sound) {
+        if all.now == Schedule::NEVER || !all.paces.filled().all(|(_, pace)| is_sound(pace)) {
             return Err("its clock or a pace is out of range".to_owned());
         }
-        Ok(self)
+        Ok(all)
     }
 }

@@ -1,0 +1,162 @@
+use std::ops::{Index, IndexMut};
+
+use serde::{Serialize, Serializer};
+
+use crate::{Roster, Slot};
+
+/// The slots that get room together.
+const PAGE: usize = 32;
+
+type Page<T> = Option<Box<[T; PAGE]>>;
+
+/// A value for every slot, which is the default until it is written.
+///
+/// Room is made a page at a time, so a run of slots that has no use for the value costs next to nothing, and growing
+/// moves nothing. It is saved as the list that [`filled`](Self::filled) gives, so its pages leave no trace.
+#[derive(Clone, Debug, Default)]
+pub struct BySlot<T> {
+    pages: Vec<Page<T>>,
+    blank: T,
+}
+
+/// The values of a run of slots, for one thread to change.
+pub struct Stretch<'a, T> {
+    first_page: usize,
+    pages: &'a mut [Page<T>],
+}
+
+impl<T: Default> BySlot<T> {
+    /// The values that were saved, unless one is of a slot that nobody is in.
+    pub fn restore(saved: Vec<(Slot, T)>, roster: &Roster) -> Result<Self, String> {
+        let mut all = Self::default();
+        for (slot, value) in saved {
+            roster.occupant(slot)?;
+            all[slot] = value;
+        }
+        Ok(all)
+    }
+
+    /// The value to change, if it has been given room.
+    #[inline]
+    pub fn get_mut(&mut self, slot: Slot) -> Option<&mut T> {
+        Some(&mut self.pages.get_mut(slot.index() / PAGE)?.as_mut()?[slot.index() % PAGE])
+    }
+
+    /// Removes the value, and leaves the default.
+    pub fn take(&mut self, slot: Slot) -> T {
+        self.get_mut(slot).map(std::mem::take).unwrap_or_default()
+    }
+
+    /// Every value that has been given room, in order of slot.
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = (Slot, &mut T)> {
+        let pages = self.pages.iter_mut().enumerate().filter_map(|(index, page)| Some((index, page.as_mut()?)));
+        pages.flat_map(|(index, page)| slots_of(index).zip(page.iter_mut()))
+    }
+
+    /// Cuts `slots`, which are in order, into `count` runs of about one length, each with the values that it needs.
+    pub fn split<'a>(
+        &'a mut self,
+        mut slots: &'a [Slot],
+        count: usize,
+    ) -> impl Iterator<Item = (&'a [Slot], Stretch<'a, T>)> {
+        slots.last().inspect(|&&last| self.reach(last));
+        let (mut pages, mut end) = (self.pages.as_mut_slice(), 0);
+        (1..=count).rev().map(move |left| {
+            let (first_page, run, own);
+            first_page = end;
+            end = slots[..slots.len().div_ceil(left)].last().map_or(end, |last| last.index() / PAGE + 1);
+            (run, slots) = slots.split_at(slots.partition_point(|slot| slot.index() / PAGE < end));
+            (own, pages) = std::mem::take(&mut pages).split_at_mut(end - first_page);
+            (run, Stretch { first_page, pages: own })
+        })
+    }
+
+    #[inline]
+    fn reach(&mut self, slot: Slot) {
+        if self.pages.len() <= slot.index() / PAGE {
+            self.pages.resize_with(slot.index() / PAGE + 1, || None);
+        }
+    }
+}
+
+impl<T: PartialEq> BySlot<T> {
+    /// The values that are not the default, in order of slot.
+    pub fn filled(&self) -> impl Iterator<Item = (Slot, &T)> {
+        let pages = self.pages.iter().enumerate().filter_map(|(index, page)| Some((index, page.as_ref()?)));
+        pages.flat_map(|(index, page)| slots_of(index).zip(page.iter())).filter(|(_, value)| **value != self.blank)
+    }
+}
+
+impl<T> Index<Slot> for BySlot<T> {
+    type Output = T;
+
+    #[inline]
+    fn index(&self, slot: Slot) -> &T {
+        match self.pages.get(slot.index() / PAGE) {
+            Some(Some(page)) => &page[slot.index() % PAGE],
+            _ => &self.blank,
+        }
+    }
+}
+
+impl<T: Default> IndexMut<Slot> for BySlot<T> {
+    #[inline]
+    fn index_mut(&mut self, slot: Slot) -> &mut T {
+        self.reach(slot);
+        entry(&mut self.pages[slot.index() / PAGE], slot)
+    }
+}
+
+impl<T: PartialEq + Serialize> Serialize for BySlot<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.filled().collect::<Vec<_>>().serialize(serializer)
+    }
+}
+
+impl<T: Default> Stretch<'_, T> {
+    /// The value of one of the slots that it came with.
+    #[inline]
+    pub fn at(&mut self, slot: Slot) -> &mut T {
+        entry(&mut self.pages[slot.index() / PAGE - self.first_page], slot)
+    }
+}
+
+#[inline]
+fn entry<T: Default>(page: &mut Page<T>, slot: Slot) -> &mut T {
+    &mut page.get_or_insert_with(blank_page)[slot.index() % PAGE]
+}
+
+#[cold]
+#[inline(never)]
+fn blank_page<T: Default>() -> Box<[T; PAGE]> {
+    Box::new(std::array::from_fn(|_| T::default()))
+}
+
+fn slots_of(page: usize) -> impl Iterator<Item = Slot> {
+    ((page * PAGE) as u32..).map(Slot)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Random;
+
+    #[test]
+    fn splitting_gives_each_slot_to_one_run_that_can_change_it() {
+        for draw in (0..200).map(Random::new) {
+            let (sparseness, count) = (1 + draw.below(80), 1 + draw.with(1).below(9) as usize);
+            let chosen = |slot: &u32| draw.with(2).with((*slot).into()).below(sparseness) == 0;
+            let slots: Vec<_> = (0..draw.with(3).below(2000)).filter(chosen).map(Slot).collect();
+            let mut all = BySlot::<u32>::default();
+            let mut lengths = Vec::new();
+            for (run, mut stretch) in all.split(&slots, count) {
+                run.iter().for_each(|&slot| *stretch.at(slot) += slot.0 + 1);
+                lengths.push(run.len());
+            }
+            assert_eq!(lengths.len(), count);
+            assert!(lengths.iter().all(|&length| length < slots.len().div_ceil(count) + PAGE), "{lengths:?}");
+            assert!(all.filled().map(|(slot, &value)| (slot, value)).eq(slots.iter().map(|&slot| (slot, slot.0 + 1))));
+            assert_eq!(all[Slot(1 << 20)], 0);
+        }
+    }
+}

@@ -1,0 +1,32 @@
+//! Tells when buffers are far larger than the work now needs, as after a first tick in which everyone thinks.
+
+/// Fewer decisions in a tick than this leave no buffers that are worth freeing.
+const BURST: usize = 2048;
+/// A burst has passed once no tick has had one in this many of its decisions.
+const CALM: usize = 3;
+/// For how many ticks that must hold, the first time.
+const PATIENCE: u32 = 32;
+
+/// How busy the ticks have been. It is no part of the state, and changes no result.
+#[derive(Default)]
+pub(crate) struct Load {
+    /// The most decisions in a tick since buffers were last freed.
+    peak: usize,
+    calm_ticks: u32,
+    /// Each one doubles the patience, so that bursts which keep coming keep their buffers.
+    sheddings: u32,
+}
+
+impl Load {
+    /// Notes a tick.
+    pub(crate) fn note(&mut self, decisions: usize) {
+        self.peak = self.peak.max(decisions);
+        self.calm_ticks = if decisions * CALM < self.peak { self.calm_ticks.saturating_add(1) } else { 0 };
+    }
+
+    /// The load to go on with, if buffers are to be freed now.
+    pub(crate) fn after_shedding(&self) -> Option<Self> {
+        let has_passed = self.peak >= BURST && self.calm_ticks >= PATIENCE << self.sheddings.min(16);
+        has_passed.then(|| Self { sheddings: self.sheddings + 1, ..Self::default() })
+    }
+}
