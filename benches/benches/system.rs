@@ -6,6 +6,7 @@ use std::time::Instant;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use serde_json::{Map, Value, json};
+use warband::Engine;
 use warband_benches::tick::border_war;
 use warband_sim::Simulation;
 
@@ -61,16 +62,18 @@ impl Run {
     }
 }
 
-/// The heap that a warm war holds, less the game's own, per agent. Buffers, routes, trees and squads are all in it.
-fn engine_bytes_per_agent(agents: u32) -> f64 {
+/// The heap that the engine of a warm war holds, per agent, and apart from that the map, which it shares with the game.
+/// Buffers, routes, trees and squads are all in the first.
+fn bytes_per_agent(agents: u32) -> [f64; 2] {
     ThreadPoolBuilder::new().num_threads(1).build().expect("a thread can be started").install(|| {
-        let (mut war, mut world) = (None, None);
-        let all = allocation_counter::measure(|| {
-            let war = war.insert(border_war(agents));
-            (0..TICKS / 3).for_each(|_| drop(war.step().expect("it runs")));
-        });
-        let game = allocation_counter::measure(|| world = war.as_ref().map(|war| war.world().clone()));
-        (all.bytes_current - game.bytes_current) as f64 / f64::from(agents)
+        let mut war = border_war(agents);
+        (0..TICKS).for_each(|_| drop(war.step().expect("it runs")));
+        let (engine, map) = (war.engine(), war.world().ground().grid().cloned());
+        let empty = Engine::new(engine.specs().clone(), engine.config().clone());
+        let engine = std::mem::replace(war.engine_mut().0, empty);
+        let of_engine = allocation_counter::measure(|| drop(engine));
+        drop(war);
+        [of_engine, allocation_counter::measure(|| drop(map))].map(|it| -it.bytes_current as f64 / f64::from(agents))
     })
 }
 
@@ -81,11 +84,13 @@ fn main() {
     runs.iter().for_each(|run| println!("{}", run.line()));
     let [_, usual, large, parallel] = &runs;
     assert_eq!(large.war.checksum(), parallel.war.checksum());
+    let [engine, map] = bytes_per_agent(100_000);
     let ratios = json!({
         "time per agent, 100000 against 10000": large.per_agent(large.mean()) / usual.per_agent(usual.mean()),
         "p99 against median, 10000": usual.quantile(0.99) / usual.quantile(0.5),
         "2 threads against 1, 100000": large.mean() / parallel.mean(),
-        "engine bytes per agent, 100000": engine_bytes_per_agent(100_000),
+        "engine bytes per agent, 100000": engine,
+        "map bytes per agent, 100000": map,
     });
     println!("{ratios}");
 }

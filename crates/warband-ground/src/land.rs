@@ -6,7 +6,8 @@ use warband_behavior::{Census, Handlers, KindId, Numbered, Part, Post, Renumberi
 use warband_core::{Entity, Type, Value, Vec2, math};
 use warband_expr::{Accepts, Contexts, Filtered, Query, Reader, Signature, Source, Vocabulary, Word};
 use warband_space::{
-    Area, Cell, Class, Flank, Formation, FormationShape, Grid, MapError, Mobility, Site, Spots, Surface, Terrain,
+    Area, Cell, Class, Flank, Formation, FormationShape, Grid, MapError, Mobility, Region, Site, Spots, Surface,
+    Terrain,
 };
 
 const IN_SIGHT: u32 = 0;
@@ -19,13 +20,17 @@ const COVER: u32 = 1;
 const FLANKS: u32 = 2;
 const SITES: u32 = 3;
 
-const SHAPES: [(&str, FormationShape); 5] = [
-    ("line", FormationShape::Line),
-    ("column", FormationShape::Column),
-    ("wedge", FormationShape::Wedge),
-    ("circle", FormationShape::Circle),
-    ("block", FormationShape::Block),
+const SHAPES: [(&str, Entity, FormationShape); 5] = [
+    shape("line", FormationShape::Line),
+    shape("column", FormationShape::Column),
+    shape("wedge", FormationShape::Wedge),
+    shape("circle", FormationShape::Circle),
+    shape("block", FormationShape::Block),
 ];
+
+const fn shape(name: &str, shape: FormationShape) -> (&str, Entity, FormationShape) {
+    (name, Entity::named(name), shape)
+}
 
 /// The farthest that a fetcher looks for spots, in cells.
 const MAX_RANGE: f32 = 256.0;
@@ -51,7 +56,7 @@ impl Land {
                 signature.param("place", Position);
             });
         }
-        vocabulary.list("formation", SHAPES.map(|(name, _)| name));
+        vocabulary.list("formation", SHAPES.map(|(name, ..)| name));
         let formation = Signature { gives: Some(Position.into()), ..Signature::new(Self::SOURCE, FORMATION) };
         vocabulary.stock(Word::Input, "formation", formation, |signature| {
             signature.param("shape", Accepts::name("formation")).param("index", Number).param("count", Number);
@@ -117,7 +122,7 @@ impl Land {
     }
 
     fn formation(&self, args: &[Value]) -> Option<Vec2> {
-        let &(_, shape) = SHAPES.iter().find(|(name, _)| Entity::named(name) == args[0].id())?;
+        let &(.., shape) = SHAPES.iter().find(|&&(_, name, _)| name == args[0].id())?;
         let (index, count) = (args[1].some()?.number() as u32, args[2].some()?.number() as u32);
         let (formation, centre, facing) =
             (Formation { shape, spacing: args[5].number() }, args[3].some()?.position(), args[4].position());
@@ -148,6 +153,11 @@ pub(crate) fn footing(surface: &Surface, point: Vec2) -> Vec2 {
     surface.nearest_open(point, REACH, None).unwrap_or(Vec2::MISSING)
 }
 
+#[inline]
+fn region_near(surface: &Surface, point: Vec2) -> Option<Region> {
+    surface.region(point).or_else(|| surface.region(footing(surface, point)))
+}
+
 impl Numbered for Land {
     const NAME: &'static str = "map";
     const SOURCE: u8 = 6;
@@ -166,9 +176,11 @@ impl Source for Land {
         match (index, self.surface_of(agent, reader)) {
             (IN_SIGHT, _) => self.in_sight(here, place).into(),
             (REACHABLE, surface) => {
-                surface.is_none_or(|surface| surface.connected(footing(surface, here), footing(surface, place))).into()
+                let joins =
+                    |surface| region_near(surface, here).is_some_and(|it| region_near(surface, place) == Some(it));
+                surface.is_none_or(joins).into()
             }
-            (_, Some(surface)) => surface.nearest_open(place, MAX_RANGE, surface.region(footing(surface, here))).into(),
+            (_, Some(surface)) => surface.nearest_open(place, MAX_RANGE, region_near(surface, here)).into(),
             (_, None) => place.into(),
         }
     }

@@ -98,6 +98,7 @@ impl Motion {
             profiles: &self.profiles,
             now: post.now,
             rate,
+            seconds: rate.seconds(1),
             seed: post.seed,
         };
         self.busy.due(0, &mut self.due);

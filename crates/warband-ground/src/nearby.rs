@@ -3,6 +3,7 @@
 mod index;
 
 use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 use hashbrown::HashMap;
@@ -52,7 +53,9 @@ struct Tables {
     side: Option<Address>,
 }
 
-/// The part that finds the game's entities by place and by tag. Its index is built when a tick first needs it.
+/// The part that finds the game's entities by place and by tag.
+///
+/// Its index is built when a tick first needs it, or, if the last tick did, on all threads as the tick begins.
 #[derive(Clone, Default)]
 pub struct Nearby {
     tables: Arc<Tables>,
@@ -60,6 +63,8 @@ pub struct Nearby {
     members: Vec<BTreeSet<Slot>>,
     index: Scratch<OnceLock<Index>>,
     spare: Scratch<Private<Index>>,
+    /// Whether the index has been asked for since this tick, or the last one, began.
+    is_wanted: Scratch<AtomicBool>,
 }
 
 impl Nearby {
@@ -187,9 +192,12 @@ impl Nearby {
 
     #[inline]
     pub(crate) fn index(&self, reader: &Reader<'_>) -> &Index {
+        if !self.is_wanted.load(Relaxed) {
+            self.is_wanted.store(true, Relaxed);
+        }
         self.index.get_or_init(|| {
             let mut index = std::mem::take(&mut *self.spare.lock());
-            index.rebuild(reader, &self.tables.masks, self.tables.side);
+            index.rebuild(reader, &self.tables.masks, self.tables.side, false);
             index
         })
     }
@@ -263,7 +271,7 @@ impl Part for Nearby {
     }
 
     fn is_active(&self) -> bool {
-        self.index.get().is_some()
+        self.is_wanted.load(Relaxed)
     }
 
     fn spawned(&mut self, slot: Slot, entity: Entity, post: &mut Post<'_>) {
@@ -280,11 +288,22 @@ impl Part for Nearby {
         }
     }
 
-    fn commit(&mut self, phase: Phase<'_>, _: &mut Post<'_>) {
-        // An index that was built between ticks shows a world that may have changed since.
+    fn study(&self, phase: Phase<'_>, reader: &Reader<'_>) {
         if matches!(phase, Phase::Observe) {
-            self.forget_index();
+            self.spare.lock().rebuild(reader, &self.tables.masks, self.tables.side, true);
         }
+    }
+
+    fn commit(&mut self, phase: Phase<'_>, _: &mut Post<'_>) {
+        // This also replaces one that was built between ticks, of a world that may have changed since.
+        if matches!(phase, Phase::Observe) {
+            *self.index = std::mem::take(self.spare.get_mut()).into();
+            *self.is_wanted.get_mut() = false;
+        }
+    }
+
+    fn shed(&mut self) {
+        self.spare.shed();
     }
 
     fn tick_ended(&mut self) {

@@ -4,16 +4,16 @@ use smallvec::SmallVec;
 use warband_behavior::{Change, Channel, Choice, Kind, KindId, Offer, Offers, Origin, Part, Reason, Stage, Tracker};
 use warband_core::{Entity, Slot, parallel};
 use warband_expr::{Context, Contexts, Scope};
-use warband_utility::{Bar, Extra, Round, Scorer, TemplateId};
+use warband_utility::{Bar, Extra, Missing, Round, Scorer, TargetTables, TemplateId};
 
 use crate::state::{Game, State};
 
 /// The fewest agents that are worth a thread.
 const LEAST_SHARE: usize = 128;
 /// How many agents are scored together: few enough that their trackers stay in the cache meanwhile.
-const BLOCK: usize = 256;
-/// When one entity in this many decides, they are scored all at once, so that each target is weighed once for them all.
-const ENTITIES_PER_AGENT: usize = 4;
+const BLOCK: usize = 512;
+/// When one entity in this many decides as one kind, it may pay to weigh each target once for them all.
+const ENTITIES_PER_AGENT: usize = 8;
 
 /// An action and context that an agent has lost to another in this tick.
 pub(crate) type Loss = (Slot, TemplateId, Context);
@@ -25,15 +25,16 @@ impl State {
         game: Game<'_>,
         due: &[Slot],
         losses: &[Loss],
-        deciders: &mut Vec<Decider>,
+        deciders: &mut Deciders,
         changes: &mut Vec<Change>,
     ) {
         if due.is_empty() {
             return;
         }
         self.read(game, |stage| {
-            let view = View::new(self, stage, losses);
-            for decider in parallel::map(due, LEAST_SHARE, deciders, |due, decider| decider.decide(&view, due)) {
+            let (view, Deciders { shares, crowds }) = (View::new(self, stage, losses), deciders);
+            crowds.prepare(stage, due);
+            for decider in parallel::map(due, LEAST_SHARE, shares, |due, decider| decider.decide(&view, crowds, due)) {
                 changes.append(&mut decider.changes);
             }
         });
@@ -59,10 +60,60 @@ impl<'a> View<'a> {
     }
 }
 
+/// The buffers for deciding.
+#[derive(Default)]
+pub(crate) struct Deciders {
+    shares: Vec<Decider>,
+    crowds: Crowds,
+}
+
+impl Deciders {
+    /// The missing inputs met since the last call.
+    pub(crate) fn take_missing(&mut self) -> impl Iterator<Item = Missing> {
+        self.shares.iter_mut().flat_map(|decider| decider.scorer.take_missing())
+    }
+}
+
+/// The kinds of which very many are deciding, and the target factors that they share.
+#[derive(Default)]
+struct Crowds {
+    /// By kind.
+    counts: Vec<usize>,
+    sets: Vec<(KindId, Channel)>,
+    /// For each of `sets`, and then spares.
+    tables: Vec<TargetTables>,
+}
+
+impl Crowds {
+    fn prepare(&mut self, Stage { reader, census, .. }: &Stage<'_>, due: &[Slot]) {
+        let least = (census.roster().len() / ENTITIES_PER_AGENT).max(LEAST_SHARE);
+        self.sets.clear();
+        if due.len() < least {
+            return;
+        }
+        self.counts.clear();
+        self.counts.resize(census.rules().kinds.len(), 0);
+        for alike in due.chunk_by(|&a, &b| census.kind_id(a) == census.kind_id(b)) {
+            self.counts[census.kind_id(alike[0]).index()] += alike.len();
+        }
+        for (kind, &count) in (0..).map(KindId).zip(&self.counts).filter(|&(_, &count)| count >= least) {
+            for (channel, set) in &census.rules().kind(kind).sets {
+                self.tables.resize_with(self.tables.len().max(self.sets.len() + 1), TargetTables::default);
+                self.tables[self.sets.len()].prepare(set, reader, count);
+                self.sets.push((kind, *channel));
+            }
+        }
+    }
+
+    fn tables(&self, kind: KindId, channel: Channel) -> Option<&TargetTables> {
+        self.sets.iter().position(|&set| set == (kind, channel)).map(|index| &self.tables[index])
+    }
+}
+
 /// One thread's buffers for deciding.
 #[derive(Default)]
-pub(crate) struct Decider {
-    pub(crate) scorer: Scorer,
+struct Decider {
+    scorer: Scorer,
     order: Vec<(KindId, Slot)>,
     slots: Vec<Slot>,
     block: Block,
@@ -86,34 +137,35 @@ pub(crate) struct Block {
 }
 
 impl Decider {
-    fn decide(&mut self, view: &View<'_>, due: &[Slot]) {
+    fn decide(&mut self, view: &View<'_>, crowds: &Crowds, due: &[Slot]) {
         let census = view.stage.census;
         let mut order = std::mem::take(&mut self.order);
         order.clear();
         order.extend(due.iter().map(|&slot| (census.kind_id(slot), slot)));
         order.sort_unstable();
         for alike in order.chunk_by(|a, b| a.0 == b.0) {
-            let (kind, templates) = (census.rules().kind(alike[0].0), &census.rules().templates);
-            let is_crowd = alike.len() * ENTITIES_PER_AGENT >= census.roster().entities().len();
-            let shares_targets = is_crowd && kind.actions.iter().any(|&action| templates.has_fetchers(action));
-            for block in alike.chunks(if shares_targets { alike.len() } else { BLOCK }) {
+            for block in alike.chunks(BLOCK) {
                 self.slots.clear();
                 self.slots.extend(block.iter().map(|&(_, slot)| slot));
-                self.decide_block(view, kind);
+                self.decide_block(view, crowds, alike[0].0);
             }
         }
         self.order = order;
         self.changes.sort_unstable_by_key(|change| (change.slot, change.channel));
     }
 
-    fn decide_block(&mut self, view: &View<'_>, kind: &Kind) {
+    fn decide_block(&mut self, view: &View<'_>, crowds: &Crowds, kind_id: KindId) {
+        let kind = view.stage.census.rules().kind(kind_id);
         let (reader, templates) = (view.stage.reader, &view.stage.census.rules().templates);
         self.block.gather(view, kind, &self.slots);
         for index in 0..self.block.channels.len() {
             let channel = self.block.channels[index];
             let Some(set) = kind.set(channel) else { continue };
             self.block.fetch_offers(view, channel);
-            let choices = self.scorer.decide(set, templates, reader, self.block.round());
+            let choices = match crowds.tables(kind_id, channel) {
+                Some(tables) => self.scorer.decide_with(tables, set, templates, reader, self.block.round()),
+                None => self.scorer.decide(set, templates, reader, self.block.round()),
+            };
             for (row, &slot) in self.slots.iter().enumerate() {
                 let rival = choices.get(row).map(|choice| self.block.choice(view, choice));
                 let running = view.state.trackers.agents[slot].running(channel);

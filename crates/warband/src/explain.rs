@@ -208,7 +208,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
     /// The considerations whose inputs were missing since the last call, in order of action.
     pub fn take_missing_inputs(&mut self) -> Vec<MissingInput> {
         let mut counts = BTreeMap::new();
-        for missing in self.buffers.deciders.iter_mut().flat_map(|decider| decider.scorer.take_missing()) {
+        for missing in self.buffers.deciders.take_missing() {
             *counts.entry((missing.template, missing.consideration)).or_default() += missing.count;
         }
         let templates = &self.state.census.rules().templates;

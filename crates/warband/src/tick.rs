@@ -4,7 +4,7 @@ use warband_behavior::{Change, Phase};
 use warband_core::{Entity, Schedule, Slot};
 
 use crate::act::Actor;
-use crate::decide::Decider;
+use crate::decide::Deciders;
 use crate::load::Load;
 use crate::report::Output;
 use crate::settle::Settler;
@@ -14,7 +14,7 @@ use crate::state::{Game, State};
 #[derive(Default)]
 pub(crate) struct Buffers {
     pub(crate) due: Vec<Slot>,
-    pub(crate) deciders: Vec<Decider>,
+    pub(crate) deciders: Deciders,
     pub(crate) changes: Vec<Change>,
     pub(crate) settler: Settler,
     pub(crate) actors: Vec<Actor>,

@@ -116,6 +116,8 @@ pub(super) struct Stride<'a> {
     pub(super) profiles: &'a [Profile],
     pub(super) now: Tick,
     pub(super) rate: TickRate,
+    /// The length of a tick.
+    pub(super) seconds: f32,
     pub(super) seed: Random,
 }
 
@@ -166,7 +168,7 @@ impl Mover {
     #[inline]
     pub(super) fn advance(&mut self, slot: Slot, stride: &Stride<'_>, out: &mut Strides) -> warband_behavior::Steer {
         let (agent, here) = (stride.census.entity(slot), stride.index.position(slot));
-        let (profile, seconds) = (&stride.profiles[stride.census.kind_id(slot).index()], stride.rate.seconds(1));
+        let (profile, seconds) = (&stride.profiles[stride.census.kind_id(slot).index()], stride.seconds);
         let speed = self.gait.as_ref().map_or(0.0, |(_, gait)| gait.speed);
         let wish = self.wish(slot, here, profile, stride, out);
         let wish = self.among_others(slot, here, wish, profile, stride);
@@ -196,9 +198,14 @@ impl Mover {
     /// The way that its gait wants, as a share of its speed. A gait that has come to its end is dropped and reported.
     #[inline]
     fn wish(&mut self, slot: Slot, here: Vec2, profile: &Profile, stride: &Stride<'_>, out: &mut Strides) -> Vec2 {
-        let Some((ticket, gait)) = self.gait else { return Vec2::ZERO };
+        let Some(&(ticket, ref gait)) = self.gait.as_ref() else { return Vec2::ZERO };
         let there = gait.mark.locate(stride);
+        let class = stride.land.class(stride.census.kind_id(slot));
         let (steer, is_routed) = match gait.style {
+            // Most movers are on a long way, and the route gives the direction.
+            Style::Seek(seek) if stride.land.grid().is_some() && seek.is_far(here, there) => {
+                (Steer::Move(Vec2::new(1.0, 0.0)), true)
+            }
             Style::Seek(seek) => (seek.steer(here, there), true),
             Style::Visit(reach) => {
                 (Seek { stop_distance: reach, slow_down_distance: 0.0, abort_distance: None }.steer(here, there), true)
@@ -210,14 +217,13 @@ impl Mover {
                 (wander.steer(here, there, key, stride.rate.seconds(stride.now)), false)
             }
         };
-        let class = stride.land.class(stride.census.kind_id(slot));
         let steer = match (steer, stride.land.grid()) {
-            (Steer::Move(wish), None) if is_routed => Steer::Move(no_further(wish, there - here, &gait, stride)),
+            (Steer::Move(wish), None) if is_routed => Steer::Move(no_further(wish, there - here, gait, stride)),
             (Steer::Move(_), Some(grid)) if is_routed => {
                 match self.trip.way(stride.navigator, grid, class, here, there, &mut out.routes) {
                     Way::Go { direction, .. } if direction == Vec2::ZERO => Steer::Done,
                     Way::Go { direction, waypoint } => {
-                        Steer::Move(no_further(steer.along(direction), waypoint - here, &gait, stride))
+                        Steer::Move(no_further(steer.along(direction), waypoint - here, gait, stride))
                     }
                     Way::Pending => Steer::Move(Vec2::ZERO),
                     Way::Unreachable => Steer::Aborted,
@@ -271,6 +277,6 @@ impl Mover {
 /// A wish, shortened so that one tick does not carry the mover past a point this far away.
 #[inline]
 fn no_further(wish: Vec2, to_point: Vec2, gait: &Gait, stride: &Stride<'_>) -> Vec2 {
-    let step = gait.speed * stride.rate.seconds(1);
+    let step = gait.speed * stride.seconds;
     if to_point.dot(to_point) >= step * step { wish } else { wish.limited(math::min(to_point.length() / step, 1.0)) }
 }

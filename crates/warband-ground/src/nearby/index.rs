@@ -1,5 +1,5 @@
 use warband_behavior::{Census, Numbered};
-use warband_core::{Entity, Slot, Vec2};
+use warband_core::{Entity, Slot, Vec2, lengthen, parallel};
 use warband_expr::{Address, Lane, Reader};
 use warband_space::Neighbours;
 
@@ -10,6 +10,8 @@ const FIRST_SIDE_BIT: usize = TAG_BITS + 1;
 const SIDE_BITS: usize = 64 - FIRST_SIDE_BIT;
 /// The bit of every side for which there was none left.
 const LATE_SIDES: u64 = 1 << 63;
+/// The fewest entities that are worth a thread.
+const LEAST_SHARE: usize = 8192;
 
 /// Where the game's entities are in one tick.
 #[derive(Default)]
@@ -23,29 +25,28 @@ pub(crate) struct Index {
 }
 
 impl Index {
-    pub(super) fn rebuild(&mut self, reader: &Reader<'_>, masks: &[u64], side: Option<Address>) {
-        let census = Census::of(reader);
+    /// Without `in_parallel` it keeps to this thread, as it must while others may be waiting for it.
+    pub(super) fn rebuild(&mut self, reader: &Reader<'_>, masks: &[u64], side: Option<Address>, in_parallel: bool) {
+        let Self { neighbours, positions, sides, known_sides } = self;
+        let (census, least) = (Census::of(reader), if in_parallel { LEAST_SHARE } else { parallel::ALONE });
         let entities = census.roster().entities();
-        self.positions.resize(entities.len(), Vec2::MISSING);
-        self.sides.resize(entities.len(), Entity::NONE);
-        for (address, lane) in
-            [(reader.program.position(), Lane::Positions(&mut self.positions)), (side, Lane::Ids(&mut self.sides))]
-        {
-            if let Some(address) = address {
-                reader.source(address).attributes(address.index, entities, reader, lane);
+        read(positions, reader.program.position(), |it| Lane::Positions(it), Vec2::MISSING, reader, least);
+        read(sides, side, |it| Lane::Ids(it), Entity::NONE, reader, least);
+        known_sides.clear();
+        let mut last = Entity::NONE;
+        for &side in sides.iter() {
+            if side != std::mem::replace(&mut last, side) && side_bit(known_sides, side) == LATE_SIDES {
+                known_sides.extend((known_sides.len() < SIDE_BITS - 1).then_some(side));
             }
         }
-        let Self { neighbours, positions, sides, known_sides } = self;
-        known_sides.clear();
-        let mut last = (Entity::NONE, 0);
-        let rows =
-            (0..).map(Slot).zip(entities).zip(positions.iter().zip(sides.iter())).filter(|((_, id), _)| id.is_games());
-        neighbours.rebuild(rows.map(|((slot, &id), (&position, &side))| {
-            if side != last.0 {
-                last = (side, side_bit(known_sides, side));
-            }
-            (id, position, masks[census.kind_id(slot).index()] | last.1)
-        }));
+        let label = |row: usize| {
+            (entities[row], masks[census.kind_id(Slot(row as u32)).index()] | side_bit(known_sides, sides[row]))
+        };
+        if in_parallel {
+            neighbours.rebuild_in_parallel(positions, label);
+        } else {
+            neighbours.rebuild(positions.iter().enumerate().map(|(row, &at)| (label(row).0, at, label(row).1)));
+        }
     }
 
     #[inline]
@@ -64,12 +65,29 @@ impl Index {
     }
 }
 
-fn side_bit(known: &mut Vec<Entity>, side: Entity) -> u64 {
+/// Fills a column with an attribute of each slot's entity. It is `missing` for those that are not the game's.
+fn read<T: Copy + Send + Sync>(
+    column: &mut Vec<T>,
+    attribute: Option<Address>,
+    lane: fn(&mut [T]) -> Lane<'_>,
+    missing: T,
+    reader: &Reader<'_>,
+    least: usize,
+) {
+    let entities = Census::of(reader).roster().entities();
+    lengthen(column, entities.len(), missing);
+    let Some(attribute) = attribute else { return };
+    parallel::runs(column, least, |rows, values| {
+        let entities = &entities[rows];
+        reader.source(attribute).attributes(attribute.index, entities, reader, lane(values));
+        values.iter_mut().zip(entities).filter(|(_, id)| !id.is_games()).for_each(|(value, _)| *value = missing);
+    });
+}
+
+#[inline]
+fn side_bit(known: &[Entity], side: Entity) -> u64 {
     if side == Entity::NONE {
         return 0;
-    }
-    if !known.contains(&side) && known.len() < SIDE_BITS - 1 {
-        known.push(side);
     }
     known.iter().position(|&other| other == side).map_or(LATE_SIDES, |index| 1 << (FIRST_SIDE_BIT + index))
 }

@@ -10,8 +10,6 @@ pub(crate) struct Attribute(pub(crate) usize);
 
 impl Attribute {
     pub(crate) const POSITION: Self = Self(0);
-    pub(crate) const VELOCITY: Self = Self(1);
-    pub(crate) const FACING: Self = Self(2);
     pub(crate) const SIDE: Self = Self(3);
     pub(crate) const HOLDER: Self = Self(4);
     pub(crate) const MAKER: Self = Self(5);

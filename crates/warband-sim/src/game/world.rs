@@ -1,12 +1,14 @@
 //! The entities and their attributes.
 
+mod movement;
+
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::mem::discriminant;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use warband::space::{Area, Class, MapError, Mobility};
-use warband::{Entity, Event, Steer, Tick, Type, Value, Vec2};
+use warband::space::{Area, Class};
+use warband::{Entity, Event, Tick, Type, Value, Vec2};
 
 use super::attribute::Column;
 use super::tally::Accounts;
@@ -207,37 +209,6 @@ impl World {
         self.get(entity, Attribute::HEALTH).number() <= 0.0
     }
 
-    /// Moves bodies for `seconds`, and their items with them.
-    pub(crate) fn steer(&mut self, steering: &[Steer], seconds: f32) {
-        for steer in steering {
-            let Some(row) = self.row(steer.agent) else { continue };
-            let class = self.class(steer.agent);
-            let State { ground, columns, .. } = &mut self.state;
-            let Value::Position(from) = columns[Attribute::POSITION.0].get(row) else { continue };
-            columns[Attribute::POSITION.0].set(row, ground.slide(class, from, steer.velocity * seconds).into());
-            columns[Attribute::VELOCITY.0].set(row, steer.velocity.into());
-            columns[Attribute::FACING.0].set(row, steer.facing.into());
-        }
-        let State { held, columns, .. } = &mut self.state;
-        let positions = &mut columns[Attribute::POSITION.0];
-        held.iter().for_each(|(holder, item)| positions.set(item.index(), positions.get(holder.index())));
-    }
-
-    /// Says how each kind moves.
-    pub(crate) fn set_mobilities(&mut self, kinds: impl Iterator<Item = Mobility>) -> Result<(), MapError> {
-        self.classes = kinds.map(|mobility| self.state.ground.add_class(mobility)).collect::<Result<_, _>>()?;
-        if self.classes.iter().all(|&class| class == Class::FOOT) {
-            self.classes.clear();
-        }
-        Ok(())
-    }
-
-    #[inline]
-    pub(crate) fn class(&self, of: Entity) -> Class {
-        let kind = || self.state.rows[self.row(of)?].kind;
-        (!self.classes.is_empty()).then(kind).flatten().map_or(Class::FOOT, |kind| self.classes[kind as usize])
-    }
-
     pub(crate) fn hear(&mut self, event: &Event) {
         let accounts = self.accounts_even_if_dead(event.agent());
         self.state.tally.hear(event, accounts);
@@ -290,8 +261,7 @@ impl World {
 
     #[inline(always)]
     fn row(&self, entity: Entity) -> Option<usize> {
-        let row = entity.0 as u32 as usize;
-        (u64::from(*self.state.generations.get(row)?) == (entity.0 >> 32) && entity.0 >> 63 == 0).then_some(row)
+        row_of(entity, &self.state.generations)
     }
 
     fn add_row(&mut self) -> Option<usize> {
@@ -351,6 +321,12 @@ impl World {
         new.inspect(|&area| self.state.ground.cover(area));
         old.inspect(|&area| self.state.ground.uncover(area));
     }
+}
+
+#[inline(always)]
+fn row_of(entity: Entity, generations: &[u32]) -> Option<usize> {
+    let row = entity.0 as u32 as usize;
+    (u64::from(*generations.get(row)?) == (entity.0 >> 32) && entity.0 >> 63 == 0).then_some(row)
 }
 
 fn id(row: usize, generation: u32) -> Entity {

@@ -1,8 +1,6 @@
 //! Fills the index by counting sorts.
 
-use std::ops::Range;
-
-use warband_core::{Entity, Vec2, math};
+use warband_core::{Entity, Vec2, lengthen, math, parallel};
 
 use super::{Axis, Bucket, Neighbour, Neighbours, Node, SPAN};
 
@@ -10,85 +8,206 @@ use super::{Axis, Bucket, Neighbour, Neighbours, Node, SPAN};
 const LOAD: f64 = 4.0;
 /// A bucket with more entries than this is divided. Queries mark a bucket's entries in the bits of a `u64`.
 const CROWDED: usize = 32;
+/// The fewest entries that are worth a thread.
+const LEAST_SHARE: usize = 8192;
+
+/// What a counting sort reuses.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Sorter {
+    bounds: Vec<Bounds>,
+    /// Each row's bucket. Rows that are left out go in one past the last.
+    keys: Vec<u32>,
+    /// Where each bucket begins in `order`.
+    starts: Vec<u32>,
+    order: Vec<u32>,
+}
+
+/// Entries in the order that they were given.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Unsorted {
+    positions: Vec<Vec2>,
+    labels: Vec<(Entity, u64)>,
+}
+
+/// The box around some finite positions, and how many they are.
+#[derive(Clone, Copy, Debug)]
+struct Bounds {
+    min: Vec2,
+    max: Vec2,
+    count: usize,
+}
 
 impl Neighbours {
     /// Replaces the entries with these: id, position and mask. Positions that are NaN or infinite are left out.
     pub fn rebuild(&mut self, entries: impl IntoIterator<Item = (Entity, Vec2, u64)>) {
-        let entries = entries.into_iter().filter(|(_, at, _)| at.x.is_finite() & at.y.is_finite());
-        self.unsorted.clear();
-        entries.for_each(|(id, position, mask)| self.unsorted.push(Neighbour { id, position, mask }));
-        self.entries.resize(self.unsorted.len(), Neighbour::default());
+        let mut given = std::mem::take(&mut self.given);
+        given.replace(entries);
+        self.fill(&given.positions, |row| given.labels[row], parallel::ALONE);
+        self.given = given;
+    }
+
+    /// The same as [`rebuild`](Self::rebuild) from a column of positions, on the caller's rayon pool if the feature
+    /// `parallel` is on. `label` gives a row's id and mask.
+    pub fn rebuild_in_parallel(&mut self, positions: &[Vec2], label: impl Fn(usize) -> (Entity, u64) + Sync) {
+        self.fill(positions, label, LEAST_SHARE);
+    }
+
+    fn fill(&mut self, positions: &[Vec2], label: impl Fn(usize) -> (Entity, u64) + Sync, least: usize) {
+        let bounds = self.sorter.bounds(positions, least);
+        self.entries.truncate(bounds.count);
+        lengthen(&mut self.entries, bounds.count, Neighbour::default());
         self.nodes.clear();
         self.buckets.clear();
         self.spans.clear();
-        if !self.entries.is_empty() {
-            self.add_node(0..self.entries.len());
+        if bounds.count > 0 {
+            self.add_node(0, bounds, positions, label, least);
         }
-    }
-
-    /// Sorts `unsorted` into this range of the entries.
-    fn add_node(&mut self, entries: Range<usize>) {
-        let (x, y) = fit_axes(&self.unsorted);
-        let node = Node { x, y, first_bucket: self.buckets.len(), first_span: self.spans.len(), entries };
-        self.nodes.push(node.clone());
-        if node.is_heap() {
-            self.unsorted.sort_unstable_by_key(|it| (it.mask, it.id, it.position.x.to_bits(), it.position.y.to_bits()));
-            return self.entries[node.entries].copy_from_slice(&self.unsorted);
-        }
-        self.distribute(&node);
-        for bucket in node.first_bucket..self.buckets.len() - 1 {
-            let held = self.buckets[bucket].start as usize..self.buckets[bucket + 1].start as usize;
-            if held.len() > CROWDED {
+        let mut crowd = std::mem::take(&mut self.crowd);
+        // Dividing a bucket adds more, which this loop comes to later. A node's last bucket only marks its end.
+        let mut bucket = 0;
+        while let Some([this, next]) = self.buckets.get(bucket..bucket + 2) {
+            let held = this.start as usize..next.start as usize;
+            if held.len() > CROWDED && this.child != Bucket::END {
                 self.buckets[bucket].child = self.nodes.len() as u32;
-                self.unsorted.clear();
-                self.unsorted.extend_from_slice(&self.entries[held.clone()]);
-                self.add_node(held);
+                crowd.replace(self.entries[held.clone()].iter().map(|it| (it.id, it.position, it.mask)));
+                let bounds = Bounds::of(&crowd.positions);
+                self.add_node(held.start, bounds, &crowd.positions, |row| crowd.labels[row], least);
             }
+            bucket += 1;
         }
+        self.crowd = crowd;
     }
 
-    fn distribute(&mut self, node: &Node) {
-        let Node { x, y, first_bucket, .. } = *node;
-        self.buckets.resize(first_bucket + (x.slices * y.slices) as usize + 1, Bucket::default());
-        let buckets = &mut self.buckets[first_bucket..];
-        self.keys.clear();
-        self.keys.extend(self.unsorted.iter().map(|entry| {
-            let key = y.slice(entry.position.y) * x.slices + x.slice(entry.position.x);
-            buckets[key as usize].start += 1;
-            buckets[key as usize].mask |= entry.mask;
-            key
-        }));
-        for row in buckets.chunks_exact(x.slices as usize).take(y.slices as usize) {
-            self.spans
-                .extend(row.chunks(SPAN as usize).map(|span| span.iter().fold(0, |mask, bucket| mask | bucket.mask)));
+    /// Sorts rows into the entries from `first` on.
+    fn add_node(
+        &mut self,
+        first: usize,
+        bounds: Bounds,
+        positions: &[Vec2],
+        label: impl Fn(usize) -> (Entity, u64) + Sync,
+        least: usize,
+    ) {
+        let ((x, y), range) = (bounds.axes(), first..first + bounds.count);
+        let node =
+            Node { x, y, first_bucket: self.buckets.len(), first_span: self.spans.len(), entries: range.clone() };
+        self.sorter.sort(&node, positions, least);
+        let order = &self.sorter.order;
+        parallel::runs(&mut self.entries[range.clone()], least, |range, entries| {
+            for (entry, &row) in entries.iter_mut().zip(&order[range]) {
+                let (id, mask) = label(row as usize);
+                *entry = Neighbour { id, position: positions[row as usize], mask };
+            }
+        });
+        if node.is_heap() {
+            let rank = |it: &Neighbour| (it.mask, it.id, it.position.x.to_bits(), it.position.y.to_bits());
+            self.entries[range].sort_unstable_by_key(rank);
+        } else {
+            self.add_buckets(&node, least);
         }
-        let mut end = node.entries.start as u32;
-        for bucket in buckets.iter_mut() {
-            end += bucket.start;
-            bucket.start = end;
-        }
-        for (entry, &key) in self.unsorted.iter().zip(&self.keys).rev() {
-            let start = &mut buckets[key as usize].start;
-            *start -= 1;
-            self.entries[*start as usize] = *entry;
+        self.nodes.push(node);
+    }
+
+    fn add_buckets(&mut self, node: &Node, least: usize) {
+        let (first, count) = (node.entries.start as u32, (node.x.slices * node.y.slices) as usize);
+        let (starts, entries) = (&self.sorter.starts, &self.entries[node.entries.clone()]);
+        let end = Bucket { mask: 0, start: node.entries.end as u32, child: Bucket::END };
+        lengthen(&mut self.buckets, node.first_bucket + count + 1, end);
+        let buckets = &mut self.buckets[node.first_bucket..][..count];
+        parallel::runs(buckets, least / LOAD as usize, |range, buckets| {
+            for (bucket, held) in buckets.iter_mut().zip(starts[range.start..].windows(2)) {
+                let mask = entries[held[0] as usize..held[1] as usize].iter().fold(0, |mask, it| mask | it.mask);
+                *bucket = Bucket { mask, start: first + held[0], child: 0 };
+            }
+        });
+        for row in buckets.chunks_exact(node.x.slices as usize) {
+            let union = |span: &[Bucket]| span.iter().fold(0, |mask, bucket| mask | bucket.mask);
+            self.spans.extend(row.chunks(SPAN as usize).map(union));
         }
     }
 }
 
-/// Axes over the entries' bounds whose buckets are about square.
-fn fit_axes(entries: &[Neighbour]) -> (Axis, Axis) {
-    let (mut min, mut max) = (entries[0].position, entries[0].position);
-    for Neighbour { position, .. } in entries {
-        min = Vec2::new(math::min(min.x, position.x), math::min(min.y, position.y));
-        max = Vec2::new(math::max(max.x, position.x), math::max(max.y, position.y));
+impl Unsorted {
+    fn replace(&mut self, entries: impl IntoIterator<Item = (Entity, Vec2, u64)>) {
+        self.positions.clear();
+        self.labels.clear();
+        for (id, position, mask) in entries {
+            self.positions.push(position);
+            self.labels.push((id, mask));
+        }
     }
-    let span = |min: f32, max: f32| f64::from(max) - f64::from(min);
-    let buckets = entries.len() as f64 / LOAD;
-    let axis = |min, max, other_span: f64| {
-        let span = span(min, max);
-        let slices = ((buckets * span / other_span).sqrt() as u32).min(buckets as u32).max(1);
-        let per_unit = if span > 0.0 { f64::from(slices) / span } else { 0.0 };
-        Axis { min, max, slices, per_unit, width: span / f64::from(slices) }
-    };
-    (axis(min.x, max.x, span(min.y, max.y)), axis(min.y, max.y, span(min.x, max.x)))
+}
+
+impl Sorter {
+    fn bounds(&mut self, positions: &[Vec2], least: usize) -> Bounds {
+        let shares = parallel::map(positions, least, &mut self.bounds, |run, bounds| *bounds = Bounds::of(run));
+        shares.iter().copied().fold(Bounds::default(), Bounds::union)
+    }
+
+    /// Orders the rows by bucket, and those of one bucket as they came.
+    fn sort(&mut self, Node { x, y, .. }: &Node, positions: &[Vec2], least: usize) {
+        let (rows, beyond) = (positions.len(), x.slices * y.slices);
+        lengthen(&mut self.keys, rows, 0);
+        lengthen(&mut self.order, rows, 0);
+        let (keys, order) = (&mut self.keys[..rows], &mut self.order[..rows]);
+        parallel::runs(keys, least, |range, keys| {
+            for (key, &at) in keys.iter_mut().zip(&positions[range]) {
+                *key = if is_finite(at) { y.slice(at.y) * x.slices + x.slice(at.x) } else { beyond };
+            }
+        });
+        self.starts.clear();
+        lengthen(&mut self.starts, beyond as usize + 1, 0);
+        let (starts, mut end) = (self.starts.as_mut_slice(), 0);
+        keys.iter().for_each(|&key| starts[key as usize] += 1);
+        for start in starts.iter_mut() {
+            end += *start;
+            *start = end;
+        }
+        for (row, &key) in keys.iter().enumerate().rev() {
+            let start = &mut starts[key as usize];
+            *start -= 1;
+            order[*start as usize] = row as u32;
+        }
+    }
+}
+
+impl Default for Bounds {
+    fn default() -> Self {
+        let far = Vec2::new(f32::INFINITY, f32::INFINITY);
+        Self { min: far, max: -far, count: 0 }
+    }
+}
+
+impl Bounds {
+    fn of(positions: &[Vec2]) -> Self {
+        let finite = positions.iter().filter(|&&at| is_finite(at));
+        finite.map(|&at| Self { min: at, max: at, count: 1 }).fold(Self::default(), Self::union)
+    }
+
+    #[inline]
+    fn union(self, other: Self) -> Self {
+        Self {
+            min: Vec2::new(math::min(self.min.x, other.min.x), math::min(self.min.y, other.min.y)),
+            max: Vec2::new(math::max(self.max.x, other.max.x), math::max(self.max.y, other.max.y)),
+            count: self.count + other.count,
+        }
+    }
+
+    /// Axes whose buckets are about square.
+    fn axes(self) -> (Axis, Axis) {
+        let Self { min, max, count } = self;
+        let span = |min: f32, max: f32| f64::from(max) - f64::from(min);
+        let buckets = count as f64 / LOAD;
+        let axis = |min, max, other_span: f64| {
+            let span = span(min, max);
+            let slices = ((buckets * span / other_span).sqrt() as u32).min(buckets as u32).max(1);
+            let per_unit = if span > 0.0 { f64::from(slices) / span } else { 0.0 };
+            Axis { min, max, slices, per_unit, width: span / f64::from(slices) }
+        };
+        (axis(min.x, max.x, span(min.y, max.y)), axis(min.y, max.y, span(min.x, max.x)))
+    }
+}
+
+#[inline]
+fn is_finite(at: Vec2) -> bool {
+    at.x.is_finite() & at.y.is_finite()
 }

@@ -44,8 +44,10 @@ pub struct Neighbours {
     buckets: Vec<Bucket>,
     /// The union of the masks in each span of each row, which lets a wide query cross ground that holds nothing for it.
     spans: Vec<u64>,
-    unsorted: Vec<Neighbour>,
-    keys: Vec<u32>,
+    sorter: build::Sorter,
+    given: build::Unsorted,
+    /// The entries of a bucket that is being divided.
+    crowd: build::Unsorted,
 }
 
 /// A grid over some entries. If they all stand on one point it has no buckets, and they are sorted by mask and id.
@@ -58,7 +60,7 @@ struct Node {
     entries: Range<usize>,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 struct Bucket {
     /// The union of the entries' masks.
     mask: u64,
@@ -66,6 +68,11 @@ struct Bucket {
     start: u32,
     /// The node that divides the bucket further, or 0.
     child: u32,
+}
+
+impl Bucket {
+    /// The `child` of the bucket that follows a node's last.
+    const END: u32 = u32::MAX;
 }
 
 /// Equal slices of a range of coordinates. `f64` spans any two `f32`s without overflow.

@@ -50,6 +50,14 @@ impl Default for Seek {
 }
 
 impl Seek {
+    /// Whether `target` is so far away that it goes at top speed, which takes less to tell than the way does.
+    #[inline]
+    pub fn is_far(&self, position: Vec2, target: Vec2) -> bool {
+        let (near, squared) =
+            (math::max(self.stop_distance, self.slow_down_distance), position.distance_squared(target));
+        self.abort_distance.is_none() & (squared > near * near * 1.01) & squared.is_finite()
+    }
+
     /// The way to `target`.
     #[inline]
     pub fn steer(&self, position: Vec2, target: Vec2) -> Steer {
