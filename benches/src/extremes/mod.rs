@@ -11,12 +11,13 @@ use warband_sim::{Options, Scenario};
 use self::measure::Measures;
 use crate::compare::Filter;
 
-const CASES: [Case; 12] = [
+const CASES: [Case; 13] = [
     Case { name: "few", usual: 10, source: Source::BorderWar { ticks: 1800 } },
     Case { name: "many", usual: 10_000, source: Source::BorderWar { ticks: 90 } },
     Case { name: "squad", usual: 2_000, source: Source::File },
     Case { name: "squads", usual: 400, source: Source::File },
     Case { name: "factions", usual: 500, source: Source::File },
+    Case { name: "diplomacy", usual: 50, source: Source::Variant { file: "factions", set: ("contacts", "null") } },
     Case { name: "kinds", usual: 1_000, source: Source::Generated(generated::kinds) },
     Case { name: "templates", usual: 5_000, source: Source::Generated(generated::templates) },
     Case { name: "objects", usual: 100_000, source: Source::File },
@@ -37,6 +38,8 @@ enum Source {
     BorderWar { ticks: u32 },
     /// The file of the case's name, which has the parameter `size`.
     File,
+    /// Another case's file, with a parameter set.
+    Variant { file: &'static str, set: (&'static str, &'static str) },
     /// The text of a scenario of a size.
     Generated(fn(u32) -> String),
 }
@@ -60,17 +63,22 @@ pub fn run(filter: &Filter) {
 impl Case {
     fn measure(&self, size: u32) -> Measures {
         let sound = |loaded: Result<Scenario, _>| loaded.unwrap_or_else(|error| panic!("{}: {error}", self.name));
-        let load = |path: &str, param: &str| {
-            let options = Options { sets: vec![(param.to_owned(), size.to_string())], ..Options::default() };
+        let load = |path: &str, param: &str, set: Option<(&str, &str)>| {
+            let set = set.map(|(name, value)| (name.to_owned(), value.to_owned()));
+            let sets = [(param.to_owned(), size.to_string())].into_iter().chain(set).collect();
+            let options = Options { sets, ..Options::default() };
             sound(Scenario::load(format!("{}/{path}.json", env!("CARGO_MANIFEST_DIR")), &options))
         };
         match self.source {
             Source::BorderWar { ticks } => {
-                let measures = Measures::take(|| load("../scenarios/border-war", "agents"), Some(ticks));
+                let measures = Measures::take(|| load("../scenarios/border-war", "agents", None), Some(ticks));
                 assert!(measures.metric("plans per agent") > 0.1, "{}: the workers are idle", self.name);
                 measures
             }
-            Source::File => Measures::take(|| load(&format!("extremes/{}", self.name), "size"), None),
+            Source::File => Measures::take(|| load(&format!("extremes/{}", self.name), "size", None), None),
+            Source::Variant { file, set } => {
+                Measures::take(|| load(&format!("extremes/{file}"), "size", Some(set)), None)
+            }
             Source::Generated(write) => {
                 let text = write(size);
                 Measures::take(|| sound(Scenario::parse(self.name, &text, &Options::default())), None)

@@ -1,7 +1,10 @@
 //! Goodwill, and the stances that it leads to.
 
-use warband::{Attitude, Entity, Event, Stance};
-use warband_tests::Trial;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use warband::{Attitude, Config, Entity, Event, Stance};
+use warband_tests::{Field, Trial};
 
 const SPECS: &str = r#"{
     "brains": {
@@ -110,6 +113,43 @@ fn a_restored_run_equals_the_unbroken_one() {
     });
     assert!(trial.notices("truce_made") == 2 && trial.notices("alliance_formed") == 4);
     assert_eq!(trial.engine.accord(a, b), None);
+}
+
+#[test]
+fn among_many_factions_reviews_keep_to_a_budget_and_goodwill_drifts_as_fast() {
+    let (reviews, mut registry) = (Arc::new(AtomicU32::new(0)), Field::registry());
+    let counter = reviews.clone();
+    registry.attribute("warmth", move |_, _| {
+        counter.fetch_add(1, Ordering::Relaxed);
+        0.01
+    });
+    let specs = r#"{"brains": {"realm": {"diplomacy": {"drift": "self.warmth"}}}}"#;
+    let mut trial = Trial::with(specs, &registry, Config::default());
+    let realms: Vec<_> = (0..150).map(|_| trial.spawn("realm", [0.0, 0.0])).collect();
+    for _ in 0..300 {
+        trial.tick();
+        assert!(reviews.swap(0, Ordering::Relaxed) <= 2 * (137 + 150));
+    }
+    for (index, &realm) in realms.iter().enumerate().skip(1) {
+        let goodwill = trial.engine.accord(realms[index / 2], realm).unwrap().goodwill;
+        assert!((0.13..=0.21).contains(&goodwill), "{goodwill} after ten seconds at 0.02");
+    }
+    trial.run_beside_restored(3, |_| {});
+}
+
+#[test]
+fn factions_with_contacts_deal_only_with_those_that_they_meet_or_sway() {
+    let mut trial = Trial::new(
+        r#"{"brains": {"realm": {"diplomacy": {"drift": -0.1, "contacts": {"fetch": "within", "range": 15}}}}}"#,
+    );
+    let [a, b, c, d] = [0.0, 10.0, 100.0, 200.0].map(|x| trial.spawn("realm", [x, 0.0]));
+    let stances = |trial: &Trial| [b, c, d].map(|other| trial.engine.accord(a, other).map(|accord| accord.stance));
+    trial.run(1);
+    assert_eq!(stances(&trial), [Some(Stance::Peace), None, None]);
+    trial.field.positions[c] = trial.field.positions[b];
+    trial.run_beside_restored(130, |_| {});
+    assert_eq!(stances(&trial), [Some(Stance::War), Some(Stance::War), None]);
+    assert_eq!(sway(&mut trial, [a, d], 0.7), Stance::Alliance);
 }
 
 #[test]

@@ -2,7 +2,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use warband_behavior::Rules;
 use warband_core::{Problem, Problems, Tick, Type};
-use warband_expr::{Expr, Formula, Names, Reader, Scope};
+use warband_expr::{ContextsDef, Expr, Fetch, Formula, Names, Reader, Scope};
 
 use super::{Accord, Stance};
 
@@ -11,6 +11,8 @@ use super::{Accord, Stance};
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct DiplomacyDef {
+    /// The factions that it has dealings with, or their units. One that is once listed stays a contact. All by default.
+    pub contacts: Option<ContextsDef>,
     /// What it adds to their goodwill in each second. 0 by default.
     pub drift: Formula,
     /// The goodwill at or below which it declares war. -0.5 by default.
@@ -28,12 +30,13 @@ pub struct DiplomacyDef {
 impl Default for DiplomacyDef {
     fn default() -> Self {
         let [drift, war, truce, alliance, parting] = ["0", "-0.5", "-0.1", "0.6", "0.2"].map(Formula::from);
-        Self { drift, war, truce, alliance, parting, truce_lasts: 30.0 }
+        Self { contacts: None, drift, war, truce, alliance, parting, truce_lasts: 30.0 }
     }
 }
 
 /// A checked [`DiplomacyDef`].
 pub(super) struct Policy {
+    pub(super) contacts: Option<Fetch>,
     pub(super) drift: Expr,
     war: Expr,
     truce: Expr,
@@ -54,7 +57,8 @@ impl Policy {
             }
         }
         let truce_lasts = rules.ticks("truce_lasts", def.truce_lasts, problems);
-        Self { drift, war, truce, alliance, parting, truce_lasts }
+        let fetch = |def| problems.at("contacts", |p| Fetch::compile(def, Names::AGENT, &mut rules.program, p));
+        Self { contacts: def.contacts.as_ref().map(fetch), drift, war, truce, alliance, parting, truce_lasts }
     }
 
     /// The stance that one of the two would have next.

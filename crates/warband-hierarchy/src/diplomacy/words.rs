@@ -1,7 +1,7 @@
 //! Diplomacy's inputs, fetcher and handler.
 
 use warband_behavior::{ActionTracker, Handlers, Intents, Numbered, Status};
-use warband_core::{Entity, Type, Value};
+use warband_core::{Type, Value};
 use warband_expr::{Accepts, Contexts, Filtered, Query, Reader, Signature, Source, Vocabulary, Word};
 
 use super::{Diplomacy, Stance};
@@ -38,7 +38,7 @@ impl Source for Diplomacy {
         let party = |at: usize| self.party_of(args[at].id(), reader);
         match (index, party(0).zip(party(1)).and_then(|(a, b)| self.accord(a, b))) {
             (_, None) => Value::Missing,
-            (STANCE, Some(accord)) => Entity::named(accord.stance.name()).into(),
+            (STANCE, Some(accord)) => accord.stance.id().into(),
             (STANCE_AGE, Some(accord)) => reader.rate.seconds(reader.now.saturating_sub(accord.since)).into(),
             (_, Some(accord)) => accord.goodwill.into(),
         }
@@ -46,9 +46,12 @@ impl Source for Diplomacy {
 
     fn fetch(&self, _: u32, query: &Query<'_>, out: &mut Contexts) -> Filtered {
         let me = self.party_of(query.agent(), query.reader()).unwrap_or_default();
-        let wanted = query.args().at(0).id().some();
-        let stance = |other| self.accord(me, other).map(|accord| Entity::named(accord.stance.name()));
-        out.extend(self.book.sides.keys().filter(|&&it| it != me && (wanted.is_none() || stance(it) == wanted)));
+        match query.args().at(0).id().some() {
+            Some(stance) => {
+                out.extend(self.book.accords(me).iter().filter(|it| it.1.stance.id() == stance).map(|it| it.0))
+            }
+            None => out.extend(self.book.roll().iter().filter(|&&it| it != me)),
+        }
         Filtered::No
     }
 }
