@@ -39,9 +39,12 @@ impl PlanCache {
 
     /// The outcome, if it is kept. It then counts as the one used most lately.
     pub fn get(&mut self, request: &Request) -> Option<&Outcome> {
-        // A request that is narrow already, as a caller's threads can make it, is found at once.
-        let narrowed = (!self.entries.contains_key(request)).then(|| self.domain.narrow(request));
-        let (last_use, outcome) = self.entries.get_mut(narrowed.as_ref().unwrap_or(request))?;
+        self.get_narrowed(&self.domain.narrow(request))
+    }
+
+    /// The same for a request that is [narrowed](Domain::narrow) already, as a caller's threads can do.
+    pub fn get_narrowed(&mut self, request: &Request) -> Option<&Outcome> {
+        let (last_use, outcome) = self.entries.get_mut(request)?;
         let key = self.by_last_use.remove(last_use)?;
         self.uses += 1;
         *last_use = self.uses;
@@ -51,7 +54,11 @@ impl PlanCache {
 
     /// Keeps the outcome of a search for `request`. If the cache is full, the one used least lately goes.
     pub fn insert(&mut self, request: &Request, outcome: Outcome) {
-        let key = Arc::new(self.domain.narrow(request));
+        self.insert_narrowed(Arc::new(self.domain.narrow(request)), outcome);
+    }
+
+    /// The same for a request that is [narrowed](Domain::narrow) already.
+    pub fn insert_narrowed(&mut self, key: Arc<Request>, outcome: Outcome) {
         self.uses += 1;
         if let Some((last_use, _)) = self.entries.insert(key.clone(), (self.uses, outcome)) {
             self.by_last_use.remove(&last_use);

@@ -114,6 +114,24 @@ fn the_number_of_threads_makes_no_difference() {
     assert_eq!(on_threads(1, run), on_threads(3, run));
 }
 
+#[test]
+fn a_rush_for_plans_is_spread_over_ticks_and_nobody_is_left_out() {
+    let run = || {
+        let mut trial = with_budget(40_000, 60_000);
+        let units: Vec<_> = (0..4_000).map(|_| trial.spawn("unit", [0.0, 0.0])).collect();
+        let mut asked = Vec::new();
+        for _ in 0..4 {
+            trial.run_beside_restored(1, |_| {});
+            asked.push(trial.engine.planning().requests);
+        }
+        assert!((1_000..1_100).contains(&asked[0]) && asked[1] == asked[0] + 1_024 && asked[3] == 4_000, "{asked:?}");
+        assert!(units.iter().all(|&unit| trial.doing(unit) == ["eat"]));
+        assert_eq!(trial.engine.planning().wait(1.0), 3);
+        trial.engine.checksum()
+    };
+    assert_eq!(on_threads(1, run), on_threads(3, run));
+}
+
 /// Crafting with costs that differ from agent to agent. Most steps take a second or two.
 const WORKSHOP: &str = r#"{
     "facts": {"ore": {"is": "a", "max": 6}, "bars": {"is": "b", "max": 4}, "sword": "c > 0", "sold": "bool"},

@@ -65,7 +65,7 @@ pub(super) struct Pursuit {
     /// The current step's place in the course.
     pub at: u32,
     pub cost: f32,
-    /// When it asked for a plan, or when its current step became that.
+    /// When it queued or asked for a plan, or when its current step became that.
     pub since: Tick,
     /// The action that is running for it.
     pub running: Option<TemplateId>,
@@ -82,6 +82,10 @@ pub(super) struct Pursuit {
 pub(super) enum Stage {
     /// It has yet to ask for a plan.
     Wanting,
+    /// Too many wanted to ask at once, so it waits for its turn.
+    Queued,
+    /// Its turn to ask has come.
+    Called,
     Searching,
     /// It has a plan that has not been held against the world since it came, or since a step failed.
     Unchecked,
@@ -103,6 +107,13 @@ pub(super) struct Owed {
     pub until: Tick,
     /// The facts that have yet to show, and their values as the step began.
     pub facts: SmallVec<[(FactId, i64); 2]>,
+}
+
+impl Stage {
+    /// Whether a plan is wanted, and has not come.
+    pub(super) fn awaits_a_plan(self) -> bool {
+        matches!(self, Self::Wanting | Self::Queued | Self::Called | Self::Searching)
+    }
 }
 
 impl Task {

@@ -97,8 +97,17 @@ pub(super) struct Field {
     pub domain: Domain,
     /// By [`ActionId`].
     pub steps: Vec<TemplateId>,
-    /// By goal, worked out on first use.
-    pub matters: Vec<OnceLock<Matter>>,
+    /// By goal, worked out on first use. They are in pages, since a field meets few of the goals of many kinds.
+    matters: Vec<OnceLock<Box<Page>>>,
+}
+
+const PAGE: usize = 64;
+type Page = [OnceLock<Box<Matter>>; PAGE];
+
+impl Field {
+    pub(super) fn new(domain: Domain, steps: Vec<TemplateId>, goals: usize) -> Self {
+        Self { domain, steps, matters: (0..goals.div_ceil(PAGE)).map(|_| OnceLock::new()).collect() }
+    }
 }
 
 /// All that can make a difference to a goal's plan.
@@ -149,13 +158,14 @@ impl Book {
 
     pub(super) fn matter(&self, field: u32, goal: GoalId) -> &Matter {
         let Field { domain, steps, matters } = self.field(field);
-        matters[goal.0 as usize].get_or_init(|| {
+        let page = matters[goal.0 as usize / PAGE].get_or_init(|| Box::new([const { OnceLock::new() }; PAGE]));
+        page[goal.0 as usize % PAGE].get_or_init(|| {
             let facts = domain.facts_that_matter(&self.goal(goal).wants);
             let matters = |&action: &ActionId| domain.changed_by(action).any(|fact| facts.binary_search(&fact).is_ok());
             let actions: Vec<_> = domain.actions().filter(matters).collect();
             let steps: Vec<_> = actions.iter().map(|action| steps[action.0 as usize]).collect();
             let counters: BTreeSet<_> = steps.iter().flat_map(|&step| self.counters(step)).collect();
-            Matter { facts, actions, steps, counters: counters.into_iter().collect() }
+            Box::new(Matter { facts, actions, steps, counters: counters.into_iter().collect() })
         })
     }
 

@@ -142,6 +142,10 @@ impl Thinker<'_> {
             if now < shelved.until && (shelved.gave_up || view.survey(&trial, values) == shelved.prints.facts) {
                 continue;
             }
+            if !self.may_ask {
+                return;
+            }
+            self.has_asked = true;
             let question = view.question(&trial, &self.agenda, offers, values);
             if question.prints == shelved.prints && !shelved.gave_up {
                 self.agenda.to_mut().shelf.put(view.book, &task, shelved.prints, false, now);
@@ -169,7 +173,7 @@ impl Thinker<'_> {
         let (agenda, channel) = (self.agenda.to_mut(), pursuit.task.channel);
         agenda.on(channel, true).map(|rival| agenda.remove(rival));
         if let Some(index) = agenda.on(channel, false) {
-            pursuit.is_rival = !matches!(agenda.pursuits[index].stage, Stage::Wanting | Stage::Searching);
+            pursuit.is_rival = !agenda.pursuits[index].stage.awaits_a_plan();
             if !pursuit.is_rival {
                 agenda.remove(index);
             }

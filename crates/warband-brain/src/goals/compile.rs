@@ -1,6 +1,6 @@
 //! Checks facts, goals and steps, and prepares a planning domain for each kind of brain.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use hashbrown::HashMap;
 use indexmap::{IndexMap, IndexSet};
@@ -150,8 +150,7 @@ impl Planning<'_> {
         let field = |steps: Vec<TemplateId>| {
             let actions = steps.iter().flat_map(|step| all.binary_search(step)).map(|at| whole.actions[at].clone());
             let domain = Domain::new(&DomainDef { facts: whole.facts.clone(), actions: actions.collect() });
-            let matters = self.goals.iter().map(|_| OnceLock::new()).collect();
-            Field { domain: domain.expect("a part of a sound domain is sound"), steps, matters }
+            Field::new(domain.expect("a part of a sound domain is sound"), steps, self.goals.len())
         };
         book.fields = sets.into_iter().map(field).collect();
     }

@@ -13,6 +13,7 @@ mod follow;
 mod impose;
 mod inputs;
 mod news;
+mod queue;
 mod report;
 mod saved;
 mod searches;
@@ -25,6 +26,7 @@ mod view;
 
 use std::sync::Arc;
 
+use smallvec::SmallVec;
 use warband_behavior::{
     Census, Event, Intents, Numbered, Offers, Part, Phase, Post, Private, Renumbering, Rules, Tracker, encode,
 };
@@ -38,14 +40,15 @@ pub use self::compile::{KindPlanning, Planning};
 use self::course::Courses;
 pub use self::def::{BoredomDef, FactDef, FactForm, GoalDef, StepDef};
 pub use self::impose::{Imposition, Verdict};
+use self::queue::Queue;
 pub use self::report::{GoalReport, GoalStanding};
 use self::searches::{Answer, Searches};
 pub use self::stats::PlanningStats;
 use self::think::{Desk, Outgoing};
 use self::view::View;
 
-/// The fewest agents that are worth a thread.
-const LEAST_SHARE: usize = 128;
+/// Those who are due think in blocks of this many. Each has its share of the tick's requests, whichever thread takes it.
+const BLOCK: usize = 64;
 
 /// The part that chooses each agent's goals, has plans made for them, and offers the next steps.
 #[derive(Clone)]
@@ -53,6 +56,7 @@ pub struct Goals {
     book: Arc<Book>,
     /// By slot.
     agendas: Vec<Option<Box<Agenda>>>,
+    queue: Queue,
     searches: Searches,
     verdicts: Vec<Verdict>,
     stats: PlanningStats,
@@ -65,9 +69,20 @@ pub struct Goals {
 
 impl Goals {
     fn new(book: Book, rules: &Rules) -> Self {
-        let (agendas, verdicts, stats, courses, desks, answers) = Default::default();
+        let (agendas, queue, verdicts, stats, courses, desks, answers) = Default::default();
         let searches = Searches::new(&book, rules.config.planning.cache);
-        Self { book: Arc::new(book), agendas, searches, verdicts, stats, is_unhurried: false, courses, desks, answers }
+        Self {
+            book: Arc::new(book),
+            agendas,
+            queue,
+            searches,
+            verdicts,
+            stats,
+            is_unhurried: false,
+            courses,
+            desks,
+            answers,
+        }
     }
 
     /// What planning has cost.
@@ -105,6 +120,7 @@ impl Goals {
         for desk in &mut desks {
             desk.changed.drain(..).for_each(|(slot, agenda)| *self.agenda_mut(slot) = agenda);
             answers.extend(desk.asks.drain(..).filter_map(|ask| self.searches.ask(ask, &mut self.stats)));
+            self.queue.0.extend(desk.queued.drain(..));
             self.send(&mut desk.post, post);
         }
         let budget = post.rules().config.planning.budget(post.census.roster().len());
@@ -164,15 +180,27 @@ impl Part for Goals {
     }
 
     fn study(&self, phase: Phase<'_>, reader: &Reader<'_>) {
-        if let Phase::Deliberate(due) = phase {
-            parallel::map(due, LEAST_SHARE, &mut self.desks.lock(), |due, desk| desk.think(self, due, reader));
-        }
+        let Phase::Deliberate(due) = phase else { return };
+        let share = (queue::askers(Census::of(reader)) * BLOCK as u64).div_ceil(due.len().max(1) as u64);
+        let askers = if self.is_unhurried { u64::MAX } else { share };
+        let blocks: SmallVec<[_; 32]> = due.chunks(BLOCK).collect();
+        parallel::map(&blocks, 2, &mut self.desks.lock(), |blocks, desk| {
+            blocks.iter().for_each(|block| desk.think(self, block, askers, reader));
+        });
     }
 
     fn commit(&mut self, phase: Phase<'_>, post: &mut Post<'_>) {
-        if let Phase::Deliberate(due) = phase {
-            self.deliberate(due, post);
+        match phase {
+            Phase::Observe => self.call_queued(post),
+            Phase::Deliberate(due) => self.deliberate(due, post),
+            Phase::Orient | Phase::Conclude => {}
         }
+    }
+
+    fn shed(&mut self) {
+        (self.desks, self.answers) = Default::default();
+        self.queue.0.shrink_to_fit();
+        self.searches.shed();
     }
 
     #[inline]

@@ -15,7 +15,7 @@ use super::think::Outgoing;
 impl Goals {
     pub(super) fn deliver(&mut self, Answer { waiter, field, outcome }: Answer, out: &mut Outgoing, post: &Post<'_>) {
         let (book, Waiter { agent, key, asked, .. }) = (&*self.book, waiter);
-        self.stats.note_wait(post.now.saturating_sub(asked));
+        self.stats.note_wait(post.now.saturating_sub(waiter.wanted));
         *match outcome {
             Outcome::Found(_) => &mut self.stats.found,
             Outcome::Unreachable => &mut self.stats.unreachable,

@@ -1,10 +1,11 @@
 //! Why an agent pursues what it does, and why it has no plan for the rest.
 
+use hashbrown::HashMap;
 use serde::Serialize;
 use warband_behavior::Rules;
 use warband_core::{Entity, Problem, Slot};
 use warband_expr::{Context, Reader};
-use warband_goap::{ActionId, Bound, Domain};
+use warband_goap::{ActionId, Bound, Domain, FactId};
 use warband_utility::{Breakdown, TemplateId};
 
 use super::Goals;
@@ -73,12 +74,14 @@ impl Goals {
         let agenda = self.agenda(slot).unwrap_or(&empty);
         let mut tasks: Vec<(Task, bool)> = agenda.pursuits.iter().map(|pursuit| (pursuit.task, true)).collect();
         tasks.extend(agenda.duties.iter().filter(|duty| agenda.find(duty.task.key).is_none()).map(|d| (d.task, true)));
+        let taken_up = tasks.len();
         for &goal in &view.kind.goals {
+            let before = tasks.len();
             let own = |context| Task::own(&self.book, goal, context, &agenda.shelf);
             view.tasks(goal, |context| {
                 tasks.extend(Some((own(context), true)).filter(|(t, _)| agenda.find(t.key).is_none()))
             });
-            if !tasks.iter().any(|(task, _)| task.goal == goal) {
+            if tasks.len() == before && !tasks[..taken_up].iter().any(|(task, _)| task.goal == goal) {
                 tasks.push((own(Context::EMPTY), false));
             }
         }
@@ -106,11 +109,11 @@ impl Goals {
     pub fn beyond_reach(&self, rules: &Rules) -> Vec<Problem> {
         let (book, mut problems) = (&*self.book, Vec::new());
         for (kind, repertoire) in rules.kinds.iter().zip(&book.kinds).filter(|(_, kind)| !kind.goals.is_empty()) {
-            let (domain, usable) = (&book.field(Book::WHOLE).domain, book.usable_actions(repertoire.field));
+            let (domain, changers) = (&book.field(Book::WHOLE).domain, book.usable_actions(repertoire.field));
             for &id in &repertoire.goals {
                 let name = book.templates.name(id.template());
                 for bound in
-                    book.goal(id).wants.conditions().iter().filter(|b| !book.is_within_reach(domain, &usable, b))
+                    book.goal(id).wants.conditions().iter().filter(|b| !book.is_within_reach(domain, &changers, b))
                 {
                     let message = format!("no action of `{}` brings about `{}`", kind.name, domain.describe(bound));
                     let path = ["goals", name, "wants", domain.fact_name(bound.fact)].map(Into::into).into();
@@ -142,28 +145,32 @@ impl GoalReport {
     }
 }
 
+/// Some actions, by each fact that they change.
+type Changers = HashMap<FactId, Vec<ActionId>>;
+
 impl Book {
     /// The actions whose preconditions can come to hold. The world may give a fact with an expression any value.
-    fn usable_actions(&self, field: u32) -> Vec<ActionId> {
-        let (Field { domain, steps, .. }, own) = (self.field(Self::WHOLE), &self.field(field).steps);
-        let is_offered = |action: &ActionId| {
-            let step = &steps[action.0 as usize];
-            own.binary_search(step).is_ok() || self.granted.contains(step)
-        };
-        let (mut usable, mut rest) = (Vec::new(), domain.actions().filter(is_offered).collect::<Vec<_>>());
+    fn usable_actions(&self, field: u32) -> Changers {
+        let Field { domain, steps, .. } = self.field(Self::WHOLE);
+        let offered = self.field(field).steps.iter().chain(&self.granted).flat_map(|step| steps.binary_search(step));
+        let (mut usable, mut rest) = (Changers::new(), offered.map(|at| ActionId(at as u32)).collect::<Vec<_>>());
         loop {
-            let can_hold =
-                |bound: &Bound| self.fact(bound.fact).is_sensed || self.is_within_reach(domain, &usable, bound);
-            let found: Vec<_> =
-                rest.extract_if(.., |action| domain.preconditions(*action).iter().all(can_hold)).collect();
-            if found.is_empty() {
+            let left = rest.len();
+            rest.retain(|&action| {
+                let can_hold = |it: &Bound| self.fact(it.fact).is_sensed || self.is_within_reach(domain, &usable, it);
+                let is_usable = domain.preconditions(action).iter().all(can_hold);
+                if is_usable {
+                    domain.changed_by(action).for_each(|fact| usable.entry(fact).or_default().push(action));
+                }
+                !is_usable
+            });
+            if rest.len() == left {
                 return usable;
             }
-            usable.extend(found);
         }
     }
 
-    fn is_within_reach(&self, domain: &Domain, actions: &[ActionId], bound: &Bound) -> bool {
+    fn is_within_reach(&self, domain: &Domain, changers: &Changers, bound: &Bound) -> bool {
         let (fact, admitted) = (self.fact(bound.fact), bound.min..=bound.max);
         // An action helps if it moves the fact towards the condition from just outside it, or sets it inside.
         let helps_from = |action, outside: i64| {
@@ -176,7 +183,7 @@ impl Book {
         };
         let outside =
             || [bound.min - 1, bound.max + 1].into_iter().filter(|value| (fact.min..=fact.max).contains(value));
-        let mut changing = actions.iter().filter(|&&action| domain.changed_by(action).any(|id| id == bound.fact));
+        let mut changing = changers.get(&bound.fact).into_iter().flatten();
         (!fact.is_sensed && admitted.contains(&fact.default))
             || outside().next().is_none()
             || changing.any(|&action| outside().any(|value| helps_from(action, value)))
@@ -194,7 +201,7 @@ impl View<'_> {
             (if is_scored { self.worth(pursuit) } else { 0.0 }, warband_expr::Scope::new(self.agent, task.context));
         let standing = match taken.map(|pursuit| pursuit.stage) {
             Some(Stage::Fallback) => GoalStanding::Fallback,
-            Some(Stage::Wanting | Stage::Searching) => GoalStanding::Searching,
+            Some(stage) if stage.awaits_a_plan() => GoalStanding::Searching,
             Some(_) => GoalStanding::Pursued,
             None if is_listed && self.holds(task.goal, &task.context, &[], values) => GoalStanding::Holds,
             None if !task.is_imposed && self.is_set_aside(agenda, task.goal, values) => GoalStanding::Bored,

@@ -8,6 +8,7 @@ use warband_goap::FactId;
 use super::agenda::{Agenda, Pursuit, Stage, Task};
 use super::book::{Book, GoalId};
 use super::course::Courses;
+use super::queue::Queue;
 use super::searches::SavedSearches;
 use super::think::Outgoing;
 use super::{Goals, Verdict};
@@ -19,6 +20,7 @@ struct Saved<A> {
     facts: Vec<Entity>,
     agendas: Vec<(Slot, A)>,
     verdicts: Vec<Verdict>,
+    queue: Queue,
     searches: SavedSearches,
 }
 
@@ -44,6 +46,7 @@ impl Goals {
             facts: self.book.facts.iter().map(|fact| fact.name).collect(),
             agendas: agendas.collect(),
             verdicts: self.verdicts.clone(),
+            queue: self.queue.clone(),
             searches: self.searches.save(),
         })
     }
@@ -78,7 +81,7 @@ impl Goals {
             *self.agenda_mut(slot) = agenda;
         }
         self.send(&mut refit.out, post);
-        *self.courses = courses;
+        (*self.courses, self.queue) = (courses, saved.queue);
         Ok(())
     }
 }
@@ -140,7 +143,9 @@ impl Refit<'_> {
             template(owed.step).map(|step| owed.step = step).is_some()
         });
         let Some(course) = pursuit.course.take() else {
-            if pursuit.stage != Stage::Fallback && !(self.is_same && pursuit.stage == Stage::Searching) {
+            let is_kept = matches!(pursuit.stage, Stage::Fallback | Stage::Queued | Stage::Called)
+                || self.is_same && pursuit.stage == Stage::Searching;
+            if !is_kept {
                 pursuit.start_over();
             }
             return true;

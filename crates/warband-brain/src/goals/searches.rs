@@ -34,6 +34,8 @@ pub(super) struct Waiter {
     pub agent: Entity,
     /// Of its task.
     pub key: u64,
+    /// When it came to want the plan, which is before it `asked` if it had to queue.
+    pub wanted: Tick,
     pub asked: Tick,
     pub prints: Prints,
     pub is_hopeful: bool,
@@ -94,7 +96,7 @@ impl Searches {
     /// Answers at once if the outcome is kept, and otherwise joins or starts a search.
     pub(super) fn ask(&mut self, Ask { field, request, waiter }: Ask, stats: &mut PlanningStats) -> Option<Answer> {
         stats.requests += 1;
-        if let Some(outcome) = self.caches[field as usize].get(&request) {
+        if let Some(outcome) = self.caches[field as usize].get_narrowed(&request) {
             stats.from_cache += 1;
             return Some(Answer { waiter, field, outcome: outcome.clone() });
         }
@@ -108,6 +110,12 @@ impl Searches {
             self.fresh.push_back(Job { key, search: None, spent: 0, outcome: None });
         }
         None
+    }
+
+    /// Gives back the memory that a rush of requests took.
+    pub(super) fn shed(&mut self) {
+        self.fresh.shrink_to_fit();
+        self.waiters.shrink_to_fit();
     }
 
     /// How many searches are under way or waiting for their turn.
@@ -183,7 +191,7 @@ impl Searches {
             let (field, Some(outcome)) = (job.key.0, job.outcome.take()) else { return true };
             let waiters = self.waiters.remove(&job.key).into_iter().flatten();
             answers.extend(waiters.map(|waiter| Answer { waiter, field, outcome: outcome.clone() }));
-            self.caches[field as usize].insert(&job.key.1, outcome);
+            self.caches[field as usize].insert_narrowed(job.key.1.clone(), outcome);
             false
         });
         spent

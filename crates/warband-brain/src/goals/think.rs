@@ -22,6 +22,7 @@ pub(super) struct Desk {
     pub offers: Offers,
     pub changed: Vec<(Slot, Agenda)>,
     pub asks: Vec<Ask>,
+    pub queued: Vec<Entity>,
     pub post: Outgoing,
 }
 
@@ -37,17 +38,24 @@ pub(super) struct Thinker<'a> {
     pub view: View<'a>,
     pub agenda: Cow<'a, Agenda>,
     pub desk: &'a mut Desk,
+    /// Whether it can put a request together without queuing, and whether it has.
+    pub may_ask: bool,
+    pub has_asked: bool,
 }
 
 impl Desk {
-    pub(super) fn think(&mut self, goals: &Goals, due: &[Slot], reader: &Reader<'_>) {
+    /// Thinks for some agents, of whom the first `askers` that want a plan can ask for it at once.
+    pub(super) fn think(&mut self, goals: &Goals, due: &[Slot], mut askers: u64, reader: &Reader<'_>) {
         self.values.0.resize(goals.book.facts.len(), 0);
         let empty = Agenda::default();
         for &slot in due {
             let (view, agenda) = (View::new(&goals.book, reader, slot), goals.agenda(slot));
             if agenda.is_some() || !view.kind.goals.is_empty() {
-                let mut thinker = Thinker { view, agenda: Cow::Borrowed(agenda.unwrap_or(&empty)), desk: self };
+                let agenda = Cow::Borrowed(agenda.unwrap_or(&empty));
+                let mut thinker = Thinker { view, agenda, desk: self, may_ask: askers > 0, has_asked: false };
                 thinker.think();
+                thinker.ask_or_queue(goals.is_unhurried);
+                askers -= u64::from(thinker.has_asked);
                 if let Cow::Owned(agenda) = thinker.agenda {
                     self.changed.push((slot, agenda));
                 }
@@ -99,7 +107,22 @@ impl Thinker<'_> {
         if kind.gets_bored {
             self.keep_time();
         }
-        while let Some(index) = self.agenda.pursuits.iter().position(|pursuit| pursuit.stage == Stage::Wanting) {
+    }
+
+    fn ask_or_queue(&mut self, is_unhurried: bool) {
+        for index in 0..self.agenda.pursuits.len() {
+            match self.agenda.pursuits[index].stage {
+                Stage::Wanting if self.may_ask => self.has_asked = true,
+                Stage::Wanting => {
+                    let pursuit = &mut self.agenda.to_mut().pursuits[index];
+                    (pursuit.stage, pursuit.since) = (Stage::Queued, self.view.reader.now);
+                    self.desk.queued.push(self.view.agent);
+                    continue;
+                }
+                Stage::Called => {}
+                Stage::Queued if is_unhurried => {}
+                _ => continue,
+            }
             let Desk { offers, values, .. } = self.desk;
             let question = self.view.question(&self.agenda.pursuits[index], &self.agenda, offers, values);
             self.ask(index, question);
@@ -109,6 +132,7 @@ impl Thinker<'_> {
     pub(super) fn ask(&mut self, index: usize, Question { request, prints, is_hopeful }: Question) {
         let (View { book, agent, reader, .. }, field) = (self.view, self.view.field());
         let pursuit = &mut self.agenda.to_mut().pursuits[index];
+        let wanted = if pursuit.stage == Stage::Wanting { reader.now } else { pursuit.since };
         (pursuit.stage, pursuit.since) = (Stage::Searching, reader.now);
         // The plan's first step may start in this tick, before it is known which step that is.
         if pursuit.running.is_none() {
@@ -117,7 +141,7 @@ impl Thinker<'_> {
             self.view.read((task.goal, &task.context), &[], counters.iter().copied(), values);
             pursuit.before = counters.iter().map(|&id| (id, values[id])).collect();
         }
-        let waiter = Waiter { agent, key: pursuit.task.key, asked: reader.now, prints, is_hopeful };
+        let waiter = Waiter { agent, key: pursuit.task.key, wanted, asked: reader.now, prints, is_hopeful };
         self.desk.asks.push(Ask { field, request: book.field(field).domain.narrow(&request), waiter });
     }
 
