@@ -6,10 +6,10 @@ mod part;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use warband_behavior::{Census, KindId, Private};
-use warband_core::{Entity, Schedule, Scratch, Slot, Tick, Vec2};
+use warband_core::{BySlot, Entity, Schedule, Scratch, Slot, Tick, Vec2};
 use warband_expr::Address;
 
-pub(crate) use self::inputs::is_tagged;
+pub(crate) use self::inputs::{List, is_tagged};
 
 /// The part that knows who owns whom, and each member's rank, role and target. [`Staff`](crate::Staff) changes it.
 #[derive(Clone, Default)]
@@ -20,10 +20,11 @@ pub struct Membership {
     survey: Scratch<Private<part::Survey>>,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize)]
 struct Tree {
-    /// By slot, as far as the last that has ever had an owner or a member.
-    links: Vec<Link>,
+    ties: BySlot<Tie>,
+    postings: BySlot<Posting>,
+    groups: BySlot<Option<Box<Group>>>,
     /// When the centre of each squad that the engine made is next found.
     surveys: Schedule,
     /// How many of those there are.
@@ -31,14 +32,19 @@ struct Tree {
     made: usize,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Link {
-    pub(crate) owner: Entity,
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+struct Tie {
+    /// It cannot go stale, since an owner loses its members before its slot.
+    owner: Option<Slot>,
     /// Its place among the owner's members.
-    pub(crate) rank: u32,
+    rank: u32,
+}
+
+/// What a member's squad has given it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Posting {
     pub(crate) role: Entity,
     pub(crate) assigned: Entity,
-    group: Option<Box<Group>>,
 }
 
 /// What an owner has.
@@ -60,19 +66,18 @@ pub(crate) struct Group {
     kinds: SmallVec<[(KindId, u32); 4]>,
 }
 
-static LONER: Link = Link { owner: Entity::NONE, rank: 0, role: Entity::NONE, assigned: Entity::NONE, group: None };
-
 impl Membership {
     /// An entity's owner.
     #[inline]
     pub fn owner(&self, of: Entity, census: &Census) -> Option<Entity> {
-        self.link(of, census).owner.some()
+        self.owner_slot(census.slot(of)?).map(|owner| census.entity(owner))
     }
 
     /// An entity's owner, that one's owner, and so on to the top.
     #[inline]
     pub fn superiors<'a>(&'a self, of: Entity, census: &'a Census) -> impl Iterator<Item = Entity> + 'a {
-        std::iter::successors(self.owner(of, census), |&owner| self.owner(owner, census))
+        let first = census.slot(of).and_then(|slot| self.owner_slot(slot));
+        std::iter::successors(first, |&owner| self.owner_slot(owner)).map(|owner| census.entity(owner))
     }
 
     /// The entity at the top of an entity's chain of command, which is itself if it has no owner.
@@ -116,17 +121,17 @@ impl Membership {
     /// A squad's leader.
     #[inline]
     pub fn leader(&self, of: Entity, census: &Census) -> Option<Entity> {
-        self.group(of, census).filter(|group| group.has_leader)?.members.first().copied()
+        self.group(of, census)?.leader()
     }
 
     /// The [name](Entity::named) of a member's role.
     pub fn role(&self, of: Entity, census: &Census) -> Option<Entity> {
-        self.link(of, census).role.some()
+        self.tree.postings[census.slot(of)?].role.some()
     }
 
     /// The target that a member's squad has assigned to it.
     pub fn assigned(&self, of: Entity, census: &Census) -> Option<Entity> {
-        self.link(of, census).assigned.some()
+        self.tree.postings[census.slot(of)?].assigned.some()
     }
 
     /// How many of an owner's members have a tag.
@@ -144,35 +149,37 @@ impl Membership {
         self.group(of, census).map_or(&[], |group| &group.kinds)
     }
 
+    /// A member's place among those of `owner`, if it is one of them.
+    pub(crate) fn rank_under(&self, owner: Entity, member: Entity, census: &Census) -> Option<u32> {
+        let tie = self.tree.ties[census.slot(member)?];
+        (census.entity(tie.owner?) == owner).then_some(tie.rank)
+    }
+
     #[inline]
-    pub(crate) fn link(&self, of: Entity, census: &Census) -> &Link {
-        census.slot(of).and_then(|slot| self.tree.links.get(slot.index())).unwrap_or(&LONER)
+    pub(crate) fn owner_slot(&self, member: Slot) -> Option<Slot> {
+        self.tree.ties[member].owner
     }
 
     #[inline]
     pub(crate) fn group(&self, of: Entity, census: &Census) -> Option<&Group> {
-        self.link(of, census).group.as_deref()
+        self.tree.groups[census.slot(of)?].as_deref()
     }
 
-    pub(crate) fn link_mut(&mut self, slot: Slot) -> &mut Link {
-        let links = &mut self.tree.links;
-        links.resize_with(links.len().max(slot.index() + 1), Link::default);
-        &mut links[slot.index()]
+    pub(crate) fn posting_mut(&mut self, member: Slot) -> &mut Posting {
+        &mut self.tree.postings[member]
     }
 
     /// An entity's group, which is made if it has none, to change in a way that orders must follow.
     pub(crate) fn regroup(&mut self, slot: Slot) -> &mut Group {
-        let group = self.link_mut(slot).group.get_or_insert_default();
+        let group = self.tree.groups[slot].get_or_insert_default();
         group.version = group.version.wrapping_add(1);
         group
     }
 
     /// Takes a member from its owner. Gives whether it was the leader.
     pub(crate) fn detach(&mut self, member: Slot, census: &Census, now: Tick) -> bool {
-        let link = self.link_mut(member);
-        let Link { owner, rank, group, .. } = std::mem::take(link);
-        link.group = group;
-        let Some(owner) = census.slot(owner) else { return false };
+        let Tie { owner: Some(owner), rank } = self.tree.ties.take(member) else { return false };
+        self.tree.postings.take(member);
         let group = self.regroup(owner);
         let was_leader = rank == 0 && std::mem::take(&mut group.has_leader);
         group.bereaved = was_leader.then_some(now).or(group.bereaved);
@@ -188,8 +195,7 @@ impl Membership {
         let rank = group.members.len() as u32;
         group.members.push(census.entity(member));
         group.tally(census.kind_id(member), 1);
-        let link = self.link_mut(member);
-        (link.owner, link.rank) = (census.entity(owner), rank);
+        self.tree.ties[member] = Tie { owner: Some(owner), rank };
     }
 
     /// Makes the member of a rank the leader, which changes ranks with the first.
@@ -202,14 +208,19 @@ impl Membership {
     }
 
     fn note_rank(&mut self, owner: Slot, rank: u32, census: &Census) {
-        let member = self.tree.links[owner.index()].group.as_ref().and_then(|group| group.members.get(rank as usize));
+        let member = self.tree.groups[owner].as_ref().and_then(|group| group.members.get(rank as usize));
         if let Some(slot) = member.and_then(|&member| census.slot(member)) {
-            self.link_mut(slot).rank = rank;
+            self.tree.ties[slot].rank = rank;
         }
     }
 }
 
 impl Group {
+    #[inline]
+    fn leader(&self) -> Option<Entity> {
+        self.members.first().copied().filter(|_| self.has_leader)
+    }
+
     fn tally(&mut self, kind: KindId, change: i32) {
         let at = self.kinds.binary_search_by_key(&kind, |&(known, _)| known).unwrap_or_else(|at| {
             self.kinds.insert(at, (kind, 0));

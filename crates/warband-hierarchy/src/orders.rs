@@ -14,8 +14,9 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
+use thin_vec::ThinVec;
 use warband_behavior::{Census, Numbered, Origin, Private, Rules};
-use warband_core::{Entity, Problems, Random, Schedule, Scratch, Slot, Tick};
+use warband_core::{BySlot, Entity, Problems, Random, Schedule, Scratch, Tick};
 use warband_expr::{Context, Vocabulary};
 
 use self::batch::Batch;
@@ -26,6 +27,7 @@ use self::def::Terms;
 #[derive(Clone, Default)]
 pub struct Orders {
     terms: Arc<Vec<Terms>>,
+    desks: BySlot<Desk>,
     book: Book,
     index: Index,
     checks: Scratch<Private<check::Checks>>,
@@ -33,10 +35,8 @@ pub struct Orders {
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 struct Book {
-    /// By slot, as far as the last that has ever had an order.
-    desks: Vec<Desk>,
     checks: Schedule,
-    batches: BTreeMap<OrderId, Batch>,
+    batches: BTreeMap<OrderId, Box<Batch>>,
     issued: u64,
     /// The orders on their way, by when they arrive.
     dispatches: BTreeMap<Tick, VecDeque<(Entity, OrderId)>>,
@@ -83,7 +83,7 @@ impl OrderState {
         [Self::Issued, Self::Accepted, Self::Done, Self::Failed, Self::Refused, Self::Withdrawn, Self::Expired];
 
     /// The `what` of the notice that an order has reached this state.
-    pub fn notice(self) -> &'static str {
+    pub const fn notice(self) -> &'static str {
         [
             "order_issued",
             "order_accepted",
@@ -96,8 +96,8 @@ impl OrderState {
     }
 
     /// Its name in expressions.
-    pub fn name(self) -> &'static str {
-        &self.notice()["order_".len()..]
+    pub const fn name(self) -> &'static str {
+        self.notice().split_at("order_".len()).1
     }
 }
 
@@ -157,12 +157,14 @@ impl HeldOrder {
 }
 
 /// One receiver's orders.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 struct Desk {
     /// In the order that they were given. Only the first can be in force.
-    orders: Vec<HeldOrder>,
-    /// The latest report from it to arrive: the order's name, its state, and when.
-    report: Option<(Entity, OrderState, Tick)>,
+    orders: ThinVec<HeldOrder>,
+    /// The latest report from it to arrive. Its parts lie apart, since they then pack better.
+    reported: Option<OrderState>,
+    reported_order: Entity,
+    reported_at: Tick,
     /// How many of its running actions an order offered.
     working: u16,
 }
@@ -229,12 +231,6 @@ impl Orders {
 
     #[inline]
     fn desk(&self, receiver: Entity, census: &Census) -> Option<&Desk> {
-        self.book.desks.get(census.slot(receiver)?.index())
-    }
-
-    fn desk_mut(&mut self, slot: Slot) -> &mut Desk {
-        let desks = &mut self.book.desks;
-        desks.resize_with(desks.len().max(slot.index() + 1), Desk::default);
-        &mut desks[slot.index()]
+        Some(&self.desks[census.slot(receiver)?])
     }
 }

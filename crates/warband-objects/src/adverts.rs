@@ -61,6 +61,8 @@ struct Advert {
 struct Tables {
     adverts: Vec<Advert>,
     by_def: HashMap<String, usize>,
+    /// By each tag that they are for. Those for everyone stand under [`Entity::NONE`].
+    by_audience: HashMap<Entity, Vec<usize>>,
     /// By kind.
     listeners: Vec<Listener>,
 }
@@ -78,9 +80,13 @@ pub struct Adverts(Arc<Tables>);
 impl Adverts {
     /// Checks one of a kind's adverts.
     pub fn add(&mut self, kind: KindId, def: &AdvertDef, rules: &mut Rules, problems: &mut Problems) {
-        let Tables { adverts, by_def, .. } = self.tables();
+        let Tables { adverts, by_def, by_audience, .. } = self.tables();
         let index = *by_def.entry(format!("{def:?}")).or_insert_with(|| {
-            adverts.push(Advert::compile(adverts.len(), def, rules, problems));
+            let advert = Advert::compile(adverts.len(), def, rules, problems);
+            for &tag in advert.audience.iter().chain(advert.audience.is_empty().then_some(&Entity::NONE)) {
+                by_audience.entry(tag).or_default().push(adverts.len());
+            }
+            adverts.push(advert);
             adverts.len() - 1
         });
         rules.kinds[kind.index()].tags.push(adverts[index].tag);
@@ -92,14 +98,14 @@ impl Adverts {
             problems.at(index, |problems| Fetch::compile(def, Names::AGENT, &mut rules.program, problems))
         };
         let carries: Vec<_> = carries.iter().enumerate().map(compile).collect();
-        let Tables { adverts, listeners, .. } = self.tables();
-        let is_for_it = |advert: &Advert| {
-            (advert.audience.is_empty() || advert.audience.iter().any(|&tag| rules.kind(kind).has_tag(tag)))
-                && !(advert.carried && carries.is_empty())
-        };
+        let Tables { adverts, by_audience, listeners, .. } = self.tables();
+        let tags = rules.kind(kind).tags.iter().chain([&Entity::NONE]);
+        let mut heard: Vec<usize> = tags.filter_map(|tag| by_audience.get(tag)).flatten().copied().collect();
+        heard.retain(|&index| !(adverts[index].carried && carries.is_empty()));
+        heard.sort_unstable();
+        heard.dedup();
         listeners.resize_with(rules.kinds.len(), Listener::default);
-        listeners[kind.index()] =
-            Listener { adverts: (0..adverts.len()).filter(|&index| is_for_it(&adverts[index])).collect(), carries };
+        listeners[kind.index()] = Listener { adverts: heard, carries };
     }
 
     /// Every action that could be advertised to a kind of brain. One may come more than once.

@@ -1,4 +1,3 @@
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
@@ -9,7 +8,7 @@ use warband_core::{Entity, OrName, Problems, Slot, Tick, Type, Value};
 use warband_expr::{Accepts, Address, Expr, Formula, Names, Node, Reader, Scope, Signature, Source, Vocabulary, Word};
 use warband_utility::TemplateId;
 
-use crate::ledger::{Holding, Ledger, amount, parts};
+use crate::ledger::{Holding, Ledger, amount, parts, sum};
 use crate::{Holder, Purpose};
 
 const CLAIMED: u32 = 0;
@@ -152,41 +151,49 @@ impl Claims {
         let fits = |(index, want): (usize, &Want)| {
             let resource = (want.owner, want.name);
             let alongside = wants[..index].iter().filter(|other| (other.owner, other.name) == resource);
-            let others = self.ledger.total(resource) - self.ledger.held(resource, holder);
+            let others = self.ledger.total(resource) - sum(self.ledger.held_by(holder), resource);
             want.fits_beside(others + alongside.map(|other| parts(other.amount)).sum::<i64>())
         };
         let granted = wants.iter().enumerate().all(fits);
         if granted {
-            let claims = wants.iter().map(|want| ((want.owner, want.name), parts(want.amount))).collect();
-            self.ledger.insert(holder, Holding { since: now, claims });
+            self.release(holder);
+            for want in wants {
+                let (resource, parts) = ((want.owner, want.name), parts(want.amount));
+                self.ledger.add(holder.agent, Holding { purpose: holder.purpose, resource, parts, since: now });
+            }
         }
         granted
     }
 
     /// Hands what one holder holds to another, in place of what that held.
     pub fn transfer(&mut self, from: Holder, to: Holder) {
-        if let Some(holding) = self.ledger.remove(from) {
-            self.ledger.insert(to, holding);
+        let holdings = self.ledger.release(from);
+        if !holdings.is_empty() {
+            self.release(to);
         }
+        holdings.into_iter().for_each(|holding| self.ledger.add(to.agent, Holding { purpose: to.purpose, ..holding }));
     }
 
     /// Releases what a holder holds.
     pub fn release(&mut self, holder: Holder) {
-        self.ledger.remove(holder);
+        self.ledger.release(holder);
     }
 
     /// Who holds how much of an entity's resource of this [name](Entity::named), in order of agent.
     pub fn holders(&self, owner: Entity, name: Entity) -> impl Iterator<Item = (Holder, f32)> + '_ {
-        self.ledger
-            .on(owner, name)
-            .take_while(move |claim| claim.0 == name)
-            .map(|(_, holder, parts)| (holder, amount(parts)))
+        let agents = self.ledger.claimants((owner, name)).take_while(move |claim| claim.0 == name);
+        agents.flat_map(move |(_, agent)| {
+            let holdings = self.ledger.of(agent).iter().filter(move |it| it.resource == (owner, name));
+            holdings.map(move |it| (Holder { agent, purpose: it.purpose }, amount(it.parts)))
+        })
     }
 
     /// Every claim: its holder, the resource's owner and name, and the amount.
     pub fn all(&self) -> impl Iterator<Item = (Holder, Entity, Entity, f32)> + '_ {
-        self.ledger.holdings().iter().flat_map(|(&holder, holding)| {
-            holding.claims.iter().map(move |&((owner, name), parts)| (holder, owner, name, amount(parts)))
+        self.ledger.all().into_iter().flat_map(|(agent, holdings)| {
+            holdings.iter().map(move |&Holding { purpose, resource: (owner, name), parts, .. }| {
+                (Holder { agent, purpose }, owner, name, amount(parts))
+            })
         })
     }
 }
@@ -229,51 +236,47 @@ impl Handlers for Claims {}
 
 impl Part for Claims {
     fn save(&self) -> Vec<u8> {
-        encode(self.ledger.holdings())
+        encode(&self.ledger.all())
     }
 
     fn restore(&mut self, saved: &[u8], renumbering: &Renumbering, _: &mut Post<'_>) -> Result<(), String> {
-        for (holder, holding) in decode::<BTreeMap<Holder, Holding>>(saved)? {
-            let purpose = match holder.purpose {
-                Purpose::Action(channel) => renumbering.channel(channel).map(Purpose::Action),
-                other => Some(other),
-            };
-            if let Some(purpose) = purpose {
-                self.ledger.insert(Holder { purpose, ..holder }, holding);
+        for (agent, holdings) in decode::<Vec<(Entity, Vec<Holding>)>>(saved)? {
+            for holding in holdings {
+                let purpose = match holding.purpose {
+                    Purpose::Action(channel) => renumbering.channel(channel).map(Purpose::Action),
+                    other => Some(other),
+                };
+                purpose.into_iter().for_each(|purpose| self.ledger.add(agent, Holding { purpose, ..holding }));
             }
         }
         Ok(())
     }
 
     fn save_one(&self, _: Slot, entity: Entity) -> Vec<u8> {
-        encode(&self.ledger.of(entity).collect::<Vec<_>>())
+        encode(&self.ledger.of(entity))
     }
 
     fn inspect(&self, _: Slot, entity: Entity, reader: &Reader<'_>) -> serde_json::Value {
-        let claim = |holder: &Holder, (owner, name): (Entity, Entity), parts| json!({"name": reader.program.text(name), "of": owner.to_string(), "by": holder.agent.to_string(), "amount": amount(parts)});
-        let held = self
-            .ledger
-            .of(entity)
-            .flat_map(|(by, holding)| holding.claims.iter().map(|&(what, parts)| claim(by, what, parts)));
-        let owned = self.ledger.on(entity, Entity(0)).filter(|(_, by, _)| by.agent != entity);
-        let all: Vec<_> = held.chain(owned.map(|(name, by, parts)| claim(&by, (entity, name), parts))).collect();
+        let show = |by: Entity, &Holding { resource: (owner, name), parts, .. }: &Holding| {
+            let (name, of, by) = (reader.program.text(name), owner.to_string(), by.to_string());
+            json!({"name": name, "of": of, "by": by, "amount": amount(parts)})
+        };
+        let mut all: Vec<_> = self.ledger.of(entity).iter().map(|holding| show(entity, holding)).collect();
+        for (name, by) in self.ledger.claimants((entity, Entity(0))).filter(|&(_, by)| by != entity) {
+            all.extend(self.ledger.of(by).iter().filter(|it| it.resource == (entity, name)).map(|it| show(by, it)));
+        }
         if all.is_empty() { serde_json::Value::Null } else { all.into() }
     }
 
     fn is_active(&self) -> bool {
-        !self.ledger.holdings().is_empty()
+        !self.ledger.is_empty()
     }
 
     fn despawned(&mut self, _: Slot, entity: Entity, post: &mut Post<'_>) {
-        for holder in self.ledger.of(entity).map(|(&holder, _)| holder).collect::<Vec<_>>() {
-            self.release(holder);
-        }
-        for (_, holder, _) in self.ledger.on(entity, Entity(0)).collect::<Vec<_>>() {
-            if let Some(mut holding) = self.ledger.remove(holder) {
-                holding.claims.retain(|((owner, _), _)| *owner != entity);
-                self.ledger.insert(holder, holding);
-                post.wake(holder.agent);
-            }
+        self.ledger.release_if(entity, |_| true);
+        for (_, agent) in self.ledger.claimants((entity, Entity(0))).collect::<Vec<_>>() {
+            self.ledger.release_if(agent, |holding| holding.resource.0 == entity);
+            post.wake(agent);
         }
     }
 
@@ -282,7 +285,7 @@ impl Part for Claims {
             let Event::Stopped(stopped) = event else { continue };
             let holder = Holder { agent: stopped.agent, purpose: Purpose::Action(stopped.channel) };
             // Claims granted since are those of the action that displaced this one.
-            if self.ledger.holdings().get(&holder).is_some_and(|holding| holding.since <= stopped.started) {
+            if self.ledger.held_by(holder).first().is_some_and(|holding| holding.since <= stopped.started) {
                 self.release(holder);
             }
         }

@@ -1,9 +1,10 @@
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
+use std::ops::Range;
 
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
-use warband_behavior::{Channel, Origin};
+use warband_behavior::Channel;
 use warband_core::{Entity, Tick};
 
 /// Amounts are counted in whole parts of this size, so that totals do not depend on the order of their terms.
@@ -25,29 +26,33 @@ pub struct Holder {
 pub enum Purpose {
     /// The action on a channel. They are released when it stops.
     Action(Channel),
-    /// Something of another part's, such as an order in flight, which that part releases.
-    Other(Origin),
+    /// The order in flight that has this number. They are released when it ends.
+    Order(u64),
 }
 
 /// A slot or quantity: its owner and its name.
 pub(crate) type Resource = (Entity, Entity);
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// What an agent holds of one resource, for one purpose.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Holding {
+    pub(crate) purpose: Purpose,
+    pub(crate) resource: Resource,
+    pub(crate) parts: i64,
     pub(crate) since: Tick,
-    pub(crate) claims: SmallVec<[(Resource, i64); 1]>,
 }
 
-/// Every claim, by holder and by resource.
+type Holdings = SmallVec<[Holding; 1]>;
+
+/// Every claim, by agent and by resource.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Ledger {
-    holdings: BTreeMap<Holder, Holding>,
-    by_resource: BTreeMap<(Resource, Holder), i64>,
+    /// In order of purpose, so those of actions come first.
+    holdings: HashMap<Entity, Holdings>,
+    /// Each resource, and an agent that holds some of it.
+    claimants: BTreeSet<(Resource, Entity)>,
     totals: HashMap<Resource, i64>,
 }
-
-const FIRST_PURPOSE: Purpose = Purpose::Action(Channel::MAIN);
-const FIRST_HOLDER: Holder = Holder { agent: Entity(0), purpose: FIRST_PURPOSE };
 
 pub(crate) fn parts(amount: f32) -> i64 {
     ((f64::from(amount) * PARTS).round() as i64).clamp(0, MAX_PARTS)
@@ -58,67 +63,96 @@ pub(crate) fn amount(parts: i64) -> f32 {
 }
 
 impl Ledger {
-    pub(crate) fn holdings(&self) -> &BTreeMap<Holder, Holding> {
-        &self.holdings
+    pub(crate) fn is_empty(&self) -> bool {
+        self.holdings.is_empty()
+    }
+
+    /// Each agent's holdings, in order of agent.
+    pub(crate) fn all(&self) -> Vec<(Entity, &[Holding])> {
+        let mut all: Vec<_> = self.holdings.iter().map(|(&agent, holdings)| (agent, &holdings[..])).collect();
+        all.sort_unstable_by_key(|&(agent, _)| agent);
+        all
+    }
+
+    #[inline]
+    pub(crate) fn of(&self, agent: Entity) -> &[Holding] {
+        self.holdings.get(&agent).map_or(&[], |holdings| holdings)
+    }
+
+    #[inline]
+    pub(crate) fn held_by(&self, holder: Holder) -> &[Holding] {
+        let holdings = self.of(holder.agent);
+        &holdings[span(holdings, holder.purpose)]
     }
 
     pub(crate) fn total(&self, resource: Resource) -> i64 {
         self.totals.get(&resource).copied().unwrap_or(0)
     }
 
-    pub(crate) fn held(&self, resource: Resource, holder: Holder) -> i64 {
-        self.by_resource.get(&(resource, holder)).copied().unwrap_or(0)
-    }
-
     /// What is held of a resource, but for what this agent's actions hold.
     pub(crate) fn held_by_others(&self, resource: Resource, agent: Entity) -> i64 {
-        let total = self.total(resource);
-        if total == 0 {
-            return 0;
-        }
-        let from = self.by_resource.range((resource, Holder { agent, purpose: FIRST_PURPOSE })..);
-        let is_own = |key: &(Resource, Holder)| {
-            key.0 == resource && key.1.agent == agent && matches!(key.1.purpose, Purpose::Action(_))
-        };
-        total - from.take_while(|(key, _)| is_own(key)).map(|(_, parts)| parts).sum::<i64>()
+        let Some(total) = self.totals.get(&resource) else { return 0 };
+        total - sum(self.of(agent).iter().take_while(|it| matches!(it.purpose, Purpose::Action(_))), resource)
     }
 
-    /// The claims on what one entity owns, from the resource of this name on.
-    pub(crate) fn on(&self, owner: Entity, name: Entity) -> impl Iterator<Item = (Entity, Holder, i64)> + '_ {
-        let from = self.by_resource.range(((owner, name), FIRST_HOLDER)..);
-        from.take_while(move |((resource, _), _)| resource.0 == owner)
-            .map(|(&((_, name), holder), &parts)| (name, holder, parts))
+    /// Who holds some of what one entity owns, from the resource of this name on: the name, and the agent.
+    pub(crate) fn claimants(&self, (owner, name): Resource) -> impl Iterator<Item = (Entity, Entity)> + '_ {
+        let from = self.claimants.range(((owner, name), Entity(0))..);
+        from.take_while(move |(resource, _)| resource.0 == owner).map(|&((_, name), agent)| (name, agent))
     }
 
-    /// One agent's holdings.
-    pub(crate) fn of(&self, agent: Entity) -> impl Iterator<Item = (&Holder, &Holding)> {
-        self.holdings
-            .range(Holder { agent, purpose: FIRST_PURPOSE }..)
-            .take_while(move |(holder, _)| holder.agent == agent)
-    }
-
-    /// Gives a holder these claims in place of those it had.
-    pub(crate) fn insert(&mut self, holder: Holder, mut holding: Holding) {
-        self.remove(holder);
-        holding.claims.retain(|(_, parts)| (1..=MAX_PARTS).contains(parts));
-        for &(resource, parts) in &holding.claims {
-            *self.by_resource.entry((resource, holder)).or_default() += parts;
-            *self.totals.entry(resource).or_default() += parts;
-        }
-        if !holding.claims.is_empty() {
-            self.holdings.insert(holder, holding);
+    pub(crate) fn add(&mut self, agent: Entity, holding: Holding) {
+        if (1..=MAX_PARTS).contains(&holding.parts) {
+            let holdings = self.holdings.entry(agent).or_default();
+            let at = span(holdings, holding.purpose).end;
+            holdings.insert(at, holding);
+            self.claimants.insert((holding.resource, agent));
+            *self.totals.entry(holding.resource).or_default() += holding.parts;
         }
     }
 
-    pub(crate) fn remove(&mut self, holder: Holder) -> Option<Holding> {
-        let holding = self.holdings.remove(&holder)?;
-        for &(resource, parts) in &holding.claims {
-            self.by_resource.remove(&(resource, holder));
-            match self.total(resource) - parts {
+    /// Removes what a holder holds, and gives it.
+    pub(crate) fn release(&mut self, holder: Holder) -> Holdings {
+        self.remove(holder.agent, |holdings| {
+            let span = span(holdings, holder.purpose);
+            holdings.drain(span).collect()
+        })
+    }
+
+    /// Removes those of an agent's holdings that are `doomed`.
+    pub(crate) fn release_if(&mut self, agent: Entity, doomed: impl Fn(&Holding) -> bool) {
+        self.remove(agent, |holdings| {
+            let removed;
+            (removed, *holdings) = holdings.drain(..).partition(doomed);
+            removed
+        });
+    }
+
+    fn remove(&mut self, agent: Entity, take: impl FnOnce(&mut Holdings) -> Holdings) -> Holdings {
+        let Some(holdings) = self.holdings.get_mut(&agent) else { return Holdings::new() };
+        let removed = take(holdings);
+        for &Holding { resource, parts, .. } in &removed {
+            if holdings.iter().all(|other| other.resource != resource) {
+                self.claimants.remove(&(resource, agent));
+            }
+            match self.totals.get(&resource).map_or(0, |total| total - parts) {
                 0 => self.totals.remove(&resource),
                 left => self.totals.insert(resource, left),
             };
         }
-        Some(holding)
+        if holdings.is_empty() {
+            self.holdings.remove(&agent);
+        }
+        removed
     }
+}
+
+/// How much of a resource some holdings come to.
+pub(crate) fn sum<'a>(holdings: impl IntoIterator<Item = &'a Holding>, resource: Resource) -> i64 {
+    holdings.into_iter().filter(|it| it.resource == resource).map(|it| it.parts).sum()
+}
+
+#[inline]
+fn span(holdings: &[Holding], purpose: Purpose) -> Range<usize> {
+    holdings.partition_point(|it| it.purpose < purpose)..holdings.partition_point(|it| it.purpose <= purpose)
 }

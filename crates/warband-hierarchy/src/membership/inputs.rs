@@ -1,10 +1,10 @@
 //! What expressions can ask about the tree.
 
 use warband_behavior::{Census, Numbered};
-use warband_core::{Entity, Type, Value};
+use warband_core::{Entity, Slot, Type, Value};
 use warband_expr::{Accepts, Address, Contexts, Filtered, Query, Reader, Signature, Source, Vocabulary, Word};
 
-use super::Membership;
+use super::{Group, Membership, Tree};
 
 const OWNER: u32 = 0;
 const FACTION: u32 = 1;
@@ -16,15 +16,31 @@ const SIZE: u32 = 6;
 const ROLE: u32 = 7;
 const HEADCOUNT: u32 = 8;
 
-/// The fetcher after the [lists](Membership::LISTS).
-const TEAM: u32 = Membership::LISTS.len() as u32;
+/// The fetcher after the [`List`]s.
+const TEAM: u32 = List::ALL.len() as u32;
 
 const NONE: Entity = Entity::named("none");
 
-impl Membership {
-    /// The names of the fetchers, by index.
-    pub(crate) const LISTS: [&str; 4] = ["members", "subordinates", "units", "unassigned"];
+/// Some of those whom an owner commands.
+#[derive(Clone, Copy)]
+pub(crate) enum List {
+    Members,
+    Subordinates,
+    Units,
+    Unassigned,
+}
 
+impl List {
+    /// In order of their fetchers.
+    const ALL: [Self; 4] = [Self::Members, Self::Subordinates, Self::Units, Self::Unassigned];
+    pub(crate) const NAMES: [&str; 4] = ["members", "subordinates", "units", "unassigned"];
+
+    pub(crate) fn named(name: Entity) -> Option<Self> {
+        Self::ALL.into_iter().find(|&list| Entity::named(Self::NAMES[list as usize]) == name)
+    }
+}
+
+impl Membership {
     /// Adds the inputs `owner`, `faction`, `leader`, `assigned`, `recruited`, `rank`, `size`, `role` and `headcount`,
     /// and the fetchers `members`, `subordinates`, `units`, `unassigned` and `team`.
     pub fn declare(vocabulary: &mut Vocabulary) {
@@ -52,21 +68,21 @@ impl Membership {
         vocabulary.stock(Word::Fetcher, "team", Signature::new(Self::SOURCE, TEAM), |signature| {
             signature.param("role", Accepts::name("squad role"));
         });
-        for (index, name) in (0..).zip(Self::LISTS) {
+        for (index, name) in (0..).zip(List::NAMES) {
             vocabulary.stock(Word::Fetcher, name, Signature::new(Self::SOURCE, index), |signature| {
                 signature.optional("tag", Accepts::name("tag"), Value::Missing);
             });
         }
     }
 
-    /// Visits those on one of an owner's [lists](Self::LISTS).
-    pub(crate) fn list(&self, list: usize, of: Entity, census: &Census, mut visit: impl FnMut(Entity)) {
+    /// Visits those on one of an owner's lists.
+    pub(crate) fn list(&self, list: List, of: Entity, census: &Census, mut visit: impl FnMut(Entity)) {
         let members = self.members(of, census).iter().copied();
-        match Self::LISTS[list] {
-            "members" => members.for_each(visit),
-            "subordinates" => members.filter(|&it| self.is_commander(it, census)).for_each(&mut visit),
-            "units" => self.below(of, census).filter(|&it| !self.is_commander(it, census)).for_each(&mut visit),
-            _ => members.filter(|&it| !self.is_commander(it, census)).for_each(&mut visit),
+        match list {
+            List::Members => members.for_each(visit),
+            List::Subordinates => members.filter(|&it| self.is_commander(it, census)).for_each(&mut visit),
+            List::Units => self.below(of, census).filter(|&it| !self.is_commander(it, census)).for_each(&mut visit),
+            List::Unassigned => members.filter(|&it| !self.is_commander(it, census)).for_each(&mut visit),
         }
     }
 
@@ -90,20 +106,19 @@ pub(crate) fn is_tagged(entity: Entity, tag: Entity, census: &Census) -> bool {
 impl Source for Membership {
     fn attribute(&self, index: u32, of: Entity, reader: &Reader<'_>) -> Value {
         let census = Census::of(reader);
-        if census.slot(of).is_none() {
+        let (Some(slot), Tree { ties, postings, groups, .. }) = (census.slot(of), &self.tree) else {
             return Value::Missing;
-        }
-        let link = self.link(of, census);
-        let present = |entity: Entity| census.slot(entity).map(|_| entity);
+        };
+        let group = |slot: Slot| groups[slot].as_deref();
         match index {
-            OWNER => link.owner.into(),
+            OWNER => ties[slot].owner.map(|owner| census.entity(owner)).into(),
             FACTION => self.faction(of, census).into(),
-            LEADER => self.leader(if link.group.is_some() { of } else { link.owner }, census).into(),
-            ASSIGNED => link.assigned.into(),
-            RECRUITED => link.group.as_ref().and_then(|group| present(group.recruited)).into(),
-            RANK => link.owner.some().map(|_| link.rank as f32).into(),
-            SIZE => (self.members(of, census).len() as f32).into(),
-            _ => link.role.some().unwrap_or(NONE).into(),
+            LEADER => group(slot).or_else(|| group(ties[slot].owner?)).and_then(Group::leader).into(),
+            ASSIGNED => postings[slot].assigned.into(),
+            RECRUITED => group(slot).map(|it| it.recruited).filter(|&it| census.slot(it).is_some()).into(),
+            RANK => ties[slot].owner.map(|_| ties[slot].rank as f32).into(),
+            SIZE => (group(slot).map_or(0, |group| group.members.len()) as f32).into(),
+            _ => postings[slot].role.some().unwrap_or(NONE).into(),
         }
     }
 
@@ -127,7 +142,7 @@ impl Source for Membership {
                 self.members(query.agent(), census).iter().filter(|&&it| self.role(it, census).unwrap_or(NONE) == name),
             );
         } else {
-            self.list(index as usize, query.agent(), census, |it| {
+            self.list(List::ALL[index as usize], query.agent(), census, |it| {
                 out.extend(is_tagged(it, name, census).then_some(it))
             });
         }

@@ -2,10 +2,10 @@
 
 use serde_json::json;
 use warband_behavior::{Census, Handlers, Numbered, Part, Phase, Post, Renumbering, Rules, decode, encode};
-use warband_core::{Entity, Schedule, Slot, Vec2, parallel};
+use warband_core::{BySlot, Entity, Schedule, Slot, Vec2, parallel};
 use warband_expr::{Reader, Word};
 
-use super::{LONER, Link, Membership, Tree};
+use super::{Group, Membership, Posting, Tie, Tree};
 
 /// Seconds between updates of a squad's centre.
 const SURVEY_PERIOD: f32 = 0.2;
@@ -13,6 +13,7 @@ const SURVEY_PERIOD: f32 = 0.2;
 const LEAST_SHARE: usize = 128;
 
 type Centre = Option<Vec2>;
+type Saved = (Vec<(Slot, Tie)>, Vec<(Slot, Posting)>, Vec<(Slot, Option<Box<Group>>)>, Schedule);
 
 #[derive(Default)]
 pub(super) struct Survey {
@@ -31,7 +32,7 @@ impl Membership {
     /// A squad's centre as it was last found, or as it is now if the squad is too new to have one.
     pub(super) fn position(&self, squad: Entity, reader: &Reader<'_>) -> Centre {
         let slot = Census::of(reader).slot(squad)?;
-        let known = self.tree.links.get(slot.index())?.group.as_ref()?.centre;
+        let known = self.tree.groups[slot].as_ref()?.centre;
         known.or_else(|| (self.tree.surveys.get(slot) <= reader.now).then(|| self.centre(squad, reader))?)
     }
 
@@ -46,20 +47,20 @@ impl Membership {
 
     /// Whether owners and members name each other, and every chain of owners ends.
     fn is_a_forest(&self, census: &Census) -> bool {
-        let agrees = |(entity, link): (&Entity, &Link)| {
-            let names_it = |(rank, &member): (u32, &Entity)| {
-                let link = self.link(member, census);
-                (link.owner, link.rank) == (*entity, rank)
-            };
-            let is_listed = || self.members(link.owner, census).get(link.rank as usize) == Some(entity);
-            (entity.some().is_some() || *link == LONER)
-                && (link.owner == Entity::NONE || is_listed())
-                && (0..).zip(self.members(*entity, census)).all(names_it)
+        let Tree { ties, groups, surveys, .. } = &self.tree;
+        let members = |owner: Slot| groups[owner].as_ref().map_or(&[][..], |group| &group.members);
+        let is_listed = |(slot, tie): (Slot, &Tie)| {
+            tie.owner.is_some_and(|owner| members(owner).get(tie.rank as usize) == Some(&census.entity(slot)))
         };
-        let entities = census.roster().entities();
-        let tops = census.roster().iter().filter(|&(_, entity)| self.owner(entity, census).is_none());
-        self.tree.links.len().max(self.tree.surveys.slots()) <= entities.len()
-            && entities.iter().zip(&self.tree.links).all(agrees)
+        let is_named = |owner: Slot| {
+            let names_it =
+                |(rank, &member)| census.slot(member).map(|it| ties[it]) == Some(Tie { owner: Some(owner), rank });
+            (0..).zip(members(owner)).all(names_it)
+        };
+        let tops = census.roster().iter().filter(|&(slot, _)| ties[slot].owner.is_none());
+        surveys.slots() <= census.roster().entities().len()
+            && ties.filled().all(is_listed)
+            && groups.filled().all(|(owner, _)| is_named(owner))
             && tops.map(|(_, top)| 1 + self.below(top, census).count()).sum::<usize>() == census.roster().len()
     }
 }
@@ -78,14 +79,15 @@ impl Part for Membership {
 
     fn restore(&mut self, saved: &[u8], _: &Renumbering, post: &mut Post<'_>) -> Result<(), String> {
         let census = post.census;
-        self.tree = decode::<Tree>(saved)?;
+        let ((ties, postings, groups, surveys), roster) = (decode::<Saved>(saved)?, census.roster());
+        let (ties, postings) = (BySlot::restore(ties, roster)?, BySlot::restore(postings, roster)?);
+        self.tree = Tree { ties, postings, groups: BySlot::restore(groups, roster)?, surveys, made: 0 };
         if !self.is_a_forest(census) {
             return Err("its owners and members do not match".to_owned());
         }
         for (slot, entity) in census.roster().iter() {
             self.tree.made += usize::from(entity.is_made());
-            let owner = self.owner(entity, census).and_then(|owner| census.slot(owner));
-            if let Some(group) = owner.and_then(|owner| self.link_mut(owner).group.as_mut()) {
+            if let Some(group) = self.owner_slot(slot).and_then(|owner| self.tree.groups[owner].as_mut()) {
                 group.tally(census.kind_id(slot), 1);
             }
         }
@@ -93,20 +95,21 @@ impl Part for Membership {
     }
 
     fn save_one(&self, slot: Slot, _: Entity) -> Vec<u8> {
-        encode(&(self.tree.links.get(slot.index()).unwrap_or(&LONER), self.tree.surveys.get(slot)))
+        let Tree { ties, postings, groups, surveys, .. } = &self.tree;
+        encode(&(ties[slot], postings[slot], &groups[slot], surveys.get(slot)))
     }
 
-    fn inspect(&self, _: Slot, entity: Entity, reader: &Reader<'_>) -> serde_json::Value {
-        let census = Census::of(reader);
-        let (link, text) = (self.link(entity, census), |id: Entity| id.some().map(|id| id.to_string()));
-        if *link == LONER {
+    fn inspect(&self, slot: Slot, entity: Entity, reader: &Reader<'_>) -> serde_json::Value {
+        let (census, text) = (Census::of(reader), |id: Entity| id.some().map(|id| id.to_string()));
+        let (Tie { owner, rank }, Posting { role, assigned }) = (self.tree.ties[slot], self.tree.postings[slot]);
+        if owner.is_none() && self.tree.groups[slot].is_none() {
             return serde_json::Value::Null;
         }
         json!({
-            "owner": text(link.owner),
-            "rank": link.owner.some().map(|_| link.rank),
-            "role": reader.program.text(link.role),
-            "assigned": text(link.assigned),
+            "owner": self.owner(entity, census).and_then(text),
+            "rank": owner.map(|_| rank),
+            "role": reader.program.text(role),
+            "assigned": text(assigned),
             "leader": self.leader(entity, census).and_then(text),
             "members": self.members(entity, census).iter().copied().map(text).collect::<Vec<_>>(),
         })
@@ -131,7 +134,12 @@ impl Part for Membership {
     fn despawned(&mut self, slot: Slot, entity: Entity, _: &mut Post<'_>) {
         self.tree.made -= usize::from(entity.is_made());
         self.tree.surveys.set(slot, Schedule::NEVER);
-        self.tree.links.get_mut(slot.index()).map(std::mem::take);
+        self.tree.postings.take(slot);
+        self.tree.groups.take(slot);
+    }
+
+    fn shed(&mut self) {
+        self.survey.shed();
     }
 
     fn study(&self, phase: Phase<'_>, reader: &Reader<'_>) {
@@ -146,7 +154,7 @@ impl Part for Membership {
     fn commit(&mut self, _: Phase<'_>, post: &mut Post<'_>) {
         let period = post.rules().config.rate.ticks(SURVEY_PERIOD);
         for (slot, centre) in self.survey.get_mut().found.iter_mut().flat_map(|found| found.drain(..)) {
-            if let Some(Link { group: Some(group), .. }) = self.tree.links.get_mut(slot.index()) {
+            if let Some(Some(group)) = self.tree.groups.get_mut(slot) {
                 group.centre = centre;
             }
             self.tree.surveys.set(slot, Schedule::staggered(slot, post.now, period));

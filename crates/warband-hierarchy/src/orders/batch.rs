@@ -1,7 +1,7 @@
 //! The issuer's side of an order: who has it, what has been heard, and the call that waits for it.
 
 use serde::{Deserialize, Serialize};
-use warband_behavior::{Numbered, Origin, Post, Request, Status, Ticket};
+use warband_behavior::{Post, Request, Status, Ticket};
 use warband_core::Entity;
 use warband_objects::{Claims, Holder, Purpose};
 
@@ -62,12 +62,12 @@ impl Batch {
 
 /// Who holds the claims of an order in flight.
 pub(super) fn holder(issuer: Entity, id: OrderId) -> Holder {
-    Holder { agent: issuer, purpose: Purpose::Other(Origin { source: Orders::SOURCE, key: id.0 }) }
+    Holder { agent: issuer, purpose: Purpose::Order(id.0) }
 }
 
 impl Orders {
     /// Adds a batch to the book.
-    pub(super) fn file(&mut self, id: OrderId, batch: Batch) {
+    pub(super) fn file(&mut self, id: OrderId, batch: Box<Batch>) {
         self.index.by_issuer.insert((batch.issuer(), id));
         self.index.by_call.extend(batch.call.map(|call| ((call.ticket.agent, call.ticket.serial), id)));
         self.book.batches.insert(id, batch);
@@ -88,7 +88,8 @@ impl Orders {
     /// A report reaches the issuer.
     pub(super) fn receive(&mut self, report: Report, post: &mut Post<'_>) {
         if let Some(slot) = post.census.slot(report.from) {
-            self.desk_mut(slot).report = Some((report.name, report.state, post.now));
+            let desk = &mut self.desks[slot];
+            (desk.reported, desk.reported_order, desk.reported_at) = (Some(report.state), report.name, post.now);
         }
         let Some(batch) = self.book.batches.get_mut(&report.id) else { return };
         match report.state {

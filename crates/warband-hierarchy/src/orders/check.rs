@@ -12,7 +12,14 @@ const LEAST_SHARE: usize = 256;
 #[derive(Default)]
 pub(super) struct Checks {
     due: Vec<Slot>,
-    verdicts: Vec<Vec<(Slot, OrderId, Verdict)>>,
+    shares: Vec<Share>,
+}
+
+#[derive(Default)]
+struct Share {
+    verdicts: Vec<(Slot, OrderId, Verdict)>,
+    /// When each receiver is next checked, unless that depends on its verdicts.
+    next_checks: Vec<(Slot, Option<Tick>)>,
 }
 
 #[derive(Clone, Copy)]
@@ -26,19 +33,20 @@ enum Verdict {
 
 impl Orders {
     pub(super) fn check_all(&self, reader: &Reader<'_>) {
-        let (census, Checks { due, verdicts }) = (Census::of(reader), &mut *self.checks.lock());
+        let (census, Checks { due, shares }) = (Census::of(reader), &mut *self.checks.lock());
         self.book.checks.due(reader.now, due);
-        parallel::map(due, LEAST_SHARE, verdicts, |due, verdicts| {
+        parallel::map(due, LEAST_SHARE, shares, |due, Share { verdicts, next_checks }| {
             for &slot in due {
-                let desk = &self.book.desks[slot.index()];
-                self.check(census.entity(slot), desk, reader, |id, verdict| verdicts.push((slot, id, verdict)));
+                let before = verdicts.len();
+                self.check(census.entity(slot), &self.desks[slot], reader, |id, it| verdicts.push((slot, id, it)));
+                next_checks.push((slot, (verdicts.len() == before).then(|| self.next_check(slot, reader.now))));
             }
         });
     }
 
     pub(super) fn apply_checks(&mut self, post: &mut Post<'_>) {
         let mut checks = std::mem::take(self.checks.get_mut());
-        for (slot, id, verdict) in checks.verdicts.iter_mut().flat_map(|verdicts| verdicts.drain(..)) {
+        for (slot, id, verdict) in checks.shares.iter_mut().flat_map(|share| share.verdicts.drain(..)) {
             match verdict {
                 Verdict::Accept(context) => self.accept(slot, id, context, post),
                 Verdict::Refresh(context) => self.aim(slot, id, context, post),
@@ -46,12 +54,14 @@ impl Orders {
                 Verdict::Outranked => self.end(slot, id, OrderState::Refused, true, post),
             }
         }
-        checks.due.drain(..).for_each(|slot| self.book.checks.set(slot, self.next_check(slot, post.now)));
+        for (slot, next) in checks.shares.iter_mut().flat_map(|share| share.next_checks.drain(..)) {
+            self.book.checks.set(slot, next.unwrap_or_else(|| self.next_check(slot, post.now)));
+        }
         *self.checks.get_mut() = checks;
     }
 
     fn next_check(&self, slot: Slot, now: Tick) -> Tick {
-        let desk = &self.book.desks[slot.index()];
+        let desk = &self.desks[slot];
         let periodic =
             desk.in_force().map(|order| order.refresh.min(Schedule::staggered(slot, now, self.terms(order).period)));
         desk.orders.iter().map(|order| order.deadline).chain(periodic).min().unwrap_or(Schedule::NEVER)

@@ -29,7 +29,7 @@ impl Orders {
             post.get::<Goals>().verdicts().iter().filter(|verdict| verdict.by == BY).copied().collect();
         for verdict in verdicts {
             let Some(slot) = post.census.slot(verdict.agent) else { continue };
-            let order = self.book.desks.get_mut(slot.index()).and_then(|desk| desk.orders.first_mut());
+            let order = self.desks.get_mut(slot).and_then(|desk| desk.orders.first_mut());
             let Some(order) = order.filter(|order| order.goal == verdict.goal) else { continue };
             order.goal = Entity::NONE;
             order.refresh = order.refresh.min(post.now.saturating_add(self.terms[order.terms as usize].period));
@@ -39,10 +39,8 @@ impl Orders {
 
     /// Fits a restored order in force to the goal and the refreshing that its definition now has.
     pub(super) fn refit(&mut self, slot: Slot, post: &mut Post<'_>) {
-        let desk = &mut self.book.desks[slot.index()];
-        let Some(order) = desk.orders.first_mut().filter(|order| order.state == super::OrderState::Accepted) else {
-            return;
-        };
+        let first = self.desks.get_mut(slot).and_then(|desk| desk.orders.first_mut());
+        let Some(order) = first.filter(|order| order.state == super::OrderState::Accepted) else { return };
         let terms = &self.terms[order.terms as usize];
         let is_between_goals = order.goal == Entity::NONE && order.refresh <= post.now.saturating_add(terms.period);
         if order.goal != terms.goal && !is_between_goals {

@@ -9,7 +9,7 @@ use warband_objects::{Claims, Holder, Purpose};
 use super::batch::{Batch, Call, Wait, holder};
 use super::{Issue, OrderId, Orders};
 use crate::Membership;
-use crate::membership::is_tagged;
+use crate::membership::{List, is_tagged};
 
 const ORDER: usize = 0;
 const TO: usize = 1;
@@ -35,7 +35,7 @@ const ANY: Entity = Entity::named("any");
 const SETTLED: Entity = Entity::named("settled");
 
 pub(super) fn declare(vocabulary: &mut Vocabulary) {
-    vocabulary.list("receiver", Membership::LISTS.into_iter().chain(["leader", "self", "target", "item"]));
+    vocabulary.list("receiver", List::NAMES.into_iter().chain(["leader", "self", "target", "item"]));
     vocabulary.list("way to wait", ["all", "any", "settled", "none"]);
     vocabulary.stock(Word::Handler, "order", Signature::new(Orders::SOURCE, 0), |signature| {
         signature
@@ -143,7 +143,8 @@ impl Orders {
                 self.take_stock(id, post);
             }
             Intent::Amend { id, version, kept, dropped, added } => {
-                let Some(Batch { receivers, call: Some(call), .. }) = self.book.batches.get_mut(&id) else { return };
+                let batch = self.book.batches.get_mut(&id).map(Box::as_mut);
+                let Some(Batch { receivers, call: Some(call), .. }) = batch else { return };
                 (*receivers, call.version) = (kept, version);
                 self.dispatch(id, &added, post);
                 dropped.into_iter().for_each(|receiver| self.withdraw_from(receiver, id, post));
@@ -168,17 +169,12 @@ fn version(tracker: &ActionTracker<'_>) -> u32 {
     Membership::of(reader).group(tracker.agent(), Census::of(reader)).map_or(0, |group| group.version)
 }
 
-/// The index of the list that `to` names, if it names one.
-fn list(to: Entity) -> Option<usize> {
-    Membership::LISTS.iter().position(|&name| Entity::named(name) == to)
-}
-
 /// The brains that `to`, `role` and `tag` name.
 fn candidates(tracker: &ActionTracker<'_>) -> Vec<Entity> {
     let (tree, census, me) = (Membership::of(tracker.reader()), Census::of(tracker.reader()), tracker.agent());
     let (to, role, tag) = (tracker.arg_at(TO).id(), tracker.arg_at(ROLE).id(), tracker.arg_at(TAG).id());
     let mut found = Vec::new();
-    match (list(to), to) {
+    match (List::named(to), to) {
         (Some(list), _) => tree.list(list, me, census, |member| found.push(member)),
         (_, LEADER) => found.extend(tree.leader(me, census)),
         (_, SELF) => found.push(me),
@@ -208,7 +204,7 @@ fn choose(mut candidates: Vec<Entity>, chosen: usize, tracker: &ActionTracker<'_
 /// Takes the order from those who have left its list or role, and gives it to those who have joined.
 fn amend(id: OrderId, batch: &Batch, tracker: &ActionTracker<'_>) -> Intent {
     let (to, version) = (tracker.arg_at(TO).id(), version(tracker));
-    if list(to).is_none() && to != LEADER {
+    if List::named(to).is_none() && to != LEADER {
         return Intent::Amend { id, version, kept: batch.receivers.clone(), dropped: Vec::new(), added: Vec::new() };
     }
     let mut newcomers = candidates(tracker);

@@ -4,7 +4,7 @@ use warband_behavior::{Census, Numbered};
 use warband_core::{Entity, Type, Value};
 use warband_expr::{Accepts, Key, Reader, Signature, Source, Vocabulary, Word};
 
-use super::Orders;
+use super::{OrderState, Orders};
 
 // The keys of the context come first.
 const ORDER: u32 = 4;
@@ -18,6 +18,15 @@ const REPORT_AGE: u32 = 11;
 const ORDERED: u32 = 12;
 
 const NONE: Entity = Entity::named("none");
+/// The name of each [`OrderState`].
+const STATES: [Entity; 7] = {
+    let (mut names, mut at) = ([NONE; 7], 0);
+    while at < names.len() {
+        names[at] = Entity::named(OrderState::ALL[at].name());
+        at += 1;
+    }
+    names
+};
 
 pub(super) fn declare(vocabulary: &mut Vocabulary) {
     let attribute = |index, gives: Accepts| Signature::attribute(Orders::SOURCE, index, gives);
@@ -44,18 +53,17 @@ pub(super) fn declare(vocabulary: &mut Vocabulary) {
 impl Source for Orders {
     fn attribute(&self, index: u32, of: Entity, reader: &Reader<'_>) -> Value {
         let Some(slot) = Census::of(reader).slot(of) else { return Value::Missing };
-        let desk = self.book.desks.get(slot.index());
-        let (order, report) = (desk.and_then(|desk| desk.in_force()), desk.and_then(|desk| desk.report));
+        let (desk, order) = (&self.desks[slot], self.desks[slot].in_force());
         let age = |since| reader.rate.seconds(reader.now.saturating_sub(since));
         match index {
             ORDER => order.map_or(NONE, |order| order.name).into(),
             ISSUER => order.map(|order| order.issuer).into(),
             PRIORITY => order.map(|order| order.priority).into(),
             AGE => order.map(|order| age(order.since)).into(),
-            HELD => (desk.map_or(0, |desk| desk.orders.len()) as f32).into(),
-            REPORT => report.map_or(NONE, |(_, state, _)| Entity::named(state.name())).into(),
-            REPORT_ORDER => report.map_or(NONE, |(name, ..)| name).into(),
-            REPORT_AGE => report.map(|(.., arrived)| age(arrived)).into(),
+            HELD => (desk.orders.len() as f32).into(),
+            REPORT => desk.reported.map_or(NONE, |state| STATES[state as usize]).into(),
+            REPORT_ORDER => desk.reported.map_or(NONE, |_| desk.reported_order).into(),
+            REPORT_AGE => desk.reported.map(|_| age(desk.reported_at)).into(),
             key => order.map(|order| order.context.get(Key::ALL[key as usize])).into(),
         }
     }

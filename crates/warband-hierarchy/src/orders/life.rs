@@ -1,5 +1,6 @@
 //! An order's life, from its issue to each of its ends.
 
+use thin_vec::ThinVec;
 use warband_behavior::Post;
 use warband_core::{Entity, Slot};
 use warband_expr::Context;
@@ -38,10 +39,8 @@ impl Orders {
     pub(super) fn open_batch(&mut self, name: Entity, issue: Issue, call: Option<Call>) -> OrderId {
         let id = OrderId(self.book.issued);
         self.book.issued = id.0.wrapping_add(1);
-        self.file(
-            id,
-            Batch { name, issue, receivers: Vec::new(), open: 0, done: 0, failed: 0, call, has_claims: false },
-        );
+        let batch = Batch { name, issue, receivers: Vec::new(), open: 0, done: 0, failed: 0, call, has_claims: false };
+        self.file(id, Box::new(batch));
         id
     }
 
@@ -51,7 +50,7 @@ impl Orders {
         let arrival = post.now.saturating_add(self.terms(&order).delay);
         let mut sent = Vec::with_capacity(receivers.len());
         for (receiver, slot) in receivers.iter().filter_map(|&it| Some((it, post.census.slot(it)?))) {
-            let orders = &mut self.desk_mut(slot).orders;
+            let orders = &mut self.desks[slot].orders;
             if orders.last().is_some_and(|held| held.id == id) {
                 continue;
             }
@@ -111,7 +110,7 @@ impl Orders {
                 continue;
             };
             let Some(slot) = post.census.slot(receiver) else { continue };
-            if let Some(order) = self.desk_mut(slot).orders.iter_mut().find(|order| order.id == id) {
+            if let Some(order) = self.desks[slot].orders.iter_mut().find(|order| order.id == id) {
                 order.has_arrived = true;
                 self.book.checks.hasten(slot, post.now);
                 budget -= 1;
@@ -121,12 +120,12 @@ impl Orders {
 
     /// Puts an order in force, in place of those given before it.
     pub(super) fn accept(&mut self, slot: Slot, id: OrderId, context: Context, post: &mut Post<'_>) {
-        while self.desk_mut(slot).find(id).is_some_and(|at| at > 0) {
-            let replaced = self.desk_mut(slot).orders[0].id;
+        while self.desks[slot].find(id).is_some_and(|at| at > 0) {
+            let replaced = self.desks[slot].orders[0].id;
             self.end(slot, replaced, OrderState::Withdrawn, true, post);
         }
         self.aim(slot, id, context, post);
-        let Some(order) = self.desk_mut(slot).orders.first_mut().filter(|order| order.id == id) else { return };
+        let Some(order) = self.desks[slot].orders.first_mut().filter(|order| order.id == id) else { return };
         (order.state, order.since) = (OrderState::Accepted, post.now);
         let order = *order;
         self.report(slot, &order, OrderState::Accepted, false, post);
@@ -134,7 +133,7 @@ impl Orders {
 
     /// Gives a receiver's first order a context that has just been computed.
     pub(super) fn aim(&mut self, slot: Slot, id: OrderId, context: Context, post: &mut Post<'_>) {
-        let Some(order) = self.book.desks[slot.index()].orders.first_mut().filter(|order| order.id == id) else {
+        let Some(order) = self.desks[slot].orders.first_mut().filter(|order| order.id == id) else {
             return;
         };
         let terms = &self.terms[order.terms as usize];
@@ -149,9 +148,12 @@ impl Orders {
 
     /// Ends an order, if the receiver holds it.
     pub(super) fn end(&mut self, slot: Slot, id: OrderId, state: OrderState, is_excused: bool, post: &mut Post<'_>) {
-        let Some(desk) = self.book.desks.get_mut(slot.index()) else { return };
+        let Some(desk) = self.desks.get_mut(slot) else { return };
         let Some(mut order) = desk.find(id).map(|at| desk.orders.remove(at)) else { return };
-        if !desk.orders.is_empty() {
+        if desk.orders.is_empty() {
+            desk.orders = ThinVec::new();
+        } else {
+            desk.orders.shrink_to_fit();
             self.book.checks.hasten(slot, post.now);
         }
         if order.state == OrderState::Accepted {

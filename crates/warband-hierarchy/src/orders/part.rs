@@ -2,21 +2,29 @@
 
 use serde_json::json;
 use warband_behavior::{
-    Census, Event, Intents, Numbered, Offer, Offers, Outcome, Part, Phase, Post, Reason, Renumbering, Stopped, decode,
-    encode,
+    Census, Event, Intents, Numbered, Offer, Offers, Outcome, Part, Phase, Post, Reason, Renumbering, Started, Stopped,
+    decode, encode,
 };
-use warband_core::{Entity, Schedule, Slot};
+use warband_core::{BySlot, Entity, Schedule, Slot};
 use warband_expr::{Key, Reader};
-
 use warband_utility::TemplateId;
 
 use super::{Book, HeldOrder, OrderState, Orders, Terms};
 use crate::Membership;
 
 impl Orders {
+    /// An action that an order offered has started.
+    fn hear_start(&mut self, started: &Started, post: &Post<'_>) {
+        if let Some(slot) = post.census.slot(started.agent) {
+            let desk = &mut self.desks[slot];
+            desk.working = desk.working.saturating_add(1);
+        }
+    }
+
     /// An action that an order offered has stopped.
-    fn hear_stop(&mut self, slot: Slot, stopped: &Stopped, post: &mut Post<'_>) {
-        let desk = self.desk_mut(slot);
+    fn hear_stop(&mut self, stopped: &Stopped, post: &mut Post<'_>) {
+        let Some(slot) = post.census.slot(stopped.agent) else { return };
+        let desk = &mut self.desks[slot];
         desk.working = desk.working.saturating_sub(1);
         if desk.in_force().is_some_and(|order| order.origin() == stopped.origin) {
             match stopped.reason {
@@ -28,7 +36,7 @@ impl Orders {
 
     /// One attempt at the order in force has ended.
     pub(super) fn note_attempt(&mut self, slot: Slot, outcome: Outcome, post: &mut Post<'_>) {
-        let order = &mut self.book.desks[slot.index()].orders[0];
+        let order = &mut self.desks[slot].orders[0];
         let (id, terms) = (order.id, &self.terms[order.terms as usize]);
         match outcome {
             Outcome::Cancelled => return,
@@ -47,19 +55,17 @@ impl Orders {
             }
             self.file(id, batch);
         }
-        let held = self.book.desks.iter().flat_map(|desk| &desk.orders).map(|order| order.id);
+        let held = self.desks.filled().flat_map(|(_, desk)| &desk.orders).map(|order| order.id);
         let ends = self.book.reports.values().flatten().filter(|report| report.state != OrderState::Accepted);
         held.chain(ends.map(|report| report.id)).collect::<Vec<_>>().into_iter().for_each(|id| self.count_open(id, 1));
     }
 
-    fn is_sound(&self, entities: &[Entity]) -> bool {
-        let Book { desks, checks, batches, .. } = &self.book;
+    fn is_sound(&self, slots: usize) -> bool {
+        let Book { checks, batches, .. } = &self.book;
         let is_priority = |priority: f32| priority.is_finite() && priority > 0.0;
         let is_sound = |order: &HeldOrder| batches.contains_key(&order.id) && is_priority(order.priority);
-        checks.slots() <= desks.len()
-            && desks.len() <= entities.len()
-            && desks.iter().zip(entities).all(|(desk, entity)| desk.orders.is_empty() || entity.some().is_some())
-            && desks.iter().flat_map(|desk| &desk.orders).all(is_sound)
+        checks.slots() <= slots
+            && self.desks.filled().flat_map(|(_, desk)| &desk.orders).all(is_sound)
             && batches.values().all(|batch| batch.issue.priority.is_none_or(is_priority))
     }
 }
@@ -71,17 +77,18 @@ impl Numbered for Orders {
 
 impl Part for Orders {
     fn save(&self) -> Vec<u8> {
-        encode(&self.book)
+        encode(&(&self.desks, &self.book))
     }
 
     fn restore(&mut self, saved: &[u8], renumbering: &Renumbering, post: &mut Post<'_>) -> Result<(), String> {
-        self.book = decode(saved)?;
-        if !self.is_sound(post.census.roster().entities()) {
+        let (desks, book) = decode(saved)?;
+        (self.desks, self.book) = (BySlot::restore(desks, post.census.roster())?, book);
+        if !self.is_sound(post.census.roster().entities().len()) {
             return Err("its orders do not match their issuers and receivers".to_owned());
         }
         self.reindex(renumbering);
-        let (mut desks, mut gone) = (std::mem::take(&mut self.book.desks), Vec::new());
-        for (slot, desk) in (0..).map(Slot).zip(&mut desks) {
+        let (mut desks, mut gone) = (std::mem::take(&mut self.desks), Vec::new());
+        for (slot, desk) in desks.iter_mut() {
             for order in &mut desk.orders {
                 match self.terms_named(order.name) {
                     Some(terms) => order.terms = terms,
@@ -89,14 +96,14 @@ impl Part for Orders {
                 }
             }
         }
-        self.book.desks = desks;
+        self.desks = desks;
         gone.into_iter().for_each(|(slot, id)| self.end(slot, id, OrderState::Withdrawn, true, post));
-        (0..self.book.desks.len() as u32).for_each(|slot| self.refit(Slot(slot), post));
+        post.census.roster().iter().for_each(|(slot, _)| self.refit(slot, post));
         Ok(())
     }
 
     fn save_one(&self, slot: Slot, _: Entity) -> Vec<u8> {
-        encode(&(self.book.desks.get(slot.index()).cloned().unwrap_or_default(), self.book.checks.get(slot)))
+        encode(&(&self.desks[slot], self.book.checks.get(slot)))
     }
 
     fn inspect(&self, slot: Slot, _: Entity, reader: &Reader<'_>) -> serde_json::Value {
@@ -111,12 +118,12 @@ impl Part for Orders {
                 "context": Key::ALL.into_iter().filter_map(key).collect::<serde_json::Map<_, _>>(),
             })
         };
-        let desk = self.book.desks.get(slot.index()).filter(|desk| !desk.orders.is_empty());
-        desk.map_or(serde_json::Value::Null, |desk| desk.orders.iter().map(show).collect())
+        let held = &self.desks[slot].orders;
+        if held.is_empty() { serde_json::Value::Null } else { held.iter().map(show).collect() }
     }
 
     fn why_not(&self, slot: Slot, _: Entity, action: TemplateId, reader: &Reader<'_>) -> Option<String> {
-        let held = self.book.desks.get(slot.index()).map_or(&[][..], |desk| &desk.orders);
+        let held = &self.desks[slot].orders;
         let name = |name| reader.program.text(name).unwrap_or_default();
         let offers = |terms: &Terms| terms.actions.contains(&action);
         if let Some(order) =
@@ -138,12 +145,16 @@ impl Part for Orders {
     }
 
     fn is_active(&self) -> bool {
-        !self.book.desks.is_empty()
+        self.book.issued > 0
     }
 
     fn despawned(&mut self, slot: Slot, _: Entity, _: &mut Post<'_>) {
-        self.book.desks.get_mut(slot.index()).map(std::mem::take);
+        self.desks.take(slot);
         self.book.checks.set(slot, Schedule::NEVER);
+    }
+
+    fn shed(&mut self) {
+        self.checks.shed();
     }
 
     fn study(&self, phase: Phase<'_>, reader: &Reader<'_>) {
@@ -162,7 +173,7 @@ impl Part for Orders {
     }
 
     fn offer(&self, slot: Slot, _: Entity, reader: &Reader<'_>, offers: &mut Offers) {
-        let Some(order) = self.book.desks.get(slot.index()).and_then(|desk| desk.in_force()) else { return };
+        let Some(order) = self.desks[slot].in_force() else { return };
         let (terms, origin) = (self.terms(order), order.origin());
         offers.forbidden.extend(&terms.forbid);
         if !order.has_lost_its_target(Census::of(reader)) {
@@ -177,17 +188,9 @@ impl Part for Orders {
 
     fn hear(&mut self, events: &[Event], post: &mut Post<'_>) {
         for event in events {
-            let slot = || post.census.slot(event.agent());
             match event {
-                Event::Started(started) if started.origin.source == Self::SOURCE => {
-                    slot()
-                        .map(|slot| self.desk_mut(slot))
-                        .into_iter()
-                        .for_each(|desk| desk.working = desk.working.saturating_add(1));
-                }
-                Event::Stopped(stopped) if stopped.origin.source == Self::SOURCE => {
-                    slot().into_iter().for_each(|slot| self.hear_stop(slot, stopped, post));
-                }
+                Event::Started(started) if started.origin.source == Self::SOURCE => self.hear_start(started, post),
+                Event::Stopped(stopped) if stopped.origin.source == Self::SOURCE => self.hear_stop(stopped, post),
                 _ => {}
             }
         }

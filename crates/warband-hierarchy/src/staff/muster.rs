@@ -202,8 +202,9 @@ impl<'a> Drafter<'a> {
     /// Has a squad join the nearest of its kind that has room. Each takes part in one merger a tick.
     fn merge(&mut self, squad: Entity) -> Option<()> {
         let (tree, census, members) = (Membership::of(self.reader), Census::of(self.reader), self.members);
-        let ((kind, doctrine), link) = (self.doctrine_of(squad)?, tree.link(squad, census));
-        let rank = Some(link.rank as usize).filter(|&rank| link.owner == self.owner && self.pool.is_free(rank))?;
+        let (kind, doctrine) = self.doctrine_of(squad)?;
+        let rank =
+            Some(tree.rank_under(self.owner, squad, census)? as usize).filter(|&rank| self.pool.is_free(rank))?;
         let size = |it| tree.members(it, census).len();
         let is_as_it_was = |rank: usize| !self.reinforced.contains(&members[rank]);
         is_as_it_was(rank).then_some(())?;

@@ -8,7 +8,6 @@ use super::briefing::Briefings;
 use super::muster::Drafter;
 use super::pool::Pool;
 use super::{Move, Staff};
-use crate::membership::Link;
 use crate::{Membership, Orders};
 
 /// The fewest reviews, and the fewest drafts, that are worth a thread.
@@ -45,16 +44,16 @@ impl Staff {
     }
 
     /// Takes away the roles and targets that the specs no longer give out.
-    fn demote(&mut self, member: Entity, post: &mut Post<'_>) {
-        let census = post.census;
-        let &Link { owner, role, assigned, .. } = post.get::<Membership>().link(member, census);
-        let doctrine = census.slot(owner).and_then(|owner| self.doctrines.of(census.kind_id(owner)));
-        let has_role = doctrine.is_some_and(|doctrine| doctrine.roles.iter().any(|known| known.name == role));
+    fn demote(&mut self, slot: Slot, member: Entity, post: &mut Post<'_>) {
+        let (tree, census) = (post.get::<Membership>(), post.census);
+        let (role, assigned) = (tree.role(member, census), tree.assigned(member, census));
+        let doctrine = tree.owner_slot(slot).and_then(|owner| self.doctrines.of(census.kind_id(owner)));
+        let has_role = doctrine.is_some_and(|doctrine| doctrine.roles.iter().any(|known| Some(known.name) == role));
         let has_targets = doctrine.is_some_and(|doctrine| doctrine.targets.is_some());
-        if role != Entity::NONE && !has_role {
+        if role.is_some() && !has_role {
             self.apply(Move::Role { member, role: Entity::NONE }, post);
         }
-        if assigned != Entity::NONE && !has_targets {
+        if assigned.is_some() && !has_targets {
             self.apply(Move::Target { member, target: Entity::NONE }, post);
         }
     }
@@ -84,7 +83,7 @@ impl Part for Staff {
         }
         for (slot, entity) in census.roster().iter() {
             self.commission(slot, entity, post);
-            self.demote(entity, post);
+            self.demote(slot, entity, post);
             if entity.is_made() && census.kind(slot).tags.is_empty() {
                 self.disband(entity, post);
             }
@@ -111,6 +110,10 @@ impl Part for Staff {
         self.strike_off(slot, entity, post);
         self.agenda.reviews.set(slot, Schedule::NEVER);
         self.agenda.briefings.set(slot, Schedule::NEVER);
+    }
+
+    fn shed(&mut self) {
+        (self.newborn, self.work) = Default::default();
     }
 
     // Drafts come first, so that a new squad has its leader and roles before it thinks.
@@ -158,13 +161,11 @@ impl Part for Staff {
         let (tree, census) = (post.get::<Membership>(), post.census);
         for event in events {
             let Event::Stopped(Stopped { agent, context, .. }) = event else { continue };
-            if context.target != Entity::NONE
+            if tree.assigned(*agent, census) == Some(context.target)
                 && census.slot(context.target).is_none()
-                && tree.link(*agent, census).assigned == context.target
+                && let Some(squad) = census.slot(*agent).and_then(|slot| tree.owner_slot(slot))
             {
-                census
-                    .slot(tree.link(*agent, census).owner)
-                    .inspect(|&squad| self.agenda.reviews.hasten(squad, post.now));
+                self.agenda.reviews.hasten(squad, post.now);
             }
         }
     }

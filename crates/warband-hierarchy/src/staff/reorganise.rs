@@ -104,7 +104,7 @@ impl Staff {
     /// Makes a squad of the same kind and owner as `squad`, of these of its members.
     pub fn split(&mut self, squad: Entity, members: Vec<Entity>, post: &mut Post<'_>) -> Entity {
         let kind = post.census.slot(squad).map_or(KindId::NONE, |slot| post.census.kind_id(slot));
-        let owner = tree(post, |tree, census| tree.link(squad, census).owner);
+        let owner = tree(post, |tree, census| tree.owner(squad, census).unwrap_or_default());
         self.conceive(kind, owner, members, Some(squad), post)
     }
 
@@ -129,9 +129,8 @@ impl Staff {
 
     /// Makes one of a squad's members its leader.
     pub fn promote(&mut self, squad: Entity, member: Entity, post: &mut Post<'_>) -> Result<(), Problem> {
-        let (owner, rank) = tree(post, |tree, census| (tree.owner(member, census), tree.link(member, census).rank));
-        let slot = post.census.slot(squad).filter(|_| owner == Some(squad));
-        let slot = slot.ok_or_else(|| Problem::new(format!("{member} is not a member of {squad}")))?;
+        let found = post.census.slot(squad).zip(tree(post, |tree, census| tree.rank_under(squad, member, census)));
+        let (slot, rank) = found.ok_or_else(|| Problem::new(format!("{member} is not a member of {squad}")))?;
         post.with(|tree: &mut Membership, post| tree.promote(slot, rank, post.census));
         notify(squad, "leader_chosen", member, post);
         post.request(Request::Nudge(squad));
@@ -248,9 +247,9 @@ impl Staff {
     /// The one place where an owner changes. Gives the old owner, if there was another.
     fn relink(&mut self, slot: Slot, owner: Option<Slot>, post: &mut Post<'_>) -> Option<Entity> {
         let (census, member) = (post.census, post.census.entity(slot));
-        let old = tree(post, |tree, _| tree.owner(member, census));
-        let changed = [old.and_then(|old| census.slot(old)), owner];
-        if changed[0] == owner {
+        let old = tree(post, |tree, _| tree.owner_slot(slot));
+        let changed = [old, owner];
+        if old == owner {
             return None;
         }
         let was_leader = post.with(|tree: &mut Membership, post| {
@@ -264,7 +263,7 @@ impl Staff {
                 self.agenda.reviews.hasten(group, post.now);
             }
         }
-        let old = old?;
+        let old = census.entity(old?);
         if was_leader {
             notify(old, "leader_lost", member, post);
             post.wake(old);
@@ -291,10 +290,11 @@ impl Staff {
 }
 
 fn cast(member: Entity, role: Entity, post: &mut Post<'_>) {
-    let (census, owner) = (post.census, tree(post, |tree, census| tree.link(member, census).owner));
-    let Some((slot, squad)) = census.slot(member).zip(census.slot(owner)) else { return };
+    let Some(slot) = post.census.slot(member) else { return };
+    let Some(squad) = tree(post, |tree, _| tree.owner_slot(slot)) else { return };
+    let owner = post.census.entity(squad);
     post.with(|tree: &mut Membership, _| {
-        tree.link_mut(slot).role = role;
+        tree.posting_mut(slot).role = role;
         tree.regroup(squad);
     });
     post.notify(member, "role_assigned", role, Context::from(owner));
@@ -304,7 +304,7 @@ fn cast(member: Entity, role: Entity, post: &mut Post<'_>) {
 
 fn aim(member: Entity, target: Entity, post: &mut Post<'_>) {
     if let Some(slot) = post.census.slot(member) {
-        post.with(|tree: &mut Membership, _| tree.link_mut(slot).assigned = target);
+        post.with(|tree: &mut Membership, _| tree.posting_mut(slot).assigned = target);
         post.wake(member);
     }
 }

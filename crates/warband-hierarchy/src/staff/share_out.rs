@@ -32,15 +32,15 @@ impl Staff {
         let places: Vec<Option<u32>> = doctrine.roles.iter().map(|role| role.count.map(count)).collect();
         let mut pairs = Vec::with_capacity(members.len() * places.len());
         for (member, &entity) in members.iter().enumerate() {
-            let present = tree.link(entity, census).role;
+            let present = tree.role(entity, census);
             for (task, role) in doctrine.roles.iter().enumerate() {
                 let score = self.doctrines.score(role.score, reader, &Scope::of(entity));
-                pairs.extend(Pair::new(member, task, score, (role.name == present).then_some(doctrine.hold)));
+                pairs.extend(Pair::new(member, task, score, (Some(role.name) == present).then_some(doctrine.hold)));
             }
         }
         for (&member, task) in members.iter().zip(fill_places(members.len(), &places, &pairs)) {
             let role = task.map_or(Entity::NONE, |task| doctrine.roles[task].name);
-            moves.extend((role != tree.link(member, census).role).then_some(Move::Role { member, role }));
+            moves.extend((role.some() != tree.role(member, census)).then_some(Move::Role { member, role }));
         }
     }
 
@@ -66,7 +66,7 @@ impl Staff {
             let mut pairs = Vec::new();
             each_pair(members, &contexts, reader, |member, task| {
                 let score = self.doctrines.score(targets.score, reader, &Scope::new(members[member], contexts[task]));
-                let is_present = tree.link(members[member], census).assigned == contexts[task].target;
+                let is_present = tree.assigned(members[member], census) == Some(contexts[task].target);
                 pairs.extend(Pair::new(member, task, score, is_present.then_some(doctrine.hold)));
             });
             let needs: Vec<f32> =
@@ -76,7 +76,7 @@ impl Staff {
         }
         for (rank, &member) in members.iter().enumerate() {
             let target = chosen.get(rank).copied().flatten().map_or(Entity::NONE, |task| contexts[task].target);
-            moves.extend((target != tree.link(member, census).assigned).then_some(Move::Target { member, target }));
+            moves.extend((target.some() != tree.assigned(member, census)).then_some(Move::Target { member, target }));
         }
     }
 }
@@ -94,7 +94,7 @@ fn each_pair(members: &[Entity], contexts: &[Context], reader: &Reader<'_>, mut 
     for (member, &entity) in members.iter().enumerate() {
         index.nearest(known(reader.position_of(entity)), f32::INFINITY, count, 1, |_| true, &mut found);
         tasks.extend(found.iter().map(|found| found.id.index()));
-        tasks.extend(contexts.binary_search_by_key(&tree.link(entity, census).assigned, |context| context.target));
+        tasks.extend(contexts.binary_search_by_key(&tree.assigned(entity, census), |context| Some(context.target)));
         // Members who stand together have the same nearest targets, so each also scores its share of all of them.
         tasks.extend((0..2).map(|turn| (member + turn * members.len()) % contexts.len()));
         tasks.sort_unstable();

@@ -113,6 +113,11 @@ impl Navigator {
         Self { config, ..Self::default() }
     }
 
+    /// Changes the [`budget`](NavigatorConfig::budget) of later updates, as when the army grows.
+    pub fn set_budget(&mut self, budget: u32) {
+        self.config.budget = budget;
+    }
+
     /// The number of requests that wait for budget.
     pub fn waiting(&self) -> usize {
         self.waiting.len()
