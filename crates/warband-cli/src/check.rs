@@ -52,12 +52,20 @@ fn check_for_game(registry: &Path, paths: &[PathBuf], found: &mut Diagnostics) -
 }
 
 fn check_all(paths: &[PathBuf], found: &mut Diagnostics) -> Sources {
-    let sources = Sources::gather(paths, found);
-    let loaded = sources.scenarios.iter().filter_map(|path| check_scenario(path).map_err(|it| found.extend(it)).ok());
-    let scenarios: Vec<_> = loaded.collect();
+    let mut sources = Sources::gather(paths, found);
+    let mut scenarios = Vec::new();
+    for path in &sources.scenarios {
+        match check_scenario(path) {
+            Ok(scenario) => scenarios.push(scenario),
+            Err(errors) => {
+                found.extend(errors);
+                sources.unloadable.push(path.clone());
+            }
+        }
+    }
     scenarios.iter().for_each(|scenario| found.extend(scenario.warnings().clone()));
     // One that did not load may be the one that uses them.
-    if scenarios.len() == sources.scenarios.len() {
+    if sources.unloadable.is_empty() {
         found.extend(unused_by_all(&scenarios));
     }
     sources.planning.iter().filter_map(|path| check_planning(path).err()).for_each(|errors| found.extend(errors));
@@ -105,6 +113,10 @@ fn report(sources: &Sources, found: &Diagnostics, as_json: bool) -> Result<(), F
     }
     if !found.is_empty() {
         show(found);
+    }
+    // Specs that suit one scenario may be at fault in another, which lacks their attributes.
+    for path in sources.unloadable.iter().filter(|_| scenarios > 1) {
+        print(&format!("does not load: {}", path.display()))?;
     }
     let checked = [(scenarios, "scenario"), (specs, "spec file"), (planning, "planning file")];
     let checked: Vec<_> =

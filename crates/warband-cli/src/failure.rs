@@ -5,8 +5,7 @@ use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
-use warband_core::Problem;
-use warband_spec::Diagnostics;
+use warband::{Diagnostics, Problem};
 
 /// What ends a subcommand early.
 pub(crate) enum Failure {
@@ -76,6 +75,6 @@ pub(crate) fn tell(message: impl Display) {
 
 /// Prints diagnostics to stderr, in colour on a terminal.
 pub(crate) fn show(diagnostics: &Diagnostics) {
-    let is_colored = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-    tell(if is_colored { diagnostics.colored() } else { diagnostics.to_string() });
+    let is_coloured = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+    tell(if is_coloured { diagnostics.coloured() } else { diagnostics.to_string() });
 }

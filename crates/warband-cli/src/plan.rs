@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
-use warband_core::Problem;
+use warband::Problem;
 use warband_goap::{ActionId, Budget, Domain, Limit, Outcome, Plan, Planner, Request};
 use warband_spec::PlanningFile;
 

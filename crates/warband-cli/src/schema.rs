@@ -5,8 +5,9 @@ use std::process::ExitCode;
 use schemars::schema_for;
 use serde_json::Value;
 use warband::def::SpecsDef;
+use warband::loader::{document_schema, spec_set_schema};
 use warband_sim::def::ScenarioDef;
-use warband_spec::{PlanningDef, document_schema, spec_set_schema};
+use warband_spec::PlanningDef;
 
 use crate::failure::{Failure, print};
 

@@ -181,7 +181,7 @@ impl Diagnostics {
     }
 
     /// What `Display` gives, with colours for a terminal.
-    pub fn colored(&self) -> String {
+    pub fn coloured(&self) -> String {
         render::all(self, &annotate_snippets::Renderer::styled())
     }
 }

@@ -64,7 +64,7 @@ impl Error for Fault {
     }
 
     fn unknown_field(name: &str, known: &'static [&'static str]) -> Self {
-        Problem::unknown("key", name, known.iter().copied()).into()
+        crate::advice::unknown_key(name, known).into()
     }
 
     fn missing_field(name: &'static str) -> Self {

@@ -10,11 +10,11 @@ use warband_core::Problem;
 
 use crate::diagnostic::{Diagnostics, Place};
 use crate::document::Document;
-use crate::limits;
 use crate::node::Node;
 use crate::parse::read_text;
 use crate::set::SpecSet;
 use crate::source::Span;
+use crate::{advice, limits};
 
 /// A file or folder still to be read.
 struct Pending {
@@ -126,7 +126,7 @@ impl Gathered {
         if let Some(wanted) = in_stock(&next.path) {
             return self.add_stock(wanted);
         }
-        let unreadable = |error: io::Error| Problem::new(format!("cannot read `{}`: {error}", next.shown.display()));
+        let unreadable = |error: io::Error| advice::unreadable(&next.shown, &error);
         // Before the file system is asked, so that a spec cannot learn what exists outside.
         if next.named_at.is_some() {
             self.confine(&tidy(&next.path), &next.shown)?;

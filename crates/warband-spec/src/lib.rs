@@ -28,6 +28,7 @@
 //! # Ok::<(), warband_spec::Diagnostics>(())
 //! ```
 
+mod advice;
 mod define;
 mod diagnostic;
 mod document;

@@ -31,16 +31,11 @@ impl Document {
         }
         let mut located = Diagnostics::default();
         for mut problem in problems {
-            if let Some(name) = unknown_name(&problem) {
+            if let Some((what, name)) = unknown(&problem) {
                 if self.incomplete || lost.contains(name) || self.dropped.contains(name) {
                     continue;
                 }
-                if self.abstracts.contains(name) {
-                    problem.help = Some(format!("`{name}` is abstract: it can only be extended or used"));
-                } else if let Some(section) = section_for_game(&problem) {
-                    let own = format!("if only the game's code makes it, list it in the section `{section}`");
-                    problem.help = Some(problem.help.map_or(own.clone(), |help| format!("{help}\n{own}")));
-                }
+                problem = self.advise(problem.clone(), (what, name));
             }
             if let Some(span) = self.place(&problem) {
                 located.push(Diagnostic { severity, ..Diagnostic::error(&span, problem) });
@@ -77,21 +72,16 @@ impl Document {
         Some(match (&problem.within, &node.kind, key) {
             (Some(bytes), Kind::Text(..), _) => span_within(node, bytes.clone()),
             (_, Kind::Object(_) | Kind::List(_), Some((_, span))) => span.clone(),
-            (_, _, Some((name, span))) if unknown_name(problem) == Some(name) => span.clone(),
+            (_, _, Some((name, span))) if unknown(problem).is_some_and(|(_, it)| it == name) => span.clone(),
             _ => node.span.clone(),
         })
     }
 }
 
-/// The name in a message made by `Problem::unknown`.
-fn unknown_name(problem: &Problem) -> Option<&str> {
-    problem.message.strip_prefix("unknown ")?.split('`').nth(1)
-}
-
-/// Where an unknown name would be listed, if it is of a sort that a game's code can bring.
-fn section_for_game(problem: &Problem) -> Option<&'static str> {
-    let sections = [("unknown noise `", "noises"), ("unknown topic `", "topics")];
-    sections.into_iter().find(|(start, _)| problem.message.starts_with(start)).map(|(_, section)| section)
+/// What was sought and its name, in a message made by `Problem::unknown`.
+fn unknown(problem: &Problem) -> Option<(&str, &str)> {
+    let mut parts = problem.message.strip_prefix("unknown ")?.split('`');
+    Some((parts.next()?.trim_end(), parts.next()?))
 }
 
 fn collect_lost_names<'a>(node: &'a Node, lost: &mut HashSet<&'a str>) {

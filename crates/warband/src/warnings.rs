@@ -1,7 +1,7 @@
 //! Finds what in sound specs cannot be meant.
 
 use std::any::Any;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use warband_behavior::{Kind, Rules};
 use warband_brain::Goals;
@@ -11,6 +11,9 @@ use warband_spec::{ActionDef, SpecsDef};
 use warband_utility::{Bound, TemplateId};
 
 use crate::{Config, Specs};
+
+/// How many rivals that hang on one input an action is held against, which keeps the work linear in the actions.
+const SHORTLIST: usize = 32;
 
 impl<W: World + ?Sized, C> Specs<W, C> {
     /// What is sound but cannot be meant: actions that can never win, and conditions of a brain's goals that no action
@@ -44,19 +47,39 @@ fn ever_barred(specs: &SpecsDef, rules: &Rules) -> BTreeSet<TemplateId> {
 fn outscored(kind: &Kind, near_best: f32, entrants: &[Entrant<'_>], rules: &Rules) -> Vec<Problem> {
     let own = kind.actions.iter().filter(|&&id| !rules.action(id).step_only).filter_map(|id| entrants.get(id.index()));
     let own: Vec<_> = own.filter(|entrant| entrant.veto().is_none()).enumerate().collect();
-    let rivals: Vec<_> = own.iter().filter(|(_, rival)| rival.is_steady).collect();
+    let shortlists = shortlists(&own);
     let find = |&(place, action): &(usize, &Entrant<'_>)| {
-        let (_, rival) = rivals.iter().find(|(rival_place, rival)| {
+        let inputs = action.bounds.iter().map(|bound| Some(bound.input.index())).chain([None]);
+        let rivals = inputs.filter_map(|input| shortlists.get(&(action.def.channel.as_str(), input))).flatten();
+        let betters = rivals.filter(|(rival_place, rival)| {
             let wins_ties = *rival_place < place && near_best == 0.0;
             let beats = |(least, most): (f32, f32)| least * (1.0 - near_best) > most || (wins_ties && least >= most);
             *rival_place != place && rival.against(action).is_some_and(beats)
-        })?;
+        });
+        let (_, rival) = betters.min_by_key(|(place, _)| place)?;
         let message = format!("`{}` can never beat `{}` in the brain `{}`", action.name, rival.name, kind.name);
         let help = format!("it runs only while `{}` backs off from a failure or lacks an input", rival.name);
         Some(action.problem([], message).help(help))
     };
     // A step of plans has the plan's priority.
     own.iter().filter(|(_, action)| action.def.effects.is_empty()).filter_map(find).collect()
+}
+
+/// An action, and its place among its brain's.
+type Placed<'a> = (usize, &'a Entrant<'a>);
+
+/// The steady actions of the highest priorities, by channel and by an input that can bring their score to 0. Such an
+/// action can only be sure to beat one that reads that input too.
+fn shortlists<'a>(own: &[Placed<'a>]) -> BTreeMap<(&'a str, Option<usize>), Vec<Placed<'a>>> {
+    let mut steady: Vec<_> = own.iter().filter(|(_, rival)| rival.is_steady).collect();
+    steady.sort_by(|a, b| b.1.priority.total_cmp(&a.1.priority));
+    let mut lists = BTreeMap::<_, Vec<_>>::new();
+    for &(place, rival) in steady {
+        let input = rival.bounds.iter().find(|bound| bound.least == 0.0).map(|bound| bound.input.index());
+        let list = lists.entry((rival.def.channel.as_str(), input)).or_default();
+        list.extend((list.len() < SHORTLIST).then_some((place, rival)));
+    }
+    lists
 }
 
 struct Entrant<'a> {
@@ -66,13 +89,16 @@ struct Entrant<'a> {
     bounds: Vec<Bound>,
     /// Whether only a failure takes it out of the contest.
     is_steady: bool,
+    /// Whether chance has a say in its contexts, so that the same words may list others for another action.
+    draws_lots: bool,
 }
 
 impl<'a> Entrant<'a> {
     fn new(id: TemplateId, name: &'a str, def: &'a ActionDef, rules: &Rules, barred: &BTreeSet<TemplateId>) -> Self {
         let is_steady = def.cooldown == 0.0 && def.claims.is_empty() && !barred.contains(&id);
+        let draws_lots = format!("{:?}", def.contexts).contains("roll");
         let bounds = rules.templates.bounds(id, &rules.program);
-        Self { name, def, priority: rules.templates.priority(id), bounds, is_steady }
+        Self { name, def, priority: rules.templates.priority(id), bounds, is_steady, draws_lots }
     }
 
     fn veto(&self) -> Option<Problem> {
@@ -84,7 +110,7 @@ impl<'a> Entrant<'a> {
     /// Its least score and the other's greatest, without the factors that they share. `None` if the other can be a
     /// candidate when this is not.
     fn against(&self, other: &Self) -> Option<(f32, f32)> {
-        let is_there = self.def.contexts.is_empty() || (self.def.contexts == other.def.contexts && !self.draws_lots());
+        let is_there = self.def.contexts.is_empty() || (self.def.contexts == other.def.contexts && !self.draws_lots);
         if !is_there || self.def.channel != other.def.channel {
             return None;
         }
@@ -103,11 +129,6 @@ impl<'a> Entrant<'a> {
         bound.input == its.input
             && !(self.def.compensate || other.def.compensate)
             && *self.def.considerations[mine as usize] == *other.def.considerations[theirs as usize]
-    }
-
-    /// Whether chance has a say in its contexts, so that the same words may list others for another action.
-    fn draws_lots(&self) -> bool {
-        format!("{:?}", self.def.contexts).contains("roll")
     }
 
     fn problem<const N: usize>(&self, rest: [Step; N], message: String) -> Problem {

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 use warband::Diagnostics;
+use warband::loader::Document;
 use warband_sim::Scenario;
-use warband_spec::Document;
 
 use crate::destination::real;
 
@@ -19,6 +19,8 @@ const SEARCH_HEIGHT: usize = 4;
 pub(super) struct Sources {
     /// Those given, and those nearby that use a spec file that was given.
     pub(super) scenarios: Vec<PathBuf>,
+    /// Those of them that have turned out to have errors.
+    pub(super) unloadable: Vec<PathBuf>,
     pub(super) planning: Vec<PathBuf>,
     /// Sets of spec files that no scenario uses.
     pub(super) lone_specs: Vec<Vec<PathBuf>>,

@@ -93,3 +93,43 @@ fn an_exported_registry_finds_what_the_game_itself_would() {
     }
     crate::assert_refused(&folder.warband("check specs --registry specs/a.json"), "unknown");
 }
+
+#[test]
+fn a_hopeless_action_is_found_among_thousands() {
+    let action = |priority: u32, input: u32| json!({"priority": priority, "considerations": [format!("time > {input}")], "do": "wait"});
+    let mut actions: serde_json::Map<_, _> =
+        (0..2000).map(|index| (format!("a{index}"), action(2 + index, index))).collect();
+    actions.insert("weak".to_owned(), action(1, 7));
+    let specs = json!({"brains": {"unit": {"actions": actions.keys().collect::<Vec<_>>()}}, "actions": actions});
+    let folder = Folder::new();
+    folder.write("a.json", &json!({"define": specs}).to_string());
+    assert_eq!(
+        messages(&folder.warband("check a.json --json").json()),
+        ["`weak` can never beat `a7` in the brain `unit`"]
+    );
+}
+
+#[test]
+fn a_newcomers_mistakes_get_advice() {
+    for (specs, advice) in [
+        (json!({"actions": {"a": {"do": {"selector": ["wait"]}}}}), "write `priority`"),
+        (json!({"actions": {"a": {"do": {"move": {"speed": 2}}}}}), "a call is written"),
+        (json!({"actions": {"a": {"do": "wait"}, "b": {"do": ["a"]}}}), r#"{"choose": "a"}"#),
+        (json!({"brains": {"a": {"speed": 3}}}), "inside `motion`"),
+        (json!({"include": "squads"}), "`stock:squads`"),
+    ] {
+        let folder = Folder::new();
+        folder.write("a.json", &specs.to_string());
+        let errors = folder.warband("check a.json").stderr;
+        assert!(errors.contains(advice), "{errors}");
+    }
+}
+
+#[test]
+fn the_scenario_that_shared_specs_do_not_suit_is_named() {
+    let folder = Folder::new();
+    folder.write("shared.json", r#"{"expressions": {"hot": "self.heat > 0"}}"#);
+    folder.write("a.json", r#"{"specs": "shared.json", "attributes": {"heat": "number"}}"#);
+    folder.write("b.json", r#"{"specs": "shared.json"}"#);
+    assert!(folder.warband("check a.json b.json").stdout.starts_with("does not load: b.json\nchecked"));
+}

@@ -17,7 +17,7 @@ fn a_diagnostic_displays_as_a_snippet_and_serializes_for_programs() {
         "  = help: did you mean `priority`?",
     ];
     assert_eq!(found.to_string(), snippet.join("\n"));
-    assert!(found.colored().contains("\u{1b}["));
+    assert!(found.coloured().contains("\u{1b}["));
     let fields = json!({"severity": "error", "file": "a.json", "line": 2, "column": 9, "related": null,
         "message": "unknown key `prority`", "help": "did you mean `priority`?"});
     assert_eq!(serde_json::to_value(&found).unwrap(), json!([fields]));
