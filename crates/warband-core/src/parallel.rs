@@ -80,13 +80,16 @@ fn halve<T: Send, B: Send>(
     }
 }
 
-#[cfg(feature = "parallel")]
-use rayon::{current_num_threads as threads, join};
-
-#[cfg(not(feature = "parallel"))]
-fn threads() -> usize {
+/// How many threads the caller's pool has.
+pub fn threads() -> usize {
+    #[cfg(feature = "parallel")]
+    return rayon::current_num_threads();
+    #[cfg(not(feature = "parallel"))]
     1
 }
+
+#[cfg(feature = "parallel")]
+use rayon::join;
 
 #[cfg(not(feature = "parallel"))]
 fn join(first: impl FnOnce(), second: impl FnOnce()) {

@@ -61,12 +61,25 @@ impl Schedule {
     pub fn due(&self, now: Tick, due: &mut Vec<Slot>) {
         const RUN: usize = 32;
         due.clear();
-        for (run, ticks) in self.0.chunks(RUN).enumerate() {
-            let mut flags = ticks.iter().enumerate().fold(0, |flags, (i, &tick)| flags | u32::from(tick <= now) << i);
-            while flags != 0 {
-                due.push(Slot((run * RUN) as u32 + flags.trailing_zeros()));
-                flags &= flags - 1;
+        let (runs, rest) = self.0.as_chunks::<RUN>();
+        for (first, ticks) in (0..).step_by(RUN).zip(runs) {
+            match ticks.iter().map(|&tick| u32::from(tick <= now)).sum::<u32>() as usize {
+                0 => {}
+                RUN => due.extend((first..first + RUN as u32).map(Slot)),
+                _ => push_due(first, ticks, now, due),
             }
         }
+        push_due((runs.len() * RUN) as u32, rest, now, due);
     }
+}
+
+/// Adds the slots of at most 32, from `first` on, that are due.
+#[inline]
+fn push_due(first: u32, ticks: &[Tick], now: Tick, due: &mut Vec<Slot>) {
+    let (mut slots, mut count) = ([Slot(0); 32], 0);
+    for (slot, &tick) in (first..).zip(ticks) {
+        slots[count % 32] = Slot(slot);
+        count += usize::from(tick <= now);
+    }
+    due.extend_from_slice(&slots[..count]);
 }

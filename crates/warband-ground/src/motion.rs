@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 use serde_json::json;
-use warband_behavior::{Census, Intents, Numbered, Part, Phase, Post, Renumbering, Steer, decode, encode};
+use warband_behavior::{Census, Intents, Numbered, Part, Phase, Post, Renumbering, Steer, Ticket, decode, encode};
 use warband_core::{BySlot, Entity, Schedule, Scratch, Slot, Type, Value, Vec2, lengthen, parallel};
 use warband_expr::{Reader, Signature, Source, Vocabulary, Word};
 use warband_space::{Navigator, NavigatorConfig, Requests, Trip, Way};
@@ -38,6 +38,10 @@ pub struct Motion {
     busy: Schedule,
     busy_count: usize,
     due: Scratch<Vec<Slot>>,
+    /// Whether movers are sure to advance before the tick ends, so that what they are told can wait until then.
+    is_about_to_advance: bool,
+    /// What busy movers have been told meanwhile, in order of slot. Each obeys on the thread that advances it.
+    waiting: Scratch<Vec<(Slot, Ticket, Intent)>>,
     strides: Scratch<Vec<Strides>>,
 }
 
@@ -110,15 +114,22 @@ impl Motion {
             self.due.len(),
             Steer { agent: Entity::NONE, velocity: Vec2::ZERO, facing: Vec2::ZERO },
         );
-        let mut rest = steering.as_mut_slice();
+        let (mut rest, waiting) = (steering.as_mut_slice(), self.waiting.as_slice());
         let jobs = movers.split(&self.due, shares).zip(&mut all).map(|((slots, movers), strides)| {
             (slots, movers, strides, rest.split_off_mut(..slots.len()).expect("each mover has a place"))
         });
         parallel::each(jobs, |(slots, movers, strides, steering)| {
+            let mut waiting = &waiting[waiting.partition_point(|(slot, ..)| Some(slot) < slots.first())..];
             for (&slot, steer) in slots.iter().zip(&mut **steering) {
-                *steer = movers.at(slot).advance(slot, &stride, strides);
+                let mover = movers.at(slot);
+                while let Some((&(_, ticket, intent), later)) = waiting.split_first().filter(|(it, _)| it.0 == slot) {
+                    mover.obey(ticket, intent, stride.now);
+                    waiting = later;
+                }
+                *steer = mover.advance(slot, &stride, strides);
             }
         });
+        self.waiting.clear();
         if let Some(grid) = land.grid() {
             navigator.update(grid, all.iter_mut().map(|strides| &mut strides.routes));
         }
@@ -178,6 +189,9 @@ impl Part for Motion {
     }
 
     fn despawned(&mut self, slot: Slot, _: Entity, _: &mut Post<'_>) {
+        if self.busy.get(slot) == 0 {
+            self.waiting.retain(|waiting| waiting.0 != slot);
+        }
         self.state.movers.take(slot);
         self.set_busy(slot, false);
     }
@@ -189,18 +203,29 @@ impl Part for Motion {
     }
 
     fn commit(&mut self, phase: Phase<'_>, post: &mut Post<'_>) {
+        self.is_about_to_advance = matches!(phase, Phase::Deliberate(_));
         if matches!(phase, Phase::Conclude) {
             self.advance(post);
         }
     }
 
+    fn tick_ended(&mut self) {
+        self.is_about_to_advance = false;
+    }
+
     fn shed(&mut self) {
+        self.waiting.shed();
         self.strides.shed();
     }
 
     fn obey(&mut self, intents: &mut Intents, post: &mut Post<'_>) {
-        for (ticket, intent) in intents.list::<(warband_behavior::Ticket, Intent)>().drain(..) {
+        for (ticket, intent) in intents.list::<(Ticket, Intent)>().drain(..) {
             let Some(slot) = post.census.slot(ticket.agent) else { continue };
+            if self.is_about_to_advance && self.busy.get(slot) == 0 {
+                let place = self.waiting.iter().rposition(|waiting| waiting.0 <= slot).map_or(0, |last| last + 1);
+                self.waiting.insert(place, (slot, ticket, intent));
+                continue;
+            }
             let mover = &mut self.state.movers[slot];
             mover.obey(ticket, intent, post.now);
             let is_busy = mover.is_busy();

@@ -1,7 +1,7 @@
 //! Act: stops what was displaced, starts what was chosen, and runs the trackers that are due.
 
 use smallvec::SmallVec;
-use warband_behavior::{Agent, Change, Channel, Outbox, Stage};
+use warband_behavior::{Agent, Change, Channel, Digest, Outbox, Stage};
 use warband_core::{Entity, Slot, Stretch, Tick, parallel};
 use warband_expr::Column;
 
@@ -16,14 +16,17 @@ const LEAST_SHARE: usize = 128;
 #[derive(Default)]
 pub(crate) struct Actor {
     outbox: Box<Outbox>,
-    acted: Vec<Acted>,
+    /// When each that acted is next due.
+    next: Vec<(Slot, Tick)>,
+    turned: Vec<Turned>,
     /// Those whose action has ended with none to follow it.
     idle: Vec<Slot>,
 }
 
-struct Acted {
+/// An agent that may have started or stopped an action.
+struct Turned {
     slot: Slot,
-    due: Tick,
+    digest: Digest,
     /// The name of what now runs on its main channel.
     action: Entity,
 }
@@ -58,11 +61,11 @@ impl State {
         self.trackers.agents = agents;
 
         for actor in &mut *actors {
-            for &Acted { slot, due, action } in &actor.acted {
-                self.trackers.acts.set(slot, due);
+            actor.next.drain(..).for_each(|(slot, due)| self.trackers.acts.set(slot, due));
+            for Turned { slot, digest, action } in actor.turned.drain(..) {
+                self.trackers.digests[slot] = digest;
                 self.census.set_action(slot, action);
             }
-            actor.acted.clear();
             actor.idle.drain(..).for_each(|slot| self.wake(slot));
         }
         actors.iter_mut().zip(&mut output.outboxes).for_each(|(actor, lent)| std::mem::swap(&mut actor.outbox, lent));
@@ -78,13 +81,16 @@ impl Actor {
         for &slot in due {
             let own;
             (own, changes) = changes.split_at(changes.iter().take_while(|change| change.slot == slot).count());
-            let agent = agents.at(slot);
+            let (agent, events) = (agents.at(slot), self.outbox.events.len());
             if agent.act(stage.census.entity(slot), own, stage, &mut self.outbox) {
                 self.idle.push(slot);
             }
-            let action =
-                agent.running(Channel::MAIN).map_or(Entity::NONE, |tracker| actions[tracker.template().index()].name);
-            self.acted.push(Acted { slot, due: agent.due(), action });
+            self.next.push((slot, agent.due()));
+            if self.outbox.events.len() > events {
+                let main = agent.running(Channel::MAIN);
+                let action = main.map_or(Entity::NONE, |tracker| actions[tracker.template().index()].name);
+                self.turned.push(Turned { slot, digest: Digest::of(agent, stage.reader.now), action });
+            }
         }
     }
 }

@@ -1,12 +1,16 @@
 //! Decide: scores what each due agent could do, and says what is to change.
 
-use smallvec::SmallVec;
-use warband_behavior::{Change, Channel, Choice, Kind, KindId, Offer, Offers, Origin, Part, Reason, Stage, Tracker};
-use warband_core::{Entity, Slot, parallel};
-use warband_expr::{Context, Contexts, Scope};
-use warband_utility::{Bar, Extra, Missing, Round, Scorer, TargetTables, TemplateId};
+use std::ops::Range;
 
-use crate::state::{Game, State};
+use smallvec::SmallVec;
+use warband_behavior::{
+    Agent, Census, Change, Channel, Choice, Digest, Kind, KindId, Offer, Offers, Origin, Part, Reason, Stage, Tracker,
+};
+use warband_core::{Entity, Slot, Tick, parallel};
+use warband_expr::{Context, Contexts, Scope};
+use warband_utility::{Bar, Choices, Extra, Missing, Round, Scorer, TargetTables, TemplateId};
+
+use crate::state::{Game, State, Trackers};
 
 /// The fewest agents that are worth a thread.
 const LEAST_SHARE: usize = 128;
@@ -93,9 +97,7 @@ impl Crowds {
         }
         self.counts.clear();
         self.counts.resize(census.rules().kinds.len(), 0);
-        for alike in due.chunk_by(|&a, &b| census.kind_id(a) == census.kind_id(b)) {
-            self.counts[census.kind_id(alike[0]).index()] += alike.len();
-        }
+        runs_of_a_kind(due, census).for_each(|(kind, run)| self.counts[kind.index()] += run.len());
         for (kind, &count) in (0..).map(KindId).zip(&self.counts).filter(|&(_, &count)| count >= least) {
             for (channel, set) in &census.rules().kind(kind).sets {
                 self.tables.resize_with(self.tables.len().max(self.sets.len() + 1), TargetTables::default);
@@ -114,7 +116,8 @@ impl Crowds {
 #[derive(Default)]
 struct Decider {
     scorer: Scorer,
-    order: Vec<(KindId, Slot)>,
+    /// Runs of agents of one kind, as ranges of those that are due.
+    runs: Vec<(KindId, Range<usize>)>,
     slots: Vec<Slot>,
     block: Block,
     latched: Vec<f32>,
@@ -138,26 +141,25 @@ pub(crate) struct Block {
 
 impl Decider {
     fn decide(&mut self, view: &View<'_>, crowds: &Crowds, due: &[Slot]) {
-        let census = view.stage.census;
-        let mut order = std::mem::take(&mut self.order);
-        order.clear();
-        order.extend(due.iter().map(|&slot| (census.kind_id(slot), slot)));
-        order.sort_unstable();
-        for alike in order.chunk_by(|a, b| a.0 == b.0) {
-            for block in alike.chunks(BLOCK) {
-                self.slots.clear();
-                self.slots.extend(block.iter().map(|&(_, slot)| slot));
-                self.decide_block(view, crowds, alike[0].0);
-            }
+        let mut runs = std::mem::take(&mut self.runs);
+        runs.extend(runs_of_a_kind(due, view.stage.census));
+        runs.sort_unstable_by_key(|(kind, run)| (*kind, run.start));
+        for alike in runs.chunk_by(|a, b| a.0 == b.0) {
+            let mut slots = std::mem::take(&mut self.slots);
+            alike.iter().for_each(|(_, run)| slots.extend_from_slice(&due[run.clone()]));
+            slots.chunks(BLOCK).for_each(|block| self.decide_block(view, crowds, alike[0].0, block));
+            slots.clear();
+            self.slots = slots;
         }
-        self.order = order;
+        runs.clear();
+        self.runs = runs;
         self.changes.sort_unstable_by_key(|change| (change.slot, change.channel));
     }
 
-    fn decide_block(&mut self, view: &View<'_>, crowds: &Crowds, kind_id: KindId) {
+    fn decide_block(&mut self, view: &View<'_>, crowds: &Crowds, kind_id: KindId, slots: &[Slot]) {
         let kind = view.stage.census.rules().kind(kind_id);
         let (reader, templates) = (view.stage.reader, &view.stage.census.rules().templates);
-        self.block.gather(view, kind, &self.slots);
+        self.block.gather(view, kind, slots);
         for index in 0..self.block.channels.len() {
             let channel = self.block.channels[index];
             let Some(set) = kind.set(channel) else { continue };
@@ -166,7 +168,9 @@ impl Decider {
                 Some(tables) => self.scorer.decide_with(tables, set, templates, reader, self.block.round()),
                 None => self.scorer.decide(set, templates, reader, self.block.round()),
             };
-            for (row, &slot) in self.slots.iter().enumerate() {
+            let mut doubtful = [0; BLOCK];
+            for &row in self.block.doubtful(view, slots, channel, choices, &mut doubtful) {
+                let (row, slot) = (usize::from(row), slots[usize::from(row)]);
                 let rival = choices.get(row).map(|choice| self.block.choice(view, choice));
                 let running = view.state.trackers.agents[slot].running(channel);
                 let Some(stop) = self.block.review(view, row as u32, running, rival.as_ref()) else { continue };
@@ -194,7 +198,8 @@ impl Decider {
 impl Block {
     /// Collects the agents' offers and bars, and the channels on which anything could happen.
     pub(crate) fn gather(&mut self, view: &View<'_>, kind: &Kind, slots: &[Slot]) {
-        let Stage { reader, census, .. } = *view.stage;
+        let (Stage { reader, census, .. }, Trackers { agents, digests, .. }) = (view.stage, &view.state.trackers);
+        let runs_on_main = |&slot: &Slot| agents[slot].running(Channel::MAIN).is_some();
         self.agents.clear();
         self.agents.extend(slots.iter().map(|&slot| census.entity(slot)));
         self.offered.clear();
@@ -202,15 +207,12 @@ impl Block {
         self.bars.clear();
         self.channels.clear();
         self.channels.extend(kind.sets.iter().map(|&(channel, _)| channel));
+        if !self.channels.contains(&Channel::MAIN) && slots.iter().any(runs_on_main) {
+            self.channels.push(Channel::MAIN);
+        }
         for (row, &slot) in (0..).zip(slots) {
-            let agent = &view.state.trackers.agents[slot];
-            for tracker in agent.trackers() {
-                if tracker.is_live() {
-                    self.open(tracker.channel());
-                }
-            }
-            for (template, context, _) in agent.rests(reader.now) {
-                self.bars.push(Bar { row, template, context });
+            if matches!(digests[slot], Digest::Involved) {
+                self.gather_involvements(&agents[slot], row, reader.now);
             }
             if !view.losses.is_empty() {
                 let lost = rows_of(view.losses, slot, |loss| loss.0).iter();
@@ -220,6 +222,33 @@ impl Block {
                 self.gather_offers(view, row, slot);
             }
         }
+    }
+
+    fn gather_involvements(&mut self, agent: &Agent, row: u32, now: Tick) {
+        agent.trackers().iter().filter(|tracker| tracker.is_live()).for_each(|tracker| self.open(tracker.channel()));
+        self.bars.extend(agent.rests(now).map(|(template, context, _)| Bar { row, template, context }));
+    }
+
+    /// The rows for which something may change on a channel. The others have chosen again what they are doing.
+    fn doubtful<'r>(
+        &self,
+        view: &View<'_>,
+        slots: &[Slot],
+        channel: Channel,
+        choices: &Choices,
+        rows: &'r mut [u16; BLOCK],
+    ) -> &'r [u16] {
+        let (digests, census, mut count) = (&view.state.trackers.digests, view.stage.census, 0);
+        for (row, (&slot, &agent)) in slots.iter().zip(&self.agents).enumerate() {
+            // Which of these hold follows no pattern, so none is a branch.
+            let goes_on = matches!(digests[slot], Digest::Own { template, target, watches } if {
+                let watched = std::hint::select_unpredictable(watches, target, agent);
+                (channel == Channel::MAIN) & choices.is(row, template, target) & census.slot(watched).is_some()
+            });
+            rows[count % BLOCK] = row as u16;
+            count += usize::from(!goes_on);
+        }
+        &rows[..count]
     }
 
     fn gather_offers(&mut self, view: &View<'_>, row: u32, slot: Slot) {
@@ -334,6 +363,16 @@ impl Block {
         }
         rival.filter(|rival| rival.score > score * rules.action(template).hold).map(|_| Reason::Displaced)
     }
+}
+
+/// The kinds of a list of slots, each with a range of the list that is all of that kind.
+fn runs_of_a_kind(slots: &[Slot], census: &Census) -> impl Iterator<Item = (KindId, Range<usize>)> {
+    let mut end = 0;
+    std::iter::from_fn(move || {
+        let (start, kind) = (end, census.kind_id(*slots.get(end)?));
+        end += slots[start..].iter().take_while(|&&slot| census.kind_id(slot) == kind).count();
+        Some((kind, start..end))
+    })
 }
 
 /// The items with one key, of a list that is in order of key.

@@ -1,10 +1,10 @@
 //! Entities coming and going, and what parts and the game ask of them between phases.
 
-use warband_behavior::{Agent, KindId, Reason, Request, Status, Ticket};
+use warband_behavior::{Agent, Digest, KindId, Reason, Request, Status, Ticket};
 use warband_core::{Entity, Schedule, Slot, Tick};
 
 use crate::Error;
-use crate::state::{Pace, State, handlers};
+use crate::state::{Pace, State, Trackers, handlers};
 
 /// The most entities that one engine holds.
 pub(crate) const MAX_POPULATION: usize = 1 << 24;
@@ -55,17 +55,22 @@ impl State {
     }
 
     /// The first tick after this one in which an agent thinks of its own accord.
-    #[inline]
     pub(crate) fn next_think(&self, slot: Slot) -> Tick {
-        let period = self.census.kind(slot).think.unwrap_or(Schedule::NEVER);
-        let Pace { mood, detail } = self.trackers.paces[slot];
-        let is_usual = period == Schedule::NEVER || mood * detail == 1.0;
-        let period = if is_usual { period } else { (period as f32 * mood * detail).round() as Tick };
-        Schedule::staggered(slot, self.trackers.now, period)
+        Schedule::staggered(slot, self.trackers.now, self.trackers.paces[slot].period(self.census.kind(slot)))
+    }
+
+    /// Sets when agents that think in this tick will do so next.
+    pub(crate) fn schedule_thinking(&mut self, agents: &[Slot]) {
+        let (census, Trackers { thinks, paces, now, .. }) = (&self.census, &mut self.trackers);
+        let (kinds, now) = (census.rules().kinds.as_slice(), *now);
+        for &slot in agents {
+            thinks.set(slot, Schedule::staggered(slot, now, paces[slot].period(&kinds[census.kind_id(slot).index()])));
+        }
     }
 
     pub(crate) fn reject(&mut self, ticket: Ticket) -> Result<(), Error> {
         let (slot, rules) = (self.slot(ticket.agent)?, self.census.rules().clone());
+        self.trackers.digests.take(slot);
         self.change_agent(slot, |agent, now| agent.reject(ticket, &rules, now))
             .then_some(())
             .ok_or(Error::StaleTicket(ticket))
@@ -93,6 +98,7 @@ impl State {
         let slot = self.census.insert(entity, kind, self.trackers.now).ok_or(Error::AlreadySpawned(entity))?;
         if self.census.kind(slot).think.is_some() {
             self.trackers.agents[slot] = Agent::new(self.trackers.first_serial);
+            self.trackers.digests[slot] = Digest::Simple;
         }
         self.wake(slot);
         let mut post = self.post();
@@ -115,6 +121,7 @@ impl State {
             trackers.first_serial = agent.serial();
         }
         trackers.paces.take(slot);
+        trackers.digests.take(slot);
         trackers.thinks.set(slot, Schedule::NEVER);
         trackers.acts.set(slot, Schedule::NEVER);
     }

@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use warband_behavior::{
-    Agent, Census, Config, Event, Handlers, Mail, Numbered, Outbox, Part, Post, SOURCES, Signal, Stage, Stop,
+    Agent, Census, Config, Digest, Event, Handlers, Kind, Mail, Numbered, Outbox, Part, Post, SOURCES, Signal, Stage,
+    Stop,
 };
 use warband_core::{BySlot, Entity, Random, Schedule, Scratch, Tick};
 use warband_expr::{Reader, Source};
@@ -36,6 +37,8 @@ pub(crate) struct Trackers {
     pub(crate) agents: BySlot<Agent>,
     #[serde(skip)]
     pub(crate) paces: BySlot<Pace>,
+    #[serde(skip)]
+    pub(crate) digests: BySlot<Digest>,
     pub(crate) thinks: Schedule,
     pub(crate) acts: Schedule,
     /// Past every serial of a despawned agent, so that an id that is spawned again reuses no ticket.
@@ -54,6 +57,16 @@ pub(crate) struct Pace {
     pub(crate) mood: f32,
     /// By the game's level of detail.
     pub(crate) detail: f32,
+}
+
+impl Pace {
+    /// The ticks between the decisions of an agent of this kind.
+    #[inline]
+    pub(crate) fn period(self, kind: &Kind) -> Tick {
+        let period = kind.think.unwrap_or(Schedule::NEVER);
+        let is_usual = period == Schedule::NEVER || self.mood * self.detail == 1.0;
+        if is_usual { period } else { (period as f32 * self.mood * self.detail).round() as Tick }
+    }
 }
 
 impl Default for Pace {

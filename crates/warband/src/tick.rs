@@ -23,6 +23,7 @@ pub(crate) struct Buffers {
 
 impl State {
     pub(crate) fn tick(&mut self, game: Game<'_>, only: Option<&[Entity]>, buffers: &mut Buffers, output: &mut Output) {
+        std::mem::swap(&mut output.steering, &mut self.mail.steering);
         self.observe_and_orient(game);
         match only {
             Some(chosen) => self.deliberate_fully(game, chosen, &mut buffers.due),
@@ -56,9 +57,7 @@ impl State {
     /// Finds the agents that are to think, and has the parts prepare their offers.
     pub(crate) fn deliberate(&mut self, game: Game<'_>, due: &mut Vec<Slot>) {
         self.trackers.thinks.due(self.trackers.now, due);
-        for &slot in due.iter() {
-            self.trackers.thinks.set(slot, self.next_think(slot));
-        }
+        self.schedule_thinking(due);
         self.take_turns(Phase::Deliberate(due), game);
     }
 

@@ -48,6 +48,6 @@ impl State {
             }
         }
         self.change(|goals: &mut Goals, _| goals.set_unhurried(false));
-        due.iter().for_each(|&slot| self.trackers.thinks.set(slot, self.next_think(slot)));
+        self.schedule_thinking(due);
     }
 }

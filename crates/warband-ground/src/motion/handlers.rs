@@ -25,6 +25,7 @@ const VISITED: &str = "path.visited";
 /// Units a second. It keeps every velocity finite.
 const MAX_SPEED: f32 = 1e9;
 
+#[derive(Clone, Copy)]
 pub(super) enum Intent {
     Move(Gait),
     Look(Gaze),
@@ -149,8 +150,10 @@ impl Motion {
             _ => {
                 let (aim, mark, reader) =
                     (Aim { shot_speed: number(tracker, 1).ok() }, mark(tracker)?, tracker.reader());
-                let velocity =
-                    aim.shot_speed.and(mark.entity).and_then(|entity| reader.attribute(self.velocity?, entity).some());
+                let velocity = aim
+                    .shot_speed
+                    .and(mark.entity.some())
+                    .and_then(|entity| reader.attribute(self.velocity?, entity).some());
                 Gaze::Aim(
                     aim,
                     mark,
@@ -177,7 +180,7 @@ fn mark(tracker: &ActionTracker<'_>) -> Result<Mark, Status> {
     let mark = match given.or(Value::from(context.place).some()).unwrap_or(context.target.into()) {
         Value::Position(point) => Mark::at(point),
         Value::Id(entity) => Mark::at(reader.position_of(entity))
-            .map(|mark| Mark { entity: entity.is_games().then_some(entity), ..mark }),
+            .map(|mark| Mark { entity: if entity.is_games() { entity } else { Entity::NONE }, ..mark }),
         _ => None,
     };
     mark.ok_or(Status::Failed)

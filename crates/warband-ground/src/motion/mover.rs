@@ -25,18 +25,21 @@ const WANDERING: u64 = Entity::named("wander").0;
 /// What a motion is about: a point, or an entity that is followed from tick to tick while it is in the engine.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Mark {
-    pub(super) entity: Option<Entity>,
+    pub(super) entity: Entity,
     pub(super) point: Vec2,
 }
 
 impl Mark {
     pub(super) fn at(point: Vec2) -> Option<Self> {
-        (point.x.is_finite() && point.y.is_finite()).then_some(Self { entity: None, point })
+        (point.x.is_finite() && point.y.is_finite()).then_some(Self { entity: Entity::NONE, point })
     }
 
     #[inline]
     fn locate(&self, stride: &Stride<'_>) -> Vec2 {
-        self.entity.and_then(|entity| stride.census.slot(entity)).map_or(self.point, |slot| stride.index.position(slot))
+        self.entity
+            .some()
+            .and_then(|entity| stride.census.slot(entity))
+            .map_or(self.point, |slot| stride.index.position(slot))
     }
 }
 

@@ -22,23 +22,20 @@ pub(crate) struct Index {
     sides: Vec<Entity>,
     /// The sides that have a bit of their own, in order of bit.
     known_sides: Vec<Entity>,
+    /// The same for each thread's run of slots.
+    met: Vec<Vec<Entity>>,
 }
 
 impl Index {
     /// Without `in_parallel` it keeps to this thread, as it must while others may be waiting for it.
     pub(super) fn rebuild(&mut self, reader: &Reader<'_>, masks: &[u64], side: Option<Address>, in_parallel: bool) {
-        let Self { neighbours, positions, sides, known_sides } = self;
+        let Self { neighbours, positions, sides, known_sides, met } = self;
         let (census, least) = (Census::of(reader), if in_parallel { LEAST_SHARE } else { parallel::ALONE });
         let entities = census.roster().entities();
         read(positions, reader.program.position(), |it| Lane::Positions(it), Vec2::MISSING, reader, least);
         read(sides, side, |it| Lane::Ids(it), Entity::NONE, reader, least);
-        known_sides.clear();
-        let mut last = Entity::NONE;
-        for &side in sides.iter() {
-            if side != std::mem::replace(&mut last, side) && side_bit(known_sides, side) == LATE_SIDES {
-                known_sides.extend((known_sides.len() < SIDE_BITS - 1).then_some(side));
-            }
-        }
+        let met = parallel::map(sides, least, met, |sides, met| list_sides(sides.iter().copied(), met));
+        list_sides(met.iter().flatten().copied(), known_sides);
         let label = |row: usize| {
             (entities[row], masks[census.kind_id(Slot(row as u32)).index()] | side_bit(known_sides, sides[row]))
         };
@@ -82,6 +79,17 @@ fn read<T: Copy + Send + Sync>(
         reader.source(attribute).attributes(attribute.index, entities, reader, lane(values));
         values.iter_mut().zip(entities).filter(|(_, id)| !id.is_games()).for_each(|(value, _)| *value = missing);
     });
+}
+
+/// Replaces `known` with the first few sides, as many as can have a bit of their own.
+fn list_sides(sides: impl Iterator<Item = Entity>, known: &mut Vec<Entity>) {
+    let mut last = Entity::NONE;
+    known.clear();
+    for side in sides.filter(|&side| side != std::mem::replace(&mut last, side)) {
+        if known.len() < SIDE_BITS - 1 && side_bit(known, side) == LATE_SIDES {
+            known.push(side);
+        }
+    }
 }
 
 #[inline]

@@ -7,20 +7,9 @@ use super::{Axis, Bucket, Neighbour, Neighbours, Node, SPAN};
 /// The entries that a bucket holds on average.
 const LOAD: f64 = 4.0;
 /// A bucket with more entries than this is divided. Queries mark a bucket's entries in the bits of a `u64`.
-const CROWDED: usize = 32;
+const CROWDED: usize = 48;
 /// The fewest entries that are worth a thread.
 const LEAST_SHARE: usize = 8192;
-
-/// What a counting sort reuses.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Sorter {
-    bounds: Vec<Bounds>,
-    /// Each row's bucket. Rows that are left out go in one past the last.
-    keys: Vec<u32>,
-    /// Where each bucket begins in `order`.
-    starts: Vec<u32>,
-    order: Vec<u32>,
-}
 
 /// Entries in the order that they were given.
 #[derive(Clone, Debug, Default)]
@@ -31,7 +20,7 @@ pub(super) struct Unsorted {
 
 /// The box around some finite positions, and how many they are.
 #[derive(Clone, Copy, Debug)]
-struct Bounds {
+pub(super) struct Bounds {
     min: Vec2,
     max: Vec2,
     count: usize,
@@ -53,7 +42,8 @@ impl Neighbours {
     }
 
     fn fill(&mut self, positions: &[Vec2], label: impl Fn(usize) -> (Entity, u64) + Sync, least: usize) {
-        let bounds = self.sorter.bounds(positions, least);
+        let shares = parallel::map(positions, least, &mut self.bounds, |run, bounds| *bounds = Bounds::of(run));
+        let bounds = shares.iter().copied().fold(Bounds::default(), Bounds::union);
         self.entries.truncate(bounds.count);
         lengthen(&mut self.entries, bounds.count, Neighbour::default());
         self.nodes.clear();
@@ -63,17 +53,11 @@ impl Neighbours {
             self.add_node(0, bounds, positions, label, least);
         }
         let mut crowd = std::mem::take(&mut self.crowd);
-        // Dividing a bucket adds more, which this loop comes to later. A node's last bucket only marks its end.
-        let mut bucket = 0;
-        while let Some([this, next]) = self.buckets.get(bucket..bucket + 2) {
-            let held = this.start as usize..next.start as usize;
-            if held.len() > CROWDED && this.child != Bucket::END {
-                self.buckets[bucket].child = self.nodes.len() as u32;
-                crowd.replace(self.entries[held.clone()].iter().map(|it| (it.id, it.position, it.mask)));
-                let bounds = Bounds::of(&crowd.positions);
-                self.add_node(held.start, bounds, &crowd.positions, |row| crowd.labels[row], least);
-            }
-            bucket += 1;
+        while let Some(bucket) = self.crowded.pop() {
+            let held = self.buckets[bucket].start as usize..self.buckets[bucket + 1].start as usize;
+            self.buckets[bucket].child = self.nodes.len() as u32;
+            crowd.replace(self.entries[held.clone()].iter().map(|it| (it.id, it.position, it.mask)));
+            self.add_node(held.start, Bounds::of(&crowd.positions), &crowd.positions, |row| crowd.labels[row], least);
         }
         self.crowd = crowd;
     }
@@ -90,12 +74,14 @@ impl Neighbours {
         let ((x, y), range) = (bounds.axes(), first..first + bounds.count);
         let node =
             Node { x, y, first_bucket: self.buckets.len(), first_span: self.spans.len(), entries: range.clone() };
-        self.sorter.sort(&node, positions, least);
-        let order = &self.sorter.order;
+        let beyond = x.slices * y.slices;
+        let bucket_of = |at: Vec2| if is_finite(at) { y.slice(at.y) * x.slices + x.slice(at.x) } else { beyond };
+        self.sorter.sort(positions, beyond as usize + 1, bucket_of, least);
+        let sorter = &self.sorter;
         parallel::runs(&mut self.entries[range.clone()], least, |range, entries| {
-            for (entry, &row) in entries.iter_mut().zip(&order[range]) {
-                let (id, mask) = label(row as usize);
-                *entry = Neighbour { id, position: positions[row as usize], mask };
+            for (entry, row) in entries.iter_mut().zip(sorter.rows(range)) {
+                let (id, mask) = label(row);
+                *entry = Neighbour { id, position: positions[row], mask };
             }
         });
         if node.is_heap() {
@@ -109,8 +95,8 @@ impl Neighbours {
 
     fn add_buckets(&mut self, node: &Node, least: usize) {
         let (first, count) = (node.entries.start as u32, (node.x.slices * node.y.slices) as usize);
-        let (starts, entries) = (&self.sorter.starts, &self.entries[node.entries.clone()]);
-        let end = Bucket { mask: 0, start: node.entries.end as u32, child: Bucket::END };
+        let (starts, entries) = (self.sorter.starts(), &self.entries[node.entries.clone()]);
+        let end = Bucket { mask: 0, start: node.entries.end as u32, child: 0 };
         lengthen(&mut self.buckets, node.first_bucket + count + 1, end);
         let buckets = &mut self.buckets[node.first_bucket..][..count];
         parallel::runs(buckets, least / LOAD as usize, |range, buckets| {
@@ -119,10 +105,16 @@ impl Neighbours {
                 *bucket = Bucket { mask, start: first + held[0], child: 0 };
             }
         });
-        for row in buckets.chunks_exact(node.x.slices as usize) {
-            let union = |span: &[Bucket]| span.iter().fold(0, |mask, bucket| mask | bucket.mask);
-            self.spans.extend(row.chunks(SPAN as usize).map(union));
-        }
+        let (width, across) = (node.x.slices as usize, node.x.slices.div_ceil(SPAN) as usize);
+        lengthen(&mut self.spans, node.first_span + across * node.y.slices as usize, 0);
+        parallel::runs(&mut self.spans[node.first_span..], least / LOAD as usize / SPAN as usize, |range, spans| {
+            let all = buckets[range.start / across * width..].chunks(width).flat_map(|row| row.chunks(SPAN as usize));
+            for (union, span) in spans.iter_mut().zip(all.skip(range.start % across)) {
+                *union = span.iter().fold(0, |mask, bucket| mask | bucket.mask);
+            }
+        });
+        let sizes = (node.first_bucket..).zip(starts.windows(2).map(|held| held[1] - held[0]));
+        self.crowded.extend(sizes.filter(|&(_, size)| size as usize > CROWDED).map(|(bucket, _)| bucket));
     }
 }
 
@@ -133,39 +125,6 @@ impl Unsorted {
         for (id, position, mask) in entries {
             self.positions.push(position);
             self.labels.push((id, mask));
-        }
-    }
-}
-
-impl Sorter {
-    fn bounds(&mut self, positions: &[Vec2], least: usize) -> Bounds {
-        let shares = parallel::map(positions, least, &mut self.bounds, |run, bounds| *bounds = Bounds::of(run));
-        shares.iter().copied().fold(Bounds::default(), Bounds::union)
-    }
-
-    /// Orders the rows by bucket, and those of one bucket as they came.
-    fn sort(&mut self, Node { x, y, .. }: &Node, positions: &[Vec2], least: usize) {
-        let (rows, beyond) = (positions.len(), x.slices * y.slices);
-        lengthen(&mut self.keys, rows, 0);
-        lengthen(&mut self.order, rows, 0);
-        let (keys, order) = (&mut self.keys[..rows], &mut self.order[..rows]);
-        parallel::runs(keys, least, |range, keys| {
-            for (key, &at) in keys.iter_mut().zip(&positions[range]) {
-                *key = if is_finite(at) { y.slice(at.y) * x.slices + x.slice(at.x) } else { beyond };
-            }
-        });
-        self.starts.clear();
-        lengthen(&mut self.starts, beyond as usize + 1, 0);
-        let (starts, mut end) = (self.starts.as_mut_slice(), 0);
-        keys.iter().for_each(|&key| starts[key as usize] += 1);
-        for start in starts.iter_mut() {
-            end += *start;
-            *start = end;
-        }
-        for (row, &key) in keys.iter().enumerate().rev() {
-            let start = &mut starts[key as usize];
-            *start -= 1;
-            order[*start as usize] = row as u32;
         }
     }
 }

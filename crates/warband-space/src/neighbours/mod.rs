@@ -5,6 +5,7 @@
 
 mod build;
 mod query;
+mod sort;
 
 use std::ops::Range;
 
@@ -44,7 +45,10 @@ pub struct Neighbours {
     buckets: Vec<Bucket>,
     /// The union of the masks in each span of each row, which lets a wide query cross ground that holds nothing for it.
     spans: Vec<u64>,
-    sorter: build::Sorter,
+    sorter: sort::Sorter,
+    bounds: Vec<build::Bounds>,
+    /// The buckets that are yet to be divided.
+    crowded: Vec<usize>,
     given: build::Unsorted,
     /// The entries of a bucket that is being divided.
     crowd: build::Unsorted,
@@ -68,11 +72,6 @@ struct Bucket {
     start: u32,
     /// The node that divides the bucket further, or 0.
     child: u32,
-}
-
-impl Bucket {
-    /// The `child` of the bucket that follows a node's last.
-    const END: u32 = u32::MAX;
 }
 
 /// Equal slices of a range of coordinates. `f64` spans any two `f32`s without overflow.

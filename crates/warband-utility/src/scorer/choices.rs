@@ -1,5 +1,6 @@
 use std::sync::Arc;
 
+use warband_core::Entity;
 use warband_expr::Context;
 
 use super::Job;
@@ -26,6 +27,17 @@ impl Choices {
         let (template, has_context) = extra.map_or_else(|| self.ranks[rank], |extra| (self.extras[extra], true));
         let context = if has_context { block.context(row) } else { Context::EMPTY };
         Some(Choice { template, score: block.bar.0[row], context, extra: extra.map(|extra| extra as u32) })
+    }
+
+    /// Whether the agent in `row` surely chose one of the set's own templates with no context but `target`, which may
+    /// be missing. It is far quicker than [`get`](Self::get), and says no to a fetched context that is wholly empty.
+    #[inline]
+    pub fn is(&self, row: usize, template: TemplateId, target: Entity) -> bool {
+        let (block, row) = (&self.blocks[row / BLOCK], row % BLOCK);
+        self.ranks.get(block.holder.0[row] as usize).is_some_and(|&(chosen, has_context)| {
+            let has_target = target != Entity::NONE;
+            (chosen == template) & (has_context == has_target) & (!has_target | (block.targets.0[row] == target))
+        })
     }
 
     /// What each agent chose, in order of row.

@@ -30,7 +30,7 @@ pub(super) struct Standings {
     /// Who set it. An earlier rank need only equal it.
     pub(super) holder: Aligned<Rank, BLOCK>,
     /// The holder's context, if that is only a target. It is stale if the holder has no context.
-    targets: Aligned<Entity, BLOCK>,
+    pub(super) targets: Aligned<Entity, BLOCK>,
     /// The contexts that are more or less than that, which take four times the room in the cache.
     contexts: Vec<Context>,
     pub(super) rows: usize,

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use warband_behavior::{Catalogue, Census, Event, Outbox, Part, Post, Renumbering, decode};
+use warband_behavior::{Catalogue, Census, Channel, Digest, Event, Outbox, Part, Post, Renumbering, decode};
 use warband_core::{BySlot, Entity, Schedule, Slot};
 use warband_expr::Context;
 
@@ -58,9 +58,13 @@ impl State {
         for (slot, entity) in self.census.roster().iter() {
             let (Some(agent), events) = (self.trackers.agents.get_mut(slot), outbox.events.len()) else { continue };
             agent.renumber(entity, self.census.kind(slot), renumbering, &rules, &handlers, &mut outbox)?;
+            self.trackers.digests[slot] = Digest::of(agent, self.trackers.now);
             stopped.extend((outbox.events.len() > events).then_some(slot));
         }
         for slot in stopped {
+            if self.trackers.agents[slot].running(Channel::MAIN).is_none() {
+                self.census.set_action(slot, Entity::NONE);
+            }
             self.trackers.acts.set(slot, self.trackers.now);
             self.wake(slot);
         }
