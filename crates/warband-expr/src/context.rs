@@ -237,6 +237,12 @@ impl Contexts {
         &self.targets[self.hidden..]
     }
 
+    /// The same if no context has any other key, and otherwise none.
+    #[inline]
+    pub fn bare_targets(&self) -> &[Entity] {
+        if self.whole.is_empty() { self.targets() } else { &[] }
+    }
+
     /// The contexts in order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Context> + '_ {
         (0..self.len()).map(|index| self.get(index))

@@ -9,7 +9,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x8, i32x4, i32x8};
 
 use super::lists::{Lane, WINDOW, Window};
-use super::standings::{BLOCK, Products, Standings, TILE, for_each_bit};
+use super::standings::{BLOCK, Products, Standings, TILE, bits};
 use super::table::ABREAST;
 use super::transpose::transpose;
 use super::vectors::WIDTH;
@@ -31,6 +31,17 @@ pub(super) struct Heat<'a, const STEPS: usize> {
 /// The best score of each step.
 type Tops = [i32; ABREAST];
 
+/// An agent's row in the block, and where its contexts and the best of them are in the window.
+#[derive(Clone, Copy, Default)]
+struct Seat {
+    row: u16,
+    start: u16,
+    end: u16,
+    place: u16,
+}
+
+const _: () = assert!(BLOCK <= u16::MAX as usize && WINDOW <= u16::MAX as usize);
+
 impl<const STEPS: usize> Heat<'_, STEPS> {
     /// Gives the lead to each agent's best candidate, if it takes it.
     pub(super) fn promote(&self, window: Window<'_>, standings: &mut Standings) {
@@ -42,45 +53,34 @@ impl<const STEPS: usize> Heat<'_, STEPS> {
         });
     }
 
+    /// Does so for a tile of the window's agents, from the one at `first` on.
     #[inline(always)]
     fn promote_tile<S: Simd>(&self, simd: S, window: Window<'_>, first: usize, standings: &mut Standings) {
-        let (mut tops, mut scores, mut steps) = ([[0; ABREAST]; TILE], [0; TILE], [0; TILE]);
-        for (tops, (row, span)) in tops.iter_mut().zip(window.lists_from(first)) {
-            *tops = self.tops(simd, row, span);
+        let (mut tops, mut seats, mut bars) = ([[0; ABREAST]; TILE], [Seat::default(); TILE], [i32::MAX; TILE]);
+        for (index, (row, span)) in (0..TILE).zip(window.lists_from(first)) {
+            seats[index] = Seat { row: row as u16, start: span.start as u16, end: span.end as u16, place: 0 };
+            bars[index] = standings.bar.0[row].to_bits() as i32;
+            tops[index] = self.tops(simd, row, span);
         }
-        let (rows, mut leaders) = (&window.rows[first..window.rows.len().min(first + TILE)], 0);
-        for eight in 0..rows.len().div_ceil(WIDTH) {
+        let (mut scores, mut steps, mut leaders) = ([0; TILE], [0; TILE], 0);
+        for eight in 0..(window.rows.len() - first).min(TILE).div_ceil(WIDTH) {
             let (score, step) = best_steps::<S, STEPS>(simd, &tops.as_chunks().0[eight]);
             score.store_array(&mut scores.as_chunks_mut().0[eight]);
             step.store_array(&mut steps.as_chunks_mut().0[eight]);
+            let bar = i32x8::load_array(simd, bars.as_chunks().0[eight]);
+            leaders |= score.simd_ge(bar.max(1)).to_bitmask() << (eight * WIDTH);
         }
-        for (index, &row) in rows.iter().enumerate().rev() {
-            leaders =
-                leaders * 2 + u64::from(scores[index] >= standings.bar.0[row as usize % BLOCK].to_bits().max(1) as i32);
+        for index in bits(leaders) {
+            let (seat, step) = (&mut seats[index], steps[index] as usize % STEPS);
+            seat.place = self.first_with(simd, scores[index], step, *seat) as u16;
         }
-        let mut places = [0; TILE];
-        for_each_bit(
-            leaders,
-            #[inline(always)]
-            |index| {
-                let (step, row) = (steps[index % TILE] as usize % STEPS, rows[index] as usize);
-                places[index % TILE] =
-                    self.first_with(simd, scores[index % TILE], step, row, window.span(first + index)) as u32;
-            },
-        );
-        for_each_bit(
-            leaders,
-            #[inline(always)]
-            |index| {
-                let (score, rank) =
-                    (f32::from_bits(scores[index % TILE] as u32), self.ranks[steps[index % TILE] as usize % STEPS]);
-                let row = rows[index] as usize;
-                if standings.yields_to(row, score, rank) {
-                    standings.set(row, score, rank);
-                    standings.set_context(row, window.contexts.get(window.first + places[index % TILE] as usize));
-                }
-            },
-        );
+        for index in bits(leaders) {
+            let (Seat { row, place, .. }, rank) = (seats[index], self.ranks[steps[index] as usize % STEPS]);
+            if scores[index] > bars[index] || rank < standings.holder.0[usize::from(row) % BLOCK] {
+                standings.set(row.into(), f32::from_bits(scores[index] as u32), rank);
+                standings.copy_context(row.into(), window.contexts, window.first + usize::from(place));
+            }
+        }
     }
 
     #[inline(always)]
@@ -110,17 +110,20 @@ impl<const STEPS: usize> Heat<'_, STEPS> {
         low.max(high).to_array()
     }
 
-    /// The first row of `span` in which a step has this score, as it has in one of them.
+    /// The first of an agent's contexts for which a step has this score, as it has for one of them.
     #[inline(always)]
-    fn first_with<S: Simd>(&self, simd: S, score: i32, step: usize, row: usize, span: Range<usize>) -> usize {
-        let (agent, mut place) = (self.agent(simd, step, row), 0);
-        let mut at = span.start + span.len().next_multiple_of(WIDTH);
-        while at > span.start {
-            at -= WIDTH;
+    fn first_with<S: Simd>(&self, simd: S, score: i32, step: usize, seat: Seat) -> usize {
+        let (agent, mut place) = (self.agent(simd, step, seat.row.into()), 0);
+        let (start, end) = (usize::from(seat.start), usize::from(seat.end));
+        let mut at = start + (end - start - 1) / WIDTH * WIDTH;
+        loop {
             let equal = self.scores(step, agent, at).simd_eq(score).to_bitmask();
             place = std::hint::select_unpredictable(equal == 0, place, at + equal.trailing_zeros() as usize);
+            if at == start {
+                return place;
+            }
+            at -= WIDTH;
         }
-        place
     }
 
     #[inline(always)]

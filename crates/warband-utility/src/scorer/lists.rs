@@ -9,9 +9,9 @@ use super::standings::{Aligned, BLOCK, RowSet, TILE};
 use crate::set::Run;
 
 /// How many contexts are worth scoring together.
-const ENOUGH: usize = 1024;
+const ENOUGH: usize = WINDOW - 256;
 /// The most rows of a window. Only a list that would overflow it is cut.
-pub(super) const WINDOW: usize = 2 * ENOUGH;
+pub(super) const WINDOW: usize = 2048;
 /// The most contexts that are kept for later runs. Lists past this are fetched again.
 const SHELVED: usize = 1 << 18;
 

@@ -1,12 +1,12 @@
 use warband_core::Entity;
-use warband_expr::Context;
+use warband_expr::{Context, Contexts};
 
 use crate::set::Rank;
 
 /// How many rows a vector kernel holds in registers at a time.
 pub(super) const TILE: usize = 64;
-/// How many agents are scored together. The lanes of a typical set then fit in the first-level cache.
-pub(super) const BLOCK: usize = 512;
+/// How many agents are scored together. Setting up a lane then costs little beside filling it.
+pub(super) const BLOCK: usize = 1024;
 
 /// Numbers that start on a cache line, so that no vector of them straddles two.
 #[derive(Clone, Debug)]
@@ -69,7 +69,16 @@ impl Standings {
         (self.bar.0[row % BLOCK], self.holder.0[row % BLOCK]) = (score, rank);
     }
 
+    /// The same as [`set_context`](Self::set_context) with one of a list.
     #[inline(always)]
+    pub(super) fn copy_context(&mut self, row: usize, contexts: &Contexts, index: usize) {
+        match contexts.bare_targets().get(index) {
+            Some(&target) if target != Entity::NONE => self.targets.0[row % BLOCK] = target,
+            _ => self.set_context(row, contexts.get(index)),
+        }
+    }
+
+    #[inline]
     pub(super) fn set_context(&mut self, row: usize, context: Context) {
         if context.is_only_a_target() && context.target != Entity::NONE {
             self.targets.0[row % BLOCK] = context.target;
@@ -110,16 +119,17 @@ impl RowSet {
     #[inline(always)]
     pub(super) fn for_each(&self, mut visit: impl FnMut(usize)) {
         for (tile, &word) in self.0.iter().enumerate() {
-            for_each_bit(word, |bit| visit(tile * TILE + bit));
+            bits(word).for_each(|bit| visit(tile * TILE + bit));
         }
     }
 }
 
-/// Visits the place of each bit that is set, lowest first.
+/// The place of each bit that is set, lowest first.
 #[inline(always)]
-pub(super) fn for_each_bit(mut word: u64, mut visit: impl FnMut(usize)) {
-    while word != 0 {
-        visit(word.trailing_zeros() as usize);
+pub(super) fn bits(mut word: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let place = (word != 0).then(|| word.trailing_zeros() as usize)?;
         word &= word - 1;
-    }
+        Some(place)
+    })
 }

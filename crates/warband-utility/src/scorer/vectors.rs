@@ -91,9 +91,8 @@ impl Terms<'_> {
                     let leads = leads(score, rank, bar, holder);
                     ((leads.to_vector() & bits).max(bar_bits), leads.select(rank, holder))
                 } else {
-                    // Scores are in the order of their bits, and `rank` is the greatest unless all its bits are set.
-                    let greater = bits.max(bar_bits);
-                    (greater, holder.max(greater.simd_eq(bar_bits).to_vector() | rank))
+                    // Scores are in the order of their bits, and more of a processor's units compare whole numbers.
+                    (bits.max(bar_bits), bits.simd_gt(bar_bits).select(rank, holder))
                 };
                 greater.bitcast::<f32x8<S>>().store_array(&mut bars[at]);
                 holder.store_array(&mut holders[at]);
