@@ -200,7 +200,7 @@ impl Contexts {
         if other.hidden + range.start >= other.whole.len() {
             self.extend_from_slice(&other.targets()[range]);
         } else {
-            self.extend(other.slice(range));
+            self.extend(range.map(|index| other.get(index)));
         }
     }
 
@@ -270,11 +270,6 @@ impl Contexts {
         contexts.clear();
         SPARE.with_borrow_mut(|spare| spare.push(contexts));
         result
-    }
-
-    /// The contexts in a range.
-    pub fn slice(&self, range: Range<usize>) -> impl Iterator<Item = Context> + '_ {
-        range.map(|index| self.get(index))
     }
 }
 

@@ -85,11 +85,6 @@ impl Fetch {
         self.nearest = self.whose.is_none().then_some(1);
     }
 
-    /// The fetcher that this asks.
-    pub fn fetcher(&self) -> Option<Address> {
-        self.fetcher
-    }
-
     /// Adds the contexts to `out`. The scope's own context is there for the expressions to read.
     #[inline]
     pub fn run(&self, reader: &Reader<'_>, scope: &Scope<'_>, out: &mut Contexts) {

@@ -29,6 +29,6 @@ pub use memo::Memo;
 pub use operator::{Binary, Builtin, Unary};
 pub use program::{Expr, Names, Node, Program, Reads};
 pub use reader::{Locals, Reader, Scope};
-pub use source::{Column, Filtered, Lane, Source, gather};
+pub use source::{Column, Filtered, Lane, Source};
 pub use vocabulary::{Accepts, Address, Param, Signature, Vocabulary, Word};
 pub use world::{Borrowed, Lend, World};

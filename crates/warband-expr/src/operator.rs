@@ -24,7 +24,7 @@ pub enum Unary {
 impl Unary {
     /// The result.
     #[inline(always)]
-    pub fn apply(self, x: f32) -> f32 {
+    pub(crate) fn apply(self, x: f32) -> f32 {
         match self {
             Self::Negate => -x,
             Self::Not => 1.0 - x,
@@ -62,7 +62,7 @@ pub enum Binary {
 impl Binary {
     /// The result. It is missing if an operand is, unless the other settles an `and` or an `or`.
     #[inline(always)]
-    pub fn apply(self, a: f32, b: f32) -> f32 {
+    pub(crate) fn apply(self, a: f32, b: f32) -> f32 {
         let known = |result: f32| if a.is_nan() | b.is_nan() { f32::NAN } else { result };
         let truth = |holds: bool| known(if holds { 1.0 } else { 0.0 });
         match self {
@@ -84,16 +84,11 @@ impl Binary {
         }
     }
 
-    /// Whether the first operand alone gives the result, which is then that operand.
-    #[inline(always)]
-    pub(crate) fn is_settled_by(self, a: f32) -> bool {
-        (self == Self::And && a == 0.0) || (self == Self::Or && a == 1.0)
-    }
-
     /// The result, with the second operand read only if it is needed.
     #[inline(always)]
     pub(crate) fn apply_lazily(self, a: f32, b: impl FnOnce() -> f32) -> f32 {
-        if self.is_settled_by(a) { a } else { self.apply(a, b()) }
+        let is_settled = (self == Self::And && a == 0.0) || (self == Self::Or && a == 1.0);
+        if is_settled { a } else { self.apply(a, b()) }
     }
 }
 

@@ -103,7 +103,7 @@ impl<'a> Reader<'a> {
     /// Whether an attribute of these entities must be read one at a time by [`attribute`](Self::attribute), because
     /// some have no row in the game's columns and batches.
     #[inline]
-    pub fn has_stand_ins(&self, address: Address, of: &[Entity]) -> bool {
+    pub(crate) fn has_stand_ins(&self, address: Address, of: &[Entity]) -> bool {
         // An id that is not the game's shows in the bits of them all, which vectors find quickly.
         (self.stand_in.is_some() && address.source == 0)
             && !Entity(of.iter().fold(0, |all, entity| all | entity.0)).is_games()

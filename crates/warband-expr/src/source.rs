@@ -38,23 +38,6 @@ impl Column<'_> {
     }
 }
 
-/// Copies each entity's item of `column` to `out`, or `missing` if it has none.
-#[inline]
-pub fn gather<T: Copy>(column: &[T], of: &[Entity], out: &mut [T], missing: T) {
-    let carefully = |of: &[Entity], out: &mut [T]| {
-        of.iter().zip(out).for_each(|(entity, out)| *out = *column.get(entity.index()).unwrap_or(&missing));
-    };
-    let ((eights, rest), (out_eights, out_rest)) = (of.as_chunks::<8>(), out[..of.len()].as_chunks_mut::<8>());
-    for (of, out) in eights.iter().zip(out_eights) {
-        // An id that is its own index, as most are, takes one comparison.
-        let plain = |entity: &Entity| column.get(usize::try_from(entity.0).ok()?);
-        if of.iter().zip(&mut *out).try_for_each(|(entity, out)| plain(entity).map(|&item| *out = item)).is_none() {
-            carefully(of, out);
-        }
-    }
-    carefully(rest, out_rest);
-}
-
 /// Room for one value of each row of a batch. Booleans are the numbers 0 and 1.
 #[derive(Debug)]
 pub enum Lane<'a> {

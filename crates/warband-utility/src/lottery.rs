@@ -20,7 +20,7 @@ pub(crate) fn wait(template: &Template, score: f32, reader: &Reader<'_>, scope: 
 
 /// A candidate in a draw.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Ticket {
+pub(crate) struct Entry {
     pub(crate) score: f32,
     pub(crate) wait: f32,
     pub(crate) rank: Rank,
@@ -28,7 +28,7 @@ pub(crate) struct Ticket {
     pub(crate) context: Context,
 }
 
-impl Ticket {
+impl Entry {
     fn precedes(&self, other: &Self) -> bool {
         (self.wait, self.rank, self.place) < (other.wait, other.rank, other.place)
     }
@@ -39,25 +39,25 @@ impl Ticket {
     }
 }
 
-/// One agent's draw. It keeps only tickets that none shuts out, which are about the logarithm of those entered.
+/// One agent's draw. It keeps only entries that none shuts out, which are about the logarithm of those entered.
 #[derive(Debug, Default)]
-pub(crate) struct Lottery(SmallVec<[Ticket; 4]>);
+pub(crate) struct Lottery(SmallVec<[Entry; 4]>);
 
 impl Lottery {
     pub(crate) fn clear(&mut self) {
         self.0.clear();
     }
 
-    /// Enters a ticket. `least` is the score that is needed by now.
-    pub(crate) fn enter(&mut self, ticket: Ticket, least: f32) {
-        if !self.0.iter().any(|held| held.shuts_out(&ticket)) {
-            self.0.retain(|held| held.score >= least && !ticket.shuts_out(held));
-            self.0.push(ticket);
+    /// Enters a candidate. `least` is the score that is needed by now.
+    pub(crate) fn enter(&mut self, entry: Entry, least: f32) {
+        if !self.0.iter().any(|held| held.shuts_out(&entry)) {
+            self.0.retain(|held| held.score >= least && !entry.shuts_out(held));
+            self.0.push(entry);
         }
     }
 
-    pub(crate) fn winner(&self, least: f32) -> Option<&Ticket> {
-        let entered = self.0.iter().filter(|ticket| ticket.score >= least);
+    pub(crate) fn winner(&self, least: f32) -> Option<&Entry> {
+        let entered = self.0.iter().filter(|entry| entry.score >= least);
         entered.reduce(|first, next| if next.precedes(first) { next } else { first })
     }
 }

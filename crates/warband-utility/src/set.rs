@@ -24,7 +24,7 @@ pub struct ActionSet {
     /// What each rank stands for: a template, and whether it comes with a context.
     pub(crate) ranks: Arc<[(TemplateId, bool)]>,
     pub(crate) inputs: Vec<Input>,
-    /// Templates with no fetcher and no dear factor, highest priority first. They raise the bar for the rest.
+    /// Templates with no fetcher and no dear factor, highest priority first. They set the score to beat.
     pub(crate) quick: Vec<Step>,
     /// The rest, highest priority first.
     pub(crate) runs: Vec<Run>,

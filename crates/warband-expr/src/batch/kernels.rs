@@ -7,7 +7,7 @@ use warband_core::{Entity, Vec2};
 use super::Rows;
 use super::lanes::View;
 use crate::operator::choose as pick;
-use crate::{Binary, Builtin, Column, Lane, Unary, gather};
+use crate::{Binary, Builtin, Column, Lane, Unary};
 
 /// Runs `$body` with `$operator` made a constant, so that the loop in it has no branch.
 macro_rules! with_constant {
@@ -64,6 +64,23 @@ pub(super) fn read_column(column: Column<'_>, of: &[Entity], out: Lane<'_>) {
         }
         (_, out) => out.fill(of.iter().map(|&entity| column.get(entity))),
     }
+}
+
+/// Copies each entity's item of `column` to `out`, or `missing` if it has none.
+#[inline]
+fn gather<T: Copy>(column: &[T], of: &[Entity], out: &mut [T], missing: T) {
+    let carefully = |of: &[Entity], out: &mut [T]| {
+        of.iter().zip(out).for_each(|(entity, out)| *out = *column.get(entity.index()).unwrap_or(&missing));
+    };
+    let ((eights, rest), (out_eights, out_rest)) = (of.as_chunks::<8>(), out[..of.len()].as_chunks_mut::<8>());
+    for (of, out) in eights.iter().zip(out_eights) {
+        // An id that is its own index, as most are, takes one comparison.
+        let plain = |entity: &Entity| column.get(usize::try_from(entity.0).ok()?);
+        if of.iter().zip(&mut *out).try_for_each(|(entity, out)| plain(entity).map(|&item| *out = item)).is_none() {
+            carefully(of, out);
+        }
+    }
+    carefully(rest, out_rest);
 }
 
 /// Calls `write` with each agent's item and every eighth of its rows. It may write eight rows from there, since the next

@@ -40,7 +40,7 @@ struct Seat {
     place: u16,
 }
 
-const _: () = assert!(BLOCK <= u16::MAX as usize && WINDOW <= u16::MAX as usize);
+const _: () = assert!((BLOCK | WINDOW) <= u16::MAX as usize);
 
 impl<const STEPS: usize> Heat<'_, STEPS> {
     /// Gives the lead to each agent's best candidate, if it takes it.
@@ -56,10 +56,10 @@ impl<const STEPS: usize> Heat<'_, STEPS> {
     /// Does so for a tile of the window's agents, from the one at `first` on.
     #[inline(always)]
     fn promote_tile<S: Simd>(&self, simd: S, window: Window<'_>, first: usize, standings: &mut Standings) {
-        let (mut tops, mut seats, mut bars) = ([[0; ABREAST]; TILE], [Seat::default(); TILE], [i32::MAX; TILE]);
+        let (mut tops, mut seats, mut leads) = ([[0; ABREAST]; TILE], [Seat::default(); TILE], [i32::MAX; TILE]);
         for (index, (row, span)) in (0..TILE).zip(window.lists_from(first)) {
             seats[index] = Seat { row: row as u16, start: span.start as u16, end: span.end as u16, place: 0 };
-            bars[index] = standings.bar.0[row].to_bits() as i32;
+            leads[index] = standings.lead.0[row].to_bits() as i32;
             tops[index] = self.tops(simd, row, span);
         }
         let (mut scores, mut steps, mut leaders) = ([0; TILE], [0; TILE], 0);
@@ -67,8 +67,8 @@ impl<const STEPS: usize> Heat<'_, STEPS> {
             let (score, step) = best_steps::<S, STEPS>(simd, &tops.as_chunks().0[eight]);
             score.store_array(&mut scores.as_chunks_mut().0[eight]);
             step.store_array(&mut steps.as_chunks_mut().0[eight]);
-            let bar = i32x8::load_array(simd, bars.as_chunks().0[eight]);
-            leaders |= score.simd_ge(bar.max(1)).to_bitmask() << (eight * WIDTH);
+            let lead = i32x8::load_array(simd, leads.as_chunks().0[eight]);
+            leaders |= score.simd_ge(lead.max(1)).to_bitmask() << (eight * WIDTH);
         }
         for index in bits(leaders) {
             let (seat, step) = (&mut seats[index], steps[index] as usize % STEPS);
@@ -76,7 +76,7 @@ impl<const STEPS: usize> Heat<'_, STEPS> {
         }
         for index in bits(leaders) {
             let (Seat { row, place, .. }, rank) = (seats[index], self.ranks[steps[index] as usize % STEPS]);
-            if scores[index] > bars[index] || rank < standings.holder.0[usize::from(row) % BLOCK] {
+            if scores[index] > leads[index] || rank < standings.holder.0[usize::from(row) % BLOCK] {
                 standings.set(row.into(), f32::from_bits(scores[index] as u32), rank);
                 standings.copy_context(row.into(), window.contexts, window.first + usize::from(place));
             }

@@ -26,7 +26,7 @@ impl Choices {
         let extra = rank.checked_sub(self.ranks.len());
         let (template, has_context) = extra.map_or_else(|| self.ranks[rank], |extra| (self.extras[extra], true));
         let context = if has_context { block.context(row) } else { Context::EMPTY };
-        Some(Choice { template, score: block.bar.0[row], context, extra: extra.map(|extra| extra as u32) })
+        Some(Choice { template, score: block.lead.0[row], context, extra: extra.map(|extra| extra as u32) })
     }
 
     /// Whether the agent in `row` surely chose one of the set's own templates with no context but `target`, which may

@@ -7,7 +7,7 @@ use super::Job;
 use super::missing::Tally;
 use super::standings::{BLOCK, Standings};
 use crate::consideration::Factor;
-use crate::lottery::{self, Lottery, Ticket};
+use crate::lottery::{self, Entry, Lottery};
 use crate::set::Rank;
 use crate::template::Product;
 use crate::{Bar, TemplateId};
@@ -85,8 +85,8 @@ impl<'a> Judge<'a> {
     #[inline]
     pub(super) fn can_win(&self, candidate: &Candidate, score: f32) -> bool {
         let (row, rank) = (candidate.row % BLOCK, candidate.rank);
-        let (bar, holder) = (self.standings.bar.0[row], self.standings.holder.0[row]);
-        score > bar || (score == bar && (rank, candidate.place) < (holder, self.notes.places[row]))
+        let (lead, holder) = (self.standings.lead.0[row], self.standings.holder.0[row]);
+        score > lead || (score == lead && (rank, candidate.place) < (holder, self.notes.places[row]))
     }
 
     /// Multiplies `factors` in, unless that leaves the candidate unable to win.
@@ -118,13 +118,13 @@ impl<'a> Judge<'a> {
             self.notes.places[row] = place;
             return;
         };
-        // Until the draw, the bar is the least score that gets into it, and anyone may equal that.
-        if score * share > self.standings.bar.0[row] {
+        // Until the draw, the lead is the least score that gets into it, and anyone may equal that.
+        if score * share > self.standings.lead.0[row] {
             self.standings.set(row, score * share, Rank::MAX);
         }
         let scope = Scope::new(self.agents[row], context);
         let wait = lottery::wait(self.job.templates.get(template), score, self.job.reader, &scope);
-        self.notes.lotteries[row].enter(Ticket { score, wait, rank, place, context }, self.standings.bar.0[row]);
+        self.notes.lotteries[row].enter(Entry { score, wait, rank, place, context }, self.standings.lead.0[row]);
     }
 
     /// Scores the extras whose priority is at least `least`, and that have not had their turn.
@@ -163,9 +163,9 @@ impl<'a> Judge<'a> {
             return;
         }
         for (row, lottery) in self.notes.lotteries[..self.agents.len()].iter().enumerate() {
-            if let Some(ticket) = lottery.winner(self.standings.bar.0[row]) {
-                self.standings.set(row, ticket.score, ticket.rank);
-                self.standings.set_context(row, ticket.context);
+            if let Some(entry) = lottery.winner(self.standings.lead.0[row]) {
+                self.standings.set(row, entry.score, entry.rank);
+                self.standings.set_context(row, entry.context);
             }
         }
     }

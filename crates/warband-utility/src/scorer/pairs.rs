@@ -152,7 +152,7 @@ impl Lanes {
         self.queue.clear();
         for at in span {
             let bound = product(at).score();
-            if bound >= judge.standings.bar.0[row] && bound > 0.0 {
+            if bound >= judge.standings.lead.0[row] && bound > 0.0 {
                 self.queue.push(u64::from(!bound.to_bits()) << 32 | at as u64);
             }
         }
@@ -161,11 +161,11 @@ impl Lanes {
             let (place, context) = ((window.first + at) as u32, window.contexts.get(window.first + at));
             let candidate = Candidate { row, template: step.template, rank: step.rank, place, context };
             judge.offer(&candidate, product(at), &step.late);
-            judge.standings.bar.0[row]
+            judge.standings.lead.0[row]
         };
         let Some(&first) = self.queue.iter().min() else { return };
-        let bar = offer(first);
-        self.queue.retain(|&key| key != first && f32::from_bits(!(key >> 32) as u32) >= bar);
+        let lead = offer(first);
+        self.queue.retain(|&key| key != first && f32::from_bits(!(key >> 32) as u32) >= lead);
         self.queue.sort_unstable();
         self.queue.iter().for_each(|&key| _ = offer(key));
     }

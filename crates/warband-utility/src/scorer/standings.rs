@@ -26,7 +26,7 @@ pub(super) type Products = Aligned<f32, BLOCK>;
 #[derive(Clone, Debug, Default)]
 pub(super) struct Standings {
     /// The score to beat.
-    pub(super) bar: Aligned<f32, BLOCK>,
+    pub(super) lead: Aligned<f32, BLOCK>,
     /// Who set it. An earlier rank need only equal it.
     pub(super) holder: Aligned<Rank, BLOCK>,
     /// The holder's context, if that is only a target. It is stale if the holder has no context.
@@ -37,15 +37,15 @@ pub(super) struct Standings {
 }
 
 impl Standings {
-    /// The holder of a bar of 0, which nothing may equal.
+    /// The holder of a lead of 0, which nothing may equal.
     pub(super) const NOBODY: Rank = -1;
 
     pub(super) fn start(&mut self, rows: usize) {
         self.rows = rows;
         let padded = self.tiles() * TILE;
-        self.bar.0[..rows].fill(0.0);
+        self.lead.0[..rows].fill(0.0);
         // Nothing can win in the rows that only fill up the last tile.
-        self.bar.0[rows..padded].fill(f32::INFINITY);
+        self.lead.0[rows..padded].fill(f32::INFINITY);
         self.holder.0[..padded].fill(Self::NOBODY);
         if self.contexts.len() < rows {
             self.contexts.resize(rows, Context::EMPTY);
@@ -60,13 +60,13 @@ impl Standings {
     /// Whether `score` would take the lead. NaN would not.
     #[inline(always)]
     pub(super) fn yields_to(&self, row: usize, score: f32, rank: Rank) -> bool {
-        let (bar, holder) = (self.bar.0[row % BLOCK], self.holder.0[row % BLOCK]);
-        (score > bar) | ((score == bar) & (rank < holder))
+        let (lead, holder) = (self.lead.0[row % BLOCK], self.holder.0[row % BLOCK]);
+        (score > lead) | ((score == lead) & (rank < holder))
     }
 
     #[inline(always)]
     pub(super) fn set(&mut self, row: usize, score: f32, rank: Rank) {
-        (self.bar.0[row % BLOCK], self.holder.0[row % BLOCK]) = (score, rank);
+        (self.lead.0[row % BLOCK], self.holder.0[row % BLOCK]) = (score, rank);
     }
 
     /// The same as [`set_context`](Self::set_context) with one of a list.

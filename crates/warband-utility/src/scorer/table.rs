@@ -46,7 +46,7 @@ pub(super) struct Clerk {
 
 /// What a table is made from.
 #[derive(Clone, Copy)]
-pub(super) struct Order<'a> {
+pub(super) struct Recipe<'a> {
     pub(super) set: &'a ActionSet,
     pub(super) steps: &'a [Step],
     pub(super) reader: &'a Reader<'a>,
@@ -56,12 +56,12 @@ pub(super) struct Order<'a> {
 
 impl Table {
     /// Makes it for the steps whose target factors read nothing but columns that are short enough.
-    pub(super) fn make(&mut self, order: Order<'_>, clerks: &mut [Clerk]) {
-        let entities: [_; ABREAST] = std::array::from_fn(|step| order.entities_of(order.steps.get(step)?));
+    pub(super) fn make(&mut self, recipe: Recipe<'_>, clerks: &mut [Clerk]) {
+        let entities: [_; ABREAST] = std::array::from_fn(|step| recipe.entities_of(recipe.steps.get(step)?));
         let Some(last @ 1..) = entities.into_iter().flatten().max() else {
             return self.serves = [false; ABREAST];
         };
-        let (positions, serves) = (order.positions(), entities.map(|entities| entities.is_some()));
+        let (positions, serves) = (recipe.positions(), entities.map(|entities| entities.is_some()));
         (self.serves, self.has_positions) = (serves, positions.is_some());
         let positions = positions.unwrap_or_default();
         self.last = last.max(positions.len());
@@ -71,7 +71,7 @@ impl Table {
         }
         parallel::zip(self.rows[..len].as_chunks_mut().0, clerks, &|indices, blocks, clerk| {
             for (first, block) in indices.map(|index| index * BLOCK).zip(blocks) {
-                clerk.weigh(order, serves, first);
+                clerk.weigh(recipe, serves, first);
                 write_rows(&clerk.products, positions.get(first..).unwrap_or_default(), block);
             }
         });
@@ -106,7 +106,7 @@ impl Table {
     }
 }
 
-impl<'a> Order<'a> {
+impl<'a> Recipe<'a> {
     /// The length of the longest column that a step's target factors read, if a table can serve it.
     fn entities_of(&self, step: &Step) -> Option<usize> {
         let longest = |most: usize, &address| Some(self.reader.column(address)?.rows().max(most));
@@ -123,10 +123,10 @@ impl<'a> Order<'a> {
 
 impl Clerk {
     /// Computes the products of a block of entities.
-    fn weigh(&mut self, order: Order<'_>, serves: [bool; ABREAST], first: usize) {
+    fn weigh(&mut self, recipe: Recipe<'_>, serves: [bool; ABREAST], first: usize) {
         let targets: [Entity; BLOCK] = std::array::from_fn(|row| Entity((first + row) as u64));
-        let mut sheet = self.paper.sheet(order.set, order.reader, Rows::targets(&targets));
-        for ((step, products), _) in order.steps.iter().zip(&mut *self.products).zip(serves).filter(|it| it.1) {
+        let mut sheet = self.paper.sheet(recipe.set, recipe.reader, Rows::targets(&targets));
+        for ((step, products), _) in recipe.steps.iter().zip(&mut *self.products).zip(serves).filter(|it| it.1) {
             sheet.terms(&step.target, |_, _| {}).multiply_or(MISSING, &mut products.0);
         }
     }
@@ -137,11 +137,12 @@ fn write_rows(products: &[Products; ABREAST], positions: &[Vec2], out: &mut [Row
         let (products, positions, out) = (products, positions, out);
         for (at, out) in (0..BLOCK).step_by(WIDTH).zip(out.as_chunks_mut::<WIDTH>().0) {
             let mut lanes = [f32x8::splat(simd, 0.0); ABREAST];
-            for (lane, products) in lanes.iter_mut().zip(products) {
-                *lane = f32x8::from_slice(simd, &products.0[at..at + WIDTH]);
+            for step in 0..ABREAST {
+                lanes[step] = f32x8::from_slice(simd, &products[step].0[at..at + WIDTH]);
             }
-            for (row, both) in transpose(lanes).into_iter().enumerate() {
-                let (low, high) = both.split();
+            let rows = transpose(lanes);
+            for row in 0..4 {
+                let (low, high) = rows[row].split();
                 (out[row].products, out[row + 4].products) = (low.to_array(), high.to_array());
             }
             for (row, out) in (at..).zip(out) {
@@ -172,11 +173,11 @@ fn copy_eight<S: Simd>(
         bits |= firsts[pair].bitcast::<i32x8<S>>();
     }
     let span = at % WINDOW..at % WINDOW + WIDTH;
-    for (lane, vector) in products.iter_mut().zip(transpose(firsts)) {
-        vector.store_slice(&mut lane.0[span.clone()]);
+    let (firsts, [x, y, ..]) = (transpose(firsts), transpose(seconds));
+    for step in 0..ABREAST {
+        firsts[step].store_slice(&mut products[step].0[span.clone()]);
     }
-    for (lane, vector) in positions.iter_mut().zip(transpose(seconds)) {
-        vector.store_slice(&mut lane.0[span.clone()]);
-    }
+    x.store_slice(&mut positions[0].0[span.clone()]);
+    y.store_slice(&mut positions[1].0[span]);
     bits
 }

@@ -4,7 +4,7 @@ use warband_core::{Tick, parallel};
 use warband_expr::Reader;
 
 use super::standings::BLOCK;
-use super::table::{ABREAST, Clerk, Order, Table};
+use super::table::{ABREAST, Clerk, Recipe, Table};
 use crate::set::RUN_LENGTH;
 use crate::{ActionSet, TemplateId};
 
@@ -47,7 +47,7 @@ impl TargetTables {
         for (index, (tables, run)) in self.runs.iter_mut().zip(&set.runs).enumerate() {
             for (table, steps) in tables.iter_mut().zip(run.steps.chunks(ABREAST)) {
                 let most = agents.saturating_mul(ENTITIES_PER_AGENT);
-                table.make(Order { set, steps, reader, most }, &mut self.clerks[..shares]);
+                table.make(Recipe { set, steps, reader, most }, &mut self.clerks[..shares]);
                 if table.serves.contains(&true) {
                     (self.made, self.ranks, self.now) = (index + 1, set.ranks.clone(), reader.now);
                 }

@@ -1,4 +1,7 @@
 //! The scorer's vector kernels. Each lane sees the same operations in the same order as plain scoring, and none is fused.
+//!
+//! Arrays of vectors are indexed, here and in the other kernels: without link-time optimisation, iterating over one by
+//! value takes it through memory, at many times the cost.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x8, i32x8, mask32x8};
@@ -58,8 +61,9 @@ impl Terms<'_> {
         dispatch!(self.level, simd => {
             let (terms, out, missing) = (*self, out, f32x8::splat(simd, missing));
             for (tile, out) in out.iter_mut().enumerate() {
-                for (product, out) in terms.product(simd, tile).into_iter().zip(out.as_chunks_mut().0) {
-                    product.simd_gt(missing).select(product, missing).store_array(out);
+                let (product, out) = (terms.product(simd, tile), out.as_chunks_mut().0);
+                for at in 0..VECTORS {
+                    product[at].simd_gt(missing).select(product[at], missing).store_array(&mut out[at]);
                 }
             }
         });
@@ -78,23 +82,23 @@ impl Terms<'_> {
     fn offer_each<S: Simd, const CAREFUL: bool>(self, simd: S, priority: f32, rank: Rank, standings: &mut Standings) {
         let rank = i32x8::splat(simd, rank);
         let tiles =
-            standings.bar.0.as_chunks_mut::<TILE>().0.iter_mut().zip(standings.holder.0.as_chunks_mut::<TILE>().0);
-        for (tile, (bars, holders)) in tiles.enumerate().take(self.tiles) {
-            let (product, bars, holders) =
-                (self.product(simd, tile), bars.as_chunks_mut().0, holders.as_chunks_mut().0);
+            standings.lead.0.as_chunks_mut::<TILE>().0.iter_mut().zip(standings.holder.0.as_chunks_mut::<TILE>().0);
+        for (tile, (leads, holders)) in tiles.enumerate().take(self.tiles) {
+            let (product, leads, holders) =
+                (self.product(simd, tile), leads.as_chunks_mut().0, holders.as_chunks_mut().0);
             for at in 0..VECTORS {
-                let (bar, holder) = (f32x8::load_array(simd, bars[at]), i32x8::load_array(simd, holders[at]));
+                let (lead, holder) = (f32x8::load_array(simd, leads[at]), i32x8::load_array(simd, holders[at]));
                 let score = product[at] * priority;
-                // A plain select of the bar would be compiled to a masked store, which is very slow on AMD processors.
-                let (bits, bar_bits) = (score.bitcast::<i32x8<S>>(), bar.bitcast::<i32x8<S>>());
+                // A plain select of the lead would be compiled to a masked store, which is very slow on AMD processors.
+                let (bits, lead_bits) = (score.bitcast::<i32x8<S>>(), lead.bitcast::<i32x8<S>>());
                 let (greater, holder) = if CAREFUL {
-                    let leads = leads(score, rank, bar, holder);
-                    ((leads.to_vector() & bits).max(bar_bits), leads.select(rank, holder))
+                    let wins = wins(score, rank, lead, holder);
+                    ((wins.to_vector() & bits).max(lead_bits), wins.select(rank, holder))
                 } else {
                     // Scores are in the order of their bits, and more of a processor's units compare whole numbers.
-                    (bits.max(bar_bits), bits.simd_gt(bar_bits).select(rank, holder))
+                    (bits.max(lead_bits), bits.simd_gt(lead_bits).select(rank, holder))
                 };
-                greater.bitcast::<f32x8<S>>().store_array(&mut bars[at]);
+                greater.bitcast::<f32x8<S>>().store_array(&mut leads[at]);
                 holder.store_array(&mut holders[at]);
             }
         }
@@ -133,25 +137,25 @@ impl Terms<'_> {
 }
 
 #[inline(always)]
-fn leads<S: Simd>(score: f32x8<S>, rank: i32x8<S>, bar: f32x8<S>, holder: i32x8<S>) -> mask32x8<S> {
-    score.simd_gt(bar) | (score.simd_eq(bar) & rank.simd_lt(holder))
+fn wins<S: Simd>(score: f32x8<S>, rank: i32x8<S>, lead: f32x8<S>, holder: i32x8<S>) -> mask32x8<S> {
+    score.simd_gt(lead) | (score.simd_eq(lead) & rank.simd_lt(holder))
 }
 
 /// The rows in which `priority` times the product would take the lead.
 pub(super) fn hopefuls(step: &Step, products: &Products, standings: &Standings) -> RowSet {
-    let (products, bars, holders) =
-        (products.0.as_chunks().0, standings.bar.0.as_chunks().0, standings.holder.0.as_chunks().0);
+    let (products, leads, holders) =
+        (products.0.as_chunks().0, standings.lead.0.as_chunks().0, standings.holder.0.as_chunks().0);
     dispatch!(Level::new(), simd => {
         let (mut bytes, priority, rank) = ([0; BLOCK / WIDTH], step.priority, i32x8::splat(simd, step.rank));
         for at in 0..standings.rows.min(BLOCK).div_ceil(WIDTH) {
-            let (bar, holder) = (f32x8::load_array(simd, bars[at]), i32x8::load_array(simd, holders[at]));
-            bytes[at] = leads(f32x8::load_array(simd, products[at]) * priority, rank, bar, holder).to_bitmask() as u8;
+            let (lead, holder) = (f32x8::load_array(simd, leads[at]), i32x8::load_array(simd, holders[at]));
+            bytes[at] = wins(f32x8::load_array(simd, products[at]) * priority, rank, lead, holder).to_bitmask() as u8;
         }
         RowSet::from_bytes(&bytes)
     })
 }
 
-/// Whether no agent's bar is low enough for a score of `priority`.
+/// Whether no agent's lead is low enough for a score of `priority`.
 pub(super) fn is_out_of_reach(priority: f32, standings: &Standings) -> bool {
-    standings.bar.0[..standings.rows].iter().all(|&bar| bar > priority)
+    standings.lead.0[..standings.rows].iter().all(|&lead| lead > priority)
 }
