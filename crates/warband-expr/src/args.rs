@@ -89,6 +89,7 @@ pub struct Args<'a> {
 
 impl<'a> Args<'a> {
     /// `values`, named as in `arguments`.
+    #[doc(hidden)]
     #[inline]
     pub fn new(arguments: &'a Arguments, values: &'a [Value]) -> Self {
         Self { names: &arguments.names, values }

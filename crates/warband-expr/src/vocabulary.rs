@@ -82,6 +82,7 @@ pub struct Param {
 #[serde(default, deny_unknown_fields)]
 pub struct Signature {
     /// Where it is served.
+    #[doc(hidden)]
     #[serde(skip)]
     pub address: Address,
     /// Its parameters, in order.
