@@ -32,9 +32,22 @@ impl Index {
         let Self { neighbours, positions, sides, known_sides, met } = self;
         let (census, least) = (Census::of(reader), if in_parallel { LEAST_SHARE } else { parallel::ALONE });
         let entities = census.roster().entities();
-        read(positions, reader.program.position(), |it| Lane::Positions(it), Vec2::MISSING, reader, least);
-        read(sides, side, |it| Lane::Ids(it), Entity::NONE, reader, least);
-        let met = parallel::map(sides, least, met, |sides, met| list_sides(sides.iter().copied(), met));
+        lengthen(positions, entities.len(), Vec2::MISSING);
+        lengthen(sides, entities.len(), Entity::NONE);
+        met.resize_with(parallel::shares(entities.len(), least), Vec::new);
+        let run = entities.len().div_ceil(met.len()).max(1);
+        let runs = entities.chunks(run).zip(positions.chunks_mut(run).zip(sides.chunks_mut(run))).zip(&mut *met);
+        parallel::each(runs, |((entities, (positions, sides)), met)| {
+            for (attribute, lane) in [(reader.program.position(), Lane::Positions(positions)), (side, Lane::Ids(sides))] {
+                if let Some(attribute) = attribute {
+                    reader.source(attribute).attributes(attribute.index, entities, reader, lane);
+                }
+            }
+            for (row, _) in entities.iter().enumerate().filter(|(_, id)| !id.is_games()) {
+                (positions[row], sides[row]) = (Vec2::MISSING, Entity::NONE);
+            }
+            list_sides(sides.iter().copied(), met);
+        });
         list_sides(met.iter().flatten().copied(), known_sides);
         let label = |row: usize| {
             (entities[row], masks[census.kind_id(Slot(row as u32)).index()] | side_bit(known_sides, sides[row]))
@@ -60,25 +73,6 @@ impl Index {
             None => (all, self.known_sides.len() < SIDE_BITS - 1),
         }
     }
-}
-
-/// Fills a column with an attribute of each slot's entity. It is `missing` for those that are not the game's.
-fn read<T: Copy + Send + Sync>(
-    column: &mut Vec<T>,
-    attribute: Option<Address>,
-    lane: fn(&mut [T]) -> Lane<'_>,
-    missing: T,
-    reader: &Reader<'_>,
-    least: usize,
-) {
-    let entities = Census::of(reader).roster().entities();
-    lengthen(column, entities.len(), missing);
-    let Some(attribute) = attribute else { return };
-    parallel::runs(column, least, |rows, values| {
-        let entities = &entities[rows];
-        reader.source(attribute).attributes(attribute.index, entities, reader, lane(values));
-        values.iter_mut().zip(entities).filter(|(_, id)| !id.is_games()).for_each(|(value, _)| *value = missing);
-    });
 }
 
 /// Replaces `known` with the first few sides, as many as can have a bit of their own.

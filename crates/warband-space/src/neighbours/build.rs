@@ -1,38 +1,65 @@
-//! Fills the index by counting sorts.
+//! Fills the index by counting sorts. Each thread takes a band of the grid's rows, so no two write near each other.
 
-use warband_core::{Entity, Vec2, lengthen, math, parallel};
+use std::ops::Range;
 
-use super::{Axis, Bucket, Neighbour, Neighbours, Node, SPAN};
+use warband_core::{Entity, Vec2, lengthen, parallel};
 
-/// The entries that a bucket holds on average.
-const LOAD: f64 = 4.0;
+use super::bounds::Bounds;
+use super::{Bucket, Neighbour, Neighbours, Node, SPAN};
+
 /// A bucket with more entries than this is divided. Queries mark a bucket's entries in the bits of a `u64`.
-const CROWDED: usize = 48;
+const CROWDED: u32 = 48;
 /// The fewest entries that are worth a thread.
 const LEAST_SHARE: usize = 8192;
+/// Every band reads every key, so more bands would gain nothing.
+const MAX_BANDS: usize = 8;
+
+/// What building reuses.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Workshop {
+    bounds: Vec<Bounds>,
+    /// Each row's bucket, or `u32::MAX` if it is left out.
+    keys: Vec<u32>,
+    /// For each run of rows, how many of them lie before the end of each band.
+    tallies: Vec<[usize; MAX_BANDS]>,
+    bands: [Band; MAX_BANDS],
+    given: Unsorted,
+    /// The entries of a bucket that is being divided.
+    crowd: Unsorted,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Band {
+    /// The rows that lie in it, in order.
+    rows: Vec<u32>,
+    /// Its buckets that are yet to be divided.
+    crowded: Vec<usize>,
+}
 
 /// Entries in the order that they were given.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Unsorted {
+struct Unsorted {
     positions: Vec<Vec2>,
     labels: Vec<(Entity, u64)>,
 }
 
-/// The box around some finite positions, and how many they are.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Bounds {
-    min: Vec2,
-    max: Vec2,
-    count: usize,
+/// A band's share of a node.
+struct Job<'a> {
+    band: &'a mut Band,
+    keys: Range<u32>,
+    first_entry: usize,
+    entries: &'a mut [Neighbour],
+    buckets: &'a mut [Bucket],
+    spans: &'a mut [u64],
 }
 
 impl Neighbours {
     /// Replaces the entries with these: id, position and mask. Positions that are NaN or infinite are left out.
     pub fn rebuild(&mut self, entries: impl IntoIterator<Item = (Entity, Vec2, u64)>) {
-        let mut given = std::mem::take(&mut self.given);
+        let mut given = std::mem::take(&mut self.workshop.given);
         given.replace(entries);
         self.fill(&given.positions, |row| given.labels[row], parallel::ALONE);
-        self.given = given;
+        self.workshop.given = given;
     }
 
     /// The same as [`rebuild`](Self::rebuild) from a column of positions, on the caller's rayon pool if the feature
@@ -42,79 +69,120 @@ impl Neighbours {
     }
 
     fn fill(&mut self, positions: &[Vec2], label: impl Fn(usize) -> (Entity, u64) + Sync, least: usize) {
-        let shares = parallel::map(positions, least, &mut self.bounds, |run, bounds| *bounds = Bounds::of(run));
-        let bounds = shares.iter().copied().fold(Bounds::default(), Bounds::union);
-        self.entries.truncate(bounds.count);
-        lengthen(&mut self.entries, bounds.count, Neighbour::default());
         self.nodes.clear();
         self.buckets.clear();
         self.spans.clear();
-        if bounds.count > 0 {
-            self.add_node(0, bounds, positions, label, least);
-        }
-        let mut crowd = std::mem::take(&mut self.crowd);
-        while let Some(bucket) = self.crowded.pop() {
+        let count = self.add_node(0, positions, label, least);
+        self.entries.truncate(count);
+        let mut crowd = std::mem::take(&mut self.workshop.crowd);
+        while let Some(bucket) = self.workshop.bands.iter_mut().find_map(|band| band.crowded.pop()) {
             let held = self.buckets[bucket].start as usize..self.buckets[bucket + 1].start as usize;
             self.buckets[bucket].child = self.nodes.len() as u32;
             crowd.replace(self.entries[held.clone()].iter().map(|it| (it.id, it.position, it.mask)));
-            self.add_node(held.start, Bounds::of(&crowd.positions), &crowd.positions, |row| crowd.labels[row], least);
+            self.add_node(held.start, &crowd.positions, |row| crowd.labels[row], parallel::ALONE);
         }
-        self.crowd = crowd;
+        self.workshop.crowd = crowd;
     }
 
-    /// Sorts rows into the entries from `first` on.
+    /// Sorts rows into the entries from `first` on, and gives how many they are.
     fn add_node(
         &mut self,
         first: usize,
-        bounds: Bounds,
         positions: &[Vec2],
         label: impl Fn(usize) -> (Entity, u64) + Sync,
         least: usize,
-    ) {
-        let ((x, y), range) = (bounds.axes(), first..first + bounds.count);
-        let node =
-            Node { x, y, first_bucket: self.buckets.len(), first_span: self.spans.len(), entries: range.clone() };
-        let beyond = x.slices * y.slices;
-        let bucket_of = |at: Vec2| if is_finite(at) { y.slice(at.y) * x.slices + x.slice(at.x) } else { beyond };
-        self.sorter.sort(positions, beyond as usize + 1, bucket_of, least);
-        let sorter = &self.sorter;
-        parallel::runs(&mut self.entries[range.clone()], least, |range, entries| {
-            for (entry, row) in entries.iter_mut().zip(sorter.rows(range)) {
-                let (id, mask) = label(row);
-                *entry = Neighbour { id, position: positions[row], mask };
+    ) -> usize {
+        let shares = parallel::map(positions, least, &mut self.workshop.bounds, |run, it| *it = Bounds::of(run));
+        let bands = if shares.len() > 1 { parallel::threads().min(MAX_BANDS) } else { 1 };
+        let Some((x, y)) = shares.iter().copied().fold(Bounds::default(), Bounds::union).axes() else { return 0 };
+        let mut node = Node { x, y, first_bucket: self.buckets.len(), first_span: self.spans.len(), entries: 0..0 };
+        let first_key = |band: usize| (y.slices as usize * band / bands) as u32 * x.slices;
+        let ends = self.workshop.find_keys(&node, positions, bands, first_key, least);
+        node.entries = first..first + ends[bands - 1];
+
+        let spans_across = x.slices.div_ceil(SPAN) as usize;
+        lengthen(&mut self.entries, node.entries.end, Neighbour::default());
+        lengthen(&mut self.buckets, node.first_bucket + first_key(bands) as usize + 1, Bucket::default());
+        lengthen(&mut self.spans, node.first_span + spans_across * y.slices as usize, 0);
+        self.buckets[node.first_bucket + first_key(bands) as usize].start = node.entries.end as u32;
+        let (mut entries, mut buckets) = (&mut self.entries[first..], &mut self.buckets[node.first_bucket..]);
+        let (mut spans, Workshop { keys, bands: all, .. }) = (&mut self.spans[node.first_span..], &mut self.workshop);
+        let jobs = all[..bands].iter_mut().enumerate().map(|(index, band)| {
+            let (keys, before) = (first_key(index)..first_key(index + 1), index.checked_sub(1).map_or(0, |it| ends[it]));
+            Job {
+                band,
+                first_entry: first + before,
+                entries: take(&mut entries, ends[index] - before),
+                buckets: take(&mut buckets, keys.len()),
+                spans: take(&mut spans, keys.len() / x.slices as usize * spans_across),
+                keys,
             }
         });
+        parallel::each(jobs, |job| job.distribute(&node, &keys[..positions.len()], positions, &label));
+
         if node.is_heap() {
             let rank = |it: &Neighbour| (it.mask, it.id, it.position.x.to_bits(), it.position.y.to_bits());
-            self.entries[range].sort_unstable_by_key(rank);
-        } else {
-            self.add_buckets(&node, least);
+            self.entries[node.entries.clone()].sort_unstable_by_key(rank);
         }
         self.nodes.push(node);
+        ends[bands - 1]
     }
+}
 
-    fn add_buckets(&mut self, node: &Node, least: usize) {
-        let (first, count) = (node.entries.start as u32, (node.x.slices * node.y.slices) as usize);
-        let (starts, entries) = (self.sorter.starts(), &self.entries[node.entries.clone()]);
-        let end = Bucket { mask: 0, start: node.entries.end as u32, child: 0 };
-        lengthen(&mut self.buckets, node.first_bucket + count + 1, end);
-        let buckets = &mut self.buckets[node.first_bucket..][..count];
-        parallel::runs(buckets, least / LOAD as usize, |range, buckets| {
-            for (bucket, held) in buckets.iter_mut().zip(starts[range.start..].windows(2)) {
-                let mask = entries[held[0] as usize..held[1] as usize].iter().fold(0, |mask, it| mask | it.mask);
-                *bucket = Bucket { mask, start: first + held[0], child: 0 };
+impl Workshop {
+    /// Gives each row its key, and says how many rows lie before the end of each band.
+    fn find_keys(
+        &mut self,
+        &Node { x, y, .. }: &Node,
+        positions: &[Vec2],
+        bands: usize,
+        first_key: impl Fn(usize) -> u32 + Sync,
+        least: usize,
+    ) -> [usize; MAX_BANDS] {
+        lengthen(&mut self.keys, positions.len(), 0);
+        self.tallies.resize(parallel::shares(positions.len(), least), [0; MAX_BANDS]);
+        parallel::zip(&mut self.keys[..positions.len()], &mut self.tallies, &|rows, keys, tally| {
+            for (key, at) in keys.iter_mut().zip(&positions[rows]) {
+                let bucket = y.slice(at.y).wrapping_mul(x.slices).wrapping_add(x.slice(at.x));
+                *key = if at.x.is_finite() & at.y.is_finite() { bucket } else { u32::MAX };
+            }
+            for (band, count) in tally[..bands].iter_mut().enumerate() {
+                let end = first_key(band + 1);
+                *count = keys.iter().map(|&key| u32::from(key < end)).sum::<u32>() as usize;
             }
         });
-        let (width, across) = (node.x.slices as usize, node.x.slices.div_ceil(SPAN) as usize);
-        lengthen(&mut self.spans, node.first_span + across * node.y.slices as usize, 0);
-        parallel::runs(&mut self.spans[node.first_span..], least / LOAD as usize / SPAN as usize, |range, spans| {
-            let all = buckets[range.start / across * width..].chunks(width).flat_map(|row| row.chunks(SPAN as usize));
-            for (union, span) in spans.iter_mut().zip(all.skip(range.start % across)) {
-                *union = span.iter().fold(0, |mask, bucket| mask | bucket.mask);
+        std::array::from_fn(|band| self.tallies.iter().map(|tally| tally[band]).sum())
+    }
+}
+
+impl Job<'_> {
+    /// Fills its buckets. The entries of one keep the order of their rows.
+    fn distribute(&mut self, node: &Node, keys: &[u32], positions: &[Vec2], label: impl Fn(usize) -> (Entity, u64)) {
+        let Self { band: Band { rows, crowded }, keys: own, first_entry, entries, buckets, spans } = self;
+        let (entries, buckets, first_key, first_entry) = (&mut **entries, &mut **buckets, own.start, *first_entry);
+        lengthen(rows, entries.len() + 1, 0);
+        let (rows, mut count) = (rows.as_mut_slice(), 0);
+        for (row, key) in (0..).zip(keys) {
+            rows[count] = row;
+            count += usize::from((key.wrapping_sub(first_key) as usize) < buckets.len());
+        }
+        let rows = rows[..count].iter().map(|&row| (row as usize, (keys[row as usize] - first_key) as usize));
+        rows.clone().for_each(|(_, bucket)| buckets[bucket].start += 1);
+        let mut end = first_entry as u32;
+        for (number, bucket) in (node.first_bucket + first_key as usize..).zip(&mut *buckets) {
+            if bucket.start > CROWDED && !node.is_heap() {
+                crowded.push(number);
             }
-        });
-        let sizes = (node.first_bucket..).zip(starts.windows(2).map(|held| held[1] - held[0]));
-        self.crowded.extend(sizes.filter(|&(_, size)| size as usize > CROWDED).map(|(bucket, _)| bucket));
+            end += bucket.start;
+            bucket.start = end;
+        }
+        for (row, bucket) in rows.rev() {
+            let ((id, mask), bucket) = (label(row), &mut buckets[bucket]);
+            (bucket.start, bucket.mask) = (bucket.start - 1, bucket.mask | mask);
+            entries[bucket.start as usize - first_entry] = Neighbour { id, position: positions[row], mask };
+        }
+        let all = buckets.chunks(node.x.slices as usize).flat_map(|row| row.chunks(SPAN as usize));
+        spans.iter_mut().zip(all).for_each(|(union, span)| *union = span.iter().fold(0, |mask, it| mask | it.mask));
     }
 }
 
@@ -129,44 +197,6 @@ impl Unsorted {
     }
 }
 
-impl Default for Bounds {
-    fn default() -> Self {
-        let far = Vec2::new(f32::INFINITY, f32::INFINITY);
-        Self { min: far, max: -far, count: 0 }
-    }
-}
-
-impl Bounds {
-    fn of(positions: &[Vec2]) -> Self {
-        let finite = positions.iter().filter(|&&at| is_finite(at));
-        finite.map(|&at| Self { min: at, max: at, count: 1 }).fold(Self::default(), Self::union)
-    }
-
-    #[inline]
-    fn union(self, other: Self) -> Self {
-        Self {
-            min: Vec2::new(math::min(self.min.x, other.min.x), math::min(self.min.y, other.min.y)),
-            max: Vec2::new(math::max(self.max.x, other.max.x), math::max(self.max.y, other.max.y)),
-            count: self.count + other.count,
-        }
-    }
-
-    /// Axes whose buckets are about square.
-    fn axes(self) -> (Axis, Axis) {
-        let Self { min, max, count } = self;
-        let span = |min: f32, max: f32| f64::from(max) - f64::from(min);
-        let buckets = count as f64 / LOAD;
-        let axis = |min, max, other_span: f64| {
-            let span = span(min, max);
-            let slices = ((buckets * span / other_span).sqrt() as u32).min(buckets as u32).max(1);
-            let per_unit = if span > 0.0 { f64::from(slices) / span } else { 0.0 };
-            Axis { min, max, slices, per_unit, width: span / f64::from(slices) }
-        };
-        (axis(min.x, max.x, span(min.y, max.y)), axis(min.y, max.y, span(min.x, max.x)))
-    }
-}
-
-#[inline]
-fn is_finite(at: Vec2) -> bool {
-    at.x.is_finite() & at.y.is_finite()
+fn take<'a, T>(from: &mut &'a mut [T], count: usize) -> &'a mut [T] {
+    from.split_off_mut(..count).expect("room was made for every band")
 }

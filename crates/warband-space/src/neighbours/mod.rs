@@ -3,9 +3,9 @@
 //! Entries are counted into a grid that fits their bounds, and each crowded bucket gets a grid of its own, so the
 //! index needs no cell size and copes with outliers and with heaps.
 
+mod bounds;
 mod build;
 mod query;
-mod sort;
 
 use std::ops::Range;
 
@@ -45,16 +45,10 @@ pub struct Neighbours {
     buckets: Vec<Bucket>,
     /// The union of the masks in each span of each row, which lets a wide query cross ground that holds nothing for it.
     spans: Vec<u64>,
-    sorter: sort::Sorter,
-    bounds: Vec<build::Bounds>,
-    /// The buckets that are yet to be divided.
-    crowded: Vec<usize>,
-    given: build::Unsorted,
-    /// The entries of a bucket that is being divided.
-    crowd: build::Unsorted,
+    workshop: build::Workshop,
 }
 
-/// A grid over some entries. If they all stand on one point it has no buckets, and they are sorted by mask and id.
+/// A grid over some entries. If they all stand on one point queries pass over its buckets, and they are sorted by mask and id.
 #[derive(Clone, Debug)]
 struct Node {
     x: Axis,
@@ -64,7 +58,7 @@ struct Node {
     entries: Range<usize>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 struct Bucket {
     /// The union of the entries' masks.
     mask: u64,
@@ -92,7 +86,11 @@ impl Axis {
 
     #[inline]
     fn slice(&self, at: f32) -> u32 {
-        (self.place(at) as u32).min(self.slices - 1)
+        // Adding this leaves the nearest whole number in the low bits, which unlike a cast can be done a vector at a time.
+        const SHIFT: f64 = (1_u64 << 52) as f64;
+        let (middle, last) = (self.place(at) - 0.5, f64::from(self.slices - 1));
+        let middle = if middle > 0.0 { middle } else { 0.0 };
+        (if middle < last { middle } else { last } + SHIFT).to_bits() as u32
     }
 }
 
