@@ -9,6 +9,7 @@ pub struct Config {
     /// Ticks a second, from 1 to 1,000. 30 by default.
     pub rate: TickRate,
     /// The work that finding routes may do in one tick, in patches of the map visited, from 1. 8,000 by default.
+    /// With many on the move, it may do this much for each 16,384 of them.
     pub route_work: u32,
     /// What searching for plans may spend.
     pub planning: PlanningConfig,

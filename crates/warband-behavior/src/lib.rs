@@ -30,7 +30,7 @@ pub use body::{Body, BodyDef, Ending, InstructionDef, NodeDef, StateDef, Transit
 pub use call::{Call, CallDef, Handler};
 pub use census::Census;
 pub use config::{Config, PlanningConfig};
-pub use digest::Digest;
+pub use digest::{Departures, Digest};
 pub use event::{Event, Notice, Outcome, Reason, Started, Stopped};
 pub use handler::{ActionTracker, Handlers, Status, Ticket, TrackerState};
 pub use kit::{Grant, Kit, KitDef};

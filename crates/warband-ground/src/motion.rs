@@ -8,10 +8,12 @@ use std::sync::Arc;
 
 use serde::Serialize;
 use serde_json::json;
-use warband_behavior::{Census, Intents, Numbered, Part, Phase, Post, Renumbering, Steer, Ticket, decode, encode};
+use warband_behavior::{
+    Census, Config, Intents, Numbered, Part, Phase, Post, Renumbering, Steer, Ticket, decode, encode,
+};
 use warband_core::{BySlot, Entity, Schedule, Scratch, Slot, Type, Value, Vec2, lengthen, parallel};
 use warband_expr::{Reader, Signature, Source, Vocabulary, Word};
-use warband_space::{Navigator, NavigatorConfig, Requests, Trip, Way};
+use warband_space::{Navigator, Requests, Trip, Way};
 
 pub use self::def::MotionDef;
 use self::def::Profile;
@@ -24,6 +26,9 @@ const FACING: u32 = 1;
 
 /// The fewest movers that are worth a thread.
 const LEAST_SHARE: usize = 256;
+
+/// A tick may do `route_work` for each so many movers, so that in a larger army nobody waits longer.
+const MOVERS_PER_BUDGET: usize = 16_384;
 
 /// The part that steers agents along routes, round each other and round walls.
 #[derive(Clone, Default)]
@@ -61,9 +66,9 @@ impl Motion {
         handlers::declare(vocabulary);
     }
 
-    /// Forgets every route, as when the map is replaced. `route_work` is the budget of a tick.
-    pub fn forget_routes(&mut self, route_work: u32) {
-        self.state.navigator = Navigator::new(NavigatorConfig { budget: route_work, ..NavigatorConfig::default() });
+    /// Forgets every route, as when the map is replaced.
+    pub fn forget_routes(&mut self) {
+        self.state.navigator = Navigator::default();
         self.state.movers.iter_mut().for_each(|(_, mover)| mover.trip = Trip::default());
     }
 
@@ -93,7 +98,7 @@ impl Motion {
         let mut steering = std::mem::take(&mut post.mail.steering);
         let (land, State { movers, navigator }) = (post.get::<Land>(), &mut self.state);
         let index = post.get::<Nearby>().built_index().expect("its study has built the index");
-        let rate = post.rules().config.rate;
+        let Config { rate, route_work, .. } = post.rules().config;
         let stride = Stride {
             census: post.census,
             land,
@@ -131,6 +136,7 @@ impl Motion {
         });
         self.waiting.clear();
         if let Some(grid) = land.grid() {
+            navigator.set_budget(route_work.saturating_mul((self.busy_count / MOVERS_PER_BUDGET).max(1) as u32));
             navigator.update(grid, all.iter_mut().map(|strides| &mut strides.routes));
         }
         post.mail.steering = steering;

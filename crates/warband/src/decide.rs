@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 use warband_behavior::{
-    Agent, Census, Change, Channel, Choice, Digest, Kind, KindId, Offer, Offers, Origin, Part, Reason, Stage, Tracker,
+    Agent, Census, Change, Channel, Choice, Kind, KindId, Offer, Offers, Origin, Part, Reason, Stage, Tracker,
 };
 use warband_core::{Entity, Slot, Tick, parallel};
 use warband_expr::{Context, Contexts, Scope};
@@ -169,7 +169,7 @@ impl Decider {
                 None => self.scorer.decide(set, templates, reader, self.block.round()),
             };
             let mut doubtful = [0; BLOCK];
-            for &row in self.block.doubtful(view, slots, channel, choices, &mut doubtful) {
+            for &row in doubtful_rows(view, slots, channel, choices, &mut doubtful) {
                 let (row, slot) = (usize::from(row), slots[usize::from(row)]);
                 let rival = choices.get(row).map(|choice| self.block.choice(view, choice));
                 let running = view.state.trackers.agents[slot].running(channel);
@@ -211,7 +211,7 @@ impl Block {
             self.channels.push(Channel::MAIN);
         }
         for (row, &slot) in (0..).zip(slots) {
-            if matches!(digests[slot], Digest::Involved) {
+            if digests[slot].is_involved() {
                 self.gather_involvements(&agents[slot], row, reader.now);
             }
             if !view.losses.is_empty() {
@@ -227,28 +227,6 @@ impl Block {
     fn gather_involvements(&mut self, agent: &Agent, row: u32, now: Tick) {
         agent.trackers().iter().filter(|tracker| tracker.is_live()).for_each(|tracker| self.open(tracker.channel()));
         self.bars.extend(agent.rests(now).map(|(template, context, _)| Bar { row, template, context }));
-    }
-
-    /// The rows for which something may change on a channel. The others have chosen again what they are doing.
-    fn doubtful<'r>(
-        &self,
-        view: &View<'_>,
-        slots: &[Slot],
-        channel: Channel,
-        choices: &Choices,
-        rows: &'r mut [u16; BLOCK],
-    ) -> &'r [u16] {
-        let (digests, census, mut count) = (&view.state.trackers.digests, view.stage.census, 0);
-        for (row, (&slot, &agent)) in slots.iter().zip(&self.agents).enumerate() {
-            // Which of these hold follows no pattern, so none is a branch.
-            let goes_on = matches!(digests[slot], Digest::Own { template, target, watches } if {
-                let watched = std::hint::select_unpredictable(watches, target, agent);
-                (channel == Channel::MAIN) & choices.is(row, template, target) & census.slot(watched).is_some()
-            });
-            rows[count % BLOCK] = row as u16;
-            count += usize::from(!goes_on);
-        }
-        &rows[..count]
     }
 
     fn gather_offers(&mut self, view: &View<'_>, row: u32, slot: Slot) {
@@ -363,6 +341,25 @@ impl Block {
         }
         rival.filter(|rival| rival.score > score * rules.action(template).hold).map(|_| Reason::Displaced)
     }
+}
+
+/// The rows for which something may change on a channel. The others have chosen again what they are doing.
+fn doubtful_rows<'r>(
+    view: &View<'_>,
+    slots: &[Slot],
+    channel: Channel,
+    choices: &Choices,
+    rows: &'r mut [u16; BLOCK],
+) -> &'r [u16] {
+    let (Trackers { digests, departures, .. }, mut count) = (&view.state.trackers, 0);
+    for (row, &slot) in slots.iter().enumerate() {
+        // Which of these hold follows no pattern, so none is a branch.
+        let digest = &digests[slot];
+        let is_same = choices.is(row, digest.template, digest.target);
+        rows[count % BLOCK] = row as u16;
+        count += usize::from((channel != Channel::MAIN) | !is_same | departures.may_concern(digest));
+    }
+    &rows[..count]
 }
 
 /// The kinds of a list of slots, each with a range of the list that is all of that kind.

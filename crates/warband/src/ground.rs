@@ -10,8 +10,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
     /// Gives the engine a map, for routes, sight, cover and influence. It is saved with the engine.
     pub fn set_map(&mut self, map: Grid) -> Result<(), Error> {
         self.state.change(|land: &mut Land, _| land.set_grid(map)).map_err(|error| Error::invalid(error.message))?;
-        let route_work = self.config().route_work;
-        self.state.change(|motion: &mut Motion, _| motion.forget_routes(route_work));
+        self.state.change(|motion: &mut Motion, _| motion.forget_routes());
         self.state.change(|influences: &mut Influences, _| influences.clear());
         Ok(())
     }

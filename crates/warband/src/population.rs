@@ -98,7 +98,7 @@ impl State {
         let slot = self.census.insert(entity, kind, self.trackers.now).ok_or(Error::AlreadySpawned(entity))?;
         if self.census.kind(slot).think.is_some() {
             self.trackers.agents[slot] = Agent::new(self.trackers.first_serial);
-            self.trackers.digests[slot] = Digest::Simple;
+            self.trackers.digests[slot] = Digest::of(&self.trackers.agents[slot], self.trackers.now);
         }
         self.wake(slot);
         let mut post = self.post();
@@ -122,6 +122,7 @@ impl State {
         }
         trackers.paces.take(slot);
         trackers.digests.take(slot);
+        trackers.departures.note(entity, trackers.now);
         trackers.thinks.set(slot, Schedule::NEVER);
         trackers.acts.set(slot, Schedule::NEVER);
     }

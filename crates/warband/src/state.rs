@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use warband_behavior::{
-    Agent, Census, Config, Digest, Event, Handlers, Kind, Mail, Numbered, Outbox, Part, Post, SOURCES, Signal, Stage,
-    Stop,
+    Agent, Census, Config, Departures, Digest, Event, Handlers, Kind, Mail, Numbered, Outbox, Part, Post, SOURCES,
+    Signal, Stage, Stop,
 };
 use warband_core::{BySlot, Entity, Random, Schedule, Scratch, Tick};
 use warband_expr::{Reader, Source};
@@ -37,8 +37,11 @@ pub(crate) struct Trackers {
     pub(crate) agents: BySlot<Agent>,
     #[serde(skip)]
     pub(crate) paces: BySlot<Pace>,
+    /// These two only spare work.
     #[serde(skip)]
     pub(crate) digests: BySlot<Digest>,
+    #[serde(skip)]
+    pub(crate) departures: Departures,
     pub(crate) thinks: Schedule,
     pub(crate) acts: Schedule,
     /// Past every serial of a despawned agent, so that an id that is spawned again reuses no ticket.

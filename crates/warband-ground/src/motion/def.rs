@@ -75,7 +75,6 @@ impl Motion {
             .get(warband_expr::Word::Input, "velocity")
             .filter(|input| input.params.len() == 1);
         let mut motion = Self { paths, velocity: velocity.map(|input| input.address), ..Self::default() };
-        motion.forget_routes(rules.config.route_work);
         motion.add_kind(&MotionDef::default(), rules, problems);
         motion
     }

@@ -38,7 +38,8 @@ impl Index {
         let run = entities.len().div_ceil(met.len()).max(1);
         let runs = entities.chunks(run).zip(positions.chunks_mut(run).zip(sides.chunks_mut(run))).zip(&mut *met);
         parallel::each(runs, |((entities, (positions, sides)), met)| {
-            for (attribute, lane) in [(reader.program.position(), Lane::Positions(positions)), (side, Lane::Ids(sides))] {
+            for (attribute, lane) in [(reader.program.position(), Lane::Positions(positions)), (side, Lane::Ids(sides))]
+            {
                 if let Some(attribute) = attribute {
                     reader.source(attribute).attributes(attribute.index, entities, reader, lane);
                 }

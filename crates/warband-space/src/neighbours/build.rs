@@ -99,6 +99,9 @@ impl Neighbours {
         let first_key = |band: usize| (y.slices as usize * band / bands) as u32 * x.slices;
         let ends = self.workshop.find_keys(&node, positions, bands, first_key, least);
         node.entries = first..first + ends[bands - 1];
+        if node.entries.is_empty() {
+            return 0;
+        }
 
         let spans_across = x.slices.div_ceil(SPAN) as usize;
         lengthen(&mut self.entries, node.entries.end, Neighbour::default());
@@ -108,7 +111,8 @@ impl Neighbours {
         let (mut entries, mut buckets) = (&mut self.entries[first..], &mut self.buckets[node.first_bucket..]);
         let (mut spans, Workshop { keys, bands: all, .. }) = (&mut self.spans[node.first_span..], &mut self.workshop);
         let jobs = all[..bands].iter_mut().enumerate().map(|(index, band)| {
-            let (keys, before) = (first_key(index)..first_key(index + 1), index.checked_sub(1).map_or(0, |it| ends[it]));
+            let (keys, before) =
+                (first_key(index)..first_key(index + 1), index.checked_sub(1).map_or(0, |it| ends[it]));
             Job {
                 band,
                 first_entry: first + before,

@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use warband_behavior::{Catalogue, Census, Channel, Digest, Event, Outbox, Part, Post, Renumbering, decode};
+use warband_behavior::{
+    Catalogue, Census, Channel, Departures, Digest, Event, Outbox, Part, Post, Renumbering, decode,
+};
 use warband_core::{BySlot, Entity, Schedule, Slot};
 use warband_expr::Context;
 
@@ -102,7 +104,8 @@ fn restore_part(
 impl Trackers {
     fn restore(saved: &[u8], census: &Census) -> Result<Self, String> {
         let ((rest, agents, paces), roster): ((Self, _, _), _) = (decode(saved)?, census.roster());
-        let all = Self { agents: BySlot::restore(agents, roster)?, paces: BySlot::restore(paces, roster)?, ..rest };
+        let (agents, paces) = (BySlot::restore(agents, roster)?, BySlot::restore(paces, roster)?);
+        let all = Self { agents, paces, departures: Departures::before(rest.now), ..rest };
         let slots = roster.entities().len();
         let mut free = (0..slots as u32).map(Slot).filter(|&slot| census.entity(slot) == Entity::NONE);
         if all.thinks.slots().max(all.acts.slots()) > slots || free.any(|slot| all.acts.get(slot) != Schedule::NEVER) {
