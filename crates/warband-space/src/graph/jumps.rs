@@ -1,8 +1,10 @@
 //! Jump point search (Harabor and Grastien) over the surface's bits, 63 cells a read, with nothing prepared.
 //!
 //! Of all equally short routes it follows only the one that takes its diagonal steps first. Such a route turns
-//! only just past the corner of a wall, so only those cells enter the search.
+//! only just past the corner of a wall, so only those cells enter the search. On `WEIGHTED` ground it may also turn on a
+//! border between two costs.
 
+use super::border;
 use crate::cell::SIDES;
 use crate::surface::Bits;
 use crate::{Cell, Graph, Surface};
@@ -14,18 +16,29 @@ const SCANS_PER_WORK: u32 = 8;
 
 /// Visits the jump points that follow `cell`, each reached diagonally and then straight. Gives the work done.
 #[inline]
-pub(super) fn successors(surface: &Surface, cell: Cell, parent: Cell, goal: Cell, visit: impl FnMut(Cell)) -> u32 {
-    let mut jumper = Jumper { surface, goal, visit, scans: 0 };
+pub(super) fn successors<const WEIGHTED: bool>(
+    surface: &Surface,
+    cell: Cell,
+    parent: Cell,
+    goal: Cell,
+    visit: impl FnMut(Cell),
+) -> u32 {
+    let mut jumper = Jumper::<_, WEIGHTED> { surface, goal, visit, scans: 0 };
     let (dx, dy) = (cell.x - parent.x, cell.y - parent.y);
-    if cell == parent && jumper.is_direct(cell) {
+    let last = |along: i32, across: i32| if along.abs() >= across.abs() { along.signum() } else { 0 };
+    let (dx, dy) = (last(dx, dy), last(dy, dx));
+    if jumper.is_on_border(cell) {
+        for step in border::steps_on(&surface.costs_around(cell), (-dx, -dy)) {
+            if step.0 * step.1 == 0 { jumper.straight(cell, step) } else { jumper.diagonal(cell, step) }
+        }
+    } else if cell == parent && !WEIGHTED && jumper.is_direct(cell) {
         (jumper.visit)(goal);
     } else if cell == parent {
         SIDES.into_iter().for_each(|step| jumper.straight(cell, step));
         [(1, 1), (-1, 1), (-1, -1), (1, -1)].into_iter().for_each(|step| jumper.diagonal(cell, step));
-    } else if dx.abs() == dy.abs() {
-        jumper.diagonal(cell, (dx.signum(), dy.signum()));
+    } else if dx * dy != 0 {
+        jumper.diagonal(cell, (dx, dy));
     } else {
-        let (dx, dy) = if dx.abs() > dy.abs() { (dx.signum(), 0) } else { (0, dy.signum()) };
         jumper.straight(cell, (dx, dy));
         for side in [(dy, dx), (-dy, -dx)] {
             if jumper.is_open(cell.offset(side)) && !jumper.is_open(cell.offset(side).offset((-dx, -dy))) {
@@ -37,14 +50,19 @@ pub(super) fn successors(surface: &Surface, cell: Cell, parent: Cell, goal: Cell
     1 + jumper.scans / SCANS_PER_WORK
 }
 
-struct Jumper<'a, F> {
+struct Jumper<'a, F, const WEIGHTED: bool> {
     surface: &'a Surface,
     goal: Cell,
     visit: F,
     scans: u32,
 }
 
-impl<F: FnMut(Cell)> Jumper<'_, F> {
+impl<F: FnMut(Cell), const WEIGHTED: bool> Jumper<'_, F, WEIGHTED> {
+    #[inline(always)]
+    fn is_on_border(&self, cell: Cell) -> bool {
+        WEIGHTED && self.surface.border_rows.get(cell.y, cell.x)
+    }
+
     #[inline(always)]
     fn is_open(&self, cell: Cell) -> bool {
         self.surface.rows.get(cell.y, cell.x)
@@ -73,10 +91,11 @@ impl<F: FnMut(Cell)> Jumper<'_, F> {
         self.scans += 1;
         let Self { surface, goal, .. } = *self;
         let stop = if dy == 0 {
-            scan(&surface.rows, from.y, from.x, dx, (goal.y == from.y).then_some(goal.x)).map(|x| Cell::new(x, from.y))
+            let (borders, goal) = (WEIGHTED.then_some(&surface.border_rows), (goal.y == from.y).then_some(goal.x));
+            scan(&surface.rows, borders, from.y, from.x, dx, goal).map(|x| Cell::new(x, from.y))
         } else {
-            scan(&surface.columns, from.x, from.y, dy, (goal.x == from.x).then_some(goal.y))
-                .map(|y| Cell::new(from.x, y))
+            let (borders, goal) = (WEIGHTED.then_some(&surface.border_columns), (goal.x == from.x).then_some(goal.y));
+            scan(&surface.columns, borders, from.x, from.y, dy, goal).map(|y| Cell::new(from.x, y))
         };
         if let Some(stop) = stop {
             (self.visit)(stop);
@@ -89,7 +108,7 @@ impl<F: FnMut(Cell)> Jumper<'_, F> {
                 return;
             }
             cell = cell.offset((dx, dy));
-            if cell == self.goal {
+            if cell == self.goal || self.is_on_border(cell) {
                 break;
             }
             self.straight(cell, (dx, 0));
@@ -99,15 +118,17 @@ impl<F: FnMut(Cell)> Jumper<'_, F> {
     }
 }
 
-/// The first place along a line, after `start`, that is the goal or lies just past a wall at the side.
+/// The first place along a line, after `start`, that is the goal, is on a border, or lies just past a wall at the side.
 #[inline(always)]
-fn scan(bits: &Bits, line: i32, start: i32, step: i32, goal: Option<i32>) -> Option<i32> {
+fn scan(bits: &Bits, borders: Option<&Bits>, line: i32, start: i32, step: i32, goal: Option<i32>) -> Option<i32> {
     let mut at = start;
     loop {
-        let read = |line| bits.window(line, if step > 0 { at } else { at - 63 });
+        let (first, start_bit) = if step > 0 { (at, 1) } else { (at - 63, 1 << 63) };
+        let read = |line| bits.window(line, first);
         let (open, left, right) = (read(line), read(line - 1), read(line + 1));
-        let corners = |side: u64| side & !if step > 0 { side << 1 | 1 } else { side >> 1 | 1 << 63 };
-        let stops = !open | corners(left) | corners(right);
+        let corners = |side: u64| side & !if step > 0 { side << 1 } else { side >> 1 };
+        let borders = borders.map_or(0, |borders| borders.window(line, first));
+        let stops = !open | (corners(left) | corners(right) | borders) & !start_bit;
         if stops == 0 {
             at += 63 * step;
             continue;

@@ -1,5 +1,6 @@
 //! The one trait that routes, flow fields and influence need of a map.
 
+mod border;
 mod hex;
 mod jumps;
 mod regions;

@@ -30,6 +30,9 @@ pub struct Surface {
     /// The open cells, by row and again by column.
     pub(crate) rows: Bits,
     pub(crate) columns: Bits,
+    /// The open cells that touch an open cell of another cost, by row and again by column.
+    pub(crate) border_rows: Bits,
+    pub(crate) border_columns: Bits,
     /// Each open cell's patch within its sector.
     labels: Vec<u8>,
     sectors: Vec<Patches>,
@@ -48,6 +51,8 @@ impl Surface {
             cost_range: (1, 1),
             rows: Bits::new(height, width),
             columns: Bits::new(width, height),
+            border_rows: Bits::new(height, width),
+            border_columns: Bits::new(width, height),
             labels: vec![0; terrain.len()],
             sectors: vec![Patches::new(); (width.div_ceil(SECTOR as u32) * height.div_ceil(SECTOR as u32)) as usize],
             region_sizes: Vec::new(),
@@ -153,8 +158,25 @@ impl Surface {
         });
         let mut present = (1..=255).filter(|&cost| self.tally[usize::from(cost)] > 0);
         let least = present.next().unwrap_or(1);
+        let was_uniform = self.is_uniform();
         self.cost_range = (least, present.next_back().unwrap_or(least));
+        if !(was_uniform && self.is_uniform()) {
+            area.grown(1).within(self.area()).cells().for_each(|cell| self.mark_border(cell));
+        }
         self.reconnect(area);
+    }
+
+    fn mark_border(&mut self, cell: Cell) {
+        let own = self.cost(cell);
+        let is_border = own > 0 && self.costs_around(cell).iter().any(|&cost| cost > 0 && cost != own);
+        self.border_rows.set(cell.y, cell.x, is_border);
+        self.border_columns.set(cell.x, cell.y, is_border);
+    }
+
+    /// The costs of the square of nine around a cell, row by row.
+    #[inline]
+    pub(crate) fn costs_around(&self, cell: Cell) -> [u8; 9] {
+        std::array::from_fn(|at| self.cost(cell.offset((at as i32 % 3 - 1, at as i32 / 3 - 1))))
     }
 
     /// Whether the square of a large mover that stands in `cell` holds nothing that stops it.

@@ -1,4 +1,6 @@
-use warband_space::{Cell, FlowField, Graph, Hex, HexMap, Landmarks, Progress, RegionGraph, Router};
+use warband_space::{
+    Area, Cell, FlowField, Graph, Grid, Hex, HexMap, Landmarks, Mobility, Progress, RegionGraph, Router, Terrain,
+};
 
 use crate::reference::{Dice, costs_by, costs_from, published_maps, restored, seeded_map, step_cost};
 
@@ -38,6 +40,26 @@ fn grid_routes_and_flow_fields_are_as_cheap_as_dijkstras() {
 #[ignore = "slow suite"]
 fn grid_routes_are_cheapest_on_many_maps() {
     check_grid_routes(30..600);
+}
+
+#[test]
+fn routes_stay_cheapest_as_patches_of_many_costs_are_laid_and_taken_up() {
+    for seed in 0..20 {
+        let (mut dice, mut grid) = (Dice::new(seed), Grid::from_fn(90, 24, |_| Terrain::Ground).unwrap());
+        let class = grid.add_class(Mobility { ground: 2, rough: 3, swamp: 6, ..Mobility::default() }).unwrap();
+        let terrains = [Terrain::Ground, Terrain::Road, Terrain::Rough, Terrain::Swamp, Terrain::Wall];
+        for round in 0..12 {
+            for _ in 0..round * round {
+                let area = Area::new(Cell::at(dice.point(&grid)), 1 + dice.below(6), 1 + dice.below(6));
+                grid.set(area, terrains[dice.below(5) as usize]);
+            }
+            let (surface, from) = (grid.surface(class), Cell::at(dice.open_point(&grid, class)));
+            let costs = costs_from(surface, from);
+            for to in (0..20).map(|_| Cell::at(dice.point(&grid))) {
+                assert_close(Router::new().route(surface, from, to).map(|route| route.cost), costs.get(&to));
+            }
+        }
+    }
 }
 
 #[test]
