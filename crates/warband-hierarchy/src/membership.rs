@@ -1,6 +1,7 @@
 //! The tree of owners.
 
 mod inputs;
+mod list;
 mod part;
 
 use serde::{Deserialize, Serialize};
@@ -9,7 +10,7 @@ use warband_behavior::{Census, KindId, Private};
 use warband_core::{BySlot, Entity, Schedule, Scratch, Slot, Tick, Vec2};
 use warband_expr::Address;
 
-pub(crate) use self::inputs::{List, is_tagged};
+pub(crate) use self::list::{List, is_tagged};
 
 /// The part that knows who owns whom, and each member's rank, role and target. [`Staff`](crate::Staff) changes it.
 #[derive(Clone, Default)]
@@ -47,7 +48,7 @@ pub(crate) struct Posting {
     pub(crate) assigned: Entity,
 }
 
-/// What an owner has.
+/// What a commander has: an entity whose kind has a `command`, that the engine made, or that has had members.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Group {
     /// A leader comes first. The last takes the place of one that leaves, so that the others keep their ranks.
@@ -64,6 +65,9 @@ pub(crate) struct Group {
     /// How many members are of each kind, in order of kind.
     #[serde(skip)]
     kinds: SmallVec<[(KindId, u32); 4]>,
+    /// How many members are commanders. Most groups have none, which spares a look at each member.
+    #[serde(skip)]
+    subordinates: u32,
 }
 
 impl Membership {
@@ -100,22 +104,20 @@ impl Membership {
 
     /// Everybody below an entity, each before its own members.
     pub fn below<'a>(&'a self, of: Entity, census: &'a Census) -> impl Iterator<Item = Entity> + 'a {
-        let mut open = SmallVec::<[_; 4]>::from_elem(self.members(of, census).iter(), 1);
+        let enter = move |it| self.group(it, census).map(|group| (group.members.iter(), group.subordinates > 0));
+        let mut open: SmallVec<[_; 4]> = enter(of).into_iter().collect();
         std::iter::from_fn(move || {
             loop {
-                if let Some(&member) = open.last_mut()?.next() {
-                    open.extend(self.group(member, census).map(|group| group.members.iter()));
+                let (members, has_subordinates) = open.last_mut()?;
+                if let Some(&member) = members.next() {
+                    if *has_subordinates && let Some(inner) = enter(member) {
+                        open.push(inner);
+                    }
                     return Some(member);
                 }
                 open.pop();
             }
         })
-    }
-
-    /// Whether an entity is a squad or faction: its kind has a `command`, the engine made it, or it has had members.
-    #[inline]
-    pub(crate) fn is_commander(&self, entity: Entity, census: &Census) -> bool {
-        self.group(entity, census).is_some()
     }
 
     /// A squad's leader.
@@ -171,6 +173,11 @@ impl Membership {
 
     /// An entity's group, which is made if it has none, to change in a way that orders must follow.
     pub(crate) fn regroup(&mut self, slot: Slot) -> &mut Group {
+        if self.tree.groups[slot].is_none()
+            && let Some(Some(above)) = self.owner_slot(slot).and_then(|owner| self.tree.groups.get_mut(owner))
+        {
+            above.subordinates += 1;
+        }
         let group = self.tree.groups[slot].get_or_insert_default();
         group.version = group.version.wrapping_add(1);
         group
@@ -184,7 +191,7 @@ impl Membership {
         let was_leader = rank == 0 && std::mem::take(&mut group.has_leader);
         group.bereaved = was_leader.then_some(now).or(group.bereaved);
         group.members.swap_remove(rank as usize);
-        group.tally(census.kind_id(member), -1);
+        self.tally(member, owner, -1, census);
         self.note_rank(owner, rank, census);
         was_leader
     }
@@ -194,7 +201,7 @@ impl Membership {
         let group = self.regroup(owner);
         let rank = group.members.len() as u32;
         group.members.push(census.entity(member));
-        group.tally(census.kind_id(member), 1);
+        self.tally(member, owner, 1, census);
         self.tree.ties[member] = Tie { owner: Some(owner), rank };
     }
 
@@ -205,6 +212,18 @@ impl Membership {
         group.has_leader = true;
         self.note_rank(squad, 0, census);
         self.note_rank(squad, rank, census);
+    }
+
+    /// Counts a member in or out of its owner's group.
+    fn tally(&mut self, member: Slot, owner: Slot, change: i32, census: &Census) {
+        let (kind, is_commander) = (census.kind_id(member), self.tree.groups[member].is_some());
+        let Some(Some(group)) = self.tree.groups.get_mut(owner) else { return };
+        let at = group.kinds.binary_search_by_key(&kind, |&(known, _)| known).unwrap_or_else(|at| {
+            group.kinds.insert(at, (kind, 0));
+            at
+        });
+        group.kinds[at].1 = group.kinds[at].1.saturating_add_signed(change);
+        group.subordinates = group.subordinates.saturating_add_signed(change * i32::from(is_commander));
     }
 
     fn note_rank(&mut self, owner: Slot, rank: u32, census: &Census) {
@@ -219,13 +238,5 @@ impl Group {
     #[inline]
     fn leader(&self) -> Option<Entity> {
         self.members.first().copied().filter(|_| self.has_leader)
-    }
-
-    fn tally(&mut self, kind: KindId, change: i32) {
-        let at = self.kinds.binary_search_by_key(&kind, |&(known, _)| known).unwrap_or_else(|at| {
-            self.kinds.insert(at, (kind, 0));
-            at
-        });
-        self.kinds[at].1 = self.kinds[at].1.saturating_add_signed(change);
     }
 }

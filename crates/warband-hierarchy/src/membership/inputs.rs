@@ -4,7 +4,7 @@ use warband_behavior::{Census, Numbered};
 use warband_core::{Entity, Slot, Type, Value};
 use warband_expr::{Accepts, Address, Contexts, Filtered, Query, Reader, Signature, Source, Vocabulary, Word};
 
-use super::{Group, Membership, Tree};
+use super::{Group, List, Membership, Tree};
 
 const OWNER: u32 = 0;
 const FACTION: u32 = 1;
@@ -20,25 +20,6 @@ const HEADCOUNT: u32 = 8;
 const TEAM: u32 = List::ALL.len() as u32;
 
 const NONE: Entity = Entity::named("none");
-
-/// Some of those whom an owner commands.
-#[derive(Clone, Copy)]
-pub(crate) enum List {
-    Members,
-    Subordinates,
-    Units,
-    Unassigned,
-}
-
-impl List {
-    /// In order of their fetchers.
-    const ALL: [Self; 4] = [Self::Members, Self::Subordinates, Self::Units, Self::Unassigned];
-    pub(crate) const NAMES: [&str; 4] = ["members", "subordinates", "units", "unassigned"];
-
-    pub(crate) fn named(name: Entity) -> Option<Self> {
-        Self::ALL.into_iter().find(|&list| Entity::named(Self::NAMES[list as usize]) == name)
-    }
-}
 
 impl Membership {
     /// Adds the inputs `owner`, `faction`, `leader`, `assigned`, `recruited`, `rank`, `size`, `role` and `headcount`,
@@ -75,17 +56,6 @@ impl Membership {
         }
     }
 
-    /// Visits those on one of an owner's lists.
-    pub(crate) fn list(&self, list: List, of: Entity, census: &Census, mut visit: impl FnMut(Entity)) {
-        let members = self.members(of, census).iter().copied();
-        match list {
-            List::Members => members.for_each(visit),
-            List::Subordinates => members.filter(|&it| self.is_commander(it, census)).for_each(&mut visit),
-            List::Units => self.below(of, census).filter(|&it| !self.is_commander(it, census)).for_each(&mut visit),
-            List::Unassigned => members.filter(|&it| !self.is_commander(it, census)).for_each(&mut visit),
-        }
-    }
-
     /// The side of the nearest superior that is the game's, or else of the first unit, or else the faction's id.
     fn side_of(&self, squad: Entity, side: Address, reader: &Reader<'_>) -> Value {
         let census = Census::of(reader);
@@ -96,11 +66,6 @@ impl Membership {
             .or_else(|| side_of_first(&mut self.below(squad, census)))
             .unwrap_or_else(|| census.slot(squad).map(|_| self.faction(squad, census)).into())
     }
-}
-
-/// Whether an entity has a tag. Everybody has the missing one.
-pub(crate) fn is_tagged(entity: Entity, tag: Entity, census: &Census) -> bool {
-    tag == Entity::NONE || census.slot(entity).is_some_and(|slot| census.kind(slot).has_tag(tag))
 }
 
 impl Source for Membership {
@@ -142,9 +107,7 @@ impl Source for Membership {
                 self.members(query.agent(), census).iter().filter(|&&it| self.role(it, census).unwrap_or(NONE) == name),
             );
         } else {
-            self.list(List::ALL[index as usize], query.agent(), census, |it| {
-                out.extend(is_tagged(it, name, census).then_some(it))
-            });
+            self.list(List::ALL[index as usize], name, query.agent(), census, |some| out.extend_from_slice(some));
         }
         Filtered::No
     }

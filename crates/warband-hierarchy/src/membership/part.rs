@@ -82,16 +82,11 @@ impl Part for Membership {
         let ((ties, postings, groups, surveys), roster) = (decode::<Saved>(saved)?, census.roster());
         let (ties, postings) = (BySlot::restore(ties, roster)?, BySlot::restore(postings, roster)?);
         self.tree = Tree { ties, postings, groups: BySlot::restore(groups, roster)?, surveys, made: 0 };
-        if !self.is_a_forest(census) {
-            return Err("its owners and members do not match".to_owned());
-        }
-        for (slot, entity) in census.roster().iter() {
+        for (slot, entity) in roster.iter() {
             self.tree.made += usize::from(entity.is_made());
-            if let Some(group) = self.owner_slot(slot).and_then(|owner| self.tree.groups[owner].as_mut()) {
-                group.tally(census.kind_id(slot), 1);
-            }
+            self.owner_slot(slot).into_iter().for_each(|owner| self.tally(slot, owner, 1, census));
         }
-        Ok(())
+        if self.is_a_forest(census) { Ok(()) } else { Err("its owners and members do not match".to_owned()) }
     }
 
     fn save_one(&self, slot: Slot, _: Entity) -> Vec<u8> {

@@ -175,7 +175,7 @@ fn candidates(tracker: &ActionTracker<'_>) -> Vec<Entity> {
     let (to, role, tag) = (tracker.arg_at(TO).id(), tracker.arg_at(ROLE).id(), tracker.arg_at(TAG).id());
     let mut found = Vec::new();
     match (List::named(to), to) {
-        (Some(list), _) => tree.list(list, me, census, |member| found.push(member)),
+        (Some(list), _) => tree.list(list, tag, me, census, |some| found.extend_from_slice(some)),
         (_, LEADER) => found.extend(tree.leader(me, census)),
         (_, SELF) => found.push(me),
         (_, TARGET) => found.push(tracker.target()),

@@ -1,0 +1,69 @@
+//! The lists of those whom an owner commands.
+
+use std::slice::from_ref;
+
+use smallvec::{SmallVec, smallvec};
+use warband_behavior::{Census, KindId};
+use warband_core::Entity;
+
+use super::{Group, Membership};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum List {
+    Members,
+    Subordinates,
+    Units,
+    Unassigned,
+}
+
+impl List {
+    /// In order of their fetchers.
+    pub(super) const ALL: [Self; 4] = [Self::Members, Self::Subordinates, Self::Units, Self::Unassigned];
+    pub(crate) const NAMES: [&str; 4] = ["members", "subordinates", "units", "unassigned"];
+
+    pub(crate) fn named(name: Entity) -> Option<Self> {
+        Self::ALL.into_iter().find(|&list| Entity::named(Self::NAMES[list as usize]) == name)
+    }
+
+    fn holds(self, is_commander: bool) -> bool {
+        self == Self::Members || is_commander == (self == Self::Subordinates)
+    }
+}
+
+impl Membership {
+    /// Visits those on one of an owner's lists that have a tag, some at a time.
+    pub(crate) fn list(&self, list: List, tag: Entity, of: Entity, census: &Census, mut visit: impl FnMut(&[Entity])) {
+        let has_tag = |kind: KindId| has_tag(kind, tag, census);
+        let is_wholly_listed = |group: &Group| {
+            (list == List::Members || group.subordinates == 0 && list.holds(false))
+                && group.kinds.iter().all(|&(kind, count)| count == 0 || has_tag(kind))
+        };
+        let Some(top) = self.group(of, census) else { return };
+        if is_wholly_listed(top) {
+            return visit(&top.members);
+        }
+        let mut open: SmallVec<[_; 4]> = smallvec![top.members.iter()];
+        while let Some(members) = open.last_mut() {
+            let Some((member, slot)) = members.find_map(|member| Some((member, census.slot(*member)?))) else {
+                open.pop();
+                continue;
+            };
+            match self.tree.groups[slot].as_deref() {
+                Some(group) if list == List::Units && is_wholly_listed(group) => visit(&group.members),
+                Some(group) if list == List::Units => open.push(group.members.iter()),
+                group if list.holds(group.is_some()) && has_tag(census.kind_id(slot)) => visit(from_ref(member)),
+                _ => {}
+            }
+        }
+    }
+}
+
+/// Whether an entity has a tag. Everybody has the missing one.
+pub(crate) fn is_tagged(entity: Entity, tag: Entity, census: &Census) -> bool {
+    census.slot(entity).is_some_and(|slot| has_tag(census.kind_id(slot), tag, census))
+}
+
+#[inline]
+fn has_tag(kind: KindId, tag: Entity, census: &Census) -> bool {
+    tag == Entity::NONE || census.rules().kind(kind).has_tag(tag)
+}
