@@ -31,6 +31,8 @@ pub struct Mail {
     pub events: Vec<Event>,
     /// How agents want to move.
     pub steering: Vec<Steer>,
+    /// An earlier tick's list, to be written over.
+    pub stale_steering: Vec<Steer>,
 }
 
 /// A part's way to the rest of the engine while it changes its own state.

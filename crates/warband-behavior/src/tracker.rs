@@ -60,7 +60,7 @@ pub struct Tracker {
     pub(crate) due: Tick,
     /// The serial of its first call.
     pub(crate) first_serial: u32,
-    pub(crate) latched: SmallVec<[f32; 4]>,
+    pub(crate) latched: ThinVec<f32>,
     /// What the body's nodes keep between runs.
     pub(crate) words: SmallVec<[u32; 4]>,
     pub(crate) leaves: SmallVec<[Leaf; 1]>,
@@ -79,7 +79,7 @@ impl Tracker {
             deadline: Schedule::NEVER,
             due: Schedule::NEVER,
             first_serial: 0,
-            latched: SmallVec::new(),
+            latched: ThinVec::new(),
             words: SmallVec::new(),
             leaves: SmallVec::new(),
             blackboard: Blackboard::default(),

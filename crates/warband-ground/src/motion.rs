@@ -45,7 +45,7 @@ pub struct Motion {
     due: Scratch<Vec<Slot>>,
     /// Whether movers are sure to advance before the tick ends, so that what they are told can wait until then.
     is_about_to_advance: bool,
-    /// What busy movers have been told meanwhile, in order of slot. Each obeys on the thread that advances it.
+    /// What movers have been told meanwhile, in order of slot. Each obeys on the thread that advances it.
     waiting: Scratch<Vec<(Slot, Ticket, Intent)>>,
     strides: Scratch<Vec<Strides>>,
 }
@@ -95,7 +95,7 @@ impl Motion {
     }
 
     fn advance(&mut self, post: &mut Post<'_>) {
-        let mut steering = std::mem::take(&mut post.mail.steering);
+        let mut steering = std::mem::take(&mut post.mail.stale_steering);
         let (land, State { movers, navigator }) = (post.get::<Land>(), &mut self.state);
         let index = post.get::<Nearby>().built_index().expect("its study has built the index");
         let Config { rate, route_work, .. } = post.rules().config;
@@ -112,6 +112,7 @@ impl Motion {
         };
         self.busy.due(0, &mut self.due);
         let shares = parallel::shares(self.due.len(), LEAST_SHARE);
+        steering.truncate(self.due.len());
         let mut all = std::mem::take(&mut *self.strides);
         all.resize_with(shares.max(all.len()), Strides::default);
         lengthen(
@@ -227,7 +228,8 @@ impl Part for Motion {
     fn obey(&mut self, intents: &mut Intents, post: &mut Post<'_>) {
         for (ticket, intent) in intents.list::<(Ticket, Intent)>().drain(..) {
             let Some(slot) = post.census.slot(ticket.agent) else { continue };
-            if self.is_about_to_advance && self.busy.get(slot) == 0 {
+            if self.is_about_to_advance && (self.busy.get(slot) == 0 || !matches!(intent, Intent::Stop)) {
+                self.set_busy(slot, true);
                 let place = self.waiting.iter().rposition(|waiting| waiting.0 <= slot).map_or(0, |last| last + 1);
                 self.waiting.insert(place, (slot, ticket, intent));
                 continue;

@@ -15,7 +15,7 @@ use crate::state::{Game, State, Trackers};
 /// The fewest agents that are worth a thread.
 const LEAST_SHARE: usize = 128;
 /// How many agents are scored together: few enough that their trackers stay in the cache meanwhile.
-const BLOCK: usize = 512;
+const BLOCK: usize = 1024;
 /// When one entity in this many decides as one kind, it may pay to weigh each target once for them all.
 const ENTITIES_PER_AGENT: usize = 8;
 

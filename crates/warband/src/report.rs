@@ -31,7 +31,6 @@ impl Output {
         self.stops.clear();
         self.early_events.clear();
         self.late_events.clear();
-        self.steering.clear();
         for outbox in &mut self.outboxes {
             outbox.signals.clear();
             outbox.values.clear();

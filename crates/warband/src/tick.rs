@@ -23,7 +23,9 @@ pub(crate) struct Buffers {
 
 impl State {
     pub(crate) fn tick(&mut self, game: Game<'_>, only: Option<&[Entity]>, buffers: &mut Buffers, output: &mut Output) {
-        std::mem::swap(&mut output.steering, &mut self.mail.steering);
+        if output.steering.capacity() > 0 {
+            self.mail.stale_steering = std::mem::take(&mut output.steering);
+        }
         self.observe_and_orient(game);
         match only {
             Some(chosen) => self.deliberate_fully(game, chosen, &mut buffers.due),

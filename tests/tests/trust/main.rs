@@ -1,5 +1,6 @@
 //! Lockstep, saves, reloading and bad input, through the whole engine.
 
+mod crowds;
 mod desync;
 mod faults;
 mod files;

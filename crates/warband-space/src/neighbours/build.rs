@@ -70,8 +70,6 @@ impl Neighbours {
 
     fn fill(&mut self, positions: &[Vec2], label: impl Fn(usize) -> (Entity, u64) + Sync, least: usize) {
         self.nodes.clear();
-        self.buckets.clear();
-        self.spans.clear();
         let count = self.add_node(0, positions, label, least);
         self.entries.truncate(count);
         let mut crowd = std::mem::take(&mut self.workshop.crowd);
@@ -95,7 +93,8 @@ impl Neighbours {
         let shares = parallel::map(positions, least, &mut self.workshop.bounds, |run, it| *it = Bounds::of(run));
         let bands = if shares.len() > 1 { parallel::threads().min(MAX_BANDS) } else { 1 };
         let Some((x, y)) = shares.iter().copied().fold(Bounds::default(), Bounds::union).axes() else { return 0 };
-        let mut node = Node { x, y, first_bucket: self.buckets.len(), first_span: self.spans.len(), entries: 0..0 };
+        let (first_bucket, first_span) = self.nodes.last().map_or((0, 0), Node::ends);
+        let mut node = Node { x, y, first_bucket, first_span, entries: 0..0 };
         let first_key = |band: usize| (y.slices as usize * band / bands) as u32 * x.slices;
         let ends = self.workshop.find_keys(&node, positions, bands, first_key, least);
         node.entries = first..first + ends[bands - 1];
@@ -103,11 +102,11 @@ impl Neighbours {
             return 0;
         }
 
-        let spans_across = x.slices.div_ceil(SPAN) as usize;
+        let (spans_across, (bucket_end, span_end)) = (x.slices.div_ceil(SPAN) as usize, node.ends());
         lengthen(&mut self.entries, node.entries.end, Neighbour::default());
-        lengthen(&mut self.buckets, node.first_bucket + first_key(bands) as usize + 1, Bucket::default());
-        lengthen(&mut self.spans, node.first_span + spans_across * y.slices as usize, 0);
-        self.buckets[node.first_bucket + first_key(bands) as usize].start = node.entries.end as u32;
+        lengthen(&mut self.buckets, bucket_end, Bucket::default());
+        lengthen(&mut self.spans, span_end, 0);
+        self.buckets[bucket_end - 1].start = node.entries.end as u32;
         let (mut entries, mut buckets) = (&mut self.entries[first..], &mut self.buckets[node.first_bucket..]);
         let (mut spans, Workshop { keys, bands: all, .. }) = (&mut self.spans[node.first_span..], &mut self.workshop);
         let jobs = all[..bands].iter_mut().enumerate().map(|(index, band)| {
@@ -161,9 +160,12 @@ impl Workshop {
 
 impl Job<'_> {
     /// Fills its buckets. The entries of one keep the order of their rows.
-    fn distribute(&mut self, node: &Node, keys: &[u32], positions: &[Vec2], label: impl Fn(usize) -> (Entity, u64)) {
+    fn distribute(&mut self, node: &Node, keys: &[u32], positions: &[Vec2], label: &impl Fn(usize) -> (Entity, u64)) {
         let Self { band: Band { rows, crowded }, keys: own, first_entry, entries, buckets, spans } = self;
         let (entries, buckets, first_key, first_entry) = (&mut **entries, &mut **buckets, own.start, *first_entry);
+        // Writing in order takes the entries from other cores' caches far sooner than the scattered writes below would.
+        entries.fill(Neighbour::default());
+        buckets.fill(Bucket::default());
         lengthen(rows, entries.len() + 1, 0);
         let (rows, mut count) = (rows.as_mut_slice(), 0);
         for (row, key) in (0..).zip(keys) {
@@ -181,7 +183,7 @@ impl Job<'_> {
             bucket.start = end;
         }
         for (row, bucket) in rows.rev() {
-            let ((id, mask), bucket) = (label(row), &mut buckets[bucket]);
+            let ((id, mask), bucket) = ((*label)(row), &mut buckets[bucket]);
             (bucket.start, bucket.mask) = (bucket.start - 1, bucket.mask | mask);
             entries[bucket.start as usize - first_entry] = Neighbour { id, position: positions[row], mask };
         }

@@ -42,6 +42,7 @@ pub struct Neighbours {
     entries: Vec<Neighbour>,
     /// The first covers all entries.
     nodes: Vec<Node>,
+    /// Those past the last node's are stale, and so are such spans.
     buckets: Vec<Bucket>,
     /// The union of the masks in each span of each row, which lets a wide query cross ground that holds nothing for it.
     spans: Vec<u64>,
@@ -95,6 +96,12 @@ impl Axis {
 }
 
 impl Node {
+    /// Where the next node's buckets and spans begin. One bucket more marks the end of its entries.
+    fn ends(&self) -> (usize, usize) {
+        let (across, down) = (self.x.slices as usize, self.y.slices as usize);
+        (self.first_bucket + across * down + 1, self.first_span + across.div_ceil(SPAN as usize) * down)
+    }
+
     fn is_heap(&self) -> bool {
         self.x.min == self.x.max && self.y.min == self.y.max
     }
