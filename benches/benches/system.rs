@@ -1,15 +1,19 @@
 //! The whole system on border-war: `cargo bench --bench system` prints a JSON line a run, and then the ratios.
+//! `-- --chart FILE` also draws the tick times as SVG.
 //!
 //! It is a program of its own because it counts allocations, which would slow the baselines of `ratios`.
 
+use std::path::Path;
 use std::time::Instant;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use serde_json::{Map, Value, json};
 use warband::Engine;
+use warband_benches::chart::scaling_chart;
 use warband_benches::tick::border_war;
 use warband_sim::Simulation;
 
+const SIZES: [u32; 5] = [1_000, 3_000, 10_000, 30_000, 100_000];
 const TICKS: usize = 900;
 /// The runs take turns of this many ticks, so that the machine's moods fall on all alike.
 const TURN: usize = 30;
@@ -78,12 +82,11 @@ fn bytes_per_agent(agents: u32) -> [f64; 2] {
 }
 
 fn main() {
-    let mut runs =
-        [(1_000, 1), (10_000, 1), (100_000, 1), (100_000, 2)].map(|(agents, threads)| Run::new(agents, threads));
-    (0..TICKS / TURN).for_each(|_| runs.iter_mut().for_each(Run::take_turn));
-    runs.iter().for_each(|run| println!("{}", run.line()));
-    let [_, usual, large, parallel] = &runs;
-    assert_eq!(large.war.checksum(), parallel.war.checksum());
+    let mut runs = SIZES.map(|agents| [1, 2].map(|threads| Run::new(agents, threads)));
+    (0..TICKS / TURN).for_each(|_| runs.iter_mut().flatten().for_each(Run::take_turn));
+    runs.iter().flatten().for_each(|run| println!("{}", run.line()));
+    let [_, _, [usual, _], _, [large, parallel]] = &runs;
+    assert!(runs.iter().all(|[one, two]| one.war.checksum() == two.war.checksum()));
     let [engine, map] = bytes_per_agent(100_000);
     let ratios = json!({
         "time per agent, 100000 against 10000": large.per_agent(large.mean()) / usual.per_agent(usual.mean()),
@@ -93,4 +96,12 @@ fn main() {
         "map bytes per agent, 100000": map,
     });
     println!("{ratios}");
+    if let Some(path) = std::env::args().skip_while(|arg| arg != "--chart").nth(1) {
+        let means =
+            |threads: usize| runs.iter().map(|it| (it[threads].war.units() as f64, it[threads].mean())).collect();
+        let chart = scaling_chart(&[("1 thread", means(0)), ("2 threads", means(1))]);
+        // Cargo runs a benchmark in its package's folder.
+        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path);
+        std::fs::write(path, chart).expect("the chart can be written");
+    }
 }

@@ -68,7 +68,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
         let registry = self.specs.registry();
         let game = Game { source: &registry.over(world), handlers: &registry.handlers_over(world), probe };
         self.state.tick(game, only, &mut self.buffers, output);
-        self.buffers.load.note(output.decisions);
+        self.buffers.bursts.note(output.decisions);
         let names =
             Dictionary { rules: self.state.census.rules().clone(), old_names: self.state.trackers.old_names.clone() };
         Report { output: self.output.0.clone(), names, commands: PhantomData }
@@ -175,8 +175,8 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
 
     /// Frees every buffer, if they were sized by a burst that has passed.
     fn shed(&mut self) {
-        if let Some(load) = self.buffers.load.after_shedding() {
-            *self.buffers = Buffers { load, ..Buffers::default() };
+        if let Some(bursts) = self.buffers.bursts.after_shedding() {
+            *self.buffers = Buffers { bursts, ..Buffers::default() };
             self.output.shed();
             self.state.shed();
         }

@@ -15,6 +15,7 @@
 
 mod act;
 mod bodies;
+mod bursts;
 mod checksum;
 mod decide;
 mod diplomacy;
@@ -26,7 +27,6 @@ mod expression;
 mod goals;
 mod ground;
 mod hierarchy;
-mod load;
 mod mind;
 mod objects;
 mod orders;

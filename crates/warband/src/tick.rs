@@ -4,8 +4,8 @@ use warband_behavior::{Change, Phase};
 use warband_core::{Entity, Schedule, Slot};
 
 use crate::act::Actor;
+use crate::bursts::Bursts;
 use crate::decide::Deciders;
-use crate::load::Load;
 use crate::report::Output;
 use crate::settle::Settler;
 use crate::state::{Game, State};
@@ -18,7 +18,7 @@ pub(crate) struct Buffers {
     pub(crate) changes: Vec<Change>,
     pub(crate) settler: Settler,
     pub(crate) actors: Vec<Actor>,
-    pub(crate) load: Load,
+    pub(crate) bursts: Bursts,
 }
 
 impl State {

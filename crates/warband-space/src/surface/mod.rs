@@ -36,6 +36,8 @@ pub struct Surface {
     /// Each open cell's patch within its sector.
     labels: Vec<u8>,
     sectors: Vec<Patches>,
+    /// By sector: the region of all its patches, if they have but one. Most points are answered from this alone.
+    sole_regions: Vec<Region>,
     region_sizes: Vec<u32>,
     largest: Option<Region>,
 }
@@ -55,6 +57,7 @@ impl Surface {
             border_columns: Bits::new(width, height),
             labels: vec![0; terrain.len()],
             sectors: vec![Patches::new(); (width.div_ceil(SECTOR as u32) * height.div_ceil(SECTOR as u32)) as usize],
+            sole_regions: Vec::new(),
             region_sizes: Vec::new(),
             largest: None,
         };

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use warband_core::{Vec2, math};
 
 use super::Surface;
-use super::patches::PatchId;
+use super::patches::{PatchId, Patches};
 use super::shape::SECTOR;
 use crate::{Area, Cell};
 
@@ -21,7 +21,11 @@ impl Surface {
     /// The region of a point, unless its cell is closed.
     #[inline]
     pub fn region(&self, point: Vec2) -> Option<Region> {
-        self.patch_at(Cell::at(point)).map(|id| self.patch(id).region)
+        let cell = Cell::at(point);
+        match self.is_open(cell).then(|| self.sole_regions[self.sector_at(cell)])? {
+            Region::UNKNOWN => self.patch_at(cell).map(|id| self.patch(id).region),
+            region => Some(region),
+        }
     }
 
     /// Whether a route joins two points.
@@ -130,5 +134,10 @@ impl Surface {
             }
             self.region_sizes.extend((size > 0).then_some(size));
         }
+        let sole = |patches: &Patches| {
+            let first = patches.first().map(|patch| patch.region);
+            first.filter(|&first| patches.iter().all(|patch| patch.region == first)).unwrap_or(Region::UNKNOWN)
+        };
+        self.sole_regions = self.sectors.iter().map(sole).collect();
     }
 }

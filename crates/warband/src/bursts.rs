@@ -9,7 +9,7 @@ const PATIENCE: u32 = 32;
 
 /// How busy the ticks have been. It is no part of the state, and changes no result.
 #[derive(Default)]
-pub(crate) struct Load {
+pub(crate) struct Bursts {
     /// The most decisions in a tick since buffers were last freed.
     peak: usize,
     calm_ticks: u32,
@@ -17,14 +17,14 @@ pub(crate) struct Load {
     sheddings: u32,
 }
 
-impl Load {
+impl Bursts {
     /// Notes a tick.
     pub(crate) fn note(&mut self, decisions: usize) {
         self.peak = self.peak.max(decisions);
         self.calm_ticks = if decisions * CALM < self.peak { self.calm_ticks.saturating_add(1) } else { 0 };
     }
 
-    /// The load to go on with, if buffers are to be freed now.
+    /// What to go on with, if buffers are to be freed now.
     pub(crate) fn after_shedding(&self) -> Option<Self> {
         let has_passed = self.peak >= BURST && self.calm_ticks >= PATIENCE << self.sheddings.min(16);
         has_passed.then(|| Self { sheddings: self.sheddings + 1, ..Self::default() })

@@ -1,0 +1,172 @@
+//! What a block of agents may choose from, and whether a choice displaces what is running.
+
+use warband_behavior::{Agent, Channel, Choice, Kind, Offer, Offers, Origin, Part, Reason, Stage, Tracker};
+use warband_core::{Entity, Slot, Tick};
+use warband_expr::{Context, Contexts, Scope};
+use warband_utility::{Bar, Extra, Round, TemplateId};
+
+use super::{View, rows_of};
+use crate::state::Trackers;
+
+/// What a block of agents of one kind may choose from. Each list is in order of row.
+#[derive(Default)]
+pub(crate) struct Block {
+    pub(super) agents: Vec<Entity>,
+    offers: Offers,
+    pub(crate) offered: Vec<(u32, Offer)>,
+    pub(crate) forbidden: Vec<(u32, TemplateId)>,
+    pub(crate) bars: Vec<Bar>,
+    pub(crate) channels: Vec<Channel>,
+    /// The candidates that the offers make on one channel, and where each comes from.
+    extras: Vec<Extra>,
+    origins: Vec<Origin>,
+    contexts: Contexts,
+}
+
+impl Block {
+    /// Collects the agents' offers and bars, and the channels on which anything could happen.
+    pub(crate) fn gather(&mut self, view: &View<'_>, kind: &Kind, slots: &[Slot]) {
+        let (Stage { reader, census, .. }, Trackers { agents, digests, .. }) = (view.stage, &view.state.trackers);
+        let runs_on_main = |&slot: &Slot| agents[slot].running(Channel::MAIN).is_some();
+        self.agents.clear();
+        self.agents.extend(slots.iter().map(|&slot| census.entity(slot)));
+        self.offered.clear();
+        self.forbidden.clear();
+        self.bars.clear();
+        self.channels.clear();
+        self.channels.extend(kind.sets.iter().map(|&(channel, _)| channel));
+        if !self.channels.contains(&Channel::MAIN) && slots.iter().any(runs_on_main) {
+            self.channels.push(Channel::MAIN);
+        }
+        for (row, &slot) in (0..).zip(slots) {
+            if digests[slot].is_involved() {
+                self.gather_involvements(&agents[slot], row, reader.now);
+            }
+            if !view.losses.is_empty() {
+                let lost = rows_of(view.losses, slot, |loss| loss.0).iter();
+                self.bars.extend(lost.map(|&(_, template, context)| Bar { row, template, context: Some(context) }));
+            }
+            if !view.parts.is_empty() {
+                self.gather_offers(view, row, slot);
+            }
+        }
+    }
+
+    fn gather_involvements(&mut self, agent: &Agent, row: u32, now: Tick) {
+        agent.trackers().iter().filter(|tracker| tracker.is_live()).for_each(|tracker| self.open(tracker.channel()));
+        self.bars.extend(agent.rests(now).map(|(template, context, _)| Bar { row, template, context }));
+    }
+
+    fn gather_offers(&mut self, view: &View<'_>, row: u32, slot: Slot) {
+        let (reader, rules) = (view.stage.reader, view.stage.census.rules());
+        view.parts.iter().for_each(|part| part.offer(slot, self.agents[row as usize], reader, &mut self.offers));
+        for index in 0..self.offers.offered.len() {
+            let offer = self.offers.offered[index];
+            let action = rules.action(offer.template);
+            if offer.priority.is_some() || !action.step_only {
+                let channel = offer.channel.unwrap_or(action.channel);
+                self.open(channel);
+                self.offered.push((row, Offer { channel: Some(channel), ..offer }));
+            }
+        }
+        self.offers.offered.clear();
+        self.bars.extend(self.offers.barred.drain(..).map(|(template, context)| Bar { row, template, context }));
+        for template in self.offers.forbidden.drain(..) {
+            self.forbidden.push((row, template));
+            self.bars.push(Bar { row, template, context: None });
+        }
+    }
+
+    #[inline]
+    fn open(&mut self, channel: Channel) {
+        if self.channels.first() != Some(&channel) && !self.channels.contains(&channel) {
+            self.channels.push(channel);
+        }
+    }
+
+    /// Turns the offers on one channel into candidates.
+    pub(crate) fn fetch_offers(&mut self, view: &View<'_>, channel: Channel) {
+        let templates = &view.stage.census.rules().templates;
+        self.extras.clear();
+        self.origins.clear();
+        for &(row, offer) in self.offered.iter().filter(|(_, offer)| offer.channel == Some(channel)) {
+            let (template, scope) = (offer.template, Scope::new(self.agents[row as usize], offer.context));
+            let priority = offer.priority.unwrap_or_else(|| templates.priority(template));
+            self.contexts.clear();
+            templates.fetch(template, view.stage.reader, &scope, &mut self.contexts);
+            let extra = |context: Context| Extra { row, template, priority, context: context.or(&offer.context) };
+            self.extras.extend(self.contexts.iter().map(extra));
+            self.origins.resize(self.extras.len(), offer.origin);
+        }
+    }
+
+    pub(crate) fn round(&self) -> Round<'_> {
+        Round { agents: &self.agents, bars: &self.bars, extras: &self.extras }
+    }
+
+    #[inline]
+    pub(crate) fn choice(&self, view: &View<'_>, won: warband_utility::Choice) -> Choice {
+        let (priority, origin) = match won.extra {
+            Some(index) => (self.extras[index as usize].priority, self.origins[index as usize]),
+            None => (view.stage.census.rules().templates.priority(won.template), Origin::OWN),
+        };
+        Choice { template: won.template, priority, context: won.context, origin, score: won.score }
+    }
+
+    /// Whether anything changes on a channel, and if so why the running action, if there is one, gives way.
+    #[inline]
+    pub(crate) fn review(
+        &self,
+        view: &View<'_>,
+        row: u32,
+        running: Option<&Tracker>,
+        rival: Option<&Choice>,
+    ) -> Option<Reason> {
+        let Some(running) = running else { return rival.map(|_| Reason::Displaced) };
+        let is_same = |rival: &Choice| {
+            rival.template == running.template()
+                && rival.origin == running.origin()
+                && rival.context == *running.context()
+        };
+        if running.has_lost_its_target(view.stage.census) {
+            return Some(Reason::TargetGone);
+        }
+        if rival.is_some_and(is_same) { None } else { self.challenge(view, row, running, rival) }
+    }
+
+    /// The priority that a running action now has.
+    pub(crate) fn priority_of(&self, view: &View<'_>, row: u32, running: &Tracker) -> f32 {
+        match running.origin() {
+            Origin::OWN => view.stage.census.rules().templates.priority(running.template()),
+            _ => self.offer_of(row, running).and_then(|offer| offer.priority).unwrap_or(running.priority()),
+        }
+    }
+
+    fn offer_of(&self, row: u32, running: &Tracker) -> Option<&Offer> {
+        let mut offers = rows_of(&self.offered, row, |offer| offer.0).iter().map(|(_, offer)| offer);
+        offers.find(|offer| offer.template == running.template() && offer.origin == running.origin())
+    }
+
+    fn challenge(&self, view: &View<'_>, row: u32, running: &Tracker, rival: Option<&Choice>) -> Option<Reason> {
+        let (reader, rules, agent) = (view.stage.reader, view.stage.census.rules(), self.agents[row as usize]);
+        let (template, origin) = (running.template(), running.origin());
+        let upholds = |part: &&dyn Part| part.number() == origin.source && part.upholds(agent, running, reader);
+        let is_offered =
+            origin == Origin::OWN || self.offer_of(row, running).is_some() || view.parts.iter().any(upholds);
+        if !is_offered || rows_of(&self.forbidden, row, |forbidden| forbidden.0).contains(&(row, template)) {
+            return Some(Reason::Withdrawn);
+        }
+        let priority = self.priority_of(view, row, running);
+        let score = rules.templates.score(
+            template,
+            priority,
+            reader,
+            &Scope::new(agent, *running.context()),
+            running.latched(),
+        );
+        if score == 0.0 {
+            return Some(Reason::Pointless);
+        }
+        rival.filter(|rival| rival.score > score * rules.action(template).hold).map(|_| Reason::Displaced)
+    }
+}
