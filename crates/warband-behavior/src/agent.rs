@@ -107,6 +107,15 @@ impl Agent {
         due
     }
 
+    /// Does what [`act`](Self::act) does with no changes, if that is only to go on with the one call of its one action.
+    /// Gives when it is then next [due](Self::due). Otherwise the agent has yet to act.
+    #[inline(always)]
+    pub fn carry_on(&mut self, me: Entity, stage: &Stage<'_>, outbox: &mut Outbox) -> Option<Tick> {
+        let [tracker] = &mut *self.trackers else { return None };
+        let is_done = tracker.due <= stage.reader.now && carry_on(tracker, me, stage, outbox);
+        is_done.then(|| tracker.due.min(tracker.deadline))
+    }
+
     /// Applies decisions and runs the trackers that are due. Gives whether an action ended with none to follow it.
     #[inline]
     pub fn act(&mut self, me: Entity, changes: &[Change], stage: &Stage<'_>, outbox: &mut Outbox) -> bool {
@@ -116,8 +125,11 @@ impl Agent {
         let mut is_idle = false;
         let (Self { rests, trackers, serial }, now) = (self, stage.reader.now);
         let mut trackers = &mut **trackers;
+        let has_tried = changes.is_empty() && trackers.len() == 1;
         while let [tracker, ..] = trackers {
-            if tracker.due.min(tracker.deadline) <= now && !carry_on(tracker, me, stage, outbox) {
+            if tracker.due.min(tracker.deadline) <= now
+                && (has_tried || !outbox.desk.is_blank() || !carry_on(tracker, me, stage, outbox))
+            {
                 is_idle |= Turn { agent: me, stage, serial, rests, outbox }.run_or_stop(trackers);
             }
             trackers = &mut trackers[1..];

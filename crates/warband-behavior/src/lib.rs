@@ -35,7 +35,7 @@ pub use event::{Event, Notice, Outcome, Reason, Started, Stopped};
 pub use handler::{ActionTracker, Handlers, Status, Ticket, TrackerState};
 pub use kit::{Grant, Kit, KitDef};
 pub use offer::{Offer, Offers, Origin};
-pub use outbox::{Intents, Outbox, Signal, Steer, Stop};
+pub use outbox::{Intents, Outbox, Particulars, Signal, Steer, Stop};
 pub use part::{AnyPart, Numbered, Part, Phase, Private, SOURCES, parts};
 pub use post::{Mail, Post, Request};
 pub use rules::{Action, Channel, Kind, KindId, Rules};

@@ -87,23 +87,25 @@ pub struct Steer {
 /// A command to the game, as it is buffered.
 #[derive(Clone, Copy, Debug)]
 pub enum Signal {
-    /// A call of one of the game's handlers begins.
-    Start {
-        /// The call.
-        ticket: Ticket,
-        /// The action that makes it.
-        template: TemplateId,
-        /// Which of the body's [calls](crate::Body::calls) it is.
-        call: u32,
-        /// What it applies to.
-        context: Context,
-        /// Where its arguments begin in [`Outbox::values`].
-        values: u32,
-    },
+    /// A call of one of the game's handlers begins, as told at this index of [`Outbox::starts`].
+    Start(Ticket, u32),
     /// It ends.
     Stop(Stop),
     /// Its handler issued the command at this index of the game's intents.
     Issued(Ticket, u32),
+}
+
+/// What a call begins with. It is kept apart so that the commoner signals take half the room.
+#[derive(Clone, Copy, Debug)]
+pub struct Particulars {
+    /// The action that makes it.
+    pub template: TemplateId,
+    /// Which of the body's [calls](crate::Body::calls) it is.
+    pub call: u32,
+    /// What it applies to.
+    pub context: Context,
+    /// Where its arguments begin in [`Outbox::values`].
+    pub values: u32,
 }
 
 /// What a run of agents' trackers produced, in order.
@@ -111,7 +113,9 @@ pub enum Signal {
 pub struct Outbox {
     /// Commands to the game.
     pub signals: Vec<Signal>,
-    /// The arguments of those that start a call.
+    /// The rest of those that start a call.
+    pub starts: Vec<Particulars>,
+    /// Their arguments.
     pub values: Vec<Value>,
     /// What happened.
     pub events: Vec<Event>,

@@ -7,6 +7,7 @@ mod groups;
 mod machine;
 mod order;
 mod steady;
+mod swap;
 mod tree;
 mod viability;
 mod written;
@@ -39,6 +40,12 @@ impl Desk {
     /// Forgets what was read from the game's columns.
     pub(crate) fn clear(&mut self) {
         self.arrivals.iter_mut().for_each(Arrivals::clear);
+    }
+
+    /// Whether the agent has given itself no attribute in this turn.
+    #[inline]
+    pub(crate) fn is_blank(&self) -> bool {
+        self.written.is_empty()
     }
 
     /// Clears it for the next agent.

@@ -1,7 +1,7 @@
 //! Act: stops what was displaced, starts what was chosen, and runs the trackers that are due.
 
 use smallvec::SmallVec;
-use warband_behavior::{Agent, Change, Channel, Digest, Outbox, Stage};
+use warband_behavior::{Agent, Change, Channel, Digest, Outbox, Stage, Tracker};
 use warband_core::{Entity, Slot, Stretch, Tick, parallel};
 use warband_expr::Column;
 
@@ -76,21 +76,30 @@ impl State {
 
 impl Actor {
     fn act(&mut self, stage: &Stage<'_>, agents: &mut Stretch<'_, Agent>, due: &[Slot], mut changes: &[Change]) {
-        let actions = stage.census.rules().actions.as_slice();
         self.outbox.begin();
         for &slot in due {
-            let own;
-            (own, changes) = changes.split_at(changes.iter().take_while(|change| change.slot == slot).count());
-            let (agent, events) = (agents.at(slot), self.outbox.events.len());
-            if agent.act(stage.census.entity(slot), own, stage, &mut self.outbox) {
-                self.idle.push(slot);
-            }
-            self.next.push((slot, agent.due()));
-            if self.outbox.events.len() > events {
-                let main = agent.running(Channel::MAIN);
-                let action = main.map_or(Entity::NONE, |tracker| actions[tracker.template().index()].name);
-                self.turned.push(Turned { slot, digest: Digest::of(agent, stage.reader.now), action });
-            }
+            let (agent, me) = (agents.at(slot), stage.census.entity(slot));
+            let is_changed = changes.first().is_some_and(|change| change.slot == slot);
+            let due = if is_changed { None } else { agent.carry_on(me, stage, &mut self.outbox) };
+            let due = due.unwrap_or_else(|| self.act_fully(stage, slot, agent, &mut changes));
+            self.next.push((slot, due));
         }
+    }
+
+    /// Has one agent act, taking its own changes off the list. Gives when it is next due.
+    #[inline(never)]
+    fn act_fully(&mut self, stage: &Stage<'_>, slot: Slot, agent: &mut Agent, changes: &mut &[Change]) -> Tick {
+        let own;
+        (own, *changes) = changes.split_at(changes.iter().take_while(|change| change.slot == slot).count());
+        let events = self.outbox.events.len();
+        if agent.act(stage.census.entity(slot), own, stage, &mut self.outbox) {
+            self.idle.push(slot);
+        }
+        if self.outbox.events.len() > events {
+            let name = |tracker: &Tracker| stage.census.rules().action(tracker.template()).name;
+            let action = agent.running(Channel::MAIN).map_or(Entity::NONE, name);
+            self.turned.push(Turned { slot, digest: Digest::of(agent, stage.reader.now), action });
+        }
+        agent.due()
     }
 }

@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use warband_behavior::{Event, Outbox, Outcome, Rules, Signal, Steer, Ticket};
+use warband_behavior::{Event, Outbox, Outcome, Particulars, Rules, Signal, Steer, Ticket};
 use warband_core::{Entity, Tick};
 use warband_expr::{Args, Context};
 
@@ -33,6 +33,7 @@ impl Output {
         self.late_events.clear();
         for outbox in &mut self.outboxes {
             outbox.signals.clear();
+            outbox.starts.clear();
             outbox.values.clear();
             outbox.events.clear();
             outbox.intents[0].list::<C>().clear();
@@ -134,7 +135,8 @@ impl<C: 'static> Report<C> {
 
     fn command<'a>(&'a self, signal: &Signal, outbox: &'a Outbox) -> Command<'a, C> {
         match *signal {
-            Signal::Start { ticket, template, call, context, values } => {
+            Signal::Start(ticket, index) => {
+                let Particulars { template, call, context, values } = outbox.starts[index as usize];
                 let rules = &self.names.rules;
                 let call = &rules.action(template).body.calls()[call as usize];
                 let args = Args::new(&call.args, &outbox.values[values as usize..][..call.args.exprs().len()]);

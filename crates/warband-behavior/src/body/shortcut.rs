@@ -3,12 +3,17 @@
 //! Walking there costs a call for each node and a mispredicted branch for every other comparison. As a list of forks it
 //! takes no calls, and many agents can follow it at once without branching.
 
+use fearless_simd::{Level, dispatch};
+
 use super::node::{Bound, Flow, Node, NodeId, Op, Test};
 
 /// How many agents follow the forks together.
 pub(crate) const LANES: usize = 64;
 /// Agents that go together are all put through every fork, which pays only up to about this many.
 const MOST_FORKS_TOGETHER: usize = 64;
+
+/// A bit for each node of a body.
+pub(crate) type NodeSet = u128;
 
 /// A node, or with [`FORK`] added a fork.
 type Place = u32;
@@ -41,6 +46,8 @@ pub(crate) struct Shortcut {
     forks: Vec<Fork>,
     /// By node. Only those of nodes that the forks can lead to, and of their ancestors, mean anything.
     pub(crate) landings: Vec<Landing>,
+    /// By node: it and its ancestors. It is empty unless they fit, and to halt a node is only to cancel its calls.
+    pub(crate) paths: Vec<NodeSet>,
     /// Whether no node goes on where it was without asking its conditions again.
     pub(crate) is_forgetful: bool,
 }
@@ -55,7 +62,8 @@ impl Shortcut {
             forks = Vec::new();
         }
         let remembers = |node: &Node| node.latched || matches!(node.op, Op::Chain { memory: true, .. });
-        Self { forks, landings: landings(nodes), is_forgetful: !nodes.iter().any(remembers) }
+        let landings = landings(nodes);
+        Self { forks, paths: paths(nodes, &landings), landings, is_forgetful: !nodes.iter().any(remembers) }
     }
 
     #[inline]
@@ -85,6 +93,11 @@ impl Shortcut {
                 std::hint::black_box(numbers[lane]);
             }
         }
+        dispatch!(Level::new(), _ => self.pass_forks(columns, first))
+    }
+
+    #[inline(always)]
+    fn pass_forks(&self, columns: &[&[f32]], first: usize) -> Option<[u32; LANES]> {
         let mut places = [FORK | (self.forks.len() as Place - 1); LANES];
         for (index, &Fork { bound, inside, outside }) in self.forks.iter().enumerate().rev() {
             let numbers = lanes(columns, bound, first)?;
@@ -143,6 +156,16 @@ fn reachable(forks: &[Fork], entry: Place) -> Vec<Fork> {
         .map(|&at| forks[at])
         .map(|it| Fork { inside: moved(it.inside), outside: moved(it.outside), ..it })
         .collect()
+}
+
+fn paths(nodes: &[Node], landings: &[Landing]) -> Vec<NodeSet> {
+    if nodes.len() > NodeSet::BITS as usize || nodes.iter().any(|node| matches!(node.op, Op::Find(_) | Op::Machine(_)))
+    {
+        return Vec::new();
+    }
+    let mut paths = vec![0; nodes.len()];
+    (0..nodes.len()).for_each(|at| paths[at] = paths[landings[at].parent] | 1 << at);
+    paths
 }
 
 fn landings(nodes: &[Node]) -> Vec<Landing> {

@@ -1,12 +1,15 @@
 //! Starting, running and stopping calls of handlers.
 
 use warband_core::{Entity, Schedule, Tick};
-use warband_expr::{Context, Scope};
+use warband_expr::{Context, Reader, Scope};
 
 use super::{Run, Turn, nested};
 use crate::body::node::Lasts;
 use crate::tracker::{Blackboard, Leaf, stop_call};
-use crate::{Action, ActionTracker, Bodies, Call, Channel, Choice, Numbered, Outbox, Signal, Stage, Status, Ticket};
+use crate::{
+    Action, ActionTracker, Bodies, Call, Channel, Choice, Handlers, Intents, Numbered, Outbox, Particulars, Signal,
+    Status, Ticket,
+};
 
 /// One run of a call's handler.
 pub(super) struct Errand<'a> {
@@ -26,37 +29,33 @@ pub(super) struct Answer {
 
 impl Errand<'_> {
     #[inline(always)]
-    pub(super) fn run(self, blackboard: &mut Blackboard, stage: &Stage<'_>, outbox: &mut Outbox) -> Answer {
+    pub(super) fn run(
+        self,
+        blackboard: &mut Blackboard,
+        (reader, handlers): (&Reader<'_>, &[&dyn Handlers]),
+        (intents, signals): (&mut Intents, &mut Vec<Signal>),
+    ) -> Answer {
         let Self { agent, channel, choice, call, leaf, is_pending } = self;
-        let (Outbox { signals, intents, desk, .. }, address) = (outbox, call.handler.address);
-        let intents = &mut intents[usize::from(address.source)];
-        desk.journal.note(address.source, intents);
-        desk.written.over(
-            stage.reader,
-            agent,
-            #[inline(always)]
-            |reader| {
-                let mut view = ActionTracker {
-                    reader,
-                    call,
-                    ticket: Ticket { agent, serial: leaf.serial, channel },
-                    context: leaf.context,
-                    origin: choice.origin,
-                    priority: choice.priority,
-                    blackboard,
-                    started: leaf.started,
-                    is_pending,
-                    progressed: false,
-                    wanted: None,
-                    issued: 0..0,
-                };
-                let verdict = stage.handlers[usize::from(address.source)].handle(address.index, &mut view, intents);
-                for at in view.issued {
-                    signals.push(Signal::Issued(view.ticket, at));
-                }
-                Answer { verdict, progressed: view.progressed, wanted: view.wanted }
-            },
-        )
+        let (address, ticket) = (call.handler.address, Ticket { agent, serial: leaf.serial, channel });
+        let mut view = ActionTracker {
+            reader,
+            call,
+            ticket,
+            context: leaf.context,
+            origin: choice.origin,
+            priority: choice.priority,
+            blackboard,
+            started: leaf.started,
+            is_pending,
+            progressed: false,
+            wanted: None,
+            issued: 0..0,
+        };
+        let verdict = handlers[usize::from(address.source)].handle(address.index, &mut view, intents);
+        for at in view.issued {
+            signals.push(Signal::Issued(ticket, at));
+        }
+        Answer { verdict, progressed: view.progressed, wanted: view.wanted }
     }
 }
 
@@ -106,7 +105,7 @@ impl Run<'_, '_> {
     }
 
     #[inline(never)]
-    fn start(&mut self, index: u32, call: &Call, context: &Context) -> Status {
+    pub(super) fn start(&mut self, index: u32, call: &Call, context: &Context) -> Status {
         let bound = if call.rebinds() {
             self.read(context, |reader, scope| call.context(reader, scope))
         } else {
@@ -134,13 +133,13 @@ impl Run<'_, '_> {
     #[inline(always)]
     fn announce(&mut self, call: &Call, leaf: &Leaf) {
         let (ticket, count) = (self.ticket(leaf), call.args.exprs().len());
-        let Turn { agent, stage, outbox: Outbox { signals, values, desk, .. }, .. } = &mut *self.turn;
+        let Turn { agent, stage, outbox: Outbox { signals, starts, values, desk, .. }, .. } = &mut *self.turn;
         let (template, first) = (self.choice.template, values.len() as u32);
-        signals.push(Signal::Start { ticket, template, call: leaf.call, context: leaf.context, values: first });
+        signals.push(Signal::Start(ticket, starts.len() as u32));
+        starts.push(Particulars { template, call: leaf.call, context: leaf.context, values: first });
         if count > 0 {
             let scope = Scope { locals: &*self.blackboard, ..Scope::new(*agent, leaf.context) };
-            let evaluate =
-                |reader: &warband_expr::Reader<'_>| values.extend((0..count).map(|at| call.arg(at, reader, &scope)));
+            let evaluate = |reader: &Reader<'_>| values.extend((0..count).map(|at| call.arg(at, reader, &scope)));
             desk.written.over(stage.reader, *agent, evaluate);
         }
     }
@@ -148,10 +147,17 @@ impl Run<'_, '_> {
     /// Runs a handler. Gives its answer, and when it is next to be run.
     #[inline(always)]
     fn handle(&mut self, call: &Call, leaf: Leaf, is_pending: bool) -> (Status, Tick) {
-        let Turn { agent, stage, outbox, .. } = &mut *self.turn;
+        let Turn { agent, stage, outbox: Outbox { signals, intents, desk, .. }, .. } = &mut *self.turn;
+        let intents = &mut intents[usize::from(call.handler.address.source)];
+        desk.journal.note(call.handler.address.source, intents);
         let errand =
             Errand { agent: *agent, channel: self.channel, choice: self.choice, call, leaf: &leaf, is_pending };
-        let answer = errand.run(self.blackboard, stage, outbox);
+        let answer = desk.written.over(
+            stage.reader,
+            *agent,
+            #[inline(always)]
+            |reader| errand.run(self.blackboard, (reader, stage.handlers), (intents, signals)),
+        );
         self.progressed |= answer.progressed;
         if !self.blackboard.0.is_empty() {
             self.forget(Lasts::Blackboard);
@@ -160,7 +166,7 @@ impl Run<'_, '_> {
     }
 
     #[inline(always)]
-    fn stop(&mut self, call: &Call, leaf: &Leaf) {
+    pub(super) fn stop(&mut self, call: &Call, leaf: &Leaf) {
         let source = call.handler.address.source;
         let serial = leaf.serial;
         let opened = move |tracker: &crate::Tracker| {

@@ -88,6 +88,9 @@ impl Run<'_, '_> {
     /// Runs a node while another branch is running. An earlier one has been passed over, and a later one may yet go on.
     #[inline(never)]
     fn divert(&mut self, at: NodeId, context: &Context) -> Flow {
+        if let Some(flow) = self.swap_calls(at, context) {
+            return flow;
+        }
         let mut shared = at;
         while !self.is_running(shared) {
             shared = self.body.shortcut.landings[shared].parent;
@@ -102,7 +105,7 @@ impl Run<'_, '_> {
 
     /// Has each node above one go on from that one's answer.
     #[inline(never)]
-    fn climb(&mut self, mut child: NodeId, mut flow: Flow, mark: Mark, context: &Context) -> Flow {
+    pub(super) fn climb(&mut self, mut child: NodeId, mut flow: Flow, mark: Mark, context: &Context) -> Flow {
         while child != 0 {
             let (at, nodes) = (self.body.shortcut.landings[child].parent, &self.body.nodes);
             flow = match nodes[at].op {

@@ -44,6 +44,12 @@ impl Run<'_, '_> {
 
     /// Halts a node as if that had been done at `mark`.
     pub(super) fn displace(&mut self, at: NodeId, context: &Context, mark: Mark) {
+        self.as_if_at(mark, |run| run.halt(at, context));
+    }
+
+    /// Moves what `stop` leaves in the outbox ahead of all since `mark`.
+    #[inline(always)]
+    pub(super) fn as_if_at(&mut self, mark: Mark, stop: impl FnOnce(&mut Self)) {
         let outbox = &*self.turn.outbox;
         let mut grown = SmallVec::<[(usize, usize, usize); 4]>::new();
         for &(source, first) in &outbox.desk.journal.0[mark.journal..] {
@@ -53,10 +59,13 @@ impl Run<'_, '_> {
             }
         }
         let signals = outbox.signals.len();
-        self.halt(at, context);
+        stop(self);
         let outbox = &mut *self.turn.outbox;
-        outbox.signals[mark.signals..].rotate_left(signals - mark.signals);
-        grown.into_iter().for_each(|(source, first, end)| outbox.intents[source].move_to_end(first..end));
+        for late in signals..outbox.signals.len() {
+            // There are only a few of each, for which this is much faster than rotating the slice.
+            (late - (signals - mark.signals)..late).rev().for_each(|at| outbox.signals.swap(at, at + 1));
+        }
+        grown.iter().for_each(|&(source, first, end)| outbox.intents[source].move_to_end(first..end));
     }
 
     /// Leaves an intent for one of this crate's parts.

@@ -6,7 +6,7 @@ use super::calls::Errand;
 use crate::{Outbox, Stage, Status, Tracker};
 
 /// Goes on with such a call without entering the body. Gives whether that is all there was to do; if the call has
-/// ended, its verdict is left for a full run to take in.
+/// ended, its verdict is left for a full run to take in. The agent must have written nothing in this turn.
 #[inline(always)]
 pub(crate) fn carry_on(tracker: &mut Tracker, agent: Entity, stage: &Stage<'_>, outbox: &mut Outbox) -> bool {
     let now = stage.reader.now;
@@ -24,7 +24,9 @@ pub(crate) fn carry_on(tracker: &mut Tracker, agent: Entity, stage: &Stage<'_>, 
     if leaf.due <= now {
         let (call, channel) = (&body.calls[leaf.call as usize], tracker.channel);
         let errand = Errand { agent, channel, choice, call, leaf, is_pending: false };
-        let answer = errand.run(&mut tracker.blackboard, stage, outbox);
+        let intents = &mut outbox.intents[usize::from(call.handler.address.source)];
+        let answer =
+            errand.run(&mut tracker.blackboard, (stage.reader, stage.handlers), (intents, &mut outbox.signals));
         (leaf.verdict, leaf.due) = (answer.verdict, answer.due(now, action));
         if answer.progressed {
             tracker.deadline = now.saturating_add(action.timeout);

@@ -15,6 +15,11 @@ impl Written {
         self.0.clear();
     }
 
+    #[inline]
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub(super) fn set(&mut self, address: Address, value: Value) {
         self.0.retain(|(known, _)| *known != address);
         self.0.push((address, value));
@@ -24,7 +29,7 @@ impl Written {
     #[inline(always)]
     pub(super) fn over<T>(&self, reader: &Reader<'_>, agent: Entity, read: impl FnOnce(&Reader<'_>) -> T) -> T {
         let (overlays, mut sources, overlaid);
-        let reader = if self.0.is_empty() {
+        let reader = if self.is_empty() {
             reader
         } else {
             let overlay = |source| Overlay { written: self, agent, source, under: reader.sources[usize::from(source)] };

@@ -4,13 +4,13 @@ use warband_core::Entity;
 use warband_expr::Contexts;
 
 use super::lists::Window;
-use super::standings::{Aligned, BLOCK, Products, Standings};
+use super::standings::{Products, RowSet, Standings, TILE, bits};
 use crate::set::Step;
 
 #[derive(Debug, Default)]
 pub(super) struct Narrow {
     /// The places of those agents in the wider window.
-    hopefuls: Aligned<u32, BLOCK>,
+    hopefuls: RowSet,
     rows: Vec<u32>,
     agents: Vec<Entity>,
     ends: Vec<u32>,
@@ -33,25 +33,30 @@ impl Narrow {
         window: Window<'_>,
         standings: &Standings,
     ) -> Hope<'_> {
-        let (mut agents, mut contexts) = (0, 0);
-        for (index, (row, span)) in window.lists().enumerate() {
-            let is_hopeful = usize::from(standings.yields_to(row, step.priority * products.0[row], step.rank));
-            self.hopefuls.0[agents % BLOCK] = index as u32;
-            (agents, contexts) = (agents + is_hopeful, contexts + is_hopeful * span.len());
+        let mut contexts = 0;
+        for (tile, word) in self.hopefuls.0[..window.rows.len().div_ceil(TILE)].iter_mut().enumerate() {
+            let mut hopefuls = 0;
+            for (bit, (row, span)) in (0..TILE).zip(window.lists_from(tile * TILE)) {
+                let is_hopeful = standings.yields_to(row, step.priority * products.0[row], step.rank);
+                hopefuls |= u64::from(is_hopeful) << bit;
+                contexts += usize::from(is_hopeful) * span.len();
+            }
+            *word = hopefuls;
         }
         match contexts {
             0 => Hope::None,
             _ if contexts * 3 >= window.len() * 2 => Hope::Most,
-            _ => Hope::Some(self.copy(window, agents)),
+            _ => Hope::Some(self.copy(window)),
         }
     }
 
-    fn copy(&mut self, window: Window<'_>, count: usize) -> Window<'_> {
+    fn copy(&mut self, window: Window<'_>) -> Window<'_> {
         self.rows.clear();
         self.agents.clear();
         self.ends.clear();
         self.contexts.clear();
-        for index in self.hopefuls.0[..count].iter().map(|&index| index as usize) {
+        let tiles = self.hopefuls.0[..window.rows.len().div_ceil(TILE)].iter().enumerate();
+        for index in tiles.flat_map(|(tile, &word)| bits(word).map(move |bit| tile * TILE + bit)) {
             let span = window.span(index);
             self.contexts.extend_from(window.contexts, window.first + span.start..window.first + span.end);
             self.rows.push(window.rows[index]);

@@ -95,7 +95,7 @@ impl Standings {
 }
 
 /// Some of the rows of a block: a bit for each, a word for each tile.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct RowSet(pub(super) [u64; BLOCK / TILE]);
 
 impl RowSet {
