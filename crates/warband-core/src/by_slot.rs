@@ -42,6 +42,12 @@ impl<T: Default> BySlot<T> {
         Some(&mut self.pages.get_mut(slot.index() / PAGE)?.as_mut()?[slot.index() % PAGE])
     }
 
+    /// As [`Stretch::prefetch`].
+    #[inline]
+    pub fn prefetch(&self, slot: Slot) {
+        prefetch(&self[slot]);
+    }
+
     /// Removes the value, and leaves the default.
     pub fn take(&mut self, slot: Slot) -> T {
         self.get_mut(slot).map(std::mem::take).unwrap_or_default()
@@ -118,6 +124,30 @@ impl<T: Default> Stretch<'_, T> {
     #[inline]
     pub fn at(&mut self, slot: Slot) -> &mut T {
         entry(&mut self.pages[slot.index() / PAGE - self.first_page], slot)
+    }
+
+    /// Hints that a slot's value will soon be used, so that the wait for memory overlaps other work.
+    #[inline]
+    pub fn prefetch(&self, slot: Slot) {
+        if let Some(Some(page)) = self.pages.get((slot.index() / PAGE).wrapping_sub(self.first_page)) {
+            prefetch(&page[slot.index() % PAGE]);
+        }
+    }
+}
+
+/// Asks for every cache line of a value, on processors that have a stable way to.
+#[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
+fn prefetch<T>(value: &T) {
+    #[cfg(target_arch = "x86_64")]
+    for line in 0..=size_of::<T>().div_ceil(64) {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        let offset = (line * 64).min(size_of::<T>().saturating_sub(1));
+        #[expect(unsafe_code, reason = "a plain load holds up all that follows it")]
+        // SAFETY: every x86-64 processor has SSE, and a prefetch reads and writes nothing.
+        unsafe {
+            _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(value).cast::<i8>().wrapping_add(offset));
+        }
     }
 }
 

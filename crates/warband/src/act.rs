@@ -11,6 +11,8 @@ use crate::tick::Buffers;
 
 /// The fewest agents that are worth a thread.
 const LEAST_SHARE: usize = 128;
+/// How many agents ahead their trackers are asked for from memory.
+const AHEAD: usize = 4;
 
 /// One thread's buffers for acting.
 #[derive(Default)]
@@ -77,7 +79,8 @@ impl State {
 impl Actor {
     fn act(&mut self, stage: &Stage<'_>, agents: &mut Stretch<'_, Agent>, due: &[Slot], mut changes: &[Change]) {
         self.outbox.begin();
-        for &slot in due {
+        for (index, &slot) in due.iter().enumerate() {
+            due.get(index + AHEAD).inspect(|&&later| agents.prefetch(later));
             let (agent, me) = (agents.at(slot), stage.census.entity(slot));
             let is_changed = changes.first().is_some_and(|change| change.slot == slot);
             let due = if is_changed { None } else { agent.carry_on(me, stage, &mut self.outbox) };
