@@ -6,6 +6,8 @@ use crate::Channel;
 
 /// What offered an action: an object, an order, a plan, or the agent's own brain.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+// Every tracker, offer and event has one, and this leaves room in them for a score.
+#[repr(C, packed(4))]
 pub struct Origin {
     /// The [number](crate::Numbered) of the part that offered it.
     pub source: u8,

@@ -15,11 +15,11 @@ impl Slot {
     }
 }
 
-/// Makes a plain column of slots at least `len` long. It takes an eighth more room at a time, where `resize` doubles.
+/// Makes a plain column of slots at least `len` long. It takes a sixteenth more room at a time, where `resize` doubles.
 #[inline]
 pub fn lengthen<T: Clone>(column: &mut Vec<T>, len: usize, value: T) {
     if len > column.capacity() {
-        column.reserve_exact(len + len / 8 - column.len());
+        column.reserve_exact(len + len / 16 - column.len());
     }
     column.resize(len.max(column.len()), value);
 }

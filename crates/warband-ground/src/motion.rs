@@ -18,7 +18,7 @@ use warband_space::{Navigator, Requests, Trip, Way};
 pub use self::def::MotionDef;
 use self::def::Profile;
 use self::handlers::Intent;
-use self::mover::{Mover, Stride, Strides};
+use self::mover::{Mover, Stride, Strides, Stub};
 use crate::{Land, Nearby};
 
 const VELOCITY: u32 = 0;
@@ -46,7 +46,7 @@ pub struct Motion {
     /// Whether movers are sure to advance before the tick ends, so that what they are told can wait until then.
     is_about_to_advance: bool,
     /// What movers have been told meanwhile, in order of slot. Each obeys on the thread that advances it.
-    waiting: Scratch<Vec<(Slot, Ticket, Intent)>>,
+    waiting: Scratch<Vec<(Slot, Stub, Intent)>>,
     strides: Scratch<Vec<Strides>>,
 }
 
@@ -231,11 +231,11 @@ impl Part for Motion {
             if self.is_about_to_advance && (self.busy.get(slot) == 0 || !matches!(intent, Intent::Stop)) {
                 self.set_busy(slot, true);
                 let place = self.waiting.iter().rposition(|waiting| waiting.0 <= slot).map_or(0, |last| last + 1);
-                self.waiting.insert(place, (slot, ticket, intent));
+                self.waiting.insert(place, (slot, ticket.into(), intent));
                 continue;
             }
             let mover = &mut self.state.movers[slot];
-            mover.obey(ticket, intent, post.now);
+            mover.obey(ticket.into(), intent, post.now);
             let is_busy = mover.is_busy();
             self.set_busy(slot, is_busy);
         }

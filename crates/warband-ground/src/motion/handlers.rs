@@ -97,7 +97,7 @@ impl Motion {
         let (reader, agent) = (tracker.reader(), tracker.agent());
         let (census, here) = (Census::of(reader), reader.position_of(agent));
         let current = self.mover(agent, census).and_then(|mover| Some((mover, mover.gait?)));
-        let own = current.filter(|(_, (ticket, _))| *ticket == tracker.ticket());
+        let own = current.filter(|(_, (ticket, _))| *ticket == tracker.ticket().into());
         let (mark, style) = match index {
             PATH => self.next_on_path(here, tracker)?,
             // With nothing given, it wanders round the point where it began.
@@ -163,8 +163,10 @@ impl Motion {
         };
         tracker.progress();
         let current = self.mover(tracker.agent(), Census::of(tracker.reader())).and_then(|mover| mover.gaze.as_deref());
-        let is_news = current
-            .is_none_or(|&(ticket, old)| if ticket == tracker.ticket() { old != gaze } else { tracker.is_pending() });
+        let is_news =
+            current.is_none_or(
+                |&(ticket, old)| if ticket == tracker.ticket().into() { old != gaze } else { tracker.is_pending() },
+            );
         Ok(is_news.then_some(Intent::Look(gaze)))
     }
 }

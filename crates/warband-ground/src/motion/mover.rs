@@ -1,7 +1,7 @@
 //! One agent's motion, from tick to tick.
 
 use serde::{Deserialize, Serialize};
-use warband_behavior::{Census, Renumbering, Request, Status, Ticket};
+use warband_behavior::{Census, Channel, Renumbering, Request, Status, Ticket};
 use warband_core::{Entity, Random, Schedule, Slot, Tick, TickRate, Vec2, math};
 use warband_space::{
     Aim, Avoidance, Body, Flee, Limits, MaintainDistance, Navigator, Observe, Requests, Seek, Separation, Steer, Trip,
@@ -80,10 +80,23 @@ pub(super) enum Gaze {
     Aim(Aim, Mark, Vec2),
 }
 
+/// A ticket without its agent, which a mover knows anyway. That keeps a mover within two cache lines.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Stub {
+    serial: u32,
+    channel: Channel,
+}
+
+impl From<Ticket> for Stub {
+    fn from(Ticket { serial, channel, .. }: Ticket) -> Self {
+        Self { serial, channel }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Mover {
-    pub(super) gait: Option<(Ticket, Gait)>,
-    pub(super) gaze: Option<Box<(Ticket, Gaze)>>,
+    pub(super) gait: Option<(Stub, Gait)>,
+    pub(super) gaze: Option<Box<(Stub, Gaze)>>,
     pub(super) trip: Trip,
     pub(super) velocity: Vec2,
     heading: Vec2,
@@ -147,7 +160,7 @@ impl Mover {
             .map(|(_, gait)| gait.mark.point)
     }
 
-    pub(super) fn obey(&mut self, ticket: Ticket, intent: Intent, now: Tick) {
+    pub(super) fn obey(&mut self, ticket: Stub, intent: Intent, now: Tick) {
         match intent {
             Intent::Move(gait) => {
                 if self.gait.replace((ticket, gait)).is_none_or(|(old, _)| old != ticket) {
@@ -201,7 +214,8 @@ impl Mover {
     /// The way that its gait wants, as a share of its speed. A gait that has come to its end is dropped and reported.
     #[inline]
     fn wish(&mut self, slot: Slot, here: Vec2, profile: &Profile, stride: &Stride<'_>, out: &mut Strides) -> Vec2 {
-        let Some(&(ticket, ref gait)) = self.gait.as_ref() else { return Vec2::ZERO };
+        let Some(&(Stub { serial, channel }, ref gait)) = self.gait.as_ref() else { return Vec2::ZERO };
+        let ticket = Ticket { agent: stride.census.entity(slot), serial, channel };
         let there = gait.mark.locate(stride);
         let class = stride.land.class(stride.census.kind_id(slot));
         let (steer, is_routed) = match gait.style {
