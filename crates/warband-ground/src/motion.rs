@@ -27,6 +27,8 @@ const FACING: u32 = 1;
 /// The fewest movers that are worth a thread.
 const LEAST_SHARE: usize = 256;
 
+/// How many movers ahead they are asked for from memory.
+const AHEAD: usize = 6;
 /// A tick may do `route_work` for each so many movers, so that in a larger army nobody waits longer.
 const MOVERS_PER_BUDGET: usize = 16_384;
 
@@ -126,7 +128,8 @@ impl Motion {
         });
         parallel::each(jobs, |(slots, movers, strides, steering)| {
             let mut waiting = &waiting[waiting.partition_point(|(slot, ..)| Some(slot) < slots.first())..];
-            for (&slot, steer) in slots.iter().zip(&mut **steering) {
+            for (index, (&slot, steer)) in slots.iter().zip(&mut **steering).enumerate() {
+                slots.get(index + AHEAD).inspect(|&&later| movers.prefetch(later));
                 let mover = movers.at(slot);
                 while let Some((&(_, ticket, intent), later)) = waiting.split_first().filter(|(it, _)| it.0 == slot) {
                     mover.obey(ticket, intent, stride.now);

@@ -17,8 +17,11 @@ use crate::state::{Game, State, Trackers};
 
 /// The fewest agents that are worth a thread.
 const LEAST_SHARE: usize = 128;
-/// How many agents are scored together: few enough that their trackers stay in the cache meanwhile.
+/// How many agents are scored together, which is as many as the scorer takes at a time.
 const BLOCK: usize = 1024;
+
+/// How many agents ahead their trackers are asked for from memory.
+const AHEAD: usize = 6;
 
 /// An action and context that an agent has lost to another in this tick.
 pub(crate) type Loss = (Slot, TemplateId, Context);
@@ -121,7 +124,10 @@ impl Decider {
                 None => self.scorer.decide(set, templates, reader, self.block.round()),
             };
             let mut doubtful = [0; BLOCK];
-            for &row in doubtful_rows(view, slots, channel, choices, &mut doubtful) {
+            let rows = doubtful_rows(view, slots, channel, choices, &mut doubtful);
+            for (index, &row) in rows.iter().enumerate() {
+                rows.get(index + AHEAD)
+                    .inspect(|&&later| view.state.trackers.agents.prefetch(slots[usize::from(later)]));
                 let (row, slot) = (usize::from(row), slots[usize::from(row)]);
                 let rival = choices.get(row).map(|choice| self.block.choice(view, choice));
                 let running = view.state.trackers.agents[slot].running(channel);
