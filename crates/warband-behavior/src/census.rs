@@ -1,3 +1,4 @@
+use std::ops::Range;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -81,6 +82,17 @@ impl Census {
     #[inline]
     pub fn kind(&self, slot: Slot) -> &Kind {
         self.rules.kind(self.kind_id(slot))
+    }
+
+    /// Cuts a list of slots that are in use into ranges that are all of one kind.
+    #[inline]
+    pub fn runs_of_a_kind(&self, slots: &[Slot]) -> impl Iterator<Item = (KindId, Range<usize>)> {
+        let (kinds, mut end) = (self.rows.kinds.as_slice(), 0);
+        std::iter::from_fn(move || {
+            let (start, kind) = (end, kinds[slots.get(end)?.index()]);
+            end += slots[start..].iter().take_while(|slot| kinds[slot.index()] == kind).count();
+            Some((kind, start..end))
+        })
     }
 
     /// Adds an entity, unless it is there already.

@@ -51,6 +51,15 @@ impl Schedule {
         }
     }
 
+    /// Makes each of `slots`, which are in order, due at the tick that `when` gives.
+    #[inline]
+    pub fn set_each(&mut self, slots: &[Slot], when: impl Fn(Slot) -> Tick) {
+        let known = slots.partition_point(|slot| slot.index() < self.0.len());
+        let ticks = self.0.as_mut_slice();
+        slots[..known].iter().for_each(|&slot| ticks[slot.index()] = when(slot));
+        slots[known..].iter().for_each(|&slot| self.set(slot, when(slot)));
+    }
+
     /// Makes `slot` due at `tick`, unless it is due sooner.
     #[inline]
     pub fn hasten(&mut self, slot: Slot, tick: Tick) {

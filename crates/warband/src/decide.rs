@@ -6,7 +6,7 @@ mod crowds;
 use std::ops::Range;
 
 use smallvec::SmallVec;
-use warband_behavior::{Census, Change, Channel, KindId, Part, Stage};
+use warband_behavior::{Change, Channel, KindId, Part, Stage};
 use warband_core::{Slot, parallel};
 use warband_expr::{Context, Scope};
 use warband_utility::{Choices, Missing, Scorer, TemplateId};
@@ -97,7 +97,7 @@ struct Decider {
 impl Decider {
     fn decide(&mut self, view: &View<'_>, crowds: &Crowds, due: &[Slot]) {
         let mut runs = std::mem::take(&mut self.runs);
-        runs.extend(runs_of_a_kind(due, view.stage.census));
+        runs.extend(view.stage.census.runs_of_a_kind(due));
         runs.sort_unstable_by_key(|(kind, run)| (*kind, run.start));
         for alike in runs.chunk_by(|a, b| a.0 == b.0) {
             let mut slots = std::mem::take(&mut self.slots);
@@ -162,24 +162,19 @@ fn doubtful_rows<'r>(
     rows: &'r mut [u16; BLOCK],
 ) -> &'r [u16] {
     let (Trackers { digests, departures, .. }, mut count) = (&view.state.trackers, 0);
-    for (row, &slot) in slots.iter().enumerate() {
+    for (first, slots) in (0..).step_by(64).zip(slots.chunks(64)) {
         // Which of these hold follows no pattern, so none is a branch.
-        let digest = &digests[slot];
-        let is_same = choices.is(row, digest.template, digest.target);
-        rows[count % BLOCK] = row as u16;
-        count += usize::from((channel != Channel::MAIN) | !is_same | departures.may_concern(digest));
+        let mut flags = (0..).zip(slots).fold(0, |flags, (bit, &slot)| {
+            let digest = &digests[slot];
+            let is_same = choices.is(first + bit, digest.template, digest.target);
+            flags | u64::from((channel != Channel::MAIN) | !is_same | departures.may_concern(digest)) << bit
+        });
+        while flags != 0 {
+            rows[count] = first as u16 + flags.trailing_zeros() as u16;
+            (count, flags) = (count + 1, flags & (flags - 1));
+        }
     }
     &rows[..count]
-}
-
-/// The kinds of a list of slots, each with a range of the list that is all of that kind.
-fn runs_of_a_kind(slots: &[Slot], census: &Census) -> impl Iterator<Item = (KindId, Range<usize>)> {
-    let mut end = 0;
-    std::iter::from_fn(move || {
-        let (start, kind) = (end, census.kind_id(*slots.get(end)?));
-        end += slots[start..].iter().take_while(|&&slot| census.kind_id(slot) == kind).count();
-        Some((kind, start..end))
-    })
 }
 
 /// The items with one key, of a list that is in order of key.

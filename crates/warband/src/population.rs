@@ -56,15 +56,15 @@ impl State {
 
     /// The first tick after this one in which an agent thinks of its own accord.
     pub(crate) fn next_think(&self, slot: Slot) -> Tick {
-        Schedule::staggered(slot, self.trackers.now, self.trackers.paces[slot].period(self.census.kind(slot)))
+        Schedule::staggered(slot, self.trackers.now, self.trackers.paces[slot].period(self.census.kind(slot).think))
     }
 
     /// Sets when agents that think in this tick will do so next.
     pub(crate) fn schedule_thinking(&mut self, agents: &[Slot]) {
         let (census, Trackers { thinks, paces, now, .. }) = (&self.census, &mut self.trackers);
-        let (kinds, now) = (census.rules().kinds.as_slice(), *now);
-        for &slot in agents {
-            thinks.set(slot, Schedule::staggered(slot, now, paces[slot].period(&kinds[census.kind_id(slot).index()])));
+        for (kind, run) in census.runs_of_a_kind(agents) {
+            let (think, now) = (census.rules().kind(kind).think, *now);
+            thinks.set_each(&agents[run], |slot| Schedule::staggered(slot, now, paces[slot].period(think)));
         }
     }
 

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use warband_behavior::{
-    Agent, Census, Config, Departures, Digest, Event, Handlers, Kind, Mail, Numbered, Outbox, Part, Post, SOURCES,
-    Signal, Stage, Stop,
+    Agent, Census, Config, Departures, Digest, Event, Handlers, Mail, Numbered, Outbox, Part, Post, SOURCES, Signal,
+    Stage, Stop,
 };
 use warband_core::{BySlot, Entity, Random, Schedule, Scratch, Tick};
 use warband_expr::{Reader, Source};
@@ -63,10 +63,10 @@ pub(crate) struct Pace {
 }
 
 impl Pace {
-    /// The ticks between the decisions of an agent of this kind.
+    /// The ticks between the decisions of an agent whose kind has this `think`.
     #[inline]
-    pub(crate) fn period(self, kind: &Kind) -> Tick {
-        let period = kind.think.unwrap_or(Schedule::NEVER);
+    pub(crate) fn period(self, think: Option<Tick>) -> Tick {
+        let period = think.unwrap_or(Schedule::NEVER);
         let is_usual = period == Schedule::NEVER || self.mood * self.detail == 1.0;
         if is_usual { period } else { (period as f32 * self.mood * self.detail).round() as Tick }
     }

@@ -11,6 +11,8 @@ pub use crowd::{Avoidance, Separation};
 pub use head::{Aim, Observe, turn_towards, watch};
 pub use motions::{Flee, FollowPath, MaintainDistance, PathEnd, Seek, Steer, Wander};
 
+use std::f32::consts::FRAC_PI_8;
+
 use warband_core::{Random, Vec2};
 
 /// `vector` turned by the angle that the unit vector `turn` makes with the x axis.
@@ -29,6 +31,27 @@ pub(crate) fn direction_or(vector: Vec2, fallback: Vec2) -> Vec2 {
 /// The direction of a body that has been given none.
 pub(crate) const EAST: Vec2 = Vec2::new(1.0, 0.0);
 
+/// A unit vector at an even chance of any angle, to within a degree. It takes no sine, for wanderers ask every tick.
+#[inline]
 fn random_direction(key: Random) -> Vec2 {
-    Vec2::from_angle(key.between(0.0, std::f32::consts::TAU))
+    const QUARTERS: [Vec2; 4] = [EAST, Vec2::new(0.0, 1.0), Vec2::new(-1.0, 0.0), Vec2::new(0.0, -1.0)];
+    let half_angle = key.between(-FRAC_PI_8, FRAC_PI_8);
+    let tangent = half_angle + half_angle * half_angle * half_angle * 0.355;
+    let turn = Vec2::new(1.0 - tangent * tangent, 2.0 * tangent) / (1.0 + tangent * tangent);
+    rotated(QUARTERS[key.bits() as usize % 4], turn)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn random_directions_have_length_1_and_fill_the_circle_evenly() {
+        let mut counts = [0; 36];
+        for direction in (0..360_000).map(Random::new).map(random_direction) {
+            assert!((direction.length() - 1.0).abs() < 1e-6);
+            counts[((direction.angle().to_degrees() + 360.0) / 10.0) as usize % 36] += 1;
+        }
+        assert!(counts.iter().all(|count| (9_600..10_400).contains(count)), "{counts:?}");
+    }
 }

@@ -29,7 +29,8 @@ impl Block {
         let (Stage { reader, census, .. }, Trackers { agents, digests, .. }) = (view.stage, &view.state.trackers);
         let runs_on_main = |&slot: &Slot| agents[slot].running(Channel::MAIN).is_some();
         self.agents.clear();
-        self.agents.extend(slots.iter().map(|&slot| census.entity(slot)));
+        let entities = census.roster().entities();
+        self.agents.extend(slots.iter().map(|slot| entities[slot.index()]));
         self.offered.clear();
         self.forbidden.clear();
         self.bars.clear();
@@ -37,6 +38,9 @@ impl Block {
         self.channels.extend(kind.sets.iter().map(|&(channel, _)| channel));
         if !self.channels.contains(&Channel::MAIN) && slots.iter().any(runs_on_main) {
             self.channels.push(Channel::MAIN);
+        }
+        if view.parts.is_empty() && view.losses.is_empty() && !slots.iter().any(|&slot| digests[slot].is_involved()) {
+            return;
         }
         for (row, &slot) in (0..).zip(slots) {
             if digests[slot].is_involved() {

@@ -4,7 +4,7 @@ use warband_behavior::{Channel, KindId, Stage};
 use warband_core::Slot;
 use warband_utility::TargetTables;
 
-use super::{LEAST_SHARE, runs_of_a_kind};
+use super::LEAST_SHARE;
 
 /// When one entity in this many decides as one kind, it may pay to weigh each target once for them all.
 const ENTITIES_PER_AGENT: usize = 8;
@@ -28,7 +28,7 @@ impl Crowds {
         }
         self.counts.clear();
         self.counts.resize(census.rules().kinds.len(), 0);
-        runs_of_a_kind(due, census).for_each(|(kind, run)| self.counts[kind.index()] += run.len());
+        census.runs_of_a_kind(due).for_each(|(kind, run)| self.counts[kind.index()] += run.len());
         for (kind, &count) in (0..).map(KindId).zip(&self.counts).filter(|&(_, &count)| count >= least) {
             for (channel, set) in &census.rules().kind(kind).sets {
                 self.tables.resize_with(self.tables.len().max(self.sets.len() + 1), TargetTables::default);
