@@ -28,12 +28,22 @@ use self::standings::BLOCK;
 pub use self::tables::TargetTables;
 use crate::{ActionSet, Round, Templates};
 
+/// Up to this many threads, each makes a copy of the tables for itself. That is faster than reading what another core has
+/// just written, if the two share no cache.
+const MOST_COPIES: usize = 2;
+
 /// Decides for many agents at once, with the same results as [`ActionSet::decide_plainly`].
 ///
 /// It holds only buffers, so one serves any number of sets, and a warm one allocates nothing.
 #[derive(Debug, Default)]
 pub struct Scorer {
     choices: Choices,
+    crews: Vec<Crew>,
+}
+
+/// The workers that read one copy of the tables.
+#[derive(Debug, Default)]
+struct Crew {
     workers: Vec<Worker>,
     tables: TargetTables,
 }
@@ -94,21 +104,26 @@ impl Scorer {
 
     /// The missing inputs met since the last call, in order of template and consideration.
     pub fn take_missing(&mut self) -> Vec<Missing> {
-        missing::take_all(self.workers.iter_mut().map(Worker::tally))
+        missing::take_all(self.crews.iter_mut().flat_map(|crew| &mut crew.workers).map(Worker::tally))
     }
 
     fn share_out(&mut self, job: &Job<'_>, tables: Option<&TargetTables>, shares: usize) -> &Choices {
         assert!(job.round.is_in_order(), "bars and extras must be sorted by row, and their rows must exist");
-        if self.workers.len() < shares {
-            self.workers.resize_with(shares, Worker::default);
-        }
-        let workers = &mut self.workers[..shares];
-        let tables = tables.unwrap_or_else(|| {
-            self.tables.prepare_in(shares, job.set, job.reader, job.round.agents.len());
-            &self.tables
-        });
-        parallel::zip(self.choices.start(job), workers, &|blocks, standings, worker| {
-            blocks.zip(standings).for_each(|(block, standings)| worker.decide(job, tables, block * BLOCK, standings));
+        let crews = if shares > 1 && parallel::threads() <= MOST_COPIES { parallel::threads() } else { 1 };
+        self.crews.resize_with(crews.max(self.crews.len()), Crew::default);
+        parallel::zip(self.choices.start(job), &mut self.crews[..crews], &|blocks, standings, crew| {
+            let tables = tables.unwrap_or_else(|| {
+                let clerks = if crews == 1 { shares } else { 1 };
+                crew.tables.prepare_in(clerks, job.set, job.reader, job.round.agents.len());
+                &crew.tables
+            });
+            // A share that another thread took over would read this copy after all.
+            let workers = if crews > 1 && !tables.is_empty() { 1 } else { shares.div_ceil(crews) };
+            crew.workers.resize_with(workers.max(crew.workers.len()), Worker::default);
+            parallel::zip(standings, &mut crew.workers[..workers], &|own, standings, worker| {
+                let firsts = own.map(|block| (blocks.start + block) * BLOCK);
+                firsts.zip(standings).for_each(|(first, standings)| worker.decide(job, tables, first, standings));
+            });
         });
         &self.choices
     }

@@ -55,6 +55,11 @@ impl TargetTables {
         }
     }
 
+    #[inline]
+    pub(super) fn is_empty(&self) -> bool {
+        self.made == 0
+    }
+
     /// Whether they were made for this set and tick, or there are none.
     pub(super) fn suit(&self, set: &ActionSet, reader: &Reader<'_>) -> bool {
         self.made == 0 || (Arc::ptr_eq(&self.ranks, &set.ranks) && self.now == reader.now)

@@ -39,8 +39,13 @@ impl Game {
             4..24 => at.with(0).below(5) as f32 / 4.0,
             _ => at.with(0).unit(),
         };
+        // Tables are read only for lists that have nothing but the game's own ids.
+        let rowless = match random.with(7).below(2) {
+            0 => [Entity::NONE, Entity::made(3), Entity(entities as u64 + 7)],
+            _ => [entities as u64, entities as u64 + 7, u32::MAX.into()].map(Entity),
+        };
         let id = |at: Random| match at.below(60) {
-            odd @ 0..3 => [Entity::NONE, Entity::made(3), Entity(entities as u64 + 7)][odd as usize],
+            odd @ 0..3 => rowless[odd as usize],
             generation => Entity(u64::from(at.with(0).below(entities as u32)) | u64::from(generation % 2) << 40),
         };
         let list = |at: Random| {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde_json::{Value as Json, json};
 use warband_core::{Entity, Random, Type};
-use warband_expr::{Context, Key};
+use warband_expr::{Context, Key, Reader};
 use warband_utility::{ActionSet, Bar, Choice, Extra, Round, Scorer, TargetTables, TemplateId};
 
 use crate::arena::{Arena, Game, agents};
@@ -44,12 +44,24 @@ fn the_best_of_a_million_contexts_is_found_wherever_it_is() {
     check(&arena, &arena.set(0.5), Round::of(&agents(1)), &mut Scorer::default(), 0);
 }
 
+#[test]
+#[should_panic(expected = "another set or tick")]
+fn tables_of_an_earlier_tick_are_refused() {
+    let arena = Arena::new(Game::with(&[0.5; 100]), json!([{"contexts": "near", "considerations": ["target.a"]}]));
+    let (set, mut tables) = (arena.set(0.0), TargetTables::default());
+    arena.read(|reader| {
+        tables.prepare(&set, reader, 100);
+        let later = Reader { now: reader.now + 1, ..*reader };
+        Scorer::default().decide_with(&tables, &set, &arena.templates, &later, Round::of(&agents(1)));
+    });
+}
+
 /// One scorer serves all the cases, so that anything stale in its buffers shows.
 fn compare(seeds: Range<u64>) {
     let (mut scorer, mut chosen, mut asked) = (Scorer::default(), 0, 0);
     for seed in seeds {
         let mut dice = Dice(Random::new(seed));
-        let count = dice.pick(&[0, 1, 2, 3, 7, 9, 63, 64, 65, 130, 130, 200, 513, 1100]);
+        let count = dice.pick(&[0, 1, 2, 3, 7, 9, 63, 64, 65, 130, 130, 200, 513, 1100, 2100]);
         let arena = random_arena(count + dice.pick(&[1, 50, 900]), &mut dice);
         let agents: Vec<_> = match dice.below(3) {
             0 => (0..count).map(|_| Entity(dice.below(arena.game.flags.len() + 2) as u64)).collect(),
