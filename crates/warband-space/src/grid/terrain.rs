@@ -26,7 +26,7 @@ pub enum Terrain {
 
 impl Terrain {
     /// The terrain that a character of a map stands for, in either letter case.
-    pub fn from_symbol(symbol: char) -> Option<Self> {
+    pub(crate) fn from_symbol(symbol: char) -> Option<Self> {
         Some(match symbol.to_ascii_uppercase() {
             '.' | 'G' => Self::Ground,
             '=' => Self::Road,

@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 use warband_core::Vec2;
 
 use super::Request;
-use super::trees::{Step, step_from};
+use super::trees::{Step, Tree};
 use crate::Surface;
 use crate::surface::{Gate, PatchId};
 
@@ -51,7 +51,7 @@ impl Clone for BranchSearch {
 }
 
 impl BranchSearch {
-    pub(super) fn is_for(&self, request: Request, revision: u64, tree: &[Step]) -> bool {
+    pub(super) fn is_for(&self, request: Request, revision: u64, tree: &Tree) -> bool {
         self.subject == Some((request, revision, tree.len()))
     }
 
@@ -59,7 +59,7 @@ impl BranchSearch {
         self.work
     }
 
-    pub(super) fn start(&mut self, surface: &Surface, request: Request, revision: u64, tree: &[Step]) {
+    pub(super) fn start(&mut self, surface: &Surface, request: Request, revision: u64, tree: &Tree) {
         self.subject = Some((request, revision, tree.len()));
         (self.goal, self.best, self.work) = (request.destination.patch, None, 0);
         // Clearing the table would cost as much as the largest search so far.
@@ -81,7 +81,7 @@ impl BranchSearch {
     }
 
     /// Searches until the work since the start reaches `allowed`. Gives the new steps once it is done.
-    pub(super) fn run(&mut self, surface: &Surface, tree: &[Step], allowed: u32) -> Option<&[Step]> {
+    pub(super) fn run(&mut self, surface: &Surface, tree: &Tree, allowed: u32) -> Option<&[Step]> {
         while let Some(&Reverse(top)) = self.open.peek() {
             if self.is_settled(surface, f32::from_bits((top >> 32) as u32)) {
                 break;
@@ -106,10 +106,10 @@ impl BranchSearch {
         })
     }
 
-    fn expand(&mut self, surface: &Surface, tree: &[Step], parent: u32) {
+    fn expand(&mut self, surface: &Surface, tree: &Tree, parent: u32) {
         let node = self.nodes[parent as usize];
         let (patch, target) = (surface.patch(node.patch), surface.patch(self.goal).centre);
-        let joined = step_from(tree, node.patch).map(|step| step.remaining as f32);
+        let joined = tree.step_from(node.patch).map(|step| step.remaining as f32);
         if let Some(remaining) = joined.or((node.patch == self.goal).then_some(0.0)) {
             let total = node.cost + node.entry.distance(patch.centre) * f32::from(patch.cost) + remaining;
             if self.best.is_none_or(|(best, _)| total < best) {

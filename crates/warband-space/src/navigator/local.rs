@@ -2,7 +2,7 @@
 
 use warband_core::Vec2;
 
-use super::trees::{Step, step_from};
+use super::trees::Tree;
 use crate::cell::{SIDES, trace};
 use crate::surface::{Gate, PatchId, Shape};
 use crate::{Cell, Surface};
@@ -20,11 +20,11 @@ pub(super) struct Corridor {
 
 impl Corridor {
     /// Follows a tree from `start`. Also gives the patch at which the route is missing or broken, if it meets one.
-    pub(super) fn ahead(surface: &Surface, tree: &[Step], start: PatchId, goal: PatchId) -> (Self, Option<PatchId>) {
+    pub(super) fn ahead(surface: &Surface, tree: &Tree, start: PatchId, goal: PatchId) -> (Self, Option<PatchId>) {
         let mut corridor = Self { start, gates: Default::default(), length: 0, reaches_goal: false };
         let mut patch = start;
         while patch != goal && corridor.length < GATES_AHEAD {
-            let Some(step) = step_from(tree, patch).filter(|step| step.holds(surface)) else {
+            let Some(step) = tree.step_from(patch).filter(|step| step.holds(surface)) else {
                 return (corridor, Some(patch));
             };
             corridor.gates[corridor.length] = step.gate;

@@ -51,7 +51,7 @@ impl Way {
 pub struct NavigatorConfig {
     /// The search work of one update, in patches visited, from 1. Default 8,000.
     pub budget: u32,
-    /// The steps of route to keep, of 20 bytes each; the oldest destinations make room. Default 1,000,000.
+    /// The steps of route to keep, of about 35 bytes each; the oldest destinations make room. Default 1,000,000.
     pub capacity: u32,
     /// The updates after which routes are found afresh if the map has changed, from 1. Default 300.
     pub lifetime: u32,

@@ -6,8 +6,9 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashTable};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use warband_core::Random;
 
 use super::{NavigatorConfig, Request};
 use crate::surface::{Gate, PatchId};
@@ -27,10 +28,41 @@ pub(super) struct Step {
     pub(super) remaining: u32,
 }
 
-/// Finds a patch's step in a tree, whose steps are sorted by patch.
+/// The steps towards one destination, by the patch that each leaves.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Tree(HashTable<Step>);
+
+static BARE: Tree = Tree(HashTable::new());
+
+impl Tree {
+    #[inline]
+    pub(super) fn step_from(&self, patch: PatchId) -> Option<&Step> {
+        self.0.find(hash(patch), |step| step.from == patch)
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Adds a step, unless its patch has one. Gives whether it did.
+    fn add(&mut self, step: Step) -> bool {
+        let is_new = self.step_from(step.from).is_none();
+        if is_new {
+            self.0.insert_unique(hash(step.from), step, |step| hash(step.from));
+        }
+        is_new
+    }
+
+    fn in_order(&self) -> Vec<Step> {
+        let mut steps: Vec<_> = self.0.iter().copied().collect();
+        steps.sort_unstable_by_key(|step| step.from);
+        steps
+    }
+}
+
 #[inline]
-pub(super) fn step_from(tree: &[Step], patch: PatchId) -> Option<&Step> {
-    tree.binary_search_by_key(&patch, |step| step.from).ok().map(|index| &tree[index])
+fn hash(patch: PatchId) -> u64 {
+    Random::new(patch.0.into()).bits()
 }
 
 impl Step {
@@ -49,7 +81,7 @@ struct Planting {
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Trees {
-    trees: HashMap<Destination, Arc<Vec<Step>>>,
+    trees: HashMap<Destination, Arc<Tree>>,
     /// Oldest first.
     plantings: VecDeque<Planting>,
     steps: usize,
@@ -57,8 +89,8 @@ pub(super) struct Trees {
 
 impl Trees {
     #[inline]
-    pub(super) fn get(&self, destination: Destination) -> &[Step] {
-        self.trees.get(&destination).map_or(&[], |tree| tree)
+    pub(super) fn get(&self, destination: Destination) -> &Tree {
+        self.trees.get(&destination).map_or(&BARE, |tree| tree)
     }
 
     pub(super) fn steps(&self) -> usize {
@@ -76,7 +108,7 @@ impl Trees {
             self.plantings.push_back(Planting { destination, update, revision });
             Arc::default()
         });
-        match step_from(tree, from).map(|step| step.holds(surface)) {
+        match tree.step_from(from).map(|step| step.holds(surface)) {
             Some(true) => return false,
             Some(false) => self.steps -= std::mem::take(tree).len(),
             None => {}
@@ -86,9 +118,7 @@ impl Trees {
 
     pub(super) fn graft(&mut self, destination: Destination, branch: &[Step]) {
         if let Some(tree) = self.trees.get_mut(&destination).map(Arc::make_mut) {
-            tree.extend_from_slice(branch);
-            tree.sort_by_key(|step| step.from);
-            self.steps += branch.len();
+            self.steps += branch.iter().filter(|&&step| tree.add(step)).count();
         }
     }
 
@@ -109,7 +139,8 @@ impl Trees {
 
 impl Serialize for Trees {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.plantings.iter().map(|planting| (planting, self.get(planting.destination))))
+        serializer
+            .collect_seq(self.plantings.iter().map(|planting| (planting, self.get(planting.destination).in_order())))
     }
 }
 
@@ -119,9 +150,11 @@ impl<'de> Deserialize<'de> for Trees {
         for (planting, steps) in Vec::<(Planting, Vec<Step>)>::deserialize(deserializer)? {
             trees.steps += steps.len();
             trees.plantings.push_back(planting);
-            let sorted = steps.is_sorted_by(|a, b| a.from < b.from);
-            if trees.trees.insert(planting.destination, Arc::new(steps)).is_some() || !sorted {
-                return Err(serde::de::Error::custom("the saved routes are repeated or out of order"));
+            let mut tree = Tree::default();
+            if !steps.into_iter().all(|step| tree.add(step))
+                || trees.trees.insert(planting.destination, Arc::new(tree)).is_some()
+            {
+                return Err(serde::de::Error::custom("the saved routes are repeated"));
             }
         }
         Ok(trees)
