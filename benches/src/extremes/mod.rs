@@ -11,19 +11,20 @@ use warband_sim::{Options, Scenario};
 use self::measure::Measures;
 use crate::compare::Filter;
 
-const CASES: [Case; 13] = [
+const CASES: [Case; 14] = [
     Case { name: "few", usual: 10, source: Source::BorderWar { ticks: 1800 } },
     Case { name: "many", usual: 10_000, source: Source::BorderWar { ticks: 90 } },
     Case { name: "squad", usual: 2_000, source: Source::File },
     Case { name: "squads", usual: 400, source: Source::File },
     Case { name: "factions", usual: 500, source: Source::File },
-    Case { name: "diplomacy", usual: 50, source: Source::Variant { file: "factions", set: ("contacts", "null") } },
+    Case { name: "diplomacy", usual: 50, source: Source::Variant { file: "factions", set: ("diplomacy", "{}") } },
     Case { name: "kinds", usual: 1_000, source: Source::Generated(generated::kinds) },
     Case { name: "templates", usual: 5_000, source: Source::Generated(generated::templates) },
     Case { name: "objects", usual: 100_000, source: Source::File },
     Case { name: "heap", usual: 5_000, source: Source::File },
     Case { name: "replanning", usual: 10_000, source: Source::File },
     Case { name: "rerouting", usual: 10_000, source: Source::File },
+    Case { name: "rally", usual: 10_000, source: Source::Variant { file: "rerouting", set: ("refuge", "middle") } },
     Case { name: "churn", usual: 10_000, source: Source::File },
 ];
 

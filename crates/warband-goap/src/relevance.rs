@@ -1,5 +1,7 @@
 //! Finds the facts and actions that can matter to a goal, whatever the state.
 
+use std::cell::RefCell;
+
 use crate::domain::Model;
 use crate::lists::refill;
 use crate::{Domain, FactId, Goal, Request};
@@ -63,7 +65,13 @@ impl Domain {
     /// The request without the facts, costs and switches that cannot matter to it. It has the same outcome, for the
     /// same work, so agents whose narrowed requests are equal can share one search.
     pub fn narrow(&self, request: &Request) -> Request {
-        let (mut relevance, graph) = (Relevance::default(), &self.0.atoms);
+        // Making its lists afresh would cost more than filling them.
+        thread_local!(static SPARE: RefCell<Relevance> = RefCell::default());
+        SPARE.with_borrow_mut(|relevance| self.narrow_with(request, relevance))
+    }
+
+    fn narrow_with(&self, request: &Request, relevance: &mut Relevance) -> Request {
+        let graph = &self.0.atoms;
         relevance.find(&self.0, &request.goal, |action| request.is_on(action));
         let mut narrowed = Request { start: self.default_state(), off: Default::default(), ..request.clone() };
         for &atom in &relevance.atoms {

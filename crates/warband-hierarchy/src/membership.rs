@@ -53,7 +53,8 @@ pub(crate) struct Posting {
 pub(crate) struct Group {
     /// A leader comes first. The last takes the place of one that leaves, so that the others keep their ranks.
     members: Vec<Entity>,
-    pub(crate) has_leader: bool,
+    /// The first member, or [`Entity::NONE`].
+    pub(crate) leader: Entity,
     /// When it last lost a leader.
     pub(crate) bereaved: Option<Tick>,
     /// The squad that was last formed under it.
@@ -123,7 +124,7 @@ impl Membership {
     /// A squad's leader.
     #[inline]
     pub fn leader(&self, of: Entity, census: &Census) -> Option<Entity> {
-        self.group(of, census)?.leader()
+        self.group(of, census)?.leader.some()
     }
 
     /// The [name](Entity::named) of a member's role.
@@ -188,7 +189,7 @@ impl Membership {
         let Tie { owner: Some(owner), rank } = self.tree.ties.take(member) else { return false };
         self.tree.postings.take(member);
         let group = self.regroup(owner);
-        let was_leader = rank == 0 && std::mem::take(&mut group.has_leader);
+        let was_leader = rank == 0 && std::mem::take(&mut group.leader) != Entity::NONE;
         group.bereaved = was_leader.then_some(now).or(group.bereaved);
         group.members.swap_remove(rank as usize);
         self.tally(member, owner, -1, census);
@@ -209,7 +210,7 @@ impl Membership {
     pub(crate) fn promote(&mut self, squad: Slot, rank: u32, census: &Census) {
         let group = self.regroup(squad);
         group.members.swap(0, rank as usize);
-        group.has_leader = true;
+        group.leader = group.members[0];
         self.note_rank(squad, 0, census);
         self.note_rank(squad, rank, census);
     }
@@ -231,12 +232,5 @@ impl Membership {
         if let Some(slot) = member.and_then(|&member| census.slot(member)) {
             self.tree.ties[slot].rank = rank;
         }
-    }
-}
-
-impl Group {
-    #[inline]
-    fn leader(&self) -> Option<Entity> {
-        self.members.first().copied().filter(|_| self.has_leader)
     }
 }

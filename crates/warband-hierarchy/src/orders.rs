@@ -206,8 +206,8 @@ impl Orders {
     /// Checks an order and adds it.
     pub fn compile(&mut self, name: &str, def: &OrderDef, rules: &mut Rules, problems: &mut Problems) {
         let terms = Arc::get_mut(&mut self.terms).expect("orders are compiled before they are shared");
-        terms.push(Terms::compile(name, def, rules, problems));
-        terms.sort_by_key(|terms| terms.name);
+        let new = Terms::compile(name, def, rules, problems);
+        terms.insert(terms.partition_point(|known| known.name < new.name), new);
     }
 
     /// Whether the specs have an order of this [name](Entity::named).

@@ -1,6 +1,9 @@
 //! Leaders, roles and targets.
 
-use warband::{Entity, Specs};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use warband::{Config, Entity, Specs};
 use warband_tests::{Field, Trial};
 
 use crate::enrol;
@@ -98,4 +101,27 @@ fn a_squad_of_two_thousand_spreads_over_many_targets() {
         .for_each(|foe| shooters[foe.index() - foes[0].index()] += 1);
     assert_eq!(shooters, [3; 500]);
     assert_eq!(roles(&trial, &units).iter().filter(|&&role| role == "gunner").count(), 1);
+}
+
+#[test]
+fn a_horde_that_loses_a_member_in_every_tick_is_not_reviewed_in_every_tick() {
+    let (scorings, mut registry) = (Arc::new(AtomicU32::new(0)), Field::registry());
+    let counter = scorings.clone();
+    registry.attribute("aim", move |_, _| {
+        counter.fetch_add(1, Ordering::Relaxed);
+        1.0
+    });
+    let roles = r#"{"gunner": {"count": 100, "considerations": ["self.aim"]}}"#;
+    let specs = format!(r#"{{"brains": {{"unit": {{}}, "horde": {{"command": {{"roles": {roles}, "period": 5}}}}}}}}"#);
+    let mut trial = Trial::with(&specs, &registry, Config::default());
+    let units: Vec<_> = (0..1_400).map(|_| trial.spawn("unit", [0.0, 0.0])).collect();
+    let horde = trial.engine.form_squad("horde", None, &units).unwrap();
+    for &unit in &units[..40] {
+        trial.tick();
+        trial.engine.despawn(unit).unwrap();
+    }
+    trial.run(11);
+    let gunners = trial.engine.members(horde).iter().filter(|&&unit| trial.engine.role(unit) == Some("gunner"));
+    assert_eq!(gunners.count(), 100);
+    assert!(scorings.load(Ordering::Relaxed) <= 6 * 1_400, "{scorings:?}");
 }

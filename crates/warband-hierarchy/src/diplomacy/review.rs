@@ -1,5 +1,7 @@
 //! Which pairs are reviewed in a tick, and what comes of each.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 use warband_behavior::{Census, Numbered, Post};
 use warband_brain::{Attitude, Relations};
@@ -54,7 +56,7 @@ impl Diplomacy {
         due.extend(self.sways.keys().map(|&pair| (pair, 0)));
         self.introduce_newcomers(reader, |pair| due.push((pair, 0)));
         round.next = round.next.and_then(|next| self.go_round(next, reader, |pair| due.push((pair, round.seconds))));
-        due.sort_unstable_by_key(|&(pair, seconds)| (pair, !seconds));
+        due.sort_unstable_by_key(|&([a, b], seconds)| (a, b, !seconds));
         due.dedup_by_key(|&mut (pair, _)| pair);
         parallel::map(due, LEAST_SHARE, accords, |due, accords| {
             accords.extend(due.iter().filter_map(|&(pair, seconds)| Some((pair, self.review(pair, seconds, reader)?))));
@@ -82,9 +84,11 @@ impl Diplomacy {
             return;
         }
         let deals_with_all = |&party: &Entity| self.policy(party, reader).is_some_and(|it| it.contacts.is_none());
-        for party in self.book.roll().iter().copied().filter(deals_with_all) {
+        let open: BTreeSet<Entity> = self.book.roll().iter().copied().filter(deals_with_all).collect();
+        for &party in &open {
             let others = if self.newcomers.contains(&party) { self.book.roll() } else { &self.newcomers };
-            others.iter().filter(|&&other| other != party).for_each(|&other| visit(pair(party, other)));
+            let unvisited = others.iter().filter(|&&other| other > party || !open.contains(&other));
+            unvisited.for_each(|&other| visit(pair(party, other)));
         }
         for &party in &self.newcomers {
             self.new_contacts(party, reader, |other| visit(pair(party, other)));

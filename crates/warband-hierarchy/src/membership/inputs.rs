@@ -4,7 +4,7 @@ use warband_behavior::{Census, Numbered};
 use warband_core::{Entity, Slot, Type, Value};
 use warband_expr::{Accepts, Address, Contexts, Filtered, Query, Reader, Signature, Source, Vocabulary, Word};
 
-use super::{Group, List, Membership, Tree};
+use super::{List, Membership, Tree};
 
 const OWNER: u32 = 0;
 const FACTION: u32 = 1;
@@ -78,7 +78,7 @@ impl Source for Membership {
         match index {
             OWNER => ties[slot].owner.map(|owner| census.entity(owner)).into(),
             FACTION => self.faction(of, census).into(),
-            LEADER => group(slot).or_else(|| group(ties[slot].owner?)).and_then(Group::leader).into(),
+            LEADER => group(slot).or_else(|| group(ties[slot].owner?)).map(|group| group.leader).into(),
             ASSIGNED => postings[slot].assigned.into(),
             RECRUITED => group(slot).map(|it| it.recruited).filter(|&it| census.slot(it).is_some()).into(),
             RANK => ties[slot].owner.map(|_| ties[slot].rank as f32).into(),

@@ -55,7 +55,8 @@ impl Membership {
         let is_named = |owner: Slot| {
             let names_it =
                 |(rank, &member)| census.slot(member).map(|it| ties[it]) == Some(Tie { owner: Some(owner), rank });
-            (0..).zip(members(owner)).all(names_it)
+            let leader = groups[owner].as_ref().and_then(|group| group.leader.some());
+            (0..).zip(members(owner)).all(names_it) && leader.is_none_or(|it| members(owner).first() == Some(&it))
         };
         let tops = census.roster().iter().filter(|&(slot, _)| ties[slot].owner.is_none());
         surveys.slots() <= census.roster().entities().len()
@@ -135,6 +136,7 @@ impl Part for Membership {
 
     fn shed(&mut self) {
         self.survey.shed();
+        self.tree.groups.iter_mut().flat_map(|(_, group)| group).for_each(|group| group.members.shrink_to_fit());
     }
 
     fn study(&self, phase: Phase<'_>, reader: &Reader<'_>) {

@@ -13,11 +13,11 @@ use super::{Cursor, Draft, Move, Need, Requisition, Staff};
 use crate::Membership;
 use crate::doctrine::{Doctrine, Doctrines};
 
-/// The most requests that one owner deals with in a tick.
-const MAX_REQUESTS: usize = 512;
+/// However few members an owner has, it deals with this many requests in a tick.
+const LEAST_REQUESTS: usize = 512;
 /// However few members an owner has, it may look at this many recruits in a tick.
 const LEAST_BUDGET: usize = 1024;
-/// The part of its members that a larger owner may look at in a tick.
+/// The part of its members that a larger owner may look at, or hear requests from, in a tick.
 const BUDGET_SHARE: usize = 16;
 /// How many times a squad that has lost recruits to another looks again.
 const MAX_ROUNDS: usize = 4;
@@ -126,7 +126,7 @@ impl<'a> Drafter<'a> {
     }
 
     pub(super) fn draft(&mut self, draft: &Draft) {
-        let served = draft.requests.len().min(MAX_REQUESTS);
+        let served = draft.requests.len().min(LEAST_REQUESTS.max(self.members.len() / BUDGET_SHARE));
         self.serve(&draft.requests[..served]);
         let raising = draft.raising.and_then(|cursor| self.raise(cursor));
         self.moves.push(Move::Drafted { owner: self.owner, served, raising });

@@ -165,7 +165,7 @@ impl Part for Staff {
                 && census.slot(context.target).is_none()
                 && let Some(squad) = census.slot(*agent).and_then(|slot| tree.owner_slot(slot))
             {
-                self.agenda.reviews.hasten(squad, post.now);
+                self.review_soon(squad, post);
             }
         }
     }

@@ -237,7 +237,7 @@ impl Staff {
     fn move_all(&mut self, squad: Entity, members: &[Entity], heir: Option<Entity>, post: &mut Post<'_>) {
         let census = post.census;
         if let Some(slot) = census.slot(squad).filter(|_| !members.is_empty()) {
-            post.with(|tree: &mut Membership, _| tree.regroup(slot).has_leader = false);
+            post.with(|tree: &mut Membership, _| tree.regroup(slot).leader = Entity::NONE);
         }
         for slot in members.iter().filter_map(|&member| census.slot(member)) {
             self.relink(slot, heir.and_then(|heir| census.slot(heir)), post);
@@ -260,7 +260,7 @@ impl Staff {
         });
         for group in changed.into_iter().flatten() {
             if self.doctrines.of(census.kind_id(group)).is_some_and(|doctrine| doctrine.minds_its_members()) {
-                self.agenda.reviews.hasten(group, post.now);
+                self.review_soon(group, post);
             }
         }
         let old = census.entity(old?);

@@ -1,6 +1,6 @@
 //! A commander's regular look at its members.
 
-use warband_behavior::{Census, Numbered};
+use warband_behavior::{Census, Numbered, Post};
 use warband_core::{Entity, Schedule, Slot, Tick};
 use warband_expr::{Reader, Scope};
 
@@ -8,7 +8,16 @@ use super::{Move, Need, Requisition, Staff};
 use crate::Membership;
 use crate::doctrine::{Doctrine, Leader};
 
+/// A review that a change calls for waits a tick for every so many members, since in a horde some change in every tick.
+const MEMBERS_PER_WAIT: usize = 128;
+
 impl Staff {
+    /// Brings a commander's next review forward.
+    pub(super) fn review_soon(&mut self, slot: Slot, post: &Post<'_>) {
+        let size = post.get::<Membership>().members(post.census.entity(slot), post.census).len();
+        self.agenda.reviews.hasten(slot, post.now.saturating_add((size / MEMBERS_PER_WAIT) as Tick));
+    }
+
     /// Adds what a commander decides to `moves`. Gives when it is next to be reviewed.
     pub(super) fn review(&self, slot: Slot, reader: &Reader<'_>, moves: &mut Vec<Move>) -> Tick {
         let (tree, census) = (Membership::of(reader), Census::of(reader));
@@ -46,7 +55,7 @@ impl Staff {
     /// Fills a vacant leadership. Gives when it can, if it cannot yet.
     fn elect(&self, squad: Entity, leader: &Leader, reader: &Reader<'_>, moves: &mut Vec<Move>) -> Option<Tick> {
         let (tree, census) = (Membership::of(reader), Census::of(reader));
-        let group = tree.group(squad, census).filter(|group| !group.has_leader)?;
+        let group = tree.group(squad, census).filter(|group| group.leader == Entity::NONE)?;
         let until = group.bereaved.map_or(0, |since| since.saturating_add(leader.succession));
         if reader.now < until {
             return Some(until);
