@@ -2,8 +2,8 @@ use serde::{Deserialize, Serialize};
 use warband_core::{Entity, Random, Schedule, Tick, TickRate, Value};
 use warband_expr::{Context, Key, Locals, Reader, Scope};
 
-use crate::tracker::Blackboard;
-use crate::{Call, Channel, Intents, Origin, Stop};
+use crate::tracker::{Blackboard, Leaf};
+use crate::{Call, Channel, Choice, Intents, Origin, Stop};
 
 /// What a handler answers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -62,10 +62,8 @@ pub struct ActionTracker<'a> {
     pub(crate) call: &'a Call,
     pub(crate) blackboard: &'a mut Blackboard,
     pub(crate) ticket: Ticket,
-    pub(crate) context: Context,
-    pub(crate) origin: Origin,
-    pub(crate) priority: f32,
-    pub(crate) started: Tick,
+    pub(crate) leaf: &'a Leaf,
+    pub(crate) choice: &'a Choice,
     pub(crate) is_pending: bool,
     pub(crate) progressed: bool,
     pub(crate) wanted: Option<Tick>,
@@ -88,13 +86,13 @@ impl<'a> ActionTracker<'a> {
     /// What the action applies to.
     #[inline]
     pub fn context(&self) -> &Context {
-        &self.context
+        &self.leaf.context
     }
 
     /// The context's target.
     #[inline]
     pub fn target(&self) -> Entity {
-        self.context.target
+        self.leaf.context.target
     }
 
     /// `Pending` the first time that the handler is run for this call, and then `Running`.
@@ -111,18 +109,18 @@ impl<'a> ActionTracker<'a> {
 
     /// What offered the action.
     pub fn origin(&self) -> Origin {
-        self.origin
+        self.choice.origin
     }
 
     /// The priority that the action runs at.
     pub fn priority(&self) -> f32 {
-        self.priority
+        self.choice.priority
     }
 
     /// The present value of an argument, or of a key of the context, which overrides an argument of its name.
     pub fn arg(&self, name: &str) -> Value {
         match Key::named(name) {
-            Some(key) => self.context.get(key),
+            Some(key) => self.leaf.context.get(key),
             None => self
                 .call
                 .args
@@ -136,7 +134,11 @@ impl<'a> ActionTracker<'a> {
     /// The present value of the argument for the handler's parameter at `index`.
     #[inline]
     pub fn arg_at(&self, index: usize) -> Value {
-        self.call.arg(index, self.reader, &Scope { locals: self.blackboard, ..Scope::new(self.agent(), self.context) })
+        self.call.arg(
+            index,
+            self.reader,
+            &Scope { locals: self.blackboard, ..Scope::new(self.agent(), self.leaf.context) },
+        )
     }
 
     /// The same, for a parameter that is [read for each](warband_expr::Accepts::Each) of several entities.
@@ -145,7 +147,7 @@ impl<'a> ActionTracker<'a> {
         self.call.arg(
             index,
             self.reader,
-            &Scope { agent: self.agent(), context: self.context, it, locals: self.blackboard },
+            &Scope { agent: self.agent(), context: self.leaf.context, it, locals: self.blackboard },
         )
     }
 
@@ -170,7 +172,7 @@ impl<'a> ActionTracker<'a> {
     /// Ticks since this call started.
     #[inline]
     pub fn elapsed_ticks(&self) -> Tick {
-        self.reader.now.saturating_sub(self.started)
+        self.reader.now.saturating_sub(self.leaf.started)
     }
 
     /// A value on the action's blackboard, which lasts until the action stops.

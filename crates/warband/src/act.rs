@@ -79,14 +79,15 @@ impl State {
 impl Actor {
     fn act(&mut self, stage: &Stage<'_>, agents: &mut Stretch<'_, Agent>, due: &[Slot], mut changes: &[Change]) {
         self.outbox.begin();
-        for (index, &slot) in due.iter().enumerate() {
+        let mut next = std::mem::take(&mut self.next);
+        next.extend(due.iter().enumerate().map(|(index, &slot)| {
             due.get(index + AHEAD).inspect(|&&later| agents.prefetch(later));
             let (agent, me) = (agents.at(slot), stage.census.entity(slot));
             let is_changed = changes.first().is_some_and(|change| change.slot == slot);
             let due = if is_changed { None } else { agent.carry_on(me, stage, &mut self.outbox) };
-            let due = due.unwrap_or_else(|| self.act_fully(stage, slot, agent, &mut changes));
-            self.next.push((slot, due));
-        }
+            (slot, due.unwrap_or_else(|| self.act_fully(stage, slot, agent, &mut changes)))
+        }));
+        self.next = next;
     }
 
     /// Has one agent act, taking its own changes off the list. Gives when it is next due.
