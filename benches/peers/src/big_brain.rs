@@ -1,4 +1,6 @@
 //! `tick/*` against big-brain, with each template's considerations fused by hand into one scorer.
+//!
+//! It is spared some of what Warband does: it keeps no target, and so does not start over when the best one changes.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -149,8 +151,9 @@ fn time(case: &str, agents: usize, mut ours: Ticking, mut theirs: Peer) {
         theirs.tick();
     }
     // The two round differently, and big-brain goes on with an action when nothing scores above 0.
-    let differing =
-        ours.running().iter().zip(theirs.running()).filter(|&(ours, theirs)| ours.is_some() && *ours != theirs).count();
+    let pairs: Vec<_> = ours.running().into_iter().zip(theirs.running()).filter(|(ours, _)| ours.is_some()).collect();
+    let differing = pairs.iter().filter(|(ours, theirs)| ours != theirs).count();
+    assert!(pairs.len() >= agents * 9 / 10, "only {} of {agents} agents run anything", pairs.len());
     assert!(differing <= agents / 1000, "{differing} of {agents} agents run another action");
     compare(case, "big-brain", agents, || _ = std::hint::black_box(ours.tick()), || theirs.tick());
 }
