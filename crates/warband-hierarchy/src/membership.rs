@@ -4,6 +4,8 @@ mod inputs;
 mod list;
 mod part;
 
+use std::num::NonZeroU32;
+
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use warband_behavior::{Census, KindId, Private};
@@ -23,7 +25,7 @@ pub struct Membership {
 
 #[derive(Clone, Default, Serialize)]
 struct Tree {
-    ties: BySlot<Tie>,
+    ties: BySlot<Option<Tie>>,
     postings: BySlot<Posting>,
     groups: BySlot<Option<Box<Group>>>,
     /// When the centre of each squad that the engine made is next found.
@@ -33,12 +35,23 @@ struct Tree {
     made: usize,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 struct Tie {
     /// It cannot go stale, since an owner loses its members before its slot.
-    owner: Option<Slot>,
-    /// Its place among the owner's members.
-    rank: u32,
+    owner: Slot,
+    /// Its place among the owner's members, from 1, so that having no tie takes no more room.
+    place: NonZeroU32,
+}
+
+impl Tie {
+    fn new(owner: Slot, rank: u32) -> Self {
+        Self { owner, place: NonZeroU32::MIN.saturating_add(rank) }
+    }
+
+    #[inline]
+    fn rank(self) -> u32 {
+        self.place.get() - 1
+    }
 }
 
 /// What a member's squad has given it.
@@ -154,13 +167,13 @@ impl Membership {
 
     /// A member's place among those of `owner`, if it is one of them.
     pub(crate) fn rank_under(&self, owner: Entity, member: Entity, census: &Census) -> Option<u32> {
-        let tie = self.tree.ties[census.slot(member)?];
-        (census.entity(tie.owner?) == owner).then_some(tie.rank)
+        let tie = self.tree.ties[census.slot(member)?]?;
+        (census.entity(tie.owner) == owner).then_some(tie.rank())
     }
 
     #[inline]
     pub(crate) fn owner_slot(&self, member: Slot) -> Option<Slot> {
-        self.tree.ties[member].owner
+        self.tree.ties[member].map(|tie| tie.owner)
     }
 
     #[inline]
@@ -186,7 +199,7 @@ impl Membership {
 
     /// Takes a member from its owner. Gives whether it was the leader.
     pub(crate) fn detach(&mut self, member: Slot, census: &Census, now: Tick) -> bool {
-        let Tie { owner: Some(owner), rank } = self.tree.ties.take(member) else { return false };
+        let Some((owner, rank)) = self.tree.ties.take(member).map(|tie| (tie.owner, tie.rank())) else { return false };
         self.tree.postings.take(member);
         let group = self.regroup(owner);
         let was_leader = rank == 0 && std::mem::take(&mut group.leader) != Entity::NONE;
@@ -203,7 +216,7 @@ impl Membership {
         let rank = group.members.len() as u32;
         group.members.push(census.entity(member));
         self.tally(member, owner, 1, census);
-        self.tree.ties[member] = Tie { owner: Some(owner), rank };
+        self.tree.ties[member] = Some(Tie::new(owner, rank));
     }
 
     /// Makes the member of a rank the leader, which changes ranks with the first.
@@ -230,7 +243,7 @@ impl Membership {
     fn note_rank(&mut self, owner: Slot, rank: u32, census: &Census) {
         let member = self.tree.groups[owner].as_ref().and_then(|group| group.members.get(rank as usize));
         if let Some(slot) = member.and_then(|&member| census.slot(member)) {
-            self.tree.ties[slot].rank = rank;
+            self.tree.ties[slot] = Some(Tie::new(owner, rank));
         }
     }
 }

@@ -3,6 +3,7 @@
 mod batch;
 mod check;
 mod def;
+mod desk;
 mod goal;
 mod handler;
 mod inputs;
@@ -14,14 +15,14 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
-use thin_vec::ThinVec;
 use warband_behavior::{Census, Numbered, Origin, Private, Rules};
-use warband_core::{BySlot, Entity, Problems, Random, Schedule, Scratch, Tick};
+use warband_core::{BySlot, Entity, Problem, Problems, Random, Schedule, Scratch, Tick};
 use warband_expr::{Context, Vocabulary};
 
 use self::batch::Batch;
 pub use self::def::OrderDef;
 use self::def::Terms;
+use self::desk::{Desk, Held, Stage, TermsId};
 
 /// The part that carries orders to their receivers, offers what they offer, and reports back.
 #[derive(Clone, Default)]
@@ -132,52 +133,6 @@ pub struct HeldOrder {
     pub state: OrderState,
     /// The tick in which it reached that state.
     pub since: Tick,
-    #[serde(skip)]
-    terms: u32,
-    /// The goal that its receiver is pursuing for it.
-    goal: Entity,
-    deadline: Tick,
-    refresh: Tick,
-    failures: u32,
-    has_arrived: bool,
-    queue: bool,
-    /// Whether its target was in the census when it was accepted, so that the target's leaving means something.
-    watches: bool,
-}
-
-impl HeldOrder {
-    /// The same for an order that is given again, so that the action which carries it out goes on undisturbed.
-    fn origin(&self) -> Origin {
-        Origin { source: Orders::SOURCE, key: self.context.keyed(Random::new(self.name.0)).bits() }
-    }
-
-    fn has_lost_its_target(&self, census: &Census) -> bool {
-        self.watches && census.slot(self.context.target).is_none()
-    }
-}
-
-/// One receiver's orders.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-struct Desk {
-    /// In the order that they were given. Only the first can be in force.
-    orders: ThinVec<HeldOrder>,
-    /// The latest report from it to arrive. Its parts lie apart, since they then pack better.
-    reported: Option<OrderState>,
-    reported_order: Entity,
-    reported_at: Tick,
-    /// How many of its running actions an order offered.
-    working: u16,
-}
-
-impl Desk {
-    #[inline]
-    fn in_force(&self) -> Option<&HeldOrder> {
-        self.orders.first().filter(|order| order.state == OrderState::Accepted)
-    }
-
-    fn find(&self, id: OrderId) -> Option<usize> {
-        self.orders.iter().position(|order| order.id == id)
-    }
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -206,6 +161,9 @@ impl Orders {
     /// Checks an order and adds it.
     pub fn compile(&mut self, name: &str, def: &OrderDef, rules: &mut Rules, problems: &mut Problems) {
         let terms = Arc::get_mut(&mut self.terms).expect("orders are compiled before they are shared");
+        if terms.len() == usize::from(TermsId::MAX) {
+            return problems.report(Problem::new(format!("there are more than {} orders", TermsId::MAX)));
+        }
         let new = Terms::compile(name, def, rules, problems);
         terms.insert(terms.partition_point(|known| known.name < new.name), new);
     }
@@ -216,17 +174,36 @@ impl Orders {
     }
 
     /// The orders that a receiver holds. Only the first can be in force.
-    pub fn held(&self, receiver: Entity, census: &Census) -> &[HeldOrder] {
-        self.desk(receiver, census).map_or(&[], |desk| &desk.orders)
+    pub fn held(&self, receiver: Entity, census: &Census) -> Vec<HeldOrder> {
+        let describe = |order @ &Held { id, context, priority, since, stage, .. }: &Held| {
+            let state = if stage == Stage::InForce { OrderState::Accepted } else { OrderState::Issued };
+            HeldOrder { id, name: self.name_of(order), issuer: self.issuer(order), context, priority, state, since }
+        };
+        self.desk(receiver, census).into_iter().flat_map(|desk| &desk.orders).map(describe).collect()
     }
 
-    fn terms_named(&self, name: Entity) -> Option<u32> {
-        self.terms.binary_search_by_key(&name, |terms| terms.name).ok().map(|index| index as u32)
+    fn terms_named(&self, name: Entity) -> Option<TermsId> {
+        self.terms.binary_search_by_key(&name, |terms| terms.name).ok().map(|index| index as TermsId)
     }
 
     #[inline]
-    fn terms(&self, order: &HeldOrder) -> &Terms {
-        &self.terms[order.terms as usize]
+    fn terms(&self, order: &Held) -> &Terms {
+        &self.terms[usize::from(order.terms)]
+    }
+
+    /// An order that new specs lack has no terms while it is being withdrawn.
+    fn name_of(&self, order: &Held) -> Entity {
+        let as_issued = || self.book.batches.get(&order.id).map_or(Entity::NONE, |batch| batch.name);
+        self.terms.get(usize::from(order.terms)).map_or_else(as_issued, |terms| terms.name)
+    }
+
+    fn issuer(&self, order: &Held) -> Entity {
+        self.book.batches.get(&order.id).map_or(Entity::NONE, |batch| batch.issuer())
+    }
+
+    /// The same for an order that is given again, so that the action which carries it out goes on undisturbed.
+    fn origin(&self, order: &Held) -> Origin {
+        Origin { source: Self::SOURCE, key: order.context.keyed(Random::new(self.terms(order).name.0)).bits() }
     }
 
     #[inline]

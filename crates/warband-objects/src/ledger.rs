@@ -4,6 +4,7 @@ use std::ops::Range;
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
+use thin_vec::ThinVec;
 use warband_behavior::Channel;
 use warband_core::{Entity, Tick};
 
@@ -48,7 +49,7 @@ type Holdings = SmallVec<[Holding; 1]>;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Ledger {
     /// In order of purpose, so those of actions come first.
-    holdings: HashMap<Entity, Holdings>,
+    holdings: HashMap<Entity, ThinVec<Holding>>,
     /// Each resource, and an agent that holds some of it.
     claimants: BTreeSet<(Resource, Entity)>,
     totals: HashMap<Resource, i64>,
@@ -76,7 +77,7 @@ impl Ledger {
 
     #[inline]
     pub(crate) fn of(&self, agent: Entity) -> &[Holding] {
-        self.holdings.get(&agent).map_or(&[], |holdings| holdings)
+        self.holdings.get(&agent).map_or(&[], ThinVec::as_slice)
     }
 
     #[inline]
@@ -103,7 +104,7 @@ impl Ledger {
 
     pub(crate) fn add(&mut self, agent: Entity, holding: Holding) {
         if (1..=MAX_PARTS).contains(&holding.parts) {
-            let holdings = self.holdings.entry(agent).or_default();
+            let holdings = self.holdings.entry(agent).or_insert_with(|| ThinVec::with_capacity(1));
             let at = span(holdings, holding.purpose).end;
             holdings.insert(at, holding);
             self.claimants.insert((holding.resource, agent));
@@ -122,13 +123,13 @@ impl Ledger {
     /// Removes those of an agent's holdings that are `doomed`.
     pub(crate) fn release_if(&mut self, agent: Entity, doomed: impl Fn(&Holding) -> bool) {
         self.remove(agent, |holdings| {
-            let removed;
-            (removed, *holdings) = holdings.drain(..).partition(doomed);
+            let removed = holdings.iter().copied().filter(&doomed).collect();
+            holdings.retain(|holding| !doomed(holding));
             removed
         });
     }
 
-    fn remove(&mut self, agent: Entity, take: impl FnOnce(&mut Holdings) -> Holdings) -> Holdings {
+    fn remove(&mut self, agent: Entity, take: impl FnOnce(&mut ThinVec<Holding>) -> Holdings) -> Holdings {
         let Some(holdings) = self.holdings.get_mut(&agent) else { return Holdings::new() };
         let removed = take(holdings);
         for &Holding { resource, parts, .. } in &removed {

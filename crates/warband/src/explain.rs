@@ -257,7 +257,7 @@ fn rehearse<T>(
 fn situation(state: &State, stage: &Stage<'_>, slot: Slot) -> Explanation {
     let (census, agent) = (stage.census, stage.census.entity(slot));
     let owner = |&of: &Entity| state.part::<Membership>().owner(of, census);
-    let orders = state.part::<Orders>().held(agent, census).iter().map(|held| OrderReport {
+    let orders = state.part::<Orders>().held(agent, census).into_iter().map(|held| OrderReport {
         order: stage.reader.program.text(held.name).unwrap_or_default().to_owned(),
         issuer: held.issuer.some(),
         context: held.context,

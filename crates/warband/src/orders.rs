@@ -42,7 +42,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
     }
 
     /// The orders that a receiver holds, in the order that they were given. Only the first can be in force.
-    pub fn orders(&self, receiver: Entity) -> &[HeldOrder] {
+    pub fn orders(&self, receiver: Entity) -> Vec<HeldOrder> {
         self.state.part::<Orders>().held(receiver, &self.state.census)
     }
 }

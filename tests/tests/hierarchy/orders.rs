@@ -63,7 +63,7 @@ fn each_end_of_an_order_is_reported_and_frees_the_unit() {
         raised.inspect(|name| trial.field.set(unit, name, 1.0));
         trial.run(120);
         assert_eq!(history(&trial, unit), ["issued", "accepted", end].map(|state| format!("{order} {state}")));
-        assert_eq!((trial.doing(unit), trial.engine.orders(unit)), (vec!["idle"], &[][..]));
+        assert_eq!((trial.doing(unit), trial.engine.orders(unit)), (vec!["idle"], vec![]));
     }
 }
 

@@ -106,7 +106,7 @@ impl<'a> Sheet<'a> {
         let is_agent = engine.kind(entity).is_some_and(|kind| engine.specs().definitions().brains.contains_key(kind));
         let side =
             std::iter::successors(Some(entity), |&below| engine.owner(below)).find_map(|it| world.side(it).some());
-        let (running, order) = (engine.running(entity).next(), engine.orders(entity).first());
+        let (running, order) = (engine.running(entity).next(), engine.orders(entity).first().copied());
         let aim = order.map_or(Vec2::MISSING, |order| self.aim(&order.context));
         let [name, kind, side, action, colour, order] = [
             world.name(entity),

@@ -76,12 +76,12 @@ impl Source for Membership {
         };
         let group = |slot: Slot| groups[slot].as_deref();
         match index {
-            OWNER => ties[slot].owner.map(|owner| census.entity(owner)).into(),
+            OWNER => ties[slot].map(|tie| census.entity(tie.owner)).into(),
             FACTION => self.faction(of, census).into(),
-            LEADER => group(slot).or_else(|| group(ties[slot].owner?)).map(|group| group.leader).into(),
+            LEADER => group(slot).or_else(|| group(ties[slot]?.owner)).map(|group| group.leader).into(),
             ASSIGNED => postings[slot].assigned.into(),
             RECRUITED => group(slot).map(|it| it.recruited).filter(|&it| census.slot(it).is_some()).into(),
-            RANK => ties[slot].owner.map(|_| ties[slot].rank as f32).into(),
+            RANK => ties[slot].map(|tie| tie.rank() as f32).into(),
             SIZE => (group(slot).map_or(0, |group| group.members.len()) as f32).into(),
             _ => postings[slot].role.some().unwrap_or(NONE).into(),
         }

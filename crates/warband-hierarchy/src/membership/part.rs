@@ -13,7 +13,7 @@ const SURVEY_PERIOD: f32 = 0.2;
 const LEAST_SHARE: usize = 128;
 
 type Centre = Option<Vec2>;
-type Saved = (Vec<(Slot, Tie)>, Vec<(Slot, Posting)>, Vec<(Slot, Option<Box<Group>>)>, Schedule);
+type Saved = (Vec<(Slot, Option<Tie>)>, Vec<(Slot, Posting)>, Vec<(Slot, Option<Box<Group>>)>, Schedule);
 
 #[derive(Default)]
 pub(super) struct Survey {
@@ -49,16 +49,15 @@ impl Membership {
     fn is_a_forest(&self, census: &Census) -> bool {
         let Tree { ties, groups, surveys, .. } = &self.tree;
         let members = |owner: Slot| groups[owner].as_ref().map_or(&[][..], |group| &group.members);
-        let is_listed = |(slot, tie): (Slot, &Tie)| {
-            tie.owner.is_some_and(|owner| members(owner).get(tie.rank as usize) == Some(&census.entity(slot)))
+        let is_listed = |(slot, tie): (Slot, &Option<Tie>)| {
+            tie.is_some_and(|tie| members(tie.owner).get(tie.rank() as usize) == Some(&census.entity(slot)))
         };
         let is_named = |owner: Slot| {
-            let names_it =
-                |(rank, &member)| census.slot(member).map(|it| ties[it]) == Some(Tie { owner: Some(owner), rank });
+            let names_it = |(rank, &member)| census.slot(member).and_then(|it| ties[it]) == Some(Tie::new(owner, rank));
             let leader = groups[owner].as_ref().and_then(|group| group.leader.some());
             (0..).zip(members(owner)).all(names_it) && leader.is_none_or(|it| members(owner).first() == Some(&it))
         };
-        let tops = census.roster().iter().filter(|&(slot, _)| ties[slot].owner.is_none());
+        let tops = census.roster().iter().filter(|&(slot, _)| ties[slot].is_none());
         surveys.slots() <= census.roster().entities().len()
             && ties.filled().all(is_listed)
             && groups.filled().all(|(owner, _)| is_named(owner))
@@ -97,13 +96,13 @@ impl Part for Membership {
 
     fn inspect(&self, slot: Slot, entity: Entity, reader: &Reader<'_>) -> serde_json::Value {
         let (census, text) = (Census::of(reader), |id: Entity| id.some().map(|id| id.to_string()));
-        let (Tie { owner, rank }, Posting { role, assigned }) = (self.tree.ties[slot], self.tree.postings[slot]);
-        if owner.is_none() && self.tree.groups[slot].is_none() {
+        let (tie, Posting { role, assigned }) = (self.tree.ties[slot], self.tree.postings[slot]);
+        if tie.is_none() && self.tree.groups[slot].is_none() {
             return serde_json::Value::Null;
         }
         json!({
             "owner": self.owner(entity, census).and_then(text),
-            "rank": owner.map(|_| rank),
+            "rank": tie.map(Tie::rank),
             "role": reader.program.text(role),
             "assigned": text(assigned),
             "leader": self.leader(entity, census).and_then(text),

@@ -87,9 +87,11 @@ impl Orders {
 
     /// A report reaches the issuer.
     pub(super) fn receive(&mut self, report: Report, post: &mut Post<'_>) {
+        let terms = self.terms_named(report.name);
         if let Some(slot) = post.census.slot(report.from) {
             let desk = &mut self.desks[slot];
-            (desk.reported, desk.reported_order, desk.reported_at) = (Some(report.state), report.name, post.now);
+            (desk.reported, desk.reported_at) = (terms.and(Some(report.state)), post.now);
+            desk.reported_terms = terms.unwrap_or_default();
         }
         let Some(batch) = self.book.batches.get_mut(&report.id) else { return };
         match report.state {
@@ -98,7 +100,7 @@ impl Orders {
             _ => batch.failed = batch.failed.saturating_add(u32::from(!report.is_excused)),
         }
         let issuer = batch.issuer();
-        let alerts = self.terms_named(report.name).is_some_and(|terms| self.terms[terms as usize].alert);
+        let alerts = terms.is_some_and(|terms| self.terms[usize::from(terms)].alert);
         if alerts && report.state != OrderState::Withdrawn {
             post.wake(issuer);
         }

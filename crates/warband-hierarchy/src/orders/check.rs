@@ -4,7 +4,7 @@ use warband_behavior::{Census, Numbered, Post};
 use warband_core::{Entity, Schedule, Slot, Tick, parallel};
 use warband_expr::{Context, Reader, Scope};
 
-use super::{Desk, HeldOrder, OrderId, OrderState, Orders};
+use super::{Desk, Held, OrderId, OrderState, Orders, Stage};
 
 /// The fewest receivers that are worth a thread.
 const LEAST_SHARE: usize = 256;
@@ -72,17 +72,17 @@ impl Orders {
         let (mut in_force, mut is_behind) = (None, false);
         for held in &desk.orders {
             let mut order = *held;
-            let is_up = order.has_arrived && !(order.queue && is_behind) && reader.now < order.deadline;
-            let verdict = match order.state {
-                OrderState::Accepted => self.refresh(me, &order, reader),
-                _ if is_up => Some(self.consider(me, &order, in_force, reader)),
+            let is_up = !(order.queue && is_behind) && reader.now < order.deadline;
+            let verdict = match order.stage {
+                Stage::InForce => self.refresh(me, &order, reader),
+                Stage::Arrived if is_up => Some(self.consider(me, &order, in_force, reader)),
                 _ => None,
             };
             verdict.inspect(|&verdict| rule(order.id, verdict));
             match verdict {
                 Some(Verdict::End(_) | Verdict::Outranked) => continue,
                 Some(Verdict::Accept(context)) => {
-                    (order.state, order.context) = (OrderState::Accepted, context);
+                    (order.stage, order.context) = (Stage::InForce, context);
                     (in_force, is_behind) = (None, false);
                 }
                 Some(Verdict::Refresh(context)) => {
@@ -93,14 +93,14 @@ impl Orders {
             }
             match self.ending(me, &order, reader) {
                 Some(state) => rule(order.id, Verdict::End(state)),
-                None if order.state == OrderState::Accepted => (in_force, is_behind) = (Some(held), true),
+                None if order.stage == Stage::InForce => (in_force, is_behind) = (Some(held), true),
                 None => is_behind = true,
             }
         }
     }
 
-    fn consider(&self, me: Entity, order: &HeldOrder, in_force: Option<&HeldOrder>, reader: &Reader<'_>) -> Verdict {
-        if in_force.is_some_and(|other| other.issuer != order.issuer && other.priority > order.priority) {
+    fn consider(&self, me: Entity, order: &Held, in_force: Option<&Held>, reader: &Reader<'_>) -> Verdict {
+        if in_force.is_some_and(|other| other.priority > order.priority && self.issuer(other) != self.issuer(order)) {
             return Verdict::Outranked;
         }
         let (terms, census) = (self.terms(order), Census::of(reader));
@@ -111,7 +111,7 @@ impl Orders {
     }
 
     /// A context that cannot be computed now, or has hardly changed, stays as it was.
-    fn refresh(&self, me: Entity, order: &HeldOrder, reader: &Reader<'_>) -> Option<Verdict> {
+    fn refresh(&self, me: Entity, order: &Held, reader: &Reader<'_>) -> Option<Verdict> {
         let batch = (order.refresh <= reader.now).then(|| self.book.batches.get(&order.id))??;
         let terms = self.terms(order);
         let computed = || terms.context.apply(reader, &Scope::new(me, batch.issue.context));
@@ -120,9 +120,9 @@ impl Orders {
         Some(Verdict::Refresh(if is_near { Context { place: order.context.place, ..fresh } } else { fresh }))
     }
 
-    fn ending(&self, me: Entity, order: &HeldOrder, reader: &Reader<'_>) -> Option<OrderState> {
+    fn ending(&self, me: Entity, order: &Held, reader: &Reader<'_>) -> Option<OrderState> {
         let (terms, scope) = (self.terms(order), Scope::new(me, order.context));
-        if order.state == OrderState::Accepted {
+        if order.stage == Stage::InForce {
             if terms.done.is_some_and(|done| reader.holds(done, &scope)) {
                 return Some(OrderState::Done);
             }

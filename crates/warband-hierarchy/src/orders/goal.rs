@@ -4,18 +4,18 @@ use warband_behavior::{Numbered, Origin, Outcome, Post};
 use warband_brain::{Goals, Imposition};
 use warband_core::{Entity, Slot};
 
-use super::{HeldOrder, Orders};
+use super::{Held, Orders, Stage};
 
 /// A receiver has one order in force, so one origin serves for all.
 const BY: Origin = Origin { source: Orders::SOURCE, key: 0 };
 
-impl HeldOrder {
+impl Held {
     /// Has the receiver pursue a goal for this order, or with [`Entity::NONE`] stop pursuing one.
     pub(super) fn impose(&mut self, goal: Entity, receiver: Entity, post: &mut Post<'_>) {
         let imposition =
             Imposition { by: BY, goal, context: self.context, priority: Some(self.priority), persists: false };
-        match (std::mem::replace(&mut self.goal, goal), goal) {
-            (Entity::NONE, Entity::NONE) => {}
+        match (std::mem::replace(&mut self.pursues, goal != Entity::NONE), goal) {
+            (false, Entity::NONE) => {}
             (_, Entity::NONE) => _ = post.with(|goals: &mut Goals, post| goals.withdraw(receiver, BY, post)),
             _ => _ = post.with(|goals: &mut Goals, post| goals.impose(receiver, imposition, post)),
         }
@@ -30,20 +30,24 @@ impl Orders {
         for verdict in verdicts {
             let Some(slot) = post.census.slot(verdict.agent) else { continue };
             let order = self.desks.get_mut(slot).and_then(|desk| desk.orders.first_mut());
-            let Some(order) = order.filter(|order| order.goal == verdict.goal) else { continue };
-            order.goal = Entity::NONE;
-            order.refresh = order.refresh.min(post.now.saturating_add(self.terms[order.terms as usize].period));
+            let Some(order) = order.filter(|order| order.pursues) else { continue };
+            let terms = &self.terms[usize::from(order.terms)];
+            if terms.goal != verdict.goal {
+                continue;
+            }
+            (order.pursues, order.refresh) = (false, order.refresh.min(post.now.saturating_add(terms.period)));
             self.note_attempt(slot, if verdict.reached { Outcome::Done } else { Outcome::Failed }, post);
         }
     }
 
-    /// Fits a restored order in force to the goal and the refreshing that its definition now has.
-    pub(super) fn refit(&mut self, slot: Slot, post: &mut Post<'_>) {
+    /// Fits a restored order in force, whose goal was `old_goal`, to the goal and the refreshing that it now has.
+    pub(super) fn refit(&mut self, slot: Slot, old_goal: Entity, post: &mut Post<'_>) {
         let first = self.desks.get_mut(slot).and_then(|desk| desk.orders.first_mut());
-        let Some(order) = first.filter(|order| order.state == super::OrderState::Accepted) else { return };
-        let terms = &self.terms[order.terms as usize];
-        let is_between_goals = order.goal == Entity::NONE && order.refresh <= post.now.saturating_add(terms.period);
-        if order.goal != terms.goal && !is_between_goals {
+        let Some(order) = first.filter(|order| order.stage == Stage::InForce) else { return };
+        let terms = &self.terms[usize::from(order.terms)];
+        let is_between_goals = !order.pursues && order.refresh <= post.now.saturating_add(terms.period);
+        let pursued = if order.pursues { old_goal } else { Entity::NONE };
+        if pursued != terms.goal && !is_between_goals {
             order.impose(terms.goal, post.census.entity(slot), post);
         }
         order.refresh = order.refresh.min(post.now.saturating_add(terms.refresh));

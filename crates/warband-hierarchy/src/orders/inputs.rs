@@ -56,13 +56,13 @@ impl Source for Orders {
         let (desk, order) = (&self.desks[slot], self.desks[slot].in_force());
         let age = |since| reader.rate.seconds(reader.now.saturating_sub(since));
         match index {
-            ORDER => order.map_or(NONE, |order| order.name).into(),
-            ISSUER => order.map(|order| order.issuer).into(),
+            ORDER => order.map_or(NONE, |order| self.terms(order).name).into(),
+            ISSUER => order.map(|order| self.issuer(order)).into(),
             PRIORITY => order.map(|order| order.priority).into(),
             AGE => order.map(|order| age(order.since)).into(),
             HELD => (desk.orders.len() as f32).into(),
             REPORT => desk.reported.map_or(NONE, |state| STATES[state as usize]).into(),
-            REPORT_ORDER => desk.reported.map_or(NONE, |_| desk.reported_order).into(),
+            REPORT_ORDER => desk.reported.map_or(NONE, |_| self.terms[usize::from(desk.reported_terms)].name).into(),
             REPORT_AGE => desk.reported.map(|_| age(desk.reported_at)).into(),
             key => order.map(|order| order.context.get(Key::ALL[key as usize])).into(),
         }

@@ -6,7 +6,7 @@ use warband_core::{Entity, Slot};
 use warband_expr::Context;
 
 use super::batch::{Batch, Call};
-use super::{HeldOrder, Issue, OrderId, OrderState, Orders, Report};
+use super::{Held, Issue, OrderId, OrderState, Orders, Report, Stage};
 use crate::Membership;
 
 /// However few agents there are, this many orders can arrive in one tick.
@@ -48,24 +48,23 @@ impl Orders {
     pub(super) fn dispatch(&mut self, id: OrderId, receivers: &[Entity], post: &mut Post<'_>) {
         let Some(order) = self.draft(id, post) else { return };
         let arrival = post.now.saturating_add(self.terms(&order).delay);
+        let (name, issuer) = (self.terms(&order).name, self.issuer(&order));
         let mut sent = Vec::with_capacity(receivers.len());
         for (receiver, slot) in receivers.iter().filter_map(|&it| Some((it, post.census.slot(it)?))) {
             let orders = &mut self.desks[slot].orders;
             if orders.last().is_some_and(|held| held.id == id) {
                 continue;
             }
-            post.notify(receiver, OrderState::Issued.notice(), order.name, order.context);
+            post.notify(receiver, OrderState::Issued.notice(), name, order.context);
             let has_room = orders.len() < Self::MAX_HELD || !order.queue;
-            if has_room
-                && (order.issuer == Entity::NONE
-                    || post.get::<Membership>().commands(order.issuer, receiver, post.census))
+            if has_room && (issuer == Entity::NONE || post.get::<Membership>().commands(issuer, receiver, post.census))
             {
                 orders.reserve_exact(1);
                 orders.push(order);
                 self.book.checks.hasten(slot, order.deadline);
                 sent.push(receiver);
             } else {
-                post.notify(receiver, OrderState::Refused.notice(), order.name, order.context);
+                post.notify(receiver, OrderState::Refused.notice(), name, order.context);
             }
         }
         self.book.dispatches.entry(arrival).or_default().extend(sent.iter().map(|&receiver| (receiver, id)));
@@ -74,25 +73,22 @@ impl Orders {
     }
 
     /// A batch's order as it is sent now.
-    fn draft(&self, id: OrderId, post: &Post<'_>) -> Option<HeldOrder> {
+    fn draft(&self, id: OrderId, post: &Post<'_>) -> Option<Held> {
         let batch = self.book.batches.get(&id)?;
         let index = self.terms_named(batch.name)?;
-        let terms = &self.terms[index as usize];
-        Some(HeldOrder {
+        let terms = &self.terms[usize::from(index)];
+        Some(Held {
             id,
-            name: batch.name,
-            issuer: batch.issuer(),
             context: batch.issue.context,
             priority: batch.issue.priority.unwrap_or(terms.priority),
-            state: OrderState::Issued,
             since: post.now,
-            terms: index,
-            goal: Entity::NONE,
             deadline: post.now.saturating_add(terms.expires),
             refresh: 0,
+            terms: index,
             failures: 0,
-            has_arrived: false,
+            stage: Stage::Sent,
             queue: batch.issue.queue,
+            pursues: false,
             watches: false,
         })
     }
@@ -111,7 +107,7 @@ impl Orders {
             };
             let Some(slot) = post.census.slot(receiver) else { continue };
             if let Some(order) = self.desks[slot].orders.iter_mut().find(|order| order.id == id) {
-                order.has_arrived = true;
+                order.stage = order.stage.max(Stage::Arrived);
                 self.book.checks.hasten(slot, post.now);
                 budget -= 1;
             }
@@ -126,7 +122,7 @@ impl Orders {
         }
         self.aim(slot, id, context, post);
         let Some(order) = self.desks[slot].orders.first_mut().filter(|order| order.id == id) else { return };
-        (order.state, order.since) = (OrderState::Accepted, post.now);
+        (order.stage, order.since) = (Stage::InForce, post.now);
         let order = *order;
         self.report(slot, &order, OrderState::Accepted, false, post);
     }
@@ -136,9 +132,10 @@ impl Orders {
         let Some(order) = self.desks[slot].orders.first_mut().filter(|order| order.id == id) else {
             return;
         };
-        let terms = &self.terms[order.terms as usize];
+        let terms = &self.terms[usize::from(order.terms)];
         order.refresh = post.now.saturating_add(terms.refresh);
-        if order.state == OrderState::Issued || order.context != context || order.goal != terms.goal {
+        let lacks_its_goal = !order.pursues && terms.goal != Entity::NONE;
+        if order.stage != Stage::InForce || order.context != context || lacks_its_goal {
             let had_its_target = order.watches && order.context.target == context.target;
             (order.context, order.watches) = (context, had_its_target || post.census.slot(context.target).is_some());
             order.impose(terms.goal, post.census.entity(slot), post);
@@ -156,16 +153,17 @@ impl Orders {
             desk.orders.shrink_to_fit();
             self.book.checks.hasten(slot, post.now);
         }
-        if order.state == OrderState::Accepted {
+        if order.stage == Stage::InForce {
             order.impose(Entity::NONE, post.census.entity(slot), post);
             post.wake(post.census.entity(slot));
         }
         self.report(slot, &order, state, is_excused, post);
     }
 
-    fn report(&mut self, slot: Slot, order: &HeldOrder, state: OrderState, is_excused: bool, post: &mut Post<'_>) {
-        let report = Report { from: post.census.entity(slot), id: order.id, name: order.name, state, is_excused };
-        post.notify(report.from, state.notice(), order.name, order.context);
+    fn report(&mut self, slot: Slot, order: &Held, state: OrderState, is_excused: bool, post: &mut Post<'_>) {
+        let report =
+            Report { from: post.census.entity(slot), id: order.id, name: self.name_of(order), state, is_excused };
+        post.notify(report.from, state.notice(), report.name, order.context);
         match if state == OrderState::Withdrawn { 0 } else { self.terms(order).delay } {
             0 => self.receive(report, post),
             delay => self.book.reports.entry(post.now.saturating_add(delay)).or_default().push(report),
@@ -177,11 +175,11 @@ impl Orders {
         if self.book.batches.is_empty() {
             return;
         }
-        let (tree, census) = (post.get::<Membership>(), post.census);
+        let (tree, census, orders) = (post.get::<Membership>(), post.census, &*self);
         let orphans_of = |it| {
-            let is_orphan =
-                move |order: &&HeldOrder| order.issuer != Entity::NONE && !tree.commands(order.issuer, it, census);
-            self.held(it, census).iter().filter(is_orphan).map(move |order| (it, order.id))
+            let is_cut_off = move |issuer: Entity| issuer != Entity::NONE && !tree.commands(issuer, it, census);
+            let held = orders.desk(it, census).into_iter().flat_map(|desk| &desk.orders);
+            held.filter(move |order| is_cut_off(orders.issuer(order))).map(move |order| (it, order.id))
         };
         let orphans: Vec<_> = tree.below(moved, census).chain([moved]).flat_map(orphans_of).collect();
         orphans.into_iter().for_each(|(receiver, id)| self.withdraw_from(receiver, id, post));
@@ -189,7 +187,7 @@ impl Orders {
 
     /// Fails the orders that an entity which is being despawned holds, and withdraws those that it gave.
     pub(crate) fn retire(&mut self, slot: Slot, entity: Entity, post: &mut Post<'_>) {
-        while let Some(order) = self.held(entity, post.census).last() {
+        while let Some(order) = self.desks[slot].orders.last() {
             self.end(slot, order.id, OrderState::Failed, true, post);
         }
         let given = self.index.by_issuer.range((entity, OrderId(0))..=(entity, OrderId(u64::MAX)));

@@ -1,0 +1,70 @@
+//! The receiver's side of an order. Most of an army holds one, so it keeps only what its batch and terms cannot tell.
+
+use serde::{Deserialize, Serialize};
+use thin_vec::ThinVec;
+use warband_behavior::Census;
+use warband_core::Tick;
+use warband_expr::Context;
+
+use super::{OrderId, OrderState};
+
+/// An order's place among the definitions.
+pub(super) type TermsId = u16;
+
+/// One receiver's orders.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Desk {
+    /// In the order that they were given. Only the first can be in force.
+    pub(super) orders: ThinVec<Held>,
+    /// The latest report from it to arrive. Its parts lie apart, since they then pack better.
+    pub(super) reported: Option<OrderState>,
+    pub(super) reported_terms: TermsId,
+    pub(super) reported_at: Tick,
+    /// How many of its running actions an order offered.
+    pub(super) working: u8,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Held {
+    pub(super) id: OrderId,
+    /// As given, and once it is accepted as computed for this receiver.
+    pub(super) context: Context,
+    pub(super) priority: f32,
+    /// When it was sent, and then when it was accepted.
+    pub(super) since: Tick,
+    pub(super) deadline: Tick,
+    pub(super) refresh: Tick,
+    pub(super) terms: TermsId,
+    pub(super) failures: u16,
+    pub(super) stage: Stage,
+    pub(super) queue: bool,
+    /// Whether its receiver is pursuing its goal.
+    pub(super) pursues: bool,
+    /// Whether its target was in the census when it was accepted, so that the target's leaving means something.
+    pub(super) watches: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(super) enum Stage {
+    Sent,
+    Arrived,
+    InForce,
+}
+
+impl Desk {
+    #[inline]
+    pub(super) fn in_force(&self) -> Option<&Held> {
+        self.orders.first().filter(|order| order.stage == Stage::InForce)
+    }
+
+    pub(super) fn find(&self, id: OrderId) -> Option<usize> {
+        self.orders.iter().position(|order| order.id == id)
+    }
+}
+
+impl Held {
+    #[inline]
+    pub(super) fn has_lost_its_target(&self, census: &Census) -> bool {
+        self.watches && census.slot(self.context.target).is_none()
+    }
+}
