@@ -57,7 +57,7 @@ impl Case {
         let domain = Domain::new(black_box(&self.file.definition)).expect("checked at load");
         let mut planner = Planner::new(&domain);
         for (request, &cheapest) in self.requests.iter().zip(&self.costs) {
-            match (planner.plan(&request.clone().within(factor)), cheapest) {
+            match (planner.plan(&request.clone().with_factor(factor)), cheapest) {
                 (Outcome::Found(plan), Some(cost)) if (cost..=cost * factor).contains(&plan.cost()) => {}
                 (Outcome::Unreachable, None) => {}
                 (outcome, _) => panic!("{}: {outcome:?}, but the cheapest cost is {cheapest:?}", self.name),

@@ -83,7 +83,7 @@ impl Arguments {
         let budget = Budget { work: self.max_work, memory: self.max_memory.saturating_mul(1 << 20) };
         let adjust = |(number, mut request): (usize, Request)| {
             without.iter().for_each(|&action| request.switch_off(action));
-            (number, request.within(self.factor).with_budget(budget))
+            (number, request.with_factor(self.factor).with_budget(budget))
         };
         let is_chosen = |(number, _): &(usize, Request)| self.query.is_none_or(|query| query.get() == *number);
         Ok((1..).zip(requests).filter(is_chosen).map(adjust).collect())

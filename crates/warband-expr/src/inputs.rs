@@ -17,6 +17,7 @@ pub trait Datum: 'static {
 /// What a column may hold.
 pub trait ColumnItem: Datum + Copy {
     /// The slice as a column.
+    #[doc(hidden)]
     fn column(items: &[Self]) -> Column<'_>;
 }
 

@@ -165,7 +165,7 @@ impl Inquiry<'_> {
 
     fn is_unreachable(&mut self, conditions: &[Bound]) -> bool {
         let budget = Budget { work: self.work / 2, ..self.request.budget };
-        let part = Request { goal: Goal(conditions.into()), budget, ..self.request.clone() }.within(f64::MAX);
+        let part = Request { goal: Goal(conditions.into()), budget, ..self.request.clone() }.with_factor(f64::MAX);
         let outcome = self.planner.plan(&part);
         self.work = self.work.saturating_sub(self.planner.work());
         outcome == Outcome::Unreachable

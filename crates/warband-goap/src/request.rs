@@ -53,7 +53,7 @@ impl Request {
 
     /// Accepts any plan that costs at most `factor` times the cheapest, from 1 to 1,000; others count as the nearest.
     #[must_use]
-    pub fn within(self, factor: f64) -> Self {
+    pub fn with_factor(self, factor: f64) -> Self {
         Self { factor: if factor > 1.0 { factor.min(Self::GREATEST_FACTOR) } else { 1.0 }.to_bits(), ..self }
     }
 

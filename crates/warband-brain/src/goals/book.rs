@@ -52,7 +52,7 @@ pub(super) struct Goal {
     pub step_priority: f32,
     pub grace: Tick,
     pub retry: Tick,
-    pub within: f32,
+    pub factor: f32,
     pub boredom: Option<Boredom>,
     pub fallback: Vec<TemplateId>,
 }

@@ -304,7 +304,7 @@ impl GoalDef {
             step_priority: positive("step_priority", self.step_priority, problems),
             grace: rules.ticks("grace", self.grace, problems),
             retry: rules.ticks("retry", self.retry, problems).max(1),
-            within: problems.in_range("within", self.within, 1.0, 1000.0),
+            factor: problems.in_range("factor", self.factor, 1.0, 1000.0),
             boredom: self.boredom.as_ref().map(|def| problems.at("boredom", |problems| def.compile(rules, problems))),
             fallback: rules.resolve("fallback", &self.fallback, problems),
             wants,

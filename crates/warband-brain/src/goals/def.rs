@@ -59,7 +59,7 @@ pub struct GoalDef {
     /// Seconds before it looks again for a way, or tries a failed step again. Repeats double it. 0.5 by default.
     pub retry: f32,
     /// How many times the cheapest cost its plans may have, from 1 to 1,000. More is quicker to find. 1 by default.
-    pub within: f32,
+    pub factor: f32,
     /// When it is set aside for other goals. Never, by default.
     pub boredom: Option<BoredomDef>,
     /// The actions and sets to do for its sake while no goal on its channel has a task.
@@ -115,7 +115,7 @@ impl Default for GoalDef {
             step_priority: 6.0,
             grace: 1.0,
             retry: 0.5,
-            within: 1.0,
+            factor: 1.0,
             boredom: None,
             fallback: OneOrMany::default(),
         }

@@ -30,7 +30,7 @@ pub(super) fn fingerprint(domain: &DomainDef, book: &Book) -> u64 {
         }
     }
     book.fields.iter().for_each(|field| stamp(&mut hash, &field.steps));
-    book.goals.iter().for_each(|goal| stamp(&mut hash, &(goal.name, &goal.wants, goal.within)));
+    book.goals.iter().for_each(|goal| stamp(&mut hash, &(goal.name, &goal.wants, goal.factor)));
     hash
 }
 

@@ -136,7 +136,7 @@ impl View<'_> {
         let mut start = domain.default_state();
         matter.facts.iter().for_each(|&fact| domain.set(&mut start, fact, values[fact]));
         let mut request =
-            Request::new(start, goal.wants.clone()).within(goal.within.into()).with_budget(self.book.budget);
+            Request::new(start, goal.wants.clone()).with_factor(goal.factor.into()).with_budget(self.book.budget);
         let (mut offers, mut is_hopeful) = (Random::new(0), false);
         supposing(self, pursuit, |view| {
             others.clear();

@@ -15,7 +15,7 @@ fn check(family: impl Fn(u64) -> Case, seeds: Range<u64>) {
         let ((domain, request), cheapest) = (case.prepare(), case.cheapest());
         let mut planner = Planner::new(&domain);
         for factor in [1.0, 1.25, 3.0] {
-            let request = request.clone().within(factor);
+            let request = request.clone().with_factor(factor);
             let outcome = planner.plan(&request);
             case.judge(&domain, &outcome, cheapest, factor, &label);
             let search = search.get_or_insert_with(|| Search::new(&domain, request.clone()));
