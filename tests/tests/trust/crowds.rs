@@ -19,7 +19,7 @@ fn assert_a_war_is_the_same_on_any_threads(agents: u32, ticks: u32) {
         on_threads(threads, || advance(&mut war, ticks));
         (on_threads(threads, || war.step().unwrap().steering().to_vec()), war.checksum())
     });
-    assert!(alone.0.len() > agents as usize / 3, "only {} are moving", alone.0.len());
+    assert!(alone.0.len() > 4500, "only {} are moving, too few to share among threads", alone.0.len());
     assert!(alone == shared);
 }
 
