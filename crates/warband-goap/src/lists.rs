@@ -2,6 +2,9 @@
 
 use std::ops::Index;
 
+/// How many items a list that a search fills has room for at once. Growing from nothing costs a short search much.
+pub(crate) const FIRST_ROOM: usize = 64;
+
 /// Lists numbered from 0, written one after another.
 #[derive(Clone, Debug)]
 pub(crate) struct Lists<T> {
@@ -24,6 +27,8 @@ impl<T> Lists<T> {
     /// Adds a list.
     pub(crate) fn push(&mut self, items: impl IntoIterator<Item = T>) {
         if self.starts.is_empty() {
+            self.starts.reserve(FIRST_ROOM);
+            self.items.reserve(FIRST_ROOM);
             self.starts.push(0);
         }
         // Nested iterators run much quicker by `for_each` than by `extend`.

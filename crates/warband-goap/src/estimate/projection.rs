@@ -6,7 +6,8 @@ use std::collections::BinaryHeap;
 use super::STEP;
 use super::prices::Price;
 use super::table::Table;
-use crate::lists::Lists;
+use crate::domain::Change;
+use crate::lists::{FIRST_ROOM, Lists};
 use crate::task::{Need, Operators, Outline, Task};
 
 /// A table being built. It covers only the combinations that can be reached from the start.
@@ -67,9 +68,12 @@ impl Projection {
             goals: vec![(table.outside as u32, 0.0)],
             table,
             leftovers,
-            reached: vec![0; task.start.len()],
+            reached: Vec::with_capacity(FIRST_ROOM),
+            edges: Vec::with_capacity(FIRST_ROOM),
+            nearest: BinaryHeap::with_capacity(FIRST_ROOM),
             ..Self::default()
         };
+        new.reached.resize(task.start.len(), 0);
         for variable in pattern.iter().map(|&variable| &task.variables[variable as usize]) {
             variable.field.set(&mut new.reached, variable.field.get(&task.start));
         }
@@ -99,7 +103,8 @@ impl Projection {
     }
 
     fn group_operators(&mut self, task: &Task, outline: &Outline, pattern: &[u32]) {
-        let mut all: Vec<u32> = pattern.iter().flat_map(|&variable| &outline.changers[variable]).copied().collect();
+        let mut all = Vec::with_capacity(FIRST_ROOM);
+        pattern.iter().for_each(|&variable| all.extend_from_slice(&outline.changers[variable]));
         all.sort();
         all.dedup();
         let (mut needs, mut changes, mut group_needs) = (Lists::default(), Lists::default(), Lists::default());
@@ -107,13 +112,15 @@ impl Projection {
             needs.push(outline.needs[operator].iter().copied().filter(|need| pattern.contains(&need.variable)));
             changes.push(outline.changes[operator].iter().copied().filter(|(variable, _)| pattern.contains(variable)));
         }
-        let look = |&place: &u32| (&changes[place], &needs[place]);
-        let mut places: Vec<u32> = (0..all.len() as u32).collect();
-        places.sort_by_key(look);
-        for group in places.chunk_by(|a, b| look(a) == look(b)) {
+        let look = |&(_, place): &(u32, u32)| (&changes[place], &needs[place]);
+        // Sorting by hash is far quicker than by looks. A collision can only split a group, which does no harm.
+        let mut places: Vec<_> =
+            (0..all.len() as u32).map(|place| (hash(&changes[place], &needs[place]), place)).collect();
+        places.sort_unstable_by_key(|&(hash, place)| u64::from(hash) << 32 | u64::from(place));
+        for group in places.chunk_by(|a, b| a.0 == b.0 && look(a) == look(b)) {
             let (changes, needs) = look(&group[0]);
             self.operators.push(&task.variables, needs.iter().copied(), changes.iter().copied());
-            self.groups.push(group.iter().map(|&place| all[place as usize]));
+            self.groups.push(group.iter().map(|&(_, place)| all[place as usize]));
             group_needs.push(needs.iter().copied());
         }
         self.operators.index(&task.variables, &group_needs);
@@ -244,6 +251,17 @@ impl Projection {
         }
         Phase::Saturate(place)
     }
+}
+
+fn hash(changes: &[(u32, Change)], needs: &[Need]) -> u32 {
+    let mix = |hash: u64, variable: u32, value: i64| {
+        (hash.rotate_left(23) ^ u64::from(variable) << 40 ^ value as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15)
+    };
+    let changed = changes.iter().fold(1, |hash, &(variable, change)| match change {
+        Change::Set(value) => mix(hash, variable, value),
+        Change::Add(amount) => mix(!hash, variable, amount),
+    });
+    (needs.iter().fold(changed, |hash, need| mix(hash, need.variable, need.min ^ need.max << 20)) >> 32) as u32
 }
 
 fn edges_from(edges: &[Edge], last: u32) -> impl Iterator<Item = &Edge> {

@@ -115,8 +115,8 @@ impl Solver {
         }
         goal_count.prepare(&domain.0, task);
         search.start(task, request.factor());
-        // About half of what analysing the task costs.
-        self.stage = Stage::Sprint(self.work + 150 + 4 * task.operators.len() as u64);
+        // Enough for a plan of a few steps, and a small share of what analysing the task costs.
+        self.stage = Stage::Sprint(self.work + 60 + task.operators.len() as u64);
         None
     }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Need, Variable};
 use crate::domain::Change;
-use crate::lists::Lists;
+use crate::lists::{FIRST_ROOM, Lists};
 use crate::state::Field;
 
 /// Finds the operators that apply in a state, and applies them.
@@ -93,6 +93,7 @@ impl Operators {
             }
         });
         let (tests, edits) = (first_test..self.tests.len() as u32, first_edit..self.edits.len() as u32);
+        self.list.reserve(if self.list.is_empty() { FIRST_ROOM } else { 1 });
         self.list.push(Operator { mask, bits, keep, add, tests, edits });
     }
 

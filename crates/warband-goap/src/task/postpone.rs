@@ -5,7 +5,7 @@
 
 use super::{Need, Outline, Task, Variable};
 use crate::domain::Change;
-use crate::lists::Lists;
+use crate::lists::{FIRST_ROOM, Lists};
 
 /// One operator of the fused task, in terms of the operators before.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,17 +29,21 @@ const MOST_ENABLERS: usize = 8;
 /// The operators of the fused task, or `None` if no step can wait.
 pub(super) fn fuse(task: &Task, outline: &Outline) -> Option<Vec<Fused>> {
     let operators = 0..task.operators.len() as u32;
-    let mut enablers: Vec<(Need, u32)> =
-        operators.clone().filter_map(|at| Some((sole_value(task, outline, at)?, at))).collect();
-    enablers.sort();
+    let mut enablers = Vec::with_capacity(operators.len());
+    enablers.extend(operators.clone().filter_map(|at| Some((sole_value(task, outline, at)?, at))));
+    enablers.sort_unstable_by_key(|&(need, at)| (need.variable, need.min, at));
     let values: Vec<&[(Need, u32)]> =
         enablers.chunk_by(|a, b| a.0 == b.0).filter(|ways| ways.len() <= MOST_ENABLERS).collect();
     let users = find_users(task, outline, &values);
-    let mut fusing = Fusing { task, outline, roles: vec![Role::Free; operators.len()], pairs: Vec::new() };
+    let mut fusing =
+        Fusing { task, outline, roles: vec![Role::Free; operators.len()], pairs: Vec::with_capacity(FIRST_ROOM) };
     (0..).zip(&values).for_each(|(value, enablers)| fusing.try_value(enablers, &users[value]));
     let kept =
         operators.filter(|&at| fusing.roles[at as usize] != Role::Enabler).map(|main| Fused { enabler: None, main });
-    (!fusing.pairs.is_empty()).then(|| fusing.pairs.iter().copied().chain(kept).collect())
+    (!fusing.pairs.is_empty()).then(|| {
+        fusing.pairs.extend(kept);
+        fusing.pairs
+    })
 }
 
 /// For each value, the operators that need it. The values are sorted.
