@@ -25,15 +25,21 @@ impl<T> Lists<T> {
     }
 
     /// Adds a list.
+    #[inline]
     pub(crate) fn push(&mut self, items: impl IntoIterator<Item = T>) {
         if self.starts.is_empty() {
-            self.starts.reserve(FIRST_ROOM);
-            self.items.reserve(FIRST_ROOM);
-            self.starts.push(0);
+            self.begin();
         }
         // Nested iterators run much quicker by `for_each` than by `extend`.
         items.into_iter().for_each(|item| self.items.push(item));
         self.starts.push(self.items.len() as u32);
+    }
+
+    #[cold]
+    fn begin(&mut self) {
+        self.starts.reserve(FIRST_ROOM);
+        self.items.reserve(FIRST_ROOM);
+        self.starts.push(0);
     }
 
     pub(crate) fn len(&self) -> usize {

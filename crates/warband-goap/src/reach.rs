@@ -49,13 +49,13 @@ impl Reach {
     }
 
     /// The atom that must first be given, or given further, for the condition to be in reach.
-    #[inline]
+    #[inline(always)]
     fn lacking(&self, model: &Model, request: &Request, bound: &Bound) -> Option<u32> {
         let (fact, first) = (model.fact(bound.fact), model.atoms.first(bound.fact));
         let start = fact.get(&request.start);
         let Kind::Counter { .. } = fact.kind else {
             let atom = first + bound.min as u32;
-            return (start != bound.min && !self.given[atom as usize]).then_some(atom);
+            return ((start != bound.min) & !self.given[atom as usize]).then_some(atom);
         };
         let (least, greatest) = self.spans[bound.fact.0 as usize];
         let too_low = start < bound.min && !(self.given[first as usize] && greatest >= bound.min);

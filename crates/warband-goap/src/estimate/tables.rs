@@ -117,7 +117,7 @@ impl Tables {
         self.round.as_ref().map_or(0, |round| round.bytes())
     }
 
-    #[inline]
+    #[inline(always)]
     fn estimate(&self, task: &Task, state: &[u64], work: &mut u64) -> f64 {
         let mut best = 0.0;
         for tables in &self.sums {
@@ -126,7 +126,7 @@ impl Tables {
             *work += tables.len() as u64 / 2;
         }
         *work += 1;
-        self.prices.bound(task, state, best, work)
+        if self.has_prices() { self.prices.bound(task, state, best, work) } else { best }
     }
 }
 

@@ -33,7 +33,7 @@ impl Queue {
         self.lowest = usize::MAX;
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn push(&mut self, priority: f64, node: u32) {
         if priority >= self.bucketed {
             return self.heap.push((Reverse(priority.to_bits()), node));
