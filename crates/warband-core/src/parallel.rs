@@ -39,12 +39,6 @@ pub fn map<'b, T: Sync, B: Default + Send>(
     used
 }
 
-/// Cuts `rows` into [shares] and runs `work` on each.
-pub fn runs<T: Send>(rows: &mut [T], least: usize, work: impl Fn(Range<usize>, &mut [T]) + Sync) {
-    let count = shares(rows.len(), least);
-    zip(rows, &mut [(); MAX_SHARES][..count], &|range, rows, ()| work(range, rows));
-}
-
 /// Runs `work` on each of at most [`MAX_SHARES`] jobs.
 pub fn each<J: Send>(jobs: impl IntoIterator<Item = J>, work: impl Fn(&mut J) + Sync) {
     let mut all = SmallVec::<[J; MAX_SHARES]>::new();

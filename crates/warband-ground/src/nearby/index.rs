@@ -56,7 +56,10 @@ impl Index {
         if in_parallel {
             neighbours.rebuild_in_parallel(positions, label);
         } else {
-            neighbours.rebuild(positions.iter().enumerate().map(|(row, &at)| (label(row).0, at, label(row).1)));
+            neighbours.rebuild(positions.iter().enumerate().map(|(row, &at)| {
+                let (id, mask) = label(row);
+                (id, at, mask)
+            }));
         }
     }
 
