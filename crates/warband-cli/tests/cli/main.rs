@@ -3,6 +3,7 @@
 mod explain;
 mod findings;
 mod plan;
+mod released;
 mod scenarios;
 mod smells;
 mod sweep;

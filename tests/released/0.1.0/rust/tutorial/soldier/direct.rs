@@ -1,0 +1,3 @@
+fn direct(_engine: &mut Engine<Game, Deed>, _game: &Game) -> Result<(), warband::Error> {
+    Ok(())
+}
