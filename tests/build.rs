@@ -29,7 +29,17 @@ impl Project<'_> {
     }
 }
 
+/// Sets `cfg(corpus)` if `WARBAND_CORPUS` is set, so that the checks which need it can show as ignored without it.
+fn declare_corpus() {
+    println!("cargo::rerun-if-env-changed=WARBAND_CORPUS");
+    println!("cargo::rustc-check-cfg=cfg(corpus)");
+    if env::var_os("WARBAND_CORPUS").is_some_and(|folder| !folder.is_empty()) {
+        println!("cargo::rustc-cfg=corpus");
+    }
+}
+
 fn main() -> io::Result<()> {
+    declare_corpus();
     println!("cargo::rerun-if-changed={PAGE}");
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets it"));
     let page = fs::read_to_string(PAGE)?.replace("\r\n", "\n");

@@ -1,9 +1,10 @@
 //! Coordination wins. Odd seeds are played with the sides swapped.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use rayon::prelude::*;
 use warband_sim::{Options, Scenario, Simulation};
+use warband_tests::corpus;
 
 /// How many of the matches red and blue win.
 fn wins([red, blue]: [&str; 2], map: Option<&Path>, seeds: u64) -> [usize; 2] {
@@ -42,10 +43,9 @@ fn coordination_wins_four_in_five_on_its_own_map() {
 
 #[test]
 #[ignore = "slow suite"]
-fn coordination_wins_four_in_five_on_maps_from_other_games() {
-    let Some(corpus) = std::env::var_os("WARBAND_CORPUS").map(PathBuf::from) else { return };
+fn coordination_wins_four_in_five_on_the_maps_of_the_corpus() {
     for name in ["Aftershock", "BigGameHunters", "brc202d"] {
-        assert!(coordinated_wins(Some(&corpus.join(format!("maps/{name}.map"))), 200) >= 160, "on {name}");
+        assert!(coordinated_wins(Some(&corpus().join(format!("maps/{name}.map"))), 200) >= 160, "on {name}");
     }
 }
 

@@ -67,13 +67,6 @@ fn the_games_get_their_cheapest_plans_or_ones_within_the_factor() {
 }
 
 #[test]
-fn the_competition_tasks_of_the_corpus_get_their_cheapest_plans() {
-    if let Some(corpus) = std::env::var_os("WARBAND_CORPUS") {
-        check_folder(&Path::new(&corpus).join("planning/ipc"), 1.0);
-    }
-}
-
-#[test]
 fn steps_are_listed_and_a_missing_plan_is_explained() {
     let expected = "\
 query 1: wood >= 3

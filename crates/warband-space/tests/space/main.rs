@@ -8,3 +8,4 @@ mod reference;
 mod routes;
 mod steering;
 mod tactics;
+mod walker;

@@ -1,30 +1,8 @@
 use warband_core::Vec2;
 use warband_space::{Area, Body, Cell, Class, Grid, Limits, Navigator, NavigatorConfig, Requests, Terrain, Trip, Way};
 
-use crate::reference::{Dice, bytes, costs_from, published_maps, restored, seeded_map, two_rooms};
-
-/// Walks until it arrives, and gives what that cost. Without a trip it asks afresh at every step.
-fn walk(navigator: &mut Navigator, grid: &Grid, class: Class, mut at: Vec2, to: Vec2, mut trip: Option<Trip>) -> f64 {
-    let (surface, mut requests, mut cost) = (grid.surface(class), Requests::default(), 0.0);
-    for _ in 0..20_000 {
-        let way = match &mut trip {
-            Some(trip) => trip.way(navigator, grid, class, at, to, &mut requests),
-            None => navigator.way(grid, class, at, to, &mut requests),
-        };
-        assert_ne!(way, Way::Unreachable);
-        if let Way::Go { direction, waypoint } = way {
-            assert!(trip.is_some() || surface.is_clear(at, waypoint), "{at:?} to {waypoint:?}");
-            let step = (direction * 0.2).limited(at.distance(waypoint));
-            cost += f64::from(step.length()) * f64::from(surface.cost(Cell::at(at)));
-            at = surface.slide(at, step);
-        }
-        if at.distance(to) < 0.1 {
-            return cost;
-        }
-        navigator.update(grid, [&mut requests]);
-    }
-    panic!("stuck at {at:?} on the way to {to:?}, with {trip:?}");
-}
+use crate::reference::{Dice, bytes, costs_from, restored, seeded_map, two_rooms};
+use crate::walker::walk;
 
 fn check_walks(seeds: std::ops::Range<u64>) {
     let mut totals = [(0.0, 0.0); 3];
@@ -73,20 +51,6 @@ fn bodies_that_overshoot_their_waypoints_still_arrive_promptly() {
             });
             assert!(arrived, "seed {seed} at speed {speed}: {body:?} {trip:?}");
         }
-    }
-}
-
-#[test]
-fn walkers_on_published_maps_go_about_the_published_length() {
-    for (grid, queries) in published_maps() {
-        let (mut navigator, mut walked, mut published) = (Navigator::default(), 0.0, 0.0);
-        for (n, &(from, to, length)) in queries.iter().enumerate().step_by(9) {
-            walked +=
-                walk(&mut navigator, &grid, Class::FOOT, from.centre(), to.centre(), (n % 2 == 0).then(Trip::default));
-            published += length;
-        }
-        println!("walked over published: {}", walked / published);
-        assert!(walked < published * 1.05);
     }
 }
 

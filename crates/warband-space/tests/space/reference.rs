@@ -45,25 +45,6 @@ pub(crate) fn seeded_map(seed: u64) -> (Grid, Class) {
     (grid, class)
 }
 
-/// Where a route starts and ends, and its published length.
-type Query = (Cell, Cell, f64);
-
-/// The maps of the corpus and their queries, or none if `WARBAND_CORPUS` is not set.
-pub(crate) fn published_maps() -> Vec<(Grid, Vec<Query>)> {
-    let Some(corpus) = std::env::var_os("WARBAND_CORPUS").map(std::path::PathBuf::from) else { return Vec::new() };
-    let query = |line: &str| {
-        let n: Vec<f64> = line.split_whitespace().skip(4).map(|word| word.parse().unwrap()).collect();
-        (Cell::new(n[0] as i32, n[1] as i32), Cell::new(n[2] as i32, n[3] as i32), n[4])
-    };
-    let load = |name| {
-        let read = |ending| std::fs::read_to_string(corpus.join(format!("maps/{name}.{ending}"))).unwrap();
-        let queries: Vec<_> = read("map.scen").lines().skip(1).map(query).collect();
-        assert!(queries.len() > 1000);
-        (Grid::parse(&read("map")).unwrap(), queries)
-    };
-    ["Aftershock", "BigGameHunters", "brc202d"].map(load).into()
-}
-
 /// Open ground with a wall down column 32, which has a door of this many cells from row 20.
 pub(crate) fn two_rooms(door: i32) -> Grid {
     let is_wall = |cell: Cell| cell.x == 32 && !(20..20 + door).contains(&cell.y);
