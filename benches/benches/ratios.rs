@@ -5,6 +5,7 @@ use warband_benches::compare::Filter;
 fn main() {
     let filter = Filter::from_args();
     warband_benches::scoring::run(&filter);
+    warband_benches::embedded::run(&filter);
     warband_benches::trees::run(&filter);
     warband_benches::routes::run(&filter);
     warband_benches::snapshots::run(&filter);

@@ -76,7 +76,7 @@ fn time(calls: u32, side: &mut impl FnMut()) -> f64 {
     started.elapsed().as_nanos() as f64 / f64::from(calls)
 }
 
-fn median(mut times: Vec<f64>) -> f64 {
+pub(crate) fn median(mut times: Vec<f64>) -> f64 {
     times.sort_by(f64::total_cmp);
     times[times.len() / 2]
 }

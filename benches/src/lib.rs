@@ -2,6 +2,7 @@
 
 pub mod chart;
 pub mod compare;
+pub mod embedded;
 pub mod extremes;
 pub mod planning;
 pub mod routes;
