@@ -45,14 +45,16 @@ fn every_json_example_parses() {
 fn examples_of_specs_have_only_keys_and_types_that_exist() {
     let sections = keys::<SpecsDef>();
     let checked = check_all(|name, text| {
-        let value = parse(name, text)?;
+        let example = parse(name, text)?;
+        // A scenario has its specs under `define`.
+        let value = example.get("define").unwrap_or(&example);
         let is_section = |(key, value): (&String, &serde_json::Value)| sections.contains(key) && value.is_object();
         let is_specs = value.as_object().is_some_and(|object| object.iter().all(is_section));
         // A variant may be of a definition in the libraries, which is not on the page.
         if !is_specs || text.contains("\"extends\"") {
             return Ok(false);
         }
-        SpecSet::new().text(name, text).load().read::<SpecsDef>().into_result().map(|_| true)
+        SpecSet::new().text(name, value.to_string()).load().read::<SpecsDef>().into_result().map(|_| true)
     });
     assert!(checked > 8, "the examples were not found");
 }

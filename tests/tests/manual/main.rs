@@ -2,6 +2,7 @@
 
 mod examples;
 mod links;
+mod opening;
 mod page;
 mod reference;
 mod tutorial;

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 
 pub(crate) fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
@@ -13,6 +13,12 @@ pub(crate) fn root() -> &'static Path {
 pub(crate) fn files(folder: &Path, extension: &str) -> Vec<PathBuf> {
     let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     paths.filter(|path| path.extension().is_some_and(|it| it == extension)).collect()
+}
+
+/// A fenced block of code.
+pub(crate) struct Block {
+    pub(crate) language: String,
+    pub(crate) text: String,
 }
 
 #[derive(Default)]
@@ -25,6 +31,10 @@ pub(crate) struct Page {
     pub(crate) examples: Vec<String>,
     /// Each piece of inline code.
     pub(crate) spans: Vec<String>,
+    /// The blocks that come before the first table and the first section.
+    pub(crate) opening: Vec<Block>,
+    /// Whether a paragraph comes before the first of those.
+    pub(crate) has_introduction: bool,
 }
 
 impl Page {
@@ -37,19 +47,41 @@ impl Page {
 
     pub(crate) fn read(path: PathBuf) -> Self {
         let markdown = fs::read_to_string(&path).unwrap();
-        let (mut page, mut text, mut is_json) = (Self { path, ..Self::default() }, String::new(), false);
-        for event in Parser::new_ext(&markdown, Options::ENABLE_TABLES) {
+        Self::parse(path, &markdown)
+    }
+
+    pub(crate) fn parse(path: PathBuf, markdown: &str) -> Self {
+        let mut page = Self { path, ..Self::default() };
+        let mut text = String::new();
+        let mut language = String::new();
+        let mut is_opening = true;
+        for event in Parser::new_ext(markdown, Options::ENABLE_TABLES) {
             match event {
                 Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => {
                     page.links.push(dest_url.into_string());
                 }
-                Event::Start(Tag::Heading { .. }) => text.clear(),
-                Event::End(TagEnd::Heading(_)) => page.anchors.push(anchor(&text)),
-                Event::Start(Tag::CodeBlock(kind)) => {
-                    is_json = matches!(kind, CodeBlockKind::Fenced(language) if language.starts_with("json"));
+                Event::Start(Tag::Paragraph) if is_opening && page.opening.is_empty() => page.has_introduction = true,
+                Event::Start(Tag::Table(_)) => is_opening = false,
+                Event::Start(Tag::Heading { level, .. }) => {
+                    is_opening &= level == HeadingLevel::H1;
                     text.clear();
                 }
-                Event::End(TagEnd::CodeBlock) if is_json => page.examples.push(text.clone()),
+                Event::End(TagEnd::Heading(_)) => page.anchors.push(anchor(&text)),
+                Event::Start(Tag::CodeBlock(kind)) => {
+                    language = match kind {
+                        CodeBlockKind::Fenced(language) => language.into_string(),
+                        CodeBlockKind::Indented => String::new(),
+                    };
+                    text.clear();
+                }
+                Event::End(TagEnd::CodeBlock) => {
+                    if language.starts_with("json") {
+                        page.examples.push(text.clone());
+                    }
+                    if is_opening {
+                        page.opening.push(Block { language: language.clone(), text: text.clone() });
+                    }
+                }
                 Event::Text(piece) => text += &piece,
                 Event::Code(piece) => {
                     text += &piece;

@@ -2,6 +2,7 @@
 
 mod explain;
 mod findings;
+mod manual;
 mod plan;
 mod released;
 mod scenarios;
