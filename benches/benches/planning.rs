@@ -2,10 +2,10 @@
 
 use criterion::{Criterion, criterion_group, criterion_main};
 use warband_benches::compare::Filter;
-use warband_benches::planning::Case;
+use warband_benches::planning::PlanningCase;
 
 fn planning(criterion: &mut Criterion) {
-    for case in Case::games(&Filter::all()) {
+    for case in PlanningCase::games(&Filter::all()) {
         criterion.bench_function(&case.name, |bencher| bencher.iter(|| case.solve(1.0)));
         criterion.bench_function(&format!("{}/within-1.5", case.name), |bencher| bencher.iter(|| case.solve(1.5)));
     }

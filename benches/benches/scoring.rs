@@ -1,7 +1,7 @@
 //! The batch scorer over time: `cargo bench --bench scoring`.
 
 use criterion::{BenchmarkId, Criterion, Throughput};
-use warband_benches::scoring::{Loaded, SIZES, Usage, Workload};
+use warband_benches::scoring::{LoadedRules, SIZES, Usage, Workload};
 
 fn main() {
     let mut criterion = Criterion::default().configure_from_args();
@@ -11,7 +11,7 @@ fn main() {
     for (name, make) in workloads {
         for agents in SIZES {
             let workload = make(agents);
-            let mut rules = Loaded::new(&workload, Usage::default());
+            let mut rules = LoadedRules::new(&workload, Usage::default());
             group.throughput(Throughput::Elements(workload.decisions() as u64));
             group.bench_function(BenchmarkId::new(name, agents), |bencher| bencher.iter(|| rules.decide()));
         }

@@ -15,16 +15,16 @@ use warband_sim::Simulation;
 
 const SIZES: [u32; 5] = [1_000, 3_000, 10_000, 30_000, 100_000];
 const TICKS: usize = 900;
-/// The runs take turns of this many ticks, so that the machine's moods fall on all alike.
+/// The runs take turns of this many ticks, so that changes in the machine's load affect all alike.
 const TURN: usize = 30;
 
-struct Run {
+struct TimedRun {
     war: Simulation,
     pool: ThreadPool,
     milliseconds: Vec<f64>,
 }
 
-impl Run {
+impl TimedRun {
     fn new(agents: u32, threads: usize) -> Self {
         let pool = ThreadPoolBuilder::new().num_threads(threads).build().expect("threads can be started");
         Self { war: border_war(agents), pool, milliseconds: Vec::new() }
@@ -72,7 +72,8 @@ fn bytes_per_agent(agents: u32) -> [f64; 2] {
     ThreadPoolBuilder::new().num_threads(1).build().expect("a thread can be started").install(|| {
         let mut war = border_war(agents);
         (0..TICKS).for_each(|_| drop(war.step().expect("it runs")));
-        let (engine, map) = (war.engine(), war.world().ground().grid().cloned());
+        let engine = war.engine();
+        let map = war.world().ground().grid().cloned();
         let empty = Engine::new(engine.specs().clone(), engine.config().clone());
         let engine = std::mem::replace(war.engine_mut().0, empty);
         let of_engine = allocation_counter::measure(|| drop(engine));
@@ -82,8 +83,8 @@ fn bytes_per_agent(agents: u32) -> [f64; 2] {
 }
 
 fn main() {
-    let mut runs = SIZES.map(|agents| [1, 2].map(|threads| Run::new(agents, threads)));
-    (0..TICKS / TURN).for_each(|_| runs.iter_mut().flatten().for_each(Run::take_turn));
+    let mut runs = SIZES.map(|agents| [1, 2].map(|threads| TimedRun::new(agents, threads)));
+    (0..TICKS / TURN).for_each(|_| runs.iter_mut().flatten().for_each(TimedRun::take_turn));
     runs.iter().flatten().for_each(|run| println!("{}", run.line()));
     let [_, _, [usual, _], _, [large, parallel]] = &runs;
     assert!(runs.iter().all(|[one, two]| one.war.checksum() == two.war.checksum()));

@@ -18,7 +18,7 @@ const TIMED_QUERIES: usize = 150;
 const HALF_STRAIGHT: u64 = 500_000_000;
 const HALF_DIAGONAL: u64 = 707_106_781;
 
-type Query = (Cell, Cell);
+type RouteQuery = (Cell, Cell);
 
 /// Prints the comparisons that `filter` asks for.
 pub fn run(filter: &Filter) {
@@ -41,13 +41,14 @@ fn generated(filter: &Filter) {
     let wader = grid.add_class(Mobility { swamp: 4, ..Mobility::default() }).expect("the class is valid");
     let spot = |key: Random| Vec2::new(key.between(0.0, 512.0), key.with(0).between(0.0, 512.0));
     let cell = |n, end| Cell::at(grid.foot().snap(spot(Random::new(n).with(end))).expect("some ground is open"));
-    let queries: Vec<Query> = (0..TIMED_QUERIES as u64).map(|n| (cell(n, 0), cell(n, 1))).collect();
+    let queries: Vec<RouteQuery> = (0..TIMED_QUERIES as u64).map(|n| (cell(n, 0), cell(n, 1))).collect();
     for (case, surface) in [("route/generated", grid.foot()), ("route/weighted", grid.surface(wader))] {
         if filter.wants(case) {
             race(case, surface, &queries, |router| route_all(router, surface, &queries));
         }
     }
-    let (case, surface) = ("route/weighted-landmarks", grid.surface(wader));
+    let case = "route/weighted-landmarks";
+    let surface = grid.surface(wader);
     let prepare = || Landmarks::new(surface, queries[0].0);
     if filter.wants(case) {
         let landmarks = prepare();
@@ -60,13 +61,14 @@ fn generated(filter: &Filter) {
 }
 
 /// A map and a sample of its queries, after checking that every query gets its published length.
-fn published(folder: &Path, name: &str) -> (Grid, Vec<Query>) {
+fn published(folder: &Path, name: &str) -> (Grid, Vec<RouteQuery>) {
     let read = |ending: &str| {
         let path = folder.join(format!("{name}.{ending}"));
         std::fs::read_to_string(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display()))
     };
     let grid = Grid::parse(&read("map")).unwrap_or_else(|error| panic!("{name}.map: {error}"));
-    let (mut router, mut queries) = (Router::new(), Vec::new());
+    let mut router = Router::new();
+    let mut queries = Vec::new();
     for line in read("map.scen").lines().skip(1) {
         let n: Vec<f64> = line.split_whitespace().skip(4).map(|word| word.parse().expect("a number")).collect();
         let query = (Cell::new(n[0] as i32, n[1] as i32), Cell::new(n[2] as i32, n[3] as i32));
@@ -77,12 +79,13 @@ fn published(folder: &Path, name: &str) -> (Grid, Vec<Query>) {
     (grid, sample)
 }
 
-fn route_all(router: &mut Router, graph: &impl Graph<Place = Cell>, queries: &[Query]) -> Vec<f64> {
+fn route_all(router: &mut Router, graph: &impl Graph<Place = Cell>, queries: &[RouteQuery]) -> Vec<f64> {
     queries.iter().map(|&(from, to)| black_box(router.route(graph, from, to)).expect("a route").cost).collect()
 }
 
-fn race(case: &str, surface: &Surface, queries: &[Query], ours: impl Fn(&mut Router) -> Vec<f64>) {
-    let (plain, mut router) = (PlainGrid::new(surface), Router::new());
+fn race(case: &str, surface: &Surface, queries: &[RouteQuery], ours: impl Fn(&mut Router) -> Vec<f64>) {
+    let plain = PlainGrid::new(surface);
+    let mut router = Router::new();
     let (mut our_costs, mut their_costs) = (Vec::new(), Vec::new());
     let theirs = || their_costs = queries.iter().map(|&query| plain.cost(query)).collect();
     compare(case, "plain-astar", queries.len(), || our_costs = ours(&mut router), theirs);
@@ -101,7 +104,7 @@ impl PlainGrid {
         Self { costs: area.cells().map(|cell| surface.cost(cell)).collect(), stride: area.end.x - area.min.x }
     }
 
-    fn cost(&self, (from, to): Query) -> f64 {
+    fn cost(&self, (from, to): RouteQuery) -> f64 {
         let index = |cell: Cell| (cell.y + 1) * self.stride + cell.x + 1;
         let octile = |&at: &i32| {
             let (dx, dy) = ((at % self.stride - 1).abs_diff(to.x), (at / self.stride - 1).abs_diff(to.y));

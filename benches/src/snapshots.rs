@@ -31,8 +31,9 @@ fn war(agents: u32) -> Simulation {
 }
 
 fn compare(case: &str, operation: &str, simulation: &Simulation) {
-    let (mut engine, mut running, saved) =
-        (simulation.engine().clone(), simulation.clone(), simulation.engine().save());
+    let mut engine = simulation.engine().clone();
+    let mut running = simulation.clone();
+    let saved = simulation.engine().save();
     let ours = || match operation {
         "clone" => drop(black_box(engine.clone())),
         "save" => drop(black_box(engine.save())),

@@ -4,16 +4,16 @@ use serde_json::json;
 use warband::prelude::*;
 use warband_sim::{Options, Scenario, Simulation};
 
-use crate::scoring::{ATTRIBUTES, Workload, World};
+use crate::scoring::{ATTRIBUTES, ScoringWorld, Workload};
 
 /// One agent in this many has its attributes changed before each tick, so that actions keep starting and stopping.
-const STIRRED: usize = 32;
+const CHANGED_ONE_IN: usize = 32;
 
 /// Changes the world as the game would before the tick of this number.
-pub fn stir(world: &mut World, tick: usize) {
+pub fn change_attributes(world: &mut ScoringWorld, tick: usize) {
     let [first, rest @ ..] = &mut world.attributes;
-    for agent in (tick % STIRRED..first.len()).step_by(STIRRED) {
-        std::mem::swap(&mut first[agent], &mut rest[(tick / STIRRED + agent) % (ATTRIBUTES - 1)][agent]);
+    for agent in (tick % CHANGED_ONE_IN..first.len()).step_by(CHANGED_ONE_IN) {
+        std::mem::swap(&mut first[agent], &mut rest[(tick / CHANGED_ONE_IN + agent) % (ATTRIBUTES - 1)][agent]);
     }
 }
 
@@ -26,20 +26,20 @@ pub fn border_war(agents: u32) -> Simulation {
 
 /// An engine whose agents think in every tick and take the best action at once, as with no margin.
 pub struct Ticking {
-    engine: Engine<World>,
-    world: World,
+    engine: Engine<ScoringWorld>,
+    world: ScoringWorld,
 }
 
 impl Ticking {
     /// Loads a workload of one kind of agent.
     pub fn new(Workload { world, kinds }: Workload) -> Self {
-        let mut registry = Registry::<World>::new();
-        World::register(&mut registry);
+        let mut registry = Registry::<ScoringWorld>::new();
+        ScoringWorld::register(&mut registry);
         registry.handler("work", |_, tracker, _| {
             tracker.progress();
             Status::Running
         });
-        let action = |(index, rule): (usize, &crate::scoring::Rule)| {
+        let action = |(index, rule): (usize, &crate::scoring::ScoringRule)| {
             let mut action = rule.json();
             (action["do"], action["margin"]) = (json!("work"), json!(0));
             (index.to_string(), action)
@@ -53,9 +53,9 @@ impl Ticking {
         Self { engine, world }
     }
 
-    /// Stirs the world and runs a tick. Gives the number of commands.
+    /// Changes the world and runs a tick. Gives the number of commands.
     pub fn tick(&mut self) -> usize {
-        stir(&mut self.world, self.engine.now() as usize);
+        change_attributes(&mut self.world, self.engine.now() as usize);
         self.engine.tick(&self.world).commands().count()
     }
 

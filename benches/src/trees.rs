@@ -16,23 +16,23 @@ const ACTIONS: u8 = 7;
 const FRAMES: usize = 16;
 
 /// A tree, as every side builds its own from.
-pub enum Tree {
+pub enum BenchTree {
     /// The first child that does not fail.
-    Priority(Vec<Tree>),
+    Priority(Vec<BenchTree>),
     /// Each child until one fails.
-    Sequence(Vec<Tree>),
+    Sequence(Vec<BenchTree>),
     /// Swaps success and failure.
-    Not(Box<Tree>),
+    Not(Box<BenchTree>),
     /// Whether an attribute is below a bound.
     Below(usize, f32),
     /// An action, which tells the game its number.
     Act(u8),
 }
 
-impl Tree {
+impl BenchTree {
     /// The tree of the benchmark.
     pub fn standard() -> Self {
-        use Tree::{Act, Below, Not, Priority, Sequence};
+        use BenchTree::{Act, Below, Not, Priority, Sequence};
         let fight = vec![Sequence(vec![Below(1, 0.3), Act(0)]), Sequence(vec![Below(2, 0.5), Act(1)]), Act(2)];
         Priority(vec![
             Sequence(vec![Below(0, 0.3), Priority(fight)]),
@@ -53,7 +53,7 @@ impl Tree {
     }
 
     /// Runs it plainly for one agent, and gives whether it succeeds.
-    pub fn run(&self, frame: &Frame, agent: usize, chosen: &mut u8) -> bool {
+    pub fn run(&self, frame: &TreeFrame, agent: usize, chosen: &mut u8) -> bool {
         match self {
             Self::Priority(children) => children.iter().any(|child| child.run(frame, agent, chosen)),
             Self::Sequence(children) => children.iter().all(|child| child.run(frame, agent, chosen)),
@@ -79,9 +79,9 @@ impl Tree {
 }
 
 /// The world in one tick: a column for each attribute.
-pub struct Frame(pub [Vec<f32>; ATTRIBUTES]);
+pub struct TreeFrame(pub [Vec<f32>; ATTRIBUTES]);
 
-impl Frame {
+impl TreeFrame {
     /// The frames that a case cycles through.
     pub fn all(agents: usize, goes_on: bool) -> Vec<Self> {
         let value = |frame: usize, attribute: usize, agent: usize| {
@@ -95,15 +95,15 @@ impl Frame {
 
 /// Warband's side: the tree is loaded from JSON as a brain, and each tick's commands are read.
 pub struct Ours {
-    engine: Engine<Frame, (u32, u8)>,
+    engine: Engine<TreeFrame, (u32, u8)>,
     /// What each agent did in the last tick.
     pub chosen: Vec<u8>,
 }
 
 impl Ours {
     /// An engine with this many agents.
-    pub fn new(tree: &Tree, agents: usize, goes_on: bool) -> Self {
-        let mut registry = Registry::<Frame, (u32, u8)>::new();
+    pub fn new(tree: &BenchTree, agents: usize, goes_on: bool) -> Self {
+        let mut registry = Registry::<TreeFrame, (u32, u8)>::new();
         for attribute in 0..ATTRIBUTES {
             registry.column(&format!("a{attribute}"), move |frame| &frame.0[attribute]);
         }
@@ -120,15 +120,16 @@ impl Ours {
     }
 
     /// Runs a tick.
-    pub fn tick(&mut self, frame: &Frame) {
+    pub fn tick(&mut self, frame: &TreeFrame) {
         self.engine.tick(frame).issued().for_each(|&(agent, action)| self.chosen[agent as usize] = action);
     }
 }
 
 /// Checks on every frame that another side chooses as Warband does, and then times both on one thread.
-pub fn compare(case: (&str, bool), against: &str, mut theirs: impl FnMut(&Frame, &mut [u8]) + Send) {
-    let (frames, mut chosen) = (Frame::all(AGENTS, case.1), vec![u8::MAX; AGENTS]);
-    let mut ours = Ours::new(&Tree::standard(), AGENTS, case.1);
+pub fn compare(case: (&str, bool), against: &str, mut theirs: impl FnMut(&TreeFrame, &mut [u8]) + Send) {
+    let frames = TreeFrame::all(AGENTS, case.1);
+    let mut chosen = vec![u8::MAX; AGENTS];
+    let mut ours = Ours::new(&BenchTree::standard(), AGENTS, case.1);
     rayon::ThreadPoolBuilder::new().num_threads(1).build().expect("a thread can be made").install(|| {
         for frame in &frames {
             ours.tick(frame);
@@ -144,7 +145,7 @@ pub fn compare(case: (&str, bool), against: &str, mut theirs: impl FnMut(&Frame,
 
 /// Compares with a plain shared tree, which has no running state, tickets or commands.
 pub fn run(filter: &crate::compare::Filter) {
-    let tree = Tree::standard();
+    let tree = BenchTree::standard();
     for case in CASES.into_iter().filter(|case| filter.wants(case.0)) {
         compare(case, "plain-tree", |frame, chosen| {
             chosen.iter_mut().enumerate().for_each(|(agent, chosen)| _ = tree.run(frame, agent, chosen));
@@ -158,11 +159,12 @@ mod tests {
 
     #[test]
     fn the_tree_has_25_nodes_and_the_engine_runs_it_as_a_plain_walk_does() {
-        let tree = Tree::standard();
+        let tree = BenchTree::standard();
         assert_eq!(tree.nodes(), 25);
         for (_, goes_on) in CASES {
-            let (mut ours, mut plain) = (Ours::new(&tree, 300, goes_on), vec![0; 300]);
-            for frame in Frame::all(300, goes_on) {
+            let mut ours = Ours::new(&tree, 300, goes_on);
+            let mut plain = vec![0; 300];
+            for frame in TreeFrame::all(300, goes_on) {
                 ours.tick(&frame);
                 plain.iter_mut().enumerate().for_each(|(agent, chosen)| assert!(tree.run(&frame, agent, chosen)));
                 assert_eq!(ours.chosen, plain);

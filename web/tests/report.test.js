@@ -37,7 +37,9 @@ const toss = (name, bonus) => ({
  */
 async function openReport(t, name, ...flags) {
   const write = scratch(t);
-  const [scenario, baseline, report] = [write("new.json", toss(name, 5)), write("old.json", toss(name, 0)), write("report.html", "")];
+  const scenario = write("new.json", toss(name, 5));
+  const baseline = write("old.json", toss(name, 0));
+  const report = write("report.html", "");
   const sweep = ["sweep", scenario, "--against", baseline, "--seeds", "40", "--vary", "luck=0.8,0.2,0.5", "--html", report, "--json"];
   const summary = JSON.parse(spawnSync(WARBAND, [...sweep, ...flags], { encoding: "utf8" }).stdout);
   const page = await newPage(t, browser);
@@ -54,7 +56,8 @@ test("bars, dots and lines stand where the figures say", async (t) => {
   const section = page.locator("section.measure").first();
   await section.locator("summary").click();
   for (const [index, { measures: [{ current }] }] of summary.settings.entries()) {
-    const [bar, row] = [page.locator(".shares").nth(index * 2), section.locator("tbody tr").nth(index * 2)];
+    const bar = page.locator(".shares").nth(index * 2);
+    const row = section.locator("tbody tr").nth(index * 2);
     const parts = [bar, bar.locator("span").first(), row.locator("svg"), row.locator("circle")];
     const [whole, share, plot, dot] = await Promise.all(parts.map((part) => part.evaluate((it) => it.getBoundingClientRect().toJSON())));
     assert.ok(Math.abs(share.width / whole.width - current.value) < 0.01);

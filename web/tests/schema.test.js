@@ -54,7 +54,8 @@ for (const [kind, folders] of Object.entries(FOLDERS)) {
 test("an editor finds the schemas of a new project, marks slips, and completes keys with their descriptions", async (t) => {
   const folder = dirname(scratch(t)("notes.txt", ""));
   execFileSync(WARBAND, ["init", folder]);
-  const [scenario, specs] = [join(folder, "scenario.json"), join(folder, "specs/village.json")];
+  const scenario = join(folder, "scenario.json");
+  const specs = join(folder, "specs/village.json");
   const slips = [
     [scenario, '"scatter"', '"skatter"', "skatter"],
     [scenario, '"duration"', '"define": {"brains": {"a": {"acshuns": []}}}, "duration"', "acshuns"],

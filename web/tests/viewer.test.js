@@ -136,7 +136,8 @@ test("the map pans and zooms, and an agent is picked where it is drawn", async (
 });
 
 test("names that look like markup stay text", async (t) => {
-  const [evil, write] = ["<img src=x onerror=alert(1)>", scratch(t)];
+  const evil = "<img src=x onerror=alert(1)>";
+  const write = scratch(t);
   const scenario = {
     description: evil,
     define: { actions: { [evil]: { do: "wait" } }, brains: { [evil]: { actions: [evil] } } },
@@ -162,7 +163,8 @@ test("a scenario with nobody in it opens and plays", async (t) => {
 });
 
 test("in a war, every overlay draws, and a soldier's order and commanders are those that explain gives", async (t) => {
-  const [war, tick] = [[join(ROOT, "scenarios/border-war.json"), "--set", "agents=120"], 150];
+  const war = [join(ROOT, "scenarios/border-war.json"), "--set", "agents=120"];
+  const tick = 150;
   /** @param {string} agent */
   const explain = (agent) => JSON.parse(execFileSync(WARBAND, ["explain", ...war, "--tick", `${tick}`, "--agent", agent, "--json"], { encoding: "utf8" }));
   const squad = explain("warband");

@@ -11,11 +11,11 @@ use bevy::prelude::*;
 use big_brain::choices::Choice;
 use big_brain::prelude::*;
 use warband_benches::compare::{Filter, compare};
-use warband_benches::scoring::{self, ATTRIBUTES, Curve, DISTANCE_MARKS, MARKS, SIZES, Workload};
-use warband_benches::tick::{Ticking, stir};
+use warband_benches::scoring::{self, ATTRIBUTES, DISTANCE_MARKS, MARKS, RuleCurve, SIZES, Workload};
+use warband_benches::tick::{Ticking, change_attributes};
 
 #[derive(Resource)]
-struct Game(scoring::World);
+struct Game(scoring::ScoringWorld);
 
 /// An agent's row in the game.
 #[derive(Component)]
@@ -49,11 +49,11 @@ fn score(game: Res<Game>, rows: Query<&Row>, mut scorers: Query<(&Actor, &Scorin
     for (Actor(actor), &Scoring { template, has_targets }, mut score) in &mut scorers {
         let agent = rows.get(*actor).expect("each actor has a row").0;
         let factor = |place: usize, of: usize| {
-            Curve::cycling(place).factor(world.attributes[(template + [0, 3, 5][place]) % ATTRIBUTES][of], MARKS)
+            RuleCurve::cycling(place).factor(world.attributes[(template + [0, 3, 5][place]) % ATTRIBUTES][of], MARKS)
         };
         let of_target = |target: usize| {
             let distance = world.positions[agent].distance(world.positions[target]);
-            factor(1, target) * factor(2, target) * Curve::Antilinear.factor(distance, DISTANCE_MARKS)
+            factor(1, target) * factor(2, target) * RuleCurve::Antilinear.factor(distance, DISTANCE_MARKS)
         };
         let rest = match has_targets {
             true => world
@@ -87,14 +87,16 @@ struct Peer {
 
 impl Peer {
     fn new(Workload { world, kinds }: Workload) -> Self {
-        let (mut app, picks, agents) = (App::new(), Arc::new(AtomicUsize::new(0)), world.positions.len());
+        let mut app = App::new();
+        let picks = Arc::new(AtomicUsize::new(0));
+        let agents = world.positions.len();
         app.add_plugins(BigBrainPlugin::new(Unused)).insert_resource(Game(world));
         app.add_systems(PreUpdate, score).add_systems(PostUpdate, work);
         for label in [PreUpdate.intern(), PostUpdate.intern(), Last.intern()] {
             app.edit_schedule(label, |schedule| _ = schedule.set_executor_kind(ExecutorKind::SingleThreaded));
         }
         for row in 0..agents {
-            let when = |thinker: ThinkerBuilder, (template, rule): (usize, &scoring::Rule)| {
+            let when = |thinker: ThinkerBuilder, (template, rule): (usize, &scoring::ScoringRule)| {
                 thinker.when(Scoring { template, has_targets: rule.targets > 0 }, Work(template))
             };
             let thinker =
@@ -107,7 +109,7 @@ impl Peer {
     }
 
     fn tick(&mut self) {
-        stir(&mut self.app.world_mut().resource_mut::<Game>().0, self.now);
+        change_attributes(&mut self.app.world_mut().resource_mut::<Game>().0, self.now);
         self.now += 1;
         self.decide();
     }
@@ -126,7 +128,8 @@ impl Peer {
     /// What each agent runs once it has caught up with the world, which takes it a few frames.
     fn running(&mut self) -> Vec<Option<usize>> {
         (0..6).for_each(|_| self.decide());
-        let (world, mut running) = (self.app.world_mut(), vec![None; self.agents]);
+        let world = self.app.world_mut();
+        let mut running = vec![None; self.agents];
         for (Actor(actor), work) in world.query::<(&Actor, &Work)>().iter(world) {
             running[world.get::<Row>(*actor).expect("each actor has a row").0] = Some(work.0);
         }

@@ -2,7 +2,7 @@
 
 use bonsai_bt::{ActionArgs, BT, Behavior, Event, Status, UpdateArgs};
 use warband_benches::compare::Filter;
-use warband_benches::trees::{AGENTS, CASES, Tree, compare};
+use warband_benches::trees::{AGENTS, BenchTree, CASES, compare};
 
 #[derive(Clone, Copy, Debug)]
 enum Leaf {
@@ -16,7 +16,7 @@ pub fn run(filter: &Filter) {
     for case @ (_, goes_on) in CASES.into_iter().filter(|case| filter.wants(case.0)) {
         let forms = [("bonsai-bt", !goes_on), ("bonsai-bt, memoryless", false)];
         for (against, memory) in forms.into_iter().take(if goes_on { 1 } else { 2 }) {
-            let mut agents = vec![BT::new(behavior(&Tree::standard(), memory), ()); AGENTS];
+            let mut agents = vec![BT::new(behavior(&BenchTree::standard(), memory), ()); AGENTS];
             let event = Event::from(UpdateArgs { dt: 1.0 / 30.0 });
             compare(case, against, |frame, chosen| {
                 for (agent, (tree, chosen)) in agents.iter_mut().zip(chosen).enumerate() {
@@ -39,13 +39,13 @@ pub fn run(filter: &Filter) {
     }
 }
 
-fn behavior(tree: &Tree, memory: bool) -> Behavior<Leaf> {
-    let all = |children: &[Tree]| children.iter().map(|child| behavior(child, memory)).collect();
+fn behavior(tree: &BenchTree, memory: bool) -> Behavior<Leaf> {
+    let all = |children: &[BenchTree]| children.iter().map(|child| behavior(child, memory)).collect();
     match tree {
-        Tree::Priority(children) => Behavior::Select(all(children)).memory(memory),
-        Tree::Sequence(children) => Behavior::Sequence(all(children)).memory(memory),
-        Tree::Not(child) => Behavior::Invert(Box::new(behavior(child, memory))),
-        &Tree::Below(attribute, bound) => Behavior::Action(Leaf::Below(attribute, bound)),
-        &Tree::Act(action) => Behavior::Action(Leaf::Act(action)),
+        BenchTree::Priority(children) => Behavior::Select(all(children)).memory(memory),
+        BenchTree::Sequence(children) => Behavior::Sequence(all(children)).memory(memory),
+        BenchTree::Not(child) => Behavior::Invert(Box::new(behavior(child, memory))),
+        &BenchTree::Below(attribute, bound) => Behavior::Action(Leaf::Below(attribute, bound)),
+        &BenchTree::Act(action) => Behavior::Action(Leaf::Act(action)),
     }
 }

@@ -1,12 +1,12 @@
 //! The `dogoap` crate. A counter's limits become preconditions.
 
 use ::dogoap::prelude::{Action, Compare, Datum, Effect as Outcome, Goal, LocalState, Mutator, make_plan};
-use warband_benches::planning::Case;
+use warband_benches::planning::PlanningCase;
 use warband_goap::{ActionId, Bound, Domain, Effect, FactValue};
 
 use crate::planner::{Solver, whole_start};
 
-pub fn translate(case: &Case) -> Option<Solver> {
+pub fn translate(case: &PlanningCase) -> Option<Solver> {
     let words = Words { case, domain: case.file.prepare().ok()? };
     let actions: Vec<Action> = words.domain.actions().map(|action| words.action(action)).collect();
     let mut queries = Vec::new();
@@ -23,7 +23,7 @@ pub fn translate(case: &Case) -> Option<Solver> {
 
 /// Restates a case in dogoap's types.
 struct Words<'a> {
-    case: &'a Case,
+    case: &'a PlanningCase,
     domain: Domain,
 }
 

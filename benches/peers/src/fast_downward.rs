@@ -8,7 +8,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use warband_benches::compare::{Filter, corpus};
-use warband_benches::planning::{Case, PATIENCE};
+use warband_benches::planning::{PlanningCase, TIME_LIMIT};
 
 use crate::child::output_within;
 
@@ -24,10 +24,10 @@ pub fn run(filter: &Filter) {
         return eprintln!("skipped {FAMILY}*: set FAST_DOWNWARD and WARBAND_CORPUS");
     };
     let mut logarithms = Vec::new();
-    for case in Case::in_folder(&corpus.join("planning/ipc"), FAMILY, filter) {
+    for case in PlanningCase::in_folder(&corpus.join("planning/ipc"), FAMILY, filter) {
         let best = fastest(&program, &case);
         let mut line =
-            case.against_one_run("fast-downward", 1.0, best.map_or(PATIENCE, |(time, _)| time), best.is_none());
+            case.against_one_run("fast-downward", 1.0, best.map_or(TIME_LIMIT, |(time, _)| time), best.is_none());
         line["their_heuristic"] = best.map(|(_, heuristic)| heuristic).into();
         logarithms.extend(line["ratio"].as_f64().map(f64::ln));
         println!("{line}");
@@ -36,15 +36,15 @@ pub fn run(filter: &Filter) {
 }
 
 /// The least total time that Fast Downward reports, and the heuristic that gave it.
-fn fastest(program: &OsStr, case: &Case) -> Option<(Duration, &'static str)> {
+fn fastest(program: &OsStr, case: &PlanningCase) -> Option<(Duration, &'static str)> {
     HEURISTICS.into_iter().fold(None, |best: Option<(Duration, _)>, heuristic| {
         // A search that has taken well over the best time cannot be the best.
-        let patience = best.map_or(PATIENCE, |(time, _)| time * 2 + Duration::from_millis(200));
+        let patience = best.map_or(TIME_LIMIT, |(time, _)| time * 2 + Duration::from_millis(200));
         best.into_iter().chain(total_time(program, case, heuristic, patience).map(|time| (time, heuristic))).min()
     })
 }
 
-fn total_time(program: &OsStr, case: &Case, heuristic: &str, patience: Duration) -> Option<Duration> {
+fn total_time(program: &OsStr, case: &PlanningCase, heuristic: &str, patience: Duration) -> Option<Duration> {
     let task = File::open(case.path.with_extension("sas")).expect("the task in Fast Downward's format");
     let plan = tempfile::NamedTempFile::new().expect("a temporary file");
     let mut command = Command::new(program);

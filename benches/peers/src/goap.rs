@@ -1,12 +1,12 @@
 //! The `goap` crate. It has no upper limits on numbers, so it cannot express counters.
 
 use ::goap::prelude::{Action, Goal, Planner, State, StateOperation, StateVar};
-use warband_benches::planning::Case;
+use warband_benches::planning::PlanningCase;
 use warband_goap::{ActionDef, ByName, Condition, Effect, FactValue};
 
 use crate::planner::{Solver, whole_start};
 
-pub fn translate(case: &Case) -> Option<Solver> {
+pub fn translate(case: &PlanningCase) -> Option<Solver> {
     let definition = &case.file.definition;
     let actions: Vec<Action> = definition.actions.iter().map(action).collect::<Option<_>>()?;
     let mut queries = Vec::new();

@@ -4,7 +4,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use warband_benches::compare::Filter;
-use warband_benches::planning::{Case, PATIENCE};
+use warband_benches::planning::{PlanningCase, TIME_LIMIT};
 use warband_goap::{ByName, FactDef, FactValue};
 
 use crate::child::output_within;
@@ -13,18 +13,18 @@ use crate::child::output_within;
 pub type Solver = Box<dyn Fn() -> Vec<Option<f64>>>;
 
 /// Translates a file, if the peer can express it.
-type Translate = fn(&Case) -> Option<Solver>;
+type Translate = fn(&PlanningCase) -> Option<Solver>;
 
 const PEERS: [(&str, Translate); 2] = [("goap", crate::goap::translate), ("dogoap", crate::dogoap::translate)];
 const SERVE: &str = "--serve=";
 
 /// Prints the comparisons that the filter asks for.
 pub fn run(filter: &Filter) {
-    for case in Case::games(filter) {
+    for case in PlanningCase::games(filter) {
         for (peer, _) in PEERS.iter().filter(|(_, translate)| translate(&case).is_some()) {
             let mut command = Command::new(std::env::current_exe().expect("this program's path"));
-            let Some(report) = output_within(command.arg(&case.name).arg(format!("{SERVE}{peer}")), PATIENCE) else {
-                println!("{}", case.against_one_run(peer, 1.0, PATIENCE, true));
+            let Some(report) = output_within(command.arg(&case.name).arg(format!("{SERVE}{peer}")), TIME_LIMIT) else {
+                println!("{}", case.against_one_run(peer, 1.0, TIME_LIMIT, true));
                 continue;
             };
             let numbers: Vec<u64> = report.split_whitespace().map(|number| number.parse().expect("a number")).collect();
@@ -42,7 +42,7 @@ pub fn asked_of_this_process() -> Option<String> {
 
 /// Runs a peer on the first case of the filter, and prints its nanoseconds and its number of dearer plans.
 pub fn serve(peer: &str, filter: &Filter) {
-    let case = Case::games(filter).into_iter().min_by_key(|case| case.name.len()).expect("a case");
+    let case = PlanningCase::games(filter).into_iter().min_by_key(|case| case.name.len()).expect("a case");
     let solve =
         PEERS.iter().find(|(name, _)| *name == peer).and_then(|(_, translate)| translate(&case)).expect("a peer");
     let started = Instant::now();

@@ -4,7 +4,10 @@ use serde_json::{Map, Value, json};
 
 /// `size` kinds of ten agents. Each kind has its own actions, goal and step, and makes an advert to the next.
 pub(super) fn kinds(size: u32) -> String {
-    let (mut brains, mut actions, mut goals, mut spawns) = (Map::new(), Map::new(), Map::new(), Vec::new());
+    let mut brains = Map::new();
+    let mut actions = Map::new();
+    let mut goals = Map::new();
+    let mut spawns = Vec::new();
     for kind in 0..size {
         let [name, goal, step, visit] = ["kind", "goal", "step", "visit"].map(|what| format!("{what}_{kind}"));
         let mut own = vec!["prepare".to_owned(), step.clone()];
@@ -27,7 +30,9 @@ pub(super) fn kinds(size: u32) -> String {
 
 /// 200 agents of one kind with `size` templates. A tenth of those are steps, in chains of five with a goal each.
 pub(super) fn templates(size: u32) -> String {
-    let (mut actions, mut facts, mut goals) = (Map::new(), Map::new(), Map::new());
+    let mut actions = Map::new();
+    let mut facts = Map::new();
+    let mut goals = Map::new();
     for index in 0..size - size / 10 {
         actions.insert(format!("action_{index}"), scored(index));
     }
@@ -66,7 +71,8 @@ fn spawn(kind: &str, count: u32) -> Value {
 
 fn scenario(specs: Value, spawns: Vec<Value>, work: &str) -> String {
     let metrics = json!({"actions done": "done()", "plans completed": "noticed('plan_completed')"});
-    let (map, expect) = (json!({"open": [1000, 1000]}), json!([{"name": "all act and plan", "at_end": work}]));
+    let map = json!({"open": [1000, 1000]});
+    let expect = json!([{"name": "all act and plan", "at_end": work}]);
     json!({"define": specs, "duration": 3, "map": map, "spawns": spawns, "metrics": metrics, "expect": expect})
         .to_string()
 }

@@ -29,7 +29,8 @@ impl Measures {
         }
         let (worst_tick, &worst) = steps.iter().enumerate().skip(1).max_by(|a, b| a.1.total_cmp(b.1)).expect("ticks");
         let mean = steps.iter().sum::<f64>() / steps.len() as f64;
-        let (explain, (saved_bytes, save, restore)) = (explain(&game), save_and_restore(&game));
+        let explain = explain(&game);
+        let (saved_bytes, save, restore) = save_and_restore(&game);
         let times = [
             ("load", load),
             ("spawn", spawn),

@@ -11,30 +11,38 @@ use warband_sim::{Options, Scenario};
 use self::measure::Measures;
 use crate::compare::Filter;
 
-const CASES: [Case; 14] = [
-    Case { name: "few", usual: 10, source: Source::BorderWar { ticks: 1800 } },
-    Case { name: "many", usual: 10_000, source: Source::BorderWar { ticks: 90 } },
-    Case { name: "squad", usual: 2_000, source: Source::File },
-    Case { name: "squads", usual: 400, source: Source::File },
-    Case { name: "factions", usual: 500, source: Source::File },
-    Case { name: "diplomacy", usual: 50, source: Source::Variant { file: "factions", set: ("diplomacy", "{}") } },
-    Case { name: "kinds", usual: 1_000, source: Source::Generated(generated::kinds) },
-    Case { name: "templates", usual: 5_000, source: Source::Generated(generated::templates) },
-    Case { name: "objects", usual: 100_000, source: Source::File },
-    Case { name: "heap", usual: 5_000, source: Source::File },
-    Case { name: "replanning", usual: 10_000, source: Source::File },
-    Case { name: "rerouting", usual: 10_000, source: Source::File },
-    Case { name: "rally", usual: 10_000, source: Source::Variant { file: "rerouting", set: ("refuge", "middle") } },
-    Case { name: "churn", usual: 10_000, source: Source::File },
+const CASES: [ExtremeCase; 14] = [
+    ExtremeCase { name: "few", usual: 10, source: ScenarioSource::BorderWar { ticks: 1800 } },
+    ExtremeCase { name: "many", usual: 10_000, source: ScenarioSource::BorderWar { ticks: 90 } },
+    ExtremeCase { name: "squad", usual: 2_000, source: ScenarioSource::File },
+    ExtremeCase { name: "squads", usual: 400, source: ScenarioSource::File },
+    ExtremeCase { name: "factions", usual: 500, source: ScenarioSource::File },
+    ExtremeCase {
+        name: "diplomacy",
+        usual: 50,
+        source: ScenarioSource::Variant { file: "factions", set: ("diplomacy", "{}") },
+    },
+    ExtremeCase { name: "kinds", usual: 1_000, source: ScenarioSource::Generated(generated::kinds) },
+    ExtremeCase { name: "templates", usual: 5_000, source: ScenarioSource::Generated(generated::templates) },
+    ExtremeCase { name: "objects", usual: 100_000, source: ScenarioSource::File },
+    ExtremeCase { name: "heap", usual: 5_000, source: ScenarioSource::File },
+    ExtremeCase { name: "replanning", usual: 10_000, source: ScenarioSource::File },
+    ExtremeCase { name: "rerouting", usual: 10_000, source: ScenarioSource::File },
+    ExtremeCase {
+        name: "rally",
+        usual: 10_000,
+        source: ScenarioSource::Variant { file: "rerouting", set: ("refuge", "middle") },
+    },
+    ExtremeCase { name: "churn", usual: 10_000, source: ScenarioSource::File },
 ];
 
-struct Case {
+struct ExtremeCase {
     name: &'static str,
     usual: u32,
-    source: Source,
+    source: ScenarioSource,
 }
 
-enum Source {
+enum ScenarioSource {
     /// The start of `scenarios/border-war.json`, with as many agents as the size.
     BorderWar { ticks: u32 },
     /// The file of the case's name, which has the parameter `size`.
@@ -61,7 +69,7 @@ pub fn run(filter: &Filter) {
     }
 }
 
-impl Case {
+impl ExtremeCase {
     fn measure(&self, size: u32) -> Measures {
         let sound = |loaded: Result<Scenario, _>| loaded.unwrap_or_else(|error| panic!("{}: {error}", self.name));
         let load = |path: &str, param: &str, set: Option<(&str, &str)>| {
@@ -71,16 +79,16 @@ impl Case {
             sound(Scenario::load(format!("{}/{path}.json", env!("CARGO_MANIFEST_DIR")), &options))
         };
         match self.source {
-            Source::BorderWar { ticks } => {
+            ScenarioSource::BorderWar { ticks } => {
                 let measures = Measures::take(|| load("../scenarios/border-war", "agents", None), Some(ticks));
                 assert!(measures.metric("plans per agent") > 0.1, "{}: the workers are idle", self.name);
                 measures
             }
-            Source::File => Measures::take(|| load(&format!("extremes/{}", self.name), "size", None), None),
-            Source::Variant { file, set } => {
+            ScenarioSource::File => Measures::take(|| load(&format!("extremes/{}", self.name), "size", None), None),
+            ScenarioSource::Variant { file, set } => {
                 Measures::take(|| load(&format!("extremes/{file}"), "size", Some(set)), None)
             }
-            Source::Generated(write) => {
+            ScenarioSource::Generated(write) => {
                 let text = write(size);
                 Measures::take(|| sound(Scenario::parse(self.name, &text, &Options::default())), None)
             }

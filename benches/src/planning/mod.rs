@@ -13,10 +13,10 @@ use crate::compare::{Filter, interleave, line};
 use plain_astar::PlainAStar;
 
 /// How long a rival may take over one file.
-pub const PATIENCE: Duration = Duration::from_secs(5);
+pub const TIME_LIMIT: Duration = Duration::from_secs(5);
 
 /// A planning file, with the cheapest cost of each query.
-pub struct Case {
+pub struct PlanningCase {
     /// `plan/` and the file's name.
     pub name: String,
     /// Where the file is.
@@ -28,7 +28,7 @@ pub struct Case {
     requests: Vec<Request>,
 }
 
-impl Case {
+impl PlanningCase {
     /// The project's own files that the filter asks for.
     pub fn games(filter: &Filter) -> Vec<Self> {
         Self::in_folder(&Path::new(env!("CARGO_MANIFEST_DIR")).join("planning"), "plan/", filter)
@@ -84,15 +84,15 @@ impl Case {
 /// Prints the comparisons that the filter asks for.
 pub fn run(filter: &Filter) {
     const RIVAL: &str = "plain-astar";
-    for case in Case::games(filter) {
+    for case in PlanningCase::games(filter) {
         let plain = PlainAStar::new(&case.file);
         let started = Instant::now();
-        let first = plain.solve_all(started + PATIENCE);
+        let first = plain.solve_all(started + TIME_LIMIT);
         let theirs = started.elapsed();
         assert!(first.iter().all(|costs| *costs == case.costs), "{RIVAL} is wrong");
-        if theirs < PATIENCE / 10 {
+        if theirs < TIME_LIMIT / 10 {
             let (ours, theirs) =
-                interleave(|| case.solve(1.0), || drop(black_box(plain.solve_all(started + PATIENCE * 9))));
+                interleave(|| case.solve(1.0), || drop(black_box(plain.solve_all(started + TIME_LIMIT * 9))));
             println!("{}", case.line(RIVAL, 1.0, ours, theirs));
         } else {
             for factor in [1.0, 1.5] {

@@ -19,7 +19,7 @@ pub(super) enum PlainAStar {
 
 impl PlainAStar {
     pub(super) fn new(file: &PlanningFile) -> Self {
-        let layout = Layout::new(&file.definition.facts);
+        let layout = FactLayout::new(&file.definition.facts);
         match layout.fields.last().map_or(0, |field| field.word) {
             0 => Self::OneWord(Packed::new(file, &layout)),
             1 => Self::TwoWords(Packed::new(file, &layout)),
@@ -39,7 +39,7 @@ impl PlainAStar {
 
 /// A fact's bits, which hold its value less `min`.
 #[derive(Clone, Copy)]
-struct Field {
+struct FactBits {
     word: usize,
     shift: u32,
     ones: u64,
@@ -48,7 +48,7 @@ struct Field {
     clamp: bool,
 }
 
-impl Field {
+impl FactBits {
     fn get(&self, state: &[u64]) -> i64 {
         (state[self.word] >> self.shift & self.ones) as i64 + self.min
     }
@@ -58,14 +58,15 @@ impl Field {
     }
 }
 
-struct Layout<'a> {
+struct FactLayout<'a> {
     facts: &'a ByName<FactDef>,
-    fields: Vec<Field>,
+    fields: Vec<FactBits>,
 }
 
-impl<'a> Layout<'a> {
+impl<'a> FactLayout<'a> {
     fn new(facts: &'a ByName<FactDef>) -> Self {
-        let (mut word, mut used) = (0, 0);
+        let mut word = 0;
+        let mut used = 0;
         let field = |(_, fact): &(String, FactDef)| {
             let (min, max, clamp) = match *fact {
                 FactDef::Flag => (0, 1, false),
@@ -74,12 +75,12 @@ impl<'a> Layout<'a> {
             };
             let bits = (max - min).max(1).ilog2() + 1;
             (word, used) = if used + bits > 64 { (word + 1, bits) } else { (word, used + bits) };
-            Field { word, shift: used - bits, ones: (1 << bits) - 1, min, max, clamp }
+            FactBits { word, shift: used - bits, ones: (1 << bits) - 1, min, max, clamp }
         };
         Self { facts, fields: facts.iter().map(field).collect() }
     }
 
-    fn find(&self, name: &str) -> (Field, &FactDef) {
+    fn find(&self, name: &str) -> (FactBits, &FactDef) {
         let place = self.facts.iter().position(|(fact, _)| fact == name).expect("a declared fact");
         (self.fields[place], &self.facts[place].1)
     }
@@ -100,14 +101,14 @@ impl<'a> Layout<'a> {
     }
 }
 
-struct Test<const N: usize> {
+struct PackedCondition<const N: usize> {
     mask: [u64; N],
     bits: [u64; N],
-    ranges: Vec<(Field, i64, i64)>,
+    ranges: Vec<(FactBits, i64, i64)>,
 }
 
-impl<const N: usize> Test<N> {
-    fn new(conditions: &ByName<Condition>, layout: &Layout<'_>) -> Self {
+impl<const N: usize> PackedCondition<N> {
+    fn new(conditions: &ByName<Condition>, layout: &FactLayout<'_>) -> Self {
         let mut test = Self { mask: [0; N], bits: [0; N], ranges: Vec::new() };
         for (name, condition) in conditions.iter() {
             match condition {
@@ -126,16 +127,16 @@ impl<const N: usize> Test<N> {
     }
 }
 
-struct Action<const N: usize> {
+struct PackedAction<const N: usize> {
     cost: u32,
-    test: Test<N>,
+    test: PackedCondition<N>,
     mask: [u64; N],
     bits: [u64; N],
-    adds: Vec<(Field, i64)>,
+    adds: Vec<(FactBits, i64)>,
 }
 
-impl<const N: usize> Action<N> {
-    fn take(&self, state: &[u64; N]) -> Option<(State<N>, u32)> {
+impl<const N: usize> PackedAction<N> {
+    fn take(&self, state: &[u64; N]) -> Option<(PackedWords<N>, u32)> {
         if !self.test.holds(state) {
             return None;
         }
@@ -147,31 +148,31 @@ impl<const N: usize> Action<N> {
             }
             field.set(&mut next, value.clamp(field.min, field.max));
         }
-        Some((State(next), self.cost))
+        Some((PackedWords(next), self.cost))
     }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-struct State<const N: usize>([u64; N]);
+struct PackedWords<const N: usize>([u64; N]);
 
 /// Hashes as bare words do, without the length that an array adds.
-impl<const N: usize> std::hash::Hash for State<N> {
+impl<const N: usize> std::hash::Hash for PackedWords<N> {
     fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
         self.0.iter().for_each(|&word| hasher.write_u64(word));
     }
 }
 
 pub(super) struct Packed<const N: usize> {
-    actions: Vec<Action<N>>,
-    queries: Vec<(State<N>, Test<N>)>,
+    actions: Vec<PackedAction<N>>,
+    queries: Vec<(PackedWords<N>, PackedCondition<N>)>,
 }
 
 impl<const N: usize> Packed<N> {
-    fn new(file: &PlanningFile, layout: &Layout<'_>) -> Self {
+    fn new(file: &PlanningFile, layout: &FactLayout<'_>) -> Self {
         let actions = file.definition.actions.iter().map(|definition| {
-            let test = Test::new(&definition.preconditions, layout);
+            let test = PackedCondition::new(&definition.preconditions, layout);
             let mut action =
-                Action { cost: definition.cost as u32, test, mask: [0; N], bits: [0; N], adds: Vec::new() };
+                PackedAction { cost: definition.cost as u32, test, mask: [0; N], bits: [0; N], adds: Vec::new() };
             for (name, effect) in definition.effects.iter() {
                 match effect {
                     Effect::Set(value) => layout.write(name, value, &mut action.mask, &mut action.bits),
@@ -184,7 +185,7 @@ impl<const N: usize> Packed<N> {
             let mut start = [0; N];
             layout.fields.iter().for_each(|field| field.set(&mut start, 0.clamp(field.min, field.max)));
             query.start.iter().for_each(|(name, value)| layout.write(name, value, &mut [0; N], &mut start));
-            (State(start), Test::new(&query.goal, layout))
+            (PackedWords(start), PackedCondition::new(&query.goal, layout))
         });
         Self { actions: actions.collect(), queries: queries.collect() }
     }
@@ -193,16 +194,22 @@ impl<const N: usize> Packed<N> {
         self.queries.iter().map(|(start, goal)| self.solve(start, goal, deadline)).collect()
     }
 
-    fn solve(&self, start: &State<N>, goal: &Test<N>, deadline: Instant) -> Result<Option<f64>, CutOff> {
+    fn solve(
+        &self,
+        start: &PackedWords<N>,
+        goal: &PackedCondition<N>,
+        deadline: Instant,
+    ) -> Result<Option<f64>, CutOff> {
         let least = self.actions.iter().map(|action| action.cost).min().unwrap_or(0);
-        let (mut visits, is_late) = (0u32, Cell::new(false));
+        let mut visits = 0u32;
+        let is_late = Cell::new(false);
         let found = pathfinding::prelude::astar(
             start,
-            |&State(state)| self.actions.iter().filter_map(move |action| action.take(&state)),
+            |&PackedWords(state)| self.actions.iter().filter_map(move |action| action.take(&state)),
             |state| if goal.holds(&state.0) { 0 } else { least },
             |state| {
                 visits += 1;
-                is_late.set(visits % 4096 == 0 && Instant::now() > deadline);
+                is_late.set(visits.is_multiple_of(4096) && Instant::now() > deadline);
                 is_late.get() || goal.holds(&state.0)
             },
         );

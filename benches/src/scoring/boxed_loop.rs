@@ -2,18 +2,18 @@
 
 use warband_core::Entity;
 
-use super::{Curve, DISTANCE_MARKS, Decision, Input, MARKS, Workload, World};
+use super::{DISTANCE_MARKS, Decision, MARKS, RuleCurve, RuleInput, ScoringWorld, Workload};
 
-type Consideration = Box<dyn Fn(&World, usize, usize) -> f32>;
+type BoxedConsideration = Box<dyn Fn(&ScoringWorld, usize, usize) -> f32>;
 
-struct Template {
+struct BoxedTemplate {
     priority: f32,
     targets: usize,
-    considerations: Vec<Consideration>,
+    considerations: Vec<BoxedConsideration>,
 }
 
-impl Template {
-    fn consider(&self, world: &World, agent: usize, target: Entity, index: usize, best: &mut Decision) {
+impl BoxedTemplate {
+    fn consider(&self, world: &ScoringWorld, agent: usize, target: Entity, index: usize, best: &mut Decision) {
         let mut score = self.priority;
         for consideration in &self.considerations {
             if score <= best.score {
@@ -28,13 +28,13 @@ impl Template {
 /// A workload's rules as boxed functions.
 pub struct BoxedLoop<'w> {
     workload: &'w Workload,
-    kinds: Vec<Vec<Template>>,
+    kinds: Vec<Vec<BoxedTemplate>>,
 }
 
 impl<'w> BoxedLoop<'w> {
     /// Boxes the rules.
     pub fn new(workload: &'w Workload) -> Self {
-        let template = |rule: &super::Rule| Template {
+        let template = |rule: &super::ScoringRule| BoxedTemplate {
             priority: rule.priority,
             targets: rule.targets,
             considerations: rule.considerations.iter().map(|&(input, curve)| boxed(input, curve)).collect(),
@@ -50,7 +50,7 @@ impl<'w> BoxedLoop<'w> {
     }
 }
 
-fn best(world: &World, agent: usize, templates: &[Template]) -> Decision {
+fn best(world: &ScoringWorld, agent: usize, templates: &[BoxedTemplate]) -> Decision {
     let mut best = Decision::NONE;
     for (index, template) in templates.iter().enumerate() {
         if template.targets == 0 {
@@ -63,15 +63,15 @@ fn best(world: &World, agent: usize, templates: &[Template]) -> Decision {
     best
 }
 
-fn boxed(input: Input, curve: Curve) -> Consideration {
+fn boxed(input: RuleInput, curve: RuleCurve) -> BoxedConsideration {
     match input {
-        Input::Own(attribute) => {
+        RuleInput::Own(attribute) => {
             Box::new(move |world, agent, _| curve.factor(world.attributes[attribute][agent], MARKS))
         }
-        Input::Target(attribute) => {
+        RuleInput::Target(attribute) => {
             Box::new(move |world, _, target| curve.factor(world.attributes[attribute][target], MARKS))
         }
-        Input::Distance => Box::new(move |world, agent, target| {
+        RuleInput::Distance => Box::new(move |world, agent, target| {
             curve.factor(world.positions[agent].distance(world.positions[target]), DISTANCE_MARKS)
         }),
     }

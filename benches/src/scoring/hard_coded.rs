@@ -2,20 +2,20 @@
 
 use warband_core::{Entity, Vec2};
 
-use super::{ATTRIBUTES, Curve, DISTANCE_MARKS, Decision, MARKS, World};
+use super::{ATTRIBUTES, DISTANCE_MARKS, Decision, MARKS, RuleCurve, ScoringWorld};
 
 /// An agent as one record, so that all of a target is in one or two cache lines.
 #[derive(Clone, Copy)]
-struct Agent {
+struct AgentRecord {
     attributes: [f32; ATTRIBUTES],
     position: Vec2,
 }
 
-impl Agent {
+impl AgentRecord {
     /// The factor of template `k`'s consideration at `place`.
     #[inline(always)]
     fn factor(&self, k: usize, place: usize) -> f32 {
-        Curve::cycling(place).factor(self.attributes[(k + [0, 3, 5][place]) % ATTRIBUTES], MARKS)
+        RuleCurve::cycling(place).factor(self.attributes[(k + [0, 3, 5][place]) % ATTRIBUTES], MARKS)
     }
 
     #[inline(always)]
@@ -30,14 +30,14 @@ impl Agent {
 
 /// The world in the layout that suits the baseline.
 pub struct HardCoded<'w> {
-    world: &'w World,
-    agents: Vec<Agent>,
+    world: &'w ScoringWorld,
+    agents: Vec<AgentRecord>,
 }
 
 impl<'w> HardCoded<'w> {
     /// Copies the agents.
-    pub fn new(world: &'w World) -> Self {
-        let agent = |(index, &position): (usize, _)| Agent {
+    pub fn new(world: &'w ScoringWorld) -> Self {
+        let agent = |(index, &position): (usize, _)| AgentRecord {
             attributes: world.attributes.each_ref().map(|column| column[index]),
             position,
         };
@@ -54,7 +54,8 @@ impl<'w> HardCoded<'w> {
     /// Decides for every agent of the targeted workload.
     pub fn targeted(&self, out: &mut [Decision]) {
         for (index, (agent, out)) in self.agents.iter().zip(out).enumerate() {
-            let (mut best, targets) = (agent.best_alone::<4>(), self.world.targets(index));
+            let mut best = agent.best_alone::<4>();
+            let targets = self.world.targets(index);
             self.aim::<4>(agent, targets, &mut best);
             self.aim::<5>(agent, targets, &mut best);
             self.aim::<6>(agent, targets, &mut best);
@@ -64,14 +65,14 @@ impl<'w> HardCoded<'w> {
     }
 
     #[inline(always)]
-    fn aim<const K: usize>(&self, agent: &Agent, targets: &[Entity], best: &mut Decision) {
+    fn aim<const K: usize>(&self, agent: &AgentRecord, targets: &[Entity], best: &mut Decision) {
         let own = agent.factor(K, 0);
         if own <= best.score {
             return;
         }
         for &id in targets {
             let target = &self.agents[id.0 as usize];
-            let nearness = Curve::Antilinear.factor(agent.position.distance(target.position), DISTANCE_MARKS);
+            let nearness = RuleCurve::Antilinear.factor(agent.position.distance(target.position), DISTANCE_MARKS);
             best.consider(own * (target.factor(K, 1) * target.factor(K, 2)) * nearness, K, id);
         }
     }

@@ -6,7 +6,7 @@ use warband_core::Problems;
 use warband_expr::{Inputs, Names, Program, Reader};
 use warband_utility::{ActionSet, Choices, Curves, Round, Scorer, Templates};
 
-use super::{Decision, Rule, Workload, World};
+use super::{Decision, ScoringRule, ScoringWorld, Workload};
 
 /// How the scorer is used.
 #[derive(Clone, Copy, Debug, Default)]
@@ -20,27 +20,28 @@ pub struct Usage {
 }
 
 /// A workload's rules, checked and prepared.
-pub struct Loaded<'w> {
+pub struct LoadedRules<'w> {
     workload: &'w Workload,
     usage: Usage,
-    inputs: Inputs<World>,
+    inputs: Inputs<ScoringWorld>,
     program: Program,
     templates: Templates,
     sets: Vec<ActionSet>,
     scorer: Scorer,
 }
 
-impl<'w> Loaded<'w> {
+impl<'w> LoadedRules<'w> {
     /// Loads the rules.
     pub fn new(workload: &'w Workload, usage: Usage) -> Self {
         let mut inputs = Inputs::new();
-        World::register(&mut inputs);
+        ScoringWorld::register(&mut inputs);
         if usage.closures {
-            World::register_closures(&mut inputs);
+            ScoringWorld::register_closures(&mut inputs);
         }
         let mut program = Program::new(inputs.vocabulary().clone());
-        let (mut templates, mut problems) = (Templates::default(), Problems::default());
-        let mut add = |rule: &Rule| {
+        let mut templates = Templates::default();
+        let mut problems = Problems::default();
+        let mut add = |rule: &ScoringRule| {
             let def = serde_json::from_value(rule.json()).expect("a rule is a valid definition");
             templates.add("rule", &def, Names::AGENT, &mut program, &Curves::default(), &mut problems)
         };

@@ -11,8 +11,10 @@ use warband_core::Entity;
 
 pub use self::boxed_loop::BoxedLoop;
 pub use self::hard_coded::HardCoded;
-pub use self::loaded::{Loaded, Usage};
-pub use self::workload::{ATTRIBUTES, Curve, DISTANCE_MARKS, Input, Kind, MARKS, Rule, Workload, World};
+pub use self::loaded::{LoadedRules, Usage};
+pub use self::workload::{
+    ATTRIBUTES, DISTANCE_MARKS, MARKS, RuleCurve, RuleInput, ScoringRule, ScoringWorld, Workload, WorkloadKind,
+};
 use crate::compare::{Filter, compare};
 
 /// The numbers of agents that each workload is timed at.
@@ -78,16 +80,16 @@ pub fn run(filter: &Filter) {
 
 fn against_both(case: &str, workload: &Workload, hard_coded: fn(&HardCoded<'_>, &mut [Decision])) {
     let rules = HardCoded::new(&workload.world);
-    against(case, "hard-coded", Loaded::new(workload, Usage::default()), |out| hard_coded(&rules, out));
+    against(case, "hard-coded", LoadedRules::new(workload, Usage::default()), |out| hard_coded(&rules, out));
     against_boxed_loop(case, workload, Usage::default());
 }
 
 fn against_boxed_loop(case: &str, workload: &Workload, usage: Usage) {
     let rules = BoxedLoop::new(workload);
-    against(case, "boxed-loop", Loaded::new(workload, usage), |out| rules.decide(out));
+    against(case, "boxed-loop", LoadedRules::new(workload, usage), |out| rules.decide(out));
 }
 
-fn against(case: &str, name: &str, mut ours: Loaded<'_>, theirs: impl Fn(&mut [Decision])) {
+fn against(case: &str, name: &str, mut ours: LoadedRules<'_>, theirs: impl Fn(&mut [Decision])) {
     let expected = ours.decisions();
     let mut out = vec![Decision::NONE; expected.len()];
     theirs(&mut out);
@@ -98,7 +100,7 @@ fn against(case: &str, name: &str, mut ours: Loaded<'_>, theirs: impl Fn(&mut [D
 fn against_one_thread(case: &str, workload: &Workload) {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build().expect("two threads can be started");
     let [mut two, mut one] =
-        [true, false].map(|parallel| Loaded::new(workload, Usage { parallel, ..Usage::default() }));
+        [true, false].map(|parallel| LoadedRules::new(workload, Usage { parallel, ..Usage::default() }));
     pool.install(|| {
         assert_eq!(two.decisions(), one.decisions());
         compare(case, "one-thread", workload.decisions(), || two.decide(), || one.decide());
@@ -113,7 +115,7 @@ mod tests {
     fn warband_and_the_baselines_choose_alike() {
         let workloads = [Workload::flat(1_000), Workload::targeted(1_000), Workload::wide(10_000)];
         for (index, workload) in workloads.iter().enumerate() {
-            let ours = Loaded::new(workload, Usage::default()).decisions();
+            let ours = LoadedRules::new(workload, Usage::default()).decisions();
             let mut theirs = vec![Decision::NONE; ours.len()];
             BoxedLoop::new(workload).decide(&mut theirs);
             assert_agree(&ours, &theirs);

@@ -12,7 +12,7 @@ pub const MARKS: [f32; 2] = [0.05, 0.95];
 pub const DISTANCE_MARKS: [f32; 2] = [0.0, 1.5];
 
 /// The agents. Each one's id is its index.
-pub struct World {
+pub struct ScoringWorld {
     /// A column for each attribute, uniform in 0..1.
     pub attributes: [Vec<f32>; ATTRIBUTES],
     /// Uniform in the unit square.
@@ -22,7 +22,7 @@ pub struct World {
     targets: Vec<Entity>,
 }
 
-impl World {
+impl ScoringWorld {
     fn new(agents: usize, width: usize) -> Self {
         let draws =
             |purpose: usize, count: usize| (0..count as u64).map(move |at| Random::new(purpose as u64).with(at));
@@ -64,7 +64,7 @@ impl World {
 
 /// What a consideration reads.
 #[derive(Clone, Copy, Debug)]
-pub enum Input {
+pub enum RuleInput {
     /// This attribute of the agent.
     Own(usize),
     /// This attribute of the target.
@@ -75,7 +75,7 @@ pub enum Input {
 
 /// A consideration's curve.
 #[derive(Clone, Copy, Debug)]
-pub enum Curve {
+pub enum RuleCurve {
     /// `x`.
     Linear,
     /// `1 - x`.
@@ -84,7 +84,7 @@ pub enum Curve {
     Square,
 }
 
-impl Curve {
+impl RuleCurve {
     /// The curve of a template's consideration at this place.
     #[inline(always)]
     pub const fn cycling(place: usize) -> Self {
@@ -105,7 +105,7 @@ impl Curve {
 
 /// An ActionTemplate.
 #[derive(Clone, Debug)]
-pub struct Rule {
+pub struct ScoringRule {
     /// Its priority.
     pub priority: f32,
     /// How many of the agent's targets it applies to. With 0 it has no fetcher.
@@ -113,29 +113,31 @@ pub struct Rule {
     /// Whether those are all that the agent has.
     pub whole_list: bool,
     /// Its considerations, those of the agent first.
-    pub considerations: Vec<(Input, Curve)>,
+    pub considerations: Vec<(RuleInput, RuleCurve)>,
 }
 
-impl Rule {
+impl ScoringRule {
     /// The `k`th template of the flat workload, or of the targeted one if it has targets.
     fn numbered(k: usize, targets: usize) -> Self {
         let [first, second, third] = [k, k + 3, k + 5].map(|attribute| attribute % ATTRIBUTES);
-        let other = if targets == 0 { Input::Own } else { Input::Target };
-        let attributes = [Input::Own(first), other(second), other(third)].into_iter().zip((0..).map(Curve::cycling));
-        let distance = (targets > 0).then_some((Input::Distance, Curve::Antilinear));
+        let other = if targets == 0 { RuleInput::Own } else { RuleInput::Target };
+        let attributes =
+            [RuleInput::Own(first), other(second), other(third)].into_iter().zip((0..).map(RuleCurve::cycling));
+        let distance = (targets > 0).then_some((RuleInput::Distance, RuleCurve::Antilinear));
         Self { priority: 1.0, targets, whole_list: true, considerations: attributes.chain(distance).collect() }
     }
 
     fn random(random: Random) -> Self {
         let pick = |purpose: usize, count: usize| random.with(purpose as u64).below(count as u32) as usize;
-        let (targets, count) = ([0, 0, 1, 2, 4, 8, 16, 32, 64][pick(0, 9)], 2 + pick(1, 7));
+        let targets = [0, 0, 1, 2, 4, 8, 16, 32, 64][pick(0, 9)];
+        let count = 2 + pick(1, 7);
         let own = if targets == 0 { count } else { 1 + pick(2, count - 1) };
         let input = |place: usize| match pick(4 + place, ATTRIBUTES) {
-            attribute if place < own => Input::Own(attribute),
-            _ if place + 1 == count => Input::Distance,
-            attribute => Input::Target(attribute),
+            attribute if place < own => RuleInput::Own(attribute),
+            _ if place + 1 == count => RuleInput::Distance,
+            attribute => RuleInput::Target(attribute),
         };
-        let considerations = (0..count).map(|place| (input(place), Curve::cycling(place))).collect();
+        let considerations = (0..count).map(|place| (input(place), RuleCurve::cycling(place))).collect();
         Self { priority: [1.0, 2.0, 4.0, 8.0, 16.0][pick(3, 5)], targets, whole_list: false, considerations }
     }
 
@@ -143,9 +145,9 @@ impl Rule {
     pub fn json(&self) -> Value {
         let considerations = self.considerations.iter().map(|&(input, curve)| {
             let (input, [lo, hi]) = match input {
-                Input::Own(attribute) => (format!("self.a{attribute}"), MARKS),
-                Input::Target(attribute) => (format!("target.a{attribute}"), MARKS),
-                Input::Distance => ("distance(target)".to_owned(), DISTANCE_MARKS),
+                RuleInput::Own(attribute) => (format!("self.a{attribute}"), MARKS),
+                RuleInput::Target(attribute) => (format!("target.a{attribute}"), MARKS),
+                RuleInput::Distance => ("distance(target)".to_owned(), DISTANCE_MARKS),
             };
             json!({"input": input, "lo_mark": lo, "hi_mark": hi, "curve": format!("{curve:?}").to_lowercase()})
         });
@@ -158,9 +160,9 @@ impl Rule {
 }
 
 /// A kind of agent.
-pub struct Kind {
+pub struct WorkloadKind {
     /// Its templates.
-    pub rules: Vec<Rule>,
+    pub rules: Vec<ScoringRule>,
     /// The agents of this kind that decide.
     pub due: Vec<Entity>,
 }
@@ -168,22 +170,22 @@ pub struct Kind {
 /// A world, and who decides in it by which rules.
 pub struct Workload {
     /// The world.
-    pub world: World,
+    pub world: ScoringWorld,
     /// The kinds of agent.
-    pub kinds: Vec<Kind>,
+    pub kinds: Vec<WorkloadKind>,
 }
 
 impl Workload {
     /// 8 templates without targets. Every agent is due.
     pub fn flat(agents: usize) -> Self {
-        Self::of_one_kind(World::new(agents, 0), (0..8).map(|k| Rule::numbered(k, 0)).collect())
+        Self::of_one_kind(ScoringWorld::new(agents, 0), (0..8).map(|k| ScoringRule::numbered(k, 0)).collect())
     }
 
     /// 4 templates without targets, and 4 over 16 targets. Every agent is due.
     pub fn targeted(agents: usize) -> Self {
         Self::of_one_kind(
-            World::new(agents, 16),
-            (0..8).map(|k| Rule::numbered(k, if k < 4 { 0 } else { 16 })).collect(),
+            ScoringWorld::new(agents, 16),
+            (0..8).map(|k| ScoringRule::numbered(k, if k < 4 { 0 } else { 16 })).collect(),
         )
     }
 
@@ -194,11 +196,11 @@ impl Workload {
 
     /// Kinds with random templates: mixed priorities, 2 to 8 considerations, 0 to 64 contexts. Every agent is due.
     pub fn random(agents: usize, kinds: u64, templates: u64) -> Self {
-        let kind = |kind| Kind {
-            rules: (0..templates).map(|template| Rule::random(Random::new(100 + kind).with(template))).collect(),
+        let kind = |kind| WorkloadKind {
+            rules: (0..templates).map(|template| ScoringRule::random(Random::new(100 + kind).with(template))).collect(),
             due: (kind..agents as u64).step_by(kinds as usize).map(Entity).collect(),
         };
-        Self { world: World::new(agents, 64), kinds: (0..kinds).map(kind).collect() }
+        Self { world: ScoringWorld::new(agents, 64), kinds: (0..kinds).map(kind).collect() }
     }
 
     /// The same with a scattered one in `every` of the agents due.
@@ -213,8 +215,8 @@ impl Workload {
         self.kinds.iter().map(|kind| kind.due.len()).sum()
     }
 
-    fn of_one_kind(world: World, rules: Vec<Rule>) -> Self {
+    fn of_one_kind(world: ScoringWorld, rules: Vec<ScoringRule>) -> Self {
         let due = (0..world.positions.len() as u64).map(Entity).collect();
-        Self { world, kinds: vec![Kind { rules, due }] }
+        Self { world, kinds: vec![WorkloadKind { rules, due }] }
     }
 }

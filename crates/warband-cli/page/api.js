@@ -1,4 +1,4 @@
-// What the server says, and how it is asked.
+// The server's API: its requests, and the types of its answers.
 
 import { Frame } from "./frame.js";
 
@@ -57,7 +57,7 @@ import { Frame } from "./frame.js";
  */
 
 /**
- * @typedef {object} Dossier one entity at one tick
+ * @typedef {object} EntityDetails one entity at one tick
  * @property {Id} agent
  * @property {number} tick
  * @property {boolean} present
@@ -72,7 +72,7 @@ import { Frame } from "./frame.js";
 
 /** @typedef {Record<string, string | number | null | undefined>} Query */
 
-/** The server was reached, and said no. */
+/** The server was reached, and refused the request. */
 export class Refusal extends Error {}
 
 /**
@@ -94,6 +94,6 @@ export const fetchFrame = async (query) => new Frame(await (await ask("frame", q
 
 /**
  * @param {Query} query
- * @returns {Promise<Dossier | null>} null if the server has yet to reach the tick
+ * @returns {Promise<EntityDetails | null>} null if the server has yet to reach the tick
  */
-export const fetchDossier = async (query) => (await ask("agent", query)).json();
+export const fetchDetails = async (query) => (await ask("agent", query)).json();

@@ -3,7 +3,7 @@
 import { clock, element, rounded, wrap } from "./dom.js";
 import { colourOf } from "./palette.js";
 
-/** @import { Dossier, Factor, Span } from "./api.js" */
+/** @import { EntityDetails, Factor, Span } from "./api.js" */
 
 const PLOT = { width: 112, height: 46, inset: 5, caption: 12 };
 /** Seconds that a timeline spans at least. */
@@ -45,7 +45,7 @@ export const ending = (span) => span.reason ?? "running";
 
 /**
  * A lane of actions for each channel, one of states, one of notices, and an axis. A click goes to the tick of a choice.
- * @param {Dossier} dossier
+ * @param {EntityDetails} details
  * @param {number} rate
  */
 export function timeline({ history: { start, spans, notices }, tick }, rate) {
@@ -54,7 +54,8 @@ export function timeline({ history: { start, spans, notices }, tick }, rate) {
   const percent = (at) => (Math.max(at - start, 0) / length) * 100;
   /** @param {Span} span */
   const block = (span) => {
-    const [left, width] = [percent(span.start), percent(span.stop) - percent(span.start)];
+    const left = percent(span.start);
+    const width = percent(span.stop) - percent(span.start);
     const style = `left: ${left}%; width: ${width}%; background: ${colourOf("action", span.action)}`;
     const title = `${span.title}: ticks ${span.start} to ${span.stop}, ${ending(span)}`;
     return element(`button.span.${span.outcome ?? ""}`, { style, title, tabindex: -1, "data-tick": span.start });

@@ -3,7 +3,7 @@
 import { bar, channelName, curve } from "./charts.js";
 import { counted, element, rounded, sentence, wrap } from "./dom.js";
 
-/** @import { Breakdown, Candidate, Context, Contest, Dossier, Explanation, Factor, Goal, Id } from "./api.js" */
+/** @import { Breakdown, Candidate, Context, Contest, EntityDetails, Explanation, Factor, Goal, Id } from "./api.js" */
 /** @import { Child } from "./dom.js" */
 
 /**
@@ -11,7 +11,7 @@ import { counted, element, rounded, sentence, wrap } from "./dom.js";
  * @property {string} key tells it from the others, from tick to tick
  * @property {Child[]} title
  * @property {string} verdict
- * @property {"won" | "out" | ""} fate
+ * @property {"won" | "out" | ""} result
  * @property {number} fraction of the best score
  * @property {number} score
  * @property {() => Child[]} body
@@ -20,15 +20,15 @@ import { counted, element, rounded, sentence, wrap } from "./dom.js";
 /** Cards that the user has opened or closed. Of the rest, winners are open. @type {Map<string, boolean>} */
 export const opened = new Map();
 
-/** @type {(dossier: Dossier, id: Id) => Element} */
-export const link = (dossier, id) => element("button.link", { "data-agent": id }, dossier.names[id] ?? `#${id}`);
+/** @type {(details: EntityDetails, id: Id) => Element} */
+export const link = (details, id) => element("button.link", { "data-agent": id }, details.names[id] ?? `#${id}`);
 
-/** @type {(dossier: Dossier, context: Context) => Element} */
-export function about(dossier, { target, item, place, amount }) {
+/** @type {(details: EntityDetails, context: Context) => Element} */
+export function about(details, { target, item, place, amount }) {
   return wrap(
     "span.context",
-    target !== null && link(dossier, target),
-    item !== null && wrap("span.muted", "with ", link(dossier, item)),
+    target !== null && link(details, target),
+    item !== null && wrap("span.muted", "with ", link(details, item)),
     place && wrap("span.muted", `at ${place.map((it) => it.toFixed(1)).join(", ")}`),
     amount !== null && wrap("span.muted", `amount ${rounded(amount)}`),
   );
@@ -47,31 +47,31 @@ export const isWinner = ({ standing }) => standing === "starts" || standing === 
 /** @param {string} text */
 export const empty = (text) => [wrap("p.empty", text)];
 
-/** @type {(dossier: Dossier, explanation: Explanation) => Child[]} */
-export function decision(dossier, { contests, thinks }) {
+/** @type {(details: EntityDetails, explanation: Explanation) => Child[]} */
+export function decision(details, { contests, thinks }) {
   if (!contests.length) return empty("It has no actions to choose from.");
   const note = thinks ? "It thinks in this tick." : "It does not think in this tick. This is what it would decide.";
   /** @param {Contest} it */
   const isIdle = (it) => Number(!it.candidates.some(isWinner));
-  return [wrap("p.note", note), ...contests.toSorted((a, b) => isIdle(a) - isIdle(b)).flatMap((contest) => channel(dossier, contest))];
+  return [wrap("p.note", note), ...contests.toSorted((a, b) => isIdle(a) - isIdle(b)).flatMap((contest) => channel(details, contest))];
 }
 
-/** @type {(dossier: Dossier, contest: Contest) => Child[]} */
-function channel(dossier, contest) {
+/** @type {(details: EntityDetails, contest: Contest) => Child[]} */
+function channel(details, contest) {
   const { candidates, count } = contest;
   const best = Math.max(...candidates.map((it) => it.breakdown.score));
   /** @param {Candidate} it */
   const show = (it) =>
     card({
       key: JSON.stringify([channelName(contest), it.action, it.context.target, it.context.item, isWinner(it) || it.context.place]),
-      title: [wrap("b", it.action), about(dossier, it.context)],
-      verdict: it.standing === "starts" && !dossier.explanation?.thinks ? "would start" : it.verdict,
-      fate: isWinner(it) ? "won" : typeof it.standing === "object" ? "out" : "",
+      title: [wrap("b", it.action), about(details, it.context)],
+      verdict: it.standing === "starts" && !details.explanation?.thinks ? "would start" : it.verdict,
+      result: isWinner(it) ? "won" : typeof it.standing === "object" ? "out" : "",
       score: it.breakdown.score,
       fraction: it.breakdown.score / best,
       body: () => factors(it.breakdown, `offered by ${it.offered_by}`),
     });
-  /** Those of one action that are out for the same reason hide behind the first. @type {Map<string, Candidate[]>} */
+  /** Candidates of one action that lost for the same reason are folded under the first. @type {Map<string, Candidate[]>} */
   const folds = new Map();
   candidates.forEach((it, at) => {
     const key = JSON.stringify(["fold", channelName(contest), it.action, typeof it.standing === "object" ? it.standing : at]);
@@ -89,16 +89,16 @@ function channel(dossier, contest) {
   ];
 }
 
-/** @type {(dossier: Dossier, explanation: Explanation) => Child[]} */
-export function goals(dossier, explanation) {
+/** @type {(details: EntityDetails, explanation: Explanation) => Child[]} */
+export function goals(details, explanation) {
   const best = Math.max(...explanation.goals.map((it) => it.score));
   /** @param {Goal} it */
   const show = (it) =>
     card({
       key: JSON.stringify(["goal", it.goal, it.context.target]),
-      title: [wrap("b", it.goal), about(dossier, it.context)],
+      title: [wrap("b", it.goal), about(details, it.context)],
       verdict: it.verdict,
-      fate: it.standing === "pursued" ? "won" : it.standing === "unreachable" || it.standing === "not_wanted" ? "out" : "",
+      result: it.standing === "pursued" ? "won" : it.standing === "unreachable" || it.standing === "not_wanted" ? "out" : "",
       score: it.score,
       fraction: it.score / best,
       body: () => [
@@ -110,10 +110,10 @@ export function goals(dossier, explanation) {
 }
 
 /** @param {Card} card */
-function card({ key, title, verdict, fate, score, fraction, body }) {
-  const open = opened.get(key) ?? fate === "won";
+function card({ key, title, verdict, result, score, fraction, body }) {
+  const open = opened.get(key) ?? result === "won";
   const head = [wrap("span", ...title), bar(fraction), wrap("span.score", rounded(score)), wrap("span.verdict", ...sentence(verdict))];
-  return element(`details.card.${fate}`, { open }, element("summary", { "data-card": key }, ...head), ...(open ? body() : []));
+  return element(`details.card.${result}`, { open }, element("summary", { "data-card": key }, ...head), ...(open ? body() : []));
 }
 
 /** @type {(breakdown: Breakdown, source: string) => Child[]} */

@@ -41,14 +41,14 @@ export const input = (id) => /** @type {HTMLInputElement} */ (byId(id));
 export const select = (id) => /** @type {HTMLSelectElement} */ (byId(id));
 
 /**
- * Fillings that wait for the pointer to be let go: a click is lost if its element is replaced under it.
+ * Calls of `fill` that wait until the pointer is released: a click is lost if its element is replaced under it.
  * @type {Map<string, Child[]> | null}
  */
 let held = null;
 addEventListener("pointerdown", ({ target }) => {
   if (target instanceof Element && target.closest("button, summary")) held ??= new Map();
 });
-// The window hears a click last, so what its listeners filled shows before the click is over.
+// A click reaches the window last, so the other listeners' calls of `fill` take effect before the click is over.
 addEventListener("click", release);
 for (const type of ["pointercancel", "pointerup"]) {
   addEventListener(type, () => setTimeout(release));
@@ -61,13 +61,14 @@ function release() {
 }
 
 /**
- * Gives an element new children, if they differ, and keeps the keyboard's place among them.
+ * Gives an element new children, if they differ, and keeps the keyboard focus at the same position among them.
  * @param {string} id
  * @param {Child[]} children
  */
 export function fill(id, children) {
   if (held) return void held.set(id, children);
-  const [parent, nodes] = [byId(id), present(children).map((child) => (typeof child === "string" ? new Text(child) : child))];
+  const parent = byId(id);
+  const nodes = present(children).map((child) => (typeof child === "string" ? new Text(child) : child));
   if (nodes.length === parent.childNodes.length && nodes.every((node, at) => node.isEqualNode(parent.childNodes[at]))) return;
   const stops = () => /** @type {HTMLElement[]} */ ([...parent.querySelectorAll("button, summary")]);
   const focused = stops().findIndex((stop) => stop === document.activeElement);
@@ -76,7 +77,7 @@ export function fill(id, children) {
 }
 
 /**
- * Hears clicks on everything, now or later, that has a `data-` attribute.
+ * Listens for clicks on everything, now or later, that has a `data-` attribute.
  * @param {string} name
  * @param {(value: string, event: Event, target: Element) => void} listener
  */

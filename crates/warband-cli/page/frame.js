@@ -52,11 +52,11 @@ export class Frame {
      * @type {Map<number, [x: number, y: number, size: number]>}
      */
     this.middles = new Map();
-    for (let row = 0; row < count; row++) if (this.hasBody(row)) this.enrol(row);
+    for (let row = 0; row < count; row++) if (this.hasBody(row)) this.addToOwners(row);
   }
 
   /** @param {number} row */
-  enrol(row) {
+  addToOwners(row) {
     let owner = this.get(row, FIELD.owner);
     if (owner >= 0 && !this.get(owner, FIELD.isSide)) {
       if (!this.squads.get(owner)?.push(row)) this.squads.set(owner, [row]);

@@ -15,7 +15,7 @@ import { Transport } from "./transport.js";
 const OVERLAYS = ["squads", "orders", "routes", "targets", "labels", "influence"];
 /** Milliseconds between asking whether the files have changed, and between updates of the lists and the address. */
 const POLL = 400;
-const LIST_REST = 400;
+const LIST_INTERVAL = 400;
 /** Pixels that a key pans by, and the factor that one zooms by. */
 const PAN = 80;
 const ZOOM = 1.5;
@@ -44,15 +44,15 @@ const player = new Player({
     influence: view.overlays.has("influence") ? select("influences").value : null,
     routes: view.overlays.has("routes") ? [map.camera.toWorld(0, 0), map.camera.toWorld(map.camera.width, map.camera.height)].join() : null,
   }),
-  dossierQuery: () => (view.selected ? { id: view.selected, why_not: select("why-not").value || null } : null),
+  detailsQuery: () => (view.selected ? { id: view.selected, why_not: select("why-not").value || null } : null),
   showFrame(frame) {
     if (!document.body.dataset.now) chooseColouring(frame);
     document.body.dataset.now = String(frame.tick);
     map.show(frame);
     areListsStale = true;
   },
-  showDossier(dossier) {
-    inspector.show(dossier);
+  showDetails(details) {
+    inspector.show(details);
     markMemories();
   },
   showFailure(error) {
@@ -79,7 +79,7 @@ function choose(id) {
   view.selected = id;
   if (!id) {
     inspector.show(null);
-    player.forgetDossier();
+    player.forgetDetails();
     follow(false);
   }
   const place = player.frame?.place(player.frame.row(id));
@@ -89,7 +89,7 @@ function choose(id) {
 }
 
 function markMemories() {
-  view.memories = (inspector.tab === "memory" && inspector.dossier?.explanation?.parts.memory) || [];
+  view.memories = (inspector.tab === "memory" && inspector.details?.explanation?.parts.memory) || [];
   map.isStale = true;
 }
 
@@ -158,7 +158,8 @@ function showLists() {
   history.replaceState(null, "", `#tick=${player.wanted}${view.selected ? `&agent=${view.selected}` : ""}`);
 }
 
-let [lastDrawn, listsDue] = [0, 0];
+let lastDrawn = 0;
+let listsDue = 0;
 
 /** @param {number} now */
 function animate(now) {
@@ -168,7 +169,7 @@ function animate(now) {
   map.draw();
   if (areListsStale && now >= listsDue) {
     showLists();
-    listsDue = now + LIST_REST;
+    listsDue = now + LIST_INTERVAL;
   }
 }
 
@@ -198,7 +199,7 @@ const KEYS = {
   0: () => map.fit(),
   c: () => turn("colouring", 1, true),
   f: () => follow(!view.follows),
-  u: () => inspector.dossier?.explanation?.superiors.slice(0, 1).forEach((owner) => choose(String(owner))),
+  u: () => inspector.details?.explanation?.superiors.slice(0, 1).forEach((owner) => choose(String(owner))),
   escape: () => choose(null),
   "/": () => input("search").select(),
   "?": () => shortcuts.showModal(),

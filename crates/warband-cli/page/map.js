@@ -106,7 +106,7 @@ export class MapView {
   draw() {
     if (!this.isStale || !this.#frame) return;
     this.isStale = false;
-    const scene = (this.#scene = this.#survey(this.#frame));
+    const scene = (this.#scene = this.#makeScene(this.#frame));
     this.#drawGround();
     drawSquads(scene);
     drawLines(scene);
@@ -119,7 +119,7 @@ export class MapView {
   }
 
   /** @type {(frame: Frame) => Scene} */
-  #survey(frame) {
+  #makeScene(frame) {
     const { camera, view } = this;
     const selected = frame.row(view.selected);
     const seen = [];
@@ -135,8 +135,11 @@ export class MapView {
   }
 
   #drawGround() {
-    const [pen, camera, ratio] = [this.#pen, this.camera, this.#canvas.width / this.camera.width];
-    const [[left, top], [width, height]] = [camera.toScreen([0, 0]), camera.world.map((side) => side * camera.scale)];
+    const pen = this.#pen;
+    const camera = this.camera;
+    const ratio = this.#canvas.width / this.camera.width;
+    const [left, top] = camera.toScreen([0, 0]);
+    const [width, height] = camera.world.map((side) => side * camera.scale);
     pen.setTransform(ratio, 0, 0, ratio, 0, 0);
     Object.assign(pen, { font: `11px ${getComputedStyle(this.#canvas).fontFamily}`, textAlign: "center", textBaseline: "middle", lineJoin: "round" });
     pen.fillStyle = INK.void;
@@ -162,7 +165,9 @@ export class MapView {
   }
 
   #drawRuler() {
-    const [pen, length, y] = [this.#pen, this.#rulerLength(), this.camera.height - 12];
+    const pen = this.#pen;
+    const length = this.#rulerLength();
+    const y = this.camera.height - 12;
     Object.assign(pen, { fillStyle: INK.muted, textAlign: "left" });
     pen.fillRect(14, y, length * this.camera.scale, 2);
     pen.fillText(rounded(length), 20 + length * this.camera.scale, y + 1);
@@ -179,7 +184,9 @@ export class MapView {
 
   /** @param {Scene} scene */
   #drawTip(scene) {
-    const [tip, { frame }, row] = [byId("tip"), scene, this.#pointer ? this.#rowAt(this.#pointer) : -1];
+    const tip = byId("tip");
+    const { frame } = scene;
+    const row = this.#pointer ? this.#rowAt(this.#pointer) : -1;
     const place = frame.place(row);
     tip.hidden = !place;
     this.#canvas.classList.toggle("pointing", !tip.hidden);
@@ -198,7 +205,8 @@ export class MapView {
   #rowAt([x, y]) {
     if (!this.#scene) return -1;
     const { frame, seen, camera, radius } = this.#scene;
-    let [nearest, least] = [-1, radius + REACH];
+    let nearest = -1;
+    let least = radius + REACH;
     for (const row of seen) {
       const distance = Math.hypot(camera.screenX(frame.get(row, FIELD.x)) - x, camera.screenY(frame.get(row, FIELD.y)) - y);
       const handicap = frame.get(row, FIELD.isAgent) ? 0 : SLACK;
@@ -231,8 +239,10 @@ export class MapView {
 
   /** @param {PointerEvent} down */
   #drag(down) {
-    const [canvas, release] = [this.#canvas, new AbortController()];
-    let [last, isClick] = [down, down.button === 0];
+    const canvas = this.#canvas;
+    const release = new AbortController();
+    let last = down;
+    let isClick = down.button === 0;
     /** @param {PointerEvent} event */
     const move = (event) => {
       isClick &&= Math.hypot(event.clientX - down.clientX, event.clientY - down.clientY) < SLACK;
@@ -256,14 +266,15 @@ const channels = (colour, alpha) => [...[1, 3, 5].map((at) => parseInt(colour.sl
 /** @type {(lattice: Lattice, colourAt: (cell: number) => number[]) => Layer | null} */
 function paint([width, height, step], colourAt) {
   if (width === 0) return null;
-  const [image, pixels] = [Object.assign(document.createElement("canvas"), { width, height }), new ImageData(width, height)];
+  const image = Object.assign(document.createElement("canvas"), { width, height });
+  const pixels = new ImageData(width, height);
   for (let cell = 0; cell < width * height; cell++) pixels.data.set(colourAt(cell), cell * 4);
   image.getContext("2d")?.putImageData(pixels, 0, 0);
   return { image, step };
 }
 
 /**
- * Each cell has the colour of the strongest side there, as deep as its lead.
+ * Each cell has the colour of the strongest side there, more opaque the greater its lead.
  * @type {(frame: Frame, lattice: Lattice) => Layer | null}
  */
 function paintInfluence(frame, lattice) {

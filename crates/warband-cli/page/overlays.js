@@ -1,4 +1,4 @@
-// Draws what agents are thinking: squads, orders, routes, targets, and all about the one that is selected.
+// Draws the overlays: squads, orders, routes, targets, and all about the one that is selected.
 
 import { FIELD } from "./frame.js";
 import { INK, sideColour } from "./palette.js";
@@ -102,10 +102,12 @@ function drawOrder(scene, row, colour) {
   /** @type {Point} */
   const aim = [frame.get(row, FIELD.aimX), frame.get(row, FIELD.aimY)];
   if (!from || Number.isNaN(aim[0])) return;
-  const [[fromX, fromY], [x, y]] = [camera.toScreen(from), camera.toScreen(aim)];
+  const [fromX, fromY] = camera.toScreen(from);
+  const [x, y] = camera.toScreen(aim);
   if (!camera.sees(fromX, fromY, 200) && !camera.sees(x, y, 0)) return;
   line(scene, [from, aim], { colour, dashes: camera.scale < LEAST_SQUAD_SCALE ? [] : [5, 4] });
-  const [angle, size] = [Math.atan2(y - fromY, x - fromX), frame.hasBody(row) ? 6 : 9];
+  const angle = Math.atan2(y - fromY, x - fromX);
+  const size = frame.hasBody(row) ? 6 : 9;
   pen.beginPath();
   pen.moveTo(x, y);
   for (const side of [-0.4, 0.4]) pen.lineTo(x - Math.cos(angle + side) * size, y - Math.sin(angle + side) * size);

@@ -63,7 +63,8 @@ export const sideColour = (frame, row) => meaningOf(frame, "side", frame.get(row
 /** @type {(corners: number, radius: number, inner?: number) => Point[]} */
 function polygon(corners, radius, inner = radius) {
   return Array.from({ length: corners }, (_, at) => {
-    const [angle, length] = [(at / corners) * 2 * Math.PI, at % 2 ? inner : radius];
+    const angle = (at / corners) * 2 * Math.PI;
+    const length = at % 2 ? inner : radius;
     return [Math.sin(angle) * length, -Math.cos(angle) * length];
   });
 }
@@ -75,8 +76,10 @@ const box = (x, y) => [[-x, -y], [x, -y], [x, y], [-x, y]];
 const AGENT_SHAPES = [polygon(20, 1), polygon(3, 1.35), polygon(4, 1.25), polygon(5, 1.15), polygon(10, 1.4, 0.65), polygon(8, 1.4, 0.6)];
 const OBJECT_SHAPES = [box(0.8, 0.8), polygon(6, 0.95), box(1, 0.55), box(0.55, 1), polygon(12, 1.05, 0.6)];
 
-/** @type {[Map<string, Point[]>, Map<string, Point[]>]} */
-const [agentKinds, objectKinds] = [new Map(), new Map()];
+/** @type {Map<string, Point[]>} */
+const agentKinds = new Map();
+/** @type {Map<string, Point[]>} */
+const objectKinds = new Map();
 
 /** @type {(frame: Frame, row: number) => Point[]} */
 export function shapeOf(frame, row) {

@@ -1,25 +1,25 @@
 // Keeps time, and fetches what the page should be showing. One request is out at a time, so that a slow run plays slowly
 // and builds up no queue.
 
-import { fetchDossier, fetchFrame } from "./api.js";
+import { fetchDetails, fetchFrame } from "./api.js";
 
-/** @import { Dossier, Query } from "./api.js" */
+/** @import { EntityDetails, Query } from "./api.js" */
 /** @import { Frame } from "./frame.js" */
 
 /**
- * @typedef {object} Audience
+ * @typedef {object} PlayerListener
  * @property {() => Query} frameQuery
- * @property {() => Query | null} dossierQuery null if nobody is selected
+ * @property {() => Query | null} detailsQuery null if nobody is selected
  * @property {(frame: Frame) => void} showFrame
- * @property {(dossier: Dossier) => void} showDossier
+ * @property {(details: EntityDetails) => void} showDetails
  * @property {(error: unknown) => void} showFailure
  */
 
 /** Seconds of play by which the clock may lead the picture. */
 const LEAD = 0.15;
-/** Milliseconds between explanations in play, at least; and that rest as a multiple of what the last one took. */
-const DOSSIER_REST = 250;
-const DOSSIER_REST_FACTOR = 8;
+/** Milliseconds between explanations in play, at least; and that interval as a multiple of what the last one took. */
+const DETAILS_INTERVAL = 250;
+const DETAILS_INTERVAL_FACTOR = 8;
 const RETRY_MS = 1000;
 
 export class Player {
@@ -34,13 +34,13 @@ export class Player {
   frame = null;
   #isBusy = false;
   #isFrameStale = true;
-  /** The query that the dossier on show answers, and at which tick of which run. */
+  /** The query that the details on show answer, and at which tick of which run. */
   #answered = { question: "", moment: "" };
-  #dossierDue = 0;
+  #detailsDue = 0;
 
-  /** @param {Audience} audience */
-  constructor(audience) {
-    this.audience = audience;
+  /** @param {PlayerListener} listener */
+  constructor(listener) {
+    this.listener = listener;
   }
 
   get last() {
@@ -54,7 +54,7 @@ export class Player {
   /** @param {number} tick */
   seek(tick) {
     if (Number.isFinite(tick)) this.time = Math.max(0, Math.min(Math.round(tick), this.last));
-    this.#pump();
+    this.#fetchUntilCurrent();
   }
 
   /** @param {number} ticks */
@@ -71,11 +71,11 @@ export class Player {
   /** Asks again, because the run or what is wanted of it has changed. */
   refresh() {
     this.#isFrameStale = true;
-    this.#pump();
+    this.#fetchUntilCurrent();
   }
 
-  /** Has the dossier fetched again, because it is no longer on show. */
-  forgetDossier() {
+  /** Has the details fetched again, because they are no longer on show. */
+  forgetDetails() {
     this.#answered.question = "";
   }
 
@@ -84,20 +84,20 @@ export class Player {
     if (!this.isPlaying || !this.frame) return;
     if (Math.abs(this.time - this.frame.tick) < 2 + this.pace * LEAD) this.time += Math.min(seconds, LEAD) * this.pace;
     if (this.time >= this.last) this.step(0);
-    this.#pump();
+    this.#fetchUntilCurrent();
   }
 
-  async #pump() {
+  async #fetchUntilCurrent() {
     if (this.#isBusy) return;
     this.#isBusy = true;
     for (let isBehind = true; isBehind; ) {
       try {
-        isBehind = (await this.#updateDossier()) || (await this.#updateFrame());
+        isBehind = (await this.#updateDetails()) || (await this.#updateFrame());
         isBehind ||= this.#isFrameStale || this.frame?.tick !== this.wanted;
       } catch (error) {
         this.isPlaying = false;
         this.#isFrameStale = true;
-        this.audience.showFailure(error);
+        this.listener.showFailure(error);
         await new Promise((resume) => setTimeout(resume, RETRY_MS));
       }
     }
@@ -109,24 +109,27 @@ export class Player {
     if (!this.#isFrameStale && this.frame?.tick === this.wanted) return false;
     this.#isFrameStale = false;
     // The files may have changed, and the run be longer now, so the end that was known sets no limit.
-    this.frame = await fetchFrame({ ...this.audience.frameQuery(), tick: Math.floor(this.time) });
+    this.frame = await fetchFrame({ ...this.listener.frameQuery(), tick: Math.floor(this.time) });
     this.time = Math.min(this.time, this.last);
-    this.audience.showFrame(this.frame);
+    this.listener.showFrame(this.frame);
     return true;
   }
 
   /** Gives whether there was anything to do. */
-  async #updateDossier() {
-    const [query, tick, start] = [this.audience.dossierQuery(), this.frame?.tick, performance.now()];
-    const [question, moment] = [JSON.stringify(query), `${this.frame?.header.version} ${tick}`];
+  async #updateDetails() {
+    const query = this.listener.detailsQuery();
+    const tick = this.frame?.tick;
+    const start = performance.now();
+    const question = JSON.stringify(query);
+    const moment = `${this.frame?.header.version} ${tick}`;
     const isNew = question !== this.#answered.question;
-    const isDue = this.isPlaying ? isNew || start >= this.#dossierDue : tick === this.wanted;
+    const isDue = this.isPlaying ? isNew || start >= this.#detailsDue : tick === this.wanted;
     if (!query || tick === undefined || this.#isFrameStale || !isDue || (!isNew && moment === this.#answered.moment)) return false;
-    const dossier = await fetchDossier({ ...query, tick });
-    this.#dossierDue = performance.now() + Math.max(DOSSIER_REST, DOSSIER_REST_FACTOR * (performance.now() - start));
-    if (!dossier) return (this.#isFrameStale = true);
+    const details = await fetchDetails({ ...query, tick });
+    this.#detailsDue = performance.now() + Math.max(DETAILS_INTERVAL, DETAILS_INTERVAL_FACTOR * (performance.now() - start));
+    if (!details) return (this.#isFrameStale = true);
     this.#answered = { question, moment };
-    if (question === JSON.stringify(this.audience.dossierQuery())) this.audience.showDossier(dossier);
+    if (question === JSON.stringify(this.listener.detailsQuery())) this.listener.showDetails(details);
     return true;
   }
 }

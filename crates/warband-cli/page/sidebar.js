@@ -29,7 +29,7 @@ const more = (shown, all) => all > shown && wrap("div.muted", `and ${counted(all
  * How many rows have each key, and the first that does.
  * @type {(rows: number[], key: (row: number) => number) => {row: number, count: number}[]}
  */
-function census(rows, key) {
+function countBy(rows, key) {
   const groups = new Map();
   for (const row of rows) {
     const group = groups.get(key(row)) ?? { row, count: 0 };
@@ -54,7 +54,7 @@ function showColours(frame, { colouring, singledOut }, bodies) {
   /** @param {number} row */
   const key = (row) => keyOf(frame, colouring, row);
   const coloured = bodies.filter((row) => key(row) >= 0 || frame.get(row, FIELD.isAgent));
-  const groups = census(coloured, key).sort((a, b) => b.count - a.count);
+  const groups = countBy(coloured, key).sort((a, b) => b.count - a.count);
   const entries = groups.slice(0, MOST_ENTRIES).map(({ row, count }) => ({ row, count, ...meaningOf(frame, colouring, key(row)) }));
   const buttons = entries.sort((a, b) => a.word.localeCompare(b.word)).map(({ row, word, colour, count }) => {
     const attributes = { "data-legend": word, "aria-pressed": String(word === singledOut), title: "Dim all others" };
@@ -66,7 +66,7 @@ function showColours(frame, { colouring, singledOut }, bodies) {
 
 /** @type {(frame: Frame, bodies: number[]) => void} */
 function showKinds(frame, bodies) {
-  const groups = census(bodies, (row) => frame.get(row, FIELD.kind)).sort((a, b) => b.count - a.count);
+  const groups = countBy(bodies, (row) => frame.get(row, FIELD.kind)).sort((a, b) => b.count - a.count);
   const entries = groups.slice(0, MOST_ENTRIES).map(({ row, count }) => {
     return wrap("div", shape(frame, row), wrap("span", frame.word(row, FIELD.kind) ?? "side"), wrap("span.count", counted(count)));
   });

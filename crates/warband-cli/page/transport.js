@@ -6,21 +6,22 @@ import { byId, clock, counted, fill, input, select } from "./dom.js";
 
 /** Seconds that the scrubber spans at first, in a run that may be far longer than it turns out. */
 const FIRST_HORIZON = 240;
-/** Milliseconds that a seek takes before the page says so, and for which it shows other news. */
-const PATIENCE = 300;
-const NEWS_TIME = 2500;
+/** Milliseconds that a seek takes before the page says so, and for which it shows an announcement. */
+const SLOW_SEEK = 300;
+const ANNOUNCEMENT_TIME = 2500;
 
 export class Transport {
   /** Ticks a second at normal speed. */
   rate = 30;
   #isScrubbing = false;
   #lastOnTime = 0;
-  #news = { text: "", until: 0 };
+  #announcement = { text: "", until: 0 };
 
   /** @param {Player} player */
   constructor(player) {
     this.player = player;
-    const [scrub, tick] = [input("scrub"), input("tick")];
+    const scrub = input("scrub");
+    const tick = input("tick");
     byId("play").onclick = () => player.toggle();
     byId("start").onclick = () => player.seek(0);
     byId("back").onclick = () => player.step(-1);
@@ -35,7 +36,7 @@ export class Transport {
 
   /** @param {string} text */
   announce(text) {
-    this.#news = { text, until: performance.now() + NEWS_TIME };
+    this.#announcement = { text, until: performance.now() + ANNOUNCEMENT_TIME };
   }
 
   /** @param {number} seconds since this was last called */
@@ -55,7 +56,8 @@ export class Transport {
 
   /** @param {number} reached */
   #showScrubber(reached) {
-    const [scrub, { wanted, last, frame }] = [input("scrub"), this.player];
+    const scrub = input("scrub");
+    const { wanted, last, frame } = this.player;
     if (!this.#isScrubbing) {
       let horizon = FIRST_HORIZON * this.rate;
       while (horizon <= Math.max(reached, wanted)) horizon *= 2;
@@ -68,10 +70,11 @@ export class Transport {
 
   /** @param {import("./frame.js").Frame} frame */
   #message({ tick, header: { end } }) {
-    const [{ wanted, pace, isPlaying }, now] = [this.player, performance.now()];
+    const { wanted, pace, isPlaying } = this.player;
+    const now = performance.now();
     if (Math.abs(wanted - tick) <= (isPlaying ? 3 + pace / 2 : 0)) this.#lastOnTime = now;
-    if (now - this.#lastOnTime > PATIENCE) return `Running to tick ${counted(wanted)}…`;
-    if (now < this.#news.until) return this.#news.text;
+    if (now - this.#lastOnTime > SLOW_SEEK) return `Running to tick ${counted(wanted)}…`;
+    if (now < this.#announcement.until) return this.#announcement.text;
     if (end?.tick !== tick) return "";
     return end.error ? `The run cannot go on: ${end.error}` : `The run ends: ${end.outcome ?? "its time is up"}`;
   }

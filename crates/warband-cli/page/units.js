@@ -62,7 +62,8 @@ function drawShapes({ pen, frame, camera, radius, seen }, rows) {
 /** @type {(scene: Scene, row: number) => void} */
 function drawDetails({ pen, frame, camera, radius }, row) {
   const [x, y] = [camera.screenX(frame.get(row, FIELD.x)), camera.screenY(frame.get(row, FIELD.y))];
-  const [heading, health] = [frame.get(row, FIELD.heading), frame.get(row, FIELD.health)];
+  const heading = frame.get(row, FIELD.heading);
+  const health = frame.get(row, FIELD.health);
   if (!Number.isNaN(heading)) {
     [pen.strokeStyle, pen.lineWidth] = [INK.void, 1.5];
     pen.beginPath();

@@ -13,12 +13,12 @@ use warband_spec::PlanningFile;
 
 use self::sources::Sources;
 pub(crate) use self::sources::is_scenario;
-use crate::destination::real;
-use crate::failure::{Failure, print, show};
+use crate::destination::canonical;
+use crate::error::{CliError, print, print_diagnostics};
 use crate::table::counted;
 
 #[derive(clap::Args)]
-pub(crate) struct Arguments {
+pub(crate) struct CheckArguments {
     /// Scenarios, planning files, spec files, or folders of any of them
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
@@ -33,7 +33,7 @@ pub(crate) struct Arguments {
     json: bool,
 }
 
-pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
+pub(crate) fn run(arguments: &CheckArguments) -> Result<ExitCode, CliError> {
     let mut found = Diagnostics::default();
     let sources = match &arguments.registry {
         Some(registry) => check_for_game(registry, &arguments.paths, &mut found),
@@ -64,7 +64,7 @@ fn check_all(paths: &[PathBuf], found: &mut Diagnostics) -> Sources {
         }
     }
     scenarios.iter().for_each(|scenario| found.extend(scenario.warnings().clone()));
-    // One that did not load may be the one that uses them.
+    // A scenario that did not load may be the only user of a definition, so nothing is then reported as unused.
     if sources.unloadable.is_empty() {
         found.extend(unused_by_all(&scenarios));
     }
@@ -82,10 +82,12 @@ fn check_scenario(path: &Path) -> Result<Scenario, Diagnostics> {
 
 /// A warning for each definition that is unused in every scenario that loads its file.
 fn unused_by_all(scenarios: &[Scenario]) -> Diagnostics {
-    let place = |warning: &Diagnostic| (real(Path::new(warning.file())), warning.message().to_owned());
-    let (mut loaders, mut votes, mut unused) = (BTreeMap::new(), BTreeMap::new(), Diagnostics::default());
+    let place = |warning: &Diagnostic| (canonical(Path::new(warning.file())), warning.message().to_owned());
+    let mut loaders = BTreeMap::new();
+    let mut votes = BTreeMap::new();
+    let mut unused = Diagnostics::default();
     for scenario in scenarios {
-        scenario.files().iter().for_each(|file| *loaders.entry(real(file)).or_insert(0) += 1);
+        scenario.files().iter().for_each(|file| *loaders.entry(canonical(file)).or_insert(0) += 1);
         scenario.unused().iter().for_each(|warning| *votes.entry(place(warning)).or_insert(0) += 1);
     }
     votes.retain(|(file, _), votes| loaders.get(file).is_none_or(|loaders| *votes >= *loaders));
@@ -102,9 +104,12 @@ fn check_planning(path: &Path) -> Result<(), Diagnostics> {
     file.requests(&file.prepare()?).map(drop)
 }
 
-fn report(sources: &Sources, found: &Diagnostics, as_json: bool) -> Result<(), Failure> {
-    let (scenarios, planning, specs) = (sources.scenarios.len(), sources.planning.len(), sources.spec_files);
-    let (errors, warnings) = (found.errors(), found.warnings());
+fn report(sources: &Sources, found: &Diagnostics, as_json: bool) -> Result<(), CliError> {
+    let scenarios = sources.scenarios.len();
+    let planning = sources.planning.len();
+    let specs = sources.spec_files;
+    let errors = found.errors();
+    let warnings = found.warnings();
     if as_json {
         let checked = json!({"scenarios": scenarios, "planning_files": planning, "spec_files": specs});
         return print(
@@ -112,7 +117,7 @@ fn report(sources: &Sources, found: &Diagnostics, as_json: bool) -> Result<(), F
         );
     }
     if !found.is_empty() {
-        show(found);
+        print_diagnostics(found);
     }
     // Specs that suit one scenario may be at fault in another, which lacks their attributes.
     for path in sources.unloadable.iter().filter(|_| scenarios > 1) {

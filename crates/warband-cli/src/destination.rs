@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
 
-use crate::failure::{Failure, in_file};
+use crate::error::{CliError, in_file};
 
 /// The files that must not be written over, each with what it is.
 #[derive(Default)]
@@ -21,13 +21,13 @@ impl Destinations {
     }
 
     pub(crate) fn protect<'a>(&mut self, files: impl IntoIterator<Item = &'a Path>, what: &'static str) {
-        self.0.extend(files.into_iter().map(|file| (real(file), what)));
+        self.0.extend(files.into_iter().map(|file| (canonical(file), what)));
     }
 
     /// Fails if a file cannot or must not be written. Nothing is changed yet.
-    pub(crate) fn reserve(&mut self, path: Option<&Path>) -> Result<(), Failure> {
+    pub(crate) fn reserve(&mut self, path: Option<&Path>) -> Result<(), CliError> {
         let Some(path) = path else { return Ok(()) };
-        match self.0.insert(real(path), "named for another output too") {
+        match self.0.insert(canonical(path), "named for another output too") {
             Some(what) => Err(in_file(path, format!("this is {what}: save to another"))),
             None => open(path).map(drop).map_err(|error| cannot_save(path, error)),
         }
@@ -35,7 +35,7 @@ impl Destinations {
 }
 
 /// Writes a file that takes the place of `path` only once it is complete.
-pub(crate) fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Failure> {
+pub(crate) fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), CliError> {
     let written = open(path).map(BufWriter::new).and_then(|mut file| {
         write(&mut file)?;
         file.into_inner()?.commit()
@@ -43,12 +43,12 @@ pub(crate) fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Res
     written.map_err(|error| cannot_save(path, error))
 }
 
-pub(crate) fn cannot_save(path: &Path, error: io::Error) -> Failure {
+pub(crate) fn cannot_save(path: &Path, error: io::Error) -> CliError {
     in_file(path, format!("cannot save: {error}"))
 }
 
 /// A path without links or dots, so that two names of one file are equal. The file need not exist.
-pub(crate) fn real(path: &Path) -> PathBuf {
+pub(crate) fn canonical(path: &Path) -> PathBuf {
     let to_be = || Some(std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?.join(path.file_name()?));
     path.canonicalize().ok().or_else(to_be).unwrap_or_else(|| path.to_owned())
 }
@@ -57,5 +57,5 @@ fn open(path: &Path) -> io::Result<AtomicWriteFile> {
     if path.exists() && !path.is_file() {
         return Err(io::Error::other("this is not a plain file"));
     }
-    AtomicWriteFile::open(real(path))
+    AtomicWriteFile::open(canonical(path))
 }

@@ -1,4 +1,4 @@
-//! `warband desync`: finds where two machines' runs of one scenario part.
+//! `warband desync`: finds where two machines' runs of one scenario first differ.
 
 use std::collections::BTreeMap;
 use std::io::Write;
@@ -9,17 +9,17 @@ use serde_json::json;
 use warband::{Difference, Tick};
 use warband_sim::{Options, Save, Simulation};
 
-use crate::failure::{Failure, in_file, print};
+use crate::error::{CliError, in_file, print};
 use crate::setup::Setup;
 
 /// The most entities that are named for one part, unless JSON is asked for.
 const NAMED: usize = 5;
 
 /// One line of a log: a number of ticks, and each part's checksum after them.
-type Entry = (Tick, BTreeMap<String, String>);
+type LogLine = (Tick, BTreeMap<String, String>);
 
 #[derive(clap::Args)]
-pub(crate) struct Arguments {
+pub(crate) struct DesyncArguments {
     #[command(flatten)]
     setup: Setup,
     /// The other machine's log, to find the first tick and its parts; or its save, to find the agents
@@ -35,30 +35,30 @@ pub(crate) struct Arguments {
 }
 
 /// How far the runs were compared, and where they differ there.
-struct Finding {
+struct RunComparison {
     ours: Simulation,
     differences: Vec<Difference>,
     from_log: bool,
 }
 
-pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
+pub(crate) fn run(arguments: &DesyncArguments) -> Result<ExitCode, CliError> {
     let setup = &arguments.setup;
     setup.on_threads(|| {
         let Some(path) = &arguments.against else { return print_log(setup, arguments.ticks) };
         let bytes = std::fs::read(path).map_err(|error| in_file(path, format!("cannot read the file: {error}")))?;
         let is_save = bytes.starts_with(b"WARBAND");
-        let finding = if is_save { against_save(setup, path, &bytes) } else { against_log(setup, path, &bytes) }?;
-        let json = || json!({"ticks": finding.ours.now(), "differences": finding.differences}).to_string();
-        print(&if arguments.json { json() } else { finding.text() })?;
-        Ok(ExitCode::from(u8::from(!finding.differences.is_empty())))
+        let comparison = if is_save { against_save(setup, path, &bytes) } else { against_log(setup, path, &bytes) }?;
+        let json = || json!({"ticks": comparison.ours.now(), "differences": comparison.differences}).to_string();
+        print(&if arguments.json { json() } else { comparison.text() })?;
+        Ok(ExitCode::from(u8::from(!comparison.differences.is_empty())))
     })
 }
 
-fn start(setup: &Setup, options: Options) -> Result<Simulation, Failure> {
+fn start(setup: &Setup, options: Options) -> Result<Simulation, CliError> {
     Simulation::new(&setup.load(options)?).map_err(|error| in_file(&setup.scenario, error))
 }
 
-fn advance(setup: &Setup, simulation: &mut Simulation, stop: Tick) -> Result<(), Failure> {
+fn advance(setup: &Setup, simulation: &mut Simulation, stop: Tick) -> Result<(), CliError> {
     while simulation.now() < stop {
         simulation.step().map_err(|error| in_file(&setup.scenario, error))?;
     }
@@ -69,7 +69,7 @@ fn checksums(simulation: &Simulation) -> impl Iterator<Item = (&'static str, Str
     simulation.checksums().map(|(part, checksum)| (part, format!("{checksum:016x}")))
 }
 
-fn print_log(setup: &Setup, ticks: Option<Tick>) -> Result<ExitCode, Failure> {
+fn print_log(setup: &Setup, ticks: Option<Tick>) -> Result<ExitCode, CliError> {
     let mut simulation = start(setup, Options::default())?;
     for tick in 0..=ticks.unwrap_or(simulation.scenario().ticks()) {
         advance(setup, &mut simulation, tick)?;
@@ -81,37 +81,38 @@ fn print_log(setup: &Setup, ticks: Option<Tick>) -> Result<ExitCode, Failure> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn against_log(setup: &Setup, path: &Path, log: &[u8]) -> Result<Finding, Failure> {
+fn against_log(setup: &Setup, path: &Path, log: &[u8]) -> Result<RunComparison, CliError> {
     let unreadable = |cause| in_file(path, format!("it is neither a saved run nor a log of checksums: {cause}"));
     let log = log.strip_prefix("\u{feff}".as_bytes()).unwrap_or(log);
     if log.trim_ascii().is_empty() {
         return Err(unreadable("it is empty".to_owned()));
     }
-    let mut finding = Finding { ours: start(setup, Options::default())?, differences: Vec::new(), from_log: true };
-    for (due, entry) in (0..).zip(serde_json::Deserializer::from_slice(log).into_iter::<Entry>()) {
+    let mut comparison =
+        RunComparison { ours: start(setup, Options::default())?, differences: Vec::new(), from_log: true };
+    for (due, entry) in (0..).zip(serde_json::Deserializer::from_slice(log).into_iter::<LogLine>()) {
         let (tick, theirs) = entry.map_err(|error| unreadable(error.to_string()))?;
         if tick != due {
             return Err(unreadable(format!("tick {tick} stands where tick {due} should")));
         }
-        advance(setup, &mut finding.ours, tick)?;
-        let differing = checksums(&finding.ours).filter(|(part, ours)| theirs.get(*part) != Some(ours));
-        finding.differences = differing.map(|(part, _)| Difference { part, entities: Vec::new() }).collect();
-        if !finding.differences.is_empty() {
+        advance(setup, &mut comparison.ours, tick)?;
+        let differing = checksums(&comparison.ours).filter(|(part, ours)| theirs.get(*part) != Some(ours));
+        comparison.differences = differing.map(|(part, _)| Difference { part, entities: Vec::new() }).collect();
+        if !comparison.differences.is_empty() {
             break;
         }
     }
-    Ok(finding)
+    Ok(comparison)
 }
 
-fn against_save(setup: &Setup, path: &Path, bytes: &[u8]) -> Result<Finding, Failure> {
+fn against_save(setup: &Setup, path: &Path, bytes: &[u8]) -> Result<RunComparison, CliError> {
     let save = Save::open(bytes).map_err(|error| in_file(path, error))?;
     let mut ours = start(setup, save.options().clone())?;
     let theirs = Simulation::resume(ours.scenario(), save).map_err(|error| in_file(path, error))?;
     advance(setup, &mut ours, theirs.now())?;
-    Ok(Finding { differences: ours.differences(&theirs), ours, from_log: false })
+    Ok(RunComparison { differences: ours.differences(&theirs), ours, from_log: false })
 }
 
-impl Finding {
+impl RunComparison {
     fn text(&self) -> String {
         let ticks = self.ours.now();
         if self.differences.is_empty() {

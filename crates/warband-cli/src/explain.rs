@@ -1,6 +1,6 @@
 //! `warband explain`: why an agent does what it does in one tick.
 
-pub(crate) mod subject;
+pub(crate) mod entity_names;
 
 use std::process::ExitCode;
 
@@ -9,11 +9,11 @@ use warband::explain::{Cause, Names};
 use warband::{Problem, Tick};
 use warband_sim::{Options, Simulation};
 
-use crate::failure::{Failure, print};
+use crate::error::{CliError, print};
 use crate::setup::Setup;
 
 #[derive(clap::Args)]
-pub(crate) struct Arguments {
+pub(crate) struct ExplainArguments {
     #[command(flatten)]
     setup: Setup,
     /// Whom to explain: a name from the scenario, an id such as 7 or group:2, or a kind for the first of that kind
@@ -30,7 +30,7 @@ pub(crate) struct Arguments {
     json: bool,
 }
 
-pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
+pub(crate) fn run(arguments: &ExplainArguments) -> Result<ExitCode, CliError> {
     arguments.setup.on_threads(|| {
         let scenario = arguments.setup.load(Options::default())?;
         if arguments.tick > scenario.ticks() {
@@ -48,21 +48,23 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     })
 }
 
-fn past_the_end(tick: Tick, end: Tick, outcome: Option<&str>) -> Failure {
+fn past_the_end(tick: Tick, end: Tick, outcome: Option<&str>) -> CliError {
     let outcome = outcome.map(|outcome| format!(" with `{outcome}`")).unwrap_or_default();
     Problem::new(format!("there is no tick {tick}: the run ends at tick {end}{outcome}")).into()
 }
 
-fn answer(arguments: &Arguments, simulation: &Simulation) -> Result<String, Failure> {
-    let (engine, world, agent) =
-        (simulation.engine(), simulation.world(), subject::find(simulation, &arguments.agent)?);
+fn answer(arguments: &ExplainArguments, simulation: &Simulation) -> Result<String, CliError> {
+    let engine = simulation.engine();
+    let world = simulation.world();
+    let agent = entity_names::find(simulation, &arguments.agent)?;
     let names = Names(&|entity| simulation.describe(entity.into()));
-    let with_names = |json| subject::with_names(simulation, json).to_string();
+    let with_names = |json| entity_names::with_names(simulation, json).to_string();
     let Some(action) = &arguments.why_not else {
         let explanation = engine.explain(world, agent)?;
         return Ok(if arguments.json { with_names(json!(explanation)) } else { names.explanation(&explanation) });
     };
-    let (cause, tick) = (engine.why_not(world, agent, action)?, simulation.now());
+    let cause = engine.why_not(world, agent, action)?;
+    let tick = simulation.now();
     let reason = names.cause(&cause);
     if arguments.json {
         return Ok(with_names(

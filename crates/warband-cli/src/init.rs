@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use crate::failure::{Failure, in_file, print};
+use crate::error::{CliError, in_file, print};
 use crate::schema::Format;
 
 /// The hidden folder keeps the schemas from being read as specs.
@@ -27,13 +27,13 @@ const SETTINGS: (&str, &str) = (
 );
 
 #[derive(clap::Args)]
-pub(crate) struct Arguments {
+pub(crate) struct InitArguments {
     /// The folder to write into, which is made if need be
     #[arg(value_name = "DIR")]
     folder: PathBuf,
 }
 
-pub(crate) fn run(Arguments { folder }: &Arguments) -> Result<ExitCode, Failure> {
+pub(crate) fn run(InitArguments { folder }: &InitArguments) -> Result<ExitCode, CliError> {
     let name_schema = |text: &str, schema| text.replacen("\n{", &format!("\n{{\n  \"$schema\": \"{schema}\","), 1);
     let mut files = FILES.map(|(name, text, schema)| (folder.join(name), name_schema(text, schema))).to_vec();
     files.extend(SCHEMAS.map(|(name, format)| (folder.join(name), format!("{}\n", format.schema()))));

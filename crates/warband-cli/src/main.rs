@@ -3,8 +3,8 @@
 mod check;
 mod destination;
 mod desync;
+mod error;
 mod explain;
-mod failure;
 mod init;
 mod plan;
 mod run;
@@ -24,47 +24,47 @@ use clap::{Parser, Subcommand};
 /// Exit status 0: all is well. 1: an expectation failed or a budget ran out. 2: bad input.
 #[derive(Parser)]
 #[command(name = "warband", version)]
-struct Arguments {
+struct CommandLine {
     #[command(subcommand)]
-    command: Command,
+    command: WarbandCommand,
 }
 
 #[derive(Subcommand)]
-enum Command {
+enum WarbandCommand {
     /// Write a small working scenario and its specs into a folder
-    Init(init::Arguments),
+    Init(init::InitArguments),
     /// Report every error in scenarios, planning files, and spec files or folders
-    Check(check::Arguments),
+    Check(check::CheckArguments),
     /// Run a scenario without a display, and judge its expectations
-    Run(run::Arguments),
+    Run(run::RunArguments),
     /// Run a scenario on many seeds and settings, and give rates and means with confidence intervals
-    Sweep(sweep::Arguments),
+    Sweep(sweep::SweepArguments),
     /// Put the shards of a sweep together, and report on them
     Merge(sweep::MergeArguments),
     /// Print the JSON Schema of a kind of file, for editors
-    Schema(schema::Arguments),
+    Schema(schema::SchemaArguments),
     /// Find the cheapest plan for each query of a planning file
-    Plan(plan::Arguments),
+    Plan(plan::PlanArguments),
     /// Say why an agent does what it does in one tick, or why it does not do something else
-    Explain(explain::Arguments),
+    Explain(explain::ExplainArguments),
     /// Watch a scenario in a browser, and click on agents to see why they act
-    View(view::Arguments),
+    View(view::ViewArguments),
     /// Find the first tick, the parts and the agents in which two machines' runs differ
-    Desync(desync::Arguments),
+    Desync(desync::DesyncArguments),
 }
 
 fn main() -> ExitCode {
-    let result = match Arguments::parse().command {
-        Command::Init(arguments) => init::run(&arguments),
-        Command::Check(arguments) => check::run(&arguments),
-        Command::Run(arguments) => run::run(&arguments),
-        Command::Sweep(arguments) => sweep::run(&arguments),
-        Command::Merge(arguments) => sweep::merge(&arguments),
-        Command::Schema(arguments) => schema::run(&arguments),
-        Command::Plan(arguments) => plan::run(&arguments),
-        Command::Explain(arguments) => explain::run(&arguments),
-        Command::View(arguments) => view::run(&arguments),
-        Command::Desync(arguments) => desync::run(&arguments),
+    let result = match CommandLine::parse().command {
+        WarbandCommand::Init(arguments) => init::run(&arguments),
+        WarbandCommand::Check(arguments) => check::run(&arguments),
+        WarbandCommand::Run(arguments) => run::run(&arguments),
+        WarbandCommand::Sweep(arguments) => sweep::run(&arguments),
+        WarbandCommand::Merge(arguments) => sweep::merge(&arguments),
+        WarbandCommand::Schema(arguments) => schema::run(&arguments),
+        WarbandCommand::Plan(arguments) => plan::run(&arguments),
+        WarbandCommand::Explain(arguments) => explain::run(&arguments),
+        WarbandCommand::View(arguments) => view::run(&arguments),
+        WarbandCommand::Desync(arguments) => desync::run(&arguments),
     };
-    result.unwrap_or_else(failure::Failure::report)
+    result.unwrap_or_else(error::CliError::report)
 }

@@ -11,10 +11,10 @@ use warband::Problem;
 use warband_goap::{ActionId, Budget, Domain, Limit, Outcome, Plan, Planner, Request};
 use warband_spec::PlanningFile;
 
-use crate::failure::Failure;
+use crate::error::CliError;
 
 #[derive(clap::Args)]
-pub(crate) struct Arguments {
+pub(crate) struct PlanArguments {
     /// A JSON file of facts, actions and queries
     file: PathBuf,
     /// Print a line of JSON for each query
@@ -41,17 +41,19 @@ fn factor(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|factor| (1.0..=1000.0).contains(factor)).ok_or("expected a number from 1 to 1000")
 }
 
-pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
+pub(crate) fn run(arguments: &PlanArguments) -> Result<ExitCode, CliError> {
     let file = PlanningFile::load(&arguments.file)?;
     let started = Instant::now();
     let domain = file.prepare()?;
-    let (mut planner, preparing) = (Planner::new(&domain), started.elapsed());
-    let (mut out, mut status) = (io::BufWriter::new(io::stdout().lock()), ExitCode::SUCCESS);
+    let mut planner = Planner::new(&domain);
+    let preparing = started.elapsed();
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    let mut status = ExitCode::SUCCESS;
     let mut flushed = Instant::now();
     for (number, request) in arguments.choose(&domain, file.requests(&domain)?)? {
         let started = Instant::now();
         let outcome = planner.plan(&request);
-        let answer = Answer { time: started.elapsed(), domain: &domain, request, outcome, planner: &planner };
+        let answer = SolvedQuery { time: started.elapsed(), domain: &domain, request, outcome, planner: &planner };
         if arguments.json {
             writeln!(out, "{}", answer.json(preparing))?;
         } else {
@@ -70,7 +72,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     Ok(status)
 }
 
-impl Arguments {
+impl PlanArguments {
     /// The requests to solve, numbered from 1, with the options worked in.
     fn choose(&self, domain: &Domain, requests: Vec<Request>) -> Result<Vec<(usize, Request)>, Problem> {
         if let Some(query) = self.query.filter(|query| query.get() > requests.len()) {
@@ -91,7 +93,7 @@ impl Arguments {
 }
 
 /// One query, solved.
-struct Answer<'a> {
+struct SolvedQuery<'a> {
     domain: &'a Domain,
     planner: &'a Planner,
     request: Request,
@@ -99,7 +101,7 @@ struct Answer<'a> {
     time: Duration,
 }
 
-impl Answer<'_> {
+impl SolvedQuery<'_> {
     fn json(&self, preparing: Duration) -> Value {
         let micros = |time: Duration| time.as_nanos() as f64 / 1000.0;
         let steps = self.outcome.plan().map_or(&[][..], Plan::steps);
@@ -130,7 +132,8 @@ impl Answer<'_> {
             Outcome::Found(plan) if plan.steps().is_empty() => writeln!(out, "  the goal holds already")?,
             Outcome::Found(plan) => {
                 for (place, &step) in (1..).zip(plan.steps()) {
-                    let (name, cost) = (self.domain.action_name(step), number(self.domain.cost(step)));
+                    let name = self.domain.action_name(step);
+                    let cost = number(self.domain.cost(step));
                     writeln!(out, "{place:>4}. {name} ({cost})")?;
                 }
                 writeln!(out, "  cost {}", number(plan.cost()))?;

@@ -1,9 +1,9 @@
-//! `warband run`: runs a scenario and judges it.
+//! `warband run`: runs a scenario and checks its expectations.
 
+mod profile;
 mod smells;
-mod timings;
+mod symptoms;
 mod trace;
-mod watch;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -13,17 +13,17 @@ use indicatif::{ProgressBar, ProgressStyle};
 use warband::{Profile, Tick};
 use warband_sim::{Options, Save, Simulation};
 
+pub(crate) use self::profile::ProfileTables;
 pub(crate) use self::smells::Smell;
-pub(crate) use self::timings::Timings;
+use self::symptoms::SymptomDetector;
 use self::trace::Trace;
-use self::watch::Watch;
 use crate::destination::{self, Destinations};
-use crate::failure::{Failure, in_file, print};
+use crate::error::{CliError, in_file, print};
 use crate::setup::Setup;
 use crate::summary::{Observations, Summary, TickTimes};
 
 #[derive(clap::Args)]
-pub(crate) struct Arguments {
+pub(crate) struct RunArguments {
     #[command(flatten)]
     setup: Setup,
     /// Stop at this tick, also after --resume; expectations that are not yet due are skipped
@@ -46,7 +46,7 @@ pub(crate) struct Arguments {
     json: bool,
 }
 
-pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
+pub(crate) fn run(arguments: &RunArguments) -> Result<ExitCode, CliError> {
     arguments.setup.on_threads(|| {
         let in_scenario = |error| in_file(&arguments.setup.scenario, error);
         let mut simulation = match &arguments.resume {
@@ -63,11 +63,12 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     })
 }
 
-fn resume(arguments: &Arguments, path: &Path) -> Result<Simulation, Failure> {
+fn resume(arguments: &RunArguments, path: &Path) -> Result<Simulation, CliError> {
     let bytes = std::fs::read(path).map_err(|error| in_file(path, format!("cannot read the file: {error}")))?;
     let save = Save::open(&bytes).map_err(|error| in_file(path, error))?;
     let scenario = match arguments.setup.load(save.options().clone()) {
-        // The saved parameters mean nothing to another scenario, and that is the thing to tell.
+        // Another scenario does not have the saved parameters. It is loaded without them, so that the error says
+        // that the save is of another scenario, and not that a parameter is unknown.
         Err(failure) => {
             arguments.setup.load(Options::default()).ok().filter(|other| !save.is_of(other)).ok_or(failure)?
         }
@@ -83,7 +84,7 @@ fn resume(arguments: &Arguments, path: &Path) -> Result<Simulation, Failure> {
 }
 
 /// Better to learn now than after a long run that a file cannot be written.
-fn reserve_files(arguments: &Arguments, simulation: &Simulation) -> Result<(), Failure> {
+fn reserve_files(arguments: &RunArguments, simulation: &Simulation) -> Result<(), CliError> {
     let own = simulation.scenario().files().iter().chain(&arguments.setup.map);
     let mut destinations = Destinations::beside(own.map(PathBuf::as_path));
     destinations.reserve(arguments.save.as_deref())?;
@@ -92,11 +93,13 @@ fn reserve_files(arguments: &Arguments, simulation: &Simulation) -> Result<(), F
 }
 
 /// Steps to the last tick or an outcome. The bar is drawn only if stderr is a terminal.
-fn advance(simulation: &mut Simulation, arguments: &Arguments) -> Result<Observations, Failure> {
-    let (first, stop) = (simulation.now(), arguments.ticks.unwrap_or(simulation.scenario().ticks()));
+fn advance(simulation: &mut Simulation, arguments: &RunArguments) -> Result<Observations, CliError> {
+    let first = simulation.now();
+    let stop = arguments.ticks.unwrap_or(simulation.scenario().ticks());
     let style = ProgressStyle::with_template("{bar:40} tick {pos}/{len}, {eta} left").expect("the template is sound");
     let bar = ProgressBar::new(stop.into()).with_style(style).with_position(first.into());
-    let (mut times, mut watch) = (TickTimes::default(), Watch::default());
+    let mut times = TickTimes::default();
+    let mut detector = SymptomDetector::default();
     let mut trace = arguments.trace.as_deref().map(Trace::create).transpose()?;
     let mut profile = arguments.profile.then(Profile::default);
     while simulation.now() < stop && simulation.outcome().is_none() {
@@ -107,12 +110,12 @@ fn advance(simulation: &mut Simulation, arguments: &Arguments) -> Result<Observa
         };
         times.push(start.elapsed());
         let report = report.map_err(|error| in_file(&arguments.setup.scenario, error))?;
-        watch.observe(simulation, &report);
+        detector.observe(simulation, &report);
         trace.as_mut().map_or(Ok(()), |trace| trace.write(simulation, &report))?;
         bar.inc(1);
     }
     bar.finish_and_clear();
     trace.map_or(Ok(()), Trace::finish)?;
-    let timings = profile.map(|profile| Timings::new(&profile, times.total(), simulation.now() - first));
-    Ok(Observations { times, smells: smells::find(&watch, simulation), timings })
+    let timings = profile.map(|profile| ProfileTables::new(&profile, times.total(), simulation.now() - first));
+    Ok(Observations { times, smells: smells::find(&detector, simulation), timings })
 }

@@ -9,10 +9,10 @@ use warband::loader::{document_schema, spec_set_schema};
 use warband_sim::def::ScenarioDef;
 use warband_spec::PlanningDef;
 
-use crate::failure::{Failure, print};
+use crate::error::{CliError, print};
 
 #[derive(clap::Args)]
-pub(crate) struct Arguments {
+pub(crate) struct SchemaArguments {
     /// The kind of file to describe
     #[arg(default_value = "specs")]
     of: Format,
@@ -28,7 +28,7 @@ pub(crate) enum Format {
     Planning,
 }
 
-pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
+pub(crate) fn run(arguments: &SchemaArguments) -> Result<ExitCode, CliError> {
     print(&format!("{:#}", arguments.of.schema())).map(|()| ExitCode::SUCCESS)
 }
 
@@ -45,8 +45,9 @@ impl Format {
 }
 
 fn scenario() -> Value {
-    let (mut schema, mut specs) = (document_schema(schema_for!(ScenarioDef)).to_value(), Format::Specs.schema());
-    // The specs keep their definitions to themselves, since both have a `KindDef`.
+    let mut schema = document_schema(schema_for!(ScenarioDef)).to_value();
+    let mut specs = Format::Specs.schema();
+    // The specs' schema keeps its own `$defs`, since it and the scenario's each have a `KindDef`.
     relocate(&mut specs, "#/properties/define");
     specs.as_object_mut().map(|specs| specs.remove("$schema"));
     specs["description"] = "Specs that are written here, besides those of `specs`.".into();
@@ -60,7 +61,7 @@ fn planning() -> Value {
     schema
 }
 
-/// Has a schema's references to itself hold once it stands at `pointer`.
+/// Rewrites a schema's references to itself, for when it is embedded at `pointer` in another.
 fn relocate(schema: &mut Value, pointer: &str) {
     if let Some(Value::String(target)) = schema.get_mut("$ref") {
         *target = target.replacen('#', pointer, 1);

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use warband::Problem;
 use warband_sim::{Options, Scenario};
 
-use crate::failure::Failure;
+use crate::error::CliError;
 
 #[derive(clap::Args)]
 pub(crate) struct Setup {
@@ -27,7 +27,7 @@ pub(crate) struct Setup {
 
 impl Setup {
     /// `base`, with what was given on top.
-    pub(crate) fn options(&self, mut base: Options) -> Result<Options, Failure> {
+    pub(crate) fn options(&self, mut base: Options) -> Result<Options, CliError> {
         base.sets.retain(|(name, _)| self.sets.iter().all(|(given, _)| given != name));
         base.sets.extend(self.sets.iter().cloned());
         base.seed = self.seed.or(base.seed);
@@ -35,12 +35,12 @@ impl Setup {
         Ok(base)
     }
 
-    pub(crate) fn load(&self, base: Options) -> Result<Scenario, Failure> {
+    pub(crate) fn load(&self, base: Options) -> Result<Scenario, CliError> {
         Ok(Scenario::load(&self.scenario, &self.options(base)?)?)
     }
 
     /// Runs `work` on a pool of the threads asked for.
-    pub(crate) fn on_threads<T: Send>(&self, work: impl FnOnce() -> Result<T, Failure> + Send) -> Result<T, Failure> {
+    pub(crate) fn on_threads<T: Send>(&self, work: impl FnOnce() -> Result<T, CliError> + Send) -> Result<T, CliError> {
         thread_pool(self.threads.map_or(0, usize::from))?.install(work)
     }
 }

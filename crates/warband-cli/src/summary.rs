@@ -1,4 +1,4 @@
-//! What a run came to, for people and for programs.
+//! The results of a run, for people and for programs.
 
 use std::collections::BTreeMap;
 use std::fmt::{self, Formatter};
@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 use warband::Entity;
 use warband_sim::{Simulation, Standing, Tallied, Verdict};
 
-use crate::run::{Smell, Timings};
+use crate::run::{ProfileTables, Smell};
 use crate::table::{counted, grouped, plain, table};
 
 /// The most actions that the summary lists.
@@ -48,7 +48,8 @@ impl TickTimes {
     /// The mean, median, 99th percentile and maximum, in milliseconds. All are 0 if no tick ran.
     fn figures(&self) -> [(&'static str, f64); 4] {
         let percentile = |percent: u64| {
-            let (rank, mut seen) = ((self.ticks * percent).div_ceil(100), 0);
+            let rank = (self.ticks * percent).div_ceil(100);
+            let mut seen = 0;
             let reaches = |(_, count): &(&u64, &u64)| {
                 seen += **count;
                 seen >= rank
@@ -61,11 +62,11 @@ impl TickTimes {
     }
 }
 
-/// What was seen of a run that the simulation does not keep.
+/// What the command measured of a run, which the simulation does not keep.
 pub(crate) struct Observations {
     pub(crate) times: TickTimes,
     pub(crate) smells: Vec<Smell>,
-    pub(crate) timings: Option<Timings>,
+    pub(crate) timings: Option<ProfileTables>,
 }
 
 pub(crate) struct Summary<'a> {
@@ -88,7 +89,8 @@ impl<'a> Summary<'a> {
         fn object<K: ToString, V: Into<Value>>(pairs: impl IntoIterator<Item = (K, V)>) -> Map<String, Value> {
             pairs.into_iter().map(|(key, value)| (key.to_string(), value.into())).collect()
         }
-        let (simulation, tally) = (self.simulation, self.simulation.world().tally());
+        let simulation = self.simulation;
+        let tally = self.simulation.world().tally();
         let action = |(name, counts): (&'a str, [u64; 4])| {
             (name, object(ACTION_COLUMNS.map(|(key, _)| key).into_iter().zip(counts)))
         };
@@ -122,7 +124,7 @@ impl<'a> Summary<'a> {
                 "results": self.verdicts.iter().map(result).collect::<Vec<_>>(),
             },
             "smells": self.seen.smells,
-            "profile": self.seen.timings.as_ref().map(Timings::json),
+            "profile": self.seen.timings.as_ref().map(ProfileTables::json),
             "tick_ms": object(self.seen.times.figures()),
             "checksum": self.checksum(),
         })
@@ -155,7 +157,8 @@ impl<'a> Summary<'a> {
 
     /// Each action that was chosen, the most often first, with its columns.
     fn actions(&self) -> Vec<(&'a str, [u64; 4])> {
-        let (engine, tally) = (self.simulation.engine(), self.simulation.world().tally());
+        let engine = self.simulation.engine();
+        let tally = self.simulation.world().tally();
         let row = |(name, _)| (engine.text(name), ACTION_COLUMNS.map(|(_, topic)| tally.total(topic, Some(name))));
         let mut rows: Vec<_> = tally.subjects(Tallied::Started).map(row).collect();
         rows.sort_by_key(|&(name, [chosen, ..])| (std::cmp::Reverse(chosen), name));
@@ -167,7 +170,8 @@ impl<'a> Summary<'a> {
     }
 
     fn write_head(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let (simulation, tally) = (self.simulation, self.simulation.world().tally());
+        let simulation = self.simulation;
+        let tally = self.simulation.world().tally();
         writeln!(f, "{}, seed {}\n", self.file.display(), simulation.scenario().config().seed)?;
         let outcome =
             simulation.outcome().unwrap_or(if simulation.is_over() { "time ran out" } else { "stopped early" });

@@ -2,13 +2,13 @@
 
 mod axis;
 mod chart;
+mod csv_file;
 mod estimate;
-mod findings;
+mod html_file;
 mod journal;
-mod page;
 mod plan;
+mod report;
 mod results;
-mod sheet;
 mod text;
 mod workers;
 
@@ -17,17 +17,17 @@ use std::process::ExitCode;
 
 use warband::{Problem, Tick};
 
-use self::axis::Axis;
-use self::findings::Findings;
-use self::journal::Journal;
+use self::axis::SweepAxis;
+use self::journal::RunJournal;
 use self::plan::{Shard, Sweep};
-use self::results::Results;
+use self::report::SweepReport;
+use self::results::SweepResults;
 use crate::destination::{self, Destinations};
-use crate::failure::{Failure, print};
+use crate::error::{CliError, print};
 use crate::setup::Setup;
 
 #[derive(clap::Args)]
-pub(crate) struct Arguments {
+pub(crate) struct SweepArguments {
     #[command(flatten)]
     setup: Setup,
     /// Run this many seeds, counting up from --seed or else from the scenario's
@@ -35,7 +35,7 @@ pub(crate) struct Arguments {
     seeds: u64,
     /// Try a parameter at each of some values: a,b,c or FROM..TO[:STEP] or a JSON list; several make a grid
     #[arg(long = "vary", value_name = "NAME=VALUES")]
-    axes: Vec<Axis>,
+    axes: Vec<SweepAxis>,
     /// Compare with a baseline on the same seeds: other spec files or folders, or another scenario
     #[arg(long, value_name = "PATH")]
     against: Vec<PathBuf>,
@@ -77,14 +77,15 @@ struct Outputs {
     json: bool,
 }
 
-pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
-    let Arguments { setup, outputs, shard, .. } = arguments;
+pub(crate) fn run(arguments: &SweepArguments) -> Result<ExitCode, CliError> {
+    let SweepArguments { setup, outputs, shard, .. } = arguments;
     setup.on_threads(|| {
         let sweep = Sweep::load(arguments)?;
-        let (mut results, scenario_files) = (Results::new(sweep.plan.clone()), sweep.files());
+        let mut results = SweepResults::new(sweep.plan.clone());
+        let scenario_files = sweep.files();
         let inputs = scenario_files.chain(setup.map.as_deref());
         outputs.reserve(Destinations::beside(inputs), &[])?;
-        let mut journal = outputs.out.as_deref().map(|path| Journal::open(path, &mut results)).transpose()?;
+        let mut journal = outputs.out.as_deref().map(|path| RunJournal::open(path, &mut results)).transpose()?;
         let share: Vec<_> = sweep.plan.jobs().filter(|&job| shard.is_none_or(|it| it.has(job, &sweep.plan))).collect();
         let to_do: Vec<_> = share.iter().copied().filter(|&job| !results.has(job)).collect();
         workers::run_all(&sweep, &to_do, share.len(), |run| {
@@ -96,15 +97,17 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     })
 }
 
-pub(crate) fn merge(MergeArguments { files, partial, outputs }: &MergeArguments) -> Result<ExitCode, Failure> {
+pub(crate) fn merge(MergeArguments { files, partial, outputs }: &MergeArguments) -> Result<ExitCode, CliError> {
     let mut results = journal::read_all(files)?;
     outputs.reserve(Destinations::default(), files)?;
-    if let Some(journal) = outputs.out.as_deref().map(|path| Journal::open(path, &mut results)).transpose()? {
+    if let Some(journal) = outputs.out.as_deref().map(|path| RunJournal::open(path, &mut results)).transpose()? {
         journal.close(&results)?;
     }
     match results.plan.jobs().find(|&job| !results.has(job)) {
         Some(job) if !partial => {
-            let (have, want, first) = (results.len(), results.plan.runs(), results.plan.describe(job));
+            let have = results.len();
+            let want = results.plan.runs();
+            let first = results.plan.describe(job);
             let problem = Problem::new(format!("the files have {have} of {want} runs; the first missing is {first}"));
             Err(problem.help("name every shard's file and let each finish, or pass --partial").into())
         }
@@ -114,18 +117,18 @@ pub(crate) fn merge(MergeArguments { files, partial, outputs }: &MergeArguments)
 
 impl Outputs {
     /// Better to learn now than after a long sweep that a file cannot be written. Only `--out` may be one of `merged`.
-    fn reserve(&self, mut destinations: Destinations, merged: &[PathBuf]) -> Result<(), Failure> {
+    fn reserve(&self, mut destinations: Destinations, merged: &[PathBuf]) -> Result<(), CliError> {
         destinations.reserve(self.out.as_deref())?;
         destinations.protect(merged.iter().map(PathBuf::as_path), "one of the files to merge");
         [&self.csv, &self.html].into_iter().try_for_each(|path| destinations.reserve(path.as_deref()))
     }
 
-    fn report(&self, results: &Results) -> Result<ExitCode, Failure> {
-        let findings = Findings::of(results);
-        print(&if self.json { findings.json().to_string() } else { text::tables(&findings) })?;
+    fn report(&self, results: &SweepResults) -> Result<ExitCode, CliError> {
+        let report = SweepReport::of(results);
+        print(&if self.json { report.json().to_string() } else { text::tables(&report) })?;
         let write = |path: &Path, bytes: &[u8]| destination::replace(path, |file| file.write_all(bytes));
-        self.csv.as_deref().map_or(Ok(()), |path| destination::replace(path, |file| sheet::write(results, file)))?;
-        self.html.as_deref().map_or(Ok(()), |path| write(path, page::render(&findings).as_bytes()))?;
-        Ok(ExitCode::from(u8::from(findings.has_failed())))
+        self.csv.as_deref().map_or(Ok(()), |path| destination::replace(path, |file| csv_file::write(results, file)))?;
+        self.html.as_deref().map_or(Ok(()), |path| write(path, html_file::render(&report).as_bytes()))?;
+        Ok(ExitCode::from(u8::from(report.has_failed())))
     }
 }

@@ -1,13 +1,13 @@
 //! `warband view`: serves a page that plays a scenario and explains its agents.
 
-mod dossier;
+mod details;
+mod file_watcher;
 mod frame;
 mod history;
 mod http;
 mod replay;
 mod session;
 mod snapshots;
-mod watch;
 
 use std::net::{Ipv4Addr, TcpListener};
 use std::process::ExitCode;
@@ -15,14 +15,14 @@ use std::process::ExitCode;
 use warband::Problem;
 
 use self::session::Session;
-use crate::failure::{Failure, print, tell};
+use crate::error::{CliError, print, print_to_stderr};
 use crate::setup::Setup;
 
 /// Tried first, so that a page that is left open finds the next viewer.
-const USUAL_PORT: u16 = 7313;
+const DEFAULT_PORT: u16 = 7313;
 
 #[derive(clap::Args)]
-pub(crate) struct Arguments {
+pub(crate) struct ViewArguments {
     #[command(flatten)]
     setup: Setup,
     /// Listen on this port of 127.0.0.1; 0 is any that is free [default: 7313, or any if that is taken]
@@ -30,7 +30,7 @@ pub(crate) struct Arguments {
     port: Option<u16>,
 }
 
-pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
+pub(crate) fn run(arguments: &ViewArguments) -> Result<ExitCode, CliError> {
     arguments.setup.on_threads(|| {
         let mut session = Session::open(&arguments.setup)?;
         let (server, port) = listen(arguments.port).map_err(|error| {
@@ -38,14 +38,16 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
             Problem::new(format!("cannot listen on port {port}: {error}")).help("choose another with `--port`")
         })?;
         print(&format!("http://127.0.0.1:{port}/"))?;
-        tell("Open that address in a browser. Saving a spec runs the scenario again. Ctrl-C stops the viewer.");
+        print_to_stderr(
+            "Open that address in a browser. Saving a spec runs the scenario again. Ctrl-C stops the viewer.",
+        );
         server.incoming_requests().for_each(|request| http::answer(request, port, &mut session));
         Err(Problem::new("the server has stopped taking connections").into())
     })
 }
 
 fn listen(port: Option<u16>) -> Result<(tiny_http::Server, u16), Box<dyn std::error::Error + Send + Sync>> {
-    let addresses = [port.unwrap_or(USUAL_PORT), port.unwrap_or(0)].map(|port| (Ipv4Addr::LOCALHOST, port).into());
+    let addresses = [port.unwrap_or(DEFAULT_PORT), port.unwrap_or(0)].map(|port| (Ipv4Addr::LOCALHOST, port).into());
     let listener = TcpListener::bind(&addresses[..])?;
     // Connections inherit this. Without it a frame can wait 40 ms for its header to be acknowledged.
     socket2::SockRef::from(&listener).set_tcp_nodelay(true)?;

@@ -26,10 +26,10 @@ mod run;
 mod scenario;
 mod script;
 
-pub use game::{Ground, Intent, Tallied, Tally, World};
+pub use game::{Counters, GameCommand, Ground, Tallied, World};
 pub use lone_specs::check_lone_specs;
 pub use run::{Save, Simulation, Standing, Verdict};
 pub use scenario::{Options, Scenario};
 
 /// The engine, over the reference game.
-pub type Engine = warband::Engine<World, Intent>;
+pub type Engine = warband::Engine<World, GameCommand>;

@@ -11,14 +11,15 @@ use warband::{Config, Diagnostics, Overrides, Problem, SpecSet, Specs, Tick, Vec
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::def::{MapDef, ScenarioDef};
-use crate::game::{Glossary, Ground, Intent, World};
-use crate::script::{self, Compiler, Lodged, Script};
+use crate::game::{GameCommand, Ground, SymbolTable, World};
+use crate::script::{self, Script, ScriptCompiler, ScriptExpressions};
 
 /// The size of the ground of a scenario that has no map, in world units.
-const USUAL_SIZE: Vec2 = Vec2::new(100.0, 100.0);
+const DEFAULT_SIZE: Vec2 = Vec2::new(100.0, 100.0);
 
-/// The keys that may change under a save, and those that it checks in other ways.
-const FREE_KEYS: [&str; 7] = ["description", "specs", "duration", "ticks", "metrics", "seed", "map"];
+/// The keys that a fingerprint leaves out: those that may change between saving and resuming, and those that a save
+/// compares separately.
+const UNHASHED_KEYS: [&str; 7] = ["description", "specs", "duration", "ticks", "metrics", "seed", "map"];
 
 /// What may be changed about a scenario from outside its file.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -45,19 +46,19 @@ impl Options {
 /// Cheap to clone.
 #[derive(Clone, Debug)]
 pub struct Scenario {
-    pub(crate) loaded: Arc<Loaded>,
+    pub(crate) loaded: Arc<LoadedScenario>,
     pub(crate) config: Config,
 }
 
 #[derive(Debug)]
-pub(crate) struct Loaded {
+pub(crate) struct LoadedScenario {
     pub(crate) options: Options,
-    pub(crate) glossary: Arc<Glossary>,
+    pub(crate) symbols: Arc<SymbolTable>,
     pub(crate) script: Script,
     pub(crate) ground: Ground,
     /// Tells one scenario from another in a save.
     pub(crate) fingerprint: u64,
-    specs: Specs<World, Intent>,
+    specs: Specs<World, GameCommand>,
     def: ScenarioDef,
     ticks: Tick,
     warnings: Diagnostics,
@@ -111,7 +112,7 @@ impl Scenario {
     }
 
     /// Its specs.
-    pub fn specs(&self) -> &Specs<World, Intent> {
+    pub fn specs(&self) -> &Specs<World, GameCommand> {
         &self.loaded.specs
     }
 
@@ -139,7 +140,8 @@ impl Scenario {
         let folder = path.parent().unwrap_or(Path::new(""));
         let (def, mut specs) = read_documents(&mut document, folder, options, specs)?;
         let reading = specs.read::<SpecsDef>();
-        let (mut found, problems) = (document.diagnostics().clone(), &mut Problems::default());
+        let mut found = document.diagnostics().clone();
+        let problems = &mut Problems::default();
         found.extend(reading.diagnostics);
         let Some(mut specs_def) = reading.value else { return Err(found) };
 
@@ -147,14 +149,15 @@ impl Scenario {
         let ground = match (&options.map, &def.map) {
             (Some(grid), _) => Some(grid.clone().into()),
             (None, Some(map)) => problems.at("map", |problems| script::ground(map, folder, problems, &mut found)),
-            (None, None) => Some(Ground::open(USUAL_SIZE)),
+            (None, None) => Some(Ground::open(DEFAULT_SIZE)),
         };
-        let (glossary, script, lodged) = Compiler::compile(&def, &specs_def, rate, ground.as_ref(), problems);
-        specs_def.expressions.extend(lodged.iter().map(|(name, (_, def))| (name.clone(), OrName(def.clone()))));
-        let mut registry = glossary.registry();
+        let (symbols, script, expressions) = ScriptCompiler::compile(&def, &specs_def, rate, ground.as_ref(), problems);
+        specs_def.expressions.extend(expressions.iter().map(|(name, (_, def))| (name.clone(), OrName(def.clone()))));
+        let mut registry = symbols.registry();
         script::list_signals(&def, registry.vocabulary_mut());
         let checked = Specs::check(specs_def, specs.files().to_vec(), &registry);
-        let checked = checked.map_err(|all| found.extend(specs.locate(take_own(all, &lodged, problems))));
+        let checked =
+            checked.map_err(|all| found.extend(specs.locate(take_scenario_problems(all, &expressions, problems))));
         let own = std::mem::take(problems).into_vec();
         found.extend(document.locate(own.into_iter().filter(|problem| !follows_from_specs(problem, &specs))));
         let (Ok(checked), Some(ground), false) = (checked, ground, found.has_errors()) else { return Err(found) };
@@ -165,11 +168,12 @@ impl Scenario {
         let files = document.files().iter().chain(specs.files()).cloned().chain(map).collect();
         let config =
             Config { seed: options.seed.or(def.seed).unwrap_or(Config::default().seed), rate, ..Config::default() };
-        let (options, glossary) = (options.clone(), Arc::new(glossary));
-        let loaded = Loaded {
+        let options = options.clone();
+        let symbols = Arc::new(symbols);
+        let loaded = LoadedScenario {
             fingerprint: fingerprint(&mut document),
             options,
-            glossary,
+            symbols,
             script,
             ground,
             specs: checked,
@@ -186,7 +190,7 @@ impl Scenario {
 /// A hash of what a scenario says, however it is laid out and whatever the order of its keys.
 fn fingerprint(document: &mut Document) -> u64 {
     let mut keys: serde_json::Map<_, _> = document.read().value.unwrap_or_default();
-    keys.retain(|key, _| !FREE_KEYS.contains(&key.as_str()));
+    keys.retain(|key, _| !UNHASHED_KEYS.contains(&key.as_str()));
     let mut json = serde_json::Value::Object(keys);
     json.sort_all_objects();
     xxh3_64(json.to_string().as_bytes())
@@ -212,11 +216,11 @@ fn read_documents(
     Ok((def, set.overrides(rest).shared(document.params()).load()))
 }
 
-/// Moves the problems of the scenario's own expressions to `own`, at their paths in its file. Gives the others.
-fn take_own(all: Vec<Problem>, lodged: &Lodged, own: &mut Problems) -> Vec<Problem> {
+/// Moves the problems of the scenario's own expressions to `own`, at their paths in its file. Returns the others.
+fn take_scenario_problems(all: Vec<Problem>, expressions: &ScriptExpressions, own: &mut Problems) -> Vec<Problem> {
     let sort = |problem: Problem| {
         let origin = match &problem.path[..] {
-            [Step::Key(section), Step::Key(name), ..] if section == "expressions" => lodged.get(name),
+            [Step::Key(section), Step::Key(name), ..] if section == "expressions" => expressions.get(name),
             _ => None,
         };
         let Some((path, _)) = origin else { return Some(problem) };

@@ -8,7 +8,7 @@ use warband::Diagnostics;
 use warband::loader::Document;
 use warband_sim::Scenario;
 
-use crate::destination::real;
+use crate::destination::canonical;
 
 /// Keys that only a scenario has.
 const SCENARIO_KEYS: [&str; 9] = ["specs", "define", "spawns", "kinds", "expect", "events", "map", "duration", "ticks"];
@@ -29,7 +29,7 @@ pub(super) struct Sources {
 }
 
 #[derive(PartialEq)]
-enum Sort {
+enum FileKind {
     Scenario,
     Planning,
     Specs,
@@ -37,20 +37,23 @@ enum Sort {
 
 impl Sources {
     pub(super) fn gather(paths: &[PathBuf], found: &mut Diagnostics) -> Self {
-        let (mut sources, mut specs, mut seen) = (Self::default(), Vec::new(), BTreeSet::new());
+        let mut sources = Self::default();
+        let mut specs = Vec::new();
+        let mut seen = BTreeSet::new();
         let files: Vec<_> = paths.iter().flat_map(|path| files_under(path, found)).collect();
-        for file in files.into_iter().filter(|file| seen.insert(real(file))) {
-            match sort(&file) {
-                Ok(Sort::Scenario) => sources.scenarios.push(file),
-                Ok(Sort::Planning) => sources.planning.push(file),
-                Ok(Sort::Specs) => specs.push(file),
+        for file in files.into_iter().filter(|file| seen.insert(canonical(file))) {
+            match file_kind(&file) {
+                Ok(FileKind::Scenario) => sources.scenarios.push(file),
+                Ok(FileKind::Planning) => sources.planning.push(file),
+                Ok(FileKind::Specs) => specs.push(file),
                 Err(errors) => found.extend(errors),
             }
         }
         let mut used: BTreeSet<_> = sources.scenarios.iter().flat_map(|scenario| specs_of(scenario)).collect();
-        let wanted: BTreeSet<_> = specs.iter().map(|file| real(file)).filter(|file| !used.contains(file)).collect();
+        let wanted: BTreeSet<_> =
+            specs.iter().map(|file| canonical(file)).filter(|file| !used.contains(file)).collect();
         for scenario in
-            scenarios_near(&specs).into_iter().filter(|scenario| !wanted.is_empty() && seen.insert(real(scenario)))
+            scenarios_near(&specs).into_iter().filter(|scenario| !wanted.is_empty() && seen.insert(canonical(scenario)))
         {
             let its_specs = specs_of(&scenario);
             if !its_specs.is_disjoint(&wanted) {
@@ -58,7 +61,7 @@ impl Sources {
                 sources.scenarios.push(scenario);
             }
         }
-        let lone: Vec<_> = specs.iter().filter(|file| !used.contains(&real(file))).cloned().collect();
+        let lone: Vec<_> = specs.iter().filter(|file| !used.contains(&canonical(file))).cloned().collect();
         sources.spec_files = used.len() + lone.len();
         sources.lone_specs = if lone.len() == specs.len() { vec![lone] } else { by_folder(lone) };
         sources.lone_specs.retain(|set| !set.is_empty());
@@ -92,25 +95,26 @@ fn json_files(folder: &Path, depth: usize) -> impl Iterator<Item = walkdir::Resu
 }
 
 pub(crate) fn is_scenario(file: &Path) -> bool {
-    sort(file).is_ok_and(|sort| sort == Sort::Scenario)
+    file_kind(file).is_ok_and(|file_kind| file_kind == FileKind::Scenario)
 }
 
-fn sort(file: &Path) -> Result<Sort, Diagnostics> {
+fn file_kind(file: &Path) -> Result<FileKind, Diagnostics> {
     let document = Document::load(file)?;
     let has = |wanted: &[&str]| document.keys().any(|key| wanted.contains(&key));
     Ok(match () {
-        () if has(&["queries"]) => Sort::Planning,
-        () if has(&SCENARIO_KEYS) => Sort::Scenario,
-        () => Sort::Specs,
+        () if has(&["queries"]) => FileKind::Planning,
+        () if has(&SCENARIO_KEYS) => FileKind::Scenario,
+        () => FileKind::Specs,
     })
 }
 
 /// The scenarios where projects keep them: beside a folder above the specs, or in a `scenarios` folder there.
 fn scenarios_near(specs: &[PathBuf]) -> Vec<PathBuf> {
-    let (mut folders, mut seen) = (Vec::new(), BTreeSet::new());
+    let mut folders = Vec::new();
+    let mut seen = BTreeSet::new();
     for file in specs {
         let above = std::iter::successors(file.parent().map(Path::to_owned), |folder| Some(parent(folder)));
-        folders.extend(above.take(SEARCH_HEIGHT).filter(|folder| seen.insert(real(&folder.join(".")))));
+        folders.extend(above.take(SEARCH_HEIGHT).filter(|folder| seen.insert(canonical(&folder.join(".")))));
     }
     let files = folders.iter().flat_map(|folder| {
         let here = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
@@ -130,5 +134,5 @@ fn by_folder(files: Vec<PathBuf>) -> Vec<Vec<PathBuf>> {
 }
 
 fn specs_of(scenario: &Path) -> BTreeSet<PathBuf> {
-    Scenario::spec_files(scenario).iter().map(|file| real(file)).collect()
+    Scenario::spec_files(scenario).iter().map(|file| canonical(file)).collect()
 }

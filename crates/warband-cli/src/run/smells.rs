@@ -9,7 +9,7 @@ use warband::explain::MissingInput;
 use warband::{Entity, Tick};
 use warband_sim::{Simulation, Tallied};
 
-use super::watch::{BRIEF_SECONDS, Cases, PATIENCE, Symptom, Watch};
+use super::symptoms::{AffectedAgents, BRIEF_SECONDS, SYMPTOM_SECONDS, Symptom, SymptomDetector};
 use crate::table::{counted, plain};
 
 /// How often something that has never worked must have failed.
@@ -46,18 +46,18 @@ impl fmt::Display for Smell {
     }
 }
 
-pub(super) fn find(watch: &Watch, simulation: &mut Simulation) -> Vec<Smell> {
+pub(super) fn find(detector: &SymptomDetector, simulation: &mut Simulation) -> Vec<Smell> {
     let missing = simulation.engine_mut().0.take_missing_inputs();
     let specs = simulation.engine().specs().definitions();
-    (watch.cases.iter().map(|((symptom, kind), cases)| of_agents(*symptom, kind, cases, simulation)))
+    (detector.affected.iter().map(|((symptom, kind), affected)| of_agents(*symptom, kind, affected, simulation)))
         .chain(specs.goals.keys().filter_map(|goal| failing_goal(goal, simulation)))
         .chain(specs.actions.keys().filter_map(|action| failing_action(action, simulation)))
         .chain(missing.iter().map(|missing| missing_input(missing, specs)))
-        .chain(never_chosen(&watch.brains, specs, simulation))
+        .chain(never_chosen(&detector.brains, specs, simulation))
         .collect()
 }
 
-fn of_agents(symptom: Symptom, kind: &str, cases: &Cases, simulation: &Simulation) -> Smell {
+fn of_agents(symptom: Symptom, kind: &str, affected: &AffectedAgents, simulation: &Simulation) -> Smell {
     let text = |action| simulation.engine().text(action);
     let (smell, what) = match symptom {
         Symptom::Dithering([a, b]) => {
@@ -65,18 +65,19 @@ fn of_agents(symptom: Symptom, kind: &str, cases: &Cases, simulation: &Simulatio
                 if a == b { format!("targets of `{}`", text(a)) } else { format!("`{}` and `{}`", text(a), text(b)) };
             ("dithering", format!("kept switching between {between} within {BRIEF_SECONDS} s"))
         }
-        Symptom::Stuck(action) => ("stuck", format!("got nowhere for {PATIENCE} s in `{}`", text(action))),
-        Symptom::Idle => ("idle", format!("had nothing to do for {PATIENCE} s")),
+        Symptom::Stuck(action) => ("stuck", format!("got nowhere for {SYMPTOM_SECONDS} s in `{}`", text(action))),
+        Symptom::Idle => ("idle", format!("had nothing to do for {SYMPTOM_SECONDS} s")),
     };
-    let (message, (agent, tick)) =
-        (format!("{} of `{kind}` {what}", counted(cases.agents.len() as u64, "agent")), cases.first);
+    let message = format!("{} of `{kind}` {what}", counted(affected.agents.len() as u64, "agent"));
+    let (agent, tick) = affected.first;
     Smell { example: Some(Example { agent, tick }), ..Smell::new(smell, kind, message) }
 }
 
 fn failing_goal(goal: &str, simulation: &Simulation) -> Option<Smell> {
     let count =
         |notice| simulation.world().tally().total(Tallied::Notice(Entity::named(notice)), Some(Entity::named(goal)));
-    let (unplanned, broken) = (count("goal_unreachable") + count("goal_out_of_budget"), count("plan_broken"));
+    let unplanned = count("goal_unreachable") + count("goal_out_of_budget");
+    let broken = count("plan_broken");
     let what = match (count("plan_found"), count("plan_completed")) {
         (0, _) if unplanned > 0 => format!("never had a plan, in {}", counted(unplanned, "attempt")),
         (_, 0) if broken >= FAILURES => format!("was never reached, and {} broke", counted(broken, "plan")),
@@ -112,7 +113,8 @@ fn never_chosen(present: &BTreeSet<String>, specs: &SpecsDef, simulation: &Simul
         }
         names
     };
-    let (had, absent) = (listed_by(true), listed_by(false));
+    let had = listed_by(true);
+    let absent = listed_by(false);
     let is_unchosen = |action: &&String| {
         (had.contains(action) || !absent.contains(action))
             && simulation.world().tally().total(Tallied::Started, Some(Entity::named(action))) == 0

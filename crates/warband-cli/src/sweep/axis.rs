@@ -8,13 +8,13 @@ use serde_json::Value;
 use super::plan::MAX_SETTINGS;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Axis {
+pub(super) struct SweepAxis {
     pub(super) name: String,
     /// Each as `--set` would take it.
     pub(super) values: Vec<String>,
 }
 
-impl FromStr for Axis {
+impl FromStr for SweepAxis {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
@@ -43,7 +43,8 @@ fn values(list: &str) -> Result<Vec<String>, String> {
         return Err("write FROM..TO or FROM..TO:STEP, with TO no less than FROM and STEP above 0".to_owned());
     };
     // To a millionth of a step, so that steps of 0.1 reach 0.3 and are written so.
-    let (steps, decimals) = (((to - from) / step + 1e-6) as usize, (6.0 - step.log10().floor()).max(0.0) as usize);
+    let steps = ((to - from) / step + 1e-6) as usize;
+    let decimals = (6.0 - step.log10().floor()).max(0.0) as usize;
     let round = |exact: f64| number(&format!("{exact:.decimals$}")).unwrap_or(exact) + 0.0;
     Ok((0..=steps.min(MAX_SETTINGS)).map(|index| round(from + index as f64 * step).to_string()).collect())
 }
@@ -58,7 +59,7 @@ mod tests {
 
     #[test]
     fn values_are_a_list_a_range_or_json() {
-        let values = |text: &str| text.parse::<Axis>().map(|axis| axis.values.join(" "));
+        let values = |text: &str| text.parse::<SweepAxis>().map(|axis| axis.values.join(" "));
         assert_eq!(values("a=red, ../blue").unwrap(), "red ../blue");
         assert_eq!(values("a=2..4").unwrap(), "2 3 4");
         assert_eq!(values("a=-0.3..0.3:0.1").unwrap(), "-0.3 -0.2 -0.1 0 0.1 0.2 0.3");

@@ -4,8 +4,8 @@ use maud::{Markup, html};
 
 use super::axis::number;
 use super::estimate::Estimate;
-use super::findings::Section;
-use super::plan::{Plan, Version};
+use super::plan::{SpecsVersion, SweepPlan};
+use super::report::MeasureSection;
 
 /// The style sheet's colours, which are `c0` and so on.
 pub(super) const COLOURS: [&str; 8] = ["blue", "orange", "green", "pink", "yellow", "purple", "teal", "red"];
@@ -66,7 +66,8 @@ pub(super) fn ruler(scale: Scale) -> Markup {
 pub(super) fn interval(scale: Scale, estimate: Option<Estimate>, values: &[f64], class: &str) -> Markup {
     let mut bins = [0_u32; BINS + 1];
     values.iter().for_each(|&value| bins[(scale.place(value) * BINS as f64).round() as usize] += 1);
-    let (tallest, width) = (f64::from(bins.into_iter().max().unwrap_or(1)), 100.0 / BINS as f64);
+    let tallest = f64::from(bins.into_iter().max().unwrap_or(1));
+    let width = 100.0 / BINS as f64;
     let percent = |share: f64| format!("{share:.1}%");
     html! { svg class={ "interval " (class) } aria-hidden="true" {
         @for (value, _) in scale.marks() {
@@ -86,23 +87,23 @@ pub(super) fn interval(scale: Scale, estimate: Option<Estimate>, values: &[f64],
 }
 
 /// A measure against the first varied parameter, if that is a number and the lines are few enough to tell apart.
-pub(super) fn trend(plan: &Plan, section: &Section<'_>) -> Option<Markup> {
+pub(super) fn trend(plan: &SweepPlan, section: &MeasureSection<'_>) -> Option<Markup> {
     let axis = plan.axes.first().filter(|axis| axis.values.len() >= 3)?;
     let mut stops =
         axis.values.iter().enumerate().map(|(at, value)| Some((number(value)?, at))).collect::<Option<Vec<_>>>()?;
     stops.sort_by(|a, b| a.0.total_cmp(&b.0));
     let stride = plan.settings() / stops.len();
     let cells: Vec<_> = plan.cells().take_while(|&(setting, _)| setting < stride).collect();
-    let points = |(setting, version): (usize, Version)| -> Vec<_> {
+    let points = |(setting, version): (usize, SpecsVersion)| -> Vec<_> {
         let point =
             |&(x, at): &(f64, usize)| Some((x, section.rows[at * stride + setting].versions[version as usize]?));
         stops.iter().filter_map(point).collect()
     };
     let ends = cells.iter().flat_map(|&cell| points(cell)).flat_map(|(_, estimate)| estimate.ends());
     let up = if section.measure.is_rate() { Scale::RATE } else { Scale::over(ends, false) };
-    let frame = Frame { across: Scale::over(stops.iter().map(|stop| stop.0), false), up };
+    let frame = PlotArea { across: Scale::over(stops.iter().map(|stop| stop.0), false), up };
     let [width, height] = TREND_SIZE;
-    let class = |index: usize, (_, version): (usize, Version)| format!("c{index} {}", version.name());
+    let class = |index: usize, (_, version): (usize, SpecsVersion)| format!("c{index} {}", version.name());
     (cells.len() <= COLOURS.len()).then(|| html! {
         svg.trend viewBox={ "0 0 " (width) " " (height) } role="img" aria-label={ (section.measure.name()) " by " (axis.name) } {
             (frame.axes(&axis.name))
@@ -112,19 +113,20 @@ pub(super) fn trend(plan: &Plan, section: &Section<'_>) -> Option<Markup> {
     })
 }
 
-/// Of classes and what they stand for.
+/// A legend of CSS classes, each with what it stands for.
 pub(super) fn legend(entries: impl Iterator<Item = (String, String)>) -> Markup {
     html! { ul.legend { @for (class, name) in entries { li { i class=(class) {} (name) } } } }
 }
 
-struct Frame {
+struct PlotArea {
     across: Scale,
     up: Scale,
 }
 
-impl Frame {
+impl PlotArea {
     fn at(&self, x: f64, y: f64) -> [f64; 2] {
-        let ([width, height], [left, right, top, bottom]) = (TREND_SIZE, TREND_MARGINS);
+        let [width, height] = TREND_SIZE;
+        let [left, right, top, bottom] = TREND_MARGINS;
         let at = [
             left + self.across.place(x) * (width - left - right),
             height - bottom - self.up.place(y) * (height - top - bottom),
@@ -133,8 +135,8 @@ impl Frame {
     }
 
     fn axes(&self, name: &str) -> Markup {
-        let ([left, bottom], [right, _]) =
-            (self.at(self.across.low, self.up.low), self.at(self.across.high, self.up.low));
+        let [left, bottom] = self.at(self.across.low, self.up.low);
+        let [right, _] = self.at(self.across.high, self.up.low);
         html! {
             @for (value, label) in self.up.marks() {
                 @let [_, y] = self.at(self.across.low, value);
@@ -148,7 +150,7 @@ impl Frame {
         }
     }
 
-    fn series(&self, points: &[(f64, Estimate)], section: &Section<'_>) -> Markup {
+    fn series(&self, points: &[(f64, Estimate)], section: &MeasureSection<'_>) -> Markup {
         let corner = |x, y| self.at(x, y).map(|pixels| pixels.to_string()).join(",") + " ";
         let edge = |end: usize| points.iter().map(move |(x, estimate)| corner(*x, estimate.ends()[end]));
         html! {

@@ -17,18 +17,21 @@ pub(super) struct Estimate {
 }
 
 impl Estimate {
-    /// Of values that are 0 or 1, with Wilson's interval.
+    /// The rate of values that are 0 or 1, with Wilson's interval.
     pub(super) fn rate(values: &[f64]) -> Option<Self> {
-        let (n, value) = (values.len() as f64, mean(values)?);
-        let (centre, scale) = (value + Z * Z / (2.0 * n), 1.0 + Z * Z / n);
+        let n = values.len() as f64;
+        let value = mean(values)?;
+        let centre = value + Z * Z / (2.0 * n);
+        let scale = 1.0 + Z * Z / n;
         let reach = Z * (value * (1.0 - value) / n + Z * Z / (4.0 * n * n)).sqrt();
         let interval = [((centre - reach) / scale).clamp(0.0, value), ((centre + reach) / scale).clamp(value, 1.0)];
         Some(Self { value, interval: Some(interval), runs: values.len() })
     }
 
-    /// Of differences within pairs that are -1, 0 or 1, with Bonett and Price's interval.
+    /// The change in a rate, from paired differences that are -1, 0 or 1, with Bonett and Price's interval.
     pub(super) fn rate_change(differences: &[f64]) -> Option<Self> {
-        let (n, value) = (differences.len() as f64 + 2.0, mean(differences)?);
+        let n = differences.len() as f64 + 2.0;
+        let value = mean(differences)?;
         let share = |sign: f64| (differences.iter().filter(|&&it| it == sign).count() as f64 + 1.0) / n;
         let (up, down) = (share(1.0), share(-1.0));
         let reach = Z * ((up + down - (up - down) * (up - down)) / n).sqrt();
@@ -36,9 +39,10 @@ impl Estimate {
         Some(Self { value, interval: Some(interval), runs: differences.len() })
     }
 
-    /// With Student's interval.
+    /// The mean, with Student's interval.
     pub(super) fn mean(values: &[f64]) -> Option<Self> {
-        let (n, value) = (values.len() as f64, mean(values)?);
+        let n = values.len() as f64;
+        let value = mean(values)?;
         let interval = StudentsT::new(0.0, 1.0, (n - 1.0).min(MANY)).ok().map(|student| {
             let variance = values.iter().map(|it| (it - value) * (it - value)).sum::<f64>() / (n - 1.0);
             let reach = student.inverse_cdf(0.975) * (variance / n).sqrt();

@@ -7,25 +7,25 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use warband::Diagnostics;
 
-use super::plan::Plan;
-use super::results::{Results, Run};
+use super::plan::SweepPlan;
+use super::results::{RunRecord, SweepResults};
 use crate::destination::{self, cannot_save};
-use crate::failure::{Failure, in_file};
+use crate::error::{CliError, in_file};
 
 #[derive(Serialize, Deserialize)]
-struct Head {
-    sweep: Plan,
+struct JournalHeader {
+    sweep: SweepPlan,
 }
 
 /// A file that runs are added to as they end, so that whatever stops a sweep loses only those under way.
-pub(super) struct Journal<'a> {
+pub(super) struct RunJournal<'a> {
     path: &'a Path,
     file: File,
 }
 
-impl<'a> Journal<'a> {
+impl<'a> RunJournal<'a> {
     /// Adds the runs that the file already has to `results`.
-    pub(super) fn open(path: &'a Path, results: &mut Results) -> Result<Self, Failure> {
+    pub(super) fn open(path: &'a Path, results: &mut SweepResults) -> Result<Self, CliError> {
         if fs::metadata(path).is_ok_and(|metadata| metadata.len() > 0) {
             Self::lock(path)?;
             let absorbed = results.absorb(read(path)?);
@@ -35,17 +35,17 @@ impl<'a> Journal<'a> {
         Self::lock(path)
     }
 
-    pub(super) fn append(&mut self, run: &Run) -> Result<(), Failure> {
+    pub(super) fn append(&mut self, run: &RunRecord) -> Result<(), CliError> {
         write_line(&mut self.file, run).map_err(|error| cannot_save(self.path, error))
     }
 
     /// Puts the runs in order, so that the file is the same however they were shared out.
-    pub(super) fn close(self, results: &Results) -> Result<(), Failure> {
+    pub(super) fn close(self, results: &SweepResults) -> Result<(), CliError> {
         drop(self.file);
         write(self.path, results)
     }
 
-    fn lock(path: &'a Path) -> Result<Self, Failure> {
+    fn lock(path: &'a Path) -> Result<Self, CliError> {
         let file = File::options().read(true).append(true).open(path).map_err(|error| cannot_save(path, error))?;
         match file.try_lock() {
             Err(TryLockError::WouldBlock) => {
@@ -58,25 +58,25 @@ impl<'a> Journal<'a> {
 }
 
 /// The runs of files of one sweep, under the plan that has the most seeds.
-pub(super) fn read_all(paths: &[PathBuf]) -> Result<Results, Failure> {
+pub(super) fn read_all(paths: &[PathBuf]) -> Result<SweepResults, CliError> {
     let parts = paths.iter().map(|path| read(path)).collect::<Result<Vec<_>, _>>()?;
     let widest = parts.iter().rev().max_by_key(|part| part.plan.seeds).expect("a file is required");
-    let mut results = Results::new(widest.plan.clone());
+    let mut results = SweepResults::new(widest.plan.clone());
     for (path, part) in paths.iter().zip(parts) {
         results.absorb(part).map_err(|cause| in_file(path, cause))?;
     }
     Ok(results)
 }
 
-fn read(path: &Path) -> Result<Results, Failure> {
+fn read(path: &Path) -> Result<SweepResults, CliError> {
     let bytes = fs::read(path).map_err(|error| in_file(path, format!("cannot read the file: {error}")))?;
     let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
     let mut lines =
         bytes.split_inclusive(|&byte| byte == b'\n').zip(1..).filter(|(line, _)| !line.trim_ascii().is_empty());
-    let head = lines.next().and_then(|(line, _)| serde_json::from_slice::<Head>(line).ok());
+    let head = lines.next().and_then(|(line, _)| serde_json::from_slice::<JournalHeader>(line).ok());
     let plan = head.ok_or_else(|| in_file(path, "this is not a file that `warband sweep --out` wrote"))?.sweep;
     plan.check_size().map_err(|cause| in_file(path, cause))?;
-    let mut results = Results::new(plan);
+    let mut results = SweepResults::new(plan);
     for (line, number) in lines {
         let added = match serde_json::from_slice(line) {
             Ok(run) => results.add(run),
@@ -89,9 +89,9 @@ fn read(path: &Path) -> Result<Results, Failure> {
     Ok(results)
 }
 
-fn write(path: &Path, results: &Results) -> Result<(), Failure> {
+fn write(path: &Path, results: &SweepResults) -> Result<(), CliError> {
     destination::replace(path, |file| {
-        write_line(file, &Head { sweep: results.plan.clone() })?;
+        write_line(file, &JournalHeader { sweep: results.plan.clone() })?;
         results.runs().try_for_each(|run| write_line(file, run))
     })
 }

@@ -11,10 +11,10 @@ use warband::{Problem, Tick};
 use warband_sim::{Options, Scenario, Simulation};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::Arguments;
-use super::axis::Axis;
+use super::SweepArguments;
+use super::axis::SweepAxis;
 use crate::check::is_scenario;
-use crate::failure::{Failure, in_file};
+use crate::error::{CliError, in_file};
 
 /// The most combinations of parameters. Each keeps its scenario in memory, so that files may change meanwhile.
 pub(super) const MAX_SETTINGS: usize = 2000;
@@ -23,18 +23,18 @@ pub(super) const MAX_RUNS: u64 = 1_000_000;
 /// All that the results depend on, and all that a report needs besides them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Plan {
+pub(super) struct SweepPlan {
     pub(super) warband: String,
     /// The file's name without its folder, which differs between machines.
     pub(super) scenario: String,
     pub(super) description: String,
-    /// Of the files, and of the worlds that they make.
+    /// A hash of the files, and of the worlds that they make.
     pub(super) fingerprint: String,
     pub(super) first_seed: u64,
     pub(super) seeds: u64,
     pub(super) ticks: Option<Tick>,
     pub(super) sets: Vec<(String, String)>,
-    pub(super) axes: Vec<Axis>,
+    pub(super) axes: Vec<SweepAxis>,
     pub(super) compares: bool,
     pub(super) outcomes: IndexSet<String>,
     pub(super) metrics: IndexSet<String>,
@@ -43,12 +43,12 @@ pub(super) struct Plan {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Version {
+pub(super) enum SpecsVersion {
     Current,
     Baseline,
 }
 
-impl Version {
+impl SpecsVersion {
     pub(super) fn name(self) -> &'static str {
         ["current", "baseline"][self as usize]
     }
@@ -56,19 +56,19 @@ impl Version {
 
 /// One run to make. Seeds come first, so that a sweep that is cut short has tried every setting alike.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Job {
+pub(super) struct SweepJob {
     pub(super) seed: u64,
     pub(super) setting: usize,
-    pub(super) version: Version,
+    pub(super) version: SpecsVersion,
 }
 
-impl Plan {
+impl SweepPlan {
     pub(super) fn settings(&self) -> usize {
         self.axes.iter().fold(1, |count, axis| count.saturating_mul(axis.values.len()))
     }
 
-    pub(super) fn versions(&self) -> &'static [Version] {
-        &[Version::Current, Version::Baseline][..1 + usize::from(self.compares)]
+    pub(super) fn versions(&self) -> &'static [SpecsVersion] {
+        &[SpecsVersion::Current, SpecsVersion::Baseline][..1 + usize::from(self.compares)]
     }
 
     pub(super) fn runs(&self) -> u64 {
@@ -79,17 +79,17 @@ impl Plan {
         self.first_seed..=self.first_seed + (self.seeds - 1)
     }
 
-    pub(super) fn jobs(&self) -> impl Iterator<Item = Job> {
+    pub(super) fn jobs(&self) -> impl Iterator<Item = SweepJob> {
         self.seed_range()
-            .flat_map(move |seed| self.cells().map(move |(setting, version)| Job { seed, setting, version }))
+            .flat_map(move |seed| self.cells().map(move |(setting, version)| SweepJob { seed, setting, version }))
     }
 
     /// Each setting in each version.
-    pub(super) fn cells(&self) -> impl Iterator<Item = (usize, Version)> {
+    pub(super) fn cells(&self) -> impl Iterator<Item = (usize, SpecsVersion)> {
         (0..self.settings()).flat_map(move |setting| self.versions().iter().map(move |&version| (setting, version)))
     }
 
-    pub(super) fn has(&self, job: Job) -> bool {
+    pub(super) fn has(&self, job: SweepJob) -> bool {
         self.seed_range().contains(&job.seed) && job.setting < self.settings() && self.versions().contains(&job.version)
     }
 
@@ -107,7 +107,7 @@ impl Plan {
     }
 
     /// The same with the version, if there are two.
-    pub(super) fn cell_label(&self, (setting, version): (usize, Version), skip: usize) -> String {
+    pub(super) fn cell_label(&self, (setting, version): (usize, SpecsVersion), skip: usize) -> String {
         match (self.label(setting, skip), self.compares) {
             (label, false) => label,
             (label, true) if label.is_empty() => version.name().to_owned(),
@@ -115,7 +115,7 @@ impl Plan {
         }
     }
 
-    pub(super) fn describe(&self, Job { seed, setting, version }: Job) -> String {
+    pub(super) fn describe(&self, SweepJob { seed, setting, version }: SweepJob) -> String {
         match self.cell_label((setting, version), 0) {
             label if label.is_empty() => format!("seed {seed}"),
             label => format!("seed {seed} ({label})"),
@@ -130,8 +130,9 @@ impl Plan {
     }
 
     /// Why runs of `other` are not runs of this.
-    pub(super) fn disagreement(&self, other: &Self) -> Option<&'static str> {
-        let (seeds, others) = (self.seed_range(), other.seed_range());
+    pub(super) fn mismatch(&self, other: &Self) -> Option<&'static str> {
+        let seeds = self.seed_range();
+        let others = other.seed_range();
         let causes = [
             (self.warband != other.warband, "another version of Warband"),
             (self.sets != other.sets || self.axes != other.axes, "other parameters"),
@@ -143,29 +144,29 @@ impl Plan {
         causes.into_iter().find_map(|(differs, cause)| differs.then_some(cause))
     }
 
-    fn cell(&self, job: Job) -> usize {
+    fn cell(&self, job: SweepJob) -> usize {
         job.setting * self.versions().len() + job.version as usize
     }
 }
 
 /// A plan with its scenarios loaded.
 pub(super) struct Sweep {
-    pub(super) plan: Plan,
-    /// In the order of [`Plan::cells`].
+    pub(super) plan: SweepPlan,
+    /// In the order of [`SweepPlan::cells`].
     scenarios: Vec<Scenario>,
 }
 
 impl Sweep {
-    pub(super) fn load(arguments: &Arguments) -> Result<Self, Failure> {
+    pub(super) fn load(arguments: &SweepArguments) -> Result<Self, CliError> {
         let options = arguments.setup.options(Options::default())?;
         let mut plan = outline(arguments, &options)?;
         let load = |(setting, version)| {
             let mut options = options.clone();
             options.sets.extend(plan.params(setting).map(|(name, value)| (name.to_owned(), value.to_owned())));
             let path = match (version, &arguments.against[..]) {
-                (Version::Current, _) => &arguments.setup.scenario,
-                (Version::Baseline, [scenario]) if is_scenario(scenario) => scenario,
-                (Version::Baseline, specs) => {
+                (SpecsVersion::Current, _) => &arguments.setup.scenario,
+                (SpecsVersion::Baseline, [scenario]) if is_scenario(scenario) => scenario,
+                (SpecsVersion::Baseline, specs) => {
                     options.specs = Some(specs.to_vec());
                     &arguments.setup.scenario
                 }
@@ -173,7 +174,7 @@ impl Sweep {
             let scenario = Scenario::load(path, &options)?;
             fingerprint(path, &scenario).map(|fingerprint| (scenario, fingerprint))
         };
-        let loaded: Vec<Result<_, Failure>> = plan.cells().collect::<Vec<_>>().into_par_iter().map(load).collect();
+        let loaded: Vec<Result<_, CliError>> = plan.cells().collect::<Vec<_>>().into_par_iter().map(load).collect();
         let (scenarios, prints): (Vec<_>, Vec<_>) = loaded.into_iter().collect::<Result<_, _>>()?;
 
         let whole = prints.iter().fold(0, |hash, print: &u64| xxh3_64_with_seed(&print.to_le_bytes(), hash));
@@ -188,7 +189,7 @@ impl Sweep {
         Ok(Self { plan, scenarios })
     }
 
-    pub(super) fn scenario(&self, job: Job) -> Scenario {
+    pub(super) fn scenario(&self, job: SweepJob) -> Scenario {
         self.scenarios[self.plan.cell(job)].with_seed(job.seed)
     }
 
@@ -197,15 +198,15 @@ impl Sweep {
     }
 }
 
-/// As much of the plan as the arguments tell.
-fn outline(arguments: &Arguments, options: &Options) -> Result<Plan, Problem> {
+/// The part of the plan that the arguments give, before any scenario is loaded.
+fn outline(arguments: &SweepArguments, options: &Options) -> Result<SweepPlan, Problem> {
     let mut names: BTreeSet<_> = options.sets.iter().map(|(name, _)| name).collect();
     if let Some(axis) = arguments.axes.iter().find(|axis| !names.insert(&axis.name)) {
         return Err(Problem::new(format!("`{}` is given twice, by --vary or --set", axis.name)));
     }
-    // The last of a name counts, and their order does not.
+    // Sorted by name, so that the order of the flags does not matter. Of two with one name, the last counts.
     let sets: std::collections::BTreeMap<_, _> = options.sets.iter().cloned().collect();
-    let plan = Plan {
+    let plan = SweepPlan {
         warband: env!("CARGO_PKG_VERSION").to_owned(),
         scenario: arguments.setup.scenario.file_name().unwrap_or_default().to_string_lossy().into_owned(),
         description: String::new(),
@@ -223,7 +224,7 @@ fn outline(arguments: &Arguments, options: &Options) -> Result<Plan, Problem> {
     plan.check_size().map(|()| plan).map_err(Problem::new)
 }
 
-fn fingerprint(path: &Path, scenario: &Scenario) -> Result<u64, Failure> {
+fn fingerprint(path: &Path, scenario: &Scenario) -> Result<u64, CliError> {
     let start = Simulation::new(&scenario.with_seed(1)).map_err(|error| in_file(path, error))?;
     scenario.files().iter().try_fold(start.checksum(), |hash, file| {
         let mut bytes = std::fs::read(file).map_err(|error| in_file(file, format!("cannot read the file: {error}")))?;
@@ -242,7 +243,7 @@ pub(super) struct Shard {
 }
 
 impl Shard {
-    pub(super) fn has(self, job: Job, plan: &Plan) -> bool {
+    pub(super) fn has(self, job: SweepJob, plan: &SweepPlan) -> bool {
         (plan.cell(job) as u64 * plan.seeds + (job.seed - plan.first_seed)) % self.count == self.index
     }
 }

@@ -8,16 +8,16 @@ use serde_json::Value;
 use warband::{Error, Tick};
 use warband_sim::{Simulation, Standing};
 
-use super::plan::{Job, Plan, Sweep, Version};
+use super::plan::{SpecsVersion, Sweep, SweepJob, SweepPlan};
 
-/// What one run came to. Nothing in it depends on the machine.
+/// The results of one run. Nothing in it depends on the machine.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Run {
+pub(super) struct RunRecord {
     seed: u64,
     setting: usize,
     params: IndexMap<String, Value>,
-    version: Version,
+    version: SpecsVersion,
     pub(super) outcome: Option<String>,
     pub(super) ticks: Tick,
     pub(super) metrics: IndexMap<String, Option<f32>>,
@@ -26,8 +26,8 @@ pub(super) struct Run {
     pub(super) checksum: String,
 }
 
-impl Run {
-    pub(super) fn make(sweep: &Sweep, job: Job) -> Result<Self, Error> {
+impl RunRecord {
+    pub(super) fn make(sweep: &Sweep, job: SweepJob) -> Result<Self, Error> {
         let mut simulation = Simulation::new(&sweep.scenario(job))?;
         let stop = sweep.plan.ticks.unwrap_or(simulation.scenario().ticks());
         while simulation.now() < stop && simulation.outcome().is_none() {
@@ -48,8 +48,8 @@ impl Run {
         })
     }
 
-    pub(super) fn job(&self) -> Job {
-        Job { seed: self.seed, setting: self.setting, version: self.version }
+    pub(super) fn job(&self) -> SweepJob {
+        SweepJob { seed: self.seed, setting: self.setting, version: self.version }
     }
 
     pub(super) fn metric(&self, name: &str) -> Option<f32> {
@@ -58,18 +58,18 @@ impl Run {
 }
 
 /// The varied parameters, with numbers as numbers.
-pub(super) fn typed_params(plan: &Plan, setting: usize) -> IndexMap<String, Value> {
+pub(super) fn typed_params(plan: &SweepPlan, setting: usize) -> IndexMap<String, Value> {
     let typed = |text: &str| serde_json::from_str(text).unwrap_or_else(|_| text.into());
     plan.params(setting).map(|(name, value)| (name.to_owned(), typed(value))).collect()
 }
 
-pub(super) struct Results {
-    pub(super) plan: Plan,
-    runs: BTreeMap<Job, Run>,
+pub(super) struct SweepResults {
+    pub(super) plan: SweepPlan,
+    runs: BTreeMap<SweepJob, RunRecord>,
 }
 
-impl Results {
-    pub(super) fn new(plan: Plan) -> Self {
+impl SweepResults {
+    pub(super) fn new(plan: SweepPlan) -> Self {
         Self { plan, runs: BTreeMap::new() }
     }
 
@@ -77,27 +77,28 @@ impl Results {
         self.runs.len()
     }
 
-    pub(super) fn has(&self, job: Job) -> bool {
+    pub(super) fn has(&self, job: SweepJob) -> bool {
         self.runs.contains_key(&job)
     }
 
-    pub(super) fn get(&self, job: Job) -> Option<&Run> {
+    pub(super) fn get(&self, job: SweepJob) -> Option<&RunRecord> {
         self.runs.get(&job)
     }
 
     /// In order of job.
-    pub(super) fn runs(&self) -> impl Iterator<Item = &Run> {
+    pub(super) fn runs(&self) -> impl Iterator<Item = &RunRecord> {
         self.runs.values()
     }
 
     /// Those of one setting and version, in order of seed.
-    pub(super) fn of_cell(&self, (setting, version): (usize, Version)) -> impl Iterator<Item = &Run> {
-        self.plan.seed_range().filter_map(move |seed| self.get(Job { seed, setting, version }))
+    pub(super) fn of_cell(&self, (setting, version): (usize, SpecsVersion)) -> impl Iterator<Item = &RunRecord> {
+        self.plan.seed_range().filter_map(move |seed| self.get(SweepJob { seed, setting, version }))
     }
 
-    /// A run that is there already must have ended alike.
-    pub(super) fn add(&mut self, run: Run) -> Result<(), String> {
-        let (job, checksum) = (run.job(), run.checksum.clone());
+    /// Adds a run. If the results have it already, its checksum must be the same.
+    pub(super) fn add(&mut self, run: RunRecord) -> Result<(), String> {
+        let job = run.job();
+        let checksum = run.checksum.clone();
         if !self.plan.has(job) {
             return Err("this is not one of the sweep's runs".to_owned());
         }
@@ -107,9 +108,9 @@ impl Results {
         }
     }
 
-    /// Takes on the runs of a sweep that is the same but for having fewer seeds.
+    /// Adds the runs of another sweep, which must be the same except that it may have fewer seeds.
     pub(super) fn absorb(&mut self, other: Self) -> Result<(), String> {
-        if let Some(cause) = self.plan.disagreement(&other.plan) {
+        if let Some(cause) = self.plan.mismatch(&other.plan) {
             return Err(format!("this holds another sweep, which was run with {cause}"));
         }
         other.runs.into_values().try_for_each(|run| self.add(run))

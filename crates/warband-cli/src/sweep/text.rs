@@ -1,11 +1,11 @@
-//! A sweep's findings as tables for a terminal.
+//! A sweep's report as tables for a terminal.
 
-use super::findings::{Findings, Row, Section};
+use super::report::{MeasureSection, SettingEstimates, SweepReport};
 use crate::table::{counted, plain, table};
 
-pub(super) fn tables(findings: &Findings<'_>) -> String {
-    let Findings { plan, sections, lapses, .. } = findings;
-    let mut text = plain(&format!("{}: {}", plan.scenario, findings.facts().join(", "))) + "\n";
+pub(super) fn tables(report: &SweepReport<'_>) -> String {
+    let SweepReport { plan, sections, failures, .. } = report;
+    let mut text = plain(&format!("{}: {}", plan.scenario, report.facts().join(", "))) + "\n";
     let columns: &[_] = match plan.compares {
         true => &["current", "95% interval", "baseline", "95% interval", "change", "95% interval", ""],
         false => &["", "95% interval"],
@@ -20,17 +20,22 @@ pub(super) fn tables(findings: &Findings<'_>) -> String {
             text += &table(&head(section.measure.name()), rows);
         }
     }
-    if let Some(alike) = findings.pairs_alike() {
+    if let Some(alike) = report.pairs_alike() {
         text += &format!("\n* The change's interval leaves out 0.\n{alike}\n");
     }
-    let failures = lapses.iter().map(|lapse| {
-        let (runs, seeds) = (counted(lapse.seeds.len() as u64, "run"), lapse.some_seeds());
-        vec![lapse.expectation.to_owned(), plan.cell_label(lapse.cell, 0), runs, seeds]
+    let failures = failures.iter().map(|failure| {
+        let runs = counted(failure.seeds.len() as u64, "run");
+        let seeds = failure.some_seeds();
+        vec![failure.expectation.to_owned(), plan.cell_label(failure.cell, 0), runs, seeds]
     });
     (text + &table(&["FAILED", "", "", "seeds"], failures)).trim_end().to_owned()
 }
 
-fn cells(section: &Section<'_>, &Row { versions: [current, baseline], change }: &Row, compares: bool) -> Vec<String> {
+fn cells(
+    section: &MeasureSection<'_>,
+    &SettingEstimates { versions: [current, baseline], change }: &SettingEstimates,
+    compares: bool,
+) -> Vec<String> {
     let mut cells = section.show(current, false).to_vec();
     if compares {
         cells.extend(section.show(baseline, false).into_iter().chain(section.show(change, true)));

@@ -22,7 +22,7 @@ const TERRAIN_SIDE: u32 = 2048;
 const NONE: f32 = -1.0;
 
 #[derive(Deserialize)]
-pub(super) struct Query {
+pub(super) struct FrameQuery {
     pub(super) tick: Tick,
     /// The `terrain` of the frame that the page has, which need not be sent again.
     terrain: Option<String>,
@@ -36,12 +36,12 @@ pub(super) struct Query {
 
 /// Texts, by the numbers that stand for them in rows.
 #[derive(Default)]
-struct Words<'a> {
+struct StringTable<'a> {
     list: Vec<&'a str>,
     numbers: HashMap<&'a str, f32>,
 }
 
-impl<'a> Words<'a> {
+impl<'a> StringTable<'a> {
     fn number(&mut self, word: Option<&'a str>) -> f32 {
         let Some(word) = word else { return NONE };
         *self.numbers.entry(word).or_insert_with(|| {
@@ -51,18 +51,19 @@ impl<'a> Words<'a> {
     }
 }
 
-struct Sheet<'a> {
+struct FrameWriter<'a> {
     simulation: &'a Simulation,
     entities: Vec<Entity>,
     rows: HashMap<Entity, usize>,
-    words: Words<'a>,
+    words: StringTable<'a>,
 }
 
-pub(super) fn encode(replay: &Replay, version: u64, query: &Query) -> Vec<u8> {
-    let (simulation, mut body) = (replay.simulation(), Vec::new());
-    let mut sheet = Sheet::new(simulation);
-    sheet.write_entities(&mut body);
-    let influence = query.influence.as_ref().and_then(|name| sheet.write_influence(name, &mut body));
+pub(super) fn encode(replay: &Replay, version: u64, query: &FrameQuery) -> Vec<u8> {
+    let simulation = replay.simulation();
+    let mut body = Vec::new();
+    let mut writer = FrameWriter::new(simulation);
+    writer.write_entities(&mut body);
+    let influence = query.influence.as_ref().and_then(|name| writer.write_influence(name, &mut body));
     let terrain = format!("{version}.{}", simulation.world().ground().grid().map_or(0, |grid| grid.revision()));
     let cells = (query.terrain.as_ref() != Some(&terrain)).then(|| write_terrain(simulation, &mut body));
     let header = json!({
@@ -70,9 +71,9 @@ pub(super) fn encode(replay: &Replay, version: u64, query: &Query) -> Vec<u8> {
         "tick": simulation.now(),
         "reached": replay.reached(),
         "end": replay.end(),
-        "count": sheet.entities.len(),
-        "words": sheet.words.list,
-        "routes": sheet.routes(query),
+        "count": writer.entities.len(),
+        "words": writer.words.list,
+        "routes": writer.routes(query),
         "influence": influence,
         "terrain": terrain,
         "cells": cells,
@@ -82,12 +83,12 @@ pub(super) fn encode(replay: &Replay, version: u64, query: &Query) -> Vec<u8> {
     [&(header.len() as u32).to_le_bytes()[..], &header, &body].concat()
 }
 
-impl<'a> Sheet<'a> {
+impl<'a> FrameWriter<'a> {
     fn new(simulation: &'a Simulation) -> Self {
         let groups = simulation.engine().entities().filter(|entity| entity.is_made());
         let entities: Vec<_> = simulation.world().entities().chain(groups).collect();
         let rows = entities.iter().copied().zip(0..).collect();
-        Self { simulation, entities, rows, words: Words::default() }
+        Self { simulation, entities, rows, words: StringTable::default() }
     }
 
     fn write_entities(&mut self, body: &mut Vec<u8>) {
@@ -100,13 +101,16 @@ impl<'a> Sheet<'a> {
     }
 
     fn row(&mut self, entity: Entity) -> [f32; 16] {
-        let (engine, world) = (self.simulation.engine(), self.simulation.world());
-        let (at, facing) = (world.position(entity), world.attribute(entity, "facing").position());
+        let engine = self.simulation.engine();
+        let world = self.simulation.world();
+        let at = world.position(entity);
+        let facing = world.attribute(entity, "facing").position();
         let health = world.attribute(entity, "health").number() / world.attribute(entity, "max_health").number();
         let is_agent = engine.kind(entity).is_some_and(|kind| engine.specs().definitions().brains.contains_key(kind));
         let side =
             std::iter::successors(Some(entity), |&below| engine.owner(below)).find_map(|it| world.side(it).some());
-        let (running, order) = (engine.running(entity).next(), engine.orders(entity).first().copied());
+        let running = engine.running(entity).next();
+        let order = engine.orders(entity).first().copied();
         let aim = order.map_or(Vec2::MISSING, |order| self.aim(&order.context));
         let [name, kind, side, action, colour, order] = [
             world.name(entity),
@@ -119,7 +123,8 @@ impl<'a> Sheet<'a> {
         .map(|word| self.words.number(word));
         let [owner, target] = [engine.owner(entity), running.map(|running| running.context.target)]
             .map(|other| other.and_then(|other| self.rows.get(&other)).map_or(NONE, |&row| row as f32));
-        let (is_agent, heading) = (f32::from(is_agent), math::atan2(facing.y, facing.x));
+        let is_agent = f32::from(is_agent);
+        let heading = math::atan2(facing.y, facing.x);
         let is_side = f32::from(world.side(entity) == entity);
         [
             at.x, at.y, heading, health, is_agent, is_side, name, kind, side, action, colour, order, aim.x, aim.y,
@@ -132,8 +137,9 @@ impl<'a> Sheet<'a> {
     }
 
     /// Each as its agent's row and its points.
-    fn routes(&self, query: &Query) -> Vec<Json> {
-        let (engine, world) = (self.simulation.engine(), self.simulation.world());
+    fn routes(&self, query: &FrameQuery) -> Vec<Json> {
+        let engine = self.simulation.engine();
+        let world = self.simulation.world();
         let route = |&entity: &Entity| {
             let points = engine.route(entity, world.position(entity)).ok().filter(|points| !points.is_empty())?;
             Some(json!([self.rows.get(&entity)?, points]))
@@ -151,11 +157,13 @@ impl<'a> Sheet<'a> {
 
     /// For each cell: the strongest side, its influence, and that of the next. Gives the columns, rows and cell size.
     fn write_influence(&mut self, name: &str, body: &mut Vec<u8>) -> Option<[u32; 3]> {
-        let (engine, world) = (self.simulation.engine(), self.simulation.world());
+        let engine = self.simulation.engine();
+        let world = self.simulation.world();
         let [columns, rows, step] = lattice(self.simulation, INFLUENCE_SIDE);
         for (x, y) in (0..rows).flat_map(|y| (0..columns).map(move |x| (x, y))) {
             let point = Vec2::new((x * step) as f32 + 0.5, (y * step) as f32 + 0.5);
-            let (mut first, mut second) = ((Entity::NONE, 0.0), 0.0);
+            let mut first = (Entity::NONE, 0.0);
+            let mut second = 0.0;
             for (side, amount) in engine.influence(name, point).ok()? {
                 second = math::max(math::min(amount.abs(), first.1), second);
                 first = if amount.abs() > first.1 { (side, amount.abs()) } else { first };

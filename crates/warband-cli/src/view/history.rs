@@ -58,7 +58,8 @@ mod tests {
     #[test]
     fn the_oldest_ticks_make_way_and_are_no_longer_claimed() {
         let notice = Notice { agent: Entity(1), what: "hello".into(), subject: Entity::NONE, context: Context::EMPTY };
-        let (mut history, event) = (History::default(), Event::Notice(notice));
+        let mut history = History::default();
+        let event = Event::Notice(notice);
         for tick in [0, 1, 2, 1, 3] {
             history.record(tick, std::iter::repeat_n(&event, CAPACITY / 3));
         }

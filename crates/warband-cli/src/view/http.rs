@@ -1,4 +1,4 @@
-//! Who is answered, and with what. Nothing here reads a file: the page is inside the binary.
+//! The viewer's HTTP routes, and which requests it accepts. Nothing here reads a file: the page is inside the binary.
 
 use serde::de::DeserializeOwned;
 use tiny_http::{Header, Method, Request, Response};
@@ -41,10 +41,10 @@ const HEADERS: [(&str, &str); 4] = [
 /// A media type and a body.
 type Content = (&'static str, Vec<u8>);
 /// A status and its cause.
-type Refusal = (u16, String);
+type HttpError = (u16, String);
 
 pub(super) fn answer(request: Request, port: u16, session: &mut Session<'_>) {
-    let (status, (media, body)) = match admit(&request, port).and_then(|()| route(request.url(), session)) {
+    let (status, (media, body)) = match check_origin(&request, port).and_then(|()| route(request.url(), session)) {
         Ok(content) => (200, content),
         Err((status, cause)) => (status, ("text/plain; charset=utf-8", cause.into_bytes())),
     };
@@ -56,8 +56,8 @@ pub(super) fn answer(request: Request, port: u16, session: &mut Session<'_>) {
     let _ = request.respond(response);
 }
 
-/// Keeps out other sites: by `Host` those that point their own name at loopback, and by the rest those that ask outright.
-fn admit(request: &Request, port: u16) -> Result<(), Refusal> {
+/// Refuses other sites. `Host` stops DNS rebinding; `Origin` and `Sec-Fetch-Site` stop cross-origin requests.
+fn check_origin(request: &Request, port: u16) -> Result<(), HttpError> {
     let header = |name: &'static str| {
         request.headers().iter().filter(move |header| header.field.equiv(name)).map(|header| header.value.as_str())
     };
@@ -77,24 +77,24 @@ fn admit(request: &Request, port: u16) -> Result<(), Refusal> {
     }
 }
 
-fn route(url: &str, session: &mut Session<'_>) -> Result<Content, Refusal> {
+fn route(url: &str, session: &mut Session<'_>) -> Result<Content, HttpError> {
     let (path, query) = url.split_once('?').unwrap_or((url, ""));
     let json = |value: serde_json::Value| ("application/json", value.to_string().into_bytes());
     let failed = |error: warband::Error| (422, error.to_string());
     match path {
         "/api/status" => Ok(json(session.status())),
         "/api/frame" => Ok(("application/octet-stream", session.frame(&parse(query)?).map_err(failed)?)),
-        "/api/agent" => session.dossier(&parse(query)?).map(json).map_err(failed),
+        "/api/agent" => session.details(&parse(query)?).map(json).map_err(failed),
         "/" => file("/index.html"),
         _ => file(path),
     }
 }
 
-fn parse<T: DeserializeOwned>(query: &str) -> Result<T, Refusal> {
+fn parse<T: DeserializeOwned>(query: &str) -> Result<T, HttpError> {
     serde_urlencoded::from_str(query).map_err(|error| (400, format!("bad query: {error}")))
 }
 
-fn file(path: &str) -> Result<Content, Refusal> {
+fn file(path: &str) -> Result<Content, HttpError> {
     let found = PAGE.iter().find(|(name, _)| path.strip_prefix('/') == Some(name));
     let (name, text) = found.ok_or((404, "there is no such page".to_owned()))?;
     let media = match name.rsplit('.').next() {

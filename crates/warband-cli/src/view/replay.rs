@@ -19,12 +19,12 @@ pub(super) struct Replay {
     snapshots: Snapshots,
     history: History,
     reached: Tick,
-    end: Option<End>,
+    end: Option<RunEnd>,
 }
 
 /// Where a run stops.
 #[derive(Serialize)]
-pub(super) struct End {
+pub(super) struct RunEnd {
     tick: Tick,
     /// The end condition that was met, if its time did not simply run out.
     outcome: Option<String>,
@@ -34,8 +34,9 @@ pub(super) struct End {
 
 impl Replay {
     pub(super) fn new(scenario: &Scenario) -> Result<Self, Error> {
-        let (simulation, snapshots) = (Simulation::new(scenario)?, Snapshots::new(SNAPSHOT_BUDGET));
-        let end = simulation.is_over().then_some(End { tick: 0, outcome: None, error: None });
+        let simulation = Simulation::new(scenario)?;
+        let snapshots = Snapshots::new(SNAPSHOT_BUDGET);
+        let end = simulation.is_over().then_some(RunEnd { tick: 0, outcome: None, error: None });
         Ok(Self { simulation, snapshots, history: History::default(), reached: 0, end })
     }
 
@@ -53,13 +54,14 @@ impl Replay {
     }
 
     /// Where it stops, once that has been reached.
-    pub(super) fn end(&self) -> Option<&End> {
+    pub(super) fn end(&self) -> Option<&RunEnd> {
         self.end.as_ref()
     }
 
     /// Goes towards a tick, until it is there, the run ends or `deadline` passes. It always gets nearer.
     pub(super) fn seek(&mut self, tick: Tick, deadline: Instant) -> Result<(), Error> {
-        let (tick, now) = (self.within(tick), self.simulation.now());
+        let tick = self.within(tick);
+        let now = self.simulation.now();
         if tick < now || self.snapshots.before(tick).is_some_and(|(saved, _)| saved > now + SHORT_HOP) {
             self.restore(tick)?;
         }
@@ -90,7 +92,7 @@ impl Replay {
         match self.simulation.step() {
             Ok(report) => self.history.record(before, report.events()),
             Err(error) => {
-                self.end = Some(End { tick: before, outcome: None, error: Some(error.to_string()) });
+                self.end = Some(RunEnd { tick: before, outcome: None, error: Some(error.to_string()) });
                 // The failed tick has left its events half done.
                 return self.restore(before);
             }
@@ -99,7 +101,7 @@ impl Replay {
         self.reached = self.reached.max(tick);
         self.snapshots.offer(tick, || self.simulation.save());
         if self.simulation.is_over() {
-            self.end = Some(End { tick, outcome: self.simulation.outcome().map(str::to_owned), error: None });
+            self.end = Some(RunEnd { tick, outcome: self.simulation.outcome().map(str::to_owned), error: None });
         }
         Ok(())
     }

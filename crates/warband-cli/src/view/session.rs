@@ -1,4 +1,4 @@
-//! The scenario being viewed, kept up with its files.
+//! The scenario being viewed, which is loaded again when its files change.
 
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
@@ -6,18 +6,18 @@ use serde_json::{Value as Json, json};
 use warband::Error;
 use warband_sim::Options;
 
+use super::file_watcher::FileWatcher;
 use super::replay::Replay;
-use super::watch::Watch;
-use super::{dossier, frame};
-use crate::failure::Failure;
+use super::{details, frame};
+use crate::error::CliError;
 use crate::setup::Setup;
 
-/// How long one request may simulate. A far tick takes many, so that the page shows progress and can change its mind.
+/// How long one request may simulate. A distant tick takes many, so the page can show progress or seek elsewhere.
 const SLICE: Duration = Duration::from_millis(120);
 
 pub(super) struct Session<'a> {
     setup: &'a Setup,
-    watch: Watch,
+    watcher: FileWatcher,
     /// The latest version of the files that had no errors.
     replay: Replay,
     /// Tells replays apart, also those of an earlier viewer on the same port.
@@ -27,21 +27,22 @@ pub(super) struct Session<'a> {
 }
 
 impl<'a> Session<'a> {
-    pub(super) fn open(setup: &'a Setup) -> Result<Self, Failure> {
-        let mut watch = Watch::new(&setup.scenario);
-        watch.add(setup.map.iter().cloned());
-        let replay = load(setup, &mut watch)?;
+    pub(super) fn open(setup: &'a Setup) -> Result<Self, CliError> {
+        let mut watcher = FileWatcher::new(&setup.scenario);
+        watcher.add(setup.map.iter().cloned());
+        let replay = load(setup, &mut watcher)?;
         let version = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as u64;
-        Ok(Self { setup, watch, replay, version, error: None })
+        Ok(Self { setup, watcher, replay, version, error: None })
     }
 
     /// What holds for the whole run, after loading again if a file has changed.
     pub(super) fn status(&mut self) -> Json {
-        if self.watch.has_changed() {
+        if self.watcher.has_changed() {
             self.reload();
         }
         let simulation = self.replay.simulation();
-        let (scenario, world) = (simulation.scenario(), simulation.world());
+        let scenario = simulation.scenario();
+        let world = simulation.world();
         let specs = scenario.specs().definitions();
         json!({
             "version": self.version,
@@ -59,38 +60,39 @@ impl<'a> Session<'a> {
     }
 
     /// The tick asked for, or the one that was reached on the way there.
-    pub(super) fn frame(&mut self, query: &frame::Query) -> Result<Vec<u8>, Error> {
+    pub(super) fn frame(&mut self, query: &frame::FrameQuery) -> Result<Vec<u8>, Error> {
         self.replay.seek(query.tick, Instant::now() + SLICE)?;
         Ok(frame::encode(&self.replay, self.version, query))
     }
 
     /// One agent at a tick, or null if the tick is too far off to reach in one request.
-    pub(super) fn dossier(&mut self, query: &dossier::Query) -> Result<Json, Error> {
+    pub(super) fn details(&mut self, query: &details::DetailsQuery) -> Result<Json, Error> {
         self.replay.seek(query.tick, Instant::now() + SLICE)?;
         if self.replay.simulation().now() != query.tick {
             return Ok(Json::Null);
         }
-        let gather = |simulation: &_| dossier::gather(simulation, self.replay.history(), query);
-        // The next tick's events may be what ends the run.
+        let gather = |simulation: &_| details::gather(simulation, self.replay.history(), query);
+        // If one of the next tick's events fails, the entity is shown as it is before them.
         self.replay.simulation().preview(gather).unwrap_or_else(|_| gather(self.replay.simulation()))
     }
 
     fn reload(&mut self) {
-        match load(self.setup, &mut self.watch) {
+        match load(self.setup, &mut self.watcher) {
             Ok(replay) => (self.replay, self.version, self.error) = (replay, self.version + 1, None),
-            Err(Failure::File(diagnostics)) => {
-                self.watch.add(diagnostics.iter().map(|diagnostic| diagnostic.file().into()));
+            Err(CliError::File(diagnostics)) => {
+                self.watcher.add(diagnostics.iter().map(|diagnostic| diagnostic.file().into()));
                 self.error = Some(diagnostics.to_string());
             }
-            Err(Failure::Argument(problem)) => self.error = Some(format!("error: {problem}")),
-            Err(Failure::Output(error)) => self.error = Some(format!("error: {error}")),
+            Err(CliError::Argument(problem)) => self.error = Some(format!("error: {problem}")),
+            Err(CliError::Output(error)) => self.error = Some(format!("error: {error}")),
         }
     }
 }
 
-fn load(setup: &Setup, watch: &mut Watch) -> Result<Replay, Failure> {
+fn load(setup: &Setup, watcher: &mut FileWatcher) -> Result<Replay, CliError> {
     let scenario = setup.load(Options::default())?;
     let folder = setup.scenario.parent().unwrap_or(&setup.scenario);
-    watch.add(scenario.files().iter().cloned().chain(scenario.definition().specs.iter().map(|path| folder.join(path))));
+    watcher
+        .add(scenario.files().iter().cloned().chain(scenario.definition().specs.iter().map(|path| folder.join(path))));
     Ok(Replay::new(&scenario)?)
 }

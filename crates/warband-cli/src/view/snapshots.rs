@@ -54,7 +54,8 @@ mod tests {
 
     #[test]
     fn a_long_run_stays_within_the_budget_and_evenly_covered() {
-        let (size, budget) = (100_000, 1_000_000);
+        let size = 100_000;
+        let budget = 1_000_000;
         let mut snapshots = Snapshots::new(budget);
         for tick in 0..100_000 {
             snapshots.offer(tick, || vec![0; size]);

@@ -56,13 +56,13 @@ pub enum PlaceDef {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Exact {
+struct ExactPlace {
     exactly: [Number; 2],
 }
 
-struct Forms;
+struct PlaceVisitor;
 
-impl<'de> Visitor<'de> for Forms {
+impl<'de> Visitor<'de> for PlaceVisitor {
     type Value = PlaceDef;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -74,13 +74,13 @@ impl<'de> Visitor<'de> for Forms {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, keys: A) -> Result<PlaceDef, A::Error> {
-        Exact::deserialize(MapAccessDeserializer::new(keys)).map(|exact| PlaceDef::Exactly(exact.exactly))
+        ExactPlace::deserialize(MapAccessDeserializer::new(keys)).map(|exact| PlaceDef::Exactly(exact.exactly))
     }
 }
 
 impl<'de> Deserialize<'de> for PlaceDef {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(Forms)
+        deserializer.deserialize_any(PlaceVisitor)
     }
 }
 

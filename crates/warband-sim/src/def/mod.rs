@@ -1,9 +1,9 @@
 //! What a scenario file holds. Each field is a key of the JSON.
 
-mod command;
+mod agent_effects;
 mod map;
-mod mind;
 mod number;
+mod orders;
 
 use indexmap::IndexMap;
 use schemars::JsonSchema;
@@ -12,10 +12,10 @@ use warband::Type;
 use warband::def::{Formula, OneOrMany, OrName};
 use warband::space::Terrain;
 
-pub use self::command::GivenOrderDef;
+pub use self::agent_effects::{FeelDef, NoiseDef, RegardDef, SendDef};
 pub use self::map::{LandscapeDef, MapDef, PlaceDef};
-pub use self::mind::{FeelDef, NoiseDef, RegardDef, SendDef};
 pub use self::number::Number;
+pub use self::orders::GivenOrderDef;
 
 /// Attributes and their values, worked out with the entity as `self`. One may read another. `null` is no value.
 pub type AttributesDef = IndexMap<String, Option<Formula>>;

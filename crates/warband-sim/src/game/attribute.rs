@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use warband::{Entity, Type, Value, Vec2};
 
-/// An attribute's place in the [`Layout`].
+/// An attribute's place in the [`AttributeLayout`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Attribute(pub(crate) usize);
 
@@ -33,20 +33,20 @@ const BUILT_IN: [(&str, Type); 9] = [
 
 /// Every attribute's name and type.
 #[derive(Clone, Debug)]
-pub(crate) struct Layout(IndexMap<String, Type>);
+pub(crate) struct AttributeLayout(IndexMap<String, Type>);
 
-impl Default for Layout {
+impl Default for AttributeLayout {
     fn default() -> Self {
         Self(BUILT_IN.iter().map(|&(name, ty)| (name.to_owned(), ty)).collect())
     }
 }
 
-impl Layout {
+impl AttributeLayout {
     pub(crate) fn add(&mut self, name: &str, ty: Type) {
         self.0.entry(name.to_owned()).or_insert(ty);
     }
 
-    /// Puts the scenario's own in order of name.
+    /// Sorts the scenario's own attributes by name. The built-in ones stay first.
     pub(crate) fn sort(&mut self) {
         let mut own = self.0.split_off(BUILT_IN.len());
         own.sort_keys();
@@ -69,14 +69,14 @@ impl Layout {
 
 /// One attribute of every row. It is only as long as the last row that has a value, so a rare one takes little room.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) enum Column {
+pub(super) enum AttributeColumn {
     Numbers(Vec<f32>),
     Bools(Vec<Option<bool>>),
     Ids(Vec<Entity>),
     Positions(Vec<Vec2>),
 }
 
-impl Column {
+impl AttributeColumn {
     pub(super) fn new(ty: Type) -> Self {
         match ty {
             Type::Number => Self::Numbers(Vec::new()),

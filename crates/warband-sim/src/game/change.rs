@@ -6,15 +6,15 @@ use super::{Attribute, World};
 
 /// A change to one attribute of one entity.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Change {
+pub(crate) struct AttributeChange {
     pub(crate) of: Entity,
     pub(crate) attribute: Attribute,
     pub(crate) value: Value,
 }
 
 impl World {
-    /// Whether all the entities are there, and no number that is added to would fall below 0.
-    pub(crate) fn can_add(&self, changes: &[Change]) -> bool {
+    /// Whether all the entities exist, and no number that is added to would fall below 0.
+    pub(crate) fn can_add(&self, changes: &[AttributeChange]) -> bool {
         changes.iter().all(|change| {
             // `self` and `target` may be one entity.
             let alike = changes.iter().filter(|other| (other.of, other.attribute) == (change.of, change.attribute));
@@ -25,9 +25,9 @@ impl World {
     }
 
     /// Adds the numbers and sets the rest, if that [can be done](Self::can_add).
-    pub(crate) fn add(&mut self, changes: &[Change]) -> bool {
+    pub(crate) fn add(&mut self, changes: &[AttributeChange]) -> bool {
         let can = self.can_add(changes);
-        for &Change { of, attribute, value } in changes.iter().filter(|_| can) {
+        for &AttributeChange { of, attribute, value } in changes.iter().filter(|_| can) {
             match value {
                 Value::Number(amount) => self.raise(of, attribute, amount),
                 _ => self.assign(of, attribute, value),
@@ -46,16 +46,17 @@ impl World {
         );
     }
 
-    /// Moves as much of `most` as one has and the other has room for, along with `costs`. Gives whether that was any.
+    /// Moves as much of `most` as one has and the other has room for, along with `costs`. Returns `false` if
+    /// nothing could be moved.
     pub(crate) fn transfer(
         &mut self,
         [from, to]: [Entity; 2],
         attribute: Attribute,
         most: f32,
-        costs: &[Change],
+        costs: &[AttributeChange],
     ) -> bool {
         let amount = math::min(math::min(most, self.stock(from, attribute)), self.room(to, attribute));
-        let moved = [(from, -amount), (to, amount)].map(|(of, by)| Change { of, attribute, value: by.into() });
+        let moved = [(from, -amount), (to, amount)].map(|(of, by)| AttributeChange { of, attribute, value: by.into() });
         amount > 0.0 && self.add(&[&moved, costs].concat())
     }
 

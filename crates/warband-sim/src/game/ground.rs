@@ -16,9 +16,9 @@ pub struct Ground {
     grid: Option<Grid>,
     /// The cells that solid entities stand on: how many do, and what lies beneath.
     covered: BTreeMap<Cell, (u32, Terrain)>,
-    /// Changes that the engine's map is yet to follow. There are none between ticks.
+    /// Changes that have not been passed to the engine's map yet. There are none between ticks.
     #[serde(skip)]
-    news: Vec<(Area, Terrain)>,
+    terrain_changes: Vec<(Area, Terrain)>,
 }
 
 impl From<Grid> for Ground {
@@ -30,7 +30,7 @@ impl From<Grid> for Ground {
 
 impl Ground {
     pub(crate) fn open(size: Vec2) -> Self {
-        Self { size, grid: None, covered: BTreeMap::new(), news: Vec::new() }
+        Self { size, grid: None, covered: BTreeMap::new(), terrain_changes: Vec::new() }
     }
 
     /// The width and height, in world units.
@@ -48,8 +48,8 @@ impl Ground {
     }
 
     /// The changes since this was last asked.
-    pub(crate) fn take_news(&mut self) -> Vec<(Area, Terrain)> {
-        std::mem::take(&mut self.news)
+    pub(crate) fn take_terrain_changes(&mut self) -> Vec<(Area, Terrain)> {
+        std::mem::take(&mut self.terrain_changes)
     }
 
     /// The nearest point of the largest connected region.
@@ -137,7 +137,7 @@ impl Ground {
     fn set(&mut self, area: Area, terrain: Terrain) {
         if let Some(grid) = &mut self.grid {
             grid.set(area, terrain);
-            self.news.push((area, terrain));
+            self.terrain_changes.push((area, terrain));
         }
     }
 

@@ -1,13 +1,13 @@
-//! The game's handlers. Each checks what it can see and issues an [`Intent`], which the game carries out or rejects.
+//! The game's handlers. Each checks what it can see and issues a [`GameCommand`], which the game applies or rejects.
 
 use std::sync::Arc;
 
 use hashbrown::HashMap;
 use warband::{Accepts, ActionTracker, Commands, Entity, Signature, Status, Tick, Type, Value, Vec2};
 
-use super::change::Change;
+use super::change::AttributeChange;
 use super::inputs::KIND;
-use super::{Attribute, Glossary, Registry, World};
+use super::{Attribute, GameRegistry, SymbolTable, World};
 
 /// How near a handler must be to what it works on, unless its call says otherwise, in world units.
 const REACH: f32 = 1.5;
@@ -16,20 +16,20 @@ const RECHECK: f32 = 0.5;
 
 /// A command that one of the game's handlers has issued.
 #[derive(Clone, Debug)]
-pub struct Intent {
-    pub(crate) deed: Deed,
-    /// What is added as it is done. If that cannot be, nothing is.
-    pub(crate) changes: Vec<Change>,
+pub struct GameCommand {
+    pub(crate) edit: WorldEdit,
+    /// Changes to attributes that are made with the edit. If one of them cannot be made, nothing is done.
+    pub(crate) changes: Vec<AttributeChange>,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum Deed {
+pub(crate) enum WorldEdit {
     /// Only the changes.
     Use,
     Hit {
         target: Entity,
         damage: f32,
-        reloaded: Tick,
+        next_attack: Tick,
         once: bool,
     },
     Transfer {
@@ -44,7 +44,7 @@ pub(crate) enum Deed {
         from: Entity,
         to: Entity,
     },
-    Set(Vec<Change>),
+    Set(Vec<AttributeChange>),
     Spawn {
         kind: u32,
         at: Vec2,
@@ -53,16 +53,16 @@ pub(crate) enum Deed {
     Despawn(Entity),
 }
 
-impl Intent {
+impl GameCommand {
     /// Whom it hits and for how much, if it is an attack.
     pub fn hit(&self) -> Option<(Entity, f32)> {
-        if let Deed::Hit { target, damage, .. } = self.deed { Some((target, damage)) } else { None }
+        if let WorldEdit::Hit { target, damage, .. } = self.edit { Some((target, damage)) } else { None }
     }
 }
 
 /// Whose attribute an argument such as `target.wood` is.
 #[derive(Clone, Copy, PartialEq)]
-enum Whose {
+enum AttributeOwner {
     Agent,
     Target,
     Item,
@@ -70,24 +70,24 @@ enum Whose {
     New,
 }
 
-const WHOSE: [(&str, Whose); 5] = [
-    ("self", Whose::Agent),
-    ("target", Whose::Target),
-    ("item", Whose::Item),
-    ("side", Whose::Side),
-    ("new", Whose::New),
+const OWNER_PREFIXES: [(&str, AttributeOwner); 5] = [
+    ("self", AttributeOwner::Agent),
+    ("target", AttributeOwner::Target),
+    ("item", AttributeOwner::Item),
+    ("side", AttributeOwner::Side),
+    ("new", AttributeOwner::New),
 ];
 
-/// What handlers look their arguments up in.
-struct Index {
-    keys: HashMap<String, (Whose, Attribute)>,
+/// The attributes that arguments can name: by a key such as `target.wood`, and the numbers also by their bare name.
+struct ArgumentIndex {
+    keys: HashMap<String, (AttributeOwner, Attribute)>,
     numbers: HashMap<Entity, Attribute>,
 }
 
-/// One run of a handler.
-struct Call<'a, 't> {
+/// One run of a handler, with what it reads.
+struct HandlerCall<'a, 't> {
     world: &'a World,
-    index: &'a Index,
+    index: &'a ArgumentIndex,
     tracker: &'a mut ActionTracker<'t>,
 }
 
@@ -95,25 +95,26 @@ struct Call<'a, 't> {
 const RANGE: usize = 0;
 const TIME: usize = 1;
 
-pub(super) fn register(registry: &mut Registry, glossary: &Glossary) {
-    let numbers = || glossary.layout.iter().filter(|&(_, _, ty)| ty == Type::Number);
+pub(super) fn register(registry: &mut GameRegistry, symbols: &SymbolTable) {
+    let numbers = || symbols.layout.iter().filter(|&(_, _, ty)| ty == Type::Number);
     let keys = || {
-        let keys = WHOSE.iter().flat_map(|whose| glossary.layout.iter().map(move |attribute| (whose, attribute)));
-        keys.map(|(&(prefix, whose), (attribute, name, ty))| (format!("{prefix}.{name}"), whose, attribute, ty))
+        let keys =
+            OWNER_PREFIXES.iter().flat_map(|owner| symbols.layout.iter().map(move |attribute| (owner, attribute)));
+        keys.map(|(&(prefix, owner), (attribute, name, ty))| (format!("{prefix}.{name}"), owner, attribute, ty))
     };
-    let index = Arc::new(Index {
-        keys: keys().map(|(key, whose, attribute, _)| (key, (whose, attribute))).collect(),
+    let index = Arc::new(ArgumentIndex {
+        keys: keys().map(|(key, owner, attribute, _)| (key, (owner, attribute))).collect(),
         numbers: numbers().map(|(attribute, name, _)| (Entity::named(name), attribute)).collect(),
     });
     registry.vocabulary_mut().list("number attribute", numbers().map(|(_, name, _)| name));
-    type Run = fn(&mut Call<'_, '_>, &mut Commands<'_, Intent>) -> Option<Status>;
-    let mut add = |name: &str, run: Run, range: f32, params: fn(&mut Signature) -> &mut Signature| {
+    type RunHandler = fn(&mut HandlerCall<'_, '_>, &mut Commands<'_, GameCommand>) -> Option<Status>;
+    let mut add = |name: &str, run: RunHandler, range: f32, params: fn(&mut Signature) -> &mut Signature| {
         let index = index.clone();
         let signature = registry.handler(name, move |world, tracker, commands| {
-            run(&mut Call { world, index: &index, tracker }, commands).unwrap_or(Status::Failed)
+            run(&mut HandlerCall { world, index: &index, tracker }, commands).unwrap_or(Status::Failed)
         });
         params(signature.optional("range", Type::Number, range).optional("time", Type::Number, 0.0));
-        for (key, _, _, ty) in keys().filter(|key| key.1 != Whose::New || name == "spawn") {
+        for (key, _, _, ty) in keys().filter(|key| key.1 != AttributeOwner::New || name == "spawn") {
             signature.extra(&key, ty);
         }
     };
@@ -129,46 +130,56 @@ pub(super) fn register(registry: &mut Registry, glossary: &Glossary) {
     add("spawn", spawn, f32::INFINITY, |signature| {
         signature.param("kind", Accepts::name(KIND)).optional("place", Type::Position, Value::Missing)
     });
-    add("use", |call, commands| call.after_time(commands, |_| Some(Deed::Use)), REACH, |signature| signature);
+    add("use", |call, commands| call.after_time(commands, |_| Some(WorldEdit::Use)), REACH, |signature| signature);
     add("set", set, f32::INFINITY, |signature| signature);
     add("despawn", despawn, f32::INFINITY, |signature| signature.optional("target", Type::Id, Value::Missing));
 }
 
-fn attack(call: &mut Call<'_, '_>, commands: &mut Commands<'_, Intent>) -> Option<Status> {
+fn attack(call: &mut HandlerCall<'_, '_>, commands: &mut Commands<'_, GameCommand>) -> Option<Status> {
     const DAMAGE: usize = 2;
     const INTERVAL: usize = 3;
     const ONCE: usize = 4;
     const THROUGH_WALLS: usize = 5;
-    let (world, agent, target) = (call.world, call.tracker.agent(), call.tracker.target());
-    let (now, rate) = (call.tracker.now(), call.tracker.rate());
+    let world = call.world;
+    let agent = call.tracker.agent();
+    let target = call.tracker.target();
+    let now = call.tracker.now();
+    let rate = call.tracker.rate();
     world.get(target, Attribute::HEALTH).some()?;
     call.reach(world.position(target))?;
-    let reloading = world.reloaded(agent).saturating_sub(now);
-    if call.wait(call.time_left()?.max(reloading)) {
+    let cooldown = world.next_attack(agent).saturating_sub(now);
+    if call.wait(call.time_left()?.max(cooldown)) {
         return Some(Status::Running);
     }
     let (from, to) = (world.position(agent), world.position(target));
     let is_placed = !from.is_missing() && !to.is_missing();
     (!is_placed || call.flag(THROUGH_WALLS) || world.ground().in_sight(from, to)).then_some(())?;
-    let (damage, interval) = (call.number(DAMAGE)?, rate.ticks(call.number(INTERVAL)?));
-    let deed = Deed::Hit { target, damage, reloaded: now.saturating_add(interval), once: call.flag(ONCE) };
-    commands.push(Intent { deed, changes: call.costs()? });
+    let damage = call.number(DAMAGE)?;
+    let interval = rate.ticks(call.number(INTERVAL)?);
+    let edit = WorldEdit::Hit { target, damage, next_attack: now.saturating_add(interval), once: call.flag(ONCE) };
+    commands.push(GameCommand { edit, changes: call.costs()? });
     call.tracker.progress();
     call.tracker.run_in_ticks(interval);
     Some(Status::Running)
 }
 
-fn take(call: &mut Call<'_, '_>, commands: &mut Commands<'_, Intent>) -> Option<Status> {
+fn take(call: &mut HandlerCall<'_, '_>, commands: &mut Commands<'_, GameCommand>) -> Option<Status> {
     const ATTRIBUTE: usize = 2;
     const AMOUNT: usize = 3;
     const GIVE: usize = 4;
     const DROP: usize = 5;
-    let (agent, target) = (call.tracker.agent(), call.tracker.target());
+    let agent = call.tracker.agent();
+    let target = call.tracker.target();
     let item = call.tracker.context().item.some().unwrap_or(target);
     let (from, to) = if call.flag(GIVE) { (agent, target) } else { (target, agent) };
     if let Value::Id(name) = call.tracker.arg_at(ATTRIBUTE) {
         return call.after_time(commands, |call| {
-            Some(Deed::Transfer { from, to, attribute: *call.index.numbers.get(&name)?, most: call.number(AMOUNT)? })
+            Some(WorldEdit::Transfer {
+                from,
+                to,
+                attribute: *call.index.numbers.get(&name)?,
+                most: call.number(AMOUNT)?,
+            })
         });
     }
     let (from, to, reached) = match (call.flag(DROP), call.flag(GIVE)) {
@@ -182,54 +193,56 @@ fn take(call: &mut Call<'_, '_>, commands: &mut Commands<'_, Intent>) -> Option<
         ),
     };
     (call.world.contains(reached) && item != to).then_some(())?;
-    call.after_time_at(call.world.position(reached), commands, |_| Some(Deed::Pass { item, from, to }))
+    call.after_time_at(call.world.position(reached), commands, |_| Some(WorldEdit::Pass { item, from, to }))
 }
 
-fn spawn(call: &mut Call<'_, '_>, commands: &mut Commands<'_, Intent>) -> Option<Status> {
+fn spawn(call: &mut HandlerCall<'_, '_>, commands: &mut Commands<'_, GameCommand>) -> Option<Status> {
     const WHAT: usize = 2;
     let place = call.tracker.context().place;
     let at = if place.is_missing() { call.world.position(call.tracker.agent()) } else { place };
     call.after_time_at(at, commands, |call| {
-        let kind = call.world.glossary.kinds.get_index_of(&call.tracker.arg_at(WHAT).id())? as u32;
-        let own = call.extras().filter(|&(whose, ..)| whose == Whose::New);
-        Some(Deed::Spawn { kind, at, attributes: own.map(|(_, attribute, value)| (attribute, value)).collect() })
+        let kind = call.world.symbols.kinds.get_index_of(&call.tracker.arg_at(WHAT).id())? as u32;
+        let own = call.extras().filter(|&(owner, ..)| owner == AttributeOwner::New);
+        Some(WorldEdit::Spawn { kind, at, attributes: own.map(|(_, attribute, value)| (attribute, value)).collect() })
     })
 }
 
-fn set(call: &mut Call<'_, '_>, commands: &mut Commands<'_, Intent>) -> Option<Status> {
-    call.after_time(commands, |call| Some(Deed::Set(call.changes().collect())))
+fn set(call: &mut HandlerCall<'_, '_>, commands: &mut Commands<'_, GameCommand>) -> Option<Status> {
+    call.after_time(commands, |call| Some(WorldEdit::Set(call.changes().collect())))
 }
 
-fn despawn(call: &mut Call<'_, '_>, commands: &mut Commands<'_, Intent>) -> Option<Status> {
-    call.after_time(commands, |call| Some(Deed::Despawn(call.tracker.target().some().unwrap_or(call.tracker.agent()))))
+fn despawn(call: &mut HandlerCall<'_, '_>, commands: &mut Commands<'_, GameCommand>) -> Option<Status> {
+    call.after_time(commands, |call| {
+        Some(WorldEdit::Despawn(call.tracker.target().some().unwrap_or(call.tracker.agent())))
+    })
 }
 
-impl Call<'_, '_> {
-    /// Issues a deed once the call has been in reach of its target, or else its place, for its `time`.
+impl HandlerCall<'_, '_> {
+    /// Issues an edit once the call has been in reach of its target, or else its place, for its `time`.
     fn after_time(
         &mut self,
-        commands: &mut Commands<'_, Intent>,
-        deed: impl Fn(&Self) -> Option<Deed>,
+        commands: &mut Commands<'_, GameCommand>,
+        edit: impl Fn(&Self) -> Option<WorldEdit>,
     ) -> Option<Status> {
         let context = self.tracker.context();
         self.after_time_at(
             context.target.some().map_or(context.place, |target| self.world.position(target)),
             commands,
-            deed,
+            edit,
         )
     }
 
     fn after_time_at(
         &mut self,
         at: Vec2,
-        commands: &mut Commands<'_, Intent>,
-        deed: impl Fn(&Self) -> Option<Deed>,
+        commands: &mut Commands<'_, GameCommand>,
+        edit: impl Fn(&Self) -> Option<WorldEdit>,
     ) -> Option<Status> {
         self.reach(at)?;
         if !self.wait(self.time_left()?) {
-            let deed = deed(self)?;
-            let changes = if matches!(deed, Deed::Set(_)) { Vec::new() } else { self.costs()? };
-            commands.push(Intent { deed, changes });
+            let edit = edit(self)?;
+            let changes = if matches!(edit, WorldEdit::Set(_)) { Vec::new() } else { self.costs()? };
+            commands.push(GameCommand { edit, changes });
             // The game ends the call, so that the next step of a tree sees what it did.
             self.tracker.progress();
             self.tracker.sleep();
@@ -247,7 +260,7 @@ impl Call<'_, '_> {
         Some(self.tracker.rate().ticks(self.number(TIME)?).saturating_sub(self.tracker.elapsed_ticks()))
     }
 
-    /// Gives whether there is any time to wait.
+    /// Schedules the next run if `ticks` is above 0, and returns whether it is.
     fn wait(&mut self, ticks: Tick) -> bool {
         if ticks > 0 {
             self.tracker.progress();
@@ -264,28 +277,29 @@ impl Call<'_, '_> {
         self.tracker.arg_at(index).holds()
     }
 
-    fn extras(&self) -> impl Iterator<Item = (Whose, Attribute, Value)> {
+    fn extras(&self) -> impl Iterator<Item = (AttributeOwner, Attribute, Value)> {
         let names = self.tracker.arg_names().iter().enumerate().rev();
         let known = names.map_while(|(at, name)| Some((at, *self.index.keys.get(name)?)));
-        known.map(|(at, (whose, attribute))| (whose, attribute, self.tracker.arg_at(at)))
+        known.map(|(at, (owner, attribute))| (owner, attribute, self.tracker.arg_at(at)))
     }
 
-    fn changes(&self) -> impl Iterator<Item = Change> {
-        let (agent, context) = (self.tracker.agent(), self.tracker.context());
-        self.extras().filter_map(move |(whose, attribute, value)| {
-            let of = match whose {
-                Whose::Agent => agent,
-                Whose::Target => context.target,
-                Whose::Item => context.item,
-                Whose::Side => self.world.side(agent),
-                Whose::New => return None,
+    fn changes(&self) -> impl Iterator<Item = AttributeChange> {
+        let agent = self.tracker.agent();
+        let context = self.tracker.context();
+        self.extras().filter_map(move |(owner, attribute, value)| {
+            let of = match owner {
+                AttributeOwner::Agent => agent,
+                AttributeOwner::Target => context.target,
+                AttributeOwner::Item => context.item,
+                AttributeOwner::Side => self.world.side(agent),
+                AttributeOwner::New => return None,
             };
-            Some(Change { of, attribute, value })
+            Some(AttributeChange { of, attribute, value })
         })
     }
 
     /// The changes, unless one is missing or they cannot be afforded.
-    fn costs(&self) -> Option<Vec<Change>> {
+    fn costs(&self) -> Option<Vec<AttributeChange>> {
         let changes = self.changes().map(|change| change.value.some().map(|_| change)).collect::<Option<Vec<_>>>()?;
         self.world.can_add(&changes).then_some(changes)
     }

@@ -1,12 +1,12 @@
-//! What the game tells expressions.
+//! The inputs and fetchers that the game registers.
 
 use indexmap::{IndexMap, IndexSet};
 use warband::{Accepts, Entity, Type, Value, Vec2};
 
-use super::tally::ANY;
-use super::{Attribute, Intent, Layout, Tallied, World, handlers};
+use super::counters::ANY;
+use super::{Attribute, AttributeLayout, GameCommand, Tallied, World, handlers};
 
-pub(crate) type Registry = warband::Registry<World, Intent>;
+pub(crate) type GameRegistry = warband::Registry<World, GameCommand>;
 
 /// The category of the scenario's kinds, which are not always the specs'.
 pub(super) const KIND: &str = "scenario kind";
@@ -26,25 +26,25 @@ const COUNTS: [(&str, Tallied, &str); 8] = [
 
 /// The names that a scenario gives the game.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Glossary {
-    pub(crate) layout: Layout,
+pub(crate) struct SymbolTable {
+    pub(crate) layout: AttributeLayout,
     pub(crate) places: IndexMap<String, Vec2>,
-    /// Of sides and named entities.
+    /// The names of sides and named entities.
     pub(crate) names: IndexSet<String>,
-    /// By [name](Entity::named). Those that only the specs define come last, and may change under a save.
+    /// By [name](Entity::named). Those that only the specs define come last, and may differ on resuming a save.
     pub(crate) kinds: IndexMap<Entity, String>,
 }
 
-impl Glossary {
+impl SymbolTable {
     /// Everything that the game offers specs.
-    pub(crate) fn registry(&self) -> Registry {
-        let mut registry = Registry::new();
+    pub(crate) fn registry(&self) -> GameRegistry {
+        let mut registry = GameRegistry::new();
         self.layout.iter().for_each(|(attribute, name, ty)| register(&mut registry, attribute, name, ty));
         for (name, &at) in &self.places {
             registry.input(name, move |_, _| at);
         }
         for (index, name) in self.names.iter().enumerate() {
-            registry.input(name, move |world, _| world.bearer(index));
+            registry.input(name, move |world, _| world.named_entity(index));
         }
         registry.input("map_size", |world, _| world.ground().size());
         let kind = registry.input("type", |world, args| world.kind_name(args[0].id())).param("of", Type::Id);
@@ -59,8 +59,8 @@ impl Glossary {
     }
 }
 
-/// Not as a column, since only a closure can see that an id is of an earlier generation.
-fn register(registry: &mut Registry, attribute: Attribute, name: &str, ty: Type) {
+/// Registers a closure and not a column, since only a closure can tell that an id is of an earlier generation.
+fn register(registry: &mut GameRegistry, attribute: Attribute, name: &str, ty: Type) {
     match ty {
         Type::Number => registry.attribute(name, move |world, of| world.get(of, attribute).number()),
         Type::Bool => registry.attribute(name, move |world, of| world.get(of, attribute).some().map(Value::holds)),
@@ -69,7 +69,7 @@ fn register(registry: &mut Registry, attribute: Attribute, name: &str, ty: Type)
     }
 }
 
-fn register_counts(registry: &mut Registry) {
+fn register_counts(registry: &mut GameRegistry) {
     for (name, topic, category) in COUNTS {
         registry
             .input(name, move |world, args| count(world, topic, args))

@@ -2,17 +2,17 @@
 
 mod attribute;
 mod change;
+mod counters;
 mod ground;
 mod handlers;
 mod inputs;
-mod tally;
 mod world;
 
-pub(crate) use self::attribute::{Attribute, Layout};
+pub(crate) use self::attribute::{Attribute, AttributeLayout};
+pub use self::counters::{Counters, Tallied};
 pub use self::ground::Ground;
-pub(crate) use self::handlers::Deed;
-pub use self::handlers::Intent;
-pub(crate) use self::inputs::{Glossary, Registry};
-pub use self::tally::{Tallied, Tally};
+pub use self::handlers::GameCommand;
+pub(crate) use self::handlers::WorldEdit;
+pub(crate) use self::inputs::{GameRegistry, SymbolTable};
 pub use self::world::World;
-pub(crate) use self::world::{MAX_POPULATION, State};
+pub(crate) use self::world::{MAX_POPULATION, WorldState};

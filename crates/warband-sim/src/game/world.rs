@@ -10,9 +10,9 @@ use serde::{Deserialize, Serialize};
 use warband::space::{Area, Class};
 use warband::{Entity, Event, Tick, Type, Value, Vec2};
 
-use super::attribute::Column;
-use super::tally::Accounts;
-use super::{Attribute, Glossary, Ground, Tallied, Tally};
+use super::attribute::AttributeColumn;
+use super::counters::CountScopes;
+use super::{Attribute, Counters, Ground, SymbolTable, Tallied};
 
 /// The most entities that there can be at once.
 pub(crate) const MAX_POPULATION: u32 = 2_000_000;
@@ -24,47 +24,57 @@ const FREE: u32 = 1 << 31;
 /// The reference game's world. An id is a row and that row's generation, so a dead id reads as missing.
 #[derive(Clone, Debug)]
 pub struct World {
-    pub(super) glossary: Arc<Glossary>,
+    pub(super) symbols: Arc<SymbolTable>,
     pub(super) caps: Arc<[Option<Attribute>]>,
     /// How each kind moves. Empty if all are on foot.
     classes: Vec<Class>,
-    pub(crate) state: State,
+    pub(crate) state: WorldState,
 }
 
 /// All of a world that changes.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct State {
+pub(crate) struct WorldState {
     pub(crate) ground: Ground,
     generations: Vec<u32>,
-    rows: Vec<Row>,
-    columns: Vec<Column>,
+    rows: Vec<EntityRow>,
+    columns: Vec<AttributeColumn>,
     free: VecDeque<u32>,
-    /// Who has each of the glossary's names, or had it last.
+    /// Who has each of the symbol table's names, or had it last.
     named: Vec<Entity>,
     /// Holders and their items.
     held: BTreeSet<(Entity, Entity)>,
     solids: BTreeMap<Entity, Area>,
     /// Those whose health has reached 0 since they were last [taken](World::take_dead).
     dying: Vec<Entity>,
-    tally: Tally,
+    counters: Counters,
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-struct Row {
+struct EntityRow {
     kind: Option<u32>,
     name: Option<u32>,
-    accounts: Accounts,
+    scopes: CountScopes,
     /// The first tick in which it can attack again.
-    reloaded: Tick,
+    next_attack: Tick,
 }
 
 impl World {
-    pub(crate) fn new(glossary: Arc<Glossary>, ground: Ground) -> Self {
-        let columns = glossary.layout.iter().map(|(_, _, ty)| Column::new(ty)).collect();
-        let named = vec![Entity::NONE; glossary.names.len()];
-        let (generations, rows, free, held, solids, dying, tally) = Default::default();
-        let state = State { ground, generations, rows, columns, free, named, held, solids, dying, tally };
-        Self { caps: glossary.layout.caps().into(), glossary, classes: Vec::new(), state }
+    pub(crate) fn new(symbols: Arc<SymbolTable>, ground: Ground) -> Self {
+        let columns = symbols.layout.iter().map(|(_, _, ty)| AttributeColumn::new(ty)).collect();
+        let named = vec![Entity::NONE; symbols.names.len()];
+        let state = WorldState {
+            ground,
+            generations: Vec::new(),
+            rows: Vec::new(),
+            columns,
+            free: VecDeque::new(),
+            named,
+            held: BTreeSet::new(),
+            solids: BTreeMap::new(),
+            dying: Vec::new(),
+            counters: Counters::default(),
+        };
+        Self { caps: symbols.layout.caps().into(), symbols, classes: Vec::new(), state }
     }
 
     /// Every entity, in order of row.
@@ -81,12 +91,12 @@ impl World {
 
     /// Every attribute's name and type.
     pub fn attributes(&self) -> impl Iterator<Item = (&str, Type)> {
-        self.glossary.layout.iter().map(|(_, name, ty)| (name, ty))
+        self.symbols.layout.iter().map(|(_, name, ty)| (name, ty))
     }
 
     /// An attribute of an entity. It is missing if either is unknown, or the entity has no such attribute.
     pub fn attribute(&self, of: Entity, name: &str) -> Value {
-        self.glossary.layout.find(name).map_or(Value::Missing, |(attribute, _)| self.get(of, attribute))
+        self.symbols.layout.find(name).map_or(Value::Missing, |(attribute, _)| self.get(of, attribute))
     }
 
     /// Where an entity is, or [`Vec2::MISSING`].
@@ -107,22 +117,22 @@ impl World {
     }
 
     pub(crate) fn kind_text(&self, kind: u32) -> &str {
-        &self.glossary.kinds[kind as usize]
+        &self.symbols.kinds[kind as usize]
     }
 
     /// The side or entity that has this name, or had it last.
     pub fn named(&self, name: &str) -> Option<Entity> {
-        self.bearer(self.glossary.names.get_index_of(name)?).some()
+        self.named_entity(self.symbols.names.get_index_of(name)?).some()
     }
 
     /// The name of a side or named entity, even if it has died.
     pub fn name(&self, of: Entity) -> Option<&str> {
-        Some(&self.glossary.names[self.name_index(of)? as usize])
+        Some(&self.symbols.names[self.name_index(of)? as usize])
     }
 
     /// The named places.
     pub fn places(&self) -> impl Iterator<Item = (&str, Vec2)> {
-        self.glossary.places.iter().map(|(name, &at)| (name.as_str(), at))
+        self.symbols.places.iter().map(|(name, &at)| (name.as_str(), at))
     }
 
     /// The items that an entity holds.
@@ -136,13 +146,13 @@ impl World {
     }
 
     /// Counts of what has happened.
-    pub fn tally(&self) -> &Tally {
-        &self.state.tally
+    pub fn tally(&self) -> &Counters {
+        &self.state.counters
     }
 
     /// A count for one side or named entity. Missing for any other.
-    pub fn count_for(&self, topic: Tallied, subject: Option<Entity>, by: Entity) -> Option<u64> {
-        Some(self.state.tally.of_account(topic, subject.unwrap_or(super::tally::ANY), self.name_index(by)?))
+    pub(super) fn count_for(&self, topic: Tallied, subject: Option<Entity>, by: Entity) -> Option<u64> {
+        Some(self.state.counters.in_scope(topic, subject.unwrap_or(super::counters::ANY), self.name_index(by)?))
     }
 
     #[inline(always)]
@@ -159,7 +169,7 @@ impl World {
             Attribute::HEALTH if value.number() <= 0.0 => self.state.dying.push(of),
             Attribute::SIDE => self.change_side(of, value.id()),
             Attribute::HOLDER => self.change_holder(of, old.id(), value.id()),
-            Attribute::POSITION | Attribute::SOLID | Attribute::FOOTPRINT => self.settle(of),
+            Attribute::POSITION | Attribute::SOLID | Attribute::FOOTPRINT => self.update_footprint(of),
             _ => {}
         }
     }
@@ -169,7 +179,7 @@ impl World {
         let row = self.state.free.pop_front().map(|row| row as usize).or_else(|| self.add_row())?;
         self.state.generations[row] &= !FREE;
         let entity = id(row, self.state.generations[row]);
-        self.state.rows[row] = Row { kind, name, accounts: [name, self.name_index(side)], reloaded: 0 };
+        self.state.rows[row] = EntityRow { kind, name, scopes: [name, self.name_index(side)], next_attack: 0 };
         self.state.columns[Attribute::SIDE.0].set(row, side.into());
         name.inspect(|&name| self.state.named[name as usize] = entity);
         self.count(Tallied::Spawned, entity, 1);
@@ -201,60 +211,61 @@ impl World {
     /// Those who have run out of health since this was last asked. One may be listed twice.
     pub(crate) fn take_dead(&mut self) -> Vec<Entity> {
         let mut dying = std::mem::take(&mut self.state.dying);
-        dying.retain(|&entity| self.is_spent(entity));
+        dying.retain(|&entity| self.is_out_of_health(entity));
         dying
     }
 
-    pub(crate) fn is_spent(&self, entity: Entity) -> bool {
+    pub(crate) fn is_out_of_health(&self, entity: Entity) -> bool {
         self.get(entity, Attribute::HEALTH).number() <= 0.0
     }
 
-    pub(crate) fn hear(&mut self, event: &Event) {
-        let accounts = self.accounts_even_if_dead(event.agent());
-        self.state.tally.hear(event, accounts);
+    pub(crate) fn count_event(&mut self, event: &Event) {
+        let scopes = self.scopes_even_if_dead(event.agent());
+        self.state.counters.count_event(event, scopes);
     }
 
     /// Counts something under an entity's kind.
     pub(crate) fn count(&mut self, topic: Tallied, of: Entity, amount: i64) {
         if let Some(kind) = self.kind_name(of).some().filter(|_| self.side(of) != of) {
-            self.state.tally.add(topic, kind, self.state.rows[of.index()].accounts, amount);
+            self.state.counters.add(topic, kind, self.state.rows[of.index()].scopes, amount);
         }
     }
 
     #[inline]
     pub(super) fn kind_name(&self, of: Entity) -> Entity {
-        let kind = self.row(of).and_then(|row| self.glossary.kinds.get_index(self.state.rows[row].kind? as usize));
+        let kind = self.row(of).and_then(|row| self.symbols.kinds.get_index(self.state.rows[row].kind? as usize));
         kind.map_or(Entity::NONE, |(&name, _)| name)
     }
 
-    pub(super) fn bearer(&self, name: usize) -> Entity {
+    pub(super) fn named_entity(&self, name: usize) -> Entity {
         self.state.named[name]
     }
 
-    pub(super) fn reloaded(&self, of: Entity) -> Tick {
-        self.row(of).map_or(0, |row| self.state.rows[row].reloaded)
+    pub(super) fn next_attack(&self, of: Entity) -> Tick {
+        self.row(of).map_or(0, |row| self.state.rows[row].next_attack)
     }
 
-    pub(crate) fn reload(&mut self, of: Entity, until: Tick) {
-        self.row(of).inspect(|&row| self.state.rows[row].reloaded = until);
+    pub(crate) fn set_next_attack(&mut self, of: Entity, until: Tick) {
+        self.row(of).inspect(|&row| self.state.rows[row].next_attack = until);
     }
 
-    /// Takes on a saved state, unless it contradicts itself or the glossary.
-    pub(crate) fn restore(&mut self, mut saved: State, kinds: &[String]) -> Option<()> {
+    /// Takes on a saved state, unless it contradicts itself or the symbol table.
+    pub(crate) fn restore(&mut self, mut saved: WorldState, kinds: &[String]) -> Option<()> {
         let renumbered: Vec<_> =
-            kinds.iter().map(|kind| self.glossary.kinds.get_index_of(&Entity::named(kind))).collect();
+            kinds.iter().map(|kind| self.symbols.kinds.get_index_of(&Entity::named(kind))).collect();
         for row in &mut saved.rows {
             row.kind = row.kind.and_then(|kind| Some((*renumbered.get(kind as usize)?)? as u32));
         }
         let own = std::mem::replace(&mut self.state, saved);
-        let (saved, names) = (&self.state, own.named.len());
+        let saved = &self.state;
+        let names = own.named.len();
         let known = |name: &u32| (*name as usize) < names;
         let is_sound = saved.rows.len() == saved.generations.len()
             && saved.named.len() == names
             && saved.columns.iter().map(discriminant).eq(own.columns.iter().map(discriminant))
             && saved.free.iter().all(|&row| saved.generations.get(row as usize).is_some_and(|g| g & FREE != 0))
             && saved.generations.iter().all(|generation| generation & !FREE < GENERATIONS)
-            && saved.rows.iter().all(|row| row.name.iter().chain(row.accounts.iter().flatten()).all(known))
+            && saved.rows.iter().all(|row| row.name.iter().chain(row.scopes.iter().flatten()).all(known))
             && saved.held.iter().all(|&(holder, item)| self.contains(holder) && self.contains(item));
         is_sound.then_some(())
     }
@@ -266,7 +277,7 @@ impl World {
 
     fn add_row(&mut self) -> Option<usize> {
         let row = Some(self.state.rows.len()).filter(|&rows| rows < MAX_POPULATION as usize)?;
-        self.state.rows.push(Row::default());
+        self.state.rows.push(EntityRow::default());
         self.state.generations.push(0);
         Some(row)
     }
@@ -274,27 +285,28 @@ impl World {
     fn name_index(&self, of: Entity) -> Option<u32> {
         match self.row(of.some()?) {
             Some(row) => self.state.rows[row].name,
-            None => self.state.named.iter().position(|&bearer| bearer == of).map(|index| index as u32),
+            None => self.state.named.iter().position(|&named_entity| named_entity == of).map(|index| index as u32),
         }
     }
 
-    /// The actions of the dead stop in the next tick's report, by when a row has seldom been used again.
-    fn accounts_even_if_dead(&self, of: Entity) -> Accounts {
+    /// A dead entity's actions are reported as stopped in the next tick. Its row keeps its scopes until it is reused.
+    fn scopes_even_if_dead(&self, of: Entity) -> CountScopes {
         let is_latest = |&generation: &u32| generation & FREE != 0 || self.contains(of);
         self.state
             .generations
             .get(of.index())
             .filter(|g| is_latest(g))
-            .map_or([None; 2], |_| self.state.rows[of.index()].accounts)
+            .map_or([None; 2], |_| self.state.rows[of.index()].scopes)
     }
 
     fn change_side(&mut self, of: Entity, side: Entity) {
-        let (kind, old) = (self.kind_name(of), self.state.rows[of.index()].accounts);
+        let kind = self.kind_name(of);
+        let old = self.state.rows[of.index()].scopes;
         let new = [old[0], self.name_index(side).filter(|_| side != of)];
-        self.state.rows[of.index()].accounts = new;
+        self.state.rows[of.index()].scopes = new;
         if kind != Entity::NONE && side != of {
-            self.state.tally.add(Tallied::Alive, kind, old, -1);
-            self.state.tally.add(Tallied::Alive, kind, new, 1);
+            self.state.counters.add(Tallied::Alive, kind, old, -1);
+            self.state.counters.add(Tallied::Alive, kind, new, 1);
         }
     }
 
@@ -308,8 +320,8 @@ impl World {
         }
     }
 
-    /// Has the map show where an entity is solid now.
-    fn settle(&mut self, of: Entity) {
+    /// Makes the cells under a solid entity wall, and frees those that it covered before.
+    fn update_footprint(&mut self, of: Entity) {
         let size = self.get(of, Attribute::FOOTPRINT).some().map_or(Vec2::new(1.0, 1.0), Value::position);
         let at = self.get(of, Attribute::POSITION).some().filter(|_| self.get(of, Attribute::SOLID).holds());
         let side = |length: f32| (length as u32).min(warband::space::Grid::MAX_SIDE);

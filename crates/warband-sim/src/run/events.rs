@@ -5,58 +5,60 @@ use warband::space::Area;
 use warband::{Entity, Error, Problem, Tick, Value};
 
 use super::Simulation;
-use crate::script::{Effect, Who};
+use crate::script::{EntitySelection, EventEffect};
 
 /// How often an event has happened, and the first tick in which it can again.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Firing {
+pub(super) struct EventState {
     times: u32,
     next: Tick,
 }
 
 impl Simulation {
     pub(super) fn fire_events(&mut self) -> Result<(), Error> {
-        let (loaded, now) = (self.scenario.loaded.clone(), self.now());
+        let loaded = self.scenario.loaded.clone();
+        let now = self.now();
         for (index, event) in loaded.script.events.iter().enumerate() {
-            let Firing { times, next } = self.progress.events[index];
+            let EventState { times, next } = self.progress.events[index];
             let is_due = times < event.times && (event.window.from.max(next)..=event.window.until).contains(&now);
             if is_due && event.when.as_ref().is_none_or(|when| self.value(when, Entity::NONE).holds()) {
-                self.progress.events[index] = Firing { times: times + 1, next: now.saturating_add(event.window.every) };
+                self.progress.events[index] =
+                    EventState { times: times + 1, next: now.saturating_add(event.window.every) };
                 let failure = |error| Problem::new(format!("events[{index}] cannot happen in tick {now}: {error}"));
-                event.effects.iter().try_for_each(|effect| self.take_effect(effect)).map_err(failure)?;
-                self.bury();
+                event.effects.iter().try_for_each(|effect| self.apply_effect(effect)).map_err(failure)?;
+                self.remove_dead();
             }
         }
         Ok(())
     }
 
-    fn take_effect(&mut self, effect: &Effect) -> Result<(), Error> {
+    fn apply_effect(&mut self, effect: &EventEffect) -> Result<(), Error> {
         match effect {
-            Effect::Spawn(spawn) => self.spawn(spawn)?,
-            Effect::Despawn(who) => self.select(who).into_iter().for_each(|entity| self.despawn(entity)),
-            Effect::Kill(who) => self.select(who).into_iter().for_each(|entity| self.kill(entity)),
-            Effect::Set(who, values) => {
+            EventEffect::Spawn(spawn) => self.spawn(spawn)?,
+            EventEffect::Despawn(who) => self.select(who).into_iter().for_each(|entity| self.despawn(entity)),
+            EventEffect::Kill(who) => self.select(who).into_iter().for_each(|entity| self.kill(entity)),
+            EventEffect::Set(who, values) => {
                 let pairs = self.select(who).into_iter().flat_map(|of| values.iter().map(move |value| (of, value)));
                 let changes: Vec<_> =
                     pairs.map(|(of, (attribute, new))| (of, *attribute, self.value(new, of))).collect();
                 changes.into_iter().for_each(|(of, attribute, value)| self.world.assign(of, attribute, value));
             }
-            Effect::Mind(stimulus) => self.stimulate(stimulus)?,
-            Effect::Order(who, orders) => {
-                self.select_agents(who).into_iter().try_for_each(|it| self.give(it, orders))?
+            EventEffect::Agent(effect) => self.apply_agent_effect(effect)?,
+            EventEffect::Order(who, orders) => {
+                self.select_agents(who).into_iter().try_for_each(|it| self.give_orders(it, orders))?
             }
-            Effect::Withdraw(who) => {
+            EventEffect::Withdraw(who) => {
                 self.select_agents(who).into_iter().try_for_each(|it| self.engine.withdraw_all(it))?
             }
-            Effect::Assign(who, owner) => {
+            EventEffect::Assign(who, owner) => {
                 for member in self.select_agents(who) {
-                    // A squad goes with its last member, who may have been assigned just now.
+                    // A squad is despawned when it loses its last member, which this loop may just have caused.
                     if self.engine.kind(member).is_some() {
-                        self.put_under(member, owner)?;
+                        self.assign_owner(member, owner)?;
                     }
                 }
             }
-            Effect::Paint { at, size: [width, height], terrain } => {
+            EventEffect::Paint { at, size: [width, height], terrain } => {
                 if let Value::Position(at) = self.value(at, Entity::NONE) {
                     self.world.state.ground.paint(Area::around(at, *width, *height), *terrain);
                 }
@@ -65,18 +67,18 @@ impl Simulation {
         Ok(())
     }
 
-    pub(super) fn select(&self, who: &Who) -> Vec<Entity> {
+    pub(super) fn select(&self, who: &EntitySelection) -> Vec<Entity> {
         self.select_among(who, self.world.entities(), |entity| entity.is_games())
     }
 
-    /// Those in the engine, which has the squads that it made itself too.
-    fn select_agents(&self, who: &Who) -> Vec<Entity> {
+    /// Selects among the engine's entities, which include the squads that it made.
+    fn select_agents(&self, who: &EntitySelection) -> Vec<Entity> {
         self.select_among(who, self.engine.entities(), |entity| self.engine.kind(entity).is_some())
     }
 
     fn select_among(
         &self,
-        who: &Who,
+        who: &EntitySelection,
         all: impl Iterator<Item = Entity>,
         suits: impl Fn(Entity) -> bool,
     ) -> Vec<Entity> {

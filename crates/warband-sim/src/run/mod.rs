@@ -1,10 +1,10 @@
 //! A scenario under way: the engine and the world, tick by tick.
 
-mod command;
+mod agent_effects;
+mod commands;
 mod events;
-mod judge;
-mod mind;
-mod resolve;
+mod expectations;
+mod orders;
 mod save;
 mod spawn;
 
@@ -13,10 +13,10 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use warband::{Entity, Error, Problem, Profile, Random, Report, Tick, Value};
 
-pub use self::judge::{Standing, Verdict};
+pub use self::expectations::{Standing, Verdict};
 pub use self::save::Save;
 use crate::script::Quantity;
-use crate::{Engine, Intent, Scenario, World};
+use crate::{Engine, GameCommand, Scenario, World};
 
 /// A scenario under way. A clone has the same future.
 #[derive(Clone)]
@@ -24,16 +24,16 @@ pub struct Simulation {
     scenario: Scenario,
     engine: Engine,
     world: World,
-    progress: Progress,
+    progress: ScriptProgress,
 }
 
 /// How far the scenario's script has come.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-struct Progress {
+struct ScriptProgress {
     units: u64,
     decisions: u64,
-    events: Vec<events::Firing>,
-    findings: Vec<judge::Finding>,
+    events: Vec<events::EventState>,
+    expectations: Vec<expectations::ExpectationState>,
     outcome: Option<String>,
 }
 
@@ -41,7 +41,7 @@ impl Simulation {
     /// The scenario at tick 0, with its sides and spawns made.
     pub fn new(scenario: &Scenario) -> Result<Self, Error> {
         let mut simulation = Self::empty(scenario);
-        simulation.learn_mobilities()?;
+        simulation.apply_mobilities()?;
         scenario.loaded.ground.grid().map_or(Ok(()), |grid| simulation.engine.set_map(grid.clone()))?;
         simulation.populate()?;
         simulation.update_map()?;
@@ -51,26 +51,30 @@ impl Simulation {
     /// Runs one tick on the current rayon pool: the events that are due, the engine, its commands, and then the checks.
     ///
     /// It may be called after the run [is over](Self::is_over). It fails only if an event cannot be carried out.
-    pub fn step(&mut self) -> Result<Report<Intent>, Error> {
+    pub fn step(&mut self) -> Result<Report<GameCommand>, Error> {
         self.step_with(Engine::tick)
     }
 
     /// The same as [`step`](Self::step), and adds what the engine took to `profile`.
-    pub fn step_profiled(&mut self, profile: &mut Profile) -> Result<Report<Intent>, Error> {
+    pub fn step_profiled(&mut self, profile: &mut Profile) -> Result<Report<GameCommand>, Error> {
         self.step_with(|engine, world| engine.tick_profiled(world, profile))
     }
 
-    fn step_with(&mut self, tick: impl FnOnce(&mut Engine, &World) -> Report<Intent>) -> Result<Report<Intent>, Error> {
+    fn step_with(
+        &mut self,
+        tick: impl FnOnce(&mut Engine, &World) -> Report<GameCommand>,
+    ) -> Result<Report<GameCommand>, Error> {
         self.fire_events()?;
         self.update_map()?;
         let report = tick(&mut self.engine, &self.world);
         self.progress.decisions += report.decisions() as u64;
-        report.events().for_each(|event| self.world.hear(event));
-        self.resolve(&report)?;
+        report.events().for_each(|event| self.world.count_event(event));
+        self.apply_commands(&report)?;
         self.world.steer(report.steering(), self.scenario.config.rate.seconds(1));
-        self.bury();
+        self.remove_dead();
         self.update_map()?;
-        self.judge();
+        self.check_expectations();
+        self.check_end_conditions();
         Ok(report)
     }
 
@@ -157,21 +161,21 @@ impl Simulation {
 
     fn empty(scenario: &Scenario) -> Self {
         let loaded = &scenario.loaded;
-        let progress = Progress {
-            events: vec![events::Firing::default(); loaded.script.events.len()],
-            findings: vec![judge::Finding::default(); loaded.script.expectations.len()],
-            ..Progress::default()
+        let progress = ScriptProgress {
+            events: vec![events::EventState::default(); loaded.script.events.len()],
+            expectations: vec![expectations::ExpectationState::default(); loaded.script.expectations.len()],
+            ..ScriptProgress::default()
         };
         Self {
             engine: Engine::new(scenario.specs().clone(), scenario.config.clone()),
-            world: World::new(Arc::clone(&loaded.glossary), loaded.ground.clone()),
+            world: World::new(Arc::clone(&loaded.symbols), loaded.ground.clone()),
             scenario: scenario.clone(),
             progress,
         }
     }
 
-    /// Has bodies cross the terrain that their `motion` in the specs can.
-    fn learn_mobilities(&mut self) -> Result<(), Error> {
+    /// Tells the world which terrain each kind can cross, from its `motion` in the specs.
+    fn apply_mobilities(&mut self) -> Result<(), Error> {
         let specs = self.scenario.specs().definitions();
         let spec = |name| specs.brains.get(name).or(specs.objects.get(name));
         let kinds = self.scenario.loaded.script.kinds.iter();
@@ -180,8 +184,8 @@ impl Simulation {
     }
 
     fn update_map(&mut self) -> Result<(), Error> {
-        let news = self.world.state.ground.take_news();
-        news.into_iter().try_for_each(|(area, terrain)| self.engine.set_terrain(area, terrain))
+        let terrain_changes = self.world.state.ground.take_terrain_changes();
+        terrain_changes.into_iter().try_for_each(|(area, terrain)| self.engine.set_terrain(area, terrain))
     }
 
     fn value(&self, quantity: &Quantity, agent: Entity) -> Value {

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 use warband::{Difference, Entity, Error};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::{Progress, Simulation};
-use crate::game::State;
+use super::{ScriptProgress, Simulation};
+use crate::game::WorldState;
 use crate::{Options, Scenario};
 
 const MAGIC: &[u8; 12] = b"WARBAND RUN\n";
@@ -16,22 +16,22 @@ const WORLD: &str = "world";
 #[derive(Serialize, Deserialize)]
 pub struct Save {
     options: Options,
-    origin: Origin,
+    hashes: ScenarioHashes,
     /// The name of each kind that rows refer to by number.
     kinds: Vec<String>,
-    world: State,
-    progress: Progress,
+    world: WorldState,
+    progress: ScriptProgress,
     engine: Vec<u8>,
 }
 
 /// Hashes of what a run started from. Its specs are left out, since they may be patched.
 #[derive(PartialEq, Serialize, Deserialize)]
-struct Origin {
+struct ScenarioHashes {
     map: u64,
     script: u64,
 }
 
-impl Origin {
+impl ScenarioHashes {
     fn of(scenario: &Scenario) -> Self {
         let loaded = &scenario.loaded;
         Self { map: xxh3_64(&encode(&loaded.ground)), script: loaded.fingerprint }
@@ -55,7 +55,7 @@ impl Save {
 
     /// Whether it is of this scenario, with these parameters and on this map.
     pub fn is_of(&self, scenario: &Scenario) -> bool {
-        self.origin == Origin::of(scenario)
+        self.hashes == ScenarioHashes::of(scenario)
     }
 
     /// The parameters, seed and map with which to load the scenario again.
@@ -69,8 +69,8 @@ impl Simulation {
     pub fn save(&self) -> Vec<u8> {
         let body = encode(&Save {
             options: Options { seed: Some(self.scenario.config.seed), ..self.scenario.loaded.options.clone() },
-            origin: Origin::of(&self.scenario),
-            kinds: self.scenario.loaded.glossary.kinds.values().cloned().collect(),
+            hashes: ScenarioHashes::of(&self.scenario),
+            kinds: self.scenario.loaded.symbols.kinds.values().cloned().collect(),
             world: self.world.state.clone(),
             progress: self.progress.clone(),
             engine: self.engine.save(),
@@ -80,20 +80,20 @@ impl Simulation {
 
     /// Carries on from a save. The scenario must be the one that it started from, but its specs may have changed.
     pub fn resume(scenario: &Scenario, save: Save) -> Result<Self, Error> {
-        let origin = Origin::of(scenario);
-        if origin != save.origin {
-            let what = if origin.map == save.origin.map { "scenario" } else { "map or scenario" };
+        let hashes = ScenarioHashes::of(scenario);
+        if hashes != save.hashes {
+            let what = if hashes.map == save.hashes.map { "scenario" } else { "map or scenario" };
             return Err(refusal(&format!("it was saved from another {what}, or with other parameters")));
         }
         if let Some(seed) = save.options.seed.filter(|&seed| seed != scenario.config.seed) {
             return Err(refusal(&format!("it was saved with seed {seed}, not {}", scenario.config.seed)));
         }
         let mut simulation = Self::empty(scenario);
-        let lengths = |progress: &Progress| (progress.events.len(), progress.findings.len());
+        let lengths = |progress: &ScriptProgress| (progress.events.len(), progress.expectations.len());
         (lengths(&save.progress) == lengths(&simulation.progress)).then_some(()).ok_or_else(damaged)?;
         simulation.progress = save.progress;
         simulation.world.restore(save.world, &save.kinds).ok_or_else(damaged)?;
-        simulation.learn_mobilities()?;
+        simulation.apply_mobilities()?;
         simulation.engine.restore(&save.engine)?;
         Ok(simulation)
     }

@@ -16,11 +16,11 @@ impl Simulation {
         let sides = sides.collect::<Result<Vec<_>, _>>()?;
         for (side, entity) in loaded.script.sides.iter().zip(sides) {
             let at = side.at.as_ref().map_or(Vec2::MISSING, |at| self.value(at, entity).position());
-            self.furnish(entity, side.kind, at, &side.values)?;
+            self.initialise(entity, side.kind, at, &side.values)?;
         }
-        self.introduce_sides()?;
+        self.set_side_attitudes()?;
         loaded.script.spawns.iter().try_for_each(|spawn| self.spawn(spawn))?;
-        self.bury();
+        self.remove_dead();
         let brains = &self.scenario.specs().definitions().brains;
         let is_unit = |&entity: &Entity| {
             let has_brain = self.engine.kind(entity).is_some_and(|kind| brains.contains_key(kind));
@@ -50,10 +50,10 @@ impl Simulation {
                     self.random(entity, "scatter"),
                 );
             }
-            self.furnish(entity, Some(spawn.kind), at, &spawn.values)?;
-            self.instil(entity, &spawn.feelings)?;
-            spawn.owner.iter().try_for_each(|owner| self.put_under(entity, owner))?;
-            self.give(entity, &spawn.orders)?;
+            self.initialise(entity, Some(spawn.kind), at, &spawn.values)?;
+            self.set_needs_and_traits(entity, &spawn.needs_and_traits)?;
+            spawn.owner.iter().try_for_each(|owner| self.assign_owner(entity, owner))?;
+            self.give_orders(entity, &spawn.orders)?;
         }
         Ok(())
     }
@@ -74,8 +74,8 @@ impl Simulation {
         Ok(centres)
     }
 
-    /// Makes what an agent's `spawn` handler asked for. Gives whether there was room.
-    pub(super) fn build(
+    /// Makes what an agent's `spawn` handler asked for. Returns `false` if the world is full.
+    pub(super) fn spawn_for_agent(
         &mut self,
         maker: Entity,
         kind: u32,
@@ -86,7 +86,7 @@ impl Simulation {
         self.world.set(entity, Attribute::MAKER, maker.into());
         let given = given.iter().map(|&(attribute, value)| (attribute, Quantity::Fixed(value))).collect();
         let values = overlay(&self.scenario.loaded.script.kinds[kind as usize].values, given);
-        self.furnish(entity, Some(kind), at, &values).map(|()| true)
+        self.initialise(entity, Some(kind), at, &values).map(|()| true)
     }
 
     pub(super) fn despawn(&mut self, entity: Entity) {
@@ -101,12 +101,12 @@ impl Simulation {
     }
 
     /// Removes those who have no health left.
-    pub(super) fn bury(&mut self) {
+    pub(super) fn remove_dead(&mut self) {
         self.world.take_dead().into_iter().for_each(|entity| self.kill(entity));
     }
 
     /// Gives a new entity its place in the engine, its position and its attributes.
-    fn furnish(
+    fn initialise(
         &mut self,
         entity: Entity,
         kind: Option<u32>,
@@ -116,7 +116,7 @@ impl Simulation {
         if let Some(kind) = kind {
             self.engine.spawn(entity, &self.scenario.loaded.script.kinds[kind as usize].spec)?;
         }
-        // A door belongs in its wall, whether or not it starts shut.
+        // What can be solid is not moved out of a wall, since a door stands in one even if it starts open.
         let may_be_solid = values.iter().any(|&(attribute, _)| attribute == Attribute::SOLID);
         let ground = self.world.ground();
         self.world.set(

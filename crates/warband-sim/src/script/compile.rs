@@ -7,37 +7,44 @@ use warband::def::{ExpressionDef, Formula, SpecsDef};
 use warband::loader::{Problems, Step};
 use warband::{Entity, Problem, TickRate, Type, Value};
 
-use super::values::in_order_of_need;
-use super::{Kind, Quantity, Script, Side, Spawn, Values, names, overlay};
+use super::attributes::in_dependency_order;
+use super::{AttributeValues, Quantity, Script, ScriptKind, ScriptSide, Spawn, overlay, symbols};
 use crate::def::{AttributesDef, KindDef, Number, ScenarioDef, SideDef, SpawnDef};
-use crate::game::{Glossary, Ground, MAX_POPULATION};
+use crate::game::{Ground, MAX_POPULATION, SymbolTable};
 
 /// The expressions that a scenario adds to its specs, by name, each with its path in the scenario.
-pub(crate) type Lodged = IndexMap<String, (Vec<Step>, ExpressionDef)>;
+pub(crate) type ScriptExpressions = IndexMap<String, (Vec<Step>, ExpressionDef)>;
 
-pub(crate) struct Compiler<'d> {
+pub(crate) struct ScriptCompiler<'d> {
     pub(super) def: &'d ScenarioDef,
     pub(super) specs: &'d SpecsDef,
     pub(super) rate: TickRate,
     pub(super) is_open_ground: bool,
-    pub(super) glossary: Glossary,
+    pub(super) symbols: SymbolTable,
     pub(super) script: Script,
-    lodged: Lodged,
+    expressions: ScriptExpressions,
 }
 
-impl<'d> Compiler<'d> {
-    /// Checks all but the expressions, which the engine must.
+impl<'d> ScriptCompiler<'d> {
+    /// Checks everything but the expressions, which are returned for the engine to check.
     pub(crate) fn compile(
         def: &'d ScenarioDef,
         specs: &'d SpecsDef,
         rate: TickRate,
         ground: Option<&Ground>,
         problems: &mut Problems,
-    ) -> (Glossary, Script, Lodged) {
-        let glossary = names::gather(def, specs, ground, problems);
+    ) -> (SymbolTable, Script, ScriptExpressions) {
+        let symbols = symbols::gather(def, specs, ground, problems);
         let is_open_ground = ground.is_some_and(|ground| ground.grid().is_none());
-        let mut this =
-            Self { def, specs, rate, is_open_ground, glossary, script: Script::default(), lodged: Lodged::new() };
+        let mut this = Self {
+            def,
+            specs,
+            rate,
+            is_open_ground,
+            symbols,
+            script: Script::default(),
+            expressions: ScriptExpressions::new(),
+        };
         this.kinds(problems);
         this.script.sides = this.each_named("sides", &def.sides, problems, Self::side);
         this.script.spawns = this.each("spawns", &def.spawns, problems, Self::spawn);
@@ -48,7 +55,7 @@ impl<'d> Compiler<'d> {
             problems.report_at("spawns", Problem::new(message));
         }
         this.timeline(problems);
-        (this.glossary, this.script, this.lodged)
+        (this.symbols, this.script, this.expressions)
     }
 
     pub(super) fn each<D, T>(
@@ -74,13 +81,13 @@ impl<'d> Compiler<'d> {
 
     /// The expression at `key`.
     pub(super) fn quantity(&mut self, key: &str, formula: &Formula, ty: Type, problems: &mut Problems) -> Quantity {
-        // Names go to the engine even so, since it keeps their texts.
+        // A constant needs no expression, unless it is a name: the engine must know the text of those.
         if let Some(value) = formula.constant().ok().filter(|value| value.type_of() == Some(ty) && ty != Type::Id) {
             return Quantity::Fixed(value);
         }
         let path = problems.at(key, |problems| problems.path().to_vec());
         let name = format!("scenario {}", Problem { path: path.clone(), ..Problem::default() });
-        self.lodged.insert(name.clone(), (path, ExpressionDef { value: formula.clone(), ty: Some(ty) }));
+        self.expressions.insert(name.clone(), (path, ExpressionDef { value: formula.clone(), ty: Some(ty) }));
         Quantity::Read { name, text: formula.0.clone() }
     }
 
@@ -94,10 +101,10 @@ impl<'d> Compiler<'d> {
         formula.as_ref().map(|formula| self.quantity(key, formula, ty, problems))
     }
 
-    pub(super) fn values(&mut self, def: &AttributesDef, problems: &mut Problems) -> Values {
+    pub(super) fn values(&mut self, def: &AttributesDef, problems: &mut Problems) -> AttributeValues {
         let value = |this: &mut Self, name: &str, formula, problems: &mut Problems| {
-            let known = || this.glossary.layout.iter().map(|(_, name, _)| name);
-            let found = this.glossary.layout.find(name).ok_or_else(|| Problem::unknown("attribute", name, known()));
+            let known = || this.symbols.layout.iter().map(|(_, name, _)| name);
+            let found = this.symbols.layout.find(name).ok_or_else(|| Problem::unknown("attribute", name, known()));
             let (attribute, ty) = problems.take(name, found)?;
             if name == "solid" && this.is_open_ground {
                 problems.report_at(name, no_cells());
@@ -129,7 +136,7 @@ impl<'d> Compiler<'d> {
             around: def.around.as_ref().and_then(|kind| self.find_kind("around", kind, problems)),
             scatter: self.optional("scatter", &def.scatter, Type::Number, problems),
             side: def.side.clone(),
-            feelings: self.feelings(&def.needs, &def.traits, problems),
+            needs_and_traits: self.needs_and_traits(&def.needs, &def.traits, problems),
             owner: self.optional("owner", &def.owner, Type::Id, problems),
             orders: self.orders(&def.orders, problems),
             name: def.name.as_ref().map(|name| self.name_index(name)),
@@ -137,10 +144,10 @@ impl<'d> Compiler<'d> {
         }
     }
 
-    fn side(&mut self, name: &str, def: &SideDef, problems: &mut Problems) -> Side {
+    fn side(&mut self, name: &str, def: &SideDef, problems: &mut Problems) -> ScriptSide {
         let kind = def.kind.as_ref().and_then(|kind| self.find_kind("kind", kind, problems));
         let at = self.optional("at", &def.at, Type::Position, problems);
-        Side { kind, name: self.name_index(name), at, values: self.values_over(kind, &def.attributes, problems) }
+        ScriptSide { kind, name: self.name_index(name), at, values: self.values_over(kind, &def.attributes, problems) }
     }
 
     fn kinds(&mut self, problems: &mut Problems) {
@@ -148,11 +155,11 @@ impl<'d> Compiler<'d> {
             let kind = this.kind(name, def, problems);
             this.script.kinds.push(kind);
         });
-        let bare = self.glossary.kinds.values().skip(self.def.kinds.len());
-        self.script.kinds.extend(bare.map(|name| Kind { spec: name.clone(), values: Values::new() }));
+        let bare = self.symbols.kinds.values().skip(self.def.kinds.len());
+        self.script.kinds.extend(bare.map(|name| ScriptKind { spec: name.clone(), values: AttributeValues::new() }));
     }
 
-    fn kind(&mut self, name: &str, def: &KindDef, problems: &mut Problems) -> Kind {
+    fn kind(&mut self, name: &str, def: &KindDef, problems: &mut Problems) -> ScriptKind {
         let earlier = || self.def.kinds.keys().take(self.script.kinds.len()).map(String::as_str);
         let parent = def.extends.as_ref().and_then(|parent| {
             let index = self.def.kinds.get_index_of(parent).filter(|&index| index < self.script.kinds.len());
@@ -185,23 +192,23 @@ impl<'d> Compiler<'d> {
                 String::new()
             }
         };
-        Kind { spec, values: self.values_over(parent.map(|parent| parent as u32), &def.attributes, problems) }
+        ScriptKind { spec, values: self.values_over(parent.map(|parent| parent as u32), &def.attributes, problems) }
     }
 
-    fn values_over(&mut self, kind: Option<u32>, def: &AttributesDef, problems: &mut Problems) -> Values {
+    fn values_over(&mut self, kind: Option<u32>, def: &AttributesDef, problems: &mut Problems) -> AttributeValues {
         let own = self.values(def, problems);
         let values = overlay(kind.map_or(&[], |kind| &self.script.kinds[kind as usize].values), own);
-        in_order_of_need(values, &self.glossary.layout)
+        in_dependency_order(values, &self.symbols.layout)
     }
 
     fn find_kind(&self, key: &str, name: &str, problems: &mut Problems) -> Option<u32> {
-        let kinds = &self.glossary.kinds;
+        let kinds = &self.symbols.kinds;
         let found = kinds.get_index_of(&Entity::named(name)).map(|index| index as u32);
         problems.take(key, found.ok_or_else(|| Problem::unknown("kind", name, kinds.values().map(String::as_str))))
     }
 
     fn name_index(&self, name: &str) -> u32 {
-        self.glossary.names.get_index_of(name).expect("every name was gathered") as u32
+        self.symbols.names.get_index_of(name).expect("every name was gathered") as u32
     }
 }
 
@@ -209,7 +216,7 @@ pub(super) fn no_cells() -> Problem {
     Problem::new("open ground has no cells to block").help(r#"use a map such as {"generate": {"obstacles": 0}}"#)
 }
 
-/// A number, or with a problem noted the least of its range.
+/// The number, if it is in range. Otherwise it reports a problem and returns the start of the range.
 pub(super) fn number(step: impl Into<Step>, given: Number, range: RangeInclusive<f64>, problems: &mut Problems) -> f64 {
     if range.contains(&given.0) {
         return given.0;

@@ -1,33 +1,33 @@
 //! A scenario once it is checked: times in ticks, names as indices, and expressions handed to the engine.
 
-mod command;
+mod agent_effects;
+mod attributes;
 mod compile;
-mod mind;
-mod names;
+mod orders;
+mod symbols;
 mod terrain;
 mod timeline;
-mod values;
 
 use indexmap::IndexMap;
 use warband::space::Terrain;
 use warband::{Tick, Value};
 
-pub(crate) use self::command::GivenOrder;
-pub(crate) use self::compile::{Compiler, Lodged};
-pub(crate) use self::mind::{Feelings, Stimulus, list_signals};
+pub(crate) use self::agent_effects::{AgentEffect, NeedsAndTraits, list_signals};
+pub(crate) use self::attributes::overlay;
+pub(crate) use self::compile::{ScriptCompiler, ScriptExpressions};
+pub(crate) use self::orders::GivenOrder;
 pub(crate) use self::terrain::{beside, ground, read_map};
 pub(crate) use self::timeline::clock;
-pub(crate) use self::values::overlay;
 use crate::game::Attribute;
 
 #[derive(Debug, Default)]
 pub(crate) struct Script {
-    /// In the order of the glossary's.
-    pub(crate) kinds: Vec<Kind>,
-    pub(crate) sides: Vec<Side>,
+    /// In the order of the symbol table's kinds.
+    pub(crate) kinds: Vec<ScriptKind>,
+    pub(crate) sides: Vec<ScriptSide>,
     pub(crate) spawns: Vec<Spawn>,
-    pub(crate) events: Vec<Event>,
-    pub(crate) endings: Vec<Ending>,
+    pub(crate) events: Vec<ScriptEvent>,
+    pub(crate) endings: Vec<EndCondition>,
     pub(crate) metrics: IndexMap<String, Quantity>,
     pub(crate) expectations: Vec<Expectation>,
 }
@@ -43,22 +43,22 @@ pub(crate) enum Quantity {
     },
 }
 
-pub(crate) type Values = Vec<(Attribute, Quantity)>;
+pub(crate) type AttributeValues = Vec<(Attribute, Quantity)>;
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Kind {
+pub(crate) struct ScriptKind {
     /// Its brain or object in the specs.
     pub(crate) spec: String,
-    pub(crate) values: Values,
+    pub(crate) values: AttributeValues,
 }
 
 #[derive(Debug)]
-pub(crate) struct Side {
+pub(crate) struct ScriptSide {
     pub(crate) kind: Option<u32>,
     pub(crate) name: u32,
     pub(crate) at: Option<Quantity>,
-    /// With its kind's.
-    pub(crate) values: Values,
+    /// Its own attributes, and those of its kind that they do not replace.
+    pub(crate) values: AttributeValues,
 }
 
 #[derive(Debug)]
@@ -70,43 +70,43 @@ pub(crate) struct Spawn {
     pub(crate) scatter: Option<Quantity>,
     pub(crate) side: Option<String>,
     pub(crate) name: Option<u32>,
-    pub(crate) feelings: Feelings,
+    pub(crate) needs_and_traits: NeedsAndTraits,
     pub(crate) owner: Option<Quantity>,
     pub(crate) orders: Vec<GivenOrder>,
-    /// With its kind's.
-    pub(crate) values: Values,
+    /// Its own attributes, and those of its kind that they do not replace.
+    pub(crate) values: AttributeValues,
 }
 
 #[derive(Debug)]
-pub(crate) struct Event {
-    pub(crate) window: Window,
+pub(crate) struct ScriptEvent {
+    pub(crate) window: TickWindow,
     pub(crate) when: Option<Quantity>,
     pub(crate) times: u32,
-    pub(crate) effects: Vec<Effect>,
+    pub(crate) effects: Vec<EventEffect>,
 }
 
 #[derive(Debug)]
-pub(crate) enum Effect {
+pub(crate) enum EventEffect {
     Spawn(Spawn),
-    Despawn(Who),
-    Kill(Who),
-    Set(Who, Values),
-    Order(Who, Vec<GivenOrder>),
-    Withdraw(Who),
-    Assign(Who, Quantity),
+    Despawn(EntitySelection),
+    Kill(EntitySelection),
+    Set(EntitySelection, AttributeValues),
+    Order(EntitySelection, Vec<GivenOrder>),
+    Withdraw(EntitySelection),
+    Assign(EntitySelection, Quantity),
     Paint { at: Quantity, size: [u32; 2], terrain: Terrain },
-    Mind(Stimulus),
+    Agent(AgentEffect),
 }
 
 #[derive(Debug)]
-pub(crate) struct Who {
+pub(crate) struct EntitySelection {
     pub(crate) id: Option<Quantity>,
     pub(crate) filter: Option<Quantity>,
     pub(crate) limit: Option<u32>,
 }
 
 #[derive(Debug)]
-pub(crate) struct Ending {
+pub(crate) struct EndCondition {
     pub(crate) outcome: String,
     pub(crate) when: Quantity,
     pub(crate) every: Tick,
@@ -115,13 +115,13 @@ pub(crate) struct Ending {
 #[derive(Debug)]
 pub(crate) struct Expectation {
     pub(crate) name: String,
-    pub(crate) mode: Mode,
+    pub(crate) mode: ExpectationMode,
     pub(crate) test: Quantity,
-    pub(crate) window: Window,
+    pub(crate) window: TickWindow,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Mode {
+pub(crate) enum ExpectationMode {
     Always,
     Eventually,
     AtEnd,
@@ -129,7 +129,7 @@ pub(crate) enum Mode {
 
 /// A span of ticks with both its ends, and a period of 1 or more.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Window {
+pub(crate) struct TickWindow {
     pub(crate) from: Tick,
     pub(crate) until: Tick,
     pub(crate) every: Tick,

@@ -23,7 +23,8 @@ pub(crate) fn beside(folder: &Path, path: impl AsRef<Path>) -> PathBuf {
 
 /// Reads a Moving AI file.
 pub(crate) fn read_map(path: &Path) -> Result<Grid, Diagnostics> {
-    let (name, mut bytes) = (path.display().to_string(), Vec::new());
+    let name = path.display().to_string();
+    let mut bytes = Vec::new();
     let read = std::fs::File::open(path).and_then(|file| file.take(MAX_MAP_BYTES + 1).read_to_end(&mut bytes));
     read.map_err(|error| Diagnostics::in_file(&name, format!("cannot read the map: {error}")))?;
     if bytes.len() as u64 > MAX_MAP_BYTES {
@@ -55,7 +56,7 @@ pub(crate) fn ground(def: &MapDef, folder: &Path, problems: &mut Problems, found
     grid.map(Ground::from)
 }
 
-/// The position of a place. Without a ground, only what can be checked is.
+/// The position of a place. If the map did not load, the place is checked against the largest one.
 pub(super) fn place(def: PlaceDef, ground: Option<&Ground>, problems: &mut Problems) -> Vec2 {
     let size = ground.map_or(Vec2::new(MAX_OPEN_SIDE, MAX_OPEN_SIDE), Ground::size);
     match def {

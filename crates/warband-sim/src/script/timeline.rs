@@ -6,14 +6,17 @@ use warband::space::{Grid, Terrain};
 use warband::{Problem, Tick, TickRate, Type};
 
 use super::compile::{no_cells, number, whole};
-use super::{Compiler, Effect, Ending, Event, Expectation, Mode, Quantity, Who, Window};
+use super::{
+    EndCondition, EntitySelection, EventEffect, Expectation, ExpectationMode, Quantity, ScriptCompiler, ScriptEvent,
+    TickWindow,
+};
 use crate::def::{CellsDef, EffectDef, EndDef, EventDef, ExpectationDef, Number, ScenarioDef, WhoDef};
 use crate::game::MAX_POPULATION;
 
 /// The longest run.
 pub(crate) const MAX_TICKS: Tick = 1_000_000_000;
 /// How long a scenario runs unless it says, in seconds.
-const USUAL_DURATION: Number = Number(60.0);
+const DEFAULT_DURATION: Number = Number(60.0);
 
 /// A scenario's tick rate, and its length in ticks.
 pub(crate) fn clock(def: &ScenarioDef, problems: &mut Problems) -> (TickRate, Tick) {
@@ -23,7 +26,7 @@ pub(crate) fn clock(def: &ScenarioDef, problems: &mut Problems) -> (TickRate, Ti
     }
     match def.ticks {
         Some(count) => (rate, whole("ticks", count, 0..=MAX_TICKS, problems)),
-        None => (rate, ticks("duration", def.duration.unwrap_or(USUAL_DURATION), rate, problems)),
+        None => (rate, ticks("duration", def.duration.unwrap_or(DEFAULT_DURATION), rate, problems)),
     }
 }
 
@@ -31,7 +34,7 @@ fn ticks(key: &str, seconds: Number, rate: TickRate, problems: &mut Problems) ->
     rate.ticks(number(key, seconds, 0.0..=f64::from(MAX_TICKS / rate.0), problems) as f32)
 }
 
-impl Compiler<'_> {
+impl ScriptCompiler<'_> {
     pub(super) fn timeline(&mut self, problems: &mut Problems) {
         let def = self.def;
         self.script.events = self.each("events", &def.events, problems, Self::event);
@@ -43,7 +46,7 @@ impl Compiler<'_> {
         }
     }
 
-    fn event(&mut self, def: &EventDef, problems: &mut Problems) -> Event {
+    fn event(&mut self, def: &EventDef, problems: &mut Problems) -> ScriptEvent {
         if def.effects.is_empty() {
             problems.report(Problem::new("this event does nothing").help("give it `do`"));
         }
@@ -51,7 +54,7 @@ impl Compiler<'_> {
             problems.report_at("times", Problem::new("`times` needs `every`, the seconds between them"));
         }
         let usual = if def.every.is_some() { u32::MAX } else { 1 };
-        Event {
+        ScriptEvent {
             window: self.window(("at", def.at), def.until, def.every, problems),
             when: self.optional("when", &def.when, Type::Bool, problems),
             times: def.times.map_or(usual, |times| whole("times", times, 0..=u32::MAX, problems)),
@@ -59,65 +62,71 @@ impl Compiler<'_> {
         }
     }
 
-    fn effect(&mut self, def: &EffectDef, problems: &mut Problems) -> Effect {
+    fn effect(&mut self, def: &EffectDef, problems: &mut Problems) -> EventEffect {
         match def {
-            EffectDef::Spawn(spawn) => Effect::Spawn(problems.at("spawn", |p| self.spawn(spawn, p))),
-            EffectDef::Despawn(who) => Effect::Despawn(self.who("despawn", who, problems)),
-            EffectDef::Kill(who) => Effect::Kill(self.who("kill", who, problems)),
+            EffectDef::Spawn(spawn) => EventEffect::Spawn(problems.at("spawn", |p| self.spawn(spawn, p))),
+            EffectDef::Despawn(who) => EventEffect::Despawn(self.who("despawn", who, problems)),
+            EffectDef::Kill(who) => EventEffect::Kill(self.who("kill", who, problems)),
             EffectDef::Set { who, attributes } => {
-                problems.at("set", |p| Effect::Set(self.who("who", who, p), self.values(attributes, p)))
+                problems.at("set", |p| EventEffect::Set(self.who("who", who, p), self.values(attributes, p)))
             }
             EffectDef::Order { who, orders } => {
-                problems.at("order", |p| Effect::Order(self.who("who", who, p), self.orders(orders, p)))
+                problems.at("order", |p| EventEffect::Order(self.who("who", who, p), self.orders(orders, p)))
             }
-            EffectDef::Withdraw(who) => Effect::Withdraw(self.who("withdraw", who, problems)),
-            EffectDef::Assign { who, owner } => problems
-                .at("assign", |p| Effect::Assign(self.who("who", who, p), self.quantity("owner", owner, Type::Id, p))),
+            EffectDef::Withdraw(who) => EventEffect::Withdraw(self.who("withdraw", who, problems)),
+            EffectDef::Assign { who, owner } => problems.at("assign", |p| {
+                EventEffect::Assign(self.who("who", who, p), self.quantity("owner", owner, Type::Id, p))
+            }),
             EffectDef::Block(cells) => problems.at("block", |p| self.paint(cells, Terrain::Wall, p)),
             EffectDef::Open(cells) => problems.at("open", |p| self.paint(cells, Terrain::Ground, p)),
-            EffectDef::Feel(def) => Effect::Mind(problems.at("feel", |p| self.feel(def, p))),
-            EffectDef::Noise(def) => Effect::Mind(problems.at("noise", |p| self.noise(def, p))),
-            EffectDef::Send(def) => Effect::Mind(problems.at("send", |p| self.send(def, p))),
-            EffectDef::Regard(def) => Effect::Mind(problems.at("regard", |p| self.regard(def, p))),
+            EffectDef::Feel(def) => EventEffect::Agent(problems.at("feel", |p| self.feel(def, p))),
+            EffectDef::Noise(def) => EventEffect::Agent(problems.at("noise", |p| self.noise(def, p))),
+            EffectDef::Send(def) => EventEffect::Agent(problems.at("send", |p| self.send(def, p))),
+            EffectDef::Regard(def) => EventEffect::Agent(problems.at("regard", |p| self.regard(def, p))),
         }
     }
 
-    pub(super) fn who(&mut self, key: &str, def: &WhoDef, problems: &mut Problems) -> Who {
-        problems.at(key, |problems| Who {
+    pub(super) fn who(&mut self, key: &str, def: &WhoDef, problems: &mut Problems) -> EntitySelection {
+        problems.at(key, |problems| EntitySelection {
             id: self.optional("id", &def.id, Type::Id, problems),
             filter: self.optional("where", &def.filter, Type::Bool, problems),
             limit: def.limit.map(|limit| whole("limit", limit, 0..=MAX_POPULATION, problems)),
         })
     }
 
-    fn paint(&mut self, def: &CellsDef, usual: Terrain, problems: &mut Problems) -> Effect {
+    fn paint(&mut self, def: &CellsDef, usual: Terrain, problems: &mut Problems) -> EventEffect {
         if self.is_open_ground {
             problems.report(no_cells());
         }
         let size = def.size.map_or([1, 1], |size| size.map(|side| whole("size", side, 1..=Grid::MAX_SIDE, problems)));
         let at = self.quantity("at", &def.at, Type::Position, problems);
-        Effect::Paint { at, size, terrain: def.terrain.unwrap_or(usual) }
+        EventEffect::Paint { at, size, terrain: def.terrain.unwrap_or(usual) }
     }
 
-    fn ending(&mut self, outcome: &str, def: &OrName<EndDef>, problems: &mut Problems) -> Ending {
+    fn ending(&mut self, outcome: &str, def: &OrName<EndDef>, problems: &mut Problems) -> EndCondition {
         let when = self.quantity("when", &def.when, Type::Bool, problems);
-        Ending { outcome: outcome.to_owned(), when, every: self.period(def.every, problems) }
+        EndCondition { outcome: outcome.to_owned(), when, every: self.period(def.every, problems) }
     }
 
     fn expectation(&mut self, def: &ExpectationDef, problems: &mut Problems) -> Expectation {
         let forms = [
-            ("always", Mode::Always, &def.always),
-            ("eventually", Mode::Eventually, &def.eventually),
-            ("at_end", Mode::AtEnd, &def.at_end),
+            ("always", ExpectationMode::Always, &def.always),
+            ("eventually", ExpectationMode::Eventually, &def.eventually),
+            ("at_end", ExpectationMode::AtEnd, &def.at_end),
         ];
         let given: Vec<_> =
             forms.into_iter().filter_map(|(key, mode, test)| Some((key, mode, test.as_ref()?))).collect();
         let window = self.window(("from", def.from), def.until, def.every, problems);
         let [(key, mode, test)] = given[..] else {
             problems.report(Problem::new("an expectation has one of `always`, `eventually` and `at_end`"));
-            return Expectation { name: String::new(), mode: Mode::Always, test: Quantity::Fixed(true.into()), window };
+            return Expectation {
+                name: String::new(),
+                mode: ExpectationMode::Always,
+                test: Quantity::Fixed(true.into()),
+                window,
+            };
         };
-        if mode == Mode::AtEnd && def.from.or(def.until).or(def.every).is_some() {
+        if mode == ExpectationMode::AtEnd && def.from.or(def.until).or(def.every).is_some() {
             problems.report(Problem::new("`at_end` is checked once, so it takes no `from`, `until` or `every`"));
         }
         let name = def.name.clone().unwrap_or_else(|| format!("{} {test}", key.replace("at_end", "at the end")));
@@ -130,8 +139,8 @@ impl Compiler<'_> {
         until: Option<Number>,
         every: Option<Number>,
         problems: &mut Problems,
-    ) -> Window {
-        let window = Window {
+    ) -> TickWindow {
+        let window = TickWindow {
             from: from.1.map_or(0, |seconds| ticks(from.0, seconds, self.rate, problems)),
             until: until.map_or(Tick::MAX, |seconds| ticks("until", seconds, self.rate, problems)),
             every: self.period(every, problems),

@@ -84,7 +84,7 @@ fn a_selection_keeps_to_its_filter_and_limit_and_counts_follow_a_change_of_side(
 }
 
 #[test]
-fn minds_learn_what_the_scenario_tells_them() {
+fn a_scenario_sets_traits_and_attitudes_and_sends_messages() {
     let json = json!({
         "define": {
             "needs": {"hunger": {}},

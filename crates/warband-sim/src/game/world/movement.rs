@@ -3,14 +3,18 @@
 use warband::space::{Class, MapError, Mobility};
 use warband::{Entity, Steer, Vec2};
 
-use super::{Attribute, Column, Row, State, World, row_of};
+use super::{Attribute, AttributeColumn, EntityRow, World, WorldState, row_of};
 
 impl World {
     /// Moves bodies for `seconds`, and their items with them.
     pub(crate) fn steer(&mut self, steering: &[Steer], seconds: f32) {
-        let Self { classes, state: State { ground, generations, rows, columns, held, .. }, .. } = self;
-        let [Column::Positions(positions), Column::Positions(velocities), Column::Positions(facings), ..] =
-            columns.as_mut_slice()
+        let Self { classes, state: WorldState { ground, generations, rows, columns, held, .. }, .. } = self;
+        let [
+            AttributeColumn::Positions(positions),
+            AttributeColumn::Positions(velocities),
+            AttributeColumn::Positions(facings),
+            ..,
+        ] = columns.as_mut_slice()
         else {
             unreachable!("every layout begins with these");
         };
@@ -18,7 +22,7 @@ impl World {
         facings.resize(positions.len().max(facings.len()), Vec2::MISSING);
         let slide =
             |row: usize, from, velocity: Vec2| ground.slide(class_of(classes, &rows[row]), from, velocity * seconds);
-        Bodies { first: 0, positions, velocities, facings }.follow(steering, generations, &slide);
+        BodyColumns { first: 0, positions, velocities, facings }.follow(steering, generations, &slide);
         let positions = &mut columns[Attribute::POSITION.0];
         held.iter().for_each(|(holder, item)| positions.set(item.index(), positions.get(holder.index())));
     }
@@ -38,20 +42,20 @@ impl World {
 }
 
 #[inline]
-fn class_of(classes: &[Class], row: &Row) -> Class {
+fn class_of(classes: &[Class], row: &EntityRow) -> Class {
     if classes.is_empty() { Class::FOOT } else { row.kind.map_or(Class::FOOT, |kind| classes[kind as usize]) }
 }
 
 /// The columns of a run of rows.
-struct Bodies<'a> {
+struct BodyColumns<'a> {
     first: usize,
     positions: &'a mut [Vec2],
     velocities: &'a mut [Vec2],
     facings: &'a mut [Vec2],
 }
 
-impl Bodies<'_> {
-    /// Moves those of the steered that it has, and gives back the others.
+impl BodyColumns<'_> {
+    /// Moves the bodies that are in its rows, and returns the steering of the others.
     fn follow(
         &mut self,
         steering: &[Steer],
@@ -59,7 +63,7 @@ impl Bodies<'_> {
         slide: &(impl Fn(usize, Vec2, Vec2) -> Vec2 + Sync),
     ) -> Vec<Steer> {
         #[cfg(feature = "parallel")]
-        let steering = &*self.share_out(steering, generations, slide);
+        let steering = &*self.follow_in_parallel(steering, generations, slide);
         let mut others = Vec::new();
         for steer in steering {
             let Some(row) = row_of(steer.agent, generations) else { continue };
@@ -76,9 +80,10 @@ impl Bodies<'_> {
         others
     }
 
-    /// Steering comes nearly in order of row, so each half of it is left to half of the rows. Gives what remains to do.
+    /// Steering is nearly sorted by row, so both it and the rows are split in two, for two threads. Returns the
+    /// steering that fell outside its half, or all of it if there is too little to split.
     #[cfg(feature = "parallel")]
-    fn share_out<'s>(
+    fn follow_in_parallel<'s>(
         &mut self,
         steering: &'s [Steer],
         generations: &[u32],
@@ -94,9 +99,13 @@ impl Bodies<'_> {
         let [positions, velocities, facings] =
             [&mut *self.positions, self.velocities, self.facings].map(|column| column.split_at_mut(cut));
         let mut lower =
-            Bodies { first: self.first, positions: positions.0, velocities: velocities.0, facings: facings.0 };
-        let mut upper =
-            Bodies { first: self.first + cut, positions: positions.1, velocities: velocities.1, facings: facings.1 };
+            BodyColumns { first: self.first, positions: positions.0, velocities: velocities.0, facings: facings.0 };
+        let mut upper = BodyColumns {
+            first: self.first + cut,
+            positions: positions.1,
+            velocities: velocities.1,
+            facings: facings.1,
+        };
         let (early, late) =
             rayon::join(|| lower.follow(early, generations, slide), || upper.follow(late, generations, slide));
         [early, late].concat().into()

@@ -1,18 +1,18 @@
-//! A sweep's findings as one HTML file, with no script and nothing to fetch.
+//! A sweep's report as one HTML file, with no script and nothing to fetch.
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::chart::{self, COLOURS, Scale};
 use super::estimate::Estimate;
-use super::findings::{Findings, Measure, Section};
-use super::plan::Version;
+use super::plan::SpecsVersion;
+use super::report::{Measure, MeasureSection, SweepReport};
 
-const STYLE: &str = include_str!("page.css");
+const STYLE: &str = include_str!("report.css");
 /// The least share of a bar that has room for its figure.
 const LABELLED_SHARE: f64 = 0.07;
 
-pub(super) fn render(findings: &Findings<'_>) -> String {
-    let plan = findings.plan;
+pub(super) fn render(report: &SweepReport<'_>) -> String {
+    let plan = report.plan;
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -28,13 +28,13 @@ pub(super) fn render(findings: &Findings<'_>) -> String {
                     p.kind { "Warband sweep" }
                     h1 { (plan.scenario) }
                     p { (plan.description) }
-                    ul.facts { @for fact in findings.facts() { li { (fact) } } }
+                    ul.facts { @for fact in report.facts() { li { (fact) } } }
                 }
                 main {
-                    (changes(findings))
-                    (outcomes(findings))
-                    (failures(findings))
-                    @for section in &findings.sections { (measure(findings, section)) }
+                    (changes(report))
+                    (outcomes(report))
+                    (failures(report))
+                    @for section in &report.sections { (measure(report, section)) }
                 }
                 footer {
                     "A dot is a rate or a mean, and its line or band is the 95% confidence interval. The pale bars count runs. "
@@ -47,10 +47,10 @@ pub(super) fn render(findings: &Findings<'_>) -> String {
 }
 
 /// The answer to a comparison, before the detail.
-fn changes(findings: &Findings<'_>) -> Markup {
-    let Some(alike) = findings.pairs_alike() else { return html! {} };
+fn changes(report: &SweepReport<'_>) -> Markup {
+    let Some(alike) = report.pairs_alike() else { return html! {} };
     let rows =
-        findings.sections.iter().flat_map(|section| section.rows.iter().enumerate().map(move |row| (section, row)));
+        report.sections.iter().flat_map(|section| section.rows.iter().enumerate().map(move |row| (section, row)));
     let clear: Vec<_> = rows.filter(|(_, (_, row))| row.change.is_some_and(|change| change.is_clear())).collect();
     html! { section id="changes" {
         h2 { "What changed" }
@@ -63,24 +63,24 @@ fn changes(findings: &Findings<'_>) -> Markup {
             thead { tr { th { "measure" } th {} th.number { "baseline" } th.number { "current" } th.number { "change" } th { "95% interval" } } }
             tbody { @for (section, (setting, row)) in clear { tr {
                 th { (section.measure.name()) }
-                td { (findings.plan.label(setting, 0)) }
-                @for version in [Version::Baseline, Version::Current] { td.number { (section.show(row.versions[version as usize], false)[0]) } }
+                td { (report.plan.label(setting, 0)) }
+                @for version in [SpecsVersion::Baseline, SpecsVersion::Current] { td.number { (section.show(row.versions[version as usize], false)[0]) } }
                 (figures(section, row.change, true))
             } } }
         } }
     } }
 }
 
-fn outcomes(findings: &Findings<'_>) -> Markup {
-    let sections = findings.sections.iter().filter(|section| matches!(section.measure, Measure::Outcome(_)));
+fn outcomes(report: &SweepReport<'_>) -> Markup {
+    let sections = report.sections.iter().filter(|section| matches!(section.measure, Measure::Outcome(_)));
     let sections: Vec<_> = sections.collect();
     let classes = outcome_classes(&sections.iter().map(|section| section.measure).collect::<Vec<_>>());
     let sections: Vec<_> = classes.into_iter().zip(sections).collect();
     html! { @if !sections.is_empty() { section id="outcomes" {
         h2 { "Outcomes" }
         (chart::legend(sections.iter().map(|(class, section)| (class.clone(), section.measure.name().to_owned()))))
-        table { tbody { @for (setting, version) in findings.plan.cells() { tr {
-            th { (findings.plan.cell_label((setting, version), 0)) }
+        table { tbody { @for (setting, version) in report.plan.cells() { tr {
+            th { (report.plan.cell_label((setting, version), 0)) }
             td.wide { div.shares { @for (class, section) in &sections {
                 @if let Some(share) = section.rows[setting].versions[version as usize].filter(|share| share.value > 0.0) {
                     @let [value, _] = section.show(Some(share), false);
@@ -110,28 +110,29 @@ fn outcome_classes(outcomes: &[Measure<'_>]) -> Vec<String> {
     outcomes.iter().zip(named).map(class).collect()
 }
 
-fn failures(findings: &Findings<'_>) -> Markup {
-    html! { @if !findings.lapses.is_empty() { section id="failures" {
+fn failures(report: &SweepReport<'_>) -> Markup {
+    html! { @if !report.failures.is_empty() { section id="failures" {
         h2 { "Failed expectations" }
         table {
             thead { tr { th { "expectation" } th {} th.number { "runs" } th { "seeds" } } }
-            tbody { @for lapse in &findings.lapses { tr {
-                th { (lapse.expectation) }
-                td { (findings.plan.cell_label(lapse.cell, 0)) }
-                td.number { (lapse.seeds.len()) }
-                td.range { (lapse.some_seeds()) }
+            tbody { @for failure in &report.failures { tr {
+                th { (failure.expectation) }
+                td { (report.plan.cell_label(failure.cell, 0)) }
+                td.number { (failure.seeds.len()) }
+                td.range { (failure.some_seeds()) }
             } } }
         }
     } } }
 }
 
 /// The tables are folded away under a chart that shows the same, or where every run gave one value.
-fn measure(findings: &Findings<'_>, section: &Section<'_>) -> Markup {
-    let (Findings { plan, results, .. }, measure) = (findings, section.measure);
+fn measure(report: &SweepReport<'_>, section: &MeasureSection<'_>) -> Markup {
+    let SweepReport { plan, results, .. } = report;
+    let measure = section.measure;
     let first = results.runs().next().and_then(|run| measure.of(run));
     let is_constant = plan.cells().count() > 1 && results.runs().all(|run| measure.of(run) == first);
     let trend = chart::trend(plan, section).filter(|_| !is_constant);
-    let tables = html! { (value_table(findings, section)) @if plan.compares { (change_table(findings, section)) } };
+    let tables = html! { (value_table(report, section)) @if plan.compares { (change_table(report, section)) } };
     html! { section.measure {
         h2 { (measure.name()) span.kind { (measure.kind()) } }
         @if let Some(trend) = trend {
@@ -145,8 +146,9 @@ fn measure(findings: &Findings<'_>, section: &Section<'_>) -> Markup {
     } }
 }
 
-fn value_table(findings: &Findings<'_>, section: &Section<'_>) -> Markup {
-    let (Findings { plan, results, .. }, measure) = (findings, section.measure);
+fn value_table(report: &SweepReport<'_>, section: &MeasureSection<'_>) -> Markup {
+    let SweepReport { plan, results, .. } = report;
+    let measure = section.measure;
     let values = |cell| results.of_cell(cell).filter(|_| !measure.is_rate()).filter_map(move |run| measure.of(run));
     let scale = if measure.is_rate() { Scale::RATE } else { Scale::over(plan.cells().flat_map(values), false) };
     html! {
@@ -165,13 +167,13 @@ fn value_table(findings: &Findings<'_>, section: &Section<'_>) -> Markup {
     }
 }
 
-fn change_table(findings: &Findings<'_>, section: &Section<'_>) -> Markup {
+fn change_table(report: &SweepReport<'_>, section: &MeasureSection<'_>) -> Markup {
     let ends = section.rows.iter().filter_map(|row| row.change).flat_map(|change| change.ends());
     let scale = Scale::over(ends.flat_map(|end| [end, -end]), section.measure.is_rate());
     html! { table.plotted {
         (heading("change", scale))
         tbody { @for (setting, row) in section.rows.iter().enumerate() { tr {
-            th { @if findings.plan.axes.is_empty() { "current less baseline" } (findings.plan.label(setting, 0)) }
+            th { @if report.plan.axes.is_empty() { "current less baseline" } (report.plan.label(setting, 0)) }
             td.number.muted { (row.change.map_or(0, |change| change.runs)) }
             (figures(section, row.change, true))
             td { (chart::interval(scale, row.change, &[], if row.change.is_some_and(|it| it.is_clear()) { "c2" } else { "none" })) }
@@ -183,7 +185,7 @@ fn heading(title: &str, scale: Scale) -> Markup {
     html! { thead { tr { th {} th.number { "runs" } th.number { (title) } th { "95% interval" } th { (chart::ruler(scale)) } } } }
 }
 
-fn figures(section: &Section<'_>, estimate: Option<Estimate>, is_change: bool) -> Markup {
+fn figures(section: &MeasureSection<'_>, estimate: Option<Estimate>, is_change: bool) -> Markup {
     let [value, interval] = section.show(estimate, is_change);
     html! { td.number.value { (value) } td.range { (interval) } }
 }

@@ -4,19 +4,19 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use hashbrown::{HashMap, HashSet};
 use warband::{Channel, Entity, Event, Reason, Report, Stopped, Tick, Vec2};
-use warband_sim::{Intent, Simulation};
+use warband_sim::{GameCommand, Simulation};
 
 /// An action that gives way within this many seconds was hardly begun.
 pub(super) const BRIEF_SECONDS: f32 = 2.0;
 /// How many times in a row an agent must go back to what it just left.
 const RETURNS: u32 = 4;
 /// For how many seconds in a row an agent must be idle or stuck.
-pub(super) const PATIENCE: u32 = 10;
+pub(super) const SYMPTOM_SECONDS: u32 = 10;
 /// A mover gets nowhere while it stays within what it should cover in this many seconds.
 const LEEWAY_SECONDS: f32 = 0.5;
 
 /// An action's name and its target.
-type Aim = (Entity, Entity);
+type ActionAndTarget = (Entity, Entity);
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Symptom {
@@ -28,46 +28,49 @@ pub(super) enum Symptom {
 }
 
 /// The agents of one kind that have shown a symptom.
-pub(super) struct Cases {
+pub(super) struct AffectedAgents {
     pub(super) agents: HashSet<Entity>,
     pub(super) first: (Entity, Tick),
 }
 
 /// It only reads the simulation, and looks at every agent no more than once a second.
 #[derive(Default)]
-pub(super) struct Watch {
-    pub(super) cases: BTreeMap<(Symptom, String), Cases>,
+pub(super) struct SymptomDetector {
+    pub(super) affected: BTreeMap<(Symptom, String), AffectedAgents>,
     /// The brains that any agent has had.
     pub(super) brains: BTreeSet<String>,
-    /// The last two aims that were left at once, and how often in a row one was the one before last.
-    wavering: HashMap<(Entity, Channel), ([Aim; 2], u32)>,
+    /// For each agent and channel: the last two actions that it left soon after starting them, and how many times in a
+    /// row it has left the same one as the time before last.
+    recently_left: HashMap<(Entity, Channel), ([ActionAndTarget; 2], u32)>,
     /// Where each mover has been, and for how many seconds.
     moving: HashMap<Entity, (Vec2, u32)>,
     idle_seconds: HashMap<Entity, u32>,
 }
 
-impl Watch {
-    pub(super) fn observe(&mut self, simulation: &Simulation, report: &Report<Intent>) {
-        let (rate, tick) = (simulation.scenario().config().rate, report.tick());
+impl SymptomDetector {
+    pub(super) fn observe(&mut self, simulation: &Simulation, report: &Report<GameCommand>) {
+        let rate = simulation.scenario().config().rate;
+        let tick = report.tick();
         for event in report.events() {
             if let Event::Stopped(stopped) = event {
                 self.idle_seconds.remove(&stopped.agent);
-                self.follow(stopped, rate.seconds(tick.saturating_sub(stopped.started)), simulation);
+                self.find_dithering(stopped, rate.seconds(tick.saturating_sub(stopped.started)), simulation);
             }
         }
         if tick.is_multiple_of(rate.ticks(1.0)) {
-            self.look_at_movers(simulation, report);
-            self.look_at_brains(simulation);
+            self.find_stuck(simulation, report);
+            self.find_idle(simulation);
         }
     }
 
-    fn follow(&mut self, stopped: &Stopped, lasted: f32, simulation: &Simulation) {
-        let (key, left) = ((stopped.agent, stopped.channel), (stopped.action, stopped.context.target));
+    fn find_dithering(&mut self, stopped: &Stopped, lasted: f32, simulation: &Simulation) {
+        let key = (stopped.agent, stopped.channel);
+        let left = (stopped.action, stopped.context.target);
         if lasted > BRIEF_SECONDS || !matches!(stopped.reason, Reason::Displaced | Reason::Pointless) {
-            self.wavering.remove(&key);
+            self.recently_left.remove(&key);
             return;
         }
-        let (earlier, returns) = self.wavering.entry(key).or_insert(([(Entity::NONE, Entity::NONE); 2], 0));
+        let (earlier, returns) = self.recently_left.entry(key).or_insert(([(Entity::NONE, Entity::NONE); 2], 0));
         let [before, last] = *earlier;
         *returns = if left == before && left != last { *returns + 1 } else { 0 };
         *earlier = [last, left];
@@ -76,14 +79,15 @@ impl Watch {
         }
     }
 
-    fn look_at_movers(&mut self, simulation: &Simulation, report: &Report<Intent>) {
+    fn find_stuck(&mut self, simulation: &Simulation, report: &Report<GameCommand>) {
         let before = std::mem::replace(&mut self.moving, HashMap::with_capacity(report.steering().len()));
         for steer in report.steering() {
-            let (here, leeway) = (simulation.world().position(steer.agent), steer.velocity.length() * LEEWAY_SECONDS);
+            let here = simulation.world().position(steer.agent);
+            let leeway = steer.velocity.length() * LEEWAY_SECONDS;
             let stayed = before.get(&steer.agent).filter(|(there, _)| there.distance(here) < leeway);
             let (there, seconds) = stayed.map_or((here, 0), |&(there, seconds)| (there, seconds + 1));
             self.moving.insert(steer.agent, (there, seconds));
-            if seconds == PATIENCE
+            if seconds == SYMPTOM_SECONDS
                 && let Some(running) = simulation.engine().running(steer.agent).next()
             {
                 self.note(Symptom::Stuck(Entity::named(running.action)), steer.agent, simulation);
@@ -91,19 +95,20 @@ impl Watch {
         }
     }
 
-    fn look_at_brains(&mut self, simulation: &Simulation) {
-        let (engine, before) = (simulation.engine(), std::mem::take(&mut self.idle_seconds));
+    fn find_idle(&mut self, simulation: &Simulation) {
+        let engine = simulation.engine();
+        let before = std::mem::take(&mut self.idle_seconds);
         for agent in engine.entities() {
             let kind = engine.kind(agent).unwrap_or_default();
             let Some(brain) = engine.specs().definitions().brains.get(kind) else { continue };
             if !self.brains.contains(kind) {
                 self.brains.insert(kind.to_owned());
             }
-            // One with nothing of its own to choose is there to command, or to be commanded.
+            // A brain with no actions or goals of its own only gives or follows orders, so it is never idle.
             if !(brain.actions.is_empty() && brain.goals.is_empty()) && engine.running(agent).next().is_none() {
                 let seconds = before.get(&agent).map_or(0, |seconds| seconds + 1);
                 self.idle_seconds.insert(agent, seconds);
-                if seconds == PATIENCE {
+                if seconds == SYMPTOM_SECONDS {
                     self.note(Symptom::Idle, agent, simulation);
                 }
             }
@@ -113,7 +118,8 @@ impl Watch {
     fn note(&mut self, symptom: Symptom, agent: Entity, simulation: &Simulation) {
         let Some(kind) = simulation.engine().kind(agent) else { return };
         let first = (agent, simulation.now() - 1);
-        let cases = self.cases.entry((symptom, kind.to_owned())).or_insert(Cases { agents: HashSet::new(), first });
-        cases.agents.insert(agent);
+        let affected =
+            self.affected.entry((symptom, kind.to_owned())).or_insert(AffectedAgents { agents: HashSet::new(), first });
+        affected.agents.insert(agent);
     }
 }

@@ -1,4 +1,4 @@
-//! What a scenario can tell its agents' minds.
+//! Effects on agents' needs, traits, hearing, messages and attitudes.
 
 use indexmap::IndexMap;
 use schemars::JsonSchema;

@@ -5,7 +5,7 @@ use warband::loader::Problems;
 use warband::{Key, Problem};
 
 use super::compile::number;
-use super::{Compiler, Quantity};
+use super::{Quantity, ScriptCompiler};
 use crate::def::GivenOrderDef;
 
 #[derive(Debug)]
@@ -17,7 +17,7 @@ pub(crate) struct GivenOrder {
     pub(crate) queue: bool,
 }
 
-impl Compiler<'_> {
+impl ScriptCompiler<'_> {
     pub(super) fn orders(&mut self, defs: &[OrName<GivenOrderDef>], problems: &mut Problems) -> Vec<GivenOrder> {
         self.each("orders", defs, problems, |this, def, problems| this.order(def, problems))
     }

@@ -7,7 +7,7 @@ use crate::script::{GivenOrder, Quantity};
 
 impl Simulation {
     /// An owner that is missing or has gone leaves the member with none.
-    pub(super) fn put_under(&mut self, member: Entity, owner: &Quantity) -> Result<(), Error> {
+    pub(super) fn assign_owner(&mut self, member: Entity, owner: &Quantity) -> Result<(), Error> {
         let owner = self.value(owner, member).id();
         match self.engine.kind(owner) {
             None if self.world.entities().any(|entity| entity == owner) => Err(Error::NotSpawned(owner)),
@@ -15,7 +15,7 @@ impl Simulation {
         }
     }
 
-    pub(super) fn give(&mut self, receiver: Entity, orders: &[GivenOrder]) -> Result<(), Error> {
+    pub(super) fn give_orders(&mut self, receiver: Entity, orders: &[GivenOrder]) -> Result<(), Error> {
         for (index, order) in orders.iter().enumerate() {
             let keys = Key::ALL.into_iter().zip(&order.keys).filter_map(|(key, value)| Some((key, value.as_ref()?)));
             let context =

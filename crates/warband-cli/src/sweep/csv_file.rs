@@ -3,12 +3,13 @@
 use std::io::{self, Write};
 
 use super::axis::number;
-use super::results::Results;
+use super::results::SweepResults;
 
 const FIXED: [&str; 6] = ["seed", "version", "outcome", "ticks", "failed", "checksum"];
 
-pub(super) fn write(results: &Results, file: &mut dyn Write) -> io::Result<()> {
-    let (plan, mut sheet) = (&results.plan, csv::Writer::from_writer(file));
+pub(super) fn write(results: &SweepResults, file: &mut dyn Write) -> io::Result<()> {
+    let plan = &results.plan;
+    let mut sheet = csv::Writer::from_writer(file);
     // The prefixes keep a metric that is named `seed` apart from the seed.
     let params = plan.axes.iter().map(|axis| format!("param.{}", axis.name));
     let metrics = plan.metrics.iter().map(|name| format!("metric.{name}"));
@@ -18,13 +19,13 @@ pub(super) fn write(results: &Results, file: &mut dyn Write) -> io::Result<()> {
         let fixed = [
             job.seed.to_string(),
             job.version.name().to_owned(),
-            inert(run.outcome.as_deref().unwrap_or_default()),
+            escape_formula(run.outcome.as_deref().unwrap_or_default()),
             run.ticks.to_string(),
-            inert(&run.failed.join("; ")),
-            // Or a spreadsheet would take some for numbers, and round them.
+            escape_formula(&run.failed.join("; ")),
+            // Without the prefix, a spreadsheet would take some checksums for numbers, and round them.
             format!("0x{}", run.checksum),
         ];
-        let params = plan.params(job.setting).map(|(_, value)| inert(value));
+        let params = plan.params(job.setting).map(|(_, value)| escape_formula(value));
         let metrics = plan.metrics.iter().map(|name| run.metric(name).map(|it| it.to_string()).unwrap_or_default());
         sheet.write_record(fixed.into_iter().chain(params).chain(metrics))?;
     }
@@ -32,7 +33,7 @@ pub(super) fn write(results: &Results, file: &mut dyn Write) -> io::Result<()> {
 }
 
 /// A text that no spreadsheet takes for a formula.
-fn inert(text: &str) -> String {
+fn escape_formula(text: &str) -> String {
     let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']) || text.starts_with(['\t', '\r']);
     if is_formula && number(text).is_none() { format!("'{text}") } else { text.to_owned() }
 }

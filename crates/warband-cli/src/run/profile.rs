@@ -11,9 +11,9 @@ use crate::table::table;
 const LISTED: usize = 15;
 
 /// The phases, inputs and fetchers, each the dearest first.
-pub(crate) struct Timings([(&'static str, Vec<Cost>); 3]);
+pub(crate) struct ProfileTables([(&'static str, Vec<Cost>); 3]);
 
-impl Timings {
+impl ProfileTables {
     /// `total` is the time of `ticks` steps of engine and game together.
     pub(super) fn new(profile: &Profile, total: Duration, ticks: u32) -> Self {
         let game = total.saturating_sub(profile.total()).checked_div(ticks);

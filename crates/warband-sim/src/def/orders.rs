@@ -1,4 +1,4 @@
-//! Owners and orders.
+//! The orders that a scenario gives.
 
 use schemars::JsonSchema;
 use serde::Deserialize;

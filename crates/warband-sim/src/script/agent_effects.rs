@@ -1,23 +1,23 @@
-//! Checks what a scenario tells its agents' minds.
+//! Checks the effects on agents' needs, traits, hearing, messages and attitudes.
 
 use indexmap::IndexMap;
 use warband::def::Formula;
 use warband::loader::{Problems, Vocabulary};
 use warband::{Problem, Type};
 
-use super::{Compiler, Quantity, Who};
+use super::{EntitySelection, Quantity, ScriptCompiler};
 use crate::def::{EffectDef, FeelDef, NoiseDef, RegardDef, ScenarioDef, SendDef};
 
 /// Needs and traits to set.
 #[derive(Debug, Default)]
-pub(crate) struct Feelings {
+pub(crate) struct NeedsAndTraits {
     pub(crate) needs: Vec<(String, Quantity)>,
     pub(crate) traits: Vec<(String, Quantity)>,
 }
 
 #[derive(Debug)]
-pub(crate) enum Stimulus {
-    Feel(Who, Feelings),
+pub(crate) enum AgentEffect {
+    Feel(EntitySelection, NeedsAndTraits),
     Noise {
         name: String,
         at: Quantity,
@@ -26,12 +26,12 @@ pub(crate) enum Stimulus {
     },
     /// The parts are the sender, and the message's entity, position and number.
     Send {
-        to: Who,
+        to: EntitySelection,
         topic: String,
         parts: [Option<Quantity>; 4],
     },
     Regard {
-        who: Who,
+        who: EntitySelection,
         to: Quantity,
         attitude: Quantity,
     },
@@ -39,23 +39,28 @@ pub(crate) enum Stimulus {
 
 type Levels = IndexMap<String, Formula>;
 
-impl Compiler<'_> {
-    pub(super) fn feelings(&mut self, needs: &Levels, traits: &Levels, problems: &mut Problems) -> Feelings {
+impl ScriptCompiler<'_> {
+    pub(super) fn needs_and_traits(
+        &mut self,
+        needs: &Levels,
+        traits: &Levels,
+        problems: &mut Problems,
+    ) -> NeedsAndTraits {
         let specs = self.specs;
         let known_traits = specs.brains.values().chain(specs.objects.values()).flat_map(|kind| kind.traits.keys());
-        Feelings {
+        NeedsAndTraits {
             needs: problems.at("needs", |p| self.levels("need", needs, specs.needs.keys(), p)),
             traits: problems.at("traits", |p| self.levels("trait", traits, known_traits, p)),
         }
     }
 
-    pub(super) fn feel(&mut self, def: &FeelDef, problems: &mut Problems) -> Stimulus {
-        Stimulus::Feel(self.who("who", &def.who, problems), self.feelings(&def.needs, &def.traits, problems))
+    pub(super) fn feel(&mut self, def: &FeelDef, problems: &mut Problems) -> AgentEffect {
+        AgentEffect::Feel(self.who("who", &def.who, problems), self.needs_and_traits(&def.needs, &def.traits, problems))
     }
 
-    pub(super) fn noise(&mut self, def: &NoiseDef, problems: &mut Problems) -> Stimulus {
+    pub(super) fn noise(&mut self, def: &NoiseDef, problems: &mut Problems) -> AgentEffect {
         problems.take("name", listed("noise", &def.name, &self.specs.noises));
-        Stimulus::Noise {
+        AgentEffect::Noise {
             name: def.name.clone(),
             at: self.quantity("at", &def.at, Type::Position, problems),
             range: self.quantity("range", &def.range, Type::Number, problems),
@@ -63,7 +68,7 @@ impl Compiler<'_> {
         }
     }
 
-    pub(super) fn send(&mut self, def: &SendDef, problems: &mut Problems) -> Stimulus {
+    pub(super) fn send(&mut self, def: &SendDef, problems: &mut Problems) -> AgentEffect {
         problems.take("topic", listed("topic", &def.topic, &self.specs.topics));
         let parts = [
             ("from", &def.from, Type::Id),
@@ -72,11 +77,11 @@ impl Compiler<'_> {
             ("amount", &def.amount, Type::Number),
         ];
         let parts = parts.map(|(key, formula, ty)| self.optional(key, formula, ty, problems));
-        Stimulus::Send { to: self.who("to", &def.to, problems), topic: def.topic.clone(), parts }
+        AgentEffect::Send { to: self.who("to", &def.to, problems), topic: def.topic.clone(), parts }
     }
 
-    pub(super) fn regard(&mut self, def: &RegardDef, problems: &mut Problems) -> Stimulus {
-        Stimulus::Regard {
+    pub(super) fn regard(&mut self, def: &RegardDef, problems: &mut Problems) -> AgentEffect {
+        AgentEffect::Regard {
             who: self.who("who", &def.who, problems),
             to: self.quantity("to", &def.to, Type::Id, problems),
             attitude: self.quantity("attitude", &def.attitude, Type::Number, problems),
@@ -108,7 +113,7 @@ pub(crate) fn list_signals(def: &ScenarioDef, vocabulary: &mut Vocabulary) {
     }
 }
 
-/// Specs that have a section of such names allow no other.
+/// If the specs have a section of noises or of topics, a name must be in it. Otherwise any name is allowed.
 fn listed<T>(what: &str, name: &str, section: &IndexMap<String, T>) -> Result<(), Problem> {
     let is_allowed = section.is_empty() || section.contains_key(name);
     is_allowed.then_some(()).ok_or_else(|| Problem::unknown(what, name, section.keys().map(String::as_str)))

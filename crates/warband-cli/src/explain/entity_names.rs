@@ -1,4 +1,4 @@
-//! Between entities and what people call them.
+//! Finds an entity by what a user calls it, and names the entities in JSON output.
 
 use std::collections::BTreeSet;
 
@@ -9,7 +9,9 @@ use warband_sim::Simulation;
 
 /// The entity that a name, an id, a label such as `worker #7`, or a kind stands for.
 pub(crate) fn find(simulation: &Simulation, who: &str) -> Result<Entity, Problem> {
-    let (engine, world, tick) = (simulation.engine(), simulation.world(), simulation.now());
+    let engine = simulation.engine();
+    let world = simulation.world();
+    let tick = simulation.now();
     let is_of_kind = |&entity: &Entity| world.kind(entity) == Some(who) || engine.kind(entity) == Some(who);
     let found = (world.named(who))
         .or_else(|| who.rsplit('#').next()?.trim().parse().ok())
@@ -24,7 +26,8 @@ pub(crate) fn find(simulation: &Simulation, who: &str) -> Result<Entity, Problem
 }
 
 fn unknown(simulation: &Simulation, who: &str) -> Problem {
-    let (engine, world) = (simulation.engine(), simulation.world());
+    let engine = simulation.engine();
+    let world = simulation.world();
     let names = engine.entities().flat_map(|entity| [world.name(entity), world.kind(entity), engine.kind(entity)]);
     let problem = Problem::unknown("agent", who, names.flatten().collect::<BTreeSet<_>>());
     Problem { message: format!("{} at tick {}", problem.message, simulation.now()), ..problem }

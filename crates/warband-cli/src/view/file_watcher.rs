@@ -8,13 +8,13 @@ use walkdir::WalkDir;
 
 type Stamps = BTreeMap<PathBuf, (Option<SystemTime>, u64)>;
 
-pub(super) struct Watch {
+pub(super) struct FileWatcher {
     /// Files, and folders of JSON files.
     roots: BTreeSet<PathBuf>,
     stamps: Stamps,
 }
 
-impl Watch {
+impl FileWatcher {
     pub(super) fn new(path: &Path) -> Self {
         Self { roots: [path.to_owned()].into(), stamps: stamps(path).collect() }
     }

@@ -1,12 +1,12 @@
-//! What a sweep's runs show.
+//! The rates, means and failures of a sweep, from which each form of output is made.
 
 use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
 use super::estimate::Estimate;
-use super::plan::{Job, Plan, Version};
-use super::results::{Results, Run, typed_params};
+use super::plan::{SpecsVersion, SweepJob, SweepPlan};
+use super::results::{RunRecord, SweepResults, typed_params};
 use crate::table::{counted, grouped};
 
 /// How many of the seeds on which an expectation failed are shown to people.
@@ -44,7 +44,7 @@ impl<'a> Measure<'a> {
         matches!(self, Self::Outcome(_) | Self::Passed)
     }
 
-    pub(super) fn of(self, run: &Run) -> Option<f64> {
+    pub(super) fn of(self, run: &RunRecord) -> Option<f64> {
         match self {
             Self::Outcome(name) => Some((run.outcome.as_deref() == name).into()),
             Self::Passed => Some(run.failed.is_empty().into()),
@@ -55,33 +55,34 @@ impl<'a> Measure<'a> {
 }
 
 /// One measure in every setting.
-pub(super) struct Section<'a> {
+pub(super) struct MeasureSection<'a> {
     pub(super) measure: Measure<'a>,
-    pub(super) rows: Vec<Row>,
+    pub(super) rows: Vec<SettingEstimates>,
     /// Enough to show the widest of its values to three figures.
     decimals: usize,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Row {
-    /// By [`Version`].
+pub(super) struct SettingEstimates {
+    /// By [`SpecsVersion`].
     pub(super) versions: [Option<Estimate>; 2],
     /// The current less the baseline, seed by seed.
     pub(super) change: Option<Estimate>,
 }
 
-impl<'a> Section<'a> {
-    fn new(measure: Measure<'a>, results: &Results) -> Self {
+impl<'a> MeasureSection<'a> {
+    fn new(measure: Measure<'a>, results: &SweepResults) -> Self {
         let row = |setting| {
             let estimate = |version| {
                 let values: Vec<_> = results.of_cell((setting, version)).filter_map(|run| measure.of(run)).collect();
                 if measure.is_rate() { Estimate::rate(&values) } else { Estimate::mean(&values) }
             };
-            let baseline = |run: &Run| measure.of(results.get(Job { version: Version::Baseline, ..run.job() })?);
-            let current = results.of_cell((setting, Version::Current));
+            let baseline =
+                |run: &RunRecord| measure.of(results.get(SweepJob { version: SpecsVersion::Baseline, ..run.job() })?);
+            let current = results.of_cell((setting, SpecsVersion::Current));
             let changes: Vec<_> = current.filter_map(|run| Some(measure.of(run)? - baseline(run)?)).collect();
             let change = if measure.is_rate() { Estimate::rate_change(&changes) } else { Estimate::mean(&changes) };
-            Row { versions: [Version::Current, Version::Baseline].map(estimate), change }
+            SettingEstimates { versions: [SpecsVersion::Current, SpecsVersion::Baseline].map(estimate), change }
         };
         let rows: Vec<_> = (0..results.plan.settings()).map(row).collect();
         let widest = rows.iter().flat_map(|row| row.versions).flatten().map(|it| it.value.abs()).fold(0.0, f64::max);
@@ -110,28 +111,28 @@ impl<'a> Section<'a> {
 }
 
 /// An expectation that failed in one setting and version.
-pub(super) struct Lapse<'a> {
+pub(super) struct FailedExpectation<'a> {
     pub(super) expectation: &'a str,
-    pub(super) cell: (usize, Version),
+    pub(super) cell: (usize, SpecsVersion),
     pub(super) seeds: Vec<u64>,
 }
 
-impl Lapse<'_> {
+impl FailedExpectation<'_> {
     pub(super) fn some_seeds(&self) -> String {
         let shown: Vec<_> = self.seeds.iter().take(SHOWN_SEEDS).map(u64::to_string).collect();
         shown.join(", ") + if self.seeds.len() > SHOWN_SEEDS { ", …" } else { "" }
     }
 }
 
-pub(super) struct Findings<'a> {
-    pub(super) plan: &'a Plan,
-    pub(super) results: &'a Results,
-    pub(super) sections: Vec<Section<'a>>,
-    pub(super) lapses: Vec<Lapse<'a>>,
+pub(super) struct SweepReport<'a> {
+    pub(super) plan: &'a SweepPlan,
+    pub(super) results: &'a SweepResults,
+    pub(super) sections: Vec<MeasureSection<'a>>,
+    pub(super) failures: Vec<FailedExpectation<'a>>,
 }
 
-impl<'a> Findings<'a> {
-    pub(super) fn of(results: &'a Results) -> Self {
+impl<'a> SweepReport<'a> {
+    pub(super) fn of(results: &'a SweepResults) -> Self {
         let plan = &results.plan;
         let has_undecided = !plan.outcomes.is_empty() && results.runs().any(|run| run.outcome.is_none());
         let measures = (plan.outcomes.iter().map(|name| Measure::Outcome(Some(name))))
@@ -141,24 +142,32 @@ impl<'a> Findings<'a> {
             .chain([Measure::Ticks]);
         let mut failures = BTreeMap::<_, Vec<_>>::new();
         for run in results.runs() {
-            let Job { seed, setting, version } = run.job();
+            let SweepJob { seed, setting, version } = run.job();
             run.failed
                 .iter()
                 .for_each(|name| failures.entry((name.as_str(), (setting, version))).or_default().push(seed));
         }
-        let lapses =
-            failures.into_iter().map(|((expectation, cell), seeds)| Lapse { expectation, cell, seeds }).collect();
-        Self { plan, results, sections: measures.map(|measure| Section::new(measure, results)).collect(), lapses }
+        let failures = failures
+            .into_iter()
+            .map(|((expectation, cell), seeds)| FailedExpectation { expectation, cell, seeds })
+            .collect();
+        Self {
+            plan,
+            results,
+            sections: measures.map(|measure| MeasureSection::new(measure, results)).collect(),
+            failures,
+        }
     }
 
-    /// What fails only in the baseline has been mended.
+    /// Failures of the baseline do not count, since the current version may have mended them.
     pub(super) fn has_failed(&self) -> bool {
-        self.lapses.iter().any(|lapse| lapse.cell.1 == Version::Current)
+        self.failures.iter().any(|failure| failure.cell.1 == SpecsVersion::Current)
     }
 
     /// What was run, in a few words each.
     pub(super) fn facts(&self) -> Vec<String> {
-        let (plan, made) = (self.plan, self.results.len() as u64);
+        let plan = self.plan;
+        let made = self.results.len() as u64;
         let runs = counted(plan.runs(), "run");
         let runs = if made < plan.runs() { format!("only {} of {runs}", grouped(made)) } else { runs };
         let seeds = format!("seeds {} to {}", plan.first_seed, plan.seed_range().end());
@@ -172,31 +181,33 @@ impl<'a> Findings<'a> {
 
     /// How many pairs of runs had the same outcome, length and metrics in both versions, if there are two.
     pub(super) fn pairs_alike(&self) -> Option<String> {
-        let baselines = self.results.runs().filter(|run| run.job().version == Version::Baseline);
-        let pairs =
-            baselines.filter_map(|run| Some((run, self.results.get(Job { version: Version::Current, ..run.job() })?)));
-        let is_alike = |a: &Run, b: &Run| (&a.outcome, a.ticks, &a.metrics) == (&b.outcome, b.ticks, &b.metrics);
+        let baselines = self.results.runs().filter(|run| run.job().version == SpecsVersion::Baseline);
+        let pairs = baselines
+            .filter_map(|run| Some((run, self.results.get(SweepJob { version: SpecsVersion::Current, ..run.job() })?)));
+        let is_alike =
+            |a: &RunRecord, b: &RunRecord| (&a.outcome, a.ticks, &a.metrics) == (&b.outcome, b.ticks, &b.metrics);
         let (alike, all) = pairs.fold((0, 0), |(alike, all), (a, b)| (alike + usize::from(is_alike(a, b)), all + 1));
         (all > 0).then(|| format!("{alike} of {all} pairs of runs had the same outcome, length and metrics."))
     }
 
     pub(super) fn json(&self) -> Value {
-        let measure = |section: &Section<'_>, setting: usize| {
-            let Row { versions: [current, baseline], change } = section.rows[setting];
-            let (kind, name) = (section.measure.kind(), section.measure.name());
+        let measure = |section: &MeasureSection<'_>, setting: usize| {
+            let SettingEstimates { versions: [current, baseline], change } = section.rows[setting];
+            let kind = section.measure.kind();
+            let name = section.measure.name();
             json!({"kind": kind, "name": name, "current": current, "baseline": baseline, "change": change})
         };
         let setting = |setting| {
             let measures: Vec<_> = self.sections.iter().map(|section| measure(section, setting)).collect();
             json!({"params": typed_params(self.plan, setting), "measures": measures})
         };
-        let lapse = |Lapse { expectation, cell: (setting, version), seeds }: &Lapse<'_>| json!({"expectation": expectation, "setting": setting, "version": version, "seeds": seeds});
+        let failure = |FailedExpectation { expectation, cell: (setting, version), seeds }: &FailedExpectation<'_>| json!({"expectation": expectation, "setting": setting, "version": version, "seeds": seeds});
         json!({
             "sweep": self.plan,
             "runs": self.results.len(),
             "planned": self.plan.runs(),
             "settings": (0..self.plan.settings()).map(setting).collect::<Vec<_>>(),
-            "failures": self.lapses.iter().map(lapse).collect::<Vec<_>>(),
+            "failures": self.failures.iter().map(failure).collect::<Vec<_>>(),
         })
     }
 }

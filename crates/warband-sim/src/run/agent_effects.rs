@@ -1,13 +1,14 @@
-//! Tells agents' minds what the scenario says.
+//! Applies a scenario's effects on agents' needs, traits, hearing, messages and attitudes.
 
 use warband::{Attitude, Context, Entity, Error, Value};
 
 use super::Simulation;
-use crate::script::{Feelings, Quantity, Stimulus, Who};
+use crate::script::{AgentEffect, EntitySelection, NeedsAndTraits, Quantity};
 
 impl Simulation {
-    /// The specs know sides by name, and here they are entities, so what the specs say is said again of those.
-    pub(super) fn introduce_sides(&mut self) -> Result<(), Error> {
+    /// The specs give attitudes between sides by name. This game's sides are entities, so it sets those attitudes
+    /// again by id.
+    pub(super) fn set_side_attitudes(&mut self) -> Result<(), Error> {
         let mut stances = Vec::new();
         for (name, side) in &self.scenario.specs().definitions().sides {
             let lists = [
@@ -23,38 +24,43 @@ impl Simulation {
                 }),
             );
         }
-        // A side answers in kind, unless it has said otherwise.
+        // Attitudes are mutual, unless the other side has its own: so the reverse ones are set first.
         stances.iter().try_for_each(|&(side, other, attitude)| self.engine.set_sides_one_way(other, side, attitude))?;
         stances.iter().try_for_each(|&(side, other, attitude)| self.engine.set_sides_one_way(side, other, attitude))
     }
 
-    pub(super) fn instil(&mut self, agent: Entity, feelings: &Feelings) -> Result<(), Error> {
-        for (name, value) in &feelings.traits {
+    pub(super) fn set_needs_and_traits(
+        &mut self,
+        agent: Entity,
+        needs_and_traits: &NeedsAndTraits,
+    ) -> Result<(), Error> {
+        for (name, value) in &needs_and_traits.traits {
             self.engine.set_trait(agent, name, self.value(value, agent).number())?;
         }
-        for (name, level) in &feelings.needs {
+        for (name, level) in &needs_and_traits.needs {
             self.engine.set_need(agent, name, self.value(level, agent).number())?;
         }
         Ok(())
     }
 
-    pub(super) fn stimulate(&mut self, stimulus: &Stimulus) -> Result<(), Error> {
-        match stimulus {
-            Stimulus::Feel(who, feelings) => {
-                self.agents(who).into_iter().try_for_each(|agent| self.instil(agent, feelings))
+    pub(super) fn apply_agent_effect(&mut self, effect: &AgentEffect) -> Result<(), Error> {
+        match effect {
+            AgentEffect::Feel(who, needs_and_traits) => {
+                self.agents(who).into_iter().try_for_each(|agent| self.set_needs_and_traits(agent, needs_and_traits))
             }
-            Stimulus::Noise { name, at, range, source } => {
-                let (range, source) = (self.value(range, Entity::NONE).number(), self.given(source, Entity::NONE).id());
+            AgentEffect::Noise { name, at, range, source } => {
+                let range = self.value(range, Entity::NONE).number();
+                let source = self.given(source, Entity::NONE).id();
                 let Value::Position(at) = self.value(at, Entity::NONE) else { return Ok(()) };
                 self.engine.noise(name, source, at, range)
             }
-            Stimulus::Send { to, topic, parts } => self.agents(to).into_iter().try_for_each(|agent| {
+            AgentEffect::Send { to, topic, parts } => self.agents(to).into_iter().try_for_each(|agent| {
                 let [from, about, place, amount] = parts.each_ref().map(|part| self.given(part, agent));
                 let about =
                     Context { target: about.id(), place: place.position(), amount: amount.number(), ..Context::EMPTY };
                 self.engine.send(from.id(), agent, topic, about)
             }),
-            Stimulus::Regard { who, to, attitude } => self.select(who).into_iter().try_for_each(|agent| {
+            AgentEffect::Regard { who, to, attitude } => self.select(who).into_iter().try_for_each(|agent| {
                 self.regard(agent, self.value(to, agent).id(), self.value(attitude, agent).number())
             }),
         }
@@ -69,8 +75,8 @@ impl Simulation {
         }
     }
 
-    /// Those selected who are in the engine, which the dead and sides with no kind are not.
-    fn agents(&self, who: &Who) -> Vec<Entity> {
+    /// The selected entities that are in the engine. The dead are not, nor are sides with no kind.
+    fn agents(&self, who: &EntitySelection) -> Vec<Entity> {
         self.select(who).into_iter().filter(|&entity| self.engine.kind(entity).is_some()).collect()
     }
 

@@ -7,7 +7,7 @@ use warband::{Entity, Error, Event, Problem, Tick, Value};
 use warband_sim::Simulation;
 
 use super::history::History;
-use crate::explain::subject;
+use crate::explain::entity_names;
 
 /// How many candidates of a channel, and how many goals, are sent, best first. A winner always is.
 const CANDIDATES: usize = 100;
@@ -19,14 +19,15 @@ const SAMPLES: usize = 41;
 const LOOK_BACK: Tick = 60;
 
 #[derive(Deserialize)]
-pub(super) struct Query {
+pub(super) struct DetailsQuery {
     pub(super) tick: Tick,
     id: String,
     why_not: Option<String>,
 }
 
-pub(super) fn gather(simulation: &Simulation, history: &History, query: &Query) -> Result<Json, Error> {
-    let (engine, world) = (simulation.engine(), simulation.world());
+pub(super) fn gather(simulation: &Simulation, history: &History, query: &DetailsQuery) -> Result<Json, Error> {
+    let engine = simulation.engine();
+    let world = simulation.world();
     let agent: Entity = query.id.parse().map_err(|_| Problem::new(format!("`{}` is not an id", query.id)))?;
     let names = Names(&|entity| simulation.describe(entity.into()));
     let explanation = engine.explain(world, agent).ok();
@@ -34,18 +35,18 @@ pub(super) fn gather(simulation: &Simulation, history: &History, query: &Query) 
         engine.why_not(world, agent, action).map_or_else(|error| error.to_string(), |cause| names.cause(&cause))
     });
     let members = engine.members(agent);
-    let dossier = json!({
+    let details = json!({
         "agent": agent,
         "tick": simulation.now(),
         "present": world.contains(agent) || explanation.is_some(),
         "attributes": attributes(simulation, agent),
-        "explanation": explanation.map(|explanation| illustrated(explanation, names)),
+        "explanation": explanation.map(|explanation| explanation_json(explanation, names)),
         "why_not": why_not,
         "members": members[..members.len().min(MEMBERS)],
         "headcount": members.len(),
         "history": timeline(simulation, history, agent, names),
     });
-    Ok(subject::with_names(simulation, dossier))
+    Ok(entity_names::with_names(simulation, details))
 }
 
 /// Each as its name and its value in words.
@@ -60,11 +61,12 @@ fn attributes(simulation: &Simulation, of: Entity) -> Vec<(&str, String)> {
 }
 
 /// An explanation with its verdicts in words and its curves sampled.
-fn illustrated(mut explanation: Explanation, names: Names<'_>) -> Json {
-    let (contests, goals) = (std::mem::take(&mut explanation.contests), std::mem::take(&mut explanation.goals));
+fn explanation_json(mut explanation: Explanation, names: Names<'_>) -> Json {
+    let contests = std::mem::take(&mut explanation.contests);
+    let goals = std::mem::take(&mut explanation.goals);
     let mut json = json!(explanation);
     if let Some(Json::Object(membership)) = json["parts"].get_mut("membership") {
-        // A faction's are thousands, and the dossier lists the first of them itself.
+        // A faction has thousands of members. The first of them are sent separately.
         membership.remove("members");
     }
     json["contests"] = contests.iter().map(|it| contest(it, names)).collect();
@@ -77,7 +79,7 @@ fn contest(contest: &Contest, names: Names<'_>) -> Json {
     let shown = contest.candidates.iter().enumerate().filter(|&(index, it)| index < CANDIDATES || is_winner(it));
     let candidates = shown.map(|(_, it)| {
         let mut json = json!(it);
-        (json["verdict"], json["breakdown"]) = (names.verdict(it).into(), plotted(&it.breakdown));
+        (json["verdict"], json["breakdown"]) = (names.verdict(it).into(), breakdown_json(&it.breakdown));
         json
     });
     let (candidates, count): (Json, _) = (candidates.collect(), contest.candidates.len());
@@ -86,11 +88,12 @@ fn contest(contest: &Contest, names: Names<'_>) -> Json {
 
 fn goal(goal: &GoalReport, names: Names<'_>) -> Json {
     let mut json = json!(goal);
-    (json["verdict"], json["breakdown"]) = (names.progress(goal).into(), goal.breakdown.as_ref().map(plotted).into());
+    (json["verdict"], json["breakdown"]) =
+        (names.progress(goal).into(), goal.breakdown.as_ref().map(breakdown_json).into());
     json
 }
 
-fn plotted(breakdown: &Breakdown) -> Json {
+fn breakdown_json(breakdown: &Breakdown) -> Json {
     let mut json = json!(breakdown);
     for (index, factor) in breakdown.factors.iter().enumerate() {
         json["factors"][index]["samples"] = factor.sample(SAMPLES).into();
@@ -99,18 +102,21 @@ fn plotted(breakdown: &Breakdown) -> Json {
 }
 
 fn timeline(simulation: &Simulation, history: &History, agent: Entity, names: Names<'_>) -> Json {
-    let (engine, now) = (simulation.engine(), simulation.now());
+    let engine = simulation.engine();
+    let now = simulation.now();
     let ticks = history.known(now.saturating_sub(LOOK_BACK * engine.config().rate.0 as Tick)..now);
     let span = |action: &str,
                 context,
                 (channel, depth): (&str, u8),
                 (from, to): (Tick, Tick),
                 reason: Option<warband::Reason>| {
-        let (title, outcome, reason) =
-            (names.title(action, &context), reason.map(|it| it.outcome()), reason.map(|it| it.to_string()));
+        let title = names.title(action, &context);
+        let outcome = reason.map(|it| it.outcome());
+        let reason = reason.map(|it| it.to_string());
         json!({"action": action, "title": title, "channel": channel, "depth": depth, "start": from, "stop": to, "outcome": outcome, "reason": reason})
     };
-    let (mut spans, mut notices) = (Vec::new(), Vec::new());
+    let mut spans = Vec::new();
+    let mut notices = Vec::new();
     for (tick, event) in history.of(agent, ticks.clone()) {
         match event {
             Event::Stopped(it) => {

@@ -34,23 +34,23 @@ pub enum Tallied {
     Hits,
 }
 
-/// The accounts that one entity's counts go to besides the total: its own and its side's, where those have names.
-pub(super) type Accounts = [Option<u32>; 2];
+/// What an entity's counts are added to besides the total: the indices of its own name and of its side's, if any.
+pub(super) type CountScopes = [Option<u32>; 2];
 
 /// Counts by topic and subject: in all, and for each side and named entity.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Tally {
-    counts: IndexMap<(Tallied, Entity), Counts, DefaultHashBuilder>,
+pub struct Counters {
+    counts: IndexMap<(Tallied, Entity), Count, DefaultHashBuilder>,
     notices: BTreeMap<Entity, String>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-struct Counts {
+struct Count {
     total: u64,
-    by_account: Vec<u64>,
+    by_scope: Vec<u64>,
 }
 
-impl Tally {
+impl Counters {
     /// The count of a topic, for one subject or for all.
     pub fn total(&self, topic: Tallied, subject: Option<Entity>) -> u64 {
         self.counts.get(&(topic, subject.unwrap_or(ANY))).map_or(0, |counts| counts.total)
@@ -67,11 +67,11 @@ impl Tally {
         self.notices.iter().map(|(&name, text)| (text.as_str(), self.total(Tallied::Notice(name), None)))
     }
 
-    pub(super) fn of_account(&self, topic: Tallied, subject: Entity, account: u32) -> u64 {
-        self.counts.get(&(topic, subject)).and_then(|counts| counts.by_account.get(account as usize)).map_or(0, |&n| n)
+    pub(super) fn in_scope(&self, topic: Tallied, subject: Entity, scope: u32) -> u64 {
+        self.counts.get(&(topic, subject)).and_then(|counts| counts.by_scope.get(scope as usize)).map_or(0, |&n| n)
     }
 
-    pub(super) fn hear(&mut self, event: &Event, accounts: Accounts) {
+    pub(super) fn count_event(&mut self, event: &Event, scopes: CountScopes) {
         let (topic, subject) = match event {
             Event::Started(started) => (Tallied::Started, started.action),
             Event::Stopped(stopped) => match stopped.reason.outcome() {
@@ -85,20 +85,20 @@ impl Tally {
                 (Tallied::Notice(name), notice.subject)
             }
         };
-        self.add(topic, subject, accounts, 1);
+        self.add(topic, subject, scopes, 1);
     }
 
-    pub(super) fn add(&mut self, topic: Tallied, subject: Entity, accounts: Accounts, amount: i64) {
-        // Subjects that are entities would make the tally grow with the length of the run.
+    pub(super) fn add(&mut self, topic: Tallied, subject: Entity, scopes: CountScopes, amount: i64) {
+        // Subjects that are entities would make the counters grow with the length of the run.
         let is_name = subject > Entity::made(u64::MAX) && subject != Entity::NONE;
         for subject in [ANY].into_iter().chain((is_name && subject != ANY).then_some(subject)) {
             let counts = self.counts.entry((topic, subject)).or_default();
             counts.total = counts.total.saturating_add_signed(amount);
-            for account in accounts.into_iter().flatten().map(|account| account as usize) {
-                if counts.by_account.len() <= account {
-                    counts.by_account.resize(account + 1, 0);
+            for scope in scopes.into_iter().flatten().map(|scope| scope as usize) {
+                if counts.by_scope.len() <= scope {
+                    counts.by_scope.resize(scope + 1, 0);
                 }
-                counts.by_account[account] = counts.by_account[account].saturating_add_signed(amount);
+                counts.by_scope[scope] = counts.by_scope[scope].saturating_add_signed(amount);
             }
         }
     }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use warband::{Entity, Tick};
 
 use super::Simulation;
-use crate::script::{Expectation, Mode, Quantity, Window};
+use crate::script::{Expectation, ExpectationMode, Quantity, TickWindow};
 
 /// How an expectation stands.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -35,7 +35,7 @@ pub struct Verdict {
 
 /// What the checks so far have shown.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Finding {
+pub(super) struct ExpectationState {
     standing: Standing,
     settled: Option<Tick>,
     values: Vec<(String, String)>,
@@ -44,32 +44,40 @@ pub(super) struct Finding {
 impl Simulation {
     /// How each expectation stands. Until the run [is over](Self::is_over), those that can still come true are skipped.
     pub fn verdicts(&self) -> Vec<Verdict> {
-        let verdict = |(expectation, finding): (&Expectation, &Finding)| {
-            let is_due = self.is_over() && finding.settled.is_none() && expectation.mode != Mode::Always;
-            let may_pass = expectation.mode == Mode::AtEnd || self.now() >= expectation.window.from;
-            let last = is_due.then(|| self.finding(expectation, may_pass && self.holds(&expectation.test)));
-            let Finding { standing, settled, values } = last.unwrap_or_else(|| finding.clone());
+        let verdict = |(expectation, state): (&Expectation, &ExpectationState)| {
+            let is_due = self.is_over() && state.settled.is_none() && expectation.mode != ExpectationMode::Always;
+            let may_pass = expectation.mode == ExpectationMode::AtEnd || self.now() >= expectation.window.from;
+            let last = is_due.then(|| self.settled_now(expectation, may_pass && self.holds(&expectation.test)));
+            let ExpectationState { standing, settled, values } = last.unwrap_or_else(|| state.clone());
             Verdict { name: expectation.name.clone(), standing, tick: settled, values }
         };
-        self.scenario.loaded.script.expectations.iter().zip(&self.progress.findings).map(verdict).collect()
+        self.scenario.loaded.script.expectations.iter().zip(&self.progress.expectations).map(verdict).collect()
     }
 
-    /// Makes the checks that are due after a tick.
-    pub(super) fn judge(&mut self) {
-        let (loaded, now) = (self.scenario.loaded.clone(), self.now());
+    /// Checks the expectations that are due after a tick.
+    pub(super) fn check_expectations(&mut self) {
+        let loaded = self.scenario.loaded.clone();
+        let now = self.now();
         for (index, expectation) in loaded.script.expectations.iter().enumerate() {
-            let is_open = expectation.mode != Mode::AtEnd && self.progress.findings[index].settled.is_none();
+            let is_open =
+                expectation.mode != ExpectationMode::AtEnd && self.progress.expectations[index].settled.is_none();
             if is_open && is_due(expectation.window, now) {
                 match (expectation.mode, self.holds(&expectation.test)) {
-                    (Mode::Always, true) => self.progress.findings[index].standing = Standing::Passed,
-                    (Mode::Eventually, false) if now < expectation.window.until => {}
-                    (_, holds) => self.progress.findings[index] = self.finding(expectation, holds),
+                    (ExpectationMode::Always, true) => self.progress.expectations[index].standing = Standing::Passed,
+                    (ExpectationMode::Eventually, false) if now < expectation.window.until => {}
+                    (_, holds) => self.progress.expectations[index] = self.settled_now(expectation, holds),
                 }
             }
         }
+    }
+
+    /// Takes the first end condition that is due and holds as the outcome.
+    pub(super) fn check_end_conditions(&mut self) {
         if self.progress.outcome.is_none() {
+            let now = self.now();
             let is_last = now == self.scenario.ticks();
-            let mut due = loaded.script.endings.iter().filter(|ending| now.is_multiple_of(ending.every) || is_last);
+            let endings = self.scenario.loaded.script.endings.iter();
+            let mut due = endings.filter(|ending| now.is_multiple_of(ending.every) || is_last);
             self.progress.outcome = due.find(|ending| self.holds(&ending.when)).map(|ending| ending.outcome.clone());
         }
     }
@@ -78,17 +86,21 @@ impl Simulation {
         self.value(test, Entity::NONE).holds()
     }
 
-    fn finding(&self, expectation: &Expectation, holds: bool) -> Finding {
+    fn settled_now(&self, expectation: &Expectation, holds: bool) -> ExpectationState {
         let terms = match &expectation.test {
             Quantity::Read { name, .. } if !holds => self.engine.evaluate_terms(&self.world, name, Entity::NONE),
             _ => Ok(Vec::new()),
         };
         let values = terms.into_iter().flatten().map(|(term, value)| (term.to_owned(), self.describe(value))).collect();
-        Finding { standing: if holds { Standing::Passed } else { Standing::Failed }, settled: Some(self.now()), values }
+        ExpectationState {
+            standing: if holds { Standing::Passed } else { Standing::Failed },
+            settled: Some(self.now()),
+            values,
+        }
     }
 }
 
-/// Checks come after ticks, so the first is at 1. One always falls on the window's last tick.
-fn is_due(Window { from, until, every }: Window, now: Tick) -> bool {
+/// Checks are made after a tick, so the earliest is at tick 1. The window's last tick is checked whatever the period.
+fn is_due(TickWindow { from, until, every }: TickWindow, now: Tick) -> bool {
     now == until.max(1) || ((from..until).contains(&now) && (now - from).is_multiple_of(every))
 }
