@@ -1,4 +1,4 @@
-//! What a template's factors can come to, whatever the world.
+//! The range that each of a template's factors can take, in any state of the world.
 
 use warband_core::math;
 use warband_expr::{Expr, Program};
@@ -23,12 +23,15 @@ impl Templates {
     /// The range of each factor of a template.
     pub fn bounds(&self, id: TemplateId, program: &Program) -> Vec<Bound> {
         let bound = |factor: &Factor| {
-            let (consideration, response) = (factor.consideration(), &factor.response);
-            let (from, to) = (response.base, response.base + response.rise);
-            let (low, high) = (math::min(from, to), math::max(from, to));
+            let consideration = factor.consideration();
+            let response = &factor.response;
+            let from = response.base;
+            let to = response.base + response.rise;
+            let low = math::min(from, to);
+            let high = math::max(from, to);
             let (least, most) = match consideration.and(program.as_constant(factor.input)) {
                 Some(value) => (response.factor(value.number()), response.factor(value.number())),
-                None if response.makeup > 0.0 && high > 0.0 => (low, 1.0),
+                None if response.compensation > 0.0 && high > 0.0 => (low, 1.0),
                 None => (low, high),
             };
             Bound { consideration, input: factor.input, least, most }

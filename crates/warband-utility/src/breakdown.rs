@@ -2,11 +2,11 @@ use serde::Serialize;
 use warband_expr::{Reader, Scope};
 
 use crate::Group;
-use crate::consideration::Origin;
+use crate::consideration::FactorSource;
 use crate::response::Response;
-use crate::template::{Product, Template};
+use crate::template::{CompiledTemplate, Product};
 
-/// How one action came by its score.
+/// How one action's score was computed, factor by factor.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Breakdown {
@@ -52,7 +52,7 @@ pub struct FactorBreakdown {
 
 impl Breakdown {
     pub(crate) fn new(
-        template: &Template,
+        template: &CompiledTemplate,
         priority: f32,
         reader: &Reader<'_>,
         scope: &Scope<'_>,
@@ -75,7 +75,7 @@ impl Breakdown {
                 running: product.score(),
                 missing: input.is_nan() && latched.is_none(),
                 latched: latched.is_some(),
-                gate: factor.origin == Origin::Gate,
+                gate: factor.origin == FactorSource::Gate,
                 response: factor.response.clone(),
             }
         });

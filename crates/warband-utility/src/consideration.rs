@@ -44,7 +44,8 @@ impl Default for ConsiderationDef {
 
 impl From<&str> for ConsiderationDef {
     fn from(input: &str) -> Self {
-        let (input, curve) = (input.into(), CurveDef::default());
+        let input = input.into();
+        let curve = CurveDef::default();
         Self { input, lo_mark: 0.0, hi_mark: 1.0, curve, invert: false, floor: 0.0, latch: false }
     }
 }
@@ -53,11 +54,11 @@ impl From<&str> for ConsiderationDef {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Group {
-    /// Not the context.
+    /// The factor does not read the context.
     Agent,
-    /// The context, but not the agent.
+    /// It reads the context, but not the agent.
     Target,
-    /// Both.
+    /// It reads both the agent and the context.
     Pair,
 }
 
@@ -73,11 +74,11 @@ impl Group {
 
 /// Why a template has a factor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Origin {
+pub(crate) enum FactorSource {
     /// The consideration at this place in the definition.
     Consideration(u32),
     Gate,
-    /// Noise, with the purpose that keys it.
+    /// Noise, with the key of its random stream.
     Noise(u64),
 }
 
@@ -87,10 +88,10 @@ pub(crate) struct Factor {
     pub(crate) input: Expr,
     pub(crate) response: Response,
     pub(crate) group: Group,
-    /// Whether it is worth reading only for candidates that can still win.
-    pub(crate) dear: bool,
+    /// Whether the input is expensive to evaluate, and so is read only for candidates that can still win.
+    pub(crate) expensive: bool,
     pub(crate) latch: bool,
-    pub(crate) origin: Origin,
+    pub(crate) origin: FactorSource,
     pub(crate) text: String,
     pub(crate) curve: String,
 }
@@ -113,7 +114,7 @@ impl Factor {
         Self {
             response: Response::new(marks, curve, def.invert, problems.in_range("floor", def.floor, 0.0, 1.0)),
             latch: def.latch,
-            origin: Origin::Consideration(index as u32),
+            origin: FactorSource::Consideration(index as u32),
             curve: def.curve.name().to_owned(),
             ..Self::gate(&def.input.0, input, program)
         }
@@ -124,9 +125,9 @@ impl Factor {
             input,
             response: Response::rising(0.0),
             group: Group::of(program.reads(input)),
-            dear: program.is_dear(input),
+            expensive: program.is_dear(input),
             latch: true,
-            origin: Origin::Gate,
+            origin: FactorSource::Gate,
             text: label.to_owned(),
             curve: "linear".to_owned(),
         }
@@ -136,9 +137,9 @@ impl Factor {
         Self {
             response: Response::rising(1.0 - amount),
             group: Group::Pair,
-            dear: true,
+            expensive: true,
             latch: false,
-            origin: Origin::Noise(purpose),
+            origin: FactorSource::Noise(purpose),
             ..Self::gate("noise", Expr::MISSING, program)
         }
     }
@@ -146,7 +147,7 @@ impl Factor {
     /// Its place among the definition's considerations, if it is one.
     #[inline]
     pub(crate) fn consideration(&self) -> Option<u32> {
-        if let Origin::Consideration(index) = self.origin { Some(index) } else { None }
+        if let FactorSource::Consideration(index) = self.origin { Some(index) } else { None }
     }
 
     /// The raw input, or NaN.
@@ -155,11 +156,11 @@ impl Factor {
         self.read_with(reader, scope, |input| reader.number(input, scope))
     }
 
-    /// The same, with `number` to evaluate an expression.
+    /// Like [`read`](Self::read), but evaluates the expression with `number`, which may cache it.
     #[inline]
     pub(crate) fn read_with(&self, reader: &Reader<'_>, scope: &Scope<'_>, number: impl FnOnce(Expr) -> f32) -> f32 {
         match self.origin {
-            Origin::Noise(purpose) => scope.context.keyed(reader.random(scope.agent, purpose)).unit(),
+            FactorSource::Noise(purpose) => scope.context.keyed(reader.random(scope.agent, purpose)).unit(),
             _ => number(self.input),
         }
     }

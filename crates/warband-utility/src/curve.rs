@@ -12,7 +12,7 @@ pub use self::def::CurveDef;
 
 /// The game's own curves, by name.
 #[derive(Clone, Debug, Default)]
-pub struct Curves(IndexMap<String, Own>);
+pub struct Curves(IndexMap<String, CustomCurve>);
 
 impl Curves {
     /// Adds a curve from 0..1 to 0..1. What it gives is clamped to that range, and NaN counts as 0.
@@ -20,7 +20,7 @@ impl Curves {
     /// It takes the place of any curve of that name. For results that are the same on every machine, compute it with
     /// [`warband_core::math`].
     pub fn add(&mut self, name: &str, curve: impl Fn(f32) -> f32 + Send + Sync + 'static) {
-        self.0.insert(name.to_owned(), Own(Arc::new(curve)));
+        self.0.insert(name.to_owned(), CustomCurve(Arc::new(curve)));
     }
 
     /// The names of the curves that were added, in order.
@@ -28,84 +28,87 @@ impl Curves {
         self.0.keys().map(String::as_str)
     }
 
-    /// Checks a definition, with `problems` standing at it.
-    pub(crate) fn compile(&self, def: &CurveDef, problems: &mut Problems) -> Curve {
+    /// Checks and compiles a definition. Errors are reported at the current path of `problems`.
+    pub(crate) fn compile(&self, def: &CurveDef, problems: &mut Problems) -> CompiledCurve {
         let CurveDef::Named(name) = def else {
-            return problems.at(def.name(), |problems| Curve::stock(def, problems));
+            return problems.at(def.name(), |problems| CompiledCurve::stock(def, problems));
         };
-        if let Some(own) = self.0.get(name) {
-            return Shape::Own(own.clone()).into();
+        if let Some(custom) = self.0.get(name) {
+            return CurveShape::CustomCurve(custom.clone()).into();
         }
         if let Some((_, stock)) = CurveDef::STOCK.iter().find(|(stock, _)| stock == name) {
-            return Curve::stock(stock, problems);
+            return CompiledCurve::stock(stock, problems);
         }
         problems.report(match name.as_str() {
             "points" => Problem::new("`points` needs its points").help(r#"write {"points": [[0, 0], [1, 1]]}"#),
             _ => Problem::unknown("curve", name, CurveDef::STOCK.map(|(name, _)| name).into_iter().chain(self.names())),
         });
-        Shape::Line.into()
+        CurveShape::Line.into()
     }
 }
 
 #[derive(Clone)]
-pub(crate) struct Own(Arc<dyn Fn(f32) -> f32 + Send + Sync>);
+pub(crate) struct CustomCurve(Arc<dyn Fn(f32) -> f32 + Send + Sync>);
 
-impl fmt::Debug for Own {
+impl fmt::Debug for CustomCurve {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:p}", Arc::as_ptr(&self.0))
     }
 }
 
-/// A shape, stretched so that its 0 is `from` and its 1 is `to`.
-pub(crate) struct Curve {
-    pub(crate) shape: Shape,
+/// A shape, with its output rescaled from 0..1 to `from`..`to`.
+pub(crate) struct CompiledCurve {
+    pub(crate) shape: CurveShape,
     pub(crate) from: f32,
     pub(crate) to: f32,
 }
 
-impl From<Shape> for Curve {
-    fn from(shape: Shape) -> Self {
+impl From<CurveShape> for CompiledCurve {
+    fn from(shape: CurveShape) -> Self {
         Self { shape, from: 0.0, to: 1.0 }
     }
 }
 
-impl Curve {
+impl CompiledCurve {
     fn stock(def: &CurveDef, problems: &mut Problems) -> Self {
         let mut unit = |key, value| problems.in_range(key, value, 0.0, 1.0);
         match *def {
             CurveDef::Linear { from, to } | CurveDef::Antilinear { from, to } => {
-                Self { shape: Shape::Line, from: unit("from", from), to: unit("to", to) }
+                Self { shape: CurveShape::Line, from: unit("from", from), to: unit("to", to) }
             }
             CurveDef::Square { from, to } => {
-                Self { shape: Shape::Square, from: unit("from", from), to: unit("to", to) }
+                Self { shape: CurveShape::Square, from: unit("from", from), to: unit("to", to) }
             }
-            CurveDef::Power { exponent } => Shape::Power(problems.in_range("exponent", exponent, 0.01, 100.0)).into(),
+            CurveDef::Power { exponent } => {
+                CurveShape::Power(problems.in_range("exponent", exponent, 0.01, 100.0)).into()
+            }
             CurveDef::Logistic { midpoint, steepness } => {
                 let midpoint = unit("midpoint", midpoint);
                 let steepness = problems.in_range("steepness", steepness, 0.1, 1000.0);
                 let [lo, hi] = [0.0, 1.0].map(|x| sigmoid(x, midpoint, steepness));
-                Shape::Logistic { midpoint, steepness, lo, span: hi - lo }.into()
+                CurveShape::Logistic { midpoint, steepness, lo, span: hi - lo }.into()
             }
             CurveDef::Exponential { rate } => {
                 let (lo, hi) = if rate < 0.0 { (-80.0, -0.01) } else { (0.01, 80.0) };
-                Shape::Exponential { rate: problems.in_range("rate", rate, lo, hi), span: exp(rate) - 1.0 }.into()
+                CurveShape::Exponential { rate: problems.in_range("rate", rate, lo, hi), span: exp(rate) - 1.0 }.into()
             }
-            CurveDef::Bell { centre, width } => {
-                Shape::Bell { centre: unit("centre", centre), width: problems.in_range("width", width, 0.001, 10.0) }
-                    .into()
+            CurveDef::Bell { centre, width } => CurveShape::Bell {
+                centre: unit("centre", centre),
+                width: problems.in_range("width", width, 0.001, 10.0),
             }
-            CurveDef::Triangle { peak } => Shape::Triangle(unit("peak", peak)).into(),
-            CurveDef::Step { at } => Shape::Step(unit("at", at)).into(),
-            CurveDef::Points(ref points) => through(points, problems).into(),
+            .into(),
+            CurveDef::Triangle { peak } => CurveShape::Triangle(unit("peak", peak)).into(),
+            CurveDef::Step { at } => CurveShape::Step(unit("at", at)).into(),
+            CurveDef::Points(ref points) => piecewise_linear(points, problems).into(),
             CurveDef::Named(_) => unreachable!("names are looked up first"),
         }
     }
 }
 
-fn through(points: &[[f32; 2]], problems: &mut Problems) -> Shape {
+fn piecewise_linear(points: &[[f32; 2]], problems: &mut Problems) -> CurveShape {
     if points.len() < 2 {
         problems.report(Problem::new("a curve needs at least two points"));
-        return Shape::Line;
+        return CurveShape::Line;
     }
     for (index, point) in points.iter().enumerate() {
         if !point.iter().all(|part| (0.0..=1.0).contains(part)) {
@@ -115,12 +118,12 @@ fn through(points: &[[f32; 2]], problems: &mut Problems) -> Shape {
             problems.report_at(index, Problem::new("points must be in order of x"));
         }
     }
-    Shape::Points(points.into())
+    CurveShape::Points(points.into())
 }
 
 /// A function from 0..1 to 0..1.
 #[derive(Clone, Debug)]
-pub(crate) enum Shape {
+pub(crate) enum CurveShape {
     Line,
     Square,
     Power(f32),
@@ -130,10 +133,10 @@ pub(crate) enum Shape {
     Triangle(f32),
     Step(f32),
     Points(Arc<[[f32; 2]]>),
-    Own(Own),
+    CustomCurve(CustomCurve),
 }
 
-impl Shape {
+impl CurveShape {
     /// The height at `x`, which is in 0..=1.
     #[inline(always)]
     pub(crate) fn at(&self, x: f32) -> f32 {
@@ -152,24 +155,24 @@ impl Shape {
             Self::Triangle(peak) => (1.0 - x) / (1.0 - peak),
             Self::Step(at) => f32::from(x >= at),
             Self::Points(ref points) => interpolate(points, x),
-            Self::Own(ref own) => own.0(x),
+            Self::CustomCurve(ref custom) => custom.0(x),
         };
         math::min(math::max(y, 0.0), 1.0)
     }
 }
 
-/// Runs `$body` with the kind of `$shape` known to the compiler, so that a loop in it has no branch on that.
+/// Expands `$body` once for each variant of `$shape`, so that a loop in it does not branch on the variant.
 macro_rules! with_constant_shape {
     ($name:ident = $shape:expr => $body:expr) => {
         with_constant_shape!(@match $name, $shape, $body, Line Square; Power Triangle Step;
             Logistic { midpoint steepness lo span } Exponential { rate span } Bell { centre width })
     };
     (@match $name:ident, $shape:expr, $body:expr, $($bare:ident)*; $($single:ident)*; $($many:ident { $($field:ident)* })*) => {{
-        use $crate::curve::Shape;
+        use $crate::curve::CurveShape;
         match $shape {
-            $(Shape::$bare => { let $name = &Shape::$bare; $body })*
-            $(&Shape::$single(parameter) => { let $name = &Shape::$single(parameter); $body })*
-            $(&Shape::$many { $($field),* } => { let $name = &Shape::$many { $($field),* }; $body })*
+            $(CurveShape::$bare => { let $name = &CurveShape::$bare; $body })*
+            $(&CurveShape::$single(parameter) => { let $name = &CurveShape::$single(parameter); $body })*
+            $(&CurveShape::$many { $($field),* } => { let $name = &CurveShape::$many { $($field),* }; $body })*
             $name => $body,
         }
     }};
@@ -183,6 +186,7 @@ fn sigmoid(x: f32, midpoint: f32, steepness: f32) -> f32 {
 
 fn interpolate(points: &[[f32; 2]], x: f32) -> f32 {
     let after = points.partition_point(|point| point[0] <= x);
-    let ([x0, y0], [x1, y1]) = (points[after.saturating_sub(1)], points[after.min(points.len() - 1)]);
+    let [x0, y0] = points[after.saturating_sub(1)];
+    let [x1, y1] = points[after.min(points.len() - 1)];
     if x0 == x1 { y0 } else { y0 + (y1 - y0) * ((x - x0) / (x1 - x0)) }
 }

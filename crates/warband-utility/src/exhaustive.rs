@@ -2,14 +2,16 @@
 
 use warband_expr::{Contexts, Reader, Scope};
 
-use crate::{ActionSet, Choice, Round, Templates, lottery};
+use crate::{ActionSet, Choice, Round, Templates, weighted_choice};
 
 impl ActionSet {
-    /// Every action of the agent in `row` that is not barred, scored one by one, in the order that breaks ties.
+    /// Scores every candidate of the agent in `row` that no [`Bar`](crate::Bar) forbids, one by one, in the order that
+    /// breaks ties.
     ///
     /// Unlike a choice that was made, these may have a score of 0.
     pub fn candidates(&self, templates: &Templates, reader: &Reader<'_>, round: Round<'_>, row: usize) -> Vec<Choice> {
-        let (agent, bars) = (round.agents[row], round.bars_of(row));
+        let agent = round.agents[row];
+        let bars = round.bars_of(row);
         let mut found = Vec::new();
         let mut consider = |template, priority, context, extra| {
             if !bars.iter().any(|bar| bar.forbids(template, &context)) {
@@ -30,7 +32,7 @@ impl ActionSet {
         found
     }
 
-    /// What the agent in `row` chooses, found with no short cut. [`Scorer`](crate::Scorer) gives the same bits.
+    /// What the agent in `row` chooses, found with no pruning. [`Scorer`](crate::Scorer) gives the same bits.
     pub fn decide_plainly(
         &self,
         templates: &Templates,
@@ -44,7 +46,7 @@ impl ActionSet {
         let Some(share) = self.share_of_best() else { return Some(best) };
         let timed = possible.filter(|candidate| candidate.score >= best.score * share).map(|candidate| {
             let scope = Scope::new(round.agents[row], candidate.context);
-            (lottery::wait(templates.get(candidate.template), candidate.score, reader, &scope), candidate)
+            (weighted_choice::random_key(templates.get(candidate.template), candidate.score, reader, &scope), candidate)
         });
         timed.reduce(|first, next| if next.0 < first.0 { next } else { first }).map(|(_, candidate)| candidate)
     }

@@ -5,12 +5,12 @@ mod breakdown;
 mod consideration;
 mod curve;
 mod exhaustive;
-mod lottery;
 mod response;
 mod round;
 mod scorer;
 mod set;
 mod template;
+mod weighted_choice;
 
 pub use bound::Bound;
 pub use breakdown::{Breakdown, FactorBreakdown};

@@ -3,7 +3,8 @@ use warband_expr::Context;
 
 use crate::TemplateId;
 
-/// The agents that decide together, and what sets single ones apart. An agent's row is its place in `agents`.
+/// The agents that decide together, with the exclusions and extra candidates of single agents. An agent's row is its
+/// index in `agents`.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Round<'a> {
     /// Who decides.
@@ -26,7 +27,7 @@ impl<'a> Round<'a> {
         &from[..from.iter().take_while(|bar| bar.row as usize == row).count()]
     }
 
-    /// The place in `bars` of the first whose row is `row` or later.
+    /// The index of the first bar whose row is `row` or later.
     pub(crate) fn first_bar(&self, row: usize) -> usize {
         self.bars.partition_point(|bar| (bar.row as usize) < row)
     }
@@ -37,7 +38,7 @@ impl<'a> Round<'a> {
             && (self.extras.is_sorted_by_key(|extra| extra.row) && fits(self.extras.last().map(|extra| extra.row)))
     }
 
-    /// The place in `extras` of the first whose row is `row` or later.
+    /// The index of the first extra whose row is `row` or later.
     pub(crate) fn first_extra(&self, row: usize) -> usize {
         self.extras.partition_point(|extra| (extra.row as usize) < row)
     }

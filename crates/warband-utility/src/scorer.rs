@@ -1,36 +1,36 @@
 //! The batch scorer.
 //!
-//! Agents are taken a block at a time. Cheap factors are computed by column, with vectors; that bounds each candidate's
-//! score from above. Fetchers and dear factors are then run only for what can still win.
+//! Agents are scored a block at a time. Cheap factors are computed by column, with SIMD, which gives an upper bound on
+//! each candidate's score. Fetchers and expensive factors then run only for candidates that can still win.
 
+mod argmax;
 mod best;
 mod block;
 mod choices;
-mod judge;
-mod lists;
+mod columns;
+mod fetch;
 mod missing;
-mod narrow;
 mod pairs;
-mod sheet;
-mod standings;
-mod table;
-mod tables;
+mod scalar;
+mod simd;
+mod table_set;
+mod target_table;
 mod transpose;
-mod vectors;
+mod window_filter;
 
 use warband_core::parallel;
 use warband_expr::Reader;
 
+use self::best::BLOCK;
 use self::block::Worker;
 pub use self::choices::Choices;
 pub use self::missing::Missing;
-use self::standings::BLOCK;
-pub use self::tables::TargetTables;
+pub use self::table_set::TargetTables;
 use crate::{ActionSet, Round, Templates};
 
-/// Up to this many threads, each makes a copy of the tables for itself. That is faster than reading what another core has
-/// just written, if the two share no cache.
-const MOST_COPIES: usize = 2;
+/// With up to this many threads, each builds its own copy of the target tables. That is faster than reading what
+/// another core has just written, if the two share no cache.
+const MAX_TABLE_COPIES: usize = 2;
 
 /// Decides for many agents at once, with the same results as [`ActionSet::decide_plainly`].
 ///
@@ -38,19 +38,19 @@ const MOST_COPIES: usize = 2;
 #[derive(Debug, Default)]
 pub struct Scorer {
     choices: Choices,
-    crews: Vec<Crew>,
+    groups: Vec<WorkerGroup>,
 }
 
-/// The workers that read one copy of the tables.
+/// The workers that share one copy of the target tables.
 #[derive(Debug, Default)]
-struct Crew {
+struct WorkerGroup {
     workers: Vec<Worker>,
     tables: TargetTables,
 }
 
-/// What one call decides on.
+/// The arguments of one call to the scorer.
 #[derive(Clone, Copy)]
-struct Job<'a> {
+struct ScoringJob<'a> {
     set: &'a ActionSet,
     templates: &'a Templates,
     reader: &'a Reader<'a>,
@@ -71,7 +71,7 @@ impl Scorer {
         reader: &Reader<'_>,
         round: Round<'_>,
     ) -> &Choices {
-        self.share_out(&Job { set, templates, reader, round }, None, 1)
+        self.decide_in_shares(&ScoringJob { set, templates, reader, round }, None, 1)
     }
 
     /// The same as [`decide`](Self::decide), with tables that several rounds share.
@@ -87,7 +87,7 @@ impl Scorer {
         round: Round<'_>,
     ) -> &Choices {
         assert!(tables.suit(set, reader), "the tables were prepared for another set or tick");
-        self.share_out(&Job { set, templates, reader, round }, Some(tables), 1)
+        self.decide_in_shares(&ScoringJob { set, templates, reader, round }, Some(tables), 1)
     }
 
     /// The same as [`decide`](Self::decide), on the caller's rayon pool if the feature `parallel` is on.
@@ -99,30 +99,30 @@ impl Scorer {
         round: Round<'_>,
     ) -> &Choices {
         let shares = parallel::shares(round.agents.len(), BLOCK);
-        self.share_out(&Job { set, templates, reader, round }, None, shares)
+        self.decide_in_shares(&ScoringJob { set, templates, reader, round }, None, shares)
     }
 
     /// The missing inputs met since the last call, in order of template and consideration.
     pub fn take_missing(&mut self) -> Vec<Missing> {
-        missing::take_all(self.crews.iter_mut().flat_map(|crew| &mut crew.workers).map(Worker::tally))
+        missing::take_all(self.groups.iter_mut().flat_map(|group| &mut group.workers).map(Worker::missing_counts))
     }
 
-    fn share_out(&mut self, job: &Job<'_>, tables: Option<&TargetTables>, shares: usize) -> &Choices {
+    fn decide_in_shares(&mut self, job: &ScoringJob<'_>, tables: Option<&TargetTables>, shares: usize) -> &Choices {
         assert!(job.round.is_in_order(), "bars and extras must be sorted by row, and their rows must exist");
-        let crews = if shares > 1 && parallel::threads() <= MOST_COPIES { parallel::threads() } else { 1 };
-        self.crews.resize_with(crews.max(self.crews.len()), Crew::default);
-        parallel::zip(self.choices.start(job), &mut self.crews[..crews], &|blocks, standings, crew| {
+        let groups = if shares > 1 && parallel::threads() <= MAX_TABLE_COPIES { parallel::threads() } else { 1 };
+        self.groups.resize_with(groups.max(self.groups.len()), WorkerGroup::default);
+        parallel::zip(self.choices.start(job), &mut self.groups[..groups], &|blocks, best, group| {
             let tables = tables.unwrap_or_else(|| {
-                let clerks = if crews == 1 { shares } else { 1 };
-                crew.tables.prepare_in(clerks, job.set, job.reader, job.round.agents.len());
-                &crew.tables
+                let builders = if groups == 1 { shares } else { 1 };
+                group.tables.prepare_in(builders, job.set, job.reader, job.round.agents.len());
+                &group.tables
             });
-            // A share that another thread took over would read this copy after all.
-            let workers = if crews > 1 && !tables.is_empty() { 1 } else { shares.div_ceil(crews) };
-            crew.workers.resize_with(workers.max(crew.workers.len()), Worker::default);
-            parallel::zip(standings, &mut crew.workers[..workers], &|own, standings, worker| {
+            // Use one worker for each copy: work that another thread stole would read this thread's tables.
+            let workers = if groups > 1 && !tables.is_empty() { 1 } else { shares.div_ceil(groups) };
+            group.workers.resize_with(workers.max(group.workers.len()), Worker::default);
+            parallel::zip(best, &mut group.workers[..workers], &|own, best, worker| {
                 let firsts = own.map(|block| (blocks.start + block) * BLOCK);
-                firsts.zip(standings).for_each(|(first, standings)| worker.decide(job, tables, first, standings));
+                firsts.zip(best).for_each(|(first, best)| worker.decide(job, tables, first, best));
             });
         });
         &self.choices

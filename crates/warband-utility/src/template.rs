@@ -47,23 +47,23 @@ impl Default for TemplateDef {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Template {
+pub(crate) struct CompiledTemplate {
     name: String,
     pub(crate) priority: f32,
     pub(crate) fetches: Vec<Fetch>,
     /// In the order that they are multiplied.
     pub(crate) factors: Vec<Factor>,
-    /// The same with all the dear ones last, which keeps the order within each group, and so the score.
+    /// The same factors with the expensive ones last. That keeps the order within each group, so the score is the same.
     pub(crate) cheapest_first: Vec<Factor>,
-    /// Keys its random numbers. It comes from the name, so that adding other templates changes none of them.
+    /// The key of its random stream. It comes from the name, so that adding other templates changes none of its draws.
     pub(crate) purpose: u64,
 }
 
-impl Template {
+impl CompiledTemplate {
     fn sort_factors(&mut self) {
-        self.factors.sort_by_key(|factor| (factor.group, factor.dear));
+        self.factors.sort_by_key(|factor| (factor.group, factor.expensive));
         self.cheapest_first.clone_from(&self.factors);
-        self.cheapest_first.sort_by_key(|factor| factor.dear);
+        self.cheapest_first.sort_by_key(|factor| factor.expensive);
     }
 
     /// Each factor, with the value that it is latched at, if any.
@@ -73,7 +73,7 @@ impl Template {
     }
 }
 
-/// A score in the making, in the one grouping that every scorer keeps.
+/// A partial score. Float multiplication is not associative, so every scorer must multiply in this one grouping.
 #[derive(Clone, Copy)]
 pub(crate) struct Product {
     priority: f32,
@@ -86,7 +86,7 @@ impl Product {
         Self::of(priority, [1.0; 3])
     }
 
-    /// With these products of the agent's, the target's and the pair's factors so far.
+    /// Starts from these partial products of the agent's, the target's and the pair's factors.
     #[inline]
     pub(crate) fn of(priority: f32, groups: [f32; 3]) -> Self {
         Self { priority, groups }
@@ -112,7 +112,7 @@ impl Product {
 
 /// Every checked ActionTemplate, and plain scoring of one action at a time.
 #[derive(Clone, Debug, Default)]
-pub struct Templates(Vec<Template>);
+pub struct Templates(Vec<CompiledTemplate>);
 
 impl Templates {
     /// Checks a template and adds it. `names` is what is known before its fetchers run.
@@ -129,22 +129,23 @@ impl Templates {
     ) -> TemplateId {
         let purpose = Entity::named(name).0;
         let priority = problems.in_range("priority", def.priority, 0.0, f32::INFINITY);
-        let fetches = each(&def.contexts, "contexts", problems, |_, def, p| Fetch::compile(def, names, program, p));
+        let fetches =
+            check_each(&def.contexts, "contexts", problems, |_, def, p| Fetch::compile(def, names, program, p));
         let aliases = names.aliases.iter().cloned().chain(def.contexts.iter().flat_map(ContextsDef::aliases));
         let aliases: Vec<String> = aliases.collect();
         let names = Names { context: names.context || !fetches.is_empty(), aliases: &aliases, ..names };
-        let mut factors = each(&def.considerations, "considerations", problems, |index, def, problems| {
+        let mut factors = check_each(&def.considerations, "considerations", problems, |index, def, problems| {
             Factor::compile(def, index, names, program, curves, problems)
         });
         if def.compensate {
-            let makeup = 1.0 - 1.0 / factors.len() as f32;
-            factors.iter_mut().for_each(|factor| factor.response.makeup = makeup);
+            let compensation = 1.0 - 1.0 / factors.len() as f32;
+            factors.iter_mut().for_each(|factor| factor.response.compensation = compensation);
         }
         if problems.in_range("noise", def.noise, 0.0, 1.0) > 0.0 {
             factors.push(Factor::noise(def.noise, purpose, program));
         }
         let mut template =
-            Template { name: name.to_owned(), priority, fetches, factors, cheapest_first: Vec::new(), purpose };
+            CompiledTemplate { name: name.to_owned(), priority, fetches, factors, cheapest_first: Vec::new(), purpose };
         template.sort_factors();
         self.0.push(template);
         TemplateId(self.0.len() as u32 - 1)
@@ -209,7 +210,7 @@ impl Templates {
         out.extend(latched.map(|factor| factor.response.factor(factor.read(reader, scope))));
     }
 
-    /// How [`score`](Self::score) comes to its result, factor by factor.
+    /// How [`score`](Self::score) computes its result, factor by factor.
     pub fn breakdown(
         &self,
         id: TemplateId,
@@ -222,13 +223,13 @@ impl Templates {
     }
 
     #[inline]
-    pub(crate) fn get(&self, id: TemplateId) -> &Template {
+    pub(crate) fn get(&self, id: TemplateId) -> &CompiledTemplate {
         &self.0[id.index()]
     }
 }
 
 /// Checks each item of the list at `key`.
-fn each<D, T>(
+fn check_each<D, T>(
     defs: &[D],
     key: &str,
     problems: &mut Problems,

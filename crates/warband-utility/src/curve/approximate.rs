@@ -11,12 +11,12 @@ use warband_core::math;
 pub(super) fn exp(x: f32) -> f32 {
     /// Adding this rounds to a whole number, which is left in the low bits.
     const ROUNDER: f32 = 12_582_912.0;
-    /// ln 2 in two parts, of which the first is so short that its multiples are exact.
+    /// ln 2 as the sum of two parts. The first has so few bits that its multiples are exact.
     const LN_2_PARTS: [f32; 2] = [355.0 / 512.0, -2.121_944_4e-4];
-    let held = math::clamp(x, -87.0, 88.0);
-    let rounded = held * LOG2_E + ROUNDER;
+    let clamped = math::clamp(x, -87.0, 88.0);
+    let rounded = clamped * LOG2_E + ROUNDER;
     let doublings = rounded - ROUNDER;
-    let rest = held - doublings * LN_2_PARTS[0] - doublings * LN_2_PARTS[1];
+    let rest = clamped - doublings * LN_2_PARTS[0] - doublings * LN_2_PARTS[1];
     let series = polynomial(rest, [1.0 / 5040.0, 1.0 / 720.0, 1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0]);
     let power = series * f32::from_bits(rounded.to_bits().wrapping_add(127) << 23);
     if x < -87.0 { 0.0 } else { power }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Deserializer};
 /// In a file it is a bare name, or an object such as `{"linear": {"from": 1, "to": 0.4}}`.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(remote = "Self", rename_all = "snake_case", deny_unknown_fields)]
-#[schemars(!remote, transform = or_a_name)]
+#[schemars(!remote, transform = allow_bare_name)]
 #[non_exhaustive]
 pub enum CurveDef {
     /// A straight line.
@@ -93,7 +93,7 @@ fn percent<const N: u16>() -> f32 {
     f32::from(N) / 100.0
 }
 
-fn or_a_name(schema: &mut Schema) {
+fn allow_bare_name(schema: &mut Schema) {
     *schema = json_schema!({"anyOf": [{"type": "string", "description": "The name of a curve."}, schema]});
 }
 
@@ -133,9 +133,9 @@ impl CurveDef {
     }
 }
 
-struct Forms;
+struct CurveVisitor;
 
-impl<'de> Visitor<'de> for Forms {
+impl<'de> Visitor<'de> for CurveVisitor {
     type Value = CurveDef;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -159,6 +159,6 @@ impl<'de> Visitor<'de> for Forms {
 
 impl<'de> Deserialize<'de> for CurveDef {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(Forms)
+        deserializer.deserialize_any(CurveVisitor)
     }
 }

@@ -1,154 +1,173 @@
-//! Takes one block of agents through a set.
+//! Scores one block of agents against an action set.
 
 use warband_expr::{Context, Rows};
 
-use super::Job;
-use super::judge::{Candidate, Judge, Notes};
-use super::lists::Lists;
-use super::missing::Tally;
-use super::pairs::Pairs;
-use super::sheet::{Paper, Sheet};
-use super::standings::{Products, RowSet, Standings};
-use super::table::Table;
-use super::tables::TargetTables;
-use super::vectors::{hopefuls, is_out_of_reach};
+use super::ScoringJob;
+use super::best::{BestCandidates, Products, RowSet};
+use super::columns::{ColumnBuffers, InputColumns};
+use super::fetch::FetchBuffers;
+use super::missing::MissingCounts;
+use super::pairs::PairScorer;
+use super::scalar::{ScalarBuffers, ScalarScorer, ScoredAction};
+use super::simd::{cannot_win, viable_rows};
+use super::table_set::TargetTables;
+use super::target_table::TargetTable;
 use crate::consideration::Factor;
-use crate::set::{RUN_LENGTH, Run, Step};
+use crate::set::{FetchGroup, MAX_GROUP_LEN, TemplateVariant};
 use crate::template::Product;
 use crate::{Bar, Group};
 
-/// Up to this many agents, reading each factor as it is needed is faster than setting up lanes.
-const FEW: usize = 2;
+/// For up to this many agents, reading each factor when it is needed is faster than computing columns.
+const MAX_SCALAR_AGENTS: usize = 2;
 
 /// The buffers of one thread.
 #[derive(Debug, Default)]
 pub(super) struct Worker {
-    paper: Paper,
-    notes: Notes,
-    /// The product of the agent's factors, for each step of a run.
-    products: Box<[Products; RUN_LENGTH]>,
-    lists: Lists,
-    pairs: Pairs,
+    column_buffers: ColumnBuffers,
+    buffers: ScalarBuffers,
+    /// The product of the agent's factors, for each variant of a fetch group.
+    products: Box<[Products; MAX_GROUP_LEN]>,
+    lists: FetchBuffers,
+    pairs: PairScorer,
 }
 
 impl Worker {
-    pub(super) fn tally(&mut self) -> &mut Tally {
-        &mut self.notes.missing
+    pub(super) fn missing_counts(&mut self) -> &mut MissingCounts {
+        &mut self.buffers.missing
     }
 
     /// Decides for the block whose first agent is in row `first` of the round.
-    pub(super) fn decide(&mut self, job: &Job<'_>, tables: &TargetTables, first: usize, standings: &mut Standings) {
-        let judge = Judge::new(job, first, standings, &mut self.notes);
-        self.lists.start(job.set.shelves, judge.agents.len());
-        let mut block = Block { sheet: self.paper.sheet(job.set, job.reader, Rows::of(judge.agents)), judge };
+    pub(super) fn decide(
+        &mut self,
+        job: &ScoringJob<'_>,
+        tables: &TargetTables,
+        first: usize,
+        best: &mut BestCandidates,
+    ) {
+        let scalar = ScalarScorer::new(job, first, best, &mut self.buffers);
+        self.lists.start(job.set.cache_slots, scalar.agents.len());
+        let mut block =
+            AgentBlock { columns: self.column_buffers.columns(job.set, job.reader, Rows::of(scalar.agents)), scalar };
         block.offer_quick(&mut self.products[0]);
-        for (index, run) in job.set.runs.iter().enumerate() {
-            block.judge.offer_extras(run.priority);
-            if is_out_of_reach(run.priority, block.judge.standings) {
+        for (index, group) in job.set.groups.iter().enumerate() {
+            block.scalar.offer_extras(group.priority);
+            if cannot_win(group.priority, block.scalar.best) {
                 break;
             }
-            match run.fetch {
-                None => block.offer_one_by_one(&run.steps[0], &mut self.products[0]),
-                Some(_) => block.offer_run(run, tables.of(index), &mut self.products, &mut self.lists, &mut self.pairs),
+            match group.fetch {
+                None => block.offer_one_by_one(&group.variants[0], &mut self.products[0]),
+                Some(_) => {
+                    block.offer_group(group, tables.of(index), &mut self.products, &mut self.lists, &mut self.pairs)
+                }
             }
         }
-        block.judge.close();
+        block.scalar.finish();
     }
 }
 
-struct Block<'a> {
-    judge: Judge<'a>,
-    sheet: Sheet<'a>,
+struct AgentBlock<'a> {
+    scalar: ScalarScorer<'a>,
+    columns: InputColumns<'a>,
 }
 
-impl Block<'_> {
+impl AgentBlock<'_> {
+    /// Scores the variants that have no fetcher and no expensive factor, which sets the scores to beat.
     fn offer_quick(&mut self, products: &mut Products) {
-        let (mut latest, mut priority) = (Standings::NOBODY, f32::INFINITY);
-        for step in &self.judge.job.set.quick {
-            if step.priority < priority && is_out_of_reach(step.priority, self.judge.standings) {
+        let mut latest = BestCandidates::NO_RANK;
+        let mut priority = f32::INFINITY;
+        for variant in &self.scalar.job.set.quick {
+            if variant.priority < priority && cannot_win(variant.priority, self.scalar.best) {
                 break;
             }
-            if !self.has_few() && self.judge.takes_the_best() && self.judge.bars(step.template).next().is_none() {
-                let terms = self.sheet.terms(&step.agent, self.judge.notes.missing.of(step.template));
-                terms.offer(step.priority, step.rank, step.rank > latest, self.judge.standings);
+            if !self.is_scalar() && self.scalar.is_greedy() && self.scalar.bars(variant.template).next().is_none() {
+                let terms = self.columns.terms(&variant.agent, self.scalar.buffers.missing.of(variant.template));
+                terms.offer(variant.priority, variant.rank, variant.rank > latest, self.scalar.best);
             } else {
-                self.offer_one_by_one(step, products);
+                self.offer_one_by_one(variant, products);
             }
-            (latest, priority) = (latest.max(step.rank), step.priority);
+            (latest, priority) = (latest.max(variant.rank), variant.priority);
         }
     }
 
-    /// Scores a step that has no fetcher.
-    fn offer_one_by_one(&mut self, step: &Step, products: &mut Products) {
-        let forbids = |bar: &Bar| bar.forbids(step.template, &Context::EMPTY);
-        if self.has_few() {
-            for row in 0..self.judge.agents.len() {
-                if !self.judge.bars(step.template).any(|(barred, bar)| barred == row && forbids(bar)) {
-                    self.judge.offer(&candidate(step, row), Product::new(step.priority), &step.before);
+    /// Scores a variant that has no fetcher, one agent at a time.
+    fn offer_one_by_one(&mut self, variant: &TemplateVariant, products: &mut Products) {
+        let forbids = |bar: &Bar| bar.forbids(variant.template, &Context::EMPTY);
+        if self.is_scalar() {
+            for row in 0..self.scalar.agents.len() {
+                if !self.scalar.bars(variant.template).any(|(barred, bar)| barred == row && forbids(bar)) {
+                    self.scalar.offer(&candidate(variant, row), Product::new(variant.priority), &variant.before);
                 }
             }
             return;
         }
-        self.bound(step, products, forbids).for_each(|row| {
-            let so_far = Product::of(step.priority, [products.0[row], 1.0, 1.0]);
-            self.judge.offer(&candidate(step, row), so_far, step.early());
+        self.bound(variant, products, forbids).for_each(|row| {
+            let so_far = Product::of(variant.priority, [products.0[row], 1.0, 1.0]);
+            self.scalar.offer(&candidate(variant, row), so_far, variant.early());
         });
     }
 
-    fn offer_run(
+    /// Fetches contexts for the agents that a group can still win for, and scores them.
+    fn offer_group(
         &mut self,
-        run: &Run,
-        tables: &[Table],
-        products: &mut [Products; RUN_LENGTH],
-        lists: &mut Lists,
-        pairs: &mut Pairs,
+        group: &FetchGroup,
+        tables: &[TargetTable],
+        products: &mut [Products; MAX_GROUP_LEN],
+        lists: &mut FetchBuffers,
+        pairs: &mut PairScorer,
     ) {
         let mut rows = RowSet::default();
-        for (step, products) in run.steps.iter().zip(&mut *products) {
-            self.weigh_agents(step, products, &mut rows);
+        for (variant, products) in group.variants.iter().zip(&mut *products) {
+            self.multiply_agent_factors(variant, products, &mut rows);
         }
-        let (job, agents) = (self.judge.job, self.judge.agents);
-        lists.for_each_window(run, job.reader, agents, &rows, |window| {
-            pairs.offer(&mut self.judge, run, tables, products, window)
+        let ScalarScorer { job, agents, .. } = self.scalar;
+        lists.for_each_window(group, job.reader, agents, &rows, |window| {
+            pairs.offer(&mut self.scalar, group, tables, products, window)
         });
     }
 
-    /// Writes the product of all the agent's factors, or one that cannot win, and adds the rows that can to `rows`.
-    fn weigh_agents(&mut self, step: &Step, products: &mut Products, rows: &mut RowSet) {
+    /// Writes the product of each agent's own factors, and adds the rows that can still win to `rows`. The other rows
+    /// get a product too low to win.
+    fn multiply_agent_factors(&mut self, variant: &TemplateVariant, products: &mut Products, rows: &mut RowSet) {
         let forbids = |bar: &Bar| bar.context.is_none();
-        let mut finish = |judge: &mut Judge<'_>, row: usize, so_far: f32, factors: &[Factor]| {
-            let weighed = judge.weigh(&candidate(step, row), Product::of(step.priority, [so_far, 1.0, 1.0]), factors);
-            weighed.inspect(|_| rows.insert(row)).map_or(0.0, |product| product.group(Group::Agent))
+        let mut finish = |scalar: &mut ScalarScorer<'_>, row: usize, so_far: f32, factors: &[Factor]| {
+            let product = scalar.multiply_factors(
+                &candidate(variant, row),
+                Product::of(variant.priority, [so_far, 1.0, 1.0]),
+                factors,
+            );
+            product.inspect(|_| rows.insert(row)).map_or(0.0, |product| product.group(Group::Agent))
         };
-        if self.has_few() {
-            for row in 0..self.judge.agents.len() {
-                let is_barred = self.judge.bars(step.template).any(|(barred, bar)| barred == row && forbids(bar));
-                products.0[row] = if is_barred { 0.0 } else { finish(&mut self.judge, row, 1.0, &step.before) };
+        if self.is_scalar() {
+            for row in 0..self.scalar.agents.len() {
+                let is_barred = self.scalar.bars(variant.template).any(|(barred, bar)| barred == row && forbids(bar));
+                products.0[row] = if is_barred { 0.0 } else { finish(&mut self.scalar, row, 1.0, &variant.before) };
             }
             return;
         }
-        let hopefuls = self.bound(step, products, forbids);
-        match step.early() {
-            [] => rows.add_all(hopefuls),
-            early => hopefuls.for_each(|row| products.0[row] = finish(&mut self.judge, row, products.0[row], early)),
+        let viable_rows = self.bound(variant, products, forbids);
+        match variant.early() {
+            [] => rows.add_all(viable_rows),
+            early => {
+                viable_rows.for_each(|row| products.0[row] = finish(&mut self.scalar, row, products.0[row], early))
+            }
         }
     }
 
-    /// Writes the product of the factors that are best computed by column, or 0 where a bar `forbids` the step. Gives the
-    /// rows that can still win.
+    /// Writes the product of the agent's cheap factors, or 0 where a bar `forbids` the variant. That bounds the score
+    /// from above. Returns the rows that can still win.
     #[inline]
-    fn bound(&mut self, step: &Step, products: &mut Products, forbids: impl Fn(&Bar) -> bool) -> RowSet {
-        self.sheet.terms(&step.agent, self.judge.notes.missing.of(step.template)).multiply(&mut products.0);
-        self.judge.bars(step.template).filter(|(_, bar)| forbids(bar)).for_each(|(row, _)| products.0[row] = 0.0);
-        hopefuls(step, products, self.judge.standings)
+    fn bound(&mut self, variant: &TemplateVariant, products: &mut Products, forbids: impl Fn(&Bar) -> bool) -> RowSet {
+        self.columns.terms(&variant.agent, self.scalar.buffers.missing.of(variant.template)).multiply(&mut products.0);
+        self.scalar.bars(variant.template).filter(|(_, bar)| forbids(bar)).for_each(|(row, _)| products.0[row] = 0.0);
+        viable_rows(variant, products, self.scalar.best)
     }
 
     #[inline]
-    fn has_few(&self) -> bool {
-        self.judge.agents.len() <= FEW
+    fn is_scalar(&self) -> bool {
+        self.scalar.agents.len() <= MAX_SCALAR_AGENTS
     }
 }
 
-fn candidate(step: &Step, row: usize) -> Candidate {
-    Candidate { row, template: step.template, rank: step.rank, place: 0, context: Context::EMPTY }
+fn candidate(variant: &TemplateVariant, row: usize) -> ScoredAction {
+    ScoredAction { row, template: variant.template, rank: variant.rank, place: 0, context: Context::EMPTY }
 }

@@ -3,14 +3,14 @@ use std::sync::Arc;
 use warband_core::Entity;
 use warband_expr::Context;
 
-use super::Job;
-use super::standings::{BLOCK, Standings};
+use super::ScoringJob;
+use super::best::{BLOCK, BestCandidates};
 use crate::{Choice, TemplateId};
 
 /// What each agent of a round chose.
 #[derive(Clone, Debug, Default)]
 pub struct Choices {
-    blocks: Vec<Standings>,
+    blocks: Vec<BestCandidates>,
     rows: usize,
     ranks: Arc<[(TemplateId, bool)]>,
     /// The template of each extra. Their ranks follow the set's own.
@@ -21,20 +21,23 @@ impl Choices {
     /// What the agent in `row` chose, or `None` if nothing scored above 0 or there is no such row.
     #[inline]
     pub fn get(&self, row: usize) -> Option<Choice> {
-        let (block, row) = ((row < self.rows).then(|| &self.blocks[row / BLOCK])?, row % BLOCK);
-        let rank = usize::try_from(block.holder.0[row]).ok()?;
+        let block = (row < self.rows).then(|| &self.blocks[row / BLOCK])?;
+        let row = row % BLOCK;
+        let rank = usize::try_from(block.ranks.0[row]).ok()?;
         let extra = rank.checked_sub(self.ranks.len());
         let (template, has_context) = extra.map_or_else(|| self.ranks[rank], |extra| (self.extras[extra], true));
         let context = if has_context { block.context(row) } else { Context::EMPTY };
-        Some(Choice { template, score: block.lead.0[row], context, extra: extra.map(|extra| extra as u32) })
+        Some(Choice { template, score: block.scores.0[row], context, extra: extra.map(|extra| extra as u32) })
     }
 
-    /// Whether the agent in `row` surely chose one of the set's own templates with no context but `target`, which may
-    /// be missing. It is far quicker than [`get`](Self::get), and says no to a fetched context that is wholly empty.
+    /// A quick test of whether the agent in `row` chose `template` from the set itself, with a context that holds only
+    /// `target`, which may be `Entity::NONE`. It is far faster than [`get`](Self::get). True is always right, but it
+    /// returns false for a fetched context that is wholly empty.
     #[inline]
     pub fn is(&self, row: usize, template: TemplateId, target: Entity) -> bool {
-        let (block, row) = (&self.blocks[row / BLOCK], row % BLOCK);
-        self.ranks.get(block.holder.0[row] as usize).is_some_and(|&(chosen, has_context)| {
+        let block = &self.blocks[row / BLOCK];
+        let row = row % BLOCK;
+        self.ranks.get(block.ranks.0[row] as usize).is_some_and(|&(chosen, has_context)| {
             let has_target = target != Entity::NONE;
             (chosen == template) & (has_context == has_target) & (!has_target | (block.targets.0[row] == target))
         })
@@ -45,8 +48,8 @@ impl Choices {
         (0..self.rows).map(|row| self.get(row))
     }
 
-    /// Makes room for a job, and gives its blocks.
-    pub(super) fn start(&mut self, job: &Job<'_>) -> &mut [Standings] {
+    /// Resizes the buffers for a job, and returns the result of each block for the workers to fill.
+    pub(super) fn start(&mut self, job: &ScoringJob<'_>) -> &mut [BestCandidates] {
         self.rows = job.round.agents.len();
         if !Arc::ptr_eq(&self.ranks, &job.set.ranks) {
             self.ranks = job.set.ranks.clone();
@@ -55,7 +58,7 @@ impl Choices {
         self.extras.extend(job.round.extras.iter().map(|extra| extra.template));
         let blocks = self.rows.div_ceil(BLOCK);
         if self.blocks.len() < blocks {
-            self.blocks.resize_with(blocks, Standings::default);
+            self.blocks.resize_with(blocks, BestCandidates::default);
         }
         &mut self.blocks[..blocks]
     }

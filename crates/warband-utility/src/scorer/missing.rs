@@ -6,7 +6,7 @@ use crate::TemplateId;
 
 /// How often a consideration's input was missing.
 ///
-/// It is for a diagnostic. What is skipped is not counted, so the count depends on how agents were batched.
+/// This is for diagnostics. Pruned candidates are not counted, so the count depends on how agents were batched.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Missing {
     /// The template.
@@ -18,10 +18,10 @@ pub struct Missing {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Tally(HashMap<(TemplateId, u32), u64>);
+pub(super) struct MissingCounts(HashMap<(TemplateId, u32), u64>);
 
-impl Tally {
-    /// Counts missing inputs. A gate's are no fault of the designer's, and have no place to be counted at.
+impl MissingCounts {
+    /// Counts missing inputs. Those of a gate are ignored, since a gate is not a consideration that the designer wrote.
     #[cold]
     pub(super) fn add(&mut self, template: TemplateId, consideration: Option<u32>, count: u32) {
         if let Some(consideration) = consideration {
@@ -29,7 +29,7 @@ impl Tally {
         }
     }
 
-    /// What counts those of one template.
+    /// A callback that counts the missing inputs of one template.
     #[inline]
     pub(super) fn of(&mut self, template: TemplateId) -> impl FnMut(Option<u32>, u32) {
         move |consideration, count| self.add(template, consideration, count)
@@ -40,9 +40,9 @@ impl Tally {
     }
 }
 
-pub(super) fn take_all<'a>(tallies: impl Iterator<Item = &'a mut Tally>) -> Vec<Missing> {
+pub(super) fn take_all<'a>(tallies: impl Iterator<Item = &'a mut MissingCounts>) -> Vec<Missing> {
     let mut sums = BTreeMap::new();
-    for (key, count) in tallies.filter(|tally| !tally.0.is_empty()).flat_map(|tally| tally.0.drain()) {
+    for (key, count) in tallies.filter(|counts| !counts.0.is_empty()).flat_map(|counts| counts.0.drain()) {
         *sums.entry(key).or_default() += count;
     }
     sums.into_iter().map(|((template, consideration), count)| Missing { template, consideration, count }).collect()

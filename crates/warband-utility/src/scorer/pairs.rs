@@ -1,171 +1,190 @@
-//! Scores the contexts of a window for each step of a run.
+//! Scores the agent and context pairs of a window, for each variant of a fetch group.
 
 use std::array::from_ref;
 use std::ops::Range;
 
-use super::best::Heat;
-use super::judge::{Candidate, Judge};
-use super::lists::{Lane, Window};
-use super::narrow::{Hope, Narrow};
-use super::sheet::{Paper, Sheet};
-use super::standings::Products;
-use super::table::{ABREAST, Table};
-use crate::set::{RUN_LENGTH, Run, Step};
+use super::argmax::WindowFactors;
+use super::best::Products;
+use super::columns::{ColumnBuffers, InputColumns};
+use super::fetch::{ContextWindow, WindowColumn};
+use super::scalar::{ScalarScorer, ScoredAction};
+use super::target_table::{TABLE_WIDTH, TargetTable};
+use super::window_filter::{Filtered, WindowFilter};
+use crate::set::{FetchGroup, MAX_GROUP_LEN, TemplateVariant};
 use crate::template::Product;
 
 #[derive(Debug, Default)]
-pub(super) struct Pairs {
-    paper: Paper,
-    narrow_paper: Paper,
-    narrow: Box<Narrow>,
-    lanes: Box<Lanes>,
-    /// The two parts of each target's position, as a table has them.
-    positions: Box<[Lane; 2]>,
+pub(super) struct PairScorer {
+    column_buffers: ColumnBuffers,
+    filtered_buffers: ColumnBuffers,
+    filter: Box<WindowFilter>,
+    pair_products: Box<PairProducts>,
+    /// The `x` and the `y` of each target's position, gathered from a target table.
+    positions: Box<[WindowColumn; 2]>,
 }
 
-impl Pairs {
+impl PairScorer {
     pub(super) fn offer(
         &mut self,
-        judge: &mut Judge<'_>,
-        run: &Run,
-        tables: &[Table],
-        products: &[Products; RUN_LENGTH],
-        window: Window<'_>,
+        scalar: &mut ScalarScorer<'_>,
+        group: &FetchGroup,
+        tables: &[TargetTable],
+        products: &[Products; MAX_GROUP_LEN],
+        window: ContextWindow<'_>,
     ) {
-        let tables = if tables.is_empty() || Table::has_rows_for(window.targets()) { tables } else { &[] };
-        for ((table, steps), products) in tables.iter().zip(run.steps.chunks(ABREAST)).zip(products.as_chunks().0) {
-            self.offer_tabled(judge, table, steps, products, window);
+        let tables = if tables.is_empty() || TargetTable::has_rows_for(window.targets()) { tables } else { &[] };
+        for ((table, variants), products) in
+            tables.iter().zip(group.variants.chunks(TABLE_WIDTH)).zip(products.as_chunks().0)
+        {
+            self.offer_from_table(scalar, table, variants, products, window);
         }
-        let is_tabled = |index: usize| tables.get(index / ABREAST).is_some_and(|table| table.serves[index % ABREAST]);
-        let mut sheet = self.paper.sheet(judge.job.set, judge.job.reader, window.batch_rows());
-        for (index, step) in run.steps.iter().enumerate().filter(|&(index, _)| !is_tabled(index)) {
+        let is_in_table =
+            |index: usize| tables.get(index / TABLE_WIDTH).is_some_and(|table| table.serves[index % TABLE_WIDTH]);
+        let mut columns = self.column_buffers.columns(scalar.job.set, scalar.job.reader, window.batch_rows());
+        for (index, variant) in group.variants.iter().enumerate().filter(|&(index, _)| !is_in_table(index)) {
             let products = &products[index];
-            match self.narrow.hope(step, products, window, judge.standings) {
-                Hope::None => {}
-                Hope::Some(window) => {
-                    let mut sheet = self.narrow_paper.sheet(judge.job.set, judge.job.reader, window.batch_rows());
-                    self.lanes.offer(judge, &mut sheet, step, products, window);
+            match self.filter.apply(variant, products, window, scalar.best) {
+                Filtered::None => {}
+                Filtered::Some(window) => {
+                    let mut columns =
+                        self.filtered_buffers.columns(scalar.job.set, scalar.job.reader, window.batch_rows());
+                    self.pair_products.offer(scalar, &mut columns, variant, products, window);
                 }
-                Hope::Most => self.lanes.offer(judge, &mut sheet, step, products, window),
+                Filtered::Most => self.pair_products.offer(scalar, &mut columns, variant, products, window),
             }
         }
     }
 
-    /// Scores the steps that a table serves, all in one pass.
-    fn offer_tabled(
+    /// Scores the variants that a target table serves, all in one pass.
+    fn offer_from_table(
         &mut self,
-        judge: &mut Judge<'_>,
-        table: &Table,
-        steps: &[Step],
-        products: &[Products; ABREAST],
-        window: Window<'_>,
+        scalar: &mut ScalarScorer<'_>,
+        table: &TargetTable,
+        variants: &[TemplateVariant],
+        products: &[Products; TABLE_WIDTH],
+        window: ContextWindow<'_>,
     ) {
         let Some(first) = table.serves.iter().position(|&serves| serves) else { return };
-        let Lanes { targets, pairs, .. } = &mut *self.lanes;
+        let PairProducts { targets, pairs, .. } = &mut *self.pair_products;
         let missing = table.gather(window.targets(), targets, &mut self.positions);
-        let mut sheet = self.paper.sheet(judge.job.set, judge.job.reader, window.batch_rows());
+        let mut columns = self.column_buffers.columns(scalar.job.set, scalar.job.reader, window.batch_rows());
         if table.has_positions {
-            sheet.place_targets(self.positions.each_ref().map(|lane| &lane.0[..]));
+            columns.place_targets(self.positions.each_ref().map(|column| &column.0[..]));
         }
-        let mut pair_of = [first; ABREAST];
-        for (lane, step) in steps.iter().enumerate().filter(|&(lane, _)| table.serves[lane]) {
-            let is_unbarred = |step: &Step| judge.bars(step.template).all(|(_, bar)| bar.context.is_none());
-            if lane > first && step.has_pair_terms_of(&steps[first]) && is_unbarred(step) && is_unbarred(&steps[first])
+        let mut pair_of = [first; TABLE_WIDTH];
+        for (index, variant) in variants.iter().enumerate().filter(|&(index, _)| table.serves[index]) {
+            let is_unbarred =
+                |variant: &TemplateVariant| scalar.bars(variant.template).all(|(_, bar)| bar.context.is_none());
+            if index > first
+                && variant.has_pair_terms_of(&variants[first])
+                && is_unbarred(variant)
+                && is_unbarred(&variants[first])
             {
-                sheet.terms(&step.pair, judge.notes.missing.of(step.template));
+                columns.terms(&variant.pair, scalar.buffers.missing.of(variant.template));
             } else {
-                multiply_pairs(judge, &mut sheet, step, window, &mut pairs[lane]);
-                pair_of[lane] = lane;
+                multiply_pairs(scalar, &mut columns, variant, window, &mut pairs[index]);
+                pair_of[index] = index;
             }
             // A table does not say which input was missing. Finding that out once is enough for a diagnostic.
-            let tally = &mut judge.notes.missing;
-            if missing[lane] && !step.target.iter().any(|term| tally.has(step.template, term.consideration)) {
-                sheet.terms(&step.target, tally.of(step.template));
+            let counts = &mut scalar.buffers.missing;
+            if missing[index] && !variant.target.iter().any(|term| counts.has(variant.template, term.consideration)) {
+                columns.terms(&variant.target, counts.of(variant.template));
             }
         }
-        let served = |lane: usize| steps.get(lane).filter(|_| table.serves[lane]);
-        let heat = Heat::<ABREAST> {
-            priorities: std::array::from_fn(|lane| served(lane).map_or(0.0, |step| step.priority)),
-            ranks: std::array::from_fn(|lane| served(lane).map_or(0, |step| step.rank)),
+        let served = |index: usize| variants.get(index).filter(|_| table.serves[index]);
+        let factors = WindowFactors::<TABLE_WIDTH> {
+            priorities: std::array::from_fn(|index| served(index).map_or(0.0, |variant| variant.priority)),
+            ranks: std::array::from_fn(|index| served(index).map_or(0, |variant| variant.rank)),
             agents: products,
             targets,
-            pairs: pair_of.map(|lane| &pairs[lane]),
+            pairs: pair_of.map(|index| &pairs[index]),
         };
-        heat.promote(window, judge.standings);
+        factors.update_best(window, scalar.best);
     }
 }
 
 /// Writes the product of the pair's cheap factors, or 0 for a context that is barred.
-fn multiply_pairs(judge: &mut Judge<'_>, sheet: &mut Sheet<'_>, step: &Step, window: Window<'_>, out: &mut Lane) {
-    sheet.terms(&step.pair, judge.notes.missing.of(step.template)).multiply(&mut out.0);
-    for (row, bar) in judge.bars(step.template).filter(|(_, bar)| bar.context.is_some()) {
+fn multiply_pairs(
+    scalar: &mut ScalarScorer<'_>,
+    columns: &mut InputColumns<'_>,
+    variant: &TemplateVariant,
+    window: ContextWindow<'_>,
+    out: &mut WindowColumn,
+) {
+    columns.terms(&variant.pair, scalar.buffers.missing.of(variant.template)).multiply(&mut out.0);
+    for (row, bar) in scalar.bars(variant.template).filter(|(_, bar)| bar.context.is_some()) {
         let Ok(index) = window.rows.binary_search(&(row as u32)) else { continue };
-        for at in window.span(index).filter(|at| bar.forbids(step.template, &window.contexts.get(window.first + at))) {
+        for at in window.span(index).filter(|at| bar.forbids(variant.template, &window.contexts.get(window.first + at)))
+        {
             out.0[at] = 0.0;
         }
     }
 }
 
-/// The products of the target's and the pair's factors, for each of a table's steps. A step on its own has the first.
+/// The products of the target's and the pair's factors, for each variant of a table. A variant that is scored alone
+/// uses index 0.
 #[derive(Debug, Default)]
-struct Lanes {
-    targets: [Lane; ABREAST],
-    pairs: [Lane; ABREAST],
-    /// One agent's candidates, by bound and place.
+struct PairProducts {
+    targets: [WindowColumn; TABLE_WIDTH],
+    pairs: [WindowColumn; TABLE_WIDTH],
+    /// One agent's candidates, each packed so that they sort by falling upper bound and then by index.
     queue: Vec<u64>,
 }
 
-impl Lanes {
+impl PairProducts {
     fn offer(
         &mut self,
-        judge: &mut Judge<'_>,
-        sheet: &mut Sheet<'_>,
-        step: &Step,
+        scalar: &mut ScalarScorer<'_>,
+        columns: &mut InputColumns<'_>,
+        variant: &TemplateVariant,
         agent: &Products,
-        window: Window<'_>,
+        window: ContextWindow<'_>,
     ) {
         let ([target, ..], [pair, ..]) = (&mut self.targets, &mut self.pairs);
-        sheet.terms(&step.target, judge.notes.missing.of(step.template)).multiply(&mut target.0);
-        multiply_pairs(judge, sheet, step, window, pair);
-        if step.late.is_empty() && judge.takes_the_best() {
+        columns.terms(&variant.target, scalar.buffers.missing.of(variant.template)).multiply(&mut target.0);
+        multiply_pairs(scalar, columns, variant, window, pair);
+        if variant.late.is_empty() && scalar.is_greedy() {
             let (agents, targets) = (from_ref(agent), from_ref(target));
-            let heat = Heat { priorities: [step.priority], ranks: [step.rank], agents, targets, pairs: [pair] };
-            return heat.promote(window, judge.standings);
+            let factors =
+                WindowFactors { priorities: [variant.priority], ranks: [variant.rank], agents, targets, pairs: [pair] };
+            return factors.update_best(window, scalar.best);
         }
         for (row, span) in window.lists() {
-            if judge.standings.yields_to(row, step.priority * agent.0[row], step.rank) {
-                self.offer_best_first(judge, step, window, (row, span), agent.0[row]);
+            if scalar.best.is_beaten_by(row, variant.priority * agent.0[row], variant.rank) {
+                self.offer_best_first(scalar, variant, window, (row, span), agent.0[row]);
             }
         }
     }
 
-    /// Reads the late factors of the most promising context first. If they leave its score alone, no other needs them.
+    /// Reads the expensive factors of the context with the highest upper bound first. If they do not lower its score,
+    /// all other contexts are pruned.
     fn offer_best_first(
         &mut self,
-        judge: &mut Judge<'_>,
-        step: &Step,
-        window: Window<'_>,
+        scalar: &mut ScalarScorer<'_>,
+        variant: &TemplateVariant,
+        window: ContextWindow<'_>,
         (row, span): (usize, Range<usize>),
         agent: f32,
     ) {
-        let product = |at: usize| Product::of(step.priority, [agent, self.targets[0].0[at], self.pairs[0].0[at]]);
+        let product = |at: usize| Product::of(variant.priority, [agent, self.targets[0].0[at], self.pairs[0].0[at]]);
         self.queue.clear();
         for at in span {
             let bound = product(at).score();
-            if bound >= judge.standings.lead.0[row] && bound > 0.0 {
+            if bound >= scalar.best.scores.0[row] && bound > 0.0 {
                 self.queue.push(u64::from(!bound.to_bits()) << 32 | at as u64);
             }
         }
         let mut offer = |key: u64| {
             let at = key as u32 as usize;
-            let (place, context) = ((window.first + at) as u32, window.contexts.get(window.first + at));
-            let candidate = Candidate { row, template: step.template, rank: step.rank, place, context };
-            judge.offer(&candidate, product(at), &step.late);
-            judge.standings.lead.0[row]
+            let place = (window.first + at) as u32;
+            let context = window.contexts.get(window.first + at);
+            let candidate = ScoredAction { row, template: variant.template, rank: variant.rank, place, context };
+            scalar.offer(&candidate, product(at), &variant.late);
+            scalar.best.scores.0[row]
         };
         let Some(&first) = self.queue.iter().min() else { return };
-        let lead = offer(first);
-        self.queue.retain(|&key| key != first && f32::from_bits(!(key >> 32) as u32) >= lead);
+        let best_score = offer(first);
+        self.queue.retain(|&key| key != first && f32::from_bits(!(key >> 32) as u32) >= best_score);
         self.queue.sort_unstable();
         self.queue.iter().for_each(|&key| _ = offer(key));
     }

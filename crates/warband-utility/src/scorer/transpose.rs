@@ -1,4 +1,4 @@
-//! Turns rows of four numbers into lanes, and back.
+//! Turns rows of four numbers into columns, and back.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, f32x8};
@@ -6,14 +6,18 @@ use fearless_simd::{f32x4, f32x8};
 /// Transposes the square that the low halves make, and that of the high halves.
 #[inline(always)]
 pub(super) fn transpose<S: Simd>(vectors: [f32x8<S>; 4]) -> [f32x8<S>; 4] {
-    let ([a, b, c, d], simd) = (vectors, vectors[0].simd);
+    let [a, b, c, d] = vectors;
+    let simd = vectors[0].simd;
     // The portable shuffles cross the halves, and take three times as long.
     #[cfg(target_arch = "x86_64")]
     if let Some(avx2) = simd.level().as_avx2() {
         let [a, b, c, d] = avx2::transpose(avx2, [a.to_array(), b.to_array(), c.to_array(), d.to_array()]);
         return [a.simd_into(simd), b.simd_into(simd), c.simd_into(simd), d.simd_into(simd)];
     }
-    let ((a, e), (b, f), (c, g), (d, h)) = (a.split(), b.split(), c.split(), d.split());
+    let (a, e) = a.split();
+    let (b, f) = b.split();
+    let (c, g) = c.split();
+    let (d, h) = d.split();
     let ([a, b, c, d], [e, f, g, h]) = (square([a, b, c, d]), square([e, f, g, h]));
     [simd.combine_f32x4(a, e), simd.combine_f32x4(b, f), simd.combine_f32x4(c, g), simd.combine_f32x4(d, h)]
 }

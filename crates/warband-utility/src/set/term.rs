@@ -2,21 +2,21 @@ use indexmap::IndexMap;
 use warband_expr::Expr;
 
 use crate::consideration::Factor;
-use crate::curve::Shape;
+use crate::curve::CurveShape;
 use crate::response::{Marks, Response};
 
-/// A lane of numbers in 0..=1 that terms are made from. It is computed once for all templates that share it.
+/// A column of numbers in 0..=1 that terms are computed from. It is computed once for all templates that share it.
 #[derive(Clone, Debug)]
-pub(crate) enum Input {
+pub(crate) enum InputColumn {
     /// An input between its marks, with the curve left to each term.
     Scaled(Expr, Marks),
     /// A whole factor.
     Finished(Expr, Response),
 }
 
-/// What is left to do to a lane's value `x` to make it a factor.
+/// The formula that turns a column's value `x` into a factor.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Form {
+pub(crate) enum TermFormula {
     /// `x`.
     Plain,
     /// `1 - x`.
@@ -31,14 +31,15 @@ pub(crate) enum Form {
 
 /// A factor that is computed by column.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Term {
+pub(crate) struct ColumnTerm {
     pub(crate) input: u32,
-    pub(crate) form: Form,
+    pub(crate) form: TermFormula,
     pub(crate) consideration: Option<u32>,
 }
 
+/// Two factors with the same expression share a column if they also have the same key.
 #[derive(PartialEq, Eq, Hash)]
-enum Likeness {
+enum ColumnKey {
     Marks([u32; 2]),
     /// A response's debug text, which shows every parameter in full.
     Response(String),
@@ -46,34 +47,36 @@ enum Likeness {
 
 /// The distinct inputs of a set.
 #[derive(Default)]
-pub(super) struct Inputs(IndexMap<(Expr, Likeness), Input>);
+pub(super) struct DistinctColumns(IndexMap<(Expr, ColumnKey), InputColumn>);
 
-impl Inputs {
-    pub(super) fn term(&mut self, factor: &Factor) -> Term {
-        let (expr, response) = (factor.input, &factor.response);
-        let (marks, form) = (response.marks, form_of(response));
-        let (likeness, input) = match form {
-            Some(_) => (Likeness::Marks([marks.lo, marks.hi].map(f32::to_bits)), Input::Scaled(expr, marks)),
-            None => (Likeness::Response(format!("{response:?}")), Input::Finished(expr, response.clone())),
+impl DistinctColumns {
+    pub(super) fn term(&mut self, factor: &Factor) -> ColumnTerm {
+        let expr = factor.input;
+        let response = &factor.response;
+        let marks = response.marks;
+        let form = form_of(response);
+        let (key, input) = match form {
+            Some(_) => (ColumnKey::Marks([marks.lo, marks.hi].map(f32::to_bits)), InputColumn::Scaled(expr, marks)),
+            None => (ColumnKey::Response(format!("{response:?}")), InputColumn::Finished(expr, response.clone())),
         };
-        let input = self.0.insert_full((expr, likeness), input).0 as u32;
-        Term { input, form: form.unwrap_or(Form::Plain), consideration: factor.consideration() }
+        let input = self.0.insert_full((expr, key), input).0 as u32;
+        ColumnTerm { input, form: form.unwrap_or(TermFormula::Plain), consideration: factor.consideration() }
     }
 
-    pub(super) fn into_vec(self) -> Vec<Input> {
+    pub(super) fn into_vec(self) -> Vec<InputColumn> {
         self.0.into_values().collect()
     }
 }
 
 /// The form that gives the same bits as `response`, if there is one.
-fn form_of(response: &Response) -> Option<Form> {
-    let &Response { ref shape, base, rise, makeup: 0.0, .. } = response else { return None };
+fn form_of(response: &Response) -> Option<TermFormula> {
+    let &Response { ref shape, base, rise, compensation: 0.0, .. } = response else { return None };
     match (shape, base, rise) {
-        (Shape::Line, 0.0, 1.0) => Some(Form::Plain),
-        (Shape::Line, 1.0, -1.0) => Some(Form::Falling),
-        (Shape::Line, ..) => Some(Form::Line { base, rise }),
-        (Shape::Square, 0.0, 1.0) => Some(Form::Square),
-        (Shape::Square, ..) => Some(Form::Parabola { base, rise }),
+        (CurveShape::Line, 0.0, 1.0) => Some(TermFormula::Plain),
+        (CurveShape::Line, 1.0, -1.0) => Some(TermFormula::Falling),
+        (CurveShape::Line, ..) => Some(TermFormula::Line { base, rise }),
+        (CurveShape::Square, 0.0, 1.0) => Some(TermFormula::Square),
+        (CurveShape::Square, ..) => Some(TermFormula::Parabola { base, rise }),
         _ => None,
     }
 }

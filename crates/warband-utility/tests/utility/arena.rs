@@ -8,7 +8,7 @@ use warband_expr::{Address, Context, Inputs, Key, Names, Program, Reader, Source
 use warband_utility::{ActionSet, Choice, Curves, Round, Scorer, TemplateId, Templates};
 
 #[derive(Default)]
-pub(crate) struct Game {
+pub(crate) struct ArenaGame {
     /// The columns `a` and `b`, and the closure `c`.
     pub(crate) numbers: [Vec<f32>; 3],
     pub(crate) flags: Vec<bool>,
@@ -19,7 +19,7 @@ pub(crate) struct Game {
     pub(crate) looks: AtomicUsize,
 }
 
-impl Game {
+impl ArenaGame {
     /// Entities with these values of `a`, each of which is near all the others.
     pub(crate) fn with(a: &[f32]) -> Self {
         let others = |me| (0..a.len() as u64).filter(|&other| other != me).map(Entity).collect();
@@ -63,8 +63,8 @@ impl Game {
     }
 }
 
-fn inputs() -> Inputs<Game> {
-    let mut inputs = Inputs::<Game>::new();
+fn inputs() -> Inputs<ArenaGame> {
+    let mut inputs = Inputs::<ArenaGame>::new();
     inputs.column("a", |game| &game.numbers[0]);
     inputs.column("b", |game| &game.numbers[1]);
     inputs.attribute("c", |game, of| game.numbers[2].get(of.index()).copied());
@@ -93,7 +93,7 @@ fn inputs() -> Inputs<Game> {
     inputs
 }
 
-/// Gives the entities that the engine makes a number and a position.
+/// Supplies a number and a position for entities that the engine creates.
 struct Groups;
 
 impl Source for Groups {
@@ -107,27 +107,29 @@ impl Source for Groups {
 }
 
 pub(crate) struct Arena {
-    pub(crate) game: Game,
+    pub(crate) game: ArenaGame,
     pub(crate) program: Program,
     pub(crate) templates: Templates,
     pub(crate) problems: Vec<String>,
     pub(crate) has_groups: bool,
-    inputs: Inputs<Game>,
+    inputs: Inputs<ArenaGame>,
 }
 
 impl Arena {
     /// Loads a list of templates, which must have no problems.
-    pub(crate) fn new(game: Game, defs: Json) -> Self {
+    pub(crate) fn new(game: ArenaGame, defs: Json) -> Self {
         let arena = Self::unchecked(game, defs);
         assert_eq!(arena.problems, [""; 0]);
         arena
     }
 
-    pub(crate) fn unchecked(game: Game, defs: Json) -> Self {
-        let (inputs, mut curves) = (inputs(), Curves::default());
+    pub(crate) fn unchecked(game: ArenaGame, defs: Json) -> Self {
+        let inputs = inputs();
+        let mut curves = Curves::default();
         curves.add("wild", |x| if x == 0.5 { f32::NAN } else { 3.0 * x - 1.0 });
         let mut program = Program::new(inputs.vocabulary().clone());
-        let (mut templates, mut problems) = (Templates::default(), Problems::default());
+        let mut templates = Templates::default();
+        let mut problems = Problems::default();
         for (index, def) in serde_json::from_value::<Vec<_>>(defs).unwrap().iter().enumerate() {
             let name = format!("t{index}");
             problems.at(&name, |problems| templates.add(&name, def, Names::CONTEXT, &mut program, &curves, problems));

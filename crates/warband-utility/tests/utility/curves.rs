@@ -5,11 +5,11 @@ use warband_core::Entity;
 use warband_expr::Scope;
 use warband_utility::{FactorBreakdown, TemplateId};
 
-use crate::arena::{Arena, Game};
+use crate::arena::{Arena, ArenaGame};
 
 fn factor(mut consideration: Json) -> FactorBreakdown {
     consideration["input"] = json!("self.a");
-    let arena = Arena::new(Game::with(&[0.0]), json!([{"considerations": [consideration]}]));
+    let arena = Arena::new(ArenaGame::with(&[0.0]), json!([{"considerations": [consideration]}]));
     arena
         .read(|reader| arena.templates.breakdown(TemplateId(0), 1.0, reader, &Scope::of(Entity(0)), &[]))
         .factors
@@ -23,8 +23,8 @@ fn logistic(x: f64, midpoint: f64, steepness: f64) -> f64 {
 
 #[test]
 fn every_curve_follows_its_formula_between_the_marks_and_is_level_beyond() {
-    type Formula = fn(f64) -> f64;
-    let curves: [(Json, Formula); 19] = [
+    type ExactCurve = fn(f64) -> f64;
+    let curves: [(Json, ExactCurve); 19] = [
         (json!("linear"), |x| x),
         (json!("antilinear"), |x| 1.0 - x),
         (json!({"linear": {"from": 1, "to": 0.4}}), |x| 1.0 - 0.6 * x),

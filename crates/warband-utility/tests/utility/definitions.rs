@@ -1,12 +1,12 @@
-//! What is said of a definition that is wrong.
+//! The errors for invalid definitions.
 
 use serde_json::{Value as Json, json};
 use warband_utility::{CurveDef, TemplateDef};
 
-use crate::arena::{Arena, Game};
+use crate::arena::{Arena, ArenaGame};
 
 fn problems(def: Json) -> Vec<String> {
-    Arena::unchecked(Game::default(), json!([def])).problems
+    Arena::unchecked(ArenaGame::default(), json!([def])).problems
 }
 
 #[test]

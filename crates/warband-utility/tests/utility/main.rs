@@ -5,6 +5,6 @@ mod arena;
 mod batch;
 mod curves;
 mod definitions;
+mod pruning;
 mod random_specs;
 mod rules;
-mod thrift;

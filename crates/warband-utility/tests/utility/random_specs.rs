@@ -3,9 +3,9 @@
 use serde_json::{Value as Json, json};
 use warband_core::Random;
 
-pub(crate) struct Dice(pub(crate) Random);
+pub(crate) struct SpecRng(pub(crate) Random);
 
-impl Dice {
+impl SpecRng {
     pub(crate) fn below(&mut self, count: usize) -> usize {
         self.0 = self.0.with(0);
         self.0.below(count as u32) as usize
@@ -54,7 +54,8 @@ impl Dice {
             2 | 3 => json!(self.pick(&curves)),
             _ => json!(self.pick(&curves[..3])),
         };
-        let (invert, floor) = (self.one_in(6), self.pick(&[0.0, 0.0, 0.0, 0.3]));
+        let invert = self.one_in(6);
+        let floor = self.pick(&[0.0, 0.0, 0.0, 0.3]);
         json!({"input": self.expand(form, ids, depth), "lo_mark": lo, "hi_mark": hi, "curve": curve, "invert": invert, "floor": floor})
     }
 
@@ -79,7 +80,8 @@ impl Dice {
             (0..self.pick(&[0, 1, 1, 2, 2, 2, 3, 3, 3, 6])).map(|_| self.consideration(plain)).collect();
         // A template with no considerations always scores its priority, and would leave the others nothing to win.
         let priority = self.pick(priorities) / if considerations.is_empty() { 4.0 } else { 1.0 };
-        let (compensate, noise) = (self.one_in(5), if self.one_in(8) { 0.3 } else { 0.0 });
+        let compensate = self.one_in(5);
+        let noise = if self.one_in(8) { 0.3 } else { 0.0 };
         json!({"priority": priority, "contexts": contexts, "considerations": considerations, "compensate": compensate, "noise": noise})
     }
 }

@@ -1,26 +1,26 @@
-//! Fetches the contexts of a run, and hands them on in windows of bounded size.
+//! Fetches the contexts of a fetch group, and passes them on in windows of bounded size.
 
 use std::ops::Range;
 
 use warband_core::Entity;
 use warband_expr::{Contexts, Fetch, Reader, Rows, Scope};
 
-use super::standings::{Aligned, BLOCK, RowSet, TILE};
-use crate::set::Run;
+use super::best::{Aligned, BLOCK, RowSet, TILE};
+use crate::set::FetchGroup;
 
-/// How many contexts are worth scoring together.
-const ENOUGH: usize = WINDOW - 256;
-/// The most rows of a window. Only a list that would overflow it is cut.
+/// Fetching pauses at this many contexts, so that the last agent's list seldom overflows the window.
+const WINDOW_FILL: usize = WINDOW - 256;
+/// The most contexts in a window. An agent's list is split only if it would overflow the window.
 pub(super) const WINDOW: usize = 2048;
-/// The most contexts that are kept for later runs. Lists past this are fetched again.
-const SHELVED: usize = 1 << 18;
+/// The most contexts that are cached for later groups. Lists beyond this are fetched again.
+const MAX_CACHED_CONTEXTS: usize = 1 << 18;
 
-/// A number for each row of a window, with room for a vector or a tile to begin at any of them.
-pub(super) type Lane = Aligned<f32, { WINDOW + TILE }>;
+/// A number for each row of a window, padded so that a vector or a tile can be loaded from any row.
+pub(super) type WindowColumn = Aligned<f32, { WINDOW + TILE }>;
 
 /// The contexts of some agents, one list after the other.
 #[derive(Clone, Copy)]
-pub(super) struct Window<'a> {
+pub(super) struct ContextWindow<'a> {
     /// Each agent's row in the block, in order.
     pub(super) rows: &'a [u32],
     pub(super) agents: &'a [Entity],
@@ -30,7 +30,7 @@ pub(super) struct Window<'a> {
     pub(super) first: usize,
 }
 
-impl<'a> Window<'a> {
+impl<'a> ContextWindow<'a> {
     #[inline]
     pub(super) fn len(&self) -> usize {
         self.ends.last().map_or(0, |&end| end as usize)
@@ -48,10 +48,11 @@ impl<'a> Window<'a> {
         self.lists_from(0)
     }
 
-    /// The same from the agent at `index` on.
+    /// Like [`lists`](Self::lists), starting with the agent at `index`.
     #[inline(always)]
     pub(super) fn lists_from(&self, index: usize) -> impl Iterator<Item = (usize, Range<usize>)> + use<'a> {
-        let (mut start, lists) = (self.start_of(index), self.rows[index..].iter().zip(&self.ends[index..]));
+        let mut start = self.start_of(index);
+        let lists = self.rows[index..].iter().zip(&self.ends[index..]);
         lists.map(move |(&row, &end)| (row as usize % BLOCK, std::mem::replace(&mut start, end as usize)..end as usize))
     }
 
@@ -73,96 +74,100 @@ impl<'a> Window<'a> {
 
 /// The agents to fetch for, and their rows in the block.
 #[derive(Debug, Default)]
-struct Wanted {
+struct AgentsToFetch {
     rows: Aligned<u32, BLOCK>,
     agents: Aligned<Entity, BLOCK>,
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Lists {
-    wanted: Box<Wanted>,
+pub(super) struct FetchBuffers {
+    wanted: Box<AgentsToFetch>,
     ends: Vec<u32>,
     contexts: Contexts,
-    shelves: Shelves,
+    cache: FetchCache,
 }
 
-impl Lists {
+impl FetchBuffers {
     /// Starts on a block of this many agents.
     #[inline]
-    pub(super) fn start(&mut self, shelves: usize, rows: usize) {
-        self.shelves.contexts.clear();
-        self.shelves.spans.clear();
-        self.shelves.spans.resize(shelves * rows, None);
-        self.shelves.rows = rows;
+    pub(super) fn start(&mut self, cache_slots: usize, rows: usize) {
+        self.cache.contexts.clear();
+        self.cache.spans.clear();
+        self.cache.spans.resize(cache_slots * rows, None);
+        self.cache.rows = rows;
     }
 
     /// Fetches for the `wanted` rows of the block's `agents`.
     pub(super) fn for_each_window(
         &mut self,
-        run: &Run,
+        group: &FetchGroup,
         reader: &Reader<'_>,
         agents: &[Entity],
         wanted: &RowSet,
-        mut score: impl FnMut(Window<'_>),
+        mut score: impl FnMut(ContextWindow<'_>),
     ) {
-        let Some(fetch) = &run.fetch else { return };
-        let (mut count, Wanted { rows, agents: ids }) = (0, &mut *self.wanted);
+        let Some(fetch) = &group.fetch else { return };
+        let AgentsToFetch { rows, agents: ids } = &mut *self.wanted;
+        let mut count = 0;
         wanted.for_each(|row| {
             (rows.0[count % BLOCK], ids.0[count % BLOCK]) = (row as u32, agents[row]);
             count += 1;
         });
         let mut done = 0;
         while done < count {
-            self.fetch(run, fetch, reader, done..count);
+            self.fetch(group, fetch, reader, done..count);
             let served = done..done + self.ends.len();
             done = served.end;
-            let (rows, agents, contexts) =
-                (&self.wanted.rows.0[served.clone()], &self.wanted.agents.0[served], &self.contexts);
+            let rows = &self.wanted.rows.0[served.clone()];
+            let agents = &self.wanted.agents.0[served];
+            let contexts = &self.contexts;
             let last = rows.len() - 1;
             self.ends[last] = contexts.len().min(WINDOW) as u32;
             if !contexts.is_empty() {
-                score(Window { rows, agents, ends: &self.ends, contexts, first: 0 });
+                score(ContextWindow { rows, agents, ends: &self.ends, contexts, first: 0 });
             }
             for first in (WINDOW..contexts.len()).step_by(WINDOW) {
                 let ends = &[(contexts.len() - first).min(WINDOW) as u32];
-                score(Window { rows: &rows[last..], agents: &agents[last..], ends, contexts, first });
+                score(ContextWindow { rows: &rows[last..], agents: &agents[last..], ends, contexts, first });
             }
         }
     }
 
-    /// Fetches for these of the wanted agents, until there are enough contexts.
-    fn fetch(&mut self, run: &Run, fetch: &Fetch, reader: &Reader<'_>, which: Range<usize>) {
+    /// Fetches for the wanted agents in the range `which`, and stops early once the window is nearly full.
+    fn fetch(&mut self, group: &FetchGroup, fetch: &Fetch, reader: &Reader<'_>, which: Range<usize>) {
         let agents = &self.wanted.agents.0[which.clone()];
         self.contexts.clear();
         self.ends.clear();
-        let Some(shelf) = run.shelf else {
-            return fetch.run_each(reader, agents, ENOUGH, &mut self.contexts, &mut self.ends);
+        let Some(cache_slot) = group.cache_slot else {
+            return fetch.run_each(reader, agents, WINDOW_FILL, &mut self.contexts, &mut self.ends);
         };
-        let Shelves { spans, contexts: shelved, rows } = &mut self.shelves;
+        let FetchCache { spans, contexts: cached, rows } = &mut self.cache;
         for (&row, &agent) in self.wanted.rows.0[which].iter().zip(agents) {
-            let (span, start) = (&mut spans[shelf * *rows + row as usize], self.contexts.len());
+            let span = &mut spans[cache_slot * *rows + row as usize];
+            let start = self.contexts.len();
             if let Some([from, to]) = *span {
-                self.contexts.extend_from(shelved, from as usize..to as usize);
+                self.contexts.extend_from(cached, from as usize..to as usize);
             } else {
                 fetch.run(reader, &Scope::of(agent), &mut self.contexts);
-                let (from, to) = (shelved.len(), shelved.len() + self.contexts.len() - start);
-                if run.keeps && to <= SHELVED {
-                    shelved.extend_from(&self.contexts, start..self.contexts.len());
+                let from = cached.len();
+                let to = cached.len() + self.contexts.len() - start;
+                if group.fills_cache && to <= MAX_CACHED_CONTEXTS {
+                    cached.extend_from(&self.contexts, start..self.contexts.len());
                     *span = Some([from as u32, to as u32]);
                 }
             }
             self.ends.push(self.contexts.len() as u32);
-            if self.contexts.len() >= ENOUGH {
+            if self.contexts.len() >= WINDOW_FILL {
                 break;
             }
         }
     }
 }
 
-/// Lists that a later run will want again.
+/// Fetched contexts that a later group with the same fetcher will need again.
 #[derive(Debug, Default)]
-struct Shelves {
-    /// For each shelf and row: where its list is in `contexts`, if it has been kept.
+struct FetchCache {
+    /// For each cache slot and row: where its list is in `contexts`, if it has been cached.
     spans: Vec<Option<[u32; 2]>>,
     contexts: Contexts,
     rows: usize,

@@ -3,17 +3,17 @@ use std::sync::Arc;
 use warband_core::{Tick, parallel};
 use warband_expr::Reader;
 
-use super::standings::BLOCK;
-use super::table::{ABREAST, Clerk, Recipe, Table};
-use crate::set::RUN_LENGTH;
+use super::best::BLOCK;
+use super::target_table::{TABLE_WIDTH, TableBuilder, TableSpec, TargetTable};
+use crate::set::MAX_GROUP_LEN;
 use crate::{ActionSet, TemplateId};
 
-/// A table is made only if at least one entity in this many decides.
+/// A table is built only if there are at most this many entities for each deciding agent.
 const ENTITIES_PER_AGENT: usize = 4;
-/// For fewer agents, none is looked for.
-const LEAST_AGENTS: usize = 64;
-/// Only this many runs, those of the highest priority, may have tables. The rest are seldom reached.
-const RUNS: usize = 4;
+/// No table is built for fewer agents than this.
+const MIN_AGENTS: usize = 64;
+/// Only this many fetch groups, those of the highest priority, get tables. The rest are usually pruned.
+const MAX_GROUPS: usize = 4;
 
 /// A set's target factors, computed once for every entity. That pays when much of the world decides at once.
 ///
@@ -21,18 +21,18 @@ const RUNS: usize = 4;
 /// these once for them all, and calls [`Scorer::decide_with`](crate::Scorer::decide_with).
 #[derive(Debug, Default)]
 pub struct TargetTables {
-    runs: [[Table; RUN_LENGTH / ABREAST]; RUNS],
-    /// How many of the runs have tables that serve.
+    groups: [[TargetTable; MAX_GROUP_LEN / TABLE_WIDTH]; MAX_GROUPS],
+    /// The number of groups up to the last one that has a usable table.
     made: usize,
-    /// The set, known by its ranks, and the tick that they were made for.
+    /// The set and the tick that the tables were built for. The address of its ranks identifies the set.
     ranks: Arc<[(TemplateId, bool)]>,
     now: Tick,
-    clerks: Vec<Clerk>,
+    builders: Vec<TableBuilder>,
 }
 
 impl TargetTables {
-    /// Makes the tables that are worth it when this many agents decide by `set`, on the caller's rayon pool. They are
-    /// good until the world changes.
+    /// Builds the tables that pay off when this many agents decide by `set`, on the caller's rayon pool. They are valid
+    /// until the world changes.
     pub fn prepare(&mut self, set: &ActionSet, reader: &Reader<'_>, agents: usize) {
         self.prepare_in(parallel::shares(agents, BLOCK), set, reader, agents);
     }
@@ -40,14 +40,14 @@ impl TargetTables {
     #[inline]
     pub(super) fn prepare_in(&mut self, shares: usize, set: &ActionSet, reader: &Reader<'_>, agents: usize) {
         self.made = 0;
-        if agents < LEAST_AGENTS || set.share_of_best().is_some() {
+        if agents < MIN_AGENTS || set.share_of_best().is_some() {
             return;
         }
-        self.clerks.resize_with(shares.max(self.clerks.len()), Clerk::default);
-        for (index, (tables, run)) in self.runs.iter_mut().zip(&set.runs).enumerate() {
-            for (table, steps) in tables.iter_mut().zip(run.steps.chunks(ABREAST)) {
+        self.builders.resize_with(shares.max(self.builders.len()), TableBuilder::default);
+        for (index, (tables, group)) in self.groups.iter_mut().zip(&set.groups).enumerate() {
+            for (table, variants) in tables.iter_mut().zip(group.variants.chunks(TABLE_WIDTH)) {
                 let most = agents.saturating_mul(ENTITIES_PER_AGENT);
-                table.make(Recipe { set, steps, reader, most }, &mut self.clerks[..shares]);
+                table.make(TableSpec { set, variants, reader, most }, &mut self.builders[..shares]);
                 if table.serves.contains(&true) {
                     (self.made, self.ranks, self.now) = (index + 1, set.ranks.clone(), reader.now);
                 }
@@ -65,9 +65,9 @@ impl TargetTables {
         self.made == 0 || (Arc::ptr_eq(&self.ranks, &set.ranks) && self.now == reader.now)
     }
 
-    /// A table for each few steps of a run, or none.
+    /// A group's tables, one for every `TABLE_WIDTH` variants, or none.
     #[inline]
-    pub(super) fn of(&self, run: usize) -> &[Table] {
-        self.runs[..self.made].get(run).map_or(&[], |tables| tables)
+    pub(super) fn of(&self, group: usize) -> &[TargetTable] {
+        self.groups[..self.made].get(group).map_or(&[], |tables| tables)
     }
 }

@@ -1,13 +1,13 @@
-//! Dear work is done only where it can change the choice.
+//! Expensive work is done only where it can change the choice.
 
 use serde_json::{Value as Json, json};
 use warband_utility::Round;
 
-use crate::arena::{Arena, Game, agents};
+use crate::arena::{Arena, ArenaGame, agents};
 
 /// How often the game's fetcher and its line of sight are called when 100 agents, with `a` from 0 to 0.99, decide.
 fn calls(defs: Json) -> (usize, usize) {
-    let arena = Arena::new(Game::with(&Vec::from_iter((0..100).map(|a| a as f32 / 100.0))), defs);
+    let arena = Arena::new(ArenaGame::with(&Vec::from_iter((0..100).map(|a| a as f32 / 100.0))), defs);
     arena.decide(0.0, Round::of(&agents(100)));
     (arena.game.fetches.into_inner(), arena.game.looks.into_inner())
 }
