@@ -1,36 +1,39 @@
-//! The domain as a graph of simple conditions, and the actions that need them or may bring them about.
+//! The domain as a graph of atoms, which are simple conditions, and of the actions that need or achieve them.
 
 use smallvec::SmallVec;
 
-use crate::domain::{Change, Kind, Model};
-use crate::lists::Lists;
+use crate::domain::{CompiledDomain, FactChange, FactKind};
+use crate::lists::FlatLists;
 use crate::{Bound, FactId, State};
 
 /// An atom is one value of a flag or symbol, or one side of a limit on a counter.
 ///
-/// The graph errs towards hope: a step in the right direction counts as giving a limit.
+/// The graph is optimistic: an action that moves a counter in the right direction counts as achieving any limit on that
+/// side.
 #[derive(Debug, Default)]
 pub(crate) struct Atoms {
-    /// The first atom of each fact. A flag or symbol has one a value; a counter has "at least" and "at most".
+    /// The first atom of each fact. A flag or symbol has one atom for each value; a counter has "at least" and "at
+    /// most".
     first: Vec<u32>,
     pub facts: Vec<FactId>,
-    /// By action.
-    pub needs: Lists<u32>,
-    /// By action.
-    pub gives: Lists<u32>,
-    /// By atom.
-    pub givers: Lists<u32>,
+    /// By action: the atoms of its preconditions.
+    pub needs: FlatLists<u32>,
+    /// By action: the atoms that it may achieve.
+    pub gives: FlatLists<u32>,
+    /// By atom: the actions that may achieve it.
+    pub achievers: FlatLists<u32>,
 }
 
 impl Atoms {
-    pub(crate) fn new(model: &Model) -> Self {
+    pub(crate) fn new(model: &CompiledDomain) -> Self {
         let mut atoms = Self::default();
         for (id, fact) in (0..).zip(&model.facts) {
             atoms.first.push(atoms.facts.len() as u32);
-            let count = if matches!(fact.kind, Kind::Counter { .. }) { 2 } else { fact.max as usize + 1 };
+            let count = if matches!(fact.kind, FactKind::Counter { .. }) { 2 } else { fact.max as usize + 1 };
             atoms.facts.extend(std::iter::repeat_n(FactId(id), count));
         }
-        let (mut needs, mut gives) = (Lists::default(), Lists::default());
+        let mut needs = FlatLists::default();
+        let mut gives = FlatLists::default();
         for action in 0..model.costs.len() as u32 {
             let bounds = &model.preconditions[action];
             let possible = bounds.iter().all(|bound| bound.min <= bound.max);
@@ -38,7 +41,7 @@ impl Atoms {
             needs.push(bounds.iter().flat_map(|bound| atoms.of(model, bound)));
             gives.push(effects.iter().flat_map(|&(fact, change)| atoms.given_by(model, fact, change, bounds)));
         }
-        atoms.givers.invert(atoms.facts.len(), &gives);
+        atoms.achievers.invert(atoms.facts.len(), &gives);
         Self { needs, gives, ..atoms }
     }
 
@@ -48,34 +51,43 @@ impl Atoms {
 
     /// Whether the atom of a flag or symbol holds in a state.
     #[inline]
-    pub(crate) fn holds(&self, model: &Model, atom: u32, state: &State) -> bool {
+    pub(crate) fn holds(&self, model: &CompiledDomain, atom: u32, state: &State) -> bool {
         let fact = self.facts[atom as usize];
         model.fact(fact).field.get(&state.0) == u64::from(atom - self.first(fact))
     }
 
     /// The atoms that make up a condition.
     #[inline]
-    pub(crate) fn of(&self, model: &Model, bound: &Bound) -> std::ops::Range<u32> {
-        let (fact, first) = (model.fact(bound.fact), self.first[bound.fact.0 as usize]);
+    pub(crate) fn of(&self, model: &CompiledDomain, bound: &Bound) -> std::ops::Range<u32> {
+        let fact = model.fact(bound.fact);
+        let first = self.first[bound.fact.0 as usize];
         match fact.kind {
-            Kind::Counter { .. } => {
+            FactKind::Counter { .. } => {
                 first + u32::from(bound.min <= fact.min)..first + 1 + u32::from(bound.max < fact.max)
             }
             _ => first + bound.min as u32..first + bound.min as u32 + 1,
         }
     }
 
-    fn given_by(&self, model: &Model, fact: FactId, change: Change, needs: &[Bound]) -> SmallVec<[u32; 2]> {
+    fn given_by(
+        &self,
+        model: &CompiledDomain,
+        fact: FactId,
+        change: FactChange,
+        needs: &[Bound],
+    ) -> SmallVec<[u32; 2]> {
         let first = self.first[fact.0 as usize];
         let before = needs.binary_search_by_key(&fact, |bound| bound.fact).map(|at| (needs[at].min, needs[at].max));
         let (least, greatest) = before.unwrap_or((model.fact(fact).min, model.fact(fact).max));
         let (rises, falls) = match change {
-            Change::Set(value) => (value > least, value < greatest),
-            Change::Add(amount) => (amount > 0, amount < 0),
+            FactChange::Set(value) => (value > least, value < greatest),
+            FactChange::Add(amount) => (amount > 0, amount < 0),
         };
         match (model.fact(fact).kind, change) {
-            (Kind::Counter { .. }, _) => rises.then_some(first).into_iter().chain(falls.then_some(first + 1)).collect(),
-            (_, Change::Set(value)) if rises || falls => SmallVec::from_slice(&[first + value as u32]),
+            (FactKind::Counter { .. }, _) => {
+                rises.then_some(first).into_iter().chain(falls.then_some(first + 1)).collect()
+            }
+            (_, FactChange::Set(value)) if rises || falls => SmallVec::from_slice(&[first + value as u32]),
             _ => SmallVec::new(),
         }
     }

@@ -12,7 +12,8 @@ impl Domain {
     /// With the `parallel` feature it runs on the caller's rayon pool, with the same results on any number of threads.
     pub fn plan_batch(&self, requests: &[Request]) -> Vec<Outcome> {
         let narrowed = map_with(requests, || (), |(), request| self.narrow(request));
-        let (mut distinct, mut places) = (Vec::new(), HashMap::new());
+        let mut distinct = Vec::new();
+        let mut places = HashMap::new();
         let place_of = |request| {
             *places.entry(request).or_insert_with(|| {
                 distinct.push(request);

@@ -1,4 +1,4 @@
-//! Outcomes kept for agents that ask the same thing.
+//! A least-recently-used cache of outcomes, for agents that make the same request.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -8,7 +8,7 @@ use warband_core::Problem;
 
 use crate::{Domain, Outcome, Planner, Request};
 
-/// The outcomes of the requests used most lately, keyed on what matters in each (see [`Domain::narrow`]).
+/// The outcomes of the most recently used requests, keyed on the relevant part of each (see [`Domain::narrow`]).
 #[derive(Clone, Debug)]
 pub struct PlanCache {
     domain: Domain,
@@ -24,7 +24,7 @@ impl PlanCache {
         Self { domain: domain.clone(), capacity, entries: HashMap::new(), by_last_use: BTreeMap::new(), uses: 0 }
     }
 
-    /// The cache whose [`keys`](Self::keys) these were. It checks them, and searches for their outcomes again.
+    /// Rebuilds a cache from its saved [`keys`](Self::keys). It checks them, and searches for their outcomes again.
     pub fn restore(domain: &Domain, capacity: usize, keys: &[Request]) -> Result<Self, Problem> {
         keys.iter().try_for_each(|key| domain.check(key))?;
         let mut cache = Self::new(domain, capacity);
@@ -37,12 +37,13 @@ impl PlanCache {
         self.by_last_use.values().map(Arc::as_ref)
     }
 
-    /// The outcome, if it is kept. It then counts as the one used most lately.
+    /// The cached outcome, if there is one. It then counts as the most recently used.
     pub fn get(&mut self, request: &Request) -> Option<&Outcome> {
         self.get_narrowed(&self.domain.narrow(request))
     }
 
-    /// The same for a request that is [narrowed](Domain::narrow) already, as a caller's threads can do.
+    /// Like [`get`](Self::get), for a request that is already [narrowed](Domain::narrow). This lets a caller narrow
+    /// requests on other threads.
     pub fn get_narrowed(&mut self, request: &Request) -> Option<&Outcome> {
         let (last_use, outcome) = self.entries.get_mut(request)?;
         let key = self.by_last_use.remove(last_use)?;
@@ -52,12 +53,12 @@ impl PlanCache {
         Some(outcome)
     }
 
-    /// Keeps the outcome of a search for `request`. If the cache is full, the one used least lately goes.
+    /// Stores the outcome of a search for `request`. If the cache is full, the least recently used one is evicted.
     pub fn insert(&mut self, request: &Request, outcome: Outcome) {
         self.insert_narrowed(Arc::new(self.domain.narrow(request)), outcome);
     }
 
-    /// The same for a request that is [narrowed](Domain::narrow) already.
+    /// Like [`insert`](Self::insert), for a request that is already [narrowed](Domain::narrow).
     pub fn insert_narrowed(&mut self, key: Arc<Request>, outcome: Outcome) {
         self.uses += 1;
         if let Some((last_use, _)) = self.entries.insert(key.clone(), (self.uses, outcome)) {
@@ -71,7 +72,7 @@ impl PlanCache {
         }
     }
 
-    /// The kept outcome, or else the planner's, which is then kept.
+    /// The cached outcome if there is one. Otherwise it runs the planner and caches the result.
     pub fn plan(&mut self, planner: &mut Planner, request: &Request) -> Outcome {
         self.get(request).cloned().unwrap_or_else(|| {
             let outcome = planner.plan(request);

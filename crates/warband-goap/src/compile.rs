@@ -6,26 +6,26 @@ use std::sync::Arc;
 use warband_core::{Problem, Problems, Step};
 
 use crate::atoms::Atoms;
-use crate::domain::{Change, Fact, Kind, Model};
+use crate::domain::{CompiledDomain, CompiledFact, FactChange, FactKind};
 use crate::ground::ground;
-use crate::names::Names;
+use crate::names::NameTable;
 use crate::state::Packer;
-use crate::task::Sets;
+use crate::task::DomainBitSets;
 use crate::{ActionDef, Bound, ByName, Condition, Domain, DomainDef, Effect, FactDef, FactId, FactValue, Goal, State};
 
 /// The most actions in a domain, once parameters are filled in.
-pub(crate) const MOST_ACTIONS: usize = 1_000_000;
-/// Checking stops after this many faults in actions, since each may search all names for the nearest.
-const MOST_FAULTS: usize = 1000;
+pub(crate) const MAX_ACTIONS: usize = 1_000_000;
+/// Checking stops after this many errors in actions, since each error may search all names for a suggestion.
+const MAX_ERRORS: usize = 1000;
 /// The greatest size of a counter's limits and steps: an `f64` holds their sums exactly.
-const GREATEST_NUMBER: i64 = 1_000_000_000_000_000;
+const MAX_NUMBER: i64 = 1_000_000_000_000_000;
 
 /// Everything that is wrong with a definition, each with the path to the value at fault.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct DefinitionError(pub Vec<Problem>);
 
 impl DefinitionError {
-    /// Hands the problems on, to stand below the place that `problems` is checking.
+    /// Adds the problems to `problems`, with their paths nested under its current path.
     pub fn report(self, problems: &mut Problems) {
         self.0.into_iter().for_each(|problem| problems.report(problem));
     }
@@ -43,7 +43,7 @@ fn checked<T>(value: T, problems: Problems) -> Result<T, DefinitionError> {
     if problems.is_empty() { Ok(value) } else { Err(DefinitionError(problems.into_vec())) }
 }
 
-/// Notes a problem at `path`, which is built only now, to keep sound definitions quick.
+/// Reports a problem at `path`. Paths are built only on an error, so that valid definitions compile quickly.
 #[cold]
 fn report(problems: &mut Problems, path: &[Step], mut problem: Problem) {
     problem.path.splice(0..0, path.iter().cloned());
@@ -53,16 +53,16 @@ fn report(problems: &mut Problems, path: &[Step], mut problem: Problem) {
 impl Domain {
     /// Checks and prepares a definition. A problem's path is such as `actions[2].effects.wood`.
     pub fn new(definition: &DomainDef) -> Result<Self, DefinitionError> {
-        let mut compiler = Compiler::default();
-        compiler.model.fact_names = Names::with_capacity(definition.facts.len());
-        compiler.model.action_names = Names::with_capacity(definition.actions.len());
+        let mut compiler = DomainCompiler::default();
+        compiler.model.fact_names = NameTable::with_capacity(definition.facts.len());
+        compiler.model.action_names = NameTable::with_capacity(definition.actions.len());
         compiler.declare_facts(&definition.facts);
         for (source, action) in definition.actions.iter().enumerate() {
             compiler.declare_action(source, action, &definition.facts);
         }
         let mut model = checked(compiler.model, compiler.problems)?;
         model.atoms = Atoms::new(&model);
-        model.sets = Sets::new(&model);
+        model.sets = DomainBitSets::new(&model);
         Ok(Self(Arc::new(model)))
     }
 
@@ -71,7 +71,9 @@ impl Domain {
         &self,
         values: impl IntoIterator<Item = (impl AsRef<str>, impl Into<FactValue>)>,
     ) -> Result<State, DefinitionError> {
-        let (mut problems, mut found, mut state) = (Problems::default(), Vec::new(), self.default_state());
+        let mut problems = Problems::default();
+        let mut found = Vec::new();
+        let mut state = self.default_state();
         self.0.resolve(values, &mut found, |fact, value| self.0.value(fact, &value.into()), |p| problems.report(p));
         found.into_iter().for_each(|(fact, value)| self.set(&mut state, fact, value));
         checked(state, problems)
@@ -82,22 +84,23 @@ impl Domain {
         &self,
         conditions: impl IntoIterator<Item = (impl AsRef<str>, impl Into<Condition>)>,
     ) -> Result<Goal, DefinitionError> {
-        let (mut problems, mut found) = (Problems::default(), Vec::new());
+        let mut problems = Problems::default();
+        let mut found = Vec::new();
         self.0.resolve(conditions, &mut found, |fact, is| self.0.bound(fact, &is.into()), |p| problems.report(p));
         checked(Goal(found.into_iter().map(|(_, bound)| bound).collect()), problems)
     }
 }
 
 #[derive(Default)]
-struct Compiler {
-    model: Model,
+struct DomainCompiler {
+    model: CompiledDomain,
     problems: Problems,
     faults: usize,
     bounds: Vec<(FactId, Bound)>,
-    changes: Vec<(FactId, Change)>,
+    changes: Vec<(FactId, FactChange)>,
 }
 
-impl Compiler {
+impl DomainCompiler {
     fn declare_facts(&mut self, facts: &ByName<FactDef>) {
         let mut packer = Packer::default();
         for (name, definition) in facts.iter() {
@@ -106,19 +109,19 @@ impl Compiler {
                 fault(Problem::new(format!("the fact `{name}` is declared twice")));
             }
             let (kind, min, max) = self.model.declare_values(definition, fault);
-            self.model.facts.push(Fact { kind, min, max, field: packer.field((max - min) as u64) });
+            self.model.facts.push(CompiledFact { kind, min, max, field: packer.field((max - min) as u64) });
         }
         self.model.default_state.0.resize(packer.words(), 0);
         self.model.facts.iter().for_each(|fact| fact.set(&mut self.model.default_state, 0));
     }
 
     fn declare_action(&mut self, source: usize, action: &ActionDef, facts: &ByName<FactDef>) {
-        let room = MOST_ACTIONS.saturating_sub(self.model.costs.len());
+        let room = MAX_ACTIONS.saturating_sub(self.model.costs.len());
         if !action.parameters.is_empty() {
             let made = self.problems.at("actions", |all| all.at(source, |at| ground(action, facts, room, at)));
             made.iter().for_each(|action| self.add_action(source, action));
         } else if room == 0 {
-            self.problems.report_at("actions", Problem::new(format!("there are more than {MOST_ACTIONS} actions")));
+            self.problems.report_at("actions", Problem::new(format!("there are more than {MAX_ACTIONS} actions")));
         } else {
             self.add_action(source, action);
         }
@@ -126,7 +129,7 @@ impl Compiler {
 
     fn add_action(&mut self, source: usize, action: &ActionDef) {
         let Self { model, problems, faults, bounds, changes } = self;
-        if *faults >= MOST_FAULTS {
+        if *faults >= MAX_ERRORS {
             return;
         }
         let mut fault = |key: &str, problem| {
@@ -142,7 +145,7 @@ impl Compiler {
         let (needs, does) = (action.preconditions.iter(), action.effects.iter());
         model.resolve(needs.map(|(k, v)| (k, v)), bounds, |f, is| model.bound(f, is), |p| fault("preconditions", p));
         model.resolve(does.map(|(k, v)| (k, v)), changes, |f, to| model.change(f, to), |p| fault("effects", p));
-        changes.retain(|&(_, change)| change != Change::Add(0));
+        changes.retain(|&(_, change)| change != FactChange::Add(0));
         changes.iter().for_each(|&(fact, change)| model.require_room(fact, change, bounds));
         model.costs.push(action.cost.abs());
         model.sources.push(source as u32);
@@ -151,10 +154,10 @@ impl Compiler {
     }
 }
 
-impl Model {
-    fn declare_values(&mut self, definition: &FactDef, mut fault: impl FnMut(Problem)) -> (Kind, i64, i64) {
+impl CompiledDomain {
+    fn declare_values(&mut self, definition: &FactDef, mut fault: impl FnMut(Problem)) -> (FactKind, i64, i64) {
         match *definition {
-            FactDef::Flag => (Kind::Flag, 0, 1),
+            FactDef::Flag => (FactKind::Flag, 0, 1),
             FactDef::Symbol(ref names) => {
                 let first = self.symbols.len();
                 for (place, name) in names.iter().enumerate() {
@@ -169,15 +172,15 @@ impl Model {
                     fault(Problem::new("a symbol needs at least one name"));
                     self.symbols.push(self.facts.len() as u32, "");
                 }
-                (Kind::Symbol { first }, 0, i64::from(self.symbols.len() - first) - 1)
+                (FactKind::Symbol { first }, 0, i64::from(self.symbols.len() - first) - 1)
             }
-            FactDef::Counter { min, max, clamp } if -GREATEST_NUMBER <= min && min <= max && max <= GREATEST_NUMBER => {
-                (Kind::Counter { clamp }, min, max)
+            FactDef::Counter { min, max, clamp } if -MAX_NUMBER <= min && min <= max && max <= MAX_NUMBER => {
+                (FactKind::Counter { clamp }, min, max)
             }
             FactDef::Counter { min, max, clamp } => {
                 let too_wide = || Problem::new("a counter's limits must lie between -10^15 and 10^15");
-                fault(if min > max { crossed(min, max) } else { too_wide() });
-                (Kind::Counter { clamp }, -GREATEST_NUMBER, GREATEST_NUMBER)
+                fault(if min > max { min_above_max(min, max) } else { too_wide() });
+                (FactKind::Counter { clamp }, -MAX_NUMBER, MAX_NUMBER)
             }
         }
     }
@@ -213,14 +216,16 @@ impl Model {
     fn value(&self, id: FactId, value: &FactValue) -> Result<i64, Problem> {
         let fact = self.fact(id);
         match (fact.kind, value) {
-            (Kind::Flag, &FactValue::Flag(flag)) => Ok(flag.into()),
-            (Kind::Symbol { first }, FactValue::Symbol(name)) => {
+            (FactKind::Flag, &FactValue::Flag(flag)) => Ok(flag.into()),
+            (FactKind::Symbol { first }, FactValue::Symbol(name)) => {
                 let all = (first..=first + fact.max as u32).map(|symbol| self.symbols.get(symbol));
                 let found = self.symbols.find(id.0, name).map(|symbol| i64::from(symbol - first));
                 found.ok_or_else(|| Problem::unknown("symbol", name, all))
             }
-            (Kind::Counter { .. }, &FactValue::Number(number)) if (fact.min..=fact.max).contains(&number) => Ok(number),
-            (Kind::Counter { .. }, FactValue::Number(number)) => {
+            (FactKind::Counter { .. }, &FactValue::Number(number)) if (fact.min..=fact.max).contains(&number) => {
+                Ok(number)
+            }
+            (FactKind::Counter { .. }, FactValue::Number(number)) => {
                 let name = self.fact_names.get(id.0);
                 Err(Problem::new(format!("{number} is out of range: `{name}` runs from {} to {}", fact.min, fact.max)))
             }
@@ -230,9 +235,9 @@ impl Model {
 
     fn wrong_kind(&self, fact: FactId) -> Problem {
         let takes = match self.fact(fact).kind {
-            Kind::Flag => "a flag, so it takes true or false",
-            Kind::Symbol { .. } => "a symbol, so it takes one of its names",
-            Kind::Counter { .. } => "a counter, so it takes whole numbers",
+            FactKind::Flag => "a flag, so it takes true or false",
+            FactKind::Symbol { .. } => "a symbol, so it takes one of its names",
+            FactKind::Counter { .. } => "a counter, so it takes whole numbers",
         };
         Problem::new(format!("`{}` is {takes}", self.fact_names.get(fact.0)))
     }
@@ -244,24 +249,24 @@ impl Model {
             Condition::Range { min: None, max: None } => Err(Problem::new("a range needs `min`, `max` or both")),
             Condition::Range { min, max } => {
                 let (min, max) = (limit(min, self.fact(fact).min)?, limit(max, self.fact(fact).max)?);
-                if min <= max { Ok(Bound { fact, min, max }) } else { Err(crossed(min, max)) }
+                if min <= max { Ok(Bound { fact, min, max }) } else { Err(min_above_max(min, max)) }
             }
         }
     }
 
-    fn change(&self, fact: FactId, effect: &Effect) -> Result<Change, Problem> {
+    fn change(&self, fact: FactId, effect: &Effect) -> Result<FactChange, Problem> {
         match *effect {
-            Effect::Set(ref value) => self.value(fact, value).map(Change::Set),
-            Effect::Add(_) if !matches!(self.fact(fact).kind, Kind::Counter { .. }) => Err(self.wrong_kind(fact)),
-            Effect::Add(amount) if (-GREATEST_NUMBER..=GREATEST_NUMBER).contains(&amount) => Ok(Change::Add(amount)),
+            Effect::Set(ref value) => self.value(fact, value).map(FactChange::Set),
+            Effect::Add(_) if !matches!(self.fact(fact).kind, FactKind::Counter { .. }) => Err(self.wrong_kind(fact)),
+            Effect::Add(amount) if (-MAX_NUMBER..=MAX_NUMBER).contains(&amount) => Ok(FactChange::Add(amount)),
             Effect::Add(_) => Err(Problem::new("`add` must lie between -10^15 and 10^15")),
         }
     }
 
     /// Narrows an action's preconditions, so that this change keeps its counter in range.
-    fn require_room(&self, id: FactId, change: Change, bounds: &mut Vec<(FactId, Bound)>) {
+    fn require_room(&self, id: FactId, change: FactChange, bounds: &mut Vec<(FactId, Bound)>) {
         let fact = self.fact(id);
-        let (Kind::Counter { clamp: false }, Change::Add(amount)) = (fact.kind, change) else { return };
+        let (FactKind::Counter { clamp: false }, FactChange::Add(amount)) = (fact.kind, change) else { return };
         let place = bounds.binary_search_by_key(&id, |&(fact, _)| fact).unwrap_or_else(|place| {
             bounds.insert(place, (id, Bound { fact: id, min: fact.min, max: fact.max }));
             place
@@ -272,6 +277,6 @@ impl Model {
     }
 }
 
-fn crossed(min: i64, max: i64) -> Problem {
+fn min_above_max(min: i64, max: i64) -> Problem {
     Problem::new(format!("`min` ({min}) is above `max` ({max})"))
 }

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use crate::atoms::Atoms;
-use crate::lists::Lists;
-use crate::names::Names;
-use crate::state::Field;
-use crate::task::Sets;
+use crate::lists::FlatLists;
+use crate::names::NameTable;
+use crate::state::BitField;
+use crate::task::DomainBitSets;
 use crate::{Bound, Goal, State};
 
 /// A fact, by its place in the definition.
@@ -23,49 +23,50 @@ pub struct ActionId(pub u32);
 ///
 /// Its methods panic if given an id or a state of another domain; [`Domain::check`] guards what comes from a file.
 #[derive(Clone, Debug)]
-pub struct Domain(pub(crate) Arc<Model>);
+pub struct Domain(pub(crate) Arc<CompiledDomain>);
 
 #[derive(Debug, Default)]
-pub(crate) struct Model {
-    pub facts: Vec<Fact>,
-    pub fact_names: Names,
+pub(crate) struct CompiledDomain {
+    pub facts: Vec<CompiledFact>,
+    pub fact_names: NameTable,
     /// Scoped by fact.
-    pub symbols: Names,
+    pub symbols: NameTable,
     pub default_state: State,
-    pub action_names: Names,
+    pub action_names: NameTable,
     pub costs: Vec<f64>,
     pub sources: Vec<u32>,
-    /// By action, one a fact, with the room that its additions need worked in.
-    pub preconditions: Lists<Bound>,
-    pub effects: Lists<(FactId, Change)>,
+    /// By action, at most one for each fact. They include the limits that keep the action's additions within each
+    /// counter's range.
+    pub preconditions: FlatLists<Bound>,
+    pub effects: FlatLists<(FactId, FactChange)>,
     pub atoms: Atoms,
-    /// Only for small domains.
-    pub sets: Option<Sets>,
+    /// The bit sets for regression search. Only small domains have them.
+    pub sets: Option<DomainBitSets>,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Fact {
-    pub kind: Kind,
+pub(crate) struct CompiledFact {
+    pub kind: FactKind,
     pub min: i64,
     pub max: i64,
-    /// Holds the value less `min`.
-    pub field: Field,
+    /// Holds the value minus `min`.
+    pub field: BitField,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Kind {
+pub(crate) enum FactKind {
     Flag,
     Symbol { first: u32 },
     Counter { clamp: bool },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Change {
+pub(crate) enum FactChange {
     Set(i64),
     Add(i64),
 }
 
-impl Fact {
+impl CompiledFact {
     pub(crate) fn get(&self, state: &State) -> i64 {
         self.field.get(&state.0) as i64 + self.min
     }
@@ -75,8 +76,8 @@ impl Fact {
     }
 }
 
-impl Model {
-    pub(crate) fn fact(&self, fact: FactId) -> &Fact {
+impl CompiledDomain {
+    pub(crate) fn fact(&self, fact: FactId) -> &CompiledFact {
         &self.facts[fact.0 as usize]
     }
 
@@ -126,7 +127,7 @@ impl Domain {
         self.0.costs[action.0 as usize]
     }
 
-    /// What must hold before an action, the room that its additions need included.
+    /// An action's preconditions, including the limits that keep its additions within each counter's range.
     pub fn preconditions(&self, action: ActionId) -> &[Bound] {
         &self.0.preconditions[action.0]
     }
@@ -144,7 +145,7 @@ impl Domain {
 
     /// The number that stands for one of a symbol's names.
     pub fn symbol(&self, fact: FactId, name: &str) -> Option<i64> {
-        let Kind::Symbol { first } = self.0.fact(fact).kind else { return None };
+        let FactKind::Symbol { first } = self.0.fact(fact).kind else { return None };
         self.0.symbols.find(fact.0, name).map(|number| i64::from(number - first))
     }
 
@@ -177,8 +178,8 @@ impl Domain {
     pub fn apply(&self, action: ActionId, state: &mut State) {
         for &(fact, change) in &self.0.effects[action.0] {
             let value = match change {
-                Change::Set(value) => value,
-                Change::Add(amount) => self.get(state, fact) + amount,
+                FactChange::Set(value) => value,
+                FactChange::Add(amount) => self.get(state, fact) + amount,
             };
             self.set(state, fact, value);
         }
@@ -206,15 +207,16 @@ impl Domain {
     /// A fact's value as a file would write it, without quotes.
     pub fn describe_value(&self, fact: FactId, value: i64) -> String {
         match self.0.fact(fact).kind {
-            Kind::Flag => (value != 0).to_string(),
-            Kind::Symbol { first } => self.0.symbols.get(first + value as u32).to_owned(),
-            Kind::Counter { .. } => value.to_string(),
+            FactKind::Flag => (value != 0).to_string(),
+            FactKind::Symbol { first } => self.0.symbols.get(first + value as u32).to_owned(),
+            FactKind::Counter { .. } => value.to_string(),
         }
     }
 
     /// A condition in words, such as `at = forest` or `wood >= 3`.
     pub fn describe(&self, bound: &Bound) -> String {
-        let (name, (least, greatest)) = (self.fact_name(bound.fact), self.range(bound.fact));
+        let name = self.fact_name(bound.fact);
+        let (least, greatest) = self.range(bound.fact);
         match *bound {
             Bound { fact, min, max } if min == max => format!("{name} = {}", self.describe_value(fact, min)),
             Bound { min, max, .. } if max == greatest => format!("{name} >= {min}"),

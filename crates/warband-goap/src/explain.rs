@@ -2,11 +2,11 @@
 
 use hashbrown::HashSet;
 
-use crate::domain::Model;
-use crate::reach::Reach;
+use crate::domain::CompiledDomain;
+use crate::reach::Reachability;
 use crate::{ActionId, Bound, Budget, Domain, Goal, Outcome, Planner, Request};
 
-/// Why a goal is unreachable: a chain from one of its conditions down to the root of the trouble.
+/// Why a goal is unreachable: a chain from one of its conditions down to the root cause.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Explanation {
     /// Conditions that cannot be reached, from the goal's own down, each with an action that would provide it.
@@ -27,7 +27,7 @@ pub struct Link {
     pub action: ActionId,
 }
 
-/// The root of the trouble.
+/// The root cause of an unreachable goal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Cause {
@@ -50,7 +50,8 @@ impl Explanation {
         let root = root.join(" and ");
         let mut lines = Vec::new();
         for (place, link) in self.chain.iter().enumerate() {
-            let (condition, action) = (domain.describe(&link.condition), domain.action_name(link.action));
+            let condition = domain.describe(&link.condition);
+            let action = domain.action_name(link.action);
             let next = self.chain.get(place + 1).map(|next| format!("`{}`", domain.describe(&next.condition)));
             lines.push(format!("`{condition}` comes from `{action}`, which needs {}", next.as_ref().unwrap_or(&root)));
         }
@@ -75,7 +76,7 @@ impl Domain {
     /// Where a missing fact is the cause, this needs no search. Otherwise it searches for the whole goal, and then
     /// for parts of it, which share one more such budget.
     pub fn explain(&self, request: &Request) -> Option<Explanation> {
-        let mut reach = Reach::default();
+        let mut reach = Reachability::default();
         let offered: Vec<u32> = self.actions().map(|action| action.0).filter(|&action| request.is_on(action)).collect();
         reach.find(&self.0, request, &offered);
         if let Some(&missing) = request.goal.0.iter().find(|bound| !reach.admits(&self.0, request, bound)) {
@@ -83,19 +84,23 @@ impl Domain {
         }
         let mut planner = Planner::new(self);
         (planner.plan(request) == Outcome::Unreachable)
-            .then(|| Inquiry { domain: self, request, planner, work: request.budget.work }.trace_conflict())
+            .then(|| ConflictSearch { domain: self, request, planner, work: request.budget.work }.trace_conflict())
     }
 }
 
 /// The actions that work towards a condition from the start, switched off or not.
-fn providers<'a>(model: &'a Model, request: &Request, bound: &Bound) -> impl Iterator<Item = u32> + Clone + use<'a> {
+fn providers<'a>(
+    model: &'a CompiledDomain,
+    request: &Request,
+    bound: &Bound,
+) -> impl Iterator<Item = u32> + Clone + use<'a> {
     let mut atoms = model.atoms.of(model, bound);
     let atom = if model.fact(bound.fact).get(&request.start) < bound.min { atoms.next() } else { atoms.next_back() };
-    atom.into_iter().flat_map(|atom| model.atoms.givers[atom].iter().copied())
+    atom.into_iter().flat_map(|atom| model.atoms.achievers[atom].iter().copied())
 }
 
 /// Walks back from a condition out of reach, breadth first, to the nearest one that has no provider left to try.
-fn trace_missing(model: &Model, request: &Request, reach: &Reach, missing: Bound) -> Explanation {
+fn trace_missing(model: &CompiledDomain, request: &Request, reach: &Reachability, missing: Bound) -> Explanation {
     let mut found: Vec<(Bound, Option<(usize, ActionId)>)> = vec![(missing, None)];
     let mut seen = HashSet::<Bound>::from_iter([missing]);
     let mut place = 0;
@@ -121,18 +126,20 @@ fn trace_missing(model: &Model, request: &Request, reach: &Reach, missing: Bound
     Explanation { chain, root: vec![found[place].0], cause }
 }
 
-/// Narrows down a failure that only search can show.
-struct Inquiry<'a> {
+/// Finds the cause of a failure that relaxed reachability misses, by searching for parts of the goal.
+struct ConflictSearch<'a> {
     domain: &'a Domain,
     request: &'a Request,
     planner: Planner,
     work: u64,
 }
 
-impl Inquiry<'_> {
+impl ConflictSearch<'_> {
     fn trace_conflict(mut self) -> Explanation {
-        let (model, request) = (&*self.domain.0, self.request);
-        let (mut chain, mut root) = (Vec::<Link>::new(), self.fewest(&request.goal.0));
+        let model = &*self.domain.0;
+        let request = self.request;
+        let mut chain = Vec::<Link>::new();
+        let mut root = self.minimal_conflict(&request.goal.0);
         while let [condition] = root[..] {
             let offered: Vec<u32> = providers(model, request, &condition).filter(|&a| request.is_on(a)).collect();
             let all_blocked = offered.iter().all(|&action| self.is_unreachable(&model.preconditions[action]));
@@ -141,7 +148,7 @@ impl Inquiry<'_> {
                 return Explanation { chain, root, cause: Cause::Circular };
             }
             chain.push(Link { condition, action: ActionId(action) });
-            root = self.fewest(&model.preconditions[action]);
+            root = self.minimal_conflict(&model.preconditions[action]);
         }
         let cause = match root[..] {
             [only] if providers(model, request, &only).next().is_none() => Cause::NothingProvides,
@@ -151,8 +158,8 @@ impl Inquiry<'_> {
         Explanation { chain, root, cause }
     }
 
-    /// Drops from conditions that are unreachable together each one that is not needed for that.
-    fn fewest(&mut self, conditions: &[Bound]) -> Vec<Bound> {
+    /// Shrinks a set of conditions that are unreachable together to a minimal subset that is still unreachable.
+    fn minimal_conflict(&mut self, conditions: &[Bound]) -> Vec<Bound> {
         let mut kept = conditions.to_vec();
         for place in (0..kept.len()).rev() {
             let dropped = kept.remove(place);

@@ -4,18 +4,19 @@ use bitflags::Flags;
 
 use crate::{ActionDef, DefinitionError, Domain, DomainDef, FactDef, Goal, State};
 
-/// The names of the single bits in `set`. Names for several bits, and second names for a bit, are no facts.
+/// The names of the single bits in `set`. Names for several bits, and aliases for a bit, are not facts.
 fn names<F: Flags>(set: F) -> impl Iterator<Item = &'static str> {
     let is_fact = |&(place, flag): &(usize, &bitflags::Flag<F>)| {
-        let (bits, none) = (flag.value().bits(), F::empty().bits());
-        let stands_in = |(other, part): (usize, &bitflags::Flag<F>)| {
+        let bits = flag.value().bits();
+        let none = F::empty().bits();
+        let shadows = |(other, part): (usize, &bitflags::Flag<F>)| {
             let is_part = part.is_named() && part.value().bits() != none && part.value().bits() | bits == bits;
             is_part && (part.value().bits() != bits || other < place)
         };
-        flag.is_named() && bits != none && !F::FLAGS.iter().enumerate().any(stands_in)
+        flag.is_named() && bits != none && !F::FLAGS.iter().enumerate().any(shadows)
     };
-    let held = move |(_, flag): &(usize, &bitflags::Flag<F>)| flag.value().bits() | set.bits() == set.bits();
-    F::FLAGS.iter().enumerate().filter(held).filter(is_fact).map(|(_, flag)| flag.name())
+    let is_set = move |(_, flag): &(usize, &bitflags::Flag<F>)| flag.value().bits() | set.bits() == set.bits();
+    F::FLAGS.iter().enumerate().filter(is_set).filter(is_fact).map(|(_, flag)| flag.name())
 }
 
 fn values<F: Flags>(on: F, off: F) -> impl Iterator<Item = (&'static str, bool)> {

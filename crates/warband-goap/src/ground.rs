@@ -2,7 +2,7 @@
 
 use warband_core::{Problem, Problems};
 
-use crate::compile::MOST_ACTIONS;
+use crate::compile::MAX_ACTIONS;
 use crate::{ActionDef, ByName, Condition, Effect, FactDef, FactValue, Parameter};
 
 /// The actions that `action` stands for, at most `room` of them, the last parameter changing fastest.
@@ -18,17 +18,17 @@ pub(crate) fn ground(
     let Some(lists) = lists else { return Vec::new() };
     let count = lists.iter().fold(1usize, |count, values| count.saturating_mul(values.len()));
     if count > room {
-        problems.report_at("parameters", Problem::new(format!("these make more than {MOST_ACTIONS} actions")));
+        problems.report_at("parameters", Problem::new(format!("these make more than {MAX_ACTIONS} actions")));
         return Vec::new();
     }
-    let marks: Vec<String> = action.parameters.iter().map(|(name, _)| format!("<{name}>")).collect();
+    let placeholders: Vec<String> = action.parameters.iter().map(|(name, _)| format!("<{name}>")).collect();
     let combination = |mut number: usize| {
         let mut values = Vec::new();
-        for (mark, list) in marks.iter().zip(&lists).rev() {
-            values.push((mark.as_str(), list[number % list.len()].as_str()));
+        for (placeholder, list) in placeholders.iter().zip(&lists).rev() {
+            values.push((placeholder.as_str(), list[number % list.len()].as_str()));
             number /= list.len();
         }
-        Binding(values).action(action)
+        Substitution(values).action(action)
     };
     (0..count).filter_map(combination).collect()
 }
@@ -58,9 +58,9 @@ fn value_lists<'a>(
 }
 
 /// Each `<parameter>`, with its value.
-struct Binding<'a>(Vec<(&'a str, &'a str)>);
+struct Substitution<'a>(Vec<(&'a str, &'a str)>);
 
-impl Binding<'_> {
+impl Substitution<'_> {
     fn action(&self, action: &ActionDef) -> Option<ActionDef> {
         let preconditions = self.entries(&action.preconditions, |condition| match condition {
             Condition::Is(value) => Condition::Is(self.value(value)),
@@ -76,8 +76,9 @@ impl Binding<'_> {
     fn entries<T: PartialEq>(&self, entries: &ByName<T>, fill: impl Fn(&T) -> T) -> Option<ByName<T>> {
         let mut filled: Vec<(String, T)> = Vec::new();
         for (place, (key, item)) in entries.iter().enumerate() {
-            let (fact, item) = (self.text(key), fill(item));
-            // A key written twice stays, to be reported.
+            let fact = self.text(key);
+            let item = fill(item);
+            // A key that is written twice is kept, so that the compiler reports it.
             let written_twice = entries[..place].iter().any(|(earlier, _)| earlier == key);
             match filled.iter().find(|(earlier, _)| *earlier == fact && !written_twice) {
                 Some((_, earlier)) if *earlier != item => return None,
@@ -93,6 +94,6 @@ impl Binding<'_> {
     }
 
     fn text(&self, text: &str) -> String {
-        self.0.iter().fold(text.to_owned(), |text, (mark, value)| text.replace(mark, value))
+        self.0.iter().fold(text.to_owned(), |text, (placeholder, value)| text.replace(placeholder, value))
     }
 }

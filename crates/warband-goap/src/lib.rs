@@ -6,10 +6,10 @@ mod cache;
 mod compile;
 mod definition;
 mod domain;
-mod estimate;
 mod explain;
 mod flags;
 mod ground;
+mod heuristic;
 mod lists;
 mod names;
 mod reach;
@@ -29,7 +29,7 @@ pub use search::{Planner, Search};
 pub use state::{Bound, Goal, State};
 pub use warband_core::{Problem, Problems};
 
-// The plain reference serves the unit tests too, and knows this crate by its name.
+// The unit tests also use the reference planner of the integration tests, which refers to this crate by its name.
 #[cfg(test)]
 extern crate self as warband_goap;
 #[cfg(test)]

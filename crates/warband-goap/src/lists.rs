@@ -2,23 +2,24 @@
 
 use std::ops::Index;
 
-/// How many items a list that a search fills has room for at once. Growing from nothing costs a short search much.
+/// The initial capacity of the lists that a search fills. Growing them from zero would be much of a short search's
+/// time.
 pub(crate) const FIRST_ROOM: usize = 64;
 
 /// Lists numbered from 0, written one after another.
 #[derive(Clone, Debug)]
-pub(crate) struct Lists<T> {
+pub(crate) struct FlatLists<T> {
     starts: Vec<u32>,
     items: Vec<T>,
 }
 
-impl<T> Default for Lists<T> {
+impl<T> Default for FlatLists<T> {
     fn default() -> Self {
         Self { starts: Vec::new(), items: Vec::new() }
     }
 }
 
-impl<T> Lists<T> {
+impl<T> FlatLists<T> {
     pub(crate) fn clear(&mut self) {
         self.starts.clear();
         self.items.clear();
@@ -30,7 +31,7 @@ impl<T> Lists<T> {
         if self.starts.is_empty() {
             self.begin();
         }
-        // Nested iterators run much quicker by `for_each` than by `extend`.
+        // `for_each` is much faster than `extend` on nested iterators.
         items.into_iter().for_each(|item| self.items.push(item));
         self.starts.push(self.items.len() as u32);
     }
@@ -52,8 +53,9 @@ impl<T> Lists<T> {
     }
 }
 
-impl<T: Copy + Default> Lists<T> {
-    /// Becomes `count` lists, with each item in the list that it is paired with, in the order given.
+impl<T: Copy + Default> FlatLists<T> {
+    /// Replaces the contents with `count` lists, and puts each item in the list that it is paired with, in the order
+    /// given.
     pub(crate) fn group(&mut self, count: usize, pairs: impl Iterator<Item = (u32, T)> + Clone) {
         self.clear();
         self.starts.resize(count + 2, 0);
@@ -71,14 +73,15 @@ impl<T: Copy + Default> Lists<T> {
     }
 }
 
-impl Lists<u32> {
-    /// Becomes, for each of `count` items, the numbers of the `lists` that hold it.
+impl FlatLists<u32> {
+    /// Replaces the contents with the inverse of `lists`: for each of `count` items, the indices of the lists that hold
+    /// it.
     pub(crate) fn invert(&mut self, count: usize, lists: &Self) {
         self.group(count, (0..lists.len() as u32).flat_map(|list| lists[list].iter().map(move |&item| (item, list))));
     }
 }
 
-impl<T> Index<u32> for Lists<T> {
+impl<T> Index<u32> for FlatLists<T> {
     type Output = [T];
 
     #[inline]

@@ -4,26 +4,27 @@ use std::hash::BuildHasher;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
-/// Names in scopes. All share one text, so that preparing a domain allocates little.
+/// Interned names, each within a scope. All share one string, so that preparing a domain allocates little.
 #[derive(Debug, Default)]
-pub(crate) struct Names {
+pub(crate) struct NameTable {
     text: String,
-    entries: Vec<Entry>,
+    entries: Vec<NameSpan>,
     table: HashTable<u32>,
     hasher: DefaultHashBuilder,
 }
 
 #[derive(Debug)]
-struct Entry {
+struct NameSpan {
     scope: u32,
     start: usize,
     end: usize,
     hash: u64,
 }
 
-impl Names {
+impl NameTable {
     pub(crate) fn with_capacity(names: usize) -> Self {
-        let (text, entries) = (String::with_capacity(names * 16), Vec::with_capacity(names));
+        let text = String::with_capacity(names * 16);
+        let entries = Vec::with_capacity(names);
         Self { text, entries, table: HashTable::with_capacity(names), hasher: DefaultHashBuilder::default() }
     }
 
@@ -31,7 +32,7 @@ impl Names {
     pub(crate) fn push(&mut self, scope: u32, name: &str) -> bool {
         let hash = self.hasher.hash_one((scope, name));
         let is_new = self.find_hashed(hash, scope, name).is_none();
-        self.entries.push(Entry { scope, start: self.text.len(), end: self.text.len() + name.len(), hash });
+        self.entries.push(NameSpan { scope, start: self.text.len(), end: self.text.len() + name.len(), hash });
         self.text.push_str(name);
         if is_new {
             self.table.insert_unique(hash, self.len() - 1, |&known| self.entries[known as usize].hash);

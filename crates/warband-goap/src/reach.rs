@@ -1,17 +1,17 @@
-//! Finds what could ever hold if nothing were ever undone. What cannot even then is out of reach for sure.
+//! Relaxed reachability: finds what could hold if nothing were ever undone. Anything else is certainly unreachable.
 
-use crate::domain::{Change, Kind, Model};
+use crate::domain::{CompiledDomain, FactChange, FactKind};
 use crate::lists::refill;
 use crate::{Bound, Request};
 
-/// An outer limit on what a request can bring about.
+/// An over-approximation of what a request can achieve.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Reach {
-    /// By atom: whether an action in reach gives it.
+pub(crate) struct Reachability {
+    /// By atom: whether a reachable action achieves it.
     given: Vec<bool>,
     /// By fact, for counters: the least and the greatest value that actions in reach can give it.
     spans: Vec<(i64, i64)>,
-    /// By action.
+    /// By action: whether it is reachable.
     pub can_take: Vec<bool>,
     /// The actions out of reach.
     pub blocked: Vec<u32>,
@@ -22,9 +22,9 @@ pub(crate) struct Reach {
 
 const NONE: u32 = u32::MAX;
 
-impl Reach {
+impl Reachability {
     /// Works out which of `actions` are in reach. It is quickest if those nearest the goal come first.
-    pub(crate) fn find(&mut self, model: &Model, request: &Request, actions: &[u32]) {
+    pub(crate) fn find(&mut self, model: &CompiledDomain, request: &Request, actions: &[u32]) {
         refill(&mut self.given, model.atoms.facts.len(), false);
         refill(&mut self.waiting, model.atoms.facts.len(), NONE);
         refill(&mut self.can_take, model.costs.len(), false);
@@ -44,16 +44,17 @@ impl Reach {
     }
 
     /// Whether the condition may be in reach.
-    pub(crate) fn admits(&self, model: &Model, request: &Request, bound: &Bound) -> bool {
+    pub(crate) fn admits(&self, model: &CompiledDomain, request: &Request, bound: &Bound) -> bool {
         self.lacking(model, request, bound).is_none()
     }
 
-    /// The atom that must first be given, or given further, for the condition to be in reach.
+    /// An atom that must first be achieved, or a counter's span widened, for the condition to be reachable.
     #[inline(always)]
-    fn lacking(&self, model: &Model, request: &Request, bound: &Bound) -> Option<u32> {
-        let (fact, first) = (model.fact(bound.fact), model.atoms.first(bound.fact));
+    fn lacking(&self, model: &CompiledDomain, request: &Request, bound: &Bound) -> Option<u32> {
+        let fact = model.fact(bound.fact);
+        let first = model.atoms.first(bound.fact);
         let start = fact.get(&request.start);
-        let Kind::Counter { .. } = fact.kind else {
+        let FactKind::Counter { .. } = fact.kind else {
             let atom = first + bound.min as u32;
             return ((start != bound.min) & !self.given[atom as usize]).then_some(atom);
         };
@@ -63,11 +64,11 @@ impl Reach {
         (too_low || too_high).then_some(first + u32::from(!too_low))
     }
 
-    fn take(&mut self, model: &Model, action: u32) {
+    fn take(&mut self, model: &CompiledDomain, action: u32) {
         self.can_take[action as usize] = true;
         for &atom in &model.atoms.gives[action] {
             let fact = model.atoms.facts[atom as usize];
-            if let Kind::Counter { .. } = model.fact(fact).kind {
+            if let FactKind::Counter { .. } = model.fact(fact).kind {
                 self.widen(model, action, atom);
             }
             self.given[atom as usize] = true;
@@ -80,16 +81,17 @@ impl Reach {
     }
 
     /// Widens a counter's span, on the side of `atom`, to where the action can take it.
-    fn widen(&mut self, model: &Model, action: u32, atom: u32) {
+    fn widen(&mut self, model: &CompiledDomain, action: u32, atom: u32) {
         let id = model.atoms.facts[atom as usize];
         let before = model.preconditions[action].iter().find(|bound| bound.fact == id);
         let (least, greatest) = before.map_or((model.fact(id).min, model.fact(id).max), |bound| (bound.min, bound.max));
         let (least, greatest) = match model.effects[action].iter().find(|(fact, _)| *fact == id) {
-            Some(&(_, Change::Set(value))) => (value, value),
-            Some(&(_, Change::Add(amount))) => (least + amount, greatest + amount),
+            Some(&(_, FactChange::Set(value))) => (value, value),
+            Some(&(_, FactChange::Add(amount))) => (least + amount, greatest + amount),
             None => return,
         };
-        let (span, known) = (&mut self.spans[id.0 as usize], self.given[atom as usize]);
+        let span = &mut self.spans[id.0 as usize];
+        let known = self.given[atom as usize];
         if atom == model.atoms.first(id) {
             span.1 = if known { span.1.max(greatest) } else { greatest };
         } else {

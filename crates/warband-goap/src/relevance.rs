@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use crate::domain::Model;
+use crate::domain::CompiledDomain;
 use crate::lists::refill;
 use crate::{Domain, FactId, Goal, Request};
 
@@ -13,15 +13,15 @@ pub(crate) struct Relevance {
     pub atoms: Vec<u32>,
     /// In the order found.
     pub actions: Vec<u32>,
-    /// How many of the first actions give one of the goal's own atoms.
-    pub goal_givers: usize,
+    /// How many of the first actions achieve one of the goal's own atoms.
+    pub goal_achievers: usize,
     pub has_fact: Vec<bool>,
     has_atom: Vec<bool>,
     has_action: Vec<bool>,
 }
 
 impl Relevance {
-    pub(crate) fn find(&mut self, model: &Model, goal: &Goal, usable: impl Fn(u32) -> bool) {
+    pub(crate) fn find(&mut self, model: &CompiledDomain, goal: &Goal, usable: impl Fn(u32) -> bool) {
         let graph = &model.atoms;
         self.atoms.clear();
         self.actions.clear();
@@ -29,12 +29,13 @@ impl Relevance {
         refill(&mut self.has_atom, graph.facts.len(), false);
         refill(&mut self.has_action, model.costs.len(), false);
         goal.0.iter().flat_map(|bound| graph.of(model, bound)).for_each(|atom| self.add(atom));
-        let (mut next, goal_atoms) = (0, self.atoms.len());
-        self.goal_givers = 0;
+        let mut next = 0;
+        let goal_atoms = self.atoms.len();
+        self.goal_achievers = 0;
         while let Some(&atom) = self.atoms.get(next) {
             next += 1;
             self.has_fact[graph.facts[atom as usize].0 as usize] = true;
-            for &action in &graph.givers[atom] {
+            for &action in &graph.achievers[atom] {
                 if !self.has_action[action as usize] && usable(action) {
                     self.has_action[action as usize] = true;
                     self.actions.push(action);
@@ -42,7 +43,7 @@ impl Relevance {
                 }
             }
             if next == goal_atoms {
-                self.goal_givers = self.actions.len();
+                self.goal_achievers = self.actions.len();
             }
         }
     }
@@ -65,7 +66,7 @@ impl Domain {
     /// The request without the facts, costs and switches that cannot matter to it. It has the same outcome, for the
     /// same work, so agents whose narrowed requests are equal can share one search.
     pub fn narrow(&self, request: &Request) -> Request {
-        // Making its lists afresh would cost more than filling them.
+        // Allocating the lists for each call would cost more than filling them.
         thread_local!(static SPARE: RefCell<Relevance> = RefCell::default());
         SPARE.with_borrow_mut(|relevance| self.narrow_with(request, relevance))
     }
@@ -77,7 +78,7 @@ impl Domain {
         for &atom in &relevance.atoms {
             let fact = graph.facts[atom as usize];
             self.set(&mut narrowed.start, fact, self.get(&request.start, fact));
-            let switched_off = graph.givers[atom].iter().filter(|&&action| !request.is_on(action));
+            let switched_off = graph.achievers[atom].iter().filter(|&&action| !request.is_on(action));
             switched_off.for_each(|&action| narrowed.switch_off(crate::ActionId(action)));
         }
         narrowed.costs.retain(|&(action, cost)| {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 use warband_core::Problem;
 
-use crate::domain::Kind;
+use crate::domain::FactKind;
 use crate::{ActionId, Bound, Domain, Goal, State};
 
 /// What a search may spend before it gives up.
@@ -24,7 +24,7 @@ impl Default for Budget {
     }
 }
 
-/// One question for the planner. Its outcome and its work depend on nothing else but the domain.
+/// One planning problem. Its outcome and its work depend only on it and on the domain.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Request {
@@ -36,15 +36,16 @@ pub struct Request {
     pub budget: Budget,
     /// A bit for each action that is switched off.
     pub(crate) off: SmallVec<[u64; 2]>,
-    /// The bits of each cost, in the order of the actions.
+    /// The costs that the request overrides, sorted by action. They are stored as bits, so that a request can be
+    /// hashed.
     pub(crate) costs: Vec<(ActionId, u64)>,
-    /// The bits of the factor.
+    /// The suboptimality factor, as the bits of an `f64`.
     pub(crate) factor: u64,
 }
 
 impl Request {
     /// The greatest factor that has an effect.
-    const GREATEST_FACTOR: f64 = 1000.0;
+    const MAX_FACTOR: f64 = 1000.0;
 
     /// Asks for a cheapest plan, with every action on offer at its declared cost, within the default budget.
     pub fn new(start: State, goal: Goal) -> Self {
@@ -54,7 +55,7 @@ impl Request {
     /// Accepts any plan that costs at most `factor` times the cheapest, from 1 to 1,000; others count as the nearest.
     #[must_use]
     pub fn with_factor(self, factor: f64) -> Self {
-        Self { factor: if factor > 1.0 { factor.min(Self::GREATEST_FACTOR) } else { 1.0 }.to_bits(), ..self }
+        Self { factor: if factor > 1.0 { factor.min(Self::MAX_FACTOR) } else { 1.0 }.to_bits(), ..self }
     }
 
     /// With this budget.
@@ -172,7 +173,7 @@ impl Domain {
         self.check_goal(&request.goal)?;
         let sound = |&(action, cost): &(ActionId, u64)| self.has(action) && cost <= f64::MAX.to_bits();
         require(request.costs.is_sorted_by(|a, b| a.0 < b.0) && request.costs.iter().all(sound), "a cost")?;
-        require((1.0..=Request::GREATEST_FACTOR).contains(&request.factor()), "the factor")
+        require((1.0..=Request::MAX_FACTOR).contains(&request.factor()), "the factor")
     }
 
     /// Checks that a state is one of this domain's.
@@ -185,7 +186,8 @@ impl Domain {
     fn check_goal(&self, goal: &Goal) -> Result<(), Problem> {
         let sound = |&Bound { fact, min, max }: &Bound| {
             self.0.facts.get(fact.0 as usize).is_some_and(|fact| {
-                [fact.min, min, max, fact.max].is_sorted() && (min == max || matches!(fact.kind, Kind::Counter { .. }))
+                [fact.min, min, max, fact.max].is_sorted()
+                    && (min == max || matches!(fact.kind, FactKind::Counter { .. }))
             })
         };
         require(goal.0.is_sorted_by(|a, b| a.fact < b.fact) && goal.0.iter().all(sound), "a goal")

@@ -42,13 +42,13 @@ impl Goal {
 
 /// Where one value lies in packed words. It never straddles two.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Field {
+pub(crate) struct BitField {
     pub word: u32,
     pub shift: u32,
     pub mask: u64,
 }
 
-impl Field {
+impl BitField {
     pub(crate) fn get(self, words: &[u64]) -> u64 {
         words[self.word as usize] >> self.shift & self.mask
     }
@@ -68,13 +68,13 @@ pub(crate) struct Packer {
 
 impl Packer {
     /// A field for values from 0 to `greatest`, which is below 2^63.
-    pub(crate) fn field(&mut self, greatest: u64) -> Field {
+    pub(crate) fn field(&mut self, greatest: u64) -> BitField {
         let bits = greatest.max(1).ilog2() + 1;
         if self.used + bits > u64::BITS {
             *self = Self { word: self.word + 1, used: 0 };
         }
         self.used += bits;
-        Field { word: self.word, shift: self.used - bits, mask: (1 << bits) - 1 }
+        BitField { word: self.word, shift: self.used - bits, mask: (1 << bits) - 1 }
     }
 
     pub(crate) fn words(&self) -> usize {

@@ -1,4 +1,4 @@
-//! Reads the short forms of definitions with visitors, which keep errors at the value at fault.
+//! Deserialises the short forms of definitions. Hand-written visitors report an error at the value that caused it.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -11,8 +11,8 @@ use serde::{Deserialize, Deserializer};
 
 use super::{ByName, Condition, Effect, FactDef, FactValue, Parameter};
 
-/// A type that is written in several forms. Each form that it lacks is refused.
-trait Forms: Sized {
+/// A type that JSON can write as a scalar, an object or a list. A form that the type does not implement is an error.
+trait ShortForms: Sized {
     const EXPECTED: &'static str;
 
     fn scalar(value: FactValue) -> Option<Self>;
@@ -26,15 +26,15 @@ trait Forms: Sized {
     }
 }
 
-struct AnyForm<T>(PhantomData<T>);
+struct ShortFormVisitor<T>(PhantomData<T>);
 
-impl<T: Forms> AnyForm<T> {
+impl<T: ShortForms> ShortFormVisitor<T> {
     fn scalar<E: Error>(value: Option<FactValue>, found: Unexpected<'_>) -> Result<T, E> {
         value.and_then(T::scalar).ok_or_else(|| E::invalid_value(found, &T::EXPECTED))
     }
 }
 
-impl<'de, T: Forms> Visitor<'de> for AnyForm<T> {
+impl<'de, T: ShortForms> Visitor<'de> for ShortFormVisitor<T> {
     type Value = T;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -74,7 +74,7 @@ impl<'de, T: Forms> Visitor<'de> for AnyForm<T> {
 /// A whole number, also if a tool wrote it as `3.0`.
 struct Whole(i64);
 
-impl Forms for Whole {
+impl ShortForms for Whole {
     const EXPECTED: &'static str = "a whole number";
 
     fn scalar(value: FactValue) -> Option<Self> {
@@ -82,7 +82,7 @@ impl Forms for Whole {
     }
 }
 
-impl Forms for FactValue {
+impl ShortForms for FactValue {
     const EXPECTED: &'static str = "true, false, a name or a whole number";
 
     fn scalar(value: FactValue) -> Option<Self> {
@@ -90,7 +90,7 @@ impl Forms for FactValue {
     }
 }
 
-impl Forms for FactDef {
+impl ShortForms for FactDef {
     const EXPECTED: &'static str = r#""bool", a list of names, or {"min", "max"}"#;
 
     fn scalar(value: FactValue) -> Option<Self> {
@@ -115,7 +115,7 @@ impl Forms for FactDef {
     }
 }
 
-impl Forms for Condition {
+impl ShortForms for Condition {
     const EXPECTED: &'static str = r#"true, false, a name, a whole number, or {"min"} and/or {"max"}"#;
 
     fn scalar(value: FactValue) -> Option<Self> {
@@ -134,7 +134,7 @@ impl Forms for Condition {
     }
 }
 
-impl Forms for Effect {
+impl ShortForms for Effect {
     const EXPECTED: &'static str = r#"true, false, a name, a whole number, or {"add"}"#;
 
     fn scalar(value: FactValue) -> Option<Self> {
@@ -151,7 +151,7 @@ impl Forms for Effect {
     }
 }
 
-impl Forms for Parameter {
+impl ShortForms for Parameter {
     const EXPECTED: &'static str = "the name of a symbol fact, or a list of names";
 
     fn scalar(value: FactValue) -> Option<Self> {
@@ -167,7 +167,7 @@ macro_rules! read_in_any_form {
     ($($name:ident => $schema:tt),* $(,)?) => {$(
         impl<'de> Deserialize<'de> for $name {
             fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                deserializer.deserialize_any(AnyForm(PhantomData))
+                deserializer.deserialize_any(ShortFormVisitor(PhantomData))
             }
         }
 
@@ -211,9 +211,9 @@ read_in_any_form! {
     },
 }
 
-struct Entries<T>(PhantomData<T>);
+struct ByNameVisitor<T>(PhantomData<T>);
 
-impl<'de, T: Deserialize<'de>> Visitor<'de> for Entries<T> {
+impl<'de, T: Deserialize<'de>> Visitor<'de> for ByNameVisitor<T> {
     type Value = ByName<T>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -227,7 +227,7 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for Entries<T> {
 
 impl<'de, T: Deserialize<'de>> Deserialize<'de> for ByName<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Entries(PhantomData))
+        deserializer.deserialize_map(ByNameVisitor(PhantomData))
     }
 }
 

@@ -1,22 +1,22 @@
-//! Weighted A*, a step at a time, with estimates that may be sharpened when their node's turn comes.
+//! Weighted A* that runs a step at a time, and refines a node's estimate lazily, just before expanding it.
 
-use super::nodes::{Node, Nodes};
-use super::queue::Queue;
-use crate::estimate::{Guide, Visit};
-use crate::task::Space;
+use super::nodes::{PlanNode, StateTable};
+use super::open_list::OpenList;
+use crate::heuristic::{Heuristic, NodeVisit};
+use crate::task::StateSpace;
 
 /// The state of one A* search.
 #[derive(Clone, Debug, Default)]
 pub(super) struct AStar {
-    /// Over all the searches started since its owner last cleared it.
+    /// The nodes expanded by all searches since the owner last cleared this count.
     pub expanded: u64,
-    /// The highest priority given out so far. No plan costs less than this divided by the factor.
+    /// The highest priority popped so far. No plan costs less than this divided by the factor.
     pub bound: f64,
     factor: f64,
-    nodes: Nodes,
-    queue: Queue,
-    best: Option<Ending>,
-    /// The entry whose visit the guide has not finished.
+    nodes: StateTable,
+    queue: OpenList,
+    best: Option<LastStep>,
+    /// The entry for which the heuristic paused, and must be called again.
     paused: Option<(f64, u32)>,
     applicable: Vec<u32>,
     /// The state being expanded, and then its successor.
@@ -25,7 +25,7 @@ pub(super) struct AStar {
 
 /// The last step of a plan.
 #[derive(Clone, Copy, Debug)]
-struct Ending {
+struct LastStep {
     cost: f64,
     parent: u32,
     operator: u32,
@@ -35,25 +35,24 @@ const ROOT: u32 = 0;
 
 impl AStar {
     /// With costs above this, most buckets would be empty.
-    const GREATEST_BUCKETED_COST: f64 = 400.0;
+    const MAX_BUCKETED_COST: f64 = 400.0;
 
     /// Begins at the task's start, where the goal does not hold.
-    pub(super) fn start(&mut self, task: &impl Space, factor: f64) {
+    pub(super) fn start(&mut self, task: &impl StateSpace, factor: f64) {
         (self.bound, self.factor, self.best, self.paused) = (0.0, factor, None, None);
         task.write_start(&mut self.states);
         self.nodes.reset(self.states.len());
-        self.queue
-            .reset(task.costs().are_whole && factor == 1.0 && task.costs().greatest <= Self::GREATEST_BUCKETED_COST);
+        self.queue.reset(task.costs().are_whole && factor == 1.0 && task.costs().greatest <= Self::MAX_BUCKETED_COST);
         self.applicable.resize(task.costs().each.len(), 0);
-        let root = Node { cost: 0.0, estimate: 0.0, parent: ROOT, operator: 0, note: 0, is_open: true };
+        let root = PlanNode { cost: 0.0, estimate: 0.0, parent: ROOT, operator: 0, tag: 0, is_open: true };
         let slot = self.nodes.find(&self.states).err().unwrap_or_default();
         self.queue.push(0.0, self.nodes.add(slot, &self.states, root));
         self.states.extend_from_within(..);
     }
 
-    /// Deals with one node, adding at least 1 to `work`. Returns whether the search is over.
+    /// Processes one node, adding at least 1 to `work`. Returns whether the search is over.
     #[inline]
-    pub(super) fn step<S: Space>(&mut self, task: &S, guide: &mut impl Guide<S>, work: &mut u64) -> bool {
+    pub(super) fn step<S: StateSpace>(&mut self, task: &S, heuristic: &mut impl Heuristic<S>, work: &mut u64) -> bool {
         *work += 1;
         if !self.nodes.has_room(self.applicable.len()) {
             *work += self.nodes.grow(self.applicable.len());
@@ -66,20 +65,27 @@ impl AStar {
         let node = self.nodes.list[number as usize];
         if node.is_open && self.priority(node.cost, node.estimate) == priority {
             self.bound = if priority > self.bound { priority } else { self.bound };
-            if self.sharpen(task, guide, number, work) {
-                self.expand(task, guide, number, work);
+            if self.refine(task, heuristic, number, work) {
+                self.expand(task, heuristic, number, work);
             }
         }
         false
     }
 
-    /// Lets the guide look closer. Returns false if it is not done, or if the estimate rose and the node must wait.
+    /// Asks the heuristic for a better estimate. Returns false if it paused, or if the estimate rose and the node was
+    /// queued again.
     #[inline]
-    fn sharpen<S: Space>(&mut self, task: &S, guide: &mut impl Guide<S>, number: u32, work: &mut u64) -> bool {
+    fn refine<S: StateSpace>(
+        &mut self,
+        task: &S,
+        heuristic: &mut impl Heuristic<S>,
+        number: u32,
+        work: &mut u64,
+    ) -> bool {
         let mut node = self.nodes.list[number as usize];
-        let from = (number != ROOT).then(|| (self.nodes.list[node.parent as usize].note, node.operator));
-        let visit = Visit { state: self.nodes.state(number), from, note: &mut node.note };
-        let Some(estimate) = guide.sharpen(task, visit, work).map(|estimate| task.costs().tighten(estimate)) else {
+        let from = (number != ROOT).then(|| (self.nodes.list[node.parent as usize].tag, node.operator));
+        let visit = NodeVisit { state: self.nodes.state(number), from, tag: &mut node.tag };
+        let Some(estimate) = heuristic.refine(task, visit, work).map(|estimate| task.costs().tighten(estimate)) else {
             self.paused = Some((self.priority(node.cost, node.estimate), number));
             return false;
         };
@@ -88,30 +94,30 @@ impl AStar {
             node.estimate = estimate;
             self.enqueue(number, node.cost, estimate);
         }
-        self.nodes.list[number as usize] = Node { is_open: rose, ..node };
+        self.nodes.list[number as usize] = PlanNode { is_open: rose, ..node };
         !rose
     }
 
     #[inline]
-    fn expand<S: Space>(&mut self, task: &S, guide: &mut impl Guide<S>, parent: u32, work: &mut u64) {
+    fn expand<S: StateSpace>(&mut self, task: &S, heuristic: &mut impl Heuristic<S>, parent: u32, work: &mut u64) {
         let mut states = std::mem::take(&mut self.states);
         // Spelling out the one-word case lets the compiler drop every loop over words from it.
         if let [only] = *self.nodes.state(parent) {
-            self.generate(task, guide, parent, (&[only], &mut [0]), work);
+            self.generate(task, heuristic, parent, (&[only], &mut [0]), work);
         } else {
             let (state, next) = states.split_at_mut(self.nodes.state(parent).len());
             state.copy_from_slice(self.nodes.state(parent));
-            self.generate(task, guide, parent, (state, next), work);
+            self.generate(task, heuristic, parent, (state, next), work);
         }
         self.states = states;
         self.expanded += 1;
     }
 
     #[inline(always)]
-    fn generate<S: Space>(
+    fn generate<S: StateSpace>(
         &mut self,
         task: &S,
-        guide: &mut impl Guide<S>,
+        heuristic: &mut impl Heuristic<S>,
         parent: u32,
         (state, next): (&[u64], &mut [u64]),
         work: &mut u64,
@@ -127,11 +133,12 @@ impl AStar {
             }
             task.apply(operator, state, next);
             match self.nodes.find(next) {
-                Ok(known) => self.improve(known, Ending { cost, parent, operator }),
-                Err(_) if task.is_goal(next) => self.best = Some(Ending { cost, parent, operator }),
+                Ok(known) => self.improve(known, LastStep { cost, parent, operator }),
+                Err(_) if task.is_goal(next) => self.best = Some(LastStep { cost, parent, operator }),
                 Err(slot) => {
-                    let estimate = task.costs().tighten(guide.glance(task, operator, next, work));
-                    let node = Node { cost, estimate, parent, operator, note: guide.first_note(), is_open: true };
+                    let estimate = task.costs().tighten(heuristic.estimate_successor(task, operator, next, work));
+                    let node =
+                        PlanNode { cost, estimate, parent, operator, tag: heuristic.initial_tag(), is_open: true };
                     let number = self.nodes.add(slot, next, node);
                     self.enqueue(number, cost, estimate);
                 }
@@ -140,11 +147,11 @@ impl AStar {
     }
 
     #[inline]
-    fn improve(&mut self, number: u32, Ending { cost, parent, operator }: Ending) {
+    fn improve(&mut self, number: u32, LastStep { cost, parent, operator }: LastStep) {
         let node = &mut self.nodes.list[number as usize];
-        // Sums of fractions differ in their last bits with their order, which is no reason to search a state again.
+        // Sums of fractions differ in their last bits with their order, which is no reason to reopen a state.
         if cost < node.cost * (1.0 - 1e-14) {
-            *node = Node { cost, parent, operator, is_open: true, ..*node };
+            *node = PlanNode { cost, parent, operator, is_open: true, ..*node };
             let estimate = node.estimate;
             self.enqueue(number, cost, estimate);
         }
@@ -172,13 +179,13 @@ impl AStar {
     pub(super) fn plan_backwards(&self) -> impl Iterator<Item = u32> {
         let last = self.best.map(|best| (best.parent, best.operator));
         let earlier = |&(node, _): &(u32, u32)| {
-            let Node { parent, operator, .. } = self.nodes.list[node as usize];
+            let PlanNode { parent, operator, .. } = self.nodes.list[node as usize];
             (node != ROOT).then_some((parent, operator))
         };
         std::iter::successors(last, earlier).map(|(_, operator)| operator)
     }
 
-    /// Whether the frontier is thin beside what lies behind it, as when few states are left to meet.
+    /// Whether the open list is small beside the closed list, which suggests that few states are left.
     pub(super) fn is_narrow(&self) -> bool {
         (self.nodes.list.len() as u64) < self.expanded + self.expanded * 3 / 4
     }

@@ -1,14 +1,14 @@
 //! A search that can pause, and a planner that runs searches to their end.
 
 mod astar;
-mod heavy;
-mod leg;
 mod nodes;
-mod queue;
-mod race;
+mod open_list;
+mod portfolio;
+mod schedule;
+mod slice;
 mod solver;
 
-use solver::Solver;
+use solver::PlanSolver;
 
 use crate::{Domain, Outcome, Request};
 
@@ -20,7 +20,7 @@ use crate::{Domain, Outcome, Request};
 pub struct Search {
     domain: Domain,
     request: Request,
-    solver: Box<Solver>,
+    solver: Box<PlanSolver>,
 }
 
 impl Search {
@@ -76,7 +76,7 @@ impl Search {
 #[derive(Clone, Debug)]
 pub struct Planner {
     domain: Domain,
-    solver: Box<Solver>,
+    solver: Box<PlanSolver>,
 }
 
 impl Planner {

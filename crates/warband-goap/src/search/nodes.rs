@@ -4,22 +4,23 @@ use crate::lists::refill;
 
 /// What is known of one state.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Node {
-    /// Of the cheapest known way here.
+pub(super) struct PlanNode {
+    /// The cost of the cheapest known path to this state.
     pub cost: f64,
     /// A lower bound on the cost from here.
     pub estimate: f64,
     pub parent: u32,
     pub operator: u32,
-    /// The guide's own note.
-    pub note: u32,
+    /// A number that the heuristic keeps with this node.
+    pub tag: u32,
     pub is_open: bool,
 }
 
-/// A hash table of states that, unlike a general one, is emptied at once and grows a slice at a time.
+/// A hash table of states. Unlike a general one, it is cleared in constant time, and rehashes a slice at a time so that
+/// a search can pause.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Nodes {
-    pub list: Vec<Node>,
+pub(super) struct StateTable {
+    pub list: Vec<PlanNode>,
     states: Vec<u64>,
     width: usize,
     /// A node's number plus 1, or 0. The length is a power of two.
@@ -28,9 +29,9 @@ pub(super) struct Nodes {
     placed: usize,
 }
 
-impl Nodes {
+impl StateTable {
     const FIRST_SLOTS: usize = 512;
-    const PLACED_A_STEP: usize = 256;
+    const REHASHED_PER_STEP: usize = 256;
 
     pub(super) fn reset(&mut self, width: usize) {
         self.list.clear();
@@ -59,7 +60,7 @@ impl Nodes {
     }
 
     #[inline]
-    pub(super) fn add(&mut self, slot: usize, state: &[u64], node: Node) -> u32 {
+    pub(super) fn add(&mut self, slot: usize, state: &[u64], node: PlanNode) -> u32 {
         self.list.push(node);
         match *state {
             [only] => self.states.push(only),
@@ -76,7 +77,7 @@ impl Nodes {
         self.placed == self.list.len() && (self.placed + more) * 2 <= self.slots.len()
     }
 
-    /// Does one step towards having room for `more` nodes, and gives the work done.
+    /// Does one step towards having room for `more` nodes, and returns the work done.
     pub(super) fn grow(&mut self, more: usize) -> u64 {
         if self.placed == self.list.len() {
             let slots = ((self.placed + more) * 4).next_power_of_two();
@@ -84,11 +85,11 @@ impl Nodes {
             if slots <= self.slots.capacity() {
                 refill(&mut self.slots, slots, 0);
             } else {
-                // Fresh zeros cost nothing until they are touched.
+                // A new zeroed allocation costs nothing until its pages are touched.
                 self.slots = vec![0; slots];
             }
         }
-        let nodes = self.placed..self.list.len().min(self.placed + Self::PLACED_A_STEP);
+        let nodes = self.placed..self.list.len().min(self.placed + Self::REHASHED_PER_STEP);
         self.placed = nodes.end;
         for node in nodes.clone() {
             let mut slot = self.home(self.state(node as u32));

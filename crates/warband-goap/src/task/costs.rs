@@ -11,7 +11,7 @@ pub(crate) struct Costs {
 
 impl Costs {
     const SCALES: [f64; 7] = [2.0, 4.0, 10.0, 20.0, 100.0, 1024.0, 10_000.0];
-    const GREATEST_WHOLE: f64 = 1e9;
+    const MAX_WHOLE: f64 = 1e9;
 
     pub(super) fn set(&mut self, costs: impl Iterator<Item = f64>) {
         self.each.clear();
@@ -28,7 +28,7 @@ impl Costs {
         self.find_greatest();
     }
 
-    /// Takes other costs in the same unit.
+    /// Replaces the costs with others in the same unit.
     pub(super) fn replace(&mut self, each: Vec<f64>) {
         self.each = each;
         self.find_greatest();
@@ -39,7 +39,7 @@ impl Costs {
     }
 
     fn rescale(&mut self) {
-        let is_whole = |cost: f64| cost <= Self::GREATEST_WHOLE && (cost - cost.round()).abs() <= cost * 1e-15;
+        let is_whole = |cost: f64| cost <= Self::MAX_WHOLE && (cost - cost.round()).abs() <= cost * 1e-15;
         if let Some(scale) = Self::SCALES.into_iter().find(|scale| self.each.iter().all(|cost| is_whole(cost * scale)))
         {
             self.each.iter_mut().for_each(|cost| *cost = (*cost * scale).round());
@@ -54,7 +54,7 @@ impl Costs {
     #[inline]
     pub(crate) fn tighten(&self, estimate: f64) -> f64 {
         match estimate {
-            _ if self.are_whole && estimate < Self::GREATEST_WHOLE => f64::from((estimate + 0.999) as u32),
+            _ if self.are_whole && estimate < Self::MAX_WHOLE => f64::from((estimate + 0.999) as u32),
             _ if estimate > 0.0 => estimate,
             _ => 0.0,
         }

@@ -1,31 +1,31 @@
-//! One request, cut down to what matters to it and packed afresh.
+//! The search task: one request, reduced to its relevant facts and actions and packed into fewer bits.
 
 mod costs;
 mod operators;
-mod outline;
 mod postpone;
 mod regression;
+mod structure;
 
 pub(crate) use costs::Costs;
 pub(crate) use operators::Operators;
-pub(crate) use outline::Outline;
-pub(crate) use regression::{Backwards, FromStart, Prospect, Regression, Sets};
+pub(crate) use regression::{DomainBitSets, Regression, RegressionHeuristic, RegressionSpace, Suitability};
+pub(crate) use structure::TaskStructure;
 
-use crate::domain::{Change, Kind, Model};
+use crate::domain::{CompiledDomain, FactChange, FactKind};
 use crate::lists::refill;
-use crate::reach::Reach;
+use crate::reach::Reachability;
 use crate::relevance::Relevance;
-use crate::state::{Field, Packer};
+use crate::state::{BitField, Packer};
 use crate::{ActionId, Bound, Domain, FactId, Request};
 
 /// States of packed words, and operators that lead from one to another.
-pub(crate) trait Space {
+pub(crate) trait StateSpace {
     /// Makes `state` the one that the search starts from.
     fn write_start(&self, state: &mut Vec<u64>);
 
     fn costs(&self) -> &Costs;
 
-    /// Writes the operators that apply at the front of `found`. Gives their number, and the work done.
+    /// Writes the operators that apply at the front of `found`. Returns their number, and the work done.
     fn applicable(&self, state: &[u64], found: &mut [u32]) -> (usize, u64);
 
     /// Writes the state that follows `state` into `next`.
@@ -37,7 +37,7 @@ pub(crate) trait Space {
 /// A fact that matters and can change. Its values run from 0 to `max`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Variable {
-    pub field: Field,
+    pub field: BitField,
     pub max: i64,
     pub is_counter: bool,
     pub clamp: bool,
@@ -47,13 +47,13 @@ pub(crate) struct Variable {
 
 /// A variable within `min..=max`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Need {
+pub(crate) struct VariableBound {
     pub variable: u32,
     pub min: i64,
     pub max: i64,
 }
 
-impl Need {
+impl VariableBound {
     #[inline]
     pub(crate) fn admits(&self, value: i64) -> bool {
         (self.min <= value) & (value <= self.max)
@@ -85,26 +85,27 @@ impl Variable {
 
 /// What the search and its estimates work on. Operators are the actions that are relevant and in reach.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Task {
+pub(crate) struct SearchTask {
     pub variables: Vec<Variable>,
     pub start: Vec<u64>,
-    pub goal: Vec<Need>,
+    pub goal: Vec<VariableBound>,
     pub operators: Operators,
     pub costs: Costs,
-    /// Operator 0 applies just where the goal holds.
+    /// A single operator, which is applicable exactly where the goal holds.
     goal_test: Operators,
-    /// By operator, once steps that can wait are fused with their users.
+    /// By operator: the original operators that it stands for, if any were fused.
     fused: Option<Vec<postpone::Fused>>,
-    /// By fact.
+    /// By fact: its variable, or `NO_VARIABLE`.
     variable_of: Vec<u32>,
     relevance: Relevance,
-    reach: Reach,
+    reach: Reachability,
 }
 
 const NO_VARIABLE: u32 = u32::MAX;
 
-impl Task {
-    /// Becomes the task of this request, unless its goal is plainly out of reach. Adds to `work` either way.
+impl SearchTask {
+    /// Builds the task for this request. Returns false if the goal is unreachable even in the relaxation. Adds to
+    /// `work` either way.
     pub(crate) fn prepare(&mut self, domain: &Domain, request: &Request, work: &mut u64) -> bool {
         let model = &*domain.0;
         self.relevance.find(model, &request.goal, |action| request.is_on(action));
@@ -124,12 +125,13 @@ impl Task {
         true
     }
 
-    /// Draws the outline, and makes the operators quicker to search. Returns whether they are now other operators.
-    pub(crate) fn analyse(&mut self, model: &Model, outline: &mut Outline) -> bool {
-        outline.draw(model, self);
-        self.fused = postpone::fuse(self, outline);
+    /// Fills `structure`, then fuses and indexes the operators for a longer search. Returns whether any were fused,
+    /// which renumbers them.
+    pub(crate) fn analyse(&mut self, model: &CompiledDomain, structure: &mut TaskStructure) -> bool {
+        structure.build(model, self);
+        self.fused = postpone::fuse(self, structure);
         if let Some(fused) = &self.fused {
-            outline.fuse(self, fused);
+            structure.fuse(self, fused);
             let cost = |operator: u32| self.costs.each[operator as usize];
             let costs: Vec<f64> = fused.iter().map(|pair| pair.enabler.map_or(0.0, cost) + cost(pair.main)).collect();
             self.costs.replace(costs);
@@ -137,12 +139,12 @@ impl Task {
             for at in 0..fused.len() as u32 {
                 self.operators.push(
                     &self.variables,
-                    outline.needs[at].iter().copied(),
-                    outline.changes[at].iter().copied(),
+                    structure.needs[at].iter().copied(),
+                    structure.changes[at].iter().copied(),
                 );
             }
         }
-        self.operators.index(&self.variables, &outline.needs);
+        self.operators.index(&self.variables, &structure.needs);
         self.fused.is_some()
     }
 
@@ -158,13 +160,13 @@ impl Task {
         ActionId(self.relevance.actions[operator as usize])
     }
 
-    /// How many of the first operators work directly towards a goal condition. No later one does.
-    pub(crate) fn goal_givers(&self) -> u32 {
-        self.relevance.goal_givers as u32
+    /// How many of the first operators achieve a goal condition. No later one does.
+    pub(crate) fn goal_achievers(&self) -> u32 {
+        self.relevance.goal_achievers as u32
     }
 
     /// Makes a variable of each fact that an operator or the goal asks about, and an operator changes.
-    fn pack(&mut self, model: &Model, request: &Request) {
+    fn pack(&mut self, model: &CompiledDomain, request: &Request) {
         refill(&mut self.variable_of, model.facts.len(), NO_VARIABLE);
         self.variables.clear();
         self.start.clear();
@@ -174,9 +176,10 @@ impl Task {
             if self.variable_of[id.0 as usize] == NO_VARIABLE && self.relevance.has_fact[id.0 as usize] {
                 self.variable_of[id.0 as usize] = self.variables.len() as u32;
                 let fact = model.fact(id);
-                let (max, field) = (fact.max - fact.min, packer.field((fact.max - fact.min) as u64));
-                let (is_counter, clamp) =
-                    (matches!(fact.kind, Kind::Counter { .. }), fact.kind == Kind::Counter { clamp: true });
+                let max = fact.max - fact.min;
+                let field = packer.field((fact.max - fact.min) as u64);
+                let is_counter = matches!(fact.kind, FactKind::Counter { .. });
+                let clamp = fact.kind == FactKind::Counter { clamp: true };
                 self.variables.push(Variable { field, max, is_counter, clamp, offset: fact.min });
                 self.start.resize(packer.words(), 0);
                 field.set(&mut self.start, fact.field.get(&request.start.0));
@@ -184,34 +187,35 @@ impl Task {
         }
     }
 
-    fn compile(&mut self, model: &Model, request: &Request) {
-        let terms = Terms { variables: &self.variables, variable_of: &self.variable_of };
+    fn compile(&mut self, model: &CompiledDomain, request: &Request) {
+        let translator = Translator { variables: &self.variables, variable_of: &self.variable_of };
         self.operators.clear();
         for &action in &self.relevance.actions {
-            let (needs, changes) = (terms.needs(&model.preconditions[action]), terms.changes(&model.effects[action]));
+            let needs = translator.needs(&model.preconditions[action]);
+            let changes = translator.changes(&model.effects[action]);
             self.operators.push(&self.variables, needs, changes);
         }
         self.goal.clear();
-        self.goal.extend(terms.needs(&request.goal.0));
+        self.goal.extend(translator.needs(&request.goal.0));
         self.goal_test.clear();
         self.goal_test.push(&self.variables, self.goal.iter().copied(), std::iter::empty());
     }
 
-    fn terms(&self) -> Terms<'_> {
-        Terms { variables: &self.variables, variable_of: &self.variable_of }
+    fn translator(&self) -> Translator<'_> {
+        Translator { variables: &self.variables, variable_of: &self.variable_of }
     }
 
     /// What an operator changes.
     pub(crate) fn changes<'a>(
         &'a self,
-        model: &'a Model,
+        model: &'a CompiledDomain,
         operator: u32,
-    ) -> impl Iterator<Item = (u32, Change)> + Clone {
-        self.terms().changes(&model.effects[self.action(operator).0])
+    ) -> impl Iterator<Item = (u32, FactChange)> + Clone {
+        self.translator().changes(&model.effects[self.action(operator).0])
     }
 }
 
-impl Space for Task {
+impl StateSpace for SearchTask {
     fn write_start(&self, state: &mut Vec<u64>) {
         state.clone_from(&self.start);
     }
@@ -239,12 +243,12 @@ impl Space for Task {
 
 /// Restates the domain's conditions and effects in variables. A condition on any other fact always holds.
 #[derive(Clone, Copy)]
-struct Terms<'a> {
+struct Translator<'a> {
     variables: &'a [Variable],
     variable_of: &'a [u32],
 }
 
-impl<'a> Terms<'a> {
+impl<'a> Translator<'a> {
     #[inline]
     fn variable(self, fact: FactId) -> Option<(u32, i64)> {
         let variable = self.variable_of[fact.0 as usize];
@@ -252,18 +256,18 @@ impl<'a> Terms<'a> {
     }
 
     #[inline]
-    fn needs(self, bounds: &'a [Bound]) -> impl Iterator<Item = Need> {
+    fn needs(self, bounds: &'a [Bound]) -> impl Iterator<Item = VariableBound> {
         bounds.iter().filter_map(move |bound| {
             let (variable, offset) = self.variable(bound.fact)?;
-            Some(Need { variable, min: bound.min - offset, max: bound.max - offset })
+            Some(VariableBound { variable, min: bound.min - offset, max: bound.max - offset })
         })
     }
 
     #[inline]
-    fn changes(self, effects: &'a [(FactId, Change)]) -> impl Iterator<Item = (u32, Change)> + Clone {
+    fn changes(self, effects: &'a [(FactId, FactChange)]) -> impl Iterator<Item = (u32, FactChange)> + Clone {
         effects.iter().filter_map(move |&(fact, change)| {
             let (variable, offset) = self.variable(fact)?;
-            Some((variable, if let Change::Set(value) = change { Change::Set(value - offset) } else { change }))
+            Some((variable, if let FactChange::Set(value) = change { FactChange::Set(value - offset) } else { change }))
         })
     }
 }

@@ -2,21 +2,22 @@
 
 use std::ops::Range;
 
-use super::{Need, Variable};
-use crate::domain::Change;
-use crate::lists::{FIRST_ROOM, Lists};
-use crate::state::Field;
+use super::{Variable, VariableBound};
+use crate::domain::FactChange;
+use crate::lists::{FIRST_ROOM, FlatLists};
+use crate::state::BitField;
 
 /// Finds the operators that apply in a state, and applies them.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Operators {
     list: Vec<Operator>,
-    tests: Vec<Test>,
+    tests: Vec<RangeTest>,
     edits: Vec<Edit>,
-    /// The variables that operators are filed under, each with its first list in `filed`. None until indexed.
-    keys: Vec<(Field, u32)>,
-    /// List 0 has the operators that are filed under no value.
-    filed: Lists<u32>,
+    /// The variables that index the operators, each with its first list in `buckets`. It is empty until `index` is
+    /// called.
+    keys: Vec<(BitField, u32)>,
+    /// The operators that need each value of a key. List 0 has those with no key.
+    buckets: FlatLists<u32>,
 }
 
 /// Most operators touch only the first word, and need nothing but these four numbers.
@@ -32,7 +33,7 @@ struct Operator {
 
 /// `least <= word & mask <= least + span`, with all of them shifted into place.
 #[derive(Clone, Copy, Debug)]
-struct Test {
+struct RangeTest {
     word: u32,
     mask: u64,
     least: u64,
@@ -42,12 +43,12 @@ struct Test {
 #[derive(Clone, Copy, Debug)]
 enum Edit {
     Patch { word: u32, keep: u64, add: u64 },
-    Clamp { field: Field, amount: i64, max: i64 },
+    Clamp { field: BitField, amount: i64, max: i64 },
 }
 
 impl Operators {
     /// With no more than this many operators, testing them all is quicker than an index.
-    const FEW: usize = 24;
+    const MAX_UNINDEXED: usize = 24;
 
     pub(crate) fn clear(&mut self) {
         self.list.clear();
@@ -64,27 +65,31 @@ impl Operators {
     pub(crate) fn push(
         &mut self,
         variables: &[Variable],
-        needs: impl Iterator<Item = Need>,
-        changes: impl Iterator<Item = (u32, Change)>,
+        needs: impl Iterator<Item = VariableBound>,
+        changes: impl Iterator<Item = (u32, FactChange)>,
     ) {
         let (first_test, first_edit) = (self.tests.len() as u32, self.edits.len() as u32);
-        let (mut mask, mut bits, mut keep, mut add) = (0, 0, u64::MAX, 0u64);
-        needs.for_each(|Need { variable, min, max }| {
-            let Field { word, shift, mask: ones } = variables[variable as usize].field;
-            let (least, span) = ((min as u64) << shift, ((max - min) as u64) << shift);
+        let mut mask = 0;
+        let mut bits = 0;
+        let mut keep = u64::MAX;
+        let mut add = 0u64;
+        needs.for_each(|VariableBound { variable, min, max }| {
+            let BitField { word, shift, mask: ones } = variables[variable as usize].field;
+            let least = (min as u64) << shift;
+            let span = ((max - min) as u64) << shift;
             if word == 0 && span == 0 {
                 (mask, bits) = (mask | ones << shift, bits | least);
             } else {
-                self.tests.push(Test { word, mask: ones << shift, least, span });
+                self.tests.push(RangeTest { word, mask: ones << shift, least, span });
             }
         });
         changes.for_each(|(variable, change)| {
             let Variable { field, max, clamp, .. } = variables[variable as usize];
             let (kept, added) = match change {
-                Change::Set(value) => (!(field.mask << field.shift), (value as u64) << field.shift),
-                Change::Add(amount) if clamp => return self.edits.push(Edit::Clamp { field, amount, max }),
+                FactChange::Set(value) => (!(field.mask << field.shift), (value as u64) << field.shift),
+                FactChange::Add(amount) if clamp => return self.edits.push(Edit::Clamp { field, amount, max }),
                 // The preconditions leave room, so nothing carries into a neighbour.
-                Change::Add(amount) => (u64::MAX, (amount as u64) << field.shift),
+                FactChange::Add(amount) => (u64::MAX, (amount as u64) << field.shift),
             };
             if field.word == 0 {
                 (keep, add) = (keep & kept, add.wrapping_add(added));
@@ -97,19 +102,22 @@ impl Operators {
         self.list.push(Operator { mask, bits, keep, add, tests, edits });
     }
 
-    /// Files each operator under the value that it needs of its widest variable. `needs` has a list an operator.
-    pub(crate) fn index(&mut self, variables: &[Variable], needs: &Lists<Need>) {
-        if self.len() <= Self::FEW {
+    /// Indexes each operator by the value that it needs of its variable with the most values. `needs` has a list for
+    /// each operator.
+    pub(crate) fn index(&mut self, variables: &[Variable], needs: &FlatLists<VariableBound>) {
+        if self.len() <= Self::MAX_UNINDEXED {
             return;
         }
-        let (mut first_list, mut lists) = (vec![0; variables.len()], 1);
+        let mut first_list = vec![0; variables.len()];
+        let mut lists = 1;
         let mut places = Vec::with_capacity(self.len());
         for operator in 0..self.len() as u32 {
             let exact = needs[operator].iter().filter(|need| !variables[need.variable as usize].is_counter);
             let key =
                 exact.max_by_key(|need| (variables[need.variable as usize].max, std::cmp::Reverse(need.variable)));
             let list = key.map_or(0, |need| {
-                let (variable, first) = (&variables[need.variable as usize], &mut first_list[need.variable as usize]);
+                let variable = &variables[need.variable as usize];
+                let first = &mut first_list[need.variable as usize];
                 if *first == 0 {
                     *first = lists;
                     self.keys.push((variable.field, lists));
@@ -119,14 +127,16 @@ impl Operators {
             });
             places.push((list, operator));
         }
-        self.filed.group(lists as usize, places.into_iter());
+        self.buckets.group(lists as usize, places.into_iter());
     }
 
-    /// Writes the operators that apply at the front of `found`, which has room for all. Gives their number, and the
+    /// Writes the operators that apply at the front of `found`, which has room for all. Returns their number, and the
     /// work done.
     #[inline]
     pub(crate) fn applicable(&self, state: &[u64], found: &mut [u32]) -> (usize, u64) {
-        let (first, mut count, mut tried) = (state[0], 0, self.keys.len() * 2);
+        let first = state[0];
+        let mut count = 0;
+        let mut tried = self.keys.len() * 2;
         let mut consider = |number: u32, operator: &Operator| {
             found[count] = number;
             count += usize::from(first & operator.mask == operator.bits);
@@ -136,7 +146,7 @@ impl Operators {
             (0..).zip(&self.list).for_each(|(number, operator)| consider(number, operator));
         } else {
             for list in self.keys.iter().map(|&(field, first)| first + field.get(state) as u32).chain([0]) {
-                self.filed[list].iter().for_each(|&number| consider(number, &self.list[number as usize]));
+                self.buckets[list].iter().for_each(|&number| consider(number, &self.list[number as usize]));
             }
         }
         if !self.tests.is_empty() {

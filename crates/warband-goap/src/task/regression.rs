@@ -1,19 +1,22 @@
-//! The fast path for small domains: a search backwards from the goal, over sets of atoms that fit in a register or two.
+//! The fast path for small domains: a regression search from the goal, over sets of atoms that fit in a register or
+//! two.
 //!
-//! It branches only on actions that give something needed, and its bounds are worked out once, from the start.
+//! It branches only on actions that achieve a needed atom, and its heuristic is computed once, from the start state.
 
-use super::{Costs, Space};
-use crate::domain::{Kind, Model};
-use crate::estimate::Guide;
+use super::{Costs, StateSpace};
+use crate::domain::{CompiledDomain, FactKind};
+use crate::heuristic::Heuristic;
 use crate::lists::refill;
 use crate::{ActionId, Domain, Request};
 
 /// A set of atoms, or of actions.
-type Set = u128;
+type Bits128 = u128;
 
 #[inline]
-fn members(set: Set) -> impl Iterator<Item = usize> {
-    let (mut word, mut high, mut base) = (set as u64, (set >> 64) as u64, 0);
+fn members(set: Bits128) -> impl Iterator<Item = usize> {
+    let mut word = set as u64;
+    let mut high = (set >> 64) as u64;
+    let mut base = 0;
     std::iter::from_fn(move || {
         if word == 0 {
             (word, base) = (Some(std::mem::take(&mut high)).filter(|&high| high != 0)?, 64);
@@ -24,45 +27,46 @@ fn members(set: Set) -> impl Iterator<Item = usize> {
     })
 }
 
-fn set_of(items: impl IntoIterator<Item = u32>) -> Set {
+fn set_of(items: impl IntoIterator<Item = u32>) -> Bits128 {
     items.into_iter().fold(0, |set, item| set | 1 << item)
 }
 
-/// A small domain as sets.
+/// A small domain as bit sets.
 #[derive(Debug)]
-pub(crate) struct Sets {
+pub(crate) struct DomainBitSets {
     actions: Vec<ActionSets>,
     atoms: Vec<AtomSets>,
-    /// The atoms of counters, which this search cannot handle, and of symbols that are travelled value by value, whose
-    /// ways there and back its bounds cannot see.
-    unsuited: Set,
+    /// The atoms that rule this search out. It cannot handle counters. And for a symbol that changes from one
+    /// particular value to another, such as a location, its heuristic misses the cost of going there and back.
+    unsuited: Bits128,
 }
 
 #[derive(Clone, Copy, Debug)]
 struct ActionSets {
-    needs: Set,
-    gives: Set,
+    needs: Bits128,
+    gives: Bits128,
     /// The other values of the facts that it sets.
-    undoes: Set,
+    undoes: Bits128,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
 struct AtomSets {
-    givers: Set,
+    achievers: Bits128,
     /// The actions after which it cannot hold.
-    excluders: Set,
+    excluders: Bits128,
 }
 
-impl Sets {
+impl DomainBitSets {
     /// The domain as sets, if it is small enough.
-    pub(crate) fn new(model: &Model) -> Option<Self> {
+    pub(crate) fn new(model: &CompiledDomain) -> Option<Self> {
         let graph = &model.atoms;
-        if graph.facts.len().max(model.costs.len()) > Set::BITS as usize {
+        if graph.facts.len().max(model.costs.len()) > Bits128::BITS as usize {
             return None;
         }
         let mut of_fact = vec![0; model.facts.len()];
         (0..).zip(&graph.facts).for_each(|(atom, fact)| of_fact[fact.0 as usize] |= set_of([atom]));
-        let counters = model.facts.iter().zip(&of_fact).filter(|(fact, _)| matches!(fact.kind, Kind::Counter { .. }));
+        let counters =
+            model.facts.iter().zip(&of_fact).filter(|(fact, _)| matches!(fact.kind, FactKind::Counter { .. }));
         let mut unsuited = counters.fold(0, |set, (_, atoms)| set | atoms);
         let (mut actions, mut atoms) =
             (Vec::with_capacity(model.costs.len()), vec![AtomSets::default(); graph.facts.len()]);
@@ -72,7 +76,7 @@ impl Sets {
             let moved = members(gives).map(|atom| whole_facts(1 << atom)).filter(|values| values & needs != 0);
             unsuited |= moved.filter(|values| values.count_ones() > 2).fold(0, |all, values| all | values);
             let after = gives | needs & !whole_facts(gives);
-            members(gives).for_each(|atom| atoms[atom].givers |= set_of([action]));
+            members(gives).for_each(|atom| atoms[atom].achievers |= set_of([action]));
             members(whole_facts(after) & !after).for_each(|atom| atoms[atom].excluders |= set_of([action]));
             actions.push(ActionSets { needs, gives, undoes: whole_facts(gives) & !gives });
         }
@@ -80,84 +84,94 @@ impl Sets {
     }
 }
 
-/// One request, backwards. A state is the set of atoms that must hold, and an operator is an action.
+/// The regression task of one request. A state is the set of atoms that must hold, and an operator is an action.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Regression {
     /// The actions that matter, nearest the goal first.
     order: Vec<u32>,
     /// Those of them that are in reach.
-    usable: Set,
-    start: Set,
+    usable: Bits128,
+    start: Bits128,
     /// The atoms that hold at the start and that nothing undoes, which states leave out.
-    lasting: Set,
-    goal: Set,
+    lasting: Bits128,
+    goal: Bits128,
     costs: Costs,
-    /// By atom, for those that do not hold at the start.
-    ways: Vec<Way>,
-    /// By atom: the least share of a giver's cost, split among what it gives.
+    /// By atom: its relaxed cost, if it does not hold at the start.
+    relaxed_costs: Vec<RelaxedCost>,
+    /// By atom: the least share of an achiever's cost, which is split evenly among the atoms that it achieves.
     shares: Vec<f64>,
 }
 
-/// What it takes to make some atoms hold.
+/// What it takes to achieve some atoms in the delete relaxation.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-struct Way {
-    /// The cost of the dearest chain of cheapest givers (h-max).
+struct RelaxedCost {
+    /// The h-max value: the cost of the most expensive chain of cheapest achievers.
     depth: f64,
-    /// The atoms that must be given on any way there.
-    landmarks: Set,
+    /// The atoms that every plan for them must achieve.
+    landmarks: Bits128,
 }
 
-/// What a first look at a request shows.
-pub(crate) enum Prospect {
-    /// Counters or travel matter to it.
+/// What preparing a request shows about using regression for it.
+pub(crate) enum Suitability {
+    /// A relevant atom is one that regression cannot handle.
     Unsuited,
     Unreachable,
     Open,
 }
 
 impl Regression {
-    pub(crate) fn prepare(&mut self, domain: &Domain, sets: &Sets, request: &Request, work: &mut u64) -> Prospect {
+    pub(crate) fn prepare(
+        &mut self,
+        domain: &Domain,
+        sets: &DomainBitSets,
+        request: &Request,
+        work: &mut u64,
+    ) -> Suitability {
         let model = &*domain.0;
         self.goal = set_of(request.goal.0.iter().flat_map(|bound| model.atoms.of(model, bound)));
         let relevant = self.find_relevant(sets, request);
         *work += 10 + self.order.len() as u64;
         if relevant & sets.unsuited != 0 {
-            return Prospect::Unsuited;
+            return Suitability::Unsuited;
         }
         let holding = |atom: &usize| model.atoms.holds(model, *atom as u32, &request.start);
-        self.start = members(relevant).fold(0, |set, atom| set | Set::from(holding(&atom)) << atom);
+        self.start = members(relevant).fold(0, |set, atom| set | Bits128::from(holding(&atom)) << atom);
         refill(&mut self.costs.each, sets.actions.len(), 0.0);
         self.order.iter().for_each(|&action| self.costs.each[action as usize] = request.cost(domain, ActionId(action)));
         self.costs.settle();
-        if self.goal & !self.find_ways(sets, relevant, work) != 0 {
-            return Prospect::Unreachable;
+        if self.goal & !self.find_relaxed_costs(sets, relevant, work) != 0 {
+            return Suitability::Unreachable;
         }
         self.find_shares(sets, relevant);
-        Prospect::Open
+        Suitability::Open
     }
 
     pub(crate) fn operators(&self) -> u64 {
         self.usable.count_ones().into()
     }
 
-    /// Fills `order`, and gives the atoms that matter.
-    fn find_relevant(&mut self, sets: &Sets, request: &Request) -> Set {
-        let off = request.off.iter().take(2).rev().fold(0, |set: Set, &word| set << 64 | Set::from(word));
-        let (mut relevant, mut fresh, mut taken) = (self.goal, self.goal, off);
+    /// Fills `order`, and returns the atoms that matter.
+    fn find_relevant(&mut self, sets: &DomainBitSets, request: &Request) -> Bits128 {
+        let off = request.off.iter().take(2).rev().fold(0, |set: Bits128, &word| set << 64 | Bits128::from(word));
+        let mut relevant = self.goal;
+        let mut fresh = self.goal;
+        let mut taken = off;
         self.order.clear();
         while fresh != 0 {
-            let givers = members(fresh).fold(0, |set, atom| set | sets.atoms[atom].givers) & !taken;
-            self.order.extend(members(givers).map(|action| action as u32));
-            fresh = members(givers).fold(0, |set, action| set | sets.actions[action].needs) & !relevant;
-            (relevant, taken) = (relevant | fresh, taken | givers);
+            let achievers = members(fresh).fold(0, |set, atom| set | sets.atoms[atom].achievers) & !taken;
+            self.order.extend(members(achievers).map(|action| action as u32));
+            fresh = members(achievers).fold(0, |set, action| set | sets.actions[action].needs) & !relevant;
+            (relevant, taken) = (relevant | fresh, taken | achievers);
         }
         relevant
     }
 
-    /// Fills `ways` and `usable`, and gives the atoms in reach.
-    fn find_ways(&mut self, sets: &Sets, relevant: Set, work: &mut u64) -> Set {
-        self.ways.resize(sets.atoms.len(), Way::default());
-        let (mut reached, mut stale, mut usable) = (self.start, 0, 0);
+    /// Fills `relaxed_costs` and `usable`, and returns the atoms in reach.
+    fn find_relaxed_costs(&mut self, sets: &DomainBitSets, relevant: Bits128, work: &mut u64) -> Bits128 {
+        self.relaxed_costs.resize(sets.atoms.len(), RelaxedCost::default());
+        let mut reached = self.start;
+        let mut stale = 0;
+        let mut usable = 0;
         loop {
             let mut lowered = 0;
             for &number in self.order.iter().rev() {
@@ -165,18 +179,22 @@ impl Regression {
                 if action.needs & !reached != 0 || (usable >> number & 1 == 1 && action.needs & stale == 0) {
                     continue;
                 }
-                let before = self.way_to(action.needs);
+                let before = self.relaxed_cost_of(action.needs);
                 for atom in members(action.gives & relevant & !self.start) {
-                    let mut way = Way {
+                    let mut relaxed = RelaxedCost {
                         depth: before.depth + self.costs.each[number as usize],
                         landmarks: before.landmarks | 1 << atom,
                     };
-                    let (known, is_known) = (self.ways[atom], reached >> atom & 1 == 1);
+                    let known = self.relaxed_costs[atom];
+                    let is_known = reached >> atom & 1 == 1;
                     if is_known {
-                        way = Way { depth: way.depth.min(known.depth), landmarks: way.landmarks & known.landmarks };
+                        relaxed = RelaxedCost {
+                            depth: relaxed.depth.min(known.depth),
+                            landmarks: relaxed.landmarks & known.landmarks,
+                        };
                     }
-                    self.ways[atom] = way;
-                    lowered |= Set::from(!is_known || way != known) << atom;
+                    self.relaxed_costs[atom] = relaxed;
+                    lowered |= Bits128::from(!is_known || relaxed != known) << atom;
                 }
                 (reached, usable) = (reached | action.gives, usable | set_of([number]));
             }
@@ -190,18 +208,22 @@ impl Regression {
     }
 
     #[inline]
-    fn way_to(&self, atoms: Set) -> Way {
-        members(atoms & !self.start).map(|atom| self.ways[atom]).fold(Way::default(), |all, way| Way {
-            depth: greater(all.depth, way.depth),
-            landmarks: all.landmarks | way.landmarks,
-        })
+    fn relaxed_cost_of(&self, atoms: Bits128) -> RelaxedCost {
+        members(atoms & !self.start).map(|atom| self.relaxed_costs[atom]).fold(
+            RelaxedCost::default(),
+            |all, relaxed| RelaxedCost {
+                depth: greater(all.depth, relaxed.depth),
+                landmarks: all.landmarks | relaxed.landmarks,
+            },
+        )
     }
 
-    fn find_shares(&mut self, sets: &Sets, relevant: Set) {
+    fn find_shares(&mut self, sets: &DomainBitSets, relevant: Bits128) {
         refill(&mut self.shares, sets.atoms.len(), f64::INFINITY);
         self.lasting = self.start;
         for number in members(self.usable) {
-            let (action, cost) = (&sets.actions[number], self.costs.each[number]);
+            let action = &sets.actions[number];
+            let cost = self.costs.each[number];
             let given = action.gives & relevant & !self.start;
             let share = if given & given.wrapping_sub(1) == 0 { cost } else { cost / f64::from(given.count_ones()) };
             members(given).for_each(|atom| self.shares[atom] = self.shares[atom].min(share));
@@ -216,20 +238,20 @@ fn greater(a: f64, b: f64) -> f64 {
 }
 
 /// A request and its domain, as something to search.
-pub(crate) struct Backwards<'a>(pub &'a Sets, pub &'a Regression);
+pub(crate) struct RegressionSpace<'a>(pub &'a DomainBitSets, pub &'a Regression);
 
 /// Domains of up to 64 atoms have states of one word.
 #[inline]
-fn read(state: &[u64]) -> Set {
-    Set::from(state[0]) | Set::from(state.get(1).copied().unwrap_or(0)) << 64
+fn read(state: &[u64]) -> Bits128 {
+    Bits128::from(state[0]) | Bits128::from(state.get(1).copied().unwrap_or(0)) << 64
 }
 
 #[inline]
-fn write(set: Set, state: &mut [u64]) {
+fn write(set: Bits128, state: &mut [u64]) {
     state.iter_mut().zip([set as u64, (set >> 64) as u64]).for_each(|(word, bits)| *word = bits);
 }
 
-impl Space for Backwards<'_> {
+impl StateSpace for RegressionSpace<'_> {
     fn write_start(&self, state: &mut Vec<u64>) {
         refill(state, self.0.atoms.len().div_ceil(64), 0);
         write(self.1.goal & !self.1.lasting, state);
@@ -242,11 +264,11 @@ impl Space for Backwards<'_> {
 
     #[inline]
     fn applicable(&self, state: &[u64], found: &mut [u32]) -> (usize, u64) {
-        let gather = |(givers, excluders), atom: usize| {
-            (givers | self.0.atoms[atom].givers, excluders | self.0.atoms[atom].excluders)
+        let gather = |(achievers, excluders), atom: usize| {
+            (achievers | self.0.atoms[atom].achievers, excluders | self.0.atoms[atom].excluders)
         };
-        let (givers, excluders): (Set, Set) = members(read(state)).fold((0, 0), gather);
-        let actions = members(givers & !excluders & self.1.usable);
+        let (achievers, excluders): (Bits128, Bits128) = members(read(state)).fold((0, 0), gather);
+        let actions = members(achievers & !excluders & self.1.usable);
         (actions.zip(found).map(|(action, place)| *place = action as u32).count(), 1)
     }
 
@@ -262,13 +284,19 @@ impl Space for Backwards<'_> {
     }
 }
 
-/// The bound for a set of atoms: its depth, or the shares of its landmarks.
-pub(crate) struct FromStart;
+/// The heuristic for a set of atoms: the greater of its h-max value and the sum of its landmarks' shares.
+pub(crate) struct RegressionHeuristic;
 
-impl Guide<Backwards<'_>> for FromStart {
+impl Heuristic<RegressionSpace<'_>> for RegressionHeuristic {
     #[inline]
-    fn glance(&mut self, Backwards(_, task): &Backwards<'_>, _: u32, state: &[u64], _: &mut u64) -> f64 {
-        let way = task.way_to(read(state));
-        greater(way.depth, members(way.landmarks).fold(0.0, |sum, atom| sum + task.shares[atom]))
+    fn estimate_successor(
+        &mut self,
+        RegressionSpace(_, task): &RegressionSpace<'_>,
+        _: u32,
+        state: &[u64],
+        _: &mut u64,
+    ) -> f64 {
+        let relaxed = task.relaxed_cost_of(read(state));
+        greater(relaxed.depth, members(relaxed.landmarks).fold(0.0, |sum, atom| sum + task.shares[atom]))
     }
 }

@@ -27,7 +27,7 @@ fn scarce_memory_never_turns_into_a_wrong_answer() {
         for memory in (0..8).map(|doublings| 2000 << doublings) {
             let outcome = Planner::new(&domain).plan(&request.clone().with_budget(Budget { memory, ..request.budget }));
             if outcome != Outcome::OutOfBudget(Limit::Memory) {
-                case.judge(&domain, &outcome, cheapest, 1.0, &format!("seed {seed}, {memory} bytes"));
+                case.assert_outcome(&domain, &outcome, cheapest, 1.0, &format!("seed {seed}, {memory} bytes"));
                 found += 1;
             }
         }

@@ -4,20 +4,22 @@ use std::ops::Range;
 
 use warband_goap::{ActionId, Outcome, Planner, Search};
 
-use crate::families::{Dice, delivery, dungeon, economy, hoard, tangle, workshop};
-use crate::reference::Case;
+use crate::families::{CaseRng, delivery, dungeon, economy, hoard, tangle, workshop};
+use crate::reference::PlanningCase;
 
 /// Checks the cheapest plan, a bounded one, and the same in slices from a search that has served other domains.
-fn check(family: impl Fn(u64) -> Case, seeds: Range<u64>) {
+fn check(family: impl Fn(u64) -> PlanningCase, seeds: Range<u64>) {
     let (mut search, mut found) = (None, 0);
     for seed in seeds.clone() {
-        let (case, label) = (family(seed), format!("seed {seed}"));
-        let ((domain, request), cheapest) = (case.prepare(), case.cheapest());
+        let case = family(seed);
+        let label = format!("seed {seed}");
+        let (domain, request) = case.prepare();
+        let cheapest = case.cheapest();
         let mut planner = Planner::new(&domain);
         for factor in [1.0, 1.25, 3.0] {
             let request = request.clone().with_factor(factor);
             let outcome = planner.plan(&request);
-            case.judge(&domain, &outcome, cheapest, factor, &label);
+            case.assert_outcome(&domain, &outcome, cheapest, factor, &label);
             let search = search.get_or_insert_with(|| Search::new(&domain, request.clone()));
             search.restart(&domain, domain.narrow(&request));
             while search.advance(1 + seed % 97) > 0 {}
@@ -65,22 +67,24 @@ fn many_more_domains_get_the_cheapest_plan() {
 #[test]
 fn a_requests_costs_and_switches_act_as_if_declared() {
     for seed in 0..400 {
-        let (mut case, mut dice) = (tangle(seed), Dice(!seed));
+        let mut case = tangle(seed);
+        let mut rng = CaseRng(!seed);
         let (domain, mut request) = case.prepare();
         let mut ids = (0..).map(ActionId);
         case.definition.actions.retain_mut(|action| {
-            let (id, cost) = (ids.next().unwrap(), dice.roll(0, 24) as f64 / 4.0);
-            if dice.one_in(2) {
+            let id = ids.next().unwrap();
+            let cost = rng.roll(0, 24) as f64 / 4.0;
+            if rng.one_in(2) {
                 request.set_cost(id, cost);
                 action.cost = action.cost.max(cost);
             }
-            let is_off = dice.one_in(6);
+            let is_off = rng.one_in(6);
             is_off.then(|| request.switch_off(id));
             !is_off
         });
         let mut planner = Planner::new(&domain);
         let (outcome, work): (Outcome, u64) = (planner.plan(&request), planner.work());
-        case.judge(&domain, &outcome, case.cheapest(), 1.0, &format!("seed {seed}"));
+        case.assert_outcome(&domain, &outcome, case.cheapest(), 1.0, &format!("seed {seed}"));
         assert_eq!((planner.plan(&domain.narrow(&request)), planner.work()), (outcome, work), "seed {seed}");
         assert_eq!(domain.narrow(&domain.narrow(&request)), domain.narrow(&request), "seed {seed}");
     }

@@ -4,14 +4,14 @@ use warband_goap::{ActionDef, ByName, Condition, Domain, DomainDef, Effect, Fact
 
 /// A domain and one query, by name.
 #[derive(Clone, Debug)]
-pub(crate) struct Case {
+pub(crate) struct PlanningCase {
     pub definition: DomainDef,
     /// A value for every fact, in order.
     pub start: ByName<FactValue>,
     pub goal: ByName<Condition>,
 }
 
-impl Case {
+impl PlanningCase {
     /// The case in which facts that `start` omits have their defaults.
     pub(crate) fn new(definition: DomainDef, start: &[(String, FactValue)], goal: ByName<Condition>) -> Self {
         let value = |(name, fact): &(String, FactDef)| {
@@ -45,10 +45,18 @@ impl Case {
     }
 
     /// Panics unless the outcome is a valid plan within `factor` of `cheapest`, or rightly says that there is none.
-    pub(crate) fn judge(&self, domain: &Domain, outcome: &Outcome, cheapest: Option<f64>, factor: f64, label: &str) {
+    pub(crate) fn assert_outcome(
+        &self,
+        domain: &Domain,
+        outcome: &Outcome,
+        cheapest: Option<f64>,
+        factor: f64,
+        label: &str,
+    ) {
         let Some(cheapest) = cheapest else { return assert_eq!(*outcome, Outcome::Unreachable, "{label}") };
         let plan = outcome.plan().unwrap_or_else(|| panic!("{label}: {outcome:?}, but a plan costs {cheapest}"));
-        let (mut state, mut cost) = (self.first_state(), 0.0);
+        let mut state = self.first_state();
+        let mut cost = 0.0;
         for &step in plan.steps() {
             let action = self.definition.actions.iter().find(|action| action.name == domain.action_name(step)).unwrap();
             state = self.take(&state, action).unwrap_or_else(|| panic!("{label}: cannot take {}", action.name));

@@ -31,7 +31,8 @@ fn agents_that_differ_only_in_what_does_not_matter_share_an_entry() {
 #[test]
 fn a_restored_cache_has_the_same_outcomes_and_evicts_in_the_same_order() {
     let domain = woods();
-    let (mut planner, mut cache) = (Planner::new(&domain), PlanCache::new(&domain, 3));
+    let mut planner = Planner::new(&domain);
+    let mut cache = PlanCache::new(&domain, 3);
     for wood in [1, 2, 3, 1, 4] {
         cache.plan(&mut planner, &wanting(&domain, wood, true));
     }
@@ -48,7 +49,8 @@ fn a_restored_cache_has_the_same_outcomes_and_evicts_in_the_same_order() {
 fn a_batch_answers_in_order_and_solves_equal_requests_once() {
     let domain = woods();
     let requests: Vec<Request> = (0..100).map(|agent| wanting(&domain, 1 + agent % 7, agent % 2 == 0)).collect();
-    let (outcomes, mut planner) = (domain.plan_batch(&requests), Planner::new(&domain));
+    let outcomes = domain.plan_batch(&requests);
+    let mut planner = Planner::new(&domain);
     assert_eq!(outcomes, requests.iter().map(|request| planner.plan(request)).collect::<Vec<_>>());
     assert!(std::ptr::eq(outcomes[0].plan().unwrap().steps(), outcomes[7].plan().unwrap().steps()));
 }

@@ -1,27 +1,27 @@
-//! Runs one search for a stretch.
+//! Runs one search for a limited slice of work.
 
 use super::astar::AStar;
-use crate::estimate::Guide;
-use crate::task::Space;
+use crate::heuristic::Heuristic;
+use crate::task::StateSpace;
 
 /// How a search stopped for good.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum End {
-    /// Its best plan stands, or there is none.
+pub(super) enum SearchEnd {
+    /// The search is complete: its best plan is final, or there is no plan.
     Done,
     OutOfMemory,
 }
 
-/// The limits of a stretch of search.
+/// The limits on one slice of a search.
 #[derive(Clone, Copy)]
-pub(super) struct Leg {
+pub(super) struct SearchSlice {
     /// The work at which it stops.
     pub stop: u64,
-    /// The bytes that the search and its guide may hold.
+    /// The bytes that the search and its heuristic may hold.
     pub memory: u64,
 }
 
-impl Leg {
+impl SearchSlice {
     /// The same, but stopping at `work` if that is sooner.
     pub(super) fn until(self, work: u64) -> Self {
         Self { stop: self.stop.min(work), ..self }
@@ -32,19 +32,19 @@ impl Leg {
         Self { memory: self.memory.saturating_sub(bytes), ..self }
     }
 
-    pub(super) fn run<S: Space>(
+    pub(super) fn run<S: StateSpace>(
         self,
         space: &S,
         search: &mut AStar,
-        guide: &mut impl Guide<S>,
+        heuristic: &mut impl Heuristic<S>,
         work: &mut u64,
-    ) -> Option<End> {
+    ) -> Option<SearchEnd> {
         while *work < self.stop {
-            if search.step(space, guide, work) {
-                return Some(End::Done);
+            if search.step(space, heuristic, work) {
+                return Some(SearchEnd::Done);
             }
-            if search.bytes() + guide.bytes() > self.memory {
-                return Some(End::OutOfMemory);
+            if search.bytes() + heuristic.bytes() > self.memory {
+                return Some(SearchEnd::OutOfMemory);
             }
         }
         None

@@ -1,13 +1,13 @@
-//! The nodes that wait to be expanded.
+//! The open list: the nodes that wait to be expanded.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-/// Gives out the lowest priority first, and among equals the latest, which tends to be nearest the goal.
+/// Pops the lowest priority first, and among equals the latest, which tends to be nearest the goal.
 ///
 /// Small whole priorities go in buckets, and all others in a heap.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Queue {
+pub(super) struct OpenList {
     /// Priorities below this go in buckets.
     bucketed: f64,
     /// By priority: the latest entry.
@@ -22,7 +22,7 @@ pub(super) struct Queue {
 
 const NONE: u32 = u32::MAX;
 
-impl Queue {
+impl OpenList {
     const BUCKETS: f64 = 16384.0;
 
     pub(super) fn reset(&mut self, priorities_are_whole: bool) {
