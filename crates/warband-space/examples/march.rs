@@ -16,7 +16,7 @@ const SQUAD: u64 = 25;
 /// The ticks in which every agent looks for targets and stamps its influence once.
 const PERIOD: usize = 15;
 
-struct Agent {
+struct Marcher {
     body: Body,
     goal: Vec2,
     trip: Trip,
@@ -25,11 +25,12 @@ struct Agent {
 
 /// The milliseconds that each part took on each tick.
 #[derive(Default)]
-struct Timings(std::collections::BTreeMap<&'static str, Vec<f64>>);
+struct MarchTimings(std::collections::BTreeMap<&'static str, Vec<f64>>);
 
-impl Timings {
+impl MarchTimings {
     fn time<T>(&mut self, part: &'static str, work: impl FnOnce() -> T) -> T {
-        let (started, result) = (Instant::now(), work());
+        let started = Instant::now();
+        let result = work();
         self.0.entry(part).or_default().push(started.elapsed().as_secs_f64() * 1e3);
         result
     }
@@ -48,24 +49,29 @@ fn spot(grid: &Grid, key: Random) -> Vec2 {
 }
 
 /// One squad in five runs short errands. The others each go to a place of their own, anywhere on the map.
-fn recruit(grid: &Grid, id: u64) -> Option<Agent> {
-    let (squad, own) = (Random::new(1).with(id / SQUAD), Random::new(2).with(id));
+fn recruit(grid: &Grid, id: u64) -> Option<Marcher> {
+    let squad = Random::new(1).with(id / SQUAD);
+    let own = Random::new(2).with(id);
     let around = |centre: Vec2, key: Random, reach| {
         centre + Vec2::from_angle(key.between(0.0, 6.3)) * key.with(0).between(0.0, reach)
     };
     let start = grid.foot().snap(around(spot(grid, squad), own, 5.0))?;
     let goal = if squad.with(2).below(5) == 0 { around(start, own.with(1), 40.0) } else { spot(grid, squad.with(1)) };
-    Some(Agent { body: Body::at(start), goal: grid.foot().snap(goal)?, trip: Trip::default(), wish: Vec2::ZERO })
+    Some(Marcher { body: Body::at(start), goal: grid.foot().snap(goal)?, trip: Trip::default(), wish: Vec2::ZERO })
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
     let count: u64 = std::env::args().nth(1).map_or(Ok(100_000), |count| count.parse())?;
-    let (side, mut timings) = (count.saturating_mul(42).isqrt().clamp(32, 4096) as u32, Timings::default());
+    let side = count.saturating_mul(42).isqrt().clamp(32, 4096) as u32;
+    let mut timings = MarchTimings::default();
     let landscape = Landscape { width: side, height: side, ..Landscape::default() };
     let mut grid = timings.time("generate", || Grid::generate(&landscape))?;
-    let mut agents: Vec<Agent> = (0..count).filter_map(|id| recruit(&grid, id)).collect();
-    let (mut navigator, mut requests) = (Navigator::default(), Requests::default());
-    let (mut index, mut near, mut busy_ticks) = (Neighbours::new(), Vec::new(), 0);
+    let mut agents: Vec<Marcher> = (0..count).filter_map(|id| recruit(&grid, id)).collect();
+    let mut navigator = Navigator::default();
+    let mut requests = Requests::default();
+    let mut index = Neighbours::new();
+    let mut near = Vec::new();
+    let mut busy_ticks = 0;
     let mut influence = InfluenceMap::new(grid.foot(), 8, PERIOD as u32);
     let presence = influence.add_layer("presence", Spread::default());
 
@@ -73,13 +79,13 @@ fn main() -> Result<(), Box<dyn Error>> {
         timings.time("build a house", || grid.set(Area::around(spot(&grid, Random::new(tick)), 3, 3), Terrain::Wall));
         timings.time("index", || index.rebuild((0..).zip(&agents).map(|(id, it)| (Entity(id), it.body.position, 1))));
         timings.time("ask the way", || {
-            for Agent { body, goal, trip, wish } in &mut agents {
+            for Marcher { body, goal, trip, wish } in &mut agents {
                 let way = trip.way(&navigator, &grid, Class::FOOT, body.position, *goal, &mut requests);
                 *wish = if let Way::Go { direction, .. } = way { direction } else { Vec2::ZERO };
             }
         });
         timings.time("separate", || {
-            for (id, Agent { body, wish, .. }) in (0..).zip(&mut agents) {
+            for (id, Marcher { body, wish, .. }) in (0..).zip(&mut agents) {
                 *wish = Separation::default().steer_among(Entity(id), body.position, *wish, &index, 1);
             }
         });

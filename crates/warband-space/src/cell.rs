@@ -26,7 +26,8 @@ impl Cell {
     #[inline]
     pub fn at(point: Vec2) -> Self {
         const FAR: i32 = 1 << 22;
-        // Adding this leaves the nearest whole number in the low bits, far more cheaply than a cast that must saturate.
+        // Adding this constant leaves the nearest whole number in the low bits, which is much faster than a saturating
+        // cast.
         const SHIFT: f32 = (3 * FAR) as f32;
         let floor = |v: f32| {
             let shifted = if v.abs() < FAR as f32 { v } else { -FAR as f32 } + SHIFT;
@@ -105,25 +106,27 @@ impl From<Cell> for Area {
 
 /// Whether `accept` holds for every cell after the first on the line between two points of a map.
 ///
-/// A line through a corner touches the cells on both sides of it. Whole numbers make the answer the same both ways.
+/// A line through a corner touches the cells on both sides of it. Fixed-point arithmetic makes the answer the same in
+/// both directions.
 #[inline]
 pub(crate) fn trace(from: Vec2, to: Vec2, mut accept: impl FnMut(Cell) -> bool) -> bool {
     const ONE: i64 = 1 << 12;
-    // Odd numbers never lie on a border, so a line along one belongs to the cells that hold its ends.
+    // An odd fixed-point coordinate never lies on a cell border, so a line along a border stays in the cells that hold
+    // its ends.
     let fixed = |v: f32| (v * ONE as f32) as i64 | 1;
     let (x, y) = (fixed(from.x), fixed(from.y));
     let (dx, dy) = (fixed(to.x) - x, fixed(to.y) - y);
     let to_border = |at: i64, delta: i64| if delta > 0 { ONE - at % ONE } else { at % ONE };
     let (step_x, step_y) = (dx.signum() as i32, dy.signum() as i32);
-    let mut lead = to_border(x, dx) * dy.abs() - to_border(y, dy) * dx.abs();
+    let mut error = to_border(x, dx) * dy.abs() - to_border(y, dy) * dx.abs();
     let (mut cell, last) = (Cell::at(from), Cell::at(to));
     while cell != last {
-        if lead == 0 && !accept(cell.offset((step_x, 0))) {
+        if error == 0 && !accept(cell.offset((step_x, 0))) {
             return false;
         }
-        let along_x = lead < 0;
+        let along_x = error < 0;
         cell = cell.offset(if along_x { (step_x, 0) } else { (0, step_y) });
-        lead += if along_x { ONE * dy.abs() } else { -ONE * dx.abs() };
+        error += if along_x { ONE * dy.abs() } else { -ONE * dx.abs() };
         if !accept(cell) {
             return false;
         }

@@ -1,19 +1,20 @@
-//! Which steps are worth taking from a cell whose neighbours differ in cost.
+//! Neighbour pruning for jump point search, at a cell whose neighbours differ in cost.
 
 use super::squares::DIAGONAL;
 
-/// A place in a square of nine, from its middle.
+/// A cell of a 3 by 3 square, relative to its middle.
 type Offset = (i32, i32);
 
 const MIDDLE: Offset = (0, 0);
 const AROUND: [Offset; 8] = [(1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (-1, -1), (1, -1)];
 
-/// The steps from the middle of a square of `costs` that a route coming from `back` cannot do better without.
+/// The steps from the middle of a 3 by 3 square of `costs` that survive pruning, for a route that came from `back`. A
+/// step is pruned if a path that avoids the middle reaches its cell more cheaply.
 ///
-/// Of two equally cheap ways to a cell, the one whose last step is the cheaper is kept. That rule has no cycles, so
-/// some cheapest route always remains. On even ground it is the rule of diagonal steps first.
+/// Of two equally cheap paths to a cell, the one whose last step is cheaper is kept. That rule has no cycles, so some
+/// cheapest route always remains. On uniform ground it is the usual rule of diagonal steps first.
 #[inline]
-pub(super) fn steps_on(costs: &[u8; 9], back: Offset) -> impl Iterator<Item = Offset> {
+pub(super) fn unpruned_steps(costs: &[u8; 9], back: Offset) -> impl Iterator<Item = Offset> {
     let arrival = if back == MIDDLE { 0.0 } else { step(costs, back, MIDDLE) };
     let firsts = AROUND.map(|via| if via == back { 0.0 } else { step(costs, back, via) });
     AROUND.into_iter().filter(move |&to| {

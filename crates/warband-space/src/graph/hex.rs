@@ -31,7 +31,8 @@ impl Hex {
     /// The number of steps to another hexagon.
     pub fn distance(self, other: Self) -> u64 {
         let slant = |hex: Self| i64::from(hex.column) - i64::from(hex.row >> 1);
-        let (across, down) = (slant(self) - slant(other), i64::from(self.row) - i64::from(other.row));
+        let across = slant(self) - slant(other);
+        let down = i64::from(self.row) - i64::from(other.row);
         (across.unsigned_abs() + down.unsigned_abs() + (across + down).unsigned_abs()) / 2
     }
 

@@ -13,7 +13,7 @@ pub use regions::RegionGraph;
 ///
 /// [`Surface`](crate::Surface), [`HexMap`] and [`RegionGraph`] are graphs. A game's own map needs the first four methods.
 pub trait Graph {
-    /// What names a place.
+    /// The type that identifies a node of the graph, such as a cell.
     type Place: Copy + PartialEq;
 
     /// The number of places.
@@ -28,7 +28,8 @@ pub trait Graph {
     /// Visits the number and the cost of each place that one step leads to, always in the same order.
     fn links(&self, number: u32, visit: impl FnMut(u32, f64));
 
-    /// A cost that no route between two places undercuts. One step must not lower it by more than the step costs.
+    /// The A* heuristic: a lower bound on the cost between two places. It must be consistent, so one step must not
+    /// lower it by more than the step costs.
     fn estimate(&self, _from: u32, _to: u32) -> f64 {
         0.0
     }
@@ -38,15 +39,15 @@ pub trait Graph {
         true
     }
 
-    /// Visits where a search for `goal` should go on from a place that it reached from `parent`, and gives the work done.
+    /// Visits the successors of a place that a search for `goal` reached from `parent`, and returns the work done.
     ///
-    /// A map that knows its shape may leave out links and leap over places, as long as a shortest route remains.
+    /// A map may prune links and jump over places, as jump point search does, as long as a shortest route remains.
     fn leaps(&self, number: u32, _parent: u32, _goal: u32, visit: impl FnMut(u32, f64)) -> u32 {
         self.links(number, visit);
         1
     }
 
-    /// The first step of a leap.
+    /// The first step of a jump that [`leaps`](Self::leaps) gave. It is used to fill in the places between jump points.
     fn step_towards(&self, _from: Self::Place, to: Self::Place) -> Self::Place {
         to
     }

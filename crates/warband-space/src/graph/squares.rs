@@ -63,13 +63,15 @@ impl Graph for Surface {
 
     #[inline]
     fn leaps(&self, number: u32, parent: u32, goal: u32, mut visit: impl FnMut(u32, f64)) -> u32 {
-        let (cell, parent, goal) = (self.place(number), self.place(parent), self.place(goal));
+        let cell = self.place(number);
+        let parent = self.place(parent);
+        let goal = self.place(goal);
         let here = f64::from(self.cost(cell));
         if self.is_uniform() {
             let visit = |to| visit(self.index(to) as u32, octile(cell, to) * here);
             return jumps::successors::<false>(self, cell, parent, goal, visit);
         }
-        // A leap of more than one step is all of one cost.
+        // A jump of more than one step crosses only cells of the same cost.
         let visit = |to| visit(self.index(to) as u32, octile(cell, to) * 0.5 * (here + f64::from(self.cost(to))));
         jumps::successors::<true>(self, cell, parent, goal, visit)
     }

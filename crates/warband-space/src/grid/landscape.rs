@@ -47,7 +47,8 @@ impl Grid {
         if landscape.feature_size == 0 {
             return Err(MapError::new("`feature_size` must be at least 1".into()));
         }
-        let (swamp_below, wall_from) = (landscape.quantile(swamp), landscape.quantile(1.0 - obstacles));
+        let swamp_below = landscape.quantile(swamp);
+        let wall_from = landscape.quantile(1.0 - obstacles);
         Self::from_fn(width, height, |cell| match landscape.elevation(cell) {
             elevation if elevation >= wall_from => Terrain::Wall,
             elevation if elevation < swamp_below => Terrain::Swamp,
@@ -57,7 +58,7 @@ impl Grid {
 }
 
 impl Landscape {
-    /// The elevation that this share of the cells lies below, judged from a sample.
+    /// The elevation that this share of the cells lies below, estimated from a sample.
     fn quantile(&self, share: f32) -> f32 {
         const SAMPLES: usize = 4096;
         let place = |key: Random| Cell::new(key.below(self.width) as i32, key.with(0).below(self.height) as i32);
@@ -75,7 +76,7 @@ impl Landscape {
         if self.symmetric { at(cell) + at(opposite) } else { at(cell) }
     }
 
-    /// Random heights `spacing` cells apart, blended smoothly.
+    /// Value noise: random heights `spacing` cells apart, interpolated smoothly.
     fn noise(&self, cell: Cell, spacing: u32) -> f32 {
         let (x, y) = (cell.x as u32, cell.y as u32);
         let key = Random::new(self.seed).with(u64::from(spacing));

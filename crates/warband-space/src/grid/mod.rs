@@ -97,7 +97,7 @@ impl Grid {
         Ok(Class(self.surfaces.len() as u8 - 1))
     }
 
-    /// The map as a class of mover finds it.
+    /// The costs and connectivity of the map for one class of mover.
     ///
     /// # Panics
     /// If this map has no such class.
@@ -106,13 +106,14 @@ impl Grid {
         self.find_surface(class).expect("the class belongs to another grid")
     }
 
-    /// The map as [`Class::FOOT`] finds it.
+    /// The surface of [`Class::FOOT`].
     #[inline]
     pub fn foot(&self) -> &Surface {
         self.surface(Class::FOOT)
     }
 
-    /// Covers a cell or a box of cells, as when a door moves or a building rises. Cells outside the map stay wall.
+    /// Sets the terrain of a cell or a box of cells, as when a door moves or a building rises. Cells outside the map
+    /// stay wall.
     pub fn set(&mut self, area: impl Into<Area>, terrain: Terrain) {
         let area = area.into().within(self.area());
         if area.cells().all(|cell| self.terrain(cell) == terrain) {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::{Grid, MapError, Mobility, Terrain};
 
 #[derive(Serialize, Deserialize)]
-struct Saved {
+struct SavedGrid {
     width: u32,
     height: u32,
     runs: Vec<(Terrain, u32)>,
@@ -16,7 +16,7 @@ struct Saved {
     revision: u64,
 }
 
-impl Saved {
+impl SavedGrid {
     fn restore(self) -> Result<Grid, MapError> {
         let cells: u64 = self.runs.iter().map(|&(_, length)| u64::from(length)).sum();
         if cells != u64::from(self.width) * u64::from(self.height) {
@@ -36,12 +36,13 @@ impl Serialize for Grid {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let runs = self.terrain.chunk_by(PartialEq::eq).map(|run| (run[0], run.len() as u32)).collect();
         let classes = self.surfaces.iter().map(|surface| surface.mobility()).collect();
-        Saved { width: self.width, height: self.height, runs, classes, revision: self.revision }.serialize(serializer)
+        SavedGrid { width: self.width, height: self.height, runs, classes, revision: self.revision }
+            .serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Grid {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Saved::deserialize(deserializer)?.restore().map_err(D::Error::custom)
+        SavedGrid::deserialize(deserializer)?.restore().map_err(D::Error::custom)
     }
 }

@@ -31,15 +31,15 @@ impl fmt::Display for MapError {
 
 impl std::error::Error for MapError {}
 
-/// A line without the space around it, and where that starts.
+/// A trimmed line, with its position in the file for error messages.
 #[derive(Clone, Copy)]
-struct Line<'a> {
+struct MapLine<'a> {
     text: &'a str,
     number: usize,
     indent: usize,
 }
 
-impl<'a> Line<'a> {
+impl<'a> MapLine<'a> {
     fn new((index, text): (usize, &'a str)) -> Self {
         Self { text: text.trim(), number: index + 1, indent: text.chars().take_while(|c| c.is_whitespace()).count() }
     }
@@ -54,7 +54,7 @@ impl Grid {
     pub fn parse(text: &str) -> Result<Self, MapError> {
         let text = text.trim_start_matches('\u{feff}');
         let line_end = if text.contains('\n') { '\n' } else { '\r' };
-        let mut lines = text.split(line_end).enumerate().map(Line::new).filter(|line| !line.text.is_empty());
+        let mut lines = text.split(line_end).enumerate().map(MapLine::new).filter(|line| !line.text.is_empty());
         let (width, height, mut last) = read_header(&mut lines)?;
         let mut cells = Vec::new();
         for row in 0..height {
@@ -74,7 +74,7 @@ impl Grid {
         let width = count(rows.first().map_or(0, |row| row.as_ref().trim().chars().count()));
         super::check_size(width, count(rows.len()))?;
         let mut cells = Vec::new();
-        for line in rows.iter().map(AsRef::as_ref).enumerate().map(Line::new) {
+        for line in rows.iter().map(AsRef::as_ref).enumerate().map(MapLine::new) {
             read_row(line, width, &mut cells)?;
         }
         from_cells(width, count(rows.len()), &cells)
@@ -90,9 +90,11 @@ fn from_cells(width: u32, height: u32, cells: &[Terrain]) -> Result<Grid, MapErr
     Grid::from_fn(width, height, |Cell { x, y }| cells[y as usize * width as usize + x as usize])
 }
 
-/// Reads up to the line `map`, and gives the width, the height and that line.
-fn read_header<'a>(lines: &mut impl Iterator<Item = Line<'a>>) -> Result<(u32, u32, Line<'a>), MapError> {
-    let (mut width, mut height, mut last) = (None, None, Line::new((0, "")));
+/// Reads up to the line `map`, and returns the width, the height and that line.
+fn read_header<'a>(lines: &mut impl Iterator<Item = MapLine<'a>>) -> Result<(u32, u32, MapLine<'a>), MapError> {
+    let mut width = None;
+    let mut height = None;
+    let mut last = MapLine::new((0, ""));
     for line in lines {
         let (key, value) = line.text.split_once(char::is_whitespace).unwrap_or((line.text, ""));
         let value = value.trim_start();
@@ -118,8 +120,9 @@ fn read_header<'a>(lines: &mut impl Iterator<Item = Line<'a>>) -> Result<(u32, u
     Err(last.error(0, "the file ends before the line `map`"))
 }
 
-fn read_row(line: Line<'_>, width: u32, cells: &mut Vec<Terrain>) -> Result<(), MapError> {
-    let (start, width) = (cells.len(), width as usize);
+fn read_row(line: MapLine<'_>, width: u32, cells: &mut Vec<Terrain>) -> Result<(), MapError> {
+    let start = cells.len();
+    let width = width as usize;
     for (column, symbol) in line.text.chars().take(width + 1).enumerate() {
         let unknown =
             || line.error(column, format!("unknown terrain {symbol:?}: expected one of . G = ^ S W ~ T @ O #"));

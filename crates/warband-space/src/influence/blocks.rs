@@ -13,22 +13,22 @@ const RIGHT: u8 = 1;
 const DOWN: u8 = 2;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Blocks {
+pub(super) struct BlockGraph {
     side: NonZeroU16,
     columns: NonZeroU16,
     /// Whether each block is open to the right and downwards.
     open: Vec<u8>,
 }
 
-impl Blocks {
+impl BlockGraph {
     pub(super) fn new(surface: &Surface, side: u16) -> Self {
         let (side, columns, count) = shape(surface, side);
         let mut blocks = Self { side, columns, open: vec![0; count] };
-        blocks.survey(surface, 0..blocks.places());
+        blocks.update_links(surface, 0..blocks.places());
         blocks
     }
 
-    /// Whether they are of this side, and cover the surface exactly.
+    /// Whether the blocks have this side length, and cover the surface exactly.
     pub(super) fn cover(&self, surface: &Surface, side: u16) -> bool {
         (self.side, self.columns, self.open.len()) == shape(surface, side)
     }
@@ -42,8 +42,8 @@ impl Blocks {
         Cell::at(point / self.side())
     }
 
-    /// Reads the borders of these blocks from the surface as it is now.
-    pub(super) fn survey(&mut self, surface: &Surface, numbers: Range<u32>) {
+    /// Updates which borders of these blocks can be crossed, from the surface as it is now.
+    pub(super) fn update_links(&mut self, surface: &Surface, numbers: Range<u32>) {
         let side = i32::from(self.side.get());
         for number in numbers {
             let block = self.place(number);
@@ -64,7 +64,7 @@ fn shape(surface: &Surface, side: u16) -> (NonZeroU16, NonZeroU16, usize) {
     (side, columns, usize::from(columns.get()) * usize::from(count(surface.area().end.y)))
 }
 
-impl Graph for Blocks {
+impl Graph for BlockGraph {
     type Place = Cell;
 
     fn places(&self) -> u32 {

@@ -3,25 +3,25 @@
 use serde::{Deserialize, Serialize};
 use warband_core::{Vec2, math};
 
-use super::blocks::Blocks;
+use super::blocks::BlockGraph;
 use super::{Influence, Layer, Spread};
 use crate::{Area, Cell, Graph, Spots, Surface};
 
 /// [`Influence`] over square blocks of a grid. It spreads from block to block where a mover could cross.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct InfluenceMap {
-    blocks: Blocks,
+    blocks: BlockGraph,
     influence: Influence,
 }
 
 impl InfluenceMap {
     /// No layers yet. `block` is the side of a block in cells, and `period` the updates that refresh each once; both from 1.
     pub fn new(surface: &Surface, block: u16, period: u32) -> Self {
-        let blocks = Blocks::new(surface, block);
+        let blocks = BlockGraph::new(surface, block);
         Self { influence: Influence::new(&blocks, period), blocks }
     }
 
-    /// Whether it has the blocks that [`new`](Self::new) would give it. Ask this of one that was read from a file.
+    /// Whether it has the blocks that [`new`](Self::new) would give it. Check this after loading one from a file.
     pub fn fits(&self, surface: &Surface, block: u16) -> bool {
         self.influence.places == self.blocks.places() && self.blocks.cover(surface, block)
     }
@@ -44,7 +44,8 @@ impl InfluenceMap {
 
     /// Adds `amount` at a point and less and less out to `radius`, through walls too, as for a tower's range.
     pub fn stamp_disc(&mut self, layer: Layer, point: Vec2, radius: f32, amount: f32) {
-        let (middle, reach) = (self.blocks.at(point), radius / self.blocks.side());
+        let middle = self.blocks.at(point);
+        let reach = radius / self.blocks.side();
         for block in Area::from(middle).grown(reach as u32).within(self.area()).cells() {
             let share = if block == middle { 1.0 } else { 1.0 - block.centre().distance(middle.centre()) / reach };
             self.influence.stamp(&self.blocks, layer, block, amount * math::max(share, 0.0));
@@ -59,7 +60,8 @@ impl InfluenceMap {
 
     /// The direction in which influence rises, or zero where it is level.
     pub fn uphill(&self, layer: Layer, point: Vec2) -> Vec2 {
-        let (block, mut slope) = (self.blocks.at(point), Vec2::ZERO);
+        let block = self.blocks.at(point);
+        let mut slope = Vec2::ZERO;
         let value = |block| self.influence.get(&self.blocks, layer, block);
         if let Some(number) = self.blocks.number(block) {
             self.blocks.links(number, |next, length| {
@@ -72,16 +74,17 @@ impl InfluenceMap {
 
     /// Replaces `out` with open points on the front line, nearest to `from` first. See [`Influence::is_front`].
     pub fn front_line(&self, surface: &Surface, sides: [Layer; 2], from: Vec2, spots: &Spots, out: &mut Vec<Vec2>) {
-        let ([ours, theirs], side) = (sides, self.blocks.side());
+        let [ours, theirs] = sides;
+        let side = self.blocks.side();
         let on_front = |block: Cell| self.influence.is_front(&self.blocks, ours, theirs, block);
         let stand = |block: Cell| surface.nearest_open(block.centre() * side, side, surface.region(from));
         let in_blocks = Spots { radius: spots.radius / side, ..*spots };
         in_blocks.gather(self.area(), from / side, on_front, stand, out);
     }
 
-    /// Does one tick's share of the work, and notices that share of the changes to the map.
+    /// Refreshes one tick's share of the blocks, which also picks up changes to the map under them.
     pub fn update(&mut self, surface: &Surface) {
-        self.blocks.survey(surface, self.influence.due(self.blocks.places()));
+        self.blocks.update_links(surface, self.influence.due(self.blocks.places()));
         self.influence.update(&self.blocks);
     }
 

@@ -13,8 +13,8 @@ pub use map::InfluenceMap;
 
 use crate::Graph;
 
-/// Influence weaker than this is none.
-const FAINT: f32 = 1e-6;
+/// Influence weaker than this is rounded to 0.
+const MIN_INFLUENCE: f32 = 1e-6;
 
 /// How a layer behaves.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -37,11 +37,12 @@ impl Default for Spread {
 pub struct Layer(u32);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-struct Sheet {
+struct LayerData {
     name: String,
     rule: Spread,
-    /// What is read, and what this period collects.
+    /// The values that queries read.
     values: Vec<f32>,
+    /// The stamps that this period collects.
     stamps: Vec<f32>,
     /// The last period's stamps, which this period turns into the next values, place by place.
     next: Vec<f32>,
@@ -57,36 +58,43 @@ pub struct Influence {
     places: u32,
     period: u32,
     phase: u32,
-    sheets: Vec<Sheet>,
+    #[serde(rename = "sheets")]
+    layers: Vec<LayerData>,
 }
 
 impl Influence {
     /// No layers yet. `period` is the number of updates in which every place is refreshed once, from 1.
     pub fn new(graph: &impl Graph, period: u32) -> Self {
-        Self { places: graph.places(), period: period.max(1), phase: 0, sheets: Vec::new() }
+        Self { places: graph.places(), period: period.max(1), phase: 0, layers: Vec::new() }
     }
 
     /// Adds an empty layer, or gives the layer of this name a new rule.
     pub fn add_layer(&mut self, name: &str, rule: Spread) -> Layer {
         let layer = self.layer(name).unwrap_or_else(|| {
             let empty = || vec![0.0; self.places as usize];
-            self.sheets.push(Sheet { name: name.to_owned(), rule, values: empty(), stamps: empty(), next: empty() });
-            Layer(self.sheets.len() as u32 - 1)
+            self.layers.push(LayerData {
+                name: name.to_owned(),
+                rule,
+                values: empty(),
+                stamps: empty(),
+                next: empty(),
+            });
+            Layer(self.layers.len() as u32 - 1)
         });
-        self.sheets[layer.0 as usize].rule = rule;
+        self.layers[layer.0 as usize].rule = rule;
         layer
     }
 
     /// The layer of this name.
     pub fn layer(&self, name: &str) -> Option<Layer> {
-        self.sheets.iter().position(|sheet| sheet.name == name).map(|index| Layer(index as u32))
+        self.layers.iter().position(|data| data.name == name).map(|index| Layer(index as u32))
     }
 
     /// Adds to a place. It shows once a whole period has begun and ended. NaN adds nothing.
     #[inline]
     pub fn stamp<G: Graph>(&mut self, graph: &G, layer: Layer, place: G::Place, amount: f32) {
-        let sheet = self.sheets.get_mut(layer.0 as usize).filter(|_| !amount.is_nan());
-        if let Some(stamp) = sheet.and_then(|sheet| sheet.stamps.get_mut(graph.number(place)? as usize)) {
+        let data = self.layers.get_mut(layer.0 as usize).filter(|_| !amount.is_nan());
+        if let Some(stamp) = data.and_then(|data| data.stamps.get_mut(graph.number(place)? as usize)) {
             *stamp = math::clamp(*stamp + amount, -1e30, 1e30);
         }
     }
@@ -100,15 +108,17 @@ impl Influence {
     /// A layer's values, by [`Graph::number`].
     #[inline]
     pub fn values(&self, layer: Layer) -> &[f32] {
-        self.sheets.get(layer.0 as usize).map_or(&[], |sheet| &sheet.values)
+        self.layers.get(layer.0 as usize).map_or(&[], |data| &data.values)
     }
 
     /// Whether a place is on the front line: `ours` is at least as strong there, and `theirs` stronger one step away.
     pub fn is_front<G: Graph>(&self, graph: &G, ours: Layer, theirs: Layer, place: G::Place) -> bool {
-        let lead = |place| self.get(graph, ours, place) - self.get(graph, theirs, place);
+        let advantage = |place| self.get(graph, ours, place) - self.get(graph, theirs, place);
         let mut borders_them = false;
-        if let Some(number) = graph.number(place).filter(|_| self.get(graph, ours, place) > 0.0 && lead(place) >= 0.0) {
-            graph.links(number, |next, _| borders_them |= lead(graph.place(next)) < 0.0);
+        if let Some(number) =
+            graph.number(place).filter(|_| self.get(graph, ours, place) > 0.0 && advantage(place) >= 0.0)
+        {
+            graph.links(number, |next, _| borders_them |= advantage(graph.place(next)) < 0.0);
         }
         borders_them
     }
@@ -116,15 +126,16 @@ impl Influence {
     /// Does one tick's share of the work.
     pub fn update(&mut self, graph: &impl Graph) {
         let due = self.due(graph.places());
-        let (first, last) = (self.phase == 0, self.phase >= self.period.saturating_sub(1));
-        for sheet in &mut self.sheets {
+        let first = self.phase == 0;
+        let last = self.phase >= self.period.saturating_sub(1);
+        for data in &mut self.layers {
             if first {
-                std::mem::swap(&mut sheet.stamps, &mut sheet.next);
-                sheet.stamps.fill(0.0);
+                std::mem::swap(&mut data.stamps, &mut data.next);
+                data.stamps.fill(0.0);
             }
-            sheet.refresh(graph, due.clone());
+            data.refresh(graph, due.clone());
             if last {
-                std::mem::swap(&mut sheet.values, &mut sheet.next);
+                std::mem::swap(&mut data.values, &mut data.next);
             }
         }
         self.phase = if last { 0 } else { self.phase + 1 };
@@ -137,19 +148,21 @@ impl Influence {
     }
 }
 
-impl Sheet {
+impl LayerData {
     fn refresh(&mut self, graph: &impl Graph, due: Range<u32>) {
         let share = |x: f32| math::min(math::max(x, 0.0), 1.0);
-        let (kept, resistance) = (1.0 - share(self.rule.decay), 1.0 / share(self.rule.spread) - 1.0);
+        let kept = 1.0 - share(self.rule.decay);
+        let resistance = 1.0 / share(self.rule.spread) - 1.0;
         let value = |number: u32| self.values.get(number as usize).copied().unwrap_or(0.0);
         for (number, next) in due.clone().zip(self.next.iter_mut().skip(due.start as usize)) {
-            let (mut most, mut least) = (math::max(value(number), 0.0), math::min(value(number), 0.0));
+            let mut most = math::max(value(number), 0.0);
+            let mut least = math::min(value(number), 0.0);
             graph.links(number, |neighbour, cost| {
                 let passed = value(neighbour) / (1.0 + resistance * cost as f32);
                 (most, least) = (math::max(passed, most), math::min(passed, least));
             });
             let sum = math::max(*next, most * kept) + math::min(*next, least * kept);
-            *next = if sum.abs() >= FAINT { sum } else { 0.0 };
+            *next = if sum.abs() >= MIN_INFLUENCE { sum } else { 0.0 };
         }
     }
 }

@@ -1,4 +1,4 @@
-//! A* over patches, from one that has asked to the destination or to a route that already leads there.
+//! A* over patches, from the patch of a request to the destination, or to a cached route that already leads there.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -6,22 +6,23 @@ use std::collections::BinaryHeap;
 use hashbrown::HashMap;
 use warband_core::Vec2;
 
-use super::Request;
-use super::trees::{Step, Tree};
+use super::RouteRequest;
+use super::route_cache::{RouteStep, RouteTree};
 use crate::Surface;
-use crate::surface::{Gate, PatchId};
+use crate::surface::{PatchId, Portal};
 
-/// Overrating what remains spares most of the search, for routes that are a little longer.
-const GREED: f32 = 1.15;
-/// An existing route that is met within this cost of the start is joined, once this many patches have been compared.
+/// The weight of the heuristic. Overestimating saves most of the search, for routes that are a little longer.
+const HEURISTIC_WEIGHT: f32 = 1.15;
+/// The search joins a cached route that it meets within this cost of the start, without looking for a better one.
 const JOIN_WITHIN: f32 = 48.0;
+/// It does so only after expanding this many patches.
 const JOIN_AFTER: u32 = 8;
 
 #[derive(Clone, Copy, Debug)]
-struct Node {
+struct PatchNode {
     patch: PatchId,
     parent: u32,
-    gate: Gate,
+    portal: Portal,
     /// Where the route enters the patch, and at what cost.
     entry: Vec2,
     cost: f32,
@@ -30,20 +31,21 @@ struct Node {
 
 #[derive(Debug, Default)]
 pub(super) struct BranchSearch {
-    /// The request, the map's revision and the size of the tree, which together fix how the search goes.
-    subject: Option<(Request, u64, usize)>,
+    /// The request, the map's revision and the size of the tree. Together they determine the search, so a paused one
+    /// resumes only if they are unchanged.
+    key: Option<(RouteRequest, u64, usize)>,
     goal: PatchId,
-    nodes: Vec<Node>,
+    nodes: Vec<PatchNode>,
     numbers: HashMap<PatchId, u32>,
-    /// The bits of the estimate, which order as it does, and then the node.
+    /// The open list. Each key is the bits of the estimate, which sort as it does, and then the node's index.
     open: BinaryHeap<Reverse<u64>>,
     /// The total cost and the last node of the best whole route so far.
     best: Option<(f32, u32)>,
     work: u32,
-    branch: Vec<Step>,
+    branch: Vec<RouteStep>,
 }
 
-/// A copy starts with no search, and redoes it if it is needed.
+/// A clone starts with no search, and redoes the search if it is needed.
 impl Clone for BranchSearch {
     fn clone(&self) -> Self {
         Self::default()
@@ -51,16 +53,16 @@ impl Clone for BranchSearch {
 }
 
 impl BranchSearch {
-    pub(super) fn is_for(&self, request: Request, revision: u64, tree: &Tree) -> bool {
-        self.subject == Some((request, revision, tree.len()))
+    pub(super) fn is_for(&self, request: RouteRequest, revision: u64, tree: &RouteTree) -> bool {
+        self.key == Some((request, revision, tree.len()))
     }
 
     pub(super) fn work(&self) -> u32 {
         self.work
     }
 
-    pub(super) fn start(&mut self, surface: &Surface, request: Request, revision: u64, tree: &Tree) {
-        self.subject = Some((request, revision, tree.len()));
+    pub(super) fn start(&mut self, surface: &Surface, request: RouteRequest, revision: u64, tree: &RouteTree) {
+        self.key = Some((request, revision, tree.len()));
         (self.goal, self.best, self.work) = (request.destination.patch, None, 0);
         // Clearing the table would cost as much as the largest search so far.
         for node in self.nodes.drain(..) {
@@ -68,10 +70,10 @@ impl BranchSearch {
         }
         self.open.clear();
         let entry = surface.patch(request.from).centre;
-        self.nodes.push(Node {
+        self.nodes.push(PatchNode {
             patch: request.from,
             parent: 0,
-            gate: Gate::default(),
+            portal: Portal::default(),
             entry,
             cost: 0.0,
             closed: false,
@@ -80,10 +82,10 @@ impl BranchSearch {
         self.open.push(Reverse(0));
     }
 
-    /// Searches until the work since the start reaches `allowed`. Gives the new steps once it is done.
-    pub(super) fn run(&mut self, surface: &Surface, tree: &Tree, allowed: u32) -> Option<&[Step]> {
+    /// Searches until the work since the start reaches `allowed`. Returns the new steps once it is done.
+    pub(super) fn run(&mut self, surface: &Surface, tree: &RouteTree, allowed: u32) -> Option<&[RouteStep]> {
         while let Some(&Reverse(top)) = self.open.peek() {
-            if self.is_settled(surface, f32::from_bits((top >> 32) as u32)) {
+            if self.is_finished(surface, f32::from_bits((top >> 32) as u32)) {
                 break;
             }
             if self.work >= allowed {
@@ -99,16 +101,17 @@ impl BranchSearch {
         Some(&self.branch)
     }
 
-    fn is_settled(&self, surface: &Surface, next_estimate: f32) -> bool {
+    fn is_finished(&self, surface: &Surface, next_estimate: f32) -> bool {
         self.best.is_some_and(|(total, last)| {
             let close_by = self.nodes[last as usize].cost <= JOIN_WITHIN * f32::from(surface.least_cost());
             total <= next_estimate || (close_by && self.work >= JOIN_AFTER)
         })
     }
 
-    fn expand(&mut self, surface: &Surface, tree: &Tree, parent: u32) {
+    fn expand(&mut self, surface: &Surface, tree: &RouteTree, parent: u32) {
         let node = self.nodes[parent as usize];
-        let (patch, target) = (surface.patch(node.patch), surface.patch(self.goal).centre);
+        let patch = surface.patch(node.patch);
+        let target = surface.patch(self.goal).centre;
         let joined = tree.step_from(node.patch).map(|step| step.remaining as f32);
         if let Some(remaining) = joined.or((node.patch == self.goal).then_some(0.0)) {
             let total = node.cost + node.entry.distance(patch.centre) * f32::from(patch.cost) + remaining;
@@ -117,13 +120,14 @@ impl BranchSearch {
             }
             return;
         }
-        for &gate in &patch.gates {
-            let (entry, _) = gate.crossing(node.entry, target);
+        for &portal in &patch.portals {
+            let (entry, _) = portal.crossing(node.entry, target);
             let cost = node.cost + node.entry.distance(entry) * f32::from(patch.cost);
-            let reached = Node { patch: gate.to, parent, gate, entry, cost, closed: false };
-            let estimate =
-                |node: &Node| node.cost + node.entry.distance(target) * GREED * f32::from(surface.least_cost());
-            let number = *self.numbers.entry(gate.to).or_insert(self.nodes.len() as u32);
+            let reached = PatchNode { patch: portal.to, parent, portal, entry, cost, closed: false };
+            let estimate = |node: &PatchNode| {
+                node.cost + node.entry.distance(target) * HEURISTIC_WEIGHT * f32::from(surface.least_cost())
+            };
+            let number = *self.numbers.entry(portal.to).or_insert(self.nodes.len() as u32);
             match self.nodes.get_mut(number as usize) {
                 Some(known) if known.closed || estimate(known) <= estimate(&reached) => continue,
                 Some(known) => *known = reached,
@@ -137,9 +141,13 @@ impl BranchSearch {
         self.branch.clear();
         let Some((total, mut number)) = self.best else { return };
         while number != 0 {
-            let Node { parent, gate, cost, .. } = self.nodes[number as usize];
+            let PatchNode { parent, portal, cost, .. } = self.nodes[number as usize];
             let before = &self.nodes[parent as usize];
-            self.branch.push(Step { from: before.patch, gate, remaining: (total - (before.cost + cost) * 0.5) as u32 });
+            self.branch.push(RouteStep {
+                from: before.patch,
+                portal,
+                remaining: (total - (before.cost + cost) * 0.5) as u32,
+            });
             number = parent;
         }
     }

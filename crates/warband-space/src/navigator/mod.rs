@@ -1,11 +1,12 @@
-//! Which way to walk, for any number of agents at once.
+//! Hierarchical pathfinding for any number of agents at once.
 //!
-//! A clear line needs no route. Otherwise a search over the surface's patches adds a branch to the tree of routes
-//! that all who go to one patch share. The way across a patch is worked out on the spot, from its bits.
+//! A clear straight line needs no route. Otherwise A* over the surface's patches adds a branch to a tree of routes,
+//! which all agents with the same destination patch share. The path across a patch is computed on demand from its cell
+//! mask.
 
 mod branch;
-mod local;
-mod trees;
+mod corridor;
+mod route_cache;
 mod trip;
 
 use std::collections::BTreeSet;
@@ -15,8 +16,8 @@ use serde::{Deserialize, Serialize};
 use warband_core::Vec2;
 
 use branch::BranchSearch;
-use local::Corridor;
-use trees::{Destination, Trees};
+use corridor::PathCorridor;
+use route_cache::{RouteCache, RouteDestination};
 pub use trip::Trip;
 
 use crate::cell::trace;
@@ -68,14 +69,14 @@ impl Default for NavigatorConfig {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-struct Request {
-    destination: Destination,
+struct RouteRequest {
+    destination: RouteDestination,
     from: PatchId,
 }
 
 /// The routes that one thread found missing. How requests are split among buffers makes no difference.
 #[derive(Clone, Debug, Default)]
-pub struct Requests(Vec<Request>);
+pub struct Requests(Vec<RouteRequest>);
 
 impl Requests {
     /// Moves another buffer's requests into this one.
@@ -83,7 +84,7 @@ impl Requests {
         self.0.append(&mut other.0);
     }
 
-    fn push(&mut self, request: Request) {
+    fn push(&mut self, request: RouteRequest) {
         // The members of a squad tend to ask for the same thing in turn.
         if self.0.last() != Some(&request) {
             self.0.push(request);
@@ -95,10 +96,10 @@ impl Requests {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Navigator {
     config: NavigatorConfig,
-    trees: Trees,
-    /// Served in a circle from `turn`, so that none waits for ever.
-    waiting: BTreeSet<Request>,
-    turn: Request,
+    trees: RouteCache,
+    /// The queue, which is served round-robin from `turn`, so that no request starves.
+    waiting: BTreeSet<RouteRequest>,
+    turn: RouteRequest,
     /// The work that earlier updates have spent on `turn`.
     spent: u32,
     updates: u64,
@@ -141,10 +142,10 @@ impl Navigator {
         if is_worth_going_straight(surface, from, to, self.config.straight_range) {
             return Way::towards(from, to);
         }
-        let destination = Destination { class, patch: goal };
-        let (corridor, missing) = Corridor::ahead(surface, self.trees.get(destination), here, goal);
+        let destination = RouteDestination { class, patch: goal };
+        let (corridor, missing) = PathCorridor::ahead(surface, self.trees.get(destination), here, goal);
         if let Some(from) = missing {
-            requests.push(Request { destination, from });
+            requests.push(RouteRequest { destination, from });
         }
         if missing == Some(here) { Way::Pending } else { Way::towards(from, corridor.waypoint(surface, from, to)) }
     }
@@ -167,7 +168,7 @@ impl Navigator {
         }
         self.shed_requests();
         self.updates = self.updates.wrapping_add(1);
-        self.trees.retire(&self.config, self.updates, grid.revision());
+        self.trees.evict(&self.config, self.updates, grid.revision());
         let budget = self.config.budget.max(1);
         let mut left = budget;
         while left > 0 {
@@ -178,7 +179,8 @@ impl Navigator {
         budget - left
     }
 
-    /// Bounds the queue by dropping the requests that would be served last. Whoever still cares asks again.
+    /// Bounds the queue by dropping the requests that would be served last. An agent that still needs its route asks
+    /// again.
     fn shed_requests(&mut self) {
         while self.waiting.len() > self.config.capacity.max(1) as usize {
             let Some(&last) = self.waiting.range(..self.turn).next_back().or(self.waiting.last()) else { break };
@@ -186,8 +188,8 @@ impl Navigator {
         }
     }
 
-    /// Works on a request, and gives the work done: at least 1 and at most `budget`.
-    fn serve(&mut self, grid: &Grid, request: Request, budget: u32) -> u32 {
+    /// Works on a request, and returns the work done: at least 1 and at most `budget`.
+    fn serve(&mut self, grid: &Grid, request: RouteRequest, budget: u32) -> u32 {
         let earlier = std::mem::take(&mut self.spent);
         let mut work = 1;
         if let Some(surface) = grid.find_surface(request.destination.class)
@@ -202,7 +204,7 @@ impl Navigator {
                 self.spent = allowed;
                 return budget;
             };
-            self.trees.graft(request.destination, branch);
+            self.trees.add_branch(request.destination, branch);
             work = self.search.work().saturating_sub(earlier).max(1);
         }
         self.waiting.remove(&request);
@@ -210,9 +212,11 @@ impl Navigator {
     }
 }
 
-/// Whether the line is short, clear and all of one cost. The dearer the ground, the more a detour may save.
+/// Whether the line is short, clear and all of one cost. The range shrinks on expensive ground, where a detour may save
+/// more.
 ///
-/// What holds for a line holds for the rest of it, so a walker never goes back and forth between a line and a route.
+/// If this holds for a line, it holds for the rest of that line, so an agent never alternates between a line and a
+/// route.
 #[inline]
 fn is_worth_going_straight(surface: &Surface, from: Vec2, to: Vec2, range: f32) -> bool {
     if surface.is_uniform() {

@@ -1,4 +1,4 @@
-//! One agent's memory of where it is heading.
+//! One agent's cached waypoint.
 
 use serde::{Deserialize, Serialize};
 use warband_core::{Vec2, math};
@@ -6,14 +6,14 @@ use warband_core::{Vec2, math};
 use super::{Navigator, Requests, Way};
 use crate::{Cell, Class, Grid};
 
-/// Keeps an agent's waypoint between ticks, so that most ticks cost a few sums. Save it with the agent.
+/// Caches an agent's waypoint between ticks, so that most ticks need only a little arithmetic. Save it with the agent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Trip {
     destination: Vec2,
     waypoint: Vec2,
     /// The direction of the waypoint when it was given.
     bearing: Vec2,
-    /// The calls for which the waypoint is still trusted.
+    /// How many more calls may reuse the waypoint.
     trust: u8,
 }
 
@@ -34,7 +34,8 @@ impl Trip {
         let leeway = math::max(from.distance_squared(to) / 64.0, 1.0);
         if self.trust > 0 && self.destination.distance_squared(to) <= leeway {
             let waypoint = if self.waypoint == self.destination { to } else { self.waypoint };
-            // Coming level with the waypoint counts, for those who are fast or jostled never hit it.
+            // Passing the waypoint counts as reaching it, because agents that are fast or are pushed aside never hit it
+            // exactly.
             let ahead = (waypoint - from).dot(self.bearing) > 0.25;
             let direction = (waypoint - from).normalized();
             if ahead && grid.surface(class).is_open(Cell::at(from + direction * 0.5)) {
@@ -44,7 +45,7 @@ impl Trip {
         }
         let way = navigator.way(grid, class, from, to, requests);
         *self = match way {
-            // Agents that set out together then ask again on different ticks.
+            // The stagger makes agents that set out together ask again on different ticks.
             Way::Go { waypoint, direction: bearing } if !bearing.is_missing() => {
                 let stagger = (from.x.to_bits() ^ from.y.to_bits().rotate_left(16)).wrapping_mul(0x9E37_79B9) >> 27;
                 Self { destination: to, waypoint, bearing, trust: 32 + stagger as u8 }

@@ -2,7 +2,7 @@
 
 use warband_core::{Vec2, math};
 
-use super::Axis;
+use super::GridAxis;
 
 /// The entries that a bucket holds on average.
 const LOAD: f64 = 4.0;
@@ -25,13 +25,15 @@ impl Default for Bounds {
 impl Bounds {
     pub(super) fn of(positions: &[Vec2]) -> Self {
         const LANES: usize = 8;
-        let (mut min, mut max, mut counts) = ([f32::INFINITY; LANES], [f32::NEG_INFINITY; LANES], [0_u32; LANES]);
+        let mut min = [f32::INFINITY; LANES];
+        let mut max = [f32::NEG_INFINITY; LANES];
+        let mut counts = [0_u32; LANES];
         let (fours, rest) = positions.as_chunks::<4>();
         let last = [std::array::from_fn(|at| rest.get(at).copied().unwrap_or(Vec2::MISSING))];
         for fours in [fours, &last] {
             for [a, b, c, d] in fours {
                 for (lane, at) in [a.x, a.y, b.x, b.y, c.x, c.y, d.x, d.y].into_iter().enumerate() {
-                    // An infinity becomes NaN, which is then passed over.
+                    // This turns an infinity into NaN, which `min` and `max` then ignore.
                     let at = at * 0.0 + at;
                     (min[lane], max[lane]) = (math::min(at, min[lane]), math::max(at, max[lane]));
                     counts[lane] += u32::from(!at.is_nan());
@@ -51,8 +53,8 @@ impl Bounds {
         }
     }
 
-    /// Axes whose buckets are about square, unless it holds nothing.
-    pub(super) fn axes(self) -> Option<(Axis, Axis)> {
+    /// Axes whose buckets are about square, or `None` if there are no positions.
+    pub(super) fn axes(self) -> Option<(GridAxis, GridAxis)> {
         let Self { min, max, count } = self;
         let span = |min: f32, max: f32| f64::from(max) - f64::from(min);
         let buckets = count as f64 / LOAD;
@@ -60,7 +62,7 @@ impl Bounds {
             let span = span(min, max);
             let slices = ((buckets * span / other_span).sqrt() as u32).min(buckets as u32).max(1);
             let per_unit = if span > 0.0 { f64::from(slices) / span } else { 0.0 };
-            Axis { min, max, slices, per_unit, width: span / f64::from(slices) }
+            GridAxis { min, max, slices, per_unit, width: span / f64::from(slices) }
         };
         (min.x <= max.x && min.y <= max.y)
             .then(|| (axis(min.x, max.x, span(min.y, max.y)), axis(min.y, max.y, span(min.x, max.x))))

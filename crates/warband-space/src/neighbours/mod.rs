@@ -1,7 +1,7 @@
-//! Who is near a point: an index that is rebuilt every tick.
+//! A spatial index for neighbour queries, which is rebuilt every tick.
 //!
-//! Entries are counted into a grid that fits their bounds, and each crowded bucket gets a grid of its own, so the
-//! index needs no cell size and copes with outliers and with heaps.
+//! Entries are sorted into a grid that fits their bounds, and each crowded bucket gets a grid of its own. So the index
+//! needs no cell size, and copes with outliers and with many entries on one point.
 
 mod bounds;
 mod build;
@@ -40,20 +40,21 @@ pub struct Found {
 #[derive(Clone, Debug, Default)]
 pub struct Neighbours {
     entries: Vec<Neighbour>,
-    /// The first covers all entries.
-    nodes: Vec<Node>,
-    /// Those past the last node's are stale, and so are such spans.
+    /// The grids. The first is the root, which covers all entries.
+    nodes: Vec<GridNode>,
+    /// The buckets of all nodes. Buckets and spans beyond those of the last node are left over from earlier builds.
     buckets: Vec<Bucket>,
-    /// The union of the masks in each span of each row, which lets a wide query cross ground that holds nothing for it.
+    /// The union of the masks in each span of each row, which lets a wide query skip spans that hold nothing for it.
     spans: Vec<u64>,
-    workshop: build::Workshop,
+    buffers: build::BuildBuffers,
 }
 
-/// A grid over some entries. If they all stand on one point queries pass over its buckets, and they are sorted by mask and id.
+/// A grid over some entries. If they all lie on one point, they are sorted by mask and id, and queries ignore the
+/// buckets.
 #[derive(Clone, Debug)]
-struct Node {
-    x: Axis,
-    y: Axis,
+struct GridNode {
+    x: GridAxis,
+    y: GridAxis,
     first_bucket: usize,
     first_span: usize,
     entries: Range<usize>,
@@ -71,7 +72,7 @@ struct Bucket {
 
 /// Equal slices of a range of coordinates. `f64` spans any two `f32`s without overflow.
 #[derive(Clone, Copy, Debug)]
-struct Axis {
+struct GridAxis {
     min: f32,
     max: f32,
     slices: u32,
@@ -79,7 +80,7 @@ struct Axis {
     width: f64,
 }
 
-impl Axis {
+impl GridAxis {
     #[inline]
     fn place(&self, at: f32) -> f64 {
         (f64::from(at) - f64::from(self.min)) * self.per_unit
@@ -87,22 +88,23 @@ impl Axis {
 
     #[inline]
     fn slice(&self, at: f32) -> u32 {
-        // Adding this leaves the nearest whole number in the low bits, which unlike a cast can be done a vector at a time.
+        // Adding this constant leaves the nearest whole number in the low bits. Unlike a cast, that can be vectorised.
         const SHIFT: f64 = (1_u64 << 52) as f64;
-        let (middle, last) = (self.place(at) - 0.5, f64::from(self.slices - 1));
+        let middle = self.place(at) - 0.5;
+        let last = f64::from(self.slices - 1);
         let middle = if middle > 0.0 { middle } else { 0.0 };
         (if middle < last { middle } else { last } + SHIFT).to_bits() as u32
     }
 }
 
-impl Node {
+impl GridNode {
     /// Where the next node's buckets and spans begin. One bucket more marks the end of its entries.
     fn ends(&self) -> (usize, usize) {
         let (across, down) = (self.x.slices as usize, self.y.slices as usize);
         (self.first_bucket + across * down + 1, self.first_span + across.div_ceil(SPAN as usize) * down)
     }
 
-    fn is_heap(&self) -> bool {
+    fn is_single_point(&self) -> bool {
         self.x.min == self.x.max && self.y.min == self.y.max
     }
 }

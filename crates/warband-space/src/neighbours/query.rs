@@ -1,8 +1,8 @@
-//! Walks the index outwards from a point, as far as answers can still lie.
+//! Searches the index outwards from a point, until no further bucket can hold a result.
 
 use warband_core::{Vec2, math};
 
-use super::{Axis, Found, Neighbour, Neighbours, Node, SPAN};
+use super::{Found, GridAxis, GridNode, Neighbour, Neighbours, SPAN};
 
 impl Neighbours {
     /// Visits every entry within `radius`, the edge included, that shares a bit with `mask`.
@@ -45,7 +45,7 @@ impl Neighbours {
     ) {
         /// Up to this many answers are kept in order as they come. More are sorted in batches.
         const FEW: usize = 32;
-        // The bits of a positive number order as the number does.
+        // Positive floats have the same order as their bits.
         let rank = |found: &Found| (found.distance_squared.to_bits(), found.id);
         let mut worst = None;
         out.clear();
@@ -86,28 +86,30 @@ impl Neighbours {
     fn search(&self, centre: Vec2, radius: f32, mask: u64, offer: impl FnMut(&Neighbour, f32, &mut f32) -> bool) {
         if let Some(root) = self.nodes.first().filter(|_| radius >= 0.0 && centre.x.is_finite() && centre.y.is_finite())
         {
-            Search { index: self, centre, limit: radius * radius, mask, offer }.node(root);
+            NeighbourQuery { index: self, centre, limit: radius * radius, mask, offer }.node(root);
         }
     }
 }
 
-struct Search<'a, F> {
+struct NeighbourQuery<'a, F> {
     index: &'a Neighbours,
     centre: Vec2,
     /// The greatest squared distance that is still of interest.
     limit: f32,
     mask: u64,
-    /// Takes an entry and its squared distance, and may lower the limit. False: higher ids on that point are unwanted too.
+    /// Takes an entry and its squared distance, and may lower the limit. It returns false if entries with higher ids on
+    /// the same point can be skipped.
     offer: F,
 }
 
-impl<F: FnMut(&Neighbour, f32, &mut f32) -> bool> Search<'_, F> {
-    fn node(&mut self, node: &Node) {
-        if node.is_heap() {
-            return self.heap(&self.index.entries[node.entries.clone()]);
+impl<F: FnMut(&Neighbour, f32, &mut f32) -> bool> NeighbourQuery<'_, F> {
+    fn node(&mut self, node: &GridNode) {
+        if node.is_single_point() {
+            return self.single_point(&self.index.entries[node.entries.clone()]);
         }
         let (across, down) = (Outwards::new(&node.x, self.centre.x), Outwards::new(&node.y, self.centre.y));
-        let (spans, mask) = (&self.index.spans, self.mask);
+        let spans = &self.index.spans;
+        let mask = self.mask;
         let scan_row = |row: u32, dy: f32| {
             let first = node.first_bucket + (row * node.x.slices) as usize;
             let first_span = node.first_span + (row * node.x.slices.div_ceil(SPAN)) as usize;
@@ -133,22 +135,24 @@ impl<F: FnMut(&Neighbour, f32, &mut f32) -> bool> Search<'_, F> {
         if bucket.child != 0 {
             return self.node(&nodes[bucket.child as usize]);
         }
-        // Marking the hits first spares a branch that no processor could predict.
-        let held = &entries[bucket.start as usize..buckets[number + 1].start as usize];
-        let (centre, limit, mask) = (self.centre, self.limit, self.mask);
+        // Collecting the hits in a bit mask first avoids an unpredictable branch.
+        let in_bucket = &entries[bucket.start as usize..buckets[number + 1].start as usize];
+        let centre = self.centre;
+        let limit = self.limit;
+        let mask = self.mask;
         let is_hit = |entry: &Neighbour| (entry.position.distance_squared(centre) <= limit) & (entry.mask & mask != 0);
         let mut hits = 0_u64;
-        for entry in held.iter().rev() {
+        for entry in in_bucket.iter().rev() {
             hits = hits * 2 + u64::from(is_hit(entry));
         }
         while hits != 0 && self.limit >= 0.0 {
-            let entry = &held[hits.trailing_zeros() as usize];
+            let entry = &in_bucket[hits.trailing_zeros() as usize];
             (self.offer)(entry, entry.position.distance_squared(centre), &mut self.limit);
             hits &= hits - 1;
         }
     }
 
-    fn heap(&mut self, mut entries: &[Neighbour]) {
+    fn single_point(&mut self, mut entries: &[Neighbour]) {
         let distance_squared = entries[0].position.distance_squared(self.centre);
         while let Some(first) = entries.first().filter(|_| distance_squared <= self.limit) {
             let (alike, rest) = entries.split_at(entries.partition_point(|entry| entry.mask == first.mask));
@@ -162,7 +166,7 @@ impl<F: FnMut(&Neighbour, f32, &mut f32) -> bool> Search<'_, F> {
 
 /// The slices of an axis, from the one nearest to a coordinate.
 struct Outwards<'a> {
-    axis: &'a Axis,
+    axis: &'a GridAxis,
     place: f64,
     home: u32,
     outside: f32,
@@ -170,33 +174,35 @@ struct Outwards<'a> {
 
 impl<'a> Outwards<'a> {
     #[inline(always)]
-    fn new(axis: &'a Axis, at: f32) -> Self {
+    fn new(axis: &'a GridAxis, at: f32) -> Self {
         let outside = math::max(math::max(axis.min - at, at - axis.max), 0.0);
         Self { axis, place: axis.place(at), home: axis.slice(at), outside }
     }
 
-    /// Gives `near` each slice and a gap that no entry in it undercuts, in each direction until it says no.
-    /// It leaves out the rest of a span that `is_bare`. Returns what `near` said of the nearest slice.
+    /// Calls `near` with each slice and a lower bound on its distance, going outwards in each direction until `near`
+    /// returns false. It skips the rest of a span for which `is_empty` holds. Returns what `near` returned for the
+    /// nearest slice.
     #[inline(always)]
-    fn each(&self, mut near: impl FnMut(u32, f32) -> bool, is_bare: impl Fn(u32) -> bool) -> bool {
-        /// More than rounding can move an entry, in slices.
+    fn each(&self, mut near: impl FnMut(u32, f32) -> bool, is_empty: impl Fn(u32) -> bool) -> bool {
+        /// A margin, in slices, that exceeds any rounding error in placing an entry.
         const SLACK: f64 = 1e-6;
         if !near(self.home, self.outside) {
             return false;
         }
         let gap = |slices: f64| ((slices - SLACK) * self.axis.width * (1.0 - SLACK)) as f32;
         let mut go = |slice: u32, slices: f64| near(slice, math::max(gap(slices), self.outside));
-        let (mut below, mut above) = (self.home, self.home + 1);
+        let mut below = self.home;
+        let mut above = self.home + 1;
         while below > 0 || above < self.axis.slices {
             if below > 0 {
                 below = if go(below - 1, self.place - f64::from(below)) { below - 1 } else { 0 };
-                if below > 0 && is_bare(below) {
+                if below > 0 && is_empty(below) {
                     below -= below % SPAN;
                 }
             }
             if above < self.axis.slices {
                 above = if go(above, f64::from(above) - self.place) { above + 1 } else { self.axis.slices };
-                if above < self.axis.slices && is_bare(above - 1) {
+                if above < self.axis.slices && is_empty(above - 1) {
                     above = above.next_multiple_of(SPAN);
                 }
             }

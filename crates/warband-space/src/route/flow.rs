@@ -1,6 +1,6 @@
-//! The exact way to the nearest goal from every place at once.
+//! Flow fields: the exact cheapest way to the nearest goal, from every place at once.
 
-use super::frontier::{Frontier, Visit};
+use super::frontier::{Frontier, PlaceVisit};
 use crate::Graph;
 
 /// The cheapest way to the nearest of some goals, from every place. It fills outwards from the goals, on a budget.
@@ -20,7 +20,7 @@ impl FlowField {
         field
     }
 
-    /// A field that knows no place until it is advanced. Goals that cannot be entered attract nobody.
+    /// A field that is empty until it is advanced. Goals that cannot be entered are ignored.
     pub fn start<G: Graph>(graph: &G, goals: impl IntoIterator<Item = G::Place>) -> Self {
         let mut field = Self::default();
         field.frontier.reset(graph.places());
@@ -33,7 +33,7 @@ impl FlowField {
     /// Fills in up to `budget` more places, nearest first, and tells whether it ran out of places.
     pub fn advance<G: Graph>(&mut self, graph: &G, budget: u64) -> bool {
         for _ in 0..budget {
-            let Some(Visit { place, cost, .. }) = self.frontier.settle() else { return true };
+            let Some(PlaceVisit { place, cost, .. }) = self.frontier.settle() else { return true };
             graph.links(place, |next, step| self.frontier.offer(next, place, cost + step, || 0.0));
             self.work += 1;
         }
@@ -55,7 +55,7 @@ impl FlowField {
         self.visit(graph, place).map(|visit| graph.place(visit.parent))
     }
 
-    fn visit<G: Graph>(&self, graph: &G, place: G::Place) -> Option<&Visit> {
+    fn visit<G: Graph>(&self, graph: &G, place: G::Place) -> Option<&PlaceVisit> {
         self.frontier.get(graph.number(place)?).filter(|visit| visit.settled)
     }
 }

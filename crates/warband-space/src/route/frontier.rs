@@ -1,10 +1,10 @@
-//! The books of a best-first search, for routes and flow fields alike.
+//! The open and closed lists of a best-first search, which routes and flow fields share.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Visit {
+pub(super) struct PlaceVisit {
     pub(super) place: u32,
     /// The place before this one, or this one at a start.
     pub(super) parent: u32,
@@ -14,10 +14,12 @@ pub(super) struct Visit {
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Frontier {
-    visits: Vec<Visit>,
-    /// Each place's index in `visits`. It counts only if that visit names the place, so it is never cleared.
+    visits: Vec<PlaceVisit>,
+    /// Each place's index in `visits`. An index is valid only if that visit is of the same place, so this never needs
+    /// clearing.
     indices: Vec<u32>,
-    /// The bits of the estimated total, then of the estimated rest so that ties go to the nearer, then the index.
+    /// The open list. Each key is the bits of the estimated total cost, then those of the heuristic, so that ties go to
+    /// the place nearer the goal, and then the index.
     open: BinaryHeap<Reverse<u128>>,
 }
 
@@ -37,14 +39,14 @@ impl Frontier {
     }
 
     #[inline]
-    pub(super) fn get(&self, place: u32) -> Option<&Visit> {
+    pub(super) fn get(&self, place: u32) -> Option<&PlaceVisit> {
         self.index(place).map(|index| &self.visits[index])
     }
 
-    /// Notes a way to `place`, unless one as cheap is known.
+    /// Relaxes an edge: records this path to `place`, unless one as cheap is known.
     #[inline]
     pub(super) fn offer(&mut self, place: u32, parent: u32, cost: f64, estimate: impl FnOnce() -> f64) {
-        let visit = Visit { place, parent, cost, settled: false };
+        let visit = PlaceVisit { place, parent, cost, settled: false };
         let index = match self.index(place) {
             Some(known) if self.visits[known].cost <= cost => return,
             Some(known) => {
@@ -62,9 +64,9 @@ impl Frontier {
         self.open.push(Reverse(u128::from((cost + rest).to_bits()) << 64 | u128::from(tie_break)));
     }
 
-    /// The most promising visit that is not settled yet, which now is.
+    /// Pops the open place with the lowest estimate, and closes it.
     #[inline]
-    pub(super) fn settle(&mut self) -> Option<Visit> {
+    pub(super) fn settle(&mut self) -> Option<PlaceVisit> {
         loop {
             let visit = &mut self.visits[self.open.pop()?.0 as u32 as usize];
             if !std::mem::replace(&mut visit.settled, true) {

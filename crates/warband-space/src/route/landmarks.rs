@@ -1,4 +1,4 @@
-//! Sharper estimates from the known costs to a few distant places (Goldberg and Harrelson's ALT).
+//! A better A* heuristic from the known costs to a few distant places (Goldberg and Harrelson's ALT).
 
 use crate::{FlowField, Graph};
 

@@ -5,7 +5,7 @@ mod frontier;
 mod landmarks;
 
 pub use flow::FlowField;
-use frontier::{Frontier, Visit};
+use frontier::{Frontier, PlaceVisit};
 pub use landmarks::Landmarks;
 
 use crate::Graph;
@@ -19,7 +19,7 @@ pub struct Route<P> {
     pub cost: f64,
 }
 
-/// How a search stands.
+/// The state of a search after [`Router::advance`].
 #[derive(Clone, Debug, PartialEq)]
 pub enum Progress<P> {
     /// The search is over, and this is a cheapest route.
@@ -37,7 +37,7 @@ pub enum Progress<P> {
 pub struct Router {
     frontier: Frontier,
     goal: u32,
-    arrival: Option<Visit>,
+    arrival: Option<PlaceVisit>,
     work: u64,
 }
 
@@ -68,7 +68,8 @@ impl Router {
 
     /// Searches on until `budget` more work is done. A unit is about one place visited; the last may run a little over.
     pub fn advance<G: Graph>(&mut self, graph: &G, budget: u64) -> Progress<G::Place> {
-        let (goal, until) = (self.goal, self.work.saturating_add(budget));
+        let goal = self.goal;
+        let until = self.work.saturating_add(budget);
         loop {
             if let Some(arrival) = self.arrival {
                 return Progress::Found(self.retrace(graph, arrival));
@@ -92,10 +93,13 @@ impl Router {
         self.work
     }
 
-    fn retrace<G: Graph>(&self, graph: &G, arrival: Visit) -> Route<G::Place> {
-        let (mut places, mut visit) = (Vec::new(), &arrival);
+    fn retrace<G: Graph>(&self, graph: &G, arrival: PlaceVisit) -> Route<G::Place> {
+        let mut places = Vec::new();
+        let mut visit = &arrival;
         while let Some(parent) = self.frontier.get(visit.parent).filter(|parent| parent.place != visit.place) {
-            let (leap_start, mut place, end) = (places.len(), graph.place(parent.place), graph.place(visit.place));
+            let leap_start = places.len();
+            let mut place = graph.place(parent.place);
+            let end = graph.place(visit.place);
             while place != end {
                 place = graph.step_towards(place, end);
                 places.push(place);

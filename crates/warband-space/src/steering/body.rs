@@ -42,7 +42,8 @@ impl Body {
         Self { position, velocity: Vec2::ZERO, heading: EAST }
     }
 
-    /// Follows a wish for `seconds`, sliding along the walls of `surface` if there is one. A missing wish means "stop".
+    /// Moves for `seconds` at the desired velocity `wish`, a fraction of top speed, sliding along the walls of
+    /// `surface` if there is one. A missing wish means "stop".
     #[inline]
     pub fn advance(&mut self, wish: Vec2, limits: &Limits, surface: Option<&Surface>, seconds: f32) {
         let mut wish = if wish.dot(wish).is_finite() { wish.limited(1.0) } else { Vec2::ZERO };
@@ -56,7 +57,8 @@ impl Body {
         let wanted = wish * limits.speed;
         let within = |acceleration| self.velocity + (wanted - self.velocity).limited(acceleration * seconds);
         self.velocity = limits.acceleration.map_or(wanted, within);
-        let (from, step) = (self.position, self.velocity * seconds);
+        let from = self.position;
+        let step = self.velocity * seconds;
         self.position = surface.map_or(from + step, |surface| surface.slide(from, step));
         if self.position != from + step && seconds > 0.0 {
             self.velocity = (self.position - from) / seconds;

@@ -1,4 +1,4 @@
-//! Bends a wish round other bodies and round walls.
+//! Separation and obstacle avoidance, which adjust a desired velocity.
 
 use std::f32::consts::FRAC_1_SQRT_2;
 
@@ -26,30 +26,32 @@ impl Default for Separation {
 }
 
 impl Separation {
-    /// The wish of `me`, bent away from those `near`. The nearest four to six are enough, and may include `me`.
+    /// The desired velocity of `me`, turned away from the bodies in `near`. The nearest four to six are enough, and may
+    /// include `me`.
     #[inline]
     pub fn steer(&self, me: Entity, position: Vec2, wish: Vec2, near: &[Found]) -> Vec2 {
-        Self::bend(
+        Self::apply_push(
             wish,
             near.iter().fold(Vec2::ZERO, |sum, other| sum + self.push(me, position, other.id, other.position)),
         )
     }
 
-    /// The wish of `me`, bent away from the entries of an index that share a bit with `mask`. It is the quicker way.
+    /// The desired velocity of `me`, turned away from the entries of an index that share a bit with `mask`. It is
+    /// faster than finding the nearest and calling [`steer`](Self::steer).
     #[inline]
     pub fn steer_among(&self, me: Entity, position: Vec2, wish: Vec2, index: &Neighbours, mask: u64) -> Vec2 {
-        /// Only a crush holds more, and then these push hard enough.
-        const MOST: u32 = 16;
+        /// The most neighbours that push. Only a dense crowd has more, and then these push hard enough.
+        const MAX_NEIGHBOURS: u32 = 16;
         let mut push = Vec2::ZERO;
-        index.some_within(position, self.radius, MOST, mask, |other| {
+        index.some_within(position, self.radius, MAX_NEIGHBOURS, mask, |other| {
             push += self.push(me, position, other.id, other.position)
         });
-        Self::bend(wish, push)
+        Self::apply_push(wish, push)
     }
 
     #[inline]
-    fn bend(wish: Vec2, push: Vec2) -> Vec2 {
-        /// The share of its wish that a mover keeps against any push.
+    fn apply_push(wish: Vec2, push: Vec2) -> Vec2 {
+        /// The fraction of its desired speed that a mover keeps against any push.
         const HEADWAY: f32 = 0.3;
         /// The share of a push from ahead that becomes a step to the side. All pick the same side, so streams form lanes.
         const SIDESTEP: f32 = 0.3;
@@ -61,7 +63,8 @@ impl Separation {
         if speed == 0.0 {
             return push;
         }
-        let (ahead, side) = (wish / speed, wish.perpendicular() / speed);
+        let ahead = wish / speed;
+        let side = wish.perpendicular() / speed;
         let forwards = math::max(speed + push.dot(ahead), speed * HEADWAY);
         let sideways = push.dot(side) + math::max(-push.dot(ahead), 0.0) * SIDESTEP;
         (ahead * forwards + side * sideways).limited(1.0)
@@ -97,7 +100,8 @@ impl Default for Avoidance {
 }
 
 impl Avoidance {
-    /// The wish, turned as little as it takes to have room ahead. Of two equal turns it takes the one nearer to `heading`.
+    /// The desired velocity, turned as little as it takes to have room ahead. Of two equal turns it takes the one
+    /// nearer to `heading`.
     pub fn steer(&self, surface: &Surface, position: Vec2, heading: Vec2, wish: Vec2) -> Vec2 {
         const HALF: f32 = FRAC_1_SQRT_2;
         const TURNS: [(f32, f32); 5] =

@@ -15,7 +15,7 @@ pub fn turn_towards(facing: Vec2, wanted: Vec2, degrees: f32) -> Vec2 {
     }
     let turn = Vec2::from_angle(math::max(degrees, 0.0).to_radians());
     let sine = facing.perpendicular().dot(wanted);
-    // The cosine of a small angle rounds to 1, so the sine has to agree.
+    // The cosine of a small angle rounds to 1, so small turns are also checked by their sine.
     if facing.dot(wanted) >= turn.x && (turn.x < 0.5 || sine.abs() <= turn.y) {
         return wanted;
     }

@@ -1,5 +1,5 @@
-//! Steering. A motion gives a *wish*: a direction whose length, 0 to 1, is the share of top speed.
-//! Separation and avoidance bend the wish, and a body follows it within its limits.
+//! Steering behaviours. A motion returns a *wish*: the desired velocity as a fraction of top speed, whose length is at
+//! most 1. Separation and avoidance adjust the wish, and a body follows it within its limits.
 
 mod body;
 mod crowd;
@@ -31,7 +31,8 @@ pub(crate) fn direction_or(vector: Vec2, fallback: Vec2) -> Vec2 {
 /// The direction of a body that has been given none.
 pub(crate) const EAST: Vec2 = Vec2::new(1.0, 0.0);
 
-/// A unit vector at an even chance of any angle, to within a degree. It takes no sine, for wanderers ask every tick.
+/// A unit vector whose angle is uniform to within a degree. It avoids computing a sine, because every wandering agent
+/// calls it every tick.
 #[inline]
 fn random_direction(key: Random) -> Vec2 {
     const QUARTERS: [Vec2; 4] = [EAST, Vec2::new(0.0, 1.0), Vec2::new(-1.0, 0.0), Vec2::new(0.0, -1.0)];

@@ -1,4 +1,4 @@
-//! Body motions: pure functions from positions to a wish.
+//! Steering behaviours for bodies: pure functions from positions to a desired velocity.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -18,13 +18,13 @@ pub enum Steer {
 }
 
 impl Steer {
-    /// The wish, which is zero unless the motion wants to move.
+    /// The desired velocity as a fraction of top speed, which is zero unless the motion wants to move.
     #[inline]
     pub fn wish(self) -> Vec2 {
         if let Self::Move(wish) = self { wish } else { Vec2::ZERO }
     }
 
-    /// The wish at the same speed in another direction, such as the one that a navigator gives.
+    /// The desired speed in another direction, such as the one that a navigator gives.
     #[inline]
     pub fn along(self, direction: Vec2) -> Vec2 {
         direction * self.wish().length()
@@ -50,19 +50,19 @@ impl Default for Seek {
 }
 
 impl Seek {
-    /// Whether `target` is so far away that it goes at top speed, which takes less to tell than the way does.
+    /// Whether `target` is far enough to go at top speed. This is cheaper to compute than [`steer`](Self::steer).
     #[inline]
     pub fn is_far(&self, position: Vec2, target: Vec2) -> bool {
-        let (near, squared) =
-            (math::max(self.stop_distance, self.slow_down_distance), position.distance_squared(target));
+        let near = math::max(self.stop_distance, self.slow_down_distance);
+        let squared = position.distance_squared(target);
         self.abort_distance.is_none() & (squared > near * near * 1.01) & squared.is_finite()
     }
 
-    /// The way to `target`.
+    /// Steers towards `target`.
     #[inline]
     pub fn steer(&self, position: Vec2, target: Vec2) -> Steer {
-        /// Slowing right down to nothing would never arrive.
-        const CRAWL: f32 = 0.2;
+        /// The least fraction of top speed. A body that slowed to nothing would never arrive.
+        const MIN_SPEED: f32 = 0.2;
         let distance = position.distance(target);
         if !distance.is_finite() || self.abort_distance.is_some_and(|limit| distance > limit) {
             return Steer::Aborted;
@@ -71,7 +71,7 @@ impl Seek {
             return Steer::Done;
         }
         let ramp =
-            || math::max((distance - self.stop_distance) / (self.slow_down_distance - self.stop_distance), CRAWL);
+            || math::max((distance - self.stop_distance) / (self.slow_down_distance - self.stop_distance), MIN_SPEED);
         let share = if distance < self.slow_down_distance { ramp() } else { 1.0 };
         Steer::Move((target - position) * (share / distance))
     }
@@ -86,7 +86,7 @@ pub struct Flee {
 }
 
 impl Flee {
-    /// The way from `threat`.
+    /// Steers away from `threat`.
     pub fn steer(&self, position: Vec2, threat: Vec2) -> Steer {
         match position.distance(threat) {
             distance if distance.is_nan() => Steer::Aborted,
@@ -113,12 +113,14 @@ impl Default for Wander {
 }
 
 impl Wander {
-    /// The way at the time `seconds`. `key` is the agent's own, and the same on every tick.
+    /// Steers at the time `seconds`. `key` must be the agent's own, and the same on every tick.
     pub fn steer(&self, position: Vec2, home: Vec2, key: Random, seconds: f32) -> Steer {
-        let legs = seconds / self.period + key.unit();
-        let (leg, progress) = (legs as u32, legs - legs as u32 as f32);
-        let direction = |leg: u32| random_direction(key.with(leg.into()));
-        let stroll = direction_or(direction(leg) * (1.0 - progress) + direction(leg.wrapping_add(1)) * progress, EAST);
+        let periods = seconds / self.period + key.unit();
+        let period = periods as u32;
+        let progress = periods - periods as u32 as f32;
+        let direction = |period: u32| random_direction(key.with(period.into()));
+        let stroll =
+            direction_or(direction(period) * (1.0 - progress) + direction(period.wrapping_add(1)) * progress, EAST);
         // The pull grows over the outer quarter of the circle, and at its edge outweighs any stroll.
         let pull = self.radius.map_or(0.0, |radius| math::max(position.distance(home) / radius * 4.0 - 3.0, 0.0));
         let homewards = direction_or(home - position, Vec2::ZERO);
@@ -170,7 +172,7 @@ impl FollowPath {
         points.get(index(*visited) as usize).copied()
     }
 
-    /// The way straight to [`FollowPath::target`].
+    /// Steers straight to [`FollowPath::target`].
     pub fn steer(&self, position: Vec2, points: &[Vec2], visited: &mut u32) -> Steer {
         match self.target(position, points, visited) {
             None => Steer::Done,
@@ -199,7 +201,7 @@ impl Default for MaintainDistance {
 }
 
 impl MaintainDistance {
-    /// The way into the band around `target`, or along it.
+    /// Steers into the band around `target`, or along it.
     pub fn steer(&self, position: Vec2, target: Vec2) -> Steer {
         let away = direction_or(position - target, EAST);
         match position.distance(target) {

@@ -2,12 +2,12 @@
 
 /// Lines of bits. One line before and after them, and 64 places at both ends of each, read as clear.
 #[derive(Clone)]
-pub(crate) struct Bits {
+pub(crate) struct BitGrid {
     words: Vec<u64>,
     words_per_line: usize,
 }
 
-impl Bits {
+impl BitGrid {
     pub(crate) fn new(lines: u32, length: u32) -> Self {
         let words_per_line = length as usize / 64 + 3;
         Self { words: vec![0; (lines as usize + 2) * words_per_line], words_per_line }

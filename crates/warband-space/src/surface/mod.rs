@@ -1,17 +1,17 @@
-//! A grid as one class of mover finds it.
+//! A grid's costs and connectivity for one class of mover.
 
 mod bits;
 mod patches;
 mod regions;
-mod shape;
+mod sector_mask;
 
 use warband_core::{Vec2, math};
 
-pub(crate) use bits::Bits;
+pub(crate) use bits::BitGrid;
 use patches::Patches;
-pub(crate) use patches::{Gate, PatchId};
+pub(crate) use patches::{PatchId, Portal};
 pub use regions::Region;
-pub(crate) use shape::{SECTOR, Shape};
+pub(crate) use sector_mask::{SECTOR, SectorMask};
 
 use crate::cell::trace;
 use crate::{Area, Cell, Mobility, Terrain};
@@ -24,19 +24,20 @@ pub struct Surface {
     mobility: Mobility,
     costs: Vec<u8>,
     /// How many cells have each cost.
-    tally: [u32; 256],
+    cost_counts: [u32; 256],
     /// The least and the greatest cost of an open cell.
     cost_range: (u8, u8),
     /// The open cells, by row and again by column.
-    pub(crate) rows: Bits,
-    pub(crate) columns: Bits,
+    pub(crate) rows: BitGrid,
+    pub(crate) columns: BitGrid,
     /// The open cells that touch an open cell of another cost, by row and again by column.
-    pub(crate) border_rows: Bits,
-    pub(crate) border_columns: Bits,
+    pub(crate) border_rows: BitGrid,
+    pub(crate) border_columns: BitGrid,
     /// Each open cell's patch within its sector.
     labels: Vec<u8>,
     sectors: Vec<Patches>,
-    /// By sector: the region of all its patches, if they have but one. Most points are answered from this alone.
+    /// By sector: the region of its patches, if they all have the same one. That answers most queries without finding
+    /// the patch.
     sole_regions: Vec<Region>,
     region_sizes: Vec<u32>,
     largest: Option<Region>,
@@ -49,12 +50,12 @@ impl Surface {
             height,
             mobility,
             costs: vec![0; terrain.len()],
-            tally: std::array::from_fn(|cost| if cost == 0 { width * height } else { 0 }),
+            cost_counts: std::array::from_fn(|cost| if cost == 0 { width * height } else { 0 }),
             cost_range: (1, 1),
-            rows: Bits::new(height, width),
-            columns: Bits::new(width, height),
-            border_rows: Bits::new(height, width),
-            border_columns: Bits::new(width, height),
+            rows: BitGrid::new(height, width),
+            columns: BitGrid::new(width, height),
+            border_rows: BitGrid::new(height, width),
+            border_columns: BitGrid::new(width, height),
             labels: vec![0; terrain.len()],
             sectors: vec![Patches::new(); (width.div_ceil(SECTOR as u32) * height.div_ceil(SECTOR as u32)) as usize],
             sole_regions: Vec::new(),
@@ -107,15 +108,16 @@ impl Surface {
         let to = from + step;
         let (a, b) = (Cell::at(from), Cell::at(to));
         if !(self.contains(a) & self.contains(b)) {
-            return self.slide_with_care(from, step);
+            return self.slide_slow_path(from, step);
         }
-        // Most steps are short and have room, which takes no branch on whether they leave their cell.
+        // Most steps are short and unobstructed. This tests for that without branching on whether the step leaves its
+        // cell.
         let open = |x: Cell, y: Cell| self.rows.get(y.y, x.x);
         let short = (a.x.abs_diff(b.x) | a.y.abs_diff(b.y)) <= 1;
-        if short & open(a, a) & open(a, b) & open(b, a) & open(b, b) { to } else { self.slide_with_care(from, step) }
+        if short & open(a, a) & open(a, b) & open(b, a) & open(b, b) { to } else { self.slide_slow_path(from, step) }
     }
 
-    fn slide_with_care(&self, from: Vec2, step: Vec2) -> Vec2 {
+    fn slide_slow_path(&self, from: Vec2, step: Vec2) -> Vec2 {
         let step = step.limited((self.width + self.height) as f32);
         if step.is_missing() {
             return from;
@@ -148,18 +150,18 @@ impl Surface {
         cell.y as usize * self.width as usize + cell.x as usize
     }
 
-    /// Takes in a change to the terrain of `changed`.
+    /// Updates the surface after the terrain in `changed` has changed.
     pub(crate) fn refresh(&mut self, changed: Area, terrain: &[Terrain]) {
         let area = changed.grown(u32::from(self.mobility.size / 2)).within(self.area());
         area.cells().for_each(|cell| {
             let index = self.index(cell);
             let cost = if self.fits(cell, terrain) { self.mobility.cost(terrain[index]) } else { 0 };
-            self.tally[usize::from(std::mem::replace(&mut self.costs[index], cost))] -= 1;
-            self.tally[usize::from(cost)] += 1;
+            self.cost_counts[usize::from(std::mem::replace(&mut self.costs[index], cost))] -= 1;
+            self.cost_counts[usize::from(cost)] += 1;
             self.rows.set(cell.y, cell.x, cost > 0);
             self.columns.set(cell.x, cell.y, cost > 0);
         });
-        let mut present = (1..=255).filter(|&cost| self.tally[usize::from(cost)] > 0);
+        let mut present = (1..=255).filter(|&cost| self.cost_counts[usize::from(cost)] > 0);
         let least = present.next().unwrap_or(1);
         let was_uniform = self.is_uniform();
         self.cost_range = (least, present.next_back().unwrap_or(least));

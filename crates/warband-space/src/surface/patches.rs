@@ -1,4 +1,5 @@
-//! The coarse graph of a surface. Sectors of 16 by 16 cells divide into patches, which gates join.
+//! The abstract graph for hierarchical pathfinding. Sectors of 16 by 16 cells divide into connected patches, which
+//! portals join.
 //!
 //! All of it follows from the present cells alone, so a restored map has the same ids as one that was changed bit by bit.
 
@@ -6,14 +7,14 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use warband_core::Vec2;
 
-use super::shape::{SECTOR, Shape};
+use super::sector_mask::{SECTOR, SectorMask};
 use super::{Region, Surface};
 use crate::cell::SIDES;
 use crate::{Area, Cell};
 
-/// Most sectors are one patch with four gates. Holding those in place saves a search two cache misses a step.
+/// Most sectors are one patch with four portals. Storing those inline saves a search two cache misses a step.
 pub(super) type Patches = SmallVec<[Patch; 1]>;
-type Gates = SmallVec<[Gate; 5]>;
+type Portals = SmallVec<[Portal; 5]>;
 
 /// A sector's number, then 8 bits for a patch in it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -36,8 +37,8 @@ impl PatchId {
 /// Connected cells of one sector that all cost the same.
 #[derive(Clone)]
 pub(crate) struct Patch {
-    pub(crate) shape: Shape,
-    pub(crate) gates: Gates,
+    pub(crate) shape: SectorMask,
+    pub(crate) portals: Portals,
     /// The mean of the cells, which need not lie in one of them.
     pub(crate) centre: Vec2,
     pub(crate) region: Region,
@@ -47,7 +48,7 @@ pub(crate) struct Patch {
 
 /// A straight run of a patch's cells from which one step leads into another patch.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Gate {
+pub(crate) struct Portal {
     pub(crate) to: PatchId,
     x: u16,
     y: u16,
@@ -55,8 +56,8 @@ pub(crate) struct Gate {
     length: u8,
 }
 
-impl Gate {
-    /// The step that leads through the gate.
+impl Portal {
+    /// The step that leads through the portal.
     pub(crate) fn step(self) -> (i32, i32) {
         SIDES[usize::from(self.side)]
     }
@@ -70,18 +71,21 @@ impl Gate {
         Cell::new(self.x.into(), self.y.into()).offset(if self.side.is_multiple_of(2) { (0, n) } else { (n, 0) })
     }
 
-    /// The point just past the gate that best serves a trip from `from` to `to`, and whether it lies on that line.
+    /// The point just past the portal that is best for a path from `from` to `to`, and whether it lies on the straight
+    /// line between them.
     #[inline]
     pub(crate) fn crossing(self, from: Vec2, to: Vec2) -> (Vec2, bool) {
         const PAST_CENTRE: f32 = 0.5625;
         let turn = |v: Vec2| if self.side.is_multiple_of(2) { v } else { Vec2::new(v.y, v.x) };
-        let (from, to, first) = (turn(from), turn(to), turn(self.cell(0).centre()));
+        let from = turn(from);
+        let to = turn(to);
+        let first = turn(self.cell(0).centre());
         let sign = if self.side < 2 { 1.0 } else { -1.0 };
         let x = first.x + sign * PAST_CENTRE;
         let crosses = (x - from.x) * sign > 0.0 && (to.x - x) * sign >= 0.0;
         let y = if crosses { from.y + (to.y - from.y) * ((x - from.x) / (to.x - from.x)) } else { to.y };
-        let held = warband_core::math::clamp(y, first.y, first.y + f32::from(self.length - 1));
-        (turn(Vec2::new(x, held)), crosses && held == y)
+        let clamped = warband_core::math::clamp(y, first.y, first.y + f32::from(self.length - 1));
+        (turn(Vec2::new(x, clamped)), crosses && clamped == y)
     }
 }
 
@@ -115,25 +119,26 @@ impl Surface {
         sectors.cells().map(|sector| Cell::new(sector.x * SECTOR, sector.y * SECTOR))
     }
 
-    /// Divides a sector into patches, which have no gates or regions yet.
+    /// Divides a sector into patches, which have no portals or regions yet.
     pub(super) fn divide(&mut self, origin: Cell) {
-        let mut left = Shape(std::array::from_fn(|y| {
+        let mut left = SectorMask(std::array::from_fn(|y| {
             let row = origin.y + y as i32;
             if row < self.height as i32 { self.rows.window(row, origin.x) as u16 } else { 0 }
         }));
         let mut patches = Patches::new();
         while let Some(seed) = left.cells(origin).next() {
             let cost = self.cost(seed);
-            let alike = || Shape::of(left.cells(origin).filter(|&cell| self.cost(cell) == cost));
-            let shape = Shape::of([seed]).flood(&if self.is_uniform() { left } else { alike() });
-            let (mut size, mut sum) = (0, Cell::new(0, 0));
+            let alike = || SectorMask::of(left.cells(origin).filter(|&cell| self.cost(cell) == cost));
+            let shape = SectorMask::of([seed]).flood(&if self.is_uniform() { left } else { alike() });
+            let mut size = 0;
+            let mut sum = Cell::new(0, 0);
             shape.cells(origin).for_each(|cell| {
                 let index = self.index(cell);
                 self.labels[index] = patches.len() as u8;
                 (size, sum) = (size + 1, sum.offset((cell.x, cell.y)));
             });
             let centre = Vec2::new(sum.x as f32, sum.y as f32) / f32::from(size) + Vec2::new(0.5, 0.5);
-            patches.push(Patch { shape, gates: Gates::new(), centre, region: Region::UNKNOWN, size, cost });
+            patches.push(Patch { shape, portals: Portals::new(), centre, region: Region::UNKNOWN, size, cost });
             left = left.combine(&shape, |left, taken| left & !taken);
         }
         patches.shrink_to_fit();
@@ -141,31 +146,32 @@ impl Surface {
         self.sectors[sector] = patches;
     }
 
-    /// Finds the gates of a sector's patches.
-    pub(super) fn join(&mut self, origin: Cell) {
+    /// Finds the portals of a sector's patches.
+    pub(super) fn find_portals(&mut self, origin: Cell) {
         let sector = self.sector_at(origin);
         for label in 0..self.sectors[sector].len() {
-            self.sectors[sector][label].gates = self.gates(origin, &self.sectors[sector][label].shape);
+            self.sectors[sector][label].portals = self.portals_of(origin, &self.sectors[sector][label].shape);
         }
     }
 
-    fn gates(&self, origin: Cell, shape: &Shape) -> Gates {
-        let mut gates = Gates::new();
+    fn portals_of(&self, origin: Cell, shape: &SectorMask) -> Portals {
+        let mut portals = Portals::new();
         for (side, (dx, dy)) in (0..).zip(SIDES) {
-            let inner = Shape(std::array::from_fn(|y| {
+            let inner = SectorMask(std::array::from_fn(|y| {
                 let row = shape.0.get(y.wrapping_add_signed(dy as isize)).copied().unwrap_or(0);
                 [row << 1, row, row >> 1][(dx + 1) as usize]
             }));
             for cell in shape.combine(&inner, |all, inner| all & !inner).cells(origin) {
                 let Some(to) = self.patch_at(cell.offset((dx, dy))) else { continue };
-                let continued =
-                    |gate: &&mut Gate| (gate.side, gate.to, gate.cell(gate.length.into())) == (side, to, cell);
-                match gates.iter_mut().rev().find(continued) {
-                    Some(gate) => gate.length += 1,
-                    None => gates.push(Gate { to, x: cell.x as u16, y: cell.y as u16, side, length: 1 }),
+                let continued = |portal: &&mut Portal| {
+                    (portal.side, portal.to, portal.cell(portal.length.into())) == (side, to, cell)
+                };
+                match portals.iter_mut().rev().find(continued) {
+                    Some(portal) => portal.length += 1,
+                    None => portals.push(Portal { to, x: cell.x as u16, y: cell.y as u16, side, length: 1 }),
                 }
             }
         }
-        gates
+        portals
     }
 }

@@ -6,7 +6,7 @@ use warband_core::{Vec2, math};
 
 use super::Surface;
 use super::patches::{PatchId, Patches};
-use super::shape::SECTOR;
+use super::sector_mask::SECTOR;
 use crate::{Area, Cell};
 
 /// Open cells that can all be reached from each other. Ids hold until the map next changes.
@@ -65,7 +65,7 @@ impl Surface {
         let mut reach = 2;
         loop {
             let cells = self.cells_within(Area::from(Cell::at(point)).grown(reach), wanted);
-            // The bits of a positive number order as the number does.
+            // Positive floats have the same order as their bits.
             let nearest = cells.map(Cell::centre).min_by_key(|centre| centre.distance_squared(point).to_bits());
             let exhausted = reach as f32 >= radius || reach > self.width.max(self.height);
             if exhausted || nearest.is_some_and(|centre| centre.distance(point) <= reach as f32) {
@@ -88,8 +88,8 @@ impl Surface {
         let links = self.links(area);
         let before: Vec<_> = self.patch_ids(area).map(|id| (id, self.patch(id).region, self.patch(id).size)).collect();
         self.sector_origins(area).for_each(|origin| self.divide(origin));
-        // Dividing a sector may renumber any of its patches, and so affects the gates of every sector beside it.
-        self.sector_origins(area.grown(SECTOR as u32)).for_each(|origin| self.join(origin));
+        // Dividing a sector may renumber any of its patches, and so affects the portals of every sector beside it.
+        self.sector_origins(area.grown(SECTOR as u32)).for_each(|origin| self.find_portals(origin));
         if self.patch_ids(area).eq(before.iter().map(|&(id, ..)| id)) && self.links(area) == links {
             for (id, region, size) in before {
                 let patch = &mut self.sectors[id.sector()][id.label()];
@@ -110,7 +110,7 @@ impl Surface {
     }
 
     fn links(&self, area: Area) -> Vec<(PatchId, PatchId)> {
-        let leaving = |id| self.patch(id).gates.iter().map(move |gate| (id, gate.to));
+        let leaving = |id| self.patch(id).portals.iter().map(move |portal| (id, portal.to));
         let mut links: Vec<_> = self.patch_ids(area).flat_map(leaving).collect();
         links.sort_unstable();
         links.dedup();
@@ -122,14 +122,15 @@ impl Surface {
         self.region_sizes.clear();
         let mut stack = Vec::new();
         for seed in self.patch_ids(self.area()).collect::<Vec<_>>() {
-            let (region, mut size) = (Region(self.region_sizes.len() as u32), 0);
+            let region = Region(self.region_sizes.len() as u32);
+            let mut size = 0;
             stack.push(seed);
             while let Some(id) = stack.pop() {
                 let patch = &mut self.sectors[id.sector()][id.label()];
                 if patch.region == Region::UNKNOWN {
                     patch.region = region;
                     size += u32::from(patch.size);
-                    stack.extend(patch.gates.iter().map(|gate| gate.to));
+                    stack.extend(patch.portals.iter().map(|portal| portal.to));
                 }
             }
             self.region_sizes.extend((size > 0).then_some(size));

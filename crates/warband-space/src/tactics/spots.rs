@@ -54,7 +54,8 @@ impl Spots {
     /// Cells that can be reached from `from`, lie right behind something that blocks sight, and are hidden from `threat`.
     pub fn cover(&self, grid: &Grid, class: Class, from: Vec2, threat: Vec2, out: &mut Vec<Vec2>) {
         let surface = grid.surface(class);
-        let (region, gap) = (surface.region(from), i32::from(surface.mobility().size / 2 + 1));
+        let region = surface.region(from);
+        let gap = i32::from(surface.mobility().size / 2 + 1);
         let sheltered = |cell: Cell| {
             let towards = threat - cell.centre();
             let shields = |(dx, dy): (i32, i32)| {
@@ -80,7 +81,8 @@ impl Spots {
         self.gather(surface.area(), near - shift, |cell| surface.is_open(cell), place, out);
     }
 
-    /// Looks in ever wider rings. `likely` is the cheap test, and `confirm` is asked in order until there are enough.
+    /// Searches in ever wider rings. `likely` is a cheap filter, and `confirm` is called on the cells that pass it,
+    /// nearest first, until there are enough spots.
     pub(crate) fn gather(
         &self,
         bounds: Area,
@@ -91,7 +93,8 @@ impl Spots {
     ) {
         out.clear();
         let radius = math::min((bounds.end.x + bounds.end.y) as f32, self.radius);
-        let (mut inner, mut ring) = (-1.0, Vec::new());
+        let mut inner = -1.0;
+        let mut ring = Vec::new();
         while inner < radius && out.len() < self.count as usize {
             let outer = math::min(math::max(inner * 1.5, 4.0), radius);
             let cells = Area::from(Cell::at(from)).grown(outer as u32 + 1).within(bounds).cells();

@@ -1,7 +1,7 @@
 use warband_core::Vec2;
 use warband_space::{Area, Cell, Grid, Landscape, Mobility, Terrain};
 
-use crate::reference::{Dice, costs_from, restored, seeded_map};
+use crate::reference::{MapRng, costs_from, restored, seeded_map};
 
 const MAP: &str = "type octile\nheight 2\nwidth 3\nmap\n.@T\nGSW\n";
 
@@ -53,11 +53,11 @@ fn a_bad_map_names_its_line_column_and_cause() {
 #[test]
 fn damaged_maps_and_saves_are_refused_or_usable() {
     let save = crate::reference::bytes(&seeded_map(1).0);
-    let mut dice = Dice::new(0);
+    let mut rng = MapRng::new(0);
     for _ in 0..500 {
         let [text, save] = [MAP.as_bytes(), &save].map(|clean| {
             let mut damaged = clean.to_vec();
-            damaged[dice.below(clean.len() as u32) as usize] = dice.below(256) as u8;
+            damaged[rng.below(clean.len() as u32) as usize] = rng.below(256) as u8;
             damaged
         });
         for grid in
@@ -81,13 +81,16 @@ fn a_generated_map_has_the_share_of_walls_and_the_symmetry_asked_for() {
 #[test]
 fn regions_stay_true_through_changes_and_equal_a_restored_maps() {
     for seed in 0..12 {
-        let ((mut grid, class), mut dice) = (seeded_map(seed), Dice::new(seed));
+        let (mut grid, class) = seeded_map(seed);
+        let mut rng = MapRng::new(seed);
         let untouched = (grid.clone(), grid.rows().collect::<Vec<_>>());
         for change in 0..40 {
-            let area = Area::around(dice.point(&grid), 1 + dice.below(30), 1 + dice.below(3));
+            let area = Area::around(rng.point(&grid), 1 + rng.below(30), 1 + rng.below(3));
             grid.set(area, [Terrain::Wall, Terrain::Ground, Terrain::Swamp][change % 3]);
         }
-        let (surface, start, copy) = (grid.surface(class), dice.open_point(&grid, class), restored(&grid));
+        let surface = grid.surface(class);
+        let start = rng.open_point(&grid, class);
+        let copy = restored(&grid);
         let reachable = costs_from(surface, Cell::at(start));
         assert_eq!(surface.region_size(surface.largest_region().unwrap()) as usize, reachable.len());
         for cell in grid.area().cells() {
@@ -101,10 +104,11 @@ fn regions_stay_true_through_changes_and_equal_a_restored_maps() {
 #[test]
 fn snapping_finds_the_nearest_cell_of_the_largest_region() {
     for seed in 0..12 {
-        let ((grid, class), mut dice) = (seeded_map(seed), Dice::new(seed));
+        let (grid, class) = seeded_map(seed);
+        let mut rng = MapRng::new(seed);
         let surface = grid.surface(class);
         let inside = |point: &Vec2| surface.region(*point) == surface.largest_region();
-        for point in (0..30).map(|_| dice.point(&grid)).filter(|point| !inside(point)) {
+        for point in (0..30).map(|_| rng.point(&grid)).filter(|point| !inside(point)) {
             let distances = grid.area().cells().map(Cell::centre).filter(inside).map(|centre| centre.distance(point));
             assert_eq!(surface.snap(point).map(|snapped| snapped.distance(point)), distances.min_by(f32::total_cmp));
         }
@@ -124,10 +128,11 @@ fn a_large_mover_needs_a_gap_of_its_size() {
 
 #[test]
 fn sight_is_mutual_and_matches_a_finely_sampled_line() {
-    let ((grid, class), mut dice) = (seeded_map(3), Dice::new(3));
+    let (grid, class) = seeded_map(3);
+    let mut rng = MapRng::new(3);
     let (mut seen, mut grazed) = (0, 0);
     for _ in 0..1000 {
-        let (a, b) = (dice.open_point(&grid, class), dice.open_point(&grid, class));
+        let (a, b) = (rng.open_point(&grid, class), rng.open_point(&grid, class));
         let sampled = (0..4000).all(|n| !grid.terrain(Cell::at(a + (b - a) * (n as f32 / 4000.0))).blocks_sight());
         assert_eq!(grid.in_sight(a, b), grid.in_sight(b, a));
         assert!(sampled || !grid.in_sight(a, b));
@@ -143,13 +148,15 @@ fn sight_is_mutual_and_matches_a_finely_sampled_line() {
 #[test]
 fn a_sliding_body_never_enters_or_jumps_a_wall() {
     for seed in 0..12 {
-        let ((grid, class), mut dice) = (seeded_map(seed), Dice::new(seed));
-        let (surface, start) = (grid.surface(class), dice.open_point(&grid, class));
+        let (grid, class) = seeded_map(seed);
+        let mut rng = MapRng::new(seed);
+        let surface = grid.surface(class);
+        let start = rng.open_point(&grid, class);
         let mut position = start;
         for n in 0..3000 {
             let length = [0.1, 0.5, 1.0, 7.0, 1e9, f32::NAN][n % 6];
             position =
-                surface.slide(position, Vec2::from_angle(dice.below(16) as f32 * std::f32::consts::FRAC_PI_8) * length);
+                surface.slide(position, Vec2::from_angle(rng.below(16) as f32 * std::f32::consts::FRAC_PI_8) * length);
             assert!(surface.connected(start, position), "{seed} {position:?}");
         }
     }

@@ -6,7 +6,8 @@ use crate::reference::{bytes, restored, two_rooms};
 #[test]
 fn a_steady_source_falls_off_with_each_step_and_fades_when_it_stops() {
     let grid = Grid::open(9, 9).unwrap();
-    let (hexes, source) = (HexMap(grid.foot()), Hex::new(4, 4));
+    let hexes = HexMap(grid.foot());
+    let source = Hex::new(4, 4);
     let mut influence = Influence::new(&hexes, 1);
     let threat = influence.add_layer("threat", Spread { spread: 0.5, decay: 0.5 });
     for _ in 0..10 {
@@ -64,7 +65,8 @@ fn neither_the_period_nor_a_restore_changes_the_values() {
 #[test]
 fn influence_stops_at_a_wall_and_forms_a_front_once_it_falls() {
     let mut grid = two_rooms(0);
-    let (mut map, mut front) = (InfluenceMap::new(grid.foot(), 4, 3), Vec::new());
+    let mut map = InfluenceMap::new(grid.foot(), 4, 3);
+    let mut front = Vec::new();
     contest(&grid, &mut map, 3, |_| ());
     let sides = ["red", "blue"].map(|name| map.layer(name).unwrap());
     assert!(map.get(sides[0], Vec2::new(30.0, 22.0)) > 0.0 && map.get(sides[0], Vec2::new(40.0, 22.0)) == 0.0);

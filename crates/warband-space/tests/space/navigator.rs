@@ -1,17 +1,20 @@
 use warband_core::Vec2;
 use warband_space::{Area, Body, Cell, Class, Grid, Limits, Navigator, NavigatorConfig, Requests, Terrain, Trip, Way};
 
-use crate::reference::{Dice, bytes, costs_from, restored, seeded_map, two_rooms};
+use crate::reference::{MapRng, bytes, costs_from, restored, seeded_map, two_rooms};
 use crate::walker::walk;
 
 fn check_walks(seeds: std::ops::Range<u64>) {
     let mut totals = [(0.0, 0.0); 3];
     for seed in seeds {
-        let ((grid, class), mut dice, mut navigator) = (seeded_map(seed), Dice::new(seed), Navigator::default());
-        let to = dice.open_point(&grid, class);
+        let (grid, class) = seeded_map(seed);
+        let mut rng = MapRng::new(seed);
+        let mut navigator = Navigator::default();
+        let to = rng.open_point(&grid, class);
         let costs = costs_from(grid.surface(class), Cell::at(to));
         for trip in (0..12).map(|n| (n % 2 == 0).then(Trip::default)) {
-            let (from, total) = (dice.open_point(&grid, class), &mut totals[seed as usize % 3]);
+            let from = rng.open_point(&grid, class);
+            let total = &mut totals[seed as usize % 3];
             *total = (total.0 + walk(&mut navigator, &grid, class, from, to, trip), total.1 + costs[&Cell::at(from)]);
         }
     }
@@ -34,12 +37,15 @@ fn every_walker_arrives_on_many_maps() {
 #[test]
 fn bodies_that_overshoot_their_waypoints_still_arrive_promptly() {
     for seed in (0..60).step_by(3) {
-        let ((grid, class), mut dice, mut navigator) = (seeded_map(seed), Dice::new(seed), Navigator::default());
-        let to = dice.open_point(&grid, class);
+        let (grid, class) = seeded_map(seed);
+        let mut rng = MapRng::new(seed);
+        let mut navigator = Navigator::default();
+        let to = rng.open_point(&grid, class);
         let costs = costs_from(grid.surface(class), Cell::at(to));
         for speed in [0.3, 0.6, 0.9] {
-            let (mut body, mut trip, mut requests) =
-                (Body::at(dice.open_point(&grid, class)), Trip::default(), Requests::default());
+            let mut body = Body::at(rng.open_point(&grid, class));
+            let mut trip = Trip::default();
+            let mut requests = Requests::default();
             let allowed = costs[&Cell::at(body.position)] / f64::from(speed) * 1.5 + 10.0;
             let arrived = (0..allowed as u32).any(|_| {
                 if let Way::Go { direction, .. } = trip.way(&navigator, &grid, class, body.position, to, &mut requests)
@@ -56,7 +62,9 @@ fn bodies_that_overshoot_their_waypoints_still_arrive_promptly() {
 
 #[test]
 fn clear_lines_and_hopeless_trips_are_answered_at_once() {
-    let (grid, navigator, from) = (two_rooms(0), Navigator::default(), Vec2::new(2.0, 2.0));
+    let grid = two_rooms(0);
+    let navigator = Navigator::default();
+    let from = Vec2::new(2.0, 2.0);
     let way = |to| navigator.way(&grid, Class::FOOT, from, to, &mut Requests::default());
     assert_eq!(way(Vec2::new(2.0, 40.0)), Way::Go { direction: Vec2::new(0.0, 1.0), waypoint: Vec2::new(2.0, 40.0) });
     assert!(matches!(way(Vec2::new(32.9, 9.5)), Way::Go { waypoint, .. } if waypoint == Vec2::new(31.5, 9.5)));
@@ -65,7 +73,8 @@ fn clear_lines_and_hopeless_trips_are_answered_at_once() {
 
 #[test]
 fn walkers_go_round_a_door_that_shuts_and_use_it_once_it_opens() {
-    let (mut grid, mut navigator) = (two_rooms(1), Navigator::default());
+    let mut grid = two_rooms(1);
+    let mut navigator = Navigator::default();
     grid.set(Cell::new(32, 43), Terrain::Ground);
     for (door, expected) in [(Terrain::Ground, 45.0..55.0), (Terrain::Wall, 80.0..95.0), (Terrain::Ground, 45.0..55.0)]
     {
@@ -80,10 +89,12 @@ fn walkers_go_round_a_door_that_shuts_and_use_it_once_it_opens() {
 
 /// Eighty walkers on a changing map, with too little budget and memory, whose requests go to this many buffers.
 fn war(buffers: usize, mut between_ticks: impl FnMut(&mut Navigator, &mut Grid)) -> Vec<u8> {
-    let ((mut grid, class), mut dice) = (seeded_map(4), Dice::new(4));
+    let (mut grid, class) = seeded_map(4);
+    let mut rng = MapRng::new(4);
     let config = NavigatorConfig { budget: 15, capacity: 300, lifetime: 20, ..NavigatorConfig::default() };
-    let (mut navigator, mut requests) = (Navigator::new(config), vec![Requests::default(); buffers]);
-    let mut walkers = [(); 80].map(|()| (dice.open_point(&grid, class), dice.point(&grid), Trip::default()));
+    let mut navigator = Navigator::new(config);
+    let mut requests = vec![Requests::default(); buffers];
+    let mut walkers = [(); 80].map(|()| (rng.open_point(&grid, class), rng.point(&grid), Trip::default()));
     let (mut busy_ticks, mut most_steps) = (0, 0);
     for tick in 0..200 {
         for (n, (at, to, trip)) in walkers.iter_mut().enumerate() {
@@ -93,7 +104,7 @@ fn war(buffers: usize, mut between_ticks: impl FnMut(&mut Navigator, &mut Grid))
             }
         }
         if tick % 3 == 0 {
-            grid.set(Area::around(dice.point(&grid), 3, 2), [Terrain::Wall, Terrain::Ground][tick % 2]);
+            grid.set(Area::around(rng.point(&grid), 3, 2), [Terrain::Wall, Terrain::Ground][tick % 2]);
         }
         assert!(navigator.update(&grid, &mut requests) <= config.budget);
         (busy_ticks, most_steps) = (busy_ticks + u32::from(navigator.waiting() > 0), most_steps.max(navigator.steps()));

@@ -1,32 +1,36 @@
 use warband_core::{Entity, Vec2};
 use warband_space::Neighbours;
 
-use crate::reference::Dice;
+use crate::reference::MapRng;
 
-/// Even, on a lattice with many ties, on a line, in heaps, or spread over every scale; with a few broken positions.
-fn position(layout: u64, scale: f32, dice: &mut Dice) -> Vec2 {
-    let mut coordinate = |axis| match (dice.below(200), layout % 5) {
-        (0, _) => [f32::NAN, f32::INFINITY, f32::MAX, -1e30][dice.below(4) as usize],
-        (_, 1) => dice.below(20) as f32 * 0.05,
+/// Positions that are uniform, on a lattice with many ties, on a line, stacked on a few points, or spread over every
+/// scale. A few are not finite.
+fn position(layout: u64, scale: f32, rng: &mut MapRng) -> Vec2 {
+    let mut coordinate = |axis| match (rng.below(200), layout % 5) {
+        (0, _) => [f32::NAN, f32::INFINITY, f32::MAX, -1e30][rng.below(4) as usize],
+        (_, 1) => rng.below(20) as f32 * 0.05,
         (_, 2) if axis == 0 => 0.25,
-        (_, 3) => dice.below(2) as f32,
-        (_, 4) => 1.0 / (1_u64 << dice.below(60)) as f32,
-        _ => dice.next().between(-1.0, 1.0),
+        (_, 3) => rng.below(2) as f32,
+        (_, 4) => 1.0 / (1_u64 << rng.below(60)) as f32,
+        _ => rng.next().between(-1.0, 1.0),
     };
     Vec2::new(coordinate(0), coordinate(1)) * scale
 }
 
 #[test]
 fn queries_equal_brute_force_at_any_scale_and_crowding() {
-    let (mut index, mut found) = (Neighbours::new(), Vec::new());
+    let mut index = Neighbours::new();
+    let mut found = Vec::new();
     for seed in 0..140 {
-        let (mut dice, scale) = (Dice::new(seed), [1.0, 1e-12, 1e3, 1e15][seed as usize % 4]);
+        let mut rng = MapRng::new(seed);
+        let scale = [1.0, 1e-12, 1e3, 1e15][seed as usize % 4];
         let ids = (0..[0, 1, 3, 60, 400, 900, 2000][seed as usize % 7]).map(|n| Entity(n * 7919 % 2003));
-        let all: Vec<_> = ids.map(|id| (id, position(seed, scale, &mut dice), 1 << dice.below(3))).collect();
+        let all: Vec<_> = ids.map(|id| (id, position(seed, scale, &mut rng), 1 << rng.below(3))).collect();
         index.rebuild(all.iter().copied());
         for query in 0..40 {
-            let (centre, mask) = (position(seed + query % 2, scale, &mut dice), u64::from(dice.below(8)));
-            let radius = [0.0, 0.05, 0.3, 2.0, f32::INFINITY][dice.below(5) as usize] * scale;
+            let centre = position(seed + query % 2, scale, &mut rng);
+            let mask = u64::from(rng.below(8));
+            let radius = [0.0, 0.05, 0.3, 2.0, f32::INFINITY][rng.below(5) as usize] * scale;
             let finite = |at: Vec2| at.x.is_finite() && at.y.is_finite();
             let inside = all.iter().filter(|it| finite(it.1) && finite(centre) && it.2 & mask != 0);
             let mut expected: Vec<_> = inside.map(|it| (it.1.distance_squared(centre), it.0)).collect();
@@ -38,12 +42,13 @@ fn queries_equal_brute_force_at_any_scale_and_crowding() {
             within.sort_by_key(|it| (it.0.to_bits(), it.1));
             assert_eq!(within, expected, "seed {seed}");
 
-            let (most, mut some) = (dice.below(20), Vec::new());
+            let most = rng.below(20);
+            let mut some = Vec::new();
             index
                 .some_within(centre, radius, most, mask, |it| some.push((it.position.distance_squared(centre), it.id)));
             assert!(some.len() == expected.len().min(most as usize) && some.iter().all(|it| expected.contains(it)));
 
-            let count = [0, 1, 8, 32, 33, 100, usize::MAX][dice.below(7) as usize];
+            let count = [0, 1, 8, 32, 33, 100, usize::MAX][rng.below(7) as usize];
             index.nearest(centre, radius, count, mask, |it| it.id.0 % 3 != 0, &mut found);
             let expected = expected.into_iter().filter(|it| it.1.0 % 3 != 0).take(count);
             assert!(found.iter().map(|it| (it.distance_squared, it.id)).eq(expected), "seed {seed}");
@@ -53,8 +58,10 @@ fn queries_equal_brute_force_at_any_scale_and_crowding() {
 
 #[test]
 fn a_rare_mask_is_found_across_ground_that_holds_only_others() {
-    let (mut index, mut found, mut dice) = (Neighbours::new(), Vec::new(), Dice::new(1));
-    let mut spot = || Vec2::new(dice.next().unit(), dice.next().unit());
+    let mut index = Neighbours::new();
+    let mut found = Vec::new();
+    let mut rng = MapRng::new(1);
+    let mut spot = || Vec2::new(rng.next().unit(), rng.next().unit());
     let all: Vec<_> = (0..20_000).map(|n| (Entity(n), spot(), if n % 200 == 0 { 2 } else { 1 })).collect();
     index.rebuild(all.iter().copied());
     for centre in (0..50).map(|_| spot()) {
@@ -69,8 +76,10 @@ fn a_rare_mask_is_found_across_ground_that_holds_only_others() {
 #[test]
 fn the_nearest_in_a_heap_are_found_without_looking_at_everyone() {
     for jitter in [0.0, 1e-3] {
-        let (mut index, mut found, mut dice) = (Neighbours::new(), Vec::new(), Dice::new(0));
-        let mut spot = || Vec2::new(dice.next().unit(), dice.next().unit()) * jitter;
+        let mut index = Neighbours::new();
+        let mut found = Vec::new();
+        let mut rng = MapRng::new(0);
+        let mut spot = || Vec2::new(rng.next().unit(), rng.next().unit()) * jitter;
         index.rebuild((0..50_000).rev().map(|n| (Entity(n), if n == 0 { Vec2::new(1e6, 1e6) } else { spot() }, 1)));
         let mut looked_at = 0;
         let counting = |_: &_| {

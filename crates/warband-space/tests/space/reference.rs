@@ -6,9 +6,9 @@ use pathfinding::prelude::dijkstra_all;
 use warband_core::{Random, Vec2};
 use warband_space::{Cell, Class, Grid, Landscape, Mobility, Surface, Terrain};
 
-pub(crate) struct Dice(Random);
+pub(crate) struct MapRng(Random);
 
-impl Dice {
+impl MapRng {
     pub(crate) fn new(seed: u64) -> Self {
         Self(Random::new(seed))
     }
@@ -33,14 +33,16 @@ impl Dice {
 
 /// A map of 20 to 149 cells a side, from fine rubble to large outcrops, and a class: in turn plain, weighted and large.
 pub(crate) fn seeded_map(seed: u64) -> (Grid, Class) {
-    let mut dice = Dice::new(seed);
-    let (width, height, feature_size) = (20 + dice.below(130), 20 + dice.below(130), 1 + dice.below(14));
-    let obstacles = dice.next().between(0.0, if seed % 3 == 2 { 0.2 } else { 0.38 });
+    let mut rng = MapRng::new(seed);
+    let width = 20 + rng.below(130);
+    let height = 20 + rng.below(130);
+    let feature_size = 1 + rng.below(14);
+    let obstacles = rng.next().between(0.0, if seed % 3 == 2 { 0.2 } else { 0.38 });
     let landscape = Landscape { width, height, seed, obstacles, swamp: 0.25, feature_size, symmetric: false };
     let mut grid = Grid::generate(&landscape).unwrap();
     let plain = Mobility::default();
     let mobility =
-        [plain, Mobility { ground: 2, swamp: 7, ..plain }, Mobility { size: 2 + dice.below(2) as u8, ..plain }];
+        [plain, Mobility { ground: 2, swamp: 7, ..plain }, Mobility { size: 2 + rng.below(2) as u8, ..plain }];
     let class = grid.add_class(mobility[seed as usize % 3]).unwrap();
     (grid, class)
 }

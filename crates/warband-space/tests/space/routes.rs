@@ -2,7 +2,7 @@ use warband_space::{
     Area, Cell, FlowField, Graph, Grid, Hex, HexMap, Landmarks, Mobility, Progress, RegionGraph, Router, Terrain,
 };
 
-use crate::reference::{Dice, costs_by, costs_from, restored, seeded_map, step_cost};
+use crate::reference::{MapRng, costs_by, costs_from, restored, seeded_map, step_cost};
 
 fn assert_close(found: Option<f64>, expected: Option<&f64>) {
     let close = found.zip(expected).map_or(found.is_none() && expected.is_none(), |(a, b)| (a - b).abs() < 1e-5);
@@ -12,11 +12,14 @@ fn assert_close(found: Option<f64>, expected: Option<&f64>) {
 fn check_grid_routes(seeds: std::ops::Range<u64>) {
     let mut router = Router::new();
     for seed in seeds {
-        let ((grid, class), mut dice) = (seeded_map(seed), Dice::new(seed));
-        let (surface, from) = (grid.surface(class), Cell::at(dice.open_point(&grid, class)));
-        let (costs, field) = (costs_from(surface, from), FlowField::new(surface, [from]));
+        let (grid, class) = seeded_map(seed);
+        let mut rng = MapRng::new(seed);
+        let surface = grid.surface(class);
+        let from = Cell::at(rng.open_point(&grid, class));
+        let costs = costs_from(surface, from);
+        let field = FlowField::new(surface, [from]);
         let landmarks = Landmarks::new(surface, from);
-        for to in (0..40).map(|_| Cell::at(dice.point(&grid))).chain([from, Cell::new(-1, i32::MAX)]) {
+        for to in (0..40).map(|_| Cell::at(rng.point(&grid))).chain([from, Cell::new(-1, i32::MAX)]) {
             assert_close(field.cost(surface, to), costs.get(&to));
             let via_next = |next| step_cost(surface, to, next).unwrap_or(0.0) + costs[&next];
             assert_close(field.next(surface, to).map(via_next), costs.get(&to));
@@ -45,17 +48,19 @@ fn grid_routes_are_cheapest_on_many_maps() {
 #[test]
 fn routes_stay_cheapest_as_patches_of_many_costs_are_laid_and_taken_up() {
     for seed in 0..20 {
-        let (mut dice, mut grid) = (Dice::new(seed), Grid::from_fn(90, 24, |_| Terrain::Ground).unwrap());
+        let mut rng = MapRng::new(seed);
+        let mut grid = Grid::from_fn(90, 24, |_| Terrain::Ground).unwrap();
         let class = grid.add_class(Mobility { ground: 2, rough: 3, swamp: 6, ..Mobility::default() }).unwrap();
         let terrains = [Terrain::Ground, Terrain::Road, Terrain::Rough, Terrain::Swamp, Terrain::Wall];
         for round in 0..12 {
             for _ in 0..round * round {
-                let area = Area::new(Cell::at(dice.point(&grid)), 1 + dice.below(6), 1 + dice.below(6));
-                grid.set(area, terrains[dice.below(5) as usize]);
+                let area = Area::new(Cell::at(rng.point(&grid)), 1 + rng.below(6), 1 + rng.below(6));
+                grid.set(area, terrains[rng.below(5) as usize]);
             }
-            let (surface, from) = (grid.surface(class), Cell::at(dice.open_point(&grid, class)));
+            let surface = grid.surface(class);
+            let from = Cell::at(rng.open_point(&grid, class));
             let costs = costs_from(surface, from);
-            for to in (0..20).map(|_| Cell::at(dice.point(&grid))) {
+            for to in (0..20).map(|_| Cell::at(rng.point(&grid))) {
                 assert_close(Router::new().route(surface, from, to).map(|route| route.cost), costs.get(&to));
             }
         }
@@ -65,9 +70,12 @@ fn routes_stay_cheapest_as_patches_of_many_costs_are_laid_and_taken_up() {
 #[test]
 fn a_search_in_slices_or_restored_from_its_work_equals_an_unbroken_one() {
     for seed in 0..9 {
-        let ((grid, class), mut dice) = (seeded_map(seed), Dice::new(seed));
-        let [from, to] = [(); 2].map(|()| Cell::at(dice.open_point(&grid, class)));
-        let (surface, mut sliced, mut again) = (grid.surface(class), Router::new(), Router::new());
+        let (grid, class) = seeded_map(seed);
+        let mut rng = MapRng::new(seed);
+        let [from, to] = [(); 2].map(|()| Cell::at(rng.open_point(&grid, class)));
+        let surface = grid.surface(class);
+        let mut sliced = Router::new();
+        let mut again = Router::new();
         sliced.start(surface, from, to);
         assert_eq!(sliced.advance(surface, 0), Progress::Unfinished);
         loop {
@@ -84,9 +92,11 @@ fn a_search_in_slices_or_restored_from_its_work_equals_an_unbroken_one() {
 #[test]
 fn hex_routes_are_as_cheap_as_dijkstras_over_touching_hexagons() {
     for seed in [0, 1, 3, 4] {
-        let ((grid, class), mut dice) = (seeded_map(seed), Dice::new(seed));
-        let (surface, hex) = (grid.surface(class), |cell: Cell| Hex::new(cell.x, cell.y));
-        let from = Cell::at(dice.open_point(&grid, class));
+        let (grid, class) = seeded_map(seed);
+        let mut rng = MapRng::new(seed);
+        let surface = grid.surface(class);
+        let hex = |cell: Cell| Hex::new(cell.x, cell.y);
+        let from = Cell::at(rng.open_point(&grid, class));
         let costs = costs_by(from, |cell| {
             let touches = |next: &Cell| (hex(*next).centre().distance(hex(cell).centre()) - 1.0).abs() < 0.01;
             let around = (0..9).map(|n| cell.offset((n % 3 - 1, n / 3 - 1))).filter(|&next| surface.is_open(next));
@@ -95,7 +105,7 @@ fn hex_routes_are_as_cheap_as_dijkstras_over_touching_hexagons() {
                 .map(|next| (next, f64::from(surface.cost(cell) + surface.cost(next)) / 2.0))
                 .collect()
         });
-        for to in (0..30).map(|_| Cell::at(dice.point(&grid))) {
+        for to in (0..30).map(|_| Cell::at(rng.point(&grid))) {
             assert_close(
                 Router::new().route(&HexMap(surface), hex(from), hex(to)).map(|route| route.cost),
                 costs.get(&to),

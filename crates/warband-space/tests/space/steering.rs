@@ -4,7 +4,7 @@ use warband_space::{
     PathEnd, Requests, Seek, Separation, Steer, Trip, Wander, Way, turn_towards,
 };
 
-use crate::reference::{Dice, two_rooms};
+use crate::reference::{MapRng, two_rooms};
 
 const TICK: f32 = 1.0 / 30.0;
 const SLUGGISH: Limits = Limits { speed: 3.0, acceleration: Some(6.0), turn_rate: Some(180.0) };
@@ -25,7 +25,8 @@ fn a_seeker_arrives_within_its_limits_even_at_a_target_close_behind() {
 
 #[test]
 fn motions_respect_their_distances_and_give_up_on_missing_targets() {
-    let (me, east) = (Vec2::ZERO, |x| Vec2::new(x, 0.0));
+    let me = Vec2::ZERO;
+    let east = |x| Vec2::new(x, 0.0);
     let seek = Seek { stop_distance: 1.0, slow_down_distance: 3.0, abort_distance: Some(9.0) };
     let expected = [Steer::Done, Steer::Move(east(0.5)), Steer::Move(east(1.0)), Steer::Aborted, Steer::Aborted];
     assert_eq!([1.0, 2.0, 4.0, 10.0, f32::NAN].map(|x| seek.steer(me, east(x))), expected);
@@ -44,7 +45,8 @@ fn paths_stop_loop_or_reverse() {
     let cases =
         [(PathEnd::Stop, vec![1, 2]), (PathEnd::Loop, vec![1, 2, 0, 1, 2]), (PathEnd::Reverse, vec![1, 2, 1, 0, 1])];
     for (end, expected) in cases {
-        let (path, mut visited) = (FollowPath { end, ..FollowPath::default() }, 0);
+        let path = FollowPath { end, ..FollowPath::default() };
+        let mut visited = 0;
         let stops = std::iter::successors(Some(points[0]), |&at| path.target(at, &points, &mut visited));
         assert_eq!(stops.skip(1).take(5).map(|at| at.x as i32).collect::<Vec<_>>(), expected);
     }
@@ -52,9 +54,12 @@ fn paths_stop_loop_or_reverse() {
 
 #[test]
 fn wanderers_roam_their_circle_and_keep_off_walls() {
-    let (grid, home, wander) = (two_rooms(0), Vec2::new(29.0, 20.0), Wander { radius: Some(8.0), ..Wander::default() });
+    let grid = two_rooms(0);
+    let home = Vec2::new(29.0, 20.0);
+    let wander = Wander { radius: Some(8.0), ..Wander::default() };
     for agent in 0..10 {
-        let (mut body, mut cells) = (Body::at(home), std::collections::BTreeSet::new());
+        let mut body = Body::at(home);
+        let mut cells = std::collections::BTreeSet::new();
         for tick in 0..2000 {
             let wish = wander.steer(body.position, home, Random::new(agent), tick as f32 * TICK).wish();
             let wish = Avoidance::default().steer(grid.foot(), body.position, body.heading, wish);
@@ -77,9 +82,11 @@ fn heads_lead_their_target_sweep_their_arc_and_turn_at_their_rate() {
     assert_eq!([10.0, 100.0].map(|most| degrees(turn_towards(east, Vec2::new(0.0, -2.0), most))), [-10.0, -90.0]);
 }
 
-/// Moves everyone towards their goal, if they have one, until all have been near it. Gives the ticks taken.
+/// Moves everyone towards their goal, if they have one, until all have been near it. Returns the ticks taken.
 fn march(door: i32, limits: Limits, bodies: &mut [(Body, Option<Vec2>)], least_ticks: u32) -> u32 {
-    let (grid, mut navigator, mut requests) = (two_rooms(door), Navigator::default(), Requests::default());
+    let grid = two_rooms(door);
+    let mut navigator = Navigator::default();
+    let mut requests = Requests::default();
     let (mut index, mut near, mut trips) = (Neighbours::new(), Vec::new(), vec![Trip::default(); bodies.len()]);
     for tick in 0..3000 {
         index.rebuild((0..).zip(&*bodies).map(|(id, (body, _))| (Entity(id), body.position, 1)));
@@ -87,7 +94,9 @@ fn march(door: i32, limits: Limits, bodies: &mut [(Body, Option<Vec2>)], least_t
             let way = goal.map(|goal| trip.way(&navigator, &grid, Class::FOOT, body.position, goal, &mut requests));
             let wish = if let Some(Way::Go { direction, .. }) = way { direction } else { Vec2::ZERO };
             index.nearest(body.position, 1.0, 6, 1, |_| true, &mut near);
-            let (separation, me, at) = (Separation::default(), Entity(id), body.position);
+            let separation = Separation::default();
+            let me = Entity(id);
+            let at = body.position;
             let bent = if id % 4 == 0 {
                 separation.steer(me, at, wish, &near)
             } else {
@@ -108,10 +117,9 @@ fn march(door: i32, limits: Limits, bodies: &mut [(Body, Option<Vec2>)], least_t
 #[test]
 fn two_crowds_pass_each_other_in_a_doorway() {
     for (door, limits) in [(1, Limits::default()), (1, SLUGGISH), (3, SLUGGISH)] {
-        let mut dice = Dice::new(door as u64);
-        let mut spot = |side: usize| {
-            Vec2::new(dice.next().between(4.0, 24.0) + 36.0 * side as f32, dice.next().between(4.0, 40.0))
-        };
+        let mut rng = MapRng::new(door as u64);
+        let mut spot =
+            |side: usize| Vec2::new(rng.next().between(4.0, 24.0) + 36.0 * side as f32, rng.next().between(4.0, 40.0));
         let mut bodies: Vec<_> = (0..300).map(|n| (Body::at(spot(n % 2)), Some(spot(1 - n % 2)))).collect();
         let ticks = march(door, limits, &mut bodies, 0);
         println!("door {door}: {ticks} ticks");

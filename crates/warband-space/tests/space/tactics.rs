@@ -1,7 +1,7 @@
 use warband_core::Vec2;
 use warband_space::{Cell, Class, Flank, Formation, FormationShape, Grid, Site, Spots, Terrain};
 
-use crate::reference::{Dice, seeded_map, two_rooms};
+use crate::reference::{MapRng, seeded_map, two_rooms};
 
 #[test]
 fn cover_lies_behind_the_obstacle_nearest_first() {
@@ -13,7 +13,10 @@ fn cover_lies_behind_the_obstacle_nearest_first() {
 
 #[test]
 fn flanking_spots_see_the_target_from_beside_or_behind() {
-    let (grid, target, front, mut spots) = (two_rooms(0), Vec2::new(28.0, 20.0), Vec2::new(-1.0, 0.0), Vec::new());
+    let grid = two_rooms(0);
+    let target = Vec2::new(28.0, 20.0);
+    let front = Vec2::new(-1.0, 0.0);
+    let mut spots = Vec::new();
     Flank::default().spots(&grid, Class::FOOT, Vec2::new(5.0, 25.0), target, front, &mut spots);
     assert!(spots.len() >= 6 && spots[0].y > 25.0, "{spots:?}");
     assert!(spots.iter().all(|&spot| spot.x < 32.0 && (spot - target).normalized().dot(front) < 0.26), "{spots:?}");
@@ -22,8 +25,11 @@ fn flanking_spots_see_the_target_from_beside_or_behind() {
 #[test]
 fn building_on_the_sites_offered_cuts_nobody_off() {
     for seed in 0..6 {
-        let ((mut grid, _), mut dice, mut sites) = (seeded_map(seed), Dice::new(seed), Vec::new());
-        let (base, site) = (dice.open_point(&grid, Class::FOOT), Site { width: 2, height: 1, margin: 1 });
+        let (mut grid, _) = seeded_map(seed);
+        let mut rng = MapRng::new(seed);
+        let mut sites = Vec::new();
+        let base = rng.open_point(&grid, Class::FOOT);
+        let site = Site { width: 2, height: 1, margin: 1 };
         let mut built = 0;
         for _ in 0..20 {
             Spots { radius: 40.0, ..Spots::default() }.building_sites(grid.foot(), base, &site, &mut sites);
@@ -42,7 +48,9 @@ fn building_on_the_sites_offered_cuts_nobody_off() {
 #[test]
 fn formation_slots_keep_their_spacing_and_stay_on_the_anchors_side_of_a_wall() {
     use FormationShape::{Block, Circle, Column, Line, Wedge};
-    let (grid, anchor, facing) = (two_rooms(0), Vec2::new(30.0, 20.0), Vec2::new(0.0, 5.0));
+    let grid = two_rooms(0);
+    let anchor = Vec2::new(30.0, 20.0);
+    let facing = Vec2::new(0.0, 5.0);
     for (shape, count) in [Line, Column, Wedge, Circle, Block].into_iter().flat_map(|shape| [(shape, 2), (shape, 11)]) {
         let formation = Formation { shape, spacing: 2.0 };
         let slot = |index| formation.slot(index, count, anchor, facing);
@@ -57,7 +65,8 @@ fn formation_slots_keep_their_spacing_and_stay_on_the_anchors_side_of_a_wall() {
 
 #[test]
 fn adjacent_cells_cut_no_corner() {
-    let (grid, mut cells) = (Grid::from_rows(&["..", ".#", ".."]).unwrap(), Vec::new());
+    let grid = Grid::from_rows(&["..", ".#", ".."]).unwrap();
+    let mut cells = Vec::new();
     grid.foot().adjacent_cells(Vec2::new(0.2, 1.7), &mut cells);
     assert_eq!(cells, [Cell::new(0, 2).centre(), Cell::new(0, 0).centre()]);
 }

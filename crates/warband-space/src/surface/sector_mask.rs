@@ -1,4 +1,4 @@
-//! Sets of cells within one sector, which flood a whole step at a time.
+//! Bit masks of the cells of one sector. A flood fill advances all of its cells by a step at once.
 
 use std::array::from_fn;
 
@@ -9,9 +9,9 @@ pub(crate) const SECTOR: i32 = 16;
 
 /// Some of a sector's cells. Cells are given in map coordinates, of which only the place within the sector counts.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) struct Shape(pub(crate) [u16; SECTOR as usize]);
+pub(crate) struct SectorMask(pub(crate) [u16; SECTOR as usize]);
 
-impl Shape {
+impl SectorMask {
     pub(crate) fn of(cells: impl IntoIterator<Item = Cell>) -> Self {
         let mut shape = Self::default();
         cells.into_iter().for_each(|cell| shape.0[(cell.y & 15) as usize] |= 1 << (cell.x & 15));
