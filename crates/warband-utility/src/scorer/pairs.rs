@@ -9,7 +9,7 @@ use super::columns::{ColumnBuffers, InputColumns};
 use super::fetch::{ContextWindow, WindowColumn};
 use super::scalar::{ScalarScorer, ScoredAction};
 use super::target_table::{TABLE_WIDTH, TargetTable};
-use super::window_filter::{Filtered, WindowFilter};
+use super::window_filter::{FilteredWindow, WindowFilter};
 use crate::set::{FetchGroup, MAX_GROUP_LEN, TemplateVariant};
 use crate::template::Product;
 
@@ -44,13 +44,13 @@ impl PairScorer {
         for (index, variant) in group.variants.iter().enumerate().filter(|&(index, _)| !is_in_table(index)) {
             let products = &products[index];
             match self.filter.apply(variant, products, window, scalar.best) {
-                Filtered::None => {}
-                Filtered::Some(window) => {
+                FilteredWindow::None => {}
+                FilteredWindow::Some(window) => {
                     let mut columns =
                         self.filtered_buffers.columns(scalar.job.set, scalar.job.reader, window.batch_rows());
                     self.pair_products.offer(scalar, &mut columns, variant, products, window);
                 }
-                Filtered::Most => self.pair_products.offer(scalar, &mut columns, variant, products, window),
+                FilteredWindow::Most => self.pair_products.offer(scalar, &mut columns, variant, products, window),
             }
         }
     }

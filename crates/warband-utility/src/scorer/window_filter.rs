@@ -18,7 +18,7 @@ pub(super) struct WindowFilter {
 }
 
 /// How much of a window is left after filtering.
-pub(super) enum Filtered<'a> {
+pub(super) enum FilteredWindow<'a> {
     None,
     /// So few contexts are left that scoring this copy is faster than sharing columns with the other variants.
     Some(ContextWindow<'a>),
@@ -33,7 +33,7 @@ impl WindowFilter {
         products: &Products,
         window: ContextWindow<'_>,
         best: &BestCandidates,
-    ) -> Filtered<'_> {
+    ) -> FilteredWindow<'_> {
         let mut contexts = 0;
         for (tile, word) in self.viable_rows.0[..window.rows.len().div_ceil(TILE)].iter_mut().enumerate() {
             let mut viable_rows = 0;
@@ -45,9 +45,9 @@ impl WindowFilter {
             *word = viable_rows;
         }
         match contexts {
-            0 => Filtered::None,
-            _ if contexts * 3 >= window.len() * 2 => Filtered::Most,
-            _ => Filtered::Some(self.copy(window)),
+            0 => FilteredWindow::None,
+            _ if contexts * 3 >= window.len() * 2 => FilteredWindow::Most,
+            _ => FilteredWindow::Some(self.copy(window)),
         }
     }
 
