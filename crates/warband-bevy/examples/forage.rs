@@ -23,9 +23,9 @@ struct Hunger(f32);
 #[derive(Component)]
 struct Berries(f32);
 
-/// What the other bindings' games are compared by.
+/// The outcome, which must equal that of the same game in the other bindings, and the time taken.
 #[derive(Resource, Default)]
-struct Tally {
+struct GameStats {
     meals: u64,
     digest: u64,
     is_over: bool,
@@ -46,9 +46,9 @@ fn meadow(specs: &Path, agents: u64) -> App {
         .add_plugins(warband)
         .insert_resource(Time::<Fixed>::from_hz(30.0))
         .insert_resource(TimeUpdateStrategy::FixedTimesteps(1))
-        .init_resource::<Tally>()
-        .add_systems(FixedUpdate, start_watch.before(WarbandSystems))
-        .add_systems(FixedUpdate, (stop_watch, starve, eat, walk).chain().after(WarbandSystems).run_if(is_playing));
+        .init_resource::<GameStats>()
+        .add_systems(FixedUpdate, start_timer.before(WarbandSystems))
+        .add_systems(FixedUpdate, (stop_timer, starve, eat, walk).chain().after(WarbandSystems).run_if(is_playing));
 
     let side = agents.isqrt() | 1;
     let plot = |index: u64, offset: f32| Position([(index % side * 4) as f32 + offset, (index / side * 4) as f32]);
@@ -61,8 +61,8 @@ fn meadow(specs: &Path, agents: u64) -> App {
     app
 }
 
-fn is_playing(warband: Res<Warband>, tally: Res<Tally>) -> bool {
-    warband.is_ready() && !tally.is_over
+fn is_playing(warband: Res<Warband>, stats: Res<GameStats>) -> bool {
+    warband.is_ready() && !stats.is_over
 }
 
 fn starve(mut foragers: Query<&mut Hunger>) {
@@ -71,8 +71,10 @@ fn starve(mut foragers: Query<&mut Hunger>) {
 
 fn eat(
     mut calls: MessageReader<Call>,
-    (mut foragers, mut bushes): (Query<&mut Hunger>, Query<&mut Berries>),
-    (mut warband, mut tally): (ResMut<Warband>, ResMut<Tally>),
+    mut foragers: Query<&mut Hunger>,
+    mut bushes: Query<&mut Berries>,
+    mut warband: ResMut<Warband>,
+    mut stats: ResMut<GameStats>,
     mut commands: Commands,
 ) -> Result {
     for call in calls.read() {
@@ -85,9 +87,9 @@ fn eat(
             commands.entity(bush).despawn();
         }
         warband.finish(eat.ticket, Status::Done)?;
-        tally.meals += 1;
-        tally.digest =
-            [(warband.now() - 1).into(), eat.ticket.agent.0, eat.context.target.0].into_iter().fold(tally.digest, mix);
+        stats.meals += 1;
+        stats.digest =
+            [(warband.now() - 1).into(), eat.ticket.agent.0, eat.context.target.0].into_iter().fold(stats.digest, mix);
     }
     Ok(())
 }
@@ -100,13 +102,13 @@ fn walk(mut steering: MessageReader<Steer>, mut positions: Query<&mut Position>)
     Ok(())
 }
 
-fn start_watch(mut tally: ResMut<Tally>) {
-    tally.began = Some(Instant::now());
+fn start_timer(mut stats: ResMut<GameStats>) {
+    stats.began = Some(Instant::now());
 }
 
-fn stop_watch(mut tally: ResMut<Tally>, warband: Res<Warband>) {
-    if let Some(began) = tally.began.filter(|_| warband.now() > WARM_UP) {
-        tally.in_engine += began.elapsed();
+fn stop_timer(mut stats: ResMut<GameStats>, warband: Res<Warband>) {
+    if let Some(began) = stats.began.filter(|_| warband.now() > WARM_UP) {
+        stats.in_engine += began.elapsed();
     }
 }
 
@@ -127,20 +129,21 @@ fn run_until(app: &mut App, tick: u32) -> Result<(), String> {
 fn play() -> Result<(), Box<dyn std::error::Error>> {
     let args: Vec<_> = std::env::args().collect();
     let [_, specs, agents, ticks] = &args[..] else { return Err("usage: forage SPECS AGENTS TICKS".into()) };
-    let (mut app, ticks): (_, u32) = (meadow(&std::path::absolute(specs)?, agents.parse()?), ticks.parse()?);
+    let mut app = meadow(&std::path::absolute(specs)?, agents.parse()?);
+    let ticks: u32 = ticks.parse()?;
     run_until(&mut app, WARM_UP.min(ticks))?;
     let began = Instant::now();
     run_until(&mut app, ticks)?;
     let in_frame = began.elapsed();
 
     let world = app.world_mut();
-    let &Tally { meals, digest, in_engine, .. } = world.resource();
+    let &GameStats { meals, digest, in_engine, .. } = world.resource();
     let mut foragers = world.query_filtered::<(&WarbandId, &Position), With<Brain>>();
     let mut foragers: Vec<_> = foragers.iter(world).map(|(id, position)| (id.0, position.0)).collect();
     foragers.sort_by_key(|&(id, _)| id);
     let digest = foragers.iter().flat_map(|(_, at)| at).map(|it| it.to_bits().into()).fold(digest, mix);
-    // One more tick, which the game does not answer, passes on the last despawns.
-    world.resource_mut::<Tally>().is_over = true;
+    // Run one more tick, ignoring its commands, so that the last despawns reach the engine.
+    world.resource_mut::<GameStats>().is_over = true;
     run_until(&mut app, ticks + 1)?;
     println!("meals {meals} digest {digest:016x} checksum {:016x}", app.world().resource::<Warband>().checksum());
     let micros = |time: Duration| time.as_secs_f64() * 1e6 / f64::from(ticks.saturating_sub(WARM_UP).max(1));

@@ -11,13 +11,13 @@ use crate::{Fault, Warband};
 /// One file of specs. It is only checked together with the others, since it may use their names.
 #[derive(Asset, TypePath, Clone, Debug)]
 pub struct SpecFile {
-    /// What messages call it, and what other files `include` it by.
+    /// Its name in error messages and in other files' `include`.
     pub name: String,
     /// Its JSON.
     pub text: String,
 }
 
-/// The files whose specs are in force. They are swapped in once all have loaded, and again whenever one or this changes.
+/// The spec files in use. They are applied once all have loaded, and again whenever a file or this list changes.
 #[derive(Resource, Clone, Debug, Default)]
 pub struct SpecFiles(pub Vec<Handle<SpecFile>>);
 
@@ -36,23 +36,25 @@ impl AssetLoader for SpecLoader {
         Ok(SpecFile { name: context.path().to_string(), text })
     }
 
-    // Plain `.json` is left to other loaders. A load by type, as the plugin's own, takes any extension.
+    // Plain `.json` is left to other loaders. The plugin loads its files by asset type, so those may have any extension.
     fn extensions(&self) -> &[&str] {
         &["warband.json", "warband.jsonc"]
     }
 }
 
-/// The specs that were given as text, and the parameters.
+/// The specs and parameters given to `WarbandPlugin::specs`. The asset files are added to these.
 #[derive(Resource)]
-pub(crate) struct Base(pub(crate) SpecSet);
+pub(crate) struct BaseSpecs(pub(crate) SpecSet);
 
-pub(crate) fn follow_files(
+pub(crate) fn reload_changed_files(
     mut events: MessageReader<AssetEvent<SpecFile>>,
-    (files, assets, base): (Res<SpecFiles>, Res<Assets<SpecFile>>, Res<Base>),
+    files: Res<SpecFiles>,
+    assets: Res<Assets<SpecFile>>,
+    base: Res<BaseSpecs>,
     mut warband: ResMut<Warband>,
 ) {
-    let concerns = |event: &&AssetEvent<_>| files.0.iter().any(|file| event.is_added(file) || event.is_modified(file));
-    if (events.read().filter(concerns).count() == 0 && !files.is_changed()) || files.0.is_empty() {
+    let is_ours = |event: &&AssetEvent<_>| files.0.iter().any(|file| event.is_added(file) || event.is_modified(file));
+    if (events.read().filter(is_ours).count() == 0 && !files.is_changed()) || files.0.is_empty() {
         return;
     }
     let add = |set: SpecSet, file| assets.get(file).map(|file| set.text(&file.name, &file.text));

@@ -9,21 +9,21 @@ use bevy_reflect::Reflect;
 
 use crate::Id;
 
-/// Makes an entity think with the specs' brain of this name. Inserting another starts it afresh.
+/// Makes an entity think with the specs' brain of this name. Inserting a different brain restarts the agent.
 #[derive(Component, Reflect, Clone, Debug, PartialEq, Eq)]
-#[component(immutable, on_insert = touch, on_discard = touch)]
+#[component(immutable, on_insert = mark_changed, on_discard = mark_changed)]
 #[require(WarbandId)]
 #[reflect(Component)]
 pub struct Brain(pub Cow<'static, str>);
 
 /// Makes an entity the specs' object of this name. An entity has this or a [`Brain`], which can advertise too.
 #[derive(Component, Reflect, Clone, Debug, PartialEq, Eq)]
-#[component(immutable, on_insert = touch, on_discard = touch)]
+#[component(immutable, on_insert = mark_changed, on_discard = mark_changed)]
 #[require(WarbandId)]
 #[reflect(Component)]
 pub struct SmartObject(pub Cow<'static, str>);
 
-/// The squad or faction that an entity belongs to. It follows when the engine itself moves a member.
+/// The squad or faction that an entity belongs to. The plugin updates it when the engine moves a member.
 ///
 /// A squad that the engine recruits has no entity, so its members stay members of the squad's owner.
 #[derive(Component, Reflect, Clone, Debug, PartialEq, Eq)]
@@ -31,7 +31,7 @@ pub struct SmartObject(pub Cow<'static, str>);
 #[reflect(Component)]
 pub struct MemberOf(#[entities] pub Entity);
 
-/// Everyone who is a [`MemberOf`] this entity. They outlive it.
+/// Everyone who is a [`MemberOf`] this entity. Despawning it does not despawn them.
 #[derive(Component, Reflect, Default, Debug, PartialEq, Eq)]
 #[relationship_target(relationship = MemberOf)]
 #[reflect(Component)]
@@ -42,7 +42,7 @@ pub struct Members(Vec<Entity>);
 /// Decisions depend on ids, and Bevy's own differ between runs. So a game in lockstep gives ids itself, and a saved
 /// game keeps them. Alone, this component lets inputs be read from an entity that is neither brain nor object.
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[component(immutable, on_insert = touch, on_discard = touch, clone_behavior = Ignore)]
+#[component(immutable, on_insert = mark_changed, on_discard = mark_changed, clone_behavior = Ignore)]
 #[reflect(Component)]
 pub struct WarbandId(pub u64);
 
@@ -61,7 +61,7 @@ impl SmartObject {
 }
 
 impl WarbandId {
-    /// As the engine's methods take it.
+    /// The id as the type that the engine's methods take.
     pub fn id(self) -> Id {
         warband::Entity(self.0)
     }
@@ -73,17 +73,17 @@ impl Default for WarbandId {
     }
 }
 
-/// The entities whose components have changed since the last tick, in order, perhaps more than once.
+/// The entities whose components have changed since the last tick, in order. An entity may be listed twice.
 #[derive(Resource, Default)]
-pub(crate) struct Touched(pub(crate) Vec<Entity>);
+pub(crate) struct ChangedEntities(pub(crate) Vec<Entity>);
 
-pub(crate) fn touch(mut world: DeferredWorld, context: HookContext) {
-    if let Some(mut touched) = world.get_resource_mut::<Touched>() {
-        touched.add(context.entity);
+pub(crate) fn mark_changed(mut world: DeferredWorld, context: HookContext) {
+    if let Some(mut changed) = world.get_resource_mut::<ChangedEntities>() {
+        changed.add(context.entity);
     }
 }
 
-impl Touched {
+impl ChangedEntities {
     pub(crate) fn add(&mut self, entity: Entity) {
         if self.0.last() != Some(&entity) {
             self.0.push(entity);

@@ -4,7 +4,7 @@ use bevy_ecs::prelude::*;
 use warband::{Borrowed, Lend, Type, Value, Vec2};
 
 use crate::Id;
-use crate::ids::Ids;
+use crate::ids::IdMap;
 
 /// What a Bevy game offers its specs. Its closures are given a [`View`].
 pub type Registry = warband::Registry<Borrowed<View<'static>>>;
@@ -13,8 +13,8 @@ pub type Registry = warband::Registry<Borrowed<View<'static>>>;
 pub struct View<'w> {
     /// The world, without the [`Warband`](crate::Warband) resource during a tick.
     pub world: &'w World,
-    pub(crate) ids: &'w Ids,
-    pub(crate) columns: &'w [Column],
+    pub(crate) ids: &'w IdMap,
+    pub(crate) columns: &'w [InputColumn],
 }
 
 impl Lend for View<'static> {
@@ -37,10 +37,10 @@ impl<'w> View<'w> {
         self.world.get(self.entity(id)?)
     }
 
-    /// An id can outlive its entity, in a variable for example, and must not then read the row's next holder.
+    /// Reads an entity's row. A stale id, kept in a variable for example, must not read the entity that reuses the row.
     #[inline(always)]
     fn cell<T: Copy>(&self, column: &[T], id: Id) -> Option<T> {
-        column.get(id.index()).copied().filter(|_| self.ids.is_held(id))
+        column.get(id.index()).copied().filter(|_| self.ids.is_live(id))
     }
 }
 
@@ -51,7 +51,7 @@ pub trait Datum: 'static {
     const TYPE: Type;
 
     #[doc(hidden)]
-    fn value(self, ids: &Ids) -> Value;
+    fn value(self, ids: &IdMap) -> Value;
 }
 
 macro_rules! data {
@@ -60,7 +60,7 @@ macro_rules! data {
             const TYPE: Type = Type::$ty;
 
             #[inline(always)]
-            fn value(self, $ids: &Ids) -> Value {
+            fn value(self, $ids: &IdMap) -> Value {
                 let $it = self;
                 $value.into()
             }
@@ -82,20 +82,21 @@ impl<T: Datum> Datum for Option<T> {
     const TYPE: Type = T::TYPE;
 
     #[inline(always)]
-    fn value(self, ids: &Ids) -> Value {
+    fn value(self, ids: &IdMap) -> Value {
         self.map_or(Value::Missing, |datum| datum.value(ids))
     }
 }
 
-/// One input of every entity, in the list for its type. Booleans are numbers, so that they can be missing.
+/// One input's value for every entity. Only the list of its type is used. Booleans are stored as numbers, so that NaN
+/// can mean missing.
 #[derive(Clone, Default)]
-pub(crate) struct Column {
+pub(crate) struct InputColumn {
     numbers: Vec<f32>,
     ids: Vec<Id>,
     positions: Vec<Vec2>,
 }
 
-impl Column {
+impl InputColumn {
     pub(crate) fn register(registry: &mut Registry, name: &str, of: Type, index: usize) {
         let number = move |view: &View<'_>, id| view.cell(&view.columns[index].numbers, id);
         match of {
@@ -108,14 +109,14 @@ impl Column {
         }
     }
 
-    /// Reading everyone costs about what asking who has changed would, and needs no watch on removals.
+    /// Refills the whole column. That costs about as much as change detection would, and removals need no tracking.
     #[inline(always)]
-    pub(crate) fn gather<T: Datum>(&mut self, ids: &Ids, otherwise: Value, data: impl Iterator<Item = (Id, T)>) {
+    pub(crate) fn gather<T: Datum>(&mut self, ids: &IdMap, default: Value, data: impl Iterator<Item = (Id, T)>) {
         let values = data.map(|(id, datum)| (id.index(), datum.value(ids)));
         match T::TYPE {
-            Type::Number | Type::Bool => scatter(&mut self.numbers, ids.rows(), otherwise, values, Value::number),
-            Type::Id => scatter(&mut self.ids, ids.rows(), otherwise, values, Value::id),
-            Type::Position => scatter(&mut self.positions, ids.rows(), otherwise, values, Value::position),
+            Type::Number | Type::Bool => scatter(&mut self.numbers, ids.rows(), default, values, Value::number),
+            Type::Id => scatter(&mut self.ids, ids.rows(), default, values, Value::id),
+            Type::Position => scatter(&mut self.positions, ids.rows(), default, values, Value::position),
         }
     }
 }
@@ -124,12 +125,12 @@ impl Column {
 fn scatter<T: Copy>(
     column: &mut Vec<T>,
     rows: usize,
-    otherwise: Value,
+    default: Value,
     values: impl Iterator<Item = (usize, Value)>,
     convert: impl Fn(Value) -> T,
 ) {
     column.clear();
-    column.resize(rows, convert(otherwise));
+    column.resize(rows, convert(default));
     let column = column.as_mut_slice();
     values.for_each(|(row, value)| {
         if let Some(cell) = column.get_mut(row) {
@@ -138,7 +139,7 @@ fn scatter<T: Copy>(
     });
 }
 
-/// Registers an input that is no entity's.
+/// Registers an input that belongs to the world and not to an entity.
 pub(crate) fn register_global<T: Datum>(
     registry: &mut Registry,
     name: &str,

@@ -2,13 +2,13 @@
 
 mod assets;
 mod components;
-mod enrol;
 mod ids;
 mod inputs;
+mod membership;
 mod messages;
 mod plugin;
 mod resource;
-mod squads;
+mod sync;
 mod tick;
 
 pub use assets::{SpecFile, SpecFiles};
@@ -19,8 +19,13 @@ pub use plugin::{WarbandPlugin, WarbandSystems};
 pub use resource::{Engine, Warband};
 pub use warband;
 
-/// The engine's id of an entity or a name, as against Bevy's `Entity`.
+/// The engine's id for an entity or a name. It is not Bevy's `Entity`: [`Warband::id`] converts.
 pub type Id = warband::Entity;
+
+/// Runs the manual's examples as doctests.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/bevy.md")]
+struct BevyManual;
 
 /// What most games need. No name here is also in Bevy's prelude.
 pub mod prelude {

@@ -1,4 +1,4 @@
-//! What the engine tells the game.
+//! The Bevy messages that the plugin writes.
 
 use std::fmt;
 
@@ -80,9 +80,9 @@ pub struct Notice {
 #[derive(Message, Clone, Debug)]
 #[non_exhaustive]
 pub enum Fault {
-    /// The specs cannot be read, or have errors. Those in force, if any, stay.
+    /// The specs cannot be read, or have errors. The current specs, if any, stay in use.
     Specs(Diagnostics),
-    /// An entity's components cannot be followed, for this reason. It is tried again when they or the specs change.
+    /// An entity's components cannot be applied, for this reason. It is tried again when they or the specs change.
     Entity(Entity, String),
     /// The engine cannot run as it was set up, for this reason.
     Engine(String),

@@ -1,4 +1,4 @@
-//! Setting up.
+//! The plugin and its builder methods.
 
 use std::sync::Arc;
 
@@ -8,12 +8,12 @@ use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use warband::{Config, Signature, SpecSet, Value};
 
-use crate::assets::{self, Base, SpecLoader};
-use crate::components::Touched;
-use crate::inputs::{Column, register_global};
+use crate::assets::{self, BaseSpecs, SpecLoader};
+use crate::components::ChangedEntities;
+use crate::inputs::{InputColumn, register_global};
 use crate::{
     Brain, Call, Datum, Fault, MemberOf, Members, Notice, Registry, SmartObject, SpecFile, SpecFiles, Steer, Warband,
-    WarbandId, enrol, tick,
+    WarbandId, sync, tick,
 };
 
 /// The plugin's systems in `FixedUpdate`. Systems that read its messages go after them.
@@ -21,9 +21,9 @@ use crate::{
 pub struct WarbandSystems;
 
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-struct Gather;
+struct GatherInputs;
 
-type Gatherer = Box<dyn Fn(&mut App) + Send + Sync>;
+type AddGatherSystem = Box<dyn Fn(&mut App) + Send + Sync>;
 
 /// Runs one tick of the engine in each fixed step. Add it after Bevy's own plugins.
 #[derive(Default)]
@@ -32,7 +32,7 @@ pub struct WarbandPlugin {
     config: Config,
     registry: Registry,
     handlers: Vec<&'static str>,
-    gatherers: Vec<Gatherer>,
+    gather_systems: Vec<AddGatherSystem>,
     assets: Vec<AssetPath<'static>>,
     specs: Option<SpecSet>,
 }
@@ -44,13 +44,13 @@ impl WarbandPlugin {
         self
     }
 
-    /// Sets the specs that are no assets, such as texts built into the game, and the values of parameters.
+    /// Sets the specs that are not assets, such as texts built into the game, and the values of parameters.
     pub fn specs(mut self, specs: SpecSet) -> Self {
         self.specs = Some(specs);
         self
     }
 
-    /// Sets the seed and budgets. The rate is replaced by that of `Time<Fixed>` when the first specs are in.
+    /// Sets the seed and budgets. The rate is replaced by that of `Time<Fixed>` when the first specs are loaded.
     pub fn config(mut self, config: Config) -> Self {
         self.config = config;
         self
@@ -102,61 +102,65 @@ impl WarbandPlugin {
     fn column<C: Component, T: Datum>(
         mut self,
         name: &str,
-        otherwise: Value,
+        default: Value,
         read: impl Fn(&C) -> T + Send + Sync + 'static,
     ) -> Self {
-        let (index, read) = (self.gatherers.len(), Arc::new(read));
-        Column::register(&mut self.registry, name, T::TYPE, index);
-        self.gatherers.push(Box::new(move |app| {
+        let index = self.gather_systems.len();
+        let read = Arc::new(read);
+        InputColumn::register(&mut self.registry, name, T::TYPE, index);
+        self.gather_systems.push(Box::new(move |app| {
             let read = read.clone();
             let gather = move |all: Query<(&WarbandId, &C)>, warband: ResMut<Warband>| {
                 let Warband { ids, columns, .. } = warband.into_inner();
-                columns[index].gather(ids, otherwise, all.iter().map(|(id, component)| (id.id(), read(component))));
+                columns[index].gather(ids, default, all.iter().map(|(id, component)| (id.id(), read(component))));
             };
-            app.add_systems(FixedUpdate, gather.in_set(Gather).ambiguous_with(Gather));
+            app.add_systems(FixedUpdate, gather.in_set(GatherInputs).ambiguous_with(GatherInputs));
         }));
         self
     }
 
-    fn follow_assets(&self, app: &mut App) {
+    fn add_assets(&self, app: &mut App) {
         let Some(server) = app.world().get_resource::<AssetServer>().cloned() else {
             assert!(self.assets.is_empty(), "to load specs as assets, add `AssetPlugin` before `WarbandPlugin`");
             return;
         };
         app.init_asset::<SpecFile>().register_asset_loader(SpecLoader);
         app.insert_resource(SpecFiles(self.assets.iter().map(|path| server.load(path)).collect()))
-            .insert_resource(Base(self.specs.clone().unwrap_or_default()))
-            .add_systems(PreUpdate, (assets::follow_files, assets::report_failures));
+            .insert_resource(BaseSpecs(self.specs.clone().unwrap_or_default()))
+            .add_systems(PreUpdate, (assets::reload_changed_files, assets::report_failures));
     }
 }
 
 impl Plugin for WarbandPlugin {
     fn build(&self, app: &mut App) {
         let mut warband =
-            Warband::new(self.registry.clone(), self.config.clone(), self.gatherers.len(), self.handlers.clone());
+            Warband::new(self.registry.clone(), self.config.clone(), self.gather_systems.len(), self.handlers.clone());
         if let Some(specs) = self.specs.clone().filter(|_| self.assets.is_empty()) {
             warband.load(specs);
         }
         let world = app.world_mut();
         let present = world.query_filtered::<Entity, With<WarbandId>>().iter(world).collect();
-        app.insert_resource(warband).insert_resource(Touched(present));
+        app.insert_resource(warband).insert_resource(ChangedEntities(present));
         app.add_message::<Call>().add_message::<Steer>().add_message::<Notice>().add_message::<Fault>();
         app.register_type::<Brain>().register_type::<SmartObject>().register_type::<WarbandId>();
         app.register_type::<MemberOf>().register_type::<Members>();
-        watch::<MemberOf>(app);
-        watch::<Disabled>(app);
+        observe_changes::<MemberOf>(app);
+        observe_changes::<Disabled>(app);
 
         let is_ready = |warband: Res<Warband>| warband.is_ready();
-        app.configure_sets(FixedUpdate, Gather.in_set(WarbandSystems).after(enrol::enrol).before(tick::tick));
-        app.add_systems(FixedUpdate, (enrol::enrol, tick::tick.run_if(is_ready)).chain().in_set(WarbandSystems));
-        app.add_systems(PreStartup, enrol::follow_timestep);
-        self.gatherers.iter().for_each(|add| add(app));
-        self.follow_assets(app);
+        app.configure_sets(
+            FixedUpdate,
+            GatherInputs.in_set(WarbandSystems).after(sync::sync_engine).before(tick::tick),
+        );
+        app.add_systems(FixedUpdate, (sync::sync_engine, tick::tick.run_if(is_ready)).chain().in_set(WarbandSystems));
+        app.add_systems(PreStartup, sync::sync_tick_rate);
+        self.gather_systems.iter().for_each(|add| add(app));
+        self.add_assets(app);
     }
 }
 
-/// Notes changes to a component whose hooks are Bevy's.
-fn watch<C: Component>(app: &mut App) {
-    app.add_observer(|event: On<Insert<C>>, mut touched: ResMut<Touched>| touched.add(event.entity));
-    app.add_observer(|event: On<Remove<C>>, mut touched: ResMut<Touched>| touched.add(event.entity));
+/// Tracks changes with observers, for a component whose hooks Bevy already uses.
+fn observe_changes<C: Component>(app: &mut App) {
+    app.add_observer(|event: On<Insert<C>>, mut changed: ResMut<ChangedEntities>| changed.add(event.entity));
+    app.add_observer(|event: On<Remove<C>>, mut changed: ResMut<ChangedEntities>| changed.add(event.entity));
 }

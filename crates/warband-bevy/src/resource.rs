@@ -5,29 +5,29 @@ use std::ops::{Deref, DerefMut};
 use bevy_ecs::prelude::*;
 use warband::{Borrowed, Config, Error, Report, SpecSet, Specs, TickRate};
 
-use crate::ids::Ids;
-use crate::inputs::Column;
+use crate::ids::IdMap;
+use crate::inputs::InputColumn;
 use crate::{Fault, Id, Registry, View};
 
 /// The engine over a Bevy world.
 pub type Engine = warband::Engine<Borrowed<View<'static>>>;
 
-/// The engine, whose methods it has, and the way between its ids and Bevy's.
+/// The engine as a resource. It derefs to [`Engine`], and converts between the engine's ids and Bevy's entities.
 ///
-/// Who is in the engine follows the components, so leave `tick`, `spawn`, `despawn` and `set_owner` to the plugin.
+/// The plugin keeps the engine in sync with the components, so leave `tick`, `spawn`, `despawn` and `set_owner` to it.
 #[derive(Resource)]
 pub struct Warband {
     pub(crate) engine: Engine,
-    pub(crate) ids: Ids,
-    pub(crate) columns: Vec<Column>,
+    pub(crate) ids: IdMap,
+    pub(crate) columns: Vec<InputColumn>,
     pub(crate) handlers: Vec<&'static str>,
     pub(crate) report: Option<Report>,
-    /// Whether the engine's state comes from a snapshot that has yet to meet the world.
+    /// Whether a snapshot was restored since the engine was last synced with the components.
     pub(crate) is_restored: bool,
-    /// Whether the specs have changed, so that any entity's brain may have come or gone.
-    pub(crate) is_respecified: bool,
+    /// Whether the specs have changed since the last sync, which may have added or removed any entity's brain.
+    pub(crate) specs_changed: bool,
     registry: Registry,
-    next_specs: Option<SpecSet>,
+    pending_specs: Option<SpecSet>,
     is_ready: bool,
 }
 
@@ -36,30 +36,30 @@ impl Warband {
         let nothing = Specs::new(Default::default(), &registry).expect("empty specs have no errors");
         Self {
             engine: Engine::new(nothing, config),
-            ids: Ids::default(),
-            columns: vec![Column::default(); columns],
+            ids: IdMap::default(),
+            columns: vec![InputColumn::default(); columns],
             handlers,
             report: None,
             is_restored: false,
-            is_respecified: false,
+            specs_changed: false,
             registry,
-            next_specs: None,
+            pending_specs: None,
             is_ready: false,
         }
     }
 
-    /// Whether specs are in force. Until then nothing ticks and no entity is in the engine, but it can be given a map.
+    /// Whether specs are loaded. Until then nothing ticks and no entity is in the engine, but it can be given a map.
     pub fn is_ready(&self) -> bool {
         self.is_ready
     }
 
-    /// Swaps in specs before the next tick. If they have errors, a [`Fault`] says so and those in force stay.
+    /// Swaps in specs before the next tick. If they have errors, a [`Fault`] says so and the current ones stay.
     pub fn load(&mut self, specs: SpecSet) {
-        self.next_specs = Some(specs);
+        self.pending_specs = Some(specs);
     }
 
-    /// Takes on a saved state. At the next tick, each entity carries on as whoever had its [`WarbandId`] and brain in
-    /// it; other entities start afresh, and saved ids that no entity has are despawned.
+    /// Restores a snapshot. At the next tick, each entity continues as the saved agent with the same [`WarbandId`] and
+    /// brain. Other entities start afresh, and saved ids that no entity has are despawned.
     ///
     /// [`WarbandId`]: crate::WarbandId
     pub fn restore(&mut self, saved: &[u8]) -> Result<(), Error> {
@@ -89,12 +89,13 @@ impl Warband {
         self.report.as_ref()
     }
 
-    /// Takes on the rate of the fixed step, which only an engine that has had no specs can.
+    /// Rebuilds the engine with the rate of the fixed step. It does nothing once specs are loaded.
     pub(crate) fn set_rate(&mut self, rate: TickRate) -> Result<(), Fault> {
         if self.is_ready || self.engine.config().rate.0 == rate.0.clamp(1, 1000) {
             return Ok(());
         }
-        let (specs, config) = (self.engine.specs().clone(), self.engine.config().clone());
+        let specs = self.engine.specs().clone();
+        let config = self.engine.config().clone();
         let unused = Engine::new(specs.clone(), config.clone()).checksum();
         if std::mem::replace(&mut self.engine, Engine::new(specs, Config { rate, ..config })).checksum() == unused {
             return Ok(());
@@ -104,12 +105,13 @@ impl Warband {
         Err(Fault::Engine(reason.to_owned()))
     }
 
-    /// Puts waiting specs in force.
-    pub(crate) fn swap_specs(&mut self) -> Result<(), Fault> {
-        let Some(set) = self.next_specs.take() else { return Ok(()) };
+    /// Applies the specs that `load` was last given, if any.
+    pub(crate) fn apply_pending_specs(&mut self) -> Result<(), Fault> {
+        let Some(set) = self.pending_specs.take() else { return Ok(()) };
         let specs = Specs::from_set(set, &self.registry).map_err(Fault::Specs)?;
         self.engine.reload(specs).map_err(|error| Fault::Engine(error.to_string()))?;
-        (self.is_ready, self.is_respecified) = (true, true);
+        self.is_ready = true;
+        self.specs_changed = true;
         Ok(())
     }
 }

@@ -8,13 +8,13 @@ use crate::{Call, Id, Notice, Start, Steer, Stop, View, Warband};
 pub(crate) fn tick(world: &mut World) {
     world.resource_scope(|world, warband: Mut<Warband>| {
         let warband = warband.into_inner();
-        // Letting go of the last report has the engine reuse its buffers.
+        // Dropping the last report lets the engine reuse its buffers.
         warband.report = None;
         let report = warband.engine.tick(&View { world, ids: &warband.ids, columns: &warband.columns });
         world.write_message_batch(warband.calls(&report));
         world.write_message_batch(warband.steering(&report));
         world.write_message_batch(warband.notices(&report));
-        warband.show_owners(world, &report);
+        warband.update_regrouped_members(world, &report);
         warband.ids.tick_ended();
         warband.report = Some(report);
     });
@@ -34,7 +34,7 @@ impl Warband {
                 args: start.args.iter().map(|(name, value)| (Id::named(name), value)).collect(),
             })),
             Command::Stop(warband::Stop { ticket, handler, outcome, .. }) => {
-                let agent = self.ids.recall(ticket.agent).unwrap_or(Entity::PLACEHOLDER);
+                let agent = self.ids.entity_or_removed(ticket.agent).unwrap_or(Entity::PLACEHOLDER);
                 Some(Call::Stop(Stop { agent, ticket, handler: self.handler(handler)?, outcome }))
             }
             Command::Issued(..) | Command::Steer(_) => None,
@@ -50,7 +50,9 @@ impl Warband {
 
     fn notices(&self, report: &Report) -> impl Iterator<Item = Notice> {
         report.events().filter_map(|event| match event {
-            Event::Notice(notice) => Some(Notice { agent: self.ids.recall(notice.agent), notice: notice.clone() }),
+            Event::Notice(notice) => {
+                Some(Notice { agent: self.ids.entity_or_removed(notice.agent), notice: notice.clone() })
+            }
             Event::Started(_) | Event::Stopped(_) => None,
         })
     }

@@ -37,7 +37,8 @@ fn a_despawned_agents_call_stops_and_its_claim_goes_to_another() {
 
 #[test]
 fn the_engines_population_follows_any_churn_of_components() {
-    let (mut app, mut all) = (inn(), Vec::new());
+    let mut app = inn();
+    let mut all = Vec::new();
     for turn in 0..3000 {
         let draw = |purpose, below: usize| Random::new(turn).with(purpose).below(below as u32) as usize;
         all.extend((all.len() < 30).then(|| app.world_mut().spawn_empty().id()));
@@ -56,7 +57,8 @@ fn the_engines_population_follows_any_churn_of_components() {
             continue;
         }
         step(&mut app);
-        let (world, mut present) = (app.world(), 0);
+        let world = app.world();
+        let mut present = 0;
         let warband = world.resource::<Warband>();
         for entity in all.iter().map(|&entity| world.entity(entity)) {
             let named = entity.get::<Brain>().map(|it| &*it.0).or(entity.get::<SmartObject>().map(|it| &*it.0));
@@ -84,16 +86,17 @@ fn the_games_own_ids_are_kept_and_a_clash_or_unknown_brain_is_a_fault() {
 #[test]
 fn respawned_entities_carry_on_from_a_snapshot() {
     let mut app = inn();
-    let cast = (Brain::new("guest"), SmartObject::new("bed"));
-    let old = [app.world_mut().spawn(cast.0.clone()).id(), app.world_mut().spawn(cast.1.clone()).id()];
+    let brain = Brain::new("guest");
+    let bed = SmartObject::new("bed");
+    let old = [app.world_mut().spawn(brain.clone()).id(), app.world_mut().spawn(bed.clone()).id()];
     let start = only_start(step(&mut app));
     let saved = warband(&mut app).save();
     step(&mut app);
     let unbroken = warband(&mut app).checksum();
 
     old.into_iter().for_each(|entity| _ = app.world_mut().despawn(entity));
-    app.world_mut().spawn((cast.1, WarbandId(1)));
-    let guest = app.world_mut().spawn((cast.0, WarbandId(0))).id();
+    app.world_mut().spawn((bed, WarbandId(1)));
+    let guest = app.world_mut().spawn((brain, WarbandId(0))).id();
     warband(&mut app).restore(&saved).unwrap();
     assert!(step(&mut app).is_empty());
     assert_eq!(warband(&mut app).checksum(), unbroken);

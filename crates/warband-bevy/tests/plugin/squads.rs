@@ -23,9 +23,10 @@ fn army() -> (App, [(Entity, Id); 4]) {
 }
 
 fn owners(app: &mut App, (entity, id): (Entity, Id)) -> Option<(Entity, Id)> {
-    let (shown, held) = (app.world().get::<MemberOf>(entity).map(|owner| owner.0), warband(app).owner(id));
-    assert_eq!(shown.is_some(), held.is_some());
-    shown.zip(held)
+    let in_bevy = app.world().get::<MemberOf>(entity).map(|owner| owner.0);
+    let in_engine = warband(app).owner(id);
+    assert_eq!(in_bevy.is_some(), in_engine.is_some());
+    in_bevy.zip(in_engine)
 }
 
 #[test]
