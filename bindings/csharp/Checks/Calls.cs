@@ -1,4 +1,4 @@
-// Each call that only passes its arguments on has the effect that it should, through the wrapper and the C library.
+// The generated methods have the effect that they should, through the wrapper and the C library.
 
 using System.Numerics;
 using Warband;
@@ -157,7 +157,7 @@ internal static class Calls
         Expect(engine.Export().Contains("\"vocabulary\"") && engine.Export().Contains("\"trusts\""));
     }
 
-    /// <summary>Gives how many decisions were made.</summary>
+    /// <summary>Returns how many decisions were made.</summary>
     private static long Run(Engine engine, int ticks) => Enumerable.Range(0, ticks).Sum(_ => (long)engine.Tick().Decisions);
 
     private static Command Await(Engine engine, string action)

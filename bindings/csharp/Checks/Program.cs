@@ -21,12 +21,13 @@ Action<Engine>[] checks =
 ];
 foreach (var check in checks)
 {
-    using var engine = Begin();
+    using var engine = NewEngine();
     check(engine);
 }
-Console.WriteLine($"{checks.Length} checks passed");
+ReleasedApi.ExpectStillPresent();
+Console.WriteLine($"{checks.Length + 1} checks passed");
 
-Engine Begin()
+Engine NewEngine()
 {
     var engine = new Engine(new Config { Seed = 3 });
     engine.DeclareColumn("armed", DataType.Bool);
@@ -39,11 +40,11 @@ Engine Begin()
     engine.DeclareHandler("heal", Heal, new("care", DataType.Number, Value.OfNumber(2)), new("dose", DataType.Number));
     engine.DeclareHandler("work", Work);
     engine.Load([SpecSource.FromPath(args[0])], new Dictionary<string, string> { ["dose"] = "8" });
-    ShowWorld(engine);
+    SetWorld(engine);
     return engine;
 }
 
-static void ShowWorld(Engine engine)
+static void SetWorld(Engine engine)
 {
     ReadOnlySpan<Unit> units = [new(new(0, 0), 100), new(new(1, 0), 90), new(new(0, 1), 40), new(new(0, 2), 10)];
     engine.SetField("position", DataType.Position, units, 0);
@@ -75,7 +76,7 @@ static void AWarmTickMakesNoGarbage(Engine engine)
     for (var tick = 0; tick < 200; tick++)
     {
         if (tick == 100) before = GC.GetAllocatedBytesForCurrentThread();
-        ShowWorld(engine);
+        SetWorld(engine);
         foreach (ref readonly var command in engine.Tick().Commands)
         {
             if (command.Kind == CommandKind.Start && engine.TryFinish(command.Ticket, Status.Done)) starts++;

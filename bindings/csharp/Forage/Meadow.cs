@@ -23,9 +23,13 @@ internal sealed class Meadow : IDisposable
         engine.DeclareHandler("eat", Eat, new Param("berries", DataType.Number));
         engine.Load(SpecSource.FromPath(specs));
 
-        var (entities, side) = (agents + agents / 4, (int)Math.Sqrt(agents) | 1);
-        (positions, hunger, berries) = (new Vector2[entities], new float[agents], new float[entities]);
-        (eaten, bare) = (new Ticket[agents], new ulong[agents]);
+        var entities = agents + agents / 4;
+        var side = (int)Math.Sqrt(agents) | 1;
+        positions = new Vector2[entities];
+        hunger = new float[agents];
+        berries = new float[entities];
+        eaten = new Ticket[agents];
+        bare = new ulong[agents];
         for (var id = 0; id < entities; id++)
         {
             var isBush = id >= agents;
@@ -57,7 +61,9 @@ internal sealed class Meadow : IDisposable
             berries[bush] -= report.ArgsOf(command)[0].Value.Number;
             if (berries[bush] <= 0)
             {
-                (bare[bareCount++], positions[bush], berries[bush]) = (bush, new Vector2(float.NaN), float.NaN);
+                bare[bareCount++] = bush;
+                positions[bush] = new Vector2(float.NaN);
+                berries[bush] = float.NaN;
             }
             eaten[eatenCount++] = command.Ticket;
             digest = Mix(Mix(Mix(digest, report.Tick), command.Agent), bush);
@@ -71,7 +77,7 @@ internal sealed class Meadow : IDisposable
         engine.Despawn(bare.AsSpan(0, bareCount));
     }
 
-    /// <summary>What the other bindings' games are compared by.</summary>
+    /// <summary>The outcome, which must equal that of the same game in the other bindings.</summary>
     public string Conclude()
     {
         foreach (var at in positions.AsSpan(0, hunger.Length))

@@ -23,7 +23,8 @@ try
         meadow.Play(report);
         if (tick >= WarmUp)
         {
-            (inEngine, inFrame) = (inEngine + decided, inFrame + Stopwatch.GetElapsedTime(began));
+            inEngine += decided;
+            inFrame += Stopwatch.GetElapsedTime(began);
         }
     }
     var timed = Math.Max(ticks - WarmUp, 1);

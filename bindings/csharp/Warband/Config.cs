@@ -5,7 +5,7 @@ namespace Warband
     {
         internal WbConfig Raw = Native.wb_default_config();
 
-        /// <summary>The root of every random number.</summary>
+        /// <summary>The seed of every random number.</summary>
         public ulong Seed { get => Raw.seed; set => Raw.seed = value; }
 
         /// <summary>Ticks a second, 1 to 1,000. 30 by default.</summary>
@@ -20,7 +20,7 @@ namespace Warband
         /// <summary>The work that all plan searches share in one tick, from 1.</summary>
         public uint PlanWork { get => Raw.plan_work; set => Raw.plan_work = value; }
 
-        /// <summary>What each entity adds to that, from 0.</summary>
+        /// <summary>What each entity adds to <see cref="PlanWork"/>, from 0.</summary>
         public uint PlanWorkPerEntity { get => Raw.plan_work_per_entity; set => Raw.plan_work_per_entity = value; }
 
         /// <summary>The work after which one plan search gives up, from 1.</summary>

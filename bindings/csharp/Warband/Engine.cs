@@ -6,21 +6,22 @@ namespace Warband
 {
     /// <summary>
     /// Decides for a game's agents. Declare what the game offers, load specs, spawn entities, and tick at a fixed rate.
-    /// Use it from one thread at a time. A call that takes many does all that it can before it throws.
+    /// Use it from one thread at a time. A method that takes many entities or tickets processes all of them, and then
+    /// throws if any failed.
     /// </summary>
     public sealed unsafe partial class Engine : IDisposable
     {
         private readonly EngineHandle handle;
-        private readonly List<Relation> relations = new List<Relation>();
+        private readonly List<RelationCallback> relations = new List<RelationCallback>();
 
-        // The game only ever sees copies of the engine's arrays, so no span of its own can outlive its memory.
+        // The game sees only managed copies of the native arrays, so a span that it keeps can never point to freed memory.
         private Command[] commands = Array.Empty<Command>();
         private Arg[] args = Array.Empty<Arg>();
         private Steer[] steering = Array.Empty<Steer>();
         private EngineEvent[] events = Array.Empty<EngineEvent>();
         private WbReport report;
 
-        /// <summary>An engine with no specs and nobody in it.</summary>
+        /// <summary>An engine with no specs and no entities.</summary>
         public Engine(Config? config = null)
         {
             var version = Native.wb_abi_version();
@@ -52,12 +53,18 @@ namespace Warband
             }
         }
 
-        /// <summary>Runs one tick over the columns as they were last set. Once warm, it makes no garbage.</summary>
+        /// <summary>Adds one entity.</summary>
+        public void Spawn(ulong entity, string kind) => Spawn(new ReadOnlySpan<ulong>(&entity, 1), kind);
+
+        /// <summary>Removes one entity.</summary>
+        public void Despawn(ulong entity) => Despawn(new ReadOnlySpan<ulong>(&entity, 1));
+
+        /// <summary>Runs one tick over the columns as they were last set. Once its buffers have grown, it allocates nothing.</summary>
         public Report Tick()
         {
             WbReport raw;
             WarbandException.ThrowIfFailed(Native.wb_tick(handle, &raw));
-            return Keep(raw);
+            return StoreReport(raw);
         }
 
         /// <summary>Runs one tick in which only these agents decide and act: a turn of a turn-based game.</summary>
@@ -65,7 +72,7 @@ namespace Warband
         {
             WbReport raw;
             fixed (ulong* all = agents) WarbandException.ThrowIfFailed(Native.wb_think(handle, all, (nuint)agents.Length, &raw));
-            return Keep(raw);
+            return StoreReport(raw);
         }
 
         /// <summary>What happened in the last tick, in order. The next call writes over it.</summary>
@@ -77,13 +84,7 @@ namespace Warband
             return Copy(all, count, ref events);
         }
 
-        /// <summary>Ends calls, or with <see cref="Status.Running"/> reports their progress.</summary>
-        public void Finish(ReadOnlySpan<Ticket> tickets, Status status)
-        {
-            fixed (Ticket* all = tickets) Check(Native.wb_finish(handle, (WbTicket*)all, (nuint)tickets.Length, (int)status));
-        }
-
-        /// <summary>Ends a call or reports its progress. Gives false, and does not throw, if it had ended.</summary>
+        /// <summary>Ends a call or reports its progress. Returns false, and does not throw, if it had ended.</summary>
         public bool TryFinish(Ticket ticket, Status status)
         {
             var result = Native.wb_finish(handle, (WbTicket*)&ticket, 1, (int)status);
@@ -91,36 +92,7 @@ namespace Warband
             return result == Result.Ok;
         }
 
-        /// <summary>Refuses commands, which fails their actions.</summary>
-        public void Reject(ReadOnlySpan<Ticket> tickets)
-        {
-            fixed (Ticket* all = tickets) Check(Native.wb_reject(handle, (WbTicket*)all, (nuint)tickets.Length));
-        }
-
-        /// <summary>The whole state, in bytes that are the same on every target. Columns are not in it.</summary>
-        public byte[] Save()
-        {
-            byte* bytes;
-            nuint count;
-            Check(Native.wb_save(handle, &bytes, &count));
-            return ToArray(bytes, count);
-        }
-
-        /// <summary>Takes on a saved state, under the specs in force. If it throws, the engine is as it was.</summary>
-        public void Restore(ReadOnlySpan<byte> saved)
-        {
-            fixed (byte* bytes = saved) Check(Native.wb_restore(handle, bytes, (nuint)saved.Length));
-        }
-
-        /// <summary>A hash of the whole state, which peers in lockstep can compare.</summary>
-        public ulong Checksum()
-        {
-            ulong checksum;
-            Check(Native.wb_checksum(handle, &checksum));
-            return checksum;
-        }
-
-        /// <summary>An engine with the same future, columns included, which is all that rollback needs.</summary>
+        /// <summary>Copies the engine, columns included. The copy makes the same decisions, which is all that rollback needs.</summary>
         public Engine Clone() => new Engine(this);
 
         /// <summary>Frees the engine.</summary>
@@ -130,19 +102,24 @@ namespace Warband
         private void Check(Result result)
         {
             WarbandException.ThrowIfFailed(result);
+            RethrowFromCallbacks();
+        }
+
+        private void RethrowFromCallbacks()
+        {
             foreach (var relation in relations)
             {
                 relation.Rethrow();
             }
         }
 
-        private Report Keep(WbReport raw)
+        private Report StoreReport(WbReport raw)
         {
             Copy(raw.commands, raw.command_count, ref commands);
             Copy(raw.args, raw.arg_count, ref args);
             Copy(raw.steering, raw.steering_count, ref steering);
             report = raw;
-            Check(Result.Ok);
+            RethrowFromCallbacks();
             return LastReport;
         }
 
@@ -165,13 +142,11 @@ namespace Warband
             return array;
         }
 
-        /// <summary>The text that a call has put in <paramref name="text"/>.</summary>
-        private string Read(Result result, byte** text)
+        private string ToText(byte* utf8)
         {
-            Check(result);
-            var read = Marshal.PtrToStringUTF8((IntPtr)(*text));
+            var text = Marshal.PtrToStringUTF8((IntPtr)utf8);
             GC.KeepAlive(handle);
-            return read;
+            return text;
         }
     }
 }

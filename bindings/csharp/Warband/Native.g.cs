@@ -31,6 +31,107 @@ namespace Warband
 
 
         /// <summary>
+        ///  How an entity or side regards another, from -1 to 1. A side is a faction's id, or a name.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_attitude", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_attitude(EngineHandle engine, ulong of, ulong to, float* attitude);
+
+        /// <summary>
+        ///  Overrides how one entity regards another or a side, from -1 to 1, for `seconds`. With 0 seconds the override
+        ///  does not expire.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_set_attitude", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_set_attitude(EngineHandle engine, ulong of, ulong to, float attitude, float seconds);
+
+        /// <summary>
+        ///  Removes the override that `wb_set_attitude` made.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_reset_attitude", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_reset_attitude(EngineHandle engine, ulong of, ulong to);
+
+        /// <summary>
+        ///  Sets how two sides regard each other, from -1 to 1.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_set_sides", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_set_sides(EngineHandle engine, ulong side, ulong other, float attitude);
+
+        /// <summary>
+        ///  Sets how one side regards another, from -1 to 1, and leaves the other's view as it is.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_set_sides_one_way", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_set_sides_one_way(EngineHandle engine, ulong side, ulong other, float attitude);
+
+        /// <summary>
+        ///  Returns two sides to what the specs say of them.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_reset_sides", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_reset_sides(EngineHandle engine, ulong side, ulong other);
+
+        /// <summary>
+        ///  The value of an entity's variable.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_variable", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_variable(EngineHandle engine, ulong entity, [MarshalAs(UnmanagedType.LPUTF8Str)] string name, WbValue* value);
+
+        /// <summary>
+        ///  Writes an entity's variable, with a value of its type or a missing one.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_set_variable", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_set_variable(EngineHandle engine, ulong entity, [MarshalAs(UnmanagedType.LPUTF8Str)] string name, WbValue value);
+
+        /// <summary>
+        ///  The default configuration: seed 1, 30 ticks a second, the shared threads.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_default_config", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern WbConfig wb_default_config();
+
+        /// <summary>
+        ///  Declares an attribute that specs read as `target.name`, of a `DataType`. The position column `position` gives
+        ///  distances and neighbours, and the id column `side` gives sides. Declarations take effect at the next `wb_load`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_declare_column", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_declare_column(EngineHandle engine, [MarshalAs(UnmanagedType.LPUTF8Str)] string name, int data_type);
+
+        /// <summary>
+        ///  Declares a value of the whole world, such as the time of day, of a `DataType`. It is missing until it is set.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_declare_global", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_declare_global(EngineHandle engine, [MarshalAs(UnmanagedType.LPUTF8Str)] string name, int data_type);
+
+        /// <summary>
+        ///  Declares a ContextFetcher whose targets the game lists for each agent, with `wb_set_lists`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_declare_lists", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_declare_lists(EngineHandle engine, [MarshalAs(UnmanagedType.LPUTF8Str)] string name);
+
+        /// <summary>
+        ///  Declares a number of two entities that is too expensive to compute in advance, such as line of sight. Specs read it
+        ///  as `name(target)` or `name(a, b)`, and NaN is missing. `read` is kept, and called during ticks and explanations on
+        ///  any thread, several at once. It must give the same answer throughout a tick, and must not throw or `longjmp`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_declare_relation", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_declare_relation(EngineHandle engine, [MarshalAs(UnmanagedType.LPUTF8Str)] string name, wb_declare_relation_read_delegate read, void* user);
+
+        /// <summary>
+        ///  Declares something that the game can carry out. Its commands carry `code`, a number of the game's choosing. With
+        ///  parameters, specs are checked against them and arguments come in their order; with none, it takes any arguments.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_declare_handler", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_declare_handler(EngineHandle engine, [MarshalAs(UnmanagedType.LPUTF8Str)] string name, uint code, WbParam* @params, nuint param_count);
+
+        /// <summary>
+        ///  How two factions stand, since which tick, and their goodwill from -1 to 1. Their order makes no difference.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_accord", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_accord(EngineHandle engine, ulong faction, ulong other, WbAccord* accord);
+
+        /// <summary>
+        ///  Adds to the goodwill between two factions in the next tick, for an event such as a gift or a theft.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_sway", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_sway(EngineHandle engine, ulong faction, ulong other, float by);
+
+        /// <summary>
         ///  Adds entities as a brain or object of the specs. A brain thinks in the next tick.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "wb_spawn", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -61,40 +162,10 @@ namespace Warband
         internal static extern Result wb_set_detail(EngineHandle engine, ulong* agents, nuint count, float factor);
 
         /// <summary>
-        ///  Every entity in the engine, its own squads included. Like every `ids`, it lasts until the engine gives another.
+        ///  Every entity in the engine, including the squads that the engine made.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "wb_entities", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Result wb_entities(EngineHandle engine, ulong** ids, nuint* count);
-
-        /// <summary>
-        ///  The value of an entity's variable.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "wb_variable", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Result wb_variable(EngineHandle engine, ulong entity, [MarshalAs(UnmanagedType.LPUTF8Str)] string name, WbValue* value);
-
-        /// <summary>
-        ///  Writes an entity's variable, with a value of its type or a missing one.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "wb_set_variable", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Result wb_set_variable(EngineHandle engine, ulong entity, [MarshalAs(UnmanagedType.LPUTF8Str)] string name, WbValue value);
-
-        /// <summary>
-        ///  Gives an entity an action, a set, a sense, or `count` of a kit entry, for `seconds` or with 0 as long as is usual.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "wb_grant", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Result wb_grant(EngineHandle engine, ulong entity, [MarshalAs(UnmanagedType.LPUTF8Str)] string name, uint count, float seconds);
-
-        /// <summary>
-        ///  Takes away an action, a set, a sense, or `count` of a kit entry. With `seconds` above 0, it takes all for that long.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "wb_revoke", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Result wb_revoke(EngineHandle engine, ulong entity, [MarshalAs(UnmanagedType.LPUTF8Str)] string name, uint count, float seconds);
-
-        /// <summary>
-        ///  How many an entity has of a kit entry, or 1 if it has this action, set or sense.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "wb_count_of", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Result wb_count_of(EngineHandle engine, ulong entity, [MarshalAs(UnmanagedType.LPUTF8Str)] string name, uint* count);
 
         /// <summary>
         ///  Sends an agent's state machine to a state in the next tick, by its name or dotted path.
@@ -103,72 +174,27 @@ namespace Warband
         internal static extern Result wb_set_state(EngineHandle engine, ulong agent, [MarshalAs(UnmanagedType.LPUTF8Str)] string state);
 
         /// <summary>
-        ///  Declares an attribute that specs read as `target.name`, of a `DataType`. The position column `position` gives
-        ///  distances and neighbours, and the id column `side` sides. Declarations count from the next `wb_load` on.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "wb_declare_column", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Result wb_declare_column(EngineHandle engine, [MarshalAs(UnmanagedType.LPUTF8Str)] string name, int data_type);
-
-        /// <summary>
-        ///  Declares a value of the whole world, such as the time of day, of a `DataType`. It is missing until it is set.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "wb_declare_global", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Result wb_declare_global(EngineHandle engine, [MarshalAs(UnmanagedType.LPUTF8Str)] string name, int data_type);
-
-        /// <summary>
-        ///  Declares a ContextFetcher whose targets the game lists for each agent, with `wb_set_lists`.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "wb_declare_lists", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Result wb_declare_lists(EngineHandle engine, [MarshalAs(UnmanagedType.LPUTF8Str)] string name);
-
-        /// <summary>
-        ///  Declares a number of two entities that is too dear to work out in advance, such as a line of sight. Specs read it as
-        ///  `name(target)` or `name(a, b)`, and NaN is missing. `read` is kept, and called during ticks and explanations on any
-        ///  thread, several at once. It must give the same answer throughout a tick, and must not throw or jump out.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "wb_declare_relation", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Result wb_declare_relation(EngineHandle engine, [MarshalAs(UnmanagedType.LPUTF8Str)] string name, wb_declare_relation_read_delegate read, void* user);
-
-        /// <summary>
-        ///  Declares something that the game can carry out. Its commands bear `code`, a number of the game's choosing. With
-        ///  parameters, specs are checked against them and arguments come in their order; with none, it takes any arguments.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "wb_declare_handler", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Result wb_declare_handler(EngineHandle engine, [MarshalAs(UnmanagedType.LPUTF8Str)] string name, uint code, WbParam* @params, nuint param_count);
-
-        /// <summary>
-        ///  How two factions stand. Their order makes no difference.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "wb_accord", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Result wb_accord(EngineHandle engine, ulong faction, ulong other, WbAccord* accord);
-
-        /// <summary>
-        ///  Adds to the goodwill between two factions in the next tick, for an event such as a gift or a theft.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "wb_sway", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Result wb_sway(EngineHandle engine, ulong faction, ulong other, float by);
-
-        /// <summary>
         ///  What happened in the last tick, in order. The array lasts until the engine's next tick.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "wb_events", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Result wb_events(EngineHandle engine, WbEvent** events, nuint* count);
 
         /// <summary>
-        ///  How an agent decides in the next tick, in a `Format`: every candidate, factor by factor. It costs a clone.
+        ///  How an agent decides in the next tick, in a `Format`: every candidate, factor by factor. It costs as much
+        ///  as cloning the engine.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "wb_explain", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Result wb_explain(EngineHandle engine, ulong agent, int format, byte** text);
 
         /// <summary>
-        ///  Why an agent does not choose an action in the next tick, in a `Format`. It costs a clone.
+        ///  Why an agent does not choose an action in the next tick, in a `Format`. It costs as much as cloning the engine.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "wb_why_not", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Result wb_why_not(EngineHandle engine, ulong agent, [MarshalAs(UnmanagedType.LPUTF8Str)] string action, int format, byte** text);
 
         /// <summary>
-        ///  An entity's `kind`, what it is `running`, its `states`, and what the engine's `parts` hold for it, such as its plan,
-        ///  orders, claims and memory, as JSON. It is cheap.
+        ///  An entity's state, as JSON: its `kind`, what it is `running`, its `states`, and under `parts` its plan, orders,
+        ///  claims, memory and so on. It is cheap.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "wb_inspect", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Result wb_inspect(EngineHandle engine, ulong entity, byte** text);
@@ -199,6 +225,44 @@ namespace Warband
         internal static extern Result wb_evaluate(EngineHandle engine, [MarshalAs(UnmanagedType.LPUTF8Str)] string expression, ulong agent, WbValue* value);
 
         /// <summary>
+        ///  Frees an engine and all the memory that it has returned pointers to. Null is allowed.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_destroy(WbEngine* handle);
+
+        /// <summary>
+        ///  Makes an engine; a null `config` is the default. Next declare what the game offers, and load specs.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_create(WbConfig* config, out EngineHandle created);
+
+        /// <summary>
+        ///  Copies an engine, columns included. The copy makes the same decisions, which is all that rollback needs.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_clone", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_clone(EngineHandle engine, out EngineHandle created);
+
+        /// <summary>
+        ///  Gives an entity an action, a set, a sense, or `count` of a kit entry, for `seconds`. With 0 seconds it
+        ///  lasts as long as the specs say.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_grant", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_grant(EngineHandle engine, ulong entity, [MarshalAs(UnmanagedType.LPUTF8Str)] string name, uint count, float seconds);
+
+        /// <summary>
+        ///  Takes away an action, a set, a sense, or `count` of a kit entry. With `seconds` above 0, it takes all of
+        ///  them away for that long.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_revoke", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_revoke(EngineHandle engine, ulong entity, [MarshalAs(UnmanagedType.LPUTF8Str)] string name, uint count, float seconds);
+
+        /// <summary>
+        ///  How many an entity has of a kit entry, or 1 if it has this action, set or sense.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_count_of", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_count_of(EngineHandle engine, ulong entity, [MarshalAs(UnmanagedType.LPUTF8Str)] string name, uint* count);
+
+        /// <summary>
         ///  Gives the engine a map, for routes, sight, cover and influence: a `Terrain` in each byte, row by row.
         ///  A cell is one world unit wide.
         /// </summary>
@@ -212,13 +276,13 @@ namespace Warband
         internal static extern Result wb_parse_map(EngineHandle engine, [MarshalAs(UnmanagedType.LPUTF8Str)] string map);
 
         /// <summary>
-        ///  Covers a box of cells with a `Terrain`, as when a door moves or a building rises. Routes follow.
+        ///  Covers a box of cells with a `Terrain`, as when a door moves or a building rises. Routes are updated.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "wb_set_terrain", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Result wb_set_terrain(EngineHandle engine, int x, int y, uint width, uint height, int terrain);
 
         /// <summary>
-        ///  The points by which a stock motion is taking an agent on from `position`, as JSON: a list of `[x, y]`.
+        ///  The waypoints that a stock motion will take an agent through from `position`, as JSON: a list of `[x, y]`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "wb_route", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Result wb_route(EngineHandle engine, ulong agent, WbVec2 position, byte** text);
@@ -230,76 +294,16 @@ namespace Warband
         internal static extern Result wb_influence(EngineHandle engine, [MarshalAs(UnmanagedType.LPUTF8Str)] string name, WbVec2 point, byte** text);
 
         /// <summary>
-        ///  Frees an engine and all that it has handed out. Null is allowed.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "wb_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Result wb_destroy(WbEngine* handle);
-
-        /// <summary>
-        ///  The `WB_ABI_VERSION` that the library was built with.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "wb_abi_version", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern uint wb_abi_version();
-
-        /// <summary>
-        ///  The usual configuration: seed 1, 30 ticks a second, the shared threads.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "wb_default_config", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern WbConfig wb_default_config();
-
-        /// <summary>
-        ///  Makes an engine; a null `config` is the default. Next declare what the game offers, and load specs.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "wb_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Result wb_create(WbConfig* config, out EngineHandle created);
-
-        /// <summary>
-        ///  Makes an engine with the same future, columns included, which is all that rollback needs.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "wb_clone", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Result wb_clone(EngineHandle engine, out EngineHandle created);
-
-        /// <summary>
         ///  The id that stands for a name: an action's in a command, or `'wood'` in a spec. `WB_NONE` for null or bad UTF-8.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "wb_name", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern ulong wb_name([MarshalAs(UnmanagedType.LPUTF8Str)] string name);
 
         /// <summary>
-        ///  The text of a name that the engine gave, or an empty one. Like every `text`, it lasts until the engine gives another.
+        ///  The text of a name id that the engine returned. It is empty if the engine does not know the id.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "wb_text", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Result wb_text(EngineHandle engine, ulong name, byte** text);
-
-        /// <summary>
-        ///  Makes noises of one name. Those with a sense of hearing hear them in the next tick.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "wb_noise", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Result wb_noise(EngineHandle engine, [MarshalAs(UnmanagedType.LPUTF8Str)] string name, WbNoise* noises, nuint count);
-
-        /// <summary>
-        ///  Reports damage. Victims with a sense of damage feel it in the next tick.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "wb_hurt", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Result wb_hurt(EngineHandle engine, WbHit* hits, nuint count);
-
-        /// <summary>
-        ///  Sends a message, which is read in the next tick. `sender` may be `WB_NONE`, and `about` null.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "wb_send", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Result wb_send(EngineHandle engine, ulong sender, ulong* receivers, nuint count, [MarshalAs(UnmanagedType.LPUTF8Str)] string topic, WbContext* about);
-
-        /// <summary>
-        ///  Tells one agent all that another remembers.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "wb_share_memories", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Result wb_share_memories(EngineHandle engine, ulong from, ulong to);
-
-        /// <summary>
-        ///  Has an agent forget an entity, if it knew of it.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "wb_forget", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Result wb_forget(EngineHandle engine, ulong agent, ulong entity);
 
         /// <summary>
         ///  Adds stress, from 0 to 1, to an agent whose kind has a `pace`, and has it think in the next tick.
@@ -332,50 +336,16 @@ namespace Warband
         internal static extern Result wb_set_trait(EngineHandle engine, ulong agent, [MarshalAs(UnmanagedType.LPUTF8Str)] string name, float value);
 
         /// <summary>
-        ///  How an entity or side regards another, from -1 to 1. A side is a faction's id, or a name.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "wb_attitude", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Result wb_attitude(EngineHandle engine, ulong of, ulong to, float* attitude);
-
-        /// <summary>
-        ///  Overrides how one entity regards another or a side, from -1 to 1, for some seconds or with 0 for good.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "wb_set_attitude", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Result wb_set_attitude(EngineHandle engine, ulong of, ulong to, float attitude, float seconds);
-
-        /// <summary>
-        ///  Removes such an override.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "wb_reset_attitude", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Result wb_reset_attitude(EngineHandle engine, ulong of, ulong to);
-
-        /// <summary>
-        ///  Sets how two sides regard each other, from -1 to 1.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "wb_set_sides", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Result wb_set_sides(EngineHandle engine, ulong side, ulong other, float attitude);
-
-        /// <summary>
-        ///  Sets how one side regards another, from -1 to 1, and leaves the other's view as it is.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "wb_set_sides_one_way", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Result wb_set_sides_one_way(EngineHandle engine, ulong side, ulong other, float attitude);
-
-        /// <summary>
-        ///  Returns two sides to what the specs say of them.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "wb_reset_sides", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Result wb_reset_sides(EngineHandle engine, ulong side, ulong other);
-
-        /// <summary>
-        ///  An order from the game, about nothing, at its own priority, in place of any others.
+        ///  The default way to give an order: from the game, with an empty context, at its own priority, replacing any others.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "wb_default_issue", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern WbIssue wb_default_issue();
 
         /// <summary>
-        ///  Gives an order of the specs to every receiver, or after a failure to none; a null `issue` is the default.
-        ///  Notices such as `order_done` then tell of it.
+        ///  Gives an order of the specs to every receiver, and returns its id. If it fails, nobody gets the order. Priority 0 is
+        ///  the order's own. Notices such as `order_done` report its progress.
+        ///
+        ///  A null `issue` is the default.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "wb_order", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Result wb_order(EngineHandle engine, ulong* receivers, nuint count, [MarshalAs(UnmanagedType.LPUTF8Str)] string order, WbIssue* issue, ulong* order_id);
@@ -393,33 +363,69 @@ namespace Warband
         internal static extern Result wb_withdraw_all(EngineHandle engine, ulong* receivers, nuint count);
 
         /// <summary>
-        ///  Gives agents a goal of the specs to plan for, in place of the last that was set. With a null `context`, a goal that
-        ///  has fetchers takes the one that it scores best. `priority` is above 0, or 0 for the goal's `step_priority`.
+        ///  Gives agents a goal of the specs to plan for, in place of the last that was set. With an empty `context`, a goal
+        ///  that has fetchers takes the context that scores best. `priority` is above 0, or 0 for the goal's `step_priority`.
+        ///
+        ///  A null `context` is an empty one.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "wb_set_goal", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Result wb_set_goal(EngineHandle engine, ulong* agents, nuint count, [MarshalAs(UnmanagedType.LPUTF8Str)] string goal, WbContext* context, float priority);
 
         /// <summary>
-        ///  Takes back the goals that were set, if they are still in force.
+        ///  Takes back the goals that were set, if they are still active.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "wb_clear_goal", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Result wb_clear_goal(EngineHandle engine, ulong* agents, nuint count);
 
         /// <summary>
-        ///  Why the last call that failed on this thread did. It is never null, and lasts until the next one fails.
+        ///  Reports noise of one name. Agents with a sense of hearing perceive it in the next tick.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_noise", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_noise(EngineHandle engine, [MarshalAs(UnmanagedType.LPUTF8Str)] string name, WbNoise* noises, nuint count);
+
+        /// <summary>
+        ///  Reports damage. A victim with a sense of damage perceives it in the next tick.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_hurt", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_hurt(EngineHandle engine, WbHit* hits, nuint count);
+
+        /// <summary>
+        ///  Sends a message, which is read in the next tick. `sender` may be `WB_NONE`.
+        ///
+        ///  `about` may be null.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_send", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_send(EngineHandle engine, ulong sender, ulong* receivers, nuint count, [MarshalAs(UnmanagedType.LPUTF8Str)] string topic, WbContext* about);
+
+        /// <summary>
+        ///  Tells the agent `to` all that the agent `from` remembers.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_share_memories", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_share_memories(EngineHandle engine, ulong from, ulong to);
+
+        /// <summary>
+        ///  Has an agent forget an entity, if it knew of it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_forget", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_forget(EngineHandle engine, ulong agent, ulong entity);
+
+        /// <summary>
+        ///  The message of the last call that failed on this thread. It is never null, and lasts until the next one fails.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "wb_last_error", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern byte* wb_last_error();
 
         /// <summary>
-        ///  The engine's whole state, in bytes that are the same on every target and last until it is saved again. Columns,
-        ///  lists and globals are the game's, and are not in it.
+        ///  The engine's whole state, in bytes that are the same on every target. Columns, lists and globals are the game's,
+        ///  and are not in it.
+        ///
+        ///  The bytes last until the engine is saved again.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "wb_save", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Result wb_save(EngineHandle engine, byte** bytes, nuint* count);
 
         /// <summary>
-        ///  Takes on a saved state, under the specs in force. After a failure the engine is as it was.
+        ///  Restores a saved state, under the current specs. After a failure the engine is as it was.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "wb_restore", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Result wb_restore(EngineHandle engine, byte* bytes, nuint count);
@@ -437,8 +443,8 @@ namespace Warband
         internal static extern Result wb_now(EngineHandle engine, uint* tick);
 
         /// <summary>
-        ///  Loads specs and checks them against what was declared. Called again, it swaps them in while agents carry on.
-        ///  If they have errors, `wb_last_error` shows every one with its place, and the specs in force stay.
+        ///  Loads specs and checks them against what was declared. Called again, it hot-reloads them while agents keep running.
+        ///  If they have errors, `wb_last_error` shows every one with its place, and the current specs stay in use.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "wb_load", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Result wb_load(EngineHandle engine, WbSource* sources, nuint source_count, WbSetting* settings, nuint setting_count);
@@ -456,7 +462,7 @@ namespace Warband
         internal static extern Result wb_export(EngineHandle engine, byte** text);
 
         /// <summary>
-        ///  Gives entities an owner in place of any that they had, or with `WB_NONE` none.
+        ///  Gives entities an owner in place of any that they had. `WB_NONE` leaves them with no owner.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "wb_set_owner", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Result wb_set_owner(EngineHandle engine, ulong* members, nuint count, ulong owner);
@@ -468,20 +474,22 @@ namespace Warband
         internal static extern Result wb_form_squad(EngineHandle engine, [MarshalAs(UnmanagedType.LPUTF8Str)] string kind, ulong owner, ulong* members, nuint count, ulong* squad);
 
         /// <summary>
-        ///  Forms a squad by its kind's `composition` from an owner's members, around a place or with null anywhere.
-        ///  It is `WB_NONE` if there are too few.
+        ///  Forms a squad by its kind's `composition` from an owner's members, near `around`, or anywhere if that is null.
+        ///  If there are too few members, no squad is formed.
+        ///
+        ///  `squad` is then `WB_NONE`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "wb_recruit", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Result wb_recruit(EngineHandle engine, [MarshalAs(UnmanagedType.LPUTF8Str)] string kind, ulong owner, WbVec2* around, ulong* squad);
 
         /// <summary>
-        ///  Fills what it can of the gaps in a squad's `composition`, and gives the new members.
+        ///  Fills what it can of the gaps in a squad's `composition`, and returns the new members.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "wb_reinforce", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Result wb_reinforce(EngineHandle engine, ulong squad, ulong** ids, nuint* count);
 
         /// <summary>
-        ///  Moves every member of one squad to another.
+        ///  Moves every member of the squad `from` to the squad `into`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "wb_merge", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Result wb_merge(EngineHandle engine, ulong from, ulong into);
@@ -505,16 +513,54 @@ namespace Warband
         internal static extern Result wb_set_leader(EngineHandle engine, ulong squad, ulong member);
 
         /// <summary>
-        ///  An entity's place in the hierarchy.
+        ///  An entity's owner, the name of its role there, the target assigned to it, and the leader of its own members.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "wb_membership", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Result wb_membership(EngineHandle engine, ulong entity, WbMembership* membership);
 
         /// <summary>
-        ///  Those that an entity owns directly, in order of rank.
+        ///  An entity's direct members, in order of rank.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "wb_members", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Result wb_members(EngineHandle engine, ulong owner, ulong** ids, nuint* count);
+
+        /// <summary>
+        ///  Runs one tick over the columns as they were last set.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_tick", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_tick(EngineHandle engine, WbReport* report);
+
+        /// <summary>
+        ///  Runs one tick in which only these agents decide and act, and their searches run to the end: a turn of a turn-based
+        ///  game. After a failure no tick has run.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_think", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_think(EngineHandle engine, ulong* agents, nuint count, WbReport* report);
+
+        /// <summary>
+        ///  Ends calls, or reports their progress, with a `Status`. A stale ticket is an error, but the other tickets are
+        ///  still processed.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_finish", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_finish(EngineHandle engine, WbTicket* tickets, nuint count, int status);
+
+        /// <summary>
+        ///  Refuses commands, which fails their actions.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_reject", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_reject(EngineHandle engine, WbTicket* tickets, nuint count);
+
+        /// <summary>
+        ///  A context with no keys.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_empty_context", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern WbContext wb_empty_context();
+
+        /// <summary>
+        ///  The `WB_ABI_VERSION` that the library was built with.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_abi_version", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern uint wb_abi_version();
 
         /// <summary>
         ///  Copies `count` numbers into a column, from row `first` on. They lie `stride` bytes apart, or side by side if that is
@@ -549,45 +595,53 @@ namespace Warband
         internal static extern Result wb_set_global(EngineHandle engine, [MarshalAs(UnmanagedType.LPUTF8Str)] string global, WbValue value);
 
         /// <summary>
-        ///  Replaces a fetcher's lists. Row `r` lists `targets[offsets[r]]` up to but not `targets[offsets[r + 1]]`, so there is
-        ///  one more offset than rows. Later rows list nothing.
+        ///  Replaces a ContextFetcher's lists. Row `r` lists the `targets` from `offsets[r]` up to but not including
+        ///  `offsets[r + 1]`, so there is one more offset than there are rows. Later rows list nothing.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "wb_set_lists", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Result wb_set_lists(EngineHandle engine, [MarshalAs(UnmanagedType.LPUTF8Str)] string fetcher, uint* offsets, nuint offset_count, ulong* targets, nuint target_count);
 
+
+    }
+
+    /// <summary>
+    ///  How an engine runs. All of it but `threads` affects results, so peers in lockstep must agree on it.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct WbConfig
+    {
         /// <summary>
-        ///  Runs one tick over the columns as they were last set.
+        ///  The seed of every random number.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "wb_tick", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Result wb_tick(EngineHandle engine, WbReport* report);
-
+        public ulong seed;
         /// <summary>
-        ///  Runs one tick in which only these agents decide and act, and their searches run to the end: a turn of a turn-based
-        ///  game. After a failure no tick has run.
+        ///  Ticks a second, 1 to 1,000.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "wb_think", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Result wb_think(EngineHandle engine, ulong* agents, nuint count, WbReport* report);
-
+        public uint rate;
         /// <summary>
-        ///  Ends calls, or reports their progress, with a `Status`. Like every function that takes many, it does all that it
-        ///  can and gives the first failure.
+        ///  Threads of this engine's own, up to 256, or 0 to share one pool with a thread for each core.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "wb_finish", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Result wb_finish(EngineHandle engine, WbTicket* tickets, nuint count, int status);
-
+        public uint threads;
         /// <summary>
-        ///  Refuses commands, which fails their actions.
+        ///  The work that finding routes may do in one tick, in patches of the map visited, from 1.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "wb_reject", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Result wb_reject(EngineHandle engine, WbTicket* tickets, nuint count);
-
+        public uint route_work;
         /// <summary>
-        ///  A context with no keys.
+        ///  The work that all plan searches share in one tick, from 1.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "wb_empty_context", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern WbContext wb_empty_context();
-
-
+        public uint plan_work;
+        /// <summary>
+        ///  What each entity adds to `plan_work`, from 0.
+        /// </summary>
+        public uint plan_work_per_entity;
+        /// <summary>
+        ///  The work after which one plan search gives up, from 1.
+        /// </summary>
+        public uint plan_search_limit;
+        /// <summary>
+        ///  How many outcomes of searches are kept for each planning domain, from 0.
+        /// </summary>
+        public uint plan_cache;
     }
 
     /// <summary>
@@ -609,7 +663,7 @@ namespace Warband
         /// </summary>
         public uint is_optional;
         /// <summary>
-        ///  Its value then.
+        ///  Its value when it is left out.
         /// </summary>
         public WbValue fallback;
     }
@@ -641,7 +695,7 @@ namespace Warband
     internal unsafe partial struct WbEvent
     {
         /// <summary>
-        ///  Its sort.
+        ///  Its kind.
         /// </summary>
         public EventKind kind;
         /// <summary>
@@ -679,43 +733,27 @@ namespace Warband
     }
 
     /// <summary>
-    ///  How an engine runs. All of it but `threads` affects results, so peers in lockstep must agree on it.
+    ///  How an order is given.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
-    internal unsafe partial struct WbConfig
+    internal unsafe partial struct WbIssue
     {
         /// <summary>
-        ///  The root of every random number.
+        ///  What it applies to.
         /// </summary>
-        public ulong seed;
+        public WbContext context;
         /// <summary>
-        ///  Ticks a second, 1 to 1,000.
+        ///  The commander that gives it and hears the reports, or `WB_NONE` for the game or a player.
         /// </summary>
-        public uint rate;
+        public ulong issuer;
         /// <summary>
-        ///  Threads of this engine's own, up to 256, or 0 to share one pool with a thread for each core.
+        ///  A priority above 0, or 0 for the order's own.
         /// </summary>
-        public uint threads;
+        public float priority;
         /// <summary>
-        ///  The work that finding routes may do in one tick, in patches of the map visited, from 1.
+        ///  Not 0 if it waits for the receiver's other orders to end, instead of replacing them.
         /// </summary>
-        public uint route_work;
-        /// <summary>
-        ///  The work that all plan searches share in one tick, from 1.
-        /// </summary>
-        public uint plan_work;
-        /// <summary>
-        ///  What each entity adds to that, from 0.
-        /// </summary>
-        public uint plan_work_per_entity;
-        /// <summary>
-        ///  The work after which one plan search gives up, from 1.
-        /// </summary>
-        public uint plan_search_limit;
-        /// <summary>
-        ///  How many outcomes of searches are kept for each planning domain, from 0.
-        /// </summary>
-        public uint plan_cache;
+        public uint queue;
     }
 
     /// <summary>
@@ -759,37 +797,13 @@ namespace Warband
     }
 
     /// <summary>
-    ///  How an order is given.
-    /// </summary>
-    [StructLayout(LayoutKind.Sequential)]
-    internal unsafe partial struct WbIssue
-    {
-        /// <summary>
-        ///  What it applies to.
-        /// </summary>
-        public WbContext context;
-        /// <summary>
-        ///  The commander that gives it and hears the reports, or `WB_NONE` for the game or a player.
-        /// </summary>
-        public ulong issuer;
-        /// <summary>
-        ///  A priority above 0, or 0 for the order's own.
-        /// </summary>
-        public float priority;
-        /// <summary>
-        ///  Not 0 if it waits for the receiver's other orders to end, instead of replacing them.
-        /// </summary>
-        public uint queue;
-    }
-
-    /// <summary>
     ///  Where specs come from.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
     internal unsafe partial struct WbSource
     {
         /// <summary>
-        ///  The path of a file or folder or, with `json`, what messages call it.
+        ///  The path of a file or folder or, with `json`, its name in error messages.
         /// </summary>
         public byte* name;
         /// <summary>
@@ -853,7 +867,8 @@ namespace Warband
         /// </summary>
         public CommandKind kind;
         /// <summary>
-        ///  The code that the handler was declared with, or `UINT32_MAX` for the stop of a restored call of one that was not.
+        ///  The code that the handler was declared with. It is `UINT32_MAX` in the stop of a call that was restored from a
+        ///  snapshot, if this engine has no such handler.
         /// </summary>
         public uint handler;
         /// <summary>
@@ -1071,7 +1086,7 @@ namespace Warband
     }
 
     /// <summary>
-    ///  The sorts of event.
+    ///  The kinds of event.
     /// </summary>
     public enum EventKind : int
     {
@@ -1095,7 +1110,7 @@ namespace Warband
     public enum Reason : int
     {
         /// <summary>
-        ///  The event is no stop.
+        ///  The event is not a stop.
         /// </summary>
         None = 0,
         /// <summary>
@@ -1115,7 +1130,7 @@ namespace Warband
         /// </summary>
         Rejected = 4,
         /// <summary>
-        ///  A rival beat it by the margin.
+        ///  Another action outscored it by the hysteresis `margin`.
         /// </summary>
         Displaced = 5,
         /// <summary>
@@ -1220,7 +1235,7 @@ namespace Warband
         /// </summary>
         Invalid = 4,
         /// <summary>
-        ///  The specs have errors. Those in force, if any, stay.
+        ///  The specs have errors. The current specs, if any, stay in use.
         /// </summary>
         BadSpecs = 5,
         /// <summary>

@@ -1,7 +1,7 @@
 using System;
 using System.Numerics;
 
-// Each struct here has one field, of the C struct, so that arrays of it are copied as bytes.
+// The only field of each struct below is the C struct, so arrays of them are filled by copying bytes, never by assignment.
 #pragma warning disable CS0649
 
 namespace Warband
@@ -13,7 +13,8 @@ namespace Warband
 
         internal Report(in WbReport raw, Command[] commands, Arg[] args, Steer[] steering)
         {
-            (Tick, Decisions) = (raw.tick, raw.decisions);
+            Tick = raw.tick;
+            Decisions = raw.decisions;
             Commands = commands.AsSpan(0, (int)raw.command_count);
             Steering = steering.AsSpan(0, (int)raw.steering_count);
             this.args = args;
@@ -136,7 +137,7 @@ namespace Warband
     {
         private readonly WbEvent raw;
 
-        /// <summary>Its sort.</summary>
+        /// <summary>Its kind.</summary>
         public EventKind Kind => raw.kind;
 
         /// <summary>Whom it happened to.</summary>

@@ -2,7 +2,7 @@ using System.Numerics;
 
 namespace Warband
 {
-    /// <summary>Ids that are not the game's own. The low 32 bits of one that is are its row in every column.</summary>
+    /// <summary>Special ids. Every other id is the game's own, and its low 32 bits are its row in every column.</summary>
     public static class Ids
     {
         /// <summary>No entity.</summary>

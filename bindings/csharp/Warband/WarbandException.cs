@@ -8,7 +8,7 @@ namespace Warband
     {
         private WarbandException(Result code, string? message) : base(message) => Code = code;
 
-        /// <summary>The sort of failure.</summary>
+        /// <summary>The kind of failure.</summary>
         public Result Code { get; }
 
         internal static unsafe void ThrowIfFailed(Result result)

@@ -1,69 +1,46 @@
-//! Writes `warband.h` and `Native.g.cs` from the source of `warband-ffi`: in place, or into the folder given.
+//! Writes `warband.h`, `Native.g.cs` and `Engine.g.cs` from the source of `warband-ffi`: in place, or into the folder
+//! given.
+
+mod api;
+mod conversions;
+mod imports;
+mod methods;
+mod signature;
 
 use std::error::Error;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 
-/// The enums that C# programs see as they are. Every other generated type is internal.
-const PUBLIC: [&str; 10] = [
-    "WbResult",
-    "WbDataType",
-    "WbStatus",
-    "WbCommandKind",
-    "WbOutcome",
-    "WbEventKind",
-    "WbReason",
-    "WbTerrain",
-    "WbFormat",
-    "WbStance",
-];
+use crate::api::Api;
 
-fn main() -> Result<(), Box<dyn Error>> {
+type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
+
+fn generate() -> Result {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
     let ffi = root.join("crates/warband-ffi");
     let (c, csharp) = match std::env::args_os().nth(1).map(PathBuf::from) {
         Some(folder) => (folder.clone(), folder),
         None => (ffi.join("include"), root.join("bindings/csharp/Warband")),
     };
-    let config = cbindgen::Config::from_file(ffi.join("cbindgen.toml"))?;
+    let mut files = fs::read_dir(ffi.join("src"))?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    files.sort();
+    let mut api = Api::default();
+    for file in &files {
+        let added = fs::read_to_string(file).map_err(Into::into).and_then(|source| api.add(&source));
+        added.map_err(|error| format!("{}: {error}", file.display()))?;
+    }
+    fs::write(csharp.join("Engine.g.cs"), methods::engine_class(&api)?)?;
+    imports::write(&api, &files, &csharp.join("Native.g.cs"))?;
+
+    let mut config = cbindgen::Config::from_file(ffi.join("cbindgen.toml"))?;
+    // An enum that C passes as a number is in no signature, so cbindgen would leave it out.
+    config.export.include = api.enums;
     let header = cbindgen::Builder::new().with_config(config).with_src(ffi.join("src/lib.rs")).generate()?;
     header.write_to_file(c.join("warband.h"));
-    write_imports(&ffi.join("src"), &csharp.join("Native.g.cs"))
+    Ok(())
 }
 
-fn write_imports(sources: &Path, to: &Path) -> Result<(), Box<dyn Error>> {
-    let mut files = fs::read_dir(sources)?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()?;
-    files.retain(|file| file.is_file());
-    files.sort();
-    // Delegates work on every runtime of Unity's, and function pointers do not.
-    let builder = csbindgen::Builder::default()
-        .csharp_namespace("Warband")
-        .csharp_class_name("Native")
-        .csharp_dll_name("warband_ffi")
-        .csharp_dll_name_if("(UNITY_IOS || UNITY_WEBGL) && !UNITY_EDITOR", "__Internal")
-        .csharp_use_function_pointer(false)
-        .csharp_generate_const_filter(|name| name == "WB_ABI_VERSION")
-        .always_included_types(PUBLIC);
-    files.iter().fold(builder, csbindgen::Builder::input_extern_file).generate_csharp_file(to)?;
-
-    let mut text: String = fs::read_to_string(to)?.lines().map(|line| marshalled(line) + "\n").collect();
-    for name in PUBLIC {
-        text = text.replace(&format!("internal enum {name} "), &format!("public enum {name} "));
-        text = text.replace(name, &name["Wb".len()..]);
-    }
-    Ok(fs::write(to, text)?)
-}
-
-/// Leaves texts to the marshaller, and engines too: it keeps one alive during a call, and refuses one that is disposed.
-fn marshalled(line: &str) -> String {
-    const TEXT: &str = "[MarshalAs(UnmanagedType.LPUTF8Str)] string ";
-    let Some((head, params)) = line.split_once('(').filter(|(head, _)| head.contains("static extern")) else {
-        return line.to_owned();
-    };
-    let marshal = |param: &str| match param {
-        "byte* bytes" | "byte* cells" => param.to_owned(),
-        _ => param.replace("byte* ", TEXT).replace("WbEngine* engine", "EngineHandle engine"),
-    };
-    let params: Vec<_> = params.split(", ").map(marshal).collect();
-    format!("{head}({}", params.join(", ").replace("WbEngine** created", "out EngineHandle created"))
+fn main() -> ExitCode {
+    generate().inspect_err(|error| eprintln!("error: {error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }

@@ -18,7 +18,8 @@ impl Meadow {
     fn new(agents: usize) -> Self {
         let side = agents.isqrt() | 1;
         let plot = |index: usize, offset: f32| Vec2::new((index % side * 4) as f32 + offset, (index / side * 4) as f32);
-        let (foragers, bushes) = ((0..agents).map(|it| plot(it, 0.0)), (0..agents / 4).map(|it| plot(it * 4, 2.0)));
+        let foragers = (0..agents).map(|it| plot(it, 0.0));
+        let bushes = (0..agents / 4).map(|it| plot(it * 4, 2.0));
         Self {
             positions: foragers.chain(bushes).collect(),
             hunger: (0..agents).map(|index| (index * 37 % 100) as f32 / 128.0).collect(),
@@ -34,7 +35,8 @@ fn mix(digest: u64, word: u64) -> u64 {
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let args: Vec<_> = std::env::args().collect();
     let [_, specs, agents, ticks] = &args[..] else { return Err("usage: forage_in_rust SPECS AGENTS TICKS".into()) };
-    let (agents, ticks): (usize, u32) = (agents.parse()?, ticks.parse()?);
+    let agents: usize = agents.parse()?;
+    let ticks: u32 = ticks.parse()?;
 
     let mut registry = Registry::<Meadow>::new();
     registry.positions(|meadow| &meadow.positions);
@@ -47,8 +49,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         engine.spawn(Entity(index as u64), if index < agents { "forager" } else { "bush" })?;
     }
 
-    let (mut digest, mut meals, mut bare) = (0, 0, Vec::new());
-    let (mut in_engine, mut in_frame) = (Duration::ZERO, Duration::ZERO);
+    let mut digest = 0;
+    let mut meals = 0;
+    let mut bare = Vec::new();
+    let mut in_engine = Duration::ZERO;
+    let mut in_frame = Duration::ZERO;
     for tick in 0..ticks {
         let began = Instant::now();
         let report = engine.tick(&meadow);
@@ -56,28 +61,32 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         meadow.hunger.iter_mut().for_each(|hunger| *hunger += 1.0 / 256.0);
         for command in report.commands().take_while(|command| !matches!(command, Command::Steer(_))) {
             let Command::Start(eat) = command else { continue };
-            let (agent, bush) = (eat.ticket.agent, eat.context.target);
+            let agent = eat.ticket.agent;
+            let bush = eat.context.target;
             meadow.hunger[agent] = 0.0;
             meadow.berries[bush] -= eat.args.at(0).number();
             bare.extend((meadow.berries[bush] <= 0.0).then_some(bush));
             engine.finish(eat.ticket, Status::Done)?;
-            (digest, meals) = ([tick.into(), agent.0, bush.0].into_iter().fold(digest, mix), meals + 1);
+            digest = [tick.into(), agent.0, bush.0].into_iter().fold(digest, mix);
+            meals += 1;
         }
         for steer in report.steering() {
             meadow.positions[steer.agent] += steer.velocity / 30.0;
         }
         for bush in bare.drain(..) {
             engine.despawn(bush)?;
-            (meadow.positions[bush], meadow.berries[bush]) = (Vec2::MISSING, f32::NAN);
+            meadow.positions[bush] = Vec2::MISSING;
+            meadow.berries[bush] = f32::NAN;
         }
         if tick >= WARM_UP {
-            (in_engine, in_frame) = (in_engine + decided, in_frame + began.elapsed());
+            in_engine += decided;
+            in_frame += began.elapsed();
         }
     }
 
     let coordinates = meadow.positions[..agents].iter().flat_map(|at| [at.x, at.y]);
     let digest = coordinates.map(|it| it.to_bits().into()).fold(digest, mix);
-    // One more tick, by which Bevy too has passed on the last despawns.
+    // The Bevy game needs one more tick to pass its last despawns to the engine, so every game runs one.
     engine.tick(&meadow);
     println!("meals {meals} digest {digest:016x} checksum {:016x}", engine.checksum());
     let micros = |time: Duration| time.as_secs_f64() * 1e6 / f64::from(ticks.saturating_sub(WARM_UP).max(1));

@@ -3,7 +3,8 @@
 // - A function that can fail returns a WbResult, and wb_last_error() then says why.
 // - Texts are UTF-8 and end with a zero. A pointer to an array may be null if its count is 0.
 // - What you pass in is only read during the call, unless the function says otherwise.
-// - What the engine hands out is the engine's: never free it. Each function says how long it lasts.
+// - Memory that the engine returns is the engine's: never free it. A `text` lasts until the engine returns another
+//   `text`, and `ids` until it returns other `ids`. For anything else, the function says how long it lasts.
 // - An engine serves one call at a time, from any thread. Engines are independent of each other.
 
 #ifndef WARBAND_H
@@ -13,14 +14,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// No entity. Other ids are the game's own, below `0xFFFE << 48`, and their low 32 bits are their row in columns.
+#define WB_NONE 18446744073709551615ull
+
 // Changes whenever a struct or a function of this header does.
 #define WB_ABI_VERSION 1
 
 // The most rows that a column has: 2^26.
 #define WB_MAX_ROWS 67108864
-
-// No entity. Other ids are the game's own, below `0xFFFE << 48`, and their low 32 bits are their row in columns.
-#define WB_NONE 18446744073709551615ull
 
 // How a call went.
 enum WbResult
@@ -38,7 +39,7 @@ enum WbResult
     WB_RESULT_BUSY = 3,
     // A name is unknown, or a value is not allowed.
     WB_RESULT_INVALID = 4,
-    // The specs have errors. Those in force, if any, stay.
+    // The specs have errors. The current specs, if any, stay in use.
     WB_RESULT_BAD_SPECS = 5,
     // No specs have been loaded yet.
     WB_RESULT_NO_SPECS = 6,
@@ -86,7 +87,7 @@ typedef int32_t WbStance;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-// The sorts of event.
+// The kinds of event.
 enum WbEventKind
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
   : int32_t
@@ -113,7 +114,7 @@ enum WbReason
   : int32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-    // The event is no stop.
+    // The event is not a stop.
     WB_REASON_NONE = 0,
     // Its body finished.
     WB_REASON_DONE = 1,
@@ -123,7 +124,7 @@ enum WbReason
     WB_REASON_TIMED_OUT = 3,
     // The game refused one of its commands.
     WB_REASON_REJECTED = 4,
-    // A rival beat it by the margin.
+    // Another action outscored it by the hysteresis `margin`.
     WB_REASON_DISPLACED = 5,
     // Its score fell to 0.
     WB_REASON_POINTLESS = 6,
@@ -188,49 +189,22 @@ typedef int32_t WbOutcome;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-// The types of the expression language.
-enum WbDataType
+// The form of an explanation.
+enum WbFormat
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
   : int32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-    // Of a value: it is missing. Of a parameter: it takes any type.
-    WB_DATA_TYPE_NONE = 0,
-    // A number.
-    WB_DATA_TYPE_NUMBER = 1,
-    // True or false.
-    WB_DATA_TYPE_BOOL = 2,
-    // An entity or a name.
-    WB_DATA_TYPE_ID = 3,
-    // A position or direction.
-    WB_DATA_TYPE_POSITION = 4,
+    // For programs.
+    WB_FORMAT_JSON = 0,
+    // For people.
+    WB_FORMAT_TEXT = 1,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
-typedef enum WbDataType WbDataType;
+typedef enum WbFormat WbFormat;
 #else
-typedef int32_t WbDataType;
-#endif // __STDC_VERSION__ >= 202311L
-#endif // __cplusplus
-
-// What the game says of a call.
-enum WbStatus
-#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
-  : int32_t
-#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
- {
-    // It is making progress, which renews its timeout.
-    WB_STATUS_RUNNING = 0,
-    // It is done.
-    WB_STATUS_DONE = 1,
-    // It cannot be done.
-    WB_STATUS_FAILED = 2,
-};
-#ifndef __cplusplus
-#if __STDC_VERSION__ >= 202311L
-typedef enum WbStatus WbStatus;
-#else
-typedef int32_t WbStatus;
+typedef int32_t WbFormat;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -263,22 +237,49 @@ typedef int32_t WbTerrain;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-// The form of an explanation.
-enum WbFormat
+// What the game says of a call.
+enum WbStatus
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
   : int32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-    // For programs.
-    WB_FORMAT_JSON = 0,
-    // For people.
-    WB_FORMAT_TEXT = 1,
+    // It is making progress, which renews its timeout.
+    WB_STATUS_RUNNING = 0,
+    // It is done.
+    WB_STATUS_DONE = 1,
+    // It cannot be done.
+    WB_STATUS_FAILED = 2,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
-typedef enum WbFormat WbFormat;
+typedef enum WbStatus WbStatus;
 #else
-typedef int32_t WbFormat;
+typedef int32_t WbStatus;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// The types of the expression language.
+enum WbDataType
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : int32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    // Of a value: it is missing. Of a parameter: it takes any type.
+    WB_DATA_TYPE_NONE = 0,
+    // A number.
+    WB_DATA_TYPE_NUMBER = 1,
+    // True or false.
+    WB_DATA_TYPE_BOOL = 2,
+    // An entity or a name.
+    WB_DATA_TYPE_ID = 3,
+    // A position or direction.
+    WB_DATA_TYPE_POSITION = 4,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum WbDataType WbDataType;
+#else
+typedef int32_t WbDataType;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -305,6 +306,26 @@ typedef struct WbValue {
     uint64_t id;
 } WbValue;
 
+// How an engine runs. All of it but `threads` affects results, so peers in lockstep must agree on it.
+typedef struct WbConfig {
+    // The seed of every random number.
+    uint64_t seed;
+    // Ticks a second, 1 to 1,000.
+    uint32_t rate;
+    // Threads of this engine's own, up to 256, or 0 to share one pool with a thread for each core.
+    uint32_t threads;
+    // The work that finding routes may do in one tick, in patches of the map visited, from 1.
+    uint32_t route_work;
+    // The work that all plan searches share in one tick, from 1.
+    uint32_t plan_work;
+    // What each entity adds to `plan_work`, from 0.
+    uint32_t plan_work_per_entity;
+    // The work after which one plan search gives up, from 1.
+    uint32_t plan_search_limit;
+    // How many outcomes of searches are kept for each planning domain, from 0.
+    uint32_t plan_cache;
+} WbConfig;
+
 // A parameter of a handler.
 typedef struct WbParam {
     // Its key in `args`.
@@ -313,7 +334,7 @@ typedef struct WbParam {
     int32_t data_type;
     // Not 0 if specs may leave it out.
     uint32_t is_optional;
-    // Its value then.
+    // Its value when it is left out.
     struct WbValue fallback;
 } WbParam;
 
@@ -341,7 +362,7 @@ typedef struct WbContext {
 
 // Something that happened.
 typedef struct WbEvent {
-    // Its sort.
+    // Its kind.
     WbEventKind kind;
     // Of a stop: why.
     WbReason reason;
@@ -357,25 +378,17 @@ typedef struct WbEvent {
     float score;
 } WbEvent;
 
-// How an engine runs. All of it but `threads` affects results, so peers in lockstep must agree on it.
-typedef struct WbConfig {
-    // The root of every random number.
-    uint64_t seed;
-    // Ticks a second, 1 to 1,000.
-    uint32_t rate;
-    // Threads of this engine's own, up to 256, or 0 to share one pool with a thread for each core.
-    uint32_t threads;
-    // The work that finding routes may do in one tick, in patches of the map visited, from 1.
-    uint32_t route_work;
-    // The work that all plan searches share in one tick, from 1.
-    uint32_t plan_work;
-    // What each entity adds to that, from 0.
-    uint32_t plan_work_per_entity;
-    // The work after which one plan search gives up, from 1.
-    uint32_t plan_search_limit;
-    // How many outcomes of searches are kept for each planning domain, from 0.
-    uint32_t plan_cache;
-} WbConfig;
+// How an order is given.
+typedef struct WbIssue {
+    // What it applies to.
+    struct WbContext context;
+    // The commander that gives it and hears the reports, or `WB_NONE` for the game or a player.
+    uint64_t issuer;
+    // A priority above 0, or 0 for the order's own.
+    float priority;
+    // Not 0 if it waits for the receiver's other orders to end, instead of replacing them.
+    uint32_t queue;
+} WbIssue;
 
 // A noise that the game made.
 typedef struct WbNoise {
@@ -397,21 +410,9 @@ typedef struct WbHit {
     float amount;
 } WbHit;
 
-// How an order is given.
-typedef struct WbIssue {
-    // What it applies to.
-    struct WbContext context;
-    // The commander that gives it and hears the reports, or `WB_NONE` for the game or a player.
-    uint64_t issuer;
-    // A priority above 0, or 0 for the order's own.
-    float priority;
-    // Not 0 if it waits for the receiver's other orders to end, instead of replacing them.
-    uint32_t queue;
-} WbIssue;
-
 // Where specs come from.
 typedef struct WbSource {
-    // The path of a file or folder or, with `json`, what messages call it.
+    // The path of a file or folder or, with `json`, its name in error messages.
     const char *name;
     // The specs themselves, or null to read the path.
     const char *json;
@@ -455,7 +456,8 @@ typedef struct WbCommand {
     struct WbTicket ticket;
     // Start or stop.
     WbCommandKind kind;
-    // The code that the handler was declared with, or `UINT32_MAX` for the stop of a restored call of one that was not.
+    // The code that the handler was declared with. It is `UINT32_MAX` in the stop of a call that was restored from a
+    // snapshot, if this engine has no such handler.
     uint32_t handler;
     // Of a start: the name of the action that calls the handler.
     uint64_t action;
@@ -511,6 +513,65 @@ typedef struct WbReport {
 extern "C" {
 #endif // __cplusplus
 
+// How an entity or side regards another, from -1 to 1. A side is a faction's id, or a name.
+WbResult wb_attitude(struct WbEngine *engine, uint64_t of, uint64_t to, float *attitude);
+
+// Overrides how one entity regards another or a side, from -1 to 1, for `seconds`. With 0 seconds the override
+// does not expire.
+WbResult wb_set_attitude(struct WbEngine *engine, uint64_t of, uint64_t to, float attitude, float seconds);
+
+// Removes the override that `wb_set_attitude` made.
+WbResult wb_reset_attitude(struct WbEngine *engine, uint64_t of, uint64_t to);
+
+// Sets how two sides regard each other, from -1 to 1.
+WbResult wb_set_sides(struct WbEngine *engine, uint64_t side, uint64_t other, float attitude);
+
+// Sets how one side regards another, from -1 to 1, and leaves the other's view as it is.
+WbResult wb_set_sides_one_way(struct WbEngine *engine, uint64_t side, uint64_t other, float attitude);
+
+// Returns two sides to what the specs say of them.
+WbResult wb_reset_sides(struct WbEngine *engine, uint64_t side, uint64_t other);
+
+// The value of an entity's variable.
+WbResult wb_variable(struct WbEngine *engine, uint64_t entity, const char *name, struct WbValue *value);
+
+// Writes an entity's variable, with a value of its type or a missing one.
+WbResult wb_set_variable(struct WbEngine *engine, uint64_t entity, const char *name, struct WbValue value);
+
+// The default configuration: seed 1, 30 ticks a second, the shared threads.
+struct WbConfig wb_default_config(void);
+
+// Declares an attribute that specs read as `target.name`, of a `WbDataType`. The position column `position` gives
+// distances and neighbours, and the id column `side` gives sides. Declarations take effect at the next `wb_load`.
+WbResult wb_declare_column(struct WbEngine *engine, const char *name, int32_t data_type);
+
+// Declares a value of the whole world, such as the time of day, of a `WbDataType`. It is missing until it is set.
+WbResult wb_declare_global(struct WbEngine *engine, const char *name, int32_t data_type);
+
+// Declares a ContextFetcher whose targets the game lists for each agent, with `wb_set_lists`.
+WbResult wb_declare_lists(struct WbEngine *engine, const char *name);
+
+// Declares a number of two entities that is too expensive to compute in advance, such as line of sight. Specs read it
+// as `name(target)` or `name(a, b)`, and NaN is missing. `read` is kept, and called during ticks and explanations on
+// any thread, several at once. It must give the same answer throughout a tick, and must not throw or `longjmp`.
+WbResult wb_declare_relation(struct WbEngine *engine, const char *name, float (*read)(void *user,
+                                                                                      uint64_t from,
+                                                                                      uint64_t to), void *user);
+
+// Declares something that the game can carry out. Its commands carry `code`, a number of the game's choosing. With
+// parameters, specs are checked against them and arguments come in their order; with none, it takes any arguments.
+WbResult wb_declare_handler(struct WbEngine *engine,
+                            const char *name,
+                            uint32_t code,
+                            const struct WbParam *params,
+                            size_t param_count);
+
+// How two factions stand, since which tick, and their goodwill from -1 to 1. Their order makes no difference.
+WbResult wb_accord(struct WbEngine *engine, uint64_t faction, uint64_t other, struct WbAccord *accord);
+
+// Adds to the goodwill between two factions in the next tick, for an event such as a gift or a theft.
+WbResult wb_sway(struct WbEngine *engine, uint64_t faction, uint64_t other, float by);
+
 // Adds entities as a brain or object of the specs. A brain thinks in the next tick.
 WbResult wb_spawn(struct WbEngine *engine, const uint64_t *entities, size_t count, const char *kind);
 
@@ -526,69 +587,24 @@ WbResult wb_cancel(struct WbEngine *engine, const uint64_t *agents, size_t count
 // Sets agents' level of detail: what their think period is multiplied by, above 0.
 WbResult wb_set_detail(struct WbEngine *engine, const uint64_t *agents, size_t count, float factor);
 
-// Every entity in the engine, its own squads included. Like every `ids`, it lasts until the engine gives another.
+// Every entity in the engine, including the squads that the engine made.
 WbResult wb_entities(struct WbEngine *engine, const uint64_t **ids, size_t *count);
-
-// The value of an entity's variable.
-WbResult wb_variable(struct WbEngine *engine, uint64_t entity, const char *name, struct WbValue *value);
-
-// Writes an entity's variable, with a value of its type or a missing one.
-WbResult wb_set_variable(struct WbEngine *engine, uint64_t entity, const char *name, struct WbValue value);
-
-// Gives an entity an action, a set, a sense, or `count` of a kit entry, for `seconds` or with 0 as long as is usual.
-WbResult wb_grant(struct WbEngine *engine, uint64_t entity, const char *name, uint32_t count, float seconds);
-
-// Takes away an action, a set, a sense, or `count` of a kit entry. With `seconds` above 0, it takes all for that long.
-WbResult wb_revoke(struct WbEngine *engine, uint64_t entity, const char *name, uint32_t count, float seconds);
-
-// How many an entity has of a kit entry, or 1 if it has this action, set or sense.
-WbResult wb_count_of(struct WbEngine *engine, uint64_t entity, const char *name, uint32_t *count);
 
 // Sends an agent's state machine to a state in the next tick, by its name or dotted path.
 WbResult wb_set_state(struct WbEngine *engine, uint64_t agent, const char *state);
 
-// Declares an attribute that specs read as `target.name`, of a `WbDataType`. The position column `position` gives
-// distances and neighbours, and the id column `side` sides. Declarations count from the next `wb_load` on.
-WbResult wb_declare_column(struct WbEngine *engine, const char *name, int32_t data_type);
-
-// Declares a value of the whole world, such as the time of day, of a `WbDataType`. It is missing until it is set.
-WbResult wb_declare_global(struct WbEngine *engine, const char *name, int32_t data_type);
-
-// Declares a ContextFetcher whose targets the game lists for each agent, with `wb_set_lists`.
-WbResult wb_declare_lists(struct WbEngine *engine, const char *name);
-
-// Declares a number of two entities that is too dear to work out in advance, such as a line of sight. Specs read it as
-// `name(target)` or `name(a, b)`, and NaN is missing. `read` is kept, and called during ticks and explanations on any
-// thread, several at once. It must give the same answer throughout a tick, and must not throw or jump out.
-WbResult wb_declare_relation(struct WbEngine *engine, const char *name, float (*read)(void *user,
-                                                                                      uint64_t from,
-                                                                                      uint64_t to), void *user);
-
-// Declares something that the game can carry out. Its commands bear `code`, a number of the game's choosing. With
-// parameters, specs are checked against them and arguments come in their order; with none, it takes any arguments.
-WbResult wb_declare_handler(struct WbEngine *engine,
-                            const char *name,
-                            uint32_t code,
-                            const struct WbParam *params,
-                            size_t param_count);
-
-// How two factions stand. Their order makes no difference.
-WbResult wb_accord(struct WbEngine *engine, uint64_t faction, uint64_t other, struct WbAccord *accord);
-
-// Adds to the goodwill between two factions in the next tick, for an event such as a gift or a theft.
-WbResult wb_sway(struct WbEngine *engine, uint64_t faction, uint64_t other, float by);
-
 // What happened in the last tick, in order. The array lasts until the engine's next tick.
 WbResult wb_events(struct WbEngine *engine, const struct WbEvent **events, size_t *count);
 
-// How an agent decides in the next tick, in a `WbFormat`: every candidate, factor by factor. It costs a clone.
+// How an agent decides in the next tick, in a `WbFormat`: every candidate, factor by factor. It costs as much
+// as cloning the engine.
 WbResult wb_explain(struct WbEngine *engine, uint64_t agent, int32_t format, const char **text);
 
-// Why an agent does not choose an action in the next tick, in a `WbFormat`. It costs a clone.
+// Why an agent does not choose an action in the next tick, in a `WbFormat`. It costs as much as cloning the engine.
 WbResult wb_why_not(struct WbEngine *engine, uint64_t agent, const char *action, int32_t format, const char **text);
 
-// An entity's `kind`, what it is `running`, its `states`, and what the engine's `parts` hold for it, such as its plan,
-// orders, claims and memory, as JSON. It is cheap.
+// An entity's state, as JSON: its `kind`, what it is `running`, its `states`, and under `parts` its plan, orders,
+// claims, memory and so on. It is cheap.
 WbResult wb_inspect(struct WbEngine *engine, uint64_t entity, const char **text);
 
 // Each of an agent's goals, with its score, its standing and its plan or why it has none, as JSON.
@@ -604,6 +620,26 @@ WbResult wb_take_missing_inputs(struct WbEngine *engine, const char **text);
 // The value of one of the specs' `expressions`, with `agent`, which may be `WB_NONE`, as `self`.
 WbResult wb_evaluate(struct WbEngine *engine, const char *expression, uint64_t agent, struct WbValue *value);
 
+// Frees an engine and all the memory that it has returned pointers to. Null is allowed.
+WbResult wb_destroy(struct WbEngine *handle);
+
+// Makes an engine; a null `config` is the default. Next declare what the game offers, and load specs.
+WbResult wb_create(const struct WbConfig *config, struct WbEngine **created);
+
+// Copies an engine, columns included. The copy makes the same decisions, which is all that rollback needs.
+WbResult wb_clone(struct WbEngine *engine, struct WbEngine **created);
+
+// Gives an entity an action, a set, a sense, or `count` of a kit entry, for `seconds`. With 0 seconds it
+// lasts as long as the specs say.
+WbResult wb_grant(struct WbEngine *engine, uint64_t entity, const char *name, uint32_t count, float seconds);
+
+// Takes away an action, a set, a sense, or `count` of a kit entry. With `seconds` above 0, it takes all of
+// them away for that long.
+WbResult wb_revoke(struct WbEngine *engine, uint64_t entity, const char *name, uint32_t count, float seconds);
+
+// How many an entity has of a kit entry, or 1 if it has this action, set or sense.
+WbResult wb_count_of(struct WbEngine *engine, uint64_t entity, const char *name, uint32_t *count);
+
 // Gives the engine a map, for routes, sight, cover and influence: a `WbTerrain` in each byte, row by row.
 // A cell is one world unit wide.
 WbResult wb_set_map(struct WbEngine *engine, uint32_t width, uint32_t height, const uint8_t *cells, size_t count);
@@ -611,7 +647,7 @@ WbResult wb_set_map(struct WbEngine *engine, uint32_t width, uint32_t height, co
 // Gives the engine a map from the text of a Moving AI `.map` file.
 WbResult wb_parse_map(struct WbEngine *engine, const char *map);
 
-// Covers a box of cells with a `WbTerrain`, as when a door moves or a building rises. Routes follow.
+// Covers a box of cells with a `WbTerrain`, as when a door moves or a building rises. Routes are updated.
 WbResult wb_set_terrain(struct WbEngine *engine,
                         int32_t x,
                         int32_t y,
@@ -619,52 +655,17 @@ WbResult wb_set_terrain(struct WbEngine *engine,
                         uint32_t height,
                         int32_t terrain);
 
-// The points by which a stock motion is taking an agent on from `position`, as JSON: a list of `[x, y]`.
+// The waypoints that a stock motion will take an agent through from `position`, as JSON: a list of `[x, y]`.
 WbResult wb_route(struct WbEngine *engine, uint64_t agent, struct WbVec2 position, const char **text);
 
 // Each side's influence of this name at a point, as JSON: a list of `[side, amount]`.
 WbResult wb_influence(struct WbEngine *engine, const char *name, struct WbVec2 point, const char **text);
 
-// Frees an engine and all that it has handed out. Null is allowed.
-WbResult wb_destroy(struct WbEngine *handle);
-
-// The `WB_ABI_VERSION` that the library was built with.
-uint32_t wb_abi_version(void);
-
-// The usual configuration: seed 1, 30 ticks a second, the shared threads.
-struct WbConfig wb_default_config(void);
-
-// Makes an engine; a null `config` is the default. Next declare what the game offers, and load specs.
-WbResult wb_create(const struct WbConfig *config, struct WbEngine **created);
-
-// Makes an engine with the same future, columns included, which is all that rollback needs.
-WbResult wb_clone(struct WbEngine *engine, struct WbEngine **created);
-
 // The id that stands for a name: an action's in a command, or `'wood'` in a spec. `WB_NONE` for null or bad UTF-8.
 uint64_t wb_name(const char *name);
 
-// The text of a name that the engine gave, or an empty one. Like every `text`, it lasts until the engine gives another.
+// The text of a name id that the engine returned. It is empty if the engine does not know the id.
 WbResult wb_text(struct WbEngine *engine, uint64_t name, const char **text);
-
-// Makes noises of one name. Those with a sense of hearing hear them in the next tick.
-WbResult wb_noise(struct WbEngine *engine, const char *name, const struct WbNoise *noises, size_t count);
-
-// Reports damage. Victims with a sense of damage feel it in the next tick.
-WbResult wb_hurt(struct WbEngine *engine, const struct WbHit *hits, size_t count);
-
-// Sends a message, which is read in the next tick. `sender` may be `WB_NONE`, and `about` null.
-WbResult wb_send(struct WbEngine *engine,
-                 uint64_t sender,
-                 const uint64_t *receivers,
-                 size_t count,
-                 const char *topic,
-                 const struct WbContext *about);
-
-// Tells one agent all that another remembers.
-WbResult wb_share_memories(struct WbEngine *engine, uint64_t from, uint64_t to);
-
-// Has an agent forget an entity, if it knew of it.
-WbResult wb_forget(struct WbEngine *engine, uint64_t agent, uint64_t entity);
 
 // Adds stress, from 0 to 1, to an agent whose kind has a `pace`, and has it think in the next tick.
 WbResult wb_startle(struct WbEngine *engine, uint64_t agent, float stress);
@@ -681,29 +682,13 @@ WbResult wb_trait_of(struct WbEngine *engine, uint64_t agent, const char *name, 
 // Replaces a trait that an agent rolled.
 WbResult wb_set_trait(struct WbEngine *engine, uint64_t agent, const char *name, float value);
 
-// How an entity or side regards another, from -1 to 1. A side is a faction's id, or a name.
-WbResult wb_attitude(struct WbEngine *engine, uint64_t of, uint64_t to, float *attitude);
-
-// Overrides how one entity regards another or a side, from -1 to 1, for some seconds or with 0 for good.
-WbResult wb_set_attitude(struct WbEngine *engine, uint64_t of, uint64_t to, float attitude, float seconds);
-
-// Removes such an override.
-WbResult wb_reset_attitude(struct WbEngine *engine, uint64_t of, uint64_t to);
-
-// Sets how two sides regard each other, from -1 to 1.
-WbResult wb_set_sides(struct WbEngine *engine, uint64_t side, uint64_t other, float attitude);
-
-// Sets how one side regards another, from -1 to 1, and leaves the other's view as it is.
-WbResult wb_set_sides_one_way(struct WbEngine *engine, uint64_t side, uint64_t other, float attitude);
-
-// Returns two sides to what the specs say of them.
-WbResult wb_reset_sides(struct WbEngine *engine, uint64_t side, uint64_t other);
-
-// An order from the game, about nothing, at its own priority, in place of any others.
+// The default way to give an order: from the game, with an empty context, at its own priority, replacing any others.
 struct WbIssue wb_default_issue(void);
 
-// Gives an order of the specs to every receiver, or after a failure to none; a null `issue` is the default.
-// Notices such as `order_done` then tell of it.
+// Gives an order of the specs to every receiver, and returns its id. If it fails, nobody gets the order. Priority 0 is
+// the order's own. Notices such as `order_done` report its progress.
+//
+// A null `issue` is the default.
 WbResult wb_order(struct WbEngine *engine,
                   const uint64_t *receivers,
                   size_t count,
@@ -717,8 +702,10 @@ WbResult wb_withdraw(struct WbEngine *engine, uint64_t order_id);
 // Takes back every order that these receivers hold, whoever gave it.
 WbResult wb_withdraw_all(struct WbEngine *engine, const uint64_t *receivers, size_t count);
 
-// Gives agents a goal of the specs to plan for, in place of the last that was set. With a null `context`, a goal that
-// has fetchers takes the one that it scores best. `priority` is above 0, or 0 for the goal's `step_priority`.
+// Gives agents a goal of the specs to plan for, in place of the last that was set. With an empty `context`, a goal
+// that has fetchers takes the context that scores best. `priority` is above 0, or 0 for the goal's `step_priority`.
+//
+// A null `context` is an empty one.
 WbResult wb_set_goal(struct WbEngine *engine,
                      const uint64_t *agents,
                      size_t count,
@@ -726,17 +713,41 @@ WbResult wb_set_goal(struct WbEngine *engine,
                      const struct WbContext *context,
                      float priority);
 
-// Takes back the goals that were set, if they are still in force.
+// Takes back the goals that were set, if they are still active.
 WbResult wb_clear_goal(struct WbEngine *engine, const uint64_t *agents, size_t count);
 
-// Why the last call that failed on this thread did. It is never null, and lasts until the next one fails.
+// Reports noise of one name. Agents with a sense of hearing perceive it in the next tick.
+WbResult wb_noise(struct WbEngine *engine, const char *name, const struct WbNoise *noises, size_t count);
+
+// Reports damage. A victim with a sense of damage perceives it in the next tick.
+WbResult wb_hurt(struct WbEngine *engine, const struct WbHit *hits, size_t count);
+
+// Sends a message, which is read in the next tick. `sender` may be `WB_NONE`.
+//
+// `about` may be null.
+WbResult wb_send(struct WbEngine *engine,
+                 uint64_t sender,
+                 const uint64_t *receivers,
+                 size_t count,
+                 const char *topic,
+                 const struct WbContext *about);
+
+// Tells the agent `to` all that the agent `from` remembers.
+WbResult wb_share_memories(struct WbEngine *engine, uint64_t from, uint64_t to);
+
+// Has an agent forget an entity, if it knew of it.
+WbResult wb_forget(struct WbEngine *engine, uint64_t agent, uint64_t entity);
+
+// The message of the last call that failed on this thread. It is never null, and lasts until the next one fails.
 const char *wb_last_error(void);
 
-// The engine's whole state, in bytes that are the same on every target and last until it is saved again. Columns,
-// lists and globals are the game's, and are not in it.
+// The engine's whole state, in bytes that are the same on every target. Columns, lists and globals are the game's,
+// and are not in it.
+//
+// The bytes last until the engine is saved again.
 WbResult wb_save(struct WbEngine *engine, const uint8_t **bytes, size_t *count);
 
-// Takes on a saved state, under the specs in force. After a failure the engine is as it was.
+// Restores a saved state, under the current specs. After a failure the engine is as it was.
 WbResult wb_restore(struct WbEngine *engine, const uint8_t *bytes, size_t count);
 
 // A hash of the whole state, which peers in lockstep can compare.
@@ -745,8 +756,8 @@ WbResult wb_checksum(struct WbEngine *engine, uint64_t *checksum);
 // The next tick to run.
 WbResult wb_now(struct WbEngine *engine, uint32_t *tick);
 
-// Loads specs and checks them against what was declared. Called again, it swaps them in while agents carry on.
-// If they have errors, `wb_last_error` shows every one with its place, and the specs in force stay.
+// Loads specs and checks them against what was declared. Called again, it hot-reloads them while agents keep running.
+// If they have errors, `wb_last_error` shows every one with its place, and the current specs stay in use.
 WbResult wb_load(struct WbEngine *engine,
                  const struct WbSource *sources,
                  size_t source_count,
@@ -759,7 +770,7 @@ WbResult wb_diagnostics(struct WbEngine *engine, const char **text);
 // Every name that the game has declared, as JSON for `warband check --registry`.
 WbResult wb_export(struct WbEngine *engine, const char **text);
 
-// Gives entities an owner in place of any that they had, or with `WB_NONE` none.
+// Gives entities an owner in place of any that they had. `WB_NONE` leaves them with no owner.
 WbResult wb_set_owner(struct WbEngine *engine, const uint64_t *members, size_t count, uint64_t owner);
 
 // Makes a squad of these members, under `owner` or `WB_NONE`. The engine despawns it when its last member leaves.
@@ -770,18 +781,20 @@ WbResult wb_form_squad(struct WbEngine *engine,
                        size_t count,
                        uint64_t *squad);
 
-// Forms a squad by its kind's `composition` from an owner's members, around a place or with null anywhere.
-// It is `WB_NONE` if there are too few.
+// Forms a squad by its kind's `composition` from an owner's members, near `around`, or anywhere if that is null.
+// If there are too few members, no squad is formed.
+//
+// `squad` is then `WB_NONE`.
 WbResult wb_recruit(struct WbEngine *engine,
                     const char *kind,
                     uint64_t owner,
                     const struct WbVec2 *around,
                     uint64_t *squad);
 
-// Fills what it can of the gaps in a squad's `composition`, and gives the new members.
+// Fills what it can of the gaps in a squad's `composition`, and returns the new members.
 WbResult wb_reinforce(struct WbEngine *engine, uint64_t squad, const uint64_t **ids, size_t *count);
 
-// Moves every member of one squad to another.
+// Moves every member of the squad `from` to the squad `into`.
 WbResult wb_merge(struct WbEngine *engine, uint64_t from, uint64_t into);
 
 // Makes a second squad of the same kind and owner, of these of a squad's members.
@@ -793,11 +806,31 @@ WbResult wb_disband(struct WbEngine *engine, uint64_t squad);
 // Makes one of a squad's members its leader.
 WbResult wb_set_leader(struct WbEngine *engine, uint64_t squad, uint64_t member);
 
-// An entity's place in the hierarchy.
+// An entity's owner, the name of its role there, the target assigned to it, and the leader of its own members.
 WbResult wb_membership(struct WbEngine *engine, uint64_t entity, struct WbMembership *membership);
 
-// Those that an entity owns directly, in order of rank.
+// An entity's direct members, in order of rank.
 WbResult wb_members(struct WbEngine *engine, uint64_t owner, const uint64_t **ids, size_t *count);
+
+// Runs one tick over the columns as they were last set.
+WbResult wb_tick(struct WbEngine *engine, struct WbReport *report);
+
+// Runs one tick in which only these agents decide and act, and their searches run to the end: a turn of a turn-based
+// game. After a failure no tick has run.
+WbResult wb_think(struct WbEngine *engine, const uint64_t *agents, size_t count, struct WbReport *report);
+
+// Ends calls, or reports their progress, with a `WbStatus`. A stale ticket is an error, but the other tickets are
+// still processed.
+WbResult wb_finish(struct WbEngine *engine, const struct WbTicket *tickets, size_t count, int32_t status);
+
+// Refuses commands, which fails their actions.
+WbResult wb_reject(struct WbEngine *engine, const struct WbTicket *tickets, size_t count);
+
+// A context with no keys.
+struct WbContext wb_empty_context(void);
+
+// The `WB_ABI_VERSION` that the library was built with.
+uint32_t wb_abi_version(void);
 
 // Copies `count` numbers into a column, from row `first` on. They lie `stride` bytes apart, or side by side if that is
 // 0, so they may be a field of an array of structs. Rows keep their values until set again. NaN, and a row that was
@@ -836,31 +869,14 @@ WbResult wb_set_bools(struct WbEngine *engine,
 // Sets a global, to a value of its type or a missing one.
 WbResult wb_set_global(struct WbEngine *engine, const char *global, struct WbValue value);
 
-// Replaces a fetcher's lists. Row `r` lists `targets[offsets[r]]` up to but not `targets[offsets[r + 1]]`, so there is
-// one more offset than rows. Later rows list nothing.
+// Replaces a ContextFetcher's lists. Row `r` lists the `targets` from `offsets[r]` up to but not including
+// `offsets[r + 1]`, so there is one more offset than there are rows. Later rows list nothing.
 WbResult wb_set_lists(struct WbEngine *engine,
                       const char *fetcher,
                       const uint32_t *offsets,
                       size_t offset_count,
                       const uint64_t *targets,
                       size_t target_count);
-
-// Runs one tick over the columns as they were last set.
-WbResult wb_tick(struct WbEngine *engine, struct WbReport *report);
-
-// Runs one tick in which only these agents decide and act, and their searches run to the end: a turn of a turn-based
-// game. After a failure no tick has run.
-WbResult wb_think(struct WbEngine *engine, const uint64_t *agents, size_t count, struct WbReport *report);
-
-// Ends calls, or reports their progress, with a `WbStatus`. Like every function that takes many, it does all that it
-// can and gives the first failure.
-WbResult wb_finish(struct WbEngine *engine, const struct WbTicket *tickets, size_t count, int32_t status);
-
-// Refuses commands, which fails their actions.
-WbResult wb_reject(struct WbEngine *engine, const struct WbTicket *tickets, size_t count);
-
-// A context with no keys.
-struct WbContext wb_empty_context(void);
 
 #ifdef __cplusplus
 }  // extern "C"

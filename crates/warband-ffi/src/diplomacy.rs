@@ -2,8 +2,8 @@
 
 use warband::{Entity, Stance};
 
-use crate::handles::{WbEngine, with};
-use crate::host::give;
+use crate::handles::{WbEngine, with_engine};
+use crate::outputs::with_output;
 use crate::result::WbResult;
 
 /// How two factions stand.
@@ -45,11 +45,11 @@ impl From<Stance> for WbStance {
     }
 }
 
-/// How two factions stand. Their order makes no difference.
+/// How two factions stand, since which tick, and their goodwill from -1 to 1. Their order makes no difference.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wb_accord(engine: *mut WbEngine, faction: u64, other: u64, accord: *mut WbAccord) -> WbResult {
-    give(engine, accord, "accord", |host| {
-        Ok(match host.engine()?.accord(Entity(faction), Entity(other)) {
+    with_output(engine, accord, "accord", |instance| {
+        Ok(match instance.engine()?.accord(Entity(faction), Entity(other)) {
             Some(it) => WbAccord { stance: it.stance.into(), since: it.since, goodwill: it.goodwill },
             None => WbAccord { stance: WbStance::None, since: 0, goodwill: 0.0 },
         })
@@ -59,5 +59,5 @@ pub unsafe extern "C" fn wb_accord(engine: *mut WbEngine, faction: u64, other: u
 /// Adds to the goodwill between two factions in the next tick, for an event such as a gift or a theft.
 #[unsafe(no_mangle)]
 pub extern "C" fn wb_sway(engine: *mut WbEngine, faction: u64, other: u64, by: f32) -> WbResult {
-    with(engine, |host| Ok(host.engine()?.sway(Entity(faction), Entity(other), by)?))
+    with_engine(engine, |instance| Ok(instance.engine()?.sway(Entity(faction), Entity(other), by)?))
 }

@@ -1,16 +1,17 @@
-//! What happened in a tick. It is translated only when asked for.
+//! A tick's events. They are converted to C structs only when asked for.
 
 use std::collections::BTreeMap;
 
 use warband::{Entity, Event, Reason, Report};
 
-use crate::border::out;
-use crate::handles::{WbEngine, with};
-use crate::host::{Host, remember};
+use crate::handles::{WbEngine, with_engine};
+use crate::instance::Instance;
+use crate::names::intern;
+use crate::pointers::out;
 use crate::result::WbResult;
 use crate::values::{WB_NONE, WbContext};
 
-/// The sorts of event.
+/// The kinds of event.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(i32)]
 pub enum WbEventKind {
@@ -26,7 +27,7 @@ pub enum WbEventKind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(i32)]
 pub enum WbReason {
-    /// The event is no stop.
+    /// The event is not a stop.
     None = 0,
     /// Its body finished.
     Done = 1,
@@ -36,7 +37,7 @@ pub enum WbReason {
     TimedOut = 3,
     /// The game refused one of its commands.
     Rejected = 4,
-    /// A rival beat it by the margin.
+    /// Another action outscored it by the hysteresis `margin`.
     Displaced = 5,
     /// Its score fell to 0.
     Pointless = 6,
@@ -56,7 +57,7 @@ pub enum WbReason {
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct WbEvent {
-    /// Its sort.
+    /// Its kind.
     pub kind: WbEventKind,
     /// Of a stop: why.
     pub reason: WbReason,
@@ -77,7 +78,7 @@ fn translate(event: &Event, names: &mut BTreeMap<Entity, String>) -> WbEvent {
         Event::Started(it) => (WbEventKind::Started, WbReason::None, it.action.0, WB_NONE, it.context, it.score),
         Event::Stopped(it) => (WbEventKind::Stopped, it.reason.into(), it.action.0, WB_NONE, it.context, 0.0),
         Event::Notice(it) => {
-            (WbEventKind::Notice, WbReason::None, remember(names, &it.what), it.subject.0, it.context, 0.0)
+            (WbEventKind::Notice, WbReason::None, intern(names, &it.what), it.subject.0, it.context, 0.0)
         }
     };
     WbEvent { kind, reason, agent: event.agent().0, name, subject, context: context.into(), score }
@@ -102,16 +103,18 @@ impl From<Reason> for WbReason {
 }
 
 /// What happened in the last tick, in order. The array lasts until the engine's next tick.
+#[cfg_attr(false, csharp = "by hand")]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wb_events(engine: *mut WbEngine, events: *mut *const WbEvent, count: *mut usize) -> WbResult {
-    with(engine, |Host { core, lent }| {
-        let (events, count) = (out(events, "events")?, out(count, "count")?);
-        if lent.events.is_empty() {
-            let all = lent.report.iter().flat_map(Report::events);
-            lent.events.extend(all.map(|event| translate(event, &mut core.names)));
+    with_engine(engine, |Instance { state, outputs }| {
+        let events = out(events, "events")?;
+        let count = out(count, "count")?;
+        if outputs.events.is_empty() {
+            let all = outputs.report.iter().flat_map(Report::events);
+            outputs.events.extend(all.map(|event| translate(event, &mut state.names)));
         }
-        events.write(lent.events.as_ptr());
-        count.write(lent.events.len());
+        events.write(outputs.events.as_ptr());
+        count.write(outputs.events.len());
         Ok(())
     })
 }

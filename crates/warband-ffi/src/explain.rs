@@ -7,10 +7,10 @@ use serde::Serialize;
 use serde_json::json;
 use warband::Entity;
 
-use crate::border::{self, choice};
 use crate::handles::WbEngine;
-use crate::host::{give, give_text};
-use crate::result::{Failure, Fallible, WbResult};
+use crate::outputs::{with_output, with_text_output};
+use crate::pointers::{self, enum_value};
+use crate::result::{CallError, CallResult, WbResult};
 use crate::values::WbValue;
 
 /// The form of an explanation.
@@ -23,18 +23,20 @@ pub enum WbFormat {
     Text = 1,
 }
 
-pub(crate) fn json(value: &impl Serialize) -> Fallible<String> {
-    serde_json::to_string(value).map_err(Failure::invalid)
+pub(crate) fn json(value: &impl Serialize) -> CallResult<String> {
+    serde_json::to_string(value).map_err(CallError::invalid)
 }
 
-fn written(value: &(impl Serialize + Display), format: i32) -> Fallible<String> {
-    match choice(format, &[WbFormat::Json, WbFormat::Text], "format")? {
+fn formatted(value: &(impl Serialize + Display), format: i32) -> CallResult<String> {
+    match enum_value(format, &[WbFormat::Json, WbFormat::Text], "format")? {
         WbFormat::Json => json(value),
         WbFormat::Text => Ok(value.to_string()),
     }
 }
 
-/// How an agent decides in the next tick, in a `WbFormat`: every candidate, factor by factor. It costs a clone.
+/// How an agent decides in the next tick, in a `WbFormat`: every candidate, factor by factor. It costs as much
+/// as cloning the engine.
+#[cfg_attr(false, csharp = "(agent, format = Format.Text)")]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wb_explain(
     engine: *mut WbEngine,
@@ -42,10 +44,13 @@ pub unsafe extern "C" fn wb_explain(
     format: i32,
     text: *mut *const c_char,
 ) -> WbResult {
-    give_text(engine, text, |host| written(&host.run(|engine, tables| engine.explain(tables, Entity(agent)))??, format))
+    with_text_output(engine, text, |instance| {
+        formatted(&instance.run(|engine, world| engine.explain(world, Entity(agent)))??, format)
+    })
 }
 
-/// Why an agent does not choose an action in the next tick, in a `WbFormat`. It costs a clone.
+/// Why an agent does not choose an action in the next tick, in a `WbFormat`. It costs as much as cloning the engine.
+#[cfg_attr(false, csharp = "(agent, action, format = Format.Text)")]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wb_why_not(
     engine: *mut WbEngine,
@@ -54,27 +59,28 @@ pub unsafe extern "C" fn wb_why_not(
     format: i32,
     text: *mut *const c_char,
 ) -> WbResult {
-    give_text(engine, text, |host| {
-        let action = border::text(action, "action")?;
-        written(&host.run(|engine, tables| engine.why_not(tables, Entity(agent), action))??, format)
+    with_text_output(engine, text, |instance| {
+        let action = pointers::text(action, "action")?;
+        formatted(&instance.run(|engine, world| engine.why_not(world, Entity(agent), action))??, format)
     })
 }
 
-/// An entity's `kind`, what it is `running`, its `states`, and what the engine's `parts` hold for it, such as its plan,
-/// orders, claims and memory, as JSON. It is cheap.
+/// An entity's state, as JSON: its `kind`, what it is `running`, its `states`, and under `parts` its plan, orders,
+/// claims, memory and so on. It is cheap.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wb_inspect(engine: *mut WbEngine, entity: u64, text: *mut *const c_char) -> WbResult {
-    give_text(engine, text, |host| {
+    with_text_output(engine, text, |instance| {
         let entity = Entity(entity);
-        let parts = host.run(|engine, tables| engine.inspect(tables, entity))??;
-        let engine = host.engine()?;
+        let parts = instance.run(|engine, world| engine.inspect(world, entity))??;
+        let engine = instance.engine()?;
         let running = engine.running(entity).map(|it| {
             json!({
                 "action": it.action, "channel": it.channel, "depth": it.depth,
                 "context": it.context, "state": it.state, "started": it.started,
             })
         });
-        let (running, states): (Vec<_>, Vec<_>) = (running.collect(), engine.states(entity).collect());
+        let running: Vec<_> = running.collect();
+        let states: Vec<_> = engine.states(entity).collect();
         json(&json!({"kind": engine.kind(entity), "running": running, "states": states, "parts": parts}))
     })
 }
@@ -82,14 +88,14 @@ pub unsafe extern "C" fn wb_inspect(engine: *mut WbEngine, entity: u64, text: *m
 /// Each of an agent's goals, with its score, its standing and its plan or why it has none, as JSON.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wb_goals(engine: *mut WbEngine, agent: u64, text: *mut *const c_char) -> WbResult {
-    give_text(engine, text, |host| json(&host.run(|engine, tables| engine.goals(tables, Entity(agent)))??))
+    with_text_output(engine, text, |instance| json(&instance.run(|engine, world| engine.goals(world, Entity(agent)))??))
 }
 
 /// Every claim on a SmartObject's slots and quantities, as JSON: a list with `holder`, `owner`, `name` and `amount`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wb_claims(engine: *mut WbEngine, text: *mut *const c_char) -> WbResult {
-    give_text(engine, text, |host| {
-        let claims = host.engine()?.claims();
+    with_text_output(engine, text, |instance| {
+        let claims = instance.engine()?.claims();
         let claims =
             claims.map(|it| json!({"holder": it.holder, "owner": it.owner, "name": it.name, "amount": it.amount}));
         json(&claims.collect::<Vec<_>>())
@@ -100,10 +106,11 @@ pub unsafe extern "C" fn wb_claims(engine: *mut WbEngine, text: *mut *const c_ch
 /// forgot to set shows here.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wb_take_missing_inputs(engine: *mut WbEngine, text: *mut *const c_char) -> WbResult {
-    give_text(engine, text, |host| json(&host.engine()?.take_missing_inputs()))
+    with_text_output(engine, text, |instance| json(&instance.engine()?.take_missing_inputs()))
 }
 
 /// The value of one of the specs' `expressions`, with `agent`, which may be `WB_NONE`, as `self`.
+#[cfg_attr(false, csharp = "(expression, agent = Ids.None)")]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wb_evaluate(
     engine: *mut WbEngine,
@@ -111,8 +118,8 @@ pub unsafe extern "C" fn wb_evaluate(
     agent: u64,
     value: *mut WbValue,
 ) -> WbResult {
-    give(engine, value, "value", |host| {
-        let name = border::text(expression, "expression")?;
-        Ok(host.run(|engine, tables| engine.evaluate(tables, name, Entity(agent)))??.into())
+    with_output(engine, value, "value", |instance| {
+        let name = pointers::text(expression, "expression")?;
+        Ok(instance.run(|engine, world| engine.evaluate(world, name, Entity(agent)))??.into())
     })
 }

@@ -20,7 +20,7 @@ pub enum WbResult {
     Busy = 3,
     /// A name is unknown, or a value is not allowed.
     Invalid = 4,
-    /// The specs have errors. Those in force, if any, stay.
+    /// The specs have errors. The current specs, if any, stay in use.
     BadSpecs = 5,
     /// No specs have been loaded yet.
     NoSpecs = 6,
@@ -37,17 +37,17 @@ pub enum WbResult {
 }
 
 #[derive(Debug)]
-pub(crate) struct Failure(pub(crate) WbResult, pub(crate) String);
+pub(crate) struct CallError(pub(crate) WbResult, pub(crate) String);
 
-pub(crate) type Fallible<T = ()> = Result<T, Failure>;
+pub(crate) type CallResult<T = ()> = Result<T, CallError>;
 
-impl Failure {
+impl CallError {
     pub(crate) fn invalid(message: impl ToString) -> Self {
         Self(WbResult::Invalid, message.to_string())
     }
 }
 
-impl From<Error> for Failure {
+impl From<Error> for CallError {
     fn from(error: Error) -> Self {
         let code = match error {
             Error::NotSpawned(_) => WbResult::NotSpawned,
@@ -62,35 +62,36 @@ impl From<Error> for Failure {
 
 thread_local!(static LAST_ERROR: RefCell<CString> = RefCell::default());
 
-/// Runs the body of an exported function.
-pub(crate) fn guard(body: impl FnOnce() -> Fallible) -> WbResult {
+/// Runs the body of an exported function, and turns its error or panic into a code and this thread's last error.
+pub(crate) fn catch_errors(body: impl FnOnce() -> CallResult) -> WbResult {
     // A panic poisons the engine's lock, so what it left half done is never seen.
     let result = catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|panic| {
         let cause = panic.downcast_ref::<&str>().copied().or(panic.downcast_ref::<String>().map(String::as_str));
-        Err(Failure(WbResult::Panicked, format!("a fault in Warband: {}", cause.unwrap_or("its cause is unknown"))))
+        Err(CallError(WbResult::Panicked, format!("a fault in Warband: {}", cause.unwrap_or("its cause is unknown"))))
     });
-    let Err(Failure(code, message)) = result else { return WbResult::Ok };
+    let Err(CallError(code, message)) = result else { return WbResult::Ok };
     // A thread that is ending has nowhere to keep the message.
     let _ = LAST_ERROR.try_with(|last| last.replace(c_text(&message)));
     code
 }
 
-/// Runs `each` on every item, whatever becomes of the others, and gives the first failure.
-pub(crate) fn for_all<T: Copy>(items: &[T], mut each: impl FnMut(T) -> Result<(), Error>) -> Fallible {
+/// Runs `each` on every item, even after one fails, and returns the first failure.
+pub(crate) fn for_all<T: Copy>(items: &[T], mut each: impl FnMut(T) -> Result<(), Error>) -> CallResult {
     let mut failures = items.iter().enumerate().filter_map(|(index, &item)| Some((index, each(item).err()?)));
     let Some((index, error)) = failures.next() else { return Ok(()) };
-    let (Failure(code, mut message), count) = (error.into(), failures.count() + 1);
+    let CallError(code, mut message) = error.into();
+    let count = failures.count() + 1;
     if items.len() > 1 {
         message = format!("{count} of {} failed, first at index {index}: {message}", items.len());
     }
-    Err(Failure(code, message))
+    Err(CallError(code, message))
 }
 
 pub(crate) fn c_text(text: &str) -> CString {
     CString::new(text.replace('\0', "\u{fffd}")).unwrap_or_default()
 }
 
-/// Why the last call that failed on this thread did. It is never null, and lasts until the next one fails.
+/// The message of the last call that failed on this thread. It is never null, and lasts until the next one fails.
 #[unsafe(no_mangle)]
 pub extern "C" fn wb_last_error() -> *const c_char {
     LAST_ERROR.try_with(|last| last.borrow().as_ptr()).unwrap_or(c"".as_ptr())

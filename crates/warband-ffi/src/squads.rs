@@ -1,12 +1,12 @@
-//! Who owns whom.
+//! Squads and factions: who is a member of what.
 
 use std::ffi::c_char;
 
 use warband::{Entity, Error, Vec2};
 
-use crate::border::{items, optional, text};
-use crate::handles::{WbEngine, with};
-use crate::host::{give, give_ids};
+use crate::handles::{WbEngine, with_engine};
+use crate::outputs::{with_ids_output, with_output};
+use crate::pointers::{optional, slice, text};
 use crate::result::{WbResult, for_all};
 use crate::values::WbVec2;
 
@@ -24,7 +24,7 @@ pub struct WbMembership {
     pub leader: u64,
 }
 
-/// Gives entities an owner in place of any that they had, or with `WB_NONE` none.
+/// Gives entities an owner in place of any that they had. `WB_NONE` leaves them with no owner.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wb_set_owner(
     engine: *mut WbEngine,
@@ -32,13 +32,14 @@ pub unsafe extern "C" fn wb_set_owner(
     count: usize,
     owner: u64,
 ) -> WbResult {
-    with(engine, |host| {
-        let engine = host.engine()?;
-        for_all(items(members, count, "members")?, |member| engine.set_owner(Entity(member), Entity(owner).some()))
+    with_engine(engine, |instance| {
+        let engine = instance.engine()?;
+        for_all(slice(members, count, "members")?, |member| engine.set_owner(Entity(member), Entity(owner).some()))
     })
 }
 
 /// Makes a squad of these members, under `owner` or `WB_NONE`. The engine despawns it when its last member leaves.
+#[cfg_attr(false, csharp = "(kind, members, owner = Ids.None)")]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wb_form_squad(
     engine: *mut WbEngine,
@@ -48,14 +49,17 @@ pub unsafe extern "C" fn wb_form_squad(
     count: usize,
     squad: *mut u64,
 ) -> WbResult {
-    give(engine, squad, "squad", |host| {
-        let members = items(members.cast(), count, "members")?;
-        Ok(host.engine()?.form_squad(text(kind, "kind")?, Entity(owner).some(), members)?.0)
+    with_output(engine, squad, "squad", |instance| {
+        let members = slice(members.cast(), count, "members")?;
+        Ok(instance.engine()?.form_squad(text(kind, "kind")?, Entity(owner).some(), members)?.0)
     })
 }
 
-/// Forms a squad by its kind's `composition` from an owner's members, around a place or with null anywhere.
-/// It is `WB_NONE` if there are too few.
+/// Forms a squad by its kind's `composition` from an owner's members, near `around`, or anywhere if that is null.
+/// If there are too few members, no squad is formed.
+///
+/// `squad` is then `WB_NONE`.
+#[cfg_attr(false, csharp = "(kind, owner, around = null) -> ulong?")]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wb_recruit(
     engine: *mut WbEngine,
@@ -64,13 +68,14 @@ pub unsafe extern "C" fn wb_recruit(
     around: *const WbVec2,
     squad: *mut u64,
 ) -> WbResult {
-    give(engine, squad, "squad", |host| {
-        let (kind, around) = (text(kind, "kind")?, optional(around).map(Vec2::from));
-        Ok(host.run(|engine, tables| engine.recruit(tables, Entity(owner), kind, around))??.unwrap_or_default().0)
+    with_output(engine, squad, "squad", |instance| {
+        let kind = text(kind, "kind")?;
+        let around = optional(around).map(Vec2::from);
+        Ok(instance.run(|engine, world| engine.recruit(world, Entity(owner), kind, around))??.unwrap_or_default().0)
     })
 }
 
-/// Fills what it can of the gaps in a squad's `composition`, and gives the new members.
+/// Fills what it can of the gaps in a squad's `composition`, and returns the new members.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wb_reinforce(
     engine: *mut WbEngine,
@@ -78,13 +83,16 @@ pub unsafe extern "C" fn wb_reinforce(
     ids: *mut *const u64,
     count: *mut usize,
 ) -> WbResult {
-    give_ids(engine, ids, count, |host| Ok(host.run(|engine, tables| engine.reinforce(tables, Entity(squad)))??))
+    with_ids_output(engine, ids, count, |instance| {
+        Ok(instance.run(|engine, world| engine.reinforce(world, Entity(squad)))??)
+    })
 }
 
-/// Moves every member of one squad to another.
+/// Moves every member of the squad `from` to the squad `into`.
+#[cfg_attr(false, csharp = "(from as squad, into as other)")]
 #[unsafe(no_mangle)]
 pub extern "C" fn wb_merge(engine: *mut WbEngine, from: u64, into: u64) -> WbResult {
-    with(engine, |host| Ok(host.engine()?.merge(Entity(from), Entity(into))?))
+    with_engine(engine, |instance| Ok(instance.engine()?.merge(Entity(from), Entity(into))?))
 }
 
 /// Makes a second squad of the same kind and owner, of these of a squad's members.
@@ -96,28 +104,29 @@ pub unsafe extern "C" fn wb_split(
     count: usize,
     second: *mut u64,
 ) -> WbResult {
-    give(engine, second, "second", |host| {
-        Ok(host.engine()?.split(Entity(squad), items(members.cast(), count, "members")?)?.0)
+    with_output(engine, second, "second", |instance| {
+        Ok(instance.engine()?.split(Entity(squad), slice(members.cast(), count, "members")?)?.0)
     })
 }
 
 /// Returns a squad's members to its owner, and despawns it if the engine made it.
 #[unsafe(no_mangle)]
 pub extern "C" fn wb_disband(engine: *mut WbEngine, squad: u64) -> WbResult {
-    with(engine, |host| Ok(host.engine()?.disband(Entity(squad))?))
+    with_engine(engine, |instance| Ok(instance.engine()?.disband(Entity(squad))?))
 }
 
 /// Makes one of a squad's members its leader.
 #[unsafe(no_mangle)]
 pub extern "C" fn wb_set_leader(engine: *mut WbEngine, squad: u64, member: u64) -> WbResult {
-    with(engine, |host| Ok(host.engine()?.set_leader(Entity(squad), Entity(member))?))
+    with_engine(engine, |instance| Ok(instance.engine()?.set_leader(Entity(squad), Entity(member))?))
 }
 
-/// An entity's place in the hierarchy.
+/// An entity's owner, the name of its role there, the target assigned to it, and the leader of its own members.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wb_membership(engine: *mut WbEngine, entity: u64, membership: *mut WbMembership) -> WbResult {
-    give(engine, membership, "membership", |host| {
-        let (engine, entity) = (host.engine()?, Entity(entity));
+    with_output(engine, membership, "membership", |instance| {
+        let engine = instance.engine()?;
+        let entity = Entity(entity);
         engine.kind(entity).ok_or(Error::NotSpawned(entity))?;
         let all = [
             engine.owner(entity),
@@ -130,7 +139,7 @@ pub unsafe extern "C" fn wb_membership(engine: *mut WbEngine, entity: u64, membe
     })
 }
 
-/// Those that an entity owns directly, in order of rank.
+/// An entity's direct members, in order of rank.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wb_members(
     engine: *mut WbEngine,
@@ -138,8 +147,9 @@ pub unsafe extern "C" fn wb_members(
     ids: *mut *const u64,
     count: *mut usize,
 ) -> WbResult {
-    give_ids(engine, ids, count, |host| {
-        let (engine, owner) = (host.engine()?, Entity(owner));
+    with_ids_output(engine, ids, count, |instance| {
+        let engine = instance.engine()?;
+        let owner = Entity(owner);
         engine.kind(owner).ok_or(Error::NotSpawned(owner))?;
         Ok(engine.members(owner).to_vec())
     })

@@ -4,12 +4,14 @@ use std::mem::offset_of;
 
 use warband::{Command, Context, Engine, Entity, Error, Outcome, Report, Status, Steer};
 
-use crate::border::{choice, items};
-use crate::handles::{WbEngine, with};
-use crate::host::{Host, give, remember};
-use crate::result::{Fallible, WbResult, for_all};
-use crate::tables::Tables;
+use crate::handles::{WbEngine, with_engine};
+use crate::instance::Instance;
+use crate::names::intern;
+use crate::outputs::with_output;
+use crate::pointers::{enum_value, slice};
+use crate::result::{CallResult, WbResult, for_all};
 use crate::values::{WB_NONE, WbContext, WbTicket, WbValue, WbVec2};
+use crate::world::WorldData;
 
 /// Whether a call of a handler begins or has ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,7 +58,8 @@ pub struct WbCommand {
     pub ticket: WbTicket,
     /// Start or stop.
     pub kind: WbCommandKind,
-    /// The code that the handler was declared with, or `UINT32_MAX` for the stop of a restored call of one that was not.
+    /// The code that the handler was declared with. It is `UINT32_MAX` in the stop of a call that was restored from a
+    /// snapshot, if this engine has no such handler.
     pub handler: u32,
     /// Of a start: the name of the action that calls the handler.
     pub action: u64,
@@ -92,7 +95,7 @@ pub struct WbSteer {
     pub facing: WbVec2,
 }
 
-// The engine's own steering list is handed out as it is.
+// The engine's own steering list is returned without a copy, so the two layouts must be the same.
 const _: () = assert!(
     size_of::<WbSteer>() == size_of::<Steer>()
         && offset_of!(WbSteer, velocity) == offset_of!(Steer, velocity)
@@ -121,54 +124,62 @@ pub struct WbReport {
     pub steering_count: usize,
 }
 
-impl Host {
+impl Instance {
     fn advance(
         &mut self,
-        tick: impl FnOnce(&mut Engine<Tables>, &Tables) -> Result<Report, Error> + Send,
-    ) -> Fallible<WbReport> {
-        // Letting go of the last report has the engine reuse its buffers.
-        self.lent.report = None;
-        self.lent.events.clear();
+        tick: impl FnOnce(&mut Engine<WorldData>, &WorldData) -> Result<Report, Error> + Send,
+    ) -> CallResult<WbReport> {
+        // Dropping the last report lets the engine reuse its buffers.
+        self.outputs.report = None;
+        self.outputs.events.clear();
         let report = self.run(tick)??;
         self.translate(&report);
-        let lent = &mut self.lent;
-        let report = lent.report.insert(report);
+        let outputs = &mut self.outputs;
+        let report = outputs.report.insert(report);
         Ok(WbReport {
             tick: report.tick(),
             decisions: report.decisions() as u32,
-            commands: lent.commands.as_ptr(),
-            command_count: lent.commands.len(),
-            args: lent.args.as_ptr(),
-            arg_count: lent.args.len(),
+            commands: outputs.commands.as_ptr(),
+            command_count: outputs.commands.len(),
+            args: outputs.args.as_ptr(),
+            arg_count: outputs.args.len(),
             steering: report.steering().as_ptr().cast(),
             steering_count: report.steering().len(),
         })
     }
 
     fn translate(&mut self, report: &Report) {
-        let Self { core, lent } = self;
-        lent.commands.clear();
-        lent.args.clear();
-        let code = |handler| core.codes.get(&Entity::named(handler)).copied().unwrap_or(u32::MAX);
+        let Self { state, outputs } = self;
+        outputs.commands.clear();
+        outputs.args.clear();
+        let code = |handler| state.codes.get(&Entity::named(handler)).copied().unwrap_or(u32::MAX);
         for command in report.commands() {
-            let first_arg = lent.args.len() as u32;
+            let first_arg = outputs.args.len() as u32;
             let (ticket, kind, handler, action, context, outcome) = match command {
                 Command::Start(start) => {
                     let arg =
-                        |(name, value)| WbArg { name: remember(&mut core.names, name), value: WbValue::from(value) };
-                    lent.args.extend(start.args.iter().map(arg));
+                        |(name, value)| WbArg { name: intern(&mut state.names, name), value: WbValue::from(value) };
+                    outputs.args.extend(start.args.iter().map(arg));
                     let action = Entity::named(start.action).0;
                     (start.ticket, WbCommandKind::Start, start.handler, action, start.context, WbOutcome::None)
                 }
                 Command::Stop(stop) => {
                     (stop.ticket, WbCommandKind::Stop, stop.handler, WB_NONE, Context::EMPTY, stop.outcome.into())
                 }
-                // Steering comes last, and no handler here issues anything.
+                // Steering comes last and has its own array. Only handlers written in Rust produce `Issued`.
                 Command::Steer(_) | Command::Issued(..) => break,
             };
-            let (ticket, handler, context) = (ticket.into(), code(handler), context.into());
-            let arg_count = lent.args.len() as u32 - first_arg;
-            lent.commands.push(WbCommand { ticket, kind, handler, action, context, first_arg, arg_count, outcome });
+            let arg_count = outputs.args.len() as u32 - first_arg;
+            outputs.commands.push(WbCommand {
+                ticket: ticket.into(),
+                kind,
+                handler: code(handler),
+                action,
+                context: context.into(),
+                first_arg,
+                arg_count,
+                outcome,
+            });
         }
     }
 }
@@ -184,13 +195,15 @@ impl From<Outcome> for WbOutcome {
 }
 
 /// Runs one tick over the columns as they were last set.
+#[cfg_attr(false, csharp = "by hand")]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wb_tick(engine: *mut WbEngine, report: *mut WbReport) -> WbResult {
-    give(engine, report, "report", |host| host.advance(|engine, tables| Ok(engine.tick(tables))))
+    with_output(engine, report, "report", |instance| instance.advance(|engine, world| Ok(engine.tick(world))))
 }
 
 /// Runs one tick in which only these agents decide and act, and their searches run to the end: a turn of a turn-based
 /// game. After a failure no tick has run.
+#[cfg_attr(false, csharp = "by hand")]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wb_think(
     engine: *mut WbEngine,
@@ -198,16 +211,17 @@ pub unsafe extern "C" fn wb_think(
     count: usize,
     report: *mut WbReport,
 ) -> WbResult {
-    give(engine, report, "report", |host| {
-        let (engine, agents) = (host.engine()?, items::<Entity>(agents.cast(), count, "agents")?);
-        // A refusal must leave the last report's arrays in place.
+    with_output(engine, report, "report", |instance| {
+        let engine = instance.engine()?;
+        let agents = slice::<Entity>(agents.cast(), count, "agents")?;
+        // Check first, because `advance` drops the last report, whose arrays must stay valid if this call fails.
         agents.iter().try_for_each(|&agent| engine.kind(agent).map(drop).ok_or(Error::NotSpawned(agent)))?;
-        host.advance(|engine, tables| engine.think(tables, agents))
+        instance.advance(|engine, world| engine.think(world, agents))
     })
 }
 
-/// Ends calls, or reports their progress, with a `WbStatus`. Like every function that takes many, it does all that it
-/// can and gives the first failure.
+/// Ends calls, or reports their progress, with a `WbStatus`. A stale ticket is an error, but the other tickets are
+/// still processed.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wb_finish(
     engine: *mut WbEngine,
@@ -215,18 +229,18 @@ pub unsafe extern "C" fn wb_finish(
     count: usize,
     status: i32,
 ) -> WbResult {
-    with(engine, |host| {
-        let (engine, status) =
-            (host.engine()?, choice(status, &[Status::Running, Status::Done, Status::Failed], "status")?);
-        for_all(items(tickets, count, "tickets")?, |ticket| engine.finish(ticket.into(), status))
+    with_engine(engine, |instance| {
+        let engine = instance.engine()?;
+        let status = enum_value(status, &[Status::Running, Status::Done, Status::Failed], "status")?;
+        for_all(slice(tickets, count, "tickets")?, |ticket| engine.finish(ticket.into(), status))
     })
 }
 
 /// Refuses commands, which fails their actions.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wb_reject(engine: *mut WbEngine, tickets: *const WbTicket, count: usize) -> WbResult {
-    with(engine, |host| {
-        let engine = host.engine()?;
-        for_all(items(tickets, count, "tickets")?, |ticket| engine.reject(ticket.into()))
+    with_engine(engine, |instance| {
+        let engine = instance.engine()?;
+        for_all(slice(tickets, count, "tickets")?, |ticket| engine.reject(ticket.into()))
     })
 }

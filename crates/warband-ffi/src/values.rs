@@ -2,8 +2,8 @@
 
 use warband::{Channel, Context, Entity, Ticket, Type, Value, Vec2};
 
-use crate::border::{choice, optional};
-use crate::result::Fallible;
+use crate::pointers::{enum_value, optional};
+use crate::result::CallResult;
 
 /// No entity. Other ids are the game's own, below `0xFFFE << 48`, and their low 32 bits are their row in columns.
 pub const WB_NONE: u64 = 0xFFFF_FFFF_FFFF_FFFF;
@@ -92,12 +92,12 @@ pub(crate) fn unless_zero(number: f32) -> Option<f32> {
 }
 
 /// The type that a `WbDataType` stands for, if any.
-pub(crate) fn data_type(number: i32) -> Fallible<Option<Type>> {
-    choice(number, &[None, Some(Type::Number), Some(Type::Bool), Some(Type::Id), Some(Type::Position)], "data_type")
+pub(crate) fn data_type(number: i32) -> CallResult<Option<Type>> {
+    enum_value(number, &[None, Some(Type::Number), Some(Type::Bool), Some(Type::Id), Some(Type::Position)], "data_type")
 }
 
 impl WbValue {
-    pub(crate) fn value(self) -> Fallible<Value> {
+    pub(crate) fn value(self) -> CallResult<Value> {
         Ok(match data_type(self.data_type)? {
             None => Value::Missing,
             Some(Type::Number) => self.number.into(),
@@ -158,9 +158,9 @@ impl From<Ticket> for WbTicket {
 
 impl From<WbTicket> for Ticket {
     fn from(WbTicket { agent, serial, channel, depth }: WbTicket) -> Self {
-        // No call is ever this deep, so a ticket that the engine cannot have given is stale.
-        let nowhere = Channel { index: u8::MAX, depth: u8::MAX };
+        // A channel or depth that does not fit a byte becomes one that no call has, so the ticket is reported as stale.
+        let unused = Channel { index: u8::MAX, depth: u8::MAX };
         let channel = u8::try_from(channel).and_then(|index| Ok(Channel { index, depth: depth.try_into()? }));
-        Self { agent: Entity(agent), serial, channel: channel.unwrap_or(nowhere) }
+        Self { agent: Entity(agent), serial, channel: channel.unwrap_or(unused) }
     }
 }

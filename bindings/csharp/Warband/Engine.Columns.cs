@@ -8,7 +8,7 @@ namespace Warband
         /// <summary>Copies numbers into a column, from a row on. Rows keep their values until set again. NaN is missing.</summary>
         public void SetColumn(string column, ReadOnlySpan<float> values, int first = 0) => SetField(column, DataType.Number, values, 0, first);
 
-        /// <summary>Copies positions into a column. <c>MemoryMarshal.Cast</c> makes these of Unity's or Godot's.</summary>
+        /// <summary>Copies positions into a column. <c>MemoryMarshal.Cast</c> converts a span of Unity's or Godot's vectors.</summary>
         public void SetColumn(string column, ReadOnlySpan<Vector2> values, int first = 0) => SetField(column, DataType.Position, values, 0, first);
 
         /// <summary>Copies entities or names into a column.</summary>
@@ -25,7 +25,9 @@ namespace Warband
             {
                 throw new ArgumentOutOfRangeException(nameof(offset), offset, "the field must lie inside the struct");
             }
-            var (row, count, stride) = ((nuint)first, (nuint)rows.Length, (nuint)sizeof(T));
+            var row = (nuint)first;
+            var count = (nuint)rows.Length;
+            var stride = (nuint)sizeof(T);
             fixed (T* all = rows)
             {
                 var field = (byte*)all + offset;
@@ -39,31 +41,5 @@ namespace Warband
                 });
             }
         }
-
-        /// <summary>Sets a global, to a value of its type or a missing one.</summary>
-        public void SetGlobal(string name, Value value) => Check(Native.wb_set_global(handle, name, value.Raw));
-
-        /// <summary>Replaces a fetcher's lists. Row r lists the targets from <c>offsets[r]</c> up to <c>offsets[r + 1]</c>.</summary>
-        public void SetLists(string fetcher, ReadOnlySpan<int> offsets, ReadOnlySpan<ulong> targets)
-        {
-            fixed (int* starts = offsets)
-            fixed (ulong* all = targets)
-            {
-                Check(Native.wb_set_lists(handle, fetcher, (uint*)starts, (nuint)offsets.Length, all, (nuint)targets.Length));
-            }
-        }
-
-        /// <summary>Gives the engine a map: a <see cref="Terrain"/> in each byte, row by row.</summary>
-        public void SetMap(int width, int height, ReadOnlySpan<byte> cells)
-        {
-            fixed (byte* all = cells) Check(Native.wb_set_map(handle, checked((uint)width), checked((uint)height), all, (nuint)cells.Length));
-        }
-
-        /// <summary>Gives the engine a map from the text of a Moving AI <c>.map</c> file.</summary>
-        public void ParseMap(string text) => Check(Native.wb_parse_map(handle, text));
-
-        /// <summary>Covers a box of cells, as when a door moves or a building rises. Routes follow.</summary>
-        public void SetTerrain(int x, int y, int width, int height, Terrain terrain) =>
-            Check(Native.wb_set_terrain(handle, x, y, checked((uint)width), checked((uint)height), (int)terrain));
     }
 }

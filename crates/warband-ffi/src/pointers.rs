@@ -1,42 +1,42 @@
-//! The only place where the caller's pointers are followed. `name` is always the parameter's, for messages.
+//! The only place where the caller's pointers are dereferenced. `name` is the parameter's name, for error messages.
 
 #![deny(unsafe_op_in_unsafe_fn)]
 
 use std::ffi::{CStr, c_char};
 use std::mem::MaybeUninit;
 
-use crate::result::{Failure, Fallible, WbResult};
+use crate::result::{CallError, CallResult, WbResult};
 
-pub(crate) fn null(name: &str) -> Failure {
-    Failure(WbResult::NullArgument, format!("`{name}` is null"))
+pub(crate) fn null(name: &str) -> CallError {
+    CallError(WbResult::NullArgument, format!("`{name}` is null"))
 }
 
-fn check<T>(pointer: *const T, name: &str) -> Fallible {
+fn check<T>(pointer: *const T, name: &str) -> CallResult {
     if pointer.is_null() {
         return Err(null(name));
     }
-    pointer.is_aligned().then_some(()).ok_or_else(|| Failure::invalid(format!("`{name}` is not aligned")))
+    pointer.is_aligned().then_some(()).ok_or_else(|| CallError::invalid(format!("`{name}` is not aligned")))
 }
 
-fn check_span(count: usize, stride: usize, name: &str) -> Fallible {
+fn check_span(count: usize, stride: usize, name: &str) -> CallResult {
     let fits = count.checked_mul(stride).is_some_and(|bytes| isize::try_from(bytes).is_ok());
-    fits.then_some(()).ok_or_else(|| Failure::invalid(format!("`{name}` cannot have {count} items")))
+    fits.then_some(()).ok_or_else(|| CallError::invalid(format!("`{name}` cannot have {count} items")))
 }
 
-pub(crate) unsafe fn text<'a>(pointer: *const c_char, name: &str) -> Fallible<&'a str> {
+pub(crate) unsafe fn text<'a>(pointer: *const c_char, name: &str) -> CallResult<&'a str> {
     check(pointer, name)?;
     // SAFETY: it is not null, so by the crate's contract it is a text that ends with a zero.
     let text = unsafe { CStr::from_ptr(pointer) };
-    text.to_str().map_err(|error| Failure::invalid(format!("`{name}` is not UTF-8: {error}")))
+    text.to_str().map_err(|error| CallError::invalid(format!("`{name}` is not UTF-8: {error}")))
 }
 
-pub(crate) unsafe fn optional_text<'a>(pointer: *const c_char, name: &str) -> Fallible<Option<&'a str>> {
+pub(crate) unsafe fn optional_text<'a>(pointer: *const c_char, name: &str) -> CallResult<Option<&'a str>> {
     // SAFETY: the contract is the same.
     (!pointer.is_null()).then(|| unsafe { text(pointer, name) }).transpose()
 }
 
-/// Every bit pattern must be a `T`.
-pub(crate) unsafe fn items<'a, T>(pointer: *const T, count: usize, name: &str) -> Fallible<&'a [T]> {
+/// An array that the caller passed. Every bit pattern must be a valid `T`.
+pub(crate) unsafe fn slice<'a, T>(pointer: *const T, count: usize, name: &str) -> CallResult<&'a [T]> {
     if count == 0 {
         return Ok(&[]);
     }
@@ -46,26 +46,27 @@ pub(crate) unsafe fn items<'a, T>(pointer: *const T, count: usize, name: &str) -
     Ok(unsafe { std::slice::from_raw_parts(pointer, count) })
 }
 
-/// Like [`items`], for one that may be left out.
+/// The value behind a pointer that may be null.
 pub(crate) unsafe fn optional<T: Copy>(pointer: *const T) -> Option<T> {
     // SAFETY: it is not null, so by the crate's contract it can be read.
     (!pointer.is_null()).then(|| unsafe { pointer.read_unaligned() })
 }
 
-/// Copies `count` items that lie `stride` bytes apart into the room that `room` then makes for them.
-pub(crate) unsafe fn gather<'a, T: Copy, U: 'a>(
+/// Copies `count` items that lie `stride` bytes apart into the slice from `destination`, which is called only once the
+/// arguments have been checked.
+pub(crate) unsafe fn copy_strided<'a, T: Copy, U: 'a>(
     (pointer, count, stride): (*const T, usize, usize),
-    room: impl FnOnce() -> Fallible<&'a mut [U]>,
+    destination: impl FnOnce() -> CallResult<&'a mut [U]>,
     convert: impl Fn(T) -> U,
-) -> Fallible {
+) -> CallResult {
     if count > 0 && pointer.is_null() {
         return Err(null("values"));
     }
     if (1..size_of::<T>()).contains(&stride) {
-        return Err(Failure::invalid(format!("`stride` is {stride} bytes, and one value takes {}", size_of::<T>())));
+        return Err(CallError::invalid(format!("`stride` is {stride} bytes, and one value takes {}", size_of::<T>())));
     }
     check_span(count, stride, "values")?;
-    let rows = room()?.iter_mut().take(count).enumerate();
+    let rows = destination()?.iter_mut().take(count).enumerate();
     // SAFETY: by the crate's contract there are `count` items at this stride. They may be in packed structs.
     let read = |offset| convert(unsafe { pointer.byte_add(offset).read_unaligned() });
     if stride == 0 || stride == size_of::<T>() {
@@ -77,17 +78,17 @@ pub(crate) unsafe fn gather<'a, T: Copy, U: 'a>(
     Ok(())
 }
 
-/// Where a result goes. Take it before doing the work, so that a null pointer changes nothing.
-pub(crate) unsafe fn out<'a, T>(pointer: *mut T, name: &str) -> Fallible<&'a mut MaybeUninit<T>> {
+/// An output parameter. Call this before doing the work, so that a null pointer changes nothing.
+pub(crate) unsafe fn out<'a, T>(pointer: *mut T, name: &str) -> CallResult<&'a mut MaybeUninit<T>> {
     check(pointer, name)?;
     // SAFETY: it is aligned and not null, and by the crate's contract it can be written.
     Ok(unsafe { &mut *pointer.cast() })
 }
 
 /// The value of an enum that was passed as a number, since C may pass any.
-pub(crate) fn choice<T: Copy>(number: i32, choices: &[T], name: &str) -> Fallible<T> {
+pub(crate) fn enum_value<T: Copy>(number: i32, choices: &[T], name: &str) -> CallResult<T> {
     let chosen = usize::try_from(number).ok().and_then(|index| choices.get(index));
     chosen
         .copied()
-        .ok_or_else(|| Failure::invalid(format!("`{name}` must be 0 to {}, not {number}", choices.len() - 1)))
+        .ok_or_else(|| CallError::invalid(format!("`{name}` must be 0 to {}, not {number}", choices.len() - 1)))
 }

@@ -1,15 +1,15 @@
-//! The map.
+//! The map, routes and influence maps.
 
 use std::ffi::c_char;
 
 use warband::Entity;
 use warband::space::{Area, Cell, Grid, Terrain};
 
-use crate::border::{choice, items, text};
 use crate::explain::json;
-use crate::handles::{WbEngine, with};
-use crate::host::give_text;
-use crate::result::{Failure, Fallible, WbResult};
+use crate::handles::{WbEngine, with_engine};
+use crate::outputs::with_text_output;
+use crate::pointers::{enum_value, slice, text};
+use crate::result::{CallError, CallResult, WbResult};
 use crate::values::WbVec2;
 
 /// What covers a cell of the map.
@@ -33,13 +33,14 @@ pub enum WbTerrain {
     Wall = 6,
 }
 
-fn terrain(number: i32) -> Fallible<Terrain> {
+fn terrain(number: i32) -> CallResult<Terrain> {
     use Terrain::{Ground, Road, Rough, Swamp, Trees, Wall, Water};
-    choice(number, &[Ground, Road, Rough, Swamp, Water, Trees, Wall], "terrain")
+    enum_value(number, &[Ground, Road, Rough, Swamp, Water, Trees, Wall], "terrain")
 }
 
 /// Gives the engine a map, for routes, sight, cover and influence: a `WbTerrain` in each byte, row by row.
 /// A cell is one world unit wide.
+#[cfg_attr(false, csharp = "(width: int, height: int, cells)")]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wb_set_map(
     engine: *mut WbEngine,
@@ -48,27 +49,29 @@ pub unsafe extern "C" fn wb_set_map(
     cells: *const u8,
     count: usize,
 ) -> WbResult {
-    with(engine, |host| {
+    with_engine(engine, |instance| {
         if u64::from(width) * u64::from(height) != count as u64 {
-            return Err(Failure::invalid(format!("a map of {width} by {height} cannot have {count} cells")));
+            return Err(CallError::invalid(format!("a map of {width} by {height} cannot have {count} cells")));
         }
-        let cells = items(cells, count, "cells")?.iter().map(|&cell| terrain(cell.into()));
-        let mut cells = cells.collect::<Fallible<Vec<_>>>()?.into_iter();
-        let map = Grid::from_fn(width, height, |_| cells.next().unwrap_or_default()).map_err(Failure::invalid)?;
-        Ok(host.run(|engine, _| engine.set_map(map))??)
+        let cells = slice(cells, count, "cells")?.iter().map(|&cell| terrain(cell.into()));
+        let mut cells = cells.collect::<CallResult<Vec<_>>>()?.into_iter();
+        let map = Grid::from_fn(width, height, |_| cells.next().unwrap_or_default()).map_err(CallError::invalid)?;
+        Ok(instance.run(|engine, _| engine.set_map(map))??)
     })
 }
 
 /// Gives the engine a map from the text of a Moving AI `.map` file.
+#[cfg_attr(false, csharp = "(map as text)")]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wb_parse_map(engine: *mut WbEngine, map: *const c_char) -> WbResult {
-    with(engine, |host| {
-        let map = Grid::parse(text(map, "map")?).map_err(Failure::invalid)?;
-        Ok(host.run(|engine, _| engine.set_map(map))??)
+    with_engine(engine, |instance| {
+        let map = Grid::parse(text(map, "map")?).map_err(CallError::invalid)?;
+        Ok(instance.run(|engine, _| engine.set_map(map))??)
     })
 }
 
-/// Covers a box of cells with a `WbTerrain`, as when a door moves or a building rises. Routes follow.
+/// Covers a box of cells with a `WbTerrain`, as when a door moves or a building rises. Routes are updated.
+#[cfg_attr(false, csharp = "(x, y, width: int, height: int, terrain)")]
 #[unsafe(no_mangle)]
 pub extern "C" fn wb_set_terrain(
     engine: *mut WbEngine,
@@ -78,13 +81,14 @@ pub extern "C" fn wb_set_terrain(
     height: u32,
     terrain: i32,
 ) -> WbResult {
-    with(engine, |host| {
-        let (area, terrain) = (Area::new(Cell::new(x, y), width, height), self::terrain(terrain)?);
-        Ok(host.run(|engine, _| engine.set_terrain(area, terrain))??)
+    with_engine(engine, |instance| {
+        let area = Area::new(Cell::new(x, y), width, height);
+        let terrain = self::terrain(terrain)?;
+        Ok(instance.run(|engine, _| engine.set_terrain(area, terrain))??)
     })
 }
 
-/// The points by which a stock motion is taking an agent on from `position`, as JSON: a list of `[x, y]`.
+/// The waypoints that a stock motion will take an agent through from `position`, as JSON: a list of `[x, y]`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wb_route(
     engine: *mut WbEngine,
@@ -92,7 +96,7 @@ pub unsafe extern "C" fn wb_route(
     position: WbVec2,
     text: *mut *const c_char,
 ) -> WbResult {
-    give_text(engine, text, |host| json(&host.engine()?.route(Entity(agent), position.into())?))
+    with_text_output(engine, text, |instance| json(&instance.engine()?.route(Entity(agent), position.into())?))
 }
 
 /// Each side's influence of this name at a point, as JSON: a list of `[side, amount]`.
@@ -103,7 +107,7 @@ pub unsafe extern "C" fn wb_influence(
     point: WbVec2,
     text: *mut *const c_char,
 ) -> WbResult {
-    give_text(engine, text, |host| {
-        json(&host.engine()?.influence(self::text(name, "name")?, point.into())?.collect::<Vec<_>>())
+    with_text_output(engine, text, |instance| {
+        json(&instance.engine()?.influence(self::text(name, "name")?, point.into())?.collect::<Vec<_>>())
     })
 }
