@@ -1,18 +1,19 @@
 //! One agent's trackers, through the life of each action.
 
+use crate::{AnyHandlers, Outbox, Tracker, TrackerState};
+use crate::{BehaviorStates, Behaviors};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use warband_core::{Entity, Schedule, Slot, Tick};
-use warband_expr::{Context, Reader};
+use warband_expr::Context;
 use warband_utility::TemplateId;
+use warband_world::{
+    Channel, Event, Origin, Outcome, Reason, Renumbering, Rules, Started, Status, Ticket, WorldReader,
+};
 
 use crate::rest::Rests;
 use crate::run::{Turn, carry_on};
 use crate::tracker::Closing;
-use crate::{
-    Census, Channel, Event, Handlers, Origin, Outbox, Outcome, Reason, Renumbering, Rules, Started, Status, Ticket,
-    Tracker, TrackerState,
-};
 
 /// An action that has won.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -46,14 +47,16 @@ pub struct Change {
 }
 
 /// What trackers run against.
-pub struct Stage<'a> {
+pub struct Environment<'a> {
     /// The world.
-    pub reader: &'a Reader<'a>,
-    /// Who is present, and the rules.
-    pub census: &'a Census,
+    pub reader: &'a WorldReader<'a>,
+    /// What each action runs.
+    pub behaviors: &'a Behaviors,
+    /// The states that the game has set.
+    pub states: &'a BehaviorStates,
     /// Who runs handlers, by source.
-    pub handlers: &'a [&'a dyn Handlers],
-    /// The numbers of each of [`Rules::columns`], as far as they are at hand.
+    pub handlers: &'a [&'a dyn AnyHandlers],
+    /// The numbers of each of [`Behaviors::columns`], as far as they are at hand.
     pub columns: &'a [&'a [f32]],
 }
 
@@ -110,27 +113,27 @@ impl Agent {
     /// Does what [`act`](Self::act) does with no changes, if that is only to go on with the one call of its one action.
     /// Gives when it is then next [due](Self::due). Otherwise the agent has yet to act.
     #[inline(always)]
-    pub fn carry_on(&mut self, me: Entity, stage: &Stage<'_>, outbox: &mut Outbox) -> Option<Tick> {
+    pub fn carry_on(&mut self, me: Entity, env: &Environment<'_>, outbox: &mut Outbox) -> Option<Tick> {
         let [tracker] = &mut *self.trackers else { return None };
-        let is_done = tracker.due <= stage.reader.now && carry_on(tracker, me, stage, outbox);
+        let is_done = tracker.due <= env.reader.now && carry_on(tracker, me, env, outbox);
         is_done.then(|| tracker.due.min(tracker.deadline))
     }
 
     /// Applies decisions and runs the trackers that are due. Gives whether an action ended with none to follow it.
     #[inline]
-    pub fn act(&mut self, me: Entity, changes: &[Change], stage: &Stage<'_>, outbox: &mut Outbox) -> bool {
+    pub fn act(&mut self, me: Entity, changes: &[Change], env: &Environment<'_>, outbox: &mut Outbox) -> bool {
         if !changes.is_empty() {
-            self.change(me, changes, stage, outbox);
+            self.change(me, changes, env, outbox);
         }
         let mut is_idle = false;
-        let (Self { rests, trackers, serial }, now) = (self, stage.reader.now);
+        let (Self { rests, trackers, serial }, now) = (self, env.reader.now);
         let mut trackers = &mut **trackers;
         let has_tried = changes.is_empty() && trackers.len() == 1;
         while let [tracker, ..] = trackers {
             if tracker.due.min(tracker.deadline) <= now
-                && (has_tried || !outbox.desk.is_blank() || !carry_on(tracker, me, stage, outbox))
+                && (has_tried || !outbox.desk.is_blank() || !carry_on(tracker, me, env, outbox))
             {
-                is_idle |= Turn { agent: me, stage, serial, rests, outbox }.run_or_stop(trackers);
+                is_idle |= Turn { agent: me, env, serial, rests, outbox }.run_or_stop(trackers);
             }
             trackers = &mut trackers[1..];
         }
@@ -154,13 +157,13 @@ impl Agent {
 
     /// Fails a running call of a tree, or else the action that made the call. One that has just ended as done backs off.
     /// Gives whether the ticket is of the channel's latest action.
-    pub fn reject(&mut self, ticket: Ticket, rules: &Rules, now: Tick) -> bool {
+    pub fn reject(&mut self, ticket: Ticket, rules: &Rules, behaviors: &Behaviors, now: Tick) -> bool {
         let is_its = |tracker: &&mut Tracker| {
             let since_first = |serial: u32| serial.wrapping_sub(tracker.first_serial);
             tracker.channel == ticket.channel && since_first(ticket.serial) < since_first(self.serial)
         };
         let Some(tracker) = self.trackers.iter_mut().find(is_its) else { return false };
-        let is_tree = rules.action(tracker.template()).body.nodes.len() > 1;
+        let is_tree = behaviors.body(tracker.template()).nodes.len() > 1;
         if let Some(leaf) = tracker.leaves.iter_mut().find(|leaf| is_tree && leaf.serial == ticket.serial) {
             (leaf.verdict, tracker.due) = (Status::Failed, now);
         } else if tracker.is_live() {
@@ -181,11 +184,11 @@ impl Agent {
     }
 
     /// Stops every action of an agent that is being despawned.
-    pub fn retire(&mut self, me: Entity, rules: &Rules, handlers: &[&dyn Handlers], outbox: &mut Outbox) {
+    pub fn retire(&mut self, me: Entity, rules: &Rules, handlers: &[&dyn AnyHandlers], outbox: &mut Outbox) {
         for tracker in self.trackers.iter_mut().rev().filter(|tracker| tracker.is_live()) {
             let action = rules.action(tracker.template());
             let closing = Closing { agent: me, action: action.name, reason: Reason::Despawned, handlers };
-            tracker.close(closing, |call| action.body.calls()[call as usize].handler, outbox);
+            tracker.close(closing, |call| action.handlers[call as usize], outbox);
         }
     }
 
@@ -193,10 +196,10 @@ impl Agent {
     pub fn renumber(
         &mut self,
         me: Entity,
-        kind: &crate::Kind,
+        kind: &warband_world::Kind,
         renumbering: &Renumbering,
-        rules: &Rules,
-        handlers: &[&dyn Handlers],
+        behaviors: &Behaviors,
+        handlers: &[&dyn AnyHandlers],
         outbox: &mut Outbox,
     ) -> Result<(), String> {
         if !self.trackers.is_sorted_by(|a, b| a.channel < b.channel) {
@@ -212,7 +215,7 @@ impl Agent {
             let may_run = |template| {
                 kind.think.is_some() && (tracker.origin() != Origin::OWN || kind.actions.contains(&template))
             };
-            let suits = |template| old.carries_on && may_run(template) && rules.action(template).body.suits(&tracker);
+            let suits = |template| old.carries_on && may_run(template) && behaviors.body(template).suits(&tracker);
             if tracker.is_live() && !(channel.is_some() && old.template.is_some_and(suits)) {
                 let closing = Closing { agent: me, action: old.name, reason: Reason::Redefined, handlers };
                 tracker.close(closing, |call| old.handlers[call as usize], outbox);
@@ -234,16 +237,16 @@ impl Agent {
     fn turn<'a>(
         &'a mut self,
         agent: Entity,
-        stage: &'a Stage<'a>,
+        env: &'a Environment<'a>,
         outbox: &'a mut Outbox,
     ) -> (Turn<'a>, &'a mut [Tracker]) {
-        (Turn { agent, stage, serial: &mut self.serial, rests: &mut self.rests, outbox }, &mut self.trackers)
+        (Turn { agent, env, serial: &mut self.serial, rests: &mut self.rests, outbox }, &mut self.trackers)
     }
 
-    fn change(&mut self, me: Entity, changes: &[Change], stage: &Stage<'_>, outbox: &mut Outbox) {
+    fn change(&mut self, me: Entity, changes: &[Change], env: &Environment<'_>, outbox: &mut Outbox) {
         for change in changes {
             if let Some(at) = self.live(change.channel) {
-                let (mut turn, trackers) = self.turn(me, stage, outbox);
+                let (mut turn, trackers) = self.turn(me, env, outbox);
                 // An action that the game has already finished ends as the game said.
                 let was_finished = trackers[at].doom.is_some() || trackers[at].has_verdict();
                 let ended = if was_finished { turn.run_displaced(&mut trackers[at..]) } else { None };
@@ -251,11 +254,11 @@ impl Agent {
             }
         }
         for change in changes {
-            self.start(me, change, stage, outbox);
+            self.start(me, change, env, outbox);
         }
     }
 
-    fn start(&mut self, me: Entity, change: &Change, stage: &Stage<'_>, outbox: &mut Outbox) {
+    fn start(&mut self, me: Entity, change: &Change, env: &Environment<'_>, outbox: &mut Outbox) {
         let (Some(choice), channel) = (change.start, change.channel) else { return };
         // What was chosen for an action that has stopped since is stopped before it runs.
         let is_open = |depth| {
@@ -268,14 +271,14 @@ impl Agent {
             at
         });
         let (tracker, action, now) =
-            (&mut self.trackers[at], stage.census.rules().action(choice.template), stage.reader.now);
+            (&mut self.trackers[at], env.reader.entities.rules().action(choice.template), env.reader.now);
         let Choice { context, origin, score, .. } = choice;
         (tracker.choice, tracker.state, tracker.first_serial) = (choice, TrackerState::Pending, self.serial);
         (tracker.started, tracker.due, tracker.deadline) = (now, now, now.saturating_add(action.timeout));
-        tracker.watches =
-            [context.target, context.item].map(|entity| entity.some().and_then(|e| stage.census.slot(e)).is_some());
+        tracker.watches = [context.target, context.item]
+            .map(|entity| entity.some().and_then(|e| env.reader.entities.slot(e)).is_some());
         tracker.doom = doom;
         tracker.keep_latched(&change.latched);
-        outbox.events.push(Event::Started(Started { agent: me, action: action.name, channel, context, origin, score }));
+        outbox.events.push(Event::Started(Started::new(me, action.name, channel, context, origin, score)));
     }
 }

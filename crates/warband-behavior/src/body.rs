@@ -6,14 +6,15 @@ mod machine_def;
 pub(crate) mod node;
 pub(crate) mod shortcut;
 
-use warband_core::{Entity, Problems};
-use warband_expr::{Names, Program};
+use crate::{Call, Tracker};
+use warband_core::Entity;
+use warband_expr::Program;
 
+pub(crate) use self::compile::compile;
 pub use self::def::{BodyDef, NodeDef};
 pub use self::machine_def::{Ending, InstructionDef, StateDef, TransitionDef};
 use self::node::{Machine, Node, NodeId, Op, Watch, WordId};
 use self::shortcut::Shortcut;
-use crate::{Call, Rules, Tracker};
 
 /// A checked [`BodyDef`].
 #[derive(Debug, Default)]
@@ -32,11 +33,6 @@ pub struct Body {
 }
 
 impl Body {
-    /// Checks a body.
-    pub fn compile(def: &BodyDef, names: Names<'_>, rules: &mut Rules, problems: &mut Problems) -> Self {
-        compile::body(def, names, rules, problems)
-    }
-
     /// Every call of a handler in it.
     pub fn calls(&self) -> &[Call] {
         &self.calls
@@ -67,7 +63,7 @@ impl Body {
     }
 
     /// A hash that is the same for bodies whose running states are alike, whatever their numbers and expressions.
-    pub(crate) fn shape(&self) -> u64 {
+    pub fn shape(&self) -> u64 {
         self.shape
     }
 

@@ -1,9 +1,11 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
-use warband_core::{Entity, Problems, Value};
+use warband_core::{Problems, Value};
 use warband_expr::{
-    Accepts, Address, ArgsDef, Arguments, Binding, BindingDef, Context, Key, Names, Param, Program, Reader, Scope, Word,
+    Accepts, ArgsDef, Arguments, Binding, BindingDef, Context, Key, Names, Param, Program, Scope, Word,
 };
+use warband_world::Handler;
+use warband_world::WorldReader;
 
 /// A call of a handler.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
@@ -23,15 +25,6 @@ impl From<&str> for CallDef {
     fn from(handler: &str) -> Self {
         Self { handler: handler.to_owned(), ..Self::default() }
     }
-}
-
-/// A registered handler.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Handler {
-    /// Its [name](Entity::named).
-    pub name: Entity,
-    /// Who runs it.
-    pub address: Address,
 }
 
 /// A checked [`CallDef`].
@@ -76,7 +69,7 @@ impl Call {
 
     /// The context that the handler sees, or `None` if a key of `on` is missing.
     #[inline]
-    pub(crate) fn context(&self, reader: &Reader<'_>, scope: &Scope<'_>) -> Option<Context> {
+    pub(crate) fn context(&self, reader: &WorldReader<'_>, scope: &Scope<'_>) -> Option<Context> {
         let bound = self.on.apply(reader, scope)?;
         Some(self.keys.iter().fold(bound, |context, &(key, index)| match context.get(key) {
             Value::Missing => context.with(key, reader.value(self.args.exprs()[index], scope)),
@@ -86,7 +79,7 @@ impl Call {
 
     /// The argument at `index`, in a scope whose context came from [`context`](Self::context).
     #[inline]
-    pub(crate) fn arg(&self, index: usize, reader: &Reader<'_>, scope: &Scope<'_>) -> Value {
+    pub(crate) fn arg(&self, index: usize, reader: &WorldReader<'_>, scope: &Scope<'_>) -> Value {
         match self.keys.iter().find(|&&(_, at)| at == index) {
             Some(&(key, _)) => scope.context.get(key),
             None => self.args.exprs().get(index).map_or(Value::Missing, |&expr| reader.value(expr, scope)),

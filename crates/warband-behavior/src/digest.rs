@@ -1,9 +1,9 @@
 //! What most decisions need to know of an agent, small enough to stay in the cache. None of it is part of the state.
 
+use crate::Agent;
 use warband_core::{Entity, Schedule, Tick};
 use warband_utility::TemplateId;
-
-use crate::{Agent, Channel, Origin};
+use warband_world::{Channel, Origin};
 
 /// Enough of an [`Agent`] for a decision that changes nothing to leave its trackers unread.
 ///

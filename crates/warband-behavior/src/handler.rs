@@ -1,20 +1,11 @@
+use crate::{Call, Choice, Intents, Stop};
 use serde::{Deserialize, Serialize};
 use warband_core::{Entity, Random, Schedule, Tick, TickRate, Value};
-use warband_expr::{Context, Key, Locals, Reader, Scope};
+use warband_expr::{Context, Key, Locals, Scope};
+use warband_world::{Origin, WorldReader};
+use warband_world::{Status, Ticket};
 
 use crate::tracker::{Blackboard, Leaf};
-use crate::{Call, Channel, Choice, Intents, Origin, Stop};
-
-/// What a handler answers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Status {
-    /// Call me again.
-    Running,
-    /// It is done.
-    Done,
-    /// It cannot be done.
-    Failed,
-}
 
 /// Where an ActionTracker is in its life.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -32,33 +23,48 @@ pub enum TrackerState {
     Cancelled,
 }
 
-/// One call of a handler, from its start to its stop. A ticket is never used for another.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[repr(C)]
-pub struct Ticket {
-    /// Whose call it is.
-    pub agent: Entity,
-    /// Which of the agent's calls it is.
-    pub serial: u32,
-    /// The channel that it runs on.
-    pub channel: Channel,
-}
-
-/// Runs handlers, each known by the index in its address.
+/// Runs the handlers of one system, each known by the index in its address.
 #[allow(unused_variables)]
 pub trait Handlers: Sync {
+    /// What its handlers leave for the system to do once all trackers have run.
+    type Intent: Send + Sync + 'static;
+
     /// Runs one, at its start and then every period.
-    fn handle(&self, index: u32, tracker: &mut ActionTracker<'_>, intents: &mut Intents) -> Status {
+    fn handle(&self, index: u32, tracker: &mut ActionTracker<'_>, intents: &mut Vec<Self::Intent>) -> Status;
+
+    /// What must be done when a call has ended, in whatever way. It is asked exactly once for each call.
+    fn stop(stop: &Stop) -> Option<Self::Intent> {
+        None
+    }
+}
+
+/// [`Handlers`] with their type of intent hidden, so that a body can call any system's by its number.
+#[allow(unused_variables)]
+pub trait AnyHandlers: Sync {
+    /// See [`Handlers::handle`].
+    fn run(&self, index: u32, tracker: &mut ActionTracker<'_>, intents: &mut Intents) -> Status {
         Status::Failed
     }
 
-    /// One of its calls has ended, in whatever way. This happens exactly once for each.
-    fn stop(&self, index: u32, stop: &Stop, intents: &mut Intents) {}
+    /// See [`Handlers::stop`].
+    fn end(&self, stop: &Stop, intents: &mut Intents) {}
+}
+
+impl<H: Handlers> AnyHandlers for H {
+    fn run(&self, index: u32, tracker: &mut ActionTracker<'_>, intents: &mut Intents) -> Status {
+        self.handle(index, tracker, intents.list())
+    }
+
+    fn end(&self, stop: &Stop, intents: &mut Intents) {
+        if let Some(intent) = H::stop(stop) {
+            intents.list().push(intent);
+        }
+    }
 }
 
 /// A handler's view of the action that it is carrying out.
 pub struct ActionTracker<'a> {
-    pub(crate) reader: &'a Reader<'a>,
+    pub(crate) reader: &'a WorldReader<'a>,
     pub(crate) call: &'a Call,
     pub(crate) blackboard: &'a mut Blackboard,
     pub(crate) ticket: Ticket,
@@ -236,7 +242,7 @@ impl<'a> ActionTracker<'a> {
     /// The world as expressions see it, for the engine's own handlers.
     #[doc(hidden)]
     #[inline]
-    pub fn reader(&self) -> &'a Reader<'a> {
+    pub fn reader(&self) -> &'a WorldReader<'a> {
         self.reader
     }
 }

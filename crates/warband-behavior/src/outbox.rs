@@ -1,14 +1,13 @@
 use std::any::Any;
 use std::ops::Range;
+use warband_world::{Event, Outcome, SOURCES, Ticket};
 
 use serde::{Deserialize, Serialize};
 use warband_core::{Entity, Value, Vec2};
 use warband_expr::Context;
 use warband_utility::TemplateId;
 
-use crate::{Event, Outcome, SOURCES, Ticket};
-
-/// A buffer of one part's own type, in which its handlers leave what they want done once trackers have run.
+/// A buffer of one system's own type, in which its handlers leave what they want done once trackers have run.
 #[derive(Default)]
 pub struct Intents(Option<Box<dyn List>>);
 
@@ -37,7 +36,7 @@ impl Intents {
     #[inline]
     pub fn list<T: Send + Sync + 'static>(&mut self) -> &mut Vec<T> {
         let list: &mut dyn Any = &mut **self.0.get_or_insert_with(|| Box::new(Vec::<T>::new()));
-        list.downcast_mut().expect("a part has one type of intent")
+        list.downcast_mut().expect("a system has one type of intent")
     }
 
     /// What the list holds.
@@ -45,9 +44,12 @@ impl Intents {
         self.0.as_deref().and_then(|list| (list as &dyn Any).downcast_ref::<Vec<T>>()).map_or(&[], Vec::as_slice)
     }
 
-    /// Whether the list was ever made.
-    pub fn is_used(&self) -> bool {
-        self.0.is_some()
+    /// Takes all that the list holds.
+    ///
+    /// # Panics
+    /// If it was first used with another type.
+    pub fn drain<T: Send + Sync + 'static>(&mut self) -> impl Iterator<Item = T> {
+        self.0.is_some().then(|| self.list().drain(..)).into_iter().flatten()
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -125,7 +127,7 @@ pub struct Outbox {
 }
 
 impl Outbox {
-    /// Readies it for a run of agents, during which the [columns](crate::Stage::columns) stay as they are.
+    /// Readies it for a run of agents, during which the [columns](crate::Environment::columns) stay as they are.
     pub fn begin(&mut self) {
         self.desk.clear();
     }

@@ -1,12 +1,12 @@
 //! Cooldowns, and backing off after failure.
 
+use crate::Tracker;
 use serde::{Deserialize, Serialize};
 use thin_vec::ThinVec;
 use warband_core::Tick;
 use warband_expr::Context;
 use warband_utility::TemplateId;
-
-use crate::{Action, Outcome, Renumbering, Tracker};
+use warband_world::{Action, Outcome, Renumbering};
 
 /// Each quick failure in a row doubles the back-off, this many times at most.
 const MAX_DOUBLINGS: u8 = 4;

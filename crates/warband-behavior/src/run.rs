@@ -12,9 +12,11 @@ mod tree;
 mod viability;
 mod written;
 
+use crate::{Body, Choice, Environment, Outbox, Tracker, TrackerState};
 use smallvec::SmallVec;
 use warband_core::{Entity, Schedule, Tick};
-use warband_expr::{Context, Reader, Scope};
+use warband_expr::{Context, Scope};
+use warband_world::{Action, Channel, Outcome, Reason, Status, WorldReader};
 
 use self::descent::Arrivals;
 use self::order::Journal;
@@ -24,7 +26,6 @@ use self::written::Written;
 use crate::body::node::Flow;
 use crate::rest::Rests;
 use crate::tracker::{Blackboard, Closing, Leaf};
-use crate::{Action, Body, Channel, Choice, Outbox, Outcome, Reason, Stage, Status, Tracker, TrackerState};
 
 /// What runs reuse from one agent to the next.
 #[derive(Default)]
@@ -59,7 +60,7 @@ impl Desk {
 /// One agent's turn to act. Its methods work on the first of the trackers given; those nested in it follow.
 pub(crate) struct Turn<'a> {
     pub(crate) agent: Entity,
-    pub(crate) stage: &'a Stage<'a>,
+    pub(crate) env: &'a Environment<'a>,
     /// The serial of the agent's next call.
     pub(crate) serial: &'a mut u32,
     pub(crate) rests: &'a mut Rests,
@@ -76,8 +77,8 @@ impl Turn<'_> {
     /// Runs a body, and gives the reason if its action is over. One that `is_displaced` only takes in what has ended.
     #[inline(always)]
     fn run(&mut self, trackers: &mut [Tracker], is_displaced: bool) -> Option<Reason> {
-        let (tracker, now) = (&trackers[0], self.stage.reader.now);
-        if tracker.doom.is_some() || (tracker.has_lost_its_target(self.stage.census) && !tracker.has_verdict()) {
+        let (tracker, now) = (&trackers[0], self.env.reader.now);
+        if tracker.doom.is_some() || (tracker.has_lost_its_target(self.env.reader.entities) && !tracker.has_verdict()) {
             return tracker.doom.or(Some(Reason::TargetGone));
         }
         let mut run = Run::new(self, trackers);
@@ -104,13 +105,13 @@ impl Turn<'_> {
         if nested(trackers[0].channel, &trackers[1..]).is_some() {
             self.withdraw(&mut trackers[1..]);
         }
-        let action = self.stage.census.rules().action(trackers[0].template());
-        if action.body.has_machines {
+        let action = self.env.reader.entities.rules().action(trackers[0].template());
+        if self.env.behaviors.body(trackers[0].template()).has_machines {
             self.leave_states(trackers, reason);
         }
-        let closing = Closing { agent: self.agent, action: action.name, reason, handlers: self.stage.handlers };
-        trackers[0].close(closing, |call| action.body.calls[call as usize].handler, self.outbox);
-        self.rests.note(&trackers[0], action, reason.outcome(), self.stage.reader.now);
+        let closing = Closing { agent: self.agent, action: action.name, reason, handlers: self.env.handlers };
+        trackers[0].close(closing, |call| action.handlers[call as usize], self.outbox);
+        self.rests.note(&trackers[0], action, reason.outcome(), self.env.reader.now);
     }
 
     /// Has an action that is about to be displaced take in what has ended.
@@ -178,17 +179,18 @@ impl<'r, 'a> Run<'r, 'a> {
     #[inline(always)]
     fn new(turn: &'r mut Turn<'a>, trackers: &'r mut [Tracker]) -> Self {
         let (tracker, later) = trackers.split_first_mut().expect("there is a tracker to run");
-        let (action, now) = (turn.stage.census.rules().action(tracker.template()), turn.stage.reader.now);
+        let (action, now) = (turn.env.reader.entities.rules().action(tracker.template()), turn.env.reader.now);
+        let body = turn.env.behaviors.body(tracker.template());
         if tracker.words.is_empty() {
-            lay_out_words(tracker, &action.body);
+            lay_out_words(tracker, body);
         }
         Self {
-            stamps: [turn.outbox.desk.answers.begin(action.body.memos); 3],
-            columns: turn.stage.columns,
+            stamps: [turn.outbox.desk.answers.begin(body.memos); 3],
+            columns: turn.env.columns,
             row: turn.agent.index(),
             turn,
             action,
-            body: &action.body,
+            body,
             now,
             channel: tracker.channel,
             choice: &tracker.choice,
@@ -221,10 +223,10 @@ impl<'r, 'a> Run<'r, 'a> {
 
     /// Evaluates expressions of the body.
     #[inline(always)]
-    fn read<T>(&self, context: &Context, read: impl FnOnce(&Reader<'_>, &Scope<'_>) -> T) -> T {
-        let Turn { agent, stage, outbox, .. } = &*self.turn;
+    fn read<T>(&self, context: &Context, read: impl FnOnce(&WorldReader<'_>, &Scope<'_>) -> T) -> T {
+        let Turn { agent, env, outbox, .. } = &*self.turn;
         let scope = Scope { locals: &*self.blackboard, ..Scope::new(*agent, *context) };
-        outbox.desk.written.over(stage.reader, *agent, |reader| read(reader, &scope))
+        outbox.desk.written.over(env.reader, *agent, |reader| read(reader, &scope))
     }
 
     /// Has the body run again by this tick.

@@ -1,14 +1,12 @@
+use crate::{AnyHandlers, Choice, Outbox, Signal, Stop, TrackerState};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use thin_vec::ThinVec;
 use warband_core::{Entity, Schedule, Tick, Value, math};
 use warband_expr::{Context, Locals};
 use warband_utility::TemplateId;
-
-use crate::{
-    Channel, Choice, Event, Handler, Handlers, Origin, Outbox, Outcome, Reason, Signal, Status, Stop, Stopped, Ticket,
-    TrackerState,
-};
+use warband_world::Started;
+use warband_world::{Channel, Event, Handler, Origin, Outcome, Reason, Status, Ticket};
 
 /// An action's own variables.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -146,8 +144,8 @@ impl Tracker {
 
     /// Whether its target or its item has left the census since it started.
     #[inline(always)]
-    pub fn has_lost_its_target(&self, census: &crate::Census) -> bool {
-        let is_gone = |entity| census.slot(entity).is_none();
+    pub fn has_lost_its_target(&self, entities: &warband_world::Entities) -> bool {
+        let is_gone = |entity| entities.slot(entity).is_none();
         (self.watches[0] && is_gone(self.context().target)) || (self.watches[1] && is_gone(self.context().item))
     }
 
@@ -177,16 +175,9 @@ impl Tracker {
             let ticket = Ticket { agent, serial: leaf.serial, channel };
             stop_call(handler_of(leaf.call), ticket, leaf.outcome_or(outcome), handlers, outbox);
         }
-        let Choice { context, origin, .. } = self.choice;
-        outbox.events.push(Event::Stopped(Stopped {
-            agent,
-            action,
-            channel,
-            context,
-            origin,
-            started: self.started,
-            reason,
-        }));
+        let Choice { context, origin, score, .. } = self.choice;
+        let start = Started::new(agent, action, channel, context, origin, score);
+        outbox.events.push(Event::Stopped(start.stopped(self.started, reason)));
         self.state = match outcome {
             Outcome::Done => TrackerState::Done,
             Outcome::Failed => TrackerState::Failed,
@@ -205,7 +196,7 @@ pub(crate) struct Closing<'a> {
     pub(crate) agent: Entity,
     pub(crate) action: Entity,
     pub(crate) reason: Reason,
-    pub(crate) handlers: &'a [&'a dyn Handlers],
+    pub(crate) handlers: &'a [&'a dyn AnyHandlers],
 }
 
 impl Leaf {
@@ -226,13 +217,13 @@ pub(crate) fn stop_call(
     handler: Handler,
     ticket: Ticket,
     outcome: Outcome,
-    handlers: &[&dyn Handlers],
+    handlers: &[&dyn AnyHandlers],
     outbox: &mut Outbox,
 ) {
     // Made in each arm, it goes straight into the buffer. A copy of a shared one stalls on the stores that made it.
     let stop = || Stop { ticket, handler: handler.name, outcome };
     match usize::from(handler.address.source) {
         0 => outbox.signals.push(Signal::Stop(stop())),
-        source => handlers[source].stop(handler.address.index, &stop(), &mut outbox.intents[source]),
+        source => handlers[source].end(&stop(), &mut outbox.intents[source]),
     }
 }

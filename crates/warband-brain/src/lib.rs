@@ -1,24 +1,28 @@
-//! Memory, needs, personality, relations, goals and plans for Warband agents.
+//! What a Warband agent knows and wants: perception, memory, needs, relations and diplomacy, messages, goals and plans.
 
 mod attention;
+mod diplomacy;
 mod goals;
 mod inbox;
 mod memory;
 mod needs;
+mod perception;
 mod relations;
-mod senses;
 mod show;
 mod span;
 mod tables;
 
-pub use attention::{Attention, ImpulsesDef, PaceDef};
+pub use attention::{Attention, ImpulsesDef, MoodChanges, PaceDef};
+pub use diplomacy::{Accord, ChainOfCommand, Diplomacy, DiplomacyDef, DiplomacyReview, DiplomacyView, Stance, Sway};
 pub use goals::{
-    BoredomDef, FactDef, FactForm, GoalDef, GoalReport, GoalStanding, Goals, Imposition, KindPlanning, Planning,
-    PlanningStats, StepDef, Verdict,
+    BoredomDef, FactDef, FactForm, GoalBuffers, GoalDef, GoalHandlers, GoalIntent, GoalReport, GoalStanding, Goals,
+    Imposition, KindPlanning, OtherOffers, Planning, PlanningStats, StepDef, StepSources, Verdict,
 };
-pub use inbox::{Inbox, InboxDef, Message, TopicDef};
-pub use memory::{Memory, MemoryDef, Recollection};
-pub use needs::{NeedBook, NeedChangeDef, NeedDef, Needs};
-pub use relations::{Attitude, AttitudesDef, Outlook, Relations, SideDef};
-pub use senses::{NoiseDef, SenseDef, SenseType, Senses, Whom};
+pub use inbox::{Inbox, InboxDef, InboxHandlers, InboxIntent, Message, TopicDef};
+pub use memory::{Forget, Memory, MemoryDef, MemoryInputs, Recollection};
+pub use needs::{NeedBook, NeedChangeDef, NeedDef, NeedIntent, NeedRates, Needs};
+pub use perception::{
+    NoiseDef, Observations, Perception, PerceptionInputs, PerceptionReader, SenseDef, SenseType, Stimulus, Whom,
+};
+pub use relations::{Attitude, AttitudesDef, Outlook, Regard, Relations, SideDef};
 pub use span::Span;

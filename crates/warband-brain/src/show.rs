@@ -1,14 +1,14 @@
 //! State as a designer reads it.
 
 use warband_core::{Entity, Value};
-use warband_expr::Reader;
+use warband_world::WorldReader;
 
 /// A name's text, or else the id.
-pub(crate) fn label(id: Entity, reader: &Reader<'_>) -> String {
+pub(crate) fn label(id: Entity, reader: &WorldReader<'_>) -> String {
     reader.program.text(id).map_or_else(|| id.to_string(), str::to_owned)
 }
 
-pub(crate) fn shown(value: Value, reader: &Reader<'_>) -> serde_json::Value {
+pub(crate) fn shown(value: Value, reader: &WorldReader<'_>) -> serde_json::Value {
     match value {
         Value::Missing => serde_json::Value::Null,
         Value::Number(number) => number.into(),

@@ -2,9 +2,9 @@
 
 use std::ops::RangeInclusive;
 use std::sync::Arc;
+use warband_world::{KindId, encode};
 
 use serde::Serialize;
-use warband_behavior::{KindId, encode};
 use warband_core::{Entity, Random};
 
 /// A kind's row of a table that is still being compiled.

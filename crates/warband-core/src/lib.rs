@@ -3,6 +3,7 @@
 //! Everything here gives the same bits on every target.
 
 mod by_slot;
+mod config;
 mod entity;
 mod forms;
 pub mod math;
@@ -17,6 +18,7 @@ mod value;
 mod vec2;
 
 pub use by_slot::{BySlot, Stretch};
+pub use config::{Config, PlanningConfig};
 pub use entity::Entity;
 pub use forms::{OneOrMany, OrName};
 pub use problem::{Problem, Problems, Step, nearest_name};

@@ -53,8 +53,7 @@ pub struct Reader<'a> {
     pub program: &'a Program,
     /// What serves the inputs, by [`Address::source`].
     pub sources: &'a [&'a dyn Source],
-    /// The sources again, by the same numbers, for those that need each other's own types.
-    pub concrete: &'a [&'a (dyn std::any::Any + Sync)],
+
     /// What [stands in](Source::stand_in) for the game, for the entities that the engine has made.
     pub stand_in: Option<&'a dyn Source>,
     /// The tick.
@@ -68,15 +67,7 @@ pub struct Reader<'a> {
 impl<'a> Reader<'a> {
     /// A reader at tick 0, with seed 0 and the default rate.
     pub fn new(program: &'a Program, sources: &'a [&'a dyn Source]) -> Self {
-        Self {
-            program,
-            sources,
-            concrete: &[],
-            stand_in: None,
-            now: 0,
-            rate: TickRate::default(),
-            seed: Random::new(0),
-        }
+        Self { program, sources, stand_in: None, now: 0, rate: TickRate::default(), seed: Random::new(0) }
     }
 
     /// The random number of this agent, tick and purpose.

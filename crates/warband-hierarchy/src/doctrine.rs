@@ -2,10 +2,10 @@
 
 mod def;
 
-use warband_behavior::{KindId, Rules};
 use warband_core::{Entity, OneOrMany, OrName, Problem, Problems, Tick, Type};
-use warband_expr::{Expr, Formula, Names, Reader, Scope};
+use warband_expr::{Expr, Formula, Names, Scope};
 use warband_utility::{ConsiderationDef, Curves, TemplateDef, TemplateId, Templates};
+use warband_world::{KindId, Rules, WorldReader};
 
 pub use self::def::{CommandDef, LeaderDef, PostDef, RaiseDef, ShareDef, SquadRoleDef, TargetsDef};
 
@@ -86,7 +86,7 @@ impl Doctrines {
         self.by_kind.is_empty()
     }
 
-    pub(crate) fn score(&self, score: TemplateId, reader: &Reader<'_>, scope: &Scope<'_>) -> f32 {
+    pub(crate) fn score(&self, score: TemplateId, reader: &WorldReader<'_>, scope: &Scope<'_>) -> f32 {
         self.scores.score(score, self.scores.priority(score), reader, scope, &[])
     }
 

@@ -1,19 +1,19 @@
 //! Squads and factions: who owns whom, recruiting, roles, orders and reports.
 //!
-//! It has three parts of the engine. [`Membership`] is the tree of owners, [`Orders`] carries orders down it and
-//! reports up, and [`Staff`] makes every change to the tree, so that the two always agree. Games use all of this
-//! through the `warband` crate.
+//! It has three systems. [`Membership`] is the tree of owners, [`Orders`] carries orders down it and reports up, and
+//! [`Squads`] makes every change to the tree, so that the other two always agree. Games use all of this through the
+//! `warband` crate.
 
+mod access;
 mod assignment;
-mod diplomacy;
 mod doctrine;
 mod hungarian;
 mod membership;
 mod orders;
-mod staff;
+mod squads;
 
-pub use diplomacy::{Accord, Diplomacy, DiplomacyDef, Stance};
+pub use access::{HierarchyReader, OrderCommit, SquadCommit};
 pub use doctrine::{CommandDef, LeaderDef, PostDef, RaiseDef, ShareDef, SquadRoleDef, TargetsDef};
-pub use membership::Membership;
-pub use orders::{HeldOrder, Issue, OrderDef, OrderId, OrderState, Orders};
-pub use staff::{Muster, Staff};
+pub use membership::{Membership, SquadCentres};
+pub use orders::{HeldOrder, Issue, OrderChecks, OrderDef, OrderHandlers, OrderId, OrderIntent, OrderState, Orders};
+pub use squads::{Recruitment, SquadChanges, SquadHandlers, SquadIntent, Squads};

@@ -2,25 +2,26 @@
 
 mod inputs;
 mod list;
-mod part;
+mod system;
 
 use std::num::NonZeroU32;
+use warband_brain::ChainOfCommand;
+use warband_world::{Entities, KindId};
 
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
-use warband_behavior::{Census, KindId, Private};
-use warband_core::{BySlot, Entity, Schedule, Scratch, Slot, Tick, Vec2};
+use warband_core::{BySlot, Entity, Schedule, Slot, Tick, Vec2};
 use warband_expr::Address;
 
 pub(crate) use self::list::{List, is_tagged};
+pub use self::system::SquadCentres;
 
-/// The part that knows who owns whom, and each member's rank, role and target. [`Staff`](crate::Staff) changes it.
+/// The part that knows who owns whom, and each member's rank, role and target. [`Squads`](crate::Squads) changes it.
 #[derive(Clone, Default)]
 pub struct Membership {
     tree: Tree,
     /// The game's attribute `side`.
     side: Option<Address>,
-    survey: Scratch<Private<part::Survey>>,
 }
 
 #[derive(Clone, Default, Serialize)]
@@ -87,38 +88,39 @@ pub(crate) struct Group {
 impl Membership {
     /// An entity's owner.
     #[inline]
-    pub fn owner(&self, of: Entity, census: &Census) -> Option<Entity> {
-        self.owner_slot(census.slot(of)?).map(|owner| census.entity(owner))
+    pub fn owner(&self, of: Entity, entities: &Entities) -> Option<Entity> {
+        self.owner_slot(entities.slot(of)?).map(|owner| entities.entity(owner))
     }
 
     /// An entity's owner, that one's owner, and so on to the top.
     #[inline]
-    pub fn superiors<'a>(&'a self, of: Entity, census: &'a Census) -> impl Iterator<Item = Entity> + 'a {
-        let first = census.slot(of).and_then(|slot| self.owner_slot(slot));
-        std::iter::successors(first, |&owner| self.owner_slot(owner)).map(|owner| census.entity(owner))
+    pub fn superiors<'a>(&'a self, of: Entity, entities: &'a Entities) -> impl Iterator<Item = Entity> + 'a {
+        let first = entities.slot(of).and_then(|slot| self.owner_slot(slot));
+        std::iter::successors(first, |&owner| self.owner_slot(owner)).map(|owner| entities.entity(owner))
     }
 
     /// The entity at the top of an entity's chain of command, which is itself if it has no owner.
     #[inline]
-    pub fn faction(&self, of: Entity, census: &Census) -> Entity {
-        self.superiors(of, census).last().unwrap_or(of)
+    pub fn faction(&self, of: Entity, entities: &Entities) -> Entity {
+        self.superiors(of, entities).last().unwrap_or(of)
     }
 
     /// Whether `entity` is `commander` or is anywhere below it.
-    pub fn commands(&self, commander: Entity, entity: Entity, census: &Census) -> bool {
+    pub fn commands(&self, commander: Entity, entity: Entity, entities: &Entities) -> bool {
         entity == commander
-            || (!self.members(commander, census).is_empty() && self.superiors(entity, census).any(|it| it == commander))
+            || (!self.members(commander, entities).is_empty()
+                && self.superiors(entity, entities).any(|it| it == commander))
     }
 
     /// Those that an entity owns directly, in order of rank.
     #[inline]
-    pub fn members(&self, of: Entity, census: &Census) -> &[Entity] {
-        self.group(of, census).map_or(&[], |group| &group.members)
+    pub fn members(&self, of: Entity, entities: &Entities) -> &[Entity] {
+        self.group(of, entities).map_or(&[], |group| &group.members)
     }
 
     /// Everybody below an entity, each before its own members.
-    pub fn below<'a>(&'a self, of: Entity, census: &'a Census) -> impl Iterator<Item = Entity> + 'a {
-        let enter = move |it| self.group(it, census).map(|group| (group.members.iter(), group.subordinates > 0));
+    pub fn below<'a>(&'a self, of: Entity, entities: &'a Entities) -> impl Iterator<Item = Entity> + 'a {
+        let enter = move |it| self.group(it, entities).map(|group| (group.members.iter(), group.subordinates > 0));
         let mut open: SmallVec<[_; 4]> = enter(of).into_iter().collect();
         std::iter::from_fn(move || {
             loop {
@@ -136,23 +138,23 @@ impl Membership {
 
     /// A squad's leader.
     #[inline]
-    pub fn leader(&self, of: Entity, census: &Census) -> Option<Entity> {
-        self.group(of, census)?.leader.some()
+    pub fn leader(&self, of: Entity, entities: &Entities) -> Option<Entity> {
+        self.group(of, entities)?.leader.some()
     }
 
     /// The [name](Entity::named) of a member's role.
-    pub fn role(&self, of: Entity, census: &Census) -> Option<Entity> {
-        self.tree.postings[census.slot(of)?].role.some()
+    pub fn role(&self, of: Entity, entities: &Entities) -> Option<Entity> {
+        self.tree.postings[entities.slot(of)?].role.some()
     }
 
     /// The target that a member's squad has assigned to it.
-    pub fn assigned(&self, of: Entity, census: &Census) -> Option<Entity> {
-        self.tree.postings[census.slot(of)?].assigned.some()
+    pub fn assigned(&self, of: Entity, entities: &Entities) -> Option<Entity> {
+        self.tree.postings[entities.slot(of)?].assigned.some()
     }
 
     /// How many of an owner's members have a tag.
-    pub fn count(&self, of: Entity, tag: Entity, census: &Census) -> u32 {
-        let tagged = self.kinds(of, census).iter().filter(|(kind, _)| census.rules().kind(*kind).has_tag(tag));
+    pub fn count(&self, of: Entity, tag: Entity, entities: &Entities) -> u32 {
+        let tagged = self.kinds(of, entities).iter().filter(|(kind, _)| entities.rules().kind(*kind).has_tag(tag));
         tagged.map(|(_, count)| count).sum()
     }
 
@@ -161,14 +163,14 @@ impl Membership {
         self.tree.made > 0
     }
 
-    pub(crate) fn kinds(&self, of: Entity, census: &Census) -> &[(KindId, u32)] {
-        self.group(of, census).map_or(&[], |group| &group.kinds)
+    pub(crate) fn kinds(&self, of: Entity, entities: &Entities) -> &[(KindId, u32)] {
+        self.group(of, entities).map_or(&[], |group| &group.kinds)
     }
 
     /// A member's place among those of `owner`, if it is one of them.
-    pub(crate) fn rank_under(&self, owner: Entity, member: Entity, census: &Census) -> Option<u32> {
-        let tie = self.tree.ties[census.slot(member)?]?;
-        (census.entity(tie.owner) == owner).then_some(tie.rank())
+    pub(crate) fn rank_under(&self, owner: Entity, member: Entity, entities: &Entities) -> Option<u32> {
+        let tie = self.tree.ties[entities.slot(member)?]?;
+        (entities.entity(tie.owner) == owner).then_some(tie.rank())
     }
 
     #[inline]
@@ -177,8 +179,8 @@ impl Membership {
     }
 
     #[inline]
-    pub(crate) fn group(&self, of: Entity, census: &Census) -> Option<&Group> {
-        self.tree.groups[census.slot(of)?].as_deref()
+    pub(crate) fn group(&self, of: Entity, entities: &Entities) -> Option<&Group> {
+        self.tree.groups[entities.slot(of)?].as_deref()
     }
 
     pub(crate) fn posting_mut(&mut self, member: Slot) -> &mut Posting {
@@ -198,39 +200,39 @@ impl Membership {
     }
 
     /// Takes a member from its owner. Gives whether it was the leader.
-    pub(crate) fn detach(&mut self, member: Slot, census: &Census, now: Tick) -> bool {
+    pub(crate) fn detach(&mut self, member: Slot, entities: &Entities, now: Tick) -> bool {
         let Some((owner, rank)) = self.tree.ties.take(member).map(|tie| (tie.owner, tie.rank())) else { return false };
         self.tree.postings.take(member);
         let group = self.regroup(owner);
         let was_leader = rank == 0 && std::mem::take(&mut group.leader) != Entity::NONE;
         group.bereaved = was_leader.then_some(now).or(group.bereaved);
         group.members.swap_remove(rank as usize);
-        self.tally(member, owner, -1, census);
-        self.note_rank(owner, rank, census);
+        self.tally(member, owner, -1, entities);
+        self.note_rank(owner, rank, entities);
         was_leader
     }
 
     /// Gives an owner a member that has none.
-    pub(crate) fn attach(&mut self, member: Slot, owner: Slot, census: &Census) {
+    pub(crate) fn attach(&mut self, member: Slot, owner: Slot, entities: &Entities) {
         let group = self.regroup(owner);
         let rank = group.members.len() as u32;
-        group.members.push(census.entity(member));
-        self.tally(member, owner, 1, census);
+        group.members.push(entities.entity(member));
+        self.tally(member, owner, 1, entities);
         self.tree.ties[member] = Some(Tie::new(owner, rank));
     }
 
     /// Makes the member of a rank the leader, which changes ranks with the first.
-    pub(crate) fn promote(&mut self, squad: Slot, rank: u32, census: &Census) {
+    pub(crate) fn promote(&mut self, squad: Slot, rank: u32, entities: &Entities) {
         let group = self.regroup(squad);
         group.members.swap(0, rank as usize);
         group.leader = group.members[0];
-        self.note_rank(squad, 0, census);
-        self.note_rank(squad, rank, census);
+        self.note_rank(squad, 0, entities);
+        self.note_rank(squad, rank, entities);
     }
 
     /// Counts a member in or out of its owner's group.
-    fn tally(&mut self, member: Slot, owner: Slot, change: i32, census: &Census) {
-        let (kind, is_commander) = (census.kind_id(member), self.tree.groups[member].is_some());
+    fn tally(&mut self, member: Slot, owner: Slot, change: i32, entities: &Entities) {
+        let (kind, is_commander) = (entities.kind_id(member), self.tree.groups[member].is_some());
         let Some(Some(group)) = self.tree.groups.get_mut(owner) else { return };
         let at = group.kinds.binary_search_by_key(&kind, |&(known, _)| known).unwrap_or_else(|at| {
             group.kinds.insert(at, (kind, 0));
@@ -240,10 +242,16 @@ impl Membership {
         group.subordinates = group.subordinates.saturating_add_signed(change * i32::from(is_commander));
     }
 
-    fn note_rank(&mut self, owner: Slot, rank: u32, census: &Census) {
+    fn note_rank(&mut self, owner: Slot, rank: u32, entities: &Entities) {
         let member = self.tree.groups[owner].as_ref().and_then(|group| group.members.get(rank as usize));
-        if let Some(slot) = member.and_then(|&member| census.slot(member)) {
+        if let Some(slot) = member.and_then(|&member| entities.slot(member)) {
             self.tree.ties[slot] = Some(Tie::new(owner, rank));
         }
+    }
+}
+
+impl ChainOfCommand for Membership {
+    fn owner(&self, of: Entity, entities: &Entities) -> Option<Entity> {
+        self.owner(of, entities)
     }
 }

@@ -8,21 +8,23 @@ mod goal;
 mod handler;
 mod inputs;
 mod life;
-mod part;
+mod system;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
+use warband_world::{Entities, Origin, Rules, SystemId};
 
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
-use warband_behavior::{Census, Numbered, Origin, Private, Rules};
-use warband_core::{BySlot, Entity, Problem, Problems, Random, Schedule, Scratch, Tick};
+use warband_core::{BySlot, Entity, Problem, Problems, Random, Schedule, Tick};
 use warband_expr::{Context, Vocabulary};
 
 use self::batch::Batch;
+pub use self::check::OrderChecks;
 pub use self::def::OrderDef;
 use self::def::Terms;
 use self::desk::{Desk, Held, Stage, TermsId};
+pub use self::handler::{OrderHandlers, OrderIntent};
 
 /// The part that carries orders to their receivers, offers what they offer, and reports back.
 #[derive(Clone, Default)]
@@ -31,7 +33,6 @@ pub struct Orders {
     desks: BySlot<Desk>,
     book: Book,
     index: Index,
-    checks: Scratch<Private<check::Checks>>,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -174,12 +175,12 @@ impl Orders {
     }
 
     /// The orders that a receiver holds. Only the first can be in force.
-    pub fn held(&self, receiver: Entity, census: &Census) -> Vec<HeldOrder> {
+    pub fn held(&self, receiver: Entity, entities: &Entities) -> Vec<HeldOrder> {
         let describe = |order @ &Held { id, context, priority, since, stage, .. }: &Held| {
             let state = if stage == Stage::InForce { OrderState::Accepted } else { OrderState::Issued };
             HeldOrder { id, name: self.name_of(order), issuer: self.issuer(order), context, priority, state, since }
         };
-        self.desk(receiver, census).into_iter().flat_map(|desk| &desk.orders).map(describe).collect()
+        self.desk(receiver, entities).into_iter().flat_map(|desk| &desk.orders).map(describe).collect()
     }
 
     fn terms_named(&self, name: Entity) -> Option<TermsId> {
@@ -203,11 +204,14 @@ impl Orders {
 
     /// The same for an order that is given again, so that the action which carries it out goes on undisturbed.
     fn origin(&self, order: &Held) -> Origin {
-        Origin { source: Self::SOURCE, key: order.context.keyed(Random::new(self.terms(order).name.0)).bits() }
+        Origin {
+            source: SystemId::Orders.source(),
+            key: order.context.keyed(Random::new(self.terms(order).name.0)).bits(),
+        }
     }
 
     #[inline]
-    fn desk(&self, receiver: Entity, census: &Census) -> Option<&Desk> {
-        Some(&self.desks[census.slot(receiver)?])
+    fn desk(&self, receiver: Entity, entities: &Entities) -> Option<&Desk> {
+        Some(&self.desks[entities.slot(receiver)?])
     }
 }

@@ -1,15 +1,12 @@
 use std::sync::Arc;
+use warband_world::{Among, KindId, Offer, Offers, Origin, Proximity, Rules, System, SystemId, WorldReader};
 
 use hashbrown::HashMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use smallvec::SmallVec;
-use warband_behavior::{
-    Census, Handlers, KindId, Numbered, Offer, Offers, Origin, Part, Post, Renumbering, Rules, Tracker,
-};
 use warband_core::{Entity, OneOrMany, Problem, Problems, Slot, Type};
-use warband_expr::{Context, Contexts, ContextsDef, Expr, Fetch, Formula, Key, Names, Reader, Scope, Source};
-use warband_ground::{Among, Nearby};
+use warband_expr::{Context, Contexts, ContextsDef, Expr, Fetch, Formula, Key, Names, Scope};
 use warband_utility::TemplateId;
 
 /// Actions that a thing offers, bound to itself.
@@ -119,15 +116,15 @@ impl Adverts {
         &self,
         slot: Slot,
         agent: Entity,
-        reader: &Reader<'_>,
+        reader: &WorldReader<'_>,
         wanted: impl Fn(TemplateId) -> bool,
         out: &mut Vec<Offer>,
     ) {
-        let Some(listener) = self.0.listeners.get(Census::of(reader).kind_id(slot).index()) else { return };
+        let Some(listener) = self.0.listeners.get(reader.entities.kind_id(slot).index()) else { return };
         let adverts = listener.adverts.iter().map(|&index| &self.0.adverts[index]);
         for advert in adverts.filter(|advert| advert.actions.iter().any(|&template| wanted(template))) {
             advert.for_each_source(agent, &listener.carries, reader, |object, context| {
-                let origin = Origin { source: Self::SOURCE, key: object.0 };
+                let origin = Origin { source: SystemId::Adverts.source(), key: object.0 };
                 out.extend(
                     advert
                         .actions
@@ -185,7 +182,7 @@ impl Advert {
     }
 
     /// Why nothing makes this offer to an agent, unless something does.
-    fn why_silent(&self, agent: Entity, carries: &[Fetch], reader: &Reader<'_>) -> Option<String> {
+    fn why_silent(&self, agent: Entity, carries: &[Fetch], reader: &WorldReader<'_>) -> Option<String> {
         if self.passes_over(agent) {
             return Some("an advert reaches a squad only if it is `for` one of the squad's tags".to_owned());
         }
@@ -217,13 +214,13 @@ impl Advert {
         &self,
         agent: Entity,
         carries: &[Fetch],
-        reader: &Reader<'_>,
+        reader: &WorldReader<'_>,
         mut visit: impl FnMut(Entity, Context),
     ) {
         if self.passes_over(agent) {
             return;
         }
-        let (census, nearby, here) = (Census::of(reader), Nearby::of(reader), reader.position_of(agent));
+        let (entities, proximity, here) = (reader.entities, reader.proximity, reader.position_of(agent));
         let bind = |object: Entity| Context::EMPTY.with(if self.carried { Key::Item } else { Key::Target }, object);
         let is_open = |object| self.when.is_none_or(|when| reader.holds(when, &Scope::new(agent, bind(object))));
         let take = |objects: &mut dyn Iterator<Item = Entity>| -> SmallVec<[Entity; 8]> {
@@ -233,13 +230,20 @@ impl Advert {
             Contexts::with_spare(|carried| {
                 carries.iter().for_each(|fetch| fetch.run(reader, &Scope::of(agent), carried));
                 let has_advert =
-                    |&object: &Entity| census.slot(object).is_some_and(|slot| census.kind(slot).has_tag(self.tag));
+                    |&object: &Entity| entities.slot(object).is_some_and(|slot| entities.kind(slot).has_tag(self.tag));
                 take(&mut carried.targets().iter().copied().filter(has_advert))
             })
         } else {
-            let mut near = Nearby::with_spare(|found| {
+            let mut near = Proximity::with_spare(|found| {
                 let among = Among { tag: self.tag, except: agent, ..Among::default() };
-                nearby.find(reader, (here, self.range), Some(self.nearest), among, |object, _| is_open(object), found);
+                proximity.find(
+                    reader,
+                    (here, self.range),
+                    Some(self.nearest),
+                    among,
+                    |object, _| is_open(object),
+                    found,
+                );
                 found.iter().map(|found| found.id).collect::<SmallVec<_>>()
             });
             // What reaches everywhere needs no positions: a faction or a trade offer may have none.
@@ -248,9 +252,9 @@ impl Advert {
                     here.is_missing() || !object.is_games() || reader.position_of(object).is_missing()
                 };
                 near.extend(take(
-                    &mut nearby
+                    &mut proximity
                         .tagged(self.tag)
-                        .map(|slot| census.entity(slot))
+                        .map(|slot| entities.entity(slot))
                         .filter(|&object| object != agent)
                         .filter(is_nowhere),
                 ));
@@ -262,36 +266,22 @@ impl Advert {
     }
 }
 
-impl Numbered for Adverts {
-    const NAME: &'static str = "adverts";
-    const SOURCE: u8 = 10;
-}
-
-impl Source for Adverts {}
-
-impl Handlers for Adverts {}
-
-impl Part for Adverts {
-    fn save(&self) -> Vec<u8> {
-        Vec::new()
-    }
-
-    fn restore(&mut self, _: &[u8], _: &Renumbering, _: &mut Post<'_>) -> Result<(), String> {
-        Ok(())
-    }
-
-    fn is_active(&self) -> bool {
+impl Adverts {
+    /// Whether any kind has an advert.
+    pub fn is_active(&self) -> bool {
         !self.0.adverts.is_empty()
     }
 
-    fn offer(&self, slot: Slot, agent: Entity, reader: &Reader<'_>, offers: &mut Offers) {
+    /// Offers what objects advertise to an agent.
+    pub fn offer(&self, slot: Slot, agent: Entity, reader: &WorldReader<'_>, offers: &mut Offers) {
         // A plan asks for the step that it needs.
-        let rules = Census::of(reader).rules();
+        let rules = reader.entities.rules();
         self.offer_some(slot, agent, reader, |template| !rules.action(template).step_only, &mut offers.offered);
     }
 
-    fn why_not(&self, slot: Slot, agent: Entity, action: TemplateId, reader: &Reader<'_>) -> Option<String> {
-        let kind = Census::of(reader).kind_id(slot);
+    /// Why no object offers an agent an action, as a sentence for a designer.
+    pub fn why_not(&self, slot: Slot, agent: Entity, action: TemplateId, reader: &WorldReader<'_>) -> Option<String> {
+        let kind = reader.entities.kind_id(slot);
         let heard = self.0.listeners.get(kind.index()).map_or(&[][..], |listener| &listener.adverts);
         let mut adverts =
             heard.iter().map(|&index| &self.0.adverts[index]).filter(|advert| advert.actions.contains(&action));
@@ -302,11 +292,12 @@ impl Part for Adverts {
         }
     }
 
+    /// Whether an action that it once offered, and did not offer this time, may go on.
     /// Range and `when` decide what may start. An item that is no longer carried takes its actions with it.
-    fn upholds(&self, agent: Entity, tracker: &Tracker, reader: &Reader<'_>) -> bool {
-        let (census, object) = (Census::of(reader), Entity(tracker.origin().key));
-        let Some((own, slot)) = census.slot(agent).zip(census.slot(object)) else { return false };
-        let Some(listener) = self.0.listeners.get(census.kind_id(own).index()) else { return false };
+    pub fn upholds(&self, agent: Entity, action: TemplateId, origin: Origin, reader: &WorldReader<'_>) -> bool {
+        let (entities, object) = (reader.entities, Entity(origin.key));
+        let Some((own, slot)) = entities.slot(agent).zip(entities.slot(object)) else { return false };
+        let Some(listener) = self.0.listeners.get(entities.kind_id(own).index()) else { return false };
         let is_carried = || {
             Contexts::with_spare(|carried| {
                 listener.carries.iter().for_each(|fetch| fetch.run(reader, &Scope::of(agent), carried));
@@ -314,9 +305,15 @@ impl Part for Adverts {
             })
         };
         listener.adverts.iter().map(|&index| &self.0.adverts[index]).any(|advert| {
-            advert.actions.contains(&tracker.template())
-                && census.kind(slot).has_tag(advert.tag)
+            advert.actions.contains(&action)
+                && entities.kind(slot).has_tag(advert.tag)
                 && (!advert.carried || is_carried())
         })
+    }
+}
+
+impl System for Adverts {
+    fn id(&self) -> SystemId {
+        SystemId::Adverts
     }
 }

@@ -1,9 +1,9 @@
 use std::sync::Arc;
+use warband_world::{Commit, Event, Renumbering, Rules, System, SystemId, WorldReader, decode, encode};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
-use warband_behavior::{Event, Handlers, Numbered, Part, Post, Renumbering, Rules, decode, encode};
 use warband_core::{Entity, OrName, Problems, Slot, Tick, Type, Value};
 use warband_expr::{Accepts, Address, Expr, Formula, Names, Node, Reader, Scope, Signature, Source, Vocabulary, Word};
 use warband_utility::TemplateId;
@@ -79,11 +79,16 @@ impl Claims {
     /// Adds the inputs `claimed`, `claimed_by_others` and `claimant`.
     pub fn declare(vocabulary: &mut Vocabulary) {
         for (name, index, gives) in [("claimed", CLAIMED, Type::Number), ("claimant", CLAIMANT, Type::Id)] {
-            vocabulary.stock(Word::Input, name, Signature::attribute(Self::SOURCE, index, gives), |signature| {
-                signature.param("name", Accepts::name("claim"));
-            });
+            vocabulary.stock(
+                Word::Input,
+                name,
+                Signature::attribute(SystemId::Claims.source(), index, gives),
+                |signature| {
+                    signature.param("name", Accepts::name("claim"));
+                },
+            );
         }
-        let signature = Signature::attribute(Self::SOURCE, CLAIMED_BY_OTHERS, Type::Number);
+        let signature = Signature::attribute(SystemId::Claims.source(), CLAIMED_BY_OTHERS, Type::Number);
         vocabulary.stock(Word::Input, "claimed_by_others", signature, |signature| {
             signature.param("owner", Type::Id).param("name", Accepts::name("claim"));
         });
@@ -117,7 +122,8 @@ impl Claims {
                 claim.amount,
                 claim.capacity,
             ];
-            let gate = program.add(Node::Input(Address { source: Self::SOURCE, index: FITS }, args.into()), Type::Bool);
+            let gate = program
+                .add(Node::Input(Address { source: SystemId::Claims.source(), index: FITS }, args.into()), Type::Bool);
             rules.templates.add_gate(template, &format!("`{}` can be claimed", def.name), gate, &rules.program);
             let claims = Arc::get_mut(&mut self.claims).expect("claims are compiled before they are shared");
             claims.resize_with(claims.len().max(template.index() + 1), Vec::new);
@@ -198,11 +204,6 @@ impl Claims {
     }
 }
 
-impl Numbered for Claims {
-    const NAME: &'static str = "claims";
-    const SOURCE: u8 = 9;
-}
-
 impl Source for Claims {
     fn input(&self, index: u32, args: &[Value], _: &Reader<'_>) -> Value {
         let id = |at: usize| args[at].id();
@@ -232,14 +233,9 @@ impl<F: Fn(Entity) -> bool + Sync> Source for Plenty<'_, F> {
     }
 }
 
-impl Handlers for Claims {}
-
-impl Part for Claims {
-    fn save(&self) -> Vec<u8> {
-        encode(&self.ledger.all())
-    }
-
-    fn restore(&mut self, saved: &[u8], renumbering: &Renumbering, _: &mut Post<'_>) -> Result<(), String> {
+impl Claims {
+    /// Takes on what [`System::save`] wrote.
+    pub fn restore(&mut self, saved: &[u8], renumbering: &Renumbering) -> Result<(), String> {
         for (agent, holdings) in decode::<Vec<(Entity, Vec<Holding>)>>(saved)? {
             for holding in holdings {
                 let purpose = match holding.purpose {
@@ -252,11 +248,47 @@ impl Part for Claims {
         Ok(())
     }
 
-    fn save_one(&self, _: Slot, entity: Entity) -> Vec<u8> {
+    /// Whether anybody holds a claim.
+    pub fn is_active(&self) -> bool {
+        !self.ledger.is_empty()
+    }
+
+    /// Releases what an entity that is leaving holds, and what others hold of it.
+    pub fn despawned(&mut self, entity: Entity, commit: &mut Commit<'_>) {
+        self.ledger.release_if(entity, |_| true);
+        for (_, agent) in self.ledger.claimants((entity, Entity(0))).collect::<Vec<_>>() {
+            self.ledger.release_if(agent, |holding| holding.resource.0 == entity);
+            commit.wake(agent);
+        }
+    }
+
+    /// Releases the claims of the actions that have stopped.
+    pub fn hear(&mut self, events: &[Event]) {
+        for event in events {
+            let Event::Stopped(stopped) = event else { continue };
+            let holder = Holder { agent: stopped.agent, purpose: Purpose::Action(stopped.channel) };
+            // Claims granted since are those of the action that displaced this one.
+            if self.ledger.held_by(holder).first().is_some_and(|holding| holding.since <= stopped.started) {
+                self.release(holder);
+            }
+        }
+    }
+}
+
+impl System for Claims {
+    fn id(&self) -> SystemId {
+        SystemId::Claims
+    }
+
+    fn save(&self) -> Vec<u8> {
+        encode(&self.ledger.all())
+    }
+
+    fn save_entity(&self, _: Slot, entity: Entity) -> Vec<u8> {
         encode(&self.ledger.of(entity))
     }
 
-    fn inspect(&self, _: Slot, entity: Entity, reader: &Reader<'_>) -> serde_json::Value {
+    fn inspect(&self, _: Slot, entity: Entity, reader: &WorldReader<'_>) -> serde_json::Value {
         let show = |by: Entity, &Holding { resource: (owner, name), parts, .. }: &Holding| {
             let (name, of, by) = (reader.program.text(name), owner.to_string(), by.to_string());
             json!({"name": name, "of": of, "by": by, "amount": amount(parts)})
@@ -266,28 +298,5 @@ impl Part for Claims {
             all.extend(self.ledger.of(by).iter().filter(|it| it.resource == (entity, name)).map(|it| show(by, it)));
         }
         if all.is_empty() { serde_json::Value::Null } else { all.into() }
-    }
-
-    fn is_active(&self) -> bool {
-        !self.ledger.is_empty()
-    }
-
-    fn despawned(&mut self, _: Slot, entity: Entity, post: &mut Post<'_>) {
-        self.ledger.release_if(entity, |_| true);
-        for (_, agent) in self.ledger.claimants((entity, Entity(0))).collect::<Vec<_>>() {
-            self.ledger.release_if(agent, |holding| holding.resource.0 == entity);
-            post.wake(agent);
-        }
-    }
-
-    fn hear(&mut self, events: &[Event], _: &mut Post<'_>) {
-        for event in events {
-            let Event::Stopped(stopped) = event else { continue };
-            let holder = Holder { agent: stopped.agent, purpose: Purpose::Action(stopped.channel) };
-            // Claims granted since are those of the action that displaced this one.
-            if self.ledger.held_by(holder).first().is_some_and(|holding| holding.since <= stopped.started) {
-                self.release(holder);
-            }
-        }
     }
 }

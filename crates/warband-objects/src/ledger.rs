@@ -1,11 +1,11 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
+use warband_world::Channel;
 
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use thin_vec::ThinVec;
-use warband_behavior::Channel;
 use warband_core::{Entity, Tick};
 
 /// Amounts are counted in whole parts of this size, so that totals do not depend on the order of their terms.

@@ -1,4 +1,4 @@
-//! JSON to checked Warband definitions, with diagnostics.
+//! Reads Warband's JSON files, with diagnostics.
 //!
 //! A [`Document`] is JSON in which every value knows its place. A [`SpecSet`] merges many files into one, and
 //! resolves `extends`, `use` and parameters. Whatever is wrong comes back as [`Diagnostics`], all at once.
@@ -29,7 +29,7 @@
 //! ```
 
 mod advice;
-mod define;
+
 mod diagnostic;
 mod document;
 mod expand;
@@ -51,8 +51,6 @@ mod set;
 mod source;
 mod unused;
 
-pub use define::{ActionDef, Compiled, KindDef, SpecsDef};
-pub use define::{Expression, ExpressionDef};
 pub use diagnostic::{Diagnostic, Diagnostics, Severity};
 pub use document::Document;
 pub use overrides::Overrides;

@@ -1,9 +1,10 @@
 //! Act: stops what was displaced, starts what was chosen, and runs the trackers that are due.
 
 use smallvec::SmallVec;
-use warband_behavior::{Agent, Change, Channel, Digest, Outbox, Stage, Tracker};
+use warband_behavior::{Agent, Change, Digest, Environment, Outbox, Tracker};
 use warband_core::{Entity, Slot, Stretch, Tick, parallel};
 use warband_expr::Column;
+use warband_world::Channel;
 
 use crate::report::Output;
 use crate::state::{Game, State};
@@ -36,6 +37,7 @@ struct Turned {
 impl State {
     /// With `only_deciders`, those who act are those who have just decided.
     pub(crate) fn act(&mut self, game: Game<'_>, only_deciders: bool, buffers: &mut Buffers, output: &mut Output) {
+        let _timer = game.time("act");
         let Buffers { due, changes, actors, .. } = buffers;
         changes.iter().for_each(|change| self.trackers.acts.set(change.slot, self.trackers.now));
         if !only_deciders {
@@ -49,15 +51,19 @@ impl State {
         actors.iter_mut().zip(&mut output.outboxes).for_each(|(actor, lent)| std::mem::swap(&mut actor.outbox, lent));
 
         let mut agents = std::mem::take(&mut self.trackers.agents);
-        self.read(game, |stage| {
-            let columns = stage.census.rules().columns.iter().map(|&address| match game.source.column(address.index) {
+        self.read(game, |all, reader| {
+            let behaviors = &self.compiled.behaviors;
+            let columns = behaviors.columns().map(|address| match game.source.column(address.index) {
                 Some(Column::Numbers(numbers)) => numbers,
                 _ => &[],
             });
-            let stage = &Stage { columns: &columns.collect::<SmallVec<[_; 64]>>(), ..*stage };
-            parallel::each(agents.split(due, shares).zip(&mut *actors), |((due, agents), actor)| {
-                let first = changes.partition_point(|change| Some(&change.slot) < due.first());
-                actor.act(stage, agents, due, &changes[first..]);
+            let columns = &columns.collect::<SmallVec<[_; 64]>>();
+            all.with_handlers(Some(game.handlers), |handlers| {
+                let env = &Environment { reader, behaviors, states: &all.states, handlers, columns };
+                parallel::each(agents.split(due, shares).zip(&mut *actors), |((due, agents), actor)| {
+                    let first = changes.partition_point(|change| Some(&change.slot) < due.first());
+                    actor.act(env, agents, due, &changes[first..]);
+                });
             });
         });
         self.trackers.agents = agents;
@@ -66,7 +72,7 @@ impl State {
             actor.next.drain(..).for_each(|(slot, due)| self.trackers.acts.set(slot, due));
             for Turned { slot, digest, action } in actor.turned.drain(..) {
                 self.trackers.digests[slot] = digest;
-                self.census.set_action(slot, action);
+                self.entities.set_action(slot, action);
             }
             actor.idle.drain(..).for_each(|slot| self.wake(slot));
         }
@@ -77,32 +83,32 @@ impl State {
 }
 
 impl Actor {
-    fn act(&mut self, stage: &Stage<'_>, agents: &mut Stretch<'_, Agent>, due: &[Slot], mut changes: &[Change]) {
+    fn act(&mut self, env: &Environment<'_>, agents: &mut Stretch<'_, Agent>, due: &[Slot], mut changes: &[Change]) {
         self.outbox.begin();
         let mut next = std::mem::take(&mut self.next);
         next.extend(due.iter().enumerate().map(|(index, &slot)| {
             due.get(index + AHEAD).inspect(|&&later| agents.prefetch(later));
-            let (agent, me) = (agents.at(slot), stage.census.entity(slot));
+            let (agent, me) = (agents.at(slot), env.reader.entities.entity(slot));
             let is_changed = changes.first().is_some_and(|change| change.slot == slot);
-            let due = if is_changed { None } else { agent.carry_on(me, stage, &mut self.outbox) };
-            (slot, due.unwrap_or_else(|| self.act_fully(stage, slot, agent, &mut changes)))
+            let due = if is_changed { None } else { agent.carry_on(me, env, &mut self.outbox) };
+            (slot, due.unwrap_or_else(|| self.act_fully(env, slot, agent, &mut changes)))
         }));
         self.next = next;
     }
 
     /// Has one agent act, taking its own changes off the list. Gives when it is next due.
     #[inline(never)]
-    fn act_fully(&mut self, stage: &Stage<'_>, slot: Slot, agent: &mut Agent, changes: &mut &[Change]) -> Tick {
+    fn act_fully(&mut self, env: &Environment<'_>, slot: Slot, agent: &mut Agent, changes: &mut &[Change]) -> Tick {
         let own;
         (own, *changes) = changes.split_at(changes.iter().take_while(|change| change.slot == slot).count());
         let events = self.outbox.events.len();
-        if agent.act(stage.census.entity(slot), own, stage, &mut self.outbox) {
+        if agent.act(env.reader.entities.entity(slot), own, env, &mut self.outbox) {
             self.idle.push(slot);
         }
         if self.outbox.events.len() > events {
-            let name = |tracker: &Tracker| stage.census.rules().action(tracker.template()).name;
+            let name = |tracker: &Tracker| env.reader.entities.rules().action(tracker.template()).name;
             let action = agent.running(Channel::MAIN).map_or(Entity::NONE, name);
-            self.turned.push(Turned { slot, digest: Digest::of(agent, stage.reader.now), action });
+            self.turned.push(Turned { slot, digest: Digest::of(agent, env.reader.now), action });
         }
         agent.due()
     }

@@ -1,9 +1,10 @@
 //! What a game can ask and change of running bodies, variables and kit.
 
 use serde::Serialize;
-use warband_behavior::{Bodies, Grant, Kit, Rules, Variables};
+use warband_behavior::BehaviorStates;
 use warband_core::{Entity, Problem, Slot, Value};
 use warband_expr::World;
+use warband_world::{Grant, Kit, Rules, Variables};
 
 use crate::state::State;
 use crate::{Engine, Error};
@@ -21,39 +22,39 @@ pub struct Active<'a> {
 impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
     /// The value of an entity's variable.
     pub fn variable(&self, entity: Entity, name: &str) -> Result<Value, Error> {
-        let variables = self.state.part::<Variables>();
-        Ok(variables.get(self.state.slot(entity)?, variables.find(name)?.0, &self.state.census))
+        let variables = &self.state.systems.variables;
+        Ok(variables.get(self.state.slot(entity)?, variables.find(name)?.0, &self.state.entities))
     }
 
     /// Writes an entity's variable. The value must be of its type, or missing.
     pub fn set_variable(&mut self, entity: Entity, name: &str, value: impl Into<Value>) -> Result<(), Error> {
         let (slot, (variable, ty), value) =
-            (self.state.slot(entity)?, self.state.part::<Variables>().find(name)?, value.into());
+            (self.state.slot(entity)?, self.state.systems.variables.find(name)?, value.into());
         if let Some(given) = value.type_of().filter(|&given| given != ty) {
             return Err(Error::invalid(format!("`{name}` holds {ty}, not {given}")));
         }
-        self.state.change(|variables: &mut Variables, _| variables.set(slot, variable, value));
+        self.state.systems.variables.set(slot, variable, value);
         Ok(())
     }
 
     /// Gives an entity an action, a set, a sense, or `count` of a kit entry, for `seconds` or as long as is usual.
     pub fn grant(&mut self, entity: Entity, name: &str, count: u32, seconds: Option<f32>) -> Result<(), Error> {
         let grant = self.checked(entity, name, count, seconds)?;
-        self.state.change(|kit: &mut Kit, post| kit.grant(grant, post));
+        self.state.commit(|all, commit| all.kit.grant(grant, commit));
         Ok(())
     }
 
     /// Takes away an action, a set, a sense, or `count` of a kit entry. With `seconds`, it takes all for that long.
     pub fn revoke(&mut self, entity: Entity, name: &str, count: u32, seconds: Option<f32>) -> Result<(), Error> {
         let grant = self.checked(entity, name, count, seconds)?;
-        self.state.change(|kit: &mut Kit, post| kit.revoke(grant, post));
+        self.state.commit(|all, commit| all.kit.revoke(grant, commit));
         Ok(())
     }
 
     /// How many an entity has of a kit entry, or 1 if it has this action, set or sense.
     pub fn count_of(&self, entity: Entity, name: &str) -> Result<u32, Error> {
-        let census = &self.state.census;
-        Ok(self.state.part::<Kit>().count_of(self.state.slot(entity)?, Kit::find(name, census.rules())?, census))
+        let entities = &self.state.entities;
+        Ok(self.state.systems.kit.count_of(self.state.slot(entity)?, Kit::find(name, entities.rules())?, entities))
     }
 
     /// Sends an agent to a state in the next tick, by its name or dotted path. The state must be one of a machine that
@@ -67,24 +68,24 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
             problem.help.get_or_insert_with(|| format!("entity {agent} is running no machine that has it"));
             return Err(problem.into());
         }
-        self.state.change(|bodies: &mut Bodies, post| bodies.set_state(agent, name, post));
+        self.state.commit(|all, commit| all.states.set_state(agent, name, commit));
         Ok(())
     }
 
     /// The states that an agent is in, from the outside in.
     pub fn states(&self, agent: Entity) -> impl Iterator<Item = &str> {
-        let slot = self.state.census.slot(agent);
-        slot.into_iter().flat_map(|slot| self.state.part::<Bodies>().states(slot)).map(|name| self.text(name))
+        let slot = self.state.entities.slot(agent);
+        slot.into_iter().flat_map(|slot| self.state.systems.states.states(slot)).map(|name| self.text(name))
     }
 
     /// The debug colour of an agent's innermost state that has one.
     pub fn colour(&self, agent: Entity) -> Option<&str> {
-        self.state.part::<Bodies>().colour(self.state.census.slot(agent)?).map(|colour| self.text(colour))
+        self.state.systems.states.colour(self.state.entities.slot(agent)?).map(|colour| self.text(colour))
     }
 
     /// Everything that an agent's bodies are running, in order of channel.
     pub fn active(&self, agent: Entity) -> Vec<Active<'_>> {
-        self.state.census.slot(agent).map(|slot| self.state.active(slot)).unwrap_or_default()
+        self.state.entities.slot(agent).map(|slot| self.state.active(slot)).unwrap_or_default()
     }
 
     fn checked(&self, of: Entity, name: &str, count: u32, seconds: Option<f32>) -> Result<Grant, Error> {
@@ -96,25 +97,29 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
             )));
         }
         let lasts = seconds.map(|seconds| self.config().rate.ticks(seconds));
-        Ok(Grant { of, name: Kit::find(name, self.state.census.rules())?, count, lasts })
+        Ok(Grant { of, name: Kit::find(name, self.state.entities.rules())?, count, lasts })
     }
 }
 
 impl State {
     pub(crate) fn active(&self, slot: Slot) -> Vec<Active<'_>> {
-        let (rules, trackers) = (self.census.rules(), self.trackers.agents[slot].trackers().iter());
+        let (rules, trackers) = (self.entities.rules(), self.trackers.agents[slot].trackers().iter());
         let paths = trackers.filter(|tracker| tracker.is_live()).flat_map(|tracker| {
-            let (action, body) = (rules.templates.name(tracker.template()), &rules.action(tracker.template()).body);
+            let (action, body) =
+                (rules.templates.name(tracker.template()), self.compiled.behaviors.body(tracker.template()));
             body.paths(tracker, &rules.program).into_iter().map(move |path| Active { action, path })
         });
         paths.collect()
     }
 
     fn settable_states(&self, slot: Slot) -> Vec<Entity> {
-        let (rules, kind) = (self.census.rules(), self.census.kind(slot));
+        let (rules, kind) = (self.entities.rules(), self.entities.kind(slot));
         let trackers = self.trackers.agents[slot].trackers();
-        let running = trackers.iter().flat_map(|tracker| rules.action(tracker.template()).body.states(Some(tracker)));
-        let own = kind.actions.iter().map(|&own| rules.action(own)).filter(|own| own.name == Entity::named(&kind.name));
-        running.chain(own.filter(|_| trackers.is_empty()).flat_map(|own| own.body.states(None))).collect()
+        let running =
+            trackers.iter().flat_map(|tracker| self.compiled.behaviors.body(tracker.template()).states(Some(tracker)));
+        let own = kind.actions.iter().filter(|&&own| rules.action(own).name == Entity::named(&kind.name));
+        running
+            .chain(own.filter(|_| trackers.is_empty()).flat_map(|&own| self.compiled.behaviors.body(own).states(None)))
+            .collect()
     }
 }

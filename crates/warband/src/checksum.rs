@@ -1,14 +1,15 @@
 //! Telling whether two engines are in the same state, and where they are not.
 
 use std::fmt;
+use warband_world::System;
+use warband_world::encode;
 
 use serde::Serialize;
-use warband_behavior::encode;
 use warband_core::{Entity, Problem, Slot};
 use warband_expr::World;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use crate::snapshot::{CENSUS, TRACKERS};
+use crate::snapshot::{ENTITIES, TRACKERS};
 use crate::state::State;
 use crate::{Engine, Error};
 
@@ -34,9 +35,10 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
 
     /// Each entity and a hash of its share of one part.
     pub fn entity_checksums(&self, part: &str) -> Result<impl Iterator<Item = (Entity, u64)>, Error> {
-        let parts = || [CENSUS, TRACKERS].into_iter().chain(self.state.parts.iter().map(|part| part.name()));
+        let parts =
+            || [ENTITIES, TRACKERS].into_iter().chain(self.state.systems.all().map(|system| system.id().name()));
         let part = parts().find(|&name| name == part).ok_or_else(|| Problem::unknown("part", part, parts()))?;
-        let roster = self.state.census.roster().iter();
+        let roster = self.state.entities.roster().iter();
         Ok(roster.map(move |(slot, entity)| (entity, xxh3_64(&self.state.share(part, slot, entity)))))
     }
 
@@ -81,14 +83,20 @@ impl State {
     fn share(&self, part: &str, slot: Slot, entity: Entity) -> Vec<u8> {
         let trackers = &self.trackers;
         match part {
-            CENSUS => self.census.save_one(slot),
+            ENTITIES => self.entities.save_entity(slot, entity),
             TRACKERS => encode(&(
                 &trackers.agents[slot],
                 trackers.paces[slot],
                 trackers.thinks.get(slot),
                 trackers.acts.get(slot),
             )),
-            _ => self.parts.iter().filter(|it| it.name() == part).flat_map(|it| it.save_one(slot, entity)).collect(),
+            _ => self
+                .systems
+                .all()
+                .into_iter()
+                .filter(|it| it.id().name() == part)
+                .flat_map(|it| it.save_entity(slot, entity))
+                .collect(),
         }
     }
 }

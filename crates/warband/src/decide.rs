@@ -4,9 +4,11 @@ mod block;
 mod crowds;
 
 use std::ops::Range;
+use warband_behavior::Change;
+use warband_world::WorldReader;
+use warband_world::{Channel, KindId, System};
 
 use smallvec::SmallVec;
-use warband_behavior::{Change, Channel, KindId, Part, Stage};
 use warband_core::{Slot, parallel};
 use warband_expr::{Context, Scope};
 use warband_utility::{Choices, Missing, Scorer, TemplateId};
@@ -39,9 +41,9 @@ impl State {
         if due.is_empty() {
             return;
         }
-        self.read(game, |stage| {
-            let (view, Deciders { shares, crowds }) = (View::new(self, stage, losses), deciders);
-            crowds.prepare(stage, due);
+        self.read(game, |_, reader| {
+            let (view, Deciders { shares, crowds }) = (View::new(self, reader, losses), deciders);
+            crowds.prepare(reader, due);
             for decider in parallel::map(due, LEAST_SHARE, shares, |due, decider| decider.decide(&view, crowds, due)) {
                 changes.append(&mut decider.changes);
             }
@@ -52,19 +54,15 @@ impl State {
 /// What deciding reads.
 pub(crate) struct View<'a> {
     state: &'a State,
-    stage: &'a Stage<'a>,
-    parts: SmallVec<[&'a dyn Part; 24]>,
+    reader: &'a WorldReader<'a>,
+    /// Whether any system could offer or forbid anything.
+    has_offers: bool,
     losses: &'a [Loss],
 }
 
 impl<'a> View<'a> {
-    pub(crate) fn new(state: &'a State, stage: &'a Stage<'a>, losses: &'a [Loss]) -> Self {
-        Self {
-            state,
-            stage,
-            losses,
-            parts: state.parts.iter().map(|part| &**part).filter(|part| part.is_active()).collect(),
-        }
+    pub(crate) fn new(state: &'a State, reader: &'a WorldReader<'a>, losses: &'a [Loss]) -> Self {
+        Self { state, reader, losses, has_offers: state.systems.may_offer() }
     }
 }
 
@@ -97,7 +95,7 @@ struct Decider {
 impl Decider {
     fn decide(&mut self, view: &View<'_>, crowds: &Crowds, due: &[Slot]) {
         let mut runs = std::mem::take(&mut self.runs);
-        runs.extend(view.stage.census.runs_of_a_kind(due));
+        runs.extend(view.reader.entities.runs_of_a_kind(due));
         runs.sort_unstable_by_key(|(kind, run)| (*kind, run.start));
         for alike in runs.chunk_by(|a, b| a.0 == b.0) {
             let mut slots = std::mem::take(&mut self.slots);
@@ -112,8 +110,8 @@ impl Decider {
     }
 
     fn decide_block(&mut self, view: &View<'_>, crowds: &Crowds, kind_id: KindId, slots: &[Slot]) {
-        let kind = view.stage.census.rules().kind(kind_id);
-        let (reader, templates) = (view.stage.reader, &view.stage.census.rules().templates);
+        let kind = view.reader.entities.rules().kind(kind_id);
+        let (reader, templates) = (view.reader, &view.reader.entities.rules().templates);
         self.block.gather(view, kind, slots);
         for index in 0..self.block.channels.len() {
             let channel = self.block.channels[index];

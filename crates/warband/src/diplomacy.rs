@@ -1,21 +1,21 @@
 //! Goodwill and stances between factions.
 
+use warband_brain::Accord;
 use warband_core::Entity;
 use warband_expr::World;
-use warband_hierarchy::{Accord, Diplomacy};
 
 use crate::{Engine, Error};
 
 impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
     /// How two factions stand, from the first tick in which both were present. Their order makes no difference.
     pub fn accord(&self, faction: Entity, other: Entity) -> Option<Accord> {
-        self.state.part::<Diplomacy>().accord(faction, other)
+        self.state.systems.diplomacy.accord(faction, other)
     }
 
     /// Adds to the goodwill between two factions in the next tick, for an event of the game's such as a gift or a theft.
     pub fn sway(&mut self, faction: Entity, other: Entity, by: f32) -> Result<(), Error> {
         self.check_present([faction, other])?;
-        if let Some(it) = [faction, other].into_iter().find(|&it| !self.state.part::<Diplomacy>().is_party(it)) {
+        if let Some(it) = [faction, other].into_iter().find(|&it| !self.state.systems.diplomacy.is_party(it)) {
             return Err(Error::invalid(format!("the kind of {it} has no `diplomacy`")));
         }
         if faction == other {
@@ -24,7 +24,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
         if !by.is_finite() {
             return Err(Error::invalid(format!("goodwill must change by a finite number, not {by}")));
         }
-        self.state.change(|diplomacy: &mut Diplomacy, _| diplomacy.sway(faction, other, by));
+        self.state.systems.diplomacy.sway(faction, other, by);
         Ok(())
     }
 }

@@ -1,7 +1,10 @@
 use std::marker::PhantomData;
 use std::sync::Arc;
+use warband_behavior::TrackerState;
+use warband_core::Config;
+use warband_world::WorldReader;
+use warband_world::{Channel, Reason, Request, Status, Ticket};
 
-use warband_behavior::{Channel, Config, Reason, Request, Stage, Status, Ticket, TrackerState};
 use warband_core::{Entity, Scratch, Tick};
 use warband_expr::{Context, World};
 
@@ -70,7 +73,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
         self.state.tick(game, only, &mut self.buffers, output);
         self.buffers.bursts.note(output.decisions);
         let names =
-            Dictionary { rules: self.state.census.rules().clone(), old_names: self.state.trackers.old_names.clone() };
+            Dictionary { compiled: self.state.compiled.clone(), old_names: self.state.trackers.old_names.clone() };
         Report { output: self.output.0.clone(), names, commands: PhantomData }
     }
 
@@ -79,7 +82,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
         if !entity.is_games() {
             return Err(Error::invalid("ids from 0xFFFE << 48 up are kept for the engine"));
         }
-        self.request(Request::Spawn(entity, self.state.census.rules().find_kind(kind)?))
+        self.request(Request::Spawn(entity, self.state.entities.rules().find_kind(kind)?))
     }
 
     /// Removes an entity. Its actions stop and its claims are released now; the next report says so.
@@ -134,17 +137,17 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
 
     /// Every entity in the engine, in an order that is the same on every machine.
     pub fn entities(&self) -> impl Iterator<Item = Entity> + '_ {
-        self.state.census.roster().iter().map(|(_, entity)| entity)
+        self.state.entities.roster().iter().map(|(_, entity)| entity)
     }
 
     /// The name of an entity's brain or object, if it is in the engine.
     pub fn kind(&self, entity: Entity) -> Option<&str> {
-        Some(&self.state.census.kind(self.state.census.slot(entity)?).name)
+        Some(&self.state.entities.kind(self.state.entities.slot(entity)?).name)
     }
 
     /// What an agent is doing, in order of channel.
     pub fn running(&self, agent: Entity) -> impl Iterator<Item = Running<'_>> {
-        let (rules, slot) = (self.state.census.rules(), self.state.census.slot(agent));
+        let (rules, slot) = (self.state.entities.rules(), self.state.entities.slot(agent));
         let trackers = slot.into_iter().flat_map(|slot| self.state.trackers.agents[slot].trackers());
         trackers.filter(|tracker| tracker.is_live()).map(|tracker| Running {
             action: rules.templates.name(tracker.template()),
@@ -158,25 +161,26 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
 
     /// The text of a name in an event or an argument, or nothing if it is no name.
     pub fn text(&self, name: Entity) -> &str {
-        report::text(self.state.census.rules(), &self.state.trackers.old_names, name)
+        report::text(self.state.entities.rules(), &self.state.trackers.old_names, name)
     }
 
     /// The name of a channel.
     pub fn channel_name(&self, channel: Channel) -> &str {
-        self.state.census.rules().channels.get(usize::from(channel.index)).map_or("", String::as_str)
+        self.state.entities.rules().channels.get(usize::from(channel.index)).map_or("", String::as_str)
     }
 
     /// Runs `read` over the engine and a world.
-    pub(crate) fn read<T>(&self, world: &W::View<'_>, read: impl FnOnce(Game<'_>, &Stage<'_>) -> T) -> T {
+    pub(crate) fn read<T>(&self, world: &W::View<'_>, read: impl FnOnce(Game<'_>, &WorldReader<'_>) -> T) -> T {
         let registry = self.specs.registry();
         let game = Game { source: &registry.over(world), handlers: &registry.handlers_over(world), probe: None };
-        self.state.read(game, |stage| read(game, stage))
+        self.state.read(game, |_, reader| read(game, reader))
     }
 
     /// Frees every buffer, if they were sized by a burst that has passed.
     fn shed(&mut self) {
         if let Some(bursts) = self.buffers.bursts.after_shedding() {
-            *self.buffers = Buffers { bursts, ..Buffers::default() };
+            self.buffers.shed();
+self.buffers.bursts = bursts;
             self.output.shed();
             self.state.shed();
         }

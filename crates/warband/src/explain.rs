@@ -5,9 +5,10 @@ mod outline;
 mod text;
 
 use std::collections::BTreeMap;
+use warband_world::Reason;
+use warband_world::WorldReader;
 
 use serde::Serialize;
-use warband_behavior::{Reason, Stage};
 use warband_brain::Goals;
 pub use warband_brain::{GoalReport, GoalStanding};
 use warband_core::{Entity, Problem, Slot, Tick};
@@ -179,11 +180,11 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
 
     /// Why an agent does not choose an action in the next tick.
     pub fn why_not(&self, world: &W::View<'_>, agent: Entity, action: &str) -> Result<Cause, Error> {
-        let (slot, rules) = (self.state.slot(agent)?, self.state.census.rules());
+        let (slot, rules) = (self.state.slot(agent)?, self.state.entities.rules());
         let names = || (0..rules.templates.len() as u32).map(|index| rules.templates.name(TemplateId(index)));
         let index =
             names().position(|name| name == action).ok_or_else(|| Problem::unknown("action", action, names()))?;
-        let absence = |state: &State, stage: &Stage<'_>| absence(state, stage, slot, TemplateId(index as u32));
+        let absence = |state: &State, reader: &WorldReader<'_>| absence(state, reader, slot, TemplateId(index as u32));
         let (explanation, absence) = self.read(world, |game, _| rehearse(&self.state, game, (slot, agent), absence))?;
         let scored = explanation.contests.iter().find_map(|contest| {
             let winner = contest.winner();
@@ -202,7 +203,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
         entity: Entity,
     ) -> Result<BTreeMap<&'static str, serde_json::Value>, Error> {
         let slot = self.state.slot(entity)?;
-        Ok(self.read(world, |_, stage| inspect(&self.state, stage, slot)))
+        Ok(self.read(world, |_, reader| inspect(&self.state, reader, slot)))
     }
 
     /// The considerations whose inputs were missing since the last call, in order of action.
@@ -211,7 +212,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
         for missing in self.buffers.deciders.take_missing() {
             *counts.entry((missing.template, missing.consideration)).or_default() += missing.count;
         }
-        let templates = &self.state.census.rules().templates;
+        let templates = &self.state.entities.rules().templates;
         let known = counts.into_iter().filter(|((template, _), _)| template.index() < templates.len());
         known
             .map(|((template, consideration), count)| MissingInput {
@@ -228,37 +229,38 @@ fn rehearse<T>(
     state: &State,
     game: Game<'_>,
     (slot, agent): (Slot, Entity),
-    also: impl FnOnce(&State, &Stage<'_>) -> T,
+    also: impl FnOnce(&State, &WorldReader<'_>) -> T,
 ) -> Result<(Explanation, T), Error> {
     let (mut state, mut buffers) = (state.clone(), Buffers::default());
-    state.observe_and_orient(game);
+    state.observe(game, &mut buffers);
+    state.orient(game, &mut buffers);
     let thinks = state.trackers.thinks.get(slot) <= state.trackers.now;
     state.wake(slot);
-    state.deliberate(game, &mut buffers.due);
+    state.deliberate_when_due(game, &mut buffers);
     if state.slot(agent)? != slot {
         return Err(Error::NotSpawned(agent));
     }
-    let (mut drafts, situation, extra) = state.read(game, |stage| {
-        (contest::score_all(&state, stage, slot), situation(&state, stage, slot), also(&state, stage))
+    let (mut drafts, situation, extra) = state.read(game, |_, reader| {
+        (contest::score_all(&state, reader, slot), situation(&state, reader, slot), also(&state, reader))
     });
     // An agent that loses a claim chooses again, by the claims as they then stand.
     state.choose(game, &mut buffers, &mut |state, lost| {
         for draft in drafts.iter_mut().filter(|draft| (lost.slot, lost.channel) == (slot, draft.channel)) {
-            let again = state.read(game, |stage| contest::score_all(state, stage, slot));
+            let again = state.read(game, |_, reader| contest::score_all(state, reader, slot));
             again.into_iter().filter(|again| again.channel == lost.channel).for_each(|again| *draft = again);
         }
     });
-    let contests =
-        state.read(game, |stage| drafts.into_iter().map(|draft| draft.judge(stage, slot, &buffers)).collect());
+    let contests = state
+        .read(game, |_, reader| drafts.into_iter().map(|draft| draft.judge(&state, reader, slot, &buffers)).collect());
     Ok((Explanation { thinks, contests, ..situation }, extra))
 }
 
 /// All of an explanation but the decision.
-fn situation(state: &State, stage: &Stage<'_>, slot: Slot) -> Explanation {
-    let (census, agent) = (stage.census, stage.census.entity(slot));
-    let owner = |&of: &Entity| state.part::<Membership>().owner(of, census);
-    let orders = state.part::<Orders>().held(agent, census).into_iter().map(|held| OrderReport {
-        order: stage.reader.program.text(held.name).unwrap_or_default().to_owned(),
+fn situation(state: &State, reader: &WorldReader<'_>, slot: Slot) -> Explanation {
+    let (entities, agent) = (reader.entities, reader.entities.entity(slot));
+    let owner = |&of: &Entity| state.systems.membership.owner(of, entities);
+    let orders = state.systems.orders.held(agent, entities).into_iter().map(|held| OrderReport {
+        order: reader.program.text(held.name).unwrap_or_default().to_owned(),
         issuer: held.issuer.some(),
         context: held.context,
         priority: held.priority,
@@ -266,15 +268,15 @@ fn situation(state: &State, stage: &Stage<'_>, slot: Slot) -> Explanation {
         since: held.since,
     });
     let active = state.active(slot).into_iter().map(|active| [active.action].into_iter().chain(active.path));
-    let mut parts = inspect(state, stage, slot);
+    let mut parts = inspect(state, reader, slot);
     parts.retain(|name, _| !matches!(*name, "goals" | "orders" | "active"));
     Explanation {
         agent,
-        kind: census.kind(slot).name.clone(),
+        kind: entities.kind(slot).name.clone(),
         tick: state.trackers.now,
         thinks: false,
         contests: Vec::new(),
-        goals: state.part::<Goals>().report(slot, stage.reader),
+        goals: state.systems.goals.report(slot, &state.systems.step_sources(), reader),
         orders: orders.collect(),
         superiors: std::iter::successors(owner(&agent), owner).collect(),
         active: active.map(|path| path.map(str::to_owned).collect()).collect(),
@@ -282,20 +284,25 @@ fn situation(state: &State, stage: &Stage<'_>, slot: Slot) -> Explanation {
     }
 }
 
-fn inspect(state: &State, stage: &Stage<'_>, slot: Slot) -> BTreeMap<&'static str, serde_json::Value> {
-    let all = state.parts.iter().map(|part| (part.name(), part.inspect(slot, stage.census.entity(slot), stage.reader)));
+fn inspect(state: &State, reader: &WorldReader<'_>, slot: Slot) -> BTreeMap<&'static str, serde_json::Value> {
+    let entity = reader.entities.entity(slot);
+    let all = state.systems.all().into_iter().map(|system| (system.id().name(), system.inspect(slot, entity, reader)));
+    let goals =
+        Some(state.systems.goals.report(slot, &state.systems.step_sources(), reader)).filter(|goals| !goals.is_empty());
     let active = Some(state.active(slot)).filter(|active| active.iter().any(|active| active.path.len() > 1));
-    all.chain([("active", serde_json::json!(active))]).filter(|(_, value)| !value.is_null()).collect()
+    all.chain([("goals", serde_json::json!(goals)), ("active", serde_json::json!(active))])
+        .filter(|(_, value)| !value.is_null())
+        .collect()
 }
 
 /// Why an action would make no candidate.
-fn absence(state: &State, stage: &Stage<'_>, slot: Slot, action: TemplateId) -> Cause {
+fn absence(state: &State, reader: &WorldReader<'_>, slot: Slot, action: TemplateId) -> Cause {
     let mut block = Block::default();
-    block.gather(&View::new(state, stage, &[]), stage.census.kind(slot), &[slot]);
-    let is_own = stage.census.kind(slot).sets.iter().any(|(_, set)| set.templates().contains(&action));
+    block.gather(&View::new(state, reader, &[]), reader.entities.kind(slot), &[slot]);
+    let is_own = reader.entities.kind(slot).sets.iter().any(|(_, set)| set.templates().contains(&action));
     if is_own || block.offered.iter().any(|(_, offer)| offer.template == action) {
         return Cause::NoContext;
     }
-    let agent = stage.census.entity(slot);
-    Cause::NotOffered(state.parts.iter().filter_map(|part| part.why_not(slot, agent, action, stage.reader)).collect())
+    let agent = reader.entities.entity(slot);
+    Cause::NotOffered(state.systems.why_not_offered(slot, agent, action, reader))
 }

@@ -2,22 +2,22 @@
 
 use warband_core::{Entity, Problem, Value};
 use warband_expr::{Scope, World};
-use warband_spec::Expression;
 
+use crate::compile::Expression;
 use crate::{Engine, Error};
 
 impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
     /// The value of one of the specs' `expressions`, with `agent` as `self`, which may be [`Entity::NONE`].
     pub fn evaluate(&self, world: &W::View<'_>, name: &str, agent: Entity) -> Result<Value, Error> {
         let expression = self.expression(name)?;
-        Ok(self.read(world, |_, stage| stage.reader.value(expression.whole, &Scope::of(agent))))
+        Ok(self.read(world, |_, reader| reader.value(expression.whole, &Scope::of(agent))))
     }
 
     /// Why it has that value: the text and value of each operand that is not a literal.
     pub fn evaluate_terms(&self, world: &W::View<'_>, name: &str, agent: Entity) -> Result<Vec<(&str, Value)>, Error> {
         let terms = self.expression(name)?.terms.iter();
-        Ok(self.read(world, |_, stage| {
-            terms.map(|(text, expr)| (text.0.as_str(), stage.reader.value(*expr, &Scope::of(agent)))).collect()
+        Ok(self.read(world, |_, reader| {
+            terms.map(|(text, expr)| (text.0.as_str(), reader.value(*expr, &Scope::of(agent)))).collect()
         }))
     }
 

@@ -1,7 +1,7 @@
-use warband_behavior::Origin;
 use warband_brain::{GoalReport, Goals, Imposition, PlanningStats};
 use warband_core::{Entity, Problem};
 use warband_expr::{Context, World};
+use warband_world::Origin;
 
 use crate::{Engine, Error};
 
@@ -21,7 +21,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
         context: impl Into<Context>,
         priority: Option<f32>,
     ) -> Result<(), Error> {
-        let kind = self.state.census.kind(self.state.slot(agent)?);
+        let kind = self.state.entities.kind(self.state.slot(agent)?);
         let goals = &self.specs.definitions().goals;
         if !goals.contains_key(goal) {
             return Err(Problem::unknown("goal", goal, goals.keys().map(String::as_str)).into());
@@ -34,24 +34,25 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
         }
         let imposition =
             Imposition { by: GAME, goal: Entity::named(goal), context: context.into(), priority, persists: true };
-        self.state.change(|goals: &mut Goals, post| goals.impose(agent, imposition, post));
+        self.state.commit(|all, commit| all.goals.impose(agent, imposition, commit));
         Ok(())
     }
 
     /// Takes back the goal that was [set](Self::set_goal). Gives whether it was still in force.
     pub fn clear_goal(&mut self, agent: Entity) -> Result<bool, Error> {
         self.state.slot(agent)?;
-        Ok(self.state.change(|goals: &mut Goals, post| goals.withdraw(agent, GAME, post)))
+        Ok(self.state.commit(|all, commit| all.goals.withdraw(agent, GAME, commit)))
     }
 
     /// Each task of an agent's goals: its score and standing, its plan, or why it has none.
     pub fn goals(&self, world: &W::View<'_>, agent: Entity) -> Result<Vec<GoalReport>, Error> {
         let slot = self.state.slot(agent)?;
-        Ok(self.read(world, |_, stage| self.state.part::<Goals>().report(slot, stage.reader)))
+        Ok(self
+            .read(world, |_, reader| self.state.systems.goals.report(slot, &self.state.systems.step_sources(), reader)))
     }
 
     /// How many plans were asked for, how they were answered, and how long that took.
     pub fn planning(&self) -> &PlanningStats {
-        self.state.part::<Goals>().stats()
+        self.state.systems.goals.stats()
     }
 }

@@ -1,7 +1,8 @@
+use warband_behavior::Motion;
 use warband_core::{Entity, Vec2};
 use warband_expr::World;
-use warband_ground::{Influences, Land, Motion};
 use warband_space::{Area, Grid, Terrain};
+use warband_world::{InfluenceMaps, WorldMap};
 
 use crate::{Engine, Error};
 
@@ -9,31 +10,36 @@ use crate::{Engine, Error};
 impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
     /// Gives the engine a map, for routes, sight, cover and influence. It is saved with the engine.
     pub fn set_map(&mut self, map: Grid) -> Result<(), Error> {
-        self.state.change(|land: &mut Land, _| land.set_grid(map)).map_err(|error| Error::invalid(error.message))?;
-        self.state.change(|motion: &mut Motion, _| motion.forget_routes());
-        self.state.change(|influences: &mut Influences, _| influences.clear());
+        self.state.systems.map.set_grid(map).map_err(|error| Error::invalid(error.message))?;
+        self.state.systems.motion.forget_routes();
+        self.state.systems.influence.clear();
         Ok(())
     }
 
     /// The map, if it has one.
     pub fn map(&self) -> Option<&Grid> {
-        self.state.part::<Land>().grid()
+        self.state.systems.map.grid()
     }
 
     /// Changes a cell or a box of cells, as when a door moves or a building rises. Routes follow.
     pub fn set_terrain(&mut self, area: impl Into<Area>, terrain: Terrain) -> Result<(), Error> {
-        let has_map = self.state.change(|land: &mut Land, _| land.set_terrain(area.into(), terrain));
+        let has_map = self.state.systems.map.set_terrain(area.into(), terrain);
         if has_map { Ok(()) } else { Err(Error::invalid("the engine has no map")) }
     }
 
     /// The points by which a stock motion is taking an agent on from `position`, as far as its route is known.
     pub fn route(&self, agent: Entity, position: Vec2) -> Result<Vec<Vec2>, Error> {
-        Ok(self.state.part::<Motion>().route(self.state.slot(agent)?, position, &self.state.census, self.state.part()))
+        Ok(self.state.systems.motion.route(
+            self.state.slot(agent)?,
+            position,
+            &self.state.entities,
+            &self.state.systems.map,
+        ))
     }
 
     /// Each side's influence of this name at a point, in order of side.
     pub fn influence(&self, name: &str, point: Vec2) -> Result<impl Iterator<Item = (Entity, f32)>, Error> {
-        let name = self.state.census.rules().program.vocabulary().name("influence", name)?;
-        Ok(self.state.part::<Influences>().at(name, point))
+        let name = self.state.entities.rules().program.vocabulary().name("influence", name)?;
+        Ok(self.state.systems.influence.at(name, point))
     }
 }

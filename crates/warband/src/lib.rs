@@ -17,6 +17,7 @@ mod act;
 mod bodies;
 mod bursts;
 mod checksum;
+mod compile;
 mod decide;
 mod diplomacy;
 mod engine;
@@ -29,6 +30,7 @@ mod ground;
 mod hierarchy;
 mod mind;
 mod objects;
+mod offers;
 mod orders;
 mod population;
 mod profile;
@@ -38,6 +40,7 @@ mod settle;
 mod snapshot;
 mod specs;
 mod state;
+mod systems;
 mod tick;
 mod turn;
 mod warnings;
@@ -52,16 +55,15 @@ pub use profile::{Cost, Profile};
 pub use registry::{Commands, Registry};
 pub use report::{Command, Report, Start, Stop};
 pub use specs::Specs;
-pub use warband_behavior::{
-    ActionTracker, Channel, Config, Event, Notice, Origin, Outcome, PlanningConfig, Reason, Started, Status, Steer,
-    Stopped, Ticket, TrackerState,
-};
-pub use warband_brain::{Attitude, Message, PlanningStats, Recollection};
-pub use warband_core::{Entity, Problem, Random, Tick, TickRate, Type, Value, Vec2, math};
+pub use warband_behavior::{ActionTracker, Steer, TrackerState};
+pub use warband_world::{Channel, Event, Notice, Origin, Outcome, Reason, Started, Status, Stopped, Ticket};
+
+pub use warband_brain::{Accord, Attitude, Message, PlanningStats, Recollection, Stance};
+pub use warband_core::{Config, Entity, PlanningConfig, Problem, Random, Tick, TickRate, Type, Value, Vec2, math};
 pub use warband_expr::{
     Accepts, Args, Borrowed, ColumnItem, Context, Contexts, Datum, Inputs, Key, Lend, Query, Signature, World,
 };
-pub use warband_hierarchy::{Accord, HeldOrder, Issue, OrderId, OrderState, Stance};
+pub use warband_hierarchy::{HeldOrder, Issue, OrderId, OrderState};
 pub use warband_space as space;
 pub use warband_spec::{Diagnostic, Diagnostics, Overrides, Severity, SpecSet};
 
@@ -99,22 +101,20 @@ pub mod prelude {
 /// # Ok::<(), warband::Diagnostics>(())
 /// ```
 pub mod def {
+    pub use crate::compile::{ActionDef, ExpressionDef, KindDef, SpecsDef};
     pub use indexmap::IndexMap;
-    pub use warband_behavior::{
-        BodyDef, CallDef, Ending, InstructionDef, KitDef, NodeDef, StateDef, TransitionDef, VariableDef,
-    };
+    pub use warband_behavior::{BodyDef, CallDef, Ending, InstructionDef, MotionDef, NodeDef, StateDef, TransitionDef};
     pub use warband_brain::{
-        AttitudesDef, BoredomDef, FactDef, FactForm, GoalDef, ImpulsesDef, InboxDef, MemoryDef, NeedChangeDef, NeedDef,
-        NoiseDef, PaceDef, SenseDef, SenseType, SideDef, Span, TopicDef, Whom,
+        AttitudesDef, BoredomDef, DiplomacyDef, FactDef, FactForm, GoalDef, ImpulsesDef, InboxDef, MemoryDef,
+        NeedChangeDef, NeedDef, NoiseDef, PaceDef, SenseDef, SenseType, SideDef, Span, TopicDef, Whom,
     };
     pub use warband_core::{OneOrMany, OrName};
     pub use warband_expr::{ArgsDef, BindingDef, ContextsDef, Formula};
     pub use warband_goap::{ByName, Condition, Effect, FactValue};
-    pub use warband_ground::{InfluenceDef, MotionDef};
     pub use warband_hierarchy::{
-        CommandDef, DiplomacyDef, LeaderDef, OrderDef, PostDef, RaiseDef, ShareDef, SquadRoleDef, TargetsDef,
+        CommandDef, LeaderDef, OrderDef, PostDef, RaiseDef, ShareDef, SquadRoleDef, TargetsDef,
     };
     pub use warband_objects::{AdvertDef, ClaimDef};
-    pub use warband_spec::{ActionDef, ExpressionDef, KindDef, SpecsDef};
     pub use warband_utility::{ConsiderationDef, CurveDef};
+    pub use warband_world::{InfluenceDef, KitDef, VariableDef};
 }

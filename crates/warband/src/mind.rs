@@ -1,5 +1,4 @@
-use warband_behavior::Numbered;
-use warband_brain::{Attention, Inbox, Memory, Message, Needs, Recollection, Relations, Senses};
+use warband_brain::{Attention, Inbox, Memory, Message, Needs, Perception, Recollection, Relations};
 use warband_core::{Entity, Problem, Schedule, Vec2};
 use warband_expr::{Context, World};
 
@@ -10,38 +9,38 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
     /// Makes a noise that carries `range` world units from a place. `source` may be [`Entity::NONE`]. Those with a
     /// sense of hearing hear it in the next tick.
     pub fn noise(&mut self, name: &str, source: Entity, place: Vec2, range: f32) -> Result<(), Error> {
-        Ok(self.state.change(|senses: &mut Senses, _| senses.make_noise(Entity::named(name), source, place, range))?)
+        Ok(self.state.systems.perception.make_noise(Entity::named(name), source, place, range)?)
     }
 
     /// Reports damage, 0 or more. `attacker` may be [`Entity::NONE`]. A victim with a sense of damage feels it in the
     /// next tick.
     pub fn hurt(&mut self, victim: Entity, attacker: Entity, amount: f32) -> Result<(), Error> {
         self.state.slot(victim)?;
-        Ok(self.state.change(|senses: &mut Senses, _| senses.hurt(victim, attacker, amount))?)
+        Ok(self.state.systems.perception.hurt(victim, attacker, amount)?)
     }
 
     /// What an agent believes about others, in order of entity.
     pub fn memories(&self, agent: Entity) -> Result<impl Iterator<Item = Recollection> + '_, Error> {
-        Ok(self.state.part::<Memory>().recollections(self.state.slot(agent)?, &self.state.census, self.now()))
+        Ok(self.state.systems.memory.recollections(self.state.slot(agent)?, &self.state.entities, self.now()))
     }
 
     /// Tells one agent all that another remembers. The memories keep their age.
     pub fn share_memories(&mut self, from: Entity, to: Entity) -> Result<(), Error> {
         let (from, to) = (self.state.slot(from)?, self.state.slot(to)?);
-        self.state.change(|memory: &mut Memory, post| memory.share([from], to, |_| true, post));
+        self.state.commit(|all, commit| all.memory.share([from], to, |_| true, commit));
         Ok(())
     }
 
     /// Has an agent forget an entity. Gives whether it knew of it.
     pub fn forget(&mut self, agent: Entity, entity: Entity) -> Result<bool, Error> {
         let slot = self.state.slot(agent)?;
-        Ok(self.state.change(|memory: &mut Memory, post| memory.forget(slot, entity, post)))
+        Ok(self.state.commit(|all, commit| all.memory.forget(slot, entity, commit)))
     }
 
     /// Adds stress, from 0 to 1, to an agent whose kind has a `pace`, and has it think in the next tick.
     pub fn startle(&mut self, agent: Entity, stress: f32) -> Result<(), Error> {
         let (slot, stress) = (self.state.slot(agent)?, within("stress", stress, 0.0, 1.0)?);
-        self.state.change(|attention: &mut Attention, post| attention.alarm(slot, stress, post));
+        self.state.commit(|all, commit| all.attention.alarm(slot, stress, commit));
         Ok(())
     }
 }
@@ -50,24 +49,24 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
 impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
     /// The level of one of an agent's needs.
     pub fn need(&self, agent: Entity, name: &str) -> Result<f32, Error> {
-        Ok(self.state.part::<Needs>().need(self.state.slot(agent)?, name, self.now(), self.config().rate)?)
+        Ok(self.state.systems.needs.need(self.state.slot(agent)?, name, self.now(), self.config().rate)?)
     }
 
     /// Sets one of an agent's needs, which is held within its `min` and `max`.
     pub fn set_need(&mut self, agent: Entity, name: &str, level: f32) -> Result<(), Error> {
         let (slot, level) = (self.state.slot(agent)?, within("a need", level, -1e9, 1e9)?);
-        Ok(self.state.change(|needs: &mut Needs, post| needs.set_need(slot, name, level, post))?)
+        Ok(self.state.commit(|all, commit| all.needs.set_need(slot, name, level, commit))?)
     }
 
     /// One of an agent's traits.
     pub fn trait_of(&self, agent: Entity, name: &str) -> Result<f32, Error> {
-        Ok(self.state.part::<Needs>().trait_of(self.state.slot(agent)?, name, &self.state.census, self.state.seed())?)
+        Ok(self.state.systems.needs.trait_of(self.state.slot(agent)?, name, &self.state.entities, self.state.seed())?)
     }
 
     /// Replaces a trait that an agent rolled. The value may lie outside its kind's range.
     pub fn set_trait(&mut self, agent: Entity, name: &str, value: f32) -> Result<(), Error> {
         let (slot, value) = (self.state.slot(agent)?, within("a trait", value, -1e9, 1e9)?);
-        Ok(self.state.change(|needs: &mut Needs, post| needs.set_trait(slot, name, value, post))?)
+        Ok(self.state.commit(|all, commit| all.needs.set_trait(slot, name, value, commit))?)
     }
 }
 
@@ -76,7 +75,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
 impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
     /// How an entity or side regards another, from -1 to 1.
     pub fn attitude(&self, world: &W::View<'_>, of: Entity, to: Entity) -> f32 {
-        self.read(world, |_, stage| Relations::of(stage.reader).outlook(of, stage.reader).towards(to))
+        self.read(world, |_, reader| self.state.systems.relations.outlook(of, reader).towards(to))
     }
 
     /// Overrides how one entity regards another, or a side: for good, or for some seconds.
@@ -92,34 +91,34 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
         let seconds = seconds.map(|seconds| within("a time", seconds, 0.0, f32::MAX)).transpose()?;
         let until =
             seconds.map_or(Schedule::NEVER, |seconds| self.now().saturating_add(self.config().rate.ticks(seconds)));
-        self.state.change(|relations: &mut Relations, post| relations.set(of, to, number, until, post));
+        self.state.commit(|all, commit| all.relations.set(of, to, number, until, commit));
         Ok(())
     }
 
     /// Removes such an override.
     pub fn reset_attitude(&mut self, of: Entity, to: Entity) -> Result<(), Error> {
         self.state.slot(of)?;
-        self.state.change(|relations: &mut Relations, post| relations.reset(of, to, post));
+        self.state.commit(|all, commit| all.relations.reset(of, to, commit));
         Ok(())
     }
 
     /// Sets how two sides regard each other.
     pub fn set_sides(&mut self, side: Entity, other: Entity, attitude: impl Into<f32>) -> Result<(), Error> {
         let number = within("an attitude", attitude.into(), -1.0, 1.0)?;
-        self.state.change(|relations: &mut Relations, _| relations.set_sides(side, other, number));
+        self.state.systems.relations.set_sides(side, other, number);
         Ok(())
     }
 
     /// Sets how one side regards another, and leaves the other's view as it is.
     pub fn set_sides_one_way(&mut self, side: Entity, other: Entity, attitude: impl Into<f32>) -> Result<(), Error> {
         let number = within("an attitude", attitude.into(), -1.0, 1.0)?;
-        self.state.change(|relations: &mut Relations, _| relations.set_side(side, other, number));
+        self.state.systems.relations.set_side(side, other, number);
         Ok(())
     }
 
     /// Returns two sides to what the specs say of them.
     pub fn reset_sides(&mut self, side: Entity, other: Entity) {
-        self.state.change(|relations: &mut Relations, _| relations.reset_sides(side, other));
+        self.state.systems.relations.reset_sides(side, other);
     }
 }
 
@@ -129,17 +128,17 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
     /// position, [`Context::EMPTY`], or a context with any of `target`, `place` and `amount`.
     pub fn send(&mut self, from: Entity, to: Entity, topic: &str, about: impl Into<Context>) -> Result<(), Error> {
         self.state.slot(to)?;
-        let (program, about) = (&self.state.census.rules().program, about.into());
+        let (program, about) = (&self.state.entities.rules().program, about.into());
         let name = program.vocabulary().name("topic", topic)?;
         program.text(name).ok_or_else(|| Problem::unknown("topic", topic, []))?;
         let context = Context { target: from, item: about.target.some().unwrap_or(about.item), ..about };
-        self.state.change(|inbox: &mut Inbox, _| inbox.send(to, Message { topic: name, context }));
+        self.state.systems.inbox.send(to, Message { topic: name, context });
         Ok(())
     }
 
     /// What is left in an agent's inbox, oldest first.
     pub fn inbox(&self, agent: Entity) -> impl Iterator<Item = &Message> {
-        self.state.part::<Inbox>().messages(agent)
+        self.state.systems.inbox.messages(agent)
     }
 }
 

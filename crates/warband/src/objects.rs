@@ -22,7 +22,7 @@ pub struct Claim<'a> {
 impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
     /// Every claim that is held, in order of holder.
     pub fn claims(&self) -> impl Iterator<Item = Claim<'_>> {
-        let all = self.state.part::<Claims>().all();
+        let all = self.state.systems.claims.all();
         all.map(|(holder, owner, name, amount)| Claim { holder: holder.agent, owner, name: self.text(name), amount })
     }
 }

@@ -10,7 +10,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
     /// Gives an order of the specs to each receiver. Reports then tell of it in notices such as `order_done`.
     pub fn order(&mut self, receivers: &[Entity], order: &str, issue: Issue) -> Result<OrderId, Error> {
         let name = Entity::named(order);
-        if !self.state.part::<Orders>().is_defined(name) {
+        if !self.state.systems.orders.is_defined(name) {
             return Err(
                 Problem::unknown("order", order, self.specs.definitions().orders.keys().map(String::as_str)).into()
             );
@@ -24,25 +24,25 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
         {
             return Err(Error::invalid(format!("{issuer} does not command {other}")));
         }
-        Ok(self.state.change(|orders: &mut Orders, post| orders.issue(name, receivers, issue, post)))
+        Ok(self.state.commit_orders(|orders, commit| orders.issue(name, receivers, issue, commit)))
     }
 
     /// Takes an order back from all who still hold it.
     pub fn withdraw(&mut self, order: OrderId) {
-        self.state.change(|orders: &mut Orders, post| orders.withdraw(order, post));
+        self.state.commit_orders(|orders, commit| orders.withdraw(order, commit));
     }
 
     /// Takes back every order that a receiver holds, whoever gave it.
     pub fn withdraw_all(&mut self, receiver: Entity) -> Result<(), Error> {
         self.check_present([receiver])?;
         while let Some(id) = self.orders(receiver).last().map(|order| order.id) {
-            self.state.change(|orders: &mut Orders, post| orders.withdraw_from(receiver, id, post));
+            self.state.commit_orders(|orders, commit| orders.withdraw_from(receiver, id, commit));
         }
         Ok(())
     }
 
     /// The orders that a receiver holds, in the order that they were given. Only the first can be in force.
     pub fn orders(&self, receiver: Entity) -> Vec<HeldOrder> {
-        self.state.part::<Orders>().held(receiver, &self.state.census)
+        self.state.systems.orders.held(receiver, &self.state.entities)
     }
 }

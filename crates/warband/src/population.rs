@@ -1,29 +1,32 @@
-//! Entities coming and going, and what parts and the game ask of them between phases.
+//! Entities coming and going, and what systems and the game ask of them between phases.
 
-use warband_behavior::{Agent, Digest, KindId, Reason, Request, Status, Ticket};
+use warband_behavior::{Agent, Digest};
 use warband_core::{Entity, Schedule, Slot, Tick};
+use warband_world::{Commit, SystemId};
+use warband_world::{KindId, Reason, Request, Status, Ticket};
 
 use crate::Error;
-use crate::state::{Pace, State, Trackers, handlers};
+use crate::state::{Pace, State, Trackers};
+use crate::systems::Systems;
 
 /// The most entities that one engine holds.
 pub(crate) const MAX_POPULATION: usize = 1 << 24;
 
 impl State {
     pub(crate) fn slot(&self, entity: Entity) -> Result<Slot, Error> {
-        self.census.slot(entity).ok_or(Error::NotSpawned(entity))
+        self.entities.slot(entity).ok_or(Error::NotSpawned(entity))
     }
 
-    /// Does what the parts have asked for, and what that leads them to ask for.
+    /// Does what the systems have asked for, and what that leads them to ask for.
     pub(crate) fn deliver(&mut self) {
         let mut next = 0;
-        while let Some(&request) = self.mail.requests.get(next) {
+        while let Some(&request) = self.pending.requests.get(next) {
             next += 1;
-            // A part's request about an entity that has gone since is void.
+            // A system's request about an entity that has gone since is void.
             let _ = self.grant(request);
         }
-        self.mail.requests.clear();
-        self.trackers.events.append(&mut self.mail.events);
+        self.pending.requests.clear();
+        self.trackers.events.append(&mut self.pending.events);
     }
 
     /// Does one thing. [`deliver`](Self::deliver) must follow.
@@ -40,7 +43,7 @@ impl State {
     }
 
     pub(crate) fn wake(&mut self, slot: Slot) {
-        if self.census.kind(slot).think.is_some() {
+        if self.entities.kind(slot).think.is_some() {
             self.trackers.thinks.hasten(slot, self.trackers.now);
         }
     }
@@ -56,30 +59,30 @@ impl State {
 
     /// The first tick after this one in which an agent thinks of its own accord.
     pub(crate) fn next_think(&self, slot: Slot) -> Tick {
-        Schedule::staggered(slot, self.trackers.now, self.trackers.paces[slot].period(self.census.kind(slot).think))
+        Schedule::staggered(slot, self.trackers.now, self.trackers.paces[slot].period(self.entities.kind(slot).think))
     }
 
     /// Sets when agents that think in this tick will do so next.
     pub(crate) fn schedule_thinking(&mut self, agents: &[Slot]) {
-        let (census, Trackers { thinks, paces, now, .. }) = (&self.census, &mut self.trackers);
-        for (kind, run) in census.runs_of_a_kind(agents) {
-            let (think, now) = (census.rules().kind(kind).think, *now);
+        let (entities, Trackers { thinks, paces, now, .. }) = (&self.entities, &mut self.trackers);
+        for (kind, run) in entities.runs_of_a_kind(agents) {
+            let (think, now) = (entities.rules().kind(kind).think, *now);
             thinks.set_each(&agents[run], |slot| Schedule::staggered(slot, now, paces[slot].period(think)));
         }
     }
 
     pub(crate) fn reject(&mut self, ticket: Ticket) -> Result<(), Error> {
-        let (slot, rules) = (self.slot(ticket.agent)?, self.census.rules().clone());
+        let (slot, compiled) = (self.slot(ticket.agent)?, self.compiled.clone());
         self.trackers.digests.take(slot);
-        self.change_agent(slot, |agent, now| agent.reject(ticket, &rules, now))
+        self.change_agent(slot, |agent, now| agent.reject(ticket, &compiled.rules, &compiled.behaviors, now))
             .then_some(())
             .ok_or(Error::StaleTicket(ticket))
     }
 
     fn finish(&mut self, ticket: Ticket, status: Status) -> Result<(), Error> {
-        let slot = self.census.slot(ticket.agent).ok_or(Error::StaleTicket(ticket))?;
+        let slot = self.entities.slot(ticket.agent).ok_or(Error::StaleTicket(ticket))?;
         let agent = &mut self.trackers.agents[slot];
-        let was_open = agent.finish(ticket, status, self.census.rules(), self.trackers.now);
+        let was_open = agent.finish(ticket, status, self.entities.rules(), self.trackers.now);
         self.trackers.acts.set(slot, agent.due());
         was_open.then_some(()).ok_or(Error::StaleTicket(ticket))
     }
@@ -92,29 +95,29 @@ impl State {
     }
 
     fn spawn(&mut self, entity: Entity, kind: KindId) -> Result<(), Error> {
-        if self.census.roster().len() >= MAX_POPULATION {
+        if self.entities.roster().len() >= MAX_POPULATION {
             return Err(Error::invalid(format!("an engine holds at most {MAX_POPULATION} entities")));
         }
-        let slot = self.census.insert(entity, kind, self.trackers.now).ok_or(Error::AlreadySpawned(entity))?;
-        if self.census.kind(slot).think.is_some() {
+        let slot = self.entities.insert(entity, kind, self.trackers.now).ok_or(Error::AlreadySpawned(entity))?;
+        if self.entities.kind(slot).think.is_some() {
             self.trackers.agents[slot] = Agent::new(self.trackers.first_serial);
             self.trackers.digests[slot] = Digest::of(&self.trackers.agents[slot], self.trackers.now);
         }
         self.wake(slot);
-        let mut post = self.post();
-        (0..post.earlier.len()).for_each(|index| post.at(index, |part, post| part.spawned(slot, entity, post)));
+        let (all, commit) = &mut self.begin_commit();
+        all.spawned(slot, entity, |_| true, commit);
         Ok(())
     }
 
     fn despawn(&mut self, slot: Slot, entity: Entity) {
         let mut agent = self.trackers.agents.take(slot);
         let mut outbox = self.outbox.take().unwrap_or_default();
-        agent.retire(entity, self.census.rules(), &handlers(&self.parts), &mut outbox);
+        self.systems.with_handlers(None, |handlers| agent.retire(entity, self.entities.rules(), handlers, &mut outbox));
         self.pass_on(&mut outbox);
         *self.outbox = Some(outbox);
-        let mut post = self.post();
-        (0..post.earlier.len()).rev().for_each(|index| post.at(index, |part, post| part.despawned(slot, entity, post)));
-        self.census.remove(entity);
+        let (all, commit) = &mut self.begin_commit();
+        all.despawned(slot, entity, commit);
+        self.entities.remove(entity);
         let trackers = &mut self.trackers;
         // Serials wrap around, so "later" is judged by the shorter way round.
         if (agent.serial().wrapping_sub(trackers.first_serial) as i32) > 0 {
@@ -125,5 +128,63 @@ impl State {
         trackers.departures.note(entity, trackers.now);
         trackers.thinks.set(slot, Schedule::NEVER);
         trackers.acts.set(slot, Schedule::NEVER);
+    }
+}
+
+impl Systems {
+    /// Tells those of the systems that `want` to know that an entity has joined.
+    pub(crate) fn spawned(
+        &mut self,
+        slot: Slot,
+        entity: Entity,
+        wants: impl Fn(SystemId) -> bool,
+        commit: &mut Commit<'_>,
+    ) {
+        if wants(SystemId::Variables) {
+            self.variables.spawned(slot, entity, commit);
+        }
+        if wants(SystemId::Proximity) {
+            self.proximity.spawned(slot, entity, commit.entities);
+        }
+        if wants(SystemId::Attention) {
+            self.attention.spawned(slot, commit);
+        }
+        if wants(SystemId::Needs) {
+            self.needs.spawned(slot, commit);
+        }
+        if wants(SystemId::Perception) {
+            self.perception.spawned(slot, &self.kit, commit);
+        }
+        if wants(SystemId::Membership) {
+            self.membership.spawned(slot, entity, commit);
+        }
+        if wants(SystemId::Squads) {
+            self.with_squads(commit, |squads, commit| squads.spawned(slot, entity, commit));
+        }
+        if wants(SystemId::Diplomacy) {
+            self.diplomacy.spawned(slot, entity, commit);
+        }
+    }
+
+    /// Tells the systems that an entity, whose actions have been stopped, is about to leave. Each is told before those
+    /// that it depends on.
+    fn despawned(&mut self, slot: Slot, entity: Entity, commit: &mut Commit<'_>) {
+        self.diplomacy.despawned(entity);
+        self.with_squads(commit, |squads, commit| squads.despawned(slot, entity, commit));
+        self.orders.despawned(slot);
+        self.membership.despawned(slot, entity);
+        self.goals.despawned(slot);
+        self.inbox.despawned(entity);
+        self.perception.despawned(slot);
+        self.memory.despawned(slot);
+        self.relations.despawned(entity);
+        self.needs.despawned(slot, entity);
+        self.attention.despawned(slot);
+        self.claims.despawned(entity, commit);
+        self.motion.despawned(slot);
+        self.proximity.despawned(slot, entity, commit.entities);
+        self.kit.despawned(slot);
+        self.variables.despawned(slot);
+        self.states.despawned(slot, entity);
     }
 }

@@ -87,7 +87,7 @@ impl Ledger {
 impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
     /// The same as [`tick`](Self::tick), and adds what it took to `profile`. The target must have a clock.
     pub fn tick_profiled(&mut self, world: &W::View<'_>, profile: &mut Profile) -> Report<C> {
-        let (start, rules) = (Instant::now(), self.state.census.rules().clone());
+        let (start, rules) = (Instant::now(), self.state.entities.rules().clone());
         // Unlike the last bit, the parity of all the bits falls evenly on work of any period.
         let probe = match profile.ticks.count_ones() % 2 {
             0 => Probe::Phases(Mutex::default()),
@@ -98,10 +98,8 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
         let report = self.tick_for(world, None, Some(&probe));
         match probe {
             Probe::Phases(laps) => {
-                let name =
-                    |phase, part| if let Some(part) = part { format!("{phase}: {part}") } else { String::from(phase) };
                 let laps = laps.into_inner().unwrap_or_else(PoisonError::into_inner).into_iter();
-                profile.phases.add_tick(laps.map(|(phase, part, time)| (name(phase, part), time, 1)));
+                profile.phases.add_tick(laps.map(|(name, time)| (name.to_owned(), time, 1)));
             }
             Probe::Calls([inputs, fetchers]) => {
                 let overhead = clock_overhead();
@@ -122,23 +120,39 @@ fn clock_overhead() -> Duration {
     samples[samples.len() / 2]
 }
 
+/// The name and time of each phase.
+type Laps = Mutex<Vec<(&'static str, Duration)>>;
+
 /// What one tick measures.
 pub(crate) enum Probe {
-    /// Each phase, the part whose turn it was, and its time.
-    Phases(Mutex<Vec<(&'static str, Option<&'static str>, Duration)>>),
+    Phases(Laps),
     /// Inputs, then fetchers.
     Calls([Meters; 2]),
 }
 
-impl Game<'_> {
-    /// Does the work of a phase, or of one part's turn in it.
+/// Times a phase, or one system's turn in a phase, until it is dropped.
+pub(crate) struct PhaseTimer<'a>(Option<(&'a Laps, &'static str, Instant)>);
+
+impl Drop for PhaseTimer<'_> {
     #[inline]
-    pub(crate) fn phase(&self, phase: &'static str, part: Option<&'static str>, work: impl FnOnce()) {
-        let lap = if let Some(Probe::Phases(laps)) = self.probe { Some((laps, Instant::now())) } else { None };
-        work();
-        if let Some((laps, start)) = lap {
-            laps.lock().unwrap_or_else(PoisonError::into_inner).push((phase, part, start.elapsed()));
+    fn drop(&mut self) {
+        if let Some((laps, name, start)) = self.0 {
+            laps.lock().unwrap_or_else(PoisonError::into_inner).push((name, start.elapsed()));
         }
+    }
+}
+
+impl<'a> Game<'a> {
+    /// Starts a timer, which does nothing unless this tick's phases are being profiled.
+    #[inline]
+    pub(crate) fn time(&self, name: &'static str) -> PhaseTimer<'a> {
+        PhaseTimer(if let Some(Probe::Phases(laps)) = self.probe { Some((laps, name, Instant::now())) } else { None })
+    }
+
+    /// The same, for the turn of a system that may have no work.
+    #[inline]
+    pub(crate) fn time_if(&self, has_work: bool, name: &'static str) -> Option<PhaseTimer<'a>> {
+        has_work.then(|| self.time(name))
     }
 }
 

@@ -1,7 +1,8 @@
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
+use warband_behavior::{ActionTracker, AnyHandlers, Intents};
+use warband_world::Status;
 
-use warband_behavior::{ActionTracker, Handlers, Intents, Status};
 use warband_expr::{Inputs, Signature, Word, World};
 use warband_utility::Curves;
 
@@ -45,7 +46,7 @@ impl<W: World + ?Sized, C> Registry<W, C> {
         self.curves.add(name, curve);
     }
 
-    pub(crate) fn handlers_over<'a, 'w>(&'a self, world: &'a W::View<'w>) -> impl Handlers + use<'a, 'w, W, C>
+    pub(crate) fn handlers_over<'a, 'w>(&'a self, world: &'a W::View<'w>) -> impl AnyHandlers + use<'a, 'w, W, C>
     where
         C: Send + Sync + 'static,
     {
@@ -100,8 +101,8 @@ struct Over<'a, 'w, W: World + ?Sized, C> {
     world: &'a W::View<'w>,
 }
 
-impl<W: World + ?Sized, C: Send + Sync + 'static> Handlers for Over<'_, '_, W, C> {
-    fn handle(&self, index: u32, tracker: &mut ActionTracker<'_>, intents: &mut Intents) -> Status {
+impl<W: World + ?Sized, C: Send + Sync + 'static> AnyHandlers for Over<'_, '_, W, C> {
+    fn run(&self, index: u32, tracker: &mut ActionTracker<'_>, intents: &mut Intents) -> Status {
         let Some(run) = &self.registry.handlers[index as usize] else {
             tracker.sleep();
             return Status::Running;

@@ -1,10 +1,13 @@
 use std::collections::BTreeMap;
 use std::marker::PhantomData;
 use std::sync::Arc;
+use warband_behavior::{Outbox, Particulars, Signal, Steer};
+use warband_world::{Event, Outcome, Rules, Ticket};
 
-use warband_behavior::{Event, Outbox, Outcome, Particulars, Rules, Signal, Steer, Ticket};
 use warband_core::{Entity, Tick};
 use warband_expr::{Args, Context};
+
+use crate::compile::Compiled;
 
 /// What a tick produced. It does not borrow the engine; drop it before the next tick, and its buffers are reused.
 pub struct Report<C = ()> {
@@ -43,7 +46,7 @@ impl Output {
 
 /// Turns names back into text.
 pub(crate) struct Dictionary {
-    pub(crate) rules: Arc<Rules>,
+    pub(crate) compiled: Arc<Compiled>,
     pub(crate) old_names: Arc<BTreeMap<Entity, String>>,
 }
 
@@ -130,15 +133,15 @@ impl<C: 'static> Report<C> {
 
     /// The text of a name in an event or an argument, or nothing if it is no name.
     pub fn text(&self, name: Entity) -> &str {
-        text(&self.names.rules, &self.names.old_names, name)
+        text(&self.names.compiled.rules, &self.names.old_names, name)
     }
 
     fn command<'a>(&'a self, signal: &Signal, outbox: &'a Outbox) -> Command<'a, C> {
         match *signal {
             Signal::Start(ticket, index) => {
                 let Particulars { template, call, context, values } = outbox.starts[index as usize];
-                let rules = &self.names.rules;
-                let call = &rules.action(template).body.calls()[call as usize];
+                let Compiled { rules, behaviors, .. } = &*self.names.compiled;
+                let call = &behaviors.body(template).calls()[call as usize];
                 let args = Args::new(&call.args, &outbox.values[values as usize..][..call.args.exprs().len()]);
                 let (handler, action) = (self.text(call.handler.name), rules.templates.name(template));
                 Command::Start(Start { ticket, handler, action, context, args })

@@ -2,8 +2,9 @@
 
 use std::cmp::Reverse;
 use std::ops::Range;
+use warband_behavior::Change;
+use warband_world::Reason;
 
-use warband_behavior::{Change, Numbered, Reason};
 use warband_core::{Entity, Slot};
 use warband_expr::Scope;
 use warband_objects::{Claims, Holder, Purpose, Want};
@@ -69,22 +70,18 @@ impl State {
 
     fn collect_bids(&self, game: Game<'_>, changes: &[Change], settler: &mut Settler) {
         let Settler { open, bids, wants, .. } = settler;
-        let claims = self.part::<Claims>();
+        let claims = &self.systems.claims;
         bids.clear();
         wants.clear();
         open.retain(|&index| changes[index].start.is_some_and(|choice| claims.is_contested(choice.template)));
         if open.is_empty() {
             return;
         }
-        self.read(game, |stage| {
+        self.read(game, |_, reader| {
             for (change, choice) in open.iter().filter_map(|&index| Some((index, changes[index].start?))) {
-                let (agent, first) = (self.census.entity(changes[change].slot), wants.len());
-                wants.extend(Claims::of(stage.reader).wants(
-                    choice.template,
-                    stage.reader,
-                    &Scope::new(agent, choice.context),
-                ));
-                let rank = (Reverse(choice.score.to_bits()), stage.reader.random(agent, TIE_BREAK).bits());
+                let (agent, first) = (self.entities.entity(changes[change].slot), wants.len());
+                wants.extend(claims.wants(choice.template, reader, &Scope::new(agent, choice.context)));
+                let rank = (Reverse(choice.score.to_bits()), reader.random(agent, TIE_BREAK).bits());
                 bids.push(Bid { rank, change, wants: first..wants.len() });
             }
         });
@@ -95,11 +92,11 @@ impl State {
     fn award(&mut self, changes: &[Change], settler: &mut Settler) {
         let Settler { open, bids, wants, losses, losers, .. } = settler;
         open.clear();
-        self.change(|claims: &mut Claims, post| {
+        self.commit(|all, commit| {
             for bid in bids.iter() {
                 let Change { slot, channel, .. } = changes[bid.change];
-                let holder = Holder { agent: post.census.entity(slot), purpose: Purpose::Action(channel) };
-                if !claims.grant(holder, &wants[bid.wants.clone()], post.now) {
+                let holder = Holder { agent: commit.entities.entity(slot), purpose: Purpose::Action(channel) };
+                if !all.claims.grant(holder, &wants[bid.wants.clone()], commit.now) {
                     open.push(bid.change);
                 }
             }

@@ -3,8 +3,10 @@
 mod format;
 mod restore;
 
-use warband_behavior::{Catalogue, Config, decode, encode};
+use warband_core::Config;
 use warband_expr::World;
+use warband_world::{Catalogue, decode, encode};
+use warband_world::{System, SystemId};
 
 use self::format::{Section, Sections};
 use crate::state::State;
@@ -13,7 +15,7 @@ use crate::{Engine, Error, Specs};
 /// The sections that the engine writes itself, which every snapshot has.
 pub(crate) const CONFIG: &str = "config";
 pub(crate) const NAMES: &str = "names";
-pub(crate) const CENSUS: &str = "census";
+pub(crate) const ENTITIES: &str = SystemId::Entities.name();
 pub(crate) const TRACKERS: &str = "trackers";
 const OWN_LAYOUT: u32 = 1;
 
@@ -46,7 +48,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
         }
         let channels = catalogue.channels().map_err(|reason| format::damaged(NAMES, reason))?;
         let present = &self.state;
-        let is_as_now = config == present.config && channels == present.census.rules().channels;
+        let is_as_now = config == present.config && channels == present.entities.rules().channels;
         let compiled = if is_as_now && std::ptr::eq(specs, &self.specs) {
             present.compiled.clone()
         } else {
@@ -61,15 +63,18 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
 impl State {
     /// What the state was made under.
     pub(crate) fn settings(&self) -> impl Iterator<Item = Section> {
-        [(CONFIG, encode(&self.config)), (NAMES, encode(&Catalogue::of(self.census.rules())))].into_iter().map(own)
+        [(CONFIG, encode(&self.config)), (NAMES, encode(&Catalogue::of(self.entities.rules())))].into_iter().map(own)
     }
 
     /// All that ticks change.
     pub(crate) fn sections(&self) -> impl Iterator<Item = Section> {
-        let parts =
-            self.parts.iter().map(|part| Section { name: part.name(), layout: part.layout(), bytes: part.save() });
+        let parts = self.systems.all().into_iter().map(|it| Section {
+            name: it.id().name(),
+            layout: it.layout(),
+            bytes: it.save(),
+        });
         let trackers = encode(&(&self.trackers, &self.trackers.agents, &self.trackers.paces));
-        [(CENSUS, self.census.save()), (TRACKERS, trackers)].into_iter().map(own).chain(parts)
+        [(ENTITIES, self.entities.save()), (TRACKERS, trackers)].into_iter().map(own).chain(parts)
     }
 }
 

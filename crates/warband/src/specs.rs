@@ -1,12 +1,13 @@
 use std::path::PathBuf;
 use std::sync::Arc;
+use warband_core::Config;
 
-use warband_behavior::Config;
 use warband_core::Problem;
 use warband_expr::World;
-use warband_spec::{Compiled, Diagnostics, Document, SpecSet, SpecsDef};
+use warband_spec::{Diagnostics, Document, SpecSet};
 
 use crate::Registry;
+use crate::compile::{Compiled, SpecsDef};
 
 /// Behaviour definitions, checked against a game's [`Registry`]. Cheap to clone.
 pub struct Specs<W: World + ?Sized, C = ()>(Arc<Checked<W, C>>);

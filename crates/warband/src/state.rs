@@ -1,28 +1,27 @@
 //! Everything that the engine's future depends on, and the ways to read and change it.
 
-use std::any::Any;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use warband_behavior::{
-    Agent, Census, Config, Departures, Digest, Event, Handlers, Mail, Numbered, Outbox, Part, Post, SOURCES, Signal,
-    Stage, Stop,
-};
-use warband_core::{BySlot, Entity, Random, Schedule, Scratch, Tick};
+use warband_behavior::{Agent, AnyHandlers, Departures, Digest, Outbox, Signal, Stop};
+use warband_core::{BySlot, Config, Entity, Random, Schedule, Scratch, Tick};
 use warband_expr::{Reader, Source};
-use warband_hierarchy::Membership;
-use warband_spec::Compiled;
+use warband_hierarchy::{OrderCommit, Orders, SquadCommit, Squads};
+use warband_world::{Commit, Entities, Event, RequestBuffer, SOURCES, SystemId, WorldReader};
 
+use crate::compile::Compiled;
 use crate::profile::{Probe, Timed};
+use crate::systems::Systems;
 
+#[derive(Clone)]
 pub(crate) struct State {
     pub(crate) compiled: Arc<Compiled>,
     pub(crate) config: Config,
-    pub(crate) census: Census,
+    pub(crate) entities: Entities,
     pub(crate) trackers: Trackers,
-    pub(crate) parts: Vec<Box<dyn Part>>,
-    pub(crate) mail: Scratch<Mail>,
+    pub(crate) systems: Systems,
+    pub(crate) pending: Scratch<RequestBuffer>,
     /// What stopping actions outside Act produces.
     pub(crate) outbox: Scratch<Option<Box<Outbox>>>,
 }
@@ -82,25 +81,18 @@ impl Default for Pace {
 #[derive(Clone, Copy)]
 pub(crate) struct Game<'a> {
     pub(crate) source: &'a dyn Source,
-    pub(crate) handlers: &'a dyn Handlers,
+    pub(crate) handlers: &'a dyn AnyHandlers,
     /// What is being timed, if anything.
     pub(crate) probe: Option<&'a Probe>,
 }
 
-/// Stands at the numbers that no part has.
-struct Vacant;
-
-impl Source for Vacant {}
-
-impl Handlers for Vacant {}
-
 impl State {
     pub(crate) fn new(compiled: Arc<Compiled>, config: Config) -> Self {
         Self {
-            census: Census::new(compiled.rules.clone()),
-            parts: compiled.parts.iter().map(|part| part.copy()).collect(),
+            entities: Entities::new(compiled.rules.clone()),
+            systems: compiled.systems.clone(),
             trackers: Trackers::default(),
-            mail: Scratch::default(),
+            pending: Scratch::default(),
             outbox: Scratch::default(),
             compiled,
             config,
@@ -111,89 +103,67 @@ impl State {
         Random::new(self.config.seed)
     }
 
-    /// Runs `read` over the game and every part.
-    pub(crate) fn read<T>(&self, game: Game<'_>, read: impl FnOnce(&Stage<'_>) -> T) -> T {
-        let mut sources: [&dyn Source; SOURCES] = [&Vacant; SOURCES];
-        let mut concrete: [&(dyn Any + Sync); SOURCES] = [&Vacant; SOURCES];
-        let mut handlers = handlers(&self.parts);
-        (sources[0], handlers[0]) = (game.source, game.handlers);
-        (sources[usize::from(Census::SOURCE)], concrete[usize::from(Census::SOURCE)]) = (&self.census, &self.census);
-        concrete[0] = &self.parts;
-        for part in &self.parts {
-            let part = &**part;
-            let number = usize::from(part.number());
-            (sources[number], concrete[number]) = (part, part);
-        }
-        let timed;
-        if let Some(Probe::Calls(meters)) = game.probe {
-            timed = Timed::all(&sources, meters);
-            sources = std::array::from_fn(|number| &timed[number] as &dyn Source);
-        }
-        let (program, rate) = (&self.census.rules().program, self.config.rate);
-        let membership = (concrete[usize::from(Membership::SOURCE)] as &dyn Any).downcast_ref::<Membership>();
-        let reader = Reader {
-            concrete: &concrete,
-            stand_in: membership.filter(|membership| membership.has_made_any()).map(|membership| membership as _),
-            now: self.trackers.now,
-            rate,
-            seed: self.seed(),
-            ..Reader::new(program, &sources)
-        };
-        read(&Stage { reader: &reader, census: &self.census, handlers: &handlers, columns: &[] })
+    /// Runs `read` over the game and every system.
+    pub(crate) fn read<T>(&self, game: Game<'_>, read: impl FnOnce(&Systems, &WorldReader<'_>) -> T) -> T {
+        let (mut read, mut result) = (Some(read), None);
+        self.with_reader(game, &mut |reader| result = read.take().map(|read| read(&self.systems, reader)));
+        result.expect("the reader is lent once")
     }
 
-    /// A part, to read.
-    pub(crate) fn part<P: Numbered>(&self) -> &P {
-        let found = self.parts.iter().find_map(|part| (&**part as &dyn Any).downcast_ref());
-        found.expect("an engine has every part")
+    /// The part of [`read`](Self::read) that is the same for every caller, so that it is compiled only once.
+    fn with_reader(&self, game: Game<'_>, read: &mut dyn FnMut(&WorldReader<'_>)) {
+        let world = self.systems.world(&self.entities);
+        self.systems.with_sources(&world, game.source, |sources| {
+            let timed;
+            let sources = match game.probe {
+                Some(Probe::Calls(meters)) => {
+                    timed = Timed::all(sources, meters);
+                    &std::array::from_fn(|number| &timed[number] as &dyn Source)
+                }
+                _ => sources,
+            };
+            read(&world.reader(&Reader {
+                stand_in: self.systems.membership.has_made_any().then(|| sources[SystemId::Membership as usize]),
+                now: self.trackers.now,
+                rate: self.config.rate,
+                seed: self.seed(),
+                ..Reader::new(&self.entities.rules().program, sources)
+            }));
+        });
     }
 
-    /// Changes a part, and then does what it asked for.
-    pub(crate) fn change<P: Numbered, T>(&mut self, change: impl FnOnce(&mut P, &mut Post<'_>) -> T) -> T {
-        let result = self.post().with(change);
+    /// Changes systems, and then does what they asked for.
+    pub(crate) fn commit<T>(&mut self, change: impl FnOnce(&mut Systems, &mut Commit<'_>) -> T) -> T {
+        let (systems, commit) = &mut self.begin_commit();
+        let result = change(systems, commit);
         self.deliver();
         result
     }
 
-    /// The way to change parts. [`deliver`](Self::deliver) must follow.
-    pub(crate) fn post(&mut self) -> Post<'_> {
-        Post {
-            seed: self.seed(),
-            census: &self.census,
-            now: self.trackers.now,
-            mail: &mut self.mail,
-            earlier: &mut self.parts,
-        }
+    pub(crate) fn commit_orders<T>(&mut self, change: impl FnOnce(&mut Orders, &mut OrderCommit<'_>) -> T) -> T {
+        self.commit(|all, commit| all.with_orders(commit, change))
+    }
+
+    pub(crate) fn commit_squads<T>(&mut self, change: impl FnOnce(&mut Squads, &mut SquadCommit<'_>) -> T) -> T {
+        self.commit(|all, commit| all.with_squads(commit, change))
+    }
+
+    /// The systems, to change. [`deliver`](Self::deliver) must follow.
+    pub(crate) fn begin_commit(&mut self) -> (&mut Systems, Commit<'_>) {
+        let commit =
+            Commit { seed: self.seed(), entities: &self.entities, now: self.trackers.now, buffer: &mut self.pending };
+        (&mut self.systems, commit)
     }
 
     /// Frees what a burst of work made the buffers take.
     pub(crate) fn shed(&mut self) {
-        self.mail.shed();
+        self.pending.shed();
         self.trackers.stops.shrink_to_fit();
         self.trackers.events.shrink_to_fit();
-        self.parts.iter_mut().for_each(|part| part.shed());
+        self.systems.shed();
     }
 
-    /// Has each part obey all its handlers' intents and then hear of all the events, so that the way in which agents
-    /// were shared among the outboxes makes no difference.
-    pub(crate) fn follow_up(&mut self, outboxes: &mut [Box<Outbox>]) {
-        let mut post = self.post();
-        for index in 0..post.earlier.len() {
-            post.at(index, |part, post| {
-                let number = usize::from(part.number());
-                for intents in
-                    outboxes.iter_mut().map(|outbox| &mut outbox.intents[number]).filter(|intents| intents.is_used())
-                {
-                    part.obey(intents, post);
-                }
-                if part.is_active() {
-                    outboxes.iter().for_each(|outbox| part.hear(&outbox.events, post));
-                }
-            });
-        }
-    }
-
-    /// Passes on what stopping actions outside Act put in an outbox: to the parts now, and to the game in the next report.
+    /// Passes on what stopping actions outside Act put in an outbox: to the systems now, and to the game in the next report.
     pub(crate) fn pass_on(&mut self, outbox: &mut Box<Outbox>) {
         let stops = outbox
             .signals
@@ -202,28 +172,5 @@ impl State {
         self.trackers.stops.extend(stops);
         self.follow_up(std::slice::from_mut(outbox));
         self.trackers.events.append(&mut outbox.events);
-    }
-}
-
-/// Who runs handlers, by source. The game is left out.
-pub(crate) fn handlers(parts: &[Box<dyn Part>]) -> [&dyn Handlers; SOURCES] {
-    let mut handlers: [&dyn Handlers; SOURCES] = [&Vacant; SOURCES];
-    for part in parts {
-        handlers[usize::from(part.number())] = &**part;
-    }
-    handlers
-}
-
-impl Clone for State {
-    fn clone(&self) -> Self {
-        Self {
-            compiled: self.compiled.clone(),
-            config: self.config.clone(),
-            census: self.census.clone(),
-            trackers: self.trackers.clone(),
-            parts: self.parts.iter().map(|part| part.copy()).collect(),
-            mail: Scratch::default(),
-            outbox: Scratch::default(),
-        }
     }
 }

@@ -1,15 +1,16 @@
 //! Finds what in sound specs cannot be meant.
 
-use std::any::Any;
+use warband_world::{Kind, Rules};
+
 use std::collections::{BTreeMap, BTreeSet};
 
-use warband_behavior::{Kind, Rules};
 use warband_brain::Goals;
 use warband_core::{Entity, Problem, Step};
 use warband_expr::World;
-use warband_spec::{ActionDef, SpecsDef};
+
 use warband_utility::{Bound, TemplateId};
 
+use crate::compile::{ActionDef, SpecsDef};
 use crate::{Config, Specs};
 
 /// How many rivals that hang on one input an action is held against, which keeps the work linear in the actions.
@@ -31,8 +32,7 @@ impl<W: World + ?Sized, C> Specs<W, C> {
                 problems.extend(outscored(kind, brain.near_best, &entrants, rules));
             }
         }
-        let goals = compiled.parts.iter().filter_map(|part| (&**part as &dyn Any).downcast_ref::<Goals>());
-        problems.extend(goals.flat_map(|goals| goals.beyond_reach(rules)));
+        problems.extend(compiled.systems.goals.beyond_reach(rules));
         problems
     }
 }

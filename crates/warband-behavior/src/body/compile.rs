@@ -7,8 +7,11 @@ mod leaf;
 mod machine;
 
 use hashbrown::HashMap;
+use indexmap::IndexSet;
 use warband_core::{Entity, Problem, Problems, Random, Type, Value};
+use warband_expr::Address;
 use warband_expr::{Accepts, Expr, Formula, Names, Reads};
+use warband_world::Rules;
 
 use self::form::Form;
 use self::guard::Guard;
@@ -16,17 +19,23 @@ use self::machine::Outline;
 use super::node::{Condition, Flow, Lasts, Loop, Node, NodeId, Op, Quota, Span, Switch, Together, WordId};
 use super::shortcut::Shortcut;
 use super::{Body, BodyDef, NodeDef};
-use crate::Rules;
 
 /// How deep definitions may nest, which is as deep as a file can.
 const MAX_DEPTH: usize = 128;
 /// The most children of one node, and states or transitions of one state.
 const MAX_CHILDREN: usize = 4096;
 
-pub(super) fn body(def: &BodyDef, names: Names<'_>, rules: &mut Rules, problems: &mut Problems) -> Body {
+pub(crate) fn compile(
+    def: &BodyDef,
+    names: Names<'_>,
+    rules: &mut Rules,
+    columns: &mut IndexSet<Address>,
+    problems: &mut Problems,
+) -> Body {
     let mut compiler = Compiler {
         body: Body::default(),
         rules,
+        columns,
         context: names.context,
         aliases: names.aliases.to_vec(),
         finder: None,
@@ -42,6 +51,8 @@ pub(super) fn body(def: &BodyDef, names: Names<'_>, rules: &mut Rules, problems:
 struct Compiler<'r> {
     body: Body,
     rules: &'r mut Rules,
+    /// The game's attributes that any body reads straight from its column.
+    columns: &'r mut IndexSet<Address>,
     /// Whether there is a context here, and the other names of its target.
     context: bool,
     aliases: Vec<String>,

@@ -1,5 +1,6 @@
 //! Trees, as files write them.
 
+use crate::CallDef;
 use std::borrow::Cow;
 use std::fmt;
 
@@ -12,7 +13,6 @@ use warband_core::OneOrMany;
 use warband_expr::{ArgsDef, BindingDef, ContextsDef, Formula};
 
 use super::{InstructionDef, StateDef, TransitionDef};
-use crate::CallDef;
 
 /// What an action runs: a handler's name, a list of steps, or any node.
 #[derive(Clone, Debug, PartialEq)]

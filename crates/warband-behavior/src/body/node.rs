@@ -1,12 +1,12 @@
 //! The primitives that every tree, machine and role is compiled to.
 
 use std::ops::Range;
+use warband_world::Status;
 
 use warband_core::{Entity, Tick, Value};
 use warband_expr::{Address, Expr, Fetch};
 
 use super::Ending;
-use crate::Status;
 
 /// A node's place in its body. A node comes right before its descendants.
 pub(crate) type NodeId = usize;
@@ -146,7 +146,7 @@ pub(crate) struct Condition {
 /// That a number of the agent's own is in a range. Where the game stores it as a column, this takes no call.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Bound {
-    /// A place in [`Rules::columns`](crate::Rules::columns).
+    /// A place in [`Behaviors::columns`](crate::Behaviors::columns).
     pub(crate) column: u32,
     pub(crate) least: f32,
     pub(crate) most: f32,

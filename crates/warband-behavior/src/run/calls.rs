@@ -1,15 +1,13 @@
 //! Starting, running and stopping calls of handlers.
 
+use crate::{ActionTracker, AnyHandlers, Call, Choice, Intents, Outbox, Particulars, Signal};
 use warband_core::{Entity, Schedule, Tick};
-use warband_expr::{Context, Reader, Scope};
+use warband_expr::{Context, Scope};
+use warband_world::{Action, Channel, Status, SystemId, Ticket, WorldReader};
 
 use super::{Run, Turn, nested};
 use crate::body::node::Lasts;
 use crate::tracker::{Blackboard, Leaf, stop_call};
-use crate::{
-    Action, ActionTracker, Bodies, Call, Channel, Choice, Handlers, Intents, Numbered, Outbox, Particulars, Signal,
-    Status, Ticket,
-};
 
 /// One run of a call's handler.
 pub(super) struct Errand<'a> {
@@ -32,7 +30,7 @@ impl Errand<'_> {
     pub(super) fn run(
         self,
         blackboard: &mut Blackboard,
-        (reader, handlers): (&Reader<'_>, &[&dyn Handlers]),
+        (reader, handlers): (&WorldReader<'_>, &[&dyn AnyHandlers]),
         (intents, signals): (&mut Intents, &mut Vec<Signal>),
     ) -> Answer {
         let Self { agent, channel, choice, call, leaf, is_pending } = self;
@@ -49,7 +47,7 @@ impl Errand<'_> {
             wanted: None,
             issued: 0..0,
         };
-        let verdict = handlers[usize::from(address.source)].handle(address.index, &mut view, intents);
+        let verdict = handlers[usize::from(address.source)].run(address.index, &mut view, intents);
         for at in view.issued {
             signals.push(Signal::Issued(ticket, at));
         }
@@ -131,30 +129,30 @@ impl Run<'_, '_> {
     #[inline(always)]
     fn announce(&mut self, call: &Call, leaf: &Leaf) {
         let (ticket, count) = (self.ticket(leaf), call.args.exprs().len());
-        let Turn { agent, stage, outbox: Outbox { signals, starts, values, desk, .. }, .. } = &mut *self.turn;
+        let Turn { agent, env, outbox: Outbox { signals, starts, values, desk, .. }, .. } = &mut *self.turn;
         let (template, first) = (self.choice.template, values.len() as u32);
         signals.push(Signal::Start(ticket, starts.len() as u32));
         starts.push(Particulars { template, call: leaf.call, context: leaf.context, values: first });
         if count > 0 {
             let scope = Scope { locals: &*self.blackboard, ..Scope::new(*agent, leaf.context) };
-            let evaluate = |reader: &Reader<'_>| values.extend((0..count).map(|at| call.arg(at, reader, &scope)));
-            desk.written.over(stage.reader, *agent, evaluate);
+            let evaluate = |reader: &WorldReader<'_>| values.extend((0..count).map(|at| call.arg(at, reader, &scope)));
+            desk.written.over(env.reader, *agent, evaluate);
         }
     }
 
     /// Runs a handler. Gives its answer, and when it is next to be run.
     #[inline(always)]
     fn handle(&mut self, call: &Call, leaf: Leaf, is_pending: bool) -> (Status, Tick) {
-        let Turn { agent, stage, outbox: Outbox { signals, intents, desk, .. }, .. } = &mut *self.turn;
+        let Turn { agent, env, outbox: Outbox { signals, intents, desk, .. }, .. } = &mut *self.turn;
         let intents = &mut intents[usize::from(call.handler.address.source)];
         desk.journal.note(call.handler.address.source, intents);
         let errand =
             Errand { agent: *agent, channel: self.channel, choice: self.choice, call, leaf: &leaf, is_pending };
         let answer = desk.written.over(
-            stage.reader,
+            env.reader,
             *agent,
             #[inline(always)]
-            |reader| errand.run(self.blackboard, (reader, stage.handlers), (intents, signals)),
+            |reader| errand.run(self.blackboard, (reader, env.handlers), (intents, signals)),
         );
         self.progressed |= answer.progressed;
         if !self.blackboard.0.is_empty() {
@@ -169,13 +167,13 @@ impl Run<'_, '_> {
         let serial = leaf.serial;
         let opened = move |tracker: &crate::Tracker| {
             let origin = tracker.origin();
-            origin.source == source && (source != Bodies::SOURCE || origin.key == u64::from(serial))
+            origin.source == source && (source != SystemId::BehaviorStates.source() || origin.key == u64::from(serial))
         };
         if source != 0 && nested(self.channel, self.later).is_some_and(opened) {
             self.turn.withdraw(self.later);
         }
         let (ticket, outcome) = (self.ticket(leaf), leaf.outcome_or(self.outcome));
-        stop_call(call.handler, ticket, outcome, self.turn.stage.handlers, self.turn.outbox);
+        stop_call(call.handler, ticket, outcome, self.turn.env.handlers, self.turn.outbox);
     }
 
     #[inline]

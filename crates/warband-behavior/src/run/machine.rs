@@ -1,13 +1,15 @@
 //! Running a state machine. It takes at most one transition in a run, so every state is seen for a tick.
 
+use crate::BehaviorStates;
+use crate::StateIntent;
 use smallvec::SmallVec;
 use warband_core::{Entity, Schedule, Value};
 use warband_expr::{Address, Context};
+use warband_world::{Channel, SystemId};
 
 use super::Run;
-use crate::bodies::{Intent, Place, Shown};
 use crate::body::node::{Flow, Lasts, Machine, NodeId, State, Transition, WordId};
-use crate::{Bodies, Channel, Numbered};
+use crate::states::{Place, Shown, Update};
 
 /// The words of a stay in a state: when it began, how its body ended, when that may start over, and its colour.
 const SINCE: usize = 0;
@@ -42,7 +44,7 @@ impl Running<'_> {
 impl Run<'_, '_> {
     pub(super) fn machine(&mut self, at: NodeId, machine: &Machine, was_running: bool, context: &Context) -> Flow {
         let this = Running { at, machine, context };
-        let asked = Bodies::of(self.turn.stage.reader).asked(self.turn.agent).and_then(|name| machine.find(name));
+        let asked = self.turn.env.states.asked(self.turn.agent).and_then(|name| machine.find(name));
         let sent = (std::mem::take(&mut self.words[machine.words + 1]) as usize).checked_sub(1);
         let present = machine.present(self.words);
         if self.is_displaced {
@@ -136,7 +138,10 @@ impl Run<'_, '_> {
             state.body.inspect(|&body| self.halt(body, this.context));
             self.once(state.exit, this.context);
         }
-        self.intend(Bodies::SOURCE, Intent::Hide(self.turn.agent, self.place(this, level)));
+        self.intend(
+            SystemId::BehaviorStates.source(),
+            StateIntent(Update::Hide(self.turn.agent, self.place(this, level))),
+        );
     }
 
     /// Enters the states from this level in to `to`, and then the sub-states that it starts in.
@@ -159,10 +164,12 @@ impl Run<'_, '_> {
     fn show(&mut self, this: Running<'_>, state: &State) {
         let (place, action) = (self.place(this, state.level), self.action.name);
         let shown = Shown { place, action, name: state.name, since: self.now, colour: Entity::NONE };
-        self.intend(Bodies::SOURCE, Intent::Show(self.turn.agent, shown));
+        self.intend(SystemId::BehaviorStates.source(), StateIntent(Update::Show(self.turn.agent, shown)));
         if state.level == 1 && this.machine.is_outermost && self.channel == Channel::MAIN {
-            for (index, value) in [(Bodies::STATE, state.name.into()), (Bodies::STATE_TIME, Value::Number(0.0))] {
-                self.turn.outbox.desk.written.set(Address { source: Bodies::SOURCE, index }, value);
+            for (index, value) in
+                [(BehaviorStates::STATE, state.name.into()), (BehaviorStates::STATE_TIME, Value::Number(0.0))]
+            {
+                self.turn.outbox.desk.written.set(Address { source: SystemId::BehaviorStates.source(), index }, value);
             }
             self.forget(Lasts::Run);
         }
@@ -207,7 +214,7 @@ impl Run<'_, '_> {
         if transition.when.is_some_and(|when| self.words[stay + ENDED] != when as u32) {
             return;
         }
-        let program = self.turn.stage.reader.program;
+        let program = self.turn.env.reader.program;
         let fixed = transition.after.as_ref().filter(|after| {
             after.variance.iter().chain([&after.seconds]).all(|&expr| program.as_constant(expr).is_some())
         });
@@ -223,9 +230,12 @@ impl Run<'_, '_> {
             (self.read(this.context, |reader, scope| reader.id(expr, scope)), this.stay(state.level) + COLOUR);
         let digest = !colour.0 as u32;
         if std::mem::replace(&mut self.words[word], digest) != digest {
-            self.intend(Bodies::SOURCE, Intent::Paint(self.turn.agent, self.place(this, state.level), colour));
+            self.intend(
+                SystemId::BehaviorStates.source(),
+                StateIntent(Update::Paint(self.turn.agent, self.place(this, state.level), colour)),
+            );
         }
-        if self.turn.stage.reader.program.as_constant(expr).is_none() {
+        if self.turn.env.reader.program.as_constant(expr).is_none() {
             self.recheck();
         }
     }

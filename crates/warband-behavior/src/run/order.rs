@@ -3,11 +3,11 @@
 //! Whether a branch displaces another is known only once it has been run. Running writes nothing but buffers, so the
 //! stops are made afterwards, and moved ahead.
 
+use crate::Intents;
 use smallvec::SmallVec;
 use warband_expr::Context;
 
 use super::Run;
-use crate::Intents;
 use crate::body::node::NodeId;
 
 /// For each time in a turn that a part's intents may have grown: the part, and how many it had before.
@@ -68,7 +68,7 @@ impl Run<'_, '_> {
         grown.iter().for_each(|&(source, first, end)| outbox.intents[source].move_to_end(first..end));
     }
 
-    /// Leaves an intent for one of this crate's parts.
+    /// Leaves an intent for a system.
     pub(super) fn intend<T: Send + Sync + 'static>(&mut self, source: u8, intent: T) {
         let outbox = &mut *self.turn.outbox;
         let intents = &mut outbox.intents[usize::from(source)];

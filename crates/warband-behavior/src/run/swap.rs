@@ -4,9 +4,9 @@
 //! clears and sets their bits, it is done at once.
 
 use warband_expr::Context;
+use warband_world::Status;
 
 use super::Run;
-use crate::Status;
 use crate::body::node::{Flow, NodeId};
 use crate::body::shortcut::NodeSet;
 

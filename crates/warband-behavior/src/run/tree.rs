@@ -2,11 +2,11 @@
 
 use warband_core::{Entity, Random, Tick};
 use warband_expr::Context;
+use warband_world::{Event, Notice, SystemId};
 
 use super::Run;
 use crate::body::node::{Destination, Flow, Lasts, Loop, NodeId, Op, Span, Store, Switch, WordId};
-use crate::variables::Write;
-use crate::{Event, Notice, Numbered, Variables};
+use warband_world::VariableWrite;
 
 impl Run<'_, '_> {
     #[inline(always)]
@@ -140,7 +140,7 @@ impl Run<'_, '_> {
 
     /// The random number of this agent and purpose at a tick.
     pub(super) fn random(&self, tick: Tick, purpose: u64) -> Random {
-        self.turn.stage.reader.seed.with(self.turn.agent.0).with(tick.into()).with(purpose)
+        self.turn.env.reader.seed.with(self.turn.agent.0).with(tick.into()).with(purpose)
     }
 
     /// When a time that began at `since` is over, unless its length is missing.
@@ -248,7 +248,7 @@ impl Run<'_, '_> {
     fn store(&mut self, store: &Store, context: &Context) -> Flow {
         let agent = self.turn.agent;
         let of = store.of.map_or(agent, |of| self.read(context, |reader, scope| reader.id(of, scope)));
-        if self.turn.stage.census.slot(of).is_none() {
+        if self.turn.env.reader.entities.slot(of).is_none() {
             return Flow::Failed;
         }
         for &(destination, expr) in &store.writes {
@@ -256,7 +256,7 @@ impl Run<'_, '_> {
             match destination {
                 Destination::Blackboard(name) => self.blackboard.set(name, value),
                 Destination::Variable(address) => {
-                    self.intend(Variables::SOURCE, Write { of, variable: address.index, value });
+                    self.intend(SystemId::Variables.source(), VariableWrite { of, variable: address.index, value });
                     if of == agent {
                         self.turn.outbox.desk.written.set(address, value);
                     }

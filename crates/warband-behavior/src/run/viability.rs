@@ -5,8 +5,6 @@ use warband_expr::{Context, Contexts, Scope};
 use warband_utility::TemplateId;
 
 use super::Run;
-use crate::Kit;
-use crate::Numbered;
 use crate::body::node::{Bound, Condition, Flow, Lasts, NodeId, Op, Test};
 
 /// The answer to each condition, as a stamp plus 1 if it held. Under any other stamp, it is unknown.
@@ -145,10 +143,10 @@ impl Run<'_, '_> {
 
     #[inline(never)]
     fn any_scores(&self, set: Entity, context: &Context) -> bool {
-        let (reader, census, agent) = (self.turn.stage.reader, self.turn.stage.census, self.turn.agent);
-        let (rules, rests) = (census.rules(), &*self.turn.rests);
+        let (reader, entities, agent) = (self.turn.env.reader, self.turn.env.reader.entities, self.turn.agent);
+        let (rules, rests) = (entities.rules(), &*self.turn.rests);
         let is_forbidden =
-            |template| census.slot(agent).is_some_and(|slot| Kit::of(reader).forbids(slot, template, census));
+            |template| entities.slot(agent).is_some_and(|slot| reader.kit.forbids(slot, template, entities));
         let scores = |template: TemplateId, found: Context| {
             let mut resting = rests.in_force(self.now.saturating_add(1));
             let priority = rules.templates.priority(template);

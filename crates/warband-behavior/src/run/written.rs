@@ -2,8 +2,7 @@
 
 use warband_core::{Entity, Value};
 use warband_expr::{Address, Contexts, Filtered, Query, Reader, Source};
-
-use crate::{Bodies, Numbered, SOURCES, Variables};
+use warband_world::{SOURCES, SystemId, WorldReader};
 
 /// The attributes that an agent has given itself in this turn.
 #[derive(Default)]
@@ -27,17 +26,23 @@ impl Written {
 
     /// Runs `read` over the world with these in it.
     #[inline(always)]
-    pub(super) fn over<T>(&self, reader: &Reader<'_>, agent: Entity, read: impl FnOnce(&Reader<'_>) -> T) -> T {
-        let (overlays, mut sources, overlaid);
+    pub(super) fn over<T>(
+        &self,
+        reader: &WorldReader<'_>,
+        agent: Entity,
+        read: impl FnOnce(&WorldReader<'_>) -> T,
+    ) -> T {
+        let (overlays, mut sources, expressions, overlaid);
         let reader = if self.is_empty() {
             reader
         } else {
             let overlay = |source| Overlay { written: self, agent, source, under: reader.sources[usize::from(source)] };
-            overlays = [Bodies::SOURCE, Variables::SOURCE].map(overlay);
+            overlays = [SystemId::BehaviorStates.source(), SystemId::Variables.source()].map(overlay);
             sources = [reader.sources[0]; SOURCES];
             sources.copy_from_slice(reader.sources);
             overlays.iter().for_each(|overlay| sources[usize::from(overlay.source)] = overlay);
-            overlaid = Reader { sources: &sources, ..*reader };
+            expressions = Reader { sources: &sources, ..**reader };
+            overlaid = WorldReader { expressions: &expressions, ..*reader };
             &overlaid
         };
         read(reader)

@@ -1,9 +1,9 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
-use warband_behavior::Rules;
 use warband_core::{Problem, Problems, Random, Tick, Type, math};
 use warband_expr::{Expr, Formula, Names};
 use warband_utility::TemplateId;
+use warband_world::Rules;
 
 /// How a brain's think period follows its stress.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]

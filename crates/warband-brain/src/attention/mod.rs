@@ -3,15 +3,16 @@
 mod def;
 
 use std::sync::Arc;
+use warband_utility::TemplateId;
+use warband_world::{
+    Commit, Entities, KindId, Offer, Offers, Origin, Request, Rules, System, SystemId, SystemInputs, WorldReader,
+    decode, encode,
+};
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use warband_behavior::{
-    Census, Handlers, KindId, Numbered, Offer, Offers, Origin, Part, Phase, Post, Private, Renumbering, Request, Rules,
-    Tracker, decode, encode,
-};
 use warband_core::{BySlot, Entity, Problems, Random, Scratch, Slot, Tick, Type, Value, math, parallel};
-use warband_expr::{Context, Reader, Scope, Signature, Source, Vocabulary, Word};
+use warband_expr::{Context, Scope, Signature, Source, Vocabulary, Word};
 
 use self::def::{Impulses, Pace};
 pub use self::def::{ImpulsesDef, PaceDef};
@@ -53,7 +54,9 @@ impl Mood {
     }
 }
 
-type Moods = Vec<(Slot, Mood)>;
+/// The moods that a tick's decisions change, for each thread's share of the agents.
+#[derive(Default)]
+pub struct MoodChanges(Vec<Vec<(Slot, Mood)>>);
 
 /// The part that paces thinking by stress, and offers impulses.
 #[derive(Clone, Default)]
@@ -61,8 +64,7 @@ pub struct Attention {
     /// By kind.
     tempers: Arc<Vec<Temper>>,
     moods: BySlot<Mood>,
-    /// The moods that this tick's decisions change, by share.
-    changed: Scratch<Private<Vec<Moods>>>,
+
     /// Who has an impulse before them in this tick.
     tempted: Scratch<Vec<Slot>>,
 }
@@ -70,7 +72,12 @@ pub struct Attention {
 impl Attention {
     /// Adds the input `stress`.
     pub fn declare(vocabulary: &mut Vocabulary) {
-        vocabulary.stock(Word::Input, "stress", Signature::attribute(Self::SOURCE, 0, Type::Number), |_| {});
+        vocabulary.stock(
+            Word::Input,
+            "stress",
+            Signature::attribute(SystemId::Attention.source(), 0, Type::Number),
+            |_| {},
+        );
     }
 
     /// Checks a kind's `pace` and `impulses`.
@@ -90,21 +97,21 @@ impl Attention {
     }
 
     /// Adds stress, from 0 to 1, to an agent whose kind has a `pace`, and has any agent think at the next chance.
-    pub fn alarm(&mut self, slot: Slot, stress: f32, post: &mut Post<'_>) {
-        if let Some(settle) = self.pace(post.census, slot).map(|pace| pace.settle) {
+    pub fn alarm(&mut self, slot: Slot, stress: f32, commit: &mut Commit<'_>) {
+        if let Some(settle) = self.pace(commit.entities, slot).map(|pace| pace.settle) {
             let mood = &mut self.moods[slot];
-            let left = mood.calm_at.saturating_sub(post.now).saturating_add((stress * settle as f32) as Tick);
-            mood.calm_at = post.now.saturating_add(left.min(settle));
+            let left = mood.calm_at.saturating_sub(commit.now).saturating_add((stress * settle as f32) as Tick);
+            mood.calm_at = commit.now.saturating_add(left.min(settle));
         }
-        post.wake(post.census.entity(slot));
+        commit.wake(commit.entities.entity(slot));
     }
 
-    fn pace(&self, census: &Census, slot: Slot) -> Option<&Pace> {
-        self.tempers.get(census.kind_id(slot).index())?.pace.as_ref()
+    fn pace(&self, entities: &Entities, slot: Slot) -> Option<&Pace> {
+        self.tempers.get(entities.kind_id(slot).index())?.pace.as_ref()
     }
 
-    fn impulses(&self, census: &Census, slot: Slot) -> Option<&Impulses> {
-        self.tempers.get(census.kind_id(slot).index())?.impulses.as_ref()
+    fn impulses(&self, entities: &Entities, slot: Slot) -> Option<&Impulses> {
+        self.tempers.get(entities.kind_id(slot).index())?.impulses.as_ref()
     }
 
     fn mood(&self, slot: Slot) -> Mood {
@@ -115,19 +122,20 @@ impl Attention {
         seed.with(agent.0).with(const { Entity::named("impulse").0 })
     }
 
-    fn await_impulse(&mut self, slot: Slot, post: &Post<'_>) {
-        if let Some(impulses) = self.impulses(post.census, slot) {
-            self.moods[slot].impulse_at = impulses.next(Self::dice(post.seed, post.census.entity(slot)), post.now);
+    fn await_impulse(&mut self, slot: Slot, commit: &Commit<'_>) {
+        if let Some(impulses) = self.impulses(commit.entities, slot) {
+            self.moods[slot].impulse_at =
+                impulses.next(Self::dice(commit.seed, commit.entities.entity(slot)), commit.now);
         }
     }
 
     /// The mood of an agent that is about to decide, if there is anything to do about it.
-    fn reflect(&self, slot: Slot, census: &Census, reader: &Reader<'_>) -> Option<Mood> {
-        let temper = self.tempers.get(census.kind_id(slot).index())?;
+    fn reflect(&self, slot: Slot, entities: &Entities, reader: &WorldReader<'_>) -> Option<Mood> {
+        let temper = self.tempers.get(entities.kind_id(slot).index())?;
         let before = self.mood(slot);
         let mut mood = before;
         if let Some(pace) = &temper.pace {
-            let strain = pace.stress.map_or(0.0, |stress| reader.number(stress, &Scope::of(census.entity(slot))));
+            let strain = pace.stress.map_or(0.0, |stress| reader.number(stress, &Scope::of(entities.entity(slot))));
             mood.strain = math::min(math::max(strain, 0.0), 1.0);
             mood.factor = pace.factor(mood.stress(pace, reader.now));
         }
@@ -135,113 +143,118 @@ impl Attention {
     }
 }
 
-impl Numbered for Attention {
-    const NAME: &'static str = "attention";
-    const SOURCE: u8 = 11;
-}
-
-impl Source for Attention {
-    fn attribute(&self, _: u32, of: Entity, reader: &Reader<'_>) -> Value {
-        let census = Census::of(reader);
-        census.slot(of).and_then(|slot| Some(self.mood(slot).stress(self.pace(census, slot)?, reader.now))).into()
+impl SystemInputs for Attention {
+    fn attribute(&self, _: u32, of: Entity, reader: &WorldReader<'_>) -> Value {
+        let entities = reader.entities;
+        entities.slot(of).and_then(|slot| Some(self.mood(slot).stress(self.pace(entities, slot)?, reader.now))).into()
     }
 }
 
-impl Handlers for Attention {}
-
-impl Part for Attention {
-    fn save(&self) -> Vec<u8> {
-        encode(&self.moods)
-    }
-
-    fn restore(&mut self, saved: &[u8], _: &Renumbering, post: &mut Post<'_>) -> Result<(), String> {
+impl Attention {
+    /// Takes on what [`System::save`] wrote.
+    pub fn restore(&mut self, saved: &[u8], commit: &mut Commit<'_>) -> Result<(), String> {
         for (slot, mut mood) in decode::<Vec<(Slot, Mood)>>(saved)? {
-            let agent = post.census.roster().occupant(slot)?;
+            let agent = commit.entities.roster().occupant(slot)?;
             if !((0.0..=1.0).contains(&mood.strain) && mood.factor.is_finite()) {
                 return Err("a mood is out of range".to_owned());
             }
-            if self.pace(post.census, slot).is_none() {
+            if self.pace(commit.entities, slot).is_none() {
                 if mood.factor != 1.0 {
-                    post.request(Request::Pace(agent, 1.0));
+                    commit.request(Request::Pace(agent, 1.0));
                 }
                 mood = Mood { impulse_at: mood.impulse_at, ..Mood::default() };
             }
-            mood.impulse_at *= Tick::from(self.impulses(post.census, slot).is_some());
+            mood.impulse_at *= Tick::from(self.impulses(commit.entities, slot).is_some());
             self.moods[slot] = mood;
         }
-        for (slot, _) in post.census.roster().iter() {
+        for (slot, _) in commit.entities.roster().iter() {
             if self.mood(slot).impulse_at == 0 {
-                self.await_impulse(slot, post);
+                self.await_impulse(slot, commit);
             }
         }
         Ok(())
     }
 
-    fn save_one(&self, slot: Slot, _: Entity) -> Vec<u8> {
-        encode(&self.mood(slot))
-    }
-
-    fn inspect(&self, slot: Slot, _: Entity, reader: &Reader<'_>) -> serde_json::Value {
-        let mood = self.mood(slot);
-        let show = |pace| json!({"stress": mood.stress(pace, reader.now), "period_factor": mood.factor});
-        self.pace(Census::of(reader), slot).map(show).into()
-    }
-
-    fn is_active(&self) -> bool {
+    /// Whether it has any work in a tick.
+    pub fn is_active(&self) -> bool {
         !self.tempers.is_empty()
     }
 
-    fn spawned(&mut self, slot: Slot, _: Entity, post: &mut Post<'_>) {
-        self.await_impulse(slot, post);
+    /// Draws the time of a new agent's first impulse.
+    pub fn spawned(&mut self, slot: Slot, commit: &Commit<'_>) {
+        self.await_impulse(slot, commit);
     }
 
-    fn despawned(&mut self, slot: Slot, _: Entity, _: &mut Post<'_>) {
+    /// Drops what it holds for an entity that is leaving.
+    pub fn despawned(&mut self, slot: Slot) {
         self.moods.take(slot);
     }
 
-    fn study(&self, phase: Phase<'_>, reader: &Reader<'_>) {
-        let Phase::Deliberate(due) = phase else { return };
-        let census = Census::of(reader);
-        parallel::map(due, LEAST_SHARE, &mut self.changed.lock(), |due, changed| {
-            changed.extend(due.iter().filter_map(|&slot| Some((slot, self.reflect(slot, census, reader)?))));
+    /// Works out the moods of the agents that are about to decide.
+    pub fn read_stress(&self, due: &[Slot], reader: &WorldReader<'_>, out: &mut MoodChanges) {
+        let entities = reader.entities;
+        parallel::map(due, LEAST_SHARE, &mut out.0, |due, changed| {
+            changed.extend(due.iter().filter_map(|&slot| Some((slot, self.reflect(slot, entities, reader)?))));
         });
     }
 
-    fn commit(&mut self, phase: Phase<'_>, post: &mut Post<'_>) {
-        if let Phase::Conclude = phase {
-            while let Some(slot) = self.tempted.pop() {
-                self.await_impulse(slot, post);
-            }
+    /// Draws the next impulse of each agent that had one in this tick.
+    pub fn end_tick(&mut self, commit: &Commit<'_>) {
+        while let Some(slot) = self.tempted.pop() {
+            self.await_impulse(slot, commit);
         }
-        for (slot, mood) in self.changed.get_mut().iter_mut().flat_map(|share| share.drain(..)) {
+    }
+
+    /// Takes on new moods, and tells the engine of the think periods that change.
+    pub fn set_moods(&mut self, changes: &mut MoodChanges, commit: &mut Commit<'_>) {
+        for (slot, mood) in changes.0.iter_mut().flat_map(|share| share.drain(..)) {
             if std::mem::replace(&mut self.moods[slot], mood).factor != mood.factor {
-                post.request(Request::Pace(post.census.entity(slot), mood.factor));
+                commit.request(Request::Pace(commit.entities.entity(slot), mood.factor));
             }
-            if mood.has_impulse(post.now) {
+            if mood.has_impulse(commit.now) {
                 self.tempted.push(slot);
             }
         }
     }
 
-    fn shed(&mut self) {
-        self.changed.shed();
-    }
-
-    fn offer(&self, slot: Slot, agent: Entity, reader: &Reader<'_>, offers: &mut Offers) {
-        let (census, mood) = (Census::of(reader), self.mood(slot));
-        let Some(impulses) = self.impulses(census, slot).filter(|_| mood.has_impulse(reader.now)) else { return };
+    /// Offers an agent the impulse that it has now, if any.
+    pub fn offer(&self, slot: Slot, agent: Entity, reader: &WorldReader<'_>, offers: &mut Offers) {
+        let (entities, mood) = (reader.entities, self.mood(slot));
+        let Some(impulses) = self.impulses(entities, slot).filter(|_| mood.has_impulse(reader.now)) else { return };
         let dice = Self::dice(reader.seed, agent).with(mood.impulse_at.into()).with(0);
         let Some(&template) = impulses.actions.get(dice.below(impulses.actions.len() as u32) as usize) else { return };
-        let priority = census.rules().templates.priority(template) * reader.number(impulses.weight, &Scope::of(agent));
+        let priority =
+            entities.rules().templates.priority(template) * reader.number(impulses.weight, &Scope::of(agent));
         if priority > 0.0 && priority.is_finite() {
-            let offer = Offer::new(template, Context::EMPTY, Origin { source: Self::SOURCE, key: 0 });
+            let offer = Offer::new(template, Context::EMPTY, Origin { source: SystemId::Attention.source(), key: 0 });
             offers.offered.push(Offer { priority: Some(priority), ..offer });
         }
     }
 
-    fn upholds(&self, agent: Entity, tracker: &Tracker, reader: &Reader<'_>) -> bool {
-        let census = Census::of(reader);
-        let impulses = census.slot(agent).and_then(|slot| self.impulses(census, slot));
-        impulses.is_some_and(|impulses| impulses.actions.contains(&tracker.template()))
+    /// Whether an action that began as an impulse may go on.
+    pub fn upholds(&self, agent: Entity, action: TemplateId, reader: &WorldReader<'_>) -> bool {
+        let entities = reader.entities;
+        let impulses = entities.slot(agent).and_then(|slot| self.impulses(entities, slot));
+        impulses.is_some_and(|impulses| impulses.actions.contains(&action))
+    }
+}
+
+impl System for Attention {
+    fn id(&self) -> SystemId {
+        SystemId::Attention
+    }
+
+    fn save(&self) -> Vec<u8> {
+        encode(&self.moods)
+    }
+
+    fn save_entity(&self, slot: Slot, _: Entity) -> Vec<u8> {
+        encode(&self.mood(slot))
+    }
+
+    fn inspect(&self, slot: Slot, _: Entity, reader: &WorldReader<'_>) -> serde_json::Value {
+        let mood = self.mood(slot);
+        let show = |pace| json!({"stress": mood.stress(pace, reader.now), "period_factor": mood.factor});
+        self.pace(reader.entities, slot).map(show).into()
     }
 }

@@ -1,11 +1,11 @@
 //! What one agent is pursuing, and what it is leaving alone. Lists that are mostly empty take eight bytes.
 
 use std::sync::Arc;
+use warband_world::{Channel, Origin, Ticket};
 
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use thin_vec::ThinVec;
-use warband_behavior::{Channel, Origin, Ticket};
 use warband_core::{Entity, Random, Tick};
 use warband_expr::Context;
 use warband_goap::FactId;

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
+use warband_world::{Channel, KindId};
 
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
-use warband_behavior::{Channel, KindId};
 use warband_core::{Entity, Tick};
 use warband_expr::Expr;
 use warband_goap::{ActionId, Bound, Budget, Domain, FactId};

@@ -1,9 +1,9 @@
 //! Which task gets a channel.
 
 use smallvec::SmallVec;
-use warband_behavior::Channel;
 use warband_core::Tick;
 use warband_expr::{Context, Scope};
+use warband_world::Channel;
 
 use super::agenda::{Pursuit, Stage, Task};
 use super::book::GoalId;
@@ -59,7 +59,7 @@ impl Thinker<'_> {
             if let Some((_, context)) = best {
                 let duty = &mut self.agenda.to_mut().duties[index];
                 (duty.is_open, duty.task.context) = (false, context);
-                duty.task.watches = view.census.slot(context.target).is_some();
+                duty.task.watches = view.entities.slot(context.target).is_some();
             } else if any_holds || !duty.persists {
                 self.discharge(&duty.task, any_holds);
             }
@@ -159,10 +159,10 @@ impl Thinker<'_> {
     }
 
     fn pursuit_of(&self, mut task: Task) -> Pursuit {
-        let View { book, reader, census, agent, .. } = self.view;
+        let View { book, reader, entities, agent, .. } = self.view;
         let mut latched = Vec::new();
         if !task.is_imposed {
-            task.watches = census.slot(task.context.target).is_some();
+            task.watches = entities.slot(task.context.target).is_some();
             book.templates.latch(task.goal.template(), reader, &Scope::new(agent, task.context), &mut latched);
         }
         Pursuit { latched: latched.into(), ..Pursuit::new(task, Stage::Wanting, reader.now) }

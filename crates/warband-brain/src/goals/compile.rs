@@ -1,10 +1,10 @@
 //! Checks facts, goals and steps, and prepares a planning domain for each kind of brain.
 
 use std::sync::Arc;
+use warband_world::{KindId, Rules, SystemId};
 
 use hashbrown::HashMap;
 use indexmap::{IndexMap, IndexSet};
-use warband_behavior::{KindId, Numbered, Rules};
 use warband_core::{Problem, Problems, Step as PathStep, Type};
 use warband_expr::{ContextsDef, Expr, Names, Word};
 use warband_goap::{ActionDef, ActionId, Budget, Domain, DomainDef, Effect, FactDef as Range};
@@ -253,7 +253,7 @@ impl StepDef<'_> {
 /// A step that fetches a `door` while its goal has a `door` means the same one.
 fn tie_to_goal(template: TemplateId, alias: &str, rules: &mut Rules) {
     let input = rules.program.vocabulary().get(Word::Input, alias);
-    if input.is_some_and(|input| input.address.source == Goals::SOURCE)
+    if input.is_some_and(|input| input.address.source == SystemId::Goals.source())
         && let Ok(gate) = rules.program.parse(&format!("target == ({alias} ?? target)"), Type::Bool)
     {
         rules.templates.add_gate(template, &format!("it is the goal's `{alias}`"), gate, &rules.program);

@@ -58,7 +58,7 @@ impl Thinker<'_> {
     /// Crosses off the effects that have shown, and fails the steps whose time is up.
     /// Gives the next step if the others' effects are assumed; `next` is that step without them.
     fn collect_debts(&mut self, index: usize, next: Option<usize>) -> Option<usize> {
-        let (View { book, reader, agent, census, .. }, values) = (self.view, &mut self.desk.values);
+        let (View { book, reader, agent, entities, .. }, values) = (self.view, &mut self.desk.values);
         let agenda = self.agenda.to_mut();
         let pursuit = &mut agenda.pursuits[index];
         let (goal, course) = (pursuit.task.goal, pursuit.course.as_ref()?);
@@ -84,7 +84,7 @@ impl Thinker<'_> {
         let Owed { step, context, .. } = std::mem::take(&mut pursuit.owed).remove(0);
         if next < assumed {
             agenda.setbacks.note(step, context, Failure::Hollow, book.goal(goal).retry, reader.now);
-            self.desk.post.notify(agent, "step_failed", census.rules().action(step).name, context);
+            self.desk.post.notify(agent, "step_failed", entities.rules().action(step).name, context);
             pursuit.imagined.clear();
             pursuit.start_over();
         }

@@ -1,17 +1,16 @@
 //! Goals that come from outside an agent: from the game, from an order, or from one of its own actions.
 
 use serde::{Deserialize, Serialize};
-use warband_behavior::{
-    ActionTracker, Census, Channel, Handlers, Intents, Numbered, Origin, Post, Status, Stop, Ticket,
-};
+use warband_behavior::{ActionTracker, Handlers, Stop};
 use warband_core::{Entity, Random};
 use warband_expr::Context;
+use warband_world::{Channel, Commit, Origin, Status, SystemId, Ticket};
 
 use super::Goals;
 use super::agenda::{Duty, Task};
 use super::fact::Values;
 use super::news::agenda_of;
-use super::view::View;
+use super::view::{StepSources, View};
 
 /// A goal to give an agent. It need not be one of the agent's own, and its considerations do not count.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,23 +40,33 @@ pub struct Verdict {
     pub reached: bool,
 }
 
+/// What runs the handler `pursue`.
+pub struct GoalHandlers<'a> {
+    /// The goals.
+    pub goals: &'a Goals,
+    /// What decides which steps can be taken.
+    pub sources: StepSources<'a>,
+}
+
 /// What a call of `pursue` wants done.
-pub(super) enum Intent {
+pub struct GoalIntent(Intent);
+
+enum Intent {
     Open(Ticket, Channel, Imposition),
     Close(Ticket),
 }
 
 impl Goals {
     /// Gives an agent a goal, and wakes it. Gives false if there is no such agent or goal.
-    pub fn impose(&mut self, agent: Entity, imposition: Imposition, post: &mut Post<'_>) -> bool {
-        self.open(agent, imposition, None, post)
+    pub fn impose(&mut self, agent: Entity, imposition: Imposition, commit: &mut Commit<'_>) -> bool {
+        self.open(agent, imposition, None, commit)
     }
 
     /// Takes back what an origin imposed, with no verdict. Gives whether it was still in force.
-    pub fn withdraw(&mut self, agent: Entity, by: Origin, post: &mut Post<'_>) -> bool {
-        let Some(agenda) = agenda_of(&mut self.agendas, agent, post) else { return false };
+    pub fn withdraw(&mut self, agent: Entity, by: Origin, commit: &mut Commit<'_>) -> bool {
+        let Some(agenda) = agenda_of(&mut self.agendas, agent, commit) else { return false };
         let Some(key) = agenda.duties.iter().find(|duty| duty.by == by).map(|duty| duty.task.key) else { return false };
-        post.wake(agent);
+        commit.wake(agent);
         agenda.discharge(key).is_some()
     }
 
@@ -66,19 +75,28 @@ impl Goals {
         &self.verdicts
     }
 
-    pub(super) fn carry_out(&mut self, intent: Intent, post: &mut Post<'_>) {
+    /// Does what a handler asked for.
+    pub fn apply(&mut self, GoalIntent(intent): GoalIntent, commit: &mut Commit<'_>) {
         match intent {
             Intent::Open(ticket, channel, imposition) => {
-                self.open(ticket.agent, imposition, Some((ticket, channel)), post)
+                self.open(ticket.agent, imposition, Some((ticket, channel)), commit)
             }
-            Intent::Close(ticket) => self.withdraw(ticket.agent, origin_of(ticket), post),
+            Intent::Close(ticket) => self.withdraw(ticket.agent, origin_of(ticket), commit),
         };
     }
 
-    fn open(&mut self, agent: Entity, given: Imposition, call: Option<(Ticket, Channel)>, post: &mut Post<'_>) -> bool {
+    fn open(
+        &mut self,
+        agent: Entity,
+        given: Imposition,
+        call: Option<(Ticket, Channel)>,
+        commit: &mut Commit<'_>,
+    ) -> bool {
         let Imposition { by, context, priority, persists, .. } = given;
-        let Some((slot, &id)) = post.census.slot(agent).zip(self.book.goal_ids.get(&given.goal)) else { return false };
-        self.withdraw(agent, by, post);
+        let Some((slot, &id)) = commit.entities.slot(agent).zip(self.book.goal_ids.get(&given.goal)) else {
+            return false;
+        };
+        self.withdraw(agent, by, commit);
         let goal = self.book.goal(id);
         let task = Task {
             key: key_of(&given),
@@ -87,23 +105,25 @@ impl Goals {
             priority: priority.filter(|priority| priority.is_finite() && *priority > 0.0).unwrap_or(goal.step_priority),
             channel: call.map_or(goal.channel, |(_, channel)| channel),
             is_imposed: true,
-            watches: post.census.slot(context.target).is_some(),
+            watches: commit.entities.slot(context.target).is_some(),
         };
         let is_open = context == Context::EMPTY && self.book.templates.has_fetchers(id.template());
         let duties = &mut self.agenda_mut(slot).duties;
         duties.reserve_exact(1);
         duties.push(Duty { task, by, ticket: call.map(|(ticket, _)| ticket), persists, is_open });
-        post.wake(agent);
+        commit.wake(agent);
         true
     }
 }
 
-impl Handlers for Goals {
-    fn handle(&self, _: u32, tracker: &mut ActionTracker<'_>, intents: &mut Intents) -> Status {
+impl Handlers for GoalHandlers<'_> {
+    type Intent = GoalIntent;
+
+    fn handle(&self, _: u32, tracker: &mut ActionTracker<'_>, intents: &mut Vec<GoalIntent>) -> Status {
         let (ticket, reader) = (tracker.ticket(), tracker.reader());
-        let Some(slot) = Census::of(reader).slot(ticket.agent) else { return Status::Failed };
+        let Some(slot) = reader.entities.slot(ticket.agent) else { return Status::Failed };
         if !tracker.is_pending() {
-            let Some(agenda) = self.agenda(slot) else { return Status::Failed };
+            let Some(agenda) = self.goals.agenda(slot) else { return Status::Failed };
             let Some(duty) = agenda.duties.iter().find(|duty| duty.by == origin_of(ticket)) else {
                 return Status::Failed;
             };
@@ -114,26 +134,33 @@ impl Handlers for Goals {
             return Status::Running;
         }
         let goal = tracker.arg_at(0).id();
-        let Some((&id, channel)) = self.book.goal_ids.get(&goal).zip(ticket.channel.nested()) else {
+        let Some((&id, channel)) = self.goals.book.goal_ids.get(&goal).zip(ticket.channel.nested()) else {
             return Status::Failed;
         };
         let context = if tracker.arg_at(1).holds() { Context::EMPTY } else { *tracker.context() };
-        let is_bound = context != Context::EMPTY || !self.book.templates.has_fetchers(id.template());
-        if is_bound && View::new(&self.book, reader, slot).holds(id, &context, &[], &mut Values::new(&self.book)) {
+        let is_bound = context != Context::EMPTY || !self.goals.book.templates.has_fetchers(id.template());
+        if is_bound
+            && View::new(self.goals, &self.sources, reader, slot).holds(
+                id,
+                &context,
+                &[],
+                &mut Values::new(&self.goals.book),
+            )
+        {
             return Status::Done;
         }
         let imposition = Imposition { by: origin_of(ticket), goal, context, priority: None, persists: false };
-        intents.list().push(Intent::Open(ticket, channel, imposition));
+        intents.push(GoalIntent(Intent::Open(ticket, channel, imposition)));
         Status::Running
     }
 
-    fn stop(&self, _: u32, stop: &Stop, intents: &mut Intents) {
-        intents.list().push(Intent::Close(stop.ticket));
+    fn stop(stop: &Stop) -> Option<GoalIntent> {
+        Some(GoalIntent(Intent::Close(stop.ticket)))
     }
 }
 
 fn origin_of(call: Ticket) -> Origin {
-    Origin { source: Goals::SOURCE, key: call.serial.into() }
+    Origin { source: SystemId::Goals.source(), key: call.serial.into() }
 }
 
 fn key_of(imposition: &Imposition) -> u64 {

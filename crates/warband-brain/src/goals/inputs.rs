@@ -1,10 +1,9 @@
 //! What expressions can read of an agent's goals.
 
 use indexmap::{IndexMap, IndexSet};
-use smallvec::SmallVec;
-use warband_behavior::{Census, Numbered, SOURCES};
 use warband_core::{Entity, Problems, Type, Value};
-use warband_expr::{Accepts, Key, Reader, Signature, Source, Vocabulary, Word};
+use warband_expr::{Accepts, Key, Signature, Source, Vocabulary, Word};
+use warband_world::{SystemId, SystemInputs, WorldReader};
 
 use super::agenda::Pursuit;
 use super::book::Book;
@@ -38,7 +37,7 @@ impl Goals {
             ],
         );
         vocabulary.list("goal", goals.keys().map(String::as_str).chain(["none"]));
-        let attribute = |index, gives: Accepts| Signature::attribute(Self::SOURCE, index, gives);
+        let attribute = |index, gives: Accepts| Signature::attribute(SystemId::Goals.source(), index, gives);
         let keys = Key::ALL.map(|key| (key.name(), key as u32, key.type_of().into()));
         let others = [
             ("name", NAME, Accepts::name("goal")),
@@ -56,7 +55,7 @@ impl Goals {
                 signature.param("goal", Accepts::name("goal"));
             });
         }
-        vocabulary.stock(Word::Handler, "pursue", Signature::new(Self::SOURCE, 0), |signature| {
+        vocabulary.stock(Word::Handler, "pursue", Signature::new(SystemId::Goals.source(), 0), |signature| {
             signature.param("goal", Accepts::name("goal")).optional("choose", Type::Bool, false);
         });
         let mut aliases = IndexSet::new();
@@ -71,20 +70,19 @@ impl Goals {
     }
 
     /// The pursuits that hold an entity's channels.
-    fn pursuits(&self, of: Entity, reader: &Reader<'_>) -> impl Iterator<Item = &Pursuit> {
-        let agenda = Census::of(reader).slot(of).and_then(|slot| self.agenda(slot));
+    fn pursuits(&self, of: Entity, reader: &WorldReader<'_>) -> impl Iterator<Item = &Pursuit> {
+        let agenda = reader.entities.slot(of).and_then(|slot| self.agenda(slot));
         agenda.into_iter().flat_map(|agenda| &agenda.pursuits).filter(|pursuit| !pursuit.is_rival)
     }
 }
 
-impl Source for Goals {
-    fn attribute(&self, index: u32, of: Entity, reader: &Reader<'_>) -> Value {
+impl SystemInputs for Goals {
+    fn attribute(&self, index: u32, of: Entity, reader: &WorldReader<'_>) -> Value {
         self.book.show(index, self.pursuits(of, reader), reader)
     }
 
-    fn input(&self, index: u32, args: &[Value], reader: &Reader<'_>) -> Value {
-        let Some((slot, &goal)) = Census::of(reader).slot(args[0].id()).zip(self.book.goal_ids.get(&args[1].id()))
-        else {
+    fn input(&self, index: u32, args: &[Value], reader: &WorldReader<'_>) -> Value {
+        let Some((slot, &goal)) = reader.entities.slot(args[0].id()).zip(self.book.goal_ids.get(&args[1].id())) else {
             return Value::Missing;
         };
         let agenda = self.agenda(slot);
@@ -99,7 +97,7 @@ impl Source for Goals {
 
 impl Book {
     /// An alias means the innermost goal that has it, and `goal.*` the outermost goal on the first channel.
-    fn show<'p>(&self, index: u32, pursuits: impl Iterator<Item = &'p Pursuit>, reader: &Reader<'_>) -> Value {
+    fn show<'p>(&self, index: u32, pursuits: impl Iterator<Item = &'p Pursuit>, reader: &WorldReader<'_>) -> Value {
         if index >= FIRST_ALIAS {
             let binding = pursuits.filter(|pursuit| self.goal(pursuit.task.goal).aliases.contains(&index));
             return binding.max_by_key(|pursuit| pursuit.task.channel.depth).map(|p| p.task.context.target).into();
@@ -109,7 +107,7 @@ impl Book {
         match index {
             NAME => pursuit.map_or(none, |pursuit| self.goal(pursuit.task.goal).name).into(),
             STEP => {
-                pursuit.and_then(Pursuit::step).map_or(none, |step| Census::of(reader).rules().action(step).name).into()
+                pursuit.and_then(Pursuit::step).map_or(none, |step| reader.entities.rules().action(step).name).into()
             }
             STEPS_LEFT => course.map_or(0.0, |(pursuit, course)| course.steps.len() as f32 - pursuit.at as f32).into(),
             COST => course.map(|(pursuit, _)| pursuit.cost).into(),
@@ -125,8 +123,8 @@ struct Supposition<'a> {
     pursuit: &'a Pursuit,
 }
 
-impl Source for Supposition<'_> {
-    fn attribute(&self, index: u32, of: Entity, reader: &Reader<'_>) -> Value {
+impl SystemInputs for Supposition<'_> {
+    fn attribute(&self, index: u32, of: Entity, reader: &WorldReader<'_>) -> Value {
         let supposed = (of == self.agent).then_some(self.pursuit);
         let is_replaced = |pursuit: &&Pursuit| {
             let (held, taken) = (pursuit.task.channel, self.pursuit.task.channel);
@@ -136,15 +134,15 @@ impl Source for Supposition<'_> {
         self.goals.book.show(index, others.chain(supposed), reader)
     }
 
-    fn input(&self, index: u32, args: &[Value], reader: &Reader<'_>) -> Value {
+    fn input(&self, index: u32, args: &[Value], reader: &WorldReader<'_>) -> Value {
         self.goals.input(index, args, reader)
     }
 }
 
 /// Runs `look` with the goal's names standing for a pursuit that may not have been taken up yet.
 pub(super) fn supposing<T>(view: &View<'_>, pursuit: &Pursuit, look: impl FnOnce(&View<'_>) -> T) -> T {
-    let supposition = Supposition { goals: Goals::of(view.reader), agent: view.agent, pursuit };
-    let mut sources = SmallVec::<[&dyn Source; SOURCES]>::from_slice(view.reader.sources);
-    sources[usize::from(Goals::SOURCE)] = &supposition;
-    look(&View { reader: &Reader { sources: &sources, ..*view.reader }, ..*view })
+    let supposition = Supposition { goals: view.goals, agent: view.agent, pursuit };
+    let world = view.reader.systems();
+    let inputs = world.serve(&supposition);
+    view.reader.with_source(SystemId::Goals, &inputs, |reader| look(&View { reader, ..*view }))
 }

@@ -1,9 +1,9 @@
 //! What reaches a pursuit from outside: the planner's answers, and its steps starting and stopping.
 
-use warband_behavior::{Outcome as Ending, Post, Reason, Request, Started, Stopped};
 use warband_core::Entity;
 use warband_goap::{Limit, Outcome};
 use warband_utility::TemplateId;
+use warband_world::{Commit, Outcome as Ending, Reason, Request, Started, Stopped};
 
 use super::Goals;
 use super::agenda::{Agenda, Owed, Pursuit, Stage};
@@ -13,28 +13,33 @@ use super::setback::Failure;
 use super::think::Outgoing;
 
 impl Goals {
-    pub(super) fn deliver(&mut self, Answer { waiter, field, outcome }: Answer, out: &mut Outgoing, post: &Post<'_>) {
+    pub(super) fn deliver(
+        &mut self,
+        Answer { waiter, field, outcome }: Answer,
+        out: &mut Outgoing,
+        commit: &Commit<'_>,
+    ) {
         let (book, Waiter { agent, key, asked, .. }) = (&*self.book, waiter);
-        self.stats.note_wait(post.now.saturating_sub(waiter.wanted));
+        self.stats.note_wait(commit.now.saturating_sub(waiter.wanted));
         *match outcome {
             Outcome::Found(_) => &mut self.stats.found,
             Outcome::Unreachable => &mut self.stats.unreachable,
             Outcome::OutOfBudget(Limit::Work | Limit::Memory) => &mut self.stats.out_of_budget,
         } += 1;
-        let Some(agenda) = agenda_of(&mut self.agendas, agent, post) else { return };
+        let Some(agenda) = agenda_of(&mut self.agendas, agent, commit) else { return };
         let waits =
             |&index: &usize| (agenda.pursuits[index].stage, agenda.pursuits[index].since) == (Stage::Searching, asked);
         let Some(index) = agenda.find(key).filter(waits) else { return };
         let Some(plan) = outcome.plan() else {
-            return agenda.shelve(book, index, &waiter, outcome != Outcome::Unreachable, out, post);
+            return agenda.shelve(book, index, &waiter, outcome != Outcome::Unreachable, out, commit);
         };
         let (pursuit, steps) = (&mut agenda.pursuits[index], &book.field(field).steps);
         let task = pursuit.task;
         pursuit.course =
             Some(self.courses.get(book, task.goal, plan.steps().iter().map(|step| steps[step.0 as usize])));
-        (pursuit.at, pursuit.cost, pursuit.since) = (0, plan.cost() as f32, post.now);
+        (pursuit.at, pursuit.cost, pursuit.since) = (0, plan.cost() as f32, commit.now);
         // A plan made from this tick's facts starts at once. One that has waited is checked first.
-        pursuit.stage = if asked == post.now && pursuit.step().is_some() { Stage::Ready } else { Stage::Unchecked };
+        pursuit.stage = if asked == commit.now && pursuit.step().is_some() { Stage::Ready } else { Stage::Unchecked };
         if pursuit.stage == Stage::Unchecked {
             out.requests.push(Request::Wake(agent));
         }
@@ -51,21 +56,21 @@ impl Goals {
         out.tell(book, agent, "plan_found", &task);
     }
 
-    pub(super) fn hear_start(&mut self, started: &Started, post: &Post<'_>) {
-        if let Some(agenda) = agenda_of(&mut self.agendas, started.agent, post)
+    pub(super) fn hear_start(&mut self, started: &Started, commit: &Commit<'_>) {
+        if let Some(agenda) = agenda_of(&mut self.agendas, started.agent, commit)
             && let Some(index) = agenda.find(started.origin.key)
         {
             let pursuit = &mut agenda.pursuits[index];
-            pursuit.running = self.book.offered_as(pursuit, started.action, post);
+            pursuit.running = self.book.offered_as(pursuit, started.action, commit);
         }
     }
 
-    pub(super) fn hear_stop(&mut self, stopped: &Stopped, post: &mut Post<'_>) {
+    pub(super) fn hear_stop(&mut self, stopped: &Stopped, commit: &mut Commit<'_>) {
         let (book, &Stopped { agent, action, context, reason, .. }) = (&*self.book, stopped);
-        let Some(agenda) = agenda_of(&mut self.agendas, agent, post) else { return };
+        let Some(agenda) = agenda_of(&mut self.agendas, agent, commit) else { return };
         let Some(pursuit) = agenda.find(stopped.origin.key).map(|index| &mut agenda.pursuits[index]) else { return };
-        pursuit.running.take_if(|running| post.rules().action(*running).name == action);
-        let Some(step) = book.offered_as(pursuit, action, post).filter(|_| pursuit.stage == Stage::Ready) else {
+        pursuit.running.take_if(|running| commit.rules().action(*running).name == action);
+        let Some(step) = book.offered_as(pursuit, action, commit).filter(|_| pursuit.stage == Stage::Ready) else {
             return;
         };
         let goal = book.goal(pursuit.task.goal);
@@ -74,7 +79,7 @@ impl Goals {
                 let owed = Owed {
                     step,
                     context,
-                    until: post.now.saturating_add(goal.grace),
+                    until: commit.now.saturating_add(goal.grace),
                     facts: pursuit.finish(book, step),
                 };
                 if owed.facts.is_empty() {
@@ -85,14 +90,14 @@ impl Goals {
                 }
             }
             Ending::Failed => {
-                agenda.setbacks.note(step, context, Failure::Reported, goal.retry, post.now);
+                agenda.setbacks.note(step, context, Failure::Reported, goal.retry, commit.now);
                 pursuit.stage = Stage::Unchecked;
                 pursuit.imagined.clear();
-                post.notify(agent, "step_failed", action, context);
+                commit.notify(agent, "step_failed", action, context);
             }
             Ending::Cancelled if reason == Reason::Displaced => {}
             // Another object may serve, or another plan.
-            Ending::Cancelled => post.wake(agent),
+            Ending::Cancelled => commit.wake(agent),
         }
     }
 }
@@ -100,16 +105,16 @@ impl Goals {
 pub(super) fn agenda_of<'a>(
     agendas: &'a mut [Option<Box<Agenda>>],
     agent: Entity,
-    post: &Post<'_>,
+    commit: &Commit<'_>,
 ) -> Option<&'a mut Agenda> {
-    agendas.get_mut(post.census.slot(agent)?.index())?.as_deref_mut()
+    agendas.get_mut(commit.entities.slot(agent)?.index())?.as_deref_mut()
 }
 
 impl Book {
     /// The action of this name, if it is one that a pursuit offers.
-    fn offered_as(&self, pursuit: &Pursuit, name: Entity, post: &Post<'_>) -> Option<TemplateId> {
+    fn offered_as(&self, pursuit: &Pursuit, name: Entity, commit: &Commit<'_>) -> Option<TemplateId> {
         let fallback = if pursuit.stage == Stage::Fallback { &self.goal(pursuit.task.goal).fallback[..] } else { &[] };
-        pursuit.step().into_iter().chain(fallback.iter().copied()).find(|&id| post.rules().action(id).name == name)
+        pursuit.step().into_iter().chain(fallback.iter().copied()).find(|&id| commit.rules().action(id).name == name)
     }
 }
 
@@ -121,10 +126,10 @@ impl Agenda {
         waiter: &Waiter,
         gave_up: bool,
         out: &mut Outgoing,
-        post: &Post<'_>,
+        commit: &Commit<'_>,
     ) {
         let (task, agent) = (self.remove(index), waiter.agent);
-        if self.shelf.put(book, &task, waiter.prints, gave_up, post.now) {
+        if self.shelf.put(book, &task, waiter.prints, gave_up, commit.now) {
             out.tell(book, agent, if gave_up { "goal_out_of_budget" } else { "goal_unreachable" }, &task);
             out.requests.push(Request::Wake(agent));
         }

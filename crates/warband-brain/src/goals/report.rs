@@ -2,17 +2,17 @@
 
 use hashbrown::HashMap;
 use serde::Serialize;
-use warband_behavior::Rules;
 use warband_core::{Entity, Problem, Slot};
-use warband_expr::{Context, Reader};
+use warband_expr::Context;
 use warband_goap::{ActionId, Bound, Domain, FactId};
 use warband_utility::{Breakdown, TemplateId};
+use warband_world::{Rules, WorldReader};
 
 use super::Goals;
 use super::agenda::{Agenda, Pursuit, Stage, Task};
 use super::book::{Book, Field, GoalId};
 use super::fact::Values;
-use super::view::View;
+use super::view::{StepSources, View};
 
 /// Where one task of a goal stands with an agent.
 #[derive(Clone, Debug, Serialize)]
@@ -69,8 +69,8 @@ pub enum GoalStanding {
 
 impl Goals {
     /// Every task of an agent's goals, in the order of the goals, after those that are pursued or imposed.
-    pub fn report(&self, slot: Slot, reader: &Reader<'_>) -> Vec<GoalReport> {
-        let (view, empty) = (View::new(&self.book, reader, slot), Agenda::default());
+    pub fn report(&self, slot: Slot, sources: &StepSources<'_>, reader: &WorldReader<'_>) -> Vec<GoalReport> {
+        let (view, empty) = (View::new(self, sources, reader, slot), Agenda::default());
         let agenda = self.agenda(slot).unwrap_or(&empty);
         let mut tasks: Vec<(Task, bool)> = agenda.pursuits.iter().map(|pursuit| (pursuit.task, true)).collect();
         tasks.extend(agenda.duties.iter().filter(|duty| agenda.find(duty.task.key).is_none()).map(|d| (d.task, true)));
@@ -90,14 +90,20 @@ impl Goals {
     }
 
     /// What is happening to the goals that an action could serve.
-    pub(super) fn why_not_offered(&self, slot: Slot, action: TemplateId, reader: &Reader<'_>) -> Option<String> {
-        let (book, view) = (&*self.book, View::new(&self.book, reader, slot));
-        let name = view.census.rules().templates.name(action);
+    pub fn why_not(
+        &self,
+        slot: Slot,
+        action: TemplateId,
+        sources: &StepSources<'_>,
+        reader: &WorldReader<'_>,
+    ) -> Option<String> {
+        let (book, view) = (&*self.book, View::new(self, sources, reader, slot));
+        let name = view.entities.rules().templates.name(action);
         let serves = |report: &GoalReport| {
             let id = book.goal_ids[&Entity::named(&report.goal)];
             book.matter(view.field(), id).steps.contains(&action) || book.goal(id).fallback.contains(&action)
         };
-        let mut reports: Vec<_> = self.report(slot, reader).into_iter().filter(serves).collect();
+        let mut reports: Vec<_> = self.report(slot, sources, reader).into_iter().filter(serves).collect();
         reports.dedup_by(|a, b| a.goal == b.goal);
         let sentences: Vec<_> = reports.iter().map(|report| report.about(name)).collect();
         let is_step = book.field(view.field()).steps.contains(&action);
@@ -192,7 +198,7 @@ impl Book {
 
 impl View<'_> {
     fn report(&self, task: &Task, is_listed: bool, agenda: &Agenda, values: &mut Values) -> GoalReport {
-        let (templates, rules, now) = (&self.book.templates, self.census.rules(), self.reader.now);
+        let (templates, rules, now) = (&self.book.templates, self.entities.rules(), self.reader.now);
         let trial = Pursuit::new(*task, Stage::Wanting, now);
         let taken = agenda.find(task.key).map(|index| &agenda.pursuits[index]);
         let (pursuit, id) = (taken.unwrap_or(&trial), task.goal.template());

@@ -1,9 +1,9 @@
 //! Goals in a snapshot, and how they find their definitions again.
 
 use serde::{Deserialize, Serialize};
-use warband_behavior::{Post, Renumbering, decode, encode};
 use warband_core::{Entity, Slot};
 use warband_goap::FactId;
+use warband_world::{Commit, Renumbering, decode, encode};
 
 use super::agenda::{Agenda, Pursuit, Stage, Task};
 use super::book::{Book, GoalId};
@@ -51,12 +51,8 @@ impl Goals {
         })
     }
 
-    pub(super) fn take_on(
-        &mut self,
-        bytes: &[u8],
-        renumbering: &Renumbering,
-        post: &mut Post<'_>,
-    ) -> Result<(), String> {
+    /// Takes on what [`System::save`](warband_world::System::save) wrote.
+    pub fn restore(&mut self, bytes: &[u8], renumbering: &Renumbering, commit: &mut Commit<'_>) -> Result<(), String> {
         let (saved, book) = (decode::<Saved<Agenda>>(bytes)?, self.book.clone());
         let facts: hashbrown::HashMap<_, _> = book.facts.iter().map(|fact| fact.name).zip((0..).map(FactId)).collect();
         let mut courses = Courses::default();
@@ -70,24 +66,24 @@ impl Goals {
             out: Outgoing { verdicts: saved.verdicts, ..Outgoing::default() },
         };
         if refit.is_same {
-            self.searches.restore(&book, post.rules().config.planning.cache, saved.searches)?;
+            self.searches.restore(&book, commit.rules().config.planning.cache, saved.searches)?;
         }
         for (slot, mut agenda) in saved.agendas {
-            let agent = post.census.roster().entities().get(slot.index()).and_then(|agent| agent.some());
+            let agent = commit.entities.roster().entities().get(slot.index()).and_then(|agent| agent.some());
             if agenda.pursuits.iter().enumerate().any(|(index, pursuit)| agenda.find(pursuit.task.key) != Some(index)) {
                 return Err("an agent pursues one task twice".to_owned());
             }
-            refit.agenda(agent.ok_or("an agenda is nobody's")?, post.census.kind_id(slot), &mut agenda);
+            refit.agenda(agent.ok_or("an agenda is nobody's")?, commit.entities.kind_id(slot), &mut agenda);
             *self.agenda_mut(slot) = agenda;
         }
-        self.send(&mut refit.out, post);
+        self.send(&mut refit.out, commit);
         (*self.courses, self.queue) = (courses, saved.queue);
         Ok(())
     }
 }
 
 impl Refit<'_> {
-    fn agenda(&mut self, agent: Entity, kind: warband_behavior::KindId, agenda: &mut Agenda) {
+    fn agenda(&mut self, agent: Entity, kind: warband_world::KindId, agenda: &mut Agenda) {
         agenda.duties.retain_mut(|duty| {
             duty.ticket.iter_mut().for_each(|t| t.channel = self.renumbering.channel(t.channel).unwrap_or(t.channel));
             let name = self.name(duty.task.goal);
@@ -102,7 +98,7 @@ impl Refit<'_> {
             let is_kept = self.task(&mut pursuit.task) && (pursuit.task.is_imposed || is_its_own(pursuit.task.goal));
             if !is_kept || !self.pursuit(pursuit) {
                 self.out.notify(agent, "plan_dropped", name, context);
-                self.out.requests.push(warband_behavior::Request::Wake(agent));
+                self.out.requests.push(warband_world::Request::Wake(agent));
             }
             is_kept
         });

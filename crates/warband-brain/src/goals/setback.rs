@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 use thin_vec::ThinVec;
-use warband_behavior::Renumbering;
 use warband_core::Tick;
 use warband_expr::Context;
 use warband_utility::TemplateId;
+use warband_world::Renumbering;
 
 /// How many are remembered. The oldest goes first.
 const MOST: usize = 16;

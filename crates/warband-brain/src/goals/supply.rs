@@ -1,14 +1,12 @@
 //! Which steps an agent can take now, on what, and the request for a plan that follows from that.
 
 use smallvec::SmallVec;
-use warband_behavior::{Channel, Numbered, Offer, Offers, Origin, SOURCES, parts};
 use warband_core::{Entity, Random, Vec2};
-use warband_expr::{Context, Contexts, Reader, Reads, Scope, Source};
+use warband_expr::{Context, Contexts, Reads, Scope, Source};
 use warband_goap::Request;
-use warband_objects::{Adverts, Claims};
 use warband_utility::TemplateId;
+use warband_world::{Channel, Offer, Offers, Origin, SystemId};
 
-use super::Goals;
 use super::agenda::{Agenda, Pursuit, Stage, Task};
 use super::fact::Values;
 use super::inputs::supposing;
@@ -32,11 +30,11 @@ impl View<'_> {
         let offer = |template, context, priority| Offer {
             priority: Some(priority),
             channel: Some(self.channel_for(task, template)),
-            ..Offer::new(template, context, Origin { source: Goals::SOURCE, key: task.key })
+            ..Offer::new(template, context, Origin { source: SystemId::Goals.source(), key: task.key })
         };
         match (pursuit.stage, pursuit.step()) {
             (Stage::Fallback, _) => {
-                let (fallback, templates) = (&self.book.goal(task.goal).fallback, &self.census.rules().templates);
+                let (fallback, templates) = (&self.book.goal(task.goal).fallback, &self.entities.rules().templates);
                 offers.offered.extend(fallback.iter().map(|&id| offer(id, Context::EMPTY, templates.priority(id))));
             }
             // A step that has started keeps its context, so there is nothing to fetch.
@@ -103,7 +101,7 @@ impl View<'_> {
 
     /// Scores an action with each context that an offer of it makes, for as long as `visit` says to go on.
     pub(super) fn score_each(&self, action: TemplateId, offered: Context, mut visit: impl FnMut(f32, Context) -> bool) {
-        let templates = &self.census.rules().templates;
+        let templates = &self.entities.rules().templates;
         Contexts::with_spare(|contexts| {
             templates.fetch(action, self.reader, &Scope::new(self.agent, offered), contexts);
             contexts.iter().map(|context| context.or(&offered)).all(|context| {
@@ -165,24 +163,20 @@ impl View<'_> {
     /// Runs `look` as if the agent had enough of what a step claims of it under the name of one of the step's facts,
     /// since earlier steps can provide that.
     fn once_saved_up<T>(&self, step: TemplateId, look: impl FnOnce(&View<'_>) -> Option<T>) -> Option<T> {
-        let claims = Some(Claims::of(self.reader)).filter(|claims| claims.is_contested(step))?;
+        let claims = Some(self.sources.claims).filter(|claims| claims.is_contested(step))?;
         let domain = &self.book.field(self.field()).domain;
         let names: SmallVec<[_; 8]> =
             self.book.step(step).facts().map(|id| Entity::named(domain.fact_name(id))).collect();
         let plenty = claims.with_plenty(|name| names.contains(&name));
-        let mut sources = SmallVec::<[&dyn Source; SOURCES]>::from_slice(self.reader.sources);
-        sources[usize::from(Claims::SOURCE)] = &plenty;
-        look(&View { reader: &Reader { sources: &sources, ..*self.reader }, ..*self })
+        self.reader.with_source(SystemId::Claims, &plenty, |reader| look(&View { reader, ..*self }))
     }
 
     /// Adds what objects advertise of the `wanted` actions, and if `is_thorough` all that other parts offer and forbid.
     /// Gives how many offers there then are.
     pub(super) fn gather(&self, wanted: impl Fn(TemplateId) -> bool, is_thorough: bool, offers: &mut Offers) -> usize {
-        Adverts::of(self.reader).offer_some(self.slot, self.agent, self.reader, wanted, &mut offers.offered);
+        self.sources.adverts.offer_some(self.slot, self.agent, self.reader, wanted, &mut offers.offered);
         if is_thorough {
-            let is_other = |number| number != Goals::SOURCE && number != Adverts::SOURCE;
-            let others = parts(self.reader).iter().filter(|part| is_other(part.number()) && part.is_active());
-            others.for_each(|part| part.offer(self.slot, self.agent, self.reader, offers));
+            self.sources.others.offer(self.slot, self.agent, self.reader, offers);
         }
         offers.offered.len()
     }
@@ -194,7 +188,7 @@ impl View<'_> {
             is_offered = true;
             self.score_each(step, offered, |_, context| {
                 let scope = Scope::new(self.agent, context);
-                let factors = self.census.rules().templates.breakdown(step, 1.0, self.reader, &scope, &[]).factors;
+                let factors = self.entities.rules().templates.breakdown(step, 1.0, self.reader, &scope, &[]).factors;
                 zero = zero.take().or(factors.into_iter().find(|factor| factor.output == 0.0));
                 zero.is_none()
             });
@@ -204,8 +198,7 @@ impl View<'_> {
             _ if agenda.setbacks.bars(step, self.reader.now).next().is_some() => "has failed lately".to_owned(),
             _ if agenda.runs_around(task, step) => "is what opened this goal".to_owned(),
             _ if !is_offered => {
-                let others = parts(self.reader).iter().filter(|part| part.number() != Goals::SOURCE);
-                let reasons = others.filter_map(|part| part.why_not(self.slot, self.agent, step, self.reader));
+                let reasons = self.sources.others.why_not(self.slot, self.agent, step, self.reader).into_iter();
                 reasons.fold("is not on offer".to_owned(), |text, reason| format!("{text}: {reason}"))
             }
             Some(factor) => format!("scores 0 on: {}", factor.text),
@@ -221,7 +214,7 @@ impl View<'_> {
 
     /// A step runs on its goal's channel, unless it names one of its own.
     fn channel_for(&self, task: &Task, step: TemplateId) -> Channel {
-        match self.census.rules().action(step).channel {
+        match self.entities.rules().action(step).channel {
             Channel::MAIN => task.channel,
             own => Channel { depth: task.channel.depth, ..own },
         }
@@ -234,7 +227,7 @@ impl View<'_> {
     /// An offer's context, with the goal's keys for those that it lacks.
     fn joined(&self, task: &Task, step: TemplateId, offered: Context) -> Context {
         // A place comes before a target, so the goal's would send a step away from what it found.
-        let has_its_own = offered.target != Entity::NONE || self.census.rules().templates.has_fetchers(step);
+        let has_its_own = offered.target != Entity::NONE || self.entities.rules().templates.has_fetchers(step);
         offered.or(&Context { place: if has_its_own { Vec2::MISSING } else { task.context.place }, ..task.context })
     }
 
@@ -242,7 +235,7 @@ impl View<'_> {
     #[inline]
     fn lent_context(&self, task: &Task, step: TemplateId, offer: &Offer) -> Option<Context> {
         let serves = offer.template == step
-            && (offer.origin.source == Adverts::SOURCE || self.is_lent(step))
+            && (offer.origin.source == SystemId::Adverts.source() || self.is_lent(step))
             && (offer.context.target.some().is_none_or(|target| target == task.context.target)
                 || !self.is_tied(task, step));
         serves.then(|| self.joined(task, step, offer.context))
@@ -252,7 +245,7 @@ impl View<'_> {
     fn is_tied(&self, task: &Task, step: TemplateId) -> bool {
         let senses = &self.book.goal(task.goal).senses;
         let is_about = |expr| self.reader.program.reads(expr).any(Reads::TARGET);
-        let kind = self.census.slot(task.context.target).map(|slot| self.book.kind(self.census.kind_id(slot)));
+        let kind = self.entities.slot(task.context.target).map(|slot| self.book.kind(self.entities.kind_id(slot)));
         kind.is_some_and(|kind| kind.advertises.binary_search(&step).is_ok())
             && self.book.step(step).facts().any(|fact| senses[fact.0 as usize].is_some_and(is_about))
     }

@@ -1,18 +1,18 @@
 //! One agent's thought about its goals. It works on a copy of the agenda, made only if something changes.
 
 use std::borrow::Cow;
+use warband_world::{Event, Notice, Offers, Request, Status, WorldReader};
 
 use smallvec::SmallVec;
-use warband_behavior::{Event, Notice, Offers, Request, Status};
 use warband_core::{Entity, Slot};
-use warband_expr::{Context, Reader};
+use warband_expr::Context;
 
 use super::agenda::{Agenda, Duty, Stage, Task};
 use super::book::Book;
 use super::fact::Values;
 use super::searches::{Ask, Waiter};
 use super::supply::Question;
-use super::view::View;
+use super::view::{StepSources, View};
 use super::{Goals, Verdict};
 
 /// One thread's buffers, and what its agents decided.
@@ -45,11 +45,18 @@ pub(super) struct Thinker<'a> {
 
 impl Desk {
     /// Thinks for some agents, of whom the first `askers` that want a plan can ask for it at once.
-    pub(super) fn think(&mut self, goals: &Goals, due: &[Slot], mut askers: u64, reader: &Reader<'_>) {
+    pub(super) fn think(
+        &mut self,
+        goals: &Goals,
+        due: &[Slot],
+        mut askers: u64,
+        sources: &StepSources<'_>,
+        reader: &WorldReader<'_>,
+    ) {
         self.values.0.resize(goals.book.facts.len(), 0);
         let empty = Agenda::default();
         for &slot in due {
-            let (view, agenda) = (View::new(&goals.book, reader, slot), goals.agenda(slot));
+            let (view, agenda) = (View::new(goals, sources, reader, slot), goals.agenda(slot));
             if agenda.is_some() || !view.kind.goals.is_empty() {
                 let agenda = Cow::Borrowed(agenda.unwrap_or(&empty));
                 let mut thinker = Thinker { view, agenda, desk: self, may_ask: askers > 0, has_asked: false };

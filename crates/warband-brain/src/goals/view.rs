@@ -1,19 +1,45 @@
 //! What one agent can tell of its goals by reading the world.
 
-use warband_behavior::{Census, Kit, Numbered};
+use super::Goals;
 use warband_core::{Entity, Slot};
-use warband_expr::{Context, Contexts, Reader, Scope};
+use warband_expr::{Context, Contexts, Scope};
 use warband_goap::FactId;
+use warband_objects::{Adverts, Claims};
+use warband_utility::TemplateId;
+use warband_world::Offers;
+use warband_world::{Entities, WorldReader};
 
 use super::agenda::{Owed, Pursuit, Task};
 use super::book::{Book, GoalId, Repertoire};
 use super::fact::{Change, Values};
 
+/// The other systems that decide which steps an agent can take.
+#[derive(Clone, Copy)]
+pub struct StepSources<'a> {
+    /// Offers the steps of SmartObjects.
+    pub adverts: &'a Adverts,
+    /// Rules out the steps whose claims cannot be had.
+    pub claims: &'a Claims,
+    /// All else that offers or forbids actions.
+    pub others: &'a dyn OtherOffers,
+}
+
+/// The systems besides goals and adverts that offer or forbid actions. Some are in later crates, so the engine provides it.
+pub trait OtherOffers: Sync {
+    /// Adds what they offer an agent, and what they forbid.
+    fn offer(&self, slot: Slot, agent: Entity, reader: &WorldReader<'_>, offers: &mut Offers);
+
+    /// Why they, and adverts, do not offer an action, as sentences for a designer.
+    fn why_not(&self, slot: Slot, agent: Entity, action: TemplateId, reader: &WorldReader<'_>) -> Vec<String>;
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct View<'a> {
+    pub goals: &'a Goals,
+    pub sources: &'a StepSources<'a>,
     pub book: &'a Book,
-    pub reader: &'a Reader<'a>,
-    pub census: &'a Census,
+    pub reader: &'a WorldReader<'a>,
+    pub entities: &'a Entities,
     pub kind: &'a Repertoire,
     pub slot: Slot,
     pub agent: Entity,
@@ -21,15 +47,24 @@ pub(super) struct View<'a> {
 
 impl<'a> View<'a> {
     #[inline]
-    pub(super) fn new(book: &'a Book, reader: &'a Reader<'a>, slot: Slot) -> Self {
-        let census = Census::of(reader);
-        Self { book, reader, census, kind: book.kind(census.kind_id(slot)), slot, agent: census.entity(slot) }
+    pub(super) fn new(goals: &'a Goals, sources: &'a StepSources<'a>, reader: &'a WorldReader<'a>, slot: Slot) -> Self {
+        let (book, entities) = (&*goals.book, reader.entities);
+        Self {
+            goals,
+            sources,
+            book,
+            reader,
+            entities,
+            kind: book.kind(entities.kind_id(slot)),
+            slot,
+            agent: entities.entity(slot),
+        }
     }
 
     /// Whether its kit differs from its kind's actions, so that it may have been granted any step.
     #[inline]
     pub(super) fn is_equipped(&self) -> bool {
-        !Kit::of(self.reader).is_plain(self.slot, self.census)
+        !self.reader.kit.is_plain(self.slot, self.entities)
     }
 
     /// The field that it plans in.
@@ -64,7 +99,7 @@ impl<'a> View<'a> {
 
     #[inline]
     pub(super) fn has_lost_its_target(&self, task: &Task) -> bool {
-        task.watches && self.census.slot(task.context.target).is_none()
+        task.watches && self.entities.slot(task.context.target).is_none()
     }
 
     /// Reads these facts for a goal with this context.

@@ -1,7 +1,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
-use warband_behavior::Rules;
 use warband_core::{Problems, Tick};
+use warband_world::Rules;
 
 /// What messages of one topic do to those who get them.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]

@@ -5,18 +5,19 @@ mod words;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
+use warband_world::{Commit, KindId, Rules, System, SystemId, WorldReader, decode, encode};
 
 use hashbrown::HashMap;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use warband_behavior::{Intents, KindId, Numbered, Part, Phase, Post, Renumbering, Rules, decode, encode};
 use warband_core::{Entity, Problems, Schedule, Slot, Tick};
-use warband_expr::{Context, Key, Reader, Vocabulary};
+use warband_expr::{Context, Key, Vocabulary};
 
 use self::def::Topic;
 pub use self::def::{InboxDef, TopicDef};
 use self::words::Intent;
+pub use self::words::{InboxHandlers, InboxIntent};
 use crate::Attention;
 
 /// A message.
@@ -82,37 +83,40 @@ impl Inbox {
         self.state.inboxes.get(&agent).into_iter().flatten().map(|letter| &letter.message)
     }
 
-    fn deliver(&mut self, post: &mut Post<'_>) {
+    /// Delivers what has been sent since the last tick began.
+    pub fn deliver(&mut self, attention: &mut Attention, commit: &mut Commit<'_>) {
         for (to, message) in self.state.sent.drain(..) {
-            let Some(slot) = post.census.slot(to) else { continue };
-            let size = self.sizes.get(post.census.kind_id(slot).index()).copied().unwrap_or_default();
+            let Some(slot) = commit.entities.slot(to) else { continue };
+            let size = self.sizes.get(commit.entities.kind_id(slot).index()).copied().unwrap_or_default();
             let letters = self.state.inboxes.entry(to).or_default();
             // The oldest go first, and those that have been read are the oldest.
             for lost in
                 letters.drain(..(letters.len() + 1).saturating_sub(size.capacity as usize)).filter(|it| !it.is_read)
             {
-                post.notify(to, "message_lost", lost.message.topic, lost.message.context);
+                commit.notify(to, "message_lost", lost.message.topic, lost.message.context);
             }
             // One that makes no decisions of its own accord would keep it for ever.
-            let is_read = post.census.kind(slot).think.is_none_or(|think| think == Schedule::NEVER);
-            letters.push_back(Letter { message, delivered: post.now, is_read });
+            let is_read = commit.entities.kind(slot).think.is_none_or(|think| think == Schedule::NEVER);
+            letters.push_back(Letter { message, delivered: commit.now, is_read });
             let topic = self.topics.get(&message.topic).unwrap_or(&Topic::USUAL);
             if topic.interrupts {
-                post.with(|attention: &mut Attention, post| attention.alarm(slot, topic.stress, post));
+                attention.alarm(slot, topic.stress, commit);
             }
         }
     }
 
-    fn mark_read(&mut self, deciding: &[Slot], post: &Post<'_>) {
+    /// Marks the messages of the agents that are about to decide as read.
+    pub fn mark_read(&mut self, deciding: &[Slot], commit: &Commit<'_>) {
         for (&agent, letters) in &mut self.state.inboxes {
             let has_unread = letters.back().is_some_and(|latest| !latest.is_read);
-            if has_unread && post.census.slot(agent).is_some_and(|slot| deciding.binary_search(&slot).is_ok()) {
+            if has_unread && commit.entities.slot(agent).is_some_and(|slot| deciding.binary_search(&slot).is_ok()) {
                 letters.iter_mut().for_each(|letter| letter.is_read = true);
             }
         }
     }
 
-    fn clear_read(&mut self, now: Tick) {
+    /// Removes the messages that have been read and kept for long enough.
+    pub fn clear_read(&mut self, now: Tick) {
         self.state.inboxes.retain(|_, letters| {
             let keep = |letter: &Letter| self.topics.get(&letter.message.topic).map_or(0, |topic| topic.keep);
             letters.retain(|letter| !letter.is_read || now.saturating_sub(letter.delivered) + 1 < keep(letter));
@@ -130,55 +134,49 @@ impl Inbox {
     }
 }
 
-impl Numbered for Inbox {
-    const NAME: &'static str = "inbox";
-    const SOURCE: u8 = 16;
+impl Inbox {
+    /// Takes on what [`System::save`] wrote.
+    pub fn restore(&mut self, saved: &[u8]) -> Result<(), String> {
+        decode(saved).map(|state| self.state = state)
+    }
+
+    /// Whether it has any work in a tick.
+    pub fn is_active(&self) -> bool {
+        !(self.state.sent.is_empty() && self.state.inboxes.is_empty())
+    }
+
+    /// Drops what it holds for an entity that is leaving.
+    pub fn despawned(&mut self, entity: Entity) {
+        self.state.inboxes.remove(&entity);
+    }
+
+    /// Does what a handler asked for.
+    pub fn apply(&mut self, InboxIntent(intent): InboxIntent) {
+        match intent {
+            Intent::Send { to, message } => self.send(to, message),
+            Intent::Discard { agent, topic, context } => self.discard(agent, topic, &context),
+        }
+    }
 }
 
-impl Part for Inbox {
+impl System for Inbox {
+    fn id(&self) -> SystemId {
+        SystemId::Inbox
+    }
+
     fn save(&self) -> Vec<u8> {
         encode(&self.state)
     }
 
-    fn restore(&mut self, saved: &[u8], _: &Renumbering, _: &mut Post<'_>) -> Result<(), String> {
-        decode(saved).map(|state| self.state = state)
-    }
-
-    fn save_one(&self, _: Slot, entity: Entity) -> Vec<u8> {
+    fn save_entity(&self, _: Slot, entity: Entity) -> Vec<u8> {
         encode(&self.state.inboxes.get(&entity))
     }
 
-    fn inspect(&self, _: Slot, entity: Entity, reader: &Reader<'_>) -> serde_json::Value {
+    fn inspect(&self, _: Slot, entity: Entity, reader: &WorldReader<'_>) -> serde_json::Value {
         crate::show::listing(self.messages(entity).map(|message| {
             let [from, about, place, amount] = Key::ALL.map(|key| crate::show::shown(message.context.get(key), reader));
             let topic = crate::show::label(message.topic, reader);
             json!({"topic": topic, "from": from, "about": about, "place": place, "amount": amount})
         }))
-    }
-
-    fn is_active(&self) -> bool {
-        !(self.state.sent.is_empty() && self.state.inboxes.is_empty())
-    }
-
-    fn despawned(&mut self, _: Slot, entity: Entity, _: &mut Post<'_>) {
-        self.state.inboxes.remove(&entity);
-    }
-
-    fn commit(&mut self, phase: Phase<'_>, post: &mut Post<'_>) {
-        match phase {
-            Phase::Observe => self.deliver(post),
-            Phase::Orient => {}
-            Phase::Deliberate(deciding) => self.mark_read(deciding, post),
-            Phase::Conclude => self.clear_read(post.now),
-        }
-    }
-
-    fn obey(&mut self, intents: &mut Intents, _: &mut Post<'_>) {
-        for intent in intents.list().drain(..) {
-            match intent {
-                Intent::Send { to, message } => self.send(to, message),
-                Intent::Discard { agent, topic, context } => self.discard(agent, topic, &context),
-            }
-        }
     }
 }

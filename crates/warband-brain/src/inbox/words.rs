@@ -1,9 +1,9 @@
 //! How specs send and read messages: the inbox's inputs, fetcher and handlers.
 
-use warband_behavior::{ActionTracker, Census, Handlers, Intents, Numbered, Status};
+use warband_behavior::{ActionTracker, Handlers};
 use warband_core::{Entity, Type, Value};
 use warband_expr::{Accepts, Context, Contexts, Filtered, Key, Query, Reader, Signature, Source, Vocabulary, Word};
-use warband_ground::{Among, Nearby};
+use warband_world::{Among, Proximity, Status, SystemId};
 
 use super::{Inbox, Message};
 use crate::{Attitude, Relations};
@@ -26,6 +26,15 @@ const ONLY: usize = 3;
 const TAG: usize = 4;
 const ABOUT: usize = 5;
 
+/// What runs the handlers `send` and `discard`.
+pub struct InboxHandlers<'a> {
+    /// Tells whom a broadcast is for.
+    pub relations: &'a Relations,
+}
+
+/// What a call of `send` or `discard` asks for.
+pub struct InboxIntent(pub(super) Intent);
+
 pub(super) enum Intent {
     Send { to: Entity, message: Message },
     Discard { agent: Entity, topic: Entity, context: Context },
@@ -35,14 +44,19 @@ pub(super) fn declare(vocabulary: &mut Vocabulary) {
     let topic = || Accepts::name("topic");
     let inputs = READERS.into_iter().map(|(name, key)| (name, key.type_of())).chain([("received", Type::Bool)]);
     for (index, (name, gives)) in (0..).zip(inputs) {
-        vocabulary.stock(Word::Input, name, Signature::attribute(Inbox::SOURCE, index, gives), |signature| {
-            signature.param("topic", topic());
-        });
+        vocabulary.stock(
+            Word::Input,
+            name,
+            Signature::attribute(SystemId::Inbox.source(), index, gives),
+            |signature| {
+                signature.param("topic", topic());
+            },
+        );
     }
-    vocabulary.stock(Word::Fetcher, "inbox", Signature::new(Inbox::SOURCE, 0), |signature| {
+    vocabulary.stock(Word::Fetcher, "inbox", Signature::new(SystemId::Inbox.source(), 0), |signature| {
         signature.optional("topic", topic(), Value::Missing);
     });
-    vocabulary.stock(Word::Handler, "send", Signature::new(Inbox::SOURCE, SEND), |signature| {
+    vocabulary.stock(Word::Handler, "send", Signature::new(SystemId::Inbox.source(), SEND), |signature| {
         signature
             .param("topic", topic())
             .optional("to", Type::Id, Value::Missing)
@@ -53,7 +67,7 @@ pub(super) fn declare(vocabulary: &mut Vocabulary) {
             .optional("place", Type::Position, Value::Missing)
             .optional("amount", Type::Number, Value::Missing);
     });
-    vocabulary.stock(Word::Handler, "discard", Signature::new(Inbox::SOURCE, DISCARD), |signature| {
+    vocabulary.stock(Word::Handler, "discard", Signature::new(SystemId::Inbox.source(), DISCARD), |signature| {
         signature.param("topic", topic());
     });
 }
@@ -75,45 +89,47 @@ impl Source for Inbox {
     }
 }
 
-impl Handlers for Inbox {
-    fn handle(&self, index: u32, tracker: &mut ActionTracker<'_>, intents: &mut Intents) -> Status {
-        let (agent, context, intents) = (tracker.agent(), *tracker.context(), intents.list());
+impl Handlers for InboxHandlers<'_> {
+    type Intent = InboxIntent;
+
+    fn handle(&self, index: u32, tracker: &mut ActionTracker<'_>, intents: &mut Vec<InboxIntent>) -> Status {
+        let (agent, context) = (tracker.agent(), *tracker.context());
         let Some(topic) = tracker.arg_at(TOPIC).id().some() else { return Status::Failed };
         if index == DISCARD {
-            intents.push(Intent::Discard { agent, topic, context });
+            intents.push(InboxIntent(Intent::Discard { agent, topic, context }));
             return Status::Done;
         }
         let message =
             Message { topic, context: Context { target: agent, item: tracker.arg_at(ABOUT).id(), ..context } };
         if tracker.is_given(WITHIN) {
-            broadcast(tracker, |to| intents.push(Intent::Send { to, message }));
+            broadcast(tracker, self.relations, |to| intents.push(InboxIntent(Intent::Send { to, message })));
             if !tracker.is_given(TO) {
                 return Status::Done;
             }
         }
         let to = if tracker.is_given(TO) { tracker.arg_at(TO).id() } else { context.target };
-        if Census::of(tracker.reader()).slot(to).is_none() {
+        if tracker.reader().entities.slot(to).is_none() {
             return Status::Failed;
         }
-        intents.push(Intent::Send { to, message });
+        intents.push(InboxIntent(Intent::Send { to, message }));
         Status::Done
     }
 }
 
 /// Calls `reach` with everyone in earshot but the one named in `to`, who is sent to anyway.
-fn broadcast(tracker: &ActionTracker<'_>, reach: impl FnMut(Entity)) {
+fn broadcast(tracker: &ActionTracker<'_>, relations: &Relations, reach: impl FnMut(Entity)) {
     let (agent, reader, named) = (tracker.agent(), tracker.reader(), tracker.arg_at(TO).id());
-    let (outlook, wanted) = (Relations::of(reader).outlook(agent, reader), Attitude::named(tracker.arg_at(ONLY).id()));
+    let (outlook, wanted) = (relations.outlook(agent, reader), Attitude::named(tracker.arg_at(ONLY).id()));
     let area = (reader.position_of(agent), tracker.arg_at(WITHIN).number());
     let among = Among { tag: tracker.arg_at(TAG).id(), not_side: None, except: agent };
-    let census = Census::of(reader);
+    let entities = reader.entities;
     let passes = |other, _| {
         other != named
             && wanted.is_none_or(|wanted| Attitude::of(outlook.towards(other)) == wanted)
-            && census.slot(other).is_some_and(|slot| census.kind(slot).think.is_some())
+            && entities.slot(other).is_some_and(|slot| entities.kind(slot).think.is_some())
     };
-    Nearby::with_spare(|found| {
-        Nearby::of(reader).find(reader, area, None, among, passes, found);
+    Proximity::with_spare(|found| {
+        reader.proximity.find(reader, area, None, among, passes, found);
         found.iter().map(|found| found.id).for_each(reach);
     });
 }

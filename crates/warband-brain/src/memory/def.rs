@@ -1,10 +1,9 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
-use warband_behavior::{Numbered, Rules};
 use warband_core::{Entity, Problem, Problems, Schedule, Tick, Type};
 use warband_expr::{Accepts, Signature, Vocabulary, Word};
+use warband_world::{Rules, SystemId};
 
-use super::Memory;
 use super::record::{Field, HEAD, Record};
 
 /// The index of the first `known.…` input.
@@ -83,9 +82,14 @@ fn attributes(vocabulary: &Vocabulary) -> impl Iterator<Item = (&str, &Signature
 pub(super) fn declare_known(vocabulary: &mut Vocabulary) {
     let known = |(name, it): (&str, &Signature)| Some((format!("known.{name}"), it.gives.clone()?));
     for (index, (name, gives)) in (FIRST_KNOWN..).zip(attributes(vocabulary).filter_map(known).collect::<Vec<_>>()) {
-        vocabulary.stock(Word::Input, &name, Signature::attribute(Memory::SOURCE, index, gives), |signature| {
-            signature.param("whom", Type::Id);
-        });
+        vocabulary.stock(
+            Word::Input,
+            &name,
+            Signature::attribute(SystemId::Memory.source(), index, gives),
+            |signature| {
+                signature.param("whom", Type::Id);
+            },
+        );
     }
 }
 
@@ -105,7 +109,7 @@ impl Layout {
         let (mut layout, program) = (Self { stride: HEAD, ..Self::default() }, &rules.program);
         for (name, signature) in attributes(program.vocabulary()) {
             let known = program.vocabulary().get(Word::Input, &format!("known.{name}")).map(|known| known.address);
-            let Some(known) = known.filter(|known| known.source == Memory::SOURCE) else { continue };
+            let Some(known) = known.filter(|known| known.source == SystemId::Memory.source()) else { continue };
             let ty = signature.gives.as_ref().and_then(Accepts::type_of).unwrap_or(Type::Number);
             let mut field = Field { name: Entity::named(name), address: signature.address, ty, offset: layout.stride };
             if program.position() == Some(field.address) {

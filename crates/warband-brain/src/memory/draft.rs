@@ -1,10 +1,9 @@
 //! How senses change an agent's memories: on a copy, while the world is being read on many threads.
 
 use std::ops::Range;
+use warband_world::{Commit, WorldReader};
 
-use warband_behavior::Post;
 use warband_core::Slot;
-use warband_expr::Reader;
 
 use super::record::{HEAD, Lanes, REVEALED, Record, Sighting, clear_lanes};
 use super::store::{Editor, replace, retain};
@@ -31,7 +30,7 @@ impl Draft {
     }
 
     #[inline]
-    pub(crate) fn notice(&mut self, memory: &Memory, sighting: &Sighting, reader: &Reader<'_>) {
+    pub(crate) fn notice(&mut self, memory: &Memory, sighting: &Sighting, reader: &WorldReader<'_>) {
         self.record[..HEAD].copy_from_slice(&sighting.head(reader.now));
         for field in &memory.layout.fields {
             let value = (sighting.flags & REVEALED != 0).then(|| reader.attribute(field.address, sighting.entity));
@@ -57,10 +56,10 @@ impl Draft {
     }
 
     /// Gives each agent its new memories.
-    pub(crate) fn publish(&mut self, memory: &mut Memory, post: &Post<'_>) {
+    pub(crate) fn publish(&mut self, memory: &mut Memory, commit: &Commit<'_>) {
         for (slot, range) in self.owners.drain(..) {
             replace(&mut memory.stores[slot], &self.finished[range]);
-            memory.reschedule(slot, post.census);
+            memory.reschedule(slot, commit.entities);
         }
         self.finished.clear();
     }

@@ -7,16 +7,17 @@ mod record;
 mod store;
 
 use std::sync::Arc;
+use warband_world::{Commit, Entities, KindId, Rules, System, SystemId, WorldReader, decode, encode};
 
 use serde_json::json;
-use warband_behavior::{Census, Intents, KindId, Numbered, Part, Phase, Post, Renumbering, Rules, decode, encode};
 use warband_core::{BySlot, Entity, Problems, Schedule, Scratch, Slot, Tick, Type, Vec2};
-use warband_expr::{Context, Key, Reader, Vocabulary};
+use warband_expr::{Context, Key, Vocabulary};
 
 use self::def::Layout;
 pub use self::def::MemoryDef;
 pub(crate) use self::def::Retention;
 pub(crate) use self::draft::Draft;
+pub use self::recall::{Forget, MemoryInputs};
 use self::record::{Field, HEAD};
 pub(crate) use self::record::{HOSTILE, Lanes, REVEALED, Record, SPAWNED, Sighting};
 use self::store::{Editor, Store, retain};
@@ -77,11 +78,11 @@ impl Memory {
     pub fn recollections<'a>(
         &'a self,
         slot: Slot,
-        census: &'a Census,
+        entities: &'a Entities,
         now: Tick,
     ) -> impl Iterator<Item = Recollection> {
-        let retention = self.retention(census, slot);
-        let believed = self.store(slot).iter().filter(move |&record| retention.ghosts || !is_gone(record, census));
+        let retention = self.retention(entities, slot);
+        let believed = self.store(slot).iter().filter(move |&record| retention.ghosts || !is_gone(record, entities));
         believed.map(move |record| retention.recollect(record, now))
     }
 
@@ -92,27 +93,27 @@ impl Memory {
         from: impl IntoIterator<Item = Slot>,
         to: Slot,
         mut keep: impl FnMut(&Recollection) -> bool,
-        post: &Post<'_>,
+        commit: &Commit<'_>,
     ) {
         let (mut words, stride) = (self.stores.take(to), self.layout.stride);
-        let retention = self.retention(post.census, to);
+        let retention = self.retention(commit.entities, to);
         for teller in from {
             for record in (Store { words: &self.stores[teller], stride }).iter() {
-                if record.tick().saturating_add(retention.forget) > post.now
-                    && keep(&retention.recollect(record, post.now))
-                    && (retention.ghosts || !is_gone(record, post.census))
+                if record.tick().saturating_add(retention.forget) > commit.now
+                    && keep(&retention.recollect(record, commit.now))
+                    && (retention.ghosts || !is_gone(record, commit.entities))
                 {
                     self.editor.absorb(&mut words, record, 0);
                 }
             }
         }
         self.editor.finish(&mut words, stride, retention.capacity);
-        self.put(to, words, post.census);
+        self.put(to, words, commit.entities);
     }
 
     /// Has an agent forget an entity. Gives whether it knew of it.
-    pub fn forget(&mut self, slot: Slot, entity: Entity, post: &mut Post<'_>) -> bool {
-        self.forget_all(slot, post, |record| record.entity() == entity)
+    pub fn forget(&mut self, slot: Slot, entity: Entity, commit: &mut Commit<'_>) -> bool {
+        self.forget_all(slot, commit, |record| record.entity() == entity)
     }
 
     #[inline]
@@ -121,37 +122,37 @@ impl Memory {
     }
 
     #[inline]
-    pub(crate) fn retention(&self, census: &Census, slot: Slot) -> Retention {
-        self.retentions.get(census.kind_id(slot).index()).copied().unwrap_or_default()
+    pub(crate) fn retention(&self, entities: &Entities, slot: Slot) -> Retention {
+        self.retentions.get(entities.kind_id(slot).index()).copied().unwrap_or_default()
     }
 
-    fn put(&mut self, slot: Slot, words: Vec<u32>, census: &Census) {
+    fn put(&mut self, slot: Slot, words: Vec<u32>, entities: &Entities) {
         if !words.is_empty() {
             self.stores[slot] = words;
         }
-        self.reschedule(slot, census);
+        self.reschedule(slot, entities);
     }
 
     #[inline]
-    fn reschedule(&mut self, slot: Slot, census: &Census) {
-        let retention = self.retention(census, slot);
+    fn reschedule(&mut self, slot: Slot, entities: &Entities) {
+        let retention = self.retention(entities, slot);
         let first = self.store(slot).iter().map(|record| retention.expiry(record)).min();
         self.expiries.set(slot, first.unwrap_or(Schedule::NEVER));
     }
 
-    fn forget_all(&mut self, slot: Slot, post: &mut Post<'_>, is_lost: impl Fn(Record<'_>) -> bool) -> bool {
-        let (mut words, agent) = (self.stores.take(slot), post.census.entity(slot));
-        let (before, ghosts) = (words.len(), self.retention(post.census, slot).ghosts);
+    fn forget_all(&mut self, slot: Slot, commit: &mut Commit<'_>, is_lost: impl Fn(Record<'_>) -> bool) -> bool {
+        let (mut words, agent) = (self.stores.take(slot), commit.entities.entity(slot));
+        let (before, ghosts) = (words.len(), self.retention(commit.entities, slot).ghosts);
         retain(&mut words, self.layout.stride, |record| {
             let is_lost = is_lost(record);
-            if is_lost && (ghosts || !is_gone(record, post.census)) {
+            if is_lost && (ghosts || !is_gone(record, commit.entities)) {
                 let context = Context::from(record.entity()).with(Key::Place, record.position());
-                post.notify(agent, "forgot", Entity::NONE, context);
+                commit.notify(agent, "forgot", Entity::NONE, context);
             }
             !is_lost
         });
         let any = words.len() < before;
-        self.put(slot, words, post.census);
+        self.put(slot, words, commit.entities);
         any
     }
 
@@ -174,8 +175,8 @@ impl Memory {
 
 /// Whether a memory is of something that has since been despawned.
 #[inline]
-pub(crate) fn is_gone(record: Record<'_>, census: &Census) -> bool {
-    record.is(SPAWNED) && census.slot(record.entity()).is_none()
+pub(crate) fn is_gone(record: Record<'_>, entities: &Entities) -> bool {
+    record.is(SPAWNED) && entities.slot(record.entity()).is_none()
 }
 
 impl Retention {
@@ -192,17 +193,9 @@ impl Retention {
     }
 }
 
-impl Numbered for Memory {
-    const NAME: &'static str = "memory";
-    const SOURCE: u8 = 14;
-}
-
-impl Part for Memory {
-    fn save(&self) -> Vec<u8> {
-        encode(&(self.layout.fields.iter().map(|field| (field.name, field.ty)).collect::<Vec<_>>(), &self.stores))
-    }
-
-    fn restore(&mut self, saved: &[u8], _: &Renumbering, post: &mut Post<'_>) -> Result<(), String> {
+impl Memory {
+    /// Takes on what [`System::save`] wrote.
+    pub fn restore(&mut self, saved: &[u8], commit: &mut Commit<'_>) -> Result<(), String> {
         let ((fields, stores), mut stride): (Saved, _) = (decode(saved)?, HEAD);
         let place = |(name, ty)| {
             let field = Field { name, ty, offset: stride, address: Default::default() };
@@ -211,23 +204,65 @@ impl Part for Memory {
         };
         let fields: Vec<Field> = fields.into_iter().map(place).collect();
         for (slot, words) in stores {
-            post.census.roster().occupant(slot)?;
+            commit.entities.roster().occupant(slot)?;
             let saved = Store { words: &words, stride };
             if words.len() % stride != 0 || !saved.iter().map(Record::entity).is_sorted_by(|a, b| a < b) {
                 return Err("an agent's memories are out of order".to_owned());
             }
-            let (mut words, capacity) = (self.convert(saved, &fields), self.retention(post.census, slot).capacity);
+            let (mut words, capacity) = (self.convert(saved, &fields), self.retention(commit.entities, slot).capacity);
             self.editor.finish(&mut words, self.layout.stride, capacity);
-            self.put(slot, words, post.census);
+            self.put(slot, words, commit.entities);
         }
         Ok(())
     }
 
-    fn save_one(&self, slot: Slot, _: Entity) -> Vec<u8> {
+    /// Whether it has any work in a tick.
+    pub fn is_active(&self) -> bool {
+        self.expiries.slots() > 0
+    }
+
+    /// Drops what it holds for an entity that is leaving.
+    pub fn despawned(&mut self, slot: Slot) {
+        self.stores.take(slot);
+        self.expiries.set(slot, Schedule::NEVER);
+    }
+
+    /// Forgets what has gone unnoticed for too long.
+    pub fn expire(&mut self, commit: &mut Commit<'_>) {
+        let (mut due, now) = (std::mem::take(&mut *self.due), commit.now);
+        self.expiries.due(now, &mut due);
+        for &slot in &due {
+            let retention = self.retention(commit.entities, slot);
+            self.forget_all(slot, commit, |record| retention.expiry(record) <= now);
+        }
+        *self.due = due;
+    }
+
+    /// Frees its buffers.
+    pub fn shed(&mut self) {
+        self.due.shed();
+    }
+
+    /// Does what a call of `forget` asked for.
+    pub fn apply(&mut self, Forget { agent, entity }: Forget, commit: &mut Commit<'_>) {
+        commit.entities.slot(agent).map(|slot| self.forget(slot, entity, commit));
+    }
+}
+
+impl System for Memory {
+    fn id(&self) -> SystemId {
+        SystemId::Memory
+    }
+
+    fn save(&self) -> Vec<u8> {
+        encode(&(self.layout.fields.iter().map(|field| (field.name, field.ty)).collect::<Vec<_>>(), &self.stores))
+    }
+
+    fn save_entity(&self, slot: Slot, _: Entity) -> Vec<u8> {
         encode(&self.store(slot).words)
     }
 
-    fn inspect(&self, slot: Slot, _: Entity, reader: &Reader<'_>) -> serde_json::Value {
+    fn inspect(&self, slot: Slot, _: Entity, reader: &WorldReader<'_>) -> serde_json::Value {
         let show = |memory: Recollection| {
             let record = self.store(slot).get(memory.entity);
             let show = |field: &Field| {
@@ -242,36 +277,6 @@ impl Part for Memory {
                 "known": self.layout.fields.iter().filter_map(show).collect::<serde_json::Map<_, _>>(),
             })
         };
-        crate::show::listing(self.recollections(slot, Census::of(reader), reader.now).map(show))
-    }
-
-    fn is_active(&self) -> bool {
-        self.expiries.slots() > 0
-    }
-
-    fn despawned(&mut self, slot: Slot, _: Entity, _: &mut Post<'_>) {
-        self.stores.take(slot);
-        self.expiries.set(slot, Schedule::NEVER);
-    }
-
-    fn commit(&mut self, phase: Phase<'_>, post: &mut Post<'_>) {
-        let Phase::Orient = phase else { return };
-        let (mut due, now) = (std::mem::take(&mut *self.due), post.now);
-        self.expiries.due(now, &mut due);
-        for &slot in &due {
-            let retention = self.retention(post.census, slot);
-            self.forget_all(slot, post, |record| retention.expiry(record) <= now);
-        }
-        *self.due = due;
-    }
-
-    fn shed(&mut self) {
-        self.due.shed();
-    }
-
-    fn obey(&mut self, intents: &mut Intents, post: &mut Post<'_>) {
-        for (agent, entity) in intents.list::<(Entity, Entity)>().drain(..) {
-            post.census.slot(agent).map(|slot| self.forget(slot, entity, post));
-        }
+        crate::show::listing(self.recollections(slot, reader.entities, reader.now).map(show))
     }
 }

@@ -1,9 +1,11 @@
 //! How specs read memory and forget: its inputs, fetchers and handler.
 
 use smallvec::SmallVec;
-use warband_behavior::{ActionTracker, Census, Handlers, Intents, Numbered, Status};
+use warband_behavior::{ActionTracker, Handlers};
+use warband_core::Entity;
 use warband_core::{Type, Value, Vec2};
-use warband_expr::{Accepts, Context, Contexts, Filtered, Key, Query, Reader, Signature, Source, Vocabulary, Word};
+use warband_expr::{Accepts, Context, Contexts, Filtered, Key, Query, Signature, Source, Vocabulary, Word};
+use warband_world::{Status, SystemId, SystemInputs, WorldReader};
 
 use super::def::FIRST_KNOWN;
 use super::{Lanes, Memory, Record, is_gone};
@@ -18,13 +20,18 @@ pub(super) fn declare(vocabulary: &mut Vocabulary) {
     let inputs =
         [("sees", Type::Bool), ("remembers", Type::Bool), ("memory_age", Type::Number), ("confidence", Type::Number)];
     for (index, (name, gives)) in (SEES..).zip(inputs) {
-        vocabulary.stock(Word::Input, name, Signature::attribute(Memory::SOURCE, index, gives), |signature| {
-            signature.param("whom", Type::Id);
-        });
+        vocabulary.stock(
+            Word::Input,
+            name,
+            Signature::attribute(SystemId::Memory.source(), index, gives),
+            |signature| {
+                signature.param("whom", Type::Id);
+            },
+        );
     }
     vocabulary.list("attitude or `any`", Attitude::ALL.map(Attitude::name).into_iter().chain(["any"]));
-    vocabulary.stock(Word::Fetcher, "remembered", Signature::new(Memory::SOURCE, 0), Memory::list_params);
-    vocabulary.stock(Word::Handler, "forget", Signature::new(Memory::SOURCE, 0), |signature| {
+    vocabulary.stock(Word::Fetcher, "remembered", Signature::new(SystemId::Memory.source(), 0), Memory::list_params);
+    vocabulary.stock(Word::Handler, "forget", Signature::new(SystemId::Memory.source(), 0), |signature| {
         signature.param("target", Type::Id);
     });
 }
@@ -37,17 +44,24 @@ impl Memory {
     }
 
     /// Lists what the senses in `lanes` perceive, or with none all that is remembered, measured by believed positions.
-    pub(crate) fn list(&self, query: &Query<'_>, lanes: Option<Lanes>, out: &mut Contexts) -> Filtered {
-        let (reader, census) = (query.reader(), Census::of(query.reader()));
-        let Some(slot) = census.slot(query.agent()).filter(|&slot| !self.store(slot).words.is_empty()) else {
+    pub(crate) fn list(
+        &self,
+        query: &Query<'_>,
+        lanes: Option<Lanes>,
+        relations: &Relations,
+        reader: &WorldReader<'_>,
+        out: &mut Contexts,
+    ) -> Filtered {
+        let entities = reader.entities;
+        let Some(slot) = entities.slot(query.agent()).filter(|&slot| !self.store(slot).words.is_empty()) else {
             return Filtered::Yes;
         };
         let (within, tag) = (query.within(), query.args().at(1).id().some());
         let wanted = Attitude::named(query.args().at(0).id());
-        let wanted = wanted.map(|attitude| (attitude, Relations::of(reader).outlook(query.agent(), reader)));
+        let wanted = wanted.map(|attitude| (attitude, relations.outlook(query.agent(), reader)));
         let is_measured = within != f32::INFINITY || query.nearest().is_some();
         let centre = if is_measured { query.centre() } else { Vec2::ZERO };
-        let believes_in_ghosts = lanes.is_none() && self.retention(census, slot).ghosts;
+        let believes_in_ghosts = lanes.is_none() && self.retention(entities, slot).ghosts;
         let context = |record: Record<'_>| match lanes {
             // With no place, an action follows a target that is in view as it moves.
             Some(_) => Context::from(record.entity()),
@@ -59,8 +73,8 @@ impl Memory {
             let passes = lanes.is_none_or(|lanes| record.lanes() & lanes != 0)
                 && distance <= within
                 && wanted.as_ref().is_none_or(|(wanted, outlook)| Attitude::of(outlook.towards(entity)) == *wanted)
-                && (believes_in_ghosts || !is_gone(record, census))
-                && tag.is_none_or(|tag| census.slot(entity).is_some_and(|slot| census.kind(slot).has_tag(tag)))
+                && (believes_in_ghosts || !is_gone(record, entities))
+                && tag.is_none_or(|tag| entities.slot(entity).is_some_and(|slot| entities.kind(slot).has_tag(tag)))
                 && query.accepts(context(record));
             passes.then_some((distance.to_bits(), record))
         });
@@ -80,33 +94,49 @@ impl Memory {
     }
 }
 
-impl Source for Memory {
-    fn input(&self, index: u32, args: &[Value], reader: &Reader<'_>) -> Value {
-        let census = Census::of(reader);
-        let Some((slot, whom)) = census.slot(args[0].id()).zip(args[1].id().some()) else { return Value::Missing };
-        let retention = self.retention(census, slot);
-        let record = self.store(slot).get(whom).filter(|&record| retention.ghosts || !is_gone(record, census));
+/// What serves memory's inputs and fetcher.
+pub struct MemoryInputs<'a> {
+    /// The memories.
+    pub memory: &'a Memory,
+    /// Tells friends from enemies.
+    pub relations: &'a Relations,
+}
+
+/// What a call of `forget` asks for.
+pub struct Forget {
+    pub(super) agent: Entity,
+    pub(super) entity: Entity,
+}
+
+impl SystemInputs for MemoryInputs<'_> {
+    fn input(&self, index: u32, args: &[Value], reader: &WorldReader<'_>) -> Value {
+        let entities = reader.entities;
+        let Some((slot, whom)) = entities.slot(args[0].id()).zip(args[1].id().some()) else { return Value::Missing };
+        let retention = self.memory.retention(entities, slot);
+        let record = self.memory.store(slot).get(whom).filter(|&record| retention.ghosts || !is_gone(record, entities));
         match (index, record) {
-            (SEES, _) => record.is_some_and(|record| record.lanes() != 0 && !is_gone(record, census)).into(),
+            (SEES, _) => record.is_some_and(|record| record.lanes() != 0 && !is_gone(record, entities)).into(),
             (REMEMBERS, _) => record.is_some().into(),
             (CONFIDENCE, _) => record.map_or(0.0, |record| retention.confidence(record, reader.now)).into(),
             (_, None) => Value::Missing,
             (MEMORY_AGE, Some(record)) => reader.rate.seconds(reader.now.saturating_sub(record.tick())).into(),
-            (_, Some(record)) => match self.layout.by_input.get((index - FIRST_KNOWN) as usize) {
+            (_, Some(record)) => match self.memory.layout.by_input.get((index - FIRST_KNOWN) as usize) {
                 Some(Some(field)) => record.get(field),
                 _ => Value::Missing,
             },
         }
     }
 
-    fn fetch(&self, _: u32, query: &Query<'_>, out: &mut Contexts) -> Filtered {
-        self.list(query, None, out)
+    fn fetch(&self, _: u32, query: &Query<'_>, reader: &WorldReader<'_>, out: &mut Contexts) -> Filtered {
+        self.memory.list(query, None, self.relations, reader, out)
     }
 }
 
 impl Handlers for Memory {
-    fn handle(&self, _: u32, tracker: &mut ActionTracker<'_>, intents: &mut Intents) -> Status {
-        intents.list().push((tracker.agent(), tracker.target()));
+    type Intent = Forget;
+
+    fn handle(&self, _: u32, tracker: &mut ActionTracker<'_>, intents: &mut Vec<Forget>) -> Status {
+        intents.push(Forget { agent: tracker.agent(), entity: tracker.target() });
         Status::Done
     }
 }

@@ -2,12 +2,12 @@
 
 use hashbrown::HashMap;
 use indexmap::{IndexMap, IndexSet};
-use warband_behavior::{KindId, Numbered, Rules};
 use warband_core::{Entity, Problem, Problems, Type};
 use warband_expr::{Signature, Vocabulary};
+use warband_world::{KindId, Rules, SystemId};
 
 use super::def::{LARGEST, Need};
-use super::{NeedChangeDef, NeedDef, Needs, TRAIT};
+use super::{NeedChangeDef, NeedDef, TRAIT};
 use crate::Span;
 use crate::tables::stamp;
 
@@ -37,12 +37,12 @@ impl NeedBook {
     /// Adds an input for the need at this place in the specs.
     pub fn declare_need(index: usize, name: &str, vocabulary: &mut Vocabulary) -> Result<(), Problem> {
         vocabulary.list("need", [name]);
-        vocabulary.declare(name, Signature::attribute(Needs::SOURCE, index as u32, Type::Number))
+        vocabulary.declare(name, Signature::attribute(SystemId::Needs.source(), index as u32, Type::Number))
     }
 
     /// Adds an input for a trait. They are numbered in the order in which kinds first have them.
     pub fn declare_trait(index: usize, name: &str, vocabulary: &mut Vocabulary) -> Result<(), Problem> {
-        vocabulary.declare(name, Signature::attribute(Needs::SOURCE, TRAIT | index as u32, Type::Number))
+        vocabulary.declare(name, Signature::attribute(SystemId::Needs.source(), TRAIT | index as u32, Type::Number))
     }
 
     /// Checks the section `needs`.

@@ -1,8 +1,8 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
-use warband_behavior::Rules;
 use warband_core::{Entity, Problem, Problems, Type};
 use warband_expr::{Expr, Formula, Names};
+use warband_world::Rules;
 
 use crate::Span;
 

@@ -7,17 +7,16 @@ mod person;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use warband_world::{Commit, Entities, Event, Reason, System, SystemId, SystemInputs, WorldReader, decode, encode};
 
 use serde_json::json;
-use warband_behavior::{
-    Census, Event, Intents, Numbered, Part, Phase, Post, Private, Reason, Renumbering, decode, encode,
-};
-use warband_core::{BySlot, Entity, Problem, Random, Schedule, Scratch, Slot, Tick, TickRate, Value, parallel};
-use warband_expr::{Context, Key, Reader, Scope, Source, Vocabulary};
+use warband_core::{BySlot, Entity, Problem, Random, Schedule, Slot, Tick, TickRate, Value, parallel};
+use warband_expr::{Context, Key, Scope, Vocabulary};
 
 pub use self::book::NeedBook;
 use self::def::sane;
 pub use self::def::{NeedChangeDef, NeedDef};
+pub use self::handler::NeedIntent;
 use self::person::{Clock, Level, Person};
 
 /// Marks the index of an input as a trait's.
@@ -28,8 +27,9 @@ const LEAST_SHARE: usize = 1024;
 /// The fingerprint, the needs' names, each person with its next check, and the traits that were set.
 type Saved = (u64, Vec<Entity>, Vec<(Slot, Person, Tick)>, BTreeMap<(Entity, Entity), f32>);
 
+/// The rates that were read in this tick.
 #[derive(Default)]
-struct Buffers {
+pub struct NeedRates {
     due: Vec<Slot>,
     /// The value of each rate that is an expression, for each due agent in order, by share.
     rates: Vec<Vec<f32>>,
@@ -44,16 +44,15 @@ pub struct Needs {
     checks: Schedule,
     /// The traits that the game has set, by agent and name.
     set_traits: BTreeMap<(Entity, Entity), f32>,
-    buffers: Scratch<Private<Buffers>>,
 }
 
 impl Clock {
-    fn of(reader: &Reader<'_>) -> Self {
+    fn of(reader: &WorldReader<'_>) -> Self {
         Self { now: reader.now, rate: reader.rate }
     }
 
-    fn at(post: &Post<'_>) -> Self {
-        Self { now: post.now, rate: post.rules().config.rate }
+    fn at(commit: &Commit<'_>) -> Self {
+        Self { now: commit.now, rate: commit.rules().config.rate }
     }
 }
 
@@ -77,24 +76,24 @@ impl Needs {
     }
 
     /// Sets one of an agent's needs, within its bounds.
-    pub fn set_need(&mut self, slot: Slot, name: &str, value: f32, post: &Post<'_>) -> Result<(), Problem> {
-        self.need(slot, name, post.now, post.rules().config.rate)?;
-        self.change(slot, self.book.find_need(name)?, post, |_| sane(value));
+    pub fn set_need(&mut self, slot: Slot, name: &str, value: f32, commit: &Commit<'_>) -> Result<(), Problem> {
+        self.need(slot, name, commit.now, commit.rules().config.rate)?;
+        self.change(slot, self.book.find_need(name)?, commit, |_| sane(value));
         Ok(())
     }
 
     /// One of an agent's traits.
-    pub fn trait_of(&self, slot: Slot, name: &str, census: &Census, seed: Random) -> Result<f32, Problem> {
+    pub fn trait_of(&self, slot: Slot, name: &str, entities: &Entities, seed: Random) -> Result<f32, Problem> {
         let unknown = || Problem::unknown("trait", name, self.book.traits.iter().map(String::as_str));
         let index = self.book.traits.get_index_of(name).ok_or_else(unknown)?;
-        let value = self.roll(slot, index as u32, census, seed);
+        let value = self.roll(slot, index as u32, entities, seed);
         value.ok_or_else(|| Problem::new(format!("this kind has no trait `{name}`")))
     }
 
     /// Gives an agent a trait of its own, in place of the one that it rolled.
-    pub fn set_trait(&mut self, slot: Slot, name: &str, value: f32, post: &Post<'_>) -> Result<(), Problem> {
-        self.trait_of(slot, name, post.census, post.seed)?;
-        self.set_traits.insert((post.census.entity(slot), Entity::named(name)), sane(value));
+    pub fn set_trait(&mut self, slot: Slot, name: &str, value: f32, commit: &Commit<'_>) -> Result<(), Problem> {
+        self.trait_of(slot, name, commit.entities, commit.seed)?;
+        self.set_traits.insert((commit.entities.entity(slot), Entity::named(name)), sane(value));
         Ok(())
     }
 
@@ -108,40 +107,40 @@ impl Needs {
         Some(self.person(slot)?.level(need)?.at(&self.book.needs[need as usize], clock))
     }
 
-    fn roll(&self, slot: Slot, index: u32, census: &Census, seed: Random) -> Option<f32> {
-        let &(_, span) = self.book.nature(census.kind_id(slot)).traits.iter().find(|known| known.0 == index)?;
-        let (agent, name) = (census.entity(slot), self.book.trait_names[index as usize]);
+    fn roll(&self, slot: Slot, index: u32, entities: &Entities, seed: Random) -> Option<f32> {
+        let &(_, span) = self.book.nature(entities.kind_id(slot)).traits.iter().find(|known| known.0 == index)?;
+        let (agent, name) = (entities.entity(slot), self.book.trait_names[index as usize]);
         Some(self.set_traits.get(&(agent, name)).copied().unwrap_or_else(|| span.roll(seed, agent, name)))
     }
 
-    fn add(&mut self, slot: Slot, need: u32, change: f32, post: &Post<'_>) {
-        self.change(slot, need, post, |value| value + change);
+    fn add(&mut self, slot: Slot, need: u32, change: f32, commit: &Commit<'_>) {
+        self.change(slot, need, commit, |value| value + change);
     }
 
-    fn change(&mut self, slot: Slot, index: u32, post: &Post<'_>, change: impl FnOnce(f32) -> f32) {
+    fn change(&mut self, slot: Slot, index: u32, commit: &Commit<'_>, change: impl FnOnce(f32) -> f32) {
         let person = self.people.get_mut(slot).and_then(Option::as_deref_mut);
         let Some(level) = person.and_then(|person| person.level_mut(index)) else { return };
         let need = &self.book.needs[index as usize];
-        level.set(need, change(level.at(need, Clock::at(post))), post.now);
-        self.checks.hasten(slot, post.now);
+        level.set(need, change(level.at(need, Clock::at(commit))), commit.now);
+        self.checks.hasten(slot, commit.now);
     }
 
     /// Changes what acts on an agent's needs.
-    fn alter(&mut self, slot: Slot, post: &Post<'_>, change: impl FnOnce(&mut Person)) {
+    fn alter(&mut self, slot: Slot, commit: &Commit<'_>, change: impl FnOnce(&mut Person)) {
         if let Some(Some(person)) = self.people.get_mut(slot) {
             change(person);
-            sum_rates(person, &self.book, Clock::at(post));
-            self.checks.hasten(slot, post.now);
+            sum_rates(person, &self.book, Clock::at(commit));
+            self.checks.hasten(slot, commit.now);
         }
     }
 
     /// Gives an agent exactly its kind's needs, keeping the levels that it has. Gives whether any was new.
-    fn fit(&mut self, slot: Slot, mut person: Person, post: &Post<'_>) -> bool {
-        let (needs, agent) = (&self.book.nature(post.census.kind_id(slot)).needs, post.census.entity(slot));
+    fn fit(&mut self, slot: Slot, mut person: Person, commit: &Commit<'_>) -> bool {
+        let (needs, agent) = (&self.book.nature(commit.entities.kind_id(slot)).needs, commit.entities.entity(slot));
         let any_new = needs.iter().any(|&index| person.level(index).is_none());
         let fresh = |index: u32| {
             let need = &self.book.needs[index as usize];
-            Level::new(index, need, need.start.roll(post.seed, agent, need.name), post.now)
+            Level::new(index, need, need.start.roll(commit.seed, agent, need.name), commit.now)
         };
         person.levels =
             needs.iter().map(|&index| person.level(index).copied().unwrap_or_else(|| fresh(index))).collect();
@@ -157,9 +156,9 @@ impl Needs {
         slot: Slot,
         book: &NeedBook,
         rates: &mut impl Iterator<Item = f32>,
-        post: &mut Post<'_>,
+        commit: &mut Commit<'_>,
     ) -> Tick {
-        let (clock, agent, mut next) = (Clock::at(post), post.census.entity(slot), Schedule::NEVER);
+        let (clock, agent, mut next) = (Clock::at(commit), commit.entities.entity(slot), Schedule::NEVER);
         for level in &mut person.levels {
             level.own_rate = book.needs[level.need as usize].fixed_rate.unwrap_or_else(|| {
                 next = Schedule::staggered(slot, clock.now, clock.rate.0);
@@ -173,22 +172,22 @@ impl Needs {
             let before = std::mem::replace(&mut level.band, need.band(value));
             if before != level.band {
                 let what = if before < level.band { "need_rose" } else { "need_fell" };
-                post.notify(agent, what, need.name, Context::EMPTY.with(Key::Amount, value));
-                post.wake(agent);
+                commit.notify(agent, what, need.name, Context::EMPTY.with(Key::Amount, value));
+                commit.wake(agent);
             }
             next = next.min(level.next_check(need, clock));
         }
         next
     }
 
-    fn stopped(&mut self, slot: Slot, action: Entity, reason: Reason, post: &Post<'_>) {
+    fn stopped(&mut self, slot: Slot, action: Entity, reason: Reason, commit: &Commit<'_>) {
         if let Some(at) = self.person(slot).and_then(|person| person.actions.iter().position(|&name| name == action)) {
-            self.alter(slot, post, |person| _ = person.actions.remove(at));
+            self.alter(slot, commit, |person| _ = person.actions.remove(at));
         }
         if reason == Reason::Done {
             let book = self.book.clone();
             for &(need, change) in book.changes.get(&action).into_iter().flatten() {
-                self.add(slot, need, change.done, post);
+                self.add(slot, need, change.done, commit);
             }
         }
     }
@@ -204,23 +203,111 @@ fn sum_rates(person: &mut Person, book: &NeedBook, clock: Clock) {
     }
 }
 
-impl Numbered for Needs {
-    const NAME: &'static str = "needs";
-    const SOURCE: u8 = 12;
-}
-
-impl Source for Needs {
-    fn attribute(&self, index: u32, of: Entity, reader: &Reader<'_>) -> Value {
-        let census = Census::of(reader);
+impl SystemInputs for Needs {
+    fn attribute(&self, index: u32, of: Entity, reader: &WorldReader<'_>) -> Value {
+        let entities = reader.entities;
         let read = |slot| match index & TRAIT {
             0 => self.level(slot, index, Clock::of(reader)),
-            _ => self.roll(slot, index ^ TRAIT, census, reader.seed),
+            _ => self.roll(slot, index ^ TRAIT, entities, reader.seed),
         };
-        census.slot(of).and_then(read).into()
+        entities.slot(of).and_then(read).into()
     }
 }
 
-impl Part for Needs {
+impl Needs {
+    /// Takes on what [`System::save`] wrote.
+    pub fn restore(&mut self, saved: &[u8], commit: &mut Commit<'_>) -> Result<(), String> {
+        let (fingerprint, names, people, set_traits): Saved = decode(saved)?;
+        if !(people.iter().all(|(_, person, _)| person.is_sound()) && set_traits.values().all(|x| x.is_finite())) {
+            return Err("a need or trait is out of range".to_owned());
+        }
+        for (slot, mut person, check) in people {
+            let (agent, own) =
+                (commit.entities.roster().occupant(slot)?, &self.book.nature(commit.entities.kind_id(slot)).needs);
+            person.levels.retain(|level| {
+                let name = names.get(level.need as usize).copied().unwrap_or_default();
+                let index = self.book.index_of(name).filter(|index| own.contains(index));
+                index.map_or_else(|| commit.notify(agent, "need_dropped", name, Context::EMPTY), |i| level.need = i);
+                index.is_some()
+            });
+            let is_stale = self.fit(slot, person, commit) || fingerprint != self.book.fingerprint;
+            self.checks.set(slot, if is_stale { commit.now } else { check });
+        }
+        for (slot, _) in commit.entities.roster().iter() {
+            if self.person(slot).is_none() {
+                self.checks.set(slot, Schedule::NEVER);
+                self.spawned(slot, commit);
+            }
+        }
+        self.set_traits = set_traits;
+        self.set_traits.retain(|(_, name), _| self.book.trait_names.contains(name));
+        Ok(())
+    }
+
+    /// Whether it has any work in a tick.
+    pub fn is_active(&self) -> bool {
+        !self.book.needs.is_empty()
+    }
+
+    /// Gives a new agent its needs.
+    pub fn spawned(&mut self, slot: Slot, commit: &Commit<'_>) {
+        if self.fit(slot, Person::default(), commit) {
+            self.checks.set(slot, commit.now);
+        }
+    }
+
+    /// Drops what it holds for an entity that is leaving.
+    pub fn despawned(&mut self, slot: Slot, entity: Entity) {
+        self.people.take(slot);
+        self.checks.set(slot, Schedule::NEVER);
+        self.set_traits.extract_if(crate::tables::under(entity), |_, _| true).for_each(drop);
+    }
+
+    /// Evaluates the rates that are expressions, for the agents whose check is due.
+    pub fn read_rates(&self, reader: &WorldReader<'_>, NeedRates { due, rates }: &mut NeedRates) {
+        let entities = reader.entities;
+        self.checks.due(reader.now, due);
+        rates.iter_mut().for_each(Vec::clear);
+        parallel::map(due, LEAST_SHARE, rates, |due, rates| {
+            for &slot in due {
+                let needs =
+                    self.book.nature(entities.kind_id(slot)).needs.iter().map(|&i| &self.book.needs[i as usize]);
+                let computed = needs.filter(|need| need.fixed_rate.is_none());
+                rates.extend(computed.map(|need| sane(reader.number(need.rate, &Scope::of(entities.entity(slot))))));
+            }
+        });
+    }
+
+    /// Takes on those rates, and tells agents of the marks that they have crossed.
+    pub fn update(&mut self, NeedRates { due, rates }: &NeedRates, commit: &mut Commit<'_>) {
+        let mut rates = rates.iter().flatten().copied();
+        for &slot in due {
+            if let Some(Some(person)) = self.people.get_mut(slot) {
+                self.checks.set(slot, Self::check(person, slot, &self.book, &mut rates, commit));
+            }
+        }
+    }
+
+    /// Applies the effects on needs of the actions that have started and stopped.
+    pub fn hear(&mut self, events: &[Event], commit: &mut Commit<'_>) {
+        for event in events {
+            let Some(slot) = commit.entities.slot(event.agent()) else { continue };
+            match event {
+                Event::Started(it) if self.book.changes.contains_key(&it.action) => {
+                    self.alter(slot, commit, |person| person.actions.push(it.action));
+                }
+                Event::Stopped(it) => self.stopped(slot, it.action, it.reason, commit),
+                _ => {}
+            }
+        }
+    }
+}
+
+impl System for Needs {
+    fn id(&self) -> SystemId {
+        SystemId::Needs
+    }
+
     fn save(&self) -> Vec<u8> {
         let names: Vec<_> = self.book.needs.iter().map(|need| need.name).collect();
         let people = self.people.filled();
@@ -229,112 +316,22 @@ impl Part for Needs {
         encode(&(self.book.fingerprint, names, people, &self.set_traits))
     }
 
-    fn restore(&mut self, saved: &[u8], _: &Renumbering, post: &mut Post<'_>) -> Result<(), String> {
-        let (fingerprint, names, people, set_traits): Saved = decode(saved)?;
-        if !(people.iter().all(|(_, person, _)| person.is_sound()) && set_traits.values().all(|x| x.is_finite())) {
-            return Err("a need or trait is out of range".to_owned());
-        }
-        for (slot, mut person, check) in people {
-            let (agent, own) =
-                (post.census.roster().occupant(slot)?, &self.book.nature(post.census.kind_id(slot)).needs);
-            person.levels.retain(|level| {
-                let name = names.get(level.need as usize).copied().unwrap_or_default();
-                let index = self.book.index_of(name).filter(|index| own.contains(index));
-                index.map_or_else(|| post.notify(agent, "need_dropped", name, Context::EMPTY), |i| level.need = i);
-                index.is_some()
-            });
-            let is_stale = self.fit(slot, person, post) || fingerprint != self.book.fingerprint;
-            self.checks.set(slot, if is_stale { post.now } else { check });
-        }
-        for (slot, agent) in post.census.roster().iter() {
-            if self.person(slot).is_none() {
-                self.checks.set(slot, Schedule::NEVER);
-                self.spawned(slot, agent, post);
-            }
-        }
-        self.set_traits = set_traits;
-        self.set_traits.retain(|(_, name), _| self.book.trait_names.contains(name));
-        Ok(())
-    }
-
-    fn save_one(&self, slot: Slot, entity: Entity) -> Vec<u8> {
+    fn save_entity(&self, slot: Slot, entity: Entity) -> Vec<u8> {
         let traits: Vec<_> = self.set_traits.range(crate::tables::under(entity)).collect();
         encode(&(self.person(slot), self.checks.get(slot), traits))
     }
 
-    fn inspect(&self, slot: Slot, _: Entity, reader: &Reader<'_>) -> serde_json::Value {
-        let census = Census::of(reader);
+    fn inspect(&self, slot: Slot, _: Entity, reader: &WorldReader<'_>) -> serde_json::Value {
+        let entities = reader.entities;
         let needs = self.person(slot).into_iter().flat_map(|person| &person.levels).map(|level| {
             let need = &self.book.needs[level.need as usize];
             let shown = json!({"value": level.at(need, Clock::of(reader)), "rate": level.rate});
             (crate::show::label(need.name, reader), shown)
         });
-        let traits = self.book.nature(census.kind_id(slot)).traits.iter().map(|&(index, _)| {
-            (self.book.traits[index as usize].clone(), self.roll(slot, index, census, reader.seed).into())
+        let traits = self.book.nature(entities.kind_id(slot)).traits.iter().map(|&(index, _)| {
+            (self.book.traits[index as usize].clone(), self.roll(slot, index, entities, reader.seed).into())
         });
         let all: serde_json::Map<_, _> = needs.chain(traits).collect();
         (!all.is_empty()).then_some(all).into()
-    }
-
-    fn is_active(&self) -> bool {
-        !self.book.needs.is_empty()
-    }
-
-    fn spawned(&mut self, slot: Slot, _: Entity, post: &mut Post<'_>) {
-        if self.fit(slot, Person::default(), post) {
-            self.checks.set(slot, post.now);
-        }
-    }
-
-    fn despawned(&mut self, slot: Slot, entity: Entity, _: &mut Post<'_>) {
-        self.people.take(slot);
-        self.checks.set(slot, Schedule::NEVER);
-        self.set_traits.extract_if(crate::tables::under(entity), |_, _| true).for_each(drop);
-    }
-
-    fn study(&self, phase: Phase<'_>, reader: &Reader<'_>) {
-        let Phase::Orient = phase else { return };
-        let (Buffers { due, rates }, census) = (&mut *self.buffers.lock(), Census::of(reader));
-        self.checks.due(reader.now, due);
-        rates.iter_mut().for_each(Vec::clear);
-        parallel::map(due, LEAST_SHARE, rates, |due, rates| {
-            for &slot in due {
-                let needs = self.book.nature(census.kind_id(slot)).needs.iter().map(|&i| &self.book.needs[i as usize]);
-                let computed = needs.filter(|need| need.fixed_rate.is_none());
-                rates.extend(computed.map(|need| sane(reader.number(need.rate, &Scope::of(census.entity(slot))))));
-            }
-        });
-    }
-
-    fn shed(&mut self) {
-        self.buffers.shed();
-    }
-
-    fn commit(&mut self, phase: Phase<'_>, post: &mut Post<'_>) {
-        let Phase::Orient = phase else { return };
-        let Buffers { due, rates } = self.buffers.get_mut();
-        let mut rates = rates.iter().flatten().copied();
-        for &slot in &*due {
-            if let Some(Some(person)) = self.people.get_mut(slot) {
-                self.checks.set(slot, Self::check(person, slot, &self.book, &mut rates, post));
-            }
-        }
-    }
-
-    fn obey(&mut self, intents: &mut Intents, post: &mut Post<'_>) {
-        intents.list().drain(..).for_each(|(agent, intent)| self.follow(agent, intent, post));
-    }
-
-    fn hear(&mut self, events: &[Event], post: &mut Post<'_>) {
-        for event in events {
-            let Some(slot) = post.census.slot(event.agent()) else { continue };
-            match event {
-                Event::Started(it) if self.book.changes.contains_key(&it.action) => {
-                    self.alter(slot, post, |person| person.actions.push(it.action));
-                }
-                Event::Stopped(it) => self.stopped(slot, it.action, it.reason, post),
-                _ => {}
-            }
-        }
     }
 }

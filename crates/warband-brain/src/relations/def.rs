@@ -1,8 +1,8 @@
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use warband_behavior::Rules;
 use warband_core::{Entity, Problem, Problems};
+use warband_world::Rules;
 
 use super::table::Table;
 
@@ -87,7 +87,7 @@ pub(super) struct Bias {
 impl Bias {
     pub(super) fn compile(def: &AttitudesDef, rules: &Rules, problems: &mut Problems) -> Self {
         let tags = listed([&def.hostile, &def.neutral, &def.friendly], "tag", rules, problems);
-        let towards = |kind: &warband_behavior::Kind| kind.tags.iter().find_map(|tag| tags.get(tag).copied());
+        let towards = |kind: &warband_world::Kind| kind.tags.iter().find_map(|tag| tags.get(tag).copied());
         let by_kind = if tags.is_empty() { Vec::new() } else { rules.kinds.iter().map(towards).collect() };
         Self { by_kind, other_sides: def.other_sides }
     }

@@ -1,8 +1,9 @@
 //! The handler `regard`.
 
-use warband_behavior::{ActionTracker, Call, Handlers, Intents, Numbered, Post, Status};
+use warband_behavior::{ActionTracker, Call, Handlers};
 use warband_core::{Entity, Problem, Schedule, Tick, Type, Value};
 use warband_expr::{Accepts, Expr, Program, Signature, Vocabulary, Word};
+use warband_world::{Commit, Status, SystemId};
 
 use super::{Attitude, Relations};
 
@@ -12,7 +13,8 @@ const SECONDS: usize = 3;
 const SCOPE: usize = 4;
 const BOTH_SIDES: Entity = Entity::named("both_sides");
 
-pub(super) struct Regard {
+/// A change of attitude that a call of `regard` asks for.
+pub struct Regard {
     holder: Entity,
     about: Entity,
     between_sides: bool,
@@ -27,7 +29,7 @@ pub(super) struct Regard {
 pub(super) fn declare(vocabulary: &mut Vocabulary) {
     vocabulary.list("attitude", Attitude::ALL.map(Attitude::name));
     vocabulary.list("scope", ["target", "its_side", "both_sides"]);
-    vocabulary.stock(Word::Handler, "regard", Signature::new(Relations::SOURCE, 0), |signature| {
+    vocabulary.stock(Word::Handler, "regard", Signature::new(SystemId::Relations.source(), 0), |signature| {
         signature
             .param("target", Type::Id)
             .optional("as", Accepts::name("attitude"), Value::Missing)
@@ -38,7 +40,9 @@ pub(super) fn declare(vocabulary: &mut Vocabulary) {
 }
 
 impl Handlers for Relations {
-    fn handle(&self, _: u32, tracker: &mut ActionTracker<'_>, intents: &mut Intents) -> Status {
+    type Intent = Regard;
+
+    fn handle(&self, _: u32, tracker: &mut ActionTracker<'_>, intents: &mut Vec<Regard>) -> Status {
         let (agent, target, reader) = (tracker.agent(), tracker.target(), tracker.reader());
         let (outlook, scope) = (self.outlook(agent, reader), tracker.arg_at(SCOPE).id());
         let between_sides = scope == BOTH_SIDES;
@@ -49,7 +53,7 @@ impl Handlers for Relations {
         if about == Entity::NONE || about == holder || (between_sides && seconds.is_some()) {
             return Status::Failed;
         }
-        intents.list().push(Regard {
+        intents.push(Regard {
             holder,
             about,
             between_sides,
@@ -66,7 +70,7 @@ impl Relations {
     /// Checks what the signature of `regard` cannot say: that an attitude between sides has no term.
     pub fn check_call(call: &Call, program: &Program) -> Result<(), Problem> {
         let args = call.args.exprs();
-        let is_timed = call.handler.address.source == Self::SOURCE && args[SECONDS] != Expr::MISSING;
+        let is_timed = call.handler.address.source == SystemId::Relations.source() && args[SECONDS] != Expr::MISSING;
         if is_timed && program.as_constant(args[SCOPE]) == Some(BOTH_SIDES.into()) {
             let problem = Problem::new("`regard` takes no `seconds` with the scope `both_sides`");
             return Err(problem.help("use `its_side`, or undo it later with a `regard` that has no `as` or `shift`"));
@@ -74,7 +78,8 @@ impl Relations {
         Ok(())
     }
 
-    pub(super) fn follow(&mut self, regard: &Regard, post: &mut Post<'_>) {
+    /// Makes a change that a handler asked for.
+    pub fn apply(&mut self, regard: &Regard, commit: &mut Commit<'_>) {
         let Regard { holder, about, between_sides, .. } = *regard;
         // Several agents may shift one attitude in a tick, and all their shifts count.
         let stored =
@@ -83,8 +88,8 @@ impl Relations {
         match (shifted.or(regard.number), between_sides) {
             (Some(number), true) => self.set_sides(holder, about, number),
             (None, true) => self.reset_sides(holder, about),
-            (Some(number), false) => self.set(holder, about, number, regard.until, post),
-            (None, false) => self.reset(holder, about, post),
+            (Some(number), false) => self.set(holder, about, number, regard.until, commit),
+            (None, false) => self.reset(holder, about, commit),
         }
     }
 }

@@ -7,15 +7,16 @@ mod table;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use warband_world::{Commit, KindId, Rules, System, SystemId, SystemInputs, WorldReader, decode, encode};
 
 use indexmap::IndexMap;
 use serde_json::json;
-use warband_behavior::{Intents, KindId, Numbered, Part, Phase, Post, Renumbering, Rules, decode, encode};
 use warband_core::{Entity, Problems, Slot, Tick, Type, Value, math};
-use warband_expr::{Address, Lane, Reader, Signature, Source, Vocabulary, Word};
+use warband_expr::{Address, Lane, Signature, Source, Vocabulary, Word};
 
 use self::def::Bias;
 pub use self::def::{Attitude, AttitudesDef, SideDef};
+pub use self::handler::Regard;
 pub use self::outlook::Outlook;
 use self::table::{Overrides, Table};
 
@@ -46,9 +47,14 @@ impl Relations {
     pub fn declare(sides: &IndexMap<String, SideDef>, vocabulary: &mut Vocabulary) {
         let inputs = [("hostile", Type::Bool), ("friendly", Type::Bool), ("attitude", Type::Number)];
         for (index, (name, gives)) in (HOSTILE..).zip(inputs) {
-            vocabulary.stock(Word::Input, name, Signature::attribute(Self::SOURCE, index, gives), |signature| {
-                signature.param("to", Type::Id);
-            });
+            vocabulary.stock(
+                Word::Input,
+                name,
+                Signature::attribute(SystemId::Relations.source(), index, gives),
+                |signature| {
+                    signature.param("to", Type::Id);
+                },
+            );
         }
         if !sides.is_empty() {
             vocabulary.list("side", sides.keys().map(String::as_str));
@@ -105,17 +111,17 @@ impl Relations {
     }
 
     /// Overrides how an entity regards another, or a side, until a tick. A faction's override holds for its side.
-    pub fn set(&mut self, holder: Entity, about: Entity, number: f32, until: Tick, post: &mut Post<'_>) {
+    pub fn set(&mut self, holder: Entity, about: Entity, number: f32, until: Tick, commit: &mut Commit<'_>) {
         if self.overrides.row(holder).get(about).map(Attitude::of) != Some(Attitude::of(number)) {
-            post.wake(holder);
+            commit.wake(holder);
         }
         self.overrides.set(holder, about, bounded(number), until);
     }
 
     /// Removes an override.
-    pub fn reset(&mut self, holder: Entity, about: Entity, post: &mut Post<'_>) {
+    pub fn reset(&mut self, holder: Entity, about: Entity, commit: &mut Commit<'_>) {
         if self.overrides.row(holder).get(about).is_some() {
-            post.wake(holder);
+            commit.wake(holder);
         }
         self.overrides.remove(holder, about);
     }
@@ -135,17 +141,12 @@ fn answer(index: u32, outlook: &Outlook<'_>, to: Entity) -> Value {
     }
 }
 
-impl Numbered for Relations {
-    const NAME: &'static str = "relations";
-    const SOURCE: u8 = 13;
-}
-
-impl Source for Relations {
-    fn input(&self, index: u32, args: &[Value], reader: &Reader<'_>) -> Value {
+impl SystemInputs for Relations {
+    fn input(&self, index: u32, args: &[Value], reader: &WorldReader<'_>) -> Value {
         args[0].id().some().map(|from| answer(index, &self.outlook(from, reader), args[1].id())).into()
     }
 
-    fn relations(&self, index: u32, from: &[Entity], to: &[Entity], reader: &Reader<'_>, out: Lane<'_>) {
+    fn relations(&self, index: u32, from: &[Entity], to: &[Entity], reader: &WorldReader<'_>, out: Lane<'_>) {
         let (mut holder, mut outlook) = (Entity::NONE, None);
         out.fill(from.iter().zip(to).map(|(&from, &to)| {
             if from != holder {
@@ -156,12 +157,9 @@ impl Source for Relations {
     }
 }
 
-impl Part for Relations {
-    fn save(&self) -> Vec<u8> {
-        encode(&(&self.changes, self.overrides.all()))
-    }
-
-    fn restore(&mut self, saved: &[u8], _: &Renumbering, _: &mut Post<'_>) -> Result<(), String> {
+impl Relations {
+    /// Takes on what [`System::save`] wrote.
+    pub fn restore(&mut self, saved: &[u8]) -> Result<(), String> {
         let (changes, overrides): Saved = decode(saved)?;
         changes.into_iter().for_each(|((side, other), number)| self.set_side(side, other, number));
         for (holder, about, number, until) in overrides {
@@ -170,33 +168,40 @@ impl Part for Relations {
         Ok(())
     }
 
-    fn save_one(&self, _: Slot, entity: Entity) -> Vec<u8> {
-        encode(&(self.overrides.row(entity).0, self.sides.row(entity).0))
-    }
-
-    fn inspect(&self, _: Slot, entity: Entity, reader: &Reader<'_>) -> serde_json::Value {
-        let show = |&(about, number): &(Entity, f32)| json!({"towards": crate::show::label(about, reader), "attitude": number, "is": Attitude::of(number)});
-        let side = self.outlook(entity, reader).group(entity);
-        crate::show::listing(self.overrides.row(entity).0.iter().chain(self.sides.row(side).0).map(show))
-    }
-
-    fn is_active(&self) -> bool {
+    /// Whether any override has an end.
+    pub fn is_active(&self) -> bool {
         self.overrides.any_ends()
     }
 
-    fn despawned(&mut self, _: Slot, entity: Entity, _: &mut Post<'_>) {
+    /// Drops what it holds for an entity that is leaving.
+    pub fn despawned(&mut self, entity: Entity) {
         self.overrides.remove_all(entity);
     }
 
-    fn commit(&mut self, phase: Phase<'_>, post: &mut Post<'_>) {
-        while let Phase::Observe = phase
-            && let Some(holder) = self.overrides.pop_ended(post.now)
-        {
-            post.wake(holder);
+    /// Ends the overrides whose time is up.
+    pub fn expire(&mut self, commit: &mut Commit<'_>) {
+        while let Some(holder) = self.overrides.pop_ended(commit.now) {
+            commit.wake(holder);
         }
     }
+}
 
-    fn obey(&mut self, intents: &mut Intents, post: &mut Post<'_>) {
-        intents.list().drain(..).for_each(|regard| self.follow(&regard, post));
+impl System for Relations {
+    fn id(&self) -> SystemId {
+        SystemId::Relations
+    }
+
+    fn save(&self) -> Vec<u8> {
+        encode(&(&self.changes, self.overrides.all()))
+    }
+
+    fn save_entity(&self, _: Slot, entity: Entity) -> Vec<u8> {
+        encode(&(self.overrides.row(entity).0, self.sides.row(entity).0))
+    }
+
+    fn inspect(&self, _: Slot, entity: Entity, reader: &WorldReader<'_>) -> serde_json::Value {
+        let show = |&(about, number): &(Entity, f32)| json!({"towards": crate::show::label(about, reader), "attitude": number, "is": Attitude::of(number)});
+        let side = self.outlook(entity, reader).group(entity);
+        crate::show::listing(self.overrides.row(entity).0.iter().chain(self.sides.row(side).0).map(show))
     }
 }

@@ -1,6 +1,6 @@
-use warband_behavior::{Census, Numbered};
 use warband_core::Entity;
-use warband_expr::{Address, Column, Reader};
+use warband_expr::{Address, Column};
+use warband_world::{Entities, WorldReader};
 
 use super::def::Bias;
 use super::table::Row;
@@ -11,11 +11,11 @@ use super::{Attitude, Relations};
 struct Sides<'a> {
     address: Option<Address>,
     column: &'a [Entity],
-    reader: &'a Reader<'a>,
+    reader: &'a WorldReader<'a>,
 }
 
 impl<'a> Sides<'a> {
-    fn new(address: Option<Address>, reader: &'a Reader<'a>) -> Self {
+    fn new(address: Option<Address>, reader: &'a WorldReader<'a>) -> Self {
         let column = address.and_then(|address| reader.source(address).column(address.index));
         Self { address, reader, column: if let Some(Column::Ids(column)) = column { column } else { &[] } }
     }
@@ -41,16 +41,16 @@ pub struct Outlook<'a> {
     between_sides: Row<'a>,
     bias: Option<&'a Bias>,
     sides: Sides<'a>,
-    census: &'a Census,
+    entities: &'a Entities,
 }
 
 impl Relations {
     /// How an entity regards everyone.
     #[inline]
-    pub fn outlook<'a>(&'a self, me: Entity, reader: &'a Reader<'a>) -> Outlook<'a> {
-        let (census, sides) = (Census::of(reader), Sides::new(self.side, reader));
+    pub fn outlook<'a>(&'a self, me: Entity, reader: &'a WorldReader<'a>) -> Outlook<'a> {
+        let (entities, sides) = (reader.entities, Sides::new(self.side, reader));
         let side = sides.of(me).unwrap_or(me);
-        let kind = (!self.biases.is_empty()).then(|| census.slot(me)).flatten().map(|slot| census.kind_id(slot));
+        let kind = (!self.biases.is_empty()).then(|| entities.slot(me)).flatten().map(|slot| entities.kind_id(slot));
         Outlook {
             me,
             side,
@@ -59,7 +59,7 @@ impl Relations {
             between_sides: self.sides.row(side),
             bias: kind.and_then(|kind| self.biases.get(kind.index())),
             sides,
-            census,
+            entities,
         }
     }
 }
@@ -112,8 +112,8 @@ impl Outlook<'_> {
     #[inline]
     fn by_nature(&self, other: Entity, has_side: bool) -> Attitude {
         let Some(bias) = self.bias else { return Attitude::Neutral };
-        let slot = (!bias.by_kind.is_empty()).then(|| self.census.slot(other)).flatten();
-        let by_tag = slot.and_then(|slot| bias.by_kind[self.census.kind_id(slot).index()]);
+        let slot = (!bias.by_kind.is_empty()).then(|| self.entities.slot(other)).flatten();
+        let by_tag = slot.and_then(|slot| bias.by_kind[self.entities.kind_id(slot).index()]);
         by_tag.unwrap_or(if has_side { bias.other_sides } else { Attitude::Neutral })
     }
 }

@@ -1,8 +1,8 @@
 //! What expressions can ask about the tree.
 
-use warband_behavior::{Census, Numbered};
 use warband_core::{Entity, Slot, Type, Value};
-use warband_expr::{Accepts, Address, Contexts, Filtered, Query, Reader, Signature, Source, Vocabulary, Word};
+use warband_expr::{Accepts, Address, Contexts, Filtered, Query, Signature, Source, Vocabulary, Word};
+use warband_world::{SystemId, SystemInputs, WorldReader};
 
 use super::{List, Membership, Tree};
 
@@ -36,63 +36,68 @@ impl Membership {
             ("size", SIZE, &number),
             ("role", ROLE, &Accepts::name("squad role")),
         ] {
-            vocabulary.stock(Word::Input, name, Signature::attribute(Self::SOURCE, index, gives.clone()), |_| {});
+            vocabulary.stock(
+                Word::Input,
+                name,
+                Signature::attribute(SystemId::Membership.source(), index, gives.clone()),
+                |_| {},
+            );
         }
         vocabulary.stock(
             Word::Input,
             "headcount",
-            Signature::attribute(Self::SOURCE, HEADCOUNT, number),
+            Signature::attribute(SystemId::Membership.source(), HEADCOUNT, number),
             |signature| {
                 signature.param("tag", Accepts::name("tag"));
             },
         );
-        vocabulary.stock(Word::Fetcher, "team", Signature::new(Self::SOURCE, TEAM), |signature| {
+        vocabulary.stock(Word::Fetcher, "team", Signature::new(SystemId::Membership.source(), TEAM), |signature| {
             signature.param("role", Accepts::name("squad role"));
         });
         for (index, name) in (0..).zip(List::NAMES) {
-            vocabulary.stock(Word::Fetcher, name, Signature::new(Self::SOURCE, index), |signature| {
+            vocabulary.stock(Word::Fetcher, name, Signature::new(SystemId::Membership.source(), index), |signature| {
                 signature.optional("tag", Accepts::name("tag"), Value::Missing);
             });
         }
     }
 
     /// The side of the nearest superior that is the game's, or else of the first unit, or else the faction's id.
-    fn side_of(&self, squad: Entity, side: Address, reader: &Reader<'_>) -> Value {
-        let census = Census::of(reader);
+    fn side_of(&self, squad: Entity, side: Address, reader: &WorldReader<'_>) -> Value {
+        let entities = reader.entities;
         let side_of_first = |entities: &mut dyn Iterator<Item = Entity>| {
             entities.filter(|it| it.is_games()).map(|it| reader.attribute(side, it)).next()?.some()
         };
-        side_of_first(&mut self.superiors(squad, census))
-            .or_else(|| side_of_first(&mut self.below(squad, census)))
-            .unwrap_or_else(|| census.slot(squad).map(|_| self.faction(squad, census)).into())
+        side_of_first(&mut self.superiors(squad, entities))
+            .or_else(|| side_of_first(&mut self.below(squad, entities)))
+            .unwrap_or_else(|| entities.slot(squad).map(|_| self.faction(squad, entities)).into())
     }
 }
 
-impl Source for Membership {
-    fn attribute(&self, index: u32, of: Entity, reader: &Reader<'_>) -> Value {
-        let census = Census::of(reader);
-        let (Some(slot), Tree { ties, postings, groups, .. }) = (census.slot(of), &self.tree) else {
+impl SystemInputs for Membership {
+    fn attribute(&self, index: u32, of: Entity, reader: &WorldReader<'_>) -> Value {
+        let entities = reader.entities;
+        let (Some(slot), Tree { ties, postings, groups, .. }) = (entities.slot(of), &self.tree) else {
             return Value::Missing;
         };
         let group = |slot: Slot| groups[slot].as_deref();
         match index {
-            OWNER => ties[slot].map(|tie| census.entity(tie.owner)).into(),
-            FACTION => self.faction(of, census).into(),
+            OWNER => ties[slot].map(|tie| entities.entity(tie.owner)).into(),
+            FACTION => self.faction(of, entities).into(),
             LEADER => group(slot).or_else(|| group(ties[slot]?.owner)).map(|group| group.leader).into(),
             ASSIGNED => postings[slot].assigned.into(),
-            RECRUITED => group(slot).map(|it| it.recruited).filter(|&it| census.slot(it).is_some()).into(),
+            RECRUITED => group(slot).map(|it| it.recruited).filter(|&it| entities.slot(it).is_some()).into(),
             RANK => ties[slot].map(|tie| tie.rank() as f32).into(),
             SIZE => (group(slot).map_or(0, |group| group.members.len()) as f32).into(),
             _ => postings[slot].role.some().unwrap_or(NONE).into(),
         }
     }
 
-    fn input(&self, _: u32, args: &[Value], reader: &Reader<'_>) -> Value {
-        let (of, census) = (args[0].id(), Census::of(reader));
-        census.slot(of).map(|_| self.count(of, args[1].id(), census) as f32).into()
+    fn input(&self, _: u32, args: &[Value], reader: &WorldReader<'_>) -> Value {
+        let (of, entities) = (args[0].id(), reader.entities);
+        entities.slot(of).map(|_| self.count(of, args[1].id(), entities) as f32).into()
     }
 
-    fn stand_in(&self, attribute: Address, of: Entity, reader: &Reader<'_>) -> Value {
+    fn stand_in(&self, attribute: Address, of: Entity, reader: &WorldReader<'_>) -> Value {
         match Some(attribute) {
             wanted if wanted == reader.program.position() => self.position(of, reader).into(),
             wanted if wanted == self.side => self.side_of(of, attribute, reader),
@@ -100,14 +105,16 @@ impl Source for Membership {
         }
     }
 
-    fn fetch(&self, index: u32, query: &Query<'_>, out: &mut Contexts) -> Filtered {
-        let (census, name) = (Census::of(query.reader()), query.args().at(0).id());
+    fn fetch(&self, index: u32, query: &Query<'_>, reader: &WorldReader<'_>, out: &mut Contexts) -> Filtered {
+        let (entities, name) = (reader.entities, query.args().at(0).id());
         if index == TEAM {
             out.extend(
-                self.members(query.agent(), census).iter().filter(|&&it| self.role(it, census).unwrap_or(NONE) == name),
+                self.members(query.agent(), entities)
+                    .iter()
+                    .filter(|&&it| self.role(it, entities).unwrap_or(NONE) == name),
             );
         } else {
-            self.list(List::ALL[index as usize], name, query.agent(), census, |some| out.extend_from_slice(some));
+            self.list(List::ALL[index as usize], name, query.agent(), entities, |some| out.extend_from_slice(some));
         }
         Filtered::No
     }

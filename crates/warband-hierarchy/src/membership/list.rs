@@ -1,9 +1,9 @@
 //! The lists of those whom an owner commands.
 
 use std::slice::from_ref;
+use warband_world::{Entities, KindId};
 
 use smallvec::{SmallVec, smallvec};
-use warband_behavior::{Census, KindId};
 use warband_core::Entity;
 
 use super::{Group, Membership};
@@ -32,26 +32,33 @@ impl List {
 
 impl Membership {
     /// Visits those on one of an owner's lists that have a tag, some at a time.
-    pub(crate) fn list(&self, list: List, tag: Entity, of: Entity, census: &Census, mut visit: impl FnMut(&[Entity])) {
-        let has_tag = |kind: KindId| has_tag(kind, tag, census);
+    pub(crate) fn list(
+        &self,
+        list: List,
+        tag: Entity,
+        of: Entity,
+        entities: &Entities,
+        mut visit: impl FnMut(&[Entity]),
+    ) {
+        let has_tag = |kind: KindId| has_tag(kind, tag, entities);
         let is_wholly_listed = |group: &Group| {
             (list == List::Members || group.subordinates == 0 && list.holds(false))
                 && group.kinds.iter().all(|&(kind, count)| count == 0 || has_tag(kind))
         };
-        let Some(top) = self.group(of, census) else { return };
+        let Some(top) = self.group(of, entities) else { return };
         if is_wholly_listed(top) {
             return visit(&top.members);
         }
         let mut open: SmallVec<[_; 4]> = smallvec![top.members.iter()];
         while let Some(members) = open.last_mut() {
-            let Some((member, slot)) = members.find_map(|member| Some((member, census.slot(*member)?))) else {
+            let Some((member, slot)) = members.find_map(|member| Some((member, entities.slot(*member)?))) else {
                 open.pop();
                 continue;
             };
             match self.tree.groups[slot].as_deref() {
                 Some(group) if list == List::Units && is_wholly_listed(group) => visit(&group.members),
                 Some(group) if list == List::Units => open.push(group.members.iter()),
-                group if list.holds(group.is_some()) && has_tag(census.kind_id(slot)) => visit(from_ref(member)),
+                group if list.holds(group.is_some()) && has_tag(entities.kind_id(slot)) => visit(from_ref(member)),
                 _ => {}
             }
         }
@@ -59,11 +66,11 @@ impl Membership {
 }
 
 /// Whether an entity has a tag. Everybody has the missing one.
-pub(crate) fn is_tagged(entity: Entity, tag: Entity, census: &Census) -> bool {
-    census.slot(entity).is_some_and(|slot| has_tag(census.kind_id(slot), tag, census))
+pub(crate) fn is_tagged(entity: Entity, tag: Entity, entities: &Entities) -> bool {
+    entities.slot(entity).is_some_and(|slot| has_tag(entities.kind_id(slot), tag, entities))
 }
 
 #[inline]
-fn has_tag(kind: KindId, tag: Entity, census: &Census) -> bool {
-    tag == Entity::NONE || census.rules().kind(kind).has_tag(tag)
+fn has_tag(kind: KindId, tag: Entity, entities: &Entities) -> bool {
+    tag == Entity::NONE || entities.rules().kind(kind).has_tag(tag)
 }

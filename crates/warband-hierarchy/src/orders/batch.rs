@@ -1,9 +1,10 @@
 //! The issuer's side of an order: who has it, what has been heard, and the call that waits for it.
 
+use crate::OrderCommit;
 use serde::{Deserialize, Serialize};
-use warband_behavior::{Post, Request, Status, Ticket};
 use warband_core::Entity;
-use warband_objects::{Claims, Holder, Purpose};
+use warband_objects::{Holder, Purpose};
+use warband_world::{Request, Status, Ticket};
 
 use super::{Issue, OrderId, OrderState, Orders, Report};
 
@@ -86,11 +87,11 @@ impl Orders {
     }
 
     /// A report reaches the issuer.
-    pub(super) fn receive(&mut self, report: Report, post: &mut Post<'_>) {
+    pub(super) fn receive(&mut self, report: Report, commit: &mut OrderCommit<'_>) {
         let terms = self.terms_named(report.name);
-        if let Some(slot) = post.census.slot(report.from) {
+        if let Some(slot) = commit.entities.slot(report.from) {
             let desk = &mut self.desks[slot];
-            (desk.reported, desk.reported_at) = (terms.and(Some(report.state)), post.now);
+            (desk.reported, desk.reported_at) = (terms.and(Some(report.state)), commit.now);
             desk.reported_terms = terms.unwrap_or_default();
         }
         let Some(batch) = self.book.batches.get_mut(&report.id) else { return };
@@ -102,22 +103,22 @@ impl Orders {
         let issuer = batch.issuer();
         let alerts = terms.is_some_and(|terms| self.terms[usize::from(terms)].alert);
         if alerts && report.state != OrderState::Withdrawn {
-            post.wake(issuer);
+            commit.wake(issuer);
         }
         self.count_open(report.id, -1);
-        self.take_stock(report.id, post);
+        self.take_stock(report.id, commit);
     }
 
     /// Ends the wait for a batch if its outcome is known, and closes it once nothing of it is left.
-    pub(super) fn take_stock(&mut self, id: OrderId, post: &mut Post<'_>) {
+    pub(super) fn take_stock(&mut self, id: OrderId, commit: &mut OrderCommit<'_>) {
         let Some(batch) = self.book.batches.get_mut(&id) else { return };
         let issuer = batch.issuer();
         if batch.open == 0 && std::mem::take(&mut batch.has_claims) {
-            post.with(|claims: &mut Claims, _| claims.release(holder(issuer, id)));
+            commit.claims.release(holder(issuer, id));
         }
         match batch.call.map(|call| (call.ticket, batch.status(call.wait))) {
             Some((_, Status::Running)) => {}
-            Some((ticket, status)) => post.request(Request::Finish(ticket, status)),
+            Some((ticket, status)) => commit.request(Request::Finish(ticket, status)),
             None if batch.open > 0 => {}
             None => {
                 self.book.batches.remove(&id);
@@ -127,11 +128,11 @@ impl Orders {
     }
 
     /// The call that issued a batch has stopped.
-    pub(super) fn hang_up(&mut self, ticket: Ticket, post: &mut Post<'_>) {
+    pub(super) fn hang_up(&mut self, ticket: Ticket, commit: &mut OrderCommit<'_>) {
         let Some(id) = self.index.by_call.remove(&(ticket.agent, ticket.serial)) else { return };
         if self.book.batches.get_mut(&id).and_then(|batch| batch.call.take()).is_some_and(|call| !call.keep) {
-            self.withdraw(id, post);
+            self.withdraw(id, commit);
         }
-        self.take_stock(id, post);
+        self.take_stock(id, commit);
     }
 }

@@ -1,16 +1,18 @@
 //! Reads the world to find which orders are accepted, refused or over.
 
-use warband_behavior::{Census, Numbered, Post};
+use crate::OrderCommit;
 use warband_core::{Entity, Schedule, Slot, Tick, parallel};
-use warband_expr::{Context, Reader, Scope};
+use warband_expr::{Context, Scope};
+use warband_world::WorldReader;
 
 use super::{Desk, Held, OrderId, OrderState, Orders, Stage};
 
 /// The fewest receivers that are worth a thread.
 const LEAST_SHARE: usize = 256;
 
+/// What this tick's checks of orders have found.
 #[derive(Default)]
-pub(super) struct Checks {
+pub struct OrderChecks {
     due: Vec<Slot>,
     shares: Vec<Share>,
 }
@@ -32,32 +34,32 @@ enum Verdict {
 }
 
 impl Orders {
-    pub(super) fn check_all(&self, reader: &Reader<'_>) {
-        let (census, Checks { due, shares }) = (Census::of(reader), &mut *self.checks.lock());
+    /// Finds which orders are accepted, refused or over, for the receivers whose check is due.
+    pub fn check_all(&self, reader: &WorldReader<'_>, OrderChecks { due, shares }: &mut OrderChecks) {
+        let entities = reader.entities;
         self.book.checks.due(reader.now, due);
         parallel::map(due, LEAST_SHARE, shares, |due, Share { verdicts, next_checks }| {
             for &slot in due {
                 let before = verdicts.len();
-                self.check(census.entity(slot), &self.desks[slot], reader, |id, it| verdicts.push((slot, id, it)));
+                self.check(entities.entity(slot), &self.desks[slot], reader, |id, it| verdicts.push((slot, id, it)));
                 next_checks.push((slot, (verdicts.len() == before).then(|| self.next_check(slot, reader.now))));
             }
         });
     }
 
-    pub(super) fn apply_checks(&mut self, post: &mut Post<'_>) {
-        let mut checks = std::mem::take(self.checks.get_mut());
+    /// Acts on what the checks found.
+    pub fn apply_checks(&mut self, checks: &mut OrderChecks, commit: &mut OrderCommit<'_>) {
         for (slot, id, verdict) in checks.shares.iter_mut().flat_map(|share| share.verdicts.drain(..)) {
             match verdict {
-                Verdict::Accept(context) => self.accept(slot, id, context, post),
-                Verdict::Refresh(context) => self.aim(slot, id, context, post),
-                Verdict::End(state) => self.end(slot, id, state, false, post),
-                Verdict::Outranked => self.end(slot, id, OrderState::Refused, true, post),
+                Verdict::Accept(context) => self.accept(slot, id, context, commit),
+                Verdict::Refresh(context) => self.aim(slot, id, context, commit),
+                Verdict::End(state) => self.end(slot, id, state, false, commit),
+                Verdict::Outranked => self.end(slot, id, OrderState::Refused, true, commit),
             }
         }
         for (slot, next) in checks.shares.iter_mut().flat_map(|share| share.next_checks.drain(..)) {
-            self.book.checks.set(slot, next.unwrap_or_else(|| self.next_check(slot, post.now)));
+            self.book.checks.set(slot, next.unwrap_or_else(|| self.next_check(slot, commit.now)));
         }
-        *self.checks.get_mut() = checks;
     }
 
     fn next_check(&self, slot: Slot, now: Tick) -> Tick {
@@ -67,7 +69,7 @@ impl Orders {
         desk.orders.iter().map(|order| order.deadline).chain(periodic).min().unwrap_or(Schedule::NEVER)
     }
 
-    fn check(&self, me: Entity, desk: &Desk, reader: &Reader<'_>, mut rule: impl FnMut(OrderId, Verdict)) {
+    fn check(&self, me: Entity, desk: &Desk, reader: &WorldReader<'_>, mut rule: impl FnMut(OrderId, Verdict)) {
         // The order that is in force, and whether any is ahead of the next, once the verdicts so far are applied.
         let (mut in_force, mut is_behind) = (None, false);
         for held in &desk.orders {
@@ -99,19 +101,19 @@ impl Orders {
         }
     }
 
-    fn consider(&self, me: Entity, order: &Held, in_force: Option<&Held>, reader: &Reader<'_>) -> Verdict {
+    fn consider(&self, me: Entity, order: &Held, in_force: Option<&Held>, reader: &WorldReader<'_>) -> Verdict {
         if in_force.is_some_and(|other| other.priority > order.priority && self.issuer(other) != self.issuer(order)) {
             return Verdict::Outranked;
         }
-        let (terms, census) = (self.terms(order), Census::of(reader));
-        let can_think = census.slot(me).is_some_and(|slot| census.kind(slot).think.is_some());
+        let (terms, entities) = (self.terms(order), reader.entities);
+        let can_think = entities.slot(me).is_some_and(|slot| entities.kind(slot).think.is_some());
         let context = terms.context.apply(reader, &Scope::new(me, order.context));
         let is_willing = |&context: &Context| can_think && !reader.holds(terms.refuse, &Scope::new(me, context));
         context.filter(is_willing).map_or(Verdict::End(OrderState::Refused), Verdict::Accept)
     }
 
     /// A context that cannot be computed now, or has hardly changed, stays as it was.
-    fn refresh(&self, me: Entity, order: &Held, reader: &Reader<'_>) -> Option<Verdict> {
+    fn refresh(&self, me: Entity, order: &Held, reader: &WorldReader<'_>) -> Option<Verdict> {
         let batch = (order.refresh <= reader.now).then(|| self.book.batches.get(&order.id))??;
         let terms = self.terms(order);
         let computed = || terms.context.apply(reader, &Scope::new(me, batch.issue.context));
@@ -120,14 +122,14 @@ impl Orders {
         Some(Verdict::Refresh(if is_near { Context { place: order.context.place, ..fresh } } else { fresh }))
     }
 
-    fn ending(&self, me: Entity, order: &Held, reader: &Reader<'_>) -> Option<OrderState> {
+    fn ending(&self, me: Entity, order: &Held, reader: &WorldReader<'_>) -> Option<OrderState> {
         let (terms, scope) = (self.terms(order), Scope::new(me, order.context));
         if order.stage == Stage::InForce {
             if terms.done.is_some_and(|done| reader.holds(done, &scope)) {
                 return Some(OrderState::Done);
             }
             let is_spent = terms.attempts > 0 && order.failures >= terms.attempts;
-            if is_spent || reader.holds(terms.failed, &scope) || order.has_lost_its_target(Census::of(reader)) {
+            if is_spent || reader.holds(terms.failed, &scope) || order.has_lost_its_target(reader.entities) {
                 return Some(OrderState::Failed);
             }
         }

@@ -1,9 +1,9 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
-use warband_behavior::Rules;
 use warband_core::{Entity, Problem, Problems, Schedule, Tick, Type, Value};
 use warband_expr::{Binding, BindingDef, Expr, Formula, Names};
 use warband_utility::TemplateId;
+use warband_world::Rules;
 
 /// An order: what it offers its receiver, and when it is over. In its expressions, `self` is the receiver.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]

@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 use thin_vec::ThinVec;
-use warband_behavior::Census;
 use warband_core::Tick;
 use warband_expr::Context;
+use warband_world::Entities;
 
 use super::{OrderId, OrderState};
 
@@ -64,7 +64,7 @@ impl Desk {
 
 impl Held {
     #[inline]
-    pub(super) fn has_lost_its_target(&self, census: &Census) -> bool {
-        self.watches && census.slot(self.context.target).is_none()
+    pub(super) fn has_lost_its_target(&self, entities: &Entities) -> bool {
+        self.watches && entities.slot(self.context.target).is_none()
     }
 }

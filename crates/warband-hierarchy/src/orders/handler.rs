@@ -1,10 +1,12 @@
 //! The handler `order`.
 
+use crate::OrderCommit;
 use hashbrown::HashSet;
-use warband_behavior::{ActionTracker, Census, Handlers, Intents, Numbered, Post, Status, Stop, Ticket};
+use warband_behavior::{ActionTracker, Handlers, Stop};
 use warband_core::{Entity, Type, Value};
 use warband_expr::{Accepts, Context, Signature, Vocabulary, Word};
-use warband_objects::{Claims, Holder, Purpose};
+use warband_objects::{Holder, Purpose};
+use warband_world::{Entities, Status, SystemId, Ticket};
 
 use super::batch::{Batch, Call, Wait, holder};
 use super::{Issue, OrderId, Orders};
@@ -37,7 +39,7 @@ const SETTLED: Entity = Entity::named("settled");
 pub(super) fn declare(vocabulary: &mut Vocabulary) {
     vocabulary.list("receiver", List::NAMES.into_iter().chain(["leader", "self", "target", "item"]));
     vocabulary.list("way to wait", ["all", "any", "settled", "none"]);
-    vocabulary.stock(Word::Handler, "order", Signature::new(Orders::SOURCE, 0), |signature| {
+    vocabulary.stock(Word::Handler, "order", Signature::new(SystemId::Orders.source(), 0), |signature| {
         signature
             .param("order", Accepts::name("order"))
             .optional("to", Accepts::name("receiver"), Entity::named("members"))
@@ -60,7 +62,18 @@ pub(super) fn declare(vocabulary: &mut Vocabulary) {
     });
 }
 
-pub(super) enum Intent {
+/// What runs the handler `order`.
+pub struct OrderHandlers<'a> {
+    /// The orders.
+    pub orders: &'a Orders,
+    /// Says who the receivers are.
+    pub membership: &'a Membership,
+}
+
+/// What a call of `order` asks for.
+pub struct OrderIntent(Intent);
+
+enum Intent {
     Issue {
         name: Entity,
         issue: Issue,
@@ -79,31 +92,35 @@ pub(super) enum Intent {
     HangUp(Ticket),
 }
 
-impl Handlers for Orders {
-    fn handle(&self, _: u32, tracker: &mut ActionTracker<'_>, intents: &mut Intents) -> Status {
+impl Handlers for OrderHandlers<'_> {
+    type Intent = OrderIntent;
+
+    fn handle(&self, _: u32, tracker: &mut ActionTracker<'_>, intents: &mut Vec<OrderIntent>) -> Status {
         if tracker.is_pending() {
-            return self.start(tracker, intents.list());
+            return self.orders.start(tracker, self.membership, intents);
         }
-        let id = self.index.by_call.get(&(tracker.agent(), tracker.ticket().serial));
-        let Some((&id, batch)) = id.and_then(|id| self.book.batches.get_key_value(id)) else { return Status::Failed };
-        if batch.call.is_some_and(|call| call.version != version(tracker)) {
-            intents.list().push(amend(id, batch, tracker));
+        let id = self.orders.index.by_call.get(&(tracker.agent(), tracker.ticket().serial));
+        let Some((&id, batch)) = id.and_then(|id| self.orders.book.batches.get_key_value(id)) else {
+            return Status::Failed;
+        };
+        if batch.call.is_some_and(|call| call.version != version(tracker, self.membership)) {
+            intents.push(OrderIntent(amend(id, batch, tracker, self.membership)));
         }
-        if self.is_in_hand(id, batch, Census::of(tracker.reader())) {
+        if self.orders.is_in_hand(id, batch, tracker.reader().entities) {
             tracker.progress();
         }
         Status::Running
     }
 
-    fn stop(&self, _: u32, stop: &Stop, intents: &mut Intents) {
-        intents.list().push(Intent::HangUp(stop.ticket));
+    fn stop(stop: &Stop) -> Option<OrderIntent> {
+        Some(OrderIntent(Intent::HangUp(stop.ticket)))
     }
 }
 
 impl Orders {
-    fn start(&self, tracker: &ActionTracker<'_>, intents: &mut Vec<Intent>) -> Status {
+    fn start(&self, tracker: &ActionTracker<'_>, tree: &Membership, intents: &mut Vec<OrderIntent>) -> Status {
         let (name, about) = (tracker.arg_at(ORDER).id(), tracker.is_given(ABOUT).then(|| tracker.arg_at(ABOUT).id()));
-        let receivers = choose(candidates(tracker), 0, tracker);
+        let receivers = choose(candidates(tracker, tree), 0, tracker);
         if receivers.is_empty() || !self.is_defined(name) || about == Some(Entity::NONE) {
             return Status::Failed;
         }
@@ -118,38 +135,39 @@ impl Orders {
         let keep = wait == Wait::Quorum(0) || tracker.arg_at(KEEP).holds();
         // An action's claims are released as it stops, so it must outlive the tick in which it hands them over.
         let goes_on = wait != Wait::Quorum(0) || with_claims;
-        let call = goes_on.then(|| Call { ticket: tracker.ticket(), wait, keep, version: version(tracker) });
-        intents.push(Intent::Issue { name, issue, receivers, call, with_claims });
+        let call = goes_on.then(|| Call { ticket: tracker.ticket(), wait, keep, version: version(tracker, tree) });
+        intents.push(OrderIntent(Intent::Issue { name, issue, receivers, call, with_claims }));
         if goes_on { Status::Running } else { Status::Done }
     }
 
     /// Whether any receiver is working on an order, or keeping to it if it is a standing one.
-    fn is_in_hand(&self, id: OrderId, batch: &Batch, census: &Census) -> bool {
-        batch.receivers.iter().filter_map(|&receiver| self.desk(receiver, census)).any(|desk| {
+    fn is_in_hand(&self, id: OrderId, batch: &Batch, entities: &Entities) -> bool {
+        batch.receivers.iter().filter_map(|&receiver| self.desk(receiver, entities)).any(|desk| {
             desk.in_force().is_some_and(|order| order.id == id && (desk.working > 0 || self.terms(order).is_standing))
         })
     }
 
-    pub(super) fn carry_out(&mut self, intent: Intent, post: &mut Post<'_>) {
+    /// Does what a handler asked for.
+    pub fn apply(&mut self, OrderIntent(intent): OrderIntent, commit: &mut OrderCommit<'_>) {
         match intent {
             Intent::Issue { name, issue, receivers, call, with_claims } => {
                 let id = self.open_batch(name, issue, call);
                 if let Some(Call { ticket: Ticket { agent, channel, .. }, .. }) = call.filter(|_| with_claims) {
                     let action = Holder { agent, purpose: Purpose::Action(channel) };
-                    post.with(|claims: &mut Claims, _| claims.transfer(action, holder(agent, id)));
+                    commit.claims.transfer(action, holder(agent, id));
                     self.book.batches.entry(id).and_modify(|batch| batch.has_claims = true);
                 }
-                self.dispatch(id, &receivers, post);
-                self.take_stock(id, post);
+                self.dispatch(id, &receivers, commit);
+                self.take_stock(id, commit);
             }
             Intent::Amend { id, version, kept, dropped, added } => {
                 let batch = self.book.batches.get_mut(&id).map(Box::as_mut);
                 let Some(Batch { receivers, call: Some(call), .. }) = batch else { return };
                 (*receivers, call.version) = (kept, version);
-                self.dispatch(id, &added, post);
-                dropped.into_iter().for_each(|receiver| self.withdraw_from(receiver, id, post));
+                self.dispatch(id, &added, commit);
+                dropped.into_iter().for_each(|receiver| self.withdraw_from(receiver, id, commit));
             }
-            Intent::HangUp(ticket) => self.hang_up(ticket, post),
+            Intent::HangUp(ticket) => self.hang_up(ticket, commit),
         }
     }
 }
@@ -164,27 +182,26 @@ fn wait(tracker: &ActionTracker<'_>) -> Wait {
     }
 }
 
-fn version(tracker: &ActionTracker<'_>) -> u32 {
-    let reader = tracker.reader();
-    Membership::of(reader).group(tracker.agent(), Census::of(reader)).map_or(0, |group| group.version)
+fn version(tracker: &ActionTracker<'_>, tree: &Membership) -> u32 {
+    tree.group(tracker.agent(), tracker.reader().entities).map_or(0, |group| group.version)
 }
 
 /// The brains that `to`, `role` and `tag` name.
-fn candidates(tracker: &ActionTracker<'_>) -> Vec<Entity> {
-    let (tree, census, me) = (Membership::of(tracker.reader()), Census::of(tracker.reader()), tracker.agent());
+fn candidates(tracker: &ActionTracker<'_>, tree: &Membership) -> Vec<Entity> {
+    let (entities, me) = (tracker.reader().entities, tracker.agent());
     let (to, role, tag) = (tracker.arg_at(TO).id(), tracker.arg_at(ROLE).id(), tracker.arg_at(TAG).id());
     let mut found = Vec::new();
     match (List::named(to), to) {
-        (Some(list), _) => tree.list(list, tag, me, census, |some| found.extend_from_slice(some)),
-        (_, LEADER) => found.extend(tree.leader(me, census)),
+        (Some(list), _) => tree.list(list, tag, me, entities, |some| found.extend_from_slice(some)),
+        (_, LEADER) => found.extend(tree.leader(me, entities)),
         (_, SELF) => found.push(me),
         (_, TARGET) => found.push(tracker.target()),
         (_, ITEM) => found.push(tracker.context().item),
         (_, one) => found.push(one),
     }
-    let has_role = |it| tree.role(it, census).unwrap_or(const { Entity::named("none") }) == role;
-    let thinks = |it| census.slot(it).is_some_and(|slot| census.kind(slot).think.is_some());
-    found.retain(|&it| thinks(it) && is_tagged(it, tag, census) && (role == Entity::NONE || has_role(it)));
+    let has_role = |it| tree.role(it, entities).unwrap_or(const { Entity::named("none") }) == role;
+    let thinks = |it| entities.slot(it).is_some_and(|slot| entities.kind(slot).think.is_some());
+    found.retain(|&it| thinks(it) && is_tagged(it, tag, entities) && (role == Entity::NONE || has_role(it)));
     found
 }
 
@@ -202,12 +219,12 @@ fn choose(mut candidates: Vec<Entity>, chosen: usize, tracker: &ActionTracker<'_
 }
 
 /// Takes the order from those who have left its list or role, and gives it to those who have joined.
-fn amend(id: OrderId, batch: &Batch, tracker: &ActionTracker<'_>) -> Intent {
-    let (to, version) = (tracker.arg_at(TO).id(), version(tracker));
+fn amend(id: OrderId, batch: &Batch, tracker: &ActionTracker<'_>, tree: &Membership) -> Intent {
+    let (to, version) = (tracker.arg_at(TO).id(), version(tracker, tree));
     if List::named(to).is_none() && to != LEADER {
         return Intent::Amend { id, version, kept: batch.receivers.clone(), dropped: Vec::new(), added: Vec::new() };
     }
-    let mut newcomers = candidates(tracker);
+    let mut newcomers = candidates(tracker, tree);
     let mut eligible: HashSet<Entity> = newcomers.iter().copied().collect();
     let (kept, dropped): (Vec<_>, _) = batch.receivers.iter().partition(|&receiver| eligible.remove(receiver));
     newcomers.retain(|it| eligible.contains(it));

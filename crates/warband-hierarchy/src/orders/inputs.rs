@@ -1,8 +1,8 @@
 //! What expressions can ask about orders and reports.
 
-use warband_behavior::{Census, Numbered};
 use warband_core::{Entity, Type, Value};
-use warband_expr::{Accepts, Key, Reader, Signature, Source, Vocabulary, Word};
+use warband_expr::{Accepts, Key, Signature, Source, Vocabulary, Word};
+use warband_world::{SystemId, SystemInputs, WorldReader};
 
 use super::{OrderState, Orders};
 
@@ -29,7 +29,7 @@ const STATES: [Entity; 7] = {
 };
 
 pub(super) fn declare(vocabulary: &mut Vocabulary) {
-    let attribute = |index, gives: Accepts| Signature::attribute(Orders::SOURCE, index, gives);
+    let attribute = |index, gives: Accepts| Signature::attribute(SystemId::Orders.source(), index, gives);
     for (index, key) in (0..).zip(Key::ALL) {
         vocabulary.stock(Word::Input, &format!("order.{}", key.name()), attribute(index, key.type_of().into()), |_| {});
     }
@@ -50,9 +50,9 @@ pub(super) fn declare(vocabulary: &mut Vocabulary) {
     });
 }
 
-impl Source for Orders {
-    fn attribute(&self, index: u32, of: Entity, reader: &Reader<'_>) -> Value {
-        let Some(slot) = Census::of(reader).slot(of) else { return Value::Missing };
+impl SystemInputs for Orders {
+    fn attribute(&self, index: u32, of: Entity, reader: &WorldReader<'_>) -> Value {
+        let Some(slot) = reader.entities.slot(of) else { return Value::Missing };
         let (desk, order) = (&self.desks[slot], self.desks[slot].in_force());
         let age = |since| reader.rate.seconds(reader.now.saturating_sub(since));
         match index {
@@ -68,7 +68,7 @@ impl Source for Orders {
         }
     }
 
-    fn input(&self, _: u32, args: &[Value], _: &Reader<'_>) -> Value {
+    fn input(&self, _: u32, args: &[Value], _: &WorldReader<'_>) -> Value {
         let open = |issuer| self.index.open.get(&(issuer, args[1].id())).map_or(0.0, |&open| open as f32);
         args[0].id().some().map(open).into()
     }

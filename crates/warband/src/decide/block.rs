@@ -1,9 +1,10 @@
 //! What a block of agents may choose from, and whether a choice displaces what is running.
 
-use warband_behavior::{Agent, Channel, Choice, Kind, Offer, Offers, Origin, Part, Reason, Stage, Tracker};
+use warband_behavior::{Agent, Choice, Tracker};
 use warband_core::{Entity, Slot, Tick};
 use warband_expr::{Context, Contexts, Scope};
 use warband_utility::{Bar, Extra, Round, TemplateId};
+use warband_world::{Channel, Kind, Offer, Offers, Origin, Reason, System};
 
 use super::{View, rows_of};
 use crate::state::Trackers;
@@ -26,10 +27,10 @@ pub(crate) struct Block {
 impl Block {
     /// Collects the agents' offers and bars, and the channels on which anything could happen.
     pub(crate) fn gather(&mut self, view: &View<'_>, kind: &Kind, slots: &[Slot]) {
-        let (Stage { reader, census, .. }, Trackers { agents, digests, .. }) = (view.stage, &view.state.trackers);
+        let (reader, Trackers { agents, digests, .. }) = (view.reader, &view.state.trackers);
         let runs_on_main = |&slot: &Slot| agents[slot].running(Channel::MAIN).is_some();
         self.agents.clear();
-        let entities = census.roster().entities();
+        let entities = reader.entities.roster().entities();
         self.agents.extend(slots.iter().map(|slot| entities[slot.index()]));
         self.offered.clear();
         self.forbidden.clear();
@@ -39,7 +40,7 @@ impl Block {
         if !self.channels.contains(&Channel::MAIN) && slots.iter().any(runs_on_main) {
             self.channels.push(Channel::MAIN);
         }
-        if view.parts.is_empty() && view.losses.is_empty() && !slots.iter().any(|&slot| digests[slot].is_involved()) {
+        if !view.has_offers && view.losses.is_empty() && !slots.iter().any(|&slot| digests[slot].is_involved()) {
             return;
         }
         for (row, &slot) in (0..).zip(slots) {
@@ -50,7 +51,7 @@ impl Block {
                 let lost = rows_of(view.losses, slot, |loss| loss.0).iter();
                 self.bars.extend(lost.map(|&(_, template, context)| Bar { row, template, context: Some(context) }));
             }
-            if !view.parts.is_empty() {
+            if view.has_offers {
                 self.gather_offers(view, row, slot);
             }
         }
@@ -62,8 +63,8 @@ impl Block {
     }
 
     fn gather_offers(&mut self, view: &View<'_>, row: u32, slot: Slot) {
-        let (reader, rules) = (view.stage.reader, view.stage.census.rules());
-        view.parts.iter().for_each(|part| part.offer(slot, self.agents[row as usize], reader, &mut self.offers));
+        let (reader, rules) = (view.reader, view.reader.entities.rules());
+        view.state.systems.offer(slot, self.agents[row as usize], reader, &mut self.offers);
         for index in 0..self.offers.offered.len() {
             let offer = self.offers.offered[index];
             let action = rules.action(offer.template);
@@ -90,14 +91,14 @@ impl Block {
 
     /// Turns the offers on one channel into candidates.
     pub(crate) fn fetch_offers(&mut self, view: &View<'_>, channel: Channel) {
-        let templates = &view.stage.census.rules().templates;
+        let templates = &view.reader.entities.rules().templates;
         self.extras.clear();
         self.origins.clear();
         for &(row, offer) in self.offered.iter().filter(|(_, offer)| offer.channel == Some(channel)) {
             let (template, scope) = (offer.template, Scope::new(self.agents[row as usize], offer.context));
             let priority = offer.priority.unwrap_or_else(|| templates.priority(template));
             self.contexts.clear();
-            templates.fetch(template, view.stage.reader, &scope, &mut self.contexts);
+            templates.fetch(template, view.reader, &scope, &mut self.contexts);
             let extra = |context: Context| Extra { row, template, priority, context: context.or(&offer.context) };
             self.extras.extend(self.contexts.iter().map(extra));
             self.origins.resize(self.extras.len(), offer.origin);
@@ -112,7 +113,7 @@ impl Block {
     pub(crate) fn choice(&self, view: &View<'_>, won: warband_utility::Choice) -> Choice {
         let (priority, origin) = match won.extra {
             Some(index) => (self.extras[index as usize].priority, self.origins[index as usize]),
-            None => (view.stage.census.rules().templates.priority(won.template), Origin::OWN),
+            None => (view.reader.entities.rules().templates.priority(won.template), Origin::OWN),
         };
         Choice { template: won.template, priority, context: won.context, origin, score: won.score }
     }
@@ -132,7 +133,7 @@ impl Block {
                 && rival.origin == running.origin()
                 && rival.context == *running.context()
         };
-        if running.has_lost_its_target(view.stage.census) {
+        if running.has_lost_its_target(view.reader.entities) {
             return Some(Reason::TargetGone);
         }
         if rival.is_some_and(is_same) { None } else { self.challenge(view, row, running, rival) }
@@ -141,7 +142,7 @@ impl Block {
     /// The priority that a running action now has.
     pub(crate) fn priority_of(&self, view: &View<'_>, row: u32, running: &Tracker) -> f32 {
         match running.origin() {
-            Origin::OWN => view.stage.census.rules().templates.priority(running.template()),
+            Origin::OWN => view.reader.entities.rules().templates.priority(running.template()),
             _ => self.offer_of(row, running).and_then(|offer| offer.priority).unwrap_or(running.priority()),
         }
     }
@@ -152,11 +153,12 @@ impl Block {
     }
 
     fn challenge(&self, view: &View<'_>, row: u32, running: &Tracker, rival: Option<&Choice>) -> Option<Reason> {
-        let (reader, rules, agent) = (view.stage.reader, view.stage.census.rules(), self.agents[row as usize]);
+        let (reader, rules, agent) = (view.reader, view.reader.entities.rules(), self.agents[row as usize]);
         let (template, origin) = (running.template(), running.origin());
-        let upholds = |part: &&dyn Part| part.number() == origin.source && part.upholds(agent, running, reader);
-        let is_offered =
-            origin == Origin::OWN || self.offer_of(row, running).is_some() || view.parts.iter().any(upholds);
+
+        let is_offered = origin == Origin::OWN
+            || self.offer_of(row, running).is_some()
+            || view.state.systems.upholds(agent, running, reader);
         if !is_offered || rows_of(&self.forbidden, row, |forbidden| forbidden.0).contains(&(row, template)) {
             return Some(Reason::Withdrawn);
         }

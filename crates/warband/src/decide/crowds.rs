@@ -1,8 +1,9 @@
 //! Target factors that are computed once for all the agents of a kind.
 
-use warband_behavior::{Channel, KindId, Stage};
 use warband_core::Slot;
 use warband_utility::TargetTables;
+use warband_world::WorldReader;
+use warband_world::{Channel, KindId};
 
 use super::LEAST_SHARE;
 
@@ -20,17 +21,18 @@ pub(super) struct Crowds {
 }
 
 impl Crowds {
-    pub(super) fn prepare(&mut self, Stage { reader, census, .. }: &Stage<'_>, due: &[Slot]) {
-        let least = (census.roster().len() / ENTITIES_PER_AGENT).max(LEAST_SHARE);
+    pub(super) fn prepare(&mut self, reader: &WorldReader<'_>, due: &[Slot]) {
+        let entities = reader.entities;
+        let least = (entities.roster().len() / ENTITIES_PER_AGENT).max(LEAST_SHARE);
         self.sets.clear();
         if due.len() < least {
             return;
         }
         self.counts.clear();
-        self.counts.resize(census.rules().kinds.len(), 0);
-        census.runs_of_a_kind(due).for_each(|(kind, run)| self.counts[kind.index()] += run.len());
+        self.counts.resize(entities.rules().kinds.len(), 0);
+        entities.runs_of_a_kind(due).for_each(|(kind, run)| self.counts[kind.index()] += run.len());
         for (kind, &count) in (0..).map(KindId).zip(&self.counts).filter(|&(_, &count)| count >= least) {
-            for (channel, set) in &census.rules().kind(kind).sets {
+            for (channel, set) in &entities.rules().kind(kind).sets {
                 self.tables.resize_with(self.tables.len().max(self.sets.len() + 1), TargetTables::default);
                 self.tables[self.sets.len()].prepare(set, reader, count);
                 self.sets.push((kind, *channel));

@@ -1,10 +1,13 @@
 //! Scores every candidate of one agent one by one, and says how each fared in the engine's own decision.
 
-use warband_behavior::{Channel, Choice, Numbered, Offers, Origin, Reason, Stage};
+use warband_behavior::Choice;
 use warband_core::{Entity, Slot, Tick};
 use warband_expr::{Context, Scope};
 use warband_objects::Claims;
 use warband_utility::{Breakdown, Round, TemplateId};
+use warband_world::SystemId;
+use warband_world::WorldReader;
+use warband_world::{Channel, Offers, Origin, Reason};
 
 use super::{Candidate, Contest, Standing};
 use crate::decide::{Block, View};
@@ -20,40 +23,43 @@ pub(super) struct Draft {
     entries: Vec<(Choice, Candidate)>,
 }
 
-pub(super) fn score_all(state: &State, stage: &Stage<'_>, slot: Slot) -> Vec<Draft> {
-    let (view, block) = (&View::new(state, stage, &[]), &mut Block::default());
-    block.gather(view, stage.census.kind(slot), &[slot]);
+pub(super) fn score_all(state: &State, reader: &WorldReader<'_>, slot: Slot) -> Vec<Draft> {
+    let (view, block) = (&View::new(state, reader, &[]), &mut Block::default());
+    block.gather(view, reader.entities.kind(slot), &[slot]);
     let mut channels = block.channels.clone();
     channels.sort_unstable();
     let score = |channel| {
         block.fetch_offers(view, channel);
-        Draft { channel, entries: entries(state, stage, view, block, slot, channel) }
+        Draft { channel, entries: entries(state, reader, view, block, slot, channel) }
     };
     channels.into_iter().map(score).collect()
 }
 
 fn entries(
     state: &State,
-    stage: &Stage<'_>,
+    reader: &WorldReader<'_>,
     view: &View<'_>,
     block: &Block,
     slot: Slot,
     channel: Channel,
 ) -> Vec<(Choice, Candidate)> {
-    let (reader, templates, me) = (stage.reader, &stage.census.rules().templates, stage.census.entity(slot));
+    let (templates, me) = (&reader.entities.rules().templates, reader.entities.entity(slot));
     let agent = &state.trackers.agents[slot];
     let entry = |choice: Choice, latched: &[f32], running_since: Option<Tick>| {
         let breakdown =
             templates.breakdown(choice.template, choice.priority, reader, &Scope::new(me, choice.context), latched);
         let standing = if block.forbidden.contains(&(0, choice.template)) {
-            forbidden(state, stage, slot, choice.template)
+            Standing::Forbidden(state.systems.why_forbidden(slot, choice.template, reader).join("; "))
         } else {
-            let barred = running_since.is_none().then(|| barred(state, stage, block, slot, &choice)).flatten();
-            barred.or_else(|| vetoed(stage, me, &choice, &breakdown)).unwrap_or(Standing::Outscored)
+            let barred = running_since.is_none().then(|| barred(state, reader, block, slot, &choice)).flatten();
+            barred
+                .or_else(|| vetoed(&state.systems.claims, reader, me, &choice, &breakdown))
+                .unwrap_or(Standing::Outscored)
         };
-        let offerer = state.parts.iter().find(|part| part.number() == choice.origin.source);
+        let offerer =
+            state.systems.all().map(|system| system.id()).into_iter().find(|id| id.source() == choice.origin.source);
         let (action, offered_by) =
-            (templates.name(choice.template).to_owned(), offerer.map_or("brain", |part| part.name()));
+            (templates.name(choice.template).to_owned(), offerer.map_or("brain", SystemId::name));
         (choice, Candidate { action, context: choice.context, offered_by, running_since, breakdown, standing })
     };
     let running = agent.running(channel).map(|tracker| {
@@ -61,8 +67,8 @@ fn entries(
         let choice = Choice { template, context, origin, priority: block.priority_of(view, 0, tracker), score: 0.0 };
         entry(choice, tracker.latched(), Some(tracker.started()))
     });
-    let listed = stage
-        .census
+    let listed = reader
+        .entities
         .kind(slot)
         .set(channel)
         .map(|set| set.candidates(templates, reader, Round { bars: &[], ..block.round() }, 0));
@@ -78,10 +84,10 @@ fn is_same(a: &Choice, b: &Choice) -> bool {
 }
 
 /// Why a choice may not start, whatever it scores.
-fn barred(state: &State, stage: &Stage<'_>, block: &Block, slot: Slot, choice: &Choice) -> Option<Standing> {
+fn barred(state: &State, reader: &WorldReader<'_>, block: &Block, slot: Slot, choice: &Choice) -> Option<Standing> {
     let applies =
         |template, only: Option<Context>| template == choice.template && only.is_none_or(|only| only == choice.context);
-    let rests = state.trackers.agents[slot].rests(stage.reader.now);
+    let rests = state.trackers.agents[slot].rests(reader.now);
     let until = rests.filter(|rest| applies(rest.0, rest.1)).map(|rest| rest.2).max();
     let has_failed = || block.bars.iter().any(|bar| applies(bar.template, bar.context));
     until
@@ -90,31 +96,24 @@ fn barred(state: &State, stage: &Stage<'_>, block: &Block, slot: Slot, choice: &
 }
 
 /// Why a choice scores 0. Any other veto says more than a claim that could not have been used anyway.
-fn vetoed(stage: &Stage<'_>, me: Entity, choice: &Choice, breakdown: &Breakdown) -> Option<Standing> {
+fn vetoed(
+    claims: &Claims,
+    reader: &WorldReader<'_>,
+    me: Entity,
+    choice: &Choice,
+    breakdown: &Breakdown,
+) -> Option<Standing> {
     let zeros = || breakdown.factors.iter().enumerate().filter(|(_, factor)| factor.output == 0.0);
     match zeros().find(|(_, factor)| !(factor.gate && factor.text.ends_with(CLAIM_GATE))) {
         Some((index, _)) => Some(Standing::Vetoed(index)),
-        None => zeros().next().map(|_| claimed(stage, me, choice)),
+        None => zeros().next().map(|_| claimed(claims, reader, me, choice)),
     }
 }
 
-/// Asks the part that forbids an action why it does.
-fn forbidden(state: &State, stage: &Stage<'_>, slot: Slot, action: TemplateId) -> Standing {
-    let agent = stage.census.entity(slot);
-    let reasons = state.parts.iter().filter(|part| part.is_active()).filter_map(|part| {
-        let mut offers = Offers::default();
-        part.offer(slot, agent, stage.reader, &mut offers);
-        let why =
-            || part.why_not(slot, agent, action, stage.reader).unwrap_or_else(|| format!("see its {}", part.name()));
-        offers.forbidden.contains(&action).then(why)
-    });
-    Standing::Forbidden(reasons.collect::<Vec<_>>().join("; "))
-}
-
 /// Which of an action's claims cannot be had, and who holds it.
-fn claimed(stage: &Stage<'_>, me: Entity, choice: &Choice) -> Standing {
-    let (claims, scope) = (Claims::of(stage.reader), Scope::new(me, choice.context));
-    let wants: Vec<_> = claims.wants(choice.template, stage.reader, &scope).collect();
+fn claimed(claims: &Claims, reader: &WorldReader<'_>, me: Entity, choice: &Choice) -> Standing {
+    let scope = Scope::new(me, choice.context);
+    let wants: Vec<_> = claims.wants(choice.template, reader, &scope).collect();
     let held =
         |want: &warband_objects::Want| claims.holders(want.owner, want.name).map(|(_, amount)| amount).sum::<f32>();
     let want = wants
@@ -122,12 +121,12 @@ fn claimed(stage: &Stage<'_>, me: Entity, choice: &Choice) -> Standing {
         .find(|want| (want.capacity - held(want)).partial_cmp(&want.amount).is_none_or(|order| order.is_lt()));
     let Some(want) = want.or(wants.first()) else { return Standing::Outscored };
     let by = claims.holders(want.owner, want.name).map(|(holder, _)| holder.agent).collect();
-    Standing::Claimed { name: stage.reader.program.text(want.name).unwrap_or_default().to_owned(), by }
+    Standing::Claimed { name: reader.program.text(want.name).unwrap_or_default().to_owned(), by }
 }
 
 impl Draft {
     /// `buffers` holds what Decide and Settle made of the same tick.
-    pub(super) fn judge(mut self, stage: &Stage<'_>, slot: Slot, buffers: &Buffers) -> Contest {
+    pub(super) fn judge(mut self, state: &State, reader: &WorldReader<'_>, slot: Slot, buffers: &Buffers) -> Contest {
         let change = buffers.changes.iter().find(|change| (change.slot, change.channel) == (slot, self.channel));
         let running = self.entries.iter().position(|(_, candidate)| candidate.running_since.is_some());
         let winner = match change {
@@ -137,7 +136,7 @@ impl Draft {
             None => running,
         };
         let to_beat = winner.map_or(0.0, |winner| self.entries[winner].1.breakdown.score);
-        let hold = |(choice, _): &(Choice, _)| stage.census.rules().action(choice.template).hold;
+        let hold = |(choice, _): &(Choice, _)| reader.entities.rules().action(choice.template).hold;
         let margin =
             running.filter(|_| change.is_none()).map_or(to_beat, |running| to_beat * hold(&self.entries[running]));
         for (index, (choice, candidate)) in self.entries.iter_mut().enumerate() {
@@ -150,7 +149,7 @@ impl Draft {
                     Standing::Stopped(change.stop)
                 }
                 _ if !is_open => continue,
-                _ if has_lost => claimed(stage, stage.census.entity(slot), choice),
+                _ if has_lost => claimed(&state.systems.claims, reader, reader.entities.entity(slot), choice),
                 _ if score <= to_beat => Standing::Outscored,
                 _ if score <= margin => Standing::WithinMargin,
                 _ => Standing::NotDrawn,
@@ -158,7 +157,7 @@ impl Draft {
         }
         let mut candidates: Vec<_> = self.entries.into_iter().map(|(_, candidate)| candidate).collect();
         candidates.sort_by(|a, b| b.breakdown.score.total_cmp(&a.breakdown.score));
-        let channel = stage.census.rules().channels[usize::from(self.channel.index)].clone();
+        let channel = reader.entities.rules().channels[usize::from(self.channel.index)].clone();
         Contest { channel, depth: self.channel.depth, candidates, stops: running.and(change).map(|change| change.stop) }
     }
 }

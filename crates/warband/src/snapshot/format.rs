@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use warband_world::encode;
 
-use warband_behavior::encode;
 use xxhash_rust::xxh3::xxh3_64;
 
 const MAGIC: &[u8; 8] = b"WARBAND\n";
@@ -14,7 +14,7 @@ const HEADER: usize = MAGIC.len() + size_of::<u32>() + size_of::<u64>();
 /// One part's state.
 pub(crate) struct Section {
     pub(crate) name: &'static str,
-    /// The [version](warband_behavior::Part::layout) of the bytes.
+    /// The [version](warband_world::System::layout) of the bytes.
     pub(crate) layout: u32,
     pub(crate) bytes: Vec<u8>,
 }

@@ -2,32 +2,31 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
+use warband_behavior::{Departures, Digest, Outbox};
+use warband_world::SystemId;
+use warband_world::{Catalogue, Channel, Commit, Entities, Event, Renumbering, System, decode};
 
-use warband_behavior::{
-    Catalogue, Census, Channel, Departures, Digest, Event, Outbox, Part, Post, Renumbering, decode,
-};
 use warband_core::{BySlot, Entity, Schedule, Slot};
 use warband_expr::Context;
 
 use super::format::{Sections, damaged};
-use super::{CENSUS, TRACKERS};
-use crate::state::{Pace, State, Trackers, handlers};
+use super::{ENTITIES, TRACKERS};
+use crate::state::{Pace, State, Trackers};
+use crate::systems::Systems;
 
 impl State {
     /// `self` is fresh from the specs.
     pub(super) fn restore(&mut self, mut sections: Sections<'_>, catalogue: &Catalogue) -> Result<(), String> {
-        let rules = self.census.rules().clone();
+        let rules = self.entities.rules().clone();
         let renumbering = Renumbering::new(catalogue, &rules);
         let kindless;
-        (self.census, kindless) = sections.own(CENSUS, |saved| Census::restore(rules, saved, &renumbering))?;
-        self.trackers = sections.own(TRACKERS, |saved| Trackers::restore(saved, &self.census))?;
+        (self.entities, kindless) = sections.own(ENTITIES, |saved| Entities::restore(rules, saved, &renumbering))?;
+        self.trackers = sections.own(TRACKERS, |saved| Trackers::restore(saved, &self.entities))?;
         self.keep_old_names(catalogue);
 
-        let mut post = self.post();
-        kindless.into_iter().for_each(|(entity, kind)| post.notify(entity, "kind_dropped", kind, Context::EMPTY));
-        for index in 0..post.earlier.len() {
-            post.at(index, |part, post| restore_part(part, &mut sections, &renumbering, post))?;
-        }
+        let (all, commit) = &mut self.begin_commit();
+        kindless.into_iter().for_each(|(entity, kind)| commit.notify(entity, "kind_dropped", kind, Context::EMPTY));
+        all.restore(&mut sections, &renumbering, commit)?;
         sections.finish()?;
         self.refit_agents(&renumbering).map_err(|reason| damaged(TRACKERS, &reason))?;
         self.deliver();
@@ -37,7 +36,7 @@ impl State {
     /// Keeps the names that have just gone, for the next report. They displace earlier ones that it does not need.
     fn keep_old_names(&mut self, catalogue: &Catalogue) {
         let named = catalogue.names().map(|name| (Entity::named(name), name));
-        let gone = named.filter(|&(id, _)| self.census.rules().program.text(id).is_none());
+        let gone = named.filter(|&(id, _)| self.entities.rules().program.text(id).is_none());
         let mut names: BTreeMap<_, _> = gone.map(|(id, name)| (id, name.clone())).collect();
         if names.is_empty() {
             return;
@@ -55,29 +54,33 @@ impl State {
 
     /// Stops the actions that the rules in force no longer have, and has their agents think.
     fn refit_agents(&mut self, renumbering: &Renumbering) -> Result<(), String> {
-        let (rules, mut outbox) = (self.census.rules().clone(), Box::<Outbox>::default());
-        let (mut stopped, handlers) = (Vec::new(), handlers(&self.parts));
-        for (slot, entity) in self.census.roster().iter() {
-            let (Some(agent), events) = (self.trackers.agents.get_mut(slot), outbox.events.len()) else { continue };
-            agent.renumber(entity, self.census.kind(slot), renumbering, &rules, &handlers, &mut outbox)?;
-            self.trackers.digests[slot] = Digest::of(agent, self.trackers.now);
-            stopped.extend((outbox.events.len() > events).then_some(slot));
-        }
+        let mut outbox = Box::<Outbox>::default();
+        let mut stopped = Vec::new();
+        let behaviors = &self.compiled.behaviors;
+        self.systems.with_handlers(None, |handlers| {
+            for (slot, entity) in self.entities.roster().iter() {
+                let (Some(agent), events) = (self.trackers.agents.get_mut(slot), outbox.events.len()) else { continue };
+                agent.renumber(entity, self.entities.kind(slot), renumbering, behaviors, handlers, &mut outbox)?;
+                self.trackers.digests[slot] = Digest::of(agent, self.trackers.now);
+                stopped.extend((outbox.events.len() > events).then_some(slot));
+            }
+            Ok::<_, String>(())
+        })?;
         for slot in stopped {
             if self.trackers.agents[slot].running(Channel::MAIN).is_none() {
-                self.census.set_action(slot, Entity::NONE);
+                self.entities.set_action(slot, Entity::NONE);
             }
             self.trackers.acts.set(slot, self.trackers.now);
             self.wake(slot);
         }
-        (0..self.census.roster().entities().len() as u32).map(Slot).for_each(|slot| self.refit_thinking(slot));
+        (0..self.entities.roster().entities().len() as u32).map(Slot).for_each(|slot| self.refit_thinking(slot));
         self.pass_on(&mut outbox);
         Ok(())
     }
 
     /// A kind may have gained or lost its brain, or think more often than it did.
     fn refit_thinking(&mut self, slot: Slot) {
-        if self.census.kind(slot).think.is_none() {
+        if self.entities.kind(slot).think.is_none() {
             self.trackers.thinks.set(slot, Schedule::NEVER);
         } else if self.trackers.thinks.get(slot) > self.next_think(slot) {
             self.wake(slot);
@@ -85,29 +88,69 @@ impl State {
     }
 }
 
-fn restore_part(
-    part: &mut dyn Part,
-    sections: &mut Sections<'_>,
-    renumbering: &Renumbering,
-    post: &mut Post<'_>,
-) -> Result<(), String> {
-    match sections.take(part.name(), part.layout(), |layout, saved| part.upgrade(layout, saved))? {
-        Some(saved) => part.restore(&saved, renumbering, post).map_err(|reason| damaged(part.name(), &reason)),
-        // The snapshot is older than the part.
-        None => {
-            post.census.roster().iter().for_each(|(slot, entity)| part.spawned(slot, entity, post));
-            Ok(())
+impl Systems {
+    /// Restores each system in turn, after those that it depends on.
+    fn restore(
+        &mut self,
+        sections: &mut Sections<'_>,
+        renumbering: &Renumbering,
+        commit: &mut Commit<'_>,
+    ) -> Result<(), String> {
+        for index in 0..self.all().len() {
+            let system = self.all()[index];
+            let id = system.id();
+            let saved = sections.take(id.name(), system.layout(), |layout, saved| system.upgrade(layout, saved))?;
+            match saved.filter(|_| id != SystemId::Proximity) {
+                Some(saved) => {
+                    self.restore_one(id, &saved, renumbering, commit).map_err(|why| damaged(id.name(), &why))?
+                }
+                // It saves nothing, or the snapshot is older than the system. It learns of everyone as if they were new.
+                None => {
+                    commit.entities.roster().iter().for_each(|(slot, it)| self.spawned(slot, it, |of| of == id, commit))
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn restore_one(
+        &mut self,
+        id: SystemId,
+        saved: &[u8],
+        renumbering: &Renumbering,
+        commit: &mut Commit<'_>,
+    ) -> Result<(), String> {
+        match id {
+            SystemId::Game | SystemId::Entities | SystemId::Proximity | SystemId::Adverts => Ok(()),
+            SystemId::BehaviorStates => self.states.restore(saved, renumbering),
+            SystemId::Variables => self.variables.restore(saved, commit),
+            SystemId::Kit => self.kit.restore(saved, commit),
+            SystemId::WorldMap => self.map.restore(saved),
+            SystemId::Motion => self.motion.restore(saved, renumbering, commit),
+            SystemId::InfluenceMaps => self.influence.restore(saved, &self.map),
+            SystemId::Claims => self.claims.restore(saved, renumbering),
+            SystemId::Attention => self.attention.restore(saved, commit),
+            SystemId::Needs => self.needs.restore(saved, commit),
+            SystemId::Relations => self.relations.restore(saved),
+            SystemId::Memory => self.memory.restore(saved, commit),
+            SystemId::Perception => self.perception.restore(saved, commit),
+            SystemId::Inbox => self.inbox.restore(saved),
+            SystemId::Goals => self.goals.restore(saved, renumbering, commit),
+            SystemId::Membership => self.membership.restore(saved, commit),
+            SystemId::Orders => self.with_orders(commit, |orders, commit| orders.restore(saved, renumbering, commit)),
+            SystemId::Squads => self.with_squads(commit, |squads, commit| squads.restore(saved, renumbering, commit)),
+            SystemId::Diplomacy => self.diplomacy.restore(saved, commit),
         }
     }
 }
 
 impl Trackers {
-    fn restore(saved: &[u8], census: &Census) -> Result<Self, String> {
-        let ((rest, agents, paces), roster): ((Self, _, _), _) = (decode(saved)?, census.roster());
+    fn restore(saved: &[u8], entities: &Entities) -> Result<Self, String> {
+        let ((rest, agents, paces), roster): ((Self, _, _), _) = (decode(saved)?, entities.roster());
         let (agents, paces) = (BySlot::restore(agents, roster)?, BySlot::restore(paces, roster)?);
         let all = Self { agents, paces, departures: Departures::before(rest.now), ..rest };
         let slots = roster.entities().len();
-        let mut free = (0..slots as u32).map(Slot).filter(|&slot| census.entity(slot) == Entity::NONE);
+        let mut free = (0..slots as u32).map(Slot).filter(|&slot| entities.entity(slot) == Entity::NONE);
         if all.thinks.slots().max(all.acts.slots()) > slots || free.any(|slot| all.acts.get(slot) != Schedule::NEVER) {
             return Err("it does not match the census".to_owned());
         }

@@ -24,7 +24,7 @@ impl Compiler<'_> {
             (Binary::Equal, Some((own, limit)), _) | (Binary::Equal, _, Some((own, limit))) => (own, limit, limit),
             _ => return None,
         };
-        Some(Bound { column: self.rules.columns.insert_full(address).0 as u32, least, most })
+        Some(Bound { column: self.columns.insert_full(address).0 as u32, least, most })
     }
 }
 

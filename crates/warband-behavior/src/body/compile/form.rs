@@ -1,10 +1,10 @@
 //! Which kind of node a definition's keys make.
 
+use crate::{BodyDef, NodeDef};
 use warband_core::{Problem, Problems};
 use warband_expr::Formula;
 
 use super::guard::Guard;
-use crate::{BodyDef, NodeDef};
 
 #[derive(Clone, Copy)]
 pub(super) enum Form<'d> {

@@ -1,11 +1,12 @@
 //! What must hold for a node or an instruction to run, and the contexts that they find.
 
+use crate::{InstructionDef, NodeDef};
 use warband_core::{Problem, Problems, Type};
 use warband_expr::{BindingDef, ContextsDef, Fetch, Formula};
+use warband_world::Kit;
 
 use super::Compiler;
 use crate::body::node::{Find, NodeId, Op, Test, Watch};
-use crate::{InstructionDef, Kit, NodeDef};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Guard<'d> {

@@ -1,19 +1,20 @@
 //! The nodes that have no children.
 
+use crate::{Call, CallDef, NodeDef};
 use warband_core::{Entity, Problem, Problems, Step, Type};
 use warband_expr::{ArgsDef, Expr, Formula, Word};
+use warband_world::SystemId;
 
 use super::Compiler;
 use crate::body::node::{Destination, NodeId, Op, Store, Test};
-use crate::{Bodies, Call, CallDef, Kit, NodeDef, Numbered, Variables};
 
 impl Compiler<'_> {
     /// A call by name. The stock `wait` and `store` are nodes of their own, which need no ticket.
     pub(super) fn handler(&mut self, handler: &str, node: &NodeDef, problems: &mut Problems) -> NodeId {
         let source = self.rules.program.vocabulary().get(Word::Handler, handler).map(|found| found.address.source);
         let (args, on) = (&node.args, &node.on);
-        match (source, handler) {
-            (Some(Bodies::SOURCE), "wait") => self.rebound(on, problems, |this, problems| {
+        match (source == Some(SystemId::BehaviorStates.source()), handler) {
+            (true, "wait") => self.rebound(on, problems, |this, problems| {
                 problems.at("args", |problems| {
                     for key in args.keys().filter(|key| !["seconds", "variance"].contains(&key.as_str())) {
                         problems.report_at(key, Problem::unknown("key", key, ["seconds", "variance"]));
@@ -21,7 +22,7 @@ impl Compiler<'_> {
                     this.wait("seconds", args.get("seconds"), args.get("variance"), problems)
                 })
             }),
-            (Some(Bodies::SOURCE), "store") => self.rebound(on, problems, |this, p| this.store("args", args, None, p)),
+            (true, "store") => self.rebound(on, problems, |this, p| this.store("args", args, None, p)),
             _ => self.call(CallDef { handler: handler.to_owned(), args: args.clone(), on: on.clone() }, problems),
         }
     }
@@ -65,11 +66,11 @@ impl Compiler<'_> {
 
     fn call(&mut self, mut def: CallDef, problems: &mut Problems) -> NodeId {
         let source = self.rules.program.vocabulary().get(Word::Handler, &def.handler).map(|found| found.address.source);
-        if source == Some(Kit::SOURCE) {
+        if source == Some(SystemId::Kit.source()) {
             def.args.entry("of".to_owned()).or_insert_with(|| "self".into());
         }
         let call = self.with_names(|names, program| Call::compile(&def, names, program, problems));
-        let is_choice = source == Some(Bodies::SOURCE) && def.on == Default::default();
+        let is_choice = source == Some(SystemId::BehaviorStates.source()) && def.on == Default::default();
         let set = call.args.exprs().first().filter(|_| is_choice).and_then(|&set| self.rules.program.as_constant(set));
         let index = self.body.calls.len() as u32;
         self.body.calls.push(call);
@@ -116,8 +117,10 @@ impl Compiler<'_> {
             let refusal = || Problem::new(format!("`{name}` is on the action's blackboard, which is no one else's"));
             return of.map_or(Ok((Destination::Blackboard(Entity::named(name)), ty)), |_| Err(refusal()));
         }
-        let variables = || vocabulary.all(Word::Input).filter(|(_, input)| input.address.source == Variables::SOURCE);
-        let found = vocabulary.get(Word::Input, name).filter(|input| input.address.source == Variables::SOURCE);
+        let variables =
+            || vocabulary.all(Word::Input).filter(|(_, input)| input.address.source == SystemId::Variables.source());
+        let found =
+            vocabulary.get(Word::Input, name).filter(|input| input.address.source == SystemId::Variables.source());
         found
             .and_then(|input| Some((Destination::Variable(input.address), input.gives.as_ref()?.type_of()?)))
             .ok_or_else(|| {

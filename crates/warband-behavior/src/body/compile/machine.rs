@@ -1,5 +1,6 @@
 //! State machines and roles.
 
+use crate::{InstructionDef, NodeDef, StateDef, TransitionDef};
 use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
@@ -9,7 +10,6 @@ use warband_expr::{Accepts, Arguments, Expr, Formula, Param};
 use super::guard::Guard;
 use super::{Compiler, check_count};
 use crate::body::node::{Coin, Flow, Machine, NodeId, Op, State, Test, Together, Transition};
-use crate::{InstructionDef, NodeDef, StateDef, TransitionDef};
 
 /// A machine that is being compiled.
 pub(super) struct Outline {

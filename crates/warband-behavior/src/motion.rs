@@ -1,0 +1,256 @@
+//! Stock motions: handlers that set an agent moving or looking, which then goes on every tick in the background.
+
+mod def;
+mod handlers;
+mod mover;
+
+use crate::Steer;
+use std::sync::Arc;
+use warband_core::Config;
+use warband_world::ProximityIndex;
+use warband_world::{
+    Commit, Entities, Renumbering, System, SystemId, SystemInputs, WorldMap, WorldReader, decode, encode,
+};
+
+use serde::Serialize;
+use serde_json::json;
+use warband_core::{BySlot, Entity, Schedule, Scratch, Slot, Type, Value, Vec2, lengthen, parallel};
+use warband_expr::{Signature, Source, Vocabulary, Word};
+use warband_space::{Navigator, Requests, Trip, Way};
+
+pub use self::def::MotionDef;
+use self::def::Profile;
+use self::handlers::Intent;
+pub use self::handlers::MotionIntent;
+use self::mover::{Mover, Stride, Strides, Stub};
+
+const VELOCITY: u32 = 0;
+const FACING: u32 = 1;
+
+/// The fewest movers that are worth a thread.
+const LEAST_SHARE: usize = 256;
+
+/// How many movers ahead they are asked for from memory.
+const AHEAD: usize = 6;
+/// A tick may do `route_work` for each so many movers, so that in a larger army nobody waits longer.
+const MOVERS_PER_BUDGET: usize = 16_384;
+
+/// The part that steers agents along routes, round each other and round walls.
+#[derive(Clone, Default)]
+pub struct Motion {
+    /// By kind.
+    profiles: Arc<Vec<Profile>>,
+    paths: Arc<def::Paths>,
+    /// The input `velocity`, which may be the game's.
+    velocity: Option<warband_expr::Address>,
+    state: State,
+    /// Movers that have anything to do are always due, and the others never.
+    busy: Schedule,
+    busy_count: usize,
+
+    /// Whether movers are sure to advance before the tick ends, so that what they are told can wait until then.
+    is_about_to_advance: bool,
+    /// What movers have been told meanwhile, in order of slot. Each obeys on the thread that advances it.
+    waiting: Scratch<Vec<(Slot, Stub, Intent)>>,
+}
+
+/// The buffers of [`Motion::advance`].
+#[derive(Default)]
+pub struct MotionBuffers {
+    due: Vec<Slot>,
+    strides: Vec<Strides>,
+}
+
+#[derive(Clone, Default, Serialize)]
+struct State {
+    movers: BySlot<Mover>,
+    navigator: Navigator,
+}
+
+impl Motion {
+    /// Adds the motions' handlers, and the inputs `velocity` and `facing`.
+    pub fn declare<'a>(paths: impl IntoIterator<Item = &'a str>, vocabulary: &mut Vocabulary) {
+        for (name, index) in [("velocity", VELOCITY), ("facing", FACING)] {
+            vocabulary.stock(
+                Word::Input,
+                name,
+                Signature::attribute(SystemId::Motion.source(), index, Type::Position),
+                |_| {},
+            );
+        }
+        vocabulary.list("path", paths);
+        handlers::declare(vocabulary);
+    }
+
+    /// Forgets every route, as when the map is replaced.
+    pub fn forget_routes(&mut self) {
+        self.state.navigator = Navigator::default();
+        self.state.movers.iter_mut().for_each(|(_, mover)| mover.trip = Trip::default());
+    }
+
+    /// The points by which an agent at `from` is heading for its destination, as far as its route is known.
+    pub fn route(&self, slot: Slot, mut from: Vec2, entities: &Entities, map: &WorldMap) -> Vec<Vec2> {
+        const MAX_POINTS: usize = 256;
+        let Some(to) = self.state.movers[slot].destination() else { return Vec::new() };
+        let Some(grid) = map.grid() else { return vec![to] };
+        let (class, requests) = (map.class(entities.kind_id(slot)), &mut Requests::default());
+        let next = || match self.state.navigator.way(grid, class, from, to, requests) {
+            Way::Go { waypoint, .. } if waypoint != from => Some(waypoint).inspect(|&waypoint| from = waypoint),
+            _ => None,
+        };
+        std::iter::from_fn(next).take(MAX_POINTS).collect()
+    }
+
+    fn mover(&self, agent: Entity, entities: &Entities) -> Option<&Mover> {
+        Some(&self.state.movers[entities.slot(agent)?])
+    }
+
+    fn set_busy(&mut self, slot: Slot, is_busy: bool) {
+        self.busy_count = self.busy_count + usize::from(is_busy) - usize::from(self.busy.get(slot) == 0);
+        self.busy.set(slot, if is_busy { 0 } else { Schedule::NEVER });
+    }
+
+    /// Steers every mover for one tick, and replaces `steering` with what each wants. Movers read only positions and
+    /// the map, so this runs on many threads although it changes them.
+    pub fn advance(
+        &mut self,
+        index: &ProximityIndex,
+        map: &WorldMap,
+        buffers: &mut MotionBuffers,
+        steering: &mut Vec<Steer>,
+        commit: &mut Commit<'_>,
+    ) {
+        let State { movers, navigator } = &mut self.state;
+        let MotionBuffers { due, strides: all } = buffers;
+        self.is_about_to_advance = false;
+        let Config { rate, route_work, .. } = commit.rules().config;
+        let stride = Stride {
+            entities: commit.entities,
+            map,
+            index,
+            navigator,
+            profiles: &self.profiles,
+            now: commit.now,
+            rate,
+            seconds: rate.seconds(1),
+            seed: commit.seed,
+        };
+        self.busy.due(0, due);
+        let shares = parallel::shares(due.len(), LEAST_SHARE);
+        steering.truncate(due.len());
+
+        all.resize_with(shares.max(all.len()), Strides::default);
+        lengthen(steering, due.len(), Steer { agent: Entity::NONE, velocity: Vec2::ZERO, facing: Vec2::ZERO });
+        let (mut rest, waiting) = (steering.as_mut_slice(), self.waiting.as_slice());
+        let jobs = movers.split(due, shares).zip(&mut *all).map(|((slots, movers), strides)| {
+            (slots, movers, strides, rest.split_off_mut(..slots.len()).expect("each mover has a place"))
+        });
+        parallel::each(jobs, |(slots, movers, strides, steering)| {
+            let mut waiting = &waiting[waiting.partition_point(|(slot, ..)| Some(slot) < slots.first())..];
+            for (index, (&slot, steer)) in slots.iter().zip(&mut **steering).enumerate() {
+                slots.get(index + AHEAD).inspect(|&&later| movers.prefetch(later));
+                let mover = movers.at(slot);
+                while let Some((&(_, ticket, intent), later)) = waiting.split_first().filter(|(it, _)| it.0 == slot) {
+                    mover.obey(ticket, intent, stride.now);
+                    waiting = later;
+                }
+                *steer = mover.advance(slot, &stride, strides);
+            }
+        });
+        self.waiting.clear();
+        if let Some(grid) = map.grid() {
+            navigator.set_budget(route_work.saturating_mul((self.busy_count / MOVERS_PER_BUDGET).max(1) as u32));
+            navigator.update(grid, all.iter_mut().map(|strides| &mut strides.routes));
+        }
+
+        for strides in &mut *all {
+            commit.buffer.requests.append(&mut strides.requests);
+            strides.resting.drain(..).for_each(|slot| self.set_busy(slot, false));
+        }
+    }
+}
+
+impl SystemInputs for Motion {
+    fn attribute(&self, index: u32, of: Entity, reader: &WorldReader<'_>) -> Value {
+        let Some(slot) = reader.entities.slot(of) else { return Value::Missing };
+        let mover = &self.state.movers[slot];
+        if index == VELOCITY { mover.velocity.into() } else { mover.facing.into() }
+    }
+}
+
+impl Motion {
+    /// Takes on what [`System::save`] wrote.
+    pub fn restore(&mut self, saved: &[u8], renumbering: &Renumbering, commit: &Commit<'_>) -> Result<(), String> {
+        let (movers, navigator) = decode(saved)?;
+        let mut movers = BySlot::<Mover>::restore(movers, commit.entities.roster())?;
+        for (slot, mover) in movers.iter_mut() {
+            mover.renumber(renumbering);
+            self.set_busy(slot, mover.is_busy());
+        }
+        self.state = State { movers, navigator };
+        Ok(())
+    }
+
+    /// Whether anybody is moving or looking.
+    pub fn is_active(&self) -> bool {
+        self.busy_count > 0
+    }
+
+    /// Drops what it holds for an entity that is leaving.
+    pub fn despawned(&mut self, slot: Slot) {
+        if self.busy.get(slot) == 0 {
+            self.waiting.retain(|waiting| waiting.0 != slot);
+        }
+        self.state.movers.take(slot);
+        self.set_busy(slot, false);
+    }
+
+    /// Says whether [`advance`](Self::advance) is sure to follow in this tick. If it is, intents wait for it, and each
+    /// is applied on the thread that advances its mover.
+    pub fn defer_intents(&mut self, is_about_to_advance: bool) {
+        self.is_about_to_advance = is_about_to_advance;
+    }
+
+    /// Frees its buffers.
+    pub fn shed(&mut self) {
+        self.waiting.shed();
+    }
+
+    /// Tells a mover what a handler asked for.
+    pub fn apply(&mut self, MotionIntent(ticket, intent): MotionIntent, commit: &Commit<'_>) {
+        let Some(slot) = commit.entities.slot(ticket.agent) else { return };
+        if self.is_about_to_advance && (self.busy.get(slot) == 0 || !matches!(intent, Intent::Stop)) {
+            self.set_busy(slot, true);
+            let place = self.waiting.iter().rposition(|waiting| waiting.0 <= slot).map_or(0, |last| last + 1);
+            self.waiting.insert(place, (slot, ticket.into(), intent));
+            return;
+        }
+        let mover = &mut self.state.movers[slot];
+        mover.obey(ticket.into(), intent, commit.now);
+        let is_busy = mover.is_busy();
+        self.set_busy(slot, is_busy);
+    }
+}
+
+impl System for Motion {
+    fn id(&self) -> SystemId {
+        SystemId::Motion
+    }
+
+    fn save(&self) -> Vec<u8> {
+        encode(&self.state)
+    }
+
+    fn save_entity(&self, slot: Slot, _: Entity) -> Vec<u8> {
+        encode(&self.state.movers[slot])
+    }
+
+    fn inspect(&self, slot: Slot, _: Entity, _: &WorldReader<'_>) -> serde_json::Value {
+        let mover = Some(&self.state.movers[slot]).filter(|mover| mover.is_busy());
+        mover
+            .map(
+                |mover| json!({"destination": mover.destination(), "velocity": mover.velocity, "facing": mover.facing}),
+            )
+            .into()
+    }
+}

@@ -1,0 +1,170 @@
+//! War, truce and alliance. A pair of factions has one goodwill and one stance, so the two always agree.
+
+mod book;
+mod def;
+
+mod review;
+mod system;
+mod words;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+use warband_world::{Entities, KindId, Rules, WorldReader};
+
+use serde::{Deserialize, Serialize};
+
+use warband_core::{Entity, Problems, Tick, math};
+use warband_expr::Address;
+
+use self::book::Book;
+pub use self::def::DiplomacyDef;
+use self::def::Policy;
+pub use self::review::DiplomacyReview;
+use self::review::Round;
+pub use self::words::Sway;
+use crate::Attitude;
+
+/// How two factions stand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Stance {
+    /// They are hostile.
+    War,
+    /// They are neutral, and lost goodwill cannot start a war yet.
+    Truce,
+    /// They are neutral.
+    Peace,
+    /// They are friendly.
+    Alliance,
+}
+
+impl Stance {
+    const ALL: [Self; 4] = [Self::War, Self::Truce, Self::Peace, Self::Alliance];
+
+    /// Its name in files.
+    pub const fn name(self) -> &'static str {
+        ["war", "truce", "peace", "alliance"][self as usize]
+    }
+
+    /// Its name in expressions.
+    fn id(self) -> Entity {
+        const IDS: [Entity; 4] =
+            [Entity::named("war"), Entity::named("truce"), Entity::named("peace"), Entity::named("alliance")];
+        IDS[self as usize]
+    }
+
+    fn attitude(self) -> Attitude {
+        [Attitude::Hostile, Attitude::Neutral, Attitude::Neutral, Attitude::Friendly][self as usize]
+    }
+
+    /// What both are told when this stance begins.
+    fn notice(self) -> &'static str {
+        ["war_declared", "truce_made", "peace_made", "alliance_formed"][self as usize]
+    }
+}
+
+/// What there is between two factions.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Accord {
+    /// How they stand.
+    pub stance: Stance,
+    /// The tick in which that began.
+    pub since: Tick,
+    /// How well they get on, from -1 to 1.
+    pub goodwill: f32,
+}
+
+impl Accord {
+    /// The accord that follows from the attitude which the specs, the game or the handler `regard` have given two sides.
+    /// If that is news, it comes with the goodwill that keeps it.
+    fn given(attitude: Attitude, known: Option<Self>, now: Tick) -> Self {
+        let stance = match (attitude, known) {
+            (_, Some(accord)) if attitude == accord.stance.attitude() => return accord,
+            (Attitude::Neutral, Some(Self { stance: Stance::War, .. })) => Stance::Truce,
+            (Attitude::Neutral, _) => Stance::Peace,
+            (Attitude::Hostile, _) => Stance::War,
+            (Attitude::Friendly, _) => Stance::Alliance,
+        };
+        Self { stance, since: now, goodwill: stance.attitude().into() }
+    }
+}
+
+/// Two factions, the lower id first.
+type Pair = [Entity; 2];
+
+fn pair(a: Entity, b: Entity) -> Pair {
+    [a.min(b), a.max(b)]
+}
+
+/// The part that turns goodwill between factions into stances, and has their sides' attitudes follow.
+#[derive(Clone, Default)]
+pub struct Diplomacy {
+    policies: Arc<BTreeMap<KindId, Policy>>,
+    /// The game's attribute.
+    side: Option<Address>,
+    book: Book,
+    round: Round,
+    /// Goodwill that has been gained or lost since the last tick.
+    sways: BTreeMap<Pair, f32>,
+    /// Factions that have come since the last tick.
+    newcomers: BTreeSet<Entity>,
+}
+
+impl Diplomacy {
+    /// Checks a kind's `diplomacy`.
+    pub fn compile(&mut self, kind: KindId, def: &DiplomacyDef, rules: &mut Rules, problems: &mut Problems) {
+        let policies = Arc::get_mut(&mut self.policies).expect("policies are compiled before they are shared");
+        policies.insert(kind, Policy::compile(def, rules, problems));
+    }
+
+    /// Whether an entity is of a kind that has `diplomacy`.
+    pub fn is_party(&self, entity: Entity) -> bool {
+        self.book.has(entity)
+    }
+
+    /// What there is between two factions, from the first tick in which they had dealings.
+    pub fn accord(&self, a: Entity, b: Entity) -> Option<Accord> {
+        self.book.accord(a, b)
+    }
+
+    /// Adds to two factions' goodwill at the start of the next tick.
+    pub fn sway(&mut self, a: Entity, b: Entity, by: f32) {
+        if a != b && self.is_party(a) && self.is_party(b) {
+            *self.sways.entry(pair(a, b)).or_default() += bounded(by, 2.0);
+        }
+    }
+
+    fn side_of(&self, entity: Entity, reader: &WorldReader<'_>) -> Entity {
+        self.side.and_then(|side| reader.attribute(side, entity).id().some()).unwrap_or(entity)
+    }
+}
+
+/// Who owns whom. The hierarchy, which is a later crate, provides it.
+pub trait ChainOfCommand: Sync {
+    /// An entity's owner.
+    fn owner(&self, of: Entity, entities: &Entities) -> Option<Entity>;
+}
+
+/// Diplomacy, with what it needs to find the faction of a unit. It serves diplomacy's inputs, fetcher and handler.
+#[derive(Clone, Copy)]
+pub struct DiplomacyView<'a> {
+    /// The accords.
+    pub diplomacy: &'a Diplomacy,
+    /// Who owns whom.
+    pub owners: &'a dyn ChainOfCommand,
+}
+
+impl DiplomacyView<'_> {
+    /// The faction that an entity is, is commanded by, or shares a side with.
+    fn party_of(&self, entity: Entity, reader: &WorldReader<'_>) -> Option<Entity> {
+        let diplomacy = self.diplomacy;
+        let mut chain = std::iter::successors(Some(entity.some()?), |&it| self.owners.owner(it, reader.entities));
+        chain.find(|&it| diplomacy.is_party(it)).or_else(|| diplomacy.book.party_on(diplomacy.side_of(entity, reader)))
+    }
+}
+
+/// A missing number counts as 0.
+fn bounded(number: f32, limit: f32) -> f32 {
+    if number.is_nan() { 0.0 } else { math::clamp(number, -limit, limit) }
+}

@@ -1,0 +1,296 @@
+//! Sight, hearing, damage and the game's own senses. What they notice goes into memory, where specs read it.
+
+mod def;
+mod gaze;
+mod observe;
+mod stimulus;
+
+use crate::Relations;
+use std::sync::Arc;
+use warband_world::{
+    Commit, Entities, KindId, Kit, Rules, System, SystemId, SystemInputs, WorldReader, decode, encode,
+};
+
+use indexmap::{IndexMap, IndexSet};
+use serde_json::json;
+use thin_vec::ThinVec;
+use warband_core::{BySlot, Entity, Problem, Problems, Schedule, Slot, Tick, Type, Value, Vec2};
+use warband_expr::{Accepts, Address, Contexts, Filtered, Query, Signature, Source, Vocabulary, Word};
+
+use self::def::Sense;
+pub use self::def::{NoiseDef, SenseDef, SenseType, Whom};
+pub use self::observe::{Observations, PerceptionReader};
+use self::stimulus::Impression;
+pub use self::stimulus::Stimulus;
+use crate::Memory;
+use crate::memory::Lanes;
+
+const SEEN: u32 = 0;
+const HEARD: u32 = 1;
+const ATTACKERS: u32 = 2;
+
+const DAMAGE_TAKEN: u32 = 0;
+const ATTACKER: u32 = 1;
+
+/// The most senses that one agent uses: one for each lane of a memory.
+const MAX_SENSES: usize = Lanes::BITS as usize;
+/// The next look of an agent that is to run all its senses at once, and trust nothing that they last showed.
+const AFRESH: Tick = 0;
+
+/// The fingerprint, the senses' names, each slot's next look, the impressions, and the stimuli on their way.
+type Saved = (u64, Vec<Entity>, Schedule, Vec<(Slot, Vec<Impression>)>, Vec<Stimulus>);
+
+#[derive(Clone, Default)]
+struct Book {
+    senses: Vec<Sense>,
+    /// Each kind's own.
+    of_kinds: Vec<Vec<u32>>,
+    facing: Option<Address>,
+    /// A hash of all that decides who looks when, and in which lane.
+    fingerprint: u64,
+}
+
+/// The part that runs senses.
+#[derive(Clone, Default)]
+pub struct Perception {
+    book: Arc<Book>,
+    /// When each agent next looks, or loses an impression.
+    looks: Schedule,
+    impressions: BySlot<ThinVec<Impression>>,
+    /// What the next tick's senses will be told, in order.
+    stimuli: Vec<Stimulus>,
+}
+
+impl Perception {
+    /// Adds the senses' names, and the inputs, fetchers and handlers that go with them.
+    pub fn declare(defs: &IndexMap<String, SenseDef>, vocabulary: &mut Vocabulary) {
+        vocabulary.list("notice", ["alerted", "sense_unused"]);
+        vocabulary.list("sense", defs.keys().map(String::as_str));
+        for (name, index, gives) in [("damage_taken", DAMAGE_TAKEN, Type::Number), ("attacker", ATTACKER, Type::Id)] {
+            vocabulary.stock(
+                Word::Input,
+                name,
+                Signature::attribute(SystemId::Perception.source(), index, gives),
+                |_| {},
+            );
+        }
+        vocabulary.stock(Word::Fetcher, "seen", Signature::new(SystemId::Perception.source(), SEEN), |signature| {
+            Memory::list_params(signature);
+            signature.optional("sense", Accepts::name("sense"), Value::Missing);
+        });
+        vocabulary.stock(Word::Fetcher, "heard", Signature::new(SystemId::Perception.source(), HEARD), |signature| {
+            signature.optional("noise", Accepts::name("noise"), Value::Missing);
+        });
+        vocabulary.stock(Word::Fetcher, "attackers", Signature::new(SystemId::Perception.source(), ATTACKERS), |_| {});
+        stimulus::declare(vocabulary);
+    }
+
+    /// Checks the section `senses`.
+    pub fn new(defs: &IndexMap<String, SenseDef>, rules: &mut Rules, problems: &mut Problems) -> Self {
+        let compile = |(name, def): (&String, _)| problems.at(name, |p| Sense::compile(name, def, rules, p));
+        let mut book = Book { senses: defs.iter().map(compile).collect(), ..Book::default() };
+        for sense in &book.senses {
+            crate::tables::stamp(&mut book.fingerprint, &(sense.name, sense.sort as u8, sense.period));
+        }
+        let facing = rules.program.vocabulary().get(Word::Input, "facing");
+        let facing = facing.filter(|it| it.params.len() == 1 && it.gives == Some(Type::Position.into()));
+        book.facing = facing.map(|facing| facing.address);
+        if let Some((name, _)) = defs.iter().find(|(_, def)| def.field_of_view.is_some()) {
+            let problem = Problem::new("a field of view needs `facing` to be an attribute that gives a direction");
+            problems.take(name, book.facing.ok_or(problem)).inspect(|&it| rules.program.note_use(Word::Input, it));
+        }
+        Self { book: Arc::new(book), ..Self::default() }
+    }
+
+    /// Checks a kind's `senses`.
+    pub fn compile_kind(&mut self, kind: KindId, names: &[String], rules: &Rules, problems: &mut Problems) {
+        let find = |(index, name): (usize, &String)| {
+            self.index_of(problems.take(index, rules.program.vocabulary().name("sense", name))?)
+        };
+        let own: IndexSet<u32> = names.iter().enumerate().filter_map(find).collect();
+        if own.len() > MAX_SENSES {
+            problems.report(Problem::new(format!("a kind can have at most {MAX_SENSES} senses")));
+        }
+        if !own.is_empty() {
+            let book = Arc::make_mut(&mut self.book);
+            crate::tables::stamp(&mut book.fingerprint, &(&rules.kind(kind).name, names));
+            book.of_kinds.resize(book.of_kinds.len().max(kind.index() + 1), Vec::new());
+            book.of_kinds[kind.index()] = own.into_iter().collect();
+        }
+    }
+
+    /// Notes names that can give or block senses, so that everyone looks afresh when a reload changes them.
+    pub fn depend_on(&mut self, names: &impl serde::Serialize) {
+        crate::tables::stamp(&mut Arc::make_mut(&mut self.book).fingerprint, names);
+    }
+
+    /// Makes a noise that carries `range` world units from a place. It is heard in the next tick.
+    pub fn make_noise(&mut self, name: Entity, source: Entity, place: Vec2, range: f32) -> Result<(), Problem> {
+        let problem = || Problem::new("a noise needs a finite place, and a range of 0 or more");
+        Stimulus::noise(name, source, place, range).map(|noise| self.tell(noise)).ok_or_else(problem)
+    }
+
+    /// Reports damage, which is felt in the next tick.
+    pub fn hurt(&mut self, victim: Entity, attacker: Entity, amount: f32) -> Result<(), Problem> {
+        let problem = || Problem::new(format!("damage must be finite and 0 or more, not {amount}"));
+        Stimulus::damage(victim, attacker, amount).map(|damage| self.tell(damage)).ok_or_else(problem)
+    }
+
+    /// Takes a stimulus for the next tick, if any sense could notice it.
+    pub fn tell(&mut self, stimulus: Stimulus) {
+        if self.book.senses.iter().any(|sense| sense.sort == stimulus.sort()) {
+            self.stimuli.push(stimulus);
+        }
+    }
+
+    fn index_of(&self, name: Entity) -> Option<u32> {
+        self.book.senses.iter().position(|sense| sense.name == name).map(|index| index as u32)
+    }
+
+    #[inline]
+    fn own(&self, slot: Slot, entities: &Entities) -> &[u32] {
+        self.book.of_kinds.get(entities.kind_id(slot).index()).map_or(&[], Vec::as_slice)
+    }
+
+    /// An agent's senses, in order of lane.
+    #[inline]
+    fn of_slot(&self, slot: Slot, reader: &WorldReader<'_>) -> impl Iterator<Item = (u32, &Sense)> {
+        self.held(slot, reader).take(MAX_SENSES)
+    }
+
+    /// The same, and then those for which it has no lane.
+    #[inline]
+    fn held(&self, slot: Slot, reader: &WorldReader<'_>) -> impl Iterator<Item = (u32, &Sense)> {
+        let (entities, kit) = (reader.entities, reader.kit);
+        let (own, candidates) = if kit.is_plain(slot, entities) {
+            (self.own(slot, entities), &[][..])
+        } else {
+            (&[][..], &self.book.senses[..])
+        };
+        let equipped = (0..).zip(candidates).filter(move |(_, sense)| kit.has_sense(slot, sense.name, entities));
+        own.iter().map(|&index| (index, &self.book.senses[index as usize])).chain(equipped)
+    }
+
+    fn impressions(&self, slot: Slot) -> &[Impression] {
+        &self.impressions[slot]
+    }
+
+    /// An agent's impressions of one sort, the latest first.
+    fn felt(&self, agent: Entity, sort: SenseType, reader: &WorldReader<'_>) -> impl Iterator<Item = &Impression> {
+        let all = reader.entities.slot(agent).map_or(&[][..], |slot| self.impressions(slot));
+        all.iter().rev().filter(move |impression| self.book.senses[impression.sense as usize].sort == sort)
+    }
+}
+
+/// What serves the inputs and fetchers of the senses.
+pub struct PerceptionInputs<'a> {
+    /// The senses.
+    pub perception: &'a Perception,
+    /// Holds what they see.
+    pub memory: &'a Memory,
+    /// Tells friends from enemies.
+    pub relations: &'a Relations,
+}
+
+impl SystemInputs for PerceptionInputs<'_> {
+    fn attribute(&self, index: u32, of: Entity, reader: &WorldReader<'_>) -> Value {
+        let mut wounds = self.perception.felt(of, SenseType::Damage, reader).map(|impression| impression.context);
+        match index {
+            ATTACKER => wounds.find_map(|wound| wound.target.some()).into(),
+            _ => reader.entities.slot(of).map(|_| wounds.fold(0.0, |sum, wound| sum + wound.amount)).into(),
+        }
+    }
+
+    fn fetch(&self, index: u32, query: &Query<'_>, reader: &WorldReader<'_>, out: &mut Contexts) -> Filtered {
+        let agent = query.agent();
+        if index == SEEN {
+            let lane = |name| {
+                self.perception.of_slot(reader.entities.slot(agent)?, reader).position(|(_, it)| it.name == name)
+            };
+            let lanes =
+                query.args().at(2).id().some().map_or(Lanes::MAX, |name| lane(name).map_or(0, |lane| 1 << lane));
+            return self.memory.list(query, Some(lanes), self.relations, reader, out);
+        }
+        let (sort, name) = (if index == HEARD { SenseType::Hearing } else { SenseType::Damage }, query.args().at(0));
+        let wanted =
+            self.perception.felt(agent, sort, reader).filter(|it| name.some().is_none_or(|name| name.id() == it.name));
+        out.extend(wanted.map(|impression| impression.context));
+        Filtered::No
+    }
+}
+
+impl Perception {
+    /// Takes on what [`System::save`] wrote.
+    pub fn restore(&mut self, saved: &[u8], commit: &mut Commit<'_>) -> Result<(), String> {
+        let (fingerprint, names, looks, impressions, stimuli): Saved = decode(saved)?;
+        if looks.slots() > commit.entities.roster().entities().len() {
+            return Err("it has state for an empty slot".to_owned());
+        }
+        self.looks = looks;
+        stimuli.into_iter().for_each(|stimulus| self.tell(stimulus));
+        for (slot, all) in impressions {
+            commit.entities.roster().occupant(slot)?;
+            let renumber =
+                |it: Impression| Some(Impression { sense: self.index_of(*names.get(it.sense as usize)?)?, ..it });
+            self.impressions[slot] = all.into_iter().filter_map(renumber).collect();
+        }
+        if fingerprint != self.book.fingerprint {
+            for (slot, _) in commit.entities.roster().iter() {
+                self.looks.set(slot, AFRESH);
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether it has any work in a tick.
+    pub fn is_active(&self) -> bool {
+        !self.book.senses.is_empty() || self.looks.slots() > 0
+    }
+
+    /// Has a new agent look around in the next tick.
+    pub fn spawned(&mut self, slot: Slot, kit: &Kit, commit: &Commit<'_>) {
+        let may_have_more = !self.book.senses.is_empty() && !kit.is_plain(slot, commit.entities);
+        if may_have_more || !self.own(slot, commit.entities).is_empty() {
+            self.looks.set(slot, AFRESH);
+        }
+    }
+
+    /// Drops what it holds for an entity that is leaving.
+    pub fn despawned(&mut self, slot: Slot) {
+        self.looks.set(slot, Schedule::NEVER);
+        self.impressions.take(slot);
+    }
+
+    /// Frees its buffers.
+    pub fn shed(&mut self) {
+        self.stimuli.shrink_to_fit();
+    }
+}
+
+impl System for Perception {
+    fn id(&self) -> SystemId {
+        SystemId::Perception
+    }
+
+    fn save(&self) -> Vec<u8> {
+        let names: Vec<_> = self.book.senses.iter().map(|sense| sense.name).collect();
+        encode(&(self.book.fingerprint, names, &self.looks, &self.impressions, &self.stimuli))
+    }
+
+    fn save_entity(&self, slot: Slot, _: Entity) -> Vec<u8> {
+        encode(&(self.looks.get(slot), self.impressions(slot)))
+    }
+
+    fn inspect(&self, slot: Slot, _: Entity, reader: &WorldReader<'_>) -> serde_json::Value {
+        let show = |it: &Impression| {
+            let [noise, from, place, amount] =
+                [it.name.into(), it.context.target.into(), it.context.place.into(), it.context.amount.into()]
+                    .map(|value| crate::show::shown(value, reader));
+            json!({"noise": noise, "from": from, "place": place, "amount": amount})
+        };
+        crate::show::listing(self.of_slot(slot, reader).map(|(index, sense)| {
+            let impressions = self.impressions(slot).iter().filter(|impression| impression.sense == index);
+            json!({"sense": crate::show::label(sense.name, reader), "impressions": crate::show::listing(impressions.map(show))})
+        }))
+    }
+}

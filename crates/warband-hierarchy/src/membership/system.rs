@@ -1,0 +1,162 @@
+//! Membership's turn in the tick, which finds the centres of squads, and its saved state.
+
+use serde_json::json;
+use warband_behavior::Handlers;
+use warband_core::{BySlot, Entity, Schedule, Slot, Vec2, parallel};
+use warband_expr::Word;
+use warband_world::{Commit, Entities, Rules, System, SystemId, WorldReader, decode, encode};
+
+use super::{Group, Membership, Posting, Tie, Tree};
+
+/// Seconds between updates of a squad's centre.
+const SURVEY_PERIOD: f32 = 0.2;
+/// The fewest squads that are worth a thread.
+const LEAST_SHARE: usize = 128;
+
+type Centre = Option<Vec2>;
+type Saved = (Vec<(Slot, Option<Tie>)>, Vec<(Slot, Posting)>, Vec<(Slot, Option<Box<Group>>)>, Schedule);
+
+/// The centres of squads that were found in this tick.
+#[derive(Default)]
+pub struct SquadCentres {
+    due: Vec<Slot>,
+    found: Vec<Vec<(Slot, Centre)>>,
+}
+
+impl Membership {
+    /// Has a squad's centre found at the next chance, if the engine made it.
+    pub(crate) fn survey_soon(&mut self, slot: Slot, commit: &Commit<'_>) {
+        if commit.entities.entity(slot).is_made() {
+            self.tree.surveys.hasten(slot, commit.now);
+        }
+    }
+
+    /// A squad's centre as it was last found, or as it is now if the squad is too new to have one.
+    pub(super) fn position(&self, squad: Entity, reader: &WorldReader<'_>) -> Centre {
+        let slot = reader.entities.slot(squad)?;
+        let known = self.tree.groups[slot].as_ref()?.centre;
+        known.or_else(|| (self.tree.surveys.get(slot) <= reader.now).then(|| self.centre(squad, reader))?)
+    }
+
+    fn centre(&self, squad: Entity, reader: &WorldReader<'_>) -> Centre {
+        let entities = reader.entities;
+        let units = self.below(squad, entities).filter(|it| it.is_games()).map(|it| reader.position_of(it));
+        let (x, y, count) = units
+            .filter(|at| at.x.is_finite() && at.y.is_finite())
+            .fold((0.0, 0.0, 0), |(x, y, count), at| (x + f64::from(at.x), y + f64::from(at.y), count + 1));
+        (count > 0).then(|| Vec2::new((x / f64::from(count)) as f32, (y / f64::from(count)) as f32))
+    }
+
+    /// Whether owners and members name each other, and every chain of owners ends.
+    fn is_a_forest(&self, entities: &Entities) -> bool {
+        let Tree { ties, groups, surveys, .. } = &self.tree;
+        let members = |owner: Slot| groups[owner].as_ref().map_or(&[][..], |group| &group.members);
+        let is_listed = |(slot, tie): (Slot, &Option<Tie>)| {
+            tie.is_some_and(|tie| members(tie.owner).get(tie.rank() as usize) == Some(&entities.entity(slot)))
+        };
+        let is_named = |owner: Slot| {
+            let names_it =
+                |(rank, &member)| entities.slot(member).and_then(|it| ties[it]) == Some(Tie::new(owner, rank));
+            let leader = groups[owner].as_ref().and_then(|group| group.leader.some());
+            (0..).zip(members(owner)).all(names_it) && leader.is_none_or(|it| members(owner).first() == Some(&it))
+        };
+        let tops = entities.roster().iter().filter(|&(slot, _)| ties[slot].is_none());
+        surveys.slots() <= entities.roster().entities().len()
+            && ties.filled().all(is_listed)
+            && groups.filled().all(|(owner, _)| is_named(owner))
+            && tops.map(|(_, top)| 1 + self.below(top, entities).count()).sum::<usize>() == entities.roster().len()
+    }
+}
+
+impl Membership {
+    /// Takes on what [`System::save`] wrote.
+    pub fn restore(&mut self, saved: &[u8], commit: &mut Commit<'_>) -> Result<(), String> {
+        let entities = commit.entities;
+        let ((ties, postings, groups, surveys), roster) = (decode::<Saved>(saved)?, entities.roster());
+        let (ties, postings) = (BySlot::restore(ties, roster)?, BySlot::restore(postings, roster)?);
+        self.tree = Tree { ties, postings, groups: BySlot::restore(groups, roster)?, surveys, made: 0 };
+        for (slot, entity) in roster.iter() {
+            self.tree.made += usize::from(entity.is_made());
+            self.owner_slot(slot).into_iter().for_each(|owner| self.tally(slot, owner, 1, entities));
+        }
+        if self.is_a_forest(entities) { Ok(()) } else { Err("its owners and members do not match".to_owned()) }
+    }
+
+    /// Finds the game's attribute `side`, once every spec is compiled.
+    pub fn prepare(&mut self, rules: &Rules) {
+        self.side = rules.program.vocabulary().get(Word::Input, "side").map(|signature| signature.address);
+    }
+
+    /// Gives a squad that the engine has made its group.
+    pub fn spawned(&mut self, slot: Slot, entity: Entity, commit: &mut Commit<'_>) {
+        if entity.is_made() {
+            self.tree.made += 1;
+            self.regroup(slot);
+            self.survey_soon(slot, commit);
+        }
+    }
+
+    /// Drops what it holds for an entity that is leaving.
+    pub fn despawned(&mut self, slot: Slot, entity: Entity) {
+        self.tree.made -= usize::from(entity.is_made());
+        self.tree.surveys.set(slot, Schedule::NEVER);
+        self.tree.postings.take(slot);
+        self.tree.groups.take(slot);
+    }
+
+    /// Frees its spare memory.
+    pub fn shed(&mut self) {
+        self.tree.groups.iter_mut().flat_map(|(_, group)| group).for_each(|group| group.members.shrink_to_fit());
+    }
+
+    /// Finds the centre of each squad that is due.
+    pub fn find_centres(&self, reader: &WorldReader<'_>, SquadCentres { due, found }: &mut SquadCentres) {
+        let entities = reader.entities;
+        self.tree.surveys.due(reader.now, due);
+        parallel::map(due, LEAST_SHARE, found, |due, found| {
+            found.extend(due.iter().map(|&slot| (slot, self.centre(entities.entity(slot), reader))));
+        });
+    }
+
+    /// Takes on those centres.
+    pub fn set_centres(&mut self, centres: &mut SquadCentres, commit: &Commit<'_>) {
+        let period = commit.rules().config.rate.ticks(SURVEY_PERIOD);
+        for (slot, centre) in centres.found.iter_mut().flat_map(|found| found.drain(..)) {
+            if let Some(Some(group)) = self.tree.groups.get_mut(slot) {
+                group.centre = centre;
+            }
+            self.tree.surveys.set(slot, Schedule::staggered(slot, commit.now, period));
+        }
+    }
+}
+
+impl System for Membership {
+    fn id(&self) -> SystemId {
+        SystemId::Membership
+    }
+
+    fn save(&self) -> Vec<u8> {
+        encode(&self.tree)
+    }
+
+    fn save_entity(&self, slot: Slot, _: Entity) -> Vec<u8> {
+        let Tree { ties, postings, groups, surveys, .. } = &self.tree;
+        encode(&(ties[slot], postings[slot], &groups[slot], surveys.get(slot)))
+    }
+
+    fn inspect(&self, slot: Slot, entity: Entity, reader: &WorldReader<'_>) -> serde_json::Value {
+        let (entities, text) = (reader.entities, |id: Entity| id.some().map(|id| id.to_string()));
+        let (tie, Posting { role, assigned }) = (self.tree.ties[slot], self.tree.postings[slot]);
+        if tie.is_none() && self.tree.groups[slot].is_none() {
+            return serde_json::Value::Null;
+        }
+        json!({
+            "owner": self.owner(entity, entities).and_then(text),
+            "rank": tie.map(Tie::rank),
+            "role": reader.program.text(role),
+            "assigned": text(assigned),
+            "leader": self.leader(entity, entities).and_then(text),
+            "members": self.members(entity, entities).iter().copied().map(text).collect::<Vec<_>>(),
+        })
+    }
+}

@@ -1,0 +1,122 @@
+//! Every change to the tree: recruiting, merging, splitting, leaders, roles and targets.
+
+mod briefing;
+mod handlers;
+mod recruitment;
+
+mod pool;
+mod reorganise;
+mod review;
+mod share_out;
+mod system;
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
+use warband_world::{KindId, Rules, Ticket};
+
+use serde::{Deserialize, Serialize};
+use warband_core::{Entity, Problems, Schedule, Scratch, Tick, Vec2};
+use warband_expr::Vocabulary;
+use warband_utility::Curves;
+
+pub use self::handlers::{SquadHandlers, SquadIntent};
+pub use self::recruitment::Recruitment;
+use self::reorganise::{Move, Newborn};
+pub use self::system::SquadChanges;
+use crate::CommandDef;
+use crate::doctrine::Doctrines;
+
+/// The part that organises squads as their kinds' `command` says, and as handlers and the game ask.
+#[derive(Clone, Default)]
+pub struct Squads {
+    doctrines: Arc<Doctrines>,
+    agenda: Agenda,
+    /// The squads that the engine has been asked to spawn. It is empty between calls of the part.
+    newborn: Scratch<VecDeque<Newborn>>,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Agenda {
+    reviews: Schedule,
+    briefings: Schedule,
+    /// How many squads have been made.
+    made: u64,
+    /// What each owner has yet to find among its members.
+    drafts: BTreeMap<Entity, Draft>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Draft {
+    due: Tick,
+    requests: Vec<Requisition>,
+    /// How far the raising of squads has come, while it goes on.
+    raising: Option<Cursor>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+struct Cursor {
+    /// Which of the owner's `raises` is being formed.
+    raise: u32,
+    /// The members below this rank have yet to be tried as the start of a squad. Going downwards skips nobody when
+    /// the last member fills a gap.
+    rank: u32,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+struct Requisition {
+    need: Need,
+    /// What its bids for members are multiplied by.
+    weight: f32,
+    /// The call that waits for it.
+    ticket: Option<Ticket>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+enum Need {
+    /// A new squad of the kind with this name, near a place or anywhere.
+    Squad(Entity, Option<Vec2>),
+    /// Members for a squad.
+    Members(Entity),
+    /// A squad for this one to join.
+    Merger(Entity),
+}
+
+impl Squads {
+    /// Adds the handlers `recruit`, `reinforce`, `merge`, `split`, `disband`, `join` and `enlist`.
+    pub fn declare<'a>(commands: impl IntoIterator<Item = &'a CommandDef>, vocabulary: &mut Vocabulary) {
+        vocabulary.list(
+            "notice",
+            [
+                "squad_formed",
+                "squad_reinforced",
+                "squad_merged",
+                "squad_split",
+                "squad_disbanded",
+                "leader_chosen",
+                "leader_lost",
+                "role_assigned",
+            ],
+        );
+        let roles = commands.into_iter().flat_map(|def| def.roles.keys().map(String::as_str));
+        vocabulary.list("squad role", roles.chain(["none"]));
+        handlers::declare(vocabulary);
+    }
+
+    /// Checks a kind's `command`.
+    pub fn compile(
+        &mut self,
+        kind: KindId,
+        def: &CommandDef,
+        rules: &mut Rules,
+        curves: &Curves,
+        problems: &mut Problems,
+    ) {
+        let doctrines = Arc::get_mut(&mut self.doctrines).expect("doctrines are compiled before they are shared");
+        doctrines.add(kind, def, rules, curves, problems);
+    }
+
+    /// Whether squads of a kind can be recruited.
+    pub fn has_composition(&self, kind: KindId) -> bool {
+        self.doctrines.of(kind).is_some_and(|doctrine| !doctrine.posts.is_empty())
+    }
+}

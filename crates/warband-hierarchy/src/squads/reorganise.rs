@@ -1,0 +1,316 @@
+//! Changes of owner, and all that follows from them.
+
+use crate::SquadCommit;
+use warband_core::{Entity, Problem, Schedule, Slot, Tick};
+use warband_expr::Context;
+use warband_world::{KindId, Request, Status, Ticket};
+
+use super::{Cursor, Draft, Need, Requisition, Squads};
+
+/// A change that was decided while the world was being read.
+#[derive(Clone, Debug)]
+pub(super) enum Move {
+    Form {
+        kind: KindId,
+        owner: Entity,
+        members: Vec<Entity>,
+    },
+    Reinforce {
+        squad: Entity,
+        member: Entity,
+    },
+    Transfer {
+        member: Entity,
+        owner: Entity,
+        ticket: Ticket,
+    },
+    Merge {
+        from: Entity,
+        into: Entity,
+        ticket: Option<Ticket>,
+    },
+    Split {
+        squad: Entity,
+        members: Vec<Entity>,
+    },
+    Disband(Entity),
+    Promote {
+        squad: Entity,
+        member: Entity,
+    },
+    Role {
+        member: Entity,
+        role: Entity,
+    },
+    Target {
+        member: Entity,
+        target: Entity,
+    },
+    Ask {
+        supplier: Entity,
+        requisition: Requisition,
+    },
+    Raise(Entity),
+    /// An owner's draft has dealt with this many requests, and come this far.
+    Drafted {
+        owner: Entity,
+        served: usize,
+        raising: Option<Cursor>,
+    },
+    Finish(Ticket, Status),
+}
+
+pub(super) struct Newborn {
+    squad: Entity,
+    owner: Entity,
+    members: Vec<Entity>,
+    /// The squad that it splits from.
+    parent: Option<Entity>,
+}
+
+fn notify(agent: Entity, what: &'static str, about: Entity, commit: &mut SquadCommit<'_>) {
+    let kind = commit.entities.slot(agent).and_then(|slot| commit.entities.kind(slot).tags.first().copied());
+    commit.notify(agent, what, kind.unwrap_or_default(), about.into());
+}
+
+impl Squads {
+    /// Gives an entity another owner, or none. A squad that the engine made is despawned with its last member's leaving.
+    pub fn set_owner(
+        &mut self,
+        member: Entity,
+        owner: Option<Entity>,
+        commit: &mut SquadCommit<'_>,
+    ) -> Result<(), Problem> {
+        let slot =
+            |entity| commit.entities.slot(entity).ok_or_else(|| Problem::new(format!("{entity} is not in the engine")));
+        let (slot, new) = (slot(member)?, owner.map(slot).transpose()?);
+        if let Some(owner) = owner.filter(|&owner| commit.membership.commands(member, owner, commit.entities)) {
+            return Err(Problem::new(format!("{member} commands {owner}, and so cannot be its member")));
+        }
+        let old = self.relink(slot, new, commit);
+        if let Some(old) =
+            old.filter(|&old| old.is_made() && commit.membership.members(old, commit.entities).is_empty())
+        {
+            commit.request(Request::Despawn(old));
+        }
+        Ok(())
+    }
+
+    /// Makes a squad of these members, which must not command its owner. It is there once the part's call returns.
+    pub fn form(
+        &mut self,
+        kind: KindId,
+        owner: Option<Entity>,
+        members: Vec<Entity>,
+        commit: &mut SquadCommit<'_>,
+    ) -> Entity {
+        self.conceive(kind, owner.unwrap_or_default(), members, None, commit)
+    }
+
+    /// Makes a squad of the same kind and owner as `squad`, of these of its members.
+    pub fn split(&mut self, squad: Entity, members: Vec<Entity>, commit: &mut SquadCommit<'_>) -> Entity {
+        let kind = commit.entities.slot(squad).map_or(KindId::NONE, |slot| commit.entities.kind_id(slot));
+        let owner = commit.membership.owner(squad, commit.entities).unwrap_or_default();
+        self.conceive(kind, owner, members, Some(squad), commit)
+    }
+
+    /// Moves every member of one squad to another.
+    pub fn merge(&mut self, from: Entity, into: Entity, commit: &mut SquadCommit<'_>) -> Result<(), Problem> {
+        if commit.entities.slot(into).is_none() || commit.membership.commands(from, into, commit.entities) {
+            return Err(Problem::new(format!("{from} can only merge into a squad that it does not command")));
+        }
+        notify(from, "squad_merged", into, commit);
+        self.dissolve(from, Some(into), commit);
+        Ok(())
+    }
+
+    /// Returns a squad's members to its owner.
+    pub fn disband(&mut self, squad: Entity, commit: &mut SquadCommit<'_>) {
+        if squad.is_games() {
+            notify(squad, "squad_disbanded", Entity::NONE, commit);
+        }
+        let owner = commit.membership.owner(squad, commit.entities);
+        self.dissolve(squad, owner, commit);
+    }
+
+    /// Makes one of a squad's members its leader.
+    pub fn promote(&mut self, squad: Entity, member: Entity, commit: &mut SquadCommit<'_>) -> Result<(), Problem> {
+        let found = commit.entities.slot(squad).zip(commit.membership.rank_under(squad, member, commit.entities));
+        let (slot, rank) = found.ok_or_else(|| Problem::new(format!("{member} is not a member of {squad}")))?;
+        commit.membership.promote(slot, rank, commit.entities);
+        notify(squad, "leader_chosen", member, commit);
+        commit.request(Request::Nudge(squad));
+        Ok(())
+    }
+
+    pub(super) fn apply(&mut self, change: Move, commit: &mut SquadCommit<'_>) {
+        let verdict = |result: Result<(), Problem>| if result.is_ok() { Status::Done } else { Status::Failed };
+        match change {
+            Move::Form { kind, owner, members } => drop(self.form(kind, Some(owner), members, commit)),
+            Move::Reinforce { squad, member } => {
+                if self.set_owner(member, Some(squad), commit).is_ok() {
+                    notify(squad, "squad_reinforced", member, commit);
+                }
+            }
+            Move::Transfer { member, owner, ticket } => {
+                let status = verdict(self.set_owner(member, Some(owner), commit));
+                commit.request(Request::Finish(ticket, status));
+            }
+            Move::Merge { from, into, ticket } => {
+                let status = verdict(self.merge(from, into, commit));
+                commit.buffer.requests.extend(ticket.map(|ticket| Request::Finish(ticket, status)));
+            }
+            Move::Split { squad, members } => drop(self.split(squad, members, commit)),
+            Move::Disband(squad) => self.disband(squad, commit),
+            Move::Promote { squad, member } => drop(self.promote(squad, member, commit)),
+            Move::Role { member, role } => cast(member, role, commit),
+            Move::Target { member, target } => aim(member, target, commit),
+            Move::Ask { supplier, requisition } => self.ask(supplier, requisition, commit),
+            Move::Raise(owner) => {
+                let draft = self.draft(owner, commit.now);
+                draft.raising.get_or_insert(Cursor { raise: 0, rank: u32::MAX });
+            }
+            Move::Drafted { owner, served, raising } => {
+                let draft = self.draft(owner, commit.now);
+                draft.requests.drain(..served.min(draft.requests.len()));
+                draft.raising = raising;
+                if draft.requests.is_empty() && raising.is_none() {
+                    self.agenda.drafts.remove(&owner);
+                }
+            }
+            Move::Finish(ticket, status) => commit.request(Request::Finish(ticket, status)),
+        }
+    }
+
+    /// A squad that was asked for has been spawned.
+    pub(super) fn christen(&mut self, slot: Slot, squad: Entity, commit: &mut SquadCommit<'_>) {
+        let Some(born) = std::iter::from_fn(|| self.newborn.pop_front()).find(|born| born.squad == squad) else {
+            return;
+        };
+        if let Some(owner) = commit.entities.slot(born.owner) {
+            self.relink(slot, Some(owner), commit);
+            commit.membership.regroup(owner).recruited = squad;
+        }
+        let wanted = born.members.len();
+        let joined = born.members.into_iter().filter(|&it| self.set_owner(it, Some(squad), commit).is_ok()).count();
+        match born.parent {
+            _ if joined == 0 && wanted > 0 => commit.request(Request::Despawn(squad)),
+            Some(parent) => notify(parent, "squad_split", squad, commit),
+            None => notify(squad, "squad_formed", born.owner, commit),
+        }
+    }
+
+    /// An entity is being despawned. Its members go to its owner.
+    pub(super) fn strike_off(&mut self, slot: Slot, entity: Entity, commit: &mut SquadCommit<'_>) {
+        commit.with_orders(|orders, commit| orders.retire(slot, entity, commit));
+        let (owner, members) = (
+            commit.membership.owner(entity, commit.entities),
+            commit.membership.members(entity, commit.entities).to_vec(),
+        );
+        if entity.is_made() {
+            notify(entity, "squad_disbanded", Entity::NONE, commit);
+        }
+        self.move_all(entity, &members, owner, commit);
+        if owner.is_some() {
+            let _ = self.set_owner(entity, None, commit);
+        }
+        let waiting = self.agenda.drafts.remove(&entity).into_iter().flat_map(|draft| draft.requests);
+        commit
+            .buffer
+            .requests
+            .extend(waiting.filter_map(|request| Some(Request::Finish(request.ticket?, Status::Failed))));
+    }
+
+    fn conceive(
+        &mut self,
+        kind: KindId,
+        owner: Entity,
+        members: Vec<Entity>,
+        parent: Option<Entity>,
+        commit: &mut SquadCommit<'_>,
+    ) -> Entity {
+        let squad = Entity::made(self.agenda.made);
+        self.agenda.made = self.agenda.made.wrapping_add(1);
+        self.newborn.push_back(Newborn { squad, owner, members, parent });
+        commit.request(Request::Spawn(squad, kind));
+        squad
+    }
+
+    fn dissolve(&mut self, squad: Entity, heir: Option<Entity>, commit: &mut SquadCommit<'_>) {
+        let members = commit.membership.members(squad, commit.entities).to_vec();
+        self.move_all(squad, &members, heir, commit);
+        if squad.is_made() {
+            commit.request(Request::Despawn(squad));
+        }
+    }
+
+    /// Empties a squad, which is not the loss of a leader.
+    fn move_all(&mut self, squad: Entity, members: &[Entity], heir: Option<Entity>, commit: &mut SquadCommit<'_>) {
+        let entities = commit.entities;
+        if let Some(slot) = entities.slot(squad).filter(|_| !members.is_empty()) {
+            commit.membership.regroup(slot).leader = Entity::NONE;
+        }
+        for slot in members.iter().filter_map(|&member| entities.slot(member)) {
+            self.relink(slot, heir.and_then(|heir| entities.slot(heir)), commit);
+        }
+    }
+
+    /// The one place where an owner changes. Gives the old owner, if there was another.
+    fn relink(&mut self, slot: Slot, owner: Option<Slot>, commit: &mut SquadCommit<'_>) -> Option<Entity> {
+        let (entities, member) = (commit.entities, commit.entities.entity(slot));
+        let old = commit.membership.owner_slot(slot);
+        let changed = [old, owner];
+        if old == owner {
+            return None;
+        }
+        let was_leader = commit.membership.detach(slot, entities, commit.now);
+        owner.inspect(|&owner| commit.membership.attach(slot, owner, entities));
+        changed.into_iter().flatten().for_each(|group| commit.membership.survey_soon(group, &commit.engine));
+        for group in changed.into_iter().flatten() {
+            if self.doctrines.of(entities.kind_id(group)).is_some_and(|doctrine| doctrine.minds_its_members()) {
+                self.review_soon(group, commit);
+            }
+        }
+        let old = entities.entity(old?);
+        if was_leader {
+            notify(old, "leader_lost", member, commit);
+            commit.wake(old);
+        }
+        commit.with_orders(|orders, commit| orders.cut_off(member, commit));
+        Some(old)
+    }
+
+    /// Routine requests wait for the supplier's next draft, so that those that contest a member meet there.
+    fn ask(&mut self, supplier: Entity, requisition: Requisition, commit: &mut SquadCommit<'_>) {
+        /// Seconds between an owner's routine drafts.
+        const DRAFT_PERIOD: f32 = 0.5;
+        let Some(slot) = commit.entities.slot(supplier) else { return };
+        let routine = Schedule::staggered(slot, commit.now, commit.rules().config.rate.ticks(DRAFT_PERIOD));
+        let is_routine = requisition.ticket.is_none() && !matches!(requisition.need, Need::Squad(..));
+        self.draft(supplier, if is_routine { routine } else { commit.now }).requests.push(requisition);
+    }
+
+    fn draft(&mut self, owner: Entity, due: Tick) -> &mut Draft {
+        let draft = self.agenda.drafts.entry(owner).or_insert(Draft { due, requests: Vec::new(), raising: None });
+        draft.due = draft.due.min(due);
+        draft
+    }
+}
+
+fn cast(member: Entity, role: Entity, commit: &mut SquadCommit<'_>) {
+    let Some(slot) = commit.entities.slot(member) else { return };
+    let Some(squad) = commit.membership.owner_slot(slot) else { return };
+    let owner = commit.entities.entity(squad);
+    commit.membership.posting_mut(slot).role = role;
+    commit.membership.regroup(squad);
+    commit.notify(member, "role_assigned", role, Context::from(owner));
+    commit.wake(member);
+    commit.request(Request::Nudge(owner));
+}
+
+fn aim(member: Entity, target: Entity, commit: &mut SquadCommit<'_>) {
+    if let Some(slot) = commit.entities.slot(member) {
+        commit.membership.posting_mut(slot).assigned = target;
+        commit.wake(member);
+    }
+}

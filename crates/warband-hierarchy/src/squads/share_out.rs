@@ -1,0 +1,108 @@
+//! Roles and targets, from utility scores.
+
+use crate::HierarchyReader;
+use warband_core::{Entity, Vec2};
+use warband_expr::{Context, Contexts, Scope};
+use warband_space::Neighbours;
+
+use super::{Move, Squads};
+use crate::assignment::{Pair, fill_places, meet_needs};
+use crate::doctrine::Doctrine;
+
+/// Up to this many pairs of member and target, every one is scored.
+const MAX_PAIRS: usize = 4096;
+/// Beyond that, each member scores its present target, and at least this many others: the nearest.
+const NEAREST_TARGETS: usize = 6;
+
+impl Squads {
+    pub(super) fn share_out_roles(
+        &self,
+        squad: Entity,
+        doctrine: &Doctrine,
+        reader: &HierarchyReader<'_>,
+        moves: &mut Vec<Move>,
+    ) {
+        if doctrine.roles.is_empty() {
+            return;
+        }
+        let (tree, entities) = (reader.membership, reader.entities);
+        let members = tree.members(squad, entities);
+        let count = |count| reader.number(count, &Scope::of(squad)) as u32;
+        let places: Vec<Option<u32>> = doctrine.roles.iter().map(|role| role.count.map(count)).collect();
+        let mut pairs = Vec::with_capacity(members.len() * places.len());
+        for (member, &entity) in members.iter().enumerate() {
+            let present = tree.role(entity, entities);
+            for (task, role) in doctrine.roles.iter().enumerate() {
+                let score = self.doctrines.score(role.score, reader, &Scope::of(entity));
+                pairs.extend(Pair::new(member, task, score, (Some(role.name) == present).then_some(doctrine.hold)));
+            }
+        }
+        for (&member, task) in members.iter().zip(fill_places(members.len(), &places, &pairs)) {
+            let role = task.map_or(Entity::NONE, |task| doctrine.roles[task].name);
+            moves.extend((role.some() != tree.role(member, entities)).then_some(Move::Role { member, role }));
+        }
+    }
+
+    pub(super) fn share_out_targets(
+        &self,
+        squad: Entity,
+        doctrine: &Doctrine,
+        reader: &HierarchyReader<'_>,
+        moves: &mut Vec<Move>,
+    ) {
+        let Some(targets) = &doctrine.targets else { return };
+        let (tree, entities) = (reader.membership, reader.entities);
+        let members = tree.members(squad, entities);
+        let contexts = Contexts::with_spare(|fetched| {
+            self.doctrines.scores.fetch(targets.score, reader, &Scope::of(squad), fetched);
+            let mut contexts: Vec<Context> = fetched.iter().filter(|it| it.target != Entity::NONE).collect();
+            contexts.sort_by_key(|context| context.target);
+            contexts.dedup_by_key(|context| context.target);
+            contexts
+        });
+        let mut chosen = Vec::new();
+        if !contexts.is_empty() {
+            let mut pairs = Vec::new();
+            each_pair(members, &contexts, reader, |member, task| {
+                let score = self.doctrines.score(targets.score, reader, &Scope::new(members[member], contexts[task]));
+                let is_present = tree.assigned(members[member], entities) == Some(contexts[task].target);
+                pairs.extend(Pair::new(member, task, score, is_present.then_some(doctrine.hold)));
+            });
+            let needs: Vec<f32> =
+                contexts.iter().map(|&it| reader.number(targets.need, &Scope::new(squad, it))).collect();
+            let powers: Vec<f32> = members.iter().map(|&it| reader.number(targets.power, &Scope::of(it))).collect();
+            chosen = meet_needs(&powers, &needs, &pairs);
+        }
+        for (rank, &member) in members.iter().enumerate() {
+            let target = chosen.get(rank).copied().flatten().map_or(Entity::NONE, |task| contexts[task].target);
+            moves.extend((target.some() != tree.assigned(member, entities)).then_some(Move::Target { member, target }));
+        }
+    }
+}
+
+/// Visits the pairs of member and target that are worth scoring. `contexts` is in order of target.
+fn each_pair(
+    members: &[Entity],
+    contexts: &[Context],
+    reader: &HierarchyReader<'_>,
+    mut visit: impl FnMut(usize, usize),
+) {
+    let count = NEAREST_TARGETS.max(MAX_PAIRS / members.len().max(1));
+    if contexts.len() <= count {
+        return (0..members.len()).for_each(|member| (0..contexts.len()).for_each(|task| visit(member, task)));
+    }
+    let (tree, entities) = (reader.membership, reader.entities);
+    let known = |at: Vec2| if at.is_missing() { Vec2::ZERO } else { at };
+    let (mut index, mut found, mut tasks) = (Neighbours::new(), Vec::new(), Vec::new());
+    index.rebuild((0..).zip(contexts).map(|(task, context)| (Entity(task), known(reader.locate(context)), 1)));
+    for (member, &entity) in members.iter().enumerate() {
+        index.nearest(known(reader.position_of(entity)), f32::INFINITY, count, 1, |_| true, &mut found);
+        tasks.extend(found.iter().map(|found| found.id.index()));
+        tasks.extend(contexts.binary_search_by_key(&tree.assigned(entity, entities), |context| Some(context.target)));
+        // Members who stand together have the same nearest targets, so each also scores its share of all of them.
+        tasks.extend((0..2).map(|turn| (member + turn * members.len()) % contexts.len()));
+        tasks.sort_unstable();
+        tasks.dedup();
+        tasks.drain(..).for_each(|task| visit(member, task));
+    }
+}

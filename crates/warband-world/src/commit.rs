@@ -1,0 +1,72 @@
+//! How a system reaches the engine while it changes its own state.
+
+use warband_core::{Entity, Random, Tick};
+use warband_expr::Context;
+
+use crate::{Entities, Event, KindId, Notice, Rules, Status, Ticket};
+
+/// What a system asks of the engine. It is done as soon as the system's call returns, and a stale id is ignored.
+#[derive(Clone, Copy, Debug)]
+pub enum Request {
+    /// Have an agent think at the next chance.
+    Wake(Entity),
+    /// Have an agent's trackers run at the next chance.
+    Nudge(Entity),
+    /// Multiply an agent's think period by this, in place of the last such factor.
+    Pace(Entity, f32),
+    /// End a call of a handler, or with `Running` report its progress.
+    Finish(Ticket, Status),
+    /// Add an entity, such as a squad.
+    Spawn(Entity, KindId),
+    /// Remove one.
+    Despawn(Entity),
+}
+
+/// What systems have asked and reported, each in order.
+#[derive(Debug, Default)]
+pub struct RequestBuffer {
+    /// What they ask.
+    pub requests: Vec<Request>,
+    /// What they report.
+    pub events: Vec<Event>,
+}
+
+/// What a system has while it changes its own state, on one thread. It cannot evaluate expressions then. A system that
+/// reads or changes any other takes it as a further argument.
+pub struct Commit<'a> {
+    /// Who is present.
+    pub entities: &'a Entities,
+    /// The tick that is running, or else the next to run.
+    pub now: Tick,
+    /// The root of all random numbers.
+    pub seed: Random,
+    /// Where requests and events go.
+    pub buffer: &'a mut RequestBuffer,
+}
+
+impl<'a> Commit<'a> {
+    /// The definitions in force.
+    pub fn rules(&self) -> &'a Rules {
+        self.entities.rules()
+    }
+
+    /// The same commit for a shorter time, to be held beside other borrows.
+    pub fn reborrow(&mut self) -> Commit<'_> {
+        Commit { buffer: self.buffer, ..*self }
+    }
+
+    /// Asks something of the engine.
+    pub fn request(&mut self, request: Request) {
+        self.buffer.requests.push(request);
+    }
+
+    /// Has an agent think at the next chance.
+    pub fn wake(&mut self, agent: Entity) {
+        self.request(Request::Wake(agent));
+    }
+
+    /// Reports a [`Notice`].
+    pub fn notify(&mut self, agent: Entity, what: &'static str, subject: Entity, context: Context) {
+        self.buffer.events.push(Event::Notice(Notice { agent, what: what.into(), subject, context }));
+    }
+}

@@ -1,0 +1,175 @@
+use crate::System;
+use crate::{Kind, KindId, Renumbering, Rules, SystemId, SystemInputs, WorldReader, decode, encode};
+use std::ops::Range;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use warband_core::{Entity, Roster, Slot, Tick, Type, Value, lengthen};
+use warband_expr::{Accepts, Signature, Source, Vocabulary, Word};
+
+const KIND: u32 = 0;
+const PRESENT: u32 = 1;
+const ACTION: u32 = 2;
+const AGE: u32 = 3;
+const HAS_TAG: u32 = 4;
+
+/// Who is in the engine, of what kind, and doing what.
+#[derive(Clone)]
+pub struct Entities {
+    rules: Arc<Rules>,
+    rows: Rows,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Rows {
+    roster: Roster,
+    kinds: Vec<KindId>,
+    spawned: Vec<Tick>,
+    /// The name of the action on the main channel.
+    actions: Vec<Entity>,
+}
+
+impl Entities {
+    /// Adds the inputs `kind`, `present`, `action`, `age` and `has_tag`.
+    pub fn declare(vocabulary: &mut Vocabulary) {
+        vocabulary.list("notice", ["kind_dropped"]);
+        let attribute = |index, gives: Accepts| Signature::attribute(SystemId::Entities.source(), index, gives);
+        vocabulary.stock(Word::Input, "kind", attribute(KIND, Accepts::name("kind")), |_| {});
+        vocabulary.stock(Word::Input, "present", attribute(PRESENT, Type::Bool.into()), |_| {});
+        vocabulary.stock(Word::Input, "action", attribute(ACTION, Accepts::name("action")), |_| {});
+        vocabulary.stock(Word::Input, "age", attribute(AGE, Type::Number.into()), |_| {});
+        vocabulary.stock(Word::Input, "has_tag", attribute(HAS_TAG, Type::Bool.into()), |signature| {
+            signature.param("tag", Accepts::name("tag"));
+        });
+    }
+
+    /// Nobody yet.
+    pub fn new(rules: Arc<Rules>) -> Self {
+        Self { rules, rows: Rows::default() }
+    }
+
+    /// The definitions in force.
+    #[inline]
+    pub fn rules(&self) -> &Arc<Rules> {
+        &self.rules
+    }
+
+    /// Each entity's slot.
+    #[inline]
+    pub fn roster(&self) -> &Roster {
+        &self.rows.roster
+    }
+
+    /// The slot of an entity that is present.
+    #[inline]
+    pub fn slot(&self, entity: Entity) -> Option<Slot> {
+        self.rows.roster.slot(entity)
+    }
+
+    /// The entity in a slot.
+    #[inline]
+    pub fn entity(&self, slot: Slot) -> Entity {
+        self.rows.roster.entity(slot)
+    }
+
+    /// The kind in a slot.
+    #[inline]
+    pub fn kind_id(&self, slot: Slot) -> KindId {
+        self.rows.kinds.get(slot.index()).copied().unwrap_or(KindId::NONE)
+    }
+
+    /// The definition of the kind in a slot.
+    #[inline]
+    pub fn kind(&self, slot: Slot) -> &Kind {
+        self.rules.kind(self.kind_id(slot))
+    }
+
+    /// Cuts a list of slots that are in use into ranges that are all of one kind.
+    #[inline]
+    pub fn runs_of_a_kind(&self, slots: &[Slot]) -> impl Iterator<Item = (KindId, Range<usize>)> {
+        let (kinds, mut end) = (self.rows.kinds.as_slice(), 0);
+        std::iter::from_fn(move || {
+            let (start, kind) = (end, kinds[slots.get(end)?.index()]);
+            end += slots[start..].iter().take_while(|slot| kinds[slot.index()] == kind).count();
+            Some((kind, start..end))
+        })
+    }
+
+    /// Adds an entity, unless it is there already.
+    pub fn insert(&mut self, entity: Entity, kind: KindId, now: Tick) -> Option<Slot> {
+        let rows = &mut self.rows;
+        let slot = rows.roster.insert(entity)?;
+        let len = rows.roster.entities().len();
+        lengthen(&mut rows.kinds, len, KindId::NONE);
+        lengthen(&mut rows.spawned, len, 0);
+        lengthen(&mut rows.actions, len, Entity::NONE);
+        (rows.kinds[slot.index()], rows.spawned[slot.index()]) = (kind, now);
+        Some(slot)
+    }
+
+    /// Removes an entity.
+    pub fn remove(&mut self, entity: Entity) {
+        if let Some(slot) = self.rows.roster.remove(entity) {
+            self.rows.kinds[slot.index()] = KindId::NONE;
+            self.set_action(slot, Entity::NONE);
+        }
+    }
+
+    /// Publishes the name of the action on a slot's main channel.
+    #[inline]
+    pub fn set_action(&mut self, slot: Slot, action: Entity) {
+        self.rows.actions[slot.index()] = action;
+    }
+
+    /// The census that was saved, under these rules; and each entity whose kind they lack, with that kind's name.
+    pub fn restore(
+        rules: Arc<Rules>,
+        saved: &[u8],
+        renumbering: &Renumbering,
+    ) -> Result<(Self, Vec<(Entity, Entity)>), String> {
+        let mut rows: Rows = decode(saved)?;
+        if [rows.kinds.len(), rows.spawned.len(), rows.actions.len()] != [rows.roster.entities().len(); 3] {
+            return Err("its columns differ in length".to_owned());
+        }
+        let mut kindless = Vec::new();
+        for (kind, entity) in rows.kinds.iter_mut().zip(rows.roster.entities()) {
+            kindless.extend(entity.some().zip(renumbering.dropped_kind(*kind)));
+            *kind = entity.some().and(renumbering.kind(*kind)).unwrap_or(KindId::NONE);
+        }
+        Ok((Self { rules, rows }, kindless))
+    }
+}
+
+impl SystemInputs for Entities {
+    fn attribute(&self, index: u32, of: Entity, reader: &WorldReader<'_>) -> Value {
+        match (index, self.slot(of)) {
+            (PRESENT, slot) => slot.is_some().into(),
+            (KIND, Some(slot)) => self.kind(slot).tags.first().copied().into(),
+            (ACTION, Some(slot)) => {
+                self.rows.actions[slot.index()].some().unwrap_or(const { Entity::named("none") }).into()
+            }
+            (AGE, Some(slot)) => reader.rate.seconds(reader.now.saturating_sub(self.rows.spawned[slot.index()])).into(),
+            _ => Value::Missing,
+        }
+    }
+
+    fn input(&self, _: u32, args: &[Value], _: &WorldReader<'_>) -> Value {
+        let has_tag = |of| self.slot(of).is_some_and(|slot| self.kind(slot).has_tag(args[1].id()));
+        args[0].id().some().map(has_tag).into()
+    }
+}
+
+impl System for Entities {
+    fn id(&self) -> SystemId {
+        SystemId::Entities
+    }
+
+    fn save(&self) -> Vec<u8> {
+        encode(&self.rows)
+    }
+
+    fn save_entity(&self, slot: Slot, _: Entity) -> Vec<u8> {
+        let (rows, row) = (&self.rows, slot.index());
+        encode(&(slot, rows.kinds[row], rows.spawned[row], rows.actions[row]))
+    }
+}

@@ -1,0 +1,75 @@
+//! Items and status effects, as files write them and once they are checked.
+
+use crate::{KindId, Rules};
+use hashbrown::HashMap;
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use warband_core::{Entity, OneOrMany, Problem, Problems, Tick};
+
+/// Something that an entity can carry or be under: an item, a status effect or a timer.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct KitDef {
+    /// The actions, sets and senses that its holder has.
+    pub gives: OneOrMany<String>,
+    /// The actions, sets and senses that its holder lacks, whatever else gives or offers them.
+    pub blocks: OneOrMany<String>,
+    /// Seconds that it lasts when it is granted, above 0. With none, it lasts until it is revoked.
+    pub seconds: Option<f32>,
+}
+
+/// A checked [`KitDef`], with sets spelt out as their actions.
+#[derive(Clone)]
+pub(super) struct Entry {
+    pub(super) gives: Vec<Entity>,
+    pub(super) blocks: Vec<Entity>,
+    pub(super) lasts: Option<Tick>,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Catalogue {
+    pub(super) entries: HashMap<Entity, Entry>,
+    /// What each kind begins with, and how many.
+    pub(super) by_kind: Vec<Vec<(Entity, u32)>>,
+}
+
+impl Catalogue {
+    pub(super) fn compile(defs: &IndexMap<String, KitDef>, rules: &mut Rules, problems: &mut Problems) -> Self {
+        let entries = defs.iter().map(|(name, def)| {
+            let id = rules.lasting_name(name);
+            (id, problems.at(name, |problems| entry(name, def, defs, rules, problems)))
+        });
+        Self { entries: entries.collect(), by_kind: Vec::new() }
+    }
+
+    #[inline]
+    pub(super) fn of_kind(&self, kind: KindId) -> &[(Entity, u32)] {
+        self.by_kind.get(kind.index()).map_or(&[], Vec::as_slice)
+    }
+}
+
+fn entry(name: &str, def: &KitDef, all: &IndexMap<String, KitDef>, rules: &Rules, problems: &mut Problems) -> Entry {
+    if rules.group(Entity::named(name)).is_some() {
+        problems.report(Problem::new(format!("an action or set is also named `{name}`")));
+    }
+    if def.seconds == Some(0.0) {
+        problems.report_at("seconds", Problem::new("`seconds` must be above 0"));
+    }
+    let find = |name: &String| match all.get(name) {
+        Some(other) if !(other.gives.is_empty() && other.blocks.is_empty()) => {
+            Err(Problem::new(format!("`{name}` itself gives or blocks things")).help("name those things here"))
+        }
+        _ => rules.program.vocabulary().name(super::Kit::CATEGORY, name),
+    };
+    let [gives, blocks] = [("gives", &def.gives), ("blocks", &def.blocks)].map(|(key, names)| {
+        names.iter().filter_map(|name| problems.take(key, find(name))).flat_map(|name| members(name, rules)).collect()
+    });
+    Entry { gives, blocks, lasts: def.seconds.map(|seconds| rules.ticks("seconds", seconds, problems)) }
+}
+
+/// The names of a set's actions, or else the name itself.
+pub(super) fn members(name: Entity, rules: &Rules) -> impl Iterator<Item = Entity> + '_ {
+    let group = rules.group(name);
+    group.into_iter().flatten().map(|&action| rules.action(action).name).chain(group.is_none().then_some(name))
+}

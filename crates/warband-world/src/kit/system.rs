@@ -1,0 +1,143 @@
+//! How the kit joins the tick.
+
+use crate::{Commit, Offer, Offers, Origin, System, SystemId, SystemInputs, WorldReader, decode, encode};
+use serde_json::json;
+use warband_core::{Entity, Schedule, Slot, Value};
+use warband_expr::{Context, Source};
+use warband_utility::TemplateId;
+
+use super::{COUNT_OF, HAS, Held, Kit, Term, action_named, members};
+
+const ORIGIN: Origin = Origin { source: SystemId::Kit.source(), key: 0 };
+
+impl Kit {
+    /// Seconds until what was granted for a time ends, or 0.
+    fn remaining(&self, slot: Slot, name: Entity, reader: &WorldReader<'_>) -> f32 {
+        let until = |name| self.holding(slot, name, Term::Lent).map_or(0, |held| held.until);
+        let until = members(name, reader.entities.rules()).map(until).min().unwrap_or(0);
+        reader.rate.seconds(until.saturating_sub(reader.now))
+    }
+
+    fn expire(&mut self, commit: &mut Commit<'_>) {
+        let now = commit.now;
+        while let Some((_, entity)) = self.endings.first().copied().filter(|ending| ending.0 <= now) {
+            self.endings.pop_first();
+            let Some(slot) = commit.entities.slot(entity) else { continue };
+            while let Some(at) = self.held(slot).iter().position(|held| held.until <= now) {
+                let Held { name, term, count, .. } = self.held[slot.index()].remove(at);
+                self.report(entity, if term == Term::Lent { "expired" } else { "regained" }, name, count, commit);
+            }
+        }
+    }
+}
+
+impl SystemInputs for Kit {
+    fn input(&self, index: u32, args: &[Value], reader: &WorldReader<'_>) -> Value {
+        let (entities, name) = (reader.entities, args[1].id());
+        match (entities.slot(args[0].id()), index) {
+            (None, _) => Value::Missing,
+            (Some(slot), HAS) => (self.count_of(slot, name, entities) > 0).into(),
+            (Some(slot), COUNT_OF) => (self.count_of(slot, name, entities) as f32).into(),
+            (Some(slot), _) => self.remaining(slot, name, reader).into(),
+        }
+    }
+}
+
+impl Kit {
+    /// Takes on what [`System::save`] wrote.
+    pub fn restore(&mut self, saved: &[u8], commit: &mut Commit<'_>) -> Result<(), String> {
+        (self.held, self.changing) = decode(saved)?;
+        let rules = commit.rules();
+        let is_gone =
+            |held: &mut Held| rules.program.text(held.name).is_none_or(|name| Self::find(name, rules).is_err());
+        for (slot, held) in (0..).map(Slot).zip(&mut self.held) {
+            let entity = commit.entities.entity(slot);
+            held.extract_if(.., is_gone)
+                .for_each(|gone| commit.notify(entity, "kit_dropped", gone.name, Context::EMPTY));
+            self.endings
+                .extend(held.iter().filter(|held| held.until != Schedule::NEVER).map(|held| (held.until, entity)));
+        }
+        Ok(())
+    }
+
+    /// Why the kit forbids an action or does not give it, as a sentence for a designer.
+    pub fn why_not(&self, slot: Slot, action: TemplateId, reader: &WorldReader<'_>) -> Option<String> {
+        let (entities, name) = (reader.entities, reader.entities.rules().action(action).name);
+        let blocks = |held: &Entity| self.catalogue.entries.get(held).is_some_and(|entry| entry.blocks.contains(&name));
+        if let Some(blocker) =
+            self.names(slot, entities).filter(blocks).find(|&held| self.direct(slot, held, entities) > 0)
+        {
+            return Some(format!("`{}` blocks it", reader.program.text(blocker)?));
+        }
+        if self.forbids(slot, action, entities) {
+            return Some("it has been revoked".to_owned());
+        }
+        let givers = self.catalogue.entries.iter().filter(|(_, entry)| entry.gives.contains(&name));
+        let giver = givers.filter_map(|(&giver, _)| reader.program.text(giver)).min()?;
+        (self.count(slot, name, entities) == 0).then(|| format!("it comes with `{giver}`, which the agent lacks"))
+    }
+
+    /// Whether it has any work in a tick.
+    pub fn is_active(&self) -> bool {
+        !(self.held.is_empty() && self.catalogue.by_kind.is_empty())
+    }
+
+    /// Drops what it holds for an entity that is leaving.
+    pub fn despawned(&mut self, slot: Slot) {
+        self.held.get_mut(slot.index()).into_iter().for_each(Vec::clear);
+    }
+
+    /// Ends what was granted or revoked for a time that is now up, and notes whose kit has [changed](Self::changed).
+    pub fn begin_tick(&mut self, commit: &mut Commit<'_>) {
+        self.expire(commit);
+        self.changed.clear();
+        self.changed.append(&mut self.changing);
+    }
+
+    /// Offers the actions that an agent's kit adds to its kind's, and forbids those that it takes away.
+    pub fn offer(&self, slot: Slot, reader: &WorldReader<'_>, offers: &mut Offers) {
+        let entities = reader.entities;
+        if self.is_plain(slot, entities) {
+            return;
+        }
+        let of_entries =
+            self.entries(slot, entities).flat_map(|entry| entry.gives.iter().chain(&entry.blocks).copied());
+        let first = offers.offered.len();
+        for name in self.names(slot, entities).chain(of_entries) {
+            let Some(template) = action_named(name, entities.rules()) else { continue };
+            let is_offered = offers.offered[first..].iter().any(|offer| offer.template == template);
+            if self.forbids(slot, template, entities) {
+                offers.forbidden.push(template);
+            } else if !is_offered
+                && !entities.kind(slot).actions.contains(&template)
+                && self.count(slot, name, entities) > 0
+            {
+                offers.offered.push(Offer::new(template, Context::EMPTY, ORIGIN));
+            }
+        }
+    }
+}
+
+impl System for Kit {
+    fn id(&self) -> SystemId {
+        SystemId::Kit
+    }
+
+    fn save(&self) -> Vec<u8> {
+        encode(&(&self.held, &self.changing))
+    }
+
+    fn save_entity(&self, slot: Slot, _: Entity) -> Vec<u8> {
+        encode(&self.held(slot))
+    }
+
+    fn inspect(&self, slot: Slot, _: Entity, reader: &WorldReader<'_>) -> serde_json::Value {
+        let entities = reader.entities;
+        let shown = self.names(slot, entities).map(|name| {
+            let seconds = Some(self.remaining(slot, name, reader)).filter(|&seconds| seconds > 0.0);
+            let text = reader.program.text(name).unwrap_or_default().to_owned();
+            (text, json!({"count": self.count(slot, name, entities), "seconds": seconds}))
+        });
+        Some(shown.collect::<serde_json::Map<_, _>>()).filter(|shown| !shown.is_empty()).into()
+    }
+}

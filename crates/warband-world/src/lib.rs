@@ -1,0 +1,35 @@
+//! What a Warband engine knows of the game's world: the entities with their kinds, variables and kits, who is near
+//! whom, the map and influence maps.
+//!
+//! The systems of later crates read all this through a [`WorldReader`], and reach the engine through a [`Commit`].
+//! Games use it through the `warband` crate.
+
+mod commit;
+mod entities;
+mod event;
+mod influence;
+mod kit;
+mod map;
+mod offer;
+mod proximity;
+mod reader;
+mod rules;
+mod snapshot;
+mod system;
+mod ticket;
+mod variables;
+
+pub use commit::{Commit, Request, RequestBuffer};
+pub use entities::Entities;
+pub use event::{Event, Notice, Outcome, Reason, Started, Stopped};
+pub use influence::{InfluenceDef, InfluenceMaps, InfluenceStamp};
+pub use kit::{Grant, Kit, KitDef};
+pub use map::WorldMap;
+pub use offer::{Offer, Offers, Origin};
+pub use proximity::{Among, CROWDS, Proximity, ProximityIndex};
+pub use reader::{SystemInputs, WorldReader, WorldSystems};
+pub use rules::{Action, Channel, Handler, Kind, KindId, Rules};
+pub use snapshot::{Catalogue, RenumberedAction, Renumbering, decode, encode};
+pub use system::{SOURCES, System, SystemId};
+pub use ticket::{Status, Ticket};
+pub use variables::{VariableDef, VariableWrite, Variables};

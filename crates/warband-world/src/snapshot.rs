@@ -1,0 +1,154 @@
+//! How saved state finds its definitions again, in specs that may have changed.
+
+use crate::{Channel, Handler, KindId, Rules};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use warband_core::Entity;
+use warband_expr::Word;
+use warband_utility::TemplateId;
+
+/// State as bytes that are the same on every target. It must hold no NaN and no hash table.
+pub fn encode(state: &impl Serialize) -> Vec<u8> {
+    postcard::to_stdvec(state).expect("state is plain data")
+}
+
+/// The state that [`encode`] wrote.
+pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
+    match postcard::take_from_bytes(bytes) {
+        Ok((state, [])) => Ok(state),
+        Ok(_) => Err("it has bytes left over".to_owned()),
+        Err(error) => Err(format!("it cannot be decoded ({error})")),
+    }
+}
+
+/// The names behind the numbers in a snapshot.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Catalogue {
+    actions: Vec<Entry>,
+    kinds: Vec<String>,
+    channels: Vec<String>,
+    others: Vec<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct Entry {
+    name: String,
+    channel: u8,
+    shape: u64,
+    /// The handler of each call.
+    handlers: Vec<String>,
+}
+
+impl Catalogue {
+    /// The names of these rules.
+    pub fn of(rules: &Rules) -> Self {
+        let text = |name| rules.program.text(name).unwrap_or_default().to_owned();
+        let entry = |action: &crate::Action| Entry {
+            name: text(action.name),
+            channel: action.channel.index,
+            shape: action.shape,
+            handlers: action.handlers.iter().map(|handler| text(handler.name)).collect(),
+        };
+        Self {
+            actions: rules.actions.iter().map(entry).collect(),
+            kinds: rules.kinds.iter().map(|kind| kind.name.clone()).collect(),
+            channels: rules.channels.clone(),
+            others: rules.lasting_names.clone(),
+        }
+    }
+
+    /// The channels, in order of number.
+    pub fn channels(&self) -> Result<&[String], &'static str> {
+        let distinct: std::collections::BTreeSet<_> = self.channels.iter().collect();
+        let is_sound =
+            self.channels.first().is_some_and(|first| first == "main") && distinct.len() == self.channels.len();
+        is_sound.then_some(&self.channels[..]).ok_or("its channels are out of order")
+    }
+
+    /// Every name.
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        self.actions
+            .iter()
+            .flat_map(|entry| entry.handlers.iter().chain([&entry.name]))
+            .chain(self.kinds.iter().skip(1))
+            .chain(&self.others)
+    }
+}
+
+/// Turns the numbers in a snapshot into those of the rules in force. What is gone, or never was, is `None`.
+pub struct Renumbering {
+    actions: Vec<RenumberedAction>,
+    /// Each kind's name, and its new number.
+    kinds: Vec<(Entity, Option<KindId>)>,
+    channels: Vec<Option<u8>>,
+}
+
+/// What has become of a saved action.
+pub struct RenumberedAction {
+    /// Its name.
+    pub name: Entity,
+    /// Its new number, unless it is gone.
+    pub template: Option<TemplateId>,
+    /// Whether the running state of the old action suits the new one.
+    pub carries_on: bool,
+    /// The handler of each call that it had.
+    pub handlers: Vec<Handler>,
+}
+
+impl Renumbering {
+    /// Matches the saved names with those of `rules`.
+    pub fn new(saved: &Catalogue, rules: &Rules) -> Self {
+        let index_of = |name| rules.channels.iter().position(|known| known == name).map(|index| index as u8);
+        let channels: Vec<_> = saved.channels.iter().map(index_of).collect();
+        let handler = |name: &String| Handler {
+            name: Entity::named(name),
+            // A handler that is gone was the game's, which is still told to stop it.
+            address: rules.program.vocabulary().get(Word::Handler, name).map(|found| found.address).unwrap_or_default(),
+        };
+        let action = |entry: &Entry| {
+            let name = Entity::named(&entry.name);
+            let template =
+                rules.group(name).and_then(|group| group.iter().copied().find(|&id| rules.action(id).name == name));
+            let channel = channels.get(usize::from(entry.channel)).copied().flatten();
+            let suits = |new: &crate::Action| new.shape == entry.shape && Some(new.channel.index) == channel;
+            let carries_on = template.is_some_and(|id| suits(rules.action(id)));
+            RenumberedAction { name, template, carries_on, handlers: entry.handlers.iter().map(handler).collect() }
+        };
+        Self {
+            actions: saved.actions.iter().map(action).collect(),
+            kinds: saved
+                .kinds
+                .iter()
+                .map(|name| Entity::named(name))
+                .map(|name| (name, rules.kind_named(name)))
+                .collect(),
+            channels,
+        }
+    }
+
+    /// An action.
+    pub fn template(&self, saved: TemplateId) -> Option<TemplateId> {
+        self.action(saved)?.template
+    }
+
+    /// A kind.
+    pub fn kind(&self, saved: KindId) -> Option<KindId> {
+        self.kinds.get(saved.index())?.1
+    }
+
+    /// The name of a kind that is gone.
+    pub(crate) fn dropped_kind(&self, saved: KindId) -> Option<Entity> {
+        let &(name, new) = self.kinds.get(saved.index())?;
+        (new.is_none() && saved != KindId::NONE).then_some(name)
+    }
+
+    /// A channel. The engine keeps channels' numbers under new specs, so this only tells whether there was one.
+    pub fn channel(&self, saved: Channel) -> Option<Channel> {
+        Some(Channel { index: (*self.channels.get(usize::from(saved.index))?)?, ..saved })
+    }
+
+    /// All that is known of a saved action.
+    pub fn action(&self, saved: TemplateId) -> Option<&RenumberedAction> {
+        self.actions.get(saved.index())
+    }
+}

@@ -1,0 +1,162 @@
+//! What a set of specs holds, and the order in which it is checked and compiled.
+
+mod action;
+mod bodies;
+mod diplomacy;
+mod expression;
+mod goals;
+mod ground;
+mod hierarchy;
+mod kind;
+mod mind;
+mod objects;
+
+use std::sync::Arc;
+use warband_behavior::{BehaviorStates, Behaviors};
+use warband_core::Config;
+use warband_hierarchy::Membership;
+use warband_world::{Entities, Rules, System};
+
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use warband_core::{Problem, Problems};
+use warband_expr::{Program, Vocabulary};
+use warband_objects::Claims;
+use warband_utility::Curves;
+
+pub use self::action::ActionDef;
+pub(crate) use self::expression::Expression;
+pub use self::expression::ExpressionDef;
+pub use self::kind::KindDef;
+use crate::systems::Systems;
+
+/// A set of specs: sections of named definitions.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct SpecsDef {
+    /// ActionTemplates.
+    pub actions: IndexMap<String, ActionDef>,
+    /// Lists of actions and of earlier sets, which can be named wherever an action can.
+    pub sets: IndexMap<String, Vec<String>>,
+    /// Kinds of agent: units, squads and factions.
+    pub brains: IndexMap<String, KindDef>,
+    /// Kinds of thing that choose no actions.
+    pub objects: IndexMap<String, KindDef>,
+    /// Trees, machines and roles for bodies to `use`. Each is checked where it is used.
+    pub trees: IndexMap<String, warband_behavior::BodyDef>,
+    /// Typed values that each entity, or each running action, keeps.
+    pub variables: IndexMap<String, warband_core::OrName<warband_world::VariableDef>>,
+    /// Items, status effects and timers.
+    pub kit: IndexMap<String, warband_world::KitDef>,
+    /// Expressions that the game evaluates by name.
+    pub expressions: IndexMap<String, warband_core::OrName<ExpressionDef>>,
+    /// Ways of noticing entities.
+    pub senses: IndexMap<String, warband_brain::SenseDef>,
+    /// Numbers that drift with time and that actions change.
+    pub needs: IndexMap<String, warband_brain::NeedDef>,
+    /// How named sides regard each other at first.
+    pub sides: IndexMap<String, warband_brain::SideDef>,
+    /// The noises that can be made. With none, they are those that the specs make.
+    pub noises: IndexMap<String, warband_brain::NoiseDef>,
+    /// What messages can be about. With none, the topics are those that the specs send.
+    pub topics: IndexMap<String, warband_brain::TopicDef>,
+    /// What plans reason about.
+    pub facts: IndexMap<String, warband_brain::FactForm>,
+    /// States of affairs that brains can want, and make plans to reach.
+    pub goals: IndexMap<String, warband_brain::GoalDef>,
+    /// Lists of positions, for the handler `path`.
+    pub paths: IndexMap<String, Vec<warband_expr::Formula>>,
+    /// Numbers over the map that entities give off, such as threat, control and value.
+    pub influence: IndexMap<String, warband_world::InfluenceDef>,
+    /// What commanders and the game can tell agents to do.
+    pub orders: IndexMap<String, warband_hierarchy::OrderDef>,
+}
+
+/// Checked specs: what all engines made from them share, and the systems of one that holds nobody yet.
+pub(crate) struct Compiled {
+    pub(crate) rules: Arc<Rules>,
+    pub(crate) behaviors: Behaviors,
+    pub(crate) systems: Systems,
+    pub(crate) expressions: IndexMap<String, Expression>,
+}
+
+impl Compiled {
+    /// Checks specs against what a game has registered, and gives every problem found. `channels` are numbered first,
+    /// whether or not anything uses them.
+    pub(crate) fn new(
+        specs: &SpecsDef,
+        channels: &[String],
+        game: &Vocabulary,
+        curves: &Curves,
+        config: &Config,
+    ) -> Result<Self, Vec<Problem>> {
+        let problems = &mut Problems::default();
+        let mut rules = Rules::new(Program::new(specs.vocabulary(game, problems)), config.clone());
+        channels.iter().for_each(|name| _ = problems.take("channel", rules.channel(name)));
+        let mut claims = Claims::default();
+        action::name_all(specs, &mut rules, problems);
+        kind::compile_all(specs, &mut rules, problems);
+        let behaviors = action::compile_all(specs, curves, &mut claims, &mut rules, problems);
+        let (variables, kit) = bodies::compile(specs, &mut rules, problems);
+        let adverts = objects::compile(specs, &mut rules, problems);
+        let goals = goals::compile(specs, &adverts, &behaviors, curves, &mut rules, problems);
+        let mind::Mind { attention, needs, relations, mut memory, perception, inbox } =
+            mind::compile(specs, &mut rules, problems);
+        let (proximity, map, motion, influence) = ground::compile(specs, &mut rules, problems);
+        let mut diplomacy = diplomacy::compile(specs, &mut rules, problems);
+        let (orders, squads) = hierarchy::compile(specs, curves, &mut rules, problems);
+        let expressions = expression::compile_all(specs, &mut rules.program, problems);
+        if !problems.is_empty() {
+            return Err(std::mem::take(problems).into_vec());
+        }
+        memory.lay_out(&mut rules);
+
+        kind::prepare_all(specs, &mut rules);
+        let mut membership = Membership::default();
+        membership.prepare(&rules);
+        diplomacy.prepare(&rules);
+        let systems = Systems {
+            states: BehaviorStates::default(),
+            variables,
+            kit,
+            proximity,
+            map,
+            motion,
+            influence,
+            claims,
+            adverts,
+            attention,
+            needs,
+            relations,
+            memory,
+            perception,
+            inbox,
+            goals,
+            membership,
+            orders,
+            squads,
+            diplomacy,
+        };
+        Ok(Self { rules: Arc::new(rules), behaviors, systems, expressions })
+    }
+}
+
+impl SpecsDef {
+    /// The game's names, the stock ones that it has not replaced, and those that these specs declare.
+    pub fn vocabulary(&self, game: &Vocabulary, problems: &mut Problems) -> Vocabulary {
+        let mut vocabulary = game.clone();
+        action::declare(self, &mut vocabulary, problems);
+        kind::declare(self, &mut vocabulary, problems);
+        mind::declare_own(self, &mut vocabulary, problems);
+        Entities::declare(&mut vocabulary);
+        Claims::declare(&mut vocabulary);
+        ground::declare(self, &mut vocabulary);
+        warband_brain::Goals::declare(&self.goals, &mut vocabulary, problems);
+        bodies::declare(self, &mut vocabulary, problems);
+        warband_brain::Diplomacy::declare(&mut vocabulary);
+        hierarchy::declare(self, &mut vocabulary);
+        mind::declare_last(self, &mut vocabulary);
+        vocabulary
+    }
+}
