@@ -279,6 +279,6 @@ impl Agent {
             .map(|entity| entity.some().and_then(|e| env.reader.entities.slot(e)).is_some());
         tracker.doom = doom;
         tracker.keep_latched(&change.latched);
-        outbox.events.push(Event::Started(Started::new(me, action.name, channel, context, origin, score)));
+        outbox.events.push(Event::Started(Started::new(me, action.name.id(), channel, context, origin, score)));
     }
 }

@@ -7,7 +7,7 @@ pub(crate) mod node;
 pub(crate) mod shortcut;
 
 use crate::{Call, Tracker};
-use warband_core::Entity;
+use warband_core::Name;
 use warband_expr::Program;
 
 pub(crate) use self::compile::compile;
@@ -47,8 +47,8 @@ impl Body {
         paths
     }
 
-    /// The [names](Entity::named) of its states. Given a tracker, only those of the machines that it is running.
-    pub fn states<'a>(&'a self, tracker: Option<&'a Tracker>) -> impl Iterator<Item = Entity> + 'a {
+    /// The names of its states. Given a tracker, only those of the machines that it is running.
+    pub fn states<'a>(&'a self, tracker: Option<&'a Tracker>) -> impl Iterator<Item = Name> + 'a {
         let machines = (0..self.nodes.len()).filter_map(move |at| match &self.nodes[at].op {
             Op::Machine(machine) if tracker.is_none_or(|tracker| self.is_running(at, &tracker.words)) => Some(machine),
             _ => None,

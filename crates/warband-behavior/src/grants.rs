@@ -44,7 +44,7 @@ impl Handlers for Kit {
         let reader = tracker.reader();
         let [name, of, count, seconds] = [0, 1, 2, 3].map(|at| tracker.arg_at(at));
         let lasts = seconds.some().map(|seconds| reader.rate.ticks(seconds.number()));
-        let grant = Grant { of: of.id(), name: name.id(), count: count.number() as u32, lasts };
+        let grant = Grant { of: of.id(), name: name.name(), count: count.number() as u32, lasts };
         let is_known = |name| Self::find(name, reader.entities.rules()).is_ok();
         let is_sound = reader.program.text(grant.name).is_some_and(is_known) && count.some().is_some();
         if !is_sound || reader.entities.slot(grant.of).is_none() {

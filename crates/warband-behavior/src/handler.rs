@@ -1,6 +1,6 @@
 use crate::{Call, Choice, Intents, Stop};
 use serde::{Deserialize, Serialize};
-use warband_core::{Entity, Random, Schedule, Tick, TickRate, Value};
+use warband_core::{Entity, Name, Random, Schedule, Tick, TickRate, Value};
 use warband_expr::{Context, Key, Locals, Scope};
 use warband_world::{Origin, WorldReader};
 use warband_world::{Status, Ticket};
@@ -183,12 +183,12 @@ impl<'a> ActionTracker<'a> {
 
     /// A value on the action's blackboard, which lasts until the action stops.
     pub fn get(&self, name: &str) -> Value {
-        self.blackboard.get(Entity::named(name))
+        self.blackboard.get(Name::new(name))
     }
 
     /// Writes to the action's blackboard.
     pub fn set(&mut self, name: &str, value: impl Into<Value>) {
-        self.blackboard.set(Entity::named(name), value.into());
+        self.blackboard.set(Name::new(name), value.into());
     }
 
     /// Reports progress, which renews the action's timeout.
@@ -236,7 +236,7 @@ impl<'a> ActionTracker<'a> {
 
     /// A random number that depends only on the seed, the agent, the tick and `purpose`.
     pub fn random(&self, purpose: &str) -> Random {
-        self.reader.random(self.agent(), Entity::named(purpose).0)
+        self.reader.random(self.agent(), Name::new(purpose).key())
     }
 
     /// The world as expressions see it, for the engine's own handlers.

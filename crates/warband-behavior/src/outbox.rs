@@ -3,7 +3,7 @@ use std::ops::Range;
 use warband_world::{Event, Outcome, SOURCES, Ticket};
 
 use serde::{Deserialize, Serialize};
-use warband_core::{Entity, Value, Vec2};
+use warband_core::{Entity, Name, Value, Vec2};
 use warband_expr::Context;
 use warband_utility::TemplateId;
 
@@ -68,8 +68,8 @@ impl Intents {
 pub struct Stop {
     /// The call.
     pub ticket: Ticket,
-    /// The handler's [name](Entity::named).
-    pub handler: Entity,
+    /// The handler's name.
+    pub handler: Name,
     /// How it ended.
     pub outcome: Outcome,
 }

@@ -12,7 +12,7 @@ use warband_world::{
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use smallvec::SmallVec;
-use warband_core::{Entity, Slot, Tick, Type, Value};
+use warband_core::{Entity, Name, Slot, Tick, Type, Value};
 use warband_expr::{Accepts, Context, Signature, Source, Vocabulary, Word};
 
 use self::menus::Menus;
@@ -37,9 +37,9 @@ pub(crate) struct Place {
 pub(crate) struct Shown {
     pub(crate) place: Place,
     pub(crate) since: Tick,
-    pub(crate) action: Entity,
-    pub(crate) name: Entity,
-    pub(crate) colour: Entity,
+    pub(crate) action: Name,
+    pub(crate) name: Name,
+    pub(crate) colour: Name,
 }
 
 /// A change to the states that agents are in, or to the sets that they are choosing from.
@@ -49,9 +49,9 @@ pub(crate) enum Update {
     Show(Entity, Shown),
     /// The states at this level of a machine and within it were left.
     Hide(Entity, Place),
-    Paint(Entity, Place, Entity),
+    Paint(Entity, Place, Name),
     /// A `choose` of this set has begun.
-    Open(Ticket, Entity, Context),
+    Open(Ticket, Name, Context),
     Close(Ticket),
 }
 
@@ -61,7 +61,7 @@ pub struct BehaviorStates {
     /// By slot, as far as the last that has been in a state. Each list is in order of place.
     shown: Vec<SmallVec<[Shown; 1]>>,
     /// The states that the game has set for the next tick.
-    asked: BTreeMap<Entity, Entity>,
+    asked: BTreeMap<Entity, Name>,
     menus: Menus,
 }
 
@@ -103,24 +103,24 @@ impl BehaviorStates {
         );
     }
 
-    /// The [names](Entity::named) of the states that an agent is in, from the outside in.
-    pub fn states(&self, slot: Slot) -> impl Iterator<Item = Entity> + '_ {
+    /// The names of the states that an agent is in, from the outside in.
+    pub fn states(&self, slot: Slot) -> impl Iterator<Item = Name> + '_ {
         self.shown(slot).iter().map(|shown| shown.name)
     }
 
-    /// The [name](Entity::named) of the debug colour of an agent's innermost state that has one.
-    pub fn colour(&self, slot: Slot) -> Option<Entity> {
+    /// The name of the debug colour of an agent's innermost state that has one.
+    pub fn colour(&self, slot: Slot) -> Option<Name> {
         self.shown(slot).iter().rev().find_map(|shown| shown.colour.some())
     }
 
-    /// Sends the machines of an agent that have a state of this [name](Entity::named) there, in the next tick.
-    pub fn set_state(&mut self, agent: Entity, state: Entity, commit: &mut Commit<'_>) {
+    /// Sends the machines of an agent that have a state of this name there, in the next tick.
+    pub fn set_state(&mut self, agent: Entity, state: Name, commit: &mut Commit<'_>) {
         self.asked.insert(agent, state);
         commit.request(Request::Nudge(agent));
     }
 
     #[inline]
-    pub(crate) fn asked(&self, agent: Entity) -> Option<Entity> {
+    pub(crate) fn asked(&self, agent: Entity) -> Option<Name> {
         self.asked.get(&agent).copied()
     }
 
@@ -140,7 +140,7 @@ impl SystemInputs for BehaviorStates {
     fn attribute(&self, index: u32, of: Entity, reader: &WorldReader<'_>) -> Value {
         let Some(slot) = reader.entities.slot(of) else { return Value::Missing };
         let shown = self.shown(slot);
-        let name = |shown: Option<&Shown>| shown.map_or(const { Entity::named("none") }, |shown| shown.name).into();
+        let name = |shown: Option<&Shown>| shown.map_or(const { Name::new("none") }, |shown| shown.name).into();
         match index {
             Self::STATE => name(shown.first()),
             SUBSTATE => name(shown.last()),
@@ -150,7 +150,7 @@ impl SystemInputs for BehaviorStates {
     }
 
     fn input(&self, _: u32, args: &[Value], reader: &WorldReader<'_>) -> Value {
-        reader.entities.slot(args[0].id()).map(|slot| self.states(slot).any(|name| name == args[1].id())).into()
+        reader.entities.slot(args[0].id()).map(|slot| self.states(slot).any(|name| name == args[1].name())).into()
     }
 }
 
@@ -162,7 +162,7 @@ impl Handlers for BehaviorStates {
             return Status::Failed;
         }
         if tracker.is_pending() {
-            intents.push(StateIntent(Update::Open(tracker.ticket(), tracker.arg_at(0).id(), *tracker.context())));
+            intents.push(StateIntent(Update::Open(tracker.ticket(), tracker.arg_at(0).name(), *tracker.context())));
         }
         // The action that it runs has a timeout of its own.
         tracker.progress();
@@ -237,7 +237,7 @@ impl BehaviorStates {
                 && stopped.reason == Reason::Redefined
             {
                 self.change(stopped.agent, commit.entities, |shown| {
-                    shown.retain(|shown| shown.action != stopped.action)
+                    shown.retain(|shown| shown.action != Name::from_id(stopped.action))
                 });
             }
         }

@@ -2,7 +2,7 @@ use crate::{AnyHandlers, Choice, Outbox, Signal, Stop, TrackerState};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use thin_vec::ThinVec;
-use warband_core::{Entity, Schedule, Tick, Value, math};
+use warband_core::{Entity, Name, Schedule, Tick, Value, math};
 use warband_expr::{Context, Locals};
 use warband_utility::TemplateId;
 use warband_world::Started;
@@ -10,10 +10,10 @@ use warband_world::{Channel, Event, Handler, Origin, Outcome, Reason, Status, Ti
 
 /// An action's own variables.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Blackboard(pub(crate) ThinVec<(Entity, Value)>);
+pub(crate) struct Blackboard(pub(crate) ThinVec<(Name, Value)>);
 
 impl Blackboard {
-    pub(crate) fn set(&mut self, name: Entity, value: Value) {
+    pub(crate) fn set(&mut self, name: Name, value: Value) {
         match self.0.iter_mut().find(|(known, _)| *known == name) {
             Some((_, stored)) => *stored = value,
             None => self.0.push((name, value)),
@@ -22,7 +22,7 @@ impl Blackboard {
 }
 
 impl Locals for Blackboard {
-    fn get(&self, name: Entity) -> Value {
+    fn get(&self, name: Name) -> Value {
         self.0.iter().find(|(known, _)| *known == name).map_or(Value::Missing, |&(_, value)| value)
     }
 }
@@ -137,8 +137,8 @@ impl Tracker {
         &self.latched
     }
 
-    /// The [names](Entity::named) and values on its blackboard.
-    pub fn blackboard(&self) -> &[(Entity, Value)] {
+    /// The names and values on its blackboard.
+    pub fn blackboard(&self) -> &[(Name, Value)] {
         &self.blackboard.0
     }
 
@@ -176,7 +176,7 @@ impl Tracker {
             stop_call(handler_of(leaf.call), ticket, leaf.outcome_or(outcome), handlers, outbox);
         }
         let Choice { context, origin, score, .. } = self.choice;
-        let start = Started::new(agent, action, channel, context, origin, score);
+        let start = Started::new(agent, action.id(), channel, context, origin, score);
         outbox.events.push(Event::Stopped(start.stopped(self.started, reason)));
         self.state = match outcome {
             Outcome::Done => TrackerState::Done,
@@ -194,7 +194,7 @@ impl Tracker {
 #[derive(Clone, Copy)]
 pub(crate) struct Closing<'a> {
     pub(crate) agent: Entity,
-    pub(crate) action: Entity,
+    pub(crate) action: Name,
     pub(crate) reason: Reason,
     pub(crate) handlers: &'a [&'a dyn AnyHandlers],
 }

@@ -4,7 +4,8 @@ use warband_core::{Entity, Value};
 use warband_world::WorldReader;
 
 /// A name's text, or else the id.
-pub(crate) fn label(id: Entity, reader: &WorldReader<'_>) -> String {
+pub(crate) fn label(id: impl Into<Entity>, reader: &WorldReader<'_>) -> String {
+    let id = id.into();
     reader.program.text(id).map_or_else(|| id.to_string(), str::to_owned)
 }
 

@@ -5,7 +5,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::value::SeqAccessDeserializer;
 use serde::de::{Error, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
-use warband_core::{Entity, Problem, Problems, Random};
+use warband_core::{Entity, Name, Problem, Problems, Random};
 
 /// A range that each agent rolls its own number from. In a file it is `[low, high]`, or one number.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -13,8 +13,8 @@ pub struct Span(pub f32, pub f32);
 
 impl Span {
     /// The number for one agent and name. It is the same whenever it is asked for.
-    pub(crate) fn roll(self, seed: Random, agent: Entity, name: Entity) -> f32 {
-        seed.with(agent.0).with(name.0).between(self.0, self.1)
+    pub(crate) fn roll(self, seed: Random, agent: Entity, name: Name) -> f32 {
+        seed.with(agent.0).with(name.key()).between(self.0, self.1)
     }
 
     pub(crate) fn check(self, key: &str, problems: &mut Problems) -> Self {

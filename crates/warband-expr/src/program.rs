@@ -2,7 +2,7 @@ use std::ops::BitOr;
 
 use hashbrown::{HashMap, HashSet};
 use smallvec::{SmallVec, smallvec};
-use warband_core::{Entity, Problem, Problems, Step, Type, Value};
+use warband_core::{Entity, Name, Problem, Problems, Step, Type, Value};
 
 use crate::check::Checker;
 use crate::{Accepts, Address, Aggregate, Binary, Builtin, Fetch, Formula, Key, Unary, Vocabulary, Word};
@@ -36,7 +36,7 @@ pub enum Node {
     /// A key of the context.
     Key(Key),
     /// A value of the running action, by name, if it is of this type.
-    Local(Entity, Type),
+    Local(Name, Type),
     /// Seconds since the first tick.
     Time,
     /// A number in `0..1`, keyed by the agent, the tick, this purpose and the operand.
@@ -151,7 +151,7 @@ pub struct Program {
     nodes: Vec<Node>,
     traits: Vec<Traits>,
     interned: HashMap<(Node, Type), Expr>,
-    texts: HashMap<Entity, String>,
+    texts: HashMap<Name, String>,
     used: HashSet<(Word, Address)>,
     position: Option<Address>,
 }
@@ -162,7 +162,7 @@ impl Program {
         let is_position = |signature: &&crate::Signature| signature.gives == Some(Type::Position.into());
         let mut program = Self {
             position: vocabulary.get(Word::Input, "position").filter(is_position).map(|signature| signature.address),
-            texts: vocabulary.listed().map(|name| (Entity::named(name), name.to_owned())).collect(),
+            texts: vocabulary.listed().map(|name| (Name::new(name), name.to_owned())).collect(),
             vocabulary,
             nodes: Vec::new(),
             traits: Vec::new(),
@@ -268,16 +268,16 @@ impl Program {
         self.position
     }
 
-    /// The id of a name, which [`text`](Self::text) can then turn back.
-    pub fn name(&mut self, text: &str) -> Entity {
-        let name = Entity::named(text);
+    /// Interns a name, which [`text`](Self::text) can then turn back.
+    pub fn name(&mut self, text: &str) -> Name {
+        let name = Name::new(text);
         self.texts.entry(name).or_insert_with(|| text.to_owned());
         name
     }
 
     /// The text of a name that the specs use.
-    pub fn text(&self, name: Entity) -> Option<&str> {
-        self.texts.get(&name).map(String::as_str)
+    pub fn text(&self, name: impl Into<Entity>) -> Option<&str> {
+        self.texts.get(&Name::from_id(name.into())).map(String::as_str)
     }
 
     /// Whether any spec uses this input, fetcher or handler. What nothing uses need not be kept up.

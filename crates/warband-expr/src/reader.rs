@@ -1,4 +1,4 @@
-use warband_core::{Entity, Random, Tick, TickRate, Type, Value, Vec2};
+use warband_core::{Entity, Name, Random, Tick, TickRate, Type, Value, Vec2};
 
 use crate::operator::choose;
 use crate::program::typed;
@@ -9,12 +9,12 @@ const USUAL_ARGUMENTS: usize = 10;
 
 /// The values that belong to a running action, such as its blackboard.
 pub trait Locals {
-    /// The value of [this name](Entity::named).
-    fn get(&self, name: Entity) -> Value;
+    /// The value of this name.
+    fn get(&self, name: Name) -> Value;
 }
 
 impl Locals for () {
-    fn get(&self, _: Entity) -> Value {
+    fn get(&self, _: Name) -> Value {
         Value::Missing
     }
 }

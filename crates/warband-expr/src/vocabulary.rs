@@ -1,6 +1,6 @@
 use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
-use warband_core::{Entity, Problem, Type, Value};
+use warband_core::{Name, Problem, Type, Value};
 
 /// Where a registered name is served: by which [`Source`](crate::Source), and as which of its entries.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -184,11 +184,11 @@ impl Vocabulary {
         self.words(word).iter().map(|(name, signature)| (name.as_str(), signature))
     }
 
-    /// The id of a name of this category, or a problem if the category is listed without it.
-    pub fn name(&self, category: &str, name: &str) -> Result<Entity, Problem> {
+    /// A name of this category, or a problem if the category is listed without it.
+    pub fn name(&self, category: &str, name: &str) -> Result<Name, Problem> {
         match self.names.get(category) {
             Some(names) if !names.contains(name) => Err(Problem::unknown(category, name, names.iter().map(|n| &**n))),
-            _ => Ok(Entity::named(name)),
+            _ => Ok(Name::new(name)),
         }
     }
 

@@ -2,7 +2,7 @@
 
 mod def;
 
-use warband_core::{Entity, OneOrMany, OrName, Problem, Problems, Tick, Type};
+use warband_core::{Name, OneOrMany, OrName, Problem, Problems, Tick, Type};
 use warband_expr::{Expr, Formula, Names, Scope};
 use warband_utility::{ConsiderationDef, Curves, TemplateDef, TemplateId, Templates};
 use warband_world::{KindId, Rules, WorldReader};
@@ -41,7 +41,7 @@ pub(crate) struct Raise {
 }
 
 pub(crate) struct Post {
-    pub(crate) tag: Entity,
+    pub(crate) tag: Name,
     pub(crate) count: u32,
     pub(crate) least: u32,
     pub(crate) score: Option<TemplateId>,
@@ -53,7 +53,7 @@ pub(crate) struct Leader {
 }
 
 pub(crate) struct Role {
-    pub(crate) name: Entity,
+    pub(crate) name: Name,
     pub(crate) count: Option<Expr>,
     pub(crate) score: TemplateId,
 }

@@ -10,7 +10,7 @@ use warband_world::{Entities, KindId};
 
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
-use warband_core::{BySlot, Entity, Schedule, Slot, Tick, Vec2};
+use warband_core::{BySlot, Entity, Name, Schedule, Slot, Tick, Vec2};
 use warband_expr::Address;
 
 pub(crate) use self::list::{List, is_tagged};
@@ -58,7 +58,7 @@ impl Tie {
 /// What a member's squad has given it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Posting {
-    pub(crate) role: Entity,
+    pub(crate) role: Name,
     pub(crate) assigned: Entity,
 }
 
@@ -142,8 +142,8 @@ impl Membership {
         self.group(of, entities)?.leader.some()
     }
 
-    /// The [name](Entity::named) of a member's role.
-    pub fn role(&self, of: Entity, entities: &Entities) -> Option<Entity> {
+    /// The name of a member's role.
+    pub fn role(&self, of: Entity, entities: &Entities) -> Option<Name> {
         self.tree.postings[entities.slot(of)?].role.some()
     }
 
@@ -153,7 +153,7 @@ impl Membership {
     }
 
     /// How many of an owner's members have a tag.
-    pub fn count(&self, of: Entity, tag: Entity, entities: &Entities) -> u32 {
+    pub fn count(&self, of: Entity, tag: Name, entities: &Entities) -> u32 {
         let tagged = self.kinds(of, entities).iter().filter(|(kind, _)| entities.rules().kind(*kind).has_tag(tag));
         tagged.map(|(_, count)| count).sum()
     }

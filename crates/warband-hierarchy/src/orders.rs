@@ -16,7 +16,7 @@ use warband_world::{Entities, Origin, Rules, SystemId};
 
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
-use warband_core::{BySlot, Entity, Problem, Problems, Random, Schedule, Tick};
+use warband_core::{BySlot, Entity, Name, Problem, Problems, Random, Schedule, Tick};
 use warband_expr::{Context, Vocabulary};
 
 use self::batch::Batch;
@@ -53,7 +53,7 @@ struct Index {
     /// By the agent and serial of the call that waits.
     by_call: HashMap<(Entity, u32), OrderId>,
     /// How many orders of each issuer and name have yet to be reported over.
-    open: HashMap<(Entity, Entity), u32>,
+    open: HashMap<(Entity, Name), u32>,
 }
 
 /// One issue of an order, to one receiver or to many. An id is never used for another.
@@ -140,7 +140,7 @@ pub struct HeldOrder {
 struct Report {
     from: Entity,
     id: OrderId,
-    name: Entity,
+    name: Name,
     state: OrderState,
     /// Whether an end other than `Done` is no fault of the receiver's, so that a waiting issuer goes on without it.
     is_excused: bool,
@@ -169,8 +169,8 @@ impl Orders {
         terms.insert(terms.partition_point(|known| known.name < new.name), new);
     }
 
-    /// Whether the specs have an order of this [name](Entity::named).
-    pub fn is_defined(&self, name: Entity) -> bool {
+    /// Whether the specs have an order of this name.
+    pub fn is_defined(&self, name: Name) -> bool {
         self.terms_named(name).is_some()
     }
 
@@ -178,12 +178,20 @@ impl Orders {
     pub fn held(&self, receiver: Entity, entities: &Entities) -> Vec<HeldOrder> {
         let describe = |order @ &Held { id, context, priority, since, stage, .. }: &Held| {
             let state = if stage == Stage::InForce { OrderState::Accepted } else { OrderState::Issued };
-            HeldOrder { id, name: self.name_of(order), issuer: self.issuer(order), context, priority, state, since }
+            HeldOrder {
+                id,
+                name: self.name_of(order).id(),
+                issuer: self.issuer(order),
+                context,
+                priority,
+                state,
+                since,
+            }
         };
         self.desk(receiver, entities).into_iter().flat_map(|desk| &desk.orders).map(describe).collect()
     }
 
-    fn terms_named(&self, name: Entity) -> Option<TermsId> {
+    fn terms_named(&self, name: Name) -> Option<TermsId> {
         self.terms.binary_search_by_key(&name, |terms| terms.name).ok().map(|index| index as TermsId)
     }
 
@@ -193,8 +201,8 @@ impl Orders {
     }
 
     /// An order that new specs lack has no terms while it is being withdrawn.
-    fn name_of(&self, order: &Held) -> Entity {
-        let as_issued = || self.book.batches.get(&order.id).map_or(Entity::NONE, |batch| batch.name);
+    fn name_of(&self, order: &Held) -> Name {
+        let as_issued = || self.book.batches.get(&order.id).map_or(Name::NONE, |batch| batch.name);
         self.terms.get(usize::from(order.terms)).map_or_else(as_issued, |terms| terms.name)
     }
 
@@ -206,7 +214,7 @@ impl Orders {
     fn origin(&self, order: &Held) -> Origin {
         Origin {
             source: SystemId::Orders.source(),
-            key: order.context.keyed(Random::new(self.terms(order).name.0)).bits(),
+            key: order.context.keyed(Random::new(self.terms(order).name.key())).bits(),
         }
     }
 

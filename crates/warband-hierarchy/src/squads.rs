@@ -15,7 +15,7 @@ use std::sync::Arc;
 use warband_world::{KindId, Rules, Ticket};
 
 use serde::{Deserialize, Serialize};
-use warband_core::{Entity, Problems, Schedule, Scratch, Tick, Vec2};
+use warband_core::{Entity, Name, Problems, Schedule, Scratch, Tick, Vec2};
 use warband_expr::Vocabulary;
 use warband_utility::Curves;
 
@@ -74,7 +74,7 @@ struct Requisition {
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 enum Need {
     /// A new squad of the kind with this name, near a place or anywhere.
-    Squad(Entity, Option<Vec2>),
+    Squad(Name, Option<Vec2>),
     /// Members for a squad.
     Members(Entity),
     /// A squad for this one to join.

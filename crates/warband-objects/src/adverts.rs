@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use smallvec::SmallVec;
-use warband_core::{Entity, OneOrMany, Problem, Problems, Slot, Type};
+use warband_core::{Entity, Name, OneOrMany, Problem, Problems, Slot, Type};
 use warband_expr::{Context, Contexts, ContextsDef, Expr, Fetch, Formula, Key, Names, Scope};
 use warband_utility::TemplateId;
 
@@ -45,10 +45,10 @@ impl Default for AdvertDef {
 #[derive(Clone)]
 struct Advert {
     /// A tag that just those kinds have.
-    tag: Entity,
+    tag: Name,
     actions: Vec<TemplateId>,
     range: f32,
-    audience: Vec<Entity>,
+    audience: Vec<Name>,
     when: Option<Expr>,
     nearest: usize,
     carried: bool,
@@ -58,8 +58,8 @@ struct Advert {
 struct Tables {
     adverts: Vec<Advert>,
     by_def: HashMap<String, usize>,
-    /// By each tag that they are for. Those for everyone stand under [`Entity::NONE`].
-    by_audience: HashMap<Entity, Vec<usize>>,
+    /// By each tag that they are for. Those for everyone stand under [`Name::NONE`].
+    by_audience: HashMap<Name, Vec<usize>>,
     /// By kind.
     listeners: Vec<Listener>,
 }
@@ -80,7 +80,7 @@ impl Adverts {
         let Tables { adverts, by_def, by_audience, .. } = self.tables();
         let index = *by_def.entry(format!("{def:?}")).or_insert_with(|| {
             let advert = Advert::compile(adverts.len(), def, rules, problems);
-            for &tag in advert.audience.iter().chain(advert.audience.is_empty().then_some(&Entity::NONE)) {
+            for &tag in advert.audience.iter().chain(advert.audience.is_empty().then_some(&Name::NONE)) {
                 by_audience.entry(tag).or_default().push(adverts.len());
             }
             adverts.push(advert);
@@ -96,7 +96,7 @@ impl Adverts {
         };
         let carries: Vec<_> = carries.iter().enumerate().map(compile).collect();
         let Tables { adverts, by_audience, listeners, .. } = self.tables();
-        let tags = rules.kind(kind).tags.iter().chain([&Entity::NONE]);
+        let tags = rules.kind(kind).tags.iter().chain([&Name::NONE]);
         let mut heard: Vec<usize> = tags.filter_map(|tag| by_audience.get(tag)).flatten().copied().collect();
         heard.retain(|&index| !(adverts[index].carried && carries.is_empty()));
         heard.sort_unstable();
@@ -163,7 +163,7 @@ impl Advert {
             def.audience.iter().enumerate().filter_map(tag).collect()
         });
         Self {
-            tag: Entity::named(&format!("\0advert {number}")),
+            tag: Name::new(&format!("\0advert {number}")),
             actions: rules.resolve("actions", &def.actions, problems),
             range: def.range.map_or(f32::INFINITY, |range| problems.in_range("range", range, 0.0, f32::INFINITY)),
             audience,

@@ -4,7 +4,7 @@ use warband_world::{Commit, Event, Renumbering, Rules, System, SystemId, WorldRe
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
-use warband_core::{Entity, OrName, Problems, Slot, Tick, Type, Value};
+use warband_core::{Entity, Name, OrName, Problems, Slot, Tick, Type, Value};
 use warband_expr::{Accepts, Address, Expr, Formula, Names, Node, Reader, Scope, Signature, Source, Vocabulary, Word};
 use warband_utility::TemplateId;
 
@@ -41,7 +41,7 @@ impl From<&str> for ClaimDef {
 }
 
 struct Claim {
-    name: Entity,
+    name: Name,
     of: Expr,
     amount: Expr,
     capacity: Expr,
@@ -52,8 +52,8 @@ struct Claim {
 pub struct Want {
     /// Whose resource it is.
     pub owner: Entity,
-    /// The resource's [name](Entity::named).
-    pub name: Entity,
+    /// The resource's name.
+    pub name: Name,
     /// How much is wanted.
     pub amount: f32,
     /// How much there is for all to claim.
@@ -137,8 +137,8 @@ impl Claims {
         self.claims.get(template.index()).is_some_and(|claims| !claims.is_empty())
     }
 
-    /// This source as it would be if every agent had plenty of its own resources whose [names](Entity::named) pass.
-    pub fn with_plenty(&self, has_plenty: impl Fn(Entity) -> bool + Sync) -> impl Source {
+    /// This source as it would be if every agent had plenty of its own resources whose names pass.
+    pub fn with_plenty(&self, has_plenty: impl Fn(Name) -> bool + Sync) -> impl Source {
         Plenty { claims: self, has_plenty }
     }
 
@@ -185,8 +185,8 @@ impl Claims {
         self.ledger.release(holder);
     }
 
-    /// Who holds how much of an entity's resource of this [name](Entity::named), in order of agent.
-    pub fn holders(&self, owner: Entity, name: Entity) -> impl Iterator<Item = (Holder, f32)> + '_ {
+    /// Who holds how much of an entity's resource of this name, in order of agent.
+    pub fn holders(&self, owner: Entity, name: Name) -> impl Iterator<Item = (Holder, f32)> + '_ {
         let agents = self.ledger.claimants((owner, name)).take_while(move |claim| claim.0 == name);
         agents.flat_map(move |(_, agent)| {
             let holdings = self.ledger.of(agent).iter().filter(move |it| it.resource == (owner, name));
@@ -195,7 +195,7 @@ impl Claims {
     }
 
     /// Every claim: its holder, the resource's owner and name, and the amount.
-    pub fn all(&self) -> impl Iterator<Item = (Holder, Entity, Entity, f32)> + '_ {
+    pub fn all(&self) -> impl Iterator<Item = (Holder, Entity, Name, f32)> + '_ {
         self.ledger.all().into_iter().flat_map(|(agent, holdings)| {
             holdings.iter().map(move |&Holding { purpose, resource: (owner, name), parts, .. }| {
                 (Holder { agent, purpose }, owner, name, amount(parts))
@@ -208,13 +208,14 @@ impl Source for Claims {
     fn input(&self, index: u32, args: &[Value], _: &Reader<'_>) -> Value {
         let id = |at: usize| args[at].id();
         match index {
-            CLAIMED => id(0).some().map(|owner| amount(self.ledger.total((owner, id(1))))).into(),
-            CLAIMANT => self.holders(id(0), id(1)).next().map(|(holder, _)| holder.agent).into(),
+            CLAIMED => id(0).some().map(|owner| amount(self.ledger.total((owner, args[1].name())))).into(),
+            CLAIMANT => self.holders(id(0), args[1].name()).next().map(|(holder, _)| holder.agent).into(),
             CLAIMED_BY_OTHERS => {
-                id(1).some().map(|owner| amount(self.ledger.held_by_others((owner, id(2)), id(0)))).into()
+                id(1).some().map(|owner| amount(self.ledger.held_by_others((owner, args[2].name()), id(0)))).into()
             }
             _ => {
-                let want = Want { owner: id(1), name: id(2), amount: args[3].number(), capacity: args[4].number() };
+                let want =
+                    Want { owner: id(1), name: args[2].name(), amount: args[3].number(), capacity: args[4].number() };
                 want.fits_beside(self.ledger.held_by_others((want.owner, want.name), id(0))).into()
             }
         }
@@ -226,9 +227,9 @@ struct Plenty<'a, F> {
     has_plenty: F,
 }
 
-impl<F: Fn(Entity) -> bool + Sync> Source for Plenty<'_, F> {
+impl<F: Fn(Name) -> bool + Sync> Source for Plenty<'_, F> {
     fn input(&self, index: u32, args: &[Value], reader: &Reader<'_>) -> Value {
-        let is_waived = index == FITS && args[0].id() == args[1].id() && (self.has_plenty)(args[2].id());
+        let is_waived = index == FITS && args[0].id() == args[1].id() && (self.has_plenty)(args[2].name());
         if is_waived { true.into() } else { self.claims.input(index, args, reader) }
     }
 }
@@ -256,7 +257,7 @@ impl Claims {
     /// Releases what an entity that is leaving holds, and what others hold of it.
     pub fn despawned(&mut self, entity: Entity, commit: &mut Commit<'_>) {
         self.ledger.release_if(entity, |_| true);
-        for (_, agent) in self.ledger.claimants((entity, Entity(0))).collect::<Vec<_>>() {
+        for (_, agent) in self.ledger.claimants((entity, Name::MIN)).collect::<Vec<_>>() {
             self.ledger.release_if(agent, |holding| holding.resource.0 == entity);
             commit.wake(agent);
         }
@@ -294,7 +295,7 @@ impl System for Claims {
             json!({"name": name, "of": of, "by": by, "amount": amount(parts)})
         };
         let mut all: Vec<_> = self.ledger.of(entity).iter().map(|holding| show(entity, holding)).collect();
-        for (name, by) in self.ledger.claimants((entity, Entity(0))).filter(|&(_, by)| by != entity) {
+        for (name, by) in self.ledger.claimants((entity, Name::MIN)).filter(|&(_, by)| by != entity) {
             all.extend(self.ledger.of(by).iter().filter(|it| it.resource == (entity, name)).map(|it| show(by, it)));
         }
         if all.is_empty() { serde_json::Value::Null } else { all.into() }

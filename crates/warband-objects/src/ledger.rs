@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use thin_vec::ThinVec;
-use warband_core::{Entity, Tick};
+use warband_core::{Entity, Name, Tick};
 
 /// Amounts are counted in whole parts of this size, so that totals do not depend on the order of their terms.
 const PARTS: f64 = 4096.0;
@@ -32,7 +32,7 @@ pub enum Purpose {
 }
 
 /// A slot or quantity: its owner and its name.
-pub(crate) type Resource = (Entity, Entity);
+pub(crate) type Resource = (Entity, Name);
 
 /// What an agent holds of one resource, for one purpose.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -97,7 +97,7 @@ impl Ledger {
     }
 
     /// Who holds some of what one entity owns, from the resource of this name on: the name, and the agent.
-    pub(crate) fn claimants(&self, (owner, name): Resource) -> impl Iterator<Item = (Entity, Entity)> + '_ {
+    pub(crate) fn claimants(&self, (owner, name): Resource) -> impl Iterator<Item = (Name, Entity)> + '_ {
         let from = self.claimants.range(((owner, name), Entity(0))..);
         from.take_while(move |(resource, _)| resource.0 == owner).map(|&((_, name), agent)| (name, agent))
     }

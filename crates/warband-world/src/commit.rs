@@ -1,6 +1,6 @@
 //! How a system reaches the engine while it changes its own state.
 
-use warband_core::{Entity, Random, Tick};
+use warband_core::{Entity, Name, Random, Tick};
 use warband_expr::Context;
 
 use crate::{Entities, Event, KindId, Notice, Rules, Status, Ticket};
@@ -66,7 +66,7 @@ impl<'a> Commit<'a> {
     }
 
     /// Reports a [`Notice`].
-    pub fn notify(&mut self, agent: Entity, what: &'static str, subject: Entity, context: Context) {
-        self.buffer.events.push(Event::Notice(Notice { agent, what: what.into(), subject, context }));
+    pub fn notify(&mut self, agent: Entity, what: &'static str, subject: Name, context: Context) {
+        self.buffer.events.push(Event::Notice(Notice { agent, what: what.into(), subject: subject.id(), context }));
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use warband_core::{Entity, Roster, Slot, Tick, Type, Value, lengthen};
+use warband_core::{Entity, Name, Roster, Slot, Tick, Type, Value, lengthen};
 use warband_expr::{Accepts, Signature, Source, Vocabulary, Word};
 
 const KIND: u32 = 0;
@@ -26,7 +26,7 @@ struct Rows {
     kinds: Vec<KindId>,
     spawned: Vec<Tick>,
     /// The name of the action on the main channel.
-    actions: Vec<Entity>,
+    actions: Vec<Name>,
 }
 
 impl Entities {
@@ -102,7 +102,7 @@ impl Entities {
         let len = rows.roster.entities().len();
         lengthen(&mut rows.kinds, len, KindId::NONE);
         lengthen(&mut rows.spawned, len, 0);
-        lengthen(&mut rows.actions, len, Entity::NONE);
+        lengthen(&mut rows.actions, len, Name::NONE);
         (rows.kinds[slot.index()], rows.spawned[slot.index()]) = (kind, now);
         Some(slot)
     }
@@ -111,13 +111,13 @@ impl Entities {
     pub fn remove(&mut self, entity: Entity) {
         if let Some(slot) = self.rows.roster.remove(entity) {
             self.rows.kinds[slot.index()] = KindId::NONE;
-            self.set_action(slot, Entity::NONE);
+            self.set_action(slot, Name::NONE);
         }
     }
 
     /// Publishes the name of the action on a slot's main channel.
     #[inline]
-    pub fn set_action(&mut self, slot: Slot, action: Entity) {
+    pub fn set_action(&mut self, slot: Slot, action: Name) {
         self.rows.actions[slot.index()] = action;
     }
 
@@ -126,7 +126,7 @@ impl Entities {
         rules: Arc<Rules>,
         saved: &[u8],
         renumbering: &Renumbering,
-    ) -> Result<(Self, Vec<(Entity, Entity)>), String> {
+    ) -> Result<(Self, Vec<(Entity, Name)>), String> {
         let mut rows: Rows = decode(saved)?;
         if [rows.kinds.len(), rows.spawned.len(), rows.actions.len()] != [rows.roster.entities().len(); 3] {
             return Err("its columns differ in length".to_owned());
@@ -146,7 +146,7 @@ impl SystemInputs for Entities {
             (PRESENT, slot) => slot.is_some().into(),
             (KIND, Some(slot)) => self.kind(slot).tags.first().copied().into(),
             (ACTION, Some(slot)) => {
-                self.rows.actions[slot.index()].some().unwrap_or(const { Entity::named("none") }).into()
+                self.rows.actions[slot.index()].some().unwrap_or(const { Name::new("none") }).into()
             }
             (AGE, Some(slot)) => reader.rate.seconds(reader.now.saturating_sub(self.rows.spawned[slot.index()])).into(),
             _ => Value::Missing,
@@ -154,7 +154,7 @@ impl SystemInputs for Entities {
     }
 
     fn input(&self, _: u32, args: &[Value], _: &WorldReader<'_>) -> Value {
-        let has_tag = |of| self.slot(of).is_some_and(|slot| self.kind(slot).has_tag(args[1].id()));
+        let has_tag = |of| self.slot(of).is_some_and(|slot| self.kind(slot).has_tag(args[1].name()));
         args[0].id().some().map(has_tag).into()
     }
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use warband_core::{Entity, Problem, Problems, Slot, Tick, Type, Value, Vec2, math};
+use warband_core::{Entity, Name, Problem, Problems, Slot, Tick, Type, Value, Vec2, math};
 use warband_expr::{
     Accepts, Contexts, Expr, Filtered, Formula, Names, Query, Scope, Signature, Source, Vocabulary, Word,
 };
@@ -45,8 +45,8 @@ impl Default for InfluenceDef {
 }
 
 struct Rule {
-    name: Entity,
-    from: Entity,
+    name: Name,
+    from: Name,
     amount: Expr,
     spread: Spread,
     /// The side of a block and the period, which a map keeps for life.
@@ -72,7 +72,7 @@ pub struct InfluenceStamp {
 #[derive(Clone, Default)]
 pub struct InfluenceMaps {
     rules: Arc<Vec<Rule>>,
-    sheets: BTreeMap<Entity, Sheet>,
+    sheets: BTreeMap<Name, Sheet>,
 }
 
 impl InfluenceMaps {
@@ -121,12 +121,12 @@ impl InfluenceMaps {
     }
 
     /// The names of the influences, each with the side of its blocks in cells.
-    pub fn names(&self) -> impl Iterator<Item = (Entity, u16)> + '_ {
+    pub fn names(&self) -> impl Iterator<Item = (Name, u16)> + '_ {
         self.rules.iter().map(|rule| (rule.name, rule.scale.0))
     }
 
-    /// Each side's influence of this [name](Entity::named) at a point, in order of side.
-    pub fn at(&self, name: Entity, point: Vec2) -> impl Iterator<Item = (Entity, f32)> + '_ {
+    /// Each side's influence of this name at a point, in order of side.
+    pub fn at(&self, name: Name, point: Vec2) -> impl Iterator<Item = (Entity, f32)> + '_ {
         self.sheets
             .get(&name)
             .into_iter()
@@ -155,7 +155,7 @@ impl InfluenceMaps {
 
 impl SystemInputs for InfluenceMaps {
     fn input(&self, index: u32, args: &[Value], reader: &WorldReader<'_>) -> Value {
-        let (own, name, place) = (reader.proximity.side(args[0].id(), reader), args[1].id(), args[2].position());
+        let (own, name, place) = (reader.proximity.side(args[0].id(), reader), args[1].name(), args[2].position());
         let value = match (index, self.sheets.get(&name)) {
             _ if place.is_missing() || reader.map.grid().is_none() => f32::NAN,
             (OWN, sheet) => sheet.and_then(|sheet| Some(sheet.map.get(*sheet.layers.get(&own)?, place))).unwrap_or(0.0),
@@ -170,7 +170,7 @@ impl SystemInputs for InfluenceMaps {
     fn fetch(&self, _: u32, query: &Query<'_>, reader: &WorldReader<'_>, out: &mut Contexts) -> Filtered {
         let mut found = Vec::new();
         let own = reader.proximity.side(query.agent(), reader);
-        if let (Some(grid), Some(sheet)) = (reader.map.grid(), self.sheets.get(&query.args().at(3).id()))
+        if let (Some(grid), Some(sheet)) = (reader.map.grid(), self.sheets.get(&query.args().at(3).name()))
             && let Some(&ours) = sheet.layers.get(&own)
         {
             let (from, spots) = (footing(grid.foot(), query.centre()), spots(query, 256.0 * f32::from(sheet.scale.0)));
@@ -186,7 +186,7 @@ impl SystemInputs for InfluenceMaps {
 impl InfluenceMaps {
     /// Takes on what [`System::save`] wrote.
     pub fn restore(&mut self, saved: &[u8], map: &WorldMap) -> Result<(), String> {
-        let mut sheets: BTreeMap<Entity, Sheet> = decode(saved)?;
+        let mut sheets: BTreeMap<Name, Sheet> = decode(saved)?;
         for rule in self.rules.iter() {
             if let Some(mut sheet) = sheets.remove(&rule.name).filter(|sheet| sheet.scale == rule.scale) {
                 if !map.grid().is_some_and(|grid| sheet.map.fits(grid.foot(), rule.scale.0)) {

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
-use warband_core::{Entity, Problem, Problems, Schedule, Slot, Tick, Type};
+use warband_core::{Entity, Name, Problem, Problems, Schedule, Slot, Tick, Type};
 use warband_expr::{Accepts, Address, Context, Expr, Node, Program, Signature, Vocabulary, Word};
 use warband_utility::TemplateId;
 
@@ -25,8 +25,8 @@ const REMAINING: u32 = 2;
 pub struct Grant {
     /// Whose kit it is.
     pub of: Entity,
-    /// The [name](Entity::named) of an action, a set, a sense or a kit entry.
-    pub name: Entity,
+    /// The name of an action, a set, a sense or a kit entry.
+    pub name: Name,
     /// How many. Of anything but a kit entry there is only ever one.
     pub count: u32,
     /// For how many ticks. With none, a grant lasts as long as its entry says, and a revocation for good.
@@ -36,7 +36,7 @@ pub struct Grant {
 /// How an entity differs from its kind in one thing.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 struct Held {
-    name: Entity,
+    name: Name,
     term: Term,
     count: u32,
     until: Tick,
@@ -97,7 +97,7 @@ impl Kit {
         let by_kind = &mut Arc::make_mut(&mut self.catalogue).by_kind;
         if !counts.is_empty() {
             by_kind.resize_with(by_kind.len().max(kind.index() + 1), Vec::new);
-            by_kind[kind.index()] = counts.iter().map(|(name, &count)| (Entity::named(name), count)).collect();
+            by_kind[kind.index()] = counts.iter().map(|(name, &count)| (Name::new(name), count)).collect();
         }
     }
 
@@ -112,13 +112,13 @@ impl Kit {
     }
 
     /// The id of a name that can be granted.
-    pub fn find(name: &str, rules: &Rules) -> Result<Entity, Problem> {
+    pub fn find(name: &str, rules: &Rules) -> Result<Name, Problem> {
         rules.program.vocabulary().name(Self::CATEGORY, name)
     }
 
     /// Whether an entity has a sense now.
     #[inline]
-    pub fn has_sense(&self, slot: Slot, name: Entity, entities: &Entities) -> bool {
+    pub fn has_sense(&self, slot: Slot, name: Name, entities: &Entities) -> bool {
         if self.is_plain(slot, entities) {
             entities.kind(slot).senses.contains(&name)
         } else {
@@ -127,7 +127,7 @@ impl Kit {
     }
 
     /// How many an entity has of something. It has a set if it has all of its actions.
-    pub fn count_of(&self, slot: Slot, name: Entity, entities: &Entities) -> u32 {
+    pub fn count_of(&self, slot: Slot, name: Name, entities: &Entities) -> u32 {
         members(name, entities.rules()).map(|name| self.count(slot, name, entities)).min().unwrap_or(0)
     }
 
@@ -183,7 +183,7 @@ impl Kit {
         grant: Grant,
         what: &'static str,
         commit: &mut Commit<'_>,
-        each: impl Fn(&mut Self, Slot, Entity, &Commit<'_>),
+        each: impl Fn(&mut Self, Slot, Name, &Commit<'_>),
     ) {
         let Some(slot) = commit.entities.slot(grant.of).filter(|_| grant.count > 0) else { return };
         self.held.resize_with(self.held.len().max(slot.index() + 1), Vec::new);
@@ -191,20 +191,20 @@ impl Kit {
         self.report(grant.of, what, grant.name, grant.count, commit);
     }
 
-    fn report(&mut self, of: Entity, what: &'static str, name: Entity, count: u32, commit: &mut Commit<'_>) {
+    fn report(&mut self, of: Entity, what: &'static str, name: Name, count: u32, commit: &mut Commit<'_>) {
         self.changing.push(of);
         commit.notify(of, what, name, Context { amount: count as f32, ..Context::EMPTY });
         commit.wake(of);
     }
 
-    fn own(&mut self, slot: Slot, name: Entity, entities: &Entities, change: impl FnOnce(u32) -> u32) {
+    fn own(&mut self, slot: Slot, name: Name, entities: &Entities, change: impl FnOnce(u32) -> u32) {
         let (count, innate) = (change(self.owned(slot, name, entities)), self.innate(slot, name, entities));
         let held = &mut self.held[slot.index()];
         held.retain(|held| held.name != name || held.term != Term::Owned);
         held.extend((count != innate).then_some(Held { name, term: Term::Owned, count, until: Schedule::NEVER }));
     }
 
-    fn hold_for(&mut self, slot: Slot, name: Entity, term: Term, count: u32, lasts: Tick, commit: &Commit<'_>) {
+    fn hold_for(&mut self, slot: Slot, name: Name, term: Term, count: u32, lasts: Tick, commit: &Commit<'_>) {
         let (until, held) = (commit.now.saturating_add(lasts.max(1)), &mut self.held[slot.index()]);
         match held.iter_mut().find(|held| held.name == name && held.term == term) {
             Some(held) if held.until >= until => return held.count = held.count.max(count),
@@ -219,11 +219,11 @@ impl Kit {
         self.held.get(slot.index()).map_or(&[], Vec::as_slice)
     }
 
-    fn holding(&self, slot: Slot, name: Entity, term: Term) -> Option<&Held> {
+    fn holding(&self, slot: Slot, name: Name, term: Term) -> Option<&Held> {
         self.held(slot).iter().find(|held| held.name == name && held.term == term)
     }
 
-    fn innate(&self, slot: Slot, name: Entity, entities: &Entities) -> u32 {
+    fn innate(&self, slot: Slot, name: Name, entities: &Entities) -> u32 {
         let (kind, mut entries) = (entities.kind(slot), self.catalogue.of_kind(entities.kind_id(slot)).iter());
         entries.find(|entry| entry.0 == name).map(|entry| entry.1).unwrap_or_else(|| {
             let is_own = |template: TemplateId| kind.actions.contains(&template);
@@ -231,12 +231,12 @@ impl Kit {
         })
     }
 
-    fn owned(&self, slot: Slot, name: Entity, entities: &Entities) -> u32 {
+    fn owned(&self, slot: Slot, name: Name, entities: &Entities) -> u32 {
         self.holding(slot, name, Term::Owned).map_or_else(|| self.innate(slot, name, entities), |held| held.count)
     }
 
     /// How many it has, leaving aside what its entries give and block.
-    fn direct(&self, slot: Slot, name: Entity, entities: &Entities) -> u32 {
+    fn direct(&self, slot: Slot, name: Name, entities: &Entities) -> u32 {
         let lent = self.holding(slot, name, Term::Lent).map_or(0, |held| held.count);
         if self.holding(slot, name, Term::Withheld).is_some() {
             0
@@ -245,7 +245,7 @@ impl Kit {
         }
     }
 
-    fn count(&self, slot: Slot, name: Entity, entities: &Entities) -> u32 {
+    fn count(&self, slot: Slot, name: Name, entities: &Entities) -> u32 {
         let is_given = || self.entries(slot, entities).any(|entry| entry.gives.contains(&name));
         match self.direct(slot, name, entities) {
             _ if self.is_blocked(slot, name, entities) => 0,
@@ -260,13 +260,13 @@ impl Kit {
         }
     }
 
-    fn is_blocked(&self, slot: Slot, name: Entity, entities: &Entities) -> bool {
+    fn is_blocked(&self, slot: Slot, name: Name, entities: &Entities) -> bool {
         self.holding(slot, name, Term::Withheld).is_some()
             || self.entries(slot, entities).any(|entry| entry.blocks.contains(&name))
     }
 
     /// What an entity began with or differs in. A name may come twice.
-    fn names(&self, slot: Slot, entities: &Entities) -> impl Iterator<Item = Entity> {
+    fn names(&self, slot: Slot, entities: &Entities) -> impl Iterator<Item = Name> {
         let innate = self.catalogue.of_kind(entities.kind_id(slot)).iter().map(|entry| entry.0);
         innate.chain(self.held(slot).iter().map(|held| held.name))
     }
@@ -281,6 +281,6 @@ impl Kit {
 }
 
 /// The action with this name, which is not that of a set.
-fn action_named(name: Entity, rules: &Rules) -> Option<TemplateId> {
+fn action_named(name: Name, rules: &Rules) -> Option<TemplateId> {
     rules.group(name)?.first().copied().filter(|&template| rules.action(template).name == name)
 }

@@ -3,7 +3,7 @@
 use crate::{KindId, System, SystemId, SystemInputs, WorldReader, decode, encode};
 use std::sync::Arc;
 
-use warband_core::{Entity, Type, Value, Vec2, math};
+use warband_core::{Entity, Name, Type, Value, Vec2, math};
 use warband_expr::{Accepts, Contexts, Filtered, Query, Signature, Source, Vocabulary, Word};
 use warband_space::{
     Area, Cell, Class, Flank, Formation, FormationShape, Grid, MapError, Mobility, Region, Site, Spots, Surface,
@@ -20,7 +20,7 @@ const COVER: u32 = 1;
 const FLANKS: u32 = 2;
 const SITES: u32 = 3;
 
-const SHAPES: [(&str, Entity, FormationShape); 5] = [
+const SHAPES: [(&str, Name, FormationShape); 5] = [
     shape("line", FormationShape::Line),
     shape("column", FormationShape::Column),
     shape("wedge", FormationShape::Wedge),
@@ -28,8 +28,8 @@ const SHAPES: [(&str, Entity, FormationShape); 5] = [
     shape("block", FormationShape::Block),
 ];
 
-const fn shape(name: &str, shape: FormationShape) -> (&str, Entity, FormationShape) {
-    (name, Entity::named(name), shape)
+const fn shape(name: &str, shape: FormationShape) -> (&str, Name, FormationShape) {
+    (name, Name::new(name), shape)
 }
 
 /// The farthest that a fetcher looks for spots, in cells.
@@ -128,7 +128,7 @@ impl WorldMap {
     }
 
     fn formation(&self, args: &[Value]) -> Option<Vec2> {
-        let &(.., shape) = SHAPES.iter().find(|&&(_, name, _)| name == args[0].id())?;
+        let &(.., shape) = SHAPES.iter().find(|&&(_, name, _)| name == args[0].name())?;
         let (index, count) = (args[1].some()?.number() as u32, args[2].some()?.number() as u32);
         let (formation, centre, facing) =
             (Formation { shape, spacing: args[5].number() }, args[3].some()?.position(), args[4].position());

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use hashbrown::HashMap;
-use warband_core::{Entity, Scratch, Slot, Type, Value, Vec2};
+use warband_core::{Entity, Name, Scratch, Slot, Type, Value, Vec2};
 use warband_expr::{Accepts, Address, Contexts, Filtered, Query, Signature, Source, Vocabulary, Word};
 use warband_space::{Found, Neighbour};
 
@@ -28,8 +28,8 @@ const RARE: usize = 8;
 /// Whom a search is for.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Among {
-    /// Only those with this tag, unless it is [`Entity::NONE`].
-    pub tag: Entity,
+    /// Only those with this tag, unless it is [`Name::NONE`].
+    pub tag: Name,
     /// Only those that have a `side` other than this one, if it is given.
     pub not_side: Option<Entity>,
     /// Not this entity.
@@ -46,7 +46,7 @@ struct Tag {
 
 #[derive(Default)]
 struct Tables {
-    tags: HashMap<Entity, Tag>,
+    tags: HashMap<Name, Tag>,
     /// By kind.
     masks: Vec<u64>,
     side: Option<Address>,
@@ -86,7 +86,7 @@ impl Proximity {
 
     /// Nobody yet. The kinds in `crowding` are those that keep their distance from each other.
     pub fn new(rules: &Rules, crowding: impl IntoIterator<Item = KindId>) -> Self {
-        let mut tags = indexmap::IndexMap::<Entity, Vec<KindId>>::new();
+        let mut tags = indexmap::IndexMap::<Name, Vec<KindId>>::new();
         for (id, kind) in (0..).map(KindId).zip(&rules.kinds) {
             for &tag in &kind.tags {
                 let kinds = tags.entry(tag).or_default();
@@ -94,7 +94,7 @@ impl Proximity {
             }
         }
         let (count, mut masks) = (tags.len(), vec![0; rules.kinds.len()]);
-        let tag = |(index, (name, kinds)): (usize, (Entity, Vec<KindId>))| {
+        let tag = |(index, (name, kinds)): (usize, (Name, Vec<KindId>))| {
             let bit = 1 << (index % TAG_BITS);
             kinds.iter().for_each(|kind| masks[kind.index()] |= bit);
             (name, Tag { bit, is_exact: index < TAG_BITS && index + TAG_BITS >= count, kinds })
@@ -114,7 +114,7 @@ impl Proximity {
     }
 
     /// The slots of everything with a tag, by kind and then in order.
-    pub fn tagged(&self, tag: Entity) -> impl Iterator<Item = Slot> + '_ {
+    pub fn tagged(&self, tag: Name) -> impl Iterator<Item = Slot> + '_ {
         self.kinds_with(tag).flatten().copied()
     }
 
@@ -133,7 +133,7 @@ impl Proximity {
         out.clear();
         let tag = self.tables.tags.get(&among.tag);
         let tagged =
-            if among.tag == Entity::NONE { usize::MAX } else { self.kinds_with(among.tag).map(BTreeSet::len).sum() };
+            if among.tag == Name::NONE { usize::MAX } else { self.kinds_with(among.tag).map(BTreeSet::len).sum() };
         let is_stranger =
             |id| among.not_side.is_none_or(|own| self.side(id, reader).some().is_some_and(|side| side != own));
         if tagged <= FEW {
@@ -207,7 +207,7 @@ impl Proximity {
         self.index.get()
     }
 
-    fn kinds_with(&self, tag: Entity) -> impl Iterator<Item = &BTreeSet<Slot>> {
+    fn kinds_with(&self, tag: Name) -> impl Iterator<Item = &BTreeSet<Slot>> {
         self.tables.tags.get(&tag).into_iter().flat_map(|tag| &tag.kinds).map(|kind| &self.members[kind.index()])
     }
 
@@ -223,10 +223,10 @@ impl SystemInputs for Proximity {
     fn fetch(&self, index: u32, query: &Query<'_>, reader: &WorldReader<'_>, out: &mut Contexts) -> Filtered {
         let (agent, args) = (query.agent(), query.args());
         let (range, among) = match index {
-            BY_TAG => (f32::INFINITY, Among { tag: args.at(0).id(), ..Among::default() }),
+            BY_TAG => (f32::INFINITY, Among { tag: args.at(0).name(), ..Among::default() }),
             _ => {
                 let not_side = (index == STRANGERS).then(|| self.side(agent, reader));
-                (args.at(0).number(), Among { tag: args.at(1).id(), not_side, except: agent })
+                (args.at(0).number(), Among { tag: args.at(1).name(), not_side, except: agent })
             }
         };
         let is_spatial = query.within() != f32::INFINITY || query.nearest().is_some();

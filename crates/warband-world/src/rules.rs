@@ -1,7 +1,7 @@
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
-use warband_core::Config;
-use warband_core::{Entity, Problem, Problems, Tick};
+use warband_core::{Config, Name};
+use warband_core::{Problem, Problems, Tick};
 use warband_expr::{Address, Program};
 use warband_utility::{ActionSet, TemplateId, Templates};
 
@@ -44,8 +44,8 @@ impl Channel {
 /// A registered handler.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Handler {
-    /// Its [name](Entity::named).
-    pub name: Entity,
+    /// Its name.
+    pub name: Name,
     /// Who runs it.
     pub address: Address,
 }
@@ -53,8 +53,8 @@ pub struct Handler {
 /// What an ActionTemplate does once it is chosen.
 #[derive(Debug)]
 pub struct Action {
-    /// Its [name](Entity::named).
-    pub name: Entity,
+    /// Its name.
+    pub name: Name,
     /// The channel that it competes on.
     pub channel: Channel,
     /// The handler of each call in its body.
@@ -84,10 +84,10 @@ pub struct Action {
 pub struct Kind {
     /// Its name.
     pub name: String,
-    /// The [names](Entity::named) of its tags. The first is its own name.
-    pub tags: Vec<Entity>,
-    /// The [names](Entity::named) of the senses that it begins with.
-    pub senses: Vec<Entity>,
+    /// The names of its tags. The first is its own name.
+    pub tags: Vec<Name>,
+    /// The names of the senses that it begins with.
+    pub senses: Vec<Name>,
     /// Ticks between decisions. `None` if it makes none.
     pub think: Option<Tick>,
     /// Its own actions, in the order that breaks ties, with those that are only steps of plans.
@@ -101,7 +101,7 @@ pub struct Kind {
 impl Kind {
     /// Whether it has this tag.
     #[inline]
-    pub fn has_tag(&self, tag: Entity) -> bool {
+    pub fn has_tag(&self, tag: Name) -> bool {
         self.tags.contains(&tag)
     }
 
@@ -127,10 +127,10 @@ pub struct Rules {
     pub channels: Vec<String>,
 
     /// The actions that each name of an action or of a set stands for.
-    groups: HashMap<Entity, Vec<TemplateId>>,
+    groups: HashMap<Name, Vec<TemplateId>>,
     group_names: Vec<String>,
     pub(crate) lasting_names: Vec<String>,
-    kind_ids: HashMap<Entity, KindId>,
+    kind_ids: HashMap<Name, KindId>,
 }
 
 impl Rules {
@@ -166,8 +166,8 @@ impl Rules {
         &self.kinds[kind.index()]
     }
 
-    /// The id of a name that snapshots keep, so that a notice can still be put in words when new specs lack it.
-    pub fn lasting_name(&mut self, text: &str) -> Entity {
+    /// Interns a name that snapshots keep, so that a notice can still be put in words when new specs lack it.
+    pub fn lasting_name(&mut self, text: &str) -> Name {
         self.lasting_names.push(text.to_owned());
         self.program.name(text)
     }
@@ -180,15 +180,15 @@ impl Rules {
         id
     }
 
-    /// The kind with this [name](Entity::named).
-    pub fn kind_named(&self, name: Entity) -> Option<KindId> {
+    /// The kind with this name.
+    pub fn kind_named(&self, name: Name) -> Option<KindId> {
         self.kind_ids.get(&name).copied()
     }
 
     /// The kind with this name, or a problem that suggests the nearest.
     pub fn find_kind(&self, name: &str) -> Result<KindId, Problem> {
         let known = || self.kinds[1..].iter().map(|kind| kind.name.as_str());
-        self.kind_named(Entity::named(name)).ok_or_else(|| Problem::unknown("brain or object", name, known()))
+        self.kind_named(Name::new(name)).ok_or_else(|| Problem::unknown("brain or object", name, known()))
     }
 
     /// Lets a name stand for one action, or for a set of them.
@@ -197,15 +197,15 @@ impl Rules {
         self.group_names.push(name.to_owned());
     }
 
-    /// The actions that the [name](Entity::named) of an action or of a set stands for.
-    pub fn group(&self, name: Entity) -> Option<&[TemplateId]> {
+    /// The actions that the name of an action or of a set stands for.
+    pub fn group(&self, name: Name) -> Option<&[TemplateId]> {
         self.groups.get(&name).map(Vec::as_slice)
     }
 
     /// The actions that a name stands for, or a problem that suggests the nearest.
     pub(crate) fn find_group(&self, name: &str) -> Result<&[TemplateId], Problem> {
         let unknown = || Problem::unknown("action or set", name, self.group_names.iter().map(String::as_str));
-        self.group(Entity::named(name)).ok_or_else(unknown)
+        self.group(Name::new(name)).ok_or_else(unknown)
     }
 
     /// The actions that a list of names of actions and sets stands for, each once. The list is at `key`.

@@ -3,7 +3,7 @@
 use crate::{Channel, Handler, KindId, Rules};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use warband_core::Entity;
+use warband_core::Name;
 use warband_expr::Word;
 use warband_utility::TemplateId;
 
@@ -79,14 +79,14 @@ impl Catalogue {
 pub struct Renumbering {
     actions: Vec<RenumberedAction>,
     /// Each kind's name, and its new number.
-    kinds: Vec<(Entity, Option<KindId>)>,
+    kinds: Vec<(Name, Option<KindId>)>,
     channels: Vec<Option<u8>>,
 }
 
 /// What has become of a saved action.
 pub struct RenumberedAction {
     /// Its name.
-    pub name: Entity,
+    pub name: Name,
     /// Its new number, unless it is gone.
     pub template: Option<TemplateId>,
     /// Whether the running state of the old action suits the new one.
@@ -101,12 +101,12 @@ impl Renumbering {
         let index_of = |name| rules.channels.iter().position(|known| known == name).map(|index| index as u8);
         let channels: Vec<_> = saved.channels.iter().map(index_of).collect();
         let handler = |name: &String| Handler {
-            name: Entity::named(name),
+            name: Name::new(name),
             // A handler that is gone was the game's, which is still told to stop it.
             address: rules.program.vocabulary().get(Word::Handler, name).map(|found| found.address).unwrap_or_default(),
         };
         let action = |entry: &Entry| {
-            let name = Entity::named(&entry.name);
+            let name = Name::new(&entry.name);
             let template =
                 rules.group(name).and_then(|group| group.iter().copied().find(|&id| rules.action(id).name == name));
             let channel = channels.get(usize::from(entry.channel)).copied().flatten();
@@ -116,12 +116,7 @@ impl Renumbering {
         };
         Self {
             actions: saved.actions.iter().map(action).collect(),
-            kinds: saved
-                .kinds
-                .iter()
-                .map(|name| Entity::named(name))
-                .map(|name| (name, rules.kind_named(name)))
-                .collect(),
+            kinds: saved.kinds.iter().map(|name| Name::new(name)).map(|name| (name, rules.kind_named(name))).collect(),
             channels,
         }
     }
@@ -137,7 +132,7 @@ impl Renumbering {
     }
 
     /// The name of a kind that is gone.
-    pub(crate) fn dropped_kind(&self, saved: KindId) -> Option<Entity> {
+    pub(crate) fn dropped_kind(&self, saved: KindId) -> Option<Name> {
         let &(name, new) = self.kinds.get(saved.index())?;
         (new.is_none() && saved != KindId::NONE).then_some(name)
     }

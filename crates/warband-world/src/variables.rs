@@ -6,7 +6,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use warband_core::{Entity, OrName, Problem, Problems, Slot, Type, Value, Vec2};
+use warband_core::{Entity, Name, OrName, Problem, Problems, Slot, Type, Value, Vec2};
 use warband_expr::{ArgsDef, Builtin, Expr, Formula, Names, Node, Program, Scope, Signature, Source, Vocabulary};
 
 /// A cell that was never written. No value has this [key](Value::key).
@@ -217,7 +217,7 @@ impl Variables {
         for ((name, ty), column) in decode::<Vec<((String, Type), Vec<u64>)>>(saved)? {
             match self.find(&name) {
                 Ok((index, present)) if present == ty => self.columns[index as usize] = column,
-                _ => commit.notify(Entity::NONE, "variable_dropped", Entity::named(&name), Default::default()),
+                _ => commit.notify(Entity::NONE, "variable_dropped", Name::new(&name), Default::default()),
             }
         }
         commit.entities.roster().iter().for_each(|(slot, entity)| self.spawned(slot, entity, commit));

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 use warband_behavior::{Agent, Change, Digest, Environment, Outbox, Tracker};
-use warband_core::{Entity, Slot, Stretch, Tick, parallel};
+use warband_core::{Name, Slot, Stretch, Tick, parallel};
 use warband_expr::Column;
 use warband_world::Channel;
 
@@ -31,7 +31,7 @@ struct Turned {
     slot: Slot,
     digest: Digest,
     /// The name of what now runs on its main channel.
-    action: Entity,
+    action: Name,
 }
 
 impl State {
@@ -107,7 +107,7 @@ impl Actor {
         }
         if self.outbox.events.len() > events {
             let name = |tracker: &Tracker| env.reader.entities.rules().action(tracker.template()).name;
-            let action = agent.running(Channel::MAIN).map_or(Entity::NONE, name);
+            let action = agent.running(Channel::MAIN).map_or(Name::NONE, name);
             self.turned.push(Turned { slot, digest: Digest::of(agent, env.reader.now), action });
         }
         agent.due()

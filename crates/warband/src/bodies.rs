@@ -1,10 +1,9 @@
 //! What a game can ask and change of running bodies, variables and kit.
 
 use serde::Serialize;
-use warband_behavior::BehaviorStates;
-use warband_core::{Entity, Problem, Slot, Value};
+use warband_core::{Entity, Name, Problem, Slot, Value};
 use warband_expr::World;
-use warband_world::{Grant, Kit, Rules, Variables};
+use warband_world::{Grant, Kit, Rules};
 
 use crate::state::State;
 use crate::{Engine, Error};
@@ -60,9 +59,9 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
     /// Sends an agent to a state in the next tick, by its name or dotted path. The state must be one of a machine that
     /// is running, or of its kind's `do` if that is yet to start.
     pub fn set_state(&mut self, agent: Entity, state: &str) -> Result<(), Error> {
-        let (known, name) = (self.state.settable_states(self.state.slot(agent)?), Entity::named(state));
+        let (known, name) = (self.state.settable_states(self.state.slot(agent)?), Name::new(state));
         if !known.contains(&name) {
-            let mut names: Vec<_> = known.iter().map(|&known| self.text(known)).collect();
+            let mut names: Vec<_> = known.iter().map(|&known| self.text(known.id())).collect();
             names.dedup();
             let mut problem = Problem::unknown("state", state, names);
             problem.help.get_or_insert_with(|| format!("entity {agent} is running no machine that has it"));
@@ -75,12 +74,12 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
     /// The states that an agent is in, from the outside in.
     pub fn states(&self, agent: Entity) -> impl Iterator<Item = &str> {
         let slot = self.state.entities.slot(agent);
-        slot.into_iter().flat_map(|slot| self.state.systems.states.states(slot)).map(|name| self.text(name))
+        slot.into_iter().flat_map(|slot| self.state.systems.states.states(slot)).map(|name| self.text(name.id()))
     }
 
     /// The debug colour of an agent's innermost state that has one.
     pub fn colour(&self, agent: Entity) -> Option<&str> {
-        self.state.systems.states.colour(self.state.entities.slot(agent)?).map(|colour| self.text(colour))
+        self.state.systems.states.colour(self.state.entities.slot(agent)?).map(|colour| self.text(colour.id()))
     }
 
     /// Everything that an agent's bodies are running, in order of channel.
@@ -112,12 +111,12 @@ impl State {
         paths.collect()
     }
 
-    fn settable_states(&self, slot: Slot) -> Vec<Entity> {
+    fn settable_states(&self, slot: Slot) -> Vec<Name> {
         let (rules, kind) = (self.entities.rules(), self.entities.kind(slot));
         let trackers = self.trackers.agents[slot].trackers();
         let running =
             trackers.iter().flat_map(|tracker| self.compiled.behaviors.body(tracker.template()).states(Some(tracker)));
-        let own = kind.actions.iter().filter(|&&own| rules.action(own).name == Entity::named(&kind.name));
+        let own = kind.actions.iter().filter(|&&own| rules.action(own).name == Name::new(&kind.name));
         running
             .chain(own.filter(|_| trackers.is_empty()).flat_map(|&own| self.compiled.behaviors.body(own).states(None)))
             .collect()

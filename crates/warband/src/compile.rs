@@ -15,7 +15,7 @@ use std::sync::Arc;
 use warband_behavior::{BehaviorStates, Behaviors};
 use warband_core::Config;
 use warband_hierarchy::Membership;
-use warband_world::{Entities, Rules, System};
+use warband_world::{Entities, Rules};
 
 use indexmap::IndexMap;
 use schemars::JsonSchema;

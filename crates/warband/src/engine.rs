@@ -180,7 +180,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
     fn shed(&mut self) {
         if let Some(bursts) = self.buffers.bursts.after_shedding() {
             self.buffers.shed();
-self.buffers.bursts = bursts;
+            self.buffers.bursts = bursts;
             self.output.shed();
             self.state.shed();
         }

@@ -9,11 +9,10 @@ use warband_world::Reason;
 use warband_world::WorldReader;
 
 use serde::Serialize;
-use warband_brain::Goals;
 pub use warband_brain::{GoalReport, GoalStanding};
 use warband_core::{Entity, Problem, Slot, Tick};
 use warband_expr::{Context, World};
-use warband_hierarchy::{Membership, OrderState, Orders};
+use warband_hierarchy::OrderState;
 use warband_utility::TemplateId;
 pub use warband_utility::{Breakdown, FactorBreakdown, Group};
 

@@ -1,5 +1,5 @@
-use warband_brain::{GoalReport, Goals, Imposition, PlanningStats};
-use warband_core::{Entity, Problem};
+use warband_brain::{GoalReport, Imposition, PlanningStats};
+use warband_core::{Entity, Name, Problem};
 use warband_expr::{Context, World};
 use warband_world::Origin;
 
@@ -33,7 +33,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
             return Err(Error::invalid(format!("a priority must be above 0, not {priority}")));
         }
         let imposition =
-            Imposition { by: GAME, goal: Entity::named(goal), context: context.into(), priority, persists: true };
+            Imposition { by: GAME, goal: Name::new(goal), context: context.into(), priority, persists: true };
         self.state.commit(|all, commit| all.goals.impose(agent, imposition, commit));
         Ok(())
     }

@@ -1,8 +1,6 @@
-use warband_behavior::Motion;
 use warband_core::{Entity, Vec2};
 use warband_expr::World;
 use warband_space::{Area, Grid, Terrain};
-use warband_world::{InfluenceMaps, WorldMap};
 
 use crate::{Engine, Error};
 

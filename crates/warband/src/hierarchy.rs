@@ -3,7 +3,7 @@
 use warband_core::{Entity, Problem, Vec2};
 use warband_expr::World;
 use warband_hierarchy::HierarchyReader;
-use warband_hierarchy::{Membership, Squads};
+use warband_hierarchy::Membership;
 use warband_world::KindId;
 
 use crate::systems::Systems;
@@ -103,7 +103,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
 
     /// The name of a member's role in its squad.
     pub fn role(&self, member: Entity) -> Option<&str> {
-        self.membership().role(member, &self.state.entities).map(|role| self.text(role))
+        self.membership().role(member, &self.state.entities).map(|role| self.text(role.id()))
     }
 
     /// The target that a member's squad has assigned to it.

@@ -1,5 +1,5 @@
-use warband_brain::{Attention, Inbox, Memory, Message, Needs, Perception, Recollection, Relations};
-use warband_core::{Entity, Problem, Schedule, Vec2};
+use warband_brain::{Message, Recollection};
+use warband_core::{Entity, Name, Problem, Schedule, Vec2};
 use warband_expr::{Context, World};
 
 use crate::{Engine, Error};
@@ -9,7 +9,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
     /// Makes a noise that carries `range` world units from a place. `source` may be [`Entity::NONE`]. Those with a
     /// sense of hearing hear it in the next tick.
     pub fn noise(&mut self, name: &str, source: Entity, place: Vec2, range: f32) -> Result<(), Error> {
-        Ok(self.state.systems.perception.make_noise(Entity::named(name), source, place, range)?)
+        Ok(self.state.systems.perception.make_noise(Name::new(name), source, place, range)?)
     }
 
     /// Reports damage, 0 or more. `attacker` may be [`Entity::NONE`]. A victim with a sense of damage feels it in the
@@ -132,7 +132,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
         let name = program.vocabulary().name("topic", topic)?;
         program.text(name).ok_or_else(|| Problem::unknown("topic", topic, []))?;
         let context = Context { target: from, item: about.target.some().unwrap_or(about.item), ..about };
-        self.state.systems.inbox.send(to, Message { topic: name, context });
+        self.state.systems.inbox.send(to, Message { topic: name.id(), context });
         Ok(())
     }
 

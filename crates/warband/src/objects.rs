@@ -1,6 +1,5 @@
 use warband_core::Entity;
 use warband_expr::World;
-use warband_objects::Claims;
 
 use crate::Engine;
 
@@ -23,6 +22,11 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
     /// Every claim that is held, in order of holder.
     pub fn claims(&self) -> impl Iterator<Item = Claim<'_>> {
         let all = self.state.systems.claims.all();
-        all.map(|(holder, owner, name, amount)| Claim { holder: holder.agent, owner, name: self.text(name), amount })
+        all.map(|(holder, owner, name, amount)| Claim {
+            holder: holder.agent,
+            owner,
+            name: self.text(name.id()),
+            amount,
+        })
     }
 }

@@ -1,15 +1,15 @@
 //! Orders from the game or a player.
 
-use warband_core::{Entity, Problem};
+use warband_core::{Entity, Name, Problem};
 use warband_expr::World;
-use warband_hierarchy::{HeldOrder, Issue, OrderId, Orders};
+use warband_hierarchy::{HeldOrder, Issue, OrderId};
 
 use crate::{Engine, Error};
 
 impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
     /// Gives an order of the specs to each receiver. Reports then tell of it in notices such as `order_done`.
     pub fn order(&mut self, receivers: &[Entity], order: &str, issue: Issue) -> Result<OrderId, Error> {
-        let name = Entity::named(order);
+        let name = Name::new(order);
         if !self.state.systems.orders.is_defined(name) {
             return Err(
                 Problem::unknown("order", order, self.specs.definitions().orders.keys().map(String::as_str)).into()

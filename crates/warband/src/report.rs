@@ -143,7 +143,7 @@ impl<C: 'static> Report<C> {
                 let Compiled { rules, behaviors, .. } = &*self.names.compiled;
                 let call = &behaviors.body(template).calls()[call as usize];
                 let args = Args::new(&call.args, &outbox.values[values as usize..][..call.args.exprs().len()]);
-                let (handler, action) = (self.text(call.handler.name), rules.templates.name(template));
+                let (handler, action) = (self.text(call.handler.name.id()), rules.templates.name(template));
                 Command::Start(Start { ticket, handler, action, context, args })
             }
             Signal::Stop(stop) => self.stop(&stop),
@@ -152,6 +152,6 @@ impl<C: 'static> Report<C> {
     }
 
     fn stop(&self, stop: &warband_behavior::Stop) -> Command<'_, C> {
-        Command::Stop(Stop { ticket: stop.ticket, handler: self.text(stop.handler), outcome: stop.outcome })
+        Command::Stop(Stop { ticket: stop.ticket, handler: self.text(stop.handler.id()), outcome: stop.outcome })
     }
 }

@@ -5,9 +5,9 @@ use std::ops::Range;
 use warband_behavior::Change;
 use warband_world::Reason;
 
-use warband_core::{Entity, Slot};
+use warband_core::{Name, Slot};
 use warband_expr::Scope;
-use warband_objects::{Claims, Holder, Purpose, Want};
+use warband_objects::{Holder, Purpose, Want};
 
 use crate::decide::{Loss, rows_of};
 use crate::state::{Game, State};
@@ -15,7 +15,7 @@ use crate::tick::Buffers;
 
 /// How many times an agent may bid in one tick. One that loses them all tries again in the next.
 const MAX_ROUNDS: usize = 4;
-const TIE_BREAK: u64 = Entity::named("settle").0;
+const TIE_BREAK: u64 = Name::new("settle").key();
 
 #[derive(Default)]
 pub(crate) struct Settler {

@@ -8,7 +8,7 @@ use warband_behavior::{Agent, AnyHandlers, Departures, Digest, Outbox, Signal, S
 use warband_core::{BySlot, Config, Entity, Random, Schedule, Scratch, Tick};
 use warband_expr::{Reader, Source};
 use warband_hierarchy::{OrderCommit, Orders, SquadCommit, Squads};
-use warband_world::{Commit, Entities, Event, RequestBuffer, SOURCES, SystemId, WorldReader};
+use warband_world::{Commit, Entities, Event, RequestBuffer, SystemId, WorldReader};
 
 use crate::compile::Compiled;
 use crate::profile::{Probe, Timed};

@@ -1,9 +1,7 @@
 //! Thinking on demand, for turn-based games.
 
-use warband_brain::Goals;
-use warband_core::{Entity, Slot};
+use warband_core::Entity;
 use warband_expr::World;
-use warband_world::SystemId;
 
 use crate::state::{Game, State};
 use crate::tick::Buffers;

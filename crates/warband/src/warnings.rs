@@ -4,8 +4,7 @@ use warband_world::{Kind, Rules};
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use warband_brain::Goals;
-use warband_core::{Entity, Problem, Step};
+use warband_core::{Name, Problem, Step};
 use warband_expr::World;
 
 use warband_utility::{Bound, TemplateId};
@@ -41,7 +40,7 @@ impl<W: World + ?Sized, C> Specs<W, C> {
 fn ever_barred(specs: &SpecsDef, rules: &Rules) -> BTreeSet<TemplateId> {
     let blocked = specs.kit.values().flat_map(|entry| entry.blocks.iter());
     let names = blocked.chain(specs.orders.values().flat_map(|order| order.forbid.iter()));
-    names.filter_map(|name| rules.group(Entity::named(name))).flatten().copied().collect()
+    names.filter_map(|name| rules.group(Name::new(name))).flatten().copied().collect()
 }
 
 fn outscored(kind: &Kind, near_best: f32, entrants: &[Entrant<'_>], rules: &Rules) -> Vec<Problem> {

@@ -8,7 +8,7 @@ mod machine;
 
 use hashbrown::HashMap;
 use indexmap::IndexSet;
-use warband_core::{Entity, Problem, Problems, Random, Type, Value};
+use warband_core::{Name, Problem, Problems, Random, Type, Value};
 use warband_expr::Address;
 use warband_expr::{Accepts, Expr, Formula, Names, Reads};
 use warband_world::Rules;
@@ -203,7 +203,7 @@ impl Compiler<'_> {
                 let (name, mut problems) = (key.trim_matches('\''), Problems::default());
                 self.expr(key, &format!("({formula}) == '{name}'").into(), Type::Bool, &mut problems);
                 let problem = problems.into_vec().into_iter().next();
-                problem.map_or(Ok(Entity::named(name).into()), |p| Err(Problem { path: Vec::new(), within: None, ..p }))
+                problem.map_or(Ok(Name::new(name).into()), |p| Err(Problem { path: Vec::new(), within: None, ..p }))
             }
         }
     }
@@ -222,7 +222,7 @@ impl Compiler<'_> {
         self.body.nodes.push(Node::default());
         self.body.labels.push(label.to_owned());
         let (op, end) = (build(self), self.body.nodes.len());
-        self.shaped_by(Entity::named(label).0 ^ end as u64);
+        self.shaped_by(Name::new(label).key() ^ end as u64);
         self.body.nodes[at] = Node { op, end, ..Node::default() };
         at
     }

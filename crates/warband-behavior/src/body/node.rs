@@ -3,7 +3,7 @@
 use std::ops::Range;
 use warband_world::Status;
 
-use warband_core::{Entity, Tick, Value};
+use warband_core::{Name, Tick, Value};
 use warband_expr::{Address, Expr, Fetch};
 
 use super::Ending;
@@ -102,7 +102,7 @@ pub(crate) enum Op {
     Not {
         is_exact: bool,
     },
-    Assert(Entity),
+    Assert(Name),
     LookAhead,
     /// Runs its first child, and its second if that fails.
     Try,
@@ -129,7 +129,7 @@ pub(crate) enum Test {
     /// The watch with these words has seen a change within so many ticks.
     Changed(WordId, Tick),
     /// An action of the set of this name scores.
-    Scores(Entity),
+    Scores(Name),
 }
 
 /// An expression whose answer is kept for the rest of the run.
@@ -255,7 +255,7 @@ pub(crate) struct Store {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Destination {
     Variable(Address),
-    Blackboard(Entity),
+    Blackboard(Name),
 }
 
 /// States within states. Keeps the innermost present one, one more than where a `goto` sends it, and a stay's words
@@ -273,9 +273,9 @@ impl Machine {
     pub(crate) const OWN_WORDS: usize = 2;
     pub(crate) const STAY_WORDS: usize = 4;
 
-    /// The state with this [name](Entity::named) or dotted path.
-    pub(crate) fn find(&self, name: Entity) -> Option<usize> {
-        let by = |key: fn(&State) -> Entity| (1..self.states.len()).find(|&at| key(&self.states[at]) == name);
+    /// The state with this name or dotted path.
+    pub(crate) fn find(&self, name: Name) -> Option<usize> {
+        let by = |key: fn(&State) -> Name| (1..self.states.len()).find(|&at| key(&self.states[at]) == name);
         by(|state| state.path).or_else(|| by(|state| state.name))
     }
 
@@ -296,8 +296,8 @@ impl Machine {
 
 #[derive(Debug, Default)]
 pub(crate) struct State {
-    pub(crate) name: Entity,
-    pub(crate) path: Entity,
+    pub(crate) name: Name,
+    pub(crate) path: Name,
     pub(crate) parent: usize,
     /// The first state after its sub-states.
     pub(crate) end: usize,
@@ -308,7 +308,7 @@ pub(crate) struct State {
     pub(crate) exit: Option<NodeId>,
     pub(crate) transitions: Vec<Transition>,
     /// What notices call the way to each state that its transitions lead to.
-    pub(crate) labels: Vec<(usize, Entity)>,
+    pub(crate) labels: Vec<(usize, Name)>,
     pub(crate) colour: Option<Expr>,
     pub(crate) ends: Option<Flow>,
 }

@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use warband_core::{Entity, Problem, Problems, Type};
+use warband_core::{Name, Problem, Problems, Type};
 use warband_expr::{Expr, Formula, Names};
 use warband_space::{Grid, Mobility};
 
@@ -55,7 +55,7 @@ pub(super) struct Profile {
     pub(super) avoidance: f32,
 }
 
-pub(super) type Paths = HashMap<Entity, Vec<Expr>>;
+pub(super) type Paths = HashMap<Name, Vec<Expr>>;
 
 impl Motion {
     /// Checks the named paths. Each kind's [`add_kind`](Self::add_kind) follows, in order of id.
@@ -65,7 +65,7 @@ impl Motion {
                 problems.report(Problem::new("a path needs a point"));
             }
             let point = |(index, point)| rules.program.compile(index, point, Type::Position, Names::AGENT, problems);
-            (Entity::named(name), points.iter().enumerate().map(point).collect())
+            (Name::new(name), points.iter().enumerate().map(point).collect())
         };
         let paths = paths.iter().map(|(name, points)| problems.at(name, |problems| compile(name, points, problems)));
         let paths = Arc::new(paths.collect());

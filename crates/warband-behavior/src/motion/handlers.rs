@@ -2,7 +2,7 @@
 
 use crate::{ActionTracker, Handlers, Stop};
 use smallvec::SmallVec;
-use warband_core::{Entity, Type, Value, Vec2, math};
+use warband_core::{Entity, Name, Type, Value, Vec2, math};
 use warband_expr::{Accepts, Scope, Signature, Vocabulary, Word};
 use warband_space::{Aim, Flee, FollowPath, MaintainDistance, Observe, PathEnd, Seek, Steer, Wander};
 use warband_world::{Status, SystemId, Ticket};
@@ -67,7 +67,7 @@ pub(super) fn declare(vocabulary: &mut Vocabulary) {
     };
     stock("path", PATH, |signature| {
         signature.param("path", Accepts::name("path")).optional("speed", Number, Value::Missing);
-        signature.optional("reach", Number, 0.5).optional("end", Accepts::name("path end"), Entity::named("stop"))
+        signature.optional("reach", Number, 0.5).optional("end", Accepts::name("path end"), Name::new("stop"))
     });
     stock("observe", OBSERVE, |signature| signature.optional("arc", Number, 120.0).optional("period", Number, 4.0));
     stock("aim", AIM, |signature| {
@@ -136,10 +136,10 @@ impl Motion {
 
     fn next_on_path(&self, here: Vec2, tracker: &mut ActionTracker<'_>) -> Result<(Mark, Style), Status> {
         let (reader, scope) = (tracker.reader(), Scope::of(tracker.agent()));
-        let points = self.paths.get(&tracker.arg_at(0).id()).ok_or(Status::Failed)?;
+        let points = self.paths.get(&tracker.arg_at(0).name()).ok_or(Status::Failed)?;
         let points: SmallVec<[Vec2; 16]> = points.iter().map(|&point| reader.position(point, &scope)).collect();
         let end =
-            PATH_ENDS.iter().find(|(name, _)| Entity::named(name) == tracker.arg_at(3).id()).ok_or(Status::Failed)?.1;
+            PATH_ENDS.iter().find(|(name, _)| Name::new(name) == tracker.arg_at(3).name()).ok_or(Status::Failed)?.1;
         let path = FollowPath { reach: number(tracker, 2)?, end };
         let mut visited = if tracker.is_pending() { 0 } else { tracker.get(VISITED).number() as u32 };
         let next = path.target(here, &points, &mut visited).ok_or(Status::Done)?;

@@ -1,7 +1,7 @@
 //! One agent's motion, from tick to tick.
 
 use serde::{Deserialize, Serialize};
-use warband_core::{Entity, Random, Schedule, Slot, Tick, TickRate, Vec2, math};
+use warband_core::{Entity, Name, Random, Schedule, Slot, Tick, TickRate, Vec2, math};
 use warband_space::{
     Aim, Avoidance, Body, Flee, Limits, MaintainDistance, Navigator, Observe, Requests, Seek, Separation, Steer, Trip,
     Wander, Way, turn_towards,
@@ -19,7 +19,7 @@ const LEAST_ADVANCE: f32 = 0.3;
 /// A mover is getting on if it has lately covered as much ground as it could in this many seconds.
 const HEADWAY: f32 = 0.25;
 const LATELY: f32 = 2.0;
-const WANDERING: u64 = Entity::named("wander").0;
+const WANDERING: u64 = Name::new("wander").key();
 
 /// What a motion is about: a point, or an entity that is followed from tick to tick while it is in the engine.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -3,7 +3,7 @@
 use crate::BehaviorStates;
 use crate::StateIntent;
 use smallvec::SmallVec;
-use warband_core::{Entity, Schedule, Value};
+use warband_core::{Name, Schedule, Value};
 use warband_expr::{Address, Context};
 use warband_world::{Channel, SystemId};
 
@@ -91,7 +91,7 @@ impl Run<'_, '_> {
                 let is_idle = from == 0 && this.machine.contains(transition.to, present);
                 let holds = !is_idle && self.is_open(this, state, transition);
                 if let Some(to) = self.toss(this, transition, holds) {
-                    let label = state.labels.iter().find(|label| label.0 == to).map_or(Entity::NONE, |label| label.1);
+                    let label = state.labels.iter().find(|label| label.0 == to).map_or(Name::NONE, |label| label.1);
                     self.notify("transition", label, this.context);
                     return self.go(this, to, transition.body);
                 }
@@ -163,7 +163,7 @@ impl Run<'_, '_> {
 
     fn show(&mut self, this: Running<'_>, state: &State) {
         let (place, action) = (self.place(this, state.level), self.action.name);
-        let shown = Shown { place, action, name: state.name, since: self.now, colour: Entity::NONE };
+        let shown = Shown { place, action, name: state.name, since: self.now, colour: Name::NONE };
         self.intend(SystemId::BehaviorStates.source(), StateIntent(Update::Show(self.turn.agent, shown)));
         if state.level == 1 && this.machine.is_outermost && self.channel == Channel::MAIN {
             for (index, value) in
@@ -226,9 +226,11 @@ impl Run<'_, '_> {
 
     fn paint(&mut self, this: Running<'_>, state: &State) {
         let Some(expr) = state.colour else { return };
-        let (colour, word) =
-            (self.read(this.context, |reader, scope| reader.id(expr, scope)), this.stay(state.level) + COLOUR);
-        let digest = !colour.0 as u32;
+        let (colour, word) = (
+            self.read(this.context, |reader, scope| Name::from_id(reader.id(expr, scope))),
+            this.stay(state.level) + COLOUR,
+        );
+        let digest = !colour.key() as u32;
         if std::mem::replace(&mut self.words[word], digest) != digest {
             self.intend(
                 SystemId::BehaviorStates.source(),

@@ -1,6 +1,6 @@
 //! Running and halting a node. One that is not running has no running descendant.
 
-use warband_core::{Entity, Random, Tick};
+use warband_core::{Name, Random, Tick};
 use warband_expr::Context;
 use warband_world::{Event, Notice, SystemId};
 
@@ -133,8 +133,8 @@ impl Run<'_, '_> {
         *bits = *bits & !(1 << (at % 32)) | u32::from(is_running) << (at % 32);
     }
 
-    pub(super) fn notify(&mut self, what: &'static str, subject: Entity, context: &Context) {
-        let notice = Notice { agent: self.turn.agent, what: what.into(), subject, context: *context };
+    pub(super) fn notify(&mut self, what: &'static str, subject: Name, context: &Context) {
+        let notice = Notice { agent: self.turn.agent, what: what.into(), subject: subject.id(), context: *context };
         self.turn.outbox.events.push(Event::Notice(notice));
     }
 
@@ -168,7 +168,7 @@ impl Run<'_, '_> {
         self.child(second, context)
     }
 
-    fn assert(&mut self, child: NodeId, name: Entity, context: &Context) -> Flow {
+    fn assert(&mut self, child: NodeId, name: Name, context: &Context) -> Flow {
         let flow = self.child(child, context);
         if flow != Flow::Failed {
             return flow;

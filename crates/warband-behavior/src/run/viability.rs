@@ -1,6 +1,6 @@
 //! Whether a node could run, which is asked apart from running it.
 
-use warband_core::{Entity, math};
+use warband_core::{Name, math};
 use warband_expr::{Context, Contexts, Scope};
 use warband_utility::TemplateId;
 
@@ -142,7 +142,7 @@ impl Run<'_, '_> {
     }
 
     #[inline(never)]
-    fn any_scores(&self, set: Entity, context: &Context) -> bool {
+    fn any_scores(&self, set: Name, context: &Context) -> bool {
         let (reader, entities, agent) = (self.turn.env.reader, self.turn.env.reader.entities, self.turn.agent);
         let (rules, rests) = (entities.rules(), &*self.turn.rests);
         let is_forbidden =

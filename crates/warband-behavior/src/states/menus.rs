@@ -1,7 +1,7 @@
 //! The sets that `choose` leaves are offering.
 
 use serde::{Deserialize, Serialize};
-use warband_core::{Entity, Slot, Tick};
+use warband_core::{Entity, Name, Slot, Tick};
 use warband_expr::Context;
 use warband_world::{
     Commit, Entities, Event, Offer, Offers, Origin, Outcome, Reason, Renumbering, Request, Status, SystemId, Ticket,
@@ -19,7 +19,7 @@ pub(super) struct Menus {
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Menu {
     ticket: Ticket,
-    set: Entity,
+    set: Name,
     context: Context,
     /// Since when nothing from it has been running.
     idle: Option<Tick>,
@@ -40,7 +40,7 @@ impl Menus {
         self.open.get(slot.index()).map_or(&[], Vec::as_slice)
     }
 
-    pub(super) fn open(&mut self, ticket: Ticket, set: Entity, context: Context, commit: &mut Commit<'_>) {
+    pub(super) fn open(&mut self, ticket: Ticket, set: Name, context: Context, commit: &mut Commit<'_>) {
         let Some(slot) = commit.entities.slot(ticket.agent) else { return };
         self.open.resize_with(self.open.len().max(slot.index() + 1), Vec::new);
         self.open[slot.index()].push(Menu { ticket, set, context, idle: Some(commit.now) });

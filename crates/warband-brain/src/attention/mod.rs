@@ -11,7 +11,7 @@ use warband_world::{
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use warband_core::{BySlot, Entity, Problems, Random, Scratch, Slot, Tick, Type, Value, math, parallel};
+use warband_core::{BySlot, Entity, Name, Problems, Random, Scratch, Slot, Tick, Type, Value, math, parallel};
 use warband_expr::{Context, Scope, Signature, Source, Vocabulary, Word};
 
 use self::def::{Impulses, Pace};
@@ -119,7 +119,7 @@ impl Attention {
     }
 
     fn dice(seed: Random, agent: Entity) -> Random {
-        seed.with(agent.0).with(const { Entity::named("impulse").0 })
+        seed.with(agent.0).with(const { Name::new("impulse").key() })
     }
 
     fn await_impulse(&mut self, slot: Slot, commit: &Commit<'_>) {

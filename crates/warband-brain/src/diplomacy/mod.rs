@@ -13,7 +13,7 @@ use warband_world::{Entities, KindId, Rules, WorldReader};
 
 use serde::{Deserialize, Serialize};
 
-use warband_core::{Entity, Problems, Tick, math};
+use warband_core::{Entity, Name, Problems, Tick, math};
 use warband_expr::Address;
 
 use self::book::Book;
@@ -47,9 +47,8 @@ impl Stance {
     }
 
     /// Its name in expressions.
-    fn id(self) -> Entity {
-        const IDS: [Entity; 4] =
-            [Entity::named("war"), Entity::named("truce"), Entity::named("peace"), Entity::named("alliance")];
+    fn id(self) -> Name {
+        const IDS: [Name; 4] = [Name::new("war"), Name::new("truce"), Name::new("peace"), Name::new("alliance")];
         IDS[self as usize]
     }
 

@@ -5,7 +5,7 @@ use warband_world::{Commit, WorldReader};
 
 use serde::{Deserialize, Serialize};
 
-use warband_core::{Entity, Tick, math, parallel};
+use warband_core::{Entity, Name, Tick, math, parallel};
 use warband_expr::{Context, Contexts, Scope};
 
 use super::{Accord, Diplomacy, DiplomacyView, Pair, Policy, Stance, bounded, pair};
@@ -170,10 +170,10 @@ impl Diplomacy {
 
 fn announce([to, other]: [Entity; 2], was: Stance, stance: Stance, commit: &mut Commit<'_>) {
     if was == Stance::Alliance {
-        commit.notify(to, "alliance_ended", Entity::NONE, other.into());
+        commit.notify(to, "alliance_ended", Name::NONE, other.into());
     }
     if (was, stance) != (Stance::Alliance, Stance::Peace) {
-        commit.notify(to, stance.notice(), Entity::NONE, other.into());
+        commit.notify(to, stance.notice(), Name::NONE, other.into());
     }
     commit.wake(to);
 }

@@ -59,7 +59,7 @@ impl SystemInputs for DiplomacyView<'_> {
 
     fn fetch(&self, _: u32, query: &Query<'_>, reader: &WorldReader<'_>, out: &mut Contexts) -> Filtered {
         let me = self.party_of(query.agent(), reader).unwrap_or_default();
-        match query.args().at(0).id().some() {
+        match query.args().at(0).name().some() {
             Some(stance) => out
                 .extend(self.diplomacy.book.accords(me).iter().filter(|it| it.1.stance.id() == stance).map(|it| it.0)),
             None => out.extend(self.diplomacy.book.roll().iter().filter(|&&it| it != me)),

@@ -120,7 +120,7 @@ impl Task {
     /// One of the agent's own. Tasks with one target and item are the same, wherever their places drift.
     pub(super) fn own(book: &Book, id: GoalId, context: Context, shelf: &Shelf) -> Self {
         let goal = book.goal(id);
-        let base = Random::new(goal.name.0).with(context.target.0).with(context.item.0);
+        let base = Random::new(goal.name.key()).with(context.target.0).with(context.item.0);
         let is_told_by_place = context.target == Entity::NONE && !shelf.is_full_of(id);
         let key = if is_told_by_place { context.keyed(base) } else { base }.bits();
         let (priority, channel) = (goal.step_priority, goal.channel);

@@ -6,7 +6,7 @@ use warband_world::{Channel, KindId};
 
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
-use warband_core::{Entity, Tick};
+use warband_core::{Name, Tick};
 use warband_expr::Expr;
 use warband_goap::{ActionId, Bound, Budget, Domain, FactId};
 use warband_utility::{TemplateId, Templates};
@@ -21,7 +21,7 @@ pub(super) struct GoalId(pub u32);
 pub(super) struct Book {
     pub facts: Vec<Fact>,
     pub goals: Vec<Goal>,
-    pub goal_ids: HashMap<Entity, GoalId>,
+    pub goal_ids: HashMap<Name, GoalId>,
     /// How each goal is scored.
     pub templates: Templates,
     /// By action. One with no effects has an empty step.
@@ -38,7 +38,7 @@ pub(super) struct Book {
 }
 
 pub(super) struct Goal {
-    pub name: Entity,
+    pub name: Name,
     pub channel: Channel,
     pub wants: warband_goap::Goal,
     /// `wants`, [opened](Fact::opened).

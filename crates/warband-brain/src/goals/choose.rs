@@ -229,6 +229,6 @@ impl View<'_> {
     }
 
     fn fallback_task(&self, goal: GoalId) -> Task {
-        Task { key: self.book.goal(goal).name.0, ..Task::own(self.book, goal, Context::EMPTY, &Default::default()) }
+        Task { key: self.book.goal(goal).name.key(), ..Task::own(self.book, goal, Context::EMPTY, &Default::default()) }
     }
 }

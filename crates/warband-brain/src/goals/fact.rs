@@ -1,6 +1,6 @@
 //! Facts as the world shows them, and what steps do to them.
 
-use warband_core::{Entity, Value};
+use warband_core::{Name, Value};
 use warband_goap::{Bound, FactId};
 
 use super::book::Book;
@@ -8,12 +8,12 @@ use super::book::Book;
 /// A checked fact. Its values are numbered as the planner numbers them.
 #[derive(Clone, Debug)]
 pub(super) struct Fact {
-    pub name: Entity,
+    pub name: Name,
     pub min: i64,
     pub max: i64,
     pub default: i64,
     /// A symbol's names.
-    pub symbols: Vec<Entity>,
+    pub symbols: Vec<Name>,
     /// Whether it has an expression.
     pub is_sensed: bool,
 }
@@ -37,7 +37,7 @@ impl Fact {
             Value::Bool(holds) => holds.into(),
             Value::Number(number) => number.floor() as i64,
             _ if self.symbols.is_empty() => self.default,
-            _ => self.symbols.iter().position(|&name| name == value.id()).map_or(self.max, |place| place as i64),
+            _ => self.symbols.iter().position(|&name| name == value.name()).map_or(self.max, |place| place as i64),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use warband_behavior::{ActionTracker, Handlers, Stop};
-use warband_core::{Entity, Random};
+use warband_core::{Entity, Name, Random};
 use warband_expr::Context;
 use warband_world::{Channel, Commit, Origin, Status, SystemId, Ticket};
 
@@ -17,8 +17,8 @@ use super::view::{StepSources, View};
 pub struct Imposition {
     /// Who imposes it. It replaces what the same origin imposed on the agent before.
     pub by: Origin,
-    /// The goal's [name](Entity::named).
-    pub goal: Entity,
+    /// The goal's name.
+    pub goal: Name,
     /// What it is about. If this is empty, a goal that has fetchers takes the context that it scores best.
     pub context: Context,
     /// Its score against other goals, and the priority of its steps, above 0. The goal's `step_priority` by default.
@@ -35,7 +35,7 @@ pub struct Verdict {
     /// Who imposed it.
     pub by: Origin,
     /// The goal's name.
-    pub goal: Entity,
+    pub goal: Name,
     /// Whether it holds. Otherwise it is unreachable, or its target has gone.
     pub reached: bool,
 }
@@ -133,7 +133,7 @@ impl Handlers for GoalHandlers<'_> {
             }
             return Status::Running;
         }
-        let goal = tracker.arg_at(0).id();
+        let goal = tracker.arg_at(0).name();
         let Some((&id, channel)) = self.goals.book.goal_ids.get(&goal).zip(ticket.channel.nested()) else {
             return Status::Failed;
         };
@@ -165,5 +165,5 @@ fn origin_of(call: Ticket) -> Origin {
 
 fn key_of(imposition: &Imposition) -> u64 {
     let Imposition { by, goal, context, .. } = imposition;
-    context.keyed(Random::new(goal.0).with(by.source.into()).with(by.key)).bits()
+    context.keyed(Random::new(goal.key()).with(by.source.into()).with(by.key)).bits()
 }

@@ -1,7 +1,7 @@
 //! What expressions can read of an agent's goals.
 
 use indexmap::{IndexMap, IndexSet};
-use warband_core::{Entity, Problems, Type, Value};
+use warband_core::{Entity, Name, Problems, Type, Value};
 use warband_expr::{Accepts, Key, Signature, Source, Vocabulary, Word};
 use warband_world::{SystemId, SystemInputs, WorldReader};
 
@@ -82,7 +82,8 @@ impl SystemInputs for Goals {
     }
 
     fn input(&self, index: u32, args: &[Value], reader: &WorldReader<'_>) -> Value {
-        let Some((slot, &goal)) = reader.entities.slot(args[0].id()).zip(self.book.goal_ids.get(&args[1].id())) else {
+        let Some((slot, &goal)) = reader.entities.slot(args[0].id()).zip(self.book.goal_ids.get(&args[1].name()))
+        else {
             return Value::Missing;
         };
         let agenda = self.agenda(slot);
@@ -102,7 +103,7 @@ impl Book {
             let binding = pursuits.filter(|pursuit| self.goal(pursuit.task.goal).aliases.contains(&index));
             return binding.max_by_key(|pursuit| pursuit.task.channel.depth).map(|p| p.task.context.target).into();
         }
-        let (pursuit, none) = (pursuits.min_by_key(|pursuit| pursuit.task.channel), const { Entity::named("none") });
+        let (pursuit, none) = (pursuits.min_by_key(|pursuit| pursuit.task.channel), const { Name::new("none") });
         let course = pursuit.and_then(|pursuit| Some((pursuit, pursuit.course.as_ref()?)));
         match index {
             NAME => pursuit.map_or(none, |pursuit| self.goal(pursuit.task.goal).name).into(),

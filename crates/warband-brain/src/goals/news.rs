@@ -1,6 +1,6 @@
 //! What reaches a pursuit from outside: the planner's answers, and its steps starting and stopping.
 
-use warband_core::Entity;
+use warband_core::{Entity, Name};
 use warband_goap::{Limit, Outcome};
 use warband_utility::TemplateId;
 use warband_world::{Commit, Outcome as Ending, Reason, Request, Started, Stopped};
@@ -61,12 +61,13 @@ impl Goals {
             && let Some(index) = agenda.find(started.origin.key)
         {
             let pursuit = &mut agenda.pursuits[index];
-            pursuit.running = self.book.offered_as(pursuit, started.action, commit);
+            pursuit.running = self.book.offered_as(pursuit, Name::from_id(started.action), commit);
         }
     }
 
     pub(super) fn hear_stop(&mut self, stopped: &Stopped, commit: &mut Commit<'_>) {
         let (book, &Stopped { agent, action, context, reason, .. }) = (&*self.book, stopped);
+        let action = Name::from_id(action);
         let Some(agenda) = agenda_of(&mut self.agendas, agent, commit) else { return };
         let Some(pursuit) = agenda.find(stopped.origin.key).map(|index| &mut agenda.pursuits[index]) else { return };
         pursuit.running.take_if(|running| commit.rules().action(*running).name == action);
@@ -112,7 +113,7 @@ pub(super) fn agenda_of<'a>(
 
 impl Book {
     /// The action of this name, if it is one that a pursuit offers.
-    fn offered_as(&self, pursuit: &Pursuit, name: Entity, commit: &Commit<'_>) -> Option<TemplateId> {
+    fn offered_as(&self, pursuit: &Pursuit, name: Name, commit: &Commit<'_>) -> Option<TemplateId> {
         let fallback = if pursuit.stage == Stage::Fallback { &self.goal(pursuit.task.goal).fallback[..] } else { &[] };
         pursuit.step().into_iter().chain(fallback.iter().copied()).find(|&id| commit.rules().action(id).name == name)
     }

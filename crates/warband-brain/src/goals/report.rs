@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 use serde::Serialize;
-use warband_core::{Entity, Problem, Slot};
+use warband_core::{Name, Problem, Slot};
 use warband_expr::Context;
 use warband_goap::{ActionId, Bound, Domain, FactId};
 use warband_utility::{Breakdown, TemplateId};
@@ -100,7 +100,7 @@ impl Goals {
         let (book, view) = (&*self.book, View::new(self, sources, reader, slot));
         let name = view.entities.rules().templates.name(action);
         let serves = |report: &GoalReport| {
-            let id = book.goal_ids[&Entity::named(&report.goal)];
+            let id = book.goal_ids[&Name::new(&report.goal)];
             book.matter(view.field(), id).steps.contains(&action) || book.goal(id).fallback.contains(&action)
         };
         let mut reports: Vec<_> = self.report(slot, sources, reader).into_iter().filter(serves).collect();

@@ -1,7 +1,7 @@
 //! Goals in a snapshot, and how they find their definitions again.
 
 use serde::{Deserialize, Serialize};
-use warband_core::{Entity, Slot};
+use warband_core::{Entity, Name, Slot};
 use warband_goap::FactId;
 use warband_world::{Commit, Renumbering, decode, encode};
 
@@ -16,8 +16,8 @@ use super::{Goals, Verdict};
 #[derive(Serialize, Deserialize)]
 struct Saved<A> {
     fingerprint: u64,
-    goals: Vec<Entity>,
-    facts: Vec<Entity>,
+    goals: Vec<Name>,
+    facts: Vec<Name>,
     agendas: Vec<(Slot, A)>,
     verdicts: Vec<Verdict>,
     queue: Queue,
@@ -29,7 +29,7 @@ struct Refit<'a> {
     book: &'a Book,
     renumbering: &'a Renumbering,
     /// By saved number, the name and the new number.
-    goals: Vec<(Entity, Option<GoalId>)>,
+    goals: Vec<(Name, Option<GoalId>)>,
     facts: Vec<Option<FactId>>,
     /// Whether facts, steps and domains are as they were, so that plans and searches can go on.
     is_same: bool,
@@ -160,7 +160,7 @@ impl Refit<'_> {
         self.goals.get(saved.0 as usize)?.1
     }
 
-    fn name(&self, saved: GoalId) -> Entity {
-        self.goals.get(saved.0 as usize).map_or(Entity::NONE, |goal| goal.0)
+    fn name(&self, saved: GoalId) -> Name {
+        self.goals.get(saved.0 as usize).map_or(Name::NONE, |goal| goal.0)
     }
 }

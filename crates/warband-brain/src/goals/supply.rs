@@ -1,7 +1,7 @@
 //! Which steps an agent can take now, on what, and the request for a plan that follows from that.
 
 use smallvec::SmallVec;
-use warband_core::{Entity, Random, Vec2};
+use warband_core::{Entity, Name, Random, Vec2};
 use warband_expr::{Context, Contexts, Reads, Scope, Source};
 use warband_goap::Request;
 use warband_utility::TemplateId;
@@ -165,8 +165,7 @@ impl View<'_> {
     fn once_saved_up<T>(&self, step: TemplateId, look: impl FnOnce(&View<'_>) -> Option<T>) -> Option<T> {
         let claims = Some(self.sources.claims).filter(|claims| claims.is_contested(step))?;
         let domain = &self.book.field(self.field()).domain;
-        let names: SmallVec<[_; 8]> =
-            self.book.step(step).facts().map(|id| Entity::named(domain.fact_name(id))).collect();
+        let names: SmallVec<[_; 8]> = self.book.step(step).facts().map(|id| Name::new(domain.fact_name(id))).collect();
         let plenty = claims.with_plenty(|name| names.contains(&name));
         self.reader.with_source(SystemId::Claims, &plenty, |reader| look(&View { reader, ..*self }))
     }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use warband_world::{Event, Notice, Offers, Request, Status, WorldReader};
 
 use smallvec::SmallVec;
-use warband_core::{Entity, Slot};
+use warband_core::{Entity, Name, Slot};
 use warband_expr::Context;
 
 use super::agenda::{Agenda, Duty, Stage, Task};
@@ -72,12 +72,12 @@ impl Desk {
 }
 
 impl Outgoing {
-    pub(super) fn notify(&mut self, agent: Entity, what: &'static str, subject: Entity, context: Context) {
-        self.events.push(Event::Notice(Notice { agent, what: what.into(), subject, context }));
+    pub(super) fn notify(&mut self, agent: Entity, what: &'static str, subject: Name, context: Context) {
+        self.events.push(Event::Notice(Notice { agent, what: what.into(), subject: subject.id(), context }));
     }
 
     /// Tells whoever imposed a goal how it ended.
-    pub(super) fn judge(&mut self, agent: Entity, duty: &Duty, goal: Entity, reached: bool) {
+    pub(super) fn judge(&mut self, agent: Entity, duty: &Duty, goal: Name, reached: bool) {
         match duty.ticket {
             Some(ticket) => {
                 self.requests.push(Request::Finish(ticket, if reached { Status::Done } else { Status::Failed }))

@@ -11,7 +11,7 @@ use hashbrown::HashMap;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use warband_core::{Entity, Problems, Schedule, Slot, Tick};
+use warband_core::{Entity, Name, Problems, Schedule, Slot, Tick};
 use warband_expr::{Context, Key, Vocabulary};
 
 use self::def::Topic;
@@ -29,6 +29,12 @@ pub struct Message {
     pub context: Context,
 }
 
+impl Message {
+    fn name(&self) -> Name {
+        Name::from_id(self.topic)
+    }
+}
+
 #[derive(Clone, Copy, Serialize, Deserialize)]
 struct Letter {
     message: Message,
@@ -40,7 +46,7 @@ struct Letter {
 /// The part that carries messages.
 #[derive(Clone, Default)]
 pub struct Inbox {
-    topics: Arc<HashMap<Entity, Topic>>,
+    topics: Arc<HashMap<Name, Topic>>,
     /// By kind.
     sizes: Arc<Vec<InboxDef>>,
     state: State,
@@ -64,7 +70,7 @@ impl Inbox {
     /// Checks the section `topics`.
     pub fn new(topics: &IndexMap<String, TopicDef>, rules: &Rules, problems: &mut Problems) -> Self {
         let compile =
-            |(name, def): (&String, _)| (Entity::named(name), problems.at(name, |p| Topic::compile(def, rules, p)));
+            |(name, def): (&String, _)| (Name::new(name), problems.at(name, |p| Topic::compile(def, rules, p)));
         Self { topics: Arc::new(topics.iter().map(compile).collect()), ..Self::default() }
     }
 
@@ -93,12 +99,12 @@ impl Inbox {
             for lost in
                 letters.drain(..(letters.len() + 1).saturating_sub(size.capacity as usize)).filter(|it| !it.is_read)
             {
-                commit.notify(to, "message_lost", lost.message.topic, lost.message.context);
+                commit.notify(to, "message_lost", lost.message.name(), lost.message.context);
             }
             // One that makes no decisions of its own accord would keep it for ever.
             let is_read = commit.entities.kind(slot).think.is_none_or(|think| think == Schedule::NEVER);
             letters.push_back(Letter { message, delivered: commit.now, is_read });
-            let topic = self.topics.get(&message.topic).unwrap_or(&Topic::USUAL);
+            let topic = self.topics.get(&message.name()).unwrap_or(&Topic::USUAL);
             if topic.interrupts {
                 attention.alarm(slot, topic.stress, commit);
             }
@@ -118,7 +124,7 @@ impl Inbox {
     /// Removes the messages that have been read and kept for long enough.
     pub fn clear_read(&mut self, now: Tick) {
         self.state.inboxes.retain(|_, letters| {
-            let keep = |letter: &Letter| self.topics.get(&letter.message.topic).map_or(0, |topic| topic.keep);
+            let keep = |letter: &Letter| self.topics.get(&letter.message.name()).map_or(0, |topic| topic.keep);
             letters.retain(|letter| !letter.is_read || now.saturating_sub(letter.delivered) + 1 < keep(letter));
             !letters.is_empty()
         });

@@ -1,7 +1,7 @@
 //! How specs send and read messages: the inbox's inputs, fetcher and handlers.
 
 use warband_behavior::{ActionTracker, Handlers};
-use warband_core::{Entity, Type, Value};
+use warband_core::{Entity, Name, Type, Value};
 use warband_expr::{Accepts, Context, Contexts, Filtered, Key, Query, Reader, Signature, Source, Vocabulary, Word};
 use warband_world::{Among, Proximity, Status, SystemId};
 
@@ -61,7 +61,7 @@ pub(super) fn declare(vocabulary: &mut Vocabulary) {
             .param("topic", topic())
             .optional("to", Type::Id, Value::Missing)
             .optional("within", Type::Number, Value::Missing)
-            .optional("only", Accepts::name("attitude or `any`"), Entity::named(Attitude::Friendly.name()))
+            .optional("only", Accepts::name("attitude or `any`"), Name::new(Attitude::Friendly.name()))
             .optional("tag", Accepts::name("tag"), Value::Missing)
             .optional("about", Type::Id, Value::Missing)
             .optional("place", Type::Position, Value::Missing)
@@ -119,9 +119,9 @@ impl Handlers for InboxHandlers<'_> {
 /// Calls `reach` with everyone in earshot but the one named in `to`, who is sent to anyway.
 fn broadcast(tracker: &ActionTracker<'_>, relations: &Relations, reach: impl FnMut(Entity)) {
     let (agent, reader, named) = (tracker.agent(), tracker.reader(), tracker.arg_at(TO).id());
-    let (outlook, wanted) = (relations.outlook(agent, reader), Attitude::named(tracker.arg_at(ONLY).id()));
+    let (outlook, wanted) = (relations.outlook(agent, reader), Attitude::named(tracker.arg_at(ONLY).name()));
     let area = (reader.position_of(agent), tracker.arg_at(WITHIN).number());
-    let among = Among { tag: tracker.arg_at(TAG).id(), not_side: None, except: agent };
+    let among = Among { tag: tracker.arg_at(TAG).name(), not_side: None, except: agent };
     let entities = reader.entities;
     let passes = |other, _| {
         other != named

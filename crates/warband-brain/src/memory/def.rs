@@ -1,6 +1,6 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
-use warband_core::{Entity, Problem, Problems, Schedule, Tick, Type};
+use warband_core::{Name, Problem, Problems, Schedule, Tick, Type};
 use warband_expr::{Accepts, Signature, Vocabulary, Word};
 use warband_world::{Rules, SystemId};
 
@@ -111,7 +111,7 @@ impl Layout {
             let known = program.vocabulary().get(Word::Input, &format!("known.{name}")).map(|known| known.address);
             let Some(known) = known.filter(|known| known.source == SystemId::Memory.source()) else { continue };
             let ty = signature.gives.as_ref().and_then(Accepts::type_of).unwrap_or(Type::Number);
-            let mut field = Field { name: Entity::named(name), address: signature.address, ty, offset: layout.stride };
+            let mut field = Field { name: Name::new(name), address: signature.address, ty, offset: layout.stride };
             if program.position() == Some(field.address) {
                 field.offset = POSITION;
             } else if program.uses(Word::Input, known) {

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use warband_world::{Commit, Entities, KindId, Rules, System, SystemId, WorldReader, decode, encode};
 
 use serde_json::json;
-use warband_core::{BySlot, Entity, Problems, Schedule, Scratch, Slot, Tick, Type, Vec2};
+use warband_core::{BySlot, Entity, Name, Problems, Schedule, Scratch, Slot, Tick, Type, Vec2};
 use warband_expr::{Context, Key, Vocabulary};
 
 use self::def::Layout;
@@ -23,7 +23,7 @@ pub(crate) use self::record::{HOSTILE, Lanes, REVEALED, Record, SPAWNED, Sightin
 use self::store::{Editor, Store, retain};
 
 /// The recorded attributes' names and types, and each agent's records.
-type Saved = (Vec<(Entity, Type)>, Vec<(Slot, Vec<u32>)>);
+type Saved = (Vec<(Name, Type)>, Vec<(Slot, Vec<u32>)>);
 
 /// What an agent believes about one entity.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -147,7 +147,7 @@ impl Memory {
             let is_lost = is_lost(record);
             if is_lost && (ghosts || !is_gone(record, commit.entities)) {
                 let context = Context::from(record.entity()).with(Key::Place, record.position());
-                commit.notify(agent, "forgot", Entity::NONE, context);
+                commit.notify(agent, "forgot", Name::NONE, context);
             }
             !is_lost
         });

@@ -56,8 +56,8 @@ impl Memory {
         let Some(slot) = entities.slot(query.agent()).filter(|&slot| !self.store(slot).words.is_empty()) else {
             return Filtered::Yes;
         };
-        let (within, tag) = (query.within(), query.args().at(1).id().some());
-        let wanted = Attitude::named(query.args().at(0).id());
+        let (within, tag) = (query.within(), query.args().at(1).name().some());
+        let wanted = Attitude::named(query.args().at(0).name());
         let wanted = wanted.map(|attitude| (attitude, relations.outlook(query.agent(), reader)));
         let is_measured = within != f32::INFINITY || query.nearest().is_some();
         let centre = if is_measured { query.centre() } else { Vec2::ZERO };

@@ -1,6 +1,6 @@
 //! One memory, as a run of 32-bit words: who, where, when and how, and then the attributes that specs read.
 
-use warband_core::{Entity, Tick, Type, Value, Vec2, math};
+use warband_core::{Entity, Name, Tick, Type, Value, Vec2, math};
 use warband_expr::Address;
 
 /// The words before the attributes.
@@ -43,7 +43,7 @@ impl Sighting {
 /// An attribute that is recorded.
 #[derive(Clone, Copy)]
 pub(super) struct Field {
-    pub(super) name: Entity,
+    pub(super) name: Name,
     pub(super) address: Address,
     pub(super) ty: Type,
     pub(super) offset: usize,

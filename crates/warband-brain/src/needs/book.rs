@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 use indexmap::{IndexMap, IndexSet};
-use warband_core::{Entity, Problem, Problems, Type};
+use warband_core::{Name, Problem, Problems, Type};
 use warband_expr::{Signature, Vocabulary};
 use warband_world::{KindId, Rules, SystemId};
 
@@ -24,11 +24,11 @@ pub struct NeedBook {
     pub(super) needs: Vec<Need>,
     need_names: Vec<String>,
     pub(super) traits: IndexSet<String>,
-    pub(super) trait_names: Vec<Entity>,
+    pub(super) trait_names: Vec<Name>,
     /// By kind.
     natures: Vec<Nature>,
     /// By the name of an action.
-    pub(super) changes: HashMap<Entity, Vec<(u32, NeedChangeDef)>>,
+    pub(super) changes: HashMap<Name, Vec<(u32, NeedChangeDef)>>,
     /// A hash of all that decides when needs cross marks.
     pub(super) fingerprint: u64,
 }
@@ -73,7 +73,7 @@ impl NeedBook {
             (self.traits.insert_full(name.clone()).0 as u32, problems.at("traits", |p| span.check(name, p)))
         };
         let nature = Nature { needs: needs.into_iter().collect(), traits: traits.iter().map(number).collect() };
-        self.trait_names.extend(self.traits[self.trait_names.len()..].iter().map(|name| Entity::named(name)));
+        self.trait_names.extend(self.traits[self.trait_names.len()..].iter().map(|name| Name::new(name)));
         self.natures.resize_with(self.natures.len().max(kind.index() + 1), Nature::default);
         self.natures[kind.index()] = nature;
     }
@@ -86,7 +86,7 @@ impl NeedBook {
                 problems.in_range("done", change.done, -LARGEST, LARGEST);
             });
             if let Some(need) = problems.take(name, self.find_need(name)) {
-                self.changes.entry(Entity::named(action)).or_default().push((need, change));
+                self.changes.entry(Name::new(action)).or_default().push((need, change));
                 stamp(&mut self.fingerprint, &(action, name, change.rate, change.done));
             }
         }
@@ -94,10 +94,10 @@ impl NeedBook {
 
     pub(super) fn find_need(&self, name: &str) -> Result<u32, Problem> {
         let unknown = || Problem::unknown("need", name, self.need_names.iter().map(String::as_str));
-        self.index_of(Entity::named(name)).ok_or_else(unknown)
+        self.index_of(Name::new(name)).ok_or_else(unknown)
     }
 
-    pub(super) fn index_of(&self, name: Entity) -> Option<u32> {
+    pub(super) fn index_of(&self, name: Name) -> Option<u32> {
         self.needs.iter().position(|need| need.name == name).map(|index| index as u32)
     }
 

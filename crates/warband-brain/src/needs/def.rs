@@ -1,6 +1,6 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
-use warband_core::{Entity, Problem, Problems, Type};
+use warband_core::{Name, Problem, Problems, Type};
 use warband_expr::{Expr, Formula, Names};
 use warband_world::Rules;
 
@@ -43,7 +43,7 @@ pub struct NeedChangeDef {
 
 #[derive(Clone)]
 pub(super) struct Need {
-    pub(super) name: Entity,
+    pub(super) name: Name,
     pub(super) start: Span,
     pub(super) rate: Expr,
     /// The rate, if it is a plain number.

@@ -37,7 +37,7 @@ impl Needs {
         /// The longest that a call sleeps, in seconds, since the need's other rates may change meanwhile.
         const LONGEST_SLEEP: f32 = 0.5;
         let (agent, reader) = (tracker.agent(), tracker.reader());
-        let index = self.book.index_of(tracker.arg_at(NEED).id())?;
+        let index = self.book.index_of(tracker.arg_at(NEED).name())?;
         let need = &self.book.needs[index as usize];
         let level = self.person(reader.entities.slot(agent)?)?.level(index)?;
         let value = level.at(need, Clock::of(reader));

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use warband_world::{Commit, Entities, Event, Reason, System, SystemId, SystemInputs, WorldReader, decode, encode};
 
 use serde_json::json;
-use warband_core::{BySlot, Entity, Problem, Random, Schedule, Slot, Tick, TickRate, Value, parallel};
+use warband_core::{BySlot, Entity, Name, Problem, Random, Schedule, Slot, Tick, TickRate, Value, parallel};
 use warband_expr::{Context, Key, Scope, Vocabulary};
 
 pub use self::book::NeedBook;
@@ -25,7 +25,7 @@ const TRAIT: u32 = 1 << 31;
 const LEAST_SHARE: usize = 1024;
 
 /// The fingerprint, the needs' names, each person with its next check, and the traits that were set.
-type Saved = (u64, Vec<Entity>, Vec<(Slot, Person, Tick)>, BTreeMap<(Entity, Entity), f32>);
+type Saved = (u64, Vec<Name>, Vec<(Slot, Person, Tick)>, BTreeMap<(Entity, Name), f32>);
 
 /// The rates that were read in this tick.
 #[derive(Default)]
@@ -43,7 +43,7 @@ pub struct Needs {
     /// When each agent's rates and marks are next looked at.
     checks: Schedule,
     /// The traits that the game has set, by agent and name.
-    set_traits: BTreeMap<(Entity, Entity), f32>,
+    set_traits: BTreeMap<(Entity, Name), f32>,
 }
 
 impl Clock {
@@ -93,7 +93,7 @@ impl Needs {
     /// Gives an agent a trait of its own, in place of the one that it rolled.
     pub fn set_trait(&mut self, slot: Slot, name: &str, value: f32, commit: &Commit<'_>) -> Result<(), Problem> {
         self.trait_of(slot, name, commit.entities, commit.seed)?;
-        self.set_traits.insert((commit.entities.entity(slot), Entity::named(name)), sane(value));
+        self.set_traits.insert((commit.entities.entity(slot), Name::new(name)), sane(value));
         Ok(())
     }
 
@@ -180,7 +180,7 @@ impl Needs {
         next
     }
 
-    fn stopped(&mut self, slot: Slot, action: Entity, reason: Reason, commit: &Commit<'_>) {
+    fn stopped(&mut self, slot: Slot, action: Name, reason: Reason, commit: &Commit<'_>) {
         if let Some(at) = self.person(slot).and_then(|person| person.actions.iter().position(|&name| name == action)) {
             self.alter(slot, commit, |person| _ = person.actions.remove(at));
         }
@@ -260,7 +260,7 @@ impl Needs {
     pub fn despawned(&mut self, slot: Slot, entity: Entity) {
         self.people.take(slot);
         self.checks.set(slot, Schedule::NEVER);
-        self.set_traits.extract_if(crate::tables::under(entity), |_, _| true).for_each(drop);
+        self.set_traits.extract_if((entity, Name::MIN)..=(entity, Name::NONE), |_, _| true).for_each(drop);
     }
 
     /// Evaluates the rates that are expressions, for the agents whose check is due.
@@ -293,10 +293,10 @@ impl Needs {
         for event in events {
             let Some(slot) = commit.entities.slot(event.agent()) else { continue };
             match event {
-                Event::Started(it) if self.book.changes.contains_key(&it.action) => {
-                    self.alter(slot, commit, |person| person.actions.push(it.action));
+                Event::Started(it) if self.book.changes.contains_key(&Name::from_id(it.action)) => {
+                    self.alter(slot, commit, |person| person.actions.push(Name::from_id(it.action)));
                 }
-                Event::Stopped(it) => self.stopped(slot, it.action, it.reason, commit),
+                Event::Stopped(it) => self.stopped(slot, Name::from_id(it.action), it.reason, commit),
                 _ => {}
             }
         }
@@ -317,7 +317,7 @@ impl System for Needs {
     }
 
     fn save_entity(&self, slot: Slot, entity: Entity) -> Vec<u8> {
-        let traits: Vec<_> = self.set_traits.range(crate::tables::under(entity)).collect();
+        let traits: Vec<_> = self.set_traits.range((entity, Name::MIN)..=(entity, Name::NONE)).collect();
         encode(&(self.person(slot), self.checks.get(slot), traits))
     }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
-use warband_core::{Entity, Schedule, Tick, TickRate, math};
+use warband_core::{Name, Schedule, Tick, TickRate, math};
 
 use super::def::{LARGEST, Need};
 
@@ -68,7 +68,7 @@ impl Level {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Relief {
     pub(super) serial: u32,
-    pub(super) need: Entity,
+    pub(super) need: Name,
     pub(super) rate: f32,
 }
 
@@ -76,7 +76,7 @@ pub(super) struct Relief {
 pub(super) struct Person {
     pub(super) levels: SmallVec<[Level; 2]>,
     /// The names of its running actions that change needs.
-    pub(super) actions: SmallVec<[Entity; 2]>,
+    pub(super) actions: SmallVec<[Name; 2]>,
     pub(super) reliefs: Vec<Relief>,
 }
 

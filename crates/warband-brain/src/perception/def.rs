@@ -1,6 +1,6 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
-use warband_core::{Entity, OneOrMany, Problem, Problems, Tick, Type, math};
+use warband_core::{Name, OneOrMany, Problem, Problems, Tick, Type, math};
 use warband_expr::{ContextsDef, Expr, Fetch, Formula, Names};
 use warband_world::Rules;
 
@@ -80,7 +80,7 @@ pub struct NoiseDef {}
 /// A checked [`SenseDef`].
 #[derive(Clone)]
 pub(super) struct Sense {
-    pub(super) name: Entity,
+    pub(super) name: Name,
     pub(super) sort: SenseType,
     pub(super) range: Option<Expr>,
     /// The cosine of half the field of view, unless it sees all round.
@@ -88,7 +88,7 @@ pub(super) struct Sense {
     pub(super) is_blocked: bool,
     pub(super) fetch: Option<Fetch>,
     pub(super) period: Tick,
-    pub(super) tags: Vec<Entity>,
+    pub(super) tags: Vec<Name>,
     pub(super) only: Whom,
     pub(super) filter: Option<Expr>,
     pub(super) nearest: Option<usize>,

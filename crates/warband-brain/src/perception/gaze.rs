@@ -1,7 +1,7 @@
 //! What one sense of one agent can notice at this moment.
 
 use super::PerceptionReader;
-use warband_core::{Entity, Slot, Vec2};
+use warband_core::{Entity, Name, Slot, Vec2};
 use warband_expr::{Address, Context, Contexts, Key, Scope};
 use warband_space::Found;
 use warband_world::{Among, Entities, WorldMap};
@@ -91,7 +91,7 @@ impl Gaze<'_> {
     fn search(&self, out: &mut Vec<Found>) {
         let (Observer { agent, position, outlook, reader, .. }, sense) = (self.observer, self.sense);
         let by_side = sense.only == Whom::Strangers || (sense.only == Whom::Hostile && outlook.hates_only_strangers());
-        let tag = if let [tag] = sense.tags[..] { tag } else { Entity::NONE };
+        let tag = if let [tag] = sense.tags[..] { tag } else { Name::NONE };
         let among = Among { tag, not_side: by_side.then(|| outlook.side()), except: *agent };
         // The cheapest tests come first.
         let passes = |entity, place| {
@@ -106,7 +106,7 @@ impl Gaze<'_> {
 
     /// A context that names no entity is remembered under the sense's own name.
     fn fetched(&self, context: &Context) -> Option<Found> {
-        let id = context.target.some().or(context.item.some()).unwrap_or(self.sense.name);
+        let id = context.target.some().or(context.item.some()).unwrap_or(self.sense.name.id());
         let position = self.observer.reader.locate(&context.with(Key::Target, id));
         let distance_squared = warband_core::math::canonical(position.distance_squared(self.observer.position));
         self.notices(id, position).then_some(Found { id, position, distance_squared })

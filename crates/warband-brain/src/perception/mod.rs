@@ -14,7 +14,7 @@ use warband_world::{
 use indexmap::{IndexMap, IndexSet};
 use serde_json::json;
 use thin_vec::ThinVec;
-use warband_core::{BySlot, Entity, Problem, Problems, Schedule, Slot, Tick, Type, Value, Vec2};
+use warband_core::{BySlot, Entity, Name, Problem, Problems, Schedule, Slot, Tick, Type, Value, Vec2};
 use warband_expr::{Accepts, Address, Contexts, Filtered, Query, Signature, Source, Vocabulary, Word};
 
 use self::def::Sense;
@@ -38,7 +38,7 @@ const MAX_SENSES: usize = Lanes::BITS as usize;
 const AFRESH: Tick = 0;
 
 /// The fingerprint, the senses' names, each slot's next look, the impressions, and the stimuli on their way.
-type Saved = (u64, Vec<Entity>, Schedule, Vec<(Slot, Vec<Impression>)>, Vec<Stimulus>);
+type Saved = (u64, Vec<Name>, Schedule, Vec<(Slot, Vec<Impression>)>, Vec<Stimulus>);
 
 #[derive(Clone, Default)]
 struct Book {
@@ -125,7 +125,7 @@ impl Perception {
     }
 
     /// Makes a noise that carries `range` world units from a place. It is heard in the next tick.
-    pub fn make_noise(&mut self, name: Entity, source: Entity, place: Vec2, range: f32) -> Result<(), Problem> {
+    pub fn make_noise(&mut self, name: Name, source: Entity, place: Vec2, range: f32) -> Result<(), Problem> {
         let problem = || Problem::new("a noise needs a finite place, and a range of 0 or more");
         Stimulus::noise(name, source, place, range).map(|noise| self.tell(noise)).ok_or_else(problem)
     }
@@ -143,7 +143,7 @@ impl Perception {
         }
     }
 
-    fn index_of(&self, name: Entity) -> Option<u32> {
+    fn index_of(&self, name: Name) -> Option<u32> {
         self.book.senses.iter().position(|sense| sense.name == name).map(|index| index as u32)
     }
 
@@ -208,12 +208,14 @@ impl SystemInputs for PerceptionInputs<'_> {
                 self.perception.of_slot(reader.entities.slot(agent)?, reader).position(|(_, it)| it.name == name)
             };
             let lanes =
-                query.args().at(2).id().some().map_or(Lanes::MAX, |name| lane(name).map_or(0, |lane| 1 << lane));
+                query.args().at(2).name().some().map_or(Lanes::MAX, |name| lane(name).map_or(0, |lane| 1 << lane));
             return self.memory.list(query, Some(lanes), self.relations, reader, out);
         }
         let (sort, name) = (if index == HEARD { SenseType::Hearing } else { SenseType::Damage }, query.args().at(0));
-        let wanted =
-            self.perception.felt(agent, sort, reader).filter(|it| name.some().is_none_or(|name| name.id() == it.name));
+        let wanted = self
+            .perception
+            .felt(agent, sort, reader)
+            .filter(|it| name.some().is_none_or(|name| name.name() == it.name));
         out.extend(wanted.map(|impression| impression.context));
         Filtered::No
     }

@@ -3,7 +3,7 @@
 use crate::Relations;
 use smallvec::SmallVec;
 use std::ops::Deref;
-use warband_core::{Entity, Schedule, Slot, Tick, Vec2, parallel};
+use warband_core::{Entity, Name, Schedule, Slot, Tick, Vec2, parallel};
 use warband_expr::{Context, Key};
 use warband_space::Found;
 use warband_world::{Commit, WorldReader};
@@ -58,7 +58,7 @@ struct Share {
     next: Vec<(Slot, Tick)>,
     alerts: Vec<Alert>,
     /// The names of the senses that agents have come by and have no lane for.
-    unused: Vec<(Slot, Entity)>,
+    unused: Vec<(Slot, Name)>,
 }
 
 struct Alert {
@@ -142,7 +142,7 @@ impl Perception {
 
     fn impress(&self, slot: Slot, impression: &Impression, observer: &Observer<'_>, share: &mut Share) {
         let (sense, context) = (&self.book.senses[impression.sense as usize], impression.context);
-        if let Some(entity) = context.target.some().or(impression.name.some()) {
+        if let Some(entity) = context.target.some().or(impression.name.id().some()) {
             let is_spawned = observer.entities.slot(entity).is_some();
             let sighting = sighting(sense, 0, (entity, context.place), is_spawned, observer);
             // What has no place any more, such as an attacker that is gone, leaves no memory.

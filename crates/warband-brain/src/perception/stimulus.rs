@@ -4,7 +4,7 @@ use super::PerceptionReader;
 use serde::{Deserialize, Serialize};
 use thin_vec::ThinVec;
 use warband_behavior::{ActionTracker, Handlers};
-use warband_core::{Entity, Slot, Tick, Type, Value, Vec2, math};
+use warband_core::{Entity, Name, Slot, Tick, Type, Value, Vec2, math};
 use warband_expr::{Accepts, Context, Key, Signature, Vocabulary, Word};
 use warband_world::{Among, Proximity, Status, SystemId};
 
@@ -19,7 +19,7 @@ const HURT: u32 = 1;
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum Stimulus {
     /// Its name, and its source as `target`, with its `place` and how far it carries as `amount`.
-    Noise(Entity, Context),
+    Noise(Name, Context),
     /// The victim, and the attacker as `target`, with the `amount`.
     Damage(Entity, Context),
 }
@@ -30,7 +30,7 @@ pub(super) struct Impression {
     /// The sense's place in the specs.
     pub(super) sense: u32,
     /// The noise's name.
-    pub(super) name: Entity,
+    pub(super) name: Name,
     /// The source as `target`, with its `place`, and the loudness or the damage as `amount`.
     pub(super) context: Context,
     pub(super) until: Tick,
@@ -75,7 +75,7 @@ pub(super) fn declare(vocabulary: &mut Vocabulary) {
 }
 
 impl Stimulus {
-    pub(super) fn noise(name: Entity, source: Entity, place: Vec2, range: f32) -> Option<Self> {
+    pub(super) fn noise(name: Name, source: Entity, place: Vec2, range: f32) -> Option<Self> {
         let context = Context::from(source).with(Key::Place, place).with(Key::Amount, range);
         (range >= 0.0 && place.x.is_finite() && place.y.is_finite()).then_some(Self::Noise(name, context))
     }
@@ -104,7 +104,7 @@ impl Perception {
         };
         match *stimulus {
             Stimulus::Damage(victim, context) => {
-                reach(victim, Entity::NONE, context.with(Key::Place, reader.locate(&context)));
+                reach(victim, Name::NONE, context.with(Key::Place, reader.locate(&context)));
             }
             Stimulus::Noise(name, context) => Proximity::with_spare(|found| {
                 let among = Among { except: context.target, ..Among::default() };
@@ -125,9 +125,9 @@ impl Handlers for Perception {
         let (agent, size) = (tracker.agent(), tracker.arg_at(1).number());
         let stimulus = match index {
             NOISE if tracker.is_given(2) => {
-                Stimulus::noise(tracker.arg_at(0).id(), agent, tracker.arg_at(2).position(), size)
+                Stimulus::noise(tracker.arg_at(0).name(), agent, tracker.arg_at(2).position(), size)
             }
-            NOISE => Stimulus::noise(tracker.arg_at(0).id(), agent, tracker.reader().position_of(agent), size),
+            NOISE => Stimulus::noise(tracker.arg_at(0).name(), agent, tracker.reader().position_of(agent), size),
             _ => tracker.target().some().and_then(|victim| Stimulus::damage(victim, agent, size)),
         };
         intents.extend(stimulus);

@@ -1,7 +1,7 @@
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use warband_core::{Entity, Problem, Problems};
+use warband_core::{Entity, Name, Problem, Problems};
 use warband_world::Rules;
 
 use super::table::Table;
@@ -37,8 +37,8 @@ impl Attitude {
         ["hostile", "neutral", "friendly"][self as usize]
     }
 
-    pub(crate) fn named(name: Entity) -> Option<Self> {
-        const NAMES: [Entity; 3] = [Entity::named("hostile"), Entity::named("neutral"), Entity::named("friendly")];
+    pub(crate) fn named(name: Name) -> Option<Self> {
+        const NAMES: [Name; 3] = [Name::new("hostile"), Name::new("neutral"), Name::new("friendly")];
         NAMES.iter().position(|&known| known == name).map(|index| Self::ALL[index])
     }
 }
@@ -98,7 +98,7 @@ pub(super) fn compile_sides(defs: &IndexMap<String, SideDef>, rules: &Rules, pro
     let mut stated = Vec::new();
     for (name, def) in defs {
         let others = problems.at(name, |p| listed([&def.hostile, &def.neutral, &def.friendly], "side", rules, p));
-        stated.extend(others.into_iter().map(|(other, attitude)| (Entity::named(name), other, attitude.into())));
+        stated.extend(others.into_iter().map(|(other, attitude)| (Entity::named(name), other.id(), attitude.into())));
     }
     let mut table = Table::default();
     stated.iter().for_each(|&(side, other, number)| table.set(other, side, number));
@@ -107,7 +107,7 @@ pub(super) fn compile_sides(defs: &IndexMap<String, SideDef>, rules: &Rules, pro
 }
 
 /// The names in the three lists, each with its attitude.
-fn listed(lists: [&[String]; 3], category: &str, rules: &Rules, problems: &mut Problems) -> IndexMap<Entity, Attitude> {
+fn listed(lists: [&[String]; 3], category: &str, rules: &Rules, problems: &mut Problems) -> IndexMap<Name, Attitude> {
     let mut all = IndexMap::new();
     for (attitude, names) in Attitude::ALL.into_iter().zip(lists) {
         problems.at(attitude.name(), |problems| {

@@ -1,7 +1,7 @@
 //! The handler `regard`.
 
 use warband_behavior::{ActionTracker, Call, Handlers};
-use warband_core::{Entity, Problem, Schedule, Tick, Type, Value};
+use warband_core::{Entity, Name, Problem, Schedule, Tick, Type, Value};
 use warband_expr::{Accepts, Expr, Program, Signature, Vocabulary, Word};
 use warband_world::{Commit, Status, SystemId};
 
@@ -11,7 +11,7 @@ const AS: usize = 1;
 const SHIFT: usize = 2;
 const SECONDS: usize = 3;
 const SCOPE: usize = 4;
-const BOTH_SIDES: Entity = Entity::named("both_sides");
+const BOTH_SIDES: Name = Name::new("both_sides");
 
 /// A change of attitude that a call of `regard` asks for.
 pub struct Regard {
@@ -44,9 +44,9 @@ impl Handlers for Relations {
 
     fn handle(&self, _: u32, tracker: &mut ActionTracker<'_>, intents: &mut Vec<Regard>) -> Status {
         let (agent, target, reader) = (tracker.agent(), tracker.target(), tracker.reader());
-        let (outlook, scope) = (self.outlook(agent, reader), tracker.arg_at(SCOPE).id());
+        let (outlook, scope) = (self.outlook(agent, reader), tracker.arg_at(SCOPE).name());
         let between_sides = scope == BOTH_SIDES;
-        let is_wide = between_sides || scope == const { Entity::named("its_side") };
+        let is_wide = between_sides || scope == const { Name::new("its_side") };
         let holder = if between_sides { outlook.group(agent) } else { agent };
         let about = if is_wide { outlook.group(target) } else { target };
         let seconds = tracker.arg_at(SECONDS).some().map(Value::number);
@@ -57,7 +57,7 @@ impl Handlers for Relations {
             holder,
             about,
             between_sides,
-            number: Attitude::named(tracker.arg_at(AS).id()).map(f32::from),
+            number: Attitude::named(tracker.arg_at(AS).name()).map(f32::from),
             was: outlook.towards(target),
             shift: tracker.arg_at(SHIFT).some().map(Value::number),
             until: seconds.map_or(Schedule::NEVER, |seconds| reader.now.saturating_add(reader.rate.ticks(seconds))),

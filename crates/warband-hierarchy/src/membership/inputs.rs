@@ -1,6 +1,6 @@
 //! What expressions can ask about the tree.
 
-use warband_core::{Entity, Slot, Type, Value};
+use warband_core::{Entity, Name, Slot, Type, Value};
 use warband_expr::{Accepts, Address, Contexts, Filtered, Query, Signature, Source, Vocabulary, Word};
 use warband_world::{SystemId, SystemInputs, WorldReader};
 
@@ -19,7 +19,7 @@ const HEADCOUNT: u32 = 8;
 /// The fetcher after the [`List`]s.
 const TEAM: u32 = List::ALL.len() as u32;
 
-const NONE: Entity = Entity::named("none");
+const NONE: Name = Name::new("none");
 
 impl Membership {
     /// Adds the inputs `owner`, `faction`, `leader`, `assigned`, `recruited`, `rank`, `size`, `role` and `headcount`,
@@ -94,7 +94,7 @@ impl SystemInputs for Membership {
 
     fn input(&self, _: u32, args: &[Value], reader: &WorldReader<'_>) -> Value {
         let (of, entities) = (args[0].id(), reader.entities);
-        entities.slot(of).map(|_| self.count(of, args[1].id(), entities) as f32).into()
+        entities.slot(of).map(|_| self.count(of, args[1].name(), entities) as f32).into()
     }
 
     fn stand_in(&self, attribute: Address, of: Entity, reader: &WorldReader<'_>) -> Value {
@@ -106,7 +106,7 @@ impl SystemInputs for Membership {
     }
 
     fn fetch(&self, index: u32, query: &Query<'_>, reader: &WorldReader<'_>, out: &mut Contexts) -> Filtered {
-        let (entities, name) = (reader.entities, query.args().at(0).id());
+        let (entities, name) = (reader.entities, query.args().at(0).name());
         if index == TEAM {
             out.extend(
                 self.members(query.agent(), entities)

@@ -4,7 +4,7 @@ use std::slice::from_ref;
 use warband_world::{Entities, KindId};
 
 use smallvec::{SmallVec, smallvec};
-use warband_core::Entity;
+use warband_core::{Entity, Name};
 
 use super::{Group, Membership};
 
@@ -21,8 +21,8 @@ impl List {
     pub(super) const ALL: [Self; 4] = [Self::Members, Self::Subordinates, Self::Units, Self::Unassigned];
     pub(crate) const NAMES: [&str; 4] = ["members", "subordinates", "units", "unassigned"];
 
-    pub(crate) fn named(name: Entity) -> Option<Self> {
-        Self::ALL.into_iter().find(|&list| Entity::named(Self::NAMES[list as usize]) == name)
+    pub(crate) fn named(name: Name) -> Option<Self> {
+        Self::ALL.into_iter().find(|&list| Name::new(Self::NAMES[list as usize]) == name)
     }
 
     fn holds(self, is_commander: bool) -> bool {
@@ -35,7 +35,7 @@ impl Membership {
     pub(crate) fn list(
         &self,
         list: List,
-        tag: Entity,
+        tag: Name,
         of: Entity,
         entities: &Entities,
         mut visit: impl FnMut(&[Entity]),
@@ -66,11 +66,11 @@ impl Membership {
 }
 
 /// Whether an entity has a tag. Everybody has the missing one.
-pub(crate) fn is_tagged(entity: Entity, tag: Entity, entities: &Entities) -> bool {
+pub(crate) fn is_tagged(entity: Entity, tag: Name, entities: &Entities) -> bool {
     entities.slot(entity).is_some_and(|slot| has_tag(entities.kind_id(slot), tag, entities))
 }
 
 #[inline]
-fn has_tag(kind: KindId, tag: Entity, entities: &Entities) -> bool {
-    tag == Entity::NONE || entities.rules().kind(kind).has_tag(tag)
+fn has_tag(kind: KindId, tag: Name, entities: &Entities) -> bool {
+    tag == Name::NONE || entities.rules().kind(kind).has_tag(tag)
 }

@@ -2,7 +2,7 @@
 
 use crate::OrderCommit;
 use serde::{Deserialize, Serialize};
-use warband_core::Entity;
+use warband_core::{Entity, Name};
 use warband_objects::{Holder, Purpose};
 use warband_world::{Request, Status, Ticket};
 
@@ -10,7 +10,7 @@ use super::{Issue, OrderId, OrderState, Orders, Report};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Batch {
-    pub(super) name: Entity,
+    pub(super) name: Name,
     pub(super) issue: Issue,
     /// Those who were given it.
     pub(super) receivers: Vec<Entity>,

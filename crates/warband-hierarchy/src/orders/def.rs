@@ -1,6 +1,6 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
-use warband_core::{Entity, Problem, Problems, Schedule, Tick, Type, Value};
+use warband_core::{Name, Problem, Problems, Schedule, Tick, Type, Value};
 use warband_expr::{Binding, BindingDef, Expr, Formula, Names};
 use warband_utility::TemplateId;
 use warband_world::Rules;
@@ -67,9 +67,9 @@ impl Default for OrderDef {
 
 /// A checked [`OrderDef`].
 pub(crate) struct Terms {
-    pub(crate) name: Entity,
+    pub(crate) name: Name,
     pub(crate) actions: Vec<TemplateId>,
-    pub(crate) goal: Entity,
+    pub(crate) goal: Name,
     pub(crate) priority: f32,
     pub(crate) forbid: Vec<TemplateId>,
     pub(crate) context: Binding,

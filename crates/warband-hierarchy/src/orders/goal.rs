@@ -2,7 +2,7 @@
 
 use crate::OrderCommit;
 use warband_brain::Imposition;
-use warband_core::{Entity, Slot};
+use warband_core::{Entity, Name, Slot};
 use warband_world::{Origin, Outcome, SystemId};
 
 use super::{Held, Orders, Stage};
@@ -11,13 +11,13 @@ use super::{Held, Orders, Stage};
 const BY: Origin = Origin { source: SystemId::Orders.source(), key: 0 };
 
 impl Held {
-    /// Has the receiver pursue a goal for this order, or with [`Entity::NONE`] stop pursuing one.
-    pub(super) fn impose(&mut self, goal: Entity, receiver: Entity, commit: &mut OrderCommit<'_>) {
+    /// Has the receiver pursue a goal for this order, or with [`Name::NONE`] stop pursuing one.
+    pub(super) fn impose(&mut self, goal: Name, receiver: Entity, commit: &mut OrderCommit<'_>) {
         let imposition =
             Imposition { by: BY, goal, context: self.context, priority: Some(self.priority), persists: false };
-        match (std::mem::replace(&mut self.pursues, goal != Entity::NONE), goal) {
-            (false, Entity::NONE) => {}
-            (_, Entity::NONE) => _ = commit.goals.withdraw(receiver, BY, &mut commit.engine),
+        match (std::mem::replace(&mut self.pursues, goal != Name::NONE), goal) {
+            (false, Name::NONE) => {}
+            (_, Name::NONE) => _ = commit.goals.withdraw(receiver, BY, &mut commit.engine),
             _ => _ = commit.goals.impose(receiver, imposition, &mut commit.engine),
         }
     }
@@ -41,12 +41,12 @@ impl Orders {
     }
 
     /// Fits a restored order in force, whose goal was `old_goal`, to the goal and the refreshing that it now has.
-    pub(super) fn refit(&mut self, slot: Slot, old_goal: Entity, commit: &mut OrderCommit<'_>) {
+    pub(super) fn refit(&mut self, slot: Slot, old_goal: Name, commit: &mut OrderCommit<'_>) {
         let first = self.desks.get_mut(slot).and_then(|desk| desk.orders.first_mut());
         let Some(order) = first.filter(|order| order.stage == Stage::InForce) else { return };
         let terms = &self.terms[usize::from(order.terms)];
         let is_between_goals = !order.pursues && order.refresh <= commit.now.saturating_add(terms.period);
-        let pursued = if order.pursues { old_goal } else { Entity::NONE };
+        let pursued = if order.pursues { old_goal } else { Name::NONE };
         if pursued != terms.goal && !is_between_goals {
             order.impose(terms.goal, commit.entities.entity(slot), commit);
         }

@@ -3,7 +3,7 @@
 use crate::OrderCommit;
 use hashbrown::HashSet;
 use warband_behavior::{ActionTracker, Handlers, Stop};
-use warband_core::{Entity, Type, Value};
+use warband_core::{Entity, Name, Type, Value};
 use warband_expr::{Accepts, Context, Signature, Vocabulary, Word};
 use warband_objects::{Holder, Purpose};
 use warband_world::{Entities, Status, SystemId, Ticket};
@@ -28,13 +28,13 @@ const QUORUM: usize = 11;
 const KEEP: usize = 12;
 const WITH_CLAIMS: usize = 13;
 
-const LEADER: Entity = Entity::named("leader");
-const SELF: Entity = Entity::named("self");
-const TARGET: Entity = Entity::named("target");
-const ITEM: Entity = Entity::named("item");
-const ALL: Entity = Entity::named("all");
-const ANY: Entity = Entity::named("any");
-const SETTLED: Entity = Entity::named("settled");
+const LEADER: Name = Name::new("leader");
+const SELF: Name = Name::new("self");
+const TARGET: Name = Name::new("target");
+const ITEM: Name = Name::new("item");
+const ALL: Name = Name::new("all");
+const ANY: Name = Name::new("any");
+const SETTLED: Name = Name::new("settled");
 
 pub(super) fn declare(vocabulary: &mut Vocabulary) {
     vocabulary.list("receiver", List::NAMES.into_iter().chain(["leader", "self", "target", "item"]));
@@ -42,7 +42,7 @@ pub(super) fn declare(vocabulary: &mut Vocabulary) {
     vocabulary.stock(Word::Handler, "order", Signature::new(SystemId::Orders.source(), 0), |signature| {
         signature
             .param("order", Accepts::name("order"))
-            .optional("to", Accepts::name("receiver"), Entity::named("members"))
+            .optional("to", Accepts::name("receiver"), Name::new("members"))
             .optional("role", Accepts::name("squad role"), Value::Missing)
             .optional("tag", Accepts::name("tag"), Value::Missing)
             .optional("where", Accepts::Each(Type::Bool), true)
@@ -75,7 +75,7 @@ pub struct OrderIntent(Intent);
 
 enum Intent {
     Issue {
-        name: Entity,
+        name: Name,
         issue: Issue,
         receivers: Vec<Entity>,
         call: Option<Call>,
@@ -119,7 +119,7 @@ impl Handlers for OrderHandlers<'_> {
 
 impl Orders {
     fn start(&self, tracker: &ActionTracker<'_>, tree: &Membership, intents: &mut Vec<OrderIntent>) -> Status {
-        let (name, about) = (tracker.arg_at(ORDER).id(), tracker.is_given(ABOUT).then(|| tracker.arg_at(ABOUT).id()));
+        let (name, about) = (tracker.arg_at(ORDER).name(), tracker.is_given(ABOUT).then(|| tracker.arg_at(ABOUT).id()));
         let receivers = choose(candidates(tracker, tree), 0, tracker);
         if receivers.is_empty() || !self.is_defined(name) || about == Some(Entity::NONE) {
             return Status::Failed;
@@ -173,7 +173,7 @@ impl Orders {
 }
 
 fn wait(tracker: &ActionTracker<'_>) -> Wait {
-    match (tracker.arg_at(QUORUM), tracker.arg_at(WAIT).id()) {
+    match (tracker.arg_at(QUORUM), tracker.arg_at(WAIT).name()) {
         (Value::Number(quorum), _) => Wait::Quorum(quorum.ceil() as u32),
         (_, ALL) => Wait::All,
         (_, ANY) => Wait::Quorum(1),
@@ -189,7 +189,7 @@ fn version(tracker: &ActionTracker<'_>, tree: &Membership) -> u32 {
 /// The brains that `to`, `role` and `tag` name.
 fn candidates(tracker: &ActionTracker<'_>, tree: &Membership) -> Vec<Entity> {
     let (entities, me) = (tracker.reader().entities, tracker.agent());
-    let (to, role, tag) = (tracker.arg_at(TO).id(), tracker.arg_at(ROLE).id(), tracker.arg_at(TAG).id());
+    let (to, role, tag) = (tracker.arg_at(TO).name(), tracker.arg_at(ROLE).name(), tracker.arg_at(TAG).name());
     let mut found = Vec::new();
     match (List::named(to), to) {
         (Some(list), _) => tree.list(list, tag, me, entities, |some| found.extend_from_slice(some)),
@@ -197,11 +197,11 @@ fn candidates(tracker: &ActionTracker<'_>, tree: &Membership) -> Vec<Entity> {
         (_, SELF) => found.push(me),
         (_, TARGET) => found.push(tracker.target()),
         (_, ITEM) => found.push(tracker.context().item),
-        (_, one) => found.push(one),
+        (_, one) => found.push(one.id()),
     }
-    let has_role = |it| tree.role(it, entities).unwrap_or(const { Entity::named("none") }) == role;
+    let has_role = |it| tree.role(it, entities).unwrap_or(const { Name::new("none") }) == role;
     let thinks = |it| entities.slot(it).is_some_and(|slot| entities.kind(slot).think.is_some());
-    found.retain(|&it| thinks(it) && is_tagged(it, tag, entities) && (role == Entity::NONE || has_role(it)));
+    found.retain(|&it| thinks(it) && is_tagged(it, tag, entities) && (role == Name::NONE || has_role(it)));
     found
 }
 
@@ -220,7 +220,7 @@ fn choose(mut candidates: Vec<Entity>, chosen: usize, tracker: &ActionTracker<'_
 
 /// Takes the order from those who have left its list or role, and gives it to those who have joined.
 fn amend(id: OrderId, batch: &Batch, tracker: &ActionTracker<'_>, tree: &Membership) -> Intent {
-    let (to, version) = (tracker.arg_at(TO).id(), version(tracker, tree));
+    let (to, version) = (tracker.arg_at(TO).name(), version(tracker, tree));
     if List::named(to).is_none() && to != LEADER {
         return Intent::Amend { id, version, kept: batch.receivers.clone(), dropped: Vec::new(), added: Vec::new() };
     }

@@ -1,6 +1,6 @@
 //! What expressions can ask about orders and reports.
 
-use warband_core::{Entity, Type, Value};
+use warband_core::{Entity, Name, Type, Value};
 use warband_expr::{Accepts, Key, Signature, Source, Vocabulary, Word};
 use warband_world::{SystemId, SystemInputs, WorldReader};
 
@@ -17,12 +17,12 @@ const REPORT_ORDER: u32 = 10;
 const REPORT_AGE: u32 = 11;
 const ORDERED: u32 = 12;
 
-const NONE: Entity = Entity::named("none");
+const NONE: Name = Name::new("none");
 /// The name of each [`OrderState`].
-const STATES: [Entity; 7] = {
+const STATES: [Name; 7] = {
     let (mut names, mut at) = ([NONE; 7], 0);
     while at < names.len() {
-        names[at] = Entity::named(OrderState::ALL[at].name());
+        names[at] = Name::new(OrderState::ALL[at].name());
         at += 1;
     }
     names
@@ -69,7 +69,7 @@ impl SystemInputs for Orders {
     }
 
     fn input(&self, _: u32, args: &[Value], _: &WorldReader<'_>) -> Value {
-        let open = |issuer| self.index.open.get(&(issuer, args[1].id())).map_or(0.0, |&open| open as f32);
+        let open = |issuer| self.index.open.get(&(issuer, args[1].name())).map_or(0.0, |&open| open as f32);
         args[0].id().some().map(open).into()
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::OrderCommit;
 use thin_vec::ThinVec;
-use warband_core::{Entity, Slot};
+use warband_core::{Entity, Name, Slot};
 use warband_expr::Context;
 use warband_world::Commit;
 
@@ -15,8 +15,8 @@ const LEAST_ARRIVALS: usize = 512;
 const ARRIVING_SHARE: usize = 24;
 
 impl Orders {
-    /// Gives the order of this [name](Entity::named) to each receiver. One that the issuer does not command refuses.
-    pub fn issue(&mut self, name: Entity, receivers: &[Entity], issue: Issue, commit: &mut OrderCommit<'_>) -> OrderId {
+    /// Gives the order of this name to each receiver. One that the issuer does not command refuses.
+    pub fn issue(&mut self, name: Name, receivers: &[Entity], issue: Issue, commit: &mut OrderCommit<'_>) -> OrderId {
         let id = self.open_batch(name, issue, None);
         self.dispatch(id, receivers, commit);
         self.take_stock(id, commit);
@@ -36,7 +36,7 @@ impl Orders {
         }
     }
 
-    pub(super) fn open_batch(&mut self, name: Entity, issue: Issue, call: Option<Call>) -> OrderId {
+    pub(super) fn open_batch(&mut self, name: Name, issue: Issue, call: Option<Call>) -> OrderId {
         let id = OrderId(self.book.issued);
         self.book.issued = id.0.wrapping_add(1);
         let batch = Batch { name, issue, receivers: Vec::new(), open: 0, done: 0, failed: 0, call, has_claims: false };
@@ -135,7 +135,7 @@ impl Orders {
         };
         let terms = &self.terms[usize::from(order.terms)];
         order.refresh = commit.now.saturating_add(terms.refresh);
-        let lacks_its_goal = !order.pursues && terms.goal != Entity::NONE;
+        let lacks_its_goal = !order.pursues && terms.goal != Name::NONE;
         if order.stage != Stage::InForce || order.context != context || lacks_its_goal {
             let had_its_target = order.watches && order.context.target == context.target;
             (order.context, order.watches) =
@@ -163,7 +163,7 @@ impl Orders {
             self.book.checks.hasten(slot, commit.now);
         }
         if order.stage == Stage::InForce {
-            order.impose(Entity::NONE, commit.entities.entity(slot), commit);
+            order.impose(Name::NONE, commit.entities.entity(slot), commit);
             commit.engine.wake(commit.engine.entities.entity(slot));
         }
         self.report(slot, &order, state, is_excused, commit);

@@ -2,7 +2,7 @@
 
 use crate::OrderCommit;
 use serde_json::json;
-use warband_core::{BySlot, Entity, Schedule, Slot};
+use warband_core::{BySlot, Entity, Name, Schedule, Slot};
 use warband_expr::Key;
 use warband_utility::TemplateId;
 use warband_world::{
@@ -13,7 +13,7 @@ use warband_world::{
 use super::{Book, Desk, Held, HeldOrder, OrderState, Orders, Stage, Terms, TermsId};
 
 /// The name and goal of each definition, the desks, and the book.
-type Saved = (Vec<(Entity, Entity)>, Vec<(Slot, Desk)>, Book);
+type Saved = (Vec<(Name, Name)>, Vec<(Slot, Desk)>, Book);
 
 impl Orders {
     /// An action that an order offered has started.
@@ -64,7 +64,7 @@ impl Orders {
     }
 
     /// Has restored desks refer to the definitions in force, and withdraws the orders that have none.
-    fn take_on_terms(&mut self, old: &[(Entity, Entity)], commit: &mut OrderCommit<'_>) {
+    fn take_on_terms(&mut self, old: &[(Name, Name)], commit: &mut OrderCommit<'_>) {
         let renumbered: Vec<_> = old.iter().map(|&(name, goal)| Some((self.terms_named(name)?, goal))).collect();
         let renumber = |terms: TermsId| renumbered.get(usize::from(terms)).copied().flatten();
         let (mut gone, mut in_force) = (Vec::new(), Vec::new());
@@ -83,7 +83,7 @@ impl Orders {
         in_force.into_iter().for_each(|(slot, goal)| self.refit(slot, goal, commit));
     }
 
-    fn is_sound(&self, old_terms: &[(Entity, Entity)], slots: usize) -> bool {
+    fn is_sound(&self, old_terms: &[(Name, Name)], slots: usize) -> bool {
         let Book { checks, batches, .. } = &self.book;
         let is_priority = |priority: f32| priority.is_finite() && priority > 0.0;
         let is_sound = |order: &Held| {

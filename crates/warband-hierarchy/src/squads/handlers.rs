@@ -69,7 +69,7 @@ impl Squads {
         };
         let place = Some(tracker.context().place).filter(|place| !place.is_missing());
         Some(match (handler, tracker.target().some()) {
-            (RECRUIT, _) => ask(me, Need::Squad(tracker.arg_at(0).id(), place)),
+            (RECRUIT, _) => ask(me, Need::Squad(tracker.arg_at(0).name(), place)),
             (REINFORCE, _) => ask(self.supplier(me, reader)?, Need::Members(me)),
             (MERGE, Some(into)) => Move::Merge { from: me, into, ticket: Some(ticket) },
             (MERGE, None) => ask(tree.owner(me, entities)?, Need::Merger(me)),

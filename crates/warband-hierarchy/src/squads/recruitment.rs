@@ -7,7 +7,7 @@ use warband_world::{KindId, Status};
 
 use hashbrown::HashSet;
 use smallvec::SmallVec;
-use warband_core::{Entity, Vec2};
+use warband_core::{Entity, Name, Vec2};
 use warband_expr::Scope;
 
 use super::pool::{Candidate, Pool, whereabouts};
@@ -24,7 +24,7 @@ const BUDGET_SHARE: usize = 16;
 const MAX_ROUNDS: usize = 4;
 /// How many candidates are weighed for each place.
 const CHOICE: usize = 3;
-const TIE_BREAK: u64 = Entity::named("muster").0;
+const TIE_BREAK: u64 = Name::new("muster").key();
 
 /// Changes that have been worked out from the world, for [`Staff::carry_out`].
 #[derive(Debug, Default)]
@@ -226,7 +226,7 @@ impl<'a> Drafter<'a> {
         Some(())
     }
 
-    fn recruit(&mut self, name: Entity, near: Option<Vec2>) -> Option<()> {
+    fn recruit(&mut self, name: Name, near: Option<Vec2>) -> Option<()> {
         let kind = self.reader.entities.rules().kind_named(name)?;
         match near {
             Some(place) => self.gather(kind, place),

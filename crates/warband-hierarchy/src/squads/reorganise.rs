@@ -1,7 +1,7 @@
 //! Changes of owner, and all that follows from them.
 
 use crate::SquadCommit;
-use warband_core::{Entity, Problem, Schedule, Slot, Tick};
+use warband_core::{Entity, Name, Problem, Schedule, Slot, Tick};
 use warband_expr::Context;
 use warband_world::{KindId, Request, Status, Ticket};
 
@@ -40,7 +40,7 @@ pub(super) enum Move {
     },
     Role {
         member: Entity,
-        role: Entity,
+        role: Name,
     },
     Target {
         member: Entity,
@@ -297,7 +297,7 @@ impl Squads {
     }
 }
 
-fn cast(member: Entity, role: Entity, commit: &mut SquadCommit<'_>) {
+fn cast(member: Entity, role: Name, commit: &mut SquadCommit<'_>) {
     let Some(slot) = commit.entities.slot(member) else { return };
     let Some(squad) = commit.membership.owner_slot(slot) else { return };
     let owner = commit.entities.entity(squad);

@@ -1,7 +1,7 @@
 //! Roles and targets, from utility scores.
 
 use crate::HierarchyReader;
-use warband_core::{Entity, Vec2};
+use warband_core::{Entity, Name, Vec2};
 use warband_expr::{Context, Contexts, Scope};
 use warband_space::Neighbours;
 
@@ -38,7 +38,7 @@ impl Squads {
             }
         }
         for (&member, task) in members.iter().zip(fill_places(members.len(), &places, &pairs)) {
-            let role = task.map_or(Entity::NONE, |task| doctrine.roles[task].name);
+            let role = task.map_or(Name::NONE, |task| doctrine.roles[task].name);
             moves.extend((role.some() != tree.role(member, entities)).then_some(Move::Role { member, role }));
         }
     }

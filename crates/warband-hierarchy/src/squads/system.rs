@@ -4,7 +4,7 @@ use super::SquadIntent;
 use crate::HierarchyReader;
 use crate::SquadCommit;
 use warband_brain::Memory;
-use warband_core::{Entity, Schedule, Slot, Tick, parallel};
+use warband_core::{Entity, Name, Schedule, Slot, Tick, parallel};
 use warband_expr::Source;
 use warband_world::{Commit, Event, Renumbering, Stopped, System, SystemId, decode, encode};
 
@@ -55,7 +55,7 @@ impl Squads {
         let has_role = doctrine.is_some_and(|doctrine| doctrine.roles.iter().any(|known| Some(known.name) == role));
         let has_targets = doctrine.is_some_and(|doctrine| doctrine.targets.is_some());
         if role.is_some() && !has_role {
-            self.apply(Move::Role { member, role: Entity::NONE }, commit);
+            self.apply(Move::Role { member, role: Name::NONE }, commit);
         }
         if assigned.is_some() && !has_targets {
             self.apply(Move::Target { member, target: Entity::NONE }, commit);

@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use warband_core::{Entity, OneOrMany, Problem, Problems, Tick};
+use warband_core::{Name, OneOrMany, Problem, Problems, Tick};
 
 /// Something that an entity can carry or be under: an item, a status effect or a timer.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
@@ -22,16 +22,16 @@ pub struct KitDef {
 /// A checked [`KitDef`], with sets spelt out as their actions.
 #[derive(Clone)]
 pub(super) struct Entry {
-    pub(super) gives: Vec<Entity>,
-    pub(super) blocks: Vec<Entity>,
+    pub(super) gives: Vec<Name>,
+    pub(super) blocks: Vec<Name>,
     pub(super) lasts: Option<Tick>,
 }
 
 #[derive(Clone, Default)]
 pub(super) struct Catalogue {
-    pub(super) entries: HashMap<Entity, Entry>,
+    pub(super) entries: HashMap<Name, Entry>,
     /// What each kind begins with, and how many.
-    pub(super) by_kind: Vec<Vec<(Entity, u32)>>,
+    pub(super) by_kind: Vec<Vec<(Name, u32)>>,
 }
 
 impl Catalogue {
@@ -44,13 +44,13 @@ impl Catalogue {
     }
 
     #[inline]
-    pub(super) fn of_kind(&self, kind: KindId) -> &[(Entity, u32)] {
+    pub(super) fn of_kind(&self, kind: KindId) -> &[(Name, u32)] {
         self.by_kind.get(kind.index()).map_or(&[], Vec::as_slice)
     }
 }
 
 fn entry(name: &str, def: &KitDef, all: &IndexMap<String, KitDef>, rules: &Rules, problems: &mut Problems) -> Entry {
-    if rules.group(Entity::named(name)).is_some() {
+    if rules.group(Name::new(name)).is_some() {
         problems.report(Problem::new(format!("an action or set is also named `{name}`")));
     }
     if def.seconds == Some(0.0) {
@@ -69,7 +69,7 @@ fn entry(name: &str, def: &KitDef, all: &IndexMap<String, KitDef>, rules: &Rules
 }
 
 /// The names of a set's actions, or else the name itself.
-pub(super) fn members(name: Entity, rules: &Rules) -> impl Iterator<Item = Entity> + '_ {
+pub(super) fn members(name: Name, rules: &Rules) -> impl Iterator<Item = Name> + '_ {
     let group = rules.group(name);
     group.into_iter().flatten().map(|&action| rules.action(action).name).chain(group.is_none().then_some(name))
 }

@@ -2,7 +2,7 @@
 
 use crate::{Commit, Offer, Offers, Origin, System, SystemId, SystemInputs, WorldReader, decode, encode};
 use serde_json::json;
-use warband_core::{Entity, Schedule, Slot, Value};
+use warband_core::{Entity, Name, Schedule, Slot, Value};
 use warband_expr::{Context, Source};
 use warband_utility::TemplateId;
 
@@ -12,7 +12,7 @@ const ORIGIN: Origin = Origin { source: SystemId::Kit.source(), key: 0 };
 
 impl Kit {
     /// Seconds until what was granted for a time ends, or 0.
-    fn remaining(&self, slot: Slot, name: Entity, reader: &WorldReader<'_>) -> f32 {
+    fn remaining(&self, slot: Slot, name: Name, reader: &WorldReader<'_>) -> f32 {
         let until = |name| self.holding(slot, name, Term::Lent).map_or(0, |held| held.until);
         let until = members(name, reader.entities.rules()).map(until).min().unwrap_or(0);
         reader.rate.seconds(until.saturating_sub(reader.now))
@@ -33,7 +33,7 @@ impl Kit {
 
 impl SystemInputs for Kit {
     fn input(&self, index: u32, args: &[Value], reader: &WorldReader<'_>) -> Value {
-        let (entities, name) = (reader.entities, args[1].id());
+        let (entities, name) = (reader.entities, args[1].name());
         match (entities.slot(args[0].id()), index) {
             (None, _) => Value::Missing,
             (Some(slot), HAS) => (self.count_of(slot, name, entities) > 0).into(),
@@ -63,7 +63,7 @@ impl Kit {
     /// Why the kit forbids an action or does not give it, as a sentence for a designer.
     pub fn why_not(&self, slot: Slot, action: TemplateId, reader: &WorldReader<'_>) -> Option<String> {
         let (entities, name) = (reader.entities, reader.entities.rules().action(action).name);
-        let blocks = |held: &Entity| self.catalogue.entries.get(held).is_some_and(|entry| entry.blocks.contains(&name));
+        let blocks = |held: &Name| self.catalogue.entries.get(held).is_some_and(|entry| entry.blocks.contains(&name));
         if let Some(blocker) =
             self.names(slot, entities).filter(blocks).find(|&held| self.direct(slot, held, entities) > 0)
         {

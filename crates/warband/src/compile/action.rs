@@ -2,9 +2,9 @@ use hashbrown::HashSet;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use warband_behavior::Behaviors;
-use warband_behavior::{Body, BodyDef};
+use warband_behavior::BodyDef;
 use warband_brain::Relations;
-use warband_core::{Entity, OneOrMany, OrName, Problem, Problems, Schedule, Step};
+use warband_core::{Name, OneOrMany, OrName, Problem, Problems, Schedule, Step};
 use warband_expr::{ContextsDef, Names, Vocabulary};
 use warband_objects::{ClaimDef, Claims};
 use warband_utility::{ConsiderationDef, Curves, TemplateDef, TemplateId};
@@ -113,7 +113,7 @@ pub(super) fn declare(specs: &SpecsDef, vocabulary: &mut Vocabulary, _: &mut Pro
 /// Gives every action and set its number, so that any definition can refer to any.
 pub(super) fn name_all(specs: &SpecsDef, rules: &mut Rules, problems: &mut Problems) {
     let check_free = |rules: &Rules, section: &str, name: &str, problems: &mut Problems| {
-        if rules.group(Entity::named(name)).is_some() {
+        if rules.group(Name::new(name)).is_some() {
             problems.at(section, |problems| {
                 problems.report_at(name, Problem::new(format!("an action is also named `{name}`")))
             });

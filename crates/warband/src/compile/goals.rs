@@ -1,6 +1,6 @@
 use warband_behavior::Behaviors;
 use warband_brain::{Goals, KindPlanning, Planning, StepDef};
-use warband_core::{Entity, Problems};
+use warband_core::{Name, Problems};
 use warband_objects::Adverts;
 use warband_utility::{Curves, TemplateId};
 use warband_world::Rules;
@@ -36,14 +36,14 @@ pub(super) fn compile(
 /// The actions that kit entries give and that bodies grant by name.
 fn granted(specs: &SpecsDef, behaviors: &Behaviors, rules: &Rules) -> Vec<TemplateId> {
     let calls = behaviors.bodies().iter().flat_map(|body| body.calls());
-    let grants = calls.filter(|call| call.handler.name == Entity::named("grant"));
+    let grants = calls.filter(|call| call.handler.name == Name::new("grant"));
     let names = grants.filter_map(|call| rules.program.as_constant(*call.args.exprs().first()?));
-    let by_bodies = names.filter_map(|name| rules.group(name.id())).flatten().copied();
+    let by_bodies = names.filter_map(|name| rules.group(name.name())).flatten().copied();
     actions_named(specs.kit.values().flat_map(|entry| entry.gives.iter()), rules).chain(by_bodies).collect()
 }
 
 fn actions_named<'a>(names: impl Iterator<Item = &'a String>, rules: &Rules) -> impl Iterator<Item = TemplateId> {
-    names.filter_map(|name| rules.group(Entity::named(name))).flatten().copied()
+    names.filter_map(|name| rules.group(Name::new(name))).flatten().copied()
 }
 
 impl ActionDef {

@@ -4,7 +4,7 @@ use warband_world::{Channel, Kind, KindId, Rules};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use warband_core::{Entity, Problem, Problems, Schedule};
+use warband_core::{Name, Problem, Problems, Schedule};
 use warband_expr::Vocabulary;
 use warband_utility::{ActionSet, TemplateId};
 
@@ -109,7 +109,7 @@ pub(super) fn compile_all(specs: &SpecsDef, rules: &mut Rules, problems: &mut Pr
 
 fn compile(entry: Entry<'_>, rules: &Rules, problems: &mut Problems) -> Kind {
     let Entry { name, def, .. } = entry;
-    if rules.kind_named(Entity::named(name)).is_some() {
+    if rules.kind_named(Name::new(name)).is_some() {
         problems.report(Problem::new(format!("a brain is also named `{name}`")));
     }
     if !entry.is_brain() && (!def.actions.is_empty() || def.think.is_some()) {
@@ -117,13 +117,13 @@ fn compile(entry: Entry<'_>, rules: &Rules, problems: &mut Problems) -> Kind {
     }
     problems.in_range("near_best", def.near_best, 0.0, 1.0);
     let mut actions = rules.resolve("actions", &def.actions, problems);
-    actions.extend(def.body.as_ref().and(rules.group(Entity::named(name))).unwrap_or_default());
+    actions.extend(def.body.as_ref().and(rules.group(Name::new(name))).unwrap_or_default());
     let think = match entry.is_brain() {
         true => Some(rules.ticks("think", def.think.unwrap_or(0.5), problems).max(1)),
         false => def.body.as_ref().map(|_| Schedule::NEVER),
     };
-    let tags = [name].into_iter().chain(def.tags.iter().map(String::as_str)).map(Entity::named).collect();
-    let senses = def.senses.iter().map(|sense| Entity::named(sense)).collect();
+    let tags = [name].into_iter().chain(def.tags.iter().map(String::as_str)).map(Name::new).collect();
+    let senses = def.senses.iter().map(|sense| Name::new(sense)).collect();
     Kind { name: name.to_owned(), tags, senses, think, actions, ..Kind::default() }
 }
 

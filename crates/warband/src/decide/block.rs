@@ -4,7 +4,7 @@ use warband_behavior::{Agent, Choice, Tracker};
 use warband_core::{Entity, Slot, Tick};
 use warband_expr::{Context, Contexts, Scope};
 use warband_utility::{Bar, Extra, Round, TemplateId};
-use warband_world::{Channel, Kind, Offer, Offers, Origin, Reason, System};
+use warband_world::{Channel, Kind, Offer, Offers, Origin, Reason};
 
 use super::{View, rows_of};
 use crate::state::Trackers;

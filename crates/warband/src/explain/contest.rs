@@ -4,10 +4,10 @@ use warband_behavior::Choice;
 use warband_core::{Entity, Slot, Tick};
 use warband_expr::{Context, Scope};
 use warband_objects::Claims;
-use warband_utility::{Breakdown, Round, TemplateId};
+use warband_utility::{Breakdown, Round};
 use warband_world::SystemId;
 use warband_world::WorldReader;
-use warband_world::{Channel, Offers, Origin, Reason};
+use warband_world::{Channel, Origin, Reason};
 
 use super::{Candidate, Contest, Standing};
 use crate::decide::{Block, View};

@@ -6,7 +6,7 @@ use warband_behavior::{Departures, Digest, Outbox};
 use warband_world::SystemId;
 use warband_world::{Catalogue, Channel, Commit, Entities, Event, Renumbering, System, decode};
 
-use warband_core::{BySlot, Entity, Schedule, Slot};
+use warband_core::{BySlot, Entity, Name, Schedule, Slot};
 use warband_expr::Context;
 
 use super::format::{Sections, damaged};
@@ -47,7 +47,8 @@ impl State {
             Event::Stopped(stopped) => stopped.action,
             Event::Notice(notice) => notice.subject,
         };
-        let needed: BTreeSet<_> = stops.iter().map(|stop| stop.handler).chain(events.iter().map(subject)).collect();
+        let needed: BTreeSet<_> =
+            stops.iter().map(|stop| stop.handler.id()).chain(events.iter().map(subject)).collect();
         names.extend(old_names.iter().filter(|(id, _)| needed.contains(id)).map(|(&id, name)| (id, name.clone())));
         *old_names = Arc::new(names);
     }
@@ -68,7 +69,7 @@ impl State {
         })?;
         for slot in stopped {
             if self.trackers.agents[slot].running(Channel::MAIN).is_none() {
-                self.entities.set_action(slot, Entity::NONE);
+                self.entities.set_action(slot, Name::NONE);
             }
             self.trackers.acts.set(slot, self.trackers.now);
             self.wake(slot);

@@ -1,7 +1,7 @@
 //! The nodes that have no children.
 
 use crate::{Call, CallDef, NodeDef};
-use warband_core::{Entity, Problem, Problems, Step, Type};
+use warband_core::{Name, Problem, Problems, Step, Type};
 use warband_expr::{ArgsDef, Expr, Formula, Word};
 use warband_world::SystemId;
 
@@ -78,7 +78,7 @@ impl Compiler<'_> {
         // A choice among actions of which none scores fails at once, and so displaces nothing.
         self.add("", |this| {
             let at = this.add(&def.handler, |_| Op::Call(index));
-            (this.body.nodes[at].tests, this.body.nodes[at].latched) = (vec![Test::Scores(set.id())], true);
+            (this.body.nodes[at].tests, this.body.nodes[at].latched) = (vec![Test::Scores(set.name())], true);
             Op::Pass
         })
     }
@@ -115,7 +115,7 @@ impl Compiler<'_> {
         let vocabulary = self.rules.program.vocabulary();
         if let Some(ty) = vocabulary.locals().get(name).and_then(|gives| gives.type_of()) {
             let refusal = || Problem::new(format!("`{name}` is on the action's blackboard, which is no one else's"));
-            return of.map_or(Ok((Destination::Blackboard(Entity::named(name)), ty)), |_| Err(refusal()));
+            return of.map_or(Ok((Destination::Blackboard(Name::new(name)), ty)), |_| Err(refusal()));
         }
         let variables =
             || vocabulary.all(Word::Input).filter(|(_, input)| input.address.source == SystemId::Variables.source());

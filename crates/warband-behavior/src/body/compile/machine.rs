@@ -122,7 +122,7 @@ impl Compiler<'_> {
             outline.named.entry(key.to_owned()).or_default().push(at);
         }
         let (name, id) = (self.rules.program.name(name), self.rules.program.name(&path));
-        self.shaped_by(id.0);
+        self.shaped_by(id.key());
         let level = outline.machine.states.get(parent).map_or(0, |parent| parent.level + 1);
         outline.machine.states.push(State { name, path: id, parent, level, ..State::default() });
         outline.paths.push((path, problems.path().to_vec()));
