@@ -8,7 +8,7 @@ use warband_core::{Entity, Schedule, Slot, Tick};
 use warband_expr::Context;
 use warband_utility::TemplateId;
 use warband_world::{
-    Channel, Event, Origin, Outcome, Reason, Renumbering, Rules, Started, Status, Ticket, WorldReader,
+    Channel, Event, Origin, Outcome, Reason, Renumbering, Rules, Started, Status, TargetWatch, Ticket, WorldReader,
 };
 
 use crate::rest::Rests;
@@ -275,8 +275,7 @@ impl Agent {
         let Choice { context, origin, score, .. } = choice;
         (tracker.choice, tracker.state, tracker.first_serial) = (choice, TrackerState::Pending, self.serial);
         (tracker.started, tracker.due, tracker.deadline) = (now, now, now.saturating_add(action.timeout));
-        tracker.watches = [context.target, context.item]
-            .map(|entity| entity.some().and_then(|e| env.reader.entities.slot(e)).is_some());
+        tracker.watches = [context.target, context.item].map(|entity| TargetWatch::begin(entity, env.reader.entities));
         tracker.doom = doom;
         tracker.keep_latched(&change.latched);
         outbox.events.push(Event::Started(Started::new(me, action.name.id(), channel, context, origin, score)));

@@ -29,7 +29,7 @@ impl Digest {
         let mut live = agent.trackers().iter().filter(|tracker| tracker.is_live());
         match (live.next(), live.next(), agent.rests(now).next()) {
             (Some(only), None, None) if only.channel == Channel::MAIN => {
-                let since = if only.watches[0] { only.started } else { Schedule::NEVER };
+                let since = if only.watches[0].is_watching() { only.started } else { Schedule::NEVER };
                 let is_own = only.origin() == Origin::OWN && only.context().is_only_a_target();
                 if is_own {
                     Self { template: only.template(), target: only.context().target, since }

@@ -3,13 +3,13 @@
 use crate::Tracker;
 use serde::{Deserialize, Serialize};
 use thin_vec::ThinVec;
-use warband_core::Tick;
+use warband_core::{Backoff, Tick};
 use warband_expr::Context;
 use warband_utility::TemplateId;
 use warband_world::{Action, Outcome, Renumbering};
 
-/// Each quick failure in a row doubles the back-off, this many times at most.
-const MAX_DOUBLINGS: u8 = 4;
+/// Each quick failure in a row doubles the wait.
+const BACKOFF: Backoff = Backoff::doubling(4);
 
 /// The actions that one agent is leaving alone for a while.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -44,17 +44,17 @@ impl Rests {
         let template = tracker.template();
         let streak = self.0.iter().find(|rest| rest.template == template && tracker.started < rest.forgotten);
         let was_quick = now.saturating_sub(tracker.started) <= action.backoff.saturating_add(action.period);
-        let earlier = streak.filter(|_| was_quick).map_or(0, |rest| rest.failures.min(MAX_DOUBLINGS));
+        let earlier = streak.filter(|_| was_quick).map_or(0, |rest| rest.failures.min(BACKOFF.max_repeats));
         self.0.retain(|rest| rest.template != template && now < rest.forgotten);
         let cooled = now.saturating_add(action.cooldown);
         let mut rest = Rest { template, until: cooled, failed: (Context::EMPTY, 0), failures: 0, forgotten: cooled };
         if outcome == Outcome::Failed {
-            let backoff = action.backoff.saturating_mul(1 << earlier);
+            let backoff = BACKOFF.wait(action.backoff, earlier);
             let retry = now.saturating_add(1).saturating_add(backoff);
             rest.failed = (*tracker.context(), retry);
             rest.until = if earlier > 0 { cooled.max(retry) } else { cooled };
             rest.failures = earlier + 1;
-            rest.forgotten = cooled.max(retry).saturating_add(action.backoff.saturating_mul(1 << MAX_DOUBLINGS));
+            rest.forgotten = cooled.max(retry).saturating_add(BACKOFF.longest(action.backoff));
         }
         if now < rest.forgotten {
             self.0.reserve_exact(1);

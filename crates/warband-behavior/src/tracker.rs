@@ -5,8 +5,8 @@ use thin_vec::ThinVec;
 use warband_core::{Entity, Name, Schedule, Tick, Value, math};
 use warband_expr::{Context, Locals};
 use warband_utility::TemplateId;
-use warband_world::Started;
 use warband_world::{Channel, Event, Handler, Origin, Outcome, Reason, Status, Ticket};
+use warband_world::{Started, TargetWatch};
 
 /// An action's own variables.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -48,8 +48,8 @@ pub(crate) struct Leaf {
 pub struct Tracker {
     pub(crate) channel: Channel,
     pub(crate) state: TrackerState,
-    /// Whether the target, and the item, were in the census at the start, so that their leaving it means something.
-    pub(crate) watches: [bool; 2],
+    /// On the target, and on the item.
+    pub(crate) watches: [TargetWatch; 2],
     /// Why the game has asked for it to stop.
     pub(crate) doom: Option<Reason>,
     pub(crate) choice: Choice,
@@ -70,7 +70,7 @@ impl Tracker {
         Self {
             channel,
             state: TrackerState::Cancelled,
-            watches: [false; 2],
+            watches: Default::default(),
             doom: None,
             choice,
             started: 0,
@@ -145,8 +145,8 @@ impl Tracker {
     /// Whether its target or its item has left the census since it started.
     #[inline(always)]
     pub fn has_lost_its_target(&self, entities: &warband_world::Entities) -> bool {
-        let is_gone = |entity| entities.slot(entity).is_none();
-        (self.watches[0] && is_gone(self.context().target)) || (self.watches[1] && is_gone(self.context().item))
+        self.watches[0].is_gone(self.context().target, entities)
+            || self.watches[1].is_gone(self.context().item, entities)
     }
 
     /// Whether one of its calls has been finished from outside.

@@ -9,13 +9,15 @@ const PAGE: usize = 32;
 
 type Page<T> = Option<Box<[T; PAGE]>>;
 
-/// A value for every slot, which is the default until it is written.
+/// A value for every slot, which is the default until it is written. Every system keeps its state for each agent in one.
 ///
 /// Room is made a page at a time, so a run of slots that has no use for the value costs next to nothing, and growing
 /// moves nothing. It is saved as the list that [`filled`](Self::filled) gives, so its pages leave no trace.
 #[derive(Clone, Debug, Default)]
 pub struct BySlot<T> {
     pages: Vec<Page<T>>,
+    /// One more than the last slot that was ever written.
+    extent: usize,
     blank: T,
 }
 
@@ -34,6 +36,30 @@ impl<T: Default> BySlot<T> {
             all[slot] = value;
         }
         Ok(all)
+    }
+
+    /// The values that [`as_list`](Self::as_list) gave.
+    pub fn from_list(list: Vec<T>) -> Self {
+        let mut all = Self::default();
+        (0..).map(Slot).zip(list).for_each(|(slot, value)| all[slot] = value);
+        all
+    }
+
+    /// The value of each slot, up to the last that was ever written. Some sections of a snapshot are laid out so.
+    pub fn as_list(&self) -> Vec<&T> {
+        (0..self.extent as u32).map(|slot| &self[Slot(slot)]).collect()
+    }
+
+    /// Whether no value was ever written.
+    #[inline]
+    pub fn is_unused(&self) -> bool {
+        self.extent == 0
+    }
+
+    /// Every value that has been given room, in order of slot.
+    pub fn iter(&self) -> impl Iterator<Item = (Slot, &T)> {
+        let pages = self.pages.iter().enumerate().filter_map(|(index, page)| Some((index, page.as_ref()?)));
+        pages.flat_map(|(index, page)| slots_of(index).zip(page.iter()))
     }
 
     /// The value to change, if it has been given room.
@@ -79,17 +105,17 @@ impl<T: Default> BySlot<T> {
 
     #[inline]
     fn reach(&mut self, slot: Slot) {
+        self.extent = self.extent.max(slot.index() + 1);
         if self.pages.len() <= slot.index() / PAGE {
             self.pages.resize_with(slot.index() / PAGE + 1, || None);
         }
     }
 }
 
-impl<T: PartialEq> BySlot<T> {
+impl<T: Default + PartialEq> BySlot<T> {
     /// The values that are not the default, in order of slot.
     pub fn filled(&self) -> impl Iterator<Item = (Slot, &T)> {
-        let pages = self.pages.iter().enumerate().filter_map(|(index, page)| Some((index, page.as_ref()?)));
-        pages.flat_map(|(index, page)| slots_of(index).zip(page.iter())).filter(|(_, value)| **value != self.blank)
+        self.iter().filter(|(_, value)| **value != self.blank)
     }
 }
 
@@ -113,7 +139,7 @@ impl<T: Default> IndexMut<Slot> for BySlot<T> {
     }
 }
 
-impl<T: PartialEq + Serialize> Serialize for BySlot<T> {
+impl<T: Default + PartialEq + Serialize> Serialize for BySlot<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         self.filled().collect::<Vec<_>>().serialize(serializer)
     }

@@ -2,6 +2,8 @@
 //!
 //! Everything here gives the same bits on every target.
 
+mod auction;
+mod backoff;
 mod by_slot;
 mod config;
 mod entity;
@@ -18,6 +20,8 @@ mod time;
 mod value;
 mod vec2;
 
+pub use auction::{AUCTION_ROUNDS, Auction};
+pub use backoff::Backoff;
 pub use by_slot::{BySlot, Stretch};
 pub use config::{Config, PlanningConfig};
 pub use entity::Entity;

@@ -18,6 +18,7 @@ mod snapshot;
 mod system;
 mod ticket;
 mod variables;
+mod watch;
 
 pub use commit::{Commit, Request, RequestBuffer};
 pub use entities::Entities;
@@ -33,3 +34,4 @@ pub use snapshot::{Catalogue, RenumberedAction, Renumbering, decode, encode};
 pub use system::{SOURCES, System, SystemId};
 pub use ticket::{Status, Ticket};
 pub use variables::{VariableDef, VariableWrite, Variables};
+pub use watch::TargetWatch;

@@ -1,7 +1,7 @@
 //! What one agent is pursuing, and what it is leaving alone. Lists that are mostly empty take eight bytes.
 
 use std::sync::Arc;
-use warband_world::{Channel, Origin, Ticket};
+use warband_world::{Channel, Origin, TargetWatch, Ticket};
 
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
@@ -38,8 +38,7 @@ pub(super) struct Task {
     pub priority: f32,
     pub channel: Channel,
     pub is_imposed: bool,
-    /// Whether its target was in the census when it was taken up, so that leaving it means something.
-    pub watches: bool,
+    pub watch: TargetWatch,
 }
 
 /// A task that was imposed.
@@ -124,7 +123,7 @@ impl Task {
         let is_told_by_place = context.target == Entity::NONE && !shelf.is_full_of(id);
         let key = if is_told_by_place { context.keyed(base) } else { base }.bits();
         let (priority, channel) = (goal.step_priority, goal.channel);
-        Self { key, context, goal: id, priority, channel, is_imposed: false, watches: false }
+        Self { key, context, goal: id, priority, channel, is_imposed: false, watch: TargetWatch::default() }
     }
 }
 

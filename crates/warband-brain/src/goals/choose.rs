@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use warband_core::Tick;
 use warband_expr::{Context, Scope};
-use warband_world::Channel;
+use warband_world::{Channel, TargetWatch};
 
 use super::agenda::{Pursuit, Stage, Task};
 use super::book::GoalId;
@@ -59,7 +59,7 @@ impl Thinker<'_> {
             if let Some((_, context)) = best {
                 let duty = &mut self.agenda.to_mut().duties[index];
                 (duty.is_open, duty.task.context) = (false, context);
-                duty.task.watches = view.entities.slot(context.target).is_some();
+                duty.task.watch = TargetWatch::begin(context.target, view.entities);
             } else if any_holds || !duty.persists {
                 self.discharge(&duty.task, any_holds);
             }
@@ -162,7 +162,7 @@ impl Thinker<'_> {
         let View { book, reader, entities, agent, .. } = self.view;
         let mut latched = Vec::new();
         if !task.is_imposed {
-            task.watches = entities.slot(task.context.target).is_some();
+            task.watch = TargetWatch::begin(task.context.target, entities);
             book.templates.latch(task.goal.template(), reader, &Scope::new(agent, task.context), &mut latched);
         }
         Pursuit { latched: latched.into(), ..Pursuit::new(task, Stage::Wanting, reader.now) }

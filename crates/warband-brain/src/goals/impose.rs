@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use warband_behavior::{ActionTracker, Handlers, Stop};
 use warband_core::{Entity, Name, Random};
 use warband_expr::Context;
-use warband_world::{Channel, Commit, Origin, Status, SystemId, Ticket};
+use warband_world::{Channel, Commit, Origin, Status, SystemId, TargetWatch, Ticket};
 
 use super::Goals;
 use super::agenda::{Duty, Task};
@@ -105,7 +105,7 @@ impl Goals {
             priority: priority.filter(|priority| priority.is_finite() && *priority > 0.0).unwrap_or(goal.step_priority),
             channel: call.map_or(goal.channel, |(_, channel)| channel),
             is_imposed: true,
-            watches: commit.entities.slot(context.target).is_some(),
+            watch: TargetWatch::begin(context.target, commit.entities),
         };
         let is_open = context == Context::EMPTY && self.book.templates.has_fetchers(id.template());
         let duties = &mut self.agenda_mut(slot).duties;

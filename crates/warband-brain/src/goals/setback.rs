@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use thin_vec::ThinVec;
-use warband_core::Tick;
+use warband_core::{Backoff, Tick};
 use warband_expr::Context;
 use warband_utility::TemplateId;
 use warband_world::Renumbering;
@@ -13,6 +13,10 @@ const MOST: usize = 16;
 const ATTEMPTS: u8 = 3;
 /// How often in a row a step may be called back before it is blamed.
 const RECALLS: u8 = 8;
+/// For a step whose action has failed.
+const AFTER_BAD_LUCK: Backoff = Backoff::doubling(5);
+/// For a step that most likely can never work.
+const AFTER_A_FAULT: Backoff = Backoff { growth: 4, max_repeats: u8::MAX };
 
 /// How a step failed.
 #[derive(Clone, Copy, Debug)]
@@ -46,11 +50,9 @@ impl Setbacks {
         let mut failures = earlier.map_or([0; 2], |earlier| earlier.failures);
         let count = &mut failures[usize::from(!matches!(failure, Failure::Reported))];
         let wait = match failure {
-            Failure::Reported => retry.saturating_mul(1 << (*count).min(5)),
-            Failure::Hollow => retry.saturating_mul(4u32.saturating_pow(u32::from(*count) + 1)),
-            Failure::Recalled => count
-                .checked_sub(RECALLS)
-                .map_or(0, |over| retry.saturating_mul(4u32.saturating_pow(u32::from(over) + 1))),
+            Failure::Reported => AFTER_BAD_LUCK.wait(retry, *count),
+            Failure::Hollow => AFTER_A_FAULT.wait(retry, count.saturating_add(1)),
+            Failure::Recalled => count.checked_sub(RECALLS).map_or(0, |over| AFTER_A_FAULT.wait(retry, over + 1)),
         };
         *count = count.saturating_add(1);
         if self.0.len() >= MOST {

@@ -2,13 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 use thin_vec::ThinVec;
-use warband_core::Tick;
+use warband_core::{Backoff, Tick};
 
 use super::agenda::Task;
 use super::book::{Book, GoalId};
 
-/// The wait doubles this many times at most, after a proof that there is no plan and after a search that gave up.
-const DOUBLINGS: [u8; 2] = [2, 6];
+/// After a proof that there is no plan, which is cheap to repeat.
+const AFTER_PROOF: Backoff = Backoff::doubling(2);
+/// After a search that reached its limit.
+const AFTER_GIVING_UP: Backoff = Backoff::doubling(6);
 /// A task that no fetcher has brought up for this many of its goal's `retry` is forgotten.
 const MEMORY: Tick = 64;
 /// How many tasks of one goal are told apart by place, since a fetcher of places may never give the same one twice.
@@ -47,8 +49,9 @@ impl Shelf {
     /// Sets a task aside, or for longer. Gives whether that is news.
     pub(super) fn put(&mut self, book: &Book, task: &Task, prints: Prints, gave_up: bool, now: Tick) -> bool {
         let earlier = self.get(task.key).map(|shelved| shelved.looks.saturating_add(1));
-        let looks = earlier.unwrap_or(0).min(DOUBLINGS[usize::from(gave_up)]);
-        let until = now.saturating_add(book.goal(task.goal).retry.saturating_mul(1 << looks));
+        let backoff = if gave_up { AFTER_GIVING_UP } else { AFTER_PROOF };
+        let looks = earlier.unwrap_or(0).min(backoff.max_repeats);
+        let until = now.saturating_add(backoff.wait(book.goal(task.goal).retry, looks));
         let shelved = Shelved { key: task.key, goal: task.goal, prints, gave_up, since: now, until, looks };
         match self.place(task.key) {
             Ok(place) => self.0[place] = shelved,

@@ -99,7 +99,7 @@ impl<'a> View<'a> {
 
     #[inline]
     pub(super) fn has_lost_its_target(&self, task: &Task) -> bool {
-        task.watches && self.entities.slot(task.context.target).is_none()
+        task.watch.is_gone(task.context.target, self.entities)
     }
 
     /// Reads these facts for a goal with this context.

@@ -1,7 +1,6 @@
 //! Membership's turn in the tick, which finds the centres of squads, and its saved state.
 
 use serde_json::json;
-use warband_behavior::Handlers;
 use warband_core::{BySlot, Entity, Schedule, Slot, Vec2, parallel};
 use warband_expr::Word;
 use warband_world::{Commit, Entities, Rules, System, SystemId, WorldReader, decode, encode};

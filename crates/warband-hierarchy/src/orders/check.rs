@@ -3,7 +3,7 @@
 use crate::OrderCommit;
 use warband_core::{Entity, Schedule, Slot, Tick, parallel};
 use warband_expr::{Context, Scope};
-use warband_world::WorldReader;
+use warband_world::{TargetWatch, WorldReader};
 
 use super::{Desk, Held, OrderId, OrderState, Orders, Stage};
 
@@ -88,7 +88,9 @@ impl Orders {
                     (in_force, is_behind) = (None, false);
                 }
                 Some(Verdict::Refresh(context)) => {
-                    order.watches &= order.context.target == context.target;
+                    if order.context.target != context.target {
+                        order.watch = TargetWatch::default();
+                    }
                     order.context = context;
                 }
                 None => {}

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use thin_vec::ThinVec;
 use warband_core::Tick;
 use warband_expr::Context;
-use warband_world::Entities;
+use warband_world::{Entities, TargetWatch};
 
 use super::{OrderId, OrderState};
 
@@ -40,8 +40,8 @@ pub(super) struct Held {
     pub(super) queue: bool,
     /// Whether its receiver is pursuing its goal.
     pub(super) pursues: bool,
-    /// Whether its target was in the census when it was accepted, so that the target's leaving means something.
-    pub(super) watches: bool,
+    /// It begins when the order is accepted.
+    pub(super) watch: TargetWatch,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -65,6 +65,6 @@ impl Desk {
 impl Held {
     #[inline]
     pub(super) fn has_lost_its_target(&self, entities: &Entities) -> bool {
-        self.watches && entities.slot(self.context.target).is_none()
+        self.watch.is_gone(self.context.target, entities)
     }
 }

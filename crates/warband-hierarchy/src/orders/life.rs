@@ -4,7 +4,7 @@ use crate::OrderCommit;
 use thin_vec::ThinVec;
 use warband_core::{Entity, Name, Slot};
 use warband_expr::Context;
-use warband_world::Commit;
+use warband_world::{Commit, TargetWatch};
 
 use super::batch::{Batch, Call};
 use super::{Held, Issue, OrderId, OrderState, Orders, Report, Stage};
@@ -89,7 +89,7 @@ impl Orders {
             stage: Stage::Sent,
             queue: batch.issue.queue,
             pursues: false,
-            watches: false,
+            watch: TargetWatch::default(),
         })
     }
 
@@ -137,9 +137,10 @@ impl Orders {
         order.refresh = commit.now.saturating_add(terms.refresh);
         let lacks_its_goal = !order.pursues && terms.goal != Name::NONE;
         if order.stage != Stage::InForce || order.context != context || lacks_its_goal {
-            let had_its_target = order.watches && order.context.target == context.target;
-            (order.context, order.watches) =
-                (context, had_its_target || commit.entities.slot(context.target).is_some());
+            if !order.watch.is_watching() || order.context.target != context.target {
+                order.watch = TargetWatch::begin(context.target, commit.entities);
+            }
+            order.context = context;
             order.impose(terms.goal, commit.entities.entity(slot), commit);
             commit.engine.wake(commit.engine.entities.entity(slot));
         }

@@ -2,12 +2,11 @@
 
 use crate::HierarchyReader;
 use crate::SquadCommit;
-use std::cmp::Reverse;
 use warband_world::{KindId, Status};
 
 use hashbrown::HashSet;
 use smallvec::SmallVec;
-use warband_core::{Entity, Name, Vec2};
+use warband_core::{AUCTION_ROUNDS, Auction, Entity, Name, Random, Vec2};
 use warband_expr::Scope;
 
 use super::pool::{Candidate, Pool, whereabouts};
@@ -20,8 +19,7 @@ const LEAST_REQUESTS: usize = 512;
 const LEAST_BUDGET: usize = 1024;
 /// The part of its members that a larger owner may look at, or hear requests from, in a tick.
 const BUDGET_SHARE: usize = 16;
-/// How many times a squad that has lost recruits to another looks again.
-const MAX_ROUNDS: usize = 4;
+
 /// How many candidates are weighed for each place.
 const CHOICE: usize = 3;
 const TIE_BREAK: u64 = Name::new("muster").key();
@@ -141,9 +139,9 @@ impl<'a> Drafter<'a> {
 
     fn serve(&mut self, requests: &[Requisition]) {
         let mut is_met = self.reinforce(requests);
-        let mut by_weight: Vec<usize> = (0..requests.len()).collect();
-        by_weight.sort_by_key(|&at| (Reverse(requests[at].weight.to_bits()), self.luck(at as u64)));
-        for at in by_weight {
+        let mut auction = Auction::default();
+        requests.iter().enumerate().for_each(|(at, request)| auction.bid(request.weight, self.luck(at as u64), at));
+        for at in auction.close_round() {
             match requests[at].need {
                 Need::Squad(kind, near) => is_met[at] = self.recruit(kind, near).is_some(),
                 Need::Merger(squad) => is_met[at] = self.merge(squad).is_some(),
@@ -159,16 +157,16 @@ impl<'a> Drafter<'a> {
     /// Gives members to the squads that bid highest for them. Gives whether each request got any.
     fn reinforce(&mut self, requests: &[Requisition]) -> Vec<bool> {
         let (mut vacancies, mut is_met) = (self.vacancies(requests), vec![false; requests.len()]);
-        let mut bids = Vec::new();
-        for _ in 0..MAX_ROUNDS {
+        let mut auction = Auction::default();
+        for _ in 0..AUCTION_ROUNDS {
             for (at, vacancy) in vacancies.iter().enumerate().filter(|(_, vacancy)| vacancy.gap > 0) {
                 let (weight, luck) = (requests[vacancy.request].weight, self.luck(vacancy.squad.0));
                 let found = self.pool.nearest(vacancy.list, vacancy.area, vacancy.gap as usize * CHOICE, |_| true);
-                bids.extend(found.map(|it| (Reverse((it.value * weight).to_bits()), luck, at, it.rank)));
+                found.for_each(|it| auction.bid(it.value * weight, luck, (at, it.rank)));
             }
-            bids.sort_unstable();
+
             let mut has_lost = vec![false; vacancies.len()];
-            for (_, _, at, rank) in bids.drain(..) {
+            for (at, rank) in auction.close_round() {
                 let vacancy = &mut vacancies[at];
                 has_lost[at] |= !self.pool.is_free(rank);
                 if vacancy.gap > 0 && self.pool.is_free(rank) {
@@ -326,7 +324,7 @@ impl<'a> Drafter<'a> {
         Some((kind, self.doctrines.of(kind)?))
     }
 
-    fn luck(&self, key: u64) -> u64 {
-        self.reader.random(self.owner, TIE_BREAK).with(key).bits()
+    fn luck(&self, key: u64) -> Random {
+        self.reader.random(self.owner, TIE_BREAK).with(key)
     }
 }

@@ -3,7 +3,7 @@
 use crate::{Commit, Offer, Offers, Origin, System, SystemId, SystemInputs, WorldReader, decode, encode};
 use serde_json::json;
 use warband_core::{Entity, Name, Schedule, Slot, Value};
-use warband_expr::{Context, Source};
+use warband_expr::Context;
 use warband_utility::TemplateId;
 
 use super::{COUNT_OF, HAS, Held, Kit, Term, action_named, members};
