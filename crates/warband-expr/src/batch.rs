@@ -59,7 +59,7 @@ impl Batch {
 /// Evaluates expressions over one set of [`Rows`], with the same results as a [`Reader`] gives one by one.
 ///
 /// What several expressions share is computed once, and what does not read the context once for each agent.
-/// Both sides of an `and`, `or`, `if` or `??` are read, unless one is [dear](crate::Program::is_dear).
+/// Both sides of an `and`, `or`, `if` or `??` are read, unless one is [dear](crate::Program::is_expensive).
 pub struct Evaluation<'a> {
     batch: &'a mut Batch,
     reader: &'a Reader<'a>,
@@ -130,7 +130,7 @@ impl<'a> Evaluation<'a> {
             let each = self.operand(expr, Grain::Agent);
             return self.write(expr, grain, [each], |[each], out| kernels::spread(level, each, rows.ends(), out));
         }
-        let lazy = reader.program.is_dear(expr);
+        let lazy = reader.program.is_expensive(expr);
         match *node {
             _ if grain == Grain::Agent && rows.stands_for(node) => Slot::Agents,
             Node::Key(Key::Target) if grain == Grain::Context => Slot::Targets,

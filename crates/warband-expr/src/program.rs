@@ -141,7 +141,7 @@ impl Names<'_> {
 struct Traits {
     ty: Type,
     reads: Reads,
-    dear: bool,
+    expensive: bool,
 }
 
 /// Every expression of a set of specs, checked against one [`Vocabulary`].
@@ -226,7 +226,7 @@ impl Program {
             self.note_use(Word::Input, address);
         }
         let expr = Expr(self.nodes.len() as u32);
-        self.traits.push(Traits { ty, reads: self.reads_of(&key.0), dear: self.has_dear_part(&key.0) });
+        self.traits.push(Traits { ty, reads: self.reads_of(&key.0), expensive: self.has_expensive_part(&key.0) });
         self.nodes.push(key.0.clone());
         self.interned.insert(key, expr);
         expr
@@ -253,8 +253,8 @@ impl Program {
     /// Whether an expression may take long, so that it is best read only where needed: it has an aggregate, a relation
     /// or an input with arguments in it.
     #[inline]
-    pub fn is_dear(&self, expr: Expr) -> bool {
-        self.traits[expr.index()].dear
+    pub fn is_expensive(&self, expr: Expr) -> bool {
+        self.traits[expr.index()].expensive
     }
 
     /// The names that expressions are checked against.
@@ -313,12 +313,12 @@ impl Program {
         node.operands().into_iter().fold(own, |reads, operand| reads | self.reads(operand))
     }
 
-    fn has_dear_part(&self, node: &Node) -> bool {
+    fn has_expensive_part(&self, node: &Node) -> bool {
         let operands = node.operands();
         match node {
             Node::Aggregate(..) | Node::Relation(..) => true,
             Node::Input(..) => !operands.is_empty(),
-            _ => operands.into_iter().any(|operand| self.is_dear(operand)),
+            _ => operands.into_iter().any(|operand| self.is_expensive(operand)),
         }
     }
 }

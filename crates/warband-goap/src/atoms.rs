@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use crate::domain::{CompiledDomain, FactChange, FactKind};
 use crate::lists::FlatLists;
-use crate::{Bound, FactId, State};
+use crate::{FactBound, FactId, State};
 
 /// An atom is one value of a flag or symbol, or one side of a limit on a counter.
 ///
@@ -58,7 +58,7 @@ impl Atoms {
 
     /// The atoms that make up a condition.
     #[inline]
-    pub(crate) fn of(&self, model: &CompiledDomain, bound: &Bound) -> std::ops::Range<u32> {
+    pub(crate) fn of(&self, model: &CompiledDomain, bound: &FactBound) -> std::ops::Range<u32> {
         let fact = model.fact(bound.fact);
         let first = self.first[bound.fact.0 as usize];
         match fact.kind {
@@ -74,7 +74,7 @@ impl Atoms {
         model: &CompiledDomain,
         fact: FactId,
         change: FactChange,
-        needs: &[Bound],
+        needs: &[FactBound],
     ) -> SmallVec<[u32; 2]> {
         let first = self.first[fact.0 as usize];
         let before = needs.binary_search_by_key(&fact, |bound| bound.fact).map(|at| (needs[at].min, needs[at].max));

@@ -11,7 +11,9 @@ use crate::ground::ground;
 use crate::names::NameTable;
 use crate::state::Packer;
 use crate::task::DomainBitSets;
-use crate::{ActionDef, Bound, ByName, Condition, Domain, DomainDef, Effect, FactDef, FactId, FactValue, Goal, State};
+use crate::{
+    ActionDef, ByName, Condition, Domain, DomainDef, Effect, FactBound, FactDef, FactId, FactValue, Goal, State,
+};
 
 /// The most actions in a domain, once parameters are filled in.
 pub(crate) const MAX_ACTIONS: usize = 1_000_000;
@@ -96,7 +98,7 @@ struct DomainCompiler {
     model: CompiledDomain,
     problems: Problems,
     faults: usize,
-    bounds: Vec<(FactId, Bound)>,
+    bounds: Vec<(FactId, FactBound)>,
     changes: Vec<(FactId, FactChange)>,
 }
 
@@ -242,14 +244,14 @@ impl CompiledDomain {
         Problem::new(format!("`{}` is {takes}", self.fact_names.get(fact.0)))
     }
 
-    fn bound(&self, fact: FactId, condition: &Condition) -> Result<Bound, Problem> {
+    fn bound(&self, fact: FactId, condition: &Condition) -> Result<FactBound, Problem> {
         let limit = |given: Option<i64>, otherwise| given.map_or(Ok(otherwise), |n| self.value(fact, &n.into()));
         match *condition {
-            Condition::Is(ref value) => self.value(fact, value).map(|value| Bound { fact, min: value, max: value }),
+            Condition::Is(ref value) => self.value(fact, value).map(|value| FactBound { fact, min: value, max: value }),
             Condition::Range { min: None, max: None } => Err(Problem::new("a range needs `min`, `max` or both")),
             Condition::Range { min, max } => {
                 let (min, max) = (limit(min, self.fact(fact).min)?, limit(max, self.fact(fact).max)?);
-                if min <= max { Ok(Bound { fact, min, max }) } else { Err(min_above_max(min, max)) }
+                if min <= max { Ok(FactBound { fact, min, max }) } else { Err(min_above_max(min, max)) }
             }
         }
     }
@@ -264,11 +266,11 @@ impl CompiledDomain {
     }
 
     /// Narrows an action's preconditions, so that this change keeps its counter in range.
-    fn require_room(&self, id: FactId, change: FactChange, bounds: &mut Vec<(FactId, Bound)>) {
+    fn require_room(&self, id: FactId, change: FactChange, bounds: &mut Vec<(FactId, FactBound)>) {
         let fact = self.fact(id);
         let (FactKind::Counter { clamp: false }, FactChange::Add(amount)) = (fact.kind, change) else { return };
         let place = bounds.binary_search_by_key(&id, |&(fact, _)| fact).unwrap_or_else(|place| {
-            bounds.insert(place, (id, Bound { fact: id, min: fact.min, max: fact.max }));
+            bounds.insert(place, (id, FactBound { fact: id, min: fact.min, max: fact.max }));
             place
         });
         let (_, bound) = &mut bounds[place];

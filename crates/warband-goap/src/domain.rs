@@ -7,7 +7,7 @@ use crate::lists::FlatLists;
 use crate::names::NameTable;
 use crate::state::BitField;
 use crate::task::DomainBitSets;
-use crate::{Bound, Goal, State};
+use crate::{FactBound, Goal, State};
 
 /// A fact, by its place in the definition.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -37,7 +37,7 @@ pub(crate) struct CompiledDomain {
     pub sources: Vec<u32>,
     /// By action, at most one for each fact. They include the limits that keep the action's additions within each
     /// counter's range.
-    pub preconditions: FlatLists<Bound>,
+    pub preconditions: FlatLists<FactBound>,
     pub effects: FlatLists<(FactId, FactChange)>,
     pub atoms: Atoms,
     /// The bit sets for regression search. Only small domains have them.
@@ -81,7 +81,7 @@ impl CompiledDomain {
         &self.facts[fact.0 as usize]
     }
 
-    pub(crate) fn meets(&self, state: &State, bound: &Bound) -> bool {
+    pub(crate) fn meets(&self, state: &State, bound: &FactBound) -> bool {
         bound.admits(self.fact(bound.fact).get(state))
     }
 }
@@ -128,7 +128,7 @@ impl Domain {
     }
 
     /// An action's preconditions, including the limits that keep its additions within each counter's range.
-    pub fn preconditions(&self, action: ActionId) -> &[Bound] {
+    pub fn preconditions(&self, action: ActionId) -> &[FactBound] {
         &self.0.preconditions[action.0]
     }
 
@@ -214,14 +214,14 @@ impl Domain {
     }
 
     /// A condition in words, such as `at = forest` or `wood >= 3`.
-    pub fn describe(&self, bound: &Bound) -> String {
+    pub fn describe(&self, bound: &FactBound) -> String {
         let name = self.fact_name(bound.fact);
         let (least, greatest) = self.range(bound.fact);
         match *bound {
-            Bound { fact, min, max } if min == max => format!("{name} = {}", self.describe_value(fact, min)),
-            Bound { min, max, .. } if max == greatest => format!("{name} >= {min}"),
-            Bound { min, max, .. } if min == least => format!("{name} <= {max}"),
-            Bound { min, max, .. } => format!("{name} >= {min} and <= {max}"),
+            FactBound { fact, min, max } if min == max => format!("{name} = {}", self.describe_value(fact, min)),
+            FactBound { min, max, .. } if max == greatest => format!("{name} >= {min}"),
+            FactBound { min, max, .. } if min == least => format!("{name} <= {max}"),
+            FactBound { min, max, .. } => format!("{name} >= {min} and <= {max}"),
         }
     }
 }

@@ -4,7 +4,7 @@ use hashbrown::HashSet;
 
 use crate::domain::CompiledDomain;
 use crate::reach::Reachability;
-use crate::{ActionId, Bound, Budget, Domain, Goal, Outcome, Planner, Request};
+use crate::{ActionId, Budget, Domain, FactBound, Goal, Outcome, Planner, Request};
 
 /// Why a goal is unreachable: a chain from one of its conditions down to the root cause.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -13,7 +13,7 @@ pub struct Explanation {
     /// That action needs the next condition, and the last needs `root`.
     pub chain: Vec<Link>,
     /// The conditions at the end of the chain: one, unless the cause is [`Cause::Conflict`].
-    pub root: Vec<Bound>,
+    pub root: Vec<FactBound>,
     /// What is wrong with them.
     pub cause: Cause,
 }
@@ -22,7 +22,7 @@ pub struct Explanation {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Link {
     /// What is needed.
-    pub condition: Bound,
+    pub condition: FactBound,
     /// What would provide it. Any other provider is out of reach too.
     pub action: ActionId,
 }
@@ -92,7 +92,7 @@ impl Domain {
 fn providers<'a>(
     model: &'a CompiledDomain,
     request: &Request,
-    bound: &Bound,
+    bound: &FactBound,
 ) -> impl Iterator<Item = u32> + Clone + use<'a> {
     let mut atoms = model.atoms.of(model, bound);
     let atom = if model.fact(bound.fact).get(&request.start) < bound.min { atoms.next() } else { atoms.next_back() };
@@ -100,9 +100,9 @@ fn providers<'a>(
 }
 
 /// Walks back from a condition out of reach, breadth first, to the nearest one that has no provider left to try.
-fn trace_missing(model: &CompiledDomain, request: &Request, reach: &Reachability, missing: Bound) -> Explanation {
-    let mut found: Vec<(Bound, Option<(usize, ActionId)>)> = vec![(missing, None)];
-    let mut seen = HashSet::<Bound>::from_iter([missing]);
+fn trace_missing(model: &CompiledDomain, request: &Request, reach: &Reachability, missing: FactBound) -> Explanation {
+    let mut found: Vec<(FactBound, Option<(usize, ActionId)>)> = vec![(missing, None)];
+    let mut seen = HashSet::<FactBound>::from_iter([missing]);
     let mut place = 0;
     let cause = loop {
         let all = providers(model, request, &found[place].0);
@@ -159,7 +159,7 @@ impl ConflictSearch<'_> {
     }
 
     /// Shrinks a set of conditions that are unreachable together to a minimal subset that is still unreachable.
-    fn minimal_conflict(&mut self, conditions: &[Bound]) -> Vec<Bound> {
+    fn minimal_conflict(&mut self, conditions: &[FactBound]) -> Vec<FactBound> {
         let mut kept = conditions.to_vec();
         for place in (0..kept.len()).rev() {
             let dropped = kept.remove(place);
@@ -170,7 +170,7 @@ impl ConflictSearch<'_> {
         kept
     }
 
-    fn is_unreachable(&mut self, conditions: &[Bound]) -> bool {
+    fn is_unreachable(&mut self, conditions: &[FactBound]) -> bool {
         let budget = Budget { work: self.work / 2, ..self.request.budget };
         let part = Request { goal: Goal(conditions.into()), budget, ..self.request.clone() }.with_factor(f64::MAX);
         let outcome = self.planner.plan(&part);

@@ -26,7 +26,7 @@ pub use domain::{ActionId, Domain, FactId};
 pub use explain::{Cause, Explanation, Link};
 pub use request::{Budget, Limit, Outcome, Plan, Request};
 pub use search::{Planner, Search};
-pub use state::{Bound, Goal, State};
+pub use state::{FactBound, Goal, State};
 pub use warband_core::{Problem, Problems};
 
 // The unit tests also use the reference planner of the integration tests, which refers to this crate by its name.

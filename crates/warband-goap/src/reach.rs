@@ -2,7 +2,7 @@
 
 use crate::domain::{CompiledDomain, FactChange, FactKind};
 use crate::lists::refill;
-use crate::{Bound, Request};
+use crate::{FactBound, Request};
 
 /// An over-approximation of what a request can achieve.
 #[derive(Clone, Debug, Default)]
@@ -44,13 +44,13 @@ impl Reachability {
     }
 
     /// Whether the condition may be in reach.
-    pub(crate) fn admits(&self, model: &CompiledDomain, request: &Request, bound: &Bound) -> bool {
+    pub(crate) fn admits(&self, model: &CompiledDomain, request: &Request, bound: &FactBound) -> bool {
         self.lacking(model, request, bound).is_none()
     }
 
     /// An atom that must first be achieved, or a counter's span widened, for the condition to be reachable.
     #[inline(always)]
-    fn lacking(&self, model: &CompiledDomain, request: &Request, bound: &Bound) -> Option<u32> {
+    fn lacking(&self, model: &CompiledDomain, request: &Request, bound: &FactBound) -> Option<u32> {
         let fact = model.fact(bound.fact);
         let first = model.atoms.first(bound.fact);
         let start = fact.get(&request.start);

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use warband_core::Problem;
 
 use crate::domain::FactKind;
-use crate::{ActionId, Bound, Domain, Goal, State};
+use crate::{ActionId, Domain, FactBound, Goal, State};
 
 /// What a search may spend before it gives up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -184,7 +184,7 @@ impl Domain {
 
     /// Checks that a goal is one of this domain's.
     fn check_goal(&self, goal: &Goal) -> Result<(), Problem> {
-        let sound = |&Bound { fact, min, max }: &Bound| {
+        let sound = |&FactBound { fact, min, max }: &FactBound| {
             self.0.facts.get(fact.0 as usize).is_some_and(|fact| {
                 [fact.min, min, max, fact.max].is_sorted()
                     && (min == max || matches!(fact.kind, FactKind::Counter { .. }))

@@ -13,7 +13,7 @@ pub struct State(pub(crate) SmallVec<[u64; 2]>);
 /// A checked condition: the fact lies in `min..=max`. A flag counts as 0 or 1, a symbol as its place in its list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub struct Bound {
+pub struct FactBound {
     /// The fact that it is about.
     pub fact: FactId,
     /// The least value that meets it.
@@ -25,9 +25,9 @@ pub struct Bound {
 /// Conditions that must all hold at the end of a plan.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub struct Goal(pub(crate) SmallVec<[Bound; 2]>);
+pub struct Goal(pub(crate) SmallVec<[FactBound; 2]>);
 
-impl Bound {
+impl FactBound {
     pub(crate) fn admits(&self, value: i64) -> bool {
         self.min <= value && value <= self.max
     }
@@ -35,7 +35,7 @@ impl Bound {
 
 impl Goal {
     /// Its conditions, in the order of their facts.
-    pub fn conditions(&self) -> &[Bound] {
+    pub fn conditions(&self) -> &[FactBound] {
         &self.0
     }
 }

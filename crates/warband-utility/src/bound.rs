@@ -8,7 +8,7 @@ use crate::{TemplateId, Templates};
 
 /// The range of one factor, as long as its input is not missing.
 #[derive(Clone, Copy, Debug)]
-pub struct Bound {
+pub struct FactorRange {
     /// Its place among the definition's considerations, unless it is a gate or noise.
     pub consideration: Option<u32>,
     /// What it reads.
@@ -21,7 +21,7 @@ pub struct Bound {
 
 impl Templates {
     /// The range of each factor of a template.
-    pub fn bounds(&self, id: TemplateId, program: &Program) -> Vec<Bound> {
+    pub fn bounds(&self, id: TemplateId, program: &Program) -> Vec<FactorRange> {
         let bound = |factor: &Factor| {
             let consideration = factor.consideration();
             let response = &factor.response;
@@ -34,7 +34,7 @@ impl Templates {
                 None if response.compensation > 0.0 && high > 0.0 => (low, 1.0),
                 None => (low, high),
             };
-            Bound { consideration, input: factor.input, least, most }
+            FactorRange { consideration, input: factor.input, least, most }
         };
         self.get(id).factors.iter().map(bound).collect()
     }

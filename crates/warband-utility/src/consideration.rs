@@ -125,7 +125,7 @@ impl Factor {
             input,
             response: Response::rising(0.0),
             group: Group::of(program.reads(input)),
-            expensive: program.is_dear(input),
+            expensive: program.is_expensive(input),
             latch: true,
             origin: FactorSource::Gate,
             text: label.to_owned(),

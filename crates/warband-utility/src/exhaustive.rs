@@ -2,21 +2,27 @@
 
 use warband_expr::{Contexts, Reader, Scope};
 
-use crate::{ActionSet, Choice, Round, Templates, weighted_choice};
+use crate::{ActionSet, ChosenAction, Round, Templates, weighted_choice};
 
 impl ActionSet {
-    /// Scores every candidate of the agent in `row` that no [`Bar`](crate::Bar) forbids, one by one, in the order that
+    /// Scores every candidate of the agent in `row` that no [`Exclusion`](crate::Exclusion) forbids, one by one, in the order that
     /// breaks ties.
     ///
     /// Unlike a choice that was made, these may have a score of 0.
-    pub fn candidates(&self, templates: &Templates, reader: &Reader<'_>, round: Round<'_>, row: usize) -> Vec<Choice> {
+    pub fn candidates(
+        &self,
+        templates: &Templates,
+        reader: &Reader<'_>,
+        round: Round<'_>,
+        row: usize,
+    ) -> Vec<ChosenAction> {
         let agent = round.agents[row];
         let bars = round.bars_of(row);
         let mut found = Vec::new();
         let mut consider = |template, priority, context, extra| {
             if !bars.iter().any(|bar| bar.forbids(template, &context)) {
                 let score = templates.score(template, priority, reader, &Scope::new(agent, context), &[]);
-                found.push(Choice { template, score, context, extra });
+                found.push(ChosenAction { template, score, context, extra });
             }
         };
         for &template in self.templates() {
@@ -39,7 +45,7 @@ impl ActionSet {
         reader: &Reader<'_>,
         round: Round<'_>,
         row: usize,
-    ) -> Option<Choice> {
+    ) -> Option<ChosenAction> {
         let candidates = self.candidates(templates, reader, round, row);
         let possible = candidates.into_iter().filter(|candidate| candidate.score > 0.0);
         let best = possible.clone().reduce(|best, next| if next.score > best.score { next } else { best })?;

@@ -12,11 +12,11 @@ mod set;
 mod template;
 mod weighted_choice;
 
-pub use bound::Bound;
+pub use bound::FactorRange;
 pub use breakdown::{Breakdown, FactorBreakdown};
 pub use consideration::{ConsiderationDef, Group};
 pub use curve::{CurveDef, Curves};
-pub use round::{Bar, Choice, Extra, Round};
+pub use round::{ChosenAction, Exclusion, ExtraCandidate, Round};
 pub use scorer::{Choices, Missing, Scorer, TargetTables};
 pub use set::ActionSet;
 pub use template::{TemplateDef, TemplateId, Templates};

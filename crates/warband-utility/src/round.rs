@@ -10,9 +10,9 @@ pub struct Round<'a> {
     /// Who decides.
     pub agents: &'a [Entity],
     /// What may not be chosen, sorted by row.
-    pub bars: &'a [Bar],
+    pub bars: &'a [Exclusion],
     /// Further candidates, sorted by row.
-    pub extras: &'a [Extra],
+    pub extras: &'a [ExtraCandidate],
 }
 
 impl<'a> Round<'a> {
@@ -22,7 +22,7 @@ impl<'a> Round<'a> {
     }
 
     /// The bars of one row.
-    pub(crate) fn bars_of(&self, row: usize) -> &'a [Bar] {
+    pub(crate) fn bars_of(&self, row: usize) -> &'a [Exclusion] {
         let from = &self.bars[self.first_bar(row)..];
         &from[..from.iter().take_while(|bar| bar.row as usize == row).count()]
     }
@@ -46,7 +46,7 @@ impl<'a> Round<'a> {
 
 /// Something that one agent may not choose, as during a cooldown. It applies to extras too.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Bar {
+pub struct Exclusion {
     /// The agent's row.
     pub row: u32,
     /// The template.
@@ -55,7 +55,7 @@ pub struct Bar {
     pub context: Option<Context>,
 }
 
-impl Bar {
+impl Exclusion {
     /// Whether it rules out this action.
     #[inline]
     pub fn forbids(&self, template: TemplateId, context: &Context) -> bool {
@@ -67,7 +67,7 @@ impl Bar {
 ///
 /// Ties go to the set's own templates, then to the earlier extra.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Extra {
+pub struct ExtraCandidate {
     /// The agent's row.
     pub row: u32,
     /// The template, which need not be in the set.
@@ -80,7 +80,7 @@ pub struct Extra {
 
 /// The action that an agent chose.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Choice {
+pub struct ChosenAction {
     /// Its template.
     pub template: TemplateId,
     /// Its score, which is above 0.

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use warband_core::{Name, Problem, Step};
 use warband_expr::World;
 
-use warband_utility::{Bound, TemplateId};
+use warband_utility::{FactorRange, TemplateId};
 
 use crate::compile::{ActionDef, SpecsDef};
 use crate::{Config, Specs};
@@ -85,7 +85,7 @@ struct Entrant<'a> {
     name: &'a str,
     def: &'a ActionDef,
     priority: f32,
-    bounds: Vec<Bound>,
+    bounds: Vec<FactorRange>,
     /// Whether only a failure takes it out of the contest.
     is_steady: bool,
     /// Whether chance has a say in its contexts, so that the same words may list others for another action.
@@ -123,7 +123,7 @@ impl<'a> Entrant<'a> {
         Some((least, unshared.iter().fold(other.priority, |most, bound| most * bound.most)))
     }
 
-    fn shares(&self, bound: &Bound, other: &Self, its: &Bound) -> bool {
+    fn shares(&self, bound: &FactorRange, other: &Self, its: &FactorRange) -> bool {
         let (Some(mine), Some(theirs)) = (bound.consideration, its.consideration) else { return false };
         bound.input == its.input
             && !(self.def.compensate || other.def.compensate)

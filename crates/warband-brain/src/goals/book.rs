@@ -8,7 +8,7 @@ use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 use warband_core::{Name, Tick};
 use warband_expr::Expr;
-use warband_goap::{ActionId, Bound, Budget, Domain, FactId};
+use warband_goap::{ActionId, Budget, Domain, FactBound, FactId};
 use warband_utility::{TemplateId, Templates};
 
 use super::fact::{Change, Fact};
@@ -42,7 +42,7 @@ pub(super) struct Goal {
     pub channel: Channel,
     pub wants: warband_goap::Goal,
     /// `wants`, [opened](Fact::opened).
-    pub conditions: Vec<Bound>,
+    pub conditions: Vec<FactBound>,
     /// Each fact's expression, with this goal's aliases meaning its target.
     pub senses: Arc<[Option<Expr>]>,
     /// The inputs that stand for its target.
@@ -66,7 +66,7 @@ pub(super) struct Boredom {
 #[derive(Clone, Default)]
 pub(super) struct Step {
     /// With the room that its additions need.
-    pub preconditions: Vec<Bound>,
+    pub preconditions: Vec<FactBound>,
     pub effects: Vec<(FactId, Change)>,
     /// Its cost, if that is sampled from the world.
     pub cost: Option<Expr>,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
-use warband_goap::{Bound, FactId};
+use warband_goap::{FactBound, FactId};
 use warband_utility::TemplateId;
 
 use super::book::{Book, GoalId, Step};
@@ -19,7 +19,7 @@ pub(super) struct Course {
     pub facts: Vec<FactId>,
     /// The opened conditions of each place in the plan, from its end back to the first that any state can meet.
     #[serde(skip)]
-    needs: Vec<Bound>,
+    needs: Vec<FactBound>,
     /// Where each place's conditions end.
     #[serde(skip)]
     ends: Vec<u32>,
@@ -62,7 +62,7 @@ impl Course {
 }
 
 /// Turns what must hold after a step into what must hold before it. Gives whether any state meets that.
-fn regress(book: &Book, step: &Step, wanted: &mut Vec<Bound>) -> bool {
+fn regress(book: &Book, step: &Step, wanted: &mut Vec<FactBound>) -> bool {
     for &(id, change) in &step.effects {
         let Some(place) = wanted.iter().position(|bound| bound.fact == id) else { continue };
         let (fact, bound) = (book.fact(id), &mut wanted[place]);

@@ -1,7 +1,7 @@
 //! Facts as the world shows them, and what steps do to them.
 
 use warband_core::{Name, Value};
-use warband_goap::{Bound, FactId};
+use warband_goap::{FactBound, FactId};
 
 use super::book::Book;
 
@@ -59,9 +59,9 @@ impl Fact {
     }
 
     /// The same condition, admitting values past the limits that it touches.
-    pub(super) fn opened(&self, bound: Bound) -> Bound {
+    pub(super) fn opened(&self, bound: FactBound) -> FactBound {
         let min = if bound.min <= self.min { i64::MIN } else { bound.min };
-        Bound { min, max: if bound.max >= self.max { i64::MAX } else { bound.max }, ..bound }
+        FactBound { min, max: if bound.max >= self.max { i64::MAX } else { bound.max }, ..bound }
     }
 }
 
@@ -71,7 +71,7 @@ impl Values {
     }
 
     #[inline]
-    pub(super) fn meet(&self, opened: &[Bound]) -> bool {
+    pub(super) fn meet(&self, opened: &[FactBound]) -> bool {
         opened.iter().all(|bound| (bound.min..=bound.max).contains(&self[bound.fact]))
     }
 }

@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 use serde::Serialize;
 use warband_core::{Name, Problem, Slot};
 use warband_expr::Context;
-use warband_goap::{ActionId, Bound, Domain, FactId};
+use warband_goap::{ActionId, Domain, FactBound, FactId};
 use warband_utility::{Breakdown, TemplateId};
 use warband_world::{Rules, WorldReader};
 
@@ -163,7 +163,8 @@ impl Book {
         loop {
             let left = rest.len();
             rest.retain(|&action| {
-                let can_hold = |it: &Bound| self.fact(it.fact).is_sensed || self.is_within_reach(domain, &usable, it);
+                let can_hold =
+                    |it: &FactBound| self.fact(it.fact).is_sensed || self.is_within_reach(domain, &usable, it);
                 let is_usable = domain.preconditions(action).iter().all(can_hold);
                 if is_usable {
                     domain.changed_by(action).for_each(|fact| usable.entry(fact).or_default().push(action));
@@ -176,7 +177,7 @@ impl Book {
         }
     }
 
-    fn is_within_reach(&self, domain: &Domain, changers: &Changers, bound: &Bound) -> bool {
+    fn is_within_reach(&self, domain: &Domain, changers: &Changers, bound: &FactBound) -> bool {
         let (fact, admitted) = (self.fact(bound.fact), bound.min..=bound.max);
         // An action helps if it moves the fact towards the condition from just outside it, or sets it inside.
         let helps_from = |action, outside: i64| {

@@ -16,7 +16,7 @@ use crate::lists::refill;
 use crate::reach::Reachability;
 use crate::relevance::Relevance;
 use crate::state::{BitField, Packer};
-use crate::{ActionId, Bound, Domain, FactId, Request};
+use crate::{ActionId, Domain, FactBound, FactId, Request};
 
 /// States of packed words, and operators that lead from one to another.
 pub(crate) trait StateSpace {
@@ -256,7 +256,7 @@ impl<'a> Translator<'a> {
     }
 
     #[inline]
-    fn needs(self, bounds: &'a [Bound]) -> impl Iterator<Item = VariableBound> {
+    fn needs(self, bounds: &'a [FactBound]) -> impl Iterator<Item = VariableBound> {
         bounds.iter().filter_map(move |bound| {
             let (variable, offset) = self.variable(bound.fact)?;
             Some(VariableBound { variable, min: bound.min - offset, max: bound.max - offset })

@@ -5,7 +5,6 @@ use crate::HierarchyReader;
 use crate::SquadCommit;
 use warband_brain::Memory;
 use warband_core::{Entity, Name, Schedule, Slot, Tick, parallel};
-use warband_expr::Source;
 use warband_world::{Commit, Event, Renumbering, Stopped, System, SystemId, decode, encode};
 
 use super::briefing::Briefings;

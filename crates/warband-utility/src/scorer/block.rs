@@ -15,7 +15,7 @@ use super::target_table::TargetTable;
 use crate::consideration::Factor;
 use crate::set::{FetchGroup, MAX_GROUP_LEN, TemplateVariant};
 use crate::template::Product;
-use crate::{Bar, Group};
+use crate::{Exclusion, Group};
 
 /// For up to this many agents, reading each factor when it is needed is faster than computing columns.
 const MAX_SCALAR_AGENTS: usize = 2;
@@ -91,7 +91,7 @@ impl AgentBlock<'_> {
 
     /// Scores a variant that has no fetcher, one agent at a time.
     fn offer_one_by_one(&mut self, variant: &TemplateVariant, products: &mut Products) {
-        let forbids = |bar: &Bar| bar.forbids(variant.template, &Context::EMPTY);
+        let forbids = |bar: &Exclusion| bar.forbids(variant.template, &Context::EMPTY);
         if self.is_scalar() {
             for row in 0..self.scalar.agents.len() {
                 if !self.scalar.bars(variant.template).any(|(barred, bar)| barred == row && forbids(bar)) {
@@ -128,7 +128,7 @@ impl AgentBlock<'_> {
     /// Writes the product of each agent's own factors, and adds the rows that can still win to `rows`. The other rows
     /// get a product too low to win.
     fn multiply_agent_factors(&mut self, variant: &TemplateVariant, products: &mut Products, rows: &mut RowSet) {
-        let forbids = |bar: &Bar| bar.context.is_none();
+        let forbids = |bar: &Exclusion| bar.context.is_none();
         let mut finish = |scalar: &mut ScalarScorer<'_>, row: usize, so_far: f32, factors: &[Factor]| {
             let product = scalar.multiply_factors(
                 &candidate(variant, row),
@@ -156,7 +156,12 @@ impl AgentBlock<'_> {
     /// Writes the product of the agent's cheap factors, or 0 where a bar `forbids` the variant. That bounds the score
     /// from above. Returns the rows that can still win.
     #[inline]
-    fn bound(&mut self, variant: &TemplateVariant, products: &mut Products, forbids: impl Fn(&Bar) -> bool) -> RowSet {
+    fn bound(
+        &mut self,
+        variant: &TemplateVariant,
+        products: &mut Products,
+        forbids: impl Fn(&Exclusion) -> bool,
+    ) -> RowSet {
         self.columns.terms(&variant.agent, self.scalar.buffers.missing.of(variant.template)).multiply(&mut products.0);
         self.scalar.bars(variant.template).filter(|(_, bar)| forbids(bar)).for_each(|(row, _)| products.0[row] = 0.0);
         viable_rows(variant, products, self.scalar.best)

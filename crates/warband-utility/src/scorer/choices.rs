@@ -5,7 +5,7 @@ use warband_expr::Context;
 
 use super::ScoringJob;
 use super::best::{BLOCK, BestCandidates};
-use crate::{Choice, TemplateId};
+use crate::{ChosenAction, TemplateId};
 
 /// What each agent of a round chose.
 #[derive(Clone, Debug, Default)]
@@ -20,14 +20,14 @@ pub struct Choices {
 impl Choices {
     /// What the agent in `row` chose, or `None` if nothing scored above 0 or there is no such row.
     #[inline]
-    pub fn get(&self, row: usize) -> Option<Choice> {
+    pub fn get(&self, row: usize) -> Option<ChosenAction> {
         let block = (row < self.rows).then(|| &self.blocks[row / BLOCK])?;
         let row = row % BLOCK;
         let rank = usize::try_from(block.ranks.0[row]).ok()?;
         let extra = rank.checked_sub(self.ranks.len());
         let (template, has_context) = extra.map_or_else(|| self.ranks[rank], |extra| (self.extras[extra], true));
         let context = if has_context { block.context(row) } else { Context::EMPTY };
-        Some(Choice { template, score: block.scores.0[row], context, extra: extra.map(|extra| extra as u32) })
+        Some(ChosenAction { template, score: block.scores.0[row], context, extra: extra.map(|extra| extra as u32) })
     }
 
     /// A quick test of whether the agent in `row` chose `template` from the set itself, with a context that holds only
@@ -44,7 +44,7 @@ impl Choices {
     }
 
     /// What each agent chose, in order of row.
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = Option<Choice>> + '_ {
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Option<ChosenAction>> + '_ {
         (0..self.rows).map(|row| self.get(row))
     }
 

@@ -11,7 +11,7 @@ use crate::consideration::Factor;
 use crate::set::Rank;
 use crate::template::Product;
 use crate::weighted_choice::{self, WeightedChoice, WeightedEntry};
-use crate::{Bar, TemplateId};
+use crate::{Exclusion, TemplateId};
 
 /// How many cheap factors are read between two checks of whether a candidate can still win. The check is a branch so
 /// hard to predict that it costs more than reading a factor.
@@ -82,7 +82,7 @@ impl<'a> ScalarScorer<'a> {
 
     /// The bars on a template, each with its row.
     #[inline]
-    pub(super) fn bars(&self, template: TemplateId) -> impl Iterator<Item = (usize, &Bar)> {
+    pub(super) fn bars(&self, template: TemplateId) -> impl Iterator<Item = (usize, &Exclusion)> {
         let from = &self.buffers.bars[self.buffers.bars.partition_point(|&(barred, _)| barred < template)..];
         let bars = from.iter().take_while(move |&&(barred, _)| barred == template);
         bars.map(|&(_, index)| &self.job.round.bars[index as usize]).map(|bar| (bar.row as usize - self.first, bar))

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 use warband_core::{Entity, Random};
-use warband_utility::{Bar, Extra, Round, Scorer, TemplateId};
+use warband_utility::{Exclusion, ExtraCandidate, Round, Scorer, TemplateId};
 
 use crate::arena::{Arena, ArenaGame, agents};
 use crate::random_specs::SpecRng;
@@ -13,8 +13,8 @@ fn a_warm_scorer_allocates_nothing() {
     let defs = (0..40).map(|index| rng.template(index % 2 == 0, &[1.0, 2.0])).collect();
     let arena = Arena::new(ArenaGame::random(700, rng.0), defs);
     let mut scorer = Scorer::default();
-    let bars = [Bar { row: 3, template: TemplateId(1), context: None }];
-    let extras = [Extra { row: 5, template: TemplateId(2), priority: 6.0, context: Entity(1).into() }];
+    let bars = [Exclusion { row: 3, template: TemplateId(1), context: None }];
+    let extras = [ExtraCandidate { row: 5, template: TemplateId(2), priority: 6.0, context: Entity(1).into() }];
     let round = Round { agents: &agents(700), bars: &bars, extras: &extras };
     for set in [arena.set(0.0), arena.set(0.3)] {
         arena.read(|reader| {

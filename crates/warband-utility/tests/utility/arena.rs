@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use serde_json::Value as Json;
 use warband_core::{Entity, Problems, Random, Type, Value, Vec2};
 use warband_expr::{Address, Context, Inputs, Key, Names, Program, Reader, Source};
-use warband_utility::{ActionSet, Choice, Curves, Round, Scorer, TemplateId, Templates};
+use warband_utility::{ActionSet, ChosenAction, Curves, Round, Scorer, TemplateId, Templates};
 
 #[derive(Default)]
 pub(crate) struct ArenaGame {
@@ -151,7 +151,7 @@ impl Arena {
     }
 
     /// What the batch scorer chooses from all its templates.
-    pub(crate) fn decide(&self, near_best: f32, round: Round<'_>) -> Vec<Option<Choice>> {
+    pub(crate) fn decide(&self, near_best: f32, round: Round<'_>) -> Vec<Option<ChosenAction>> {
         self.read(|reader| {
             Scorer::default().decide(&self.set(near_best), &self.templates, reader, round).iter().collect()
         })

@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde_json::{Value as Json, json};
 use warband_core::{Entity, Random, Type};
 use warband_expr::{Context, Key, Reader};
-use warband_utility::{ActionSet, Bar, Choice, Extra, Round, Scorer, TargetTables, TemplateId};
+use warband_utility::{ActionSet, ChosenAction, Exclusion, ExtraCandidate, Round, Scorer, TargetTables, TemplateId};
 
 use crate::arena::{Arena, ArenaGame, agents};
 use crate::random_specs::SpecRng;
@@ -97,7 +97,12 @@ fn random_arena(entities: usize, rng: &mut SpecRng) -> Arena {
 }
 
 /// The bars are on what would otherwise be chosen, so that they matter.
-fn bars_and_extras(arena: &Arena, set: &ActionSet, agents: &[Entity], rng: &mut SpecRng) -> (Vec<Bar>, Vec<Extra>) {
+fn bars_and_extras(
+    arena: &Arena,
+    set: &ActionSet,
+    agents: &[Entity],
+    rng: &mut SpecRng,
+) -> (Vec<Exclusion>, Vec<ExtraCandidate>) {
     let mut bars = Vec::new();
     let mut extras = Vec::new();
     let [with_bars, with_extras] = [3, 3].map(|odds| rng.one_in(odds));
@@ -105,13 +110,18 @@ fn bars_and_extras(arena: &Arena, set: &ActionSet, agents: &[Entity], rng: &mut 
         while with_extras && rng.one_in(2) {
             let template = TemplateId(rng.below(arena.templates.len()) as u32);
             let context = Context::from(Entity(rng.below(9) as u64)).with(Key::Amount, rng.pick(&[f32::NAN, 0.5]));
-            extras.push(Extra { row, template, priority: rng.pick(&[0.0, 0.5, 1.0, 1.0, 1.75, 2.0, 6.0]), context });
+            extras.push(ExtraCandidate {
+                row,
+                template,
+                priority: rng.pick(&[0.0, 0.5, 1.0, 1.0, 1.75, 2.0, 6.0]),
+                context,
+            });
         }
         while with_bars && rng.one_in(2) {
             let round = Round { agents, bars: &bars, extras: &extras };
             let choice = arena.read(|reader| set.decide_plainly(&arena.templates, reader, round, row as usize));
-            let Some(Choice { template, context, .. }) = choice else { break };
-            bars.push(Bar { row, template, context: rng.one_in(2).then_some(context) });
+            let Some(ChosenAction { template, context, .. }) = choice else { break };
+            bars.push(Exclusion { row, template, context: rng.one_in(2).then_some(context) });
         }
     }
     (bars, extras)

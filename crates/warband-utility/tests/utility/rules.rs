@@ -3,7 +3,7 @@
 use serde_json::json;
 use warband_core::{Entity, Type};
 use warband_expr::{Context, Scope};
-use warband_utility::{Bar, Extra, Group, Missing, Round, Scorer, TemplateId};
+use warband_utility::{Exclusion, ExtraCandidate, Group, Missing, Round, Scorer, TemplateId};
 
 use crate::arena::{Arena, ArenaGame, agents};
 
@@ -60,8 +60,8 @@ fn a_bar_rules_out_a_template_or_one_context_for_one_agent() {
     let defs = json!([{"contexts": "near", "considerations": ["target.a"]}, {"priority": 0.125}]);
     let arena = Arena::new(ArenaGame::with(&[0.25, 0.25, 0.5, 1.0]), defs);
     let bars = [
-        Bar { row: 0, template: FIRST, context: Some(Entity(3).into()) },
-        Bar { row: 1, template: FIRST, context: None },
+        Exclusion { row: 0, template: FIRST, context: Some(Entity(3).into()) },
+        Exclusion { row: 1, template: FIRST, context: None },
     ];
     let round = Round { agents: &agents(3), bars: &bars, extras: &[] };
     assert_eq!(chosen(&arena, round), [(0, 0.5, 2), (1, 0.125, NO_TARGET), (0, 1.0, 3)].map(Some));
@@ -70,7 +70,7 @@ fn a_bar_rules_out_a_template_or_one_context_for_one_agent() {
 #[test]
 fn an_extra_must_beat_the_set_and_earlier_extras() {
     let arena = Arena::new(ArenaGame::with(&[1.0; 2]), json!([{}]));
-    let extra = |row, priority| Extra { row, template: FIRST, priority, context: Context::EMPTY };
+    let extra = |row, priority| ExtraCandidate { row, template: FIRST, priority, context: Context::EMPTY };
     let round = Round { agents: &agents(2), bars: &[], extras: &[extra(0, 1.0), extra(1, 6.0), extra(1, 6.0)] };
     let extras: Vec<_> = arena.decide(0.0, round).into_iter().map(|choice| choice.unwrap().extra).collect();
     assert_eq!(extras, [None, Some(1)]);

@@ -3,7 +3,7 @@
 use warband_behavior::{Agent, Choice, Tracker};
 use warband_core::{Entity, Slot, Tick};
 use warband_expr::{Context, Contexts, Scope};
-use warband_utility::{Bar, Extra, Round, TemplateId};
+use warband_utility::{Exclusion, ExtraCandidate, Round, TemplateId};
 use warband_world::{Channel, Kind, Offer, Offers, Origin, Reason};
 
 use super::{View, rows_of};
@@ -16,10 +16,10 @@ pub(crate) struct Block {
     offers: Offers,
     pub(crate) offered: Vec<(u32, Offer)>,
     pub(crate) forbidden: Vec<(u32, TemplateId)>,
-    pub(crate) bars: Vec<Bar>,
+    pub(crate) bars: Vec<Exclusion>,
     pub(crate) channels: Vec<Channel>,
     /// The candidates that the offers make on one channel, and where each comes from.
-    extras: Vec<Extra>,
+    extras: Vec<ExtraCandidate>,
     origins: Vec<Origin>,
     contexts: Contexts,
 }
@@ -49,7 +49,11 @@ impl Block {
             }
             if !view.losses.is_empty() {
                 let lost = rows_of(view.losses, slot, |loss| loss.0).iter();
-                self.bars.extend(lost.map(|&(_, template, context)| Bar { row, template, context: Some(context) }));
+                self.bars.extend(lost.map(|&(_, template, context)| Exclusion {
+                    row,
+                    template,
+                    context: Some(context),
+                }));
             }
             if view.has_offers {
                 self.gather_offers(view, row, slot);
@@ -59,7 +63,7 @@ impl Block {
 
     fn gather_involvements(&mut self, agent: &Agent, row: u32, now: Tick) {
         agent.trackers().iter().filter(|tracker| tracker.is_live()).for_each(|tracker| self.open(tracker.channel()));
-        self.bars.extend(agent.rests(now).map(|(template, context, _)| Bar { row, template, context }));
+        self.bars.extend(agent.rests(now).map(|(template, context, _)| Exclusion { row, template, context }));
     }
 
     fn gather_offers(&mut self, view: &View<'_>, row: u32, slot: Slot) {
@@ -75,10 +79,10 @@ impl Block {
             }
         }
         self.offers.offered.clear();
-        self.bars.extend(self.offers.barred.drain(..).map(|(template, context)| Bar { row, template, context }));
+        self.bars.extend(self.offers.barred.drain(..).map(|(template, context)| Exclusion { row, template, context }));
         for template in self.offers.forbidden.drain(..) {
             self.forbidden.push((row, template));
-            self.bars.push(Bar { row, template, context: None });
+            self.bars.push(Exclusion { row, template, context: None });
         }
     }
 
@@ -99,7 +103,8 @@ impl Block {
             let priority = offer.priority.unwrap_or_else(|| templates.priority(template));
             self.contexts.clear();
             templates.fetch(template, view.reader, &scope, &mut self.contexts);
-            let extra = |context: Context| Extra { row, template, priority, context: context.or(&offer.context) };
+            let extra =
+                |context: Context| ExtraCandidate { row, template, priority, context: context.or(&offer.context) };
             self.extras.extend(self.contexts.iter().map(extra));
             self.origins.resize(self.extras.len(), offer.origin);
         }
@@ -110,7 +115,7 @@ impl Block {
     }
 
     #[inline]
-    pub(crate) fn choice(&self, view: &View<'_>, won: warband_utility::Choice) -> Choice {
+    pub(crate) fn choice(&self, view: &View<'_>, won: warband_utility::ChosenAction) -> Choice {
         let (priority, origin) = match won.extra {
             Some(index) => (self.extras[index as usize].priority, self.origins[index as usize]),
             None => (view.reader.entities.rules().templates.priority(won.template), Origin::OWN),
