@@ -15,8 +15,8 @@ mod tables;
 pub use attention::{Attention, ImpulsesDef, MoodChanges, PaceDef};
 pub use diplomacy::{Accord, ChainOfCommand, Diplomacy, DiplomacyDef, DiplomacyReview, DiplomacyView, Stance, Sway};
 pub use goals::{
-    BoredomDef, FactDef, FactForm, GoalBuffers, GoalDef, GoalHandlers, GoalIntent, GoalReport, GoalStanding, Goals,
-    Imposition, KindPlanning, OtherOffers, Planning, PlanningStats, StepDef, StepSources, Verdict,
+    BoredomDef, FactDef, FactForm, GoalBuffers, GoalDef, GoalHandlers, GoalIntent, GoalReport, GoalStanding,
+    GoalVerdict, Goals, Imposition, KindPlanning, OtherOffers, Planning, PlanningStats, StepDef, StepSources,
 };
 pub use inbox::{Inbox, InboxDef, InboxHandlers, InboxIntent, Message, TopicDef};
 pub use memory::{Forget, Memory, MemoryDef, MemoryInputs, Recollection};

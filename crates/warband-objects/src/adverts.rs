@@ -1,5 +1,6 @@
+//! Adverts: the actions that SmartObjects offer to the agents around them.
+
 use std::sync::Arc;
-use warband_world::{Among, KindId, Offer, Offers, Origin, Proximity, Rules, System, SystemId, WorldReader};
 
 use hashbrown::HashMap;
 use schemars::JsonSchema;
@@ -8,6 +9,7 @@ use smallvec::SmallVec;
 use warband_core::{Entity, Name, OneOrMany, Problem, Problems, Slot, Type};
 use warband_expr::{Context, Contexts, ContextsDef, Expr, Fetch, Formula, Key, Names, Scope};
 use warband_utility::TemplateId;
+use warband_world::{Among, KindId, Offer, Offers, Origin, Proximity, Rules, System, SystemId, WorldReader};
 
 /// Actions that a thing offers, bound to itself.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
@@ -41,10 +43,10 @@ impl Default for AdvertDef {
     }
 }
 
-/// One advert, of however many kinds have an equal one.
+/// A checked advert. Kinds that have equal adverts share one.
 #[derive(Clone)]
 struct Advert {
-    /// A tag that just those kinds have.
+    /// A hidden tag that only the kinds with this advert have.
     tag: Name,
     actions: Vec<TemplateId>,
     range: f32,
@@ -55,29 +57,29 @@ struct Advert {
 }
 
 #[derive(Default)]
-struct Tables {
+struct AdvertTables {
     adverts: Vec<Advert>,
     by_def: HashMap<String, usize>,
-    /// By each tag that they are for. Those for everyone stand under [`Name::NONE`].
+    /// The adverts for each tag. Those for everyone are listed under [`Name::NONE`].
     by_audience: HashMap<Name, Vec<usize>>,
     /// By kind.
-    listeners: Vec<Listener>,
+    listeners: Vec<AdvertListener>,
 }
 
 #[derive(Default)]
-struct Listener {
+struct AdvertListener {
     adverts: Vec<usize>,
     carries: Vec<Fetch>,
 }
 
-/// The part by which SmartObjects offer their actions. It has no state: an offer lasts as long as its object.
+/// The system by which SmartObjects offer their actions. It has no state: an offer lasts as long as its object.
 #[derive(Clone, Default)]
-pub struct Adverts(Arc<Tables>);
+pub struct Adverts(Arc<AdvertTables>);
 
 impl Adverts {
     /// Checks one of a kind's adverts.
     pub fn add(&mut self, kind: KindId, def: &AdvertDef, rules: &mut Rules, problems: &mut Problems) {
-        let Tables { adverts, by_def, by_audience, .. } = self.tables();
+        let AdvertTables { adverts, by_def, by_audience, .. } = self.tables();
         let index = *by_def.entry(format!("{def:?}")).or_insert_with(|| {
             let advert = Advert::compile(adverts.len(), def, rules, problems);
             for &tag in advert.audience.iter().chain(advert.audience.is_empty().then_some(&Name::NONE)) {
@@ -95,14 +97,14 @@ impl Adverts {
             problems.at(index, |problems| Fetch::compile(def, Names::AGENT, &mut rules.program, problems))
         };
         let carries: Vec<_> = carries.iter().enumerate().map(compile).collect();
-        let Tables { adverts, by_audience, listeners, .. } = self.tables();
+        let AdvertTables { adverts, by_audience, listeners, .. } = self.tables();
         let tags = rules.kind(kind).tags.iter().chain([&Name::NONE]);
         let mut heard: Vec<usize> = tags.filter_map(|tag| by_audience.get(tag)).flatten().copied().collect();
         heard.retain(|&index| !(adverts[index].carried && carries.is_empty()));
         heard.sort_unstable();
         heard.dedup();
-        listeners.resize_with(rules.kinds.len(), Listener::default);
-        listeners[kind.index()] = Listener { adverts: heard, carries };
+        listeners.resize_with(rules.kinds.len(), AdvertListener::default);
+        listeners[kind.index()] = AdvertListener { adverts: heard, carries };
     }
 
     /// Every action that could be advertised to a kind of brain. One may come more than once.
@@ -136,8 +138,53 @@ impl Adverts {
         }
     }
 
-    fn tables(&mut self) -> &mut Tables {
+    fn tables(&mut self) -> &mut AdvertTables {
         Arc::get_mut(&mut self.0).expect("adverts are compiled before they are shared")
+    }
+
+    /// Whether any kind has an advert.
+    pub fn is_active(&self) -> bool {
+        !self.0.adverts.is_empty()
+    }
+
+    /// Offers what objects advertise to an agent.
+    pub fn offer(&self, slot: Slot, agent: Entity, reader: &WorldReader<'_>, offers: &mut Offers) {
+        // Actions that are only steps of plans are left out, since a plan asks for the step that it needs.
+        let rules = reader.entities.rules();
+        self.offer_some(slot, agent, reader, |template| !rules.action(template).step_only, &mut offers.offered);
+    }
+
+    /// Why no object offers an agent an action, as a sentence for a designer.
+    pub fn why_not(&self, slot: Slot, agent: Entity, action: TemplateId, reader: &WorldReader<'_>) -> Option<String> {
+        let kind = reader.entities.kind_id(slot);
+        let heard = self.0.listeners.get(kind.index()).map_or(&[][..], |listener| &listener.adverts);
+        let mut adverts =
+            heard.iter().map(|&index| &self.0.adverts[index]).filter(|advert| advert.actions.contains(&action));
+        match adverts.next() {
+            Some(advert) => advert.why_not_offered(agent, &self.0.listeners[kind.index()].carries, reader),
+            None => (self.0.adverts.iter().any(|advert| advert.actions.contains(&action)))
+                .then(|| "its advert is not `for` this kind of brain, or needs `carries`".to_owned()),
+        }
+    }
+
+    /// Whether an action that it once offered, and did not offer this time, may go on.
+    /// Range and `when` decide what may start. An item that is no longer carried takes its actions with it.
+    pub fn upholds(&self, agent: Entity, action: TemplateId, origin: Origin, reader: &WorldReader<'_>) -> bool {
+        let entities = reader.entities;
+        let object = Entity(origin.key);
+        let Some((own, slot)) = entities.slot(agent).zip(entities.slot(object)) else { return false };
+        let Some(listener) = self.0.listeners.get(entities.kind_id(own).index()) else { return false };
+        let is_carried = || {
+            Contexts::with_spare(|carried| {
+                listener.carries.iter().for_each(|fetch| fetch.run(reader, &Scope::of(agent), carried));
+                carried.targets().contains(&object)
+            })
+        };
+        listener.adverts.iter().map(|&index| &self.0.adverts[index]).any(|advert| {
+            advert.actions.contains(&action)
+                && entities.kind(slot).has_tag(advert.tag)
+                && (!advert.carried || is_carried())
+        })
     }
 }
 
@@ -176,14 +223,14 @@ impl Advert {
         }
     }
 
-    /// A made squad has no body to use things with, so it hears only the adverts that name it.
-    fn passes_over(&self, agent: Entity) -> bool {
+    /// A squad that the engine made has no body, so it gets only the adverts that are `for` one of its tags.
+    fn excludes(&self, agent: Entity) -> bool {
         agent.is_made() && self.audience.is_empty() && !self.carried
     }
 
-    /// Why nothing makes this offer to an agent, unless something does.
-    fn why_silent(&self, agent: Entity, carries: &[Fetch], reader: &WorldReader<'_>) -> Option<String> {
-        if self.passes_over(agent) {
+    /// Why no object makes this offer to an agent, or `None` if one does.
+    fn why_not_offered(&self, agent: Entity, carries: &[Fetch], reader: &WorldReader<'_>) -> Option<String> {
+        if self.excludes(agent) {
             return Some("an advert reaches a squad only if it is `for` one of the squad's tags".to_owned());
         }
         let first_source = |advert: &Self| {
@@ -217,10 +264,12 @@ impl Advert {
         reader: &WorldReader<'_>,
         mut visit: impl FnMut(Entity, Context),
     ) {
-        if self.passes_over(agent) {
+        if self.excludes(agent) {
             return;
         }
-        let (entities, proximity, here) = (reader.entities, reader.proximity, reader.position_of(agent));
+        let entities = reader.entities;
+        let proximity = reader.proximity;
+        let here = reader.position_of(agent);
         let bind = |object: Entity| Context::EMPTY.with(if self.carried { Key::Item } else { Key::Target }, object);
         let is_open = |object| self.when.is_none_or(|when| reader.holds(when, &Scope::new(agent, bind(object))));
         let take = |objects: &mut dyn Iterator<Item = Entity>| -> SmallVec<[Entity; 8]> {
@@ -246,7 +295,7 @@ impl Advert {
                 );
                 found.iter().map(|found| found.id).collect::<SmallVec<_>>()
             });
-            // What reaches everywhere needs no positions: a faction or a trade offer may have none.
+            // An advert with no range also reaches to and from things that have no position, such as factions.
             if self.range == f32::INFINITY && near.len() < self.nearest {
                 let is_nowhere = |&object: &Entity| {
                     here.is_missing() || !object.is_games() || reader.position_of(object).is_missing()
@@ -263,52 +312,6 @@ impl Advert {
             near
         };
         objects.into_iter().for_each(|object| visit(object, bind(object)));
-    }
-}
-
-impl Adverts {
-    /// Whether any kind has an advert.
-    pub fn is_active(&self) -> bool {
-        !self.0.adverts.is_empty()
-    }
-
-    /// Offers what objects advertise to an agent.
-    pub fn offer(&self, slot: Slot, agent: Entity, reader: &WorldReader<'_>, offers: &mut Offers) {
-        // A plan asks for the step that it needs.
-        let rules = reader.entities.rules();
-        self.offer_some(slot, agent, reader, |template| !rules.action(template).step_only, &mut offers.offered);
-    }
-
-    /// Why no object offers an agent an action, as a sentence for a designer.
-    pub fn why_not(&self, slot: Slot, agent: Entity, action: TemplateId, reader: &WorldReader<'_>) -> Option<String> {
-        let kind = reader.entities.kind_id(slot);
-        let heard = self.0.listeners.get(kind.index()).map_or(&[][..], |listener| &listener.adverts);
-        let mut adverts =
-            heard.iter().map(|&index| &self.0.adverts[index]).filter(|advert| advert.actions.contains(&action));
-        match adverts.next() {
-            Some(advert) => advert.why_silent(agent, &self.0.listeners[kind.index()].carries, reader),
-            None => (self.0.adverts.iter().any(|advert| advert.actions.contains(&action)))
-                .then(|| "its advert is not `for` this kind of brain, or needs `carries`".to_owned()),
-        }
-    }
-
-    /// Whether an action that it once offered, and did not offer this time, may go on.
-    /// Range and `when` decide what may start. An item that is no longer carried takes its actions with it.
-    pub fn upholds(&self, agent: Entity, action: TemplateId, origin: Origin, reader: &WorldReader<'_>) -> bool {
-        let (entities, object) = (reader.entities, Entity(origin.key));
-        let Some((own, slot)) = entities.slot(agent).zip(entities.slot(object)) else { return false };
-        let Some(listener) = self.0.listeners.get(entities.kind_id(own).index()) else { return false };
-        let is_carried = || {
-            Contexts::with_spare(|carried| {
-                listener.carries.iter().for_each(|fetch| fetch.run(reader, &Scope::of(agent), carried));
-                carried.targets().contains(&object)
-            })
-        };
-        listener.adverts.iter().map(|&index| &self.0.adverts[index]).any(|advert| {
-            advert.actions.contains(&action)
-                && entities.kind(slot).has_tag(advert.tag)
-                && (!advert.carried || is_carried())
-        })
     }
 }
 

@@ -1,15 +1,18 @@
+//! Claims: the reservations that actions and orders hold on slots and quantities.
+
 use std::sync::Arc;
-use warband_world::{Commit, Event, Renumbering, Rules, System, SystemId, WorldReader, decode, encode};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 use warband_core::{Entity, Name, OrName, Problems, Slot, Tick, Type, Value};
-use warband_expr::{Accepts, Address, Expr, Formula, Names, Node, Reader, Scope, Signature, Source, Vocabulary, Word};
+use warband_expr::{Accepts, Address, Expr, Formula, Names, Node, Reader, Scope, Signature, Vocabulary, Word};
 use warband_utility::TemplateId;
+use warband_world::{
+    Commit, Entities, Event, Renumbering, Rules, System, SystemId, SystemInputs, WorldReader, decode, encode,
+};
 
-use crate::ledger::{Holding, Ledger, amount, parts, sum};
-use crate::{Holder, Purpose};
+use crate::ledger::{ClaimLedger, Holder, Holding, Purpose, amount, parts, sum};
 
 const CLAIMED: u32 = 0;
 const CLAIMED_BY_OTHERS: u32 = 1;
@@ -40,7 +43,7 @@ impl From<&str> for ClaimDef {
     }
 }
 
-struct Claim {
+struct CompiledClaim {
     name: Name,
     of: Expr,
     amount: Expr,
@@ -67,12 +70,12 @@ impl Want {
     }
 }
 
-/// The part that holds reservations on slots and quantities. The quantities themselves are the game's.
+/// The system that holds reservations on slots and quantities. The quantities themselves are the game's.
 #[derive(Clone, Default)]
 pub struct Claims {
     /// What each action claims, by template.
-    claims: Arc<Vec<Vec<Claim>>>,
-    ledger: Ledger,
+    claims: Arc<Vec<Vec<CompiledClaim>>>,
+    ledger: ClaimLedger,
 }
 
 impl Claims {
@@ -109,7 +112,7 @@ impl Claims {
                 let formula = formula.clone().unwrap_or_else(|| default.into());
                 problems.at(index, |problems| program.compile(key, &formula, ty, names, problems))
             };
-            let claim = Claim {
+            let claim = CompiledClaim {
                 of: compile("of", &def.of, "target", Type::Id),
                 amount: compile("amount", &def.amount, "1", Type::Number),
                 capacity: compile("capacity", &def.capacity, "1", Type::Number),
@@ -137,9 +140,9 @@ impl Claims {
         self.claims.get(template.index()).is_some_and(|claims| !claims.is_empty())
     }
 
-    /// This source as it would be if every agent had plenty of its own resources whose names pass.
-    pub fn with_plenty(&self, has_plenty: impl Fn(Name) -> bool + Sync) -> impl Source {
-        Plenty { claims: self, has_plenty }
+    /// The inputs as they would be if an agent could always claim those of its own resources whose names pass a test.
+    pub fn with_waived(&self, waives: impl Fn(Name) -> bool + Sync) -> impl SystemInputs {
+        WaivedClaims { claims: self, waives }
     }
 
     /// What an action would claim.
@@ -153,43 +156,50 @@ impl Claims {
     }
 
     /// Gives a holder all of `wants` in place of what it held, or changes nothing. Gives whether it did.
-    pub fn grant(&mut self, holder: Holder, wants: &[Want], now: Tick) -> bool {
+    pub fn grant(&mut self, holder: Holder, wants: &[Want], now: Tick, entities: &Entities) -> bool {
+        let Some(slot) = entities.slot(holder.agent) else { return false };
         let fits = |(index, want): (usize, &Want)| {
             let resource = (want.owner, want.name);
             let alongside = wants[..index].iter().filter(|other| (other.owner, other.name) == resource);
-            let others = self.ledger.total(resource) - sum(self.ledger.held_by(holder), resource);
+            let others = self.ledger.total(resource) - sum(self.ledger.held_by(slot, holder.purpose), resource);
             want.fits_beside(others + alongside.map(|other| parts(other.amount)).sum::<i64>())
         };
         let granted = wants.iter().enumerate().all(fits);
         if granted {
-            self.release(holder);
+            self.ledger.release(slot, holder);
             for want in wants {
-                let (resource, parts) = ((want.owner, want.name), parts(want.amount));
-                self.ledger.add(holder.agent, Holding { purpose: holder.purpose, resource, parts, since: now });
+                let resource = (want.owner, want.name);
+                let parts = parts(want.amount);
+                self.ledger.add(slot, holder.agent, Holding { purpose: holder.purpose, resource, parts, since: now });
             }
         }
         granted
     }
 
     /// Hands what one holder holds to another, in place of what that held.
-    pub fn transfer(&mut self, from: Holder, to: Holder) {
-        let holdings = self.ledger.release(from);
+    pub fn transfer(&mut self, from: Holder, to: Holder, entities: &Entities) {
+        let Some((from_slot, to_slot)) = entities.slot(from.agent).zip(entities.slot(to.agent)) else { return };
+        let holdings = self.ledger.release(from_slot, from);
         if !holdings.is_empty() {
-            self.release(to);
+            self.ledger.release(to_slot, to);
         }
-        holdings.into_iter().for_each(|holding| self.ledger.add(to.agent, Holding { purpose: to.purpose, ..holding }));
+        for holding in holdings {
+            self.ledger.add(to_slot, to.agent, Holding { purpose: to.purpose, ..holding });
+        }
     }
 
     /// Releases what a holder holds.
-    pub fn release(&mut self, holder: Holder) {
-        self.ledger.release(holder);
+    pub fn release(&mut self, holder: Holder, entities: &Entities) {
+        if let Some(slot) = entities.slot(holder.agent) {
+            self.ledger.release(slot, holder);
+        }
     }
 
     /// Who holds how much of an entity's resource of this name, in order of agent.
     pub fn holders(&self, owner: Entity, name: Name) -> impl Iterator<Item = (Holder, f32)> + '_ {
         let agents = self.ledger.claimants((owner, name)).take_while(move |claim| claim.0 == name);
-        agents.flat_map(move |(_, agent)| {
-            let holdings = self.ledger.of(agent).iter().filter(move |it| it.resource == (owner, name));
+        agents.flat_map(move |(_, agent, slot)| {
+            let holdings = self.ledger.of(slot).iter().filter(move |it| it.resource == (owner, name));
             holdings.map(move |it| (Holder { agent, purpose: it.purpose }, amount(it.parts)))
         })
     }
@@ -202,48 +212,17 @@ impl Claims {
             })
         })
     }
-}
 
-impl Source for Claims {
-    fn input(&self, index: u32, args: &[Value], _: &Reader<'_>) -> Value {
-        let id = |at: usize| args[at].id();
-        match index {
-            CLAIMED => id(0).some().map(|owner| amount(self.ledger.total((owner, args[1].name())))).into(),
-            CLAIMANT => self.holders(id(0), args[1].name()).next().map(|(holder, _)| holder.agent).into(),
-            CLAIMED_BY_OTHERS => {
-                id(1).some().map(|owner| amount(self.ledger.held_by_others((owner, args[2].name()), id(0)))).into()
-            }
-            _ => {
-                let want =
-                    Want { owner: id(1), name: args[2].name(), amount: args[3].number(), capacity: args[4].number() };
-                want.fits_beside(self.ledger.held_by_others((want.owner, want.name), id(0))).into()
-            }
-        }
-    }
-}
-
-struct Plenty<'a, F> {
-    claims: &'a Claims,
-    has_plenty: F,
-}
-
-impl<F: Fn(Name) -> bool + Sync> Source for Plenty<'_, F> {
-    fn input(&self, index: u32, args: &[Value], reader: &Reader<'_>) -> Value {
-        let is_waived = index == FITS && args[0].id() == args[1].id() && (self.has_plenty)(args[2].name());
-        if is_waived { true.into() } else { self.claims.input(index, args, reader) }
-    }
-}
-
-impl Claims {
-    /// Takes on what [`System::save`] wrote.
-    pub fn restore(&mut self, saved: &[u8], renumbering: &Renumbering) -> Result<(), String> {
+    /// Restores what [`System::save`] wrote.
+    pub fn restore(&mut self, saved: &[u8], renumbering: &Renumbering, entities: &Entities) -> Result<(), String> {
         for (agent, holdings) in decode::<Vec<(Entity, Vec<Holding>)>>(saved)? {
+            let slot = entities.slot(agent).ok_or("a claim is held by an entity that is not present")?;
             for holding in holdings {
                 let purpose = match holding.purpose {
                     Purpose::Action(channel) => renumbering.channel(channel).map(Purpose::Action),
                     other => Some(other),
                 };
-                purpose.into_iter().for_each(|purpose| self.ledger.add(agent, Holding { purpose, ..holding }));
+                purpose.into_iter().for_each(|purpose| self.ledger.add(slot, agent, Holding { purpose, ..holding }));
             }
         }
         Ok(())
@@ -255,24 +234,55 @@ impl Claims {
     }
 
     /// Releases what an entity that is leaving holds, and what others hold of it.
-    pub fn despawned(&mut self, entity: Entity, commit: &mut Commit<'_>) {
-        self.ledger.release_if(entity, |_| true);
-        for (_, agent) in self.ledger.claimants((entity, Name::MIN)).collect::<Vec<_>>() {
-            self.ledger.release_if(agent, |holding| holding.resource.0 == entity);
+    pub fn despawned(&mut self, slot: Slot, entity: Entity, commit: &mut Commit<'_>) {
+        self.ledger.release_if(slot, entity, |_| true);
+        for (_, agent, slot) in self.ledger.claimants((entity, Name::MIN)).collect::<Vec<_>>() {
+            self.ledger.release_if(slot, agent, |holding| holding.resource.0 == entity);
             commit.wake(agent);
         }
     }
 
     /// Releases the claims of the actions that have stopped.
-    pub fn hear(&mut self, events: &[Event]) {
+    pub fn hear(&mut self, events: &[Event], entities: &Entities) {
         for event in events {
             let Event::Stopped(stopped) = event else { continue };
             let holder = Holder { agent: stopped.agent, purpose: Purpose::Action(stopped.channel) };
-            // Claims granted since are those of the action that displaced this one.
-            if self.ledger.held_by(holder).first().is_some_and(|holding| holding.since <= stopped.started) {
-                self.release(holder);
+            let Some(slot) = entities.slot(holder.agent) else { continue };
+            // Claims that were granted after the action started belong to the action that displaced it.
+            if self.ledger.held_by(slot, holder.purpose).first().is_some_and(|holding| holding.since <= stopped.started)
+            {
+                self.ledger.release(slot, holder);
             }
         }
+    }
+}
+
+impl SystemInputs for Claims {
+    fn input(&self, index: u32, args: &[Value], reader: &WorldReader<'_>) -> Value {
+        let held_by_others = |resource| self.ledger.held_by_others(resource, reader.entities.slot(args[0].id()));
+        let id = |at: usize| args[at].id();
+        match index {
+            CLAIMED => id(0).some().map(|owner| amount(self.ledger.total((owner, args[1].name())))).into(),
+            CLAIMANT => self.holders(id(0), args[1].name()).next().map(|(holder, _)| holder.agent).into(),
+            CLAIMED_BY_OTHERS => id(1).some().map(|owner| amount(held_by_others((owner, args[2].name())))).into(),
+            _ => {
+                let want =
+                    Want { owner: id(1), name: args[2].name(), amount: args[3].number(), capacity: args[4].number() };
+                want.fits_beside(held_by_others((want.owner, want.name))).into()
+            }
+        }
+    }
+}
+
+struct WaivedClaims<'a, F> {
+    claims: &'a Claims,
+    waives: F,
+}
+
+impl<F: Fn(Name) -> bool + Sync> SystemInputs for WaivedClaims<'_, F> {
+    fn input(&self, index: u32, args: &[Value], reader: &WorldReader<'_>) -> Value {
+        let is_waived = index == FITS && args[0].id() == args[1].id() && (self.waives)(args[2].name());
+        if is_waived { true.into() } else { self.claims.input(index, args, reader) }
     }
 }
 
@@ -285,18 +295,20 @@ impl System for Claims {
         encode(&self.ledger.all())
     }
 
-    fn save_entity(&self, _: Slot, entity: Entity) -> Vec<u8> {
-        encode(&self.ledger.of(entity))
+    fn save_entity(&self, slot: Slot, _: Entity) -> Vec<u8> {
+        encode(&self.ledger.of(slot))
     }
 
-    fn inspect(&self, _: Slot, entity: Entity, reader: &WorldReader<'_>) -> serde_json::Value {
+    fn inspect(&self, slot: Slot, entity: Entity, reader: &WorldReader<'_>) -> serde_json::Value {
         let show = |by: Entity, &Holding { resource: (owner, name), parts, .. }: &Holding| {
-            let (name, of, by) = (reader.program.text(name), owner.to_string(), by.to_string());
+            let name = reader.program.text(name);
+            let of = owner.to_string();
+            let by = by.to_string();
             json!({"name": name, "of": of, "by": by, "amount": amount(parts)})
         };
-        let mut all: Vec<_> = self.ledger.of(entity).iter().map(|holding| show(entity, holding)).collect();
-        for (name, by) in self.ledger.claimants((entity, Name::MIN)).filter(|&(_, by)| by != entity) {
-            all.extend(self.ledger.of(by).iter().filter(|it| it.resource == (entity, name)).map(|it| show(by, it)));
+        let mut all: Vec<_> = self.ledger.of(slot).iter().map(|holding| show(entity, holding)).collect();
+        for (name, by, slot) in self.ledger.claimants((entity, Name::MIN)).filter(|&(_, by, _)| by != entity) {
+            all.extend(self.ledger.of(slot).iter().filter(|it| it.resource == (entity, name)).map(|it| show(by, it)));
         }
         if all.is_empty() { serde_json::Value::Null } else { all.into() }
     }

@@ -1,12 +1,14 @@
-use std::collections::BTreeSet;
+//! Who holds how much of each resource.
+
+use std::collections::BTreeMap;
 use std::ops::Range;
-use warband_world::Channel;
 
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use thin_vec::ThinVec;
-use warband_core::{Entity, Name, Tick};
+use warband_core::{BySlot, Entity, Name, Slot, Tick};
+use warband_world::Channel;
 
 /// Amounts are counted in whole parts of this size, so that totals do not depend on the order of their terms.
 const PARTS: f64 = 4096.0;
@@ -47,11 +49,11 @@ type Holdings = SmallVec<[Holding; 1]>;
 
 /// Every claim, by agent and by resource.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Ledger {
-    /// In order of purpose, so those of actions come first.
-    holdings: HashMap<Entity, ThinVec<Holding>>,
-    /// Each resource, and an agent that holds some of it.
-    claimants: BTreeSet<(Resource, Entity)>,
+pub(crate) struct ClaimLedger {
+    /// Each agent's, in order of purpose, so those of actions come first.
+    holdings: BySlot<ThinVec<Holding>>,
+    /// Each resource with each agent that holds some of it, and that agent's slot.
+    claimants: BTreeMap<(Resource, Entity), Slot>,
     totals: HashMap<Resource, i64>,
 }
 
@@ -63,74 +65,80 @@ pub(crate) fn amount(parts: i64) -> f32 {
     (parts as f64 / PARTS) as f32
 }
 
-impl Ledger {
+impl ClaimLedger {
     pub(crate) fn is_empty(&self) -> bool {
-        self.holdings.is_empty()
+        self.claimants.is_empty()
     }
 
     /// Each agent's holdings, in order of agent.
     pub(crate) fn all(&self) -> Vec<(Entity, &[Holding])> {
-        let mut all: Vec<_> = self.holdings.iter().map(|(&agent, holdings)| (agent, &holdings[..])).collect();
+        let mut all: Vec<_> = self.claimants.iter().map(|(&(_, agent), &slot)| (agent, self.of(slot))).collect();
         all.sort_unstable_by_key(|&(agent, _)| agent);
+        all.dedup_by_key(|&mut (agent, _)| agent);
         all
     }
 
     #[inline]
-    pub(crate) fn of(&self, agent: Entity) -> &[Holding] {
-        self.holdings.get(&agent).map_or(&[], ThinVec::as_slice)
+    pub(crate) fn of(&self, slot: Slot) -> &[Holding] {
+        &self.holdings[slot]
     }
 
     #[inline]
-    pub(crate) fn held_by(&self, holder: Holder) -> &[Holding] {
-        let holdings = self.of(holder.agent);
-        &holdings[span(holdings, holder.purpose)]
+    pub(crate) fn held_by(&self, slot: Slot, purpose: Purpose) -> &[Holding] {
+        let holdings = self.of(slot);
+        &holdings[span(holdings, purpose)]
     }
 
     pub(crate) fn total(&self, resource: Resource) -> i64 {
         self.totals.get(&resource).copied().unwrap_or(0)
     }
 
-    /// What is held of a resource, but for what this agent's actions hold.
-    pub(crate) fn held_by_others(&self, resource: Resource, agent: Entity) -> i64 {
+    /// How much of a resource is held, not counting what the actions of the agent in this slot hold.
+    pub(crate) fn held_by_others(&self, resource: Resource, slot: Option<Slot>) -> i64 {
         let Some(total) = self.totals.get(&resource) else { return 0 };
-        total - sum(self.of(agent).iter().take_while(|it| matches!(it.purpose, Purpose::Action(_))), resource)
+        let own = slot.map_or(&[][..], |slot| self.of(slot));
+        total - sum(own.iter().take_while(|it| matches!(it.purpose, Purpose::Action(_))), resource)
     }
 
-    /// Who holds some of what one entity owns, from the resource of this name on: the name, and the agent.
-    pub(crate) fn claimants(&self, (owner, name): Resource) -> impl Iterator<Item = (Name, Entity)> + '_ {
+    /// Who holds an entity's resources, from the resource of this name on: its name, the agent and the agent's slot.
+    pub(crate) fn claimants(&self, (owner, name): Resource) -> impl Iterator<Item = (Name, Entity, Slot)> + '_ {
         let from = self.claimants.range(((owner, name), Entity(0))..);
-        from.take_while(move |(resource, _)| resource.0 == owner).map(|&((_, name), agent)| (name, agent))
+        from.take_while(move |((resource, _), _)| resource.0 == owner)
+            .map(|(&((_, name), agent), &slot)| (name, agent, slot))
     }
 
-    pub(crate) fn add(&mut self, agent: Entity, holding: Holding) {
+    pub(crate) fn add(&mut self, slot: Slot, agent: Entity, holding: Holding) {
         if (1..=MAX_PARTS).contains(&holding.parts) {
-            let holdings = self.holdings.entry(agent).or_insert_with(|| ThinVec::with_capacity(1));
+            let holdings = &mut self.holdings[slot];
+            if holdings.is_empty() {
+                holdings.reserve_exact(1);
+            }
             let at = span(holdings, holding.purpose).end;
             holdings.insert(at, holding);
-            self.claimants.insert((holding.resource, agent));
+            self.claimants.insert((holding.resource, agent), slot);
             *self.totals.entry(holding.resource).or_default() += holding.parts;
         }
     }
 
     /// Removes what a holder holds, and gives it.
-    pub(crate) fn release(&mut self, holder: Holder) -> Holdings {
-        self.remove(holder.agent, |holdings| {
+    pub(crate) fn release(&mut self, slot: Slot, holder: Holder) -> Holdings {
+        self.remove(slot, holder.agent, |holdings| {
             let span = span(holdings, holder.purpose);
             holdings.drain(span).collect()
         })
     }
 
-    /// Removes those of an agent's holdings that are `doomed`.
-    pub(crate) fn release_if(&mut self, agent: Entity, doomed: impl Fn(&Holding) -> bool) {
-        self.remove(agent, |holdings| {
-            let removed = holdings.iter().copied().filter(&doomed).collect();
-            holdings.retain(|holding| !doomed(holding));
+    /// Removes those of an agent's holdings that pass a test.
+    pub(crate) fn release_if(&mut self, slot: Slot, agent: Entity, is_released: impl Fn(&Holding) -> bool) {
+        self.remove(slot, agent, |holdings| {
+            let removed = holdings.iter().copied().filter(&is_released).collect();
+            holdings.retain(|holding| !is_released(holding));
             removed
         });
     }
 
-    fn remove(&mut self, agent: Entity, take: impl FnOnce(&mut ThinVec<Holding>) -> Holdings) -> Holdings {
-        let Some(holdings) = self.holdings.get_mut(&agent) else { return Holdings::new() };
+    fn remove(&mut self, slot: Slot, agent: Entity, take: impl FnOnce(&mut ThinVec<Holding>) -> Holdings) -> Holdings {
+        let Some(holdings) = self.holdings.get_mut(slot) else { return Holdings::new() };
         let removed = take(holdings);
         for &Holding { resource, parts, .. } in &removed {
             if holdings.iter().all(|other| other.resource != resource) {
@@ -142,7 +150,7 @@ impl Ledger {
             };
         }
         if holdings.is_empty() {
-            self.holdings.remove(&agent);
+            *holdings = ThinVec::new();
         }
         removed
     }

@@ -180,7 +180,7 @@ impl Systems {
         self.relations.despawned(entity);
         self.needs.despawned(slot, entity);
         self.attention.despawned(slot);
-        self.claims.despawned(entity, commit);
+        self.claims.despawned(slot, entity, commit);
         self.motion.despawned(slot);
         self.proximity.despawned(slot, entity, commit.entities);
         self.kit.despawned(slot);

@@ -91,7 +91,7 @@ impl State {
             for bid in auction.close_round() {
                 let Change { slot, channel, .. } = changes[bid.change];
                 let holder = Holder { agent: commit.entities.entity(slot), purpose: Purpose::Action(channel) };
-                if !all.claims.grant(holder, &wants[bid.wants.0..bid.wants.1], commit.now) {
+                if !all.claims.grant(holder, &wants[bid.wants.0..bid.wants.1], commit.now, commit.entities) {
                     open.push(bid.change);
                 }
             }

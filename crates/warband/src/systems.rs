@@ -95,7 +95,7 @@ impl Systems {
                 (SystemId::WorldMap, &world.serve(&self.map)),
                 (SystemId::Motion, &world.serve(&self.motion)),
                 (SystemId::InfluenceMaps, &world.serve(&self.influence)),
-                (SystemId::Claims, &self.claims),
+                (SystemId::Claims, &world.serve(&self.claims)),
                 (SystemId::Attention, &world.serve(&self.attention)),
                 (SystemId::Needs, &world.serve(&self.needs)),
                 (SystemId::Relations, &world.serve(relations)),

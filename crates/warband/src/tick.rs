@@ -190,7 +190,7 @@ impl State {
         out.intents(SystemId::Variables, |write| all.variables.write(write, commit.entities));
         out.intents(SystemId::Kit, |change: KitChange| change.apply(&mut all.kit, commit));
         out.intents(SystemId::Motion, |intent| all.motion.apply(intent, commit));
-        out.events_if(all.claims.is_active(), |events| all.claims.hear(events));
+        out.events_if(all.claims.is_active(), |events| all.claims.hear(events, commit.entities));
         out.intents(SystemId::Needs, |intent| all.needs.apply(intent, commit));
         out.events_if(all.needs.is_active(), |events| all.needs.hear(events, commit));
         out.intents(SystemId::Relations, |regard| all.relations.apply(&regard, commit));

@@ -114,7 +114,7 @@ impl Orders {
         let Some(batch) = self.book.batches.get_mut(&id) else { return };
         let issuer = batch.issuer();
         if batch.open == 0 && std::mem::take(&mut batch.has_claims) {
-            commit.claims.release(holder(issuer, id));
+            commit.claims.release(holder(issuer, id), commit.engine.entities);
         }
         match batch.call.map(|call| (call.ticket, batch.status(call.wait))) {
             Some((_, Status::Running)) => {}

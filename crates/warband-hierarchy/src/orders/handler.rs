@@ -154,7 +154,7 @@ impl Orders {
                 let id = self.open_batch(name, issue, call);
                 if let Some(Call { ticket: Ticket { agent, channel, .. }, .. }) = call.filter(|_| with_claims) {
                     let action = Holder { agent, purpose: Purpose::Action(channel) };
-                    commit.claims.transfer(action, holder(agent, id));
+                    commit.claims.transfer(action, holder(agent, id), commit.engine.entities);
                     self.book.batches.entry(id).and_modify(|batch| batch.has_claims = true);
                 }
                 self.dispatch(id, &receivers, commit);

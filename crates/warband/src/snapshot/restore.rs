@@ -129,7 +129,7 @@ impl Systems {
             SystemId::WorldMap => self.map.restore(saved),
             SystemId::Motion => self.motion.restore(saved, renumbering, commit),
             SystemId::InfluenceMaps => self.influence.restore(saved, &self.map),
-            SystemId::Claims => self.claims.restore(saved, renumbering),
+            SystemId::Claims => self.claims.restore(saved, renumbering, commit.entities),
             SystemId::Attention => self.attention.restore(saved, commit),
             SystemId::Needs => self.needs.restore(saved, commit),
             SystemId::Relations => self.relations.restore(saved),

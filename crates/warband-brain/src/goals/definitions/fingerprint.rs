@@ -2,10 +2,10 @@
 
 use warband_goap::{Condition, DomainDef, Effect, FactDef, FactValue};
 
-use super::book::Book;
+use super::compiled::GoalDefs;
 use crate::tables::stamp;
 
-pub(super) fn fingerprint(domain: &DomainDef, book: &Book) -> u64 {
+pub(crate) fn fingerprint(domain: &DomainDef, defs: &GoalDefs) -> u64 {
     let mut hash = 0;
     for (name, fact) in domain.facts.iter() {
         match fact {
@@ -29,8 +29,8 @@ pub(super) fn fingerprint(domain: &DomainDef, book: &Book) -> u64 {
             }
         }
     }
-    book.fields.iter().for_each(|field| stamp(&mut hash, &field.steps));
-    book.goals.iter().for_each(|goal| stamp(&mut hash, &(goal.name, &goal.wants, goal.factor)));
+    defs.domains.iter().for_each(|step_domain| stamp(&mut hash, &step_domain.steps));
+    defs.goals.iter().for_each(|goal| stamp(&mut hash, &(goal.name, &goal.wants, goal.factor)));
     hash
 }
 

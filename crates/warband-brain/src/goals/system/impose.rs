@@ -1,16 +1,14 @@
 //! Goals that come from outside an agent: from the game, from an order, or from one of its own actions.
 
-use serde::{Deserialize, Serialize};
 use warband_behavior::{ActionTracker, Handlers, Stop};
 use warband_core::{Entity, Name, Random};
 use warband_expr::Context;
 use warband_world::{Channel, Commit, Origin, Status, SystemId, TargetWatch, Ticket};
 
-use super::Goals;
-use super::agenda::{Duty, Task};
-use super::fact::Values;
-use super::news::agenda_of;
-use super::view::{StepSources, View};
+use super::goals::Goals;
+use crate::goals::definitions::FactValues;
+use crate::goals::reading::{GoalView, StepSources};
+use crate::goals::state::{GoalVerdict, ImposedTask, Task};
 
 /// A goal to give an agent. It need not be one of the agent's own, and its considerations do not count.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,19 +25,6 @@ pub struct Imposition {
     pub persists: bool,
 }
 
-/// How an imposed goal ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Verdict {
-    /// Whose goal it was.
-    pub agent: Entity,
-    /// Who imposed it.
-    pub by: Origin,
-    /// The goal's name.
-    pub goal: Name,
-    /// Whether it holds. Otherwise it is unreachable, or its target has gone.
-    pub reached: bool,
-}
-
 /// What runs the handler `pursue`.
 pub struct GoalHandlers<'a> {
     /// The goals.
@@ -49,9 +34,9 @@ pub struct GoalHandlers<'a> {
 }
 
 /// What a call of `pursue` wants done.
-pub struct GoalIntent(Intent);
+pub struct GoalIntent(PursueIntent);
 
-enum Intent {
+enum PursueIntent {
     Open(Ticket, Channel, Imposition),
     Close(Ticket),
 }
@@ -64,24 +49,27 @@ impl Goals {
 
     /// Takes back what an origin imposed, with no verdict. Gives whether it was still in force.
     pub fn withdraw(&mut self, agent: Entity, by: Origin, commit: &mut Commit<'_>) -> bool {
-        let Some(agenda) = agenda_of(&mut self.agendas, agent, commit) else { return false };
-        let Some(key) = agenda.duties.iter().find(|duty| duty.by == by).map(|duty| duty.task.key) else { return false };
+        let Some(agenda) = self.agendas.of_mut(agent, commit.entities) else { return false };
+        let Some(key) = agenda.imposed_tasks.iter().find(|imposed| imposed.by == by).map(|imposed| imposed.task.key)
+        else {
+            return false;
+        };
         commit.wake(agent);
-        agenda.discharge(key).is_some()
+        agenda.end_imposed(key).is_some()
     }
 
     /// The imposed goals that ended when agents last deliberated, or since.
-    pub fn verdicts(&self) -> &[Verdict] {
+    pub fn verdicts(&self) -> &[GoalVerdict] {
         &self.verdicts
     }
 
     /// Does what a handler asked for.
     pub fn apply(&mut self, GoalIntent(intent): GoalIntent, commit: &mut Commit<'_>) {
         match intent {
-            Intent::Open(ticket, channel, imposition) => {
+            PursueIntent::Open(ticket, channel, imposition) => {
                 self.open(ticket.agent, imposition, Some((ticket, channel)), commit)
             }
-            Intent::Close(ticket) => self.withdraw(ticket.agent, origin_of(ticket), commit),
+            PursueIntent::Close(ticket) => self.withdraw(ticket.agent, origin_of(ticket), commit),
         };
     }
 
@@ -93,11 +81,11 @@ impl Goals {
         commit: &mut Commit<'_>,
     ) -> bool {
         let Imposition { by, context, priority, persists, .. } = given;
-        let Some((slot, &id)) = commit.entities.slot(agent).zip(self.book.goal_ids.get(&given.goal)) else {
+        let Some((slot, &id)) = commit.entities.slot(agent).zip(self.defs.goal_ids.get(&given.goal)) else {
             return false;
         };
         self.withdraw(agent, by, commit);
-        let goal = self.book.goal(id);
+        let goal = self.defs.goal(id);
         let task = Task {
             key: key_of(&given),
             context,
@@ -107,10 +95,10 @@ impl Goals {
             is_imposed: true,
             watch: TargetWatch::begin(context.target, commit.entities),
         };
-        let is_open = context == Context::EMPTY && self.book.templates.has_fetchers(id.template());
-        let duties = &mut self.agenda_mut(slot).duties;
-        duties.reserve_exact(1);
-        duties.push(Duty { task, by, ticket: call.map(|(ticket, _)| ticket), persists, is_open });
+        let lacks_context = context == Context::EMPTY && self.defs.templates.has_fetchers(id.template());
+        let imposed_tasks = &mut self.agendas.get_or_insert(slot).imposed_tasks;
+        imposed_tasks.reserve_exact(1);
+        imposed_tasks.push(ImposedTask { task, by, ticket: call.map(|(ticket, _)| ticket), persists, lacks_context });
         commit.wake(agent);
         true
     }
@@ -120,42 +108,43 @@ impl Handlers for GoalHandlers<'_> {
     type Intent = GoalIntent;
 
     fn handle(&self, _: u32, tracker: &mut ActionTracker<'_>, intents: &mut Vec<GoalIntent>) -> Status {
-        let (ticket, reader) = (tracker.ticket(), tracker.reader());
+        let ticket = tracker.ticket();
+        let reader = tracker.reader();
         let Some(slot) = reader.entities.slot(ticket.agent) else { return Status::Failed };
         if !tracker.is_pending() {
-            let Some(agenda) = self.goals.agenda(slot) else { return Status::Failed };
-            let Some(duty) = agenda.duties.iter().find(|duty| duty.by == origin_of(ticket)) else {
+            let Some(agenda) = self.goals.agendas.get(slot) else { return Status::Failed };
+            let Some(imposed) = agenda.imposed_tasks.iter().find(|imposed| imposed.by == origin_of(ticket)) else {
                 return Status::Failed;
             };
             // Each of its steps has a timeout of its own.
-            if agenda.find(duty.task.key).is_some_and(|index| agenda.pursuits[index].course.is_some()) {
+            if agenda.find(imposed.task.key).is_some_and(|index| agenda.pursuits[index].plan.is_some()) {
                 tracker.progress();
             }
             return Status::Running;
         }
         let goal = tracker.arg_at(0).name();
-        let Some((&id, channel)) = self.goals.book.goal_ids.get(&goal).zip(ticket.channel.nested()) else {
+        let Some((&id, channel)) = self.goals.defs.goal_ids.get(&goal).zip(ticket.channel.nested()) else {
             return Status::Failed;
         };
         let context = if tracker.arg_at(1).holds() { Context::EMPTY } else { *tracker.context() };
-        let is_bound = context != Context::EMPTY || !self.goals.book.templates.has_fetchers(id.template());
+        let is_bound = context != Context::EMPTY || !self.goals.defs.templates.has_fetchers(id.template());
         if is_bound
-            && View::new(self.goals, &self.sources, reader, slot).holds(
+            && GoalView::new(self.goals.inputs(), &self.sources, reader, slot).holds(
                 id,
                 &context,
                 &[],
-                &mut Values::new(&self.goals.book),
+                &mut FactValues::new(self.goals.defs.facts.len()),
             )
         {
             return Status::Done;
         }
         let imposition = Imposition { by: origin_of(ticket), goal, context, priority: None, persists: false };
-        intents.push(GoalIntent(Intent::Open(ticket, channel, imposition)));
+        intents.push(GoalIntent(PursueIntent::Open(ticket, channel, imposition)));
         Status::Running
     }
 
     fn stop(stop: &Stop) -> Option<GoalIntent> {
-        Some(GoalIntent(Intent::Close(stop.ticket)))
+        Some(GoalIntent(PursueIntent::Close(stop.ticket)))
     }
 }
 

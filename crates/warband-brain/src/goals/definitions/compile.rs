@@ -1,7 +1,6 @@
 //! Checks facts, goals and steps, and prepares a planning domain for each kind of brain.
 
 use std::sync::Arc;
-use warband_world::{KindId, Rules, SystemId};
 
 use hashbrown::HashMap;
 use indexmap::{IndexMap, IndexSet};
@@ -9,11 +8,12 @@ use warband_core::{Problem, Problems, Step as PathStep, Type};
 use warband_expr::{ContextsDef, Expr, Names, Word};
 use warband_goap::{ActionDef, ActionId, Budget, Domain, DomainDef, Effect, FactDef as Range};
 use warband_utility::{Curves, TemplateDef, TemplateId};
+use warband_world::{KindId, Rules, SystemId};
 
-use super::book::{Book, Boredom, Field, Goal, GoalId, Repertoire, Step};
-use super::fact::{Change, Fact};
+use super::compiled::{CompiledBoredom, CompiledGoal, CompiledStep, GoalDefs, GoalId, KindGoals, StepDomain};
+use super::fact::{Fact, StepEffect};
 use super::fingerprint::fingerprint;
-use super::{BoredomDef, FactDef, FactForm, GoalDef, Goals, StepDef};
+use super::spec::{BoredomDef, FactDef, FactForm, GoalDef, StepDef};
 
 /// The value of a symbol whose expression gives none of its names.
 const OTHER: &str = "(other)";
@@ -52,31 +52,31 @@ pub struct KindPlanning<'d> {
 
 impl Planning<'_> {
     /// Checks everything. `rules` has its kinds and actions already.
-    pub fn compile(&self, rules: &mut Rules, curves: &Curves, problems: &mut Problems) -> Goals {
+    pub(crate) fn check(&self, rules: &mut Rules, curves: &Curves, problems: &mut Problems) -> GoalDefs {
         let work = rules.config.planning.search_limit.into();
         let budget = Budget { work, memory: (1 << 20) + BYTES_PER_WORK * work };
-        let mut book = Book { budget, granted: self.granted.iter().copied().collect(), ..Book::default() };
+        let mut defs = GoalDefs { budget, granted: self.granted.iter().copied().collect(), ..GoalDefs::default() };
         let mut def = DomainDef::default();
         for (name, fact) in self.facts {
             let range = at(problems, "facts", name, |problems| fact.0.range(problems));
             def.facts.0.push((name.clone(), range));
         }
-        book.steps.resize(rules.actions.len(), Step::default());
+        defs.steps.resize(rules.actions.len(), CompiledStep::default());
         let mut templates = Vec::new();
         for (template, (name, step)) in (0..).map(TemplateId).zip(&self.steps) {
-            let action = at(problems, "actions", name, |p| step.compile(template, name, &mut book, rules, p));
+            let action = at(problems, "actions", name, |p| step.compile(template, name, &mut defs, rules, p));
             templates.extend(action.as_ref().map(|_| template));
             def.actions.extend(action);
         }
-        let Some(whole) = prepare(&def, problems) else { return Goals::new(Book::default(), rules) };
-        book.facts = self.describe_facts(&whole, rules);
+        let Some(whole) = prepare(&def, problems) else { return GoalDefs::default() };
+        defs.facts = self.describe_facts(&whole, rules);
         for ((action, &template), def) in whole.actions().zip(&templates).zip(&def.actions) {
-            book.steps[template.index()].take_from(&whole, action, def);
+            defs.steps[template.index()].take_from(&whole, action, def);
         }
-        self.compile_goals(&mut book, &whole, rules, curves, problems);
-        self.compile_kinds(&mut book, &def, &templates, rules, problems);
-        book.fingerprint = fingerprint(&def, &book);
-        Goals::new(book, rules)
+        self.compile_goals(&mut defs, &whole, rules, curves, problems);
+        self.compile_kinds(&mut defs, &def, &templates, rules, problems);
+        defs.fingerprint = fingerprint(&def, &defs);
+        defs
     }
 
     fn describe_facts(&self, domain: &Domain, rules: &mut Rules) -> Vec<Fact> {
@@ -91,22 +91,24 @@ impl Planning<'_> {
         domain.facts().zip(self.facts).map(describe).collect()
     }
 
-    /// Each fact's expression, where these aliases mean the target.
-    fn senses(&self, aliases: &[String], rules: &mut Rules, problems: &mut Problems) -> Arc<[Option<Expr>]> {
+    /// Compiles each fact's expression, with these aliases meaning the target.
+    fn fact_exprs(&self, aliases: &[String], rules: &mut Rules, problems: &mut Problems) -> Arc<[Option<Expr>]> {
         let names = Names { aliases, ..Names::CONTEXT };
         let compile = |(name, FactForm(def)): (&String, &FactForm)| {
-            let (formula, ty) = (def.is.as_ref()?, def.type_of());
+            let formula = def.is.as_ref()?;
+            let ty = def.type_of();
             Some(at(problems, "facts", name, |problems| rules.program.compile("is", formula, ty, names, problems)))
         };
         self.facts.iter().map(compile).collect()
     }
 
-    fn compile_goals(&self, book: &mut Book, whole: &Domain, rules: &mut Rules, curves: &Curves, p: &mut Problems) {
-        let mut senses = HashMap::<Vec<String>, _>::from_iter([(Vec::new(), self.senses(&[], rules, p))]);
+    fn compile_goals(&self, defs: &mut GoalDefs, whole: &Domain, rules: &mut Rules, curves: &Curves, p: &mut Problems) {
+        let mut fact_exprs = HashMap::<Vec<String>, _>::from_iter([(Vec::new(), self.fact_exprs(&[], rules, p))]);
         let mut channels = HashMap::new();
         for (name, def) in self.goals {
             let aliases = def.aliases();
-            let senses = senses.entry(aliases.clone()).or_insert_with(|| self.senses(&aliases, rules, p)).clone();
+            let fact_exprs =
+                fact_exprs.entry(aliases.clone()).or_insert_with(|| self.fact_exprs(&aliases, rules, p)).clone();
             at(p, "goals", name, |problems| {
                 for alias in
                     aliases.iter().filter(|&a| *channels.entry(a.clone()).or_insert(&def.channel) != &def.channel)
@@ -114,18 +116,25 @@ impl Planning<'_> {
                     let message = format!("a goal on another channel also calls its target `{alias}`");
                     problems.report_at("contexts", Problem::new(message).help("steps could not tell them apart"));
                 }
-                book.templates.add(name, &def.template(), Names::AGENT, &mut rules.program, curves, problems);
-                let goal = def.compile(name, senses, book, whole, rules, problems);
-                book.goal_ids.insert(goal.name, GoalId(book.goals.len() as u32));
-                book.goals.push(goal);
+                defs.templates.add(name, &def.template(), Names::AGENT, &mut rules.program, curves, problems);
+                let goal = def.compile(name, fact_exprs, defs, whole, rules, problems);
+                defs.goal_ids.insert(goal.name, GoalId(defs.goals.len() as u32));
+                defs.goals.push(goal);
             });
         }
     }
 
-    fn compile_kinds(&self, book: &mut Book, whole: &DomainDef, all: &[TemplateId], rules: &Rules, p: &mut Problems) {
+    fn compile_kinds(
+        &self,
+        defs: &mut GoalDefs,
+        whole: &DomainDef,
+        all: &[TemplateId],
+        rules: &Rules,
+        p: &mut Problems,
+    ) {
         let mut sets = IndexSet::from([all.to_vec()]);
         let standing: IndexSet<_> = self.kinds.iter().flat_map(|kind| &kind.advertises).collect();
-        book.kinds.resize(rules.kinds.len(), Repertoire::default());
+        defs.kinds.resize(rules.kinds.len(), KindGoals::default());
         for kind in &self.kinds {
             let goals = at(p, kind.section, &rules.kind(kind.id).name, |problems| self.goals_of(kind, problems));
             let steps_among = |lists: &[&[TemplateId]]| {
@@ -135,11 +144,11 @@ impl Planning<'_> {
                 steps
             };
             let own = &rules.kind(kind.id).actions;
-            let channels: IndexSet<_> = goals.iter().map(|&goal| book.goal(goal).channel).collect();
-            book.kinds[kind.id.index()] = Repertoire {
+            let channels: IndexSet<_> = goals.iter().map(|&goal| defs.goal(goal).channel).collect();
+            defs.kinds[kind.id.index()] = KindGoals {
                 channels: channels.into_iter().collect(),
-                gets_bored: goals.iter().any(|&goal| book.goal(goal).boredom.is_some()),
-                field: sets.insert_full(steps_among(&[own, &kind.advertised, &kind.lent])).0 as u32,
+                gets_bored: goals.iter().any(|&goal| defs.goal(goal).boredom.is_some()),
+                domain_index: sets.insert_full(steps_among(&[own, &kind.advertised, &kind.lent])).0 as u32,
                 own: steps_among(&[own]),
                 standing: steps_among(&[&kind.advertised]).into_iter().filter(|step| standing.contains(step)).collect(),
                 lent: steps_among(&[&kind.lent]),
@@ -147,12 +156,12 @@ impl Planning<'_> {
                 goals,
             };
         }
-        let field = |steps: Vec<TemplateId>| {
+        let step_domain = |steps: Vec<TemplateId>| {
             let actions = steps.iter().flat_map(|step| all.binary_search(step)).map(|at| whole.actions[at].clone());
             let domain = Domain::new(&DomainDef { facts: whole.facts.clone(), actions: actions.collect() });
-            Field::new(domain.expect("a part of a sound domain is sound"), steps, self.goals.len())
+            StepDomain::new(domain.expect("a part of a sound domain is sound"), steps, self.goals.len())
         };
-        book.fields = sets.into_iter().map(field).collect();
+        defs.domains = sets.into_iter().map(step_domain).collect();
     }
 
     fn goals_of(&self, kind: &KindPlanning<'_>, problems: &mut Problems) -> Vec<GoalId> {
@@ -220,7 +229,7 @@ impl StepDef<'_> {
         &self,
         template: TemplateId,
         name: &str,
-        book: &mut Book,
+        defs: &mut GoalDefs,
         rules: &mut Rules,
         problems: &mut Problems,
     ) -> Option<ActionDef> {
@@ -235,13 +244,14 @@ impl StepDef<'_> {
         let names = Names { aliases: &aliases, ..Names::CONTEXT };
         let expr = self.cost.map(|cost| rules.program.compile("cost", cost, Type::Number, names, problems));
         let constant = expr.and_then(|expr| rules.program.as_constant(expr)).and_then(|cost| cost.some());
-        book.steps[template.index()].cost = expr.filter(|_| constant.is_none());
+        defs.steps[template.index()].cost = expr.filter(|_| constant.is_none());
         let least = self.min_cost.map(|least| problems.in_range("min_cost", least, 0.0, f32::INFINITY));
         let declared = constant.map(|cost| cost.number()).filter(|&cost| least.is_none_or(|least| cost > least));
         if rules.action(template).step_only {
             aliases.iter().for_each(|alias| tie_to_goal(template, alias, rules));
         }
-        let (preconditions, effects) = (self.preconditions.clone(), self.effects.clone());
+        let preconditions = self.preconditions.clone();
+        let effects = self.effects.clone();
         Some(ActionDef {
             preconditions,
             effects,
@@ -260,15 +270,15 @@ fn tie_to_goal(template: TemplateId, alias: &str, rules: &mut Rules) {
     }
 }
 
-impl Step {
+impl CompiledStep {
     fn take_from(&mut self, domain: &Domain, action: ActionId, def: &ActionDef) {
         let mut after = domain.default_state();
         domain.apply(action, &mut after);
-        let change = |fact| match def.effects.iter().find(|(name, _)| name == domain.fact_name(fact)) {
-            Some(&(_, Effect::Add(amount))) => (fact, Change::Add(amount)),
-            _ => (fact, Change::Set(domain.get(&after, fact))),
+        let effect = |fact| match def.effects.iter().find(|(name, _)| name == domain.fact_name(fact)) {
+            Some(&(_, Effect::Add(amount))) => (fact, StepEffect::Add(amount)),
+            _ => (fact, StepEffect::Set(domain.get(&after, fact))),
         };
-        self.effects = domain.changed_by(action).map(change).collect();
+        self.effects = domain.changed_by(action).map(effect).collect();
         self.preconditions = domain.preconditions(action).to_vec();
     }
 }
@@ -276,31 +286,32 @@ impl Step {
 impl GoalDef {
     fn template(&self) -> TemplateDef {
         let Self { priority, compensate, noise, .. } = *self;
-        let (contexts, considerations) = (self.contexts.clone(), self.considerations.clone());
+        let contexts = self.contexts.clone();
+        let considerations = self.considerations.clone();
         TemplateDef { priority, contexts, considerations, compensate, noise }
     }
 
     fn compile(
         &self,
         name: &str,
-        senses: Arc<[Option<Expr>]>,
-        book: &Book,
+        fact_exprs: Arc<[Option<Expr>]>,
+        defs: &GoalDefs,
         whole: &Domain,
         rules: &mut Rules,
         problems: &mut Problems,
-    ) -> Goal {
+    ) -> CompiledGoal {
         if self.wants.is_empty() && self.fallback.is_empty() {
             problems.report(Problem::new(format!("`{name}` wants nothing")).help("give it `wants` or a `fallback`"));
         }
         let wants = whole.goal(self.wants.iter().cloned());
         let wants = wants.map_err(|error| problems.at("wants", |problems| error.report(problems))).unwrap_or_default();
         let input = |alias: &String| Some(rules.program.vocabulary().get(Word::Input, alias)?.address.index);
-        Goal {
+        CompiledGoal {
             aliases: self.aliases().iter().filter_map(input).collect(),
             name: rules.lasting_name(name),
             channel: problems.take("channel", rules.channel(&self.channel)).unwrap_or_default(),
-            conditions: wants.conditions().iter().map(|&bound| book.fact(bound.fact).opened(bound)).collect(),
-            hold: 1.0 + problems.in_range("margin", self.margin, 0.0, f32::INFINITY),
+            conditions: wants.conditions().iter().map(|&bound| defs.fact(bound.fact).widened(bound)).collect(),
+            margin_factor: 1.0 + problems.in_range("margin", self.margin, 0.0, f32::INFINITY),
             step_priority: positive("step_priority", self.step_priority, problems),
             grace: rules.ticks("grace", self.grace, problems),
             retry: rules.ticks("retry", self.retry, problems).max(1),
@@ -308,13 +319,13 @@ impl GoalDef {
             boredom: self.boredom.as_ref().map(|def| problems.at("boredom", |problems| def.compile(rules, problems))),
             fallback: rules.resolve("fallback", &self.fallback, problems),
             wants,
-            senses,
+            fact_exprs,
         }
     }
 }
 
 impl BoredomDef {
-    fn compile(&self, rules: &mut Rules, problems: &mut Problems) -> Boredom {
+    fn compile(&self, rules: &mut Rules, problems: &mut Problems) -> CompiledBoredom {
         let mut seconds = |key, formula| {
             let expr = rules.program.compile(key, formula, Type::Number, Names::AGENT, problems);
             if let Some(seconds) = rules.program.as_constant(expr).and_then(|value| value.some()) {
@@ -322,8 +333,9 @@ impl BoredomDef {
             }
             expr
         };
-        let (after, per_task) = (seconds("after", &self.after), seconds("per_task", &self.per_task));
-        Boredom { after, per_task, recovery: self.recovery.map(|rate| positive("recovery", rate, problems)) }
+        let after = seconds("after", &self.after);
+        let per_task = seconds("per_task", &self.per_task);
+        CompiledBoredom { after, per_task, recovery: self.recovery.map(|rate| positive("recovery", rate, problems)) }
     }
 }
 

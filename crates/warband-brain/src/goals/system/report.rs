@@ -1,18 +1,15 @@
 //! Why an agent pursues what it does, and why it has no plan for the rest.
 
-use hashbrown::HashMap;
 use serde::Serialize;
-use warband_core::{Name, Problem, Slot};
+use warband_core::{Name, Slot};
 use warband_expr::Context;
-use warband_goap::{ActionId, Domain, FactBound, FactId};
 use warband_utility::{Breakdown, TemplateId};
-use warband_world::{Rules, WorldReader};
+use warband_world::WorldReader;
 
-use super::Goals;
-use super::agenda::{Agenda, Pursuit, Stage, Task};
-use super::book::{Book, Field, GoalId};
-use super::fact::Values;
-use super::view::{StepSources, View};
+use super::goals::Goals;
+use crate::goals::definitions::{FactValues, GoalId};
+use crate::goals::reading::{GoalView, StepSources};
+use crate::goals::state::{GoalAgenda, Pursuit, PursuitStage, Task};
 
 /// Where one task of a goal stands with an agent.
 #[derive(Clone, Debug, Serialize)]
@@ -70,14 +67,21 @@ pub enum GoalStanding {
 impl Goals {
     /// Every task of an agent's goals, in the order of the goals, after those that are pursued or imposed.
     pub fn report(&self, slot: Slot, sources: &StepSources<'_>, reader: &WorldReader<'_>) -> Vec<GoalReport> {
-        let (view, empty) = (View::new(self, sources, reader, slot), Agenda::default());
-        let agenda = self.agenda(slot).unwrap_or(&empty);
+        let view = GoalView::new(self.inputs(), sources, reader, slot);
+        let empty = GoalAgenda::default();
+        let agenda = self.agendas.get(slot).unwrap_or(&empty);
         let mut tasks: Vec<(Task, bool)> = agenda.pursuits.iter().map(|pursuit| (pursuit.task, true)).collect();
-        tasks.extend(agenda.duties.iter().filter(|duty| agenda.find(duty.task.key).is_none()).map(|d| (d.task, true)));
+        tasks.extend(
+            agenda
+                .imposed_tasks
+                .iter()
+                .filter(|imposed| agenda.find(imposed.task.key).is_none())
+                .map(|d| (d.task, true)),
+        );
         let taken_up = tasks.len();
         for &goal in &view.kind.goals {
             let before = tasks.len();
-            let own = |context| Task::own(&self.book, goal, context, &agenda.shelf);
+            let own = |context| Task::own(&self.defs, goal, context, agenda.unreachable.is_full_of(goal));
             view.tasks(goal, |context| {
                 tasks.extend(Some((own(context), true)).filter(|(t, _)| agenda.find(t.key).is_none()))
             });
@@ -85,7 +89,7 @@ impl Goals {
                 tasks.push((own(Context::EMPTY), false));
             }
         }
-        let mut values = Values::new(&self.book);
+        let mut values = FactValues::new(self.defs.facts.len());
         tasks.iter().map(|(task, is_listed)| view.report(task, *is_listed, agenda, &mut values)).collect()
     }
 
@@ -97,43 +101,26 @@ impl Goals {
         sources: &StepSources<'_>,
         reader: &WorldReader<'_>,
     ) -> Option<String> {
-        let (book, view) = (&*self.book, View::new(self, sources, reader, slot));
+        let defs = &*self.defs;
+        let view = GoalView::new(self.inputs(), sources, reader, slot);
         let name = view.entities.rules().templates.name(action);
         let serves = |report: &GoalReport| {
-            let id = book.goal_ids[&Name::new(&report.goal)];
-            book.matter(view.field(), id).steps.contains(&action) || book.goal(id).fallback.contains(&action)
+            let id = defs.goal_ids[&Name::new(&report.goal)];
+            defs.relevance(view.domain_index(), id).steps.contains(&action) || defs.goal(id).fallback.contains(&action)
         };
         let mut reports: Vec<_> = self.report(slot, sources, reader).into_iter().filter(serves).collect();
         reports.dedup_by(|a, b| a.goal == b.goal);
         let sentences: Vec<_> = reports.iter().map(|report| report.about(name)).collect();
-        let is_step = book.field(view.field()).steps.contains(&action);
+        let is_step = defs.step_domain(view.domain_index()).steps.contains(&action);
         let unwanted = || is_step.then(|| "it is a step of plans, and serves none of this agent's goals".to_owned());
         (!sentences.is_empty()).then(|| sentences.join("; ")).or_else(unwanted)
-    }
-
-    /// A problem for each condition of a brain's goals that none of the actions it could be offered works towards.
-    pub fn beyond_reach(&self, rules: &Rules) -> Vec<Problem> {
-        let (book, mut problems) = (&*self.book, Vec::new());
-        for (kind, repertoire) in rules.kinds.iter().zip(&book.kinds).filter(|(_, kind)| !kind.goals.is_empty()) {
-            let (domain, changers) = (&book.field(Book::WHOLE).domain, book.usable_actions(repertoire.field));
-            for &id in &repertoire.goals {
-                let name = book.templates.name(id.template());
-                for bound in
-                    book.goal(id).wants.conditions().iter().filter(|b| !book.is_within_reach(domain, &changers, b))
-                {
-                    let message = format!("no action of `{}` brings about `{}`", kind.name, domain.describe(bound));
-                    let path = ["goals", name, "wants", domain.fact_name(bound.fact)].map(Into::into).into();
-                    problems.push(Problem { path, ..Problem::new(message).help("give an action that effect") });
-                }
-            }
-        }
-        problems
     }
 }
 
 impl GoalReport {
     fn about(&self, action: &str) -> String {
-        let (goal, at) = (&self.goal, self.step.unwrap_or(self.plan.len()));
+        let goal = &self.goal;
+        let at = self.step.unwrap_or(self.plan.len());
         match (self.standing, self.plan.get(at)) {
             (GoalStanding::Pursued, Some(step)) if step == action => format!("it is the next step towards `{goal}`"),
             (GoalStanding::Pursued, Some(step)) if self.plan[at..].iter().any(|later| later == action) => {
@@ -151,72 +138,29 @@ impl GoalReport {
     }
 }
 
-/// Some actions, by each fact that they change.
-type Changers = HashMap<FactId, Vec<ActionId>>;
-
-impl Book {
-    /// The actions whose preconditions can come to hold. The world may give a fact with an expression any value.
-    fn usable_actions(&self, field: u32) -> Changers {
-        let Field { domain, steps, .. } = self.field(Self::WHOLE);
-        let offered = self.field(field).steps.iter().chain(&self.granted).flat_map(|step| steps.binary_search(step));
-        let (mut usable, mut rest) = (Changers::new(), offered.map(|at| ActionId(at as u32)).collect::<Vec<_>>());
-        loop {
-            let left = rest.len();
-            rest.retain(|&action| {
-                let can_hold =
-                    |it: &FactBound| self.fact(it.fact).is_sensed || self.is_within_reach(domain, &usable, it);
-                let is_usable = domain.preconditions(action).iter().all(can_hold);
-                if is_usable {
-                    domain.changed_by(action).for_each(|fact| usable.entry(fact).or_default().push(action));
-                }
-                !is_usable
-            });
-            if rest.len() == left {
-                return usable;
-            }
-        }
-    }
-
-    fn is_within_reach(&self, domain: &Domain, changers: &Changers, bound: &FactBound) -> bool {
-        let (fact, admitted) = (self.fact(bound.fact), bound.min..=bound.max);
-        // An action helps if it moves the fact towards the condition from just outside it, or sets it inside.
-        let helps_from = |action, outside: i64| {
-            let mut state = domain.default_state();
-            domain.set(&mut state, bound.fact, outside);
-            domain.apply(action, &mut state);
-            let after = domain.get(&state, bound.fact);
-            admitted.contains(&after)
-                || fact.symbols.is_empty() && (after - outside).signum() == (bound.min - outside).signum()
-        };
-        let outside =
-            || [bound.min - 1, bound.max + 1].into_iter().filter(|value| (fact.min..=fact.max).contains(value));
-        let mut changing = changers.get(&bound.fact).into_iter().flatten();
-        (!fact.is_sensed && admitted.contains(&fact.default))
-            || outside().next().is_none()
-            || changing.any(|&action| outside().any(|value| helps_from(action, value)))
-    }
-}
-
-impl View<'_> {
-    fn report(&self, task: &Task, is_listed: bool, agenda: &Agenda, values: &mut Values) -> GoalReport {
-        let (templates, rules, now) = (&self.book.templates, self.entities.rules(), self.reader.now);
-        let trial = Pursuit::new(*task, Stage::Wanting, now);
+impl GoalView<'_> {
+    fn report(&self, task: &Task, is_listed: bool, agenda: &GoalAgenda, values: &mut FactValues) -> GoalReport {
+        let templates = &self.defs.templates;
+        let rules = self.entities.rules();
+        let now = self.reader.now;
+        let trial = Pursuit::new(*task, PursuitStage::NeedsPlan, now);
         let taken = agenda.find(task.key).map(|index| &agenda.pursuits[index]);
-        let (pursuit, id) = (taken.unwrap_or(&trial), task.goal.template());
-        let is_scored = is_listed && pursuit.stage != Stage::Fallback;
-        let (score, scope) =
-            (if is_scored { self.worth(pursuit) } else { 0.0 }, warband_expr::Scope::new(self.agent, task.context));
+        let pursuit = taken.unwrap_or(&trial);
+        let id = task.goal.template();
+        let is_scored = is_listed && pursuit.stage != PursuitStage::Fallback;
+        let score = if is_scored { self.current_score(pursuit) } else { 0.0 };
+        let scope = warband_expr::Scope::new(self.agent, task.context);
         let standing = match taken.map(|pursuit| pursuit.stage) {
-            Some(Stage::Fallback) => GoalStanding::Fallback,
+            Some(PursuitStage::Fallback) => GoalStanding::Fallback,
             Some(stage) if stage.awaits_a_plan() => GoalStanding::Searching,
             Some(_) => GoalStanding::Pursued,
             None if is_listed && self.holds(task.goal, &task.context, &[], values) => GoalStanding::Holds,
             None if !task.is_imposed && self.is_set_aside(agenda, task.goal, values) => GoalStanding::Bored,
             None if score == 0.0 => GoalStanding::NotWanted,
-            None if agenda.shelf.get(task.key).is_some() => GoalStanding::Unreachable,
+            None if agenda.unreachable.get(task.key).is_some() => GoalStanding::Unreachable,
             None => GoalStanding::Waiting,
         };
-        let steps = pursuit.course.iter().flat_map(|course| &course.steps);
+        let steps = pursuit.plan.iter().flat_map(|plan| &plan.steps);
         GoalReport {
             goal: templates.name(id).to_owned(),
             channel: rules.channels[usize::from(task.channel.index)].clone(),
@@ -224,38 +168,37 @@ impl View<'_> {
             context: task.context,
             breakdown: (is_scored && !task.is_imposed)
                 .then(|| templates.breakdown(id, templates.priority(id), self.reader, &scope, &pursuit.latched)),
-            exhaustion: self.tiredness(agenda, task.goal, values),
+            exhaustion: self.exhaustion_seconds(agenda, task.goal, values),
             plan: steps.map(|&step| rules.templates.name(step).to_owned()).collect(),
             step: pursuit.step().map(|_| pursuit.at as usize),
-            cost: pursuit.course.as_ref().map(|_| pursuit.cost),
+            cost: pursuit.plan.as_ref().map(|_| pursuit.cost),
             why: if standing == GoalStanding::Unreachable { self.why_not(pursuit, agenda, values) } else { Vec::new() },
             score,
             standing,
         }
     }
 
-    fn tiredness(&self, agenda: &Agenda, goal: GoalId, values: &mut Values) -> Option<(f32, f32)> {
+    fn exhaustion_seconds(&self, agenda: &GoalAgenda, goal: GoalId, values: &mut FactValues) -> Option<(f32, f32)> {
         let rate = self.reader.rate.0 as f32;
         Some((agenda.exhaustion(goal, self.reader.now) / rate, self.threshold(goal, values)? / rate))
     }
 
-    fn why_not(&self, pursuit: &Pursuit, agenda: &Agenda, values: &mut Values) -> Vec<String> {
-        let field = self.book.field(self.field());
+    fn why_not(&self, pursuit: &Pursuit, agenda: &GoalAgenda, values: &mut FactValues) -> Vec<String> {
+        let step_domain = self.defs.step_domain(self.domain_index());
         let mut offers = Default::default();
-        let request = self.question(pursuit, agenda, &mut offers, values).request;
-        let Some(explanation) = field.domain.explain(&request) else {
-            let gave_up = agenda.shelf.get(pursuit.task.key).is_some_and(|shelved| shelved.gave_up);
+        let request = self.plan_request(pursuit, agenda, &mut offers, values).request;
+        let Some(explanation) = step_domain.domain.explain(&request) else {
+            let gave_up = agenda.unreachable.get(pursuit.task.key).is_some_and(|unreachable| unreachable.gave_up);
             return vec![
                 if gave_up { "the search reached its limit" } else { "things have changed since the last search" }
                     .into(),
             ];
         };
-        let mut lines = explanation.describe(&field.domain);
+        let mut lines = explanation.describe(&step_domain.domain);
         if let warband_goap::Cause::SwitchedOff(action) = explanation.cause {
-            let step = field.steps[action.0 as usize];
-            let why =
-                super::inputs::supposing(self, pursuit, |view| view.why_off(&pursuit.task, step, agenda, &offers));
-            lines.push(format!("`{}` {why}", field.domain.action_name(action)));
+            let step = step_domain.steps[action.0 as usize];
+            let why = self.supposing(pursuit, |view| view.why_off(&pursuit.task, step, agenda, &offers));
+            lines.push(format!("`{}` {why}", step_domain.domain.action_name(action)));
         }
         lines
     }

@@ -2,30 +2,27 @@
 
 use smallvec::SmallVec;
 use warband_core::{Entity, Name, Random, Vec2};
-use warband_expr::{Context, Contexts, Reads, Scope, Source};
+use warband_expr::{Context, Contexts, Reads, Scope};
 use warband_goap::Request;
 use warband_utility::TemplateId;
 use warband_world::{Channel, Offer, Offers, Origin, SystemId};
 
-use super::agenda::{Agenda, Pursuit, Stage, Task};
-use super::fact::Values;
-use super::inputs::supposing;
-use super::setback::Setbacks;
-use super::shelf::Prints;
-use super::view::View;
+use super::view::GoalView;
+use crate::goals::definitions::FactValues;
+use crate::goals::state::{FailedSteps, GoalAgenda, Pursuit, PursuitStage, RequestHashes, Task};
 
 /// A request for a plan.
-pub(super) struct Question {
+pub(crate) struct PlanRequest {
     pub request: Request,
-    pub prints: Prints,
+    pub hashes: RequestHashes,
     /// Whether a step was left out only because it has just failed.
-    pub is_hopeful: bool,
+    pub awaits_retry: bool,
 }
 
-impl View<'_> {
+impl GoalView<'_> {
     /// Adds what a pursuit offers.
     #[inline]
-    pub(super) fn offer(&self, pursuit: &Pursuit, setbacks: &Setbacks, offers: &mut Offers) {
+    pub(crate) fn offer(&self, pursuit: &Pursuit, failed_steps: &FailedSteps, offers: &mut Offers) {
         let task = &pursuit.task;
         let offer = |template, context, priority| Offer {
             priority: Some(priority),
@@ -33,12 +30,13 @@ impl View<'_> {
             ..Offer::new(template, context, Origin { source: SystemId::Goals.source(), key: task.key })
         };
         match (pursuit.stage, pursuit.step()) {
-            (Stage::Fallback, _) => {
-                let (fallback, templates) = (&self.book.goal(task.goal).fallback, &self.entities.rules().templates);
+            (PursuitStage::Fallback, _) => {
+                let fallback = &self.defs.goal(task.goal).fallback;
+                let templates = &self.entities.rules().templates;
                 offers.offered.extend(fallback.iter().map(|&id| offer(id, Context::EMPTY, templates.priority(id))));
             }
             // A step that has started keeps its context, so there is nothing to fetch.
-            (Stage::Ready, Some(step)) if !(pursuit.is_running() && self.can_keep(step)) => {
+            (PursuitStage::Ready, Some(step)) if !(pursuit.is_running() && self.can_keep(step)) => {
                 let own = self.own_context(task, step);
                 offers.offered.extend(own.map(|context| offer(step, context, task.priority)));
                 let mut kept = offers.offered.len();
@@ -50,7 +48,7 @@ impl View<'_> {
                     }
                 }
                 offers.offered.truncate(kept);
-                offers.barred.extend(setbacks.bars(step, self.reader.now).map(|bar| (step, bar)));
+                offers.barred.extend(failed_steps.barred_contexts(step, self.reader.now).map(|barred| (step, barred)));
             }
             _ => {}
         }
@@ -58,13 +56,13 @@ impl View<'_> {
 
     /// Whether a step may go on without being on offer, as when its object has left the range.
     #[inline]
-    pub(super) fn can_keep(&self, step: TemplateId) -> bool {
+    pub(crate) fn can_keep(&self, step: TemplateId) -> bool {
         self.is_own(step) || self.kind.standing.binary_search(&step).is_ok()
     }
 
     #[inline]
-    pub(super) fn is_lent(&self, step: TemplateId) -> bool {
-        self.kind.lent.binary_search(&step).is_ok() || self.is_equipped()
+    pub(crate) fn is_lent(&self, step: TemplateId) -> bool {
+        self.kind.lent.binary_search(&step).is_ok() || self.has_custom_kit()
     }
 
     #[inline]
@@ -73,20 +71,25 @@ impl View<'_> {
     }
 
     /// A context with which a step could start: the best if `wants_best`, and otherwise the first.
-    pub(super) fn context_for(
+    pub(crate) fn context_for(
         &self,
         (task, step): (&Task, TemplateId),
-        agenda: &Agenda,
+        agenda: &GoalAgenda,
         others: &Offers,
         wants_best: bool,
     ) -> Option<Context> {
-        if others.forbidden.contains(&step) || agenda.runs_around(task, step) {
+        if others.forbidden.contains(&step) || agenda.would_recurse(task, step) {
             return None;
         }
-        let (setbacks, mut best) = (&agenda.setbacks, None::<(f32, Context)>);
+        let failed_steps = &agenda.failed_steps;
+        let mut best = None::<(f32, Context)>;
         for offered in self.offered_contexts(task, step, others) {
             self.score_each(step, offered, |score, context| {
-                let is_barred = || setbacks.bars(step, self.reader.now).any(|bar| bar.is_none_or(|bar| bar == context));
+                let is_barred = || {
+                    failed_steps
+                        .barred_contexts(step, self.reader.now)
+                        .any(|barred| barred.is_none_or(|barred| barred == context))
+                };
                 if score > best.map_or(0.0, |best| best.0) && !is_barred() {
                     best = Some((score, context));
                 }
@@ -100,7 +103,7 @@ impl View<'_> {
     }
 
     /// Scores an action with each context that an offer of it makes, for as long as `visit` says to go on.
-    pub(super) fn score_each(&self, action: TemplateId, offered: Context, mut visit: impl FnMut(f32, Context) -> bool) {
+    pub(crate) fn score_each(&self, action: TemplateId, offered: Context, mut visit: impl FnMut(f32, Context) -> bool) {
         let templates = &self.entities.rules().templates;
         Contexts::with_spare(|contexts| {
             templates.fetch(action, self.reader, &Scope::new(self.agent, offered), contexts);
@@ -111,38 +114,42 @@ impl View<'_> {
     }
 
     /// Reads the facts that matter to a pursuit, and gives their hash.
-    pub(super) fn survey(&self, pursuit: &Pursuit, values: &mut Values) -> u64 {
+    pub(crate) fn read_relevant_facts(&self, pursuit: &Pursuit, values: &mut FactValues) -> u64 {
         let Task { goal, context, .. } = &pursuit.task;
-        let facts = &self.book.matter(self.field(), *goal).facts;
-        self.read((*goal, context), &pursuit.imagined, facts.iter().copied(), values);
-        self.assume(&pursuit.owed, values);
-        let value = |&id| values[id].clamp(self.book.fact(id).min, self.book.fact(id).max) as u64;
-        facts.iter().map(value).fold(Random::new(self.book.fingerprint), Random::with).bits()
+        let facts = &self.defs.relevance(self.domain_index(), *goal).facts;
+        self.read((*goal, context), &pursuit.plan_only_facts, facts.iter().copied(), values);
+        self.assume(&pursuit.pending, values);
+        let value = |&id| values[id].clamp(self.defs.fact(id).min, self.defs.fact(id).max) as u64;
+        facts.iter().map(value).fold(Random::new(self.defs.fingerprint), Random::with).bits()
     }
 
     /// What a pursuit would ask of the planner now.
-    pub(super) fn question(
+    pub(crate) fn plan_request(
         &self,
         pursuit: &Pursuit,
-        agenda: &Agenda,
+        agenda: &GoalAgenda,
         others: &mut Offers,
-        values: &mut Values,
-    ) -> Question {
-        let (task, field, goal) = (&pursuit.task, self.book.field(self.field()), self.book.goal(pursuit.task.goal));
-        let (domain, matter, facts) =
-            (&field.domain, self.book.matter(self.field(), task.goal), self.survey(pursuit, values));
+        values: &mut FactValues,
+    ) -> PlanRequest {
+        let task = &pursuit.task;
+        let step_domain = self.defs.step_domain(self.domain_index());
+        let goal = self.defs.goal(pursuit.task.goal);
+        let domain = &step_domain.domain;
+        let relevance = self.defs.relevance(self.domain_index(), task.goal);
+        let facts = self.read_relevant_facts(pursuit, values);
         let mut start = domain.default_state();
-        matter.facts.iter().for_each(|&fact| domain.set(&mut start, fact, values[fact]));
+        relevance.facts.iter().for_each(|&fact| domain.set(&mut start, fact, values[fact]));
         let mut request =
-            Request::new(start, goal.wants.clone()).with_factor(goal.factor.into()).with_budget(self.book.budget);
-        let (mut offers, mut is_hopeful) = (Random::new(0), false);
-        supposing(self, pursuit, |view| {
+            Request::new(start, goal.wants.clone()).with_factor(goal.factor.into()).with_budget(self.defs.budget);
+        let mut offers = Random::new(0);
+        let mut awaits_retry = false;
+        self.supposing(pursuit, |view| {
             others.clear();
-            view.gather(|step| matter.steps.binary_search(&step).is_ok(), true, others);
-            for (&action, &step) in matter.actions.iter().zip(&matter.steps) {
-                let cost = view.book.step(step).cost;
-                let context = |view: &View<'_>| view.context_for((task, step), agenda, others, cost.is_some());
-                match (context(view).or_else(|| view.once_saved_up(step, context)), cost) {
+            view.gather(|step| relevance.steps.binary_search(&step).is_ok(), true, others);
+            for (&action, &step) in relevance.actions.iter().zip(&relevance.steps) {
+                let cost = view.defs.step(step).cost;
+                let context = |view: &GoalView<'_>| view.context_for((task, step), agenda, others, cost.is_some());
+                match (context(view).or_else(|| view.with_stocks_waived(step, context)), cost) {
                     (Some(context), Some(cost)) => {
                         let cost = view.reader.number(cost, &Scope::new(view.agent, context));
                         request.set_cost(action, quantised(cost).into());
@@ -153,26 +160,31 @@ impl View<'_> {
                 if request.offers(action) {
                     offers = offers.with(step.0.into());
                 } else {
-                    is_hopeful |= agenda.setbacks.is_passing(step, view.reader.now);
+                    awaits_retry |= agenda.failed_steps.will_retry(step, view.reader.now);
                 }
             }
         });
-        Question { request, prints: Prints { facts, offers: offers.with(is_hopeful.into()).bits() }, is_hopeful }
+        PlanRequest {
+            request,
+            hashes: RequestHashes { facts, offers: offers.with(awaits_retry.into()).bits() },
+            awaits_retry,
+        }
     }
 
-    /// Runs `look` as if the agent had enough of what a step claims of it under the name of one of the step's facts,
-    /// since earlier steps can provide that.
-    fn once_saved_up<T>(&self, step: TemplateId, look: impl FnOnce(&View<'_>) -> Option<T>) -> Option<T> {
+    /// Runs `look` with a step's claims on the agent's own stocks waived, where a stock has the name of one of the step's facts.
+    /// Earlier steps of the plan can provide those.
+    fn with_stocks_waived<T>(&self, step: TemplateId, look: impl FnOnce(&GoalView<'_>) -> Option<T>) -> Option<T> {
         let claims = Some(self.sources.claims).filter(|claims| claims.is_contested(step))?;
-        let domain = &self.book.field(self.field()).domain;
-        let names: SmallVec<[_; 8]> = self.book.step(step).facts().map(|id| Name::new(domain.fact_name(id))).collect();
-        let plenty = claims.with_plenty(|name| names.contains(&name));
-        self.reader.with_source(SystemId::Claims, &plenty, |reader| look(&View { reader, ..*self }))
+        let domain = &self.defs.step_domain(self.domain_index()).domain;
+        let names: SmallVec<[_; 8]> = self.defs.step(step).facts().map(|id| Name::new(domain.fact_name(id))).collect();
+        let waived = claims.with_waived(|name| names.contains(&name));
+        let world = self.reader.systems();
+        self.reader.with_source(SystemId::Claims, &world.serve(&waived), |reader| look(&GoalView { reader, ..*self }))
     }
 
-    /// Adds what objects advertise of the `wanted` actions, and if `is_thorough` all that other parts offer and forbid.
+    /// Adds the adverts of the `wanted` actions, and if `is_thorough` all that other systems offer and forbid.
     /// Gives how many offers there then are.
-    pub(super) fn gather(&self, wanted: impl Fn(TemplateId) -> bool, is_thorough: bool, offers: &mut Offers) -> usize {
+    pub(crate) fn gather(&self, wanted: impl Fn(TemplateId) -> bool, is_thorough: bool, offers: &mut Offers) -> usize {
         self.sources.adverts.offer_some(self.slot, self.agent, self.reader, wanted, &mut offers.offered);
         if is_thorough {
             self.sources.others.offer(self.slot, self.agent, self.reader, offers);
@@ -181,8 +193,9 @@ impl View<'_> {
     }
 
     /// Why a step cannot be taken, to follow its name in a sentence.
-    pub(super) fn why_off(&self, task: &Task, step: TemplateId, agenda: &Agenda, others: &Offers) -> String {
-        let (mut is_offered, mut zero) = (false, None);
+    pub(crate) fn why_off(&self, task: &Task, step: TemplateId, agenda: &GoalAgenda, others: &Offers) -> String {
+        let mut is_offered = false;
+        let mut zero = None;
         for offered in self.offered_contexts(task, step, others) {
             is_offered = true;
             self.score_each(step, offered, |_, context| {
@@ -194,8 +207,10 @@ impl View<'_> {
         }
         match zero {
             _ if others.forbidden.contains(&step) => "is forbidden".to_owned(),
-            _ if agenda.setbacks.bars(step, self.reader.now).next().is_some() => "has failed lately".to_owned(),
-            _ if agenda.runs_around(task, step) => "is what opened this goal".to_owned(),
+            _ if agenda.failed_steps.barred_contexts(step, self.reader.now).next().is_some() => {
+                "has failed lately".to_owned()
+            }
+            _ if agenda.would_recurse(task, step) => "is what opened this goal".to_owned(),
             _ if !is_offered => {
                 let reasons = self.sources.others.why_not(self.slot, self.agent, step, self.reader).into_iter();
                 reasons.fold("is not on offer".to_owned(), |text, reason| format!("{text}: {reason}"))
@@ -225,12 +240,12 @@ impl View<'_> {
 
     /// An offer's context, with the goal's keys for those that it lacks.
     fn joined(&self, task: &Task, step: TemplateId, offered: Context) -> Context {
-        // A place comes before a target, so the goal's would send a step away from what it found.
+        // Movement prefers a place to a target, so the goal's place would send a step away from its own target.
         let has_its_own = offered.target != Entity::NONE || self.entities.rules().templates.has_fetchers(step);
         offered.or(&Context { place: if has_its_own { Vec2::MISSING } else { task.context.place }, ..task.context })
     }
 
-    /// The context with which another part's offer serves as this step, if it does.
+    /// The context with which another system's offer serves as this step, if it does.
     #[inline]
     fn lent_context(&self, task: &Task, step: TemplateId, offer: &Offer) -> Option<Context> {
         let serves = offer.template == step
@@ -242,15 +257,15 @@ impl View<'_> {
 
     /// Whether a step is about the goal's target and advertised by its kind, so that no other object's will do.
     fn is_tied(&self, task: &Task, step: TemplateId) -> bool {
-        let senses = &self.book.goal(task.goal).senses;
+        let fact_exprs = &self.defs.goal(task.goal).fact_exprs;
         let is_about = |expr| self.reader.program.reads(expr).any(Reads::TARGET);
-        let kind = self.entities.slot(task.context.target).map(|slot| self.book.kind(self.entities.kind_id(slot)));
+        let kind = self.entities.slot(task.context.target).map(|slot| self.defs.kind(self.entities.kind_id(slot)));
         kind.is_some_and(|kind| kind.advertises.binary_search(&step).is_ok())
-            && self.book.step(step).facts().any(|fact| senses[fact.0 as usize].is_some_and(is_about))
+            && self.defs.step(step).facts().any(|fact| fact_exprs[fact.0 as usize].is_some_and(is_about))
     }
 }
 
-/// The nearest of four values to each doubling, so that agents in much the same position ask the same thing.
+/// Rounds a cost to one of four values for each doubling, so that agents in much the same position make equal requests.
 fn quantised(cost: f32) -> f32 {
     const DROPPED: u32 = (1 << 21) - 1;
     if cost > 0.0 { f32::from_bits((cost.to_bits() + DROPPED / 2) & !DROPPED) } else { 0.0 }

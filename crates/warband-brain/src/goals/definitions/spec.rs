@@ -96,7 +96,7 @@ pub struct StepDef<'d> {
 
 impl GoalDef {
     /// The names that it gives its target.
-    pub(super) fn aliases(&self) -> Vec<String> {
+    pub(crate) fn aliases(&self) -> Vec<String> {
         self.contexts.iter().flat_map(ContextsDef::aliases).filter(|alias| alias != "target").collect()
     }
 }
@@ -128,9 +128,9 @@ impl Default for BoredomDef {
     }
 }
 
-struct Forms;
+struct FactFormVisitor;
 
-impl<'de> Visitor<'de> for Forms {
+impl<'de> Visitor<'de> for FactFormVisitor {
     type Value = FactDef;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -145,14 +145,14 @@ impl<'de> Visitor<'de> for Forms {
         Ok(FactDef { values: Some(Vec::deserialize(SeqAccessDeserializer::new(names))?), ..FactDef::default() })
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, fields: A) -> Result<FactDef, A::Error> {
-        FactDef::deserialize(MapAccessDeserializer::new(fields))
+    fn visit_map<A: MapAccess<'de>>(self, domains: A) -> Result<FactDef, A::Error> {
+        FactDef::deserialize(MapAccessDeserializer::new(domains))
     }
 }
 
 impl<'de> Deserialize<'de> for FactForm {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(Forms).map(Self)
+        deserializer.deserialize_any(FactFormVisitor).map(Self)
     }
 }
 

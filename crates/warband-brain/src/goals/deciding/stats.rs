@@ -1,3 +1,5 @@
+//! Counts of the requests for plans, and of the work that they took.
+
 use serde::Serialize;
 use warband_core::Tick;
 
@@ -33,7 +35,8 @@ pub struct PlanningStats {
 impl PlanningStats {
     /// The ticks from asking to being answered that this share of requests stayed within, such as 0.99.
     pub fn wait(&self, share: f64) -> Tick {
-        let (wanted, mut seen) = (share * self.waits.iter().sum::<u64>() as f64, 0);
+        let wanted = share * self.waits.iter().sum::<u64>() as f64;
+        let mut seen = 0;
         let suffices = |count: &u64| {
             seen += count;
             seen as f64 >= wanted
@@ -41,7 +44,7 @@ impl PlanningStats {
         self.waits.iter().position(suffices).unwrap_or(0) as Tick
     }
 
-    pub(super) fn note_wait(&mut self, ticks: Tick) {
+    pub(crate) fn note_wait(&mut self, ticks: Tick) {
         let ticks = (ticks as usize).min(LONGEST_WAIT);
         self.waits.resize(self.waits.len().max(ticks + 1), 0);
         self.waits[ticks] += 1;

@@ -1,0 +1,18 @@
+//! Layer 2: what is kept for each agent.
+
+mod agenda;
+mod exhaustion;
+mod failed_steps;
+mod plan;
+mod pursuit;
+mod task;
+mod unreachable;
+
+pub(super) use self::agenda::{Agendas, GoalAgenda};
+pub(super) use self::exhaustion::Exhaustion;
+pub(super) use self::failed_steps::{FailedSteps, StepFailure};
+pub(super) use self::plan::{PreparedPlan, SharedPlans};
+pub(super) use self::pursuit::{PendingEffects, Pursuit, PursuitStage};
+pub use self::task::GoalVerdict;
+pub(super) use self::task::{ImposedTask, Task};
+pub(super) use self::unreachable::RequestHashes;

@@ -1,0 +1,98 @@
+//! Tasks that have no plan, and when to look at them again.
+
+use serde::{Deserialize, Serialize};
+use thin_vec::ThinVec;
+use warband_core::{Backoff, Tick};
+
+use super::task::Task;
+use crate::goals::definitions::{GoalDefs, GoalId};
+
+/// The back-off after a proof that there is no plan, which is cheap to repeat.
+const AFTER_PROOF: Backoff = Backoff::doubling(2);
+/// The back-off after a search that reached its limit.
+const AFTER_GIVING_UP: Backoff = Backoff::doubling(6);
+/// A task that no fetcher has brought up for this many of its goal's `retry` is forgotten.
+const FORGET_AFTER: Tick = 64;
+/// How many tasks of one goal are told apart by place, since a fetcher of places may never give the same one twice.
+const MAX_PLACES: usize = 8;
+
+/// An agent's tasks for which the last search found no plan, in order of key.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct UnreachableGoals(ThinVec<UnreachableTask>);
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct UnreachableTask {
+    pub key: u64,
+    pub goal: GoalId,
+    pub hashes: RequestHashes,
+    /// Whether the search ran out of budget, so that no change is worth an early look.
+    pub gave_up: bool,
+    pub since: Tick,
+    /// When to look at what is on offer again.
+    pub until: Tick,
+    looks: u8,
+}
+
+/// Hashes of a request, which show whether it is worth making again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct RequestHashes {
+    pub facts: u64,
+    pub offers: u64,
+}
+
+impl UnreachableGoals {
+    #[inline]
+    pub(crate) fn get(&self, key: u64) -> Option<&UnreachableTask> {
+        self.place(key).ok().map(|place| &self.0[place])
+    }
+
+    /// Records that a task has no plan, and backs off further if it had none before. Gives whether the record is new.
+    pub(crate) fn put(
+        &mut self,
+        defs: &GoalDefs,
+        task: &Task,
+        hashes: RequestHashes,
+        gave_up: bool,
+        now: Tick,
+    ) -> bool {
+        let earlier = self.get(task.key).map(|unreachable| unreachable.looks.saturating_add(1));
+        let backoff = if gave_up { AFTER_GIVING_UP } else { AFTER_PROOF };
+        let looks = earlier.unwrap_or(0).min(backoff.max_repeats);
+        let until = now.saturating_add(backoff.wait(defs.goal(task.goal).retry, looks));
+        let unreachable = UnreachableTask { key: task.key, goal: task.goal, hashes, gave_up, since: now, until, looks };
+        match self.place(task.key) {
+            Ok(place) => self.0[place] = unreachable,
+            Err(place) => {
+                self.0.reserve_exact(1);
+                self.0.insert(place, unreachable);
+                self.0.retain(|old| now.saturating_sub(old.until) / FORGET_AFTER <= defs.goal(old.goal).retry);
+            }
+        }
+        earlier.is_none()
+    }
+
+    pub(crate) fn remove(&mut self, key: u64) {
+        if let Ok(place) = self.place(key) {
+            self.0.remove(place);
+            self.0.shrink_to_fit();
+        }
+    }
+
+    pub(crate) fn of(&self, goal: GoalId) -> impl Iterator<Item = &UnreachableTask> {
+        self.0.iter().filter(move |unreachable| unreachable.goal == goal)
+    }
+
+    #[inline]
+    pub(crate) fn is_full_of(&self, goal: GoalId) -> bool {
+        self.0.len() >= MAX_PLACES && self.of(goal).nth(MAX_PLACES - 1).is_some()
+    }
+
+    pub(crate) fn renumber(&mut self, goal: impl Fn(GoalId) -> Option<GoalId>) {
+        self.0.retain_mut(|unreachable| goal(unreachable.goal).map(|goal| unreachable.goal = goal).is_some());
+    }
+
+    #[inline]
+    fn place(&self, key: u64) -> Result<usize, usize> {
+        self.0.binary_search_by_key(&key, |unreachable| unreachable.key)
+    }
+}

@@ -1,0 +1,13 @@
+//! Layer 5: the system, which holds every agent's state and is what the engine calls.
+
+mod events;
+mod goals;
+mod impose;
+mod report;
+mod snapshot;
+mod tick;
+
+pub use self::goals::Goals;
+pub use self::impose::{GoalHandlers, GoalIntent, Imposition};
+pub use self::report::{GoalReport, GoalStanding};
+pub use self::tick::GoalBuffers;
