@@ -51,7 +51,8 @@ impl Aggregate {
     }
 
     fn combine(self, members: &[Entity], each: Expr, reader: &Reader<'_>, scope: Scope<'_>) -> Value {
-        let (mut inner, members) = (scope, members.iter().copied());
+        let mut inner = scope;
+        let members = members.iter().copied();
         let number = |it| {
             inner.it = it;
             Some((it, reader.number(each, &inner))).filter(|(_, number)| !number.is_nan())

@@ -30,7 +30,7 @@ impl Arguments {
         let compile = |param: &Param| match (def.get(&param.name), param.default) {
             (Some(formula), _) => argument(param, formula, names, program, problems),
             (None, Some(default)) => program.constant(default),
-            // The context may bring it.
+            // The context's key of the same name supplies it.
             (None, None) if names.context && Key::named(&param.name).is_some() => Expr::MISSING,
             (None, None) => {
                 problems.report(Problem::new(format!("`{}` is required here", param.name)));
@@ -71,7 +71,7 @@ fn argument(param: &Param, given: &Formula, names: Names<'_>, program: &mut Prog
         return program.compile(&param.name, given, param.accepts.clone(), names, problems);
     };
     if let Some(expression) = given.0.strip_prefix('=') {
-        // A space for the sign keeps the columns of diagnostics right.
+        // A space in place of the `=` keeps the columns of diagnostics right.
         return program.compile(&param.name, &format!(" {expression}").into(), param.accepts.clone(), names, problems);
     }
     let text = given.0.trim_matches('\'');

@@ -7,8 +7,8 @@ mod rows;
 use fearless_simd::Level;
 use warband_core::{Entity, Type};
 
-use self::lanes::{Lanes, Slot, View};
-use self::rows::Grain;
+use self::lanes::{LaneId, LanePools, LaneView};
+use self::rows::Granularity;
 pub use self::rows::Rows;
 use crate::{Address, Binary, Column, Expr, Key, Lane, Node, Reader, Reads, Scope};
 
@@ -28,30 +28,38 @@ const LANES_KEPT: usize = 96;
 /// let health = vec![100.0, 20.0, 75.0];
 /// let source = inputs.over(&health);
 /// let sources = [&source as _];
-/// let (reader, mut batch) = (Reader::new(&program, &sources), Batch::default());
+/// let reader = Reader::new(&program, &sources);
+/// let mut batch = Batch::default();
 /// assert_eq!(batch.over(&reader, Rows::of(&[Entity(2), Entity(1)])).numbers(wounds), [25.0, 80.0]);
 /// # Ok::<(), warband_core::Problem>(())
 /// ```
 #[derive(Debug, Default)]
 pub struct Batch {
-    lanes: Lanes,
-    /// For each grain and expression: where its values are, and the `era` in which they were put there.
-    known: [Vec<(u64, Slot)>; 2],
-    era: u64,
+    lanes: LanePools,
+    /// For each granularity and expression: where its values are, and the `generation` in which they were put there.
+    computed: [Vec<(u64, LaneId)>; 2],
+    generation: u64,
 }
 
 impl Batch {
     /// Starts on new rows.
     #[inline]
     pub fn over<'a>(&'a mut self, reader: &'a Reader<'a>, rows: Rows<'a>) -> Evaluation<'a> {
-        self.forget();
+        self.invalidate();
         let level = Level::new();
-        Evaluation { batch: self, reader, rows, level, run: kernels::run_start(level, rows.agents), placed: None }
+        Evaluation {
+            batch: self,
+            reader,
+            rows,
+            level,
+            first_index: kernels::first_of_consecutive(level, rows.agents),
+            target_coordinates: None,
+        }
     }
 
     #[inline]
-    fn forget(&mut self) {
-        self.era += 1;
+    fn invalidate(&mut self) {
+        self.generation += 1;
         self.lanes.free_all();
     }
 }
@@ -59,47 +67,48 @@ impl Batch {
 /// Evaluates expressions over one set of [`Rows`], with the same results as a [`Reader`] gives one by one.
 ///
 /// What several expressions share is computed once, and what does not read the context once for each agent.
-/// Both sides of an `and`, `or`, `if` or `??` are read, unless one is [dear](crate::Program::is_expensive).
+/// Both sides of an `and`, `or`, `if` or `??` are read, unless one is [expensive](crate::Program::is_expensive).
 pub struct Evaluation<'a> {
     batch: &'a mut Batch,
     reader: &'a Reader<'a>,
     rows: Rows<'a>,
     level: Level,
-    /// The first agent's index, if the others follow it one by one. Columns are then read where they lie.
-    run: Option<usize>,
+    /// The first agent's index, if the others follow it one by one. Columns are then read in place.
+    first_index: Option<usize>,
     /// The `x` and the `y` of each row's target, if the caller has them at hand.
-    placed: Option<[&'a [f32]; 2]>,
+    target_coordinates: Option<[&'a [f32]; 2]>,
 }
 
 impl<'a> Evaluation<'a> {
     /// The number of each row: 0 or 1 for a boolean, and NaN if it is missing or of another type.
     #[inline]
     pub fn numbers(&mut self, expr: Expr) -> &[f32] {
-        if let Some(numbers) = self.in_place(expr, self.rows.grain()) {
+        if let Some(numbers) = self.in_place(expr, self.rows.granularity()) {
             return numbers;
         }
         if self.batch.lanes.in_use() > LANES_KEPT {
-            self.batch.forget();
+            self.batch.invalidate();
         }
         let is_number = matches!(self.reader.program.type_of(expr), Type::Number | Type::Bool);
-        let slot = self.operand(if is_number { expr } else { Expr::MISSING }, self.rows.grain());
+        let slot = self.operand(if is_number { expr } else { Expr::MISSING }, self.rows.granularity());
         self.batch.lanes.view(slot, &self.rows).numbers()
     }
 
-    /// Tells it the `x` and the `y` of each row's target, so that distances need not look them up. Both lists go on for
-    /// at least seven numbers past the last row.
+    /// Supplies the `x` and the `y` of each row's target, so that distances need not look them up. Both lists must have
+    /// at least seven numbers of padding after the last row.
     #[inline]
     pub fn place_targets(&mut self, parts: [&'a [f32]; 2]) {
-        self.placed = Some(parts);
+        self.target_coordinates = Some(parts);
     }
 
-    /// The agents' stretch of the column that `expr` reads, if it needs no copy.
+    /// The agents' slice of the column that `expr` reads, if it can be read without a copy.
     #[inline]
-    fn in_place(&self, expr: Expr, grain: Grain) -> Option<&'a [f32]> {
-        let (program, first) = (self.reader.program, self.run.filter(|_| grain == Grain::Agent)?);
+    fn in_place(&self, expr: Expr, granularity: Granularity) -> Option<&'a [f32]> {
+        let program = self.reader.program;
+        let first = self.first_index.filter(|_| granularity == Granularity::Agent)?;
         let &Node::Attribute(address, of) = program.node(expr) else { return None };
         match self.reader.column(address)? {
-            Column::Numbers(all) if self.rows.stands_for(program.node(of)) => {
+            Column::Numbers(all) if self.rows.agents_are(program.node(of)) => {
                 all.get(first..)?.get(..self.rows.agents.len())
             }
             _ => None,
@@ -107,64 +116,70 @@ impl<'a> Evaluation<'a> {
     }
 
     /// Where the values of `expr` are, once they have been computed.
-    fn operand(&mut self, expr: Expr, grain: Grain) -> Slot {
-        let known = &mut self.batch.known[grain as usize];
-        match known.get(expr.index()) {
-            Some(&(era, slot)) if era == self.batch.era => return slot,
+    fn operand(&mut self, expr: Expr, granularity: Granularity) -> LaneId {
+        let computed = &mut self.batch.computed[granularity as usize];
+        match computed.get(expr.index()) {
+            Some(&(generation, slot)) if generation == self.batch.generation => return slot,
             Some(_) => {}
-            None => known.resize(expr.index() + 1, (0, Slot::Agents)),
+            None => computed.resize(expr.index() + 1, (0, LaneId::Agents)),
         }
-        let slot = self.compute(expr, grain);
-        self.batch.known[grain as usize][expr.index()] = (self.batch.era, slot);
+        let slot = self.compute(expr, granularity);
+        self.batch.computed[granularity as usize][expr.index()] = (self.batch.generation, slot);
         slot
     }
 
-    fn compute(&mut self, expr: Expr, grain: Grain) -> Slot {
-        let (reader, rows, level) = (self.reader, self.rows, self.level);
-        let (node, reads) = (reader.program.node(expr), reader.program.reads(expr));
+    fn compute(&mut self, expr: Expr, granularity: Granularity) -> LaneId {
+        let reader = self.reader;
+        let rows = self.rows;
+        let level = self.level;
+        let node = reader.program.node(expr);
+        let reads = reader.program.reads(expr);
         if reads == Reads::NOTHING {
             let value = reader.value(expr, &Scope::of(Entity::NONE));
-            return self.write(expr, grain, [], |[], out| out.fill(std::iter::repeat(value)));
+            return self.write(expr, granularity, [], |[], out| out.fill(std::iter::repeat(value)));
         }
-        if grain == Grain::Context && !reads.any(Reads::CONTEXT) {
-            let each = self.operand(expr, Grain::Agent);
-            return self.write(expr, grain, [each], |[each], out| kernels::spread(level, each, rows.ends(), out));
+        if granularity == Granularity::Context && !reads.any(Reads::CONTEXT) {
+            let each = self.operand(expr, Granularity::Agent);
+            return self
+                .write(expr, granularity, [each], |[each], out| kernels::broadcast(level, each, rows.ends(), out));
         }
         let lazy = reader.program.is_expensive(expr);
         match *node {
-            _ if grain == Grain::Agent && rows.stands_for(node) => Slot::Agents,
-            Node::Key(Key::Target) if grain == Grain::Context => Slot::Targets,
-            Node::Attribute(address, of) => self.attribute(expr, grain, address, of),
-            Node::Relation(address, from, to) => self.apply(expr, grain, [from, to], |[from, to], out| {
+            _ if granularity == Granularity::Agent && rows.agents_are(node) => LaneId::Agents,
+            Node::Key(Key::Target) if granularity == Granularity::Context => LaneId::Targets,
+            Node::Attribute(address, of) => self.attribute(expr, granularity, address, of),
+            Node::Relation(address, from, to) => self.apply(expr, granularity, [from, to], |[from, to], out| {
                 reader.source(address).relations(address.index, from.ids(), to.ids(), reader, out);
             }),
             Node::Unary(operator, x) => {
-                self.apply(expr, grain, [x], |[x], out| kernels::unary(level, operator, x, out))
+                self.apply(expr, granularity, [x], |[x], out| kernels::unary(level, operator, x, out))
             }
             Node::Binary(Binary::And | Binary::Or, ..) | Node::If(..) | Node::Default(..) if lazy => {
-                self.by_row(expr, grain)
+                self.by_row(expr, granularity)
             }
             Node::Binary(operator, a, b) => {
-                self.apply(expr, grain, [a, b], |[a, b], out| kernels::binary(level, operator, a, b, out))
+                self.apply(expr, granularity, [a, b], |[a, b], out| kernels::binary(level, operator, a, b, out))
             }
-            Node::Distance(from, to) => self.distance(expr, grain, from, to),
+            Node::Distance(from, to) => self.distance(expr, granularity, from, to),
             Node::Builtin(builtin, a, b) => {
-                self.apply(expr, grain, [a, b], |[a, b], out| kernels::builtin(builtin, a, b, out))
+                self.apply(expr, granularity, [a, b], |[a, b], out| kernels::builtin(builtin, a, b, out))
             }
             Node::If(test, a, b) => {
-                self.apply(expr, grain, [test, a, b], |views, out| kernels::choose(level, views, out))
+                self.apply(expr, granularity, [test, a, b], |views, out| kernels::choose(level, views, out))
             }
-            Node::Default(a, b) => self.apply(expr, grain, [a, b], |[a, b], out| kernels::default(level, a, b, out)),
-            _ => self.by_row(expr, grain),
+            Node::Default(a, b) => {
+                self.apply(expr, granularity, [a, b], |[a, b], out| kernels::default(level, a, b, out))
+            }
+            _ => self.by_row(expr, granularity),
         }
     }
 
-    fn attribute(&mut self, expr: Expr, grain: Grain, address: Address, of: Expr) -> Slot {
+    fn attribute(&mut self, expr: Expr, granularity: Granularity, address: Address, of: Expr) -> LaneId {
         let reader = self.reader;
-        if let Some(numbers) = self.in_place(expr, grain) {
-            return self.write(expr, grain, [], |[], out| kernels::copy(numbers, out));
+        if let Some(numbers) = self.in_place(expr, granularity) {
+            return self.write(expr, granularity, [], |[], out| kernels::copy(numbers, out));
         }
-        self.apply(expr, grain, [of], |[of], out| match reader.column(address) {
+        self.apply(expr, granularity, [of], |[of], out| match reader.column(address) {
             _ if reader.has_stand_ins(address, of.ids()) => {
                 out.fill(of.ids().iter().map(|&of| reader.attribute(address, of)))
             }
@@ -173,60 +188,66 @@ impl<'a> Evaluation<'a> {
         })
     }
 
-    fn distance(&mut self, expr: Expr, grain: Grain, from: Expr, to: Expr) -> Slot {
-        let (reader, rows, level) = (self.reader, self.rows, self.level);
-        if let (Grain::Context, &Node::Attribute(address, of)) = (grain, reader.program.node(to))
+    fn distance(&mut self, expr: Expr, granularity: Granularity, from: Expr, to: Expr) -> LaneId {
+        let reader = self.reader;
+        let rows = self.rows;
+        let level = self.level;
+        if let (Granularity::Context, &Node::Attribute(address, of)) = (granularity, reader.program.node(to))
             && matches!(reader.program.node(of), Node::Key(Key::Target))
             && !reader.program.reads(from).any(Reads::CONTEXT)
         {
-            if let Some(parts) = self.placed.filter(|_| Some(address) == reader.program.position()) {
-                let each = self.operand(from, Grain::Agent);
-                return self.write(expr, grain, [each], |[each], out| {
-                    kernels::distance_to_parts(level, each, rows.ends(), parts, out)
+            if let Some(parts) = self.target_coordinates.filter(|_| Some(address) == reader.program.position()) {
+                let each = self.operand(from, Granularity::Agent);
+                return self.write(expr, granularity, [each], |[each], out| {
+                    kernels::distance_to_coordinates(level, each, rows.ends(), parts, out)
                 });
             }
             if let Some(Column::Positions(column)) = reader.column(address)
-                && !reader.has_stand_ins(address, rows.listed())
+                && !reader.has_stand_ins(address, rows.context_targets())
             {
-                let each = self.operand(from, Grain::Agent);
-                return self.write(expr, grain, [each], |[each], out| {
+                let each = self.operand(from, Granularity::Agent);
+                return self.write(expr, granularity, [each], |[each], out| {
                     kernels::distance_to_targets(level, each, rows, column, out)
                 });
             }
         }
-        self.apply(expr, grain, [from, to], |[from, to], out| kernels::distance(level, from, to, out))
+        self.apply(expr, granularity, [from, to], |[from, to], out| kernels::distance(level, from, to, out))
     }
 
-    /// Falls back on the reader, for what is rare or takes long anyway.
-    fn by_row(&mut self, expr: Expr, grain: Grain) -> Slot {
-        let (reader, rows) = (self.reader, self.rows);
-        self.write(expr, grain, [], |[], out| out.fill(rows.scopes(grain).map(|scope| reader.value(expr, &scope))))
+    /// Evaluates row by row with the reader. This serves operations that are rare, or slow in any case.
+    fn by_row(&mut self, expr: Expr, granularity: Granularity) -> LaneId {
+        let reader = self.reader;
+        let rows = self.rows;
+        self.write(expr, granularity, [], |[], out| {
+            out.fill(rows.scopes(granularity).map(|scope| reader.value(expr, &scope)))
+        })
     }
 
     #[inline]
     fn apply<const N: usize>(
         &mut self,
         expr: Expr,
-        grain: Grain,
+        granularity: Granularity,
         operands: [Expr; N],
-        kernel: impl FnOnce([View<'_>; N], Lane<'_>),
-    ) -> Slot {
-        let slots = operands.map(|operand| self.operand(operand, grain));
-        self.write(expr, grain, slots, kernel)
+        kernel: impl FnOnce([LaneView<'_>; N], Lane<'_>),
+    ) -> LaneId {
+        let slots = operands.map(|operand| self.operand(operand, granularity));
+        self.write(expr, granularity, slots, kernel)
     }
 
-    /// Has `kernel` fill a new lane.
+    /// Takes a free lane, and calls `kernel` to fill it.
     #[inline]
     fn write<const N: usize>(
         &mut self,
         expr: Expr,
-        grain: Grain,
-        operands: [Slot; N],
-        kernel: impl FnOnce([View<'_>; N], Lane<'_>),
-    ) -> Slot {
-        let (rows, ty) = (self.rows, self.reader.program.type_of(expr));
+        granularity: Granularity,
+        operands: [LaneId; N],
+        kernel: impl FnOnce([LaneView<'_>; N], Lane<'_>),
+    ) -> LaneId {
+        let rows = self.rows;
+        let ty = self.reader.program.type_of(expr);
         self.batch
             .lanes
-            .write(ty, rows.len_at(grain), |lanes, out| kernel(operands.map(|slot| lanes.view(slot, &rows)), out))
+            .write(ty, rows.len_at(granularity), |lanes, out| kernel(operands.map(|slot| lanes.view(slot, &rows)), out))
     }
 }

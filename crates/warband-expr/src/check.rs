@@ -4,10 +4,10 @@ mod functions;
 
 use warband_core::{Problem, Random, Type, Value};
 
-use crate::parse::{Form, Syntax, parse};
+use crate::parse::{Syntax, SyntaxKind, parse};
 use crate::{Accepts, Binary, Builtin, Expr, Key, Names, Node, Param, Program, Signature, Unary, Word};
 
-type Checked = Result<Expr, Problem>;
+type CheckResult = Result<Expr, Problem>;
 
 const KEYWORDS: [&str; 9] = ["self", "it", "true", "false", "and", "or", "not", "time", "known"];
 
@@ -16,27 +16,27 @@ pub(crate) fn is_reserved(name: &str) -> bool {
     KEYWORDS.contains(&name) || Key::named(name).is_some() || functions::names().any(|function| function == name)
 }
 
-pub(crate) struct Checker<'p, 'n> {
+pub(crate) struct TypeChecker<'p, 'n> {
     program: &'p mut Program,
     names: Names<'n>,
-    /// Keys this expression's next dice roll.
+    /// The key of the next `roll` in this expression.
     purpose: Random,
     /// How many aggregates enclose what is being checked.
     aggregates: usize,
 }
 
-impl<'p, 'n> Checker<'p, 'n> {
+impl<'p, 'n> TypeChecker<'p, 'n> {
     pub(crate) fn new(program: &'p mut Program, names: Names<'n>, purpose: u64) -> Self {
         Self { program, names, purpose: Random::new(purpose), aggregates: 0 }
     }
 
-    pub(crate) fn text(&mut self, text: &str, wanted: &Accepts) -> Checked {
+    pub(crate) fn text(&mut self, text: &str, wanted: &Accepts) -> CheckResult {
         self.aggregates += usize::from(matches!(wanted, Accepts::Each(_)));
         self.accept(&parse(text)?, wanted)
     }
 
-    fn accept(&mut self, syntax: &Syntax<'_>, wanted: &Accepts) -> Checked {
-        if let (Accepts::Name(category), Form::Quoted(name)) = (wanted, &syntax.form) {
+    fn accept(&mut self, syntax: &Syntax<'_>, wanted: &Accepts) -> CheckResult {
+        if let (Accepts::Name(category), SyntaxKind::Quoted(name)) = (wanted, &syntax.form) {
             self.program.vocabulary().name(category, name).map_err(|problem| problem.within(syntax.at.clone()))?;
         }
         match wanted.type_of() {
@@ -45,16 +45,16 @@ impl<'p, 'n> Checker<'p, 'n> {
         }
     }
 
-    fn typed(&mut self, syntax: &Syntax<'_>, wanted: Type) -> Checked {
+    fn typed(&mut self, syntax: &Syntax<'_>, wanted: Type) -> CheckResult {
         let expr = self.any(syntax)?;
         self.convert_at(expr, wanted, syntax)
     }
 
-    fn convert_at(&mut self, expr: Expr, wanted: Type, syntax: &Syntax<'_>) -> Checked {
+    fn convert_at(&mut self, expr: Expr, wanted: Type, syntax: &Syntax<'_>) -> CheckResult {
         self.convert(expr, wanted).map_err(|problem| problem.within(syntax.at.clone()))
     }
 
-    fn convert(&mut self, expr: Expr, wanted: Type) -> Checked {
+    fn convert(&mut self, expr: Expr, wanted: Type) -> CheckResult {
         match (self.program.type_of(expr), wanted) {
             (found, _) if found == wanted => Ok(expr),
             (Type::Bool, Type::Number) => Ok(self.program.add(Node::Unary(Unary::Count, expr), wanted)),
@@ -71,46 +71,47 @@ impl<'p, 'n> Checker<'p, 'n> {
     }
 
     /// Checks two operands that must have one type, converting one if that makes them agree.
-    fn alike(&mut self, a: &Syntax<'_>, b: &Syntax<'_>) -> Result<(Expr, Expr, Type), Problem> {
-        let (mut first, second) = (self.operand(a, b)?, self.operand(b, a)?);
+    fn of_one_type(&mut self, a: &Syntax<'_>, b: &Syntax<'_>) -> Result<(Expr, Expr, Type), Problem> {
+        let mut first = self.operand(a, b)?;
+        let second = self.operand(b, a)?;
         first = self.convert(first, self.program.type_of(second)).unwrap_or(first);
         let ty = self.program.type_of(first);
         Ok((first, self.convert_at(second, ty, b)?, ty))
     }
 
     /// Checks one of two operands. A quoted name must be one that the other can give.
-    fn operand(&mut self, syntax: &Syntax<'_>, other: &Syntax<'_>) -> Checked {
+    fn operand(&mut self, syntax: &Syntax<'_>, other: &Syntax<'_>) -> CheckResult {
         let vocabulary = self.program.vocabulary();
         let gives = match &other.form {
-            Form::Name { of, name, .. } => match self.input(of.as_deref(), name) {
+            SyntaxKind::Name { of, name, .. } => match self.input(of.as_deref(), name) {
                 Some((_, signature)) => signature.gives,
                 None => vocabulary.locals().get(*name).cloned(),
             },
             _ => None,
         };
         match (gives, &syntax.form) {
-            (Some(category @ Accepts::Name(_)), Form::Quoted(_)) => self.accept(syntax, &category),
+            (Some(category @ Accepts::Name(_)), SyntaxKind::Quoted(_)) => self.accept(syntax, &category),
             _ => self.any(syntax),
         }
     }
 
-    fn any(&mut self, syntax: &Syntax<'_>) -> Checked {
+    fn any(&mut self, syntax: &Syntax<'_>) -> CheckResult {
         let checked = match &syntax.form {
-            Form::Number(number) => Ok(self.program.constant(Value::Number(*number))),
-            Form::Quoted(text) => {
+            SyntaxKind::Number(number) => Ok(self.program.constant(Value::Number(*number))),
+            SyntaxKind::Quoted(text) => {
                 let name = self.program.name(text);
                 Ok(self.program.constant(name.into()))
             }
-            Form::Operator(operator, operands) => match &operands[..] {
+            SyntaxKind::Operator(operator, operands) => match &operands[..] {
                 [a, b] => self.infix(operator, a, b),
                 _ => self.prefix(operator, &operands[0]),
             },
-            Form::Name { of, name, args } => self.name(of.as_deref(), name, args),
+            SyntaxKind::Name { of, name, args } => self.name(of.as_deref(), name, args),
         };
         checked.map_err(|problem| if problem.within.is_some() { problem } else { problem.within(syntax.at.clone()) })
     }
 
-    fn prefix(&mut self, operator: &str, operand: &Syntax<'_>) -> Checked {
+    fn prefix(&mut self, operator: &str, operand: &Syntax<'_>) -> CheckResult {
         if operator == "not" {
             let x = self.typed(operand, Type::Bool)?;
             return Ok(self.program.add(Node::Unary(Unary::Not, x), Type::Bool));
@@ -124,7 +125,7 @@ impl<'p, 'n> Checker<'p, 'n> {
         Ok(self.program.add(Node::Unary(Unary::Negate, x), Type::Number))
     }
 
-    fn infix(&mut self, operator: &str, a: &Syntax<'_>, b: &Syntax<'_>) -> Checked {
+    fn infix(&mut self, operator: &str, a: &Syntax<'_>, b: &Syntax<'_>) -> CheckResult {
         let (operator, a, b, operands) = match operator {
             "and" => (Binary::And, a, b, Type::Bool),
             "or" => (Binary::Or, a, b, Type::Bool),
@@ -133,15 +134,15 @@ impl<'p, 'n> Checker<'p, 'n> {
             "<=" => (Binary::LessOrEqual, a, b, Type::Number),
             ">=" => (Binary::LessOrEqual, b, a, Type::Number),
             "==" | "!=" => return self.equality(a, b, operator == "!="),
-            "??" => return self.alike(a, b).map(|(a, b, ty)| self.program.add(Node::Default(a, b), ty)),
+            "??" => return self.of_one_type(a, b).map(|(a, b, ty)| self.program.add(Node::Default(a, b), ty)),
             _ => return self.arithmetic(operator, a, b),
         };
         let node = Node::Binary(operator, self.typed(a, operands)?, self.typed(b, operands)?);
         Ok(self.program.add(node, Type::Bool))
     }
 
-    fn equality(&mut self, a: &Syntax<'_>, b: &Syntax<'_>, negated: bool) -> Checked {
-        let node = match self.alike(a, b)? {
+    fn equality(&mut self, a: &Syntax<'_>, b: &Syntax<'_>, negated: bool) -> CheckResult {
+        let node = match self.of_one_type(a, b)? {
             (a, b, Type::Number | Type::Bool) => Node::Binary(Binary::Equal, a, b),
             (a, b, _) => Node::Builtin(Builtin::Same, a, b),
         };
@@ -149,7 +150,7 @@ impl<'p, 'n> Checker<'p, 'n> {
         Ok(if negated { self.program.add(Node::Unary(Unary::Not, equal), Type::Bool) } else { equal })
     }
 
-    fn arithmetic(&mut self, operator: &str, a: &Syntax<'_>, b: &Syntax<'_>) -> Checked {
+    fn arithmetic(&mut self, operator: &str, a: &Syntax<'_>, b: &Syntax<'_>) -> CheckResult {
         let (mut a, mut b) = ((self.any(a)?, a), (self.any(b)?, b));
         let (on_numbers, on_positions) = match operator {
             "+" => (Binary::Add, Some((Builtin::Plus, Type::Position))),
@@ -174,13 +175,13 @@ impl<'p, 'n> Checker<'p, 'n> {
         Ok(self.program.add(node, Type::Number))
     }
 
-    fn name(&mut self, of: Option<&Syntax<'_>>, name: &str, args: &[Syntax<'_>]) -> Checked {
+    fn name(&mut self, of: Option<&Syntax<'_>>, name: &str, args: &[Syntax<'_>]) -> CheckResult {
         if let (None, []) = (of, args)
             && let Some(word) = self.word(name)
         {
             return word;
         }
-        if let Some(Syntax { form: Form::Name { of: None, name: "known", args: whom }, .. }) = of {
+        if let Some(Syntax { form: SyntaxKind::Name { of: None, name: "known", args: whom }, .. }) = of {
             return self.known(whom, name);
         }
         let operands: Vec<_> = of.into_iter().chain(args).collect();
@@ -194,7 +195,7 @@ impl<'p, 'n> Checker<'p, 'n> {
     }
 
     /// A name that stands alone.
-    fn word(&mut self, name: &str) -> Option<Checked> {
+    fn word(&mut self, name: &str) -> Option<CheckResult> {
         let alias = self.names.aliases.iter().any(|alias| alias == name).then_some(Key::Target);
         let refusal = |why: &str, help: &str| Some(Err(Problem::new(format!("`{name}` {why}")).help(help)));
         let (node, ty) = match (name, alias.or(Key::named(name))) {
@@ -224,7 +225,7 @@ impl<'p, 'n> Checker<'p, 'n> {
     /// The input that `of.name` means, and what it is asked of. Its own name may have a dot, as `order.place` has.
     fn input<'s, 't>(&self, of: Option<&'s Syntax<'t>>, name: &str) -> Option<(Option<&'s Syntax<'t>>, Signature)> {
         let find = |name: &str| self.program.vocabulary().get(Word::Input, name).cloned();
-        if let Some(Syntax { form: Form::Name { of, name: first, args }, .. }) = of
+        if let Some(Syntax { form: SyntaxKind::Name { of, name: first, args }, .. }) = of
             && args.is_empty()
             && let Some(signature) = find(&format!("{first}.{name}"))
         {
@@ -234,7 +235,7 @@ impl<'p, 'n> Checker<'p, 'n> {
     }
 
     /// `known(whom).attribute`, which is served by the input `known.attribute` of the agent and `whom`.
-    fn known(&mut self, whom: &[Syntax<'_>], attribute: &str) -> Checked {
+    fn known(&mut self, whom: &[Syntax<'_>], attribute: &str) -> CheckResult {
         let vocabulary = self.program.vocabulary();
         let Some(signature) = vocabulary.get(Word::Input, &format!("known.{attribute}")).cloned() else {
             let remembered = vocabulary.all(Word::Input).filter_map(|(name, _)| name.strip_prefix("known."));
@@ -243,7 +244,7 @@ impl<'p, 'n> Checker<'p, 'n> {
         self.call("known", &signature, &whom.iter().collect::<Vec<_>>())
     }
 
-    fn call(&mut self, name: &str, signature: &Signature, given: &[&Syntax<'_>]) -> Checked {
+    fn call(&mut self, name: &str, signature: &Signature, given: &[&Syntax<'_>]) -> CheckResult {
         let of_entity = signature.params.first().is_some_and(|param| param.accepts == Type::Id.into());
         let required = signature.params.iter().filter(|param| param.default.is_none()).count();
         let agent = (of_entity && given.len() < required).then(|| self.program.add(Node::Agent, Type::Id));
@@ -260,16 +261,16 @@ impl<'p, 'n> Checker<'p, 'n> {
 
     /// One expression for each parameter: what was given, then the defaults.
     fn positional(&mut self, name: &str, params: &[Param], given: &[&Syntax<'_>]) -> Result<Vec<Expr>, Problem> {
-        let miscount = || {
+        let wrong_count = || {
             let wanted: Vec<&str> = params.iter().map(|param| param.name.as_str()).collect();
             Problem::new(format!("wrong number of arguments: write `{name}({})`", wanted.join(", ")))
         };
         if given.len() > params.len() {
-            return Err(miscount());
+            return Err(wrong_count());
         }
         let check = |(index, param): (usize, &Param)| match given.get(index) {
             Some(syntax) => self.accept(syntax, &param.accepts),
-            None => param.default.map(|value| self.program.constant(value)).ok_or_else(miscount),
+            None => param.default.map(|value| self.program.constant(value)).ok_or_else(wrong_count),
         };
         params.iter().enumerate().map(check).collect()
     }

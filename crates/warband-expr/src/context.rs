@@ -8,7 +8,7 @@ use crate::{Expr, Formula, Names, Program, Reader, Reads, Scope};
 
 /// What an action applies to. Any key may be missing.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-#[serde(from = "Present", into = "Present")]
+#[serde(from = "SavedContext", into = "SavedContext")]
 #[repr(C)]
 pub struct Context {
     /// Whom or what the action is aimed at.
@@ -146,22 +146,23 @@ impl From<Vec2> for Context {
 
 /// A context as it is saved, which never holds a NaN.
 #[derive(Serialize, Deserialize)]
-struct Present {
+struct SavedContext {
     target: Option<Entity>,
     item: Option<Entity>,
     place: Option<Vec2>,
     amount: Option<f32>,
 }
 
-impl From<Context> for Present {
+impl From<Context> for SavedContext {
     fn from(Context { target, item, place, amount }: Context) -> Self {
-        let (place, amount) = ((!place.is_missing()).then_some(place), (!amount.is_nan()).then_some(amount));
+        let place = (!place.is_missing()).then_some(place);
+        let amount = (!amount.is_nan()).then_some(amount);
         Self { target: target.some(), item: item.some(), place, amount }
     }
 }
 
-impl From<Present> for Context {
-    fn from(Present { target, item, place, amount }: Present) -> Self {
+impl From<SavedContext> for Context {
+    fn from(SavedContext { target, item, place, amount }: SavedContext) -> Self {
         Self::EMPTY.with(Key::Target, target).with(Key::Item, item).with(Key::Place, place).with(Key::Amount, amount)
     }
 }
@@ -170,9 +171,9 @@ impl From<Present> for Context {
 #[derive(Clone, Debug, Default)]
 pub struct Contexts {
     targets: Vec<Entity>,
-    /// Whole contexts, as far as the last that has more than a target.
-    whole: Vec<Context>,
-    /// How many at the start belong to other lists, and are out of the present fetcher's sight and reach.
+    /// The full contexts, up to the last one that has more than a target.
+    full: Vec<Context>,
+    /// How many at the start belong to other lists, and are hidden from the fetcher that is running.
     hidden: usize,
 }
 
@@ -182,8 +183,8 @@ impl Contexts {
     pub fn push(&mut self, context: impl Into<Context>) {
         let context = context.into();
         if !context.is_only_a_target() {
-            self.whole.extend(self.targets[self.whole.len()..].iter().map(Context::from));
-            self.whole.push(context);
+            self.full.extend(self.targets[self.full.len()..].iter().map(Context::from));
+            self.full.push(context);
         }
         self.targets.push(context.target);
     }
@@ -197,7 +198,7 @@ impl Contexts {
     /// Adds a range of another list.
     #[inline]
     pub fn extend_from(&mut self, other: &Self, range: Range<usize>) {
-        if other.hidden + range.start >= other.whole.len() {
+        if other.hidden + range.start >= other.full.len() {
             self.extend_from_slice(&other.targets()[range]);
         } else {
             self.extend(range.map(|index| other.get(index)));
@@ -206,7 +207,7 @@ impl Contexts {
 
     /// Lets a game's fetcher add to the list as if it were its own, so that it may also count or shorten it.
     #[inline(always)]
-    pub(crate) fn as_if_empty(&mut self, fetch: impl FnOnce(&mut Self)) {
+    pub(crate) fn with_existing_hidden(&mut self, fetch: impl FnOnce(&mut Self)) {
         let hidden = std::mem::replace(&mut self.hidden, self.targets.len());
         fetch(self);
         self.hidden = hidden;
@@ -228,7 +229,7 @@ impl Contexts {
     #[inline]
     pub fn get(&self, index: usize) -> Context {
         let index = self.hidden + index;
-        self.whole.get(index).copied().unwrap_or_else(|| self.targets[index].into())
+        self.full.get(index).copied().unwrap_or_else(|| self.targets[index].into())
     }
 
     /// The target of each context.
@@ -237,10 +238,10 @@ impl Contexts {
         &self.targets[self.hidden..]
     }
 
-    /// The same if no context has any other key, and otherwise none.
+    /// The targets, if no context has any other key. Otherwise it is empty.
     #[inline]
     pub fn bare_targets(&self) -> &[Entity] {
-        if self.whole.is_empty() { self.targets() } else { &[] }
+        if self.full.is_empty() { self.targets() } else { &[] }
     }
 
     /// The contexts in order.
@@ -253,7 +254,7 @@ impl Contexts {
     pub fn truncate(&mut self, len: usize) {
         let len = self.hidden.saturating_add(len);
         self.targets.truncate(len);
-        self.whole.truncate(len);
+        self.full.truncate(len);
     }
 
     /// Removes them all.

@@ -81,7 +81,7 @@ impl Fetch {
     }
 
     /// Lets a fetcher with an index stop at the first that it finds, where distances are from the agent anyway.
-    pub(crate) fn want_only_the_nearest(&mut self) {
+    pub(crate) fn limit_to_nearest(&mut self) {
         self.nearest = self.whose.is_none().then_some(1);
     }
 
@@ -117,10 +117,10 @@ impl Fetch {
         out: &mut Contexts,
         ends: &mut Vec<u32>,
     ) {
-        let alike = !(self.rebinds() || self.narrows() || self.whose.is_some() || self.around.is_some())
+        let is_same_query = !(self.rebinds() || self.filters() || self.whose.is_some() || self.around.is_some())
             && self.args.reads(reader.program) == Reads::NOTHING;
         let scope = &Scope::of(Entity::NONE);
-        let Some(fetcher) = self.fetcher.filter(|_| alike) else {
+        let Some(fetcher) = self.fetcher.filter(|_| is_same_query) else {
             let query = Query::new(self, reader, scope, Args::new(&self.args, &[]));
             let queries = Queries { query, agents, enough, out, ends };
             return queries.answer(|query, out| self.run(reader, &Scope::of(query.agent), out));
@@ -137,7 +137,7 @@ impl Fetch {
     }
 
     #[inline]
-    fn narrows(&self) -> bool {
+    fn filters(&self) -> bool {
         self.within.is_some() || self.nearest.is_some() || self.filter.is_some()
     }
 
@@ -157,12 +157,12 @@ impl Fetch {
         let agent = self.whose.map_or(scope.agent, |whose| reader.id(whose, scope));
         let within = self.within.map_or(f32::INFINITY, |within| reader.number(within, scope));
         self.args.with_values(reader, scope, |args| {
-            self.ask(&Query { fetch: self, reader, scope, agent, args, within }, out)
+            self.run_query(&Query { fetch: self, reader, scope, agent, args, within }, out)
         });
     }
 
     #[inline]
-    fn ask(&self, query: &Query<'_>, out: &mut Contexts) {
+    fn run_query(&self, query: &Query<'_>, out: &mut Contexts) {
         let start = out.len();
         let filtered = match self.fetcher {
             Some(fetcher) => query.reader.source(fetcher).fetch(fetcher.index, query, out),
@@ -171,8 +171,8 @@ impl Fetch {
                 Filtered::No
             }
         };
-        if filtered == Filtered::No && self.narrows() {
-            query.narrow(start, out);
+        if filtered == Filtered::No && self.filters() {
+            query.filter(start, out);
         }
     }
 }

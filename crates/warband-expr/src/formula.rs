@@ -1,3 +1,5 @@
+mod analysis;
+
 use std::borrow::Cow;
 use std::fmt;
 
@@ -47,9 +49,9 @@ impl fmt::Display for Formula {
     }
 }
 
-struct Forms;
+struct FormulaVisitor;
 
-impl<'de> Visitor<'de> for Forms {
+impl<'de> Visitor<'de> for FormulaVisitor {
     type Value = Formula;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -87,7 +89,7 @@ impl<'de> Visitor<'de> for Forms {
 
 impl<'de> Deserialize<'de> for Formula {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(Forms)
+        deserializer.deserialize_any(FormulaVisitor)
     }
 }
 

@@ -92,18 +92,18 @@ trait Input<W: World + ?Sized>: Send + Sync {
     }
 }
 
-struct Computed<F>(F);
+struct ComputedInput<F>(F);
 
-impl<W: World + ?Sized, F: Fn(&W::View<'_>, &[Value]) -> Value + Send + Sync> Input<W> for Computed<F> {
+impl<W: World + ?Sized, F: Fn(&W::View<'_>, &[Value]) -> Value + Send + Sync> Input<W> for ComputedInput<F> {
     #[inline(always)]
     fn value(&self, world: &W::View<'_>, args: &[Value]) -> Value {
         self.0(world, args)
     }
 }
 
-struct Stored<F, T>(F, PhantomData<fn() -> T>);
+struct ColumnInput<F, T>(F, PhantomData<fn() -> T>);
 
-impl<W, F, T> Input<W> for Stored<F, T>
+impl<W, F, T> Input<W> for ColumnInput<F, T>
 where
     W: World + ?Sized,
     F: for<'a> Fn(&'a W::View<'_>) -> &'a [T] + Send + Sync,
@@ -128,13 +128,15 @@ trait Fetcher<W: World + ?Sized>: Send + Sync {
     }
 }
 
-struct Listed<F>(F);
+struct ClosureFetcher<F>(F);
 
-impl<W: World + ?Sized, F: Fn(&W::View<'_>, Entity, &Query<'_>, &mut Contexts) + Send + Sync> Fetcher<W> for Listed<F> {
+impl<W: World + ?Sized, F: Fn(&W::View<'_>, Entity, &Query<'_>, &mut Contexts) + Send + Sync> Fetcher<W>
+    for ClosureFetcher<F>
+{
     #[inline(always)]
     fn fetch(&self, world: &W::View<'_>, query: &Query<'_>, out: &mut Contexts) {
         if query.agent().is_games() {
-            out.as_if_empty(|out| self.0(world, query.agent(), query, out));
+            out.with_existing_hidden(|out| self.0(world, query.agent(), query, out));
         }
     }
 }
@@ -166,7 +168,7 @@ impl<W: World + ?Sized> Inputs<W> {
         name: &str,
         column: impl for<'a> Fn(&'a W::View<'_>) -> &'a [T] + Send + Sync + 'static,
     ) {
-        self.add(name, T::TYPE, Stored(column, PhantomData)).param("of", Type::Id);
+        self.add(name, T::TYPE, ColumnInput(column, PhantomData)).param("of", Type::Id);
     }
 
     /// A value of one entity, read as `target.name`.
@@ -179,7 +181,7 @@ impl<W: World + ?Sized> Inputs<W> {
             let of = args[0].id();
             of.is_games().then(|| read(world, of)).value()
         };
-        self.add(name, T::TYPE, Computed(read)).param("of", Type::Id);
+        self.add(name, T::TYPE, ComputedInput(read)).param("of", Type::Id);
     }
 
     /// A value of two entities, read as `name(a, b)`, or as `name(target)` from the agent itself.
@@ -192,7 +194,7 @@ impl<W: World + ?Sized> Inputs<W> {
             let (from, to) = (args[0].id(), args[1].id());
             (from.is_games() && to.is_games()).then(|| read(world, from, to)).value()
         };
-        self.add(name, T::TYPE, Computed(read)).param("from", Type::Id).param("to", Type::Id);
+        self.add(name, T::TYPE, ComputedInput(read)).param("from", Type::Id).param("to", Type::Id);
     }
 
     /// Any other input, such as the time of day. Add its parameters to the signature; their values may be missing.
@@ -201,7 +203,7 @@ impl<W: World + ?Sized> Inputs<W> {
         name: &str,
         read: impl Fn(&W::View<'_>, &[Value]) -> T + Send + Sync + 'static,
     ) -> &mut Signature {
-        self.add(name, T::TYPE, Computed(move |world: &W::View<'_>, args: &[Value]| read(world, args).value()))
+        self.add(name, T::TYPE, ComputedInput(move |world: &W::View<'_>, args: &[Value]| read(world, args).value()))
     }
 
     /// A ContextFetcher: lists what an agent's action could apply to, in an order that is the same on every machine.
@@ -211,7 +213,7 @@ impl<W: World + ?Sized> Inputs<W> {
         name: &str,
         fetch: impl Fn(&W::View<'_>, Entity, &Query<'_>, &mut Contexts) + Send + Sync + 'static,
     ) -> &mut Signature {
-        self.fetchers.push(Arc::new(Listed(fetch)));
+        self.fetchers.push(Arc::new(ClosureFetcher(fetch)));
         self.vocabulary.define(Word::Fetcher, name, Signature::new(0, self.fetchers.len() as u32 - 1))
     }
 
@@ -238,7 +240,7 @@ impl<W: World + ?Sized> Inputs<W> {
 
     /// These inputs over one world: the first source of a [`Reader`].
     pub fn over<'a, 'w>(&'a self, world: &'a W::View<'w>) -> impl Source + use<'a, 'w, W> {
-        Over { inputs: self, world }
+        InputSource { inputs: self, world }
     }
 
     fn add(&mut self, name: &str, gives: Type, input: impl Input<W> + 'static) -> &mut Signature {
@@ -260,12 +262,12 @@ impl<W: World + ?Sized> Clone for Inputs<W> {
     }
 }
 
-struct Over<'a, 'w, W: World + ?Sized> {
+struct InputSource<'a, 'w, W: World + ?Sized> {
     inputs: &'a Inputs<W>,
     world: &'a W::View<'w>,
 }
 
-impl<W: World + ?Sized> Source for Over<'_, '_, W> {
+impl<W: World + ?Sized> Source for InputSource<'_, '_, W> {
     fn attribute(&self, index: u32, of: Entity, _: &Reader<'_>) -> Value {
         self.inputs.inputs[index as usize].attribute(self.world, of)
     }

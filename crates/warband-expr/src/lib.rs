@@ -10,7 +10,6 @@ mod formula;
 mod inputs;
 mod memo;
 mod operator;
-mod outline;
 mod parse;
 mod program;
 mod reader;

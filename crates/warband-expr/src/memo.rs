@@ -6,7 +6,7 @@ use crate::{Expr, Node, Reader, Reads, Scope};
 /// How many results are kept before all are dropped, which bounds the memory.
 const RESULTS_KEPT: usize = 1 << 13;
 
-/// Reads numbers one at a time, and remembers their [dear](crate::Program::is_expensive) parts.
+/// Reads numbers one at a time, and remembers their [expensive](crate::Program::is_expensive) parts.
 ///
 /// So `count(enemies) > 0` and `count(enemies) > 3` count once for an agent, and `count(target.guards)` once for a
 /// target, whoever asks. [Clear](Self::clear) it when the reader changes.
@@ -23,10 +23,14 @@ impl Memo {
     /// The same as [`Reader::number`].
     #[inline]
     pub fn number(&mut self, reader: &Reader<'_>, expr: Expr, scope: &Scope<'_>) -> f32 {
-        if reader.program.is_expensive(expr) { self.dear(reader, expr, scope) } else { reader.number(expr, scope) }
+        if reader.program.is_expensive(expr) {
+            self.expensive_number(reader, expr, scope)
+        } else {
+            reader.number(expr, scope)
+        }
     }
 
-    fn dear(&mut self, reader: &Reader<'_>, expr: Expr, scope: &Scope<'_>) -> f32 {
+    fn expensive_number(&mut self, reader: &Reader<'_>, expr: Expr, scope: &Scope<'_>) -> f32 {
         let reads = reader.program.reads(expr);
         match *reader.program.node(expr) {
             Node::Unary(operator, x) => operator.apply(self.number(reader, x, scope)),

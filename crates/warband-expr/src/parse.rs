@@ -36,14 +36,14 @@ const FOREIGN: [(&str, &str); 6] = [("&&", "and"), ("||", "or"), ("&", "and"), (
 
 #[derive(Debug)]
 pub(crate) struct Syntax<'t> {
-    pub(crate) form: Form<'t>,
+    pub(crate) form: SyntaxKind<'t>,
     /// The bytes of the name, operator or literal.
     pub(crate) at: Range<usize>,
     depth: usize,
 }
 
 #[derive(Debug)]
-pub(crate) enum Form<'t> {
+pub(crate) enum SyntaxKind<'t> {
     Number(f32),
     Quoted(&'t str),
     Operator(&'static str, Vec<Syntax<'t>>),
@@ -100,7 +100,7 @@ impl<'t> Parser<'t> {
             }
             compared = binding == COMPARISON;
             let right = self.expression(if operator == "^" { NEGATE } else { binding + 1 })?;
-            left = node(Form::Operator(operator, vec![left, right]), at)?;
+            left = node(SyntaxKind::Operator(operator, vec![left, right]), at)?;
         }
         self.depth -= 1;
         Ok(left)
@@ -109,7 +109,7 @@ impl<'t> Parser<'t> {
     fn prefixed(&mut self) -> Result<Syntax<'t>, Problem> {
         for (operator, binding) in [("not", NOT), ("-", NEGATE)] {
             if let Some(at) = self.eat(operator) {
-                return node(Form::Operator(operator, vec![self.expression(binding)?]), at);
+                return node(SyntaxKind::Operator(operator, vec![self.expression(binding)?]), at);
             }
         }
         let mut syntax = self.atom()?;
@@ -130,7 +130,7 @@ impl<'t> Parser<'t> {
             [quote @ (b'\'' | b'"'), ..] => {
                 let unclosed = || Problem::new("this quote is never closed").within(self.at..self.at + 1);
                 let length = rest[1..].find(char::from(*quote)).ok_or_else(unclosed)?;
-                node(Form::Quoted(&rest[1..=length]), self.advance(length + 2))
+                node(SyntaxKind::Quoted(&rest[1..=length]), self.advance(length + 2))
             }
             _ => self.name(None),
         }
@@ -145,7 +145,7 @@ impl<'t> Parser<'t> {
         let at = self.advance((0..rest.len()).take_while(continues).count());
         let written = &self.text[at.clone()];
         match written.parse::<f32>() {
-            Ok(number) if number.is_finite() => node(Form::Number(number), at),
+            Ok(number) if number.is_finite() => node(SyntaxKind::Number(number), at),
             Ok(_) => Err(Problem::new("this number is too large").within(at)),
             Err(_) => Err(Problem::new(format!("`{written}` is not a number")).within(at)),
         }
@@ -166,7 +166,7 @@ impl<'t> Parser<'t> {
                 }
             }
         }
-        node(Form::Name { of, name, args }, at)
+        node(SyntaxKind::Name { of, name, args }, at)
     }
 
     /// The text from the next token on.
@@ -203,11 +203,11 @@ impl<'t> Parser<'t> {
     }
 }
 
-fn node(form: Form<'_>, at: Range<usize>) -> Result<Syntax<'_>, Problem> {
+fn node(form: SyntaxKind<'_>, at: Range<usize>) -> Result<Syntax<'_>, Problem> {
     let below = match &form {
-        Form::Number(_) | Form::Quoted(_) => None,
-        Form::Operator(_, operands) => operands.iter().map(|operand| operand.depth).max(),
-        Form::Name { of, args, .. } => of.as_deref().into_iter().chain(args).map(|arg| arg.depth).max(),
+        SyntaxKind::Number(_) | SyntaxKind::Quoted(_) => None,
+        SyntaxKind::Operator(_, operands) => operands.iter().map(|operand| operand.depth).max(),
+        SyntaxKind::Name { of, args, .. } => of.as_deref().into_iter().chain(args).map(|arg| arg.depth).max(),
     };
     let depth = below.unwrap_or(0) + 1;
     if depth > MAX_DEPTH { Err(too_deep(at)) } else { Ok(Syntax { form, at, depth }) }

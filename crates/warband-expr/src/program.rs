@@ -4,7 +4,7 @@ use hashbrown::{HashMap, HashSet};
 use smallvec::{SmallVec, smallvec};
 use warband_core::{Entity, Name, Problem, Problems, Step, Type, Value};
 
-use crate::check::Checker;
+use crate::check::TypeChecker;
 use crate::{Accepts, Address, Aggregate, Binary, Builtin, Fetch, Formula, Key, Unary, Vocabulary, Word};
 
 /// A checked expression: a node of its [`Program`]. Equal expressions are the same node.
@@ -138,7 +138,7 @@ impl Names<'_> {
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Traits {
+struct NodeInfo {
     ty: Type,
     reads: Reads,
     expensive: bool,
@@ -149,7 +149,7 @@ struct Traits {
 pub struct Program {
     vocabulary: Vocabulary,
     nodes: Vec<Node>,
-    traits: Vec<Traits>,
+    infos: Vec<NodeInfo>,
     interned: HashMap<(Node, Type), Expr>,
     texts: HashMap<Name, String>,
     used: HashSet<(Word, Address)>,
@@ -165,7 +165,7 @@ impl Program {
             texts: vocabulary.listed().map(|name| (Name::new(name), name.to_owned())).collect(),
             vocabulary,
             nodes: Vec::new(),
-            traits: Vec::new(),
+            infos: Vec::new(),
             interned: HashMap::new(),
             used: HashSet::new(),
         };
@@ -175,7 +175,7 @@ impl Program {
 
     /// Checks an expression over the agent and a context.
     pub fn parse(&mut self, text: &str, wanted: impl Into<Accepts>) -> Result<Expr, Problem> {
-        Checker::new(self, Names::CONTEXT, 0).text(text, &wanted.into())
+        TypeChecker::new(self, Names::CONTEXT, 0).text(text, &wanted.into())
     }
 
     /// Checks the expression found at `step`. If it has a problem, notes that and gives [`Expr::MISSING`].
@@ -188,7 +188,7 @@ impl Program {
         problems: &mut Problems,
     ) -> Expr {
         problems.at(step, |problems| {
-            let checked = Checker::new(self, names, problems.purpose()).text(&formula.0, &wanted.into());
+            let checked = TypeChecker::new(self, names, problems.purpose()).text(&formula.0, &wanted.into());
             checked.map_err(|problem| problems.report(problem)).unwrap_or(Expr::MISSING)
         })
     }
@@ -226,7 +226,7 @@ impl Program {
             self.note_use(Word::Input, address);
         }
         let expr = Expr(self.nodes.len() as u32);
-        self.traits.push(Traits { ty, reads: self.reads_of(&key.0), expensive: self.has_expensive_part(&key.0) });
+        self.infos.push(NodeInfo { ty, reads: self.reads_of(&key.0), expensive: self.has_expensive_part(&key.0) });
         self.nodes.push(key.0.clone());
         self.interned.insert(key, expr);
         expr
@@ -241,20 +241,20 @@ impl Program {
     /// An expression's type.
     #[inline]
     pub fn type_of(&self, expr: Expr) -> Type {
-        self.traits[expr.index()].ty
+        self.infos[expr.index()].ty
     }
 
     /// What an expression depends on.
     #[inline]
     pub fn reads(&self, expr: Expr) -> Reads {
-        self.traits[expr.index()].reads
+        self.infos[expr.index()].reads
     }
 
     /// Whether an expression may take long, so that it is best read only where needed: it has an aggregate, a relation
     /// or an input with arguments in it.
     #[inline]
     pub fn is_expensive(&self, expr: Expr) -> bool {
-        self.traits[expr.index()].expensive
+        self.infos[expr.index()].expensive
     }
 
     /// The names that expressions are checked against.

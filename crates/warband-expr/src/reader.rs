@@ -53,7 +53,6 @@ pub struct Reader<'a> {
     pub program: &'a Program,
     /// What serves the inputs, by [`Address::source`].
     pub sources: &'a [&'a dyn Source],
-
     /// What [stands in](Source::stand_in) for the game, for the entities that the engine has made.
     pub stand_in: Option<&'a dyn Source>,
     /// The tick.
@@ -95,7 +94,7 @@ impl<'a> Reader<'a> {
     /// some have no row in the game's columns and batches.
     #[inline]
     pub(crate) fn has_stand_ins(&self, address: Address, of: &[Entity]) -> bool {
-        // An id that is not the game's shows in the bits of them all, which vectors find quickly.
+        // The bitwise or of all the ids vectorises well, and shows whether any of them is not the game's.
         (self.stand_in.is_some() && address.source == 0)
             && !Entity(of.iter().fold(0, |all, entity| all | entity.0)).is_games()
             && of.iter().any(|entity| entity.is_made())
@@ -158,7 +157,7 @@ impl<'a> Reader<'a> {
     /// The value of an expression of any type.
     #[inline]
     pub fn value(&self, expr: Expr, scope: &Scope<'_>) -> Value {
-        // Each type is worked out apart and comes back in a register. Passing a `Value` on stalls on its stores.
+        // Each type has its own function, which returns in a register. Returning a `Value` through memory is slower.
         match self.program.type_of(expr) {
             ty @ (Type::Number | Type::Bool) => typed(self.number(expr, scope), ty),
             Type::Id => self.id(expr, scope).into(),
@@ -169,7 +168,8 @@ impl<'a> Reader<'a> {
     /// Runs `work` on the values of some expressions.
     #[inline]
     pub(crate) fn with_values<T>(&self, exprs: &[Expr], scope: &Scope<'_>, work: impl FnOnce(&[Value]) -> T) -> T {
-        let (mut few, mut many) = ([Value::Missing; USUAL_ARGUMENTS], Vec::new());
+        let mut few = [Value::Missing; USUAL_ARGUMENTS];
+        let mut many = Vec::new();
         let values = few.get_mut(..exprs.len()).unwrap_or_else(|| {
             many.resize(exprs.len(), Value::Missing);
             &mut many
@@ -192,7 +192,7 @@ impl<'a> Reader<'a> {
             Node::Distance(a, b) => self.position(a, scope).distance(self.position(b, scope)),
             Node::If(test, then, otherwise) => choose(number(test), then, otherwise).map_or(f32::NAN, number),
             Node::Default(a, b) => Some(number(a)).filter(|a| !a.is_nan()).unwrap_or_else(|| number(b)),
-            _ => self.other(node, scope, |value| value.number()),
+            _ => self.untyped(node, scope, |value| value.number()),
         }
     }
 
@@ -204,7 +204,7 @@ impl<'a> Reader<'a> {
             Node::Attribute(address, of) => self.attribute(address, id(of)).id(),
             Node::If(test, a, b) => choose(self.number(test, scope), a, b).map_or(Entity::NONE, id),
             Node::Default(a, b) => id(a).some().unwrap_or_else(|| id(b)),
-            _ => self.other(node, scope, |value| value.id()),
+            _ => self.untyped(node, scope, |value| value.id()),
         }
     }
 
@@ -213,17 +213,17 @@ impl<'a> Reader<'a> {
         match *node {
             Node::If(test, a, b) => choose(self.number(test, scope), a, b).map_or(Vec2::MISSING, position),
             Node::Default(a, b) => Some(position(a)).filter(|a| !a.is_missing()).unwrap_or_else(|| position(b)),
-            _ => self.other(node, scope, |value| value.position()),
+            _ => self.untyped(node, scope, |value| value.position()),
         }
     }
 
-    /// What `take` makes of an operation that works alike for every type. One of another type is missing.
+    /// Evaluates an operation that works alike for every type, and converts its value with `take`.
     #[inline(never)]
-    fn other<T>(&self, node: &Node, scope: &Scope<'_>, take: impl Fn(&Value) -> T) -> T {
+    fn untyped<T>(&self, node: &Node, scope: &Scope<'_>, take: impl Fn(&Value) -> T) -> T {
         let input = |address: Address, args: &[Value]| take(&self.source(address).input(address.index, args, self));
         match *node {
             Node::Key(key) => take(&scope.context.get(key)),
-            Node::Local(name, ty) => take(&only(scope.locals.get(name), ty)),
+            Node::Local(name, ty) => take(&if_of_type(scope.locals.get(name), ty)),
             Node::Time => take(&self.rate.seconds(self.now).into()),
             Node::Roll(purpose, key) => {
                 take(&self.random(scope.agent, purpose).with(self.value(key, scope).key()).unit().into())
@@ -240,6 +240,6 @@ impl<'a> Reader<'a> {
 }
 
 /// A handler can write any type to a blackboard, so what is read from one is checked.
-fn only(value: Value, ty: Type) -> Value {
+fn if_of_type(value: Value, ty: Type) -> Value {
     if value.type_of() == Some(ty) { value } else { Value::Missing }
 }

@@ -11,7 +11,7 @@ pub struct Address {
     pub index: u32,
 }
 
-/// The kinds of registered name. Each has names of its own.
+/// The kinds of registered name. Each is a namespace of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Word {
     /// Gives a value to an expression.

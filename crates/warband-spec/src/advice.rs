@@ -1,4 +1,4 @@
-//! Help for the mistakes that are not slips of spelling.
+//! Help for the mistakes that are not misspellings.
 
 use std::path::Path;
 

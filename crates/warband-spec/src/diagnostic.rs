@@ -7,7 +7,7 @@ use serde::{Serialize, Serializer};
 use serde_json::json;
 use warband_core::Problem;
 
-use crate::source::{Source, Span};
+use crate::source::{SourceSpan, SourceText};
 use crate::{limits, render};
 
 /// Whether a diagnostic stops a load.
@@ -21,14 +21,14 @@ pub enum Severity {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Place {
-    Span(Span),
+pub(crate) enum Location {
+    Span(SourceSpan),
     /// A file whose text is not at hand, and perhaps a line and column in it.
     File(String, Option<(usize, usize)>),
 }
 
-impl From<&Span> for Place {
-    fn from(span: &Span) -> Self {
+impl From<&SourceSpan> for Location {
+    fn from(span: &SourceSpan) -> Self {
         Self::Span(span.clone())
     }
 }
@@ -40,17 +40,17 @@ pub struct Diagnostic {
     pub(crate) severity: Severity,
     pub(crate) message: String,
     pub(crate) help: Option<String>,
-    pub(crate) place: Place,
+    pub(crate) place: Location,
     /// A second place, and what it has to do with the first.
-    pub(crate) related: Option<(Span, &'static str)>,
+    pub(crate) related: Option<(SourceSpan, &'static str)>,
 }
 
 impl Diagnostic {
-    pub(crate) fn error(place: impl Into<Place>, Problem { message, help, .. }: Problem) -> Self {
+    pub(crate) fn error(place: impl Into<Location>, Problem { message, help, .. }: Problem) -> Self {
         Self { severity: Severity::Error, message, help, place: place.into(), related: None }
     }
 
-    pub(crate) fn related(self, span: &Span, label: &'static str) -> Self {
+    pub(crate) fn related(self, span: &SourceSpan, label: &'static str) -> Self {
         Self { related: Some((span.clone(), label)), ..self }
     }
 
@@ -72,16 +72,16 @@ impl Diagnostic {
     /// The file's path as it was reached, or the name that its text was given.
     pub fn file(&self) -> &str {
         match &self.place {
-            Place::Span(span) => &span.source.name,
-            Place::File(name, _) => name,
+            Location::Span(span) => &span.source.name,
+            Location::File(name, _) => name,
         }
     }
 
     /// Line and column, from 1 and in characters. `None` if the file as a whole is at fault.
     pub fn position(&self) -> Option<(usize, usize)> {
         match &self.place {
-            Place::Span(span) => Some(span.position()),
-            Place::File(_, position) => *position,
+            Location::Span(span) => Some(span.position()),
+            Location::File(_, position) => *position,
         }
     }
 }
@@ -113,19 +113,19 @@ pub struct Diagnostics {
 impl Diagnostics {
     /// An error about a file as a whole, such as that it cannot be opened.
     pub fn in_file(file: &str, message: impl Into<String>) -> Self {
-        Diagnostic::error(Place::File(file.to_owned(), None), Problem::new(message)).into()
+        Diagnostic::error(Location::File(file.to_owned(), None), Problem::new(message)).into()
     }
 
     /// An error at a line and column, from 1, of any text file. The line is shown if `text` has it.
     pub fn in_text(file: &str, text: &str, line: usize, column: usize, message: impl Into<String>) -> Self {
-        let source = Source::new(file, text);
+        let source = SourceText::new(file, text);
         let start = source.line(line).filter(|_| !text.is_empty()).and_then(|bytes| {
             let starts = source.text[bytes.clone()].char_indices().map(|(at, _)| bytes.start + at);
             starts.chain([bytes.end]).nth(column.saturating_sub(1))
         });
         let place = match start {
-            Some(start) => Place::Span(Span::new(&source, start..start + 1)),
-            None => Place::File(file.to_owned(), Some((line, column))),
+            Some(start) => Location::Span(SourceSpan::new(&source, start..start + 1)),
+            None => Location::File(file.to_owned(), Some((line, column))),
         };
         Diagnostic::error(place, Problem::new(message)).into()
     }
@@ -139,7 +139,7 @@ impl Diagnostics {
         }
     }
 
-    pub(crate) fn error(&mut self, place: impl Into<Place>, problem: Problem) {
+    pub(crate) fn error(&mut self, place: impl Into<Location>, problem: Problem) {
         self.push(Diagnostic::error(place, problem));
     }
 

@@ -4,7 +4,7 @@ use hashbrown::HashSet;
 
 use crate::diagnostic::Diagnostics;
 use crate::expand::Expander;
-use crate::node::{Members, Name, Node};
+use crate::node::{Node, ObjectMembers, SharedStr};
 use crate::overrides::Overrides;
 use crate::parse;
 
@@ -18,13 +18,13 @@ pub struct Document {
     pub(crate) found: Diagnostics,
     pub(crate) files: Vec<PathBuf>,
     /// The values of the top-level parameters.
-    pub(crate) params: Members,
+    pub(crate) params: ObjectMembers,
     /// The section and name of each definition that another extends or uses.
-    pub(crate) used: HashSet<(Name, Name)>,
+    pub(crate) used: HashSet<(SharedStr, SharedStr)>,
     /// The names of the definitions that were left out for being abstract.
-    pub(crate) abstracts: HashSet<Name>,
+    pub(crate) abstracts: HashSet<SharedStr>,
     /// The keys of the objects that reading dropped, such as the definitions in a misspelt section.
-    pub(crate) dropped: HashSet<Name>,
+    pub(crate) dropped: HashSet<SharedStr>,
     /// Whether a file could not be read, so that a name which seems unknown may be defined after all.
     pub(crate) incomplete: bool,
 }
@@ -61,7 +61,7 @@ impl Document {
 
     /// The top-level keys, in order.
     pub fn keys(&self) -> impl Iterator<Item = &str> {
-        self.root.members().into_iter().flat_map(Members::keys).map(|key| &**key)
+        self.root.members().into_iter().flat_map(ObjectMembers::keys).map(|key| &**key)
     }
 
     /// Takes the value of a top-level key out, as a document of its own that keeps its places.
@@ -86,6 +86,6 @@ impl Document {
 
     /// Whether another definition of a spec set extends or uses this one.
     pub fn is_used(&self, section: &str, name: &str) -> bool {
-        self.used.contains(&(Name::from(section), Name::from(name)))
+        self.used.contains(&(SharedStr::from(section), SharedStr::from(name)))
     }
 }

@@ -8,27 +8,27 @@ use warband_core::Problem;
 
 use crate::diagnostic::Diagnostics;
 use crate::document::Document;
-use crate::inherit::{Id, Template};
+use crate::inherit::{DefinitionId, UnboundDefinition};
 use crate::limits;
-use crate::node::{Kind, Member, Members, Name, Node};
-use crate::params::Scope;
+use crate::node::{Kind, Member, Node, ObjectMembers, SharedStr};
+use crate::params::ParamScope;
 use crate::parse::too_deep;
-use crate::source::Span;
+use crate::source::SourceSpan;
 
-/// Most names compared for all of a load's "did you mean"s, which would otherwise take quadratic time.
+/// The most names compared for all of a load's "did you mean"s, which would otherwise take quadratic time.
 const COMPARISONS: usize = 1_000_000;
 
 pub(crate) struct Expander {
     /// The definitions as written. `None` in a plain document, where `use` means nothing.
-    pub(crate) sections: Option<Arc<Members>>,
-    pub(crate) templates: HashMap<Id, Option<Rc<Template>>>,
+    pub(crate) sections: Option<Arc<ObjectMembers>>,
+    pub(crate) unbound: HashMap<DefinitionId, Option<Rc<UnboundDefinition>>>,
     /// The definitions being built, outermost first.
-    pub(crate) active: Vec<Id>,
-    pub(crate) globals: Members,
-    pub(crate) used: HashSet<(Name, Name)>,
+    pub(crate) active: Vec<DefinitionId>,
+    pub(crate) globals: ObjectMembers,
+    pub(crate) used: HashSet<(SharedStr, SharedStr)>,
     pub(crate) found: Diagnostics,
     incomplete: bool,
-    blamed: HashSet<Span>,
+    reported_unknown: HashSet<SourceSpan>,
     comparisons: usize,
     /// The values that may still be made, or `None` once there were too many.
     budget: Option<usize>,
@@ -36,11 +36,24 @@ pub(crate) struct Expander {
 }
 
 impl Expander {
-    pub(crate) fn new(document: &Document, sections: Option<Arc<Members>>) -> Self {
-        let (templates, active, globals, used, blamed) = Default::default();
-        let (found, incomplete) = (document.found.clone(), document.incomplete);
+    pub(crate) fn new(document: &Document, sections: Option<Arc<ObjectMembers>>) -> Self {
+        let (unbound, active, globals, used, reported_unknown) = Default::default();
+        let found = document.found.clone();
+        let incomplete = document.incomplete;
         let budget = Some(limits::expansion(document.root.weight as usize));
-        Self { sections, templates, active, globals, used, found, incomplete, blamed, comparisons: 0, budget, depth: 0 }
+        Self {
+            sections,
+            unbound,
+            active,
+            globals,
+            used,
+            found,
+            incomplete,
+            reported_unknown,
+            comparisons: 0,
+            budget,
+            depth: 0,
+        }
     }
 
     pub(crate) fn finish(self, document: &mut Document) {
@@ -50,26 +63,32 @@ impl Expander {
 
     /// `node` with the global parameters put in.
     pub(crate) fn plain(&mut self, node: &Node) -> Node {
-        self.expand(node, &mut Scope::new(&Members::default()))
+        self.expand(node, &mut ParamScope::new(&ObjectMembers::default()))
     }
 
     /// Reports a problem, and gives the value that stands for the one at fault.
-    pub(crate) fn fail(&mut self, span: &Span, problem: Problem) -> Node {
+    pub(crate) fn fail(&mut self, span: &SourceSpan, problem: Problem) -> Node {
         self.found.error(span, problem);
         Node::broken(span)
     }
 
     /// Reports that `name` is none of `known`, once for each place however many definitions inherit it.
-    pub(crate) fn unknown<'a>(&mut self, span: &Span, what: &str, name: &str, known: impl Iterator<Item = &'a Name>) {
-        if !self.incomplete && self.blamed.insert(span.clone()) {
+    pub(crate) fn unknown<'a>(
+        &mut self,
+        span: &SourceSpan,
+        what: &str,
+        name: &str,
+        known: impl Iterator<Item = &'a SharedStr>,
+    ) {
+        if !self.incomplete && self.reported_unknown.insert(span.clone()) {
             let compared = if self.comparisons < COMPARISONS { usize::MAX } else { 0 };
             let known = known.take(compared).inspect(|_| self.comparisons += 1).map(|name| &**name);
             self.found.error(span, Problem::unknown(what, name, known));
         }
     }
 
-    /// Pays for `values`, or gives `None` if the budget has run out.
-    pub(crate) fn spend(&mut self, values: usize, span: &Span) -> Option<()> {
+    /// Takes `values` from the budget, or gives `None` if it has run out.
+    pub(crate) fn spend(&mut self, values: usize, span: &SourceSpan) -> Option<()> {
         self.budget = self.budget?.checked_sub(values);
         if self.budget.is_none() {
             let problem = Problem::new("`extends`, `use` and parameters expand to more values than the limit");
@@ -79,7 +98,7 @@ impl Expander {
     }
 
     /// Runs one level of the walk, unless it or its result is too deep.
-    pub(crate) fn deeper(&mut self, span: &Span, build: impl FnOnce(&mut Self) -> Option<Node>) -> Node {
+    pub(crate) fn deeper(&mut self, span: &SourceSpan, build: impl FnOnce(&mut Self) -> Option<Node>) -> Node {
         // `use` and parameters take levels of the walk that leave none in the result.
         if self.depth >= 2 * limits::NESTING {
             return self.fail(span, too_deep());
@@ -100,8 +119,8 @@ impl Expander {
     }
 
     /// `node` with its parameters and `use`s put in.
-    pub(crate) fn expand(&mut self, node: &Node, scope: &mut Scope<'_>) -> Node {
-        if !node.open {
+    pub(crate) fn expand(&mut self, node: &Node, scope: &mut ParamScope<'_>) -> Node {
+        if !node.needs_expansion {
             return self.copy(node).unwrap_or_else(|| Node::broken(&node.span));
         }
         self.deeper(&node.span, |this| match &node.kind {
@@ -109,7 +128,7 @@ impl Expander {
             Kind::List(items) => Some(Node::list(&node.span, items.iter().map(|it| this.expand(it, scope)).collect())),
             Kind::Object(_) if this.sections.is_some() && node.used_name().is_some() => this.expand_use(node, scope),
             Kind::Object(members) => {
-                let mut members = Members::clone(members);
+                let mut members = ObjectMembers::clone(members);
                 members.values_mut().for_each(|member| member.value = this.expand(&member.value, scope));
                 Some(Node::object(&node.span, members))
             }
@@ -118,7 +137,7 @@ impl Expander {
     }
 
     /// What a variant that writes `node` makes of the value that it inherits.
-    pub(crate) fn overlay(&mut self, inherited: Option<&Node>, node: &Node, scope: &mut Scope<'_>) -> Node {
+    pub(crate) fn overlay(&mut self, inherited: Option<&Node>, node: &Node, scope: &mut ParamScope<'_>) -> Node {
         let Some(changes) = node.members().filter(|_| node.used_name().is_none()) else {
             return self.expand(node, scope);
         };
@@ -133,7 +152,12 @@ impl Expander {
         })
     }
 
-    fn change_members(&mut self, members: &mut Members, changes: &Members, scope: &mut Scope<'_>) -> Option<()> {
+    fn change_members(
+        &mut self,
+        members: &mut ObjectMembers,
+        changes: &ObjectMembers,
+        scope: &mut ParamScope<'_>,
+    ) -> Option<()> {
         let mut removed = HashSet::new();
         for (key, change) in changes.iter().filter(|(key, _)| list_change(key).is_none()) {
             let inherited = members.get(key).map(|member| &member.value);
@@ -141,7 +165,7 @@ impl Expander {
             if inherited.is_some() && matches!(value.kind, Kind::Null) {
                 removed.insert(key);
             }
-            members.insert(key.clone(), change.holding(value));
+            members.insert(key.clone(), change.with_value(value));
         }
         if !removed.is_empty() {
             members.retain(|key, _| !removed.contains(key));
@@ -151,7 +175,7 @@ impl Expander {
                 let added = self.expand(&change.value, scope);
                 let joined = join(members.get(name), &added, at_end);
                 self.spend(joined.items().len(), &change.key)?;
-                members.insert(name.into(), change.holding(joined));
+                members.insert(name.into(), change.with_value(joined));
             }
         }
         Some(())

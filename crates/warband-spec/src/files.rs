@@ -8,34 +8,34 @@ use hashbrown::HashSet;
 use indexmap::IndexSet;
 use warband_core::Problem;
 
-use crate::diagnostic::{Diagnostics, Place};
+use crate::diagnostic::{Diagnostics, Location};
 use crate::document::Document;
 use crate::node::Node;
 use crate::parse::read_text;
 use crate::set::SpecSet;
-use crate::source::Span;
+use crate::source::SourceSpan;
 use crate::{advice, limits};
 
 /// A file or folder still to be read.
-struct Pending {
+struct PendingPath {
     /// The path as the user would write it.
     shown: PathBuf,
     path: PathBuf,
     /// The `include` that names it.
-    named_at: Option<Span>,
+    named_at: Option<SourceSpan>,
 }
 
 /// The documents of a spec set, each without its `"include"`.
 #[derive(Default)]
-pub(crate) struct Gathered {
+pub(crate) struct SpecFiles {
     pub(crate) documents: Vec<Document>,
     pub(crate) files: Vec<PathBuf>,
     /// Why something could not be read at all.
     pub(crate) failures: Diagnostics,
     roots: HashSet<PathBuf>,
     seen: HashSet<PathBuf>,
-    /// Last first.
-    pending: Vec<Pending>,
+    /// A stack: the last is read first.
+    pending: Vec<PendingPath>,
     bytes: usize,
     texts: usize,
     entries: usize,
@@ -43,8 +43,8 @@ pub(crate) struct Gathered {
     files_met: usize,
 }
 
-impl Gathered {
-    /// Nothing yet, with leave to read in these folders and in the folders of these files.
+impl SpecFiles {
+    /// An empty set that may read in these folders and in the folders of these files.
     pub(crate) fn within<'a>(paths: impl Iterator<Item = &'a Path>) -> Self {
         let root = |path: PathBuf| if path.is_dir() { Some(path) } else { path.parent().map(Path::to_owned) };
         Self { roots: paths.filter_map(|path| root(path.canonicalize().ok()?)).collect(), ..Self::default() }
@@ -53,12 +53,12 @@ impl Gathered {
     /// Reads a file or a folder, and all that they include.
     pub(crate) fn add_path(&mut self, path: &Path) {
         let before = (self.files_met, self.failures.errors());
-        self.pending.push(Pending { shown: path.to_owned(), path: path.to_owned(), named_at: None });
+        self.pending.push(PendingPath { shown: path.to_owned(), path: path.to_owned(), named_at: None });
         while let Some(next) = self.pending.pop().filter(|_| self.excess().is_none()) {
             let problem = self.visit(&next).err().or_else(|| self.excess());
             if let Some(problem) = problem {
-                let whole = || Place::File(next.shown.display().to_string(), None);
-                self.failures.error(next.named_at.as_ref().map_or_else(whole, Place::from), problem);
+                let whole = || Location::File(next.shown.display().to_string(), None);
+                self.failures.error(next.named_at.as_ref().map_or_else(whole, Location::from), problem);
             }
         }
         if before == (self.files_met, self.failures.errors()) && self.excess().is_none() {
@@ -75,7 +75,7 @@ impl Gathered {
         self.bytes += text.len();
         self.texts += 1;
         if let Some(problem) = self.excess() {
-            self.failures.error(Place::File(name.to_owned(), None), problem);
+            self.failures.error(Location::File(name.to_owned(), None), problem);
             return None;
         }
         Document::parse(name, text).map_err(|found| self.failures.extend(found)).ok()
@@ -87,7 +87,7 @@ impl Gathered {
         for (relative, span) in self.includes(&mut document) {
             if let Some(wanted) = in_stock(&relative) {
                 self.add_stock(wanted).unwrap_or_else(|problem| self.failures.error(&span, problem));
-            } else if !given.contains(&tidy(&name.with_file_name("").join(&relative))) {
+            } else if !given.contains(&normalized(&name.with_file_name("").join(&relative))) {
                 let problem = Problem::new(format!("`{}` is not among the texts of the spec set", relative.display()));
                 self.failures.error(&span, problem.help("only a spec that is read from a file can include files"));
             }
@@ -122,14 +122,14 @@ impl Gathered {
         Ok(())
     }
 
-    fn visit(&mut self, next: &Pending) -> Result<(), Problem> {
+    fn visit(&mut self, next: &PendingPath) -> Result<(), Problem> {
         if let Some(wanted) = in_stock(&next.path) {
             return self.add_stock(wanted);
         }
         let unreadable = |error: io::Error| advice::unreadable(&next.shown, &error);
-        // Before the file system is asked, so that a spec cannot learn what exists outside.
+        // This is checked before the file system is asked, so that a spec cannot learn what exists outside.
         if next.named_at.is_some() {
-            self.confine(&tidy(&next.path), &next.shown)?;
+            self.confine(&normalized(&next.path), &next.shown)?;
         }
         let real = next.path.canonicalize().map_err(unreadable)?;
         self.confine(&real, &next.shown)?;
@@ -168,7 +168,7 @@ impl Gathered {
         }
         names.sort_by(|a, b| b.as_encoded_bytes().cmp(a.as_encoded_bytes()));
         let pending =
-            names.iter().map(|name| Pending { shown: shown.join(name), path: real.join(name), named_at: None });
+            names.iter().map(|name| PendingPath { shown: shown.join(name), path: real.join(name), named_at: None });
         self.pending.extend(pending);
         Ok(())
     }
@@ -181,15 +181,15 @@ impl Gathered {
         for (relative, span) in self.includes(&mut document).into_iter().rev() {
             let beside = |file: &Path| match in_stock(&relative) {
                 Some(_) => relative.clone(),
-                None => tidy(&file.with_file_name("").join(&relative)),
+                None => normalized(&file.with_file_name("").join(&relative)),
             };
             self.entries += 1;
-            self.pending.push(Pending { shown: beside(shown), path: beside(real), named_at: Some(span) });
+            self.pending.push(PendingPath { shown: beside(shown), path: beside(real), named_at: Some(span) });
         }
         self.documents.push(document);
     }
 
-    fn includes(&mut self, document: &mut Document) -> Vec<(PathBuf, Span)> {
+    fn includes(&mut self, document: &mut Document) -> Vec<(PathBuf, SourceSpan)> {
         let list = document.root.remove("include");
         let items = list.iter().flat_map(Node::items).filter(|item| !item.is_broken());
         let paths = items.map(|item| match relative_path(item) {
@@ -205,7 +205,7 @@ impl Gathered {
 
 /// The path that an item of `"include"` names. It means the same on every platform.
 fn relative_path(item: &Node) -> Result<PathBuf, Problem> {
-    let path = item.text().filter(|text| !text.is_empty()).ok_or_else(|| item.is_not("a path"))?.replace('\\', "/");
+    let path = item.text().filter(|text| !text.is_empty()).ok_or_else(|| item.wrong_type("a path"))?.replace('\\', "/");
     if path.starts_with('/') || path.get(1..2) == Some(":") {
         return Err(Problem::new("an included path must be relative to its file, not absolute"));
     }
@@ -222,7 +222,7 @@ fn is_json(path: &Path) -> bool {
 }
 
 /// `path` without `.`, and without each `..` that follows a name.
-pub(crate) fn tidy(path: &Path) -> PathBuf {
+pub(crate) fn normalized(path: &Path) -> PathBuf {
     let mut tidied = PathBuf::new();
     for component in path.components() {
         match component {

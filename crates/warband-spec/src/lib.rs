@@ -29,11 +29,10 @@
 //! ```
 
 mod advice;
-
+mod deserializer;
 mod diagnostic;
 mod document;
 mod expand;
-mod fault;
 mod files;
 mod inherit;
 mod limits;
@@ -44,7 +43,7 @@ mod params;
 mod parse;
 mod planning;
 mod read;
-mod reader;
+mod read_error;
 mod render;
 mod schema;
 mod set;

@@ -8,7 +8,7 @@ use warband_core::{Problem, Step};
 use crate::diagnostic::{Diagnostic, Diagnostics, Severity};
 use crate::document::Document;
 use crate::node::{Kind, Node, Piece};
-use crate::source::Span;
+use crate::source::SourceSpan;
 
 impl Document {
     /// Errors at the places that the problems' paths lead to.
@@ -48,7 +48,7 @@ impl Document {
     }
 
     /// The deepest value on the problem's path, or `None` if that is or holds a value that could not be read.
-    fn place(&self, problem: &Problem) -> Option<Span> {
+    fn place(&self, problem: &Problem) -> Option<SourceSpan> {
         let damaged = self.found.has_errors();
         let (mut key, mut node) = (None, &self.root);
         for step in &problem.path {
@@ -91,7 +91,7 @@ fn collect_lost_names<'a>(node: &'a Node, lost: &mut HashSet<&'a str>) {
 }
 
 /// Where these bytes of a text were written: in the text itself, or in a parameter that was put into it.
-fn span_within(node: &Node, bytes: Range<usize>) -> Span {
+fn span_within(node: &Node, bytes: Range<usize>) -> SourceSpan {
     let Kind::Text(_, Some(pieces)) = &node.kind else { return node.span.inside_quotes(bytes) };
     let piece_at = |offset| &pieces[pieces.partition_point(|piece| piece.start <= offset).saturating_sub(1)];
     let (first, last) = (piece_at(bytes.start), piece_at(bytes.end.saturating_sub(1).max(bytes.start)));

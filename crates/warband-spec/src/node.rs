@@ -6,24 +6,24 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use serde_json::Number;
 
-use crate::render::harmless;
-use crate::source::Span;
+use crate::render::printable;
+use crate::source::SourceSpan;
 
-pub(crate) type Name = Arc<str>;
-pub(crate) type Members = IndexMap<Name, Member, hashbrown::DefaultHashBuilder>;
+pub(crate) type SharedStr = Arc<str>;
+pub(crate) type ObjectMembers = IndexMap<SharedStr, Member, hashbrown::DefaultHashBuilder>;
 
 /// The bytes of text that weigh as much as one value.
 pub(crate) const BYTES_PER_VALUE: usize = 16;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Member {
-    pub(crate) key: Span,
+    pub(crate) key: SourceSpan,
     pub(crate) value: Node,
 }
 
 impl Member {
     /// The same key with another value.
-    pub(crate) fn holding(&self, value: Node) -> Self {
+    pub(crate) fn with_value(&self, value: Node) -> Self {
         Self { key: self.key.clone(), value }
     }
 }
@@ -34,10 +34,10 @@ pub(crate) enum Kind {
     Bool(bool),
     Number(Number),
     /// A text, and its pieces if parameters were put into it.
-    Text(Name, Option<Arc<Vec<Piece>>>),
+    Text(SharedStr, Option<Arc<Vec<Piece>>>),
     List(Arc<Vec<Node>>),
-    Object(Arc<Members>),
-    /// A value whose error has been reported. Whatever meets it says nothing more.
+    Object(Arc<ObjectMembers>),
+    /// A value whose error has been reported. Later stages report nothing more about it.
     Broken,
 }
 
@@ -54,23 +54,25 @@ pub(crate) struct Piece {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Node {
-    pub(crate) span: Span,
+    pub(crate) span: SourceSpan,
     pub(crate) kind: Kind,
     /// The values in this one, counting shared ones each time.
     pub(crate) weight: u32,
     /// The levels below this one.
     pub(crate) height: u16,
     /// Whether a `$` or a `use` is in it, so that expansion has to look inside.
-    pub(crate) open: bool,
+    pub(crate) needs_expansion: bool,
 }
 
 impl Node {
-    pub(crate) fn new(span: &Span, kind: Kind) -> Self {
-        let (mut weight, mut height, mut open) = (1_usize, 0, false);
+    pub(crate) fn new(span: &SourceSpan, kind: Kind) -> Self {
+        let mut weight = 1_usize;
+        let mut height = 0;
+        let mut needs_expansion = false;
         let mut add = |child: &Self, key: &str| {
             weight = weight.saturating_add(child.weight as usize).saturating_add(key.len() / BYTES_PER_VALUE);
             height = height.max(child.height.saturating_add(1));
-            open |= child.open || key == "use";
+            needs_expansion |= child.needs_expansion || key == "use";
         };
         match &kind {
             Kind::List(items) => items.iter().for_each(|item| add(item, "")),
@@ -79,22 +81,22 @@ impl Node {
                 let values = pieces.iter().flat_map(|pieces| pieces.iter()).filter_map(|piece| piece.value.as_ref());
                 height = values.map(|(value, _)| value.height.saturating_add(1)).max().unwrap_or(0);
                 weight += text.len() / BYTES_PER_VALUE;
-                open = text.contains('$');
+                needs_expansion = text.contains('$');
             }
             _ => {}
         }
-        Self { span: span.clone(), kind, weight: weight.try_into().unwrap_or(u32::MAX), height, open }
+        Self { span: span.clone(), kind, weight: weight.try_into().unwrap_or(u32::MAX), height, needs_expansion }
     }
 
-    pub(crate) fn broken(span: &Span) -> Self {
+    pub(crate) fn broken(span: &SourceSpan) -> Self {
         Self::new(span, Kind::Broken)
     }
 
-    pub(crate) fn list(span: &Span, items: Vec<Self>) -> Self {
+    pub(crate) fn list(span: &SourceSpan, items: Vec<Self>) -> Self {
         Self::new(span, Kind::List(Arc::new(items)))
     }
 
-    pub(crate) fn object(span: &Span, members: Members) -> Self {
+    pub(crate) fn object(span: &SourceSpan, members: ObjectMembers) -> Self {
         Self::new(span, Kind::Object(Arc::new(members)))
     }
 
@@ -102,11 +104,11 @@ impl Node {
         matches!(self.kind, Kind::Broken)
     }
 
-    pub(crate) fn text(&self) -> Option<&Name> {
+    pub(crate) fn text(&self) -> Option<&SharedStr> {
         if let Kind::Text(text, _) = &self.kind { Some(text) } else { None }
     }
 
-    pub(crate) fn members(&self) -> Option<&Members> {
+    pub(crate) fn members(&self) -> Option<&ObjectMembers> {
         if let Kind::Object(members) = &self.kind { Some(members) } else { None }
     }
 
@@ -129,7 +131,7 @@ impl Node {
     /// The items of a list or the values of an object.
     pub(crate) fn children(&self) -> impl Iterator<Item = &Self> {
         let items = if let Kind::List(items) = &self.kind { items.as_slice() } else { &[] };
-        items.iter().chain(self.members().into_iter().flat_map(Members::values).map(|member| &member.value))
+        items.iter().chain(self.members().into_iter().flat_map(ObjectMembers::values).map(|member| &member.value))
     }
 
     /// The name that this object says to `use`.
@@ -153,14 +155,14 @@ impl Node {
     pub(crate) fn describe(&self) -> String {
         match &self.kind {
             Kind::Bool(value) => value.to_string(),
-            Kind::Number(_) => format!("the number {}", harmless(self.span.text(), 40)),
-            Kind::Text(text, _) => format!("the text \"{}\"", harmless(text, 40)),
+            Kind::Number(_) => format!("the number {}", printable(self.span.text(), 40)),
+            Kind::Text(text, _) => format!("the text \"{}\"", printable(text, 40)),
             _ => self.type_name().to_owned(),
         }
     }
 
-    /// The complaint that this value is not what was `expected`.
-    pub(crate) fn is_not(&self, expected: &str) -> warband_core::Problem {
+    /// The problem that this value is not what was `expected`.
+    pub(crate) fn wrong_type(&self, expected: &str) -> warband_core::Problem {
         warband_core::Problem::new(format!("expected {expected}, found {}", self.describe()))
     }
 }

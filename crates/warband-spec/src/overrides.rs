@@ -3,14 +3,14 @@ use warband_core::Problem;
 
 use crate::diagnostic::Diagnostics;
 use crate::document::Document;
-use crate::node::{Kind, Member, Members, Name, Node};
+use crate::node::{Kind, Member, Node, ObjectMembers, SharedStr};
 use crate::parse::parse;
-use crate::source::{Source, Span};
+use crate::source::{SourceSpan, SourceText};
 
 /// Values for top-level parameters, given from outside the files that declare them.
 #[derive(Clone, Debug, Default)]
 pub struct Overrides {
-    pub(crate) values: IndexMap<Name, Override>,
+    pub(crate) values: IndexMap<SharedStr, Override>,
 }
 
 #[derive(Clone, Debug)]
@@ -53,12 +53,12 @@ impl Overrides {
     pub fn from_document(document: &Document) -> Result<Self, Diagnostics> {
         document.root.members().map(Self::from_members).ok_or_else(|| {
             let mut found = document.found.clone();
-            found.error(&document.root.span, document.root.is_not("an object of parameters"));
+            found.error(&document.root.span, document.root.wrong_type("an object of parameters"));
             found
         })
     }
 
-    pub(crate) fn from_members(members: &Members) -> Self {
+    pub(crate) fn from_members(members: &ObjectMembers) -> Self {
         let value = |member: &Member| Override { member: member.clone(), as_text: None, found: Diagnostics::default() };
         Self { values: members.iter().map(|(name, member)| (name.clone(), value(member))).collect() }
     }
@@ -74,7 +74,7 @@ impl Overrides {
 impl Override {
     fn parse(name: &str, json: &str) -> Self {
         let source_name = format!("<set {name}>");
-        let key = Span::new(&Source::new(&source_name, name), 0..name.len());
+        let key = SourceSpan::new(&SourceText::new(&source_name, name), 0..name.len());
         let (value, found) = parse(&source_name, json).unwrap_or_else(|found| (Node::broken(&key), found));
         Self { member: Member { key, value }, as_text: None, found }
     }
@@ -86,6 +86,6 @@ impl Override {
         if untyped || given.type_name() == default.type_name() {
             return Ok(given.clone());
         }
-        Err(given.is_not(&format!("{} for the parameter `{name}`", default.type_name())))
+        Err(given.wrong_type(&format!("{} for the parameter `{name}`", default.type_name())))
     }
 }

@@ -8,21 +8,21 @@ use warband_core::Problem;
 
 use crate::diagnostic::Diagnostic;
 use crate::expand::Expander;
-use crate::node::{BYTES_PER_VALUE, Kind, Members, Name, Node, Piece};
+use crate::node::{BYTES_PER_VALUE, Kind, Node, ObjectMembers, Piece, SharedStr};
 use crate::overrides::Overrides;
-use crate::source::Span;
+use crate::source::SourceSpan;
 
 /// The parameters of one definition, or the global ones while they are worked out.
-pub(crate) struct Scope<'a> {
-    declared: &'a Members,
+pub(crate) struct ParamScope<'a> {
+    declared: &'a ObjectMembers,
     /// The values worked out so far. `None` marks one that is being worked out.
-    pub(crate) values: HashMap<Name, Option<Node>>,
+    pub(crate) values: HashMap<SharedStr, Option<Node>>,
     /// Where values from outside come from, strongest first.
     overrides: &'a [&'a Overrides],
 }
 
-impl<'a> Scope<'a> {
-    pub(crate) fn new(declared: &'a Members) -> Self {
+impl<'a> ParamScope<'a> {
+    pub(crate) fn new(declared: &'a ObjectMembers) -> Self {
         Self { declared, values: HashMap::new(), overrides: &[] }
     }
 }
@@ -37,7 +37,8 @@ struct Mention<'a> {
 
 fn next_mention(text: &str, from: usize) -> Option<Mention<'_>> {
     text[from..].match_indices('$').find_map(|(at, _)| {
-        let (start, rest) = (from + at, &text[from + at + 1..]);
+        let start = from + at;
+        let rest = &text[from + at + 1..];
         if rest.starts_with('$') {
             return Some(Mention { bytes: start..start + 2, name: "", braced: false });
         }
@@ -56,10 +57,10 @@ fn name_length(text: &str) -> usize {
 
 impl Expander {
     /// The members of a `"params"` or `"with"`.
-    pub(crate) fn parameters<'a>(&mut self, node: Option<&'a Node>) -> Option<&'a Members> {
+    pub(crate) fn parameters<'a>(&mut self, node: Option<&'a Node>) -> Option<&'a ObjectMembers> {
         let node = node.filter(|node| !node.is_broken())?;
         let Some(members) = node.members() else {
-            self.fail(&node.span, node.is_not("an object of parameters"));
+            self.fail(&node.span, node.wrong_type("an object of parameters"));
             return None;
         };
         for (name, member) in members.iter().filter(|(name, _)| name.is_empty() || name_length(name) != name.len()) {
@@ -74,7 +75,7 @@ impl Expander {
         let mut declared = self.parameters(params).cloned().unwrap_or_default();
         for (name, given) in &shared.values {
             // A shared value is finished, so a `$` in it is only a character.
-            let finished = || given.member.holding(Node { open: false, ..given.member.value.clone() });
+            let finished = || given.member.with_value(Node { needs_expansion: false, ..given.member.value.clone() });
             declared.entry(name.clone()).or_insert_with(finished);
         }
         for (name, given) in overrides.values.iter().chain(&shared.values) {
@@ -83,16 +84,16 @@ impl Expander {
                 self.unknown(&given.member.key, "parameter", name, declared.keys());
             }
         }
-        let mut scope = Scope { overrides: &[overrides, shared], ..Scope::new(&declared) };
+        let mut scope = ParamScope { overrides: &[overrides, shared], ..ParamScope::new(&declared) };
         let globals = declared.iter().map(|(name, member)| {
             let value = self.value_of(name, &|| member.key.clone(), &mut scope);
-            (name.clone(), member.holding(value.unwrap_or_else(|| Node::broken(&member.key))))
+            (name.clone(), member.with_value(value.unwrap_or_else(|| Node::broken(&member.key))))
         });
         self.globals = globals.collect();
     }
 
     /// The value of a parameter. In its own default, its name means the global one.
-    fn value_of(&mut self, name: &str, place: &dyn Fn() -> Span, scope: &mut Scope<'_>) -> Option<Node> {
+    fn value_of(&mut self, name: &str, place: &dyn Fn() -> SourceSpan, scope: &mut ParamScope<'_>) -> Option<Node> {
         if !scope.values.contains_key(name)
             && let Some((name, default)) = scope.declared.get_key_value(name)
         {
@@ -115,7 +116,7 @@ impl Expander {
         None
     }
 
-    fn overridden(&mut self, name: &str, default: Node, scope: &Scope<'_>) -> Node {
+    fn overridden(&mut self, name: &str, default: Node, scope: &ParamScope<'_>) -> Node {
         let Some(given) = scope.overrides.iter().find_map(|overrides| overrides.values.get(name)) else {
             return default;
         };
@@ -127,9 +128,11 @@ impl Expander {
     }
 
     /// What a text with a `$` in it stands for.
-    pub(crate) fn interpolate(&mut self, node: &Node, text: &str, scope: &mut Scope<'_>) -> Option<Node> {
+    pub(crate) fn interpolate(&mut self, node: &Node, text: &str, scope: &mut ParamScope<'_>) -> Option<Node> {
         self.spend(node.weight as usize, &node.span)?;
-        let (mut made, mut pieces, mut done) = (String::new(), Vec::new(), 0);
+        let mut made = String::new();
+        let mut pieces = Vec::new();
+        let mut done = 0;
         while let Some(mention) = next_mention(text, done) {
             let place = || node.span.inside_quotes(mention.bytes.clone());
             pieces.push(Piece { start: made.len(), written: done..mention.bytes.start, value: None });

@@ -15,8 +15,8 @@ use warband_core::Problem;
 
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::limits;
-use crate::node::{Kind, Member, Members, Node};
-use crate::source::{Source, Span};
+use crate::node::{Kind, Member, Node, ObjectMembers};
+use crate::source::{SourceSpan, SourceText};
 
 const STRICT: ParseOptions = ParseOptions {
     allow_comments: true,
@@ -39,9 +39,9 @@ pub(crate) fn read_text(path: &Path, name: &str) -> Result<String, Diagnostics> 
         .map_err(|error| Diagnostics::in_file(name, format!("cannot read the file: {error}")))?;
     check_size(name, bytes.len())?;
     String::from_utf8(bytes).map_err(|error| {
-        let source = Source::new(name, &String::from_utf8_lossy(error.as_bytes()));
+        let source = SourceText::new(name, &String::from_utf8_lossy(error.as_bytes()));
         let at = source.text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
-        Diagnostic::error(&Span::new(&source, at..at + 1), not_utf8()).into()
+        Diagnostic::error(&SourceSpan::new(&source, at..at + 1), not_utf8()).into()
     })
 }
 
@@ -64,22 +64,22 @@ pub(crate) fn too_deep() -> Problem {
 /// The tree of `text`, and the errors that did not stop it from being built.
 pub(crate) fn parse(name: &str, text: &str) -> Result<(Node, Diagnostics), Diagnostics> {
     check_size(name, text.len())?;
-    let source = Source::new(name, text);
-    let mut builder = Builder { source: &source, found: Diagnostics::default() };
+    let source = SourceText::new(name, text);
+    let mut builder = TreeBuilder { source: &source, found: Diagnostics::default() };
     let parsed = jsonc_parser::parse_to_ast(&source.text, &CollectOptions::default(), &STRICT);
     let value = parsed.map_err(|error| builder.syntax_error(&error))?.value;
     let value = value.ok_or_else(|| Diagnostics::in_file(name, "the file is empty: expected a JSON value"))?;
     Ok((builder.node(value, 0), builder.found))
 }
 
-struct Builder<'a> {
-    source: &'a Arc<Source>,
+struct TreeBuilder<'a> {
+    source: &'a Arc<SourceText>,
     found: Diagnostics,
 }
 
-impl Builder<'_> {
-    fn span(&self, range: Range) -> Span {
-        Span::new(self.source, range.start..range.end)
+impl TreeBuilder<'_> {
+    fn span(&self, range: Range) -> SourceSpan {
+        SourceSpan::new(self.source, range.start..range.end)
     }
 
     fn syntax_error(&self, error: &ParseError) -> Diagnostic {
@@ -129,8 +129,8 @@ impl Builder<'_> {
         Ok(literal.value.as_ref().into())
     }
 
-    fn members(&mut self, object: Object<'_>, depth: usize) -> Members {
-        let mut members = Members::with_capacity_and_hasher(object.properties.len(), Default::default());
+    fn members(&mut self, object: Object<'_>, depth: usize) -> ObjectMembers {
+        let mut members = ObjectMembers::with_capacity_and_hasher(object.properties.len(), Default::default());
         for property in object.properties {
             let key = self.span(property.name.range());
             if let ObjectPropName::String(literal) = &property.name
@@ -146,7 +146,7 @@ impl Builder<'_> {
 }
 
 /// Adds a member, or reports both places if its name is taken.
-pub(crate) fn insert_once(members: &mut Members, name: Arc<str>, member: Member, found: &mut Diagnostics) {
+pub(crate) fn insert_once(members: &mut ObjectMembers, name: Arc<str>, member: Member, found: &mut Diagnostics) {
     match members.entry(name) {
         Entry::Vacant(entry) => drop(entry.insert(member)),
         Entry::Occupied(first) => {

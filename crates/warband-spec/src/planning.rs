@@ -63,7 +63,8 @@ impl PlanningFile {
 
     /// A request for each query, for the domain that [`prepare`](Self::prepare) gave.
     pub fn requests(&self, domain: &Domain) -> Result<Vec<Request>, Diagnostics> {
-        let (mut problems, mut requests) = (Problems::default(), Vec::new());
+        let mut problems = Problems::default();
+        let mut requests = Vec::new();
         for (place, query) in self.queries.iter().enumerate() {
             requests.extend(problems.at("queries", |all| all.at(place, |problems| query.request(domain, problems))));
             if place + 1 - requests.len() > limits::DIAGNOSTICS {

@@ -5,15 +5,15 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 use warband_core::nearest_name;
 
+use crate::deserializer::{AlreadyRead, NodeDeserializer};
 use crate::diagnostic::Diagnostics;
 use crate::document::Document;
-use crate::fault::Details;
 use crate::limits;
 use crate::node::{Kind, Node};
-use crate::reader::{Checked, Reader};
-use crate::source::Span;
+use crate::read_error::ReadErrorDetails;
+use crate::source::SourceSpan;
 
-/// Most passes over a document. One error can take several: for each heir, and for each parent that needed the value.
+/// Most passes over a document. One error can take several: for each variant that inherits it, and for each parent that needed the value.
 const PASSES: usize = limits::DIAGNOSTICS * 8;
 
 /// What could be read of a document, and what could not.
@@ -43,16 +43,16 @@ impl Document {
     }
 
     fn read_around_errors<T: DeserializeOwned>(&mut self) -> Option<T> {
-        let mut way = Vec::new();
+        let mut path = Vec::new();
         for _ in 0..PASSES {
-            match T::deserialize(Reader { node: &self.root, checked: Checked::UpTo(&way) }) {
-                Ok(value) if way.is_empty() => return Some(value),
+            match T::deserialize(NodeDeserializer { node: &self.root, checked: AlreadyRead::UpTo(&path) }) {
+                Ok(value) if path.is_empty() => return Some(value),
                 // That pass skipped what was known to be good, so one more has to read it all.
-                Ok(_) => way.clear(),
-                Err(fault) => {
-                    way = fault.0.way.iter().rev().copied().collect();
-                    self.drop_value(&way, *fault.0);
-                    if way.is_empty() {
+                Ok(_) => path.clear(),
+                Err(error) => {
+                    path = error.0.path.iter().rev().copied().collect();
+                    self.drop_value(&path, *error.0);
+                    if path.is_empty() {
                         return None;
                     }
                 }
@@ -62,28 +62,28 @@ impl Document {
         None
     }
 
-    fn drop_value(&mut self, way: &[usize], fault: Details) {
-        let (key, node) = descend(&mut self.root, way);
-        if fault.in_key || !(self.found.has_errors() && follows_from_earlier(node, fault.missing)) {
-            let place = key.filter(|_| fault.in_key || fault.missing.is_some());
-            self.found.error(place.unwrap_or(&node.span), fault.problem);
+    fn drop_value(&mut self, path: &[usize], error: ReadErrorDetails) {
+        let (key, node) = descend(&mut self.root, path);
+        if error.in_key || !(self.found.has_errors() && follows_from_earlier(node, error.missing)) {
+            let place = key.filter(|_| error.in_key || error.missing.is_some());
+            self.found.error(place.unwrap_or(&node.span), error.problem);
         }
-        if !way.is_empty() {
+        if !path.is_empty() {
             self.dropped.extend(node.members().into_iter().flat_map(|members| members.keys().cloned()));
             node.kind = Kind::Broken;
         }
     }
 }
 
-/// The value at the end of `way`, and its key if it has one.
-fn descend<'a>(root: &'a mut Node, way: &[usize]) -> (Option<&'a Span>, &'a mut Node) {
-    way.iter().fold((None, root), |(_, node), &position| match &mut node.kind {
+/// The value at the end of `path`, and its key if it has one.
+fn descend<'a>(root: &'a mut Node, path: &[usize]) -> (Option<&'a SourceSpan>, &'a mut Node) {
+    path.iter().fold((None, root), |(_, node), &position| match &mut node.kind {
         Kind::List(items) => (None, &mut Arc::make_mut(items)[position]),
         Kind::Object(members) => {
             let member = &mut Arc::make_mut(members)[position];
             (Some(&member.key), &mut member.value)
         }
-        _ => unreachable!("only lists and objects add to the way of a fault"),
+        _ => unreachable!("only lists and objects add to the path of an error"),
     })
 }
 

@@ -2,8 +2,8 @@
 
 use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
 
-use crate::diagnostic::{Diagnostic, Diagnostics, Place, Severity};
-use crate::source::Span;
+use crate::diagnostic::{Diagnostic, Diagnostics, Location, Severity};
+use crate::source::SourceSpan;
 
 /// Characters shown of a line, of which up to `LEAD` come before the fault.
 const WIDTH: usize = 130;
@@ -22,12 +22,12 @@ pub(crate) fn all(diagnostics: &Diagnostics, renderer: &Renderer) -> String {
 fn groups(diagnostic: &Diagnostic) -> Vec<Group<'static>> {
     let level = if diagnostic.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
     let place = match &diagnostic.place {
-        Place::Span(span) => excerpt(span),
-        Place::File(name, position) => vec![origin(name, *position)],
+        Location::Span(span) => excerpt(span),
+        Location::File(name, position) => vec![origin(name, *position)],
     };
-    let mut group = level.primary_title(harmless(&diagnostic.message, MESSAGE)).elements(place);
+    let mut group = level.primary_title(printable(&diagnostic.message, MESSAGE)).elements(place);
     if let Some(help) = &diagnostic.help {
-        group = group.element(Level::HELP.message(harmless(help, MESSAGE)));
+        group = group.element(Level::HELP.message(printable(help, MESSAGE)));
     }
     let related =
         diagnostic.related.iter().map(|(span, label)| Level::NOTE.secondary_title(*label).elements(excerpt(span)));
@@ -35,7 +35,7 @@ fn groups(diagnostic: &Diagnostic) -> Vec<Group<'static>> {
 }
 
 fn origin(file: &str, position: Option<(usize, usize)>) -> Element<'static> {
-    let origin = Origin::path(harmless(file, MESSAGE));
+    let origin = Origin::path(printable(file, MESSAGE));
     match position {
         Some((line, column)) => origin.line(line).char_column(column).into(),
         None => origin.into(),
@@ -43,29 +43,30 @@ fn origin(file: &str, position: Option<(usize, usize)>) -> Element<'static> {
 }
 
 /// The first line of `span`, trimmed around it.
-fn excerpt(span: &Span) -> Vec<Element<'static>> {
+fn excerpt(span: &SourceSpan) -> Vec<Element<'static>> {
     let (text, bytes, (number, line)) = (&span.source.text, span.bytes(), span.line());
     let skipped = text[line.start..bytes.start].char_indices().nth_back(LEAD);
     let mut shown = match skipped {
-        Some((at, _)) => format!("…{}", harmless(&text[line.start + at..bytes.start], WIDTH)),
-        None => harmless(&text[line.start..bytes.start], WIDTH),
+        Some((at, _)) => format!("…{}", printable(&text[line.start + at..bytes.start], WIDTH)),
+        None => printable(&text[line.start..bytes.start], WIDTH),
     };
-    let (start, end) = (shown.len(), bytes.end.min(line.end));
-    shown += &harmless(&text[bytes.start..end], WIDTH - shown.chars().count());
+    let start = shown.len();
+    let end = bytes.end.min(line.end);
+    shown += &printable(&text[bytes.start..end], WIDTH - shown.chars().count());
     let marked = start..shown.len();
     if let Some(room) = WIDTH.checked_sub(shown.chars().count()) {
-        shown += &harmless(&text[end..line.end], room);
+        shown += &printable(&text[end..line.end], room);
     }
     let snippet = Snippet::source(shown).line_start(number).annotation(AnnotationKind::Primary.span(marked));
     match skipped {
         // The renderer would count the column in what is left of the line.
         Some(_) => vec![origin(&span.source.name, Some(span.position())), snippet.into()],
-        None => vec![snippet.path(harmless(&span.source.name, MESSAGE)).into()],
+        None => vec![snippet.path(printable(&span.source.name, MESSAGE)).into()],
     }
 }
 
 /// Up to `longest` characters of `text`, with none that a terminal would obey.
-pub(crate) fn harmless(text: &str, longest: usize) -> String {
+pub(crate) fn printable(text: &str, longest: usize) -> String {
     let mut characters = text.chars().map(|character| match character {
         '\t' | '\n' => ' ',
         '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => char::REPLACEMENT_CHARACTER,

@@ -29,22 +29,22 @@ pub fn spec_set_schema(schema: Schema) -> Schema {
             }
         });
     }
-    let mut schema = Widener { original: &original, variants: true }.root(root);
-    allow_guests(&mut schema);
+    let mut schema = SchemaWidener { original: &original, variants: true }.root(root);
+    allow_abstracts_in_any_section(&mut schema);
     schema
 }
 
 /// Lets an abstract definition have the shape of another section's, as a tree does that is kept beside the actions.
-fn allow_guests(schema: &mut Schema) {
+fn allow_abstracts_in_any_section(schema: &mut Schema) {
     let names = schema.get("properties").and_then(Value::as_object).into_iter().flat_map(Object::keys);
     let sections: Vec<_> = names.map(|name| format!("/properties/{name}/anyOf/0/additionalProperties/anyOf")).collect();
     let shapes = sections.iter().map(|forms| format!("{forms}/0"));
     let shapes = shapes.filter(|shape| schema.pointer(shape).is_some());
     let shapes: Vec<_> = shapes.map(|shape| json!({"$ref": format!("#{shape}")})).collect();
-    let guest = json!({"type": "object", "required": ["abstract"], "anyOf": shapes});
+    let of_any_section = json!({"type": "object", "required": ["abstract"], "anyOf": shapes});
     for forms in &sections {
         if let Some(Value::Array(forms)) = schema.pointer_mut(forms) {
-            forms.push(guest.clone());
+            forms.push(of_any_section.clone());
         }
     }
 }
@@ -52,7 +52,7 @@ fn allow_guests(schema: &mut Schema) {
 /// Widens the schema of a plain document, such as a scenario, to accept `$schema`, `params` and `"$name"`.
 pub fn document_schema(schema: Schema) -> Schema {
     let root = schema.to_value();
-    Widener { original: &root, variants: false }.root(root.clone())
+    SchemaWidener { original: &root, variants: false }.root(root.clone())
 }
 
 fn with_schema() -> Value {
@@ -64,13 +64,13 @@ fn use_properties() -> Value {
     json!({"use": name, "with": with_schema()})
 }
 
-struct Widener<'a> {
+struct SchemaWidener<'a> {
     original: &'a Value,
     /// Whether values may extend and use others.
     variants: bool,
 }
 
-impl Widener<'_> {
+impl SchemaWidener<'_> {
     fn root(&self, mut root: Value) -> Schema {
         self.widen(&mut root);
         let Value::Object(mut root) = root else { return true.into() };

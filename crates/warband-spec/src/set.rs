@@ -4,24 +4,24 @@ use std::sync::Arc;
 use crate::diagnostic::Diagnostics;
 use crate::document::Document;
 use crate::expand::Expander;
-use crate::files::{Gathered, tidy};
-use crate::node::{Kind, Members, Node};
+use crate::files::{SpecFiles, normalized};
+use crate::node::{Kind, Node, ObjectMembers};
 use crate::overrides::Overrides;
 use crate::parse::insert_once;
-use crate::source::{Source, Span};
+use crate::source::{SourceSpan, SourceText};
 
 /// Where the definitions of a game come from. Keep it to [`load`](Self::load) them again when a file changes.
 ///
 /// Each source is an object of sections, and each section an object of named definitions.
 #[derive(Clone, Debug, Default)]
 pub struct SpecSet {
-    parts: Vec<Part>,
+    sources: Vec<SpecSource>,
     overrides: Overrides,
     shared: Overrides,
 }
 
 #[derive(Clone, Debug)]
-enum Part {
+enum SpecSource {
     Path(PathBuf),
     Text { name: String, text: String },
     Inline(Box<Document>),
@@ -39,7 +39,7 @@ impl SpecSet {
     /// Adds a file, or the `.json` and `.jsonc` files in and under a folder. Either may be of the [stock](Self::STOCK).
     #[must_use]
     pub fn path(mut self, path: impl AsRef<Path>) -> Self {
-        self.parts.push(Part::Path(path.as_ref().to_owned()));
+        self.sources.push(SpecSource::Path(path.as_ref().to_owned()));
         self
     }
 
@@ -52,14 +52,14 @@ impl SpecSet {
     /// Adds a text, which messages call `name`.
     #[must_use]
     pub fn text(mut self, name: impl Into<String>, text: impl Into<String>) -> Self {
-        self.parts.push(Part::Text { name: name.into(), text: text.into() });
+        self.sources.push(SpecSource::Text { name: name.into(), text: text.into() });
         self
     }
 
     /// Adds sections that were written inside another file, from [`Document::take`].
     #[must_use]
     pub fn inline(mut self, sections: Document) -> Self {
-        self.parts.push(Part::Inline(Box::new(sections)));
+        self.sources.push(SpecSource::Inline(Box::new(sections)));
         self
     }
 
@@ -91,48 +91,52 @@ impl SpecSet {
         Document { root: Node::object(&document.root.span, sections), abstracts, ..document }
     }
 
-    fn gather(&self) -> Gathered {
-        let paths = self.parts.iter().filter_map(|part| if let Part::Path(path) = part { Some(&**path) } else { None });
-        let names =
-            self.parts.iter().filter_map(|part| if let Part::Text { name, .. } = part { Some(name) } else { None });
-        let given = names.flat_map(|name| Path::new(name).ancestors().map(tidy)).collect();
-        let mut gathered = Gathered::within(paths);
-        for part in &self.parts {
+    fn gather(&self) -> SpecFiles {
+        let paths =
+            self.sources.iter().filter_map(|part| if let SpecSource::Path(path) = part { Some(&**path) } else { None });
+        let names = self
+            .sources
+            .iter()
+            .filter_map(|part| if let SpecSource::Text { name, .. } = part { Some(name) } else { None });
+        let given = names.flat_map(|name| Path::new(name).ancestors().map(normalized)).collect();
+        let mut spec_files = SpecFiles::within(paths);
+        for part in &self.sources {
             match part {
-                Part::Path(path) => gathered.add_path(path),
-                Part::Inline(document) => gathered.add_document(Document::clone(document), &given),
-                Part::Text { name, text } => {
-                    if let Some(document) = gathered.parse(name, text) {
-                        gathered.add_document(document, &given);
+                SpecSource::Path(path) => spec_files.add_path(path),
+                SpecSource::Inline(document) => spec_files.add_document(Document::clone(document), &given),
+                SpecSource::Text { name, text } => {
+                    if let Some(document) = spec_files.parse(name, text) {
+                        spec_files.add_document(document, &given);
                     }
                 }
             }
         }
-        gathered
+        spec_files
     }
 }
 
-fn merge(gathered: Gathered) -> Document {
-    let (mut sections, mut found) = (Members::default(), gathered.failures);
+fn merge(spec_files: SpecFiles) -> Document {
+    let mut sections = ObjectMembers::default();
+    let mut found = spec_files.failures;
     let incomplete = found.has_errors();
-    let first = gathered.documents.first().map(|document| document.root.span.clone());
-    for document in gathered.documents {
+    let first = spec_files.documents.first().map(|document| document.root.span.clone());
+    for document in spec_files.documents {
         found.extend(document.found);
         match document.root.kind {
             Kind::Object(file) => merge_file(&mut sections, Arc::unwrap_or_clone(file), &mut found),
             Kind::Broken => {}
-            _ => found.error(&document.root.span, document.root.is_not("an object of sections")),
+            _ => found.error(&document.root.span, document.root.wrong_type("an object of sections")),
         }
     }
     for section in sections.values_mut() {
         // Measures the section again, now that it has grown.
         section.value = Node::new(&section.value.span, section.value.kind.clone());
     }
-    let span = first.unwrap_or_else(|| Span::new(&Source::new("<specs>", ""), 0..0));
-    Document { files: gathered.files, incomplete, ..Document::new(Node::object(&span, sections), found) }
+    let span = first.unwrap_or_else(|| SourceSpan::new(&SourceText::new("<specs>", ""), 0..0));
+    Document { files: spec_files.files, incomplete, ..Document::new(Node::object(&span, sections), found) }
 }
 
-fn merge_file(sections: &mut Members, file: Members, found: &mut Diagnostics) {
+fn merge_file(sections: &mut ObjectMembers, file: ObjectMembers, found: &mut Diagnostics) {
     for (name, section) in file {
         match (sections.get_mut(&name).map(|known| &mut known.value.kind), section.value.members()) {
             (Some(Kind::Object(known)), Some(definitions)) => {
@@ -141,7 +145,7 @@ fn merge_file(sections: &mut Members, file: Members, found: &mut Diagnostics) {
                 }
             }
             (Some(Kind::Object(_)), None) => {
-                found.error(&section.value.span, section.value.is_not("an object of named definitions"));
+                found.error(&section.value.span, section.value.wrong_type("an object of named definitions"));
             }
             _ => insert_once(sections, name, section, found),
         }

@@ -6,13 +6,13 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 /// A named text, with no byte-order mark and with `\n` for every line ending.
-pub(crate) struct Source {
+pub(crate) struct SourceText {
     pub(crate) name: String,
     pub(crate) text: String,
     line_starts: OnceLock<Vec<usize>>,
 }
 
-impl Source {
+impl SourceText {
     pub(crate) fn new(name: &str, text: &str) -> Arc<Self> {
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
         Arc::new(Self { name: name.to_owned(), text, line_starts: OnceLock::new() })
@@ -32,14 +32,14 @@ impl Source {
 
 /// Whole characters of a source.
 #[derive(Clone)]
-pub(crate) struct Span {
-    pub(crate) source: Arc<Source>,
+pub(crate) struct SourceSpan {
+    pub(crate) source: Arc<SourceText>,
     start: u32,
     end: u32,
 }
 
-impl Span {
-    pub(crate) fn new(source: &Arc<Source>, bytes: Range<usize>) -> Self {
+impl SourceSpan {
+    pub(crate) fn new(source: &Arc<SourceText>, bytes: Range<usize>) -> Self {
         let start = source.text.floor_char_boundary(bytes.start);
         let end = source.text.ceil_char_boundary(bytes.end.max(start));
         Self { source: Arc::clone(source), start: start as u32, end: end as u32 }
@@ -80,7 +80,7 @@ fn written_offset(written: &str, offset: usize) -> usize {
         let (taken, made) = match written.as_bytes()[at..] {
             [b'\\', b'u', ..] => {
                 let code = written.get(at + 2..at + 6).and_then(|hex| u32::from_str_radix(hex, 16).ok());
-                // What is no character alone is the first of a surrogate pair.
+                // A code that is not a character by itself is the first half of a surrogate pair.
                 code.and_then(char::from_u32).map_or((12, 4), |character| (6, character.len_utf8()))
             }
             [b'\\', ..] => (2, 1),
@@ -92,21 +92,21 @@ fn written_offset(written: &str, offset: usize) -> usize {
     at.min(written.len())
 }
 
-impl PartialEq for Span {
+impl PartialEq for SourceSpan {
     fn eq(&self, other: &Self) -> bool {
         self.bytes() == other.bytes() && self.source.name == other.source.name
     }
 }
 
-impl Eq for Span {}
+impl Eq for SourceSpan {}
 
-impl Hash for Span {
+impl Hash for SourceSpan {
     fn hash<H: Hasher>(&self, state: &mut H) {
         (&self.source.name, self.start, self.end).hash(state);
     }
 }
 
-impl fmt::Debug for Span {
+impl fmt::Debug for SourceSpan {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (line, column) = self.position();
         write!(f, "{}:{line}:{column}", self.source.name)

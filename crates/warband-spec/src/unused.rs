@@ -17,7 +17,7 @@ const OF_SPECS: [(&str, &str); 7] = [
     ("facts", "fact"),
     ("paths", "path"),
 ];
-/// The same, of those that a game's own code may well name.
+/// The same for the sections whose definitions a game's own code may well name.
 const OF_GAMES: [(&str, &str); 7] = [
     ("goals", "goal"),
     ("orders", "order"),
@@ -29,11 +29,11 @@ const OF_GAMES: [(&str, &str); 7] = [
 ];
 
 /// A definition's section and name.
-type Owner<'a> = (&'a str, &'a str);
+type DefinitionName<'a> = (&'a str, &'a str);
 
 /// For each word, the one definition that has it, or `None` if it is found anywhere else too.
 #[derive(Default)]
-struct Mentions<'a>(HashMap<&'a str, Option<Owner<'a>>>);
+struct Mentions<'a>(HashMap<&'a str, Option<DefinitionName<'a>>>);
 
 impl Document {
     /// A problem for each definition of a spec set that no other extends, uses or names, those of the stock apart.
@@ -61,7 +61,7 @@ impl Document {
 }
 
 impl<'a> Mentions<'a> {
-    fn gather(&mut self, node: &'a Node, owner: Option<Owner<'a>>) {
+    fn gather(&mut self, node: &'a Node, owner: Option<DefinitionName<'a>>) {
         for text in node.text().map(|text| &**text).into_iter().chain(members(node).map(|(key, _)| key)) {
             let words = text.split(|letter: char| !(letter.is_alphanumeric() || letter == '_'));
             for word in words.chain(text.split(['\'', '"'])).chain([text]) {

@@ -5,7 +5,7 @@ use fearless_simd::{Level, dispatch, f32x8, u64x4};
 use warband_core::{Entity, Vec2};
 
 use super::Rows;
-use super::lanes::View;
+use super::lanes::LaneView;
 use crate::operator::choose as pick;
 use crate::{Binary, Builtin, Column, Lane, Unary};
 
@@ -35,16 +35,16 @@ fn map<A: Copy, T>(a: &[A], out: &mut [T], result: impl Fn(A) -> T) {
 
 /// The index of the first entity, if each of the others has the next.
 #[inline]
-pub(super) fn run_start(level: Level, entities: &[Entity]) -> Option<usize> {
+pub(super) fn first_of_consecutive(level: Level, entities: &[Entity]) -> Option<usize> {
     let first = entities.first()?.index();
     if entities.last()?.index().wrapping_sub(first) != entities.len() - 1 {
         return None;
     }
-    let (strays, all) = dispatch!(level, _ => {
+    let (differences, all) = dispatch!(level, _ => {
         let each = entities.iter().zip(first as u64..);
-        each.fold((0, 0), |(strays, all), (entity, expected)| (strays | (entity.0 ^ expected), all | entity.0))
+        each.fold((0, 0), |(differences, all), (entity, expected)| (differences | (entity.0 ^ expected), all | entity.0))
     });
-    (strays as u32 == 0 && Entity(all).is_games()).then_some(first)
+    (differences as u32 == 0 && Entity(all).is_games()).then_some(first)
 }
 
 pub(super) fn copy(numbers: &[f32], out: Lane<'_>) {
@@ -69,7 +69,7 @@ pub(super) fn read_column(column: Column<'_>, of: &[Entity], out: Lane<'_>) {
 /// Copies each entity's item of `column` to `out`, or `missing` if it has none.
 #[inline]
 fn gather<T: Copy>(column: &[T], of: &[Entity], out: &mut [T], missing: T) {
-    let carefully = |of: &[Entity], out: &mut [T]| {
+    let gather_checked = |of: &[Entity], out: &mut [T]| {
         of.iter().zip(out).for_each(|(entity, out)| *out = *column.get(entity.index()).unwrap_or(&missing));
     };
     let ((eights, rest), (out_eights, out_rest)) = (of.as_chunks::<8>(), out[..of.len()].as_chunks_mut::<8>());
@@ -77,14 +77,14 @@ fn gather<T: Copy>(column: &[T], of: &[Entity], out: &mut [T], missing: T) {
         // An id that is its own index, as most are, takes one comparison.
         let plain = |entity: &Entity| column.get(usize::try_from(entity.0).ok()?);
         if of.iter().zip(&mut *out).try_for_each(|(entity, out)| plain(entity).map(|&item| *out = item)).is_none() {
-            carefully(of, out);
+            gather_checked(of, out);
         }
     }
-    carefully(rest, out_rest);
+    gather_checked(rest, out_rest);
 }
 
-/// Calls `write` with each agent's item and every eighth of its rows. It may write eight rows from there, since the next
-/// agent overwrites what is too much.
+/// Calls `write` with each agent's item and the index of every eighth of its rows. It may write eight rows from there,
+/// since the next agent overwrites any that are its own.
 #[inline(always)]
 fn in_eights<T: Copy>(each: &[T], ends: &[u32], mut write: impl FnMut(T, usize)) {
     let mut at = 0;
@@ -98,7 +98,7 @@ fn in_eights<T: Copy>(each: &[T], ends: &[u32], mut write: impl FnMut(T, usize))
 }
 
 /// Repeats each agent's value for each of its contexts.
-pub(super) fn spread(level: Level, each: View<'_>, ends: &[u32], out: Lane<'_>) {
+pub(super) fn broadcast(level: Level, each: LaneView<'_>, ends: &[u32], out: Lane<'_>) {
     #[inline(always)]
     fn items<T: Copy>(each: &[T], ends: &[u32], out: &mut [T]) {
         in_eights(
@@ -118,14 +118,14 @@ pub(super) fn spread(level: Level, each: View<'_>, ends: &[u32], out: Lane<'_>) 
     });
 }
 
-pub(super) fn unary(level: Level, operator: Unary, x: View<'_>, out: Lane<'_>) {
+pub(super) fn unary(level: Level, operator: Unary, x: LaneView<'_>, out: Lane<'_>) {
     let Lane::Numbers(out) = out else { return };
     dispatch!(level, _ => with_constant!(operator: Unary [Negate Not Abs Floor Ceil Round Sqrt Sin Cos Count] => {
         map(x.numbers(), out, #[inline(always)] |x| operator.apply(x));
     }));
 }
 
-pub(super) fn binary(level: Level, operator: Binary, a: View<'_>, b: View<'_>, out: Lane<'_>) {
+pub(super) fn binary(level: Level, operator: Binary, a: LaneView<'_>, b: LaneView<'_>, out: Lane<'_>) {
     let Lane::Numbers(out) = out else { return };
     dispatch!(level, _ => with_constant!(
         operator: Binary [Add Subtract Multiply Divide Modulo Power Min Max Less LessOrEqual Equal And Or] => {
@@ -134,17 +134,17 @@ pub(super) fn binary(level: Level, operator: Binary, a: View<'_>, b: View<'_>, o
     ));
 }
 
-pub(super) fn distance(level: Level, a: View<'_>, b: View<'_>, out: Lane<'_>) {
+pub(super) fn distance(level: Level, a: LaneView<'_>, b: LaneView<'_>, out: Lane<'_>) {
     let Lane::Numbers(out) = out else { return };
     dispatch!(level, _ => map2(a.positions(), b.positions(), out, Vec2::distance));
 }
 
 /// The distance from each agent's position to each of its targets. Reading the column in the same loop hides the time
 /// that the roots take.
-pub(super) fn distance_to_targets(level: Level, each: View<'_>, rows: Rows<'_>, column: &[Vec2], out: Lane<'_>) {
+pub(super) fn distance_to_targets(level: Level, each: LaneView<'_>, rows: Rows<'_>, column: &[Vec2], out: Lane<'_>) {
     let Lane::Numbers(out) = out else { return };
     dispatch!(level, simd => {
-        let (targets, column, out) = (rows.listed(), column, out);
+        let (targets, column, out) = (rows.context_targets(), column, out);
         let position = move |target: Entity| *column.get(target.index()).unwrap_or(&Vec2::MISSING);
         in_eights(each.positions(), rows.ends(), #[inline(always)] move |from, at| {
             let (Some(eight), Some(out)) = (targets[at..].first_chunk::<8>(), out[at..].first_chunk_mut()) else {
@@ -160,7 +160,13 @@ pub(super) fn distance_to_targets(level: Level, each: View<'_>, rows: Rows<'_>, 
 }
 
 /// The distance from each agent's position to those that `xs` and `ys` have in its rows.
-pub(super) fn distance_to_parts(level: Level, each: View<'_>, ends: &[u32], [xs, ys]: [&[f32]; 2], out: Lane<'_>) {
+pub(super) fn distance_to_coordinates(
+    level: Level,
+    each: LaneView<'_>,
+    ends: &[u32],
+    [xs, ys]: [&[f32]; 2],
+    out: Lane<'_>,
+) {
     let Lane::Numbers(out) = out else { return };
     dispatch!(level, simd => {
         let (xs, ys, out) = (xs, &ys[..xs.len()], out);
@@ -170,7 +176,7 @@ pub(super) fn distance_to_parts(level: Level, each: View<'_>, ends: &[u32], [xs,
             let distances = (across * across + down * down).sqrt();
             match out.get_mut(at..at + 8) {
                 Some(vector) => distances.store_slice(vector),
-                None => end_with(distances.to_array(), &mut out[at..]),
+                None => write_tail(distances.to_array(), &mut out[at..]),
             }
         });
     });
@@ -178,35 +184,35 @@ pub(super) fn distance_to_parts(level: Level, each: View<'_>, ends: &[u32], [xs,
 
 #[cold]
 #[inline(never)]
-fn end_with(eight: [f32; 8], out: &mut [f32]) {
+fn write_tail(eight: [f32; 8], out: &mut [f32]) {
     map(&eight, out, |number| number);
 }
 
 /// [`Vec2::distance`] to eight positions.
 #[inline(always)]
 fn distances<S: Simd>(simd: S, from: Vec2, to: impl Fn(usize) -> Vec2) -> f32x8<S> {
-    let from = parts(simd, [from; 4]);
-    let first = from - parts(simd, [to(0), to(1), to(2), to(3)]);
-    let second = from - parts(simd, [to(4), to(5), to(6), to(7)]);
+    let from = interleaved(simd, [from; 4]);
+    let first = from - interleaved(simd, [to(0), to(1), to(2), to(3)]);
+    let second = from - interleaved(simd, [to(4), to(5), to(6), to(7)]);
     let (across, down) = (first * first).deinterleave(second * second);
     (across + down).sqrt()
 }
 
-/// Each position is put in whole, as one 64-bit lane.
+/// The coordinates of four positions. Each position is loaded as one 64-bit lane.
 #[inline(always)]
-fn parts<S: Simd>(simd: S, at: [Vec2; 4]) -> f32x8<S> {
+fn interleaved<S: Simd>(simd: S, at: [Vec2; 4]) -> f32x8<S> {
     let whole = |at: Vec2| u64::from(at.x.to_bits()) | u64::from(at.y.to_bits()) << 32;
     u64x4::load_array(simd, [whole(at[0]), whole(at[1]), whole(at[2]), whole(at[3])]).bitcast()
 }
 
-pub(super) fn builtin(builtin: Builtin, a: View<'_>, b: View<'_>, out: Lane<'_>) {
+pub(super) fn builtin(builtin: Builtin, a: LaneView<'_>, b: LaneView<'_>, out: Lane<'_>) {
     let rows = 0..out.len();
     with_constant!(builtin: Builtin [Exists Same Point X Y Plus Minus Scale Shrink Length Unit Dot Rotate Angle] => {
         out.fill(rows.map(|row| builtin.apply(a.get(row), b.get(row))));
     });
 }
 
-pub(super) fn choose(level: Level, [test, then, otherwise]: [View<'_>; 3], out: Lane<'_>) {
+pub(super) fn choose(level: Level, [test, then, otherwise]: [LaneView<'_>; 3], out: Lane<'_>) {
     let test = test.numbers();
     match out {
         Lane::Numbers(out) => dispatch!(level, _ => {
@@ -220,7 +226,7 @@ pub(super) fn choose(level: Level, [test, then, otherwise]: [View<'_>; 3], out: 
     }
 }
 
-pub(super) fn default(level: Level, a: View<'_>, b: View<'_>, out: Lane<'_>) {
+pub(super) fn default(level: Level, a: LaneView<'_>, b: LaneView<'_>, out: Lane<'_>) {
     let rows = 0..out.len();
     match out {
         Lane::Numbers(out) => {

@@ -5,12 +5,12 @@ use warband_core::{Entity, Type, Value, Vec2};
 use super::Rows;
 use crate::Lane;
 
-/// A lane has room for this many from the start, since which expression it serves changes from batch to batch.
+/// A lane has room for this many rows from the start, since which expression it serves changes from batch to batch.
 const USUAL_ROWS: usize = 2048;
 
 /// Where the values of one expression are: among the rows, or in a lane of a pool.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Slot {
+pub(super) enum LaneId {
     Agents,
     Targets,
     Numbers(u32),
@@ -18,15 +18,15 @@ pub(super) enum Slot {
     Positions(u32),
 }
 
-/// The values of an operand. Asked for another type than it holds, it has none.
+/// The values of an operand. An accessor for another type than it holds gives an empty slice.
 #[derive(Clone, Copy)]
-pub(super) enum View<'a> {
+pub(super) enum LaneView<'a> {
     Numbers(&'a [f32]),
     Ids(&'a [Entity]),
     Positions(&'a [Vec2]),
 }
 
-impl<'a> View<'a> {
+impl<'a> LaneView<'a> {
     #[inline]
     pub(super) fn numbers(self) -> &'a [f32] {
         if let Self::Numbers(numbers) = self { numbers } else { &[] }
@@ -55,12 +55,12 @@ impl<'a> View<'a> {
 
 /// Lanes of one type. Each keeps its greatest length, so that reusing it clears nothing.
 #[derive(Debug, Default)]
-struct Pool<T> {
+struct LanePool<T> {
     lanes: Vec<(Vec<T>, usize)>,
     used: usize,
 }
 
-impl<T: Copy + Default> Pool<T> {
+impl<T: Copy + Default> LanePool<T> {
     /// Takes out a free lane of at least `rows`, to be given back before the next is taken.
     #[inline]
     fn take(&mut self, rows: usize) -> Vec<T> {
@@ -90,13 +90,13 @@ impl<T: Copy + Default> Pool<T> {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Lanes {
-    numbers: Pool<f32>,
-    ids: Pool<Entity>,
-    positions: Pool<Vec2>,
+pub(super) struct LanePools {
+    numbers: LanePool<f32>,
+    ids: LanePool<Entity>,
+    positions: LanePool<Vec2>,
 }
 
-impl Lanes {
+impl LanePools {
     #[inline]
     pub(super) fn free_all(&mut self) {
         (self.numbers.used, self.ids.used, self.positions.used) = (0, 0, 0);
@@ -108,24 +108,24 @@ impl Lanes {
     }
 
     #[inline]
-    pub(super) fn view<'a>(&'a self, slot: Slot, rows: &Rows<'a>) -> View<'a> {
+    pub(super) fn view<'a>(&'a self, slot: LaneId, rows: &Rows<'a>) -> LaneView<'a> {
         match slot {
-            Slot::Agents => View::Ids(rows.agents),
-            Slot::Targets => View::Ids(rows.listed()),
-            Slot::Numbers(index) => View::Numbers(self.numbers.get(index)),
-            Slot::Ids(index) => View::Ids(self.ids.get(index)),
-            Slot::Positions(index) => View::Positions(self.positions.get(index)),
+            LaneId::Agents => LaneView::Ids(rows.agents),
+            LaneId::Targets => LaneView::Ids(rows.context_targets()),
+            LaneId::Numbers(index) => LaneView::Numbers(self.numbers.get(index)),
+            LaneId::Ids(index) => LaneView::Ids(self.ids.get(index)),
+            LaneId::Positions(index) => LaneView::Positions(self.positions.get(index)),
         }
     }
 
-    /// Has `fill` write a new lane, while it may read the others.
+    /// Calls `fill` to write a new lane. It may read the other lanes meanwhile.
     #[inline]
-    pub(super) fn write(&mut self, ty: Type, rows: usize, fill: impl FnOnce(&Self, Lane<'_>)) -> Slot {
+    pub(super) fn write(&mut self, ty: Type, rows: usize, fill: impl FnOnce(&Self, Lane<'_>)) -> LaneId {
         macro_rules! into {
             ($pool:ident, $variant:ident) => {{
                 let mut lane = self.$pool.take(rows);
                 fill(self, Lane::$variant(&mut lane[..rows]));
-                Slot::$variant(self.$pool.give(lane, rows))
+                LaneId::$variant(self.$pool.give(lane, rows))
             }};
         }
         match ty {

@@ -2,9 +2,9 @@ use warband_core::Entity;
 
 use crate::{Contexts, Key, Node, Scope};
 
-/// What a lane has one value for.
+/// Whether a lane has one value for each agent or for each context.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Grain {
+pub(super) enum Granularity {
     Agent,
     Context,
 }
@@ -13,11 +13,11 @@ pub(super) enum Grain {
 #[derive(Clone, Copy, Debug)]
 pub struct Rows<'a> {
     pub(super) agents: &'a [Entity],
-    layout: Layout<'a>,
+    layout: RowLayout<'a>,
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Layout<'a> {
+enum RowLayout<'a> {
     Agents,
     Targets,
     Pairs { ends: &'a [u32], contexts: &'a Contexts, first: usize },
@@ -27,13 +27,13 @@ impl<'a> Rows<'a> {
     /// A row for each agent, with no context.
     #[inline]
     pub fn of(agents: &'a [Entity]) -> Self {
-        Self { agents, layout: Layout::Agents }
+        Self { agents, layout: RowLayout::Agents }
     }
 
     /// A row for each target, with no agent.
     #[inline]
     pub fn targets(targets: &'a [Entity]) -> Self {
-        Self { agents: targets, layout: Layout::Targets }
+        Self { agents: targets, layout: RowLayout::Targets }
     }
 
     /// A row for each context from `first` on. The rows of `agents[i]` end before `ends[i]`, where the next one's begin.
@@ -42,7 +42,7 @@ impl<'a> Rows<'a> {
     /// If there is not one end for each agent, in order and within the contexts.
     #[inline]
     pub fn pairs(agents: &'a [Entity], ends: &'a [u32], contexts: &'a Contexts, first: usize) -> Self {
-        let rows = Self { agents, layout: Layout::Pairs { ends, contexts, first } };
+        let rows = Self { agents, layout: RowLayout::Pairs { ends, contexts, first } };
         assert!(agents.len() == ends.len() && first + rows.len() <= contexts.len(), "the ends do not fit the lists");
         rows
     }
@@ -50,7 +50,7 @@ impl<'a> Rows<'a> {
     /// How many rows there are.
     #[inline]
     pub fn len(&self) -> usize {
-        self.len_at(self.grain())
+        self.len_at(self.granularity())
     }
 
     /// Whether there are none.
@@ -60,51 +60,51 @@ impl<'a> Rows<'a> {
     }
 
     #[inline]
-    pub(super) fn grain(&self) -> Grain {
-        if matches!(self.layout, Layout::Pairs { .. }) { Grain::Context } else { Grain::Agent }
+    pub(super) fn granularity(&self) -> Granularity {
+        if matches!(self.layout, RowLayout::Pairs { .. }) { Granularity::Context } else { Granularity::Agent }
     }
 
     #[inline]
-    pub(super) fn len_at(&self, grain: Grain) -> usize {
-        match grain {
-            Grain::Agent => self.agents.len(),
-            Grain::Context => self.ends().last().map_or(0, |&end| end as usize),
+    pub(super) fn len_at(&self, granularity: Granularity) -> usize {
+        match granularity {
+            Granularity::Agent => self.agents.len(),
+            Granularity::Context => self.ends().last().map_or(0, |&end| end as usize),
         }
     }
 
     /// Whether `agents` holds the values of this node.
     #[inline]
-    pub(super) fn stands_for(&self, node: &Node) -> bool {
+    pub(super) fn agents_are(&self, node: &Node) -> bool {
         match self.layout {
-            Layout::Targets => matches!(node, Node::Key(Key::Target)),
+            RowLayout::Targets => matches!(node, Node::Key(Key::Target)),
             _ => matches!(node, Node::Agent),
         }
     }
 
     #[inline]
     pub(super) fn ends(&self) -> &'a [u32] {
-        if let Layout::Pairs { ends, .. } = self.layout { ends } else { &[] }
+        if let RowLayout::Pairs { ends, .. } = self.layout { ends } else { &[] }
     }
 
     /// The target of each context.
     #[inline]
-    pub(super) fn listed(&self) -> &'a [Entity] {
+    pub(super) fn context_targets(&self) -> &'a [Entity] {
         match self.layout {
-            Layout::Pairs { contexts, first, .. } => &contexts.targets()[first..][..self.len()],
+            RowLayout::Pairs { contexts, first, .. } => &contexts.targets()[first..][..self.len()],
             _ => &[],
         }
     }
 
-    pub(super) fn scopes(self, grain: Grain) -> impl Iterator<Item = Scope<'a>> {
+    pub(super) fn scopes(self, granularity: Granularity) -> impl Iterator<Item = Scope<'a>> {
         let mut owner = 0;
-        (0..self.len_at(grain)).map(move |row| match (self.layout, grain) {
-            (Layout::Pairs { ends, contexts, first }, Grain::Context) => {
+        (0..self.len_at(granularity)).map(move |row| match (self.layout, granularity) {
+            (RowLayout::Pairs { ends, contexts, first }, Granularity::Context) => {
                 while ends[owner] as usize <= row {
                     owner += 1;
                 }
                 Scope::new(self.agents[owner], contexts.get(first + row))
             }
-            (Layout::Targets, _) => Scope::new(Entity::NONE, self.agents[row].into()),
+            (RowLayout::Targets, _) => Scope::new(Entity::NONE, self.agents[row].into()),
             _ => Scope::of(self.agents[row]),
         })
     }

@@ -2,15 +2,15 @@
 
 use warband_core::{Problem, Type};
 
-use super::{Checked, Checker};
-use crate::parse::{Form, Syntax};
+use super::{CheckResult, TypeChecker};
+use crate::parse::{Syntax, SyntaxKind};
 use crate::{Aggregate, Arguments, Binary, Builtin, Expr, Fetch, Node, Unary, Word};
 
 /// How deep aggregates may nest. Each level multiplies the work by the length of its list.
 const MAX_AGGREGATES: usize = 2;
 
 #[derive(Clone, Copy)]
-enum Function {
+enum FunctionKind {
     Unary(Unary),
     /// An operator, the types of its operands, and its own.
     Builtin(Builtin, &'static [Type], Type),
@@ -24,39 +24,39 @@ enum Function {
     Roll,
 }
 
-const FUNCTIONS: [(&str, Function); 30] = {
+const FUNCTIONS: [(&str, FunctionKind); 30] = {
     use Type::{Number, Position};
     [
-        ("distance", Function::Distance),
-        ("roll", Function::Roll),
-        ("exists", Function::Exists),
-        ("if", Function::If),
-        ("clamp", Function::Clamp),
-        ("min", Function::Extreme(Binary::Min, Aggregate::Min)),
-        ("max", Function::Extreme(Binary::Max, Aggregate::Max)),
-        ("abs", Function::Unary(Unary::Abs)),
-        ("floor", Function::Unary(Unary::Floor)),
-        ("ceil", Function::Unary(Unary::Ceil)),
-        ("round", Function::Unary(Unary::Round)),
-        ("sqrt", Function::Unary(Unary::Sqrt)),
-        ("sin", Function::Unary(Unary::Sin)),
-        ("cos", Function::Unary(Unary::Cos)),
-        ("point", Function::Builtin(Builtin::Point, &[Number, Number], Position)),
-        ("x", Function::Builtin(Builtin::X, &[Position], Number)),
-        ("y", Function::Builtin(Builtin::Y, &[Position], Number)),
-        ("length", Function::Builtin(Builtin::Length, &[Position], Number)),
-        ("unit", Function::Builtin(Builtin::Unit, &[Position], Position)),
-        ("dot", Function::Builtin(Builtin::Dot, &[Position, Position], Number)),
-        ("rotate", Function::Builtin(Builtin::Rotate, &[Position, Number], Position)),
-        ("angle", Function::Builtin(Builtin::Angle, &[Position], Number)),
-        ("count", Function::Aggregate(Aggregate::Count)),
-        ("sum", Function::Aggregate(Aggregate::Sum)),
-        ("mean", Function::Aggregate(Aggregate::Mean)),
-        ("centre", Function::Aggregate(Aggregate::Centre)),
-        ("any", Function::Aggregate(Aggregate::Any)),
-        ("all", Function::Aggregate(Aggregate::All)),
-        ("best", Function::Aggregate(Aggregate::Best)),
-        ("nearest", Function::Aggregate(Aggregate::Nearest)),
+        ("distance", FunctionKind::Distance),
+        ("roll", FunctionKind::Roll),
+        ("exists", FunctionKind::Exists),
+        ("if", FunctionKind::If),
+        ("clamp", FunctionKind::Clamp),
+        ("min", FunctionKind::Extreme(Binary::Min, Aggregate::Min)),
+        ("max", FunctionKind::Extreme(Binary::Max, Aggregate::Max)),
+        ("abs", FunctionKind::Unary(Unary::Abs)),
+        ("floor", FunctionKind::Unary(Unary::Floor)),
+        ("ceil", FunctionKind::Unary(Unary::Ceil)),
+        ("round", FunctionKind::Unary(Unary::Round)),
+        ("sqrt", FunctionKind::Unary(Unary::Sqrt)),
+        ("sin", FunctionKind::Unary(Unary::Sin)),
+        ("cos", FunctionKind::Unary(Unary::Cos)),
+        ("point", FunctionKind::Builtin(Builtin::Point, &[Number, Number], Position)),
+        ("x", FunctionKind::Builtin(Builtin::X, &[Position], Number)),
+        ("y", FunctionKind::Builtin(Builtin::Y, &[Position], Number)),
+        ("length", FunctionKind::Builtin(Builtin::Length, &[Position], Number)),
+        ("unit", FunctionKind::Builtin(Builtin::Unit, &[Position], Position)),
+        ("dot", FunctionKind::Builtin(Builtin::Dot, &[Position, Position], Number)),
+        ("rotate", FunctionKind::Builtin(Builtin::Rotate, &[Position, Number], Position)),
+        ("angle", FunctionKind::Builtin(Builtin::Angle, &[Position], Number)),
+        ("count", FunctionKind::Aggregate(Aggregate::Count)),
+        ("sum", FunctionKind::Aggregate(Aggregate::Sum)),
+        ("mean", FunctionKind::Aggregate(Aggregate::Mean)),
+        ("centre", FunctionKind::Aggregate(Aggregate::Centre)),
+        ("any", FunctionKind::Aggregate(Aggregate::Any)),
+        ("all", FunctionKind::Aggregate(Aggregate::All)),
+        ("best", FunctionKind::Aggregate(Aggregate::Best)),
+        ("nearest", FunctionKind::Aggregate(Aggregate::Nearest)),
     ]
 };
 
@@ -64,55 +64,60 @@ pub(super) fn names() -> impl Iterator<Item = &'static str> {
     FUNCTIONS.iter().map(|&(name, _)| name)
 }
 
-impl Checker<'_, '_> {
+impl TypeChecker<'_, '_> {
     /// A call of the function `name`, if there is one.
-    pub(super) fn function(&mut self, name: &str, args: &[&Syntax<'_>]) -> Option<Checked> {
+    pub(super) fn function(&mut self, name: &str, args: &[&Syntax<'_>]) -> Option<CheckResult> {
         let &(_, function) = FUNCTIONS.iter().find(|&&(known, _)| known == name)?;
         Some(self.apply(name, function, args))
     }
 
-    fn apply(&mut self, name: &str, function: Function, args: &[&Syntax<'_>]) -> Checked {
+    fn apply(&mut self, name: &str, function: FunctionKind, args: &[&Syntax<'_>]) -> CheckResult {
         let (node, ty) = match (function, args) {
-            (Function::Unary(operator), [x]) => (Node::Unary(operator, self.typed(x, Type::Number)?), Type::Number),
-            (Function::Builtin(builtin, operands, ty), _) if args.len() == operands.len() => {
+            (FunctionKind::Unary(operator), [x]) => (Node::Unary(operator, self.typed(x, Type::Number)?), Type::Number),
+            (FunctionKind::Builtin(builtin, operands, ty), _) if args.len() == operands.len() => {
                 let second = args.get(1).map_or(Ok(Expr::MISSING), |b| self.typed(b, operands[1]))?;
                 (Node::Builtin(builtin, self.typed(args[0], operands[0])?, second), ty)
             }
-            (Function::Extreme(_, aggregate), [list, each]) if self.is_list(list) => {
+            (FunctionKind::Extreme(_, aggregate), [list, each]) if self.is_list(list) => {
                 return self.aggregate(aggregate, list, Some(each));
             }
-            (Function::Extreme(operator, _), [_, _, ..]) => return self.extreme(operator, args),
-            (Function::Aggregate(aggregate), [list] | [list, _]) => {
+            (FunctionKind::Extreme(operator, _), [_, _, ..]) => return self.extreme(operator, args),
+            (FunctionKind::Aggregate(aggregate), [list] | [list, _]) => {
                 return self.aggregate(aggregate, list, args.get(1).copied());
             }
-            (Function::Distance, [to]) => {
+            (FunctionKind::Distance, [to]) => {
                 let agent = self.program.add(Node::Agent, Type::Id);
                 (Node::Distance(self.convert(agent, Type::Position)?, self.typed(to, Type::Position)?), Type::Number)
             }
-            (Function::Distance, [from, to]) => {
+            (FunctionKind::Distance, [from, to]) => {
                 (Node::Distance(self.typed(from, Type::Position)?, self.typed(to, Type::Position)?), Type::Number)
             }
-            (Function::Clamp, [x, lo, hi]) => {
+            (FunctionKind::Clamp, [x, lo, hi]) => {
                 let raised = self.extreme(Binary::Max, &[x, lo])?;
                 (Node::Binary(Binary::Min, raised, self.typed(hi, Type::Number)?), Type::Number)
             }
-            (Function::Exists, [x]) => (Node::Builtin(Builtin::Exists, self.any(x)?, Expr::MISSING), Type::Bool),
-            (Function::If, [test, then, otherwise]) => {
-                let (test, (then, otherwise, ty)) = (self.typed(test, Type::Bool)?, self.alike(then, otherwise)?);
+            (FunctionKind::Exists, [x]) => (Node::Builtin(Builtin::Exists, self.any(x)?, Expr::MISSING), Type::Bool),
+            (FunctionKind::If, [test, then, otherwise]) => {
+                let (test, (then, otherwise, ty)) = (self.typed(test, Type::Bool)?, self.of_one_type(then, otherwise)?);
                 (Node::If(test, then, otherwise), ty)
             }
-            (Function::Roll, [] | [_]) => {
+            (FunctionKind::Roll, [] | [_]) => {
                 let key = args.first().map_or(Ok(Expr::MISSING), |key| self.any(key))?;
                 self.purpose = self.purpose.with(0);
                 (Node::Roll(self.purpose.bits(), key), Type::Number)
             }
-            _ => return Err(Problem::new(format!("wrong number of arguments: `{name}` takes {}", takes(function)))),
+            _ => {
+                return Err(Problem::new(format!(
+                    "wrong number of arguments: `{name}` arity_in_words {}",
+                    arity_in_words(function)
+                )));
+            }
         };
         Ok(self.program.add(node, ty))
     }
 
-    /// Halves the list, so that a long one makes no deep expression.
-    fn extreme(&mut self, operator: Binary, args: &[&Syntax<'_>]) -> Checked {
+    /// `min` or `max` of many numbers, as a balanced tree, so that a long list does not make a deep expression.
+    fn extreme(&mut self, operator: Binary, args: &[&Syntax<'_>]) -> CheckResult {
         if let [only] = args {
             return self.typed(only, Type::Number);
         }
@@ -123,16 +128,16 @@ impl Checker<'_, '_> {
 
     fn is_list(&self, syntax: &Syntax<'_>) -> bool {
         let is = |word, name| self.program.vocabulary().get(word, name).is_some();
-        matches!(syntax.form, Form::Name { name, .. } if is(Word::Fetcher, name) && !is(Word::Input, name))
+        matches!(syntax.form, SyntaxKind::Name { name, .. } if is(Word::Fetcher, name) && !is(Word::Input, name))
     }
 
-    fn aggregate(&mut self, aggregate: Aggregate, list: &Syntax<'_>, each: Option<&Syntax<'_>>) -> Checked {
+    fn aggregate(&mut self, aggregate: Aggregate, list: &Syntax<'_>, each: Option<&Syntax<'_>>) -> CheckResult {
         if self.aggregates == MAX_AGGREGATES {
             return Err(Problem::new(format!("aggregates may nest at most {MAX_AGGREGATES} deep")));
         }
         let mut fetch = self.list(list)?;
         if aggregate == Aggregate::Nearest && each.is_none() {
-            fetch.want_only_the_nearest();
+            fetch.limit_to_nearest();
         }
         let (wanted, ty) = aggregate.types();
         self.aggregates += 1;
@@ -153,7 +158,7 @@ impl Checker<'_, '_> {
     fn list(&mut self, syntax: &Syntax<'_>) -> Result<Fetch, Problem> {
         let place =
             |problem: Problem| Problem { within: problem.within.clone().or(Some(syntax.at.clone())), ..problem };
-        let Form::Name { of, name, args } = &syntax.form else {
+        let SyntaxKind::Name { of, name, args } = &syntax.form else {
             return Err(place(Problem::new("expected the name of a fetcher")));
         };
         let signature = self.program.vocabulary().find(Word::Fetcher, name).map_err(place)?.clone();
@@ -164,13 +169,13 @@ impl Checker<'_, '_> {
     }
 }
 
-fn takes(function: Function) -> &'static str {
+fn arity_in_words(function: FunctionKind) -> &'static str {
     match function {
-        Function::Unary(_) | Function::Exists | Function::Builtin(_, [_], _) => "one",
-        Function::Builtin(..) => "two",
-        Function::Extreme(..) => "two or more",
-        Function::Aggregate(_) | Function::Distance => "one or two",
-        Function::Clamp | Function::If => "three",
-        Function::Roll => "none or one",
+        FunctionKind::Unary(_) | FunctionKind::Exists | FunctionKind::Builtin(_, [_], _) => "one",
+        FunctionKind::Builtin(..) => "two",
+        FunctionKind::Extreme(..) => "two or more",
+        FunctionKind::Aggregate(_) | FunctionKind::Distance => "one or two",
+        FunctionKind::Clamp | FunctionKind::If => "three",
+        FunctionKind::Roll => "none or one",
     }
 }

@@ -56,9 +56,9 @@ impl From<&str> for ContextsDef {
     }
 }
 
-struct Forms;
+struct ContextsVisitor;
 
-impl<'de> Visitor<'de> for Forms {
+impl<'de> Visitor<'de> for ContextsVisitor {
     type Value = ContextsDef;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -94,6 +94,6 @@ impl<'de> Visitor<'de> for Forms {
 
 impl<'de> Deserialize<'de> for ContextsDef {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(Forms)
+        deserializer.deserialize_any(ContextsVisitor)
     }
 }

@@ -14,7 +14,7 @@ pub struct Query<'a> {
 }
 
 impl<'a> Query<'a> {
-    /// For nobody yet, at any distance.
+    /// A query with no agent yet, and no limit on distance.
     #[inline]
     pub(super) fn new(fetch: &'a Fetch, reader: &'a Reader<'a>, scope: &'a Scope<'a>, args: Args<'a>) -> Self {
         Self { fetch, reader, scope, agent: Entity::NONE, args, within: f32::INFINITY }
@@ -76,7 +76,7 @@ impl<'a> Query<'a> {
     }
 
     /// Applies `within`, `where` and `nearest` to the contexts from `start` on.
-    pub(super) fn narrow(&self, start: usize, out: &mut Contexts) {
+    pub(super) fn filter(&self, start: usize, out: &mut Contexts) {
         if self.fetch.within.is_none() && self.fetch.nearest.is_none() {
             return self.keep(start, out, |_| 0.0);
         }
@@ -98,7 +98,7 @@ impl<'a> Query<'a> {
             out.truncate(start);
             let passing = listed.iter().zip(0u32..).filter_map(|(context, index)| {
                 let distance = distance(&context);
-                // The bits of distances are in their order, and the index settles ties.
+                // The bits of a distance sort as the distance does, and the index breaks ties.
                 let key = u64::from(distance.to_bits()) << 32 | u64::from(index);
                 (distance <= self.within && self.accepts(context)).then_some(key)
             });

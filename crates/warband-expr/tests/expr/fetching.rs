@@ -8,11 +8,14 @@ use crate::village::Village;
 
 /// Entity 0's contexts. It also checks that fetching for many agents gives each the list that it gets alone.
 fn contexts(def: Json) -> Vec<Context> {
-    let (mut village, mut problems) = (Village::new(), Problems::default());
+    let mut village = Village::new();
+    let mut problems = Problems::default();
     let fetch =
         Fetch::compile(&serde_json::from_value(def).unwrap(), Names::AGENT, &mut village.program, &mut problems);
     assert_eq!(problems.into_vec(), []);
-    let (agents, mut together, mut ends) = ([2, 4, 0].map(Entity), Contexts::default(), Vec::new());
+    let agents = [2, 4, 0].map(Entity);
+    let mut together = Contexts::default();
+    let mut ends = Vec::new();
     village.read(|reader| {
         fetch.run_each(reader, &agents, usize::MAX, &mut together, &mut ends);
         let alone = agents.map(|agent| {

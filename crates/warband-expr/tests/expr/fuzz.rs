@@ -38,7 +38,8 @@ fn mangled(tokens: &[&str], mut random: Random) -> String {
     };
     let mut words: Vec<&str> = SEEDS[below(SEEDS.len())].split(' ').collect();
     for _ in 0..[1, 1, 2, 3, 30][below(5)] {
-        let (at, token) = (below(words.len()), tokens[below(tokens.len())]);
+        let at = below(words.len());
+        let token = tokens[below(tokens.len())];
         match below(5) {
             0 => words.insert(at, token),
             1 if words.len() > 1 => _ = words.remove(at),
@@ -49,7 +50,9 @@ fn mangled(tokens: &[&str], mut random: Random) -> String {
 }
 
 fn fuzz(seeds: Range<u64>) {
-    let (mut village, mut batch, mut accepted) = (Village::new(), Batch::default(), 0);
+    let mut village = Village::new();
+    let mut batch = Batch::default();
+    let mut accepted = 0;
     let (tokens, agents): (Vec<_>, _) = (TOKENS.split(' ').collect(), [Entity(0), Entity(3), Entity::NONE]);
     for text in seeds.clone().map(|seed| mangled(&tokens, Random::new(seed))) {
         match village.program.parse(&text, Accepts::Any) {

@@ -27,19 +27,25 @@ fn pairs() -> impl Iterator<Item = (u64, u64)> {
 }
 
 fn compare(seeds: Range<u64>) {
-    let (mut batch, mut memo, mut contexts) = (Batch::default(), Memo::default(), Contexts::default());
+    let mut batch = Batch::default();
+    let mut memo = Memo::default();
+    let mut contexts = Contexts::default();
     contexts.extend(pairs().map(|(_, target)| Entity(target)));
-    let (agents, ends) = ([0, 1, 2, 3, 4, 5].map(Entity), [7, 14, 21, 28, 35, 42]);
-    let (mut known, total) = (0, seeds.clone().count() * 42);
+    let agents = [0, 1, 2, 3, 4, 5].map(Entity);
+    let ends = [7, 14, 21, 28, 35, 42];
+    let mut known = 0;
+    let total = seeds.clone().count() * 42;
     for seed in seeds {
-        let make = |(agent, target)| Maker { random: Random::new(seed), agent, target }.number(1 + seed % 5);
-        let (text, mut village) = (make((0, 0)).text, Village::new());
+        let make = |(agent, target)| ExprGenerator { random: Random::new(seed), agent, target }.number(1 + seed % 5);
+        let text = make((0, 0)).text;
+        let mut village = Village::new();
         let expr = village.program.parse(&text, Type::Number).unwrap_or_else(|problem| panic!("{text}: {problem}"));
         memo.clear();
         village.read(|reader| {
             let mut evaluation = batch.over(reader, Rows::pairs(&agents, &ends, &contexts, 0));
             for (pair, &batched) in pairs().zip(evaluation.numbers(expr)) {
-                let (scope, expected) = (Scope::new(Entity(pair.0), Entity(pair.1).into()), make(pair).value);
+                let scope = Scope::new(Entity(pair.0), Entity(pair.1).into());
+                let expected = make(pair).value;
                 let found = [reader.number(expr, &scope), batched, memo.number(reader, expr, &scope)];
                 assert_eq!(found.map(present), [expected; 3], "{text} for {pair:?}");
                 known += usize::from(expected.is_some());
@@ -55,7 +61,7 @@ fn present(number: f32) -> Option<f32> {
 
 /// How tightly an expression's last operator binds, from loosest to tightest.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-enum Binds {
+enum Precedence {
     Or,
     And,
     Not,
@@ -67,52 +73,52 @@ enum Binds {
     Atom,
 }
 
-struct Made<T> {
+struct Generated<T> {
     text: String,
-    binds: Binds,
+    binds: Precedence,
     value: Option<T>,
 }
 
-impl<T> Made<T> {
+impl<T> Generated<T> {
     fn atom(text: impl Into<String>, value: Option<T>) -> Self {
-        Self { text: text.into(), binds: Binds::Atom, value }
+        Self { text: text.into(), binds: Precedence::Atom, value }
     }
 
     fn bracketed_if(&self, needed: bool) -> String {
         if needed { format!("({})", self.text) } else { self.text.clone() }
     }
 
-    fn prefix(&self, operator: &str, binds: Binds, value: Option<T>) -> Self {
+    fn prefix(&self, operator: &str, binds: Precedence, value: Option<T>) -> Self {
         Self { text: format!("{operator}{}", self.bracketed_if(self.binds < binds)), binds, value }
     }
 
-    fn infix<R>(&self, operator: &str, binds: Binds, right: &Self, value: Option<R>) -> Made<R> {
-        let left = self.bracketed_if(self.binds < binds || (self.binds == binds && binds == Binds::Comparison));
-        Made { text: format!("{left} {operator} {}", right.bracketed_if(right.binds <= binds)), binds, value }
+    fn infix<R>(&self, operator: &str, binds: Precedence, right: &Self, value: Option<R>) -> Generated<R> {
+        let left = self.bracketed_if(self.binds < binds || (self.binds == binds && binds == Precedence::Comparison));
+        Generated { text: format!("{left} {operator} {}", right.bracketed_if(right.binds <= binds)), binds, value }
     }
 
-    fn dot<R>(&self, name: &str, value: Option<R>) -> Made<R> {
-        Made::atom(format!("{}.{name}", self.bracketed_if(self.binds < Binds::Atom)), value)
+    fn dot<R>(&self, name: &str, value: Option<R>) -> Generated<R> {
+        Generated::atom(format!("{}.{name}", self.bracketed_if(self.binds < Precedence::Atom)), value)
     }
 }
 
-struct Maker {
+struct ExprGenerator {
     random: Random,
     agent: u64,
     target: u64,
 }
 
-impl Maker {
+impl ExprGenerator {
     /// One of the first `leaves` choices at depth 0, and otherwise one of `all`.
     fn choose(&mut self, depth: u64, leaves: u32, all: u32) -> u32 {
         self.random = self.random.with(0);
         self.random.below(if depth == 0 { leaves } else { all })
     }
 
-    fn id(&mut self, depth: u64) -> Made<u64> {
+    fn id(&mut self, depth: u64) -> Generated<u64> {
         match self.choose(depth, 2, 4) {
-            0 => Made::atom("self", Some(self.agent)),
-            1 => Made::atom("target", Some(self.target)),
+            0 => Generated::atom("self", Some(self.agent)),
+            1 => Generated::atom("target", Some(self.target)),
             2 => {
                 let of = self.id(depth - 1);
                 of.dot("friend", of.value.and_then(|of| Some(FRIEND.get(of as usize)?.0)).filter(|&id| id != u64::MAX))
@@ -122,21 +128,22 @@ impl Maker {
     }
 
     /// An `if` or a `??`.
-    fn either<T: Copy>(&mut self, depth: u64, side: fn(&mut Self, u64) -> Made<T>) -> Made<T> {
+    fn either<T: Copy>(&mut self, depth: u64, side: fn(&mut Self, u64) -> Generated<T>) -> Generated<T> {
         let (a, b) = (side(self, depth), side(self, depth));
         if self.choose(0, 2, 2) == 0 {
-            return a.infix("??", Binds::Default, &b, a.value.or(b.value));
+            return a.infix("??", Precedence::Default, &b, a.value.or(b.value));
         }
         let test = self.boolean(depth);
         let value = test.value.and_then(|holds| if holds { a.value } else { b.value });
-        Made::atom(format!("if({}, {}, {})", test.text, a.text, b.text), value)
+        Generated::atom(format!("if({}, {}, {})", test.text, a.text, b.text), value)
     }
 
-    fn number(&mut self, depth: u64) -> Made<f32> {
-        let (choice, below) = (self.choose(depth, 3, 12), depth.saturating_sub(1));
+    fn number(&mut self, depth: u64) -> Generated<f32> {
+        let choice = self.choose(depth, 3, 12);
+        let below = depth.saturating_sub(1);
         if choice == 0 {
             let constant = self.choose(0, 9, 9) as f32 / 2.0;
-            return Made::atom(constant.to_string(), Some(constant));
+            return Generated::atom(constant.to_string(), Some(constant));
         }
         let of = self.id(below);
         let health = |of: u64| HEALTH.get(of as usize).copied().and_then(present);
@@ -145,14 +152,15 @@ impl Maker {
             2 => of.dot("age", of.value.map(|of| of as f32 * 3.0)),
             3 => self.either(below, Self::number),
             4 => {
-                let (from, to) = (PLACE[self.agent as usize], of.value.and_then(|of| PLACE.get(of as usize)));
+                let from = PLACE[self.agent as usize];
+                let to = of.value.and_then(|of| PLACE.get(of as usize));
                 let distance =
                     to.map(|to| ((from.x - to.x) * (from.x - to.x) + (from.y - to.y) * (from.y - to.y)).sqrt());
-                Made::atom(format!("distance({})", of.text), distance.and_then(present))
+                Generated::atom(format!("distance({})", of.text), distance.and_then(present))
             }
             5 => {
                 let members = of.value.into_iter().flat_map(|of| of + 1..6).filter_map(health);
-                Made::atom(
+                Generated::atom(
                     format!("sum({}, it.health)", of.dot::<()>("elders", None).text),
                     Some(members.fold(0.0, |a, b| a + b)),
                 )
@@ -162,64 +170,65 @@ impl Maker {
         }
     }
 
-    fn function(&mut self, depth: u64) -> Made<f32> {
-        type Function = (&'static str, fn(f32) -> f32);
-        let functions: [Function; 5] =
+    fn function(&mut self, depth: u64) -> Generated<f32> {
+        type ReferenceFunction = (&'static str, fn(f32) -> f32);
+        let functions: [ReferenceFunction; 5] =
             [("abs", f32::abs), ("floor", f32::floor), ("ceil", f32::ceil), ("round", f32::round), ("sqrt", f32::sqrt)];
         let x = self.number(depth);
         match functions.get(self.choose(0, 7, 7) as usize) {
             Some((name, function)) => {
-                Made::atom(format!("{name}({})", x.text), x.value.map(function).and_then(present))
+                Generated::atom(format!("{name}({})", x.text), x.value.map(function).and_then(present))
             }
-            None => x.prefix("-", Binds::Negation, x.value.map(|x| -x)),
+            None => x.prefix("-", Precedence::Negation, x.value.map(|x| -x)),
         }
     }
 
-    fn arithmetic(&mut self, depth: u64) -> Made<f32> {
+    fn arithmetic(&mut self, depth: u64) -> Generated<f32> {
         let (a, b) = (self.number(depth), self.number(depth));
         let of = |result: fn(f32, f32) -> f32| a.value.zip(b.value).and_then(|(a, b)| present(result(a, b)));
         match self.choose(0, 7, 7) {
-            0 => a.infix("+", Binds::Sum, &b, of(|a, b| a + b)),
-            1 => a.infix("-", Binds::Sum, &b, of(|a, b| a - b)),
-            2 => a.infix("*", Binds::Product, &b, of(|a, b| a * b)),
-            3 => a.infix("/", Binds::Product, &b, of(|a, b| a / b)),
-            4 => a.infix("%", Binds::Product, &b, of(|a, b| a - b * (a / b).floor())),
-            5 => Made::atom(format!("min({}, {})", a.text, b.text), of(|a, b| if a < b { a } else { b })),
-            _ => Made::atom(format!("max({}, {})", a.text, b.text), of(|a, b| if a > b { a } else { b })),
+            0 => a.infix("+", Precedence::Sum, &b, of(|a, b| a + b)),
+            1 => a.infix("-", Precedence::Sum, &b, of(|a, b| a - b)),
+            2 => a.infix("*", Precedence::Product, &b, of(|a, b| a * b)),
+            3 => a.infix("/", Precedence::Product, &b, of(|a, b| a / b)),
+            4 => a.infix("%", Precedence::Product, &b, of(|a, b| a - b * (a / b).floor())),
+            5 => Generated::atom(format!("min({}, {})", a.text, b.text), of(|a, b| if a < b { a } else { b })),
+            _ => Generated::atom(format!("max({}, {})", a.text, b.text), of(|a, b| if a > b { a } else { b })),
         }
     }
 
-    fn boolean(&mut self, depth: u64) -> Made<bool> {
-        let (choice, below) = (self.choose(depth, 4, 9), depth.saturating_sub(1));
+    fn boolean(&mut self, depth: u64) -> Generated<bool> {
+        let choice = self.choose(depth, 4, 9);
+        let below = depth.saturating_sub(1);
         let (a, b) = (self.id(below), self.id(below));
         match choice {
             0 => a.dot("armed", a.value.and_then(|of| ARMED.get(of as usize).copied())),
-            1 => a.infix("!=", Binds::Comparison, &b, a.value.zip(b.value).map(|(a, b)| a != b)),
-            2 => Made::atom(format!("outranks({}, {})", a.text, b.text), a.value.zip(b.value).map(|(a, b)| a > b)),
-            3 => Made::atom(format!("exists({})", a.text), Some(a.value.is_some())),
+            1 => a.infix("!=", Precedence::Comparison, &b, a.value.zip(b.value).map(|(a, b)| a != b)),
+            2 => Generated::atom(format!("outranks({}, {})", a.text, b.text), a.value.zip(b.value).map(|(a, b)| a > b)),
+            3 => Generated::atom(format!("exists({})", a.text), Some(a.value.is_some())),
             4 => self.either(below, Self::boolean),
             5 | 6 => self.comparison(below),
             _ => self.logic(below),
         }
     }
 
-    fn comparison(&mut self, depth: u64) -> Made<bool> {
-        type Test = (&'static str, fn(&f32, &f32) -> bool);
-        let tests: [Test; 6] =
+    fn comparison(&mut self, depth: u64) -> Generated<bool> {
+        type ReferenceComparison = (&'static str, fn(&f32, &f32) -> bool);
+        let tests: [ReferenceComparison; 6] =
             [("<", f32::lt), ("<=", f32::le), (">", f32::gt), (">=", f32::ge), ("==", f32::eq), ("!=", f32::ne)];
         let (a, b, (operator, test)) = (self.number(depth), self.number(depth), tests[self.choose(0, 6, 6) as usize]);
-        a.infix(operator, Binds::Comparison, &b, a.value.zip(b.value).map(|(a, b)| test(&a, &b)))
+        a.infix(operator, Precedence::Comparison, &b, a.value.zip(b.value).map(|(a, b)| test(&a, &b)))
     }
 
     /// Kleene's logic, in which a missing value is one that might be either.
-    fn logic(&mut self, depth: u64) -> Made<bool> {
+    fn logic(&mut self, depth: u64) -> Generated<bool> {
         let (a, b) = (self.boolean(depth), self.boolean(depth));
         let settled_by =
             |side| if [a.value, b.value].contains(&Some(side)) { Some(side) } else { a.value.and(b.value) };
         match self.choose(0, 3, 3) {
-            0 => a.infix("and", Binds::And, &b, settled_by(false)),
-            1 => a.infix("or", Binds::Or, &b, settled_by(true)),
-            _ => a.prefix("not ", Binds::Not, a.value.map(|holds| !holds)),
+            0 => a.infix("and", Precedence::And, &b, settled_by(false)),
+            1 => a.infix("or", Precedence::Or, &b, settled_by(true)),
+            _ => a.prefix("not ", Precedence::Not, a.value.map(|holds| !holds)),
         }
     }
 }

@@ -2,11 +2,11 @@ use serde_json::json;
 use warband_core::Problem;
 use warband_spec::Diagnostics;
 
-use crate::{Specs, at, load};
+use crate::{SampleSpecs, at, load};
 
 #[test]
 fn a_diagnostic_displays_as_a_snippet_and_serializes_for_programs() {
-    let found = load("{\"actions\": {\n  \"a\": {\"prority\": 8}\n}}").read::<Specs>().diagnostics;
+    let found = load("{\"actions\": {\n  \"a\": {\"prority\": 8}\n}}").read::<SampleSpecs>().diagnostics;
     let snippet = [
         "error: unknown key `prority`",
         " --> a.json:2:9",
@@ -26,14 +26,17 @@ fn a_diagnostic_displays_as_a_snippet_and_serializes_for_programs() {
 #[test]
 fn long_lines_are_trimmed_and_keep_their_true_column() {
     let padding = "é".repeat(100_000);
-    let shown = load(&format!("/*{padding}*/{{\"bad\": {{}}}}/*{padding}*/")).read::<Specs>().diagnostics.to_string();
+    let shown =
+        load(&format!("/*{padding}*/{{\"bad\": {{}}}}/*{padding}*/")).read::<SampleSpecs>().diagnostics.to_string();
     assert!(shown.len() < 1000 && shown.contains("a.json:1:100006") && shown.contains("\"bad\""), "{shown}");
 }
 
 #[test]
 fn control_characters_never_reach_the_terminal() {
-    let shown =
-        load("/* \u{1b}[2J\u{9b}\u{202e} */ {\"\\u001b]0;x\\u0007\": {}}").read::<Specs>().diagnostics.to_string();
+    let shown = load("/* \u{1b}[2J\u{9b}\u{202e} */ {\"\\u001b]0;x\\u0007\": {}}")
+        .read::<SampleSpecs>()
+        .diagnostics
+        .to_string();
     assert!(shown.contains("unknown key"));
     assert!(!shown.chars().any(|it| it == '\u{202e}' || it.is_control() && it != '\n'), "{shown:?}");
 }

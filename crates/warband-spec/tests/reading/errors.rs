@@ -1,6 +1,6 @@
 use warband_core::Problem;
 
-use crate::{Specs, assert_errors, assert_points, at, load};
+use crate::{SampleSpecs, assert_errors, assert_points, at, load};
 
 #[test]
 fn all_errors_come_at_once_in_plain_words() {
@@ -42,7 +42,7 @@ fn one_mistake_is_one_error() {
 
 #[test]
 fn whole_numbers_may_be_written_as_fractions() {
-    let specs: Specs = load(r#"{"actions": {"a": {"burst": 2e2}}}"#).read().into_result().unwrap();
+    let specs: SampleSpecs = load(r#"{"actions": {"a": {"burst": 2e2}}}"#).read().into_result().unwrap();
     assert_eq!(specs.actions["a"].burst, 200);
 }
 
@@ -50,7 +50,7 @@ fn whole_numbers_may_be_written_as_fractions() {
 fn what_is_left_can_be_checked_and_its_problems_keep_their_places() {
     let text = r#"{"actions": {"lost": 5, "a": {"burst": "x", "considerations": [false, "first", "second"]}}, "tress": {"t": {}}}"#;
     let mut document = load(text);
-    let reading = document.read::<Specs>();
+    let reading = document.read::<SampleSpecs>();
     assert_eq!(reading.diagnostics.errors(), 4);
     assert_eq!(reading.value.unwrap().actions["a"].considerations[1].input, "second");
     let located = document.locate([
@@ -73,17 +73,21 @@ fn a_long_collection_is_read_whole_around_its_errors() {
         actions.join(","),
         checks.join(",")
     );
-    let reading = load(&text).read::<Specs>();
+    let reading = load(&text).read::<SampleSpecs>();
     assert_eq!(reading.diagnostics.errors(), 22);
-    let (specs, good) = (reading.value.unwrap(), (0..1000).filter(|&index| !faulty(index)));
+    let specs = reading.value.unwrap();
+    let good = (0..1000).filter(|&index| !faulty(index));
     assert!(specs.actions.into_keys().eq(good.clone().map(|index| format!("a{index}"))));
-    assert_eq!(specs.trees["t"], crate::Tree::Sequence(good.map(|it| crate::Tree::Check(it.to_string())).collect()));
+    assert_eq!(
+        specs.trees["t"],
+        crate::SampleTree::Sequence(good.map(|it| crate::SampleTree::Check(it.to_string())).collect())
+    );
 }
 
 #[test]
 fn paths_pass_through_short_forms_and_escapes() {
     let text = r#"{"actions": {"a": {"considerations": "\"é\u00e9\ud83d\ude00\n + helth"}, "b": {"burst": 1}}}"#;
-    let input = load(text).read::<Specs>().into_result().unwrap().actions["a"].considerations[0].input.clone();
+    let input = load(text).read::<SampleSpecs>().into_result().unwrap().actions["a"].considerations[0].input.clone();
     let start = input.find("helth").unwrap();
     let located = load(text).locate([
         at("actions.a.considerations.0.input", Problem::new("inside").within(start..start + 5)),

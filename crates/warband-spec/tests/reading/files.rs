@@ -4,7 +4,7 @@ use tempfile::TempDir;
 use warband_core::Problem;
 use warband_spec::SpecSet;
 
-use crate::{Specs, at, brief};
+use crate::{SampleSpecs, at, brief};
 
 fn folder(files: &[(&str, &str)]) -> TempDir {
     let folder = tempfile::tempdir().unwrap();
@@ -16,11 +16,11 @@ fn folder(files: &[(&str, &str)]) -> TempDir {
 }
 
 fn names(set: SpecSet) -> Vec<String> {
-    set.load().read::<Specs>().into_result().unwrap().actions.into_keys().collect()
+    set.load().read::<SampleSpecs>().into_result().unwrap().actions.into_keys().collect()
 }
 
 fn errors(set: SpecSet) -> String {
-    set.load().read::<Specs>().into_result().unwrap_err().to_string()
+    set.load().read::<SampleSpecs>().into_result().unwrap_err().to_string()
 }
 
 #[test]
@@ -54,7 +54,8 @@ fn includes_are_relative_and_may_form_cycles_in_files_and_in_texts() {
 #[test]
 fn nothing_outside_the_root_is_read() {
     let root = folder(&[("outside.json", "{}"), ("specs/a.json", "{}")]);
-    let (outside, file) = (root.path().join("outside.json"), root.path().join("specs/a.json"));
+    let outside = root.path().join("outside.json");
+    let file = root.path().join("specs/a.json");
     let mut ways = vec![("../outside.json", "outside"), ("../absent.json", "outside"), ("..", "outside")];
     ways.push((outside.to_str().unwrap(), "not absolute"));
     #[cfg(unix)]
@@ -84,13 +85,14 @@ fn a_file_that_does_not_parse_hides_no_error_and_causes_none() {
     let good = r#"{"actions": {"b": {"extends": "a"}, "c": {"burst": true}}}"#;
     let mut document = SpecSet::new().text("a.json", r#"{"actions": {"a": {}}"#).text("b.json", good).load();
     let expected = ["1:1 this object has no closing `}`", "1:52 expected a whole number, found true"];
-    assert_eq!(brief(&document.read::<Specs>().diagnostics), expected);
+    assert_eq!(brief(&document.read::<SampleSpecs>().diagnostics), expected);
     assert!(document.locate([at("trees", Problem::unknown("action", "a", []))]).is_empty());
 }
 
 #[test]
 fn missing_paths_empty_folders_and_huge_sets_are_errors() {
-    let (root, full) = (folder(&[]), folder(&[("a.json", "{}")]));
+    let root = folder(&[]);
+    let full = folder(&[("a.json", "{}")]);
     assert!(errors(SpecSet::new().path(root.path().join("absent"))).contains("cannot read"));
     assert!(errors(SpecSet::new().path(full.path()).path(root.path())).contains("no .json"));
     let many = (0..10_001).fold(SpecSet::new(), |set, index| set.text(index.to_string(), "{}"));

@@ -2,7 +2,7 @@ use serde_json::Value;
 use warband_core::{Problem, Random};
 use warband_spec::Document;
 
-use crate::{Specs, at, load};
+use crate::{SampleSpecs, at, load};
 
 pub(crate) const SAMPLE: &str = r#"{"$schema": "s.json", "include": [], "params": {"far": "2 * $n", "n": 3},
 "actions": {
@@ -47,8 +47,8 @@ fn check_mutants(count: u64) {
     for seed in 0..count {
         let text = mutant(seed);
         let mut document = load(&text);
-        let plain = document.clone().read::<Value>().into_result().map(serde_json::from_value::<Specs>);
-        let reading = document.read::<Specs>();
+        let plain = document.clone().read::<Value>().into_result().map(serde_json::from_value::<SampleSpecs>);
+        let reading = document.read::<SampleSpecs>();
         assert!(reading.value.is_some() || reading.diagnostics.has_errors(), "seed {seed}: nothing was said");
         let bytes = seed as usize % 23..seed as usize % 31;
         let located = document.locate([at("actions.b.considerations.1.input", Problem::new("x").within(bytes))]);

@@ -27,7 +27,8 @@ fn use_puts_in_a_definition_with_its_parameters() {
             "b": {"extends": "a", "with": {"range": 6}, "do": {"else": 1}},
             "c": {"extends": "b", "do": {"use": "trees.alias"}}
         }}"#;
-    let (specs, alias) = (expanded(text), json!({"if": "d < 2", "then": {"if": "d < 1", "then": null}}));
+    let specs = expanded(text);
+    let alias = json!({"if": "d < 2", "then": {"if": "d < 1", "then": null}});
     assert_eq!(specs["actions"]["a"], json!({"do": {"if": "d < 5", "then": 0}}));
     assert_eq!(specs["actions"]["b"], json!({"do": {"if": "d < 6", "then": 0, "else": 1}}));
     assert_eq!(specs["actions"]["c"], json!({"do": alias}));

@@ -19,29 +19,29 @@ use warband_spec::{Diagnostics, Document, SpecSet};
 
 #[derive(Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-struct Specs {
-    actions: IndexMap<String, Action>,
-    trees: IndexMap<String, Tree>,
+struct SampleSpecs {
+    actions: IndexMap<String, SampleAction>,
+    trees: IndexMap<String, SampleTree>,
 }
 
 #[derive(Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-struct Action {
+struct SampleAction {
     priority: f32,
     burst: u8,
-    considerations: OneOrMany<OrName<Consideration>>,
+    considerations: OneOrMany<OrName<SampleConsideration>>,
     at: Option<[f32; 2]>,
-    body: Option<Tree>,
+    body: Option<SampleTree>,
 }
 
 #[derive(Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct Consideration {
+struct SampleConsideration {
     input: String,
     curve: Option<Curve>,
 }
 
-impl From<&str> for Consideration {
+impl From<&str> for SampleConsideration {
     fn from(input: &str) -> Self {
         Self { input: input.to_owned(), curve: None }
     }
@@ -57,8 +57,8 @@ enum Curve {
 
 #[derive(Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
-enum Tree {
-    Sequence(Vec<Tree>),
+enum SampleTree {
+    Sequence(Vec<SampleTree>),
     Check(String),
 }
 
@@ -95,7 +95,7 @@ fn assert_points(diagnostics: &Diagnostics, source: &str, expected: &[(&str, &st
 
 #[track_caller]
 fn assert_errors(source: &str, expected: &[(&str, &str)]) {
-    assert_points(&load(source).read::<Specs>().diagnostics, source, expected);
+    assert_points(&load(source).read::<SampleSpecs>().diagnostics, source, expected);
 }
 
 /// `problem` at a path written with dots.

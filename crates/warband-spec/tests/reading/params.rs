@@ -2,7 +2,7 @@ use serde_json::{Value, json};
 use warband_core::Problem;
 use warband_spec::{Document, Overrides, SpecSet};
 
-use crate::{Specs, assert_errors, assert_points, at, brief, expanded, load};
+use crate::{SampleSpecs, assert_errors, assert_points, at, brief, expanded, load};
 
 #[test]
 fn a_parameter_is_a_whole_value_or_a_piece_of_a_text() {
@@ -38,7 +38,7 @@ fn places_inside_a_text_survive_its_parameters() {
     let text = r#"{"params": {"n": 123456, "inner": "1 + deep", "e": "\tfirst + $inner"},
         "actions": {"a": {"considerations": "lead + $n * $e + $$ + l\u0061st"}}}"#;
     let mut document = load(text);
-    let input = document.read::<Specs>().into_result().unwrap().actions["a"].considerations[0].input.clone();
+    let input = document.read::<SampleSpecs>().into_result().unwrap().actions["a"].considerations[0].input.clone();
     let problems = ["lead", "123456", "first", "deep", "last", "(\t"].map(|word| {
         let start = input.find(word).unwrap();
         at("actions.a.considerations.0.input", Problem::new(word).within(start..start + word.len()))

@@ -2,7 +2,7 @@ use std::time::Instant;
 
 use warband_core::Problem;
 
-use crate::{Specs, at, load};
+use crate::{SampleSpecs, at, load};
 
 /// Half plain definitions with a parameter, half variants that also use a tree. `fault` may spoil each.
 fn spec_set(definitions: usize, fault: impl Fn(usize) -> String) -> String {
@@ -21,7 +21,7 @@ fn spec_set(definitions: usize, fault: impl Fn(usize) -> String) -> String {
 
 #[test]
 fn errors_are_capped() {
-    let found = load(&spec_set(2000, |_| r#""bad": 1,"#.to_owned())).read::<Specs>().diagnostics;
+    let found = load(&spec_set(2000, |_| r#""bad": 1,"#.to_owned())).read::<SampleSpecs>().diagnostics;
     assert_eq!(found.errors(), 500);
     assert!(found.to_string().ends_with("there may be more; fix these first"));
 }
@@ -40,7 +40,7 @@ fn large_sets_load_with_and_without_errors() {
         ] {
             let start = Instant::now();
             let mut document = load(&text);
-            let reading = document.read::<Specs>();
+            let reading = document.read::<SampleSpecs>();
             let unused = (0..size / 2).map(|index| at(&format!("actions.b{index}"), Problem::new("unused")));
             document.locate_warnings(unused);
             println!("{size} definitions, {} bytes, {case}: {:?}", text.len(), start.elapsed());

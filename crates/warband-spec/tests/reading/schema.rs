@@ -2,7 +2,7 @@ use serde_json::{Value, json};
 use warband_spec::{document_schema, spec_set_schema};
 
 use crate::fuzz::SAMPLE;
-use crate::{Action, Specs, load};
+use crate::{SampleAction, SampleSpecs, load};
 
 /// JSON Schema validation, for the keywords that these schemas use.
 fn valid(value: &Value, schema: &Value, root: &Value) -> bool {
@@ -43,8 +43,8 @@ fn accepts(schema: &schemars::Schema, text: &str) -> bool {
 
 #[test]
 fn the_schema_accepts_what_loads_and_refuses_misspelt_keys() {
-    let schema = spec_set_schema(schemars::schema_for!(Specs));
-    load(SAMPLE).read::<Specs>().into_result().unwrap();
+    let schema = spec_set_schema(schemars::schema_for!(SampleSpecs));
+    load(SAMPLE).read::<SampleSpecs>().into_result().unwrap();
     assert!(accepts(&schema, SAMPLE));
     let keys = ["include", "params", "actions", "abstract", "priority", "curve", "linear", "from", "extends", "with"];
     for key in keys.into_iter().chain(["considerations+", "+considerations", "use", "sequence", "check"]) {
@@ -61,7 +61,7 @@ fn the_schema_accepts_what_loads_and_refuses_misspelt_keys() {
 
 #[test]
 fn a_plain_document_gains_only_parameters() {
-    let schema = document_schema(schemars::schema_for!(Action));
+    let schema = document_schema(schemars::schema_for!(SampleAction));
     assert!(accepts(&schema, r#"{"$schema": "s", "params": {"n": 1}, "burst": "$n", "at": [1, "$n"]}"#));
     for text in [r#"{"brust": 1}"#, r#"{"include": []}"#, r#"{"considerations": {"curve": "square"}}"#] {
         assert!(!accepts(&schema, text), "{text}");

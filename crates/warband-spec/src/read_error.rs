@@ -5,44 +5,44 @@ use std::fmt;
 use serde::de::{Error, Expected, Unexpected};
 use warband_core::Problem;
 
-use crate::render::harmless;
+use crate::render::printable;
 
 /// Why one pass over a document stopped, and where.
 #[derive(Debug)]
-pub(crate) struct Fault(pub(crate) Box<Details>);
+pub(crate) struct ReadError(pub(crate) Box<ReadErrorDetails>);
 
 #[derive(Debug)]
-pub(crate) struct Details {
+pub(crate) struct ReadErrorDetails {
     pub(crate) problem: Problem,
     /// The positions of the children that lead to the value at fault, innermost first.
-    pub(crate) way: Vec<usize>,
+    pub(crate) path: Vec<usize>,
     /// Whether it is the value's key that is at fault.
     pub(crate) in_key: bool,
-    /// The key that the object lacks, if that is the fault.
+    /// The key that the object lacks, if that is the error.
     pub(crate) missing: Option<&'static str>,
 }
 
-impl Fault {
-    /// The same fault, seen from the parent of the value at `position`.
+impl ReadError {
+    /// The same error, seen from the parent of the value at `position`.
     pub(crate) fn below(mut self, position: usize) -> Self {
-        self.0.way.push(position);
+        self.0.path.push(position);
         self
     }
 
-    /// The same fault, blamed on the key at `position`.
+    /// The same error, placed at the key at `position`.
     pub(crate) fn in_key(mut self, position: usize) -> Self {
         self.0.in_key = true;
         self.below(position)
     }
 }
 
-impl From<Problem> for Fault {
+impl From<Problem> for ReadError {
     fn from(problem: Problem) -> Self {
-        Self(Box::new(Details { problem, way: Vec::new(), in_key: false, missing: None }))
+        Self(Box::new(ReadErrorDetails { problem, path: Vec::new(), in_key: false, missing: None }))
     }
 }
 
-impl Error for Fault {
+impl Error for ReadError {
     fn custom<T: fmt::Display>(message: T) -> Self {
         Problem::new(message.to_string()).into()
     }
@@ -68,9 +68,9 @@ impl Error for Fault {
     }
 
     fn missing_field(name: &'static str) -> Self {
-        let mut fault = Self::custom(format!("the key `{name}` is missing"));
-        fault.0.missing = Some(name);
-        fault
+        let mut error = Self::custom(format!("the key `{name}` is missing"));
+        error.0.missing = Some(name);
+        error
     }
 
     fn duplicate_field(name: &'static str) -> Self {
@@ -121,7 +121,7 @@ fn finding(found: Unexpected<'_>) -> String {
         Unexpected::Unsigned(value) => format!("the number {value}"),
         Unexpected::Signed(value) => format!("the number {value}"),
         Unexpected::Float(value) => format!("the number {value:?}"),
-        Unexpected::Str(text) => format!("the text \"{}\"", harmless(text, 40)),
+        Unexpected::Str(text) => format!("the text \"{}\"", printable(text, 40)),
         Unexpected::Unit | Unexpected::Option => "null".to_owned(),
         Unexpected::Seq => "a list".to_owned(),
         Unexpected::Map => "an object".to_owned(),
@@ -130,10 +130,10 @@ fn finding(found: Unexpected<'_>) -> String {
     }
 }
 
-impl fmt::Display for Fault {
+impl fmt::Display for ReadError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.problem.fmt(f)
     }
 }
 
-impl std::error::Error for Fault {}
+impl std::error::Error for ReadError {}

@@ -5,8 +5,8 @@ use serde::de::{DeserializeSeed, EnumAccess, Error, MapAccess, SeqAccess, Unexpe
 use serde::{Deserializer, forward_to_deserialize_any};
 use warband_core::Problem;
 
-use crate::fault::Fault;
-use crate::node::{Kind, Members, Node};
+use crate::node::{Kind, Node, ObjectMembers};
+use crate::read_error::ReadError;
 
 /// How many known-good children a resumed pass reads again: more than any struct or tuple has, so that only
 /// collections are ever shortened.
@@ -14,16 +14,16 @@ const REREAD: usize = 64;
 
 /// What an earlier pass has shown to be good. Skipping it keeps the search for many errors linear.
 #[derive(Clone, Copy)]
-pub(crate) enum Checked<'a> {
-    /// All that comes before this way of child positions. An empty way skips nothing.
+pub(crate) enum AlreadyRead<'a> {
+    /// All that comes before this path of child positions. An empty path skips nothing.
     UpTo(&'a [usize]),
     All,
 }
 
-impl Checked<'_> {
+impl AlreadyRead<'_> {
     fn first(self, children: usize) -> usize {
         match self {
-            Self::UpTo(way) => way.first().map_or(0, |position| position.saturating_sub(REREAD)),
+            Self::UpTo(path) => path.first().map_or(0, |position| position.saturating_sub(REREAD)),
             Self::All => children.saturating_sub(REREAD),
         }
     }
@@ -31,39 +31,47 @@ impl Checked<'_> {
     fn child(self, position: usize) -> Self {
         match self {
             Self::UpTo([first, rest @ ..]) if position == *first => Self::UpTo(rest),
-            Self::UpTo(way) if way.first().is_none_or(|&first| position > first) => Self::UpTo(&[]),
+            Self::UpTo(path) if path.first().is_none_or(|&first| position > first) => Self::UpTo(&[]),
             _ => Self::All,
         }
     }
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Reader<'a> {
+pub(crate) struct NodeDeserializer<'a> {
     pub(crate) node: &'a Node,
-    pub(crate) checked: Checked<'a>,
+    pub(crate) checked: AlreadyRead<'a>,
 }
 
-impl Reader<'_> {
-    fn list<'de, V: Visitor<'de>>(self, items: &[Node], visitor: V) -> Result<V::Value, Fault> {
-        let mut access = Items { items, next: self.checked.first(items.len()), checked: self.checked };
+impl NodeDeserializer<'_> {
+    fn list<'de, V: Visitor<'de>>(self, items: &[Node], visitor: V) -> Result<V::Value, ReadError> {
+        let mut access = ItemAccess { items, next: self.checked.first(items.len()), checked: self.checked };
         let value = visitor.visit_seq(&mut access)?;
         if items[access.next..].iter().any(|item| !item.is_broken()) {
-            return Err(Fault::custom(format!("expected a list of {}, found a list of {}", access.next, items.len())));
+            return Err(ReadError::custom(format!(
+                "expected a list of {}, found a list of {}",
+                access.next,
+                items.len()
+            )));
         }
         Ok(value)
     }
 
-    fn object<T>(self, members: &Members, visit: impl FnOnce(&mut Entries) -> Result<T, Fault>) -> Result<T, Fault> {
-        let mut access = Entries { members, next: self.checked.first(members.len()), checked: self.checked };
+    fn object<T>(
+        self,
+        members: &ObjectMembers,
+        visit: impl FnOnce(&mut MemberAccess) -> Result<T, ReadError>,
+    ) -> Result<T, ReadError> {
+        let mut access = MemberAccess { members, next: self.checked.first(members.len()), checked: self.checked };
         let value = visit(&mut access)?;
         let Some(position) = access.advance() else { return Ok(value) };
         let problem = Problem::new(format!("`{}` is one key too many", access.key(position)))
             .help("this object takes one choice; to replace an inherited choice, set that one to null");
-        Err(Fault::from(problem).in_key(position))
+        Err(ReadError::from(problem).in_key(position))
     }
 
     /// Reads `3.0` and `1e4` as the whole numbers that they are.
-    fn whole<'de, V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn whole<'de, V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {
         const EXACT: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
         let number = if let Kind::Number(number) = &self.node.kind { number.as_f64() } else { None };
         match number.filter(|value| value.fract() == 0.0 && value.abs() < EXACT) {
@@ -75,16 +83,16 @@ impl Reader<'_> {
 
 macro_rules! whole_numbers {
     ($($method:ident)*) => {$(
-        fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {
             self.whole(visitor)
         }
     )*};
 }
 
-impl<'de> Deserializer<'de> for Reader<'_> {
-    type Error = Fault;
+impl<'de> Deserializer<'de> for NodeDeserializer<'_> {
+    type Error = ReadError;
 
-    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {
         match &self.node.kind {
             Kind::Null => visitor.visit_unit(),
             Kind::Bool(value) => visitor.visit_bool(*value),
@@ -96,53 +104,58 @@ impl<'de> Deserializer<'de> for Reader<'_> {
             Kind::Text(text, _) => visitor.visit_str(text),
             Kind::List(items) => self.list(items, visitor),
             Kind::Object(members) => self.object(members, |entries| visitor.visit_map(entries)),
-            Kind::Broken => Err(Fault::custom("this value cannot be read")),
+            Kind::Broken => Err(ReadError::custom("this value cannot be read")),
         }
     }
 
-    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {
         if matches!(self.node.kind, Kind::Null) { visitor.visit_none() } else { visitor.visit_some(self) }
     }
 
-    fn deserialize_newtype_struct<V: Visitor<'de>>(self, _: &str, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_newtype_struct<V: Visitor<'de>>(self, _: &str, visitor: V) -> Result<V::Value, ReadError> {
         visitor.visit_newtype_struct(self)
     }
 
-    fn deserialize_tuple<V: Visitor<'de>>(self, _: usize, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_tuple<V: Visitor<'de>>(self, _: usize, visitor: V) -> Result<V::Value, ReadError> {
         // Passing over an item would move the later ones to places of other types.
         if matches!(self.node.kind, Kind::List(_)) && self.node.children().any(Node::is_broken) {
-            return Err(Fault::custom("an item of this list cannot be read"));
+            return Err(ReadError::custom("an item of this list cannot be read"));
         }
         self.deserialize_any(visitor)
     }
 
-    fn deserialize_tuple_struct<V: Visitor<'de>>(self, _: &str, length: usize, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_tuple_struct<V: Visitor<'de>>(
+        self,
+        _: &str,
+        length: usize,
+        visitor: V,
+    ) -> Result<V::Value, ReadError> {
         self.deserialize_tuple(length, visitor)
     }
 
-    fn deserialize_struct<V: Visitor<'de>>(self, _: &str, _: &[&str], visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_struct<V: Visitor<'de>>(self, _: &str, _: &[&str], visitor: V) -> Result<V::Value, ReadError> {
         self.deserialize_map(visitor)
     }
 
-    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {
         // Serde would fill a struct's fields from a list, in order.
         if matches!(self.node.kind, Kind::List(_)) {
-            return Err(Fault::invalid_type(Unexpected::Seq, &visitor));
+            return Err(ReadError::invalid_type(Unexpected::Seq, &visitor));
         }
         self.deserialize_any(visitor)
     }
 
-    fn deserialize_enum<V: Visitor<'de>>(self, _: &str, names: &[&str], visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_enum<V: Visitor<'de>>(self, _: &str, names: &[&str], visitor: V) -> Result<V::Value, ReadError> {
         match &self.node.kind {
             Kind::Text(name, _) => visitor.visit_enum(BareName(name)),
             Kind::Object(members) if self.node.children().any(|child| !child.is_broken()) => {
                 self.object(members, |entries| visitor.visit_enum(MapAccessDeserializer::new(entries)))
             }
-            _ => Err(self.node.is_not(&format!("one of: {}", names.join(", "))).into()),
+            _ => Err(self.node.wrong_type(&format!("one of: {}", names.join(", "))).into()),
         }
     }
 
-    fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {
         visitor.visit_unit()
     }
 
@@ -154,55 +167,57 @@ impl<'de> Deserializer<'de> for Reader<'_> {
     forward_to_deserialize_any! { bool i128 u128 f32 f64 char str string bytes byte_buf unit unit_struct seq identifier }
 }
 
-struct Items<'a> {
+struct ItemAccess<'a> {
     items: &'a [Node],
     next: usize,
-    checked: Checked<'a>,
+    checked: AlreadyRead<'a>,
 }
 
-impl<'de> SeqAccess<'de> for Items<'_> {
-    type Error = Fault;
+impl<'de> SeqAccess<'de> for ItemAccess<'_> {
+    type Error = ReadError;
 
-    fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Fault> {
+    fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, ReadError> {
         let mut rest = self.next..self.items.len();
         let Some(position) = rest.find(|&position| !self.items[position].is_broken()) else { return Ok(None) };
         self.next = position + 1;
-        let reader = Reader { node: &self.items[position], checked: self.checked.child(position) };
-        seed.deserialize(reader).map(Some).map_err(|fault| fault.below(position))
+        let reader = NodeDeserializer { node: &self.items[position], checked: self.checked.child(position) };
+        seed.deserialize(reader).map(Some).map_err(|error| error.below(position))
     }
 }
 
-struct Entries<'a> {
-    members: &'a Members,
+struct MemberAccess<'a> {
+    members: &'a ObjectMembers,
     next: usize,
-    checked: Checked<'a>,
+    checked: AlreadyRead<'a>,
 }
 
-impl Entries<'_> {
+impl MemberAccess<'_> {
     fn advance(&mut self) -> Option<usize> {
         let position = (self.next..self.members.len()).find(|&position| !self.members[position].value.is_broken())?;
         self.next = position + 1;
         Some(position)
     }
 
-    fn key(&self, position: usize) -> crate::node::Name {
+    fn key(&self, position: usize) -> crate::node::SharedStr {
         self.members.keys()[position].clone()
     }
 }
 
-impl<'de> MapAccess<'de> for Entries<'_> {
-    type Error = Fault;
+impl<'de> MapAccess<'de> for MemberAccess<'_> {
+    type Error = ReadError;
 
-    fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Fault> {
+    fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, ReadError> {
         let Some(position) = self.advance() else { return Ok(None) };
         let key = Node::new(&self.members[position].key, Kind::Text(self.key(position), None));
-        seed.deserialize(Reader { node: &key, checked: Checked::All }).map(Some).map_err(|fault| fault.in_key(position))
+        seed.deserialize(NodeDeserializer { node: &key, checked: AlreadyRead::All })
+            .map(Some)
+            .map_err(|error| error.in_key(position))
     }
 
-    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Fault> {
-        let position = self.next.checked_sub(1).ok_or_else(|| Fault::custom("a value was read before its key"))?;
-        let reader = Reader { node: &self.members[position].value, checked: self.checked.child(position) };
-        seed.deserialize(reader).map_err(|fault| fault.below(position))
+    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, ReadError> {
+        let position = self.next.checked_sub(1).ok_or_else(|| ReadError::custom("a value was read before its key"))?;
+        let reader = NodeDeserializer { node: &self.members[position].value, checked: self.checked.child(position) };
+        seed.deserialize(reader).map_err(|error| error.below(position))
     }
 }
 
@@ -210,36 +225,36 @@ impl<'de> MapAccess<'de> for Entries<'_> {
 struct BareName<'a>(&'a str);
 
 impl BareName<'_> {
-    fn needs_value(&self) -> Fault {
+    fn needs_value(&self) -> ReadError {
         Problem::new(format!("`{}` needs a value", self.0)).help(format!("write {{\"{}\": …}}", self.0)).into()
     }
 }
 
 impl<'de> EnumAccess<'de> for BareName<'_> {
-    type Error = Fault;
+    type Error = ReadError;
     type Variant = Self;
 
-    fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, Self), Fault> {
-        Ok((seed.deserialize(serde::de::value::StrDeserializer::<Fault>::new(self.0))?, self))
+    fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, Self), ReadError> {
+        Ok((seed.deserialize(serde::de::value::StrDeserializer::<ReadError>::new(self.0))?, self))
     }
 }
 
 impl<'de> VariantAccess<'de> for BareName<'_> {
-    type Error = Fault;
+    type Error = ReadError;
 
-    fn unit_variant(self) -> Result<(), Fault> {
+    fn unit_variant(self) -> Result<(), ReadError> {
         Ok(())
     }
 
-    fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, _: S) -> Result<S::Value, Fault> {
+    fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, _: S) -> Result<S::Value, ReadError> {
         Err(self.needs_value())
     }
 
-    fn tuple_variant<V: Visitor<'de>>(self, _: usize, _: V) -> Result<V::Value, Fault> {
+    fn tuple_variant<V: Visitor<'de>>(self, _: usize, _: V) -> Result<V::Value, ReadError> {
         Err(self.needs_value())
     }
 
-    fn struct_variant<V: Visitor<'de>>(self, _: &[&str], _: V) -> Result<V::Value, Fault> {
+    fn struct_variant<V: Visitor<'de>>(self, _: &[&str], _: V) -> Result<V::Value, ReadError> {
         Err(self.needs_value())
     }
 }

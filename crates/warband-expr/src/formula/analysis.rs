@@ -1,10 +1,10 @@
-//! What a formula tells without a world: its type, its value if that is fixed, and the terms that it is made of.
+//! What can be learnt from a formula without a world: its type, its value if that is fixed, and the terms that it is made of.
 
 use std::fmt;
 
 use warband_core::{Entity, Problem, Type, Value};
 
-use crate::parse::{Form, Syntax, parse};
+use crate::parse::{Syntax, SyntaxKind, parse};
 use crate::{Accepts, Expr, Formula, Node, Program, Reader, Scope, Vocabulary};
 
 impl Formula {
@@ -40,9 +40,9 @@ fn is_fixed(program: &Program, expr: Expr) -> bool {
 
 fn collect_terms(syntax: &Syntax<'_>, terms: &mut Vec<Formula>) {
     match &syntax.form {
-        Form::Number(_) | Form::Quoted(_) | Form::Name { of: None, name: "true" | "false", .. } => {}
-        Form::Operator(_, operands) => operands.iter().for_each(|operand| collect_terms(operand, terms)),
-        Form::Name { .. } => {
+        SyntaxKind::Number(_) | SyntaxKind::Quoted(_) | SyntaxKind::Name { of: None, name: "true" | "false", .. } => {}
+        SyntaxKind::Operator(_, operands) => operands.iter().for_each(|operand| collect_terms(operand, terms)),
+        SyntaxKind::Name { .. } => {
             let term = Formula(syntax.to_string());
             if !terms.contains(&term) {
                 terms.push(term);
@@ -56,20 +56,20 @@ struct Operand<'s, 't>(&'s Syntax<'t>);
 
 impl fmt::Display for Operand<'_, '_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if matches!(self.0.form, Form::Operator(..)) { write!(f, "({})", self.0) } else { self.0.fmt(f) }
+        if matches!(self.0.form, SyntaxKind::Operator(..)) { write!(f, "({})", self.0) } else { self.0.fmt(f) }
     }
 }
 
 impl fmt::Display for Syntax<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.form {
-            Form::Number(number) => number.fmt(f),
-            Form::Quoted(text) => write!(f, "'{text}'"),
-            Form::Operator(operator, operands) => match &operands[..] {
+            SyntaxKind::Number(number) => number.fmt(f),
+            SyntaxKind::Quoted(text) => write!(f, "'{text}'"),
+            SyntaxKind::Operator(operator, operands) => match &operands[..] {
                 [a, b] => write!(f, "{} {operator} {}", Operand(a), Operand(b)),
                 _ => write!(f, "{operator}{}{}", if *operator == "not" { " " } else { "" }, Operand(&operands[0])),
             },
-            Form::Name { of, name, args } => {
+            SyntaxKind::Name { of, name, args } => {
                 of.iter().try_for_each(|of| write!(f, "{}.", Operand(of)))?;
                 let args: Vec<String> = args.iter().map(Self::to_string).collect();
                 if args.is_empty() { f.write_str(name) } else { write!(f, "{name}({})", args.join(", ")) }
