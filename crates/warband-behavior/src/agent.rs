@@ -1,7 +1,5 @@
 //! One agent's trackers, through the life of each action.
 
-use crate::{AnyHandlers, Outbox, Tracker, TrackerState};
-use crate::{BehaviorStates, Behaviors};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use warband_core::{Entity, Schedule, Slot, Tick};
@@ -11,9 +9,10 @@ use warband_world::{
     Channel, Event, Origin, Outcome, Reason, Renumbering, Rules, Started, Status, TargetWatch, Ticket, WorldReader,
 };
 
-use crate::rest::Rests;
-use crate::run::{Turn, carry_on};
-use crate::tracker::Closing;
+use crate::cooldown::Cooldowns;
+use crate::run::{Turn, continue_call};
+use crate::tracker::StopCause;
+use crate::{AnyHandlers, BehaviorStates, Behaviors, Outbox, Tracker, TrackerState};
 
 /// An action that has won.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -33,7 +32,7 @@ pub struct Choice {
 
 /// What a decision changes on one channel of one agent.
 #[derive(Clone, Debug)]
-pub struct Change {
+pub struct ActionChange {
     /// The agent.
     pub slot: Slot,
     /// The channel.
@@ -60,11 +59,11 @@ pub struct Environment<'a> {
     pub columns: &'a [&'a [f32]],
 }
 
-/// An agent's trackers, one for each channel that it has used, and what it is leaving alone.
+/// An agent's trackers, one for each channel that it has used, and its cooldowns.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[repr(C)]
 pub struct Agent {
-    rests: Rests,
+    cooldowns: Cooldowns,
     /// In order of channel.
     trackers: SmallVec<[Tracker; 1]>,
     /// The serial of its next call.
@@ -96,8 +95,8 @@ impl Agent {
 
     /// The actions that it may not choose now, each with the one context that this is limited to, and until when.
     #[inline]
-    pub fn rests(&self, now: Tick) -> impl Iterator<Item = (TemplateId, Option<Context>, Tick)> + '_ {
-        self.rests.in_force(now)
+    pub fn cooldowns(&self, now: Tick) -> impl Iterator<Item = (TemplateId, Option<Context>, Tick)> + '_ {
+        self.cooldowns.in_force(now)
     }
 
     /// When a tracker is next to be run.
@@ -113,31 +112,32 @@ impl Agent {
     /// Does what [`act`](Self::act) does with no changes, if that is only to go on with the one call of its one action.
     /// Gives when it is then next [due](Self::due). Otherwise the agent has yet to act.
     #[inline(always)]
-    pub fn carry_on(&mut self, me: Entity, env: &Environment<'_>, outbox: &mut Outbox) -> Option<Tick> {
+    pub fn continue_call(&mut self, me: Entity, env: &Environment<'_>, outbox: &mut Outbox) -> Option<Tick> {
         let [tracker] = &mut *self.trackers else { return None };
-        let is_done = tracker.due <= env.reader.now && carry_on(tracker, me, env, outbox);
+        let is_done = tracker.due <= env.reader.now && continue_call(tracker, me, env, outbox);
         is_done.then(|| tracker.due.min(tracker.deadline))
     }
 
     /// Applies decisions and runs the trackers that are due. Gives whether an action ended with none to follow it.
     #[inline]
-    pub fn act(&mut self, me: Entity, changes: &[Change], env: &Environment<'_>, outbox: &mut Outbox) -> bool {
+    pub fn act(&mut self, me: Entity, changes: &[ActionChange], env: &Environment<'_>, outbox: &mut Outbox) -> bool {
         if !changes.is_empty() {
             self.change(me, changes, env, outbox);
         }
         let mut is_idle = false;
-        let (Self { rests, trackers, serial }, now) = (self, env.reader.now);
+        let Self { cooldowns, trackers, serial } = self;
+        let now = env.reader.now;
         let mut trackers = &mut **trackers;
         let has_tried = changes.is_empty() && trackers.len() == 1;
         while let [tracker, ..] = trackers {
             if tracker.due.min(tracker.deadline) <= now
-                && (has_tried || !outbox.desk.is_blank() || !carry_on(tracker, me, env, outbox))
+                && (has_tried || !outbox.scratch.has_no_writes() || !continue_call(tracker, me, env, outbox))
             {
-                is_idle |= Turn { agent: me, env, serial, rests, outbox }.run_or_stop(trackers);
+                is_idle |= Turn { agent: me, env, serial, cooldowns, outbox }.run_or_stop(trackers);
             }
             trackers = &mut trackers[1..];
         }
-        outbox.desk.end_turn();
+        outbox.scratch.end_turn();
         is_idle
     }
 
@@ -145,9 +145,9 @@ impl Agent {
     pub fn finish(&mut self, ticket: Ticket, status: Status, rules: &Rules, now: Tick) -> bool {
         let Some(tracker) = self.live(ticket.channel).map(|at| &mut self.trackers[at]) else { return false };
         let is_open =
-            |leaf: &&mut crate::tracker::Leaf| leaf.serial == ticket.serial && leaf.verdict == Status::Running;
+            |leaf: &&mut crate::tracker::ActiveCall| leaf.serial == ticket.serial && leaf.status == Status::Running;
         let Some(leaf) = tracker.leaves.iter_mut().find(is_open) else { return false };
-        leaf.verdict = status;
+        leaf.status = status;
         tracker.deadline = now.saturating_add(rules.action(tracker.template()).timeout);
         if status != Status::Running {
             tracker.due = now;
@@ -155,40 +155,40 @@ impl Agent {
         true
     }
 
-    /// Fails a running call of a tree, or else the action that made the call. One that has just ended as done backs off.
-    /// Gives whether the ticket is of the channel's latest action.
+    /// Fails a running call of a tree, or else the action that made the call. One that has just ended as done backs
+    /// off. Gives whether the ticket is of the channel's latest action.
     pub fn reject(&mut self, ticket: Ticket, rules: &Rules, behaviors: &Behaviors, now: Tick) -> bool {
         let is_its = |tracker: &&mut Tracker| {
             let since_first = |serial: u32| serial.wrapping_sub(tracker.first_serial);
             tracker.channel == ticket.channel && since_first(ticket.serial) < since_first(self.serial)
         };
         let Some(tracker) = self.trackers.iter_mut().find(is_its) else { return false };
-        let is_tree = behaviors.body(tracker.template()).nodes.len() > 1;
+        let is_tree = behaviors.get(tracker.template()).nodes.len() > 1;
         if let Some(leaf) = tracker.leaves.iter_mut().find(|leaf| is_tree && leaf.serial == ticket.serial) {
-            (leaf.verdict, tracker.due) = (Status::Failed, now);
+            (leaf.status, tracker.due) = (Status::Failed, now);
         } else if tracker.is_live() {
-            (tracker.doom, tracker.due) = (Some(Reason::Rejected), now);
+            (tracker.stop_reason, tracker.due) = (Some(Reason::Rejected), now);
         } else if tracker.state == TrackerState::Done {
             tracker.state = TrackerState::Failed;
-            self.rests.note(tracker, rules.action(tracker.template()), Outcome::Failed, now);
+            self.cooldowns.note(tracker, rules.action(tracker.template()), Outcome::Failed, now);
         }
         true
     }
 
-    /// Has every live tracker run at `now`, and stop then if there is a `doom`.
-    pub fn nudge(&mut self, doom: Option<Reason>, now: Tick) {
+    /// Has every live tracker run at `now`, and stop then if there is a `stop_reason`.
+    pub fn run_now(&mut self, stop_reason: Option<Reason>, now: Tick) {
         for tracker in self.trackers.iter_mut().filter(|tracker| tracker.is_live()) {
-            (tracker.doom, tracker.due) = (tracker.doom.or(doom), now);
+            (tracker.stop_reason, tracker.due) = (tracker.stop_reason.or(stop_reason), now);
             tracker.leaves.iter_mut().for_each(|leaf| leaf.due = now);
         }
     }
 
     /// Stops every action of an agent that is being despawned.
-    pub fn retire(&mut self, me: Entity, rules: &Rules, handlers: &[&dyn AnyHandlers], outbox: &mut Outbox) {
+    pub fn stop_all(&mut self, me: Entity, rules: &Rules, handlers: &[&dyn AnyHandlers], outbox: &mut Outbox) {
         for tracker in self.trackers.iter_mut().rev().filter(|tracker| tracker.is_live()) {
             let action = rules.action(tracker.template());
-            let closing = Closing { agent: me, action: action.name, reason: Reason::Despawned, handlers };
-            tracker.close(closing, |call| action.handlers[call as usize], outbox);
+            let cause = StopCause { agent: me, action: action.name, reason: Reason::Despawned, handlers };
+            tracker.close(cause, |call| action.handlers[call as usize], outbox);
         }
     }
 
@@ -205,7 +205,7 @@ impl Agent {
         if !self.trackers.is_sorted_by(|a, b| a.channel < b.channel) {
             return Err("an agent's channels are out of order".to_owned());
         }
-        self.rests.renumber(renumbering);
+        self.cooldowns.renumber(renumbering);
         for mut tracker in std::mem::take(&mut self.trackers) {
             let old = renumbering.action(tracker.template()).ok_or("a tracker names no action")?;
             if !tracker.is_sound(old.handlers.len()) {
@@ -215,10 +215,10 @@ impl Agent {
             let may_run = |template| {
                 kind.think.is_some() && (tracker.origin() != Origin::OWN || kind.actions.contains(&template))
             };
-            let suits = |template| old.carries_on && may_run(template) && behaviors.body(template).suits(&tracker);
+            let suits = |template| old.carries_on && may_run(template) && behaviors.get(template).suits(&tracker);
             if tracker.is_live() && !(channel.is_some() && old.template.is_some_and(suits)) {
-                let closing = Closing { agent: me, action: old.name, reason: Reason::Redefined, handlers };
-                tracker.close(closing, |call| old.handlers[call as usize], outbox);
+                let cause = StopCause { agent: me, action: old.name, reason: Reason::Redefined, handlers };
+                tracker.close(cause, |call| old.handlers[call as usize], outbox);
             }
             if let (Some(channel), Some(template)) = (channel, old.template) {
                 (tracker.channel, tracker.choice.template) = (channel, template);
@@ -240,15 +240,15 @@ impl Agent {
         env: &'a Environment<'a>,
         outbox: &'a mut Outbox,
     ) -> (Turn<'a>, &'a mut [Tracker]) {
-        (Turn { agent, env, serial: &mut self.serial, rests: &mut self.rests, outbox }, &mut self.trackers)
+        (Turn { agent, env, serial: &mut self.serial, cooldowns: &mut self.cooldowns, outbox }, &mut self.trackers)
     }
 
-    fn change(&mut self, me: Entity, changes: &[Change], env: &Environment<'_>, outbox: &mut Outbox) {
+    fn change(&mut self, me: Entity, changes: &[ActionChange], env: &Environment<'_>, outbox: &mut Outbox) {
         for change in changes {
             if let Some(at) = self.live(change.channel) {
                 let (mut turn, trackers) = self.turn(me, env, outbox);
                 // An action that the game has already finished ends as the game said.
-                let was_finished = trackers[at].doom.is_some() || trackers[at].has_verdict();
+                let was_finished = trackers[at].stop_reason.is_some() || trackers[at].has_finished_call();
                 let ended = if was_finished { turn.run_displaced(&mut trackers[at..]) } else { None };
                 turn.stop(&mut trackers[at..], ended.unwrap_or(change.stop));
             }
@@ -258,25 +258,26 @@ impl Agent {
         }
     }
 
-    fn start(&mut self, me: Entity, change: &Change, env: &Environment<'_>, outbox: &mut Outbox) {
+    fn start(&mut self, me: Entity, change: &ActionChange, env: &Environment<'_>, outbox: &mut Outbox) {
         let (Some(choice), channel) = (change.start, change.channel) else { return };
         // What was chosen for an action that has stopped since is stopped before it runs.
         let is_open = |depth| {
             self.running(Channel { depth, ..channel }).is_some_and(|outer| outer.state == TrackerState::Running)
         };
-        let doom = channel.depth.checked_sub(1).filter(|&outer| !is_open(outer)).map(|_| Reason::Withdrawn);
+        let stop_reason = channel.depth.checked_sub(1).filter(|&outer| !is_open(outer)).map(|_| Reason::Withdrawn);
         let at = self.trackers.binary_search_by_key(&channel, |tracker| tracker.channel).unwrap_or_else(|at| {
             self.trackers.reserve_exact(1);
             self.trackers.insert(at, Tracker::new(channel, choice));
             at
         });
-        let (tracker, action, now) =
-            (&mut self.trackers[at], env.reader.entities.rules().action(choice.template), env.reader.now);
+        let tracker = &mut self.trackers[at];
+        let action = env.reader.entities.rules().action(choice.template);
+        let now = env.reader.now;
         let Choice { context, origin, score, .. } = choice;
         (tracker.choice, tracker.state, tracker.first_serial) = (choice, TrackerState::Pending, self.serial);
         (tracker.started, tracker.due, tracker.deadline) = (now, now, now.saturating_add(action.timeout));
         tracker.watches = [context.target, context.item].map(|entity| TargetWatch::begin(entity, env.reader.entities));
-        tracker.doom = doom;
+        tracker.stop_reason = stop_reason;
         tracker.keep_latched(&change.latched);
         outbox.events.push(Event::Started(Started::new(me, action.name.id(), channel, context, origin, score)));
     }

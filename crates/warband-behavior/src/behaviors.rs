@@ -1,4 +1,4 @@
-//! The compiled body of every action.
+//! The compiled behaviour of every action.
 
 use indexmap::IndexSet;
 use warband_core::Problems;
@@ -6,42 +6,42 @@ use warband_expr::{Address, Names};
 use warband_utility::TemplateId;
 use warband_world::Rules;
 
-use crate::{Body, BodyDef};
+use crate::{Behavior, BodyDef};
 
 /// What each action runs. All agents share it.
 #[derive(Default)]
 pub struct Behaviors {
     /// By [`TemplateId`].
-    bodies: Vec<Body>,
+    behaviors: Vec<Behavior>,
     columns: IndexSet<Address>,
 }
 
 impl Behaviors {
-    /// Checks the body of the next action. One that has none gets an empty body.
+    /// Checks the behaviour of the next action. One that has none gets an empty behaviour.
     pub fn add(
         &mut self,
         def: Option<&BodyDef>,
         names: Names<'_>,
         rules: &mut Rules,
         problems: &mut Problems,
-    ) -> &Body {
-        let body = def.map(|def| crate::body::compile(def, names, rules, &mut self.columns, problems));
-        self.bodies.push(body.unwrap_or_default());
-        &self.bodies[self.bodies.len() - 1]
+    ) -> &Behavior {
+        let behavior = def.map(|def| crate::behavior::compile(def, names, rules, &mut self.columns, problems));
+        self.behaviors.push(behavior.unwrap_or_default());
+        &self.behaviors[self.behaviors.len() - 1]
     }
 
     /// What an action runs.
     #[inline]
-    pub fn body(&self, action: TemplateId) -> &Body {
-        &self.bodies[action.index()]
+    pub fn get(&self, action: TemplateId) -> &Behavior {
+        &self.behaviors[action.index()]
     }
 
-    /// Every body, in order of action.
-    pub fn bodies(&self) -> &[Body] {
-        &self.bodies
+    /// Every behaviour, in order of action.
+    pub fn all(&self) -> &[Behavior] {
+        &self.behaviors
     }
 
-    /// The game's attributes that bodies read straight from their columns.
+    /// The game's attributes that behaviours read straight from their columns.
     pub fn columns(&self) -> impl Iterator<Item = Address> {
         self.columns.iter().copied()
     }

@@ -4,8 +4,7 @@ use warband_core::{Problems, Value};
 use warband_expr::{
     Accepts, ArgsDef, Arguments, Binding, BindingDef, Context, Key, Names, Param, Program, Scope, Word,
 };
-use warband_world::Handler;
-use warband_world::WorldReader;
+use warband_world::{Handler, WorldReader};
 
 /// A call of a handler.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
@@ -29,7 +28,7 @@ impl From<&str> for CallDef {
 
 /// A checked [`CallDef`].
 #[derive(Clone, Debug)]
-pub struct Call {
+pub struct HandlerCall {
     /// What is called.
     pub handler: Handler,
     /// With what.
@@ -39,7 +38,7 @@ pub struct Call {
     keys: Vec<(Key, usize)>,
 }
 
-impl Call {
+impl HandlerCall {
     /// Checks a call. A handler of the game's that declares no parameters takes any arguments.
     pub fn compile(def: &CallDef, names: Names<'_>, program: &mut Program, problems: &mut Problems) -> Self {
         let signature = problems.take("handler", program.vocabulary().find(Word::Handler, &def.handler).cloned());
@@ -61,7 +60,7 @@ impl Call {
         Self { handler: Handler { name: program.name(&def.handler), address: signature.address }, args, on, keys }
     }
 
-    /// Whether the handler may see another context than that of its place in the body.
+    /// Whether the handler may see another context than that of its place in the behaviour.
     #[inline]
     pub(crate) fn rebinds(&self) -> bool {
         !(self.on.is_empty() && self.keys.is_empty())

@@ -1,9 +1,10 @@
 //! What most decisions need to know of an agent, small enough to stay in the cache. None of it is part of the state.
 
-use crate::Agent;
 use warband_core::{Entity, Schedule, Tick};
 use warband_utility::TemplateId;
 use warband_world::{Channel, Origin};
+
+use crate::Agent;
 
 /// Enough of an [`Agent`] for a decision that changes nothing to leave its trackers unread.
 ///
@@ -14,20 +15,20 @@ pub struct Digest {
     pub template: TemplateId,
     /// That action's target, or [`Entity::NONE`].
     pub target: Entity,
-    /// A tick in which the target was in the census, or never if the action does not care.
+    /// A tick in which the target was present, or never if the action does not care.
     since: Tick,
 }
 
 impl Digest {
-    /// Of an agent that may be leaving an action alone, or running one on any channel.
+    /// The digest of an agent that may have a cooldown, or an action on any channel.
     const INVOLVED: Self = Self { template: TemplateId(u32::MAX), target: Entity::NONE, since: Schedule::NEVER };
-    /// Of one that rests from nothing, and runs nothing but on the main channel.
+    /// The digest of an agent that has no cooldown, and uses only the main channel.
     const SIMPLE: Self = Self { template: TemplateId(u32::MAX - 1), ..Self::INVOLVED };
 
-    /// What there is to say of an agent from `now` on.
+    /// The digest of an agent, which holds from `now` on.
     pub fn of(agent: &Agent, now: Tick) -> Self {
         let mut live = agent.trackers().iter().filter(|tracker| tracker.is_live());
-        match (live.next(), live.next(), agent.rests(now).next()) {
+        match (live.next(), live.next(), agent.cooldowns(now).next()) {
             (Some(only), None, None) if only.channel == Channel::MAIN => {
                 let since = if only.watches[0].is_watching() { only.started } else { Schedule::NEVER };
                 let is_own = only.origin() == Origin::OWN && only.context().is_only_a_target();
@@ -42,7 +43,7 @@ impl Digest {
         }
     }
 
-    /// Whether the agent may be leaving an action alone, or running one on another channel than the main one.
+    /// Whether the agent may have a cooldown, or an action on a channel other than the main one.
     #[inline]
     pub fn is_involved(&self) -> bool {
         self.template == Self::INVOLVED.template
@@ -55,7 +56,7 @@ impl Default for Digest {
     }
 }
 
-/// When entities last left the census, by the low bits of their ids.
+/// When entities were last despawned, by the low bits of their ids.
 #[derive(Clone)]
 pub struct Departures(Box<[Tick; Self::BINS]>);
 

@@ -1,11 +1,10 @@
-use crate::{Call, Choice, Intents, Stop};
 use serde::{Deserialize, Serialize};
 use warband_core::{Entity, Name, Random, Schedule, Tick, TickRate, Value};
 use warband_expr::{Context, Key, Locals, Scope};
-use warband_world::{Origin, WorldReader};
-use warband_world::{Status, Ticket};
+use warband_world::{Origin, Status, Ticket, WorldReader};
 
-use crate::tracker::{Blackboard, Leaf};
+use crate::tracker::{ActiveCall, Blackboard};
+use crate::{CallStop, Choice, HandlerCall, Intents};
 
 /// Where an ActionTracker is in its life.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -33,12 +32,12 @@ pub trait Handlers: Sync {
     fn handle(&self, index: u32, tracker: &mut ActionTracker<'_>, intents: &mut Vec<Self::Intent>) -> Status;
 
     /// What must be done when a call has ended, in whatever way. It is asked exactly once for each call.
-    fn stop(stop: &Stop) -> Option<Self::Intent> {
+    fn stop(stop: &CallStop) -> Option<Self::Intent> {
         None
     }
 }
 
-/// [`Handlers`] with their type of intent hidden, so that a body can call any system's by its number.
+/// [`Handlers`] with their type of intent hidden, so that a behaviour can call any system's by its number.
 #[allow(unused_variables)]
 pub trait AnyHandlers: Sync {
     /// See [`Handlers::handle`].
@@ -47,7 +46,7 @@ pub trait AnyHandlers: Sync {
     }
 
     /// See [`Handlers::stop`].
-    fn end(&self, stop: &Stop, intents: &mut Intents) {}
+    fn end(&self, stop: &CallStop, intents: &mut Intents) {}
 }
 
 impl<H: Handlers> AnyHandlers for H {
@@ -55,7 +54,7 @@ impl<H: Handlers> AnyHandlers for H {
         self.handle(index, tracker, intents.list())
     }
 
-    fn end(&self, stop: &Stop, intents: &mut Intents) {
+    fn end(&self, stop: &CallStop, intents: &mut Intents) {
         if let Some(intent) = H::stop(stop) {
             intents.list().push(intent);
         }
@@ -65,10 +64,10 @@ impl<H: Handlers> AnyHandlers for H {
 /// A handler's view of the action that it is carrying out.
 pub struct ActionTracker<'a> {
     pub(crate) reader: &'a WorldReader<'a>,
-    pub(crate) call: &'a Call,
+    pub(crate) call: &'a HandlerCall,
     pub(crate) blackboard: &'a mut Blackboard,
     pub(crate) ticket: Ticket,
-    pub(crate) leaf: &'a Leaf,
+    pub(crate) leaf: &'a ActiveCall,
     pub(crate) choice: &'a Choice,
     pub(crate) is_pending: bool,
     pub(crate) progressed: bool,

@@ -3,27 +3,27 @@
 //! Games use all of this through the `warband` crate.
 
 mod agent;
+mod behavior;
 mod behaviors;
-mod body;
 mod call;
+mod cooldown;
 mod digest;
 mod grants;
 mod handler;
 mod motion;
 mod outbox;
-mod rest;
 mod run;
 mod states;
 mod tracker;
 
-pub use agent::{Agent, Change, Choice, Environment};
+pub use agent::{ActionChange, Agent, Choice, Environment};
+pub use behavior::{Behavior, BodyDef, Ending, InstructionDef, NodeDef, StateDef, TransitionDef};
 pub use behaviors::Behaviors;
-pub use body::{Body, BodyDef, Ending, InstructionDef, NodeDef, StateDef, TransitionDef};
-pub use call::{Call, CallDef};
+pub use call::{CallDef, HandlerCall};
 pub use digest::{Departures, Digest};
 pub use grants::KitChange;
 pub use handler::{ActionTracker, AnyHandlers, Handlers, TrackerState};
 pub use motion::{Motion, MotionBuffers, MotionDef, MotionIntent};
-pub use outbox::{Intents, Outbox, Particulars, Signal, Steer, Stop};
+pub use outbox::{CallStart, CallStop, Intents, Outbox, Signal, Steer};
 pub use states::{BehaviorStates, StateIntent};
 pub use tracker::Tracker;

@@ -1,24 +1,24 @@
 use std::any::Any;
 use std::ops::Range;
-use warband_world::{Event, Outcome, SOURCES, Ticket};
 
 use serde::{Deserialize, Serialize};
 use warband_core::{Entity, Name, Value, Vec2};
 use warband_expr::Context;
 use warband_utility::TemplateId;
+use warband_world::{Event, Outcome, SOURCES, Ticket};
 
 /// A buffer of one system's own type, in which its handlers leave what they want done once trackers have run.
 #[derive(Default)]
-pub struct Intents(Option<Box<dyn List>>);
+pub struct Intents(Option<Box<dyn IntentList>>);
 
 /// What can be done to a list whatever it holds.
-trait List: Any + Send + Sync {
+trait IntentList: Any + Send + Sync {
     fn len(&self) -> usize;
 
     fn move_to_end(&mut self, items: Range<usize>);
 }
 
-impl<T: Send + Sync + 'static> List for Vec<T> {
+impl<T: Send + Sync + 'static> IntentList for Vec<T> {
     fn len(&self) -> usize {
         Vec::len(self)
     }
@@ -53,7 +53,7 @@ impl Intents {
     }
 
     pub(crate) fn len(&self) -> usize {
-        self.0.as_deref().map_or(0, List::len)
+        self.0.as_deref().map_or(0, IntentList::len)
     }
 
     pub(crate) fn move_to_end(&mut self, items: Range<usize>) {
@@ -65,7 +65,7 @@ impl Intents {
 
 /// One call of a handler has ended.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Stop {
+pub struct CallStop {
     /// The call.
     pub ticket: Ticket,
     /// The handler's name.
@@ -92,17 +92,17 @@ pub enum Signal {
     /// A call of one of the game's handlers begins, as told at this index of [`Outbox::starts`].
     Start(Ticket, u32),
     /// It ends.
-    Stop(Stop),
+    Stop(CallStop),
     /// Its handler issued the command at this index of the game's intents.
     Issued(Ticket, u32),
 }
 
-/// What a call begins with. It is kept apart so that the commoner signals take half the room.
+/// The details of a call that starts. They are kept apart so that the commoner signals take half the room.
 #[derive(Clone, Copy, Debug)]
-pub struct Particulars {
+pub struct CallStart {
     /// The action that makes it.
     pub template: TemplateId,
-    /// Which of the body's [calls](crate::Body::calls) it is.
+    /// Which of the behaviour's [calls](crate::Behavior::calls) it is.
     pub call: u32,
     /// What it applies to.
     pub context: Context,
@@ -116,19 +116,19 @@ pub struct Outbox {
     /// Commands to the game.
     pub signals: Vec<Signal>,
     /// The rest of those that start a call.
-    pub starts: Vec<Particulars>,
+    pub starts: Vec<CallStart>,
     /// Their arguments.
     pub values: Vec<Value>,
     /// What happened.
     pub events: Vec<Event>,
     /// What each source's handlers want done.
     pub intents: [Intents; SOURCES],
-    pub(crate) desk: crate::run::Desk,
+    pub(crate) scratch: crate::run::RunScratch,
 }
 
 impl Outbox {
     /// Readies it for a run of agents, during which the [columns](crate::Environment::columns) stay as they are.
     pub fn begin(&mut self) {
-        self.desk.clear();
+        self.scratch.clear();
     }
 }

@@ -1,51 +1,51 @@
-//! One run of an action's body.
+//! One run of an action's behaviour.
 
 mod calls;
+mod continuation;
 mod descent;
 mod find;
 mod groups;
 mod machine;
-mod order;
-mod steady;
+mod own_writes;
+mod stop_order;
 mod swap;
 mod tree;
 mod viability;
-mod written;
 
-use crate::{Body, Choice, Environment, Outbox, Tracker, TrackerState};
 use smallvec::SmallVec;
 use warband_core::{Entity, Schedule, Tick};
 use warband_expr::{Context, Scope};
 use warband_world::{Action, Channel, Outcome, Reason, Status, WorldReader};
 
-use self::descent::Arrivals;
-use self::order::Journal;
-pub(crate) use self::steady::carry_on;
-use self::viability::Answers;
-use self::written::Written;
-use crate::body::node::Flow;
-use crate::rest::Rests;
-use crate::tracker::{Blackboard, Closing, Leaf};
+pub(crate) use self::continuation::continue_call;
+use self::descent::EntryCache;
+use self::own_writes::OwnWrites;
+use self::stop_order::IntentJournal;
+use self::viability::ConditionCache;
+use crate::behavior::node::Flow;
+use crate::cooldown::Cooldowns;
+use crate::tracker::{ActiveCall, Blackboard, StopCause};
+use crate::{Behavior, Choice, Environment, Outbox, Tracker, TrackerState};
 
-/// What runs reuse from one agent to the next.
+/// Buffers that runs reuse from one agent to the next.
 #[derive(Default)]
-pub(crate) struct Desk {
-    answers: Answers,
-    journal: Journal,
-    written: Written,
+pub(crate) struct RunScratch {
+    conditions: ConditionCache,
+    journal: IntentJournal,
+    written: OwnWrites,
     /// By action.
-    arrivals: Vec<Arrivals>,
+    entries: Vec<EntryCache>,
 }
 
-impl Desk {
+impl RunScratch {
     /// Forgets what was read from the game's columns.
     pub(crate) fn clear(&mut self) {
-        self.arrivals.iter_mut().for_each(Arrivals::clear);
+        self.entries.iter_mut().for_each(EntryCache::clear);
     }
 
     /// Whether the agent has given itself no attribute in this turn.
     #[inline]
-    pub(crate) fn is_blank(&self) -> bool {
+    pub(crate) fn has_no_writes(&self) -> bool {
         self.written.is_empty()
     }
 
@@ -63,28 +63,31 @@ pub(crate) struct Turn<'a> {
     pub(crate) env: &'a Environment<'a>,
     /// The serial of the agent's next call.
     pub(crate) serial: &'a mut u32,
-    pub(crate) rests: &'a mut Rests,
+    pub(crate) cooldowns: &'a mut Cooldowns,
     pub(crate) outbox: &'a mut Outbox,
 }
 
 impl Turn<'_> {
-    /// Runs a body, and stops its action if that is over. Gives whether it is.
+    /// Runs a behaviour, and stops its action if that is over. Gives whether it is.
     #[inline(never)]
     pub(crate) fn run_or_stop(&mut self, trackers: &mut [Tracker]) -> bool {
         self.run(trackers, false).map(|reason| self.stop(trackers, reason)).is_some()
     }
 
-    /// Runs a body, and gives the reason if its action is over. One that `is_displaced` only takes in what has ended.
+    /// Runs a behaviour, and gives the reason if its action is over. With `is_displaced`, it starts no call.
     #[inline(always)]
     fn run(&mut self, trackers: &mut [Tracker], is_displaced: bool) -> Option<Reason> {
-        let (tracker, now) = (&trackers[0], self.env.reader.now);
-        if tracker.doom.is_some() || (tracker.has_lost_its_target(self.env.reader.entities) && !tracker.has_verdict()) {
-            return tracker.doom.or(Some(Reason::TargetGone));
+        let tracker = &trackers[0];
+        let now = self.env.reader.now;
+        if tracker.stop_reason.is_some()
+            || (tracker.has_lost_its_target(self.env.reader.entities) && !tracker.has_finished_call())
+        {
+            return tracker.stop_reason.or(Some(Reason::TargetGone));
         }
-        let mut run = Run::new(self, trackers);
+        let mut run = BehaviorRun::new(self, trackers);
         run.is_displaced = is_displaced;
         let status = run.root();
-        let Run { action, progressed, due, .. } = run;
+        let BehaviorRun { action, progressed, due, .. } = run;
         let tracker = &mut trackers[0];
         tracker.due = match status {
             Status::Done if !action.repeat => return Some(Reason::Done),
@@ -106,15 +109,15 @@ impl Turn<'_> {
             self.withdraw(&mut trackers[1..]);
         }
         let action = self.env.reader.entities.rules().action(trackers[0].template());
-        if self.env.behaviors.body(trackers[0].template()).has_machines {
+        if self.env.behaviors.get(trackers[0].template()).has_machines {
             self.leave_states(trackers, reason);
         }
-        let closing = Closing { agent: self.agent, action: action.name, reason, handlers: self.env.handlers };
-        trackers[0].close(closing, |call| action.handlers[call as usize], self.outbox);
-        self.rests.note(&trackers[0], action, reason.outcome(), self.env.reader.now);
+        let cause = StopCause { agent: self.agent, action: action.name, reason, handlers: self.env.handlers };
+        trackers[0].close(cause, |call| action.handlers[call as usize], self.outbox);
+        self.cooldowns.note(&trackers[0], action, reason.outcome(), self.env.reader.now);
     }
 
-    /// Has an action that is about to be displaced take in what has ended.
+    /// Lets an action that is about to be displaced process the calls that have ended.
     #[inline(never)]
     pub(crate) fn run_displaced(&mut self, trackers: &mut [Tracker]) -> Option<Reason> {
         self.run(trackers, true)
@@ -127,7 +130,7 @@ impl Turn<'_> {
 
     #[inline(never)]
     fn leave_states(&mut self, trackers: &mut [Tracker], reason: Reason) {
-        let mut run = Run::new(self, trackers);
+        let mut run = BehaviorRun::new(self, trackers);
         run.outcome = reason.outcome();
         run.halt(0, &run.choice.context);
     }
@@ -140,15 +143,15 @@ fn nested(channel: Channel, later: &[Tracker]) -> Option<&Tracker> {
 }
 
 #[inline(never)]
-fn lay_out_words(tracker: &mut Tracker, body: &Body) {
-    tracker.words.resize(body.words(), 0);
-    body.watches.iter().for_each(|watch| tracker.words[watch.words] = f32::NAN.to_bits());
+fn lay_out_words(tracker: &mut Tracker, behavior: &Behavior) {
+    tracker.words.resize(behavior.words(), 0);
+    behavior.watches.iter().for_each(|watch| tracker.words[watch.words] = f32::NAN.to_bits());
 }
 
-struct Run<'r, 'a> {
+struct BehaviorRun<'r, 'a> {
     turn: &'r mut Turn<'a>,
     action: &'a Action,
-    body: &'a Body,
+    behavior: &'a Behavior,
     now: Tick,
     /// The game's columns, and the agent's row in them.
     columns: &'a [&'a [f32]],
@@ -156,16 +159,17 @@ struct Run<'r, 'a> {
     channel: Channel,
     choice: &'r Choice,
     words: &'r mut [u32],
-    leaves: &'r mut SmallVec<[Leaf; 1]>,
+    leaves: &'r mut SmallVec<[ActiveCall; 1]>,
     blackboard: &'r mut Blackboard,
     /// The agent's later trackers.
     later: &'r mut [Tracker],
-    /// What marks the answers that are still good, for each way that they [last](crate::body::node::Lasts).
+    /// The stamp of the cached conditions that are still valid, for each time that they
+    /// [last](crate::behavior::node::Lasts).
     stamps: [u64; 3],
-    /// When the body is next to be run.
+    /// When the behaviour is next to be run.
     due: Tick,
     /// How many calls and writes it has begun.
-    deeds: u32,
+    effects: u32,
     /// How the calls end that it halts.
     outcome: Outcome,
     /// Whether the action is about to time out, so that every handler gets a last chance to report progress.
@@ -175,22 +179,23 @@ struct Run<'r, 'a> {
     progressed: bool,
 }
 
-impl<'r, 'a> Run<'r, 'a> {
+impl<'r, 'a> BehaviorRun<'r, 'a> {
     #[inline(always)]
     fn new(turn: &'r mut Turn<'a>, trackers: &'r mut [Tracker]) -> Self {
         let (tracker, later) = trackers.split_first_mut().expect("there is a tracker to run");
-        let (action, now) = (turn.env.reader.entities.rules().action(tracker.template()), turn.env.reader.now);
-        let body = turn.env.behaviors.body(tracker.template());
+        let action = turn.env.reader.entities.rules().action(tracker.template());
+        let now = turn.env.reader.now;
+        let behavior = turn.env.behaviors.get(tracker.template());
         if tracker.words.is_empty() {
-            lay_out_words(tracker, body);
+            lay_out_words(tracker, behavior);
         }
         Self {
-            stamps: [turn.outbox.desk.answers.begin(body.memos); 3],
+            stamps: [turn.outbox.scratch.conditions.begin(behavior.memos); 3],
             columns: turn.env.columns,
             row: turn.agent.index(),
             turn,
             action,
-            body,
+            behavior,
             now,
             channel: tracker.channel,
             choice: &tracker.choice,
@@ -199,7 +204,7 @@ impl<'r, 'a> Run<'r, 'a> {
             blackboard: &mut tracker.blackboard,
             later,
             due: Schedule::NEVER,
-            deeds: 0,
+            effects: 0,
             outcome: Outcome::Cancelled,
             is_overdue: tracker.deadline <= now,
             is_displaced: false,
@@ -207,11 +212,11 @@ impl<'r, 'a> Run<'r, 'a> {
         }
     }
 
-    /// Runs the whole body. When it ends, nothing in it is left running.
+    /// Runs the whole behaviour. When it ends, nothing in it is left running.
     #[inline(always)]
     fn root(&mut self) -> Status {
         let context = &self.choice.context;
-        if !self.body.watches.is_empty() {
+        if !self.behavior.watches.is_empty() {
             self.watch(context);
         }
         match self.descend(context) {
@@ -221,28 +226,28 @@ impl<'r, 'a> Run<'r, 'a> {
         }
     }
 
-    /// Evaluates expressions of the body.
+    /// Evaluates expressions of the behaviour.
     #[inline(always)]
     fn read<T>(&self, context: &Context, read: impl FnOnce(&WorldReader<'_>, &Scope<'_>) -> T) -> T {
         let Turn { agent, env, outbox, .. } = &*self.turn;
         let scope = Scope { locals: &*self.blackboard, ..Scope::new(*agent, *context) };
-        outbox.desk.written.over(env.reader, *agent, |reader| read(reader, &scope))
+        outbox.scratch.written.over(env.reader, *agent, |reader| read(reader, &scope))
     }
 
-    /// Has the body run again by this tick.
+    /// Has the behaviour run again by this tick.
     #[inline]
     fn run_by(&mut self, tick: Tick) {
         self.due = self.due.min(tick);
     }
 
-    /// Has the body run again when its conditions are next to be asked.
+    /// Has the behaviour run again when its conditions are next to be asked.
     #[inline]
     fn recheck(&mut self) {
         self.run_by(self.now.saturating_add(self.action.recheck));
     }
 
-    /// When something may start over that began and ended in this run, which had done so many `deeds` before.
-    fn next_round(&self, deeds: u32) -> Tick {
-        self.now.saturating_add(if self.deeds == deeds { self.action.recheck } else { self.action.period })
+    /// When something may start over that began and ended in this run, given its count of `effects` before that began.
+    fn next_round(&self, effects: u32) -> Tick {
+        self.now.saturating_add(if self.effects == effects { self.action.recheck } else { self.action.period })
     }
 }

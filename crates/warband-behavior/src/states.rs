@@ -1,32 +1,32 @@
-//! What running bodies show to the rest of the engine: their states, and the sets that they are choosing from.
+//! What running behaviours show to the rest of the engine: their states, and the sets that they are choosing from.
 
-mod menus;
+mod choices;
 
-use crate::{ActionTracker, Handlers, Stop};
 use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use smallvec::SmallVec;
+use warband_core::{BySlot, Entity, Name, Slot, Tick, Type, Value};
+use warband_expr::{Accepts, Context, Signature, Source, Vocabulary, Word};
 use warband_world::{
     Channel, Commit, Entities, Event, Offers, Reason, Renumbering, Request, Status, System, SystemId, SystemInputs,
     Ticket, WorldReader, decode, encode,
 };
 
-use serde::{Deserialize, Serialize};
-use serde_json::json;
-use smallvec::SmallVec;
-use warband_core::{Entity, Name, Slot, Tick, Type, Value};
-use warband_expr::{Accepts, Context, Signature, Source, Vocabulary, Word};
-
-use self::menus::Menus;
+use self::choices::OpenChoices;
+use crate::{ActionTracker, CallStop, Handlers};
 
 const SUBSTATE: u32 = 2;
 const COLOUR: u32 = 3;
 const IN_STATE: u32 = 4;
 const CHOOSE: u32 = 0;
-/// A handler that bodies compile to a node of its own.
+/// A handler that behaviours compile to a node of its own.
 const NODE: u32 = 1;
 
 /// One level of one machine of an agent. Outer ones come first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) struct Place {
+pub(crate) struct StateLevel {
     pub(crate) channel: Channel,
     pub(crate) node: u32,
     pub(crate) level: u8,
@@ -34,8 +34,8 @@ pub(crate) struct Place {
 
 /// A state that an agent is in.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct Shown {
-    pub(crate) place: Place,
+pub(crate) struct ActiveState {
+    pub(crate) place: StateLevel,
     pub(crate) since: Tick,
     pub(crate) action: Name,
     pub(crate) name: Name,
@@ -43,26 +43,26 @@ pub(crate) struct Shown {
 }
 
 /// A change to the states that agents are in, or to the sets that they are choosing from.
-pub struct StateIntent(pub(crate) Update);
+pub struct StateIntent(pub(crate) StateUpdate);
 
-pub(crate) enum Update {
-    Show(Entity, Shown),
+pub(crate) enum StateUpdate {
+    Enter(Entity, ActiveState),
     /// The states at this level of a machine and within it were left.
-    Hide(Entity, Place),
-    Paint(Entity, Place, Name),
+    Leave(Entity, StateLevel),
+    SetColour(Entity, StateLevel, Name),
     /// A `choose` of this set has begun.
     Open(Ticket, Name, Context),
     Close(Ticket),
 }
 
-/// The part that publishes agents' states, and offers the sets that trees choose from.
-#[derive(Clone, Default, Serialize, Deserialize)]
+/// The system that publishes agents' states, and offers the sets that trees choose from.
+#[derive(Clone, Default)]
 pub struct BehaviorStates {
-    /// By slot, as far as the last that has been in a state. Each list is in order of place.
-    shown: Vec<SmallVec<[Shown; 1]>>,
+    /// The states that each agent is in, from the outside in.
+    active: BySlot<SmallVec<[ActiveState; 1]>>,
     /// The states that the game has set for the next tick.
-    asked: BTreeMap<Entity, Name>,
-    menus: Menus,
+    requested: BTreeMap<Entity, Name>,
+    choices: OpenChoices,
 }
 
 impl BehaviorStates {
@@ -105,33 +105,101 @@ impl BehaviorStates {
 
     /// The names of the states that an agent is in, from the outside in.
     pub fn states(&self, slot: Slot) -> impl Iterator<Item = Name> + '_ {
-        self.shown(slot).iter().map(|shown| shown.name)
+        self.active(slot).iter().map(|active| active.name)
     }
 
     /// The name of the debug colour of an agent's innermost state that has one.
     pub fn colour(&self, slot: Slot) -> Option<Name> {
-        self.shown(slot).iter().rev().find_map(|shown| shown.colour.some())
+        self.active(slot).iter().rev().find_map(|active| active.colour.some())
     }
 
     /// Sends the machines of an agent that have a state of this name there, in the next tick.
     pub fn set_state(&mut self, agent: Entity, state: Name, commit: &mut Commit<'_>) {
-        self.asked.insert(agent, state);
-        commit.request(Request::Nudge(agent));
+        self.requested.insert(agent, state);
+        commit.request(Request::RunTrackers(agent));
     }
 
     #[inline]
-    pub(crate) fn asked(&self, agent: Entity) -> Option<Name> {
-        self.asked.get(&agent).copied()
+    pub(crate) fn requested(&self, agent: Entity) -> Option<Name> {
+        self.requested.get(&agent).copied()
     }
 
-    fn shown(&self, slot: Slot) -> &[Shown] {
-        self.shown.get(slot.index()).map_or(&[], |shown| shown)
+    fn active(&self, slot: Slot) -> &[ActiveState] {
+        &self.active[slot]
     }
 
-    fn change(&mut self, agent: Entity, entities: &Entities, change: impl FnOnce(&mut SmallVec<[Shown; 1]>)) {
+    fn change(&mut self, agent: Entity, entities: &Entities, change: impl FnOnce(&mut SmallVec<[ActiveState; 1]>)) {
         if let Some(slot) = entities.slot(agent) {
-            self.shown.resize_with(self.shown.len().max(slot.index() + 1), SmallVec::new);
-            change(&mut self.shown[slot.index()]);
+            change(&mut self.active[slot]);
+        }
+    }
+
+    /// Takes on what [`System::save`] wrote.
+    pub fn restore(&mut self, saved: &[u8], renumbering: &Renumbering) -> Result<(), String> {
+        let (active, requested, choices) = decode(saved)?;
+        *self = Self { active: BySlot::from_list(active), requested, choices: OpenChoices::from_saved(choices) };
+        for (_, active) in self.active.iter_mut() {
+            active.retain(|active| {
+                renumbering.channel(active.place.channel).map(|new| active.place.channel = new).is_some()
+            });
+            active.sort_by_key(|active| active.place);
+        }
+        self.choices.renumber(renumbering);
+        Ok(())
+    }
+
+    /// Whether it has any work in a tick.
+    pub fn is_active(&self) -> bool {
+        !(self.active.is_unused() && self.requested.is_empty() && self.choices.is_unused())
+    }
+
+    /// Drops what it holds for an entity that is leaving.
+    pub fn despawned(&mut self, slot: Slot, entity: Entity) {
+        self.active.take(slot);
+        self.requested.remove(&entity);
+    }
+
+    /// Forgets the states that the game set for this tick, and fails each `choose` that has had no answer.
+    pub fn end_tick(&mut self, commit: &mut Commit<'_>) {
+        self.requested.clear();
+        self.choices.fail_unanswered(commit);
+    }
+
+    /// Offers the sets that an agent's trees are choosing from.
+    pub fn offer(&self, slot: Slot, reader: &WorldReader<'_>, offers: &mut Offers) {
+        self.choices.offer(slot, reader, offers);
+    }
+
+    /// Makes a change that a behaviour asked for.
+    pub fn apply(&mut self, StateIntent(update): StateIntent, commit: &mut Commit<'_>) {
+        match update {
+            StateUpdate::Enter(agent, new) => self.change(agent, commit.entities, |active| {
+                active.insert(active.partition_point(|active| active.place < new.place), new);
+            }),
+            StateUpdate::Leave(agent, from) => self.change(agent, commit.entities, |active| {
+                active.retain(|active| !(from..=StateLevel { level: u8::MAX, ..from }).contains(&active.place));
+            }),
+            StateUpdate::SetColour(agent, place, colour) => self.change(agent, commit.entities, |active| {
+                active.iter_mut().filter(|active| active.place == place).for_each(|active| active.colour = colour);
+            }),
+            StateUpdate::Open(ticket, set, context) => self.choices.open(ticket, set, context, commit),
+            StateUpdate::Close(ticket) => self.choices.close(ticket, commit.entities),
+        }
+    }
+
+    /// Learns which of its offers have started and stopped.
+    pub fn hear(&mut self, events: &[Event], commit: &mut Commit<'_>) {
+        for event in events {
+            self.choices.hear(event, commit);
+            // A reload stops an action without a world to read, so its machines could not leave their states
+            // themselves.
+            if let Event::Stopped(stopped) = event
+                && stopped.reason == Reason::Redefined
+            {
+                self.change(stopped.agent, commit.entities, |active| {
+                    active.retain(|active| active.action != Name::from_id(stopped.action))
+                });
+            }
         }
     }
 }
@@ -139,13 +207,14 @@ impl BehaviorStates {
 impl SystemInputs for BehaviorStates {
     fn attribute(&self, index: u32, of: Entity, reader: &WorldReader<'_>) -> Value {
         let Some(slot) = reader.entities.slot(of) else { return Value::Missing };
-        let shown = self.shown(slot);
-        let name = |shown: Option<&Shown>| shown.map_or(const { Name::new("none") }, |shown| shown.name).into();
+        let active = self.active(slot);
+        let name =
+            |active: Option<&ActiveState>| active.map_or(const { Name::new("none") }, |active| active.name).into();
         match index {
-            Self::STATE => name(shown.first()),
-            SUBSTATE => name(shown.last()),
+            Self::STATE => name(active.first()),
+            SUBSTATE => name(active.last()),
             COLOUR => self.colour(slot).into(),
-            _ => shown.first().map(|shown| reader.rate.seconds(reader.now.saturating_sub(shown.since))).into(),
+            _ => active.first().map(|active| reader.rate.seconds(reader.now.saturating_sub(active.since))).into(),
         }
     }
 
@@ -162,7 +231,11 @@ impl Handlers for BehaviorStates {
             return Status::Failed;
         }
         if tracker.is_pending() {
-            intents.push(StateIntent(Update::Open(tracker.ticket(), tracker.arg_at(0).name(), *tracker.context())));
+            intents.push(StateIntent(StateUpdate::Open(
+                tracker.ticket(),
+                tracker.arg_at(0).name(),
+                *tracker.context(),
+            )));
         }
         // The action that it runs has a timeout of its own.
         tracker.progress();
@@ -170,77 +243,8 @@ impl Handlers for BehaviorStates {
         Status::Running
     }
 
-    fn stop(stop: &Stop) -> Option<StateIntent> {
-        Some(StateIntent(Update::Close(stop.ticket)))
-    }
-}
-
-impl BehaviorStates {
-    /// Takes on what [`System::save`] wrote.
-    pub fn restore(&mut self, saved: &[u8], renumbering: &Renumbering) -> Result<(), String> {
-        *self = decode(saved)?;
-        for shown in &mut self.shown {
-            shown.retain(|shown| {
-                renumbering.channel(shown.place.channel).map(|new| shown.place.channel = new).is_some()
-            });
-            shown.sort_by_key(|shown| shown.place);
-        }
-        self.menus.renumber(renumbering);
-        Ok(())
-    }
-
-    /// Whether it has any work in a tick.
-    pub fn is_active(&self) -> bool {
-        !(self.shown.is_empty() && self.asked.is_empty() && self.menus.is_unused())
-    }
-
-    /// Drops what it holds for an entity that is leaving.
-    pub fn despawned(&mut self, slot: Slot, entity: Entity) {
-        self.shown.get_mut(slot.index()).into_iter().for_each(SmallVec::clear);
-        self.asked.remove(&entity);
-    }
-
-    /// Forgets the states that the game set for this tick, and fails each `choose` that has had no answer.
-    pub fn end_tick(&mut self, commit: &mut Commit<'_>) {
-        self.asked.clear();
-        self.menus.fail_unanswered(commit);
-    }
-
-    /// Offers the sets that an agent's trees are choosing from.
-    pub fn offer(&self, slot: Slot, reader: &WorldReader<'_>, offers: &mut Offers) {
-        self.menus.offer(slot, reader, offers);
-    }
-
-    /// Makes a change that a body asked for.
-    pub fn apply(&mut self, StateIntent(update): StateIntent, commit: &mut Commit<'_>) {
-        match update {
-            Update::Show(agent, new) => self.change(agent, commit.entities, |shown| {
-                shown.insert(shown.partition_point(|shown| shown.place < new.place), new);
-            }),
-            Update::Hide(agent, from) => self.change(agent, commit.entities, |shown| {
-                shown.retain(|shown| !(from..=Place { level: u8::MAX, ..from }).contains(&shown.place));
-            }),
-            Update::Paint(agent, place, colour) => self.change(agent, commit.entities, |shown| {
-                shown.iter_mut().filter(|shown| shown.place == place).for_each(|shown| shown.colour = colour);
-            }),
-            Update::Open(ticket, set, context) => self.menus.open(ticket, set, context, commit),
-            Update::Close(ticket) => self.menus.close(ticket, commit.entities),
-        }
-    }
-
-    /// Learns which of its offers have started and stopped.
-    pub fn hear(&mut self, events: &[Event], commit: &mut Commit<'_>) {
-        for event in events {
-            self.menus.hear(event, commit);
-            // New specs stop an action where there is no world to run its machines out in.
-            if let Event::Stopped(stopped) = event
-                && stopped.reason == Reason::Redefined
-            {
-                self.change(stopped.agent, commit.entities, |shown| {
-                    shown.retain(|shown| shown.action != Name::from_id(stopped.action))
-                });
-            }
-        }
+    fn stop(stop: &CallStop) -> Option<StateIntent> {
+        Some(StateIntent(StateUpdate::Close(stop.ticket)))
     }
 }
 
@@ -250,18 +254,22 @@ impl System for BehaviorStates {
     }
 
     fn save(&self) -> Vec<u8> {
-        encode(self)
+        encode(&(self.active.as_list(), &self.requested, self.choices.saved()))
     }
 
     fn save_entity(&self, slot: Slot, entity: Entity) -> Vec<u8> {
-        encode(&(self.shown(slot), self.asked(entity), self.menus.of(slot)))
+        encode(&(self.active(slot), self.requested(entity), self.choices.of(slot)))
     }
 
     fn inspect(&self, slot: Slot, _: Entity, reader: &WorldReader<'_>) -> serde_json::Value {
-        let state = |shown: &Shown| {
-            let seconds = reader.rate.seconds(reader.now.saturating_sub(shown.since));
-            json!({"state": reader.program.text(shown.name), "seconds": seconds, "colour": reader.program.text(shown.colour)})
+        let state = |active: &ActiveState| {
+            let seconds = reader.rate.seconds(reader.now.saturating_sub(active.since));
+            json!({"state": reader.program.text(active.name), "seconds": seconds, "colour": reader.program.text(active.colour)})
         };
-        if self.shown(slot).is_empty() { serde_json::Value::Null } else { self.shown(slot).iter().map(state).collect() }
+        if self.active(slot).is_empty() {
+            serde_json::Value::Null
+        } else {
+            self.active(slot).iter().map(state).collect()
+        }
     }
 }

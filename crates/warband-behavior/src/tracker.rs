@@ -1,12 +1,12 @@
-use crate::{AnyHandlers, Choice, Outbox, Signal, Stop, TrackerState};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use thin_vec::ThinVec;
 use warband_core::{Entity, Name, Schedule, Tick, Value, math};
 use warband_expr::{Context, Locals};
 use warband_utility::TemplateId;
-use warband_world::{Channel, Event, Handler, Origin, Outcome, Reason, Status, Ticket};
-use warband_world::{Started, TargetWatch};
+use warband_world::{Channel, Event, Handler, Origin, Outcome, Reason, Started, Status, TargetWatch, Ticket};
+
+use crate::{AnyHandlers, CallStop, Choice, Outbox, Signal, TrackerState};
 
 /// An action's own variables.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -29,15 +29,15 @@ impl Locals for Blackboard {
 
 /// A call of a handler that has started and not stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Leaf {
-    /// Which of the body's calls it is.
+pub(crate) struct ActiveCall {
+    /// Which of the behaviour's calls it is.
     pub(crate) call: u32,
     pub(crate) serial: u32,
     pub(crate) started: Tick,
     /// When its handler is next to be run.
     pub(crate) due: Tick,
     /// How it was finished from outside, or `Running`.
-    pub(crate) verdict: Status,
+    pub(crate) status: Status,
     pub(crate) context: Context,
 }
 
@@ -51,7 +51,7 @@ pub struct Tracker {
     /// On the target, and on the item.
     pub(crate) watches: [TargetWatch; 2],
     /// Why the game has asked for it to stop.
-    pub(crate) doom: Option<Reason>,
+    pub(crate) stop_reason: Option<Reason>,
     pub(crate) choice: Choice,
     pub(crate) started: Tick,
     pub(crate) deadline: Tick,
@@ -59,9 +59,9 @@ pub struct Tracker {
     /// The serial of its first call.
     pub(crate) first_serial: u32,
     pub(crate) latched: ThinVec<f32>,
-    /// What the body's nodes keep between runs.
+    /// What the behaviour's nodes keep between runs.
     pub(crate) words: SmallVec<[u32; 4]>,
-    pub(crate) leaves: SmallVec<[Leaf; 1]>,
+    pub(crate) leaves: SmallVec<[ActiveCall; 1]>,
     pub(crate) blackboard: Blackboard,
 }
 
@@ -71,7 +71,7 @@ impl Tracker {
             channel,
             state: TrackerState::Cancelled,
             watches: Default::default(),
-            doom: None,
+            stop_reason: None,
             choice,
             started: 0,
             deadline: Schedule::NEVER,
@@ -142,7 +142,7 @@ impl Tracker {
         &self.blackboard.0
     }
 
-    /// Whether its target or its item has left the census since it started.
+    /// Whether its target or its item has been despawned since it started.
     #[inline(always)]
     pub fn has_lost_its_target(&self, entities: &warband_world::Entities) -> bool {
         self.watches[0].is_gone(self.context().target, entities)
@@ -150,11 +150,11 @@ impl Tracker {
     }
 
     /// Whether one of its calls has been finished from outside.
-    pub(crate) fn has_verdict(&self) -> bool {
-        self.leaves.iter().any(|leaf| leaf.verdict != Status::Running)
+    pub(crate) fn has_finished_call(&self) -> bool {
+        self.leaves.iter().any(|leaf| leaf.status != Status::Running)
     }
 
-    /// Whether a restored tracker, of a body with this many calls, is one that running could have left.
+    /// Whether a restored tracker, of a behaviour with this many calls, is one that running could have left.
     pub(crate) fn is_sound(&self, calls: usize) -> bool {
         let is_cleared = self.leaves.is_empty() && self.words.is_empty() && self.latched.is_empty();
         let is_over = is_cleared && self.due.min(self.deadline) == Schedule::NEVER;
@@ -168,9 +168,10 @@ impl Tracker {
     }
 
     /// Stops every call and then the action.
-    pub(crate) fn close(&mut self, closing: Closing<'_>, handler_of: impl Fn(u32) -> Handler, outbox: &mut Outbox) {
-        let Closing { agent, action, reason, handlers } = closing;
-        let (channel, outcome) = (self.channel, reason.outcome());
+    pub(crate) fn close(&mut self, cause: StopCause<'_>, handler_of: impl Fn(u32) -> Handler, outbox: &mut Outbox) {
+        let StopCause { agent, action, reason, handlers } = cause;
+        let channel = self.channel;
+        let outcome = reason.outcome();
         for leaf in self.leaves.drain(..) {
             let ticket = Ticket { agent, serial: leaf.serial, channel };
             stop_call(handler_of(leaf.call), ticket, leaf.outcome_or(outcome), handlers, outbox);
@@ -183,7 +184,7 @@ impl Tracker {
             Outcome::Failed => TrackerState::Failed,
             Outcome::Cancelled => TrackerState::Cancelled,
         };
-        (self.due, self.deadline, self.doom) = (Schedule::NEVER, Schedule::NEVER, None);
+        (self.due, self.deadline, self.stop_reason) = (Schedule::NEVER, Schedule::NEVER, None);
         self.latched.clear();
         self.words.clear();
         self.blackboard.0.clear();
@@ -192,18 +193,18 @@ impl Tracker {
 
 /// Whose action is stopping, and why.
 #[derive(Clone, Copy)]
-pub(crate) struct Closing<'a> {
+pub(crate) struct StopCause<'a> {
     pub(crate) agent: Entity,
     pub(crate) action: Name,
     pub(crate) reason: Reason,
     pub(crate) handlers: &'a [&'a dyn AnyHandlers],
 }
 
-impl Leaf {
+impl ActiveCall {
     /// How it was finished from outside, if it was.
     #[inline]
     pub(crate) fn outcome_or(&self, otherwise: Outcome) -> Outcome {
-        match self.verdict {
+        match self.status {
             Status::Done => Outcome::Done,
             Status::Failed => Outcome::Failed,
             Status::Running => otherwise,
@@ -220,8 +221,8 @@ pub(crate) fn stop_call(
     handlers: &[&dyn AnyHandlers],
     outbox: &mut Outbox,
 ) {
-    // Made in each arm, it goes straight into the buffer. A copy of a shared one stalls on the stores that made it.
-    let stop = || Stop { ticket, handler: handler.name, outcome };
+    // Building the stop in each arm writes it straight into the buffer. Building it once and copying it is slower.
+    let stop = || CallStop { ticket, handler: handler.name, outcome };
     match usize::from(handler.address.source) {
         0 => outbox.signals.push(Signal::Stop(stop())),
         source => handlers[source].end(&stop(), &mut outbox.intents[source]),

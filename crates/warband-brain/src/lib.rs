@@ -4,11 +4,11 @@ mod attention;
 mod diplomacy;
 mod goals;
 mod inbox;
+mod inspect;
 mod memory;
 mod needs;
 mod perception;
 mod relations;
-mod show;
 mod span;
 mod tables;
 
@@ -20,9 +20,9 @@ pub use goals::{
 };
 pub use inbox::{Inbox, InboxDef, InboxHandlers, InboxIntent, Message, TopicDef};
 pub use memory::{Forget, Memory, MemoryDef, MemoryInputs, Recollection};
-pub use needs::{NeedBook, NeedChangeDef, NeedDef, NeedIntent, NeedRates, Needs};
+pub use needs::{NeedChangeDef, NeedDef, NeedDefs, NeedIntent, NeedRates, Needs};
 pub use perception::{
-    NoiseDef, Observations, Perception, PerceptionInputs, PerceptionReader, SenseDef, SenseType, Stimulus, Whom,
+    NoiseDef, Perception, PerceptionInputs, PerceptionReader, Percepts, SenseDef, SenseType, Stimulus, Whom,
 };
 pub use relations::{Attitude, AttitudesDef, Outlook, Regard, Relations, SideDef};
 pub use span::Span;

@@ -11,7 +11,7 @@ pub enum Request {
     /// Have an agent think at the next chance.
     Wake(Entity),
     /// Have an agent's trackers run at the next chance.
-    Nudge(Entity),
+    RunTrackers(Entity),
     /// Multiply an agent's think period by this, in place of the last such factor.
     Pace(Entity, f32),
     /// End a call of a handler, or with `Running` report its progress.

@@ -1,11 +1,11 @@
-use crate::System;
-use crate::{Kind, KindId, Renumbering, Rules, SystemId, SystemInputs, WorldReader, decode, encode};
 use std::ops::Range;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use warband_core::{Entity, Name, Roster, Slot, Tick, Type, Value, lengthen};
 use warband_expr::{Accepts, Signature, Source, Vocabulary, Word};
+
+use crate::{Kind, KindId, Renumbering, Rules, System, SystemId, SystemInputs, WorldReader, decode, encode};
 
 const KIND: u32 = 0;
 const PRESENT: u32 = 1;
@@ -17,11 +17,11 @@ const HAS_TAG: u32 = 4;
 #[derive(Clone)]
 pub struct Entities {
     rules: Arc<Rules>,
-    rows: Rows,
+    columns: EntityColumns,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
-struct Rows {
+struct EntityColumns {
     roster: Roster,
     kinds: Vec<KindId>,
     spawned: Vec<Tick>,
@@ -43,9 +43,9 @@ impl Entities {
         });
     }
 
-    /// Nobody yet.
+    /// An empty one.
     pub fn new(rules: Arc<Rules>) -> Self {
-        Self { rules, rows: Rows::default() }
+        Self { rules, columns: EntityColumns::default() }
     }
 
     /// The definitions in force.
@@ -57,25 +57,25 @@ impl Entities {
     /// Each entity's slot.
     #[inline]
     pub fn roster(&self) -> &Roster {
-        &self.rows.roster
+        &self.columns.roster
     }
 
     /// The slot of an entity that is present.
     #[inline]
     pub fn slot(&self, entity: Entity) -> Option<Slot> {
-        self.rows.roster.slot(entity)
+        self.columns.roster.slot(entity)
     }
 
     /// The entity in a slot.
     #[inline]
     pub fn entity(&self, slot: Slot) -> Entity {
-        self.rows.roster.entity(slot)
+        self.columns.roster.entity(slot)
     }
 
     /// The kind in a slot.
     #[inline]
     pub fn kind_id(&self, slot: Slot) -> KindId {
-        self.rows.kinds.get(slot.index()).copied().unwrap_or(KindId::NONE)
+        self.columns.kinds.get(slot.index()).copied().unwrap_or(KindId::NONE)
     }
 
     /// The definition of the kind in a slot.
@@ -87,9 +87,11 @@ impl Entities {
     /// Cuts a list of slots that are in use into ranges that are all of one kind.
     #[inline]
     pub fn runs_of_a_kind(&self, slots: &[Slot]) -> impl Iterator<Item = (KindId, Range<usize>)> {
-        let (kinds, mut end) = (self.rows.kinds.as_slice(), 0);
+        let kinds = self.columns.kinds.as_slice();
+        let mut end = 0;
         std::iter::from_fn(move || {
-            let (start, kind) = (end, kinds[slots.get(end)?.index()]);
+            let start = end;
+            let kind = kinds[slots.get(end)?.index()];
             end += slots[start..].iter().take_while(|slot| kinds[slot.index()] == kind).count();
             Some((kind, start..end))
         })
@@ -97,20 +99,20 @@ impl Entities {
 
     /// Adds an entity, unless it is there already.
     pub fn insert(&mut self, entity: Entity, kind: KindId, now: Tick) -> Option<Slot> {
-        let rows = &mut self.rows;
-        let slot = rows.roster.insert(entity)?;
-        let len = rows.roster.entities().len();
-        lengthen(&mut rows.kinds, len, KindId::NONE);
-        lengthen(&mut rows.spawned, len, 0);
-        lengthen(&mut rows.actions, len, Name::NONE);
-        (rows.kinds[slot.index()], rows.spawned[slot.index()]) = (kind, now);
+        let columns = &mut self.columns;
+        let slot = columns.roster.insert(entity)?;
+        let len = columns.roster.entities().len();
+        lengthen(&mut columns.kinds, len, KindId::NONE);
+        lengthen(&mut columns.spawned, len, 0);
+        lengthen(&mut columns.actions, len, Name::NONE);
+        (columns.kinds[slot.index()], columns.spawned[slot.index()]) = (kind, now);
         Some(slot)
     }
 
     /// Removes an entity.
     pub fn remove(&mut self, entity: Entity) {
-        if let Some(slot) = self.rows.roster.remove(entity) {
-            self.rows.kinds[slot.index()] = KindId::NONE;
+        if let Some(slot) = self.columns.roster.remove(entity) {
+            self.columns.kinds[slot.index()] = KindId::NONE;
             self.set_action(slot, Name::NONE);
         }
     }
@@ -118,25 +120,25 @@ impl Entities {
     /// Publishes the name of the action on a slot's main channel.
     #[inline]
     pub fn set_action(&mut self, slot: Slot, action: Name) {
-        self.rows.actions[slot.index()] = action;
+        self.columns.actions[slot.index()] = action;
     }
 
-    /// The census that was saved, under these rules; and each entity whose kind they lack, with that kind's name.
+    /// The entities that were saved, under these rules; and each entity whose kind they lack, with that kind's name.
     pub fn restore(
         rules: Arc<Rules>,
         saved: &[u8],
         renumbering: &Renumbering,
     ) -> Result<(Self, Vec<(Entity, Name)>), String> {
-        let mut rows: Rows = decode(saved)?;
-        if [rows.kinds.len(), rows.spawned.len(), rows.actions.len()] != [rows.roster.entities().len(); 3] {
+        let mut columns: EntityColumns = decode(saved)?;
+        if [columns.kinds.len(), columns.spawned.len(), columns.actions.len()] != [columns.roster.entities().len(); 3] {
             return Err("its columns differ in length".to_owned());
         }
         let mut kindless = Vec::new();
-        for (kind, entity) in rows.kinds.iter_mut().zip(rows.roster.entities()) {
+        for (kind, entity) in columns.kinds.iter_mut().zip(columns.roster.entities()) {
             kindless.extend(entity.some().zip(renumbering.dropped_kind(*kind)));
             *kind = entity.some().and(renumbering.kind(*kind)).unwrap_or(KindId::NONE);
         }
-        Ok((Self { rules, rows }, kindless))
+        Ok((Self { rules, columns }, kindless))
     }
 }
 
@@ -146,9 +148,11 @@ impl SystemInputs for Entities {
             (PRESENT, slot) => slot.is_some().into(),
             (KIND, Some(slot)) => self.kind(slot).tags.first().copied().into(),
             (ACTION, Some(slot)) => {
-                self.rows.actions[slot.index()].some().unwrap_or(const { Name::new("none") }).into()
+                self.columns.actions[slot.index()].some().unwrap_or(const { Name::new("none") }).into()
             }
-            (AGE, Some(slot)) => reader.rate.seconds(reader.now.saturating_sub(self.rows.spawned[slot.index()])).into(),
+            (AGE, Some(slot)) => {
+                reader.rate.seconds(reader.now.saturating_sub(self.columns.spawned[slot.index()])).into()
+            }
             _ => Value::Missing,
         }
     }
@@ -165,11 +169,12 @@ impl System for Entities {
     }
 
     fn save(&self) -> Vec<u8> {
-        encode(&self.rows)
+        encode(&self.columns)
     }
 
     fn save_entity(&self, slot: Slot, _: Entity) -> Vec<u8> {
-        let (rows, row) = (&self.rows, slot.index());
-        encode(&(slot, rows.kinds[row], rows.spawned[row], rows.actions[row]))
+        let columns = &self.columns;
+        let row = slot.index();
+        encode(&(slot, columns.kinds[row], columns.spawned[row], columns.actions[row]))
     }
 }

@@ -1,9 +1,10 @@
-use crate::{Channel, Origin};
 use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 use warband_core::{Entity, Tick};
 use warband_expr::Context;
+
+use crate::{Channel, Origin};
 
 /// Something that happened in a tick. Names are [ids](Entity::named), which the engine turns back into text.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

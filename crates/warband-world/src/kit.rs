@@ -3,18 +3,18 @@
 mod def;
 mod system;
 
-use crate::{Commit, Entities, KindId, Rules, SystemId};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
-use warband_core::{Entity, Name, Problem, Problems, Schedule, Slot, Tick, Type};
+use warband_core::{BySlot, Entity, Name, Problem, Problems, Schedule, Slot, Tick, Type};
 use warband_expr::{Accepts, Address, Context, Expr, Node, Program, Signature, Vocabulary, Word};
 use warband_utility::TemplateId;
 
 pub use self::def::KitDef;
-use self::def::{Catalogue, Entry, members};
+use self::def::{KitDefs, KitEntry, members};
+use crate::{Commit, Entities, KindId, Rules, SystemId};
 
 const HAS: u32 = 0;
 const COUNT_OF: u32 = 1;
@@ -35,32 +35,32 @@ pub struct Grant {
 
 /// How an entity differs from its kind in one thing.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-struct Held {
+struct Holding {
     name: Name,
-    term: Term,
+    kind: HoldingKind,
     count: u32,
     until: Tick,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-enum Term {
+enum HoldingKind {
     /// This many, in place of what the kind has.
     Owned,
     /// This many more, for a time.
-    Lent,
+    Timed,
     /// None at all, for a time.
     Withheld,
 }
 
-/// The part that holds each entity's kit, offers the actions that it adds and forbids those that it takes away.
+/// The system that holds each entity's kit, offers the actions that it adds and forbids those that it takes away.
 #[derive(Clone, Default)]
 pub struct Kit {
-    catalogue: Arc<Catalogue>,
-    /// By slot, as far as the last that has differed from its kind.
-    held: Vec<Vec<Held>>,
-    /// When something of whose ends.
+    defs: Arc<KitDefs>,
+    /// How each entity differs from its kind.
+    held: BySlot<Vec<Holding>>,
+    /// When each timed grant or revocation ends, and whose it is.
     endings: BTreeSet<(Tick, Entity)>,
-    /// Whose kit has changed since this tick's Observe, and whose had by then.
+    /// The entities whose kit has changed since this tick began. The next tick has them in `changed`.
     changing: Vec<Entity>,
     changed: Vec<Entity>,
 }
@@ -89,15 +89,14 @@ impl Kit {
 
     /// Checks the kit entries. The actions must be compiled.
     pub fn compile(defs: &IndexMap<String, KitDef>, rules: &mut Rules, problems: &mut Problems) -> Self {
-        Self { catalogue: Arc::new(Catalogue::compile(defs, rules, problems)), ..Self::default() }
+        Self { defs: Arc::new(KitDefs::compile(defs, rules, problems)), ..Self::default() }
     }
 
     /// Has a kind begin with so many of each of these kit entries.
     pub fn equip(&mut self, kind: KindId, counts: &IndexMap<String, u32>) {
-        let by_kind = &mut Arc::make_mut(&mut self.catalogue).by_kind;
+        let by_kind = &mut Arc::make_mut(&mut self.defs).by_kind;
         if !counts.is_empty() {
-            by_kind.resize_with(by_kind.len().max(kind.index() + 1), Vec::new);
-            by_kind[kind.index()] = counts.iter().map(|(name, &count)| (Name::new(name), count)).collect();
+            by_kind[kind] = counts.iter().map(|(name, &count)| (Name::new(name), count)).collect();
         }
     }
 
@@ -105,7 +104,8 @@ impl Kit {
     pub fn requirements(names: &[String], program: &mut Program, problems: &mut Problems) -> Vec<Expr> {
         let has = |name: &String| {
             let name = problems.take("requires", program.vocabulary().name(Self::CATEGORY, name)).unwrap_or_default();
-            let (agent, name) = (program.add(Node::Agent, Type::Id), program.constant(name.into()));
+            let agent = program.add(Node::Agent, Type::Id);
+            let name = program.constant(name.into());
             program.add(Node::Relation(Address { source: SystemId::Kit.source(), index: HAS }, agent, name), Type::Bool)
         };
         names.iter().map(has).collect()
@@ -134,7 +134,7 @@ impl Kit {
     /// Whether an entity's kit is only the actions and senses of its kind.
     #[inline]
     pub fn is_plain(&self, slot: Slot, entities: &Entities) -> bool {
-        self.held(slot).is_empty() && self.catalogue.of_kind(entities.kind_id(slot)).is_empty()
+        self.held(slot).is_empty() && self.defs.of_kind(entities.kind_id(slot)).is_empty()
     }
 
     /// During a tick, the entities whose kit changed between the last tick's Observe and this one's.
@@ -145,10 +145,10 @@ impl Kit {
     /// Gives something. What is granted for a time again lasts until the later end, and does not add up.
     pub fn grant(&mut self, grant: Grant, commit: &mut Commit<'_>) {
         self.change(grant, "granted", commit, |kit, slot, name, commit| {
-            let entry = kit.catalogue.entries.get(&name);
+            let entry = kit.defs.entries.get(&name);
             let most = if entry.is_some() { u32::MAX } else { 1 };
             match grant.lasts.or(entry.and_then(|entry| entry.lasts)) {
-                Some(lasts) => kit.hold_for(slot, name, Term::Lent, grant.count.min(most), lasts, commit),
+                Some(lasts) => kit.hold_for(slot, name, HoldingKind::Timed, grant.count.min(most), lasts, commit),
                 None => kit.own(slot, name, commit.entities, |owned| owned.saturating_add(grant.count).min(most)),
             }
         });
@@ -158,14 +158,15 @@ impl Kit {
     pub fn revoke(&mut self, grant: Grant, commit: &mut Commit<'_>) {
         self.change(grant, "revoked", commit, |kit, slot, name, commit| {
             if let Some(lasts) = grant.lasts {
-                return kit.hold_for(slot, name, Term::Withheld, 1, lasts, commit);
+                return kit.hold_for(slot, name, HoldingKind::Withheld, 1, lasts, commit);
             }
-            let (mut left, held) = (grant.count, &mut kit.held[slot.index()]);
-            for lent in held.iter_mut().filter(|held| held.name == name && held.term == Term::Lent) {
-                (lent.count, left) = (lent.count.saturating_sub(left), left.saturating_sub(lent.count));
+            let mut left = grant.count;
+            let held = &mut kit.held[slot];
+            for timed in held.iter_mut().filter(|held| held.name == name && held.kind == HoldingKind::Timed) {
+                (timed.count, left) = (timed.count.saturating_sub(left), left.saturating_sub(timed.count));
             }
-            held.retain(|held| held.term != Term::Lent || held.count > 0);
-            let left = if kit.catalogue.entries.contains_key(&name) { left } else { grant.count };
+            held.retain(|held| held.kind != HoldingKind::Timed || held.count > 0);
+            let left = if kit.defs.entries.contains_key(&name) { left } else { grant.count };
             kit.own(slot, name, commit.entities, |owned| owned.saturating_sub(left));
         });
     }
@@ -186,7 +187,6 @@ impl Kit {
         each: impl Fn(&mut Self, Slot, Name, &Commit<'_>),
     ) {
         let Some(slot) = commit.entities.slot(grant.of).filter(|_| grant.count > 0) else { return };
-        self.held.resize_with(self.held.len().max(slot.index() + 1), Vec::new);
         members(grant.name, commit.rules()).for_each(|name| each(self, slot, name, commit));
         self.report(grant.of, what, grant.name, grant.count, commit);
     }
@@ -198,33 +198,41 @@ impl Kit {
     }
 
     fn own(&mut self, slot: Slot, name: Name, entities: &Entities, change: impl FnOnce(u32) -> u32) {
-        let (count, innate) = (change(self.owned(slot, name, entities)), self.innate(slot, name, entities));
-        let held = &mut self.held[slot.index()];
-        held.retain(|held| held.name != name || held.term != Term::Owned);
-        held.extend((count != innate).then_some(Held { name, term: Term::Owned, count, until: Schedule::NEVER }));
+        let count = change(self.owned(slot, name, entities));
+        let initial = self.initial(slot, name, entities);
+        let held = &mut self.held[slot];
+        held.retain(|held| held.name != name || held.kind != HoldingKind::Owned);
+        held.extend((count != initial).then_some(Holding {
+            name,
+            kind: HoldingKind::Owned,
+            count,
+            until: Schedule::NEVER,
+        }));
     }
 
-    fn hold_for(&mut self, slot: Slot, name: Name, term: Term, count: u32, lasts: Tick, commit: &Commit<'_>) {
-        let (until, held) = (commit.now.saturating_add(lasts.max(1)), &mut self.held[slot.index()]);
-        match held.iter_mut().find(|held| held.name == name && held.term == term) {
+    fn hold_for(&mut self, slot: Slot, name: Name, kind: HoldingKind, count: u32, lasts: Tick, commit: &Commit<'_>) {
+        let until = commit.now.saturating_add(lasts.max(1));
+        let held = &mut self.held[slot];
+        match held.iter_mut().find(|held| held.name == name && held.kind == kind) {
             Some(held) if held.until >= until => return held.count = held.count.max(count),
             Some(held) => (held.count, held.until) = (held.count.max(count), until),
-            None => held.push(Held { name, term, count, until }),
+            None => held.push(Holding { name, kind, count, until }),
         }
         self.endings.insert((until, commit.entities.entity(slot)));
     }
 
     #[inline]
-    fn held(&self, slot: Slot) -> &[Held] {
-        self.held.get(slot.index()).map_or(&[], Vec::as_slice)
+    fn held(&self, slot: Slot) -> &[Holding] {
+        &self.held[slot]
     }
 
-    fn holding(&self, slot: Slot, name: Name, term: Term) -> Option<&Held> {
-        self.held(slot).iter().find(|held| held.name == name && held.term == term)
+    fn holding(&self, slot: Slot, name: Name, kind: HoldingKind) -> Option<&Holding> {
+        self.held(slot).iter().find(|held| held.name == name && held.kind == kind)
     }
 
-    fn innate(&self, slot: Slot, name: Name, entities: &Entities) -> u32 {
-        let (kind, mut entries) = (entities.kind(slot), self.catalogue.of_kind(entities.kind_id(slot)).iter());
+    fn initial(&self, slot: Slot, name: Name, entities: &Entities) -> u32 {
+        let kind = entities.kind(slot);
+        let mut entries = self.defs.of_kind(entities.kind_id(slot)).iter();
         entries.find(|entry| entry.0 == name).map(|entry| entry.1).unwrap_or_else(|| {
             let is_own = |template: TemplateId| kind.actions.contains(&template);
             (kind.senses.contains(&name) || action_named(name, entities.rules()).is_some_and(is_own)).into()
@@ -232,16 +240,17 @@ impl Kit {
     }
 
     fn owned(&self, slot: Slot, name: Name, entities: &Entities) -> u32 {
-        self.holding(slot, name, Term::Owned).map_or_else(|| self.innate(slot, name, entities), |held| held.count)
+        self.holding(slot, name, HoldingKind::Owned)
+            .map_or_else(|| self.initial(slot, name, entities), |held| held.count)
     }
 
     /// How many it has, leaving aside what its entries give and block.
     fn direct(&self, slot: Slot, name: Name, entities: &Entities) -> u32 {
-        let lent = self.holding(slot, name, Term::Lent).map_or(0, |held| held.count);
-        if self.holding(slot, name, Term::Withheld).is_some() {
+        let timed = self.holding(slot, name, HoldingKind::Timed).map_or(0, |held| held.count);
+        if self.holding(slot, name, HoldingKind::Withheld).is_some() {
             0
         } else {
-            self.owned(slot, name, entities).saturating_add(lent)
+            self.owned(slot, name, entities).saturating_add(timed)
         }
     }
 
@@ -251,7 +260,7 @@ impl Kit {
             _ if self.is_blocked(slot, name, entities) => 0,
             0 => is_given().into(),
             count => {
-                if self.catalogue.entries.contains_key(&name) {
+                if self.defs.entries.contains_key(&name) {
                     count
                 } else {
                     1
@@ -261,21 +270,21 @@ impl Kit {
     }
 
     fn is_blocked(&self, slot: Slot, name: Name, entities: &Entities) -> bool {
-        self.holding(slot, name, Term::Withheld).is_some()
+        self.holding(slot, name, HoldingKind::Withheld).is_some()
             || self.entries(slot, entities).any(|entry| entry.blocks.contains(&name))
     }
 
     /// What an entity began with or differs in. A name may come twice.
     fn names(&self, slot: Slot, entities: &Entities) -> impl Iterator<Item = Name> {
-        let innate = self.catalogue.of_kind(entities.kind_id(slot)).iter().map(|entry| entry.0);
-        innate.chain(self.held(slot).iter().map(|held| held.name))
+        let initial = self.defs.of_kind(entities.kind_id(slot)).iter().map(|entry| entry.0);
+        initial.chain(self.held(slot).iter().map(|held| held.name))
     }
 
     /// The entries that an entity has, and that give or block anything.
-    fn entries(&self, slot: Slot, entities: &Entities) -> impl Iterator<Item = &Entry> {
+    fn entries(&self, slot: Slot, entities: &Entities) -> impl Iterator<Item = &KitEntry> {
         self.names(slot, entities).filter_map(move |name| {
-            let matters = |entry: &&Entry| !(entry.gives.is_empty() && entry.blocks.is_empty());
-            self.catalogue.entries.get(&name).filter(|entry| matters(entry) && self.direct(slot, name, entities) > 0)
+            let matters = |entry: &&KitEntry| !(entry.gives.is_empty() && entry.blocks.is_empty());
+            self.defs.entries.get(&name).filter(|entry| matters(entry) && self.direct(slot, name, entities) > 0)
         })
     }
 }

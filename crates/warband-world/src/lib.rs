@@ -4,6 +4,7 @@
 //! The systems of later crates read all this through a [`WorldReader`], and reach the engine through a [`Commit`].
 //! Games use it through the `warband` crate.
 
+mod by_kind;
 mod commit;
 mod entities;
 mod event;
@@ -20,6 +21,7 @@ mod ticket;
 mod variables;
 mod watch;
 
+pub use by_kind::ByKind;
 pub use commit::{Commit, Request, RequestBuffer};
 pub use entities::Entities;
 pub use event::{Event, Notice, Outcome, Reason, Started, Stopped};
@@ -30,7 +32,7 @@ pub use offer::{Offer, Offers, Origin};
 pub use proximity::{Among, CROWDS, Proximity, ProximityIndex};
 pub use reader::{SystemInputs, WorldReader, WorldSystems};
 pub use rules::{Action, Channel, Handler, Kind, KindId, Rules};
-pub use snapshot::{Catalogue, RenumberedAction, Renumbering, decode, encode};
+pub use snapshot::{RenumberedAction, Renumbering, SavedNames, decode, encode};
 pub use system::{SOURCES, System, SystemId};
 pub use ticket::{Status, Ticket};
 pub use variables::{VariableDef, VariableWrite, Variables};

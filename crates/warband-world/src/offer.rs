@@ -1,7 +1,8 @@
-use crate::Channel;
 use serde::{Deserialize, Serialize};
 use warband_expr::Context;
 use warband_utility::TemplateId;
+
+use crate::Channel;
 
 /// What offered an action: an object, an order, a plan, or the agent's own brain.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

@@ -1,7 +1,6 @@
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
-use warband_core::{Config, Name};
-use warband_core::{Problem, Problems, Tick};
+use warband_core::{Config, Name, Problem, Problems, Tick};
 use warband_expr::{Address, Program};
 use warband_utility::{ActionSet, TemplateId, Templates};
 
@@ -57,13 +56,13 @@ pub struct Action {
     pub name: Name,
     /// The channel that it competes on.
     pub channel: Channel,
-    /// The handler of each call in its body.
+    /// The handler of each call in its behaviour.
     pub handlers: Vec<Handler>,
-    /// A hash that is the same for bodies whose running states are laid out alike.
+    /// A hash that is the same for behaviours whose running states are laid out alike.
     pub shape: u64,
-    /// Ticks between runs of the body, 1 or more.
+    /// Ticks between runs of the behaviour, 1 or more.
     pub period: Tick,
-    /// Ticks between askings of the conditions in its body, 1 or more.
+    /// Ticks between askings of the conditions in its behaviour, 1 or more.
     pub recheck: Tick,
     /// Ticks without progress after which it fails.
     pub timeout: Tick,
@@ -73,7 +72,7 @@ pub struct Action {
     pub backoff: Tick,
     /// What its score is multiplied by for a rival to beat, 1 or more.
     pub hold: f32,
-    /// Whether the body starts over when it ends, instead of ending the action.
+    /// Whether the behaviour starts over when it ends, instead of ending the action.
     pub repeat: bool,
     /// Whether it competes only when it is offered with a priority, as a plan's step is.
     pub step_only: bool,

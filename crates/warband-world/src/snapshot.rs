@@ -1,11 +1,12 @@
 //! How saved state finds its definitions again, in specs that may have changed.
 
-use crate::{Channel, Handler, KindId, Rules};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use warband_core::Name;
 use warband_expr::Word;
 use warband_utility::TemplateId;
+
+use crate::{Channel, Handler, KindId, Rules};
 
 /// State as bytes that are the same on every target. It must hold no NaN and no hash table.
 pub fn encode(state: &impl Serialize) -> Vec<u8> {
@@ -23,15 +24,15 @@ pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
 
 /// The names behind the numbers in a snapshot.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Catalogue {
-    actions: Vec<Entry>,
+pub struct SavedNames {
+    actions: Vec<SavedAction>,
     kinds: Vec<String>,
     channels: Vec<String>,
     others: Vec<String>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-struct Entry {
+struct SavedAction {
     name: String,
     channel: u8,
     shape: u64,
@@ -39,11 +40,11 @@ struct Entry {
     handlers: Vec<String>,
 }
 
-impl Catalogue {
+impl SavedNames {
     /// The names of these rules.
     pub fn of(rules: &Rules) -> Self {
         let text = |name| rules.program.text(name).unwrap_or_default().to_owned();
-        let entry = |action: &crate::Action| Entry {
+        let entry = |action: &crate::Action| SavedAction {
             name: text(action.name),
             channel: action.channel.index,
             shape: action.shape,
@@ -97,7 +98,7 @@ pub struct RenumberedAction {
 
 impl Renumbering {
     /// Matches the saved names with those of `rules`.
-    pub fn new(saved: &Catalogue, rules: &Rules) -> Self {
+    pub fn new(saved: &SavedNames, rules: &Rules) -> Self {
         let index_of = |name| rules.channels.iter().position(|known| known == name).map(|index| index as u8);
         let channels: Vec<_> = saved.channels.iter().map(index_of).collect();
         let handler = |name: &String| Handler {
@@ -105,7 +106,7 @@ impl Renumbering {
             // A handler that is gone was the game's, which is still told to stop it.
             address: rules.program.vocabulary().get(Word::Handler, name).map(|found| found.address).unwrap_or_default(),
         };
-        let action = |entry: &Entry| {
+        let action = |entry: &SavedAction| {
             let name = Name::new(&entry.name);
             let template =
                 rules.group(name).and_then(|group| group.iter().copied().find(|&id| rules.action(id).name == name));

@@ -1,16 +1,27 @@
 //! Typed values that each entity keeps, and that anyone can read.
 
-use crate::{Commit, Entities, KindId, System, SystemId, SystemInputs, WorldReader, decode, encode};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 use schemars::JsonSchema;
-use serde::Deserialize;
-use warband_core::{Entity, Name, OrName, Problem, Problems, Slot, Type, Value, Vec2};
+use serde::{Deserialize, Serialize};
+use warband_core::{BySlot, Entity, Name, OrName, Problem, Problems, Slot, Type, Value, Vec2};
 use warband_expr::{ArgsDef, Builtin, Expr, Formula, Names, Node, Program, Scope, Signature, Source, Vocabulary};
+
+use crate::{ByKind, Commit, Entities, KindId, System, SystemId, SystemInputs, WorldReader, decode, encode};
 
 /// A cell that was never written. No value has this [key](Value::key).
 const UNSET: u64 = u64::MAX - 1;
+
+/// One entity's value of one variable, as its [key](Value::key).
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct VariableCell(u64);
+
+impl Default for VariableCell {
+    fn default() -> Self {
+        Self(UNSET)
+    }
+}
 
 /// A variable. A bare text is its type.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
@@ -40,7 +51,7 @@ impl VariableDef {
     }
 }
 
-type Defs = IndexMap<String, OrName<VariableDef>>;
+type VariableDefs = IndexMap<String, OrName<VariableDef>>;
 
 /// What a variable is until it is written.
 #[derive(Clone, Copy)]
@@ -50,17 +61,17 @@ enum Initial {
 }
 
 #[derive(Clone, Default)]
-struct Layout {
+struct VariableLayout {
     /// Each variable's type, by name. Its place is its index as an input.
     types: IndexMap<String, Type>,
-    usual: Vec<Initial>,
+    defaults: Vec<Initial>,
     /// What each kind that has initial values of its own has in place of `usual`.
-    by_kind: Vec<Vec<Initial>>,
+    by_kind: ByKind<Option<Vec<Initial>>>,
 }
 
-impl Layout {
+impl VariableLayout {
     fn initial(&self, kind: KindId) -> &[Initial] {
-        self.by_kind.get(kind.index()).filter(|own| !own.is_empty()).unwrap_or(&self.usual)
+        self.by_kind[kind].as_ref().unwrap_or(&self.defaults)
     }
 }
 
@@ -75,19 +86,19 @@ pub struct VariableWrite {
     pub value: Value,
 }
 
-/// The part that holds variables.
+/// The system that holds variables.
 #[derive(Clone, Default)]
 pub struct Variables {
-    layout: Arc<Layout>,
-    /// Each variable's cells, by slot, as far as the last that was written.
-    columns: Vec<Vec<u64>>,
+    layout: Arc<VariableLayout>,
+    /// Each variable's cells.
+    columns: Vec<BySlot<VariableCell>>,
     /// The entities whose initial values are still to be computed.
     fresh: Vec<Entity>,
 }
 
 impl Variables {
     /// Adds an input for each variable.
-    pub fn declare(defs: &Defs, vocabulary: &mut Vocabulary, problems: &mut Problems) {
+    pub fn declare(defs: &VariableDefs, vocabulary: &mut Vocabulary, problems: &mut Problems) {
         vocabulary.list("notice", ["variable_dropped"]);
         let mut indices = 0..;
         for (name, def) in defs {
@@ -102,8 +113,8 @@ impl Variables {
     }
 
     /// Checks the variables' defaults.
-    pub fn compile(defs: &Defs, program: &mut Program, problems: &mut Problems) -> Self {
-        let mut layout = Layout::default();
+    pub fn compile(defs: &VariableDefs, program: &mut Program, problems: &mut Problems) -> Self {
+        let mut layout = VariableLayout::default();
         for (name, def) in defs {
             let ty = def.type_of().unwrap_or(Type::Number);
             problems.at(name, |problems| match (&def.default, def.blackboard) {
@@ -114,24 +125,21 @@ impl Variables {
                 }
                 (default, false) => {
                     let given = default.as_ref().map(|formula| initial("default", formula, ty, program, problems));
-                    layout.usual.push(given.unwrap_or(Initial::Fixed(Value::Missing)));
+                    layout.defaults.push(given.unwrap_or(Initial::Fixed(Value::Missing)));
                     layout.types.insert(name.clone(), ty);
                 }
             });
         }
-        Self { columns: vec![Vec::new(); layout.usual.len()], layout: Arc::new(layout), ..Self::default() }
+        Self { columns: vec![BySlot::default(); layout.defaults.len()], layout: Arc::new(layout), ..Self::default() }
     }
 
     /// Checks a kind's own defaults.
     pub fn compile_kind(&mut self, kind: KindId, defaults: &ArgsDef, program: &mut Program, problems: &mut Problems) {
         for (name, formula) in defaults {
             let Some((index, ty)) = problems.take(name, self.find(name)) else { continue };
-            let Layout { usual, by_kind, .. } = Arc::make_mut(&mut self.layout);
-            by_kind.resize_with(by_kind.len().max(kind.index() + 1), Vec::new);
-            if by_kind[kind.index()].is_empty() {
-                by_kind[kind.index()].clone_from(usual);
-            }
-            by_kind[kind.index()][index as usize] = initial(name, formula, ty, program, problems);
+            let VariableLayout { defaults, by_kind, .. } = Arc::make_mut(&mut self.layout);
+            let own = by_kind[kind].get_or_insert_with(|| defaults.clone());
+            own[index as usize] = initial(name, formula, ty, program, problems);
         }
     }
 
@@ -156,14 +164,13 @@ impl Variables {
 
     /// Writes an entity's variable. The value must be of its type, or missing.
     pub fn set(&mut self, slot: Slot, variable: u32, value: Value) {
-        let column = &mut self.columns[variable as usize];
-        column.resize(column.len().max(slot.index() + 1), UNSET);
-        column[slot.index()] = value_of(value.key(), self.layout.types[variable as usize]).key();
+        let index = variable as usize;
+        self.columns[index][slot] = VariableCell(value_of(value.key(), self.layout.types[index]).key());
     }
 
     #[inline]
     fn cell(&self, slot: Slot, index: usize) -> u64 {
-        self.columns[index].get(slot.index()).copied().unwrap_or(UNSET)
+        self.columns[index][slot].0
     }
 
     /// The variables of an entity that wait for an expression's value.
@@ -178,45 +185,12 @@ impl Variables {
     pub fn write(&mut self, VariableWrite { of, variable, value }: VariableWrite, entities: &Entities) {
         entities.slot(of).inspect(|&slot| self.set(slot, variable, value));
     }
-}
 
-fn initial(key: &str, formula: &Formula, ty: Type, program: &mut Program, problems: &mut Problems) -> Initial {
-    let expr = program.compile(key, formula, ty, Names::AGENT, problems);
-    let fixed = match *program.node(expr) {
-        Node::Builtin(Builtin::Point, x, y) => {
-            program.as_constant(x).zip(program.as_constant(y)).map(|(x, y)| Builtin::Point.apply(x, y))
-        }
-        _ => program.as_constant(expr),
-    };
-    fixed.map_or(Initial::Computed(expr), Initial::Fixed)
-}
-
-/// The value whose [key](Value::key) a cell holds.
-#[inline]
-fn value_of(cell: u64, ty: Type) -> Value {
-    let (high, low) = (f32::from_bits((cell >> 32) as u32), f32::from_bits(cell as u32));
-    match ty {
-        _ if cell >= UNSET => Value::Missing,
-        Type::Number => low.into(),
-        Type::Bool => (cell != 0).into(),
-        Type::Id => Entity(cell).into(),
-        Type::Position => Vec2::new(high, low).into(),
-    }
-}
-
-impl SystemInputs for Variables {
-    fn attribute(&self, index: u32, of: Entity, reader: &WorldReader<'_>) -> Value {
-        let entities = reader.entities;
-        entities.slot(of).map_or(Value::Missing, |slot| self.get(slot, index, entities))
-    }
-}
-
-impl Variables {
     /// Takes on what [`System::save`] wrote.
     pub fn restore(&mut self, saved: &[u8], commit: &mut Commit<'_>) -> Result<(), String> {
-        for ((name, ty), column) in decode::<Vec<((String, Type), Vec<u64>)>>(saved)? {
+        for ((name, ty), column) in decode::<Vec<((String, Type), Vec<VariableCell>)>>(saved)? {
             match self.find(&name) {
-                Ok((index, present)) if present == ty => self.columns[index as usize] = column,
+                Ok((index, present)) if present == ty => self.columns[index as usize] = BySlot::from_list(column),
                 _ => commit.notify(Entity::NONE, "variable_dropped", Name::new(&name), Default::default()),
             }
         }
@@ -238,7 +212,9 @@ impl Variables {
 
     /// Drops what it holds for an entity that is leaving.
     pub fn despawned(&mut self, slot: Slot) {
-        self.columns.iter_mut().filter_map(|column| column.get_mut(slot.index())).for_each(|cell| *cell = UNSET);
+        for column in &mut self.columns {
+            column.take(slot);
+        }
     }
 
     /// Evaluates the defaults that are expressions, for the entities that have just been spawned.
@@ -256,13 +232,45 @@ impl Variables {
     }
 }
 
+fn initial(key: &str, formula: &Formula, ty: Type, program: &mut Program, problems: &mut Problems) -> Initial {
+    let expr = program.compile(key, formula, ty, Names::AGENT, problems);
+    let fixed = match *program.node(expr) {
+        Node::Builtin(Builtin::Point, x, y) => {
+            program.as_constant(x).zip(program.as_constant(y)).map(|(x, y)| Builtin::Point.apply(x, y))
+        }
+        _ => program.as_constant(expr),
+    };
+    fixed.map_or(Initial::Computed(expr), Initial::Fixed)
+}
+
+/// The value whose [key](Value::key) a cell holds.
+#[inline]
+fn value_of(cell: u64, ty: Type) -> Value {
+    let high = f32::from_bits((cell >> 32) as u32);
+    let low = f32::from_bits(cell as u32);
+    match ty {
+        _ if cell >= UNSET => Value::Missing,
+        Type::Number => low.into(),
+        Type::Bool => (cell != 0).into(),
+        Type::Id => Entity(cell).into(),
+        Type::Position => Vec2::new(high, low).into(),
+    }
+}
+
+impl SystemInputs for Variables {
+    fn attribute(&self, index: u32, of: Entity, reader: &WorldReader<'_>) -> Value {
+        let entities = reader.entities;
+        entities.slot(of).map_or(Value::Missing, |slot| self.get(slot, index, entities))
+    }
+}
+
 impl System for Variables {
     fn id(&self) -> SystemId {
         SystemId::Variables
     }
 
     fn save(&self) -> Vec<u8> {
-        encode(&self.layout.types.iter().zip(&self.columns).collect::<Vec<_>>())
+        encode(&self.layout.types.iter().zip(self.columns.iter().map(BySlot::as_list)).collect::<Vec<_>>())
     }
 
     fn save_entity(&self, slot: Slot, _: Entity) -> Vec<u8> {

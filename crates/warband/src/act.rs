@@ -1,7 +1,7 @@
 //! Act: stops what was displaced, starts what was chosen, and runs the trackers that are due.
 
 use smallvec::SmallVec;
-use warband_behavior::{Agent, Change, Digest, Environment, Outbox, Tracker};
+use warband_behavior::{ActionChange, Agent, Digest, Environment, Outbox, Tracker};
 use warband_core::{Name, Slot, Stretch, Tick, parallel};
 use warband_expr::Column;
 use warband_world::Channel;
@@ -83,14 +83,20 @@ impl State {
 }
 
 impl Actor {
-    fn act(&mut self, env: &Environment<'_>, agents: &mut Stretch<'_, Agent>, due: &[Slot], mut changes: &[Change]) {
+    fn act(
+        &mut self,
+        env: &Environment<'_>,
+        agents: &mut Stretch<'_, Agent>,
+        due: &[Slot],
+        mut changes: &[ActionChange],
+    ) {
         self.outbox.begin();
         let mut next = std::mem::take(&mut self.next);
         next.extend(due.iter().enumerate().map(|(index, &slot)| {
             due.get(index + AHEAD).inspect(|&&later| agents.prefetch(later));
             let (agent, me) = (agents.at(slot), env.reader.entities.entity(slot));
             let is_changed = changes.first().is_some_and(|change| change.slot == slot);
-            let due = if is_changed { None } else { agent.carry_on(me, env, &mut self.outbox) };
+            let due = if is_changed { None } else { agent.continue_call(me, env, &mut self.outbox) };
             (slot, due.unwrap_or_else(|| self.act_fully(env, slot, agent, &mut changes)))
         }));
         self.next = next;
@@ -98,7 +104,13 @@ impl Actor {
 
     /// Has one agent act, taking its own changes off the list. Gives when it is next due.
     #[inline(never)]
-    fn act_fully(&mut self, env: &Environment<'_>, slot: Slot, agent: &mut Agent, changes: &mut &[Change]) -> Tick {
+    fn act_fully(
+        &mut self,
+        env: &Environment<'_>,
+        slot: Slot,
+        agent: &mut Agent,
+        changes: &mut &[ActionChange],
+    ) -> Tick {
         let own;
         (own, *changes) = changes.split_at(changes.iter().take_while(|change| change.slot == slot).count());
         let events = self.outbox.events.len();

@@ -105,7 +105,7 @@ impl State {
         let (rules, trackers) = (self.entities.rules(), self.trackers.agents[slot].trackers().iter());
         let paths = trackers.filter(|tracker| tracker.is_live()).flat_map(|tracker| {
             let (action, body) =
-                (rules.templates.name(tracker.template()), self.compiled.behaviors.body(tracker.template()));
+                (rules.templates.name(tracker.template()), self.compiled.behaviors.get(tracker.template()));
             body.paths(tracker, &rules.program).into_iter().map(move |path| Active { action, path })
         });
         paths.collect()
@@ -115,10 +115,10 @@ impl State {
         let (rules, kind) = (self.entities.rules(), self.entities.kind(slot));
         let trackers = self.trackers.agents[slot].trackers();
         let running =
-            trackers.iter().flat_map(|tracker| self.compiled.behaviors.body(tracker.template()).states(Some(tracker)));
+            trackers.iter().flat_map(|tracker| self.compiled.behaviors.get(tracker.template()).states(Some(tracker)));
         let own = kind.actions.iter().filter(|&&own| rules.action(own).name == Name::new(&kind.name));
         running
-            .chain(own.filter(|_| trackers.is_empty()).flat_map(|&own| self.compiled.behaviors.body(own).states(None)))
+            .chain(own.filter(|_| trackers.is_empty()).flat_map(|&own| self.compiled.behaviors.get(own).states(None)))
             .collect()
     }
 }

@@ -4,7 +4,7 @@ mod block;
 mod crowds;
 
 use std::ops::Range;
-use warband_behavior::Change;
+use warband_behavior::ActionChange;
 use warband_world::WorldReader;
 use warband_world::{Channel, KindId, System};
 
@@ -36,7 +36,7 @@ impl State {
         due: &[Slot],
         losses: &[Loss],
         deciders: &mut Deciders,
-        changes: &mut Vec<Change>,
+        changes: &mut Vec<ActionChange>,
     ) {
         if due.is_empty() {
             return;
@@ -89,7 +89,7 @@ struct Decider {
     slots: Vec<Slot>,
     block: Block,
     latched: Vec<f32>,
-    changes: Vec<Change>,
+    changes: Vec<ActionChange>,
 }
 
 impl Decider {
@@ -139,7 +139,7 @@ impl Decider {
                         &mut self.latched,
                     );
                 }
-                self.changes.push(Change {
+                self.changes.push(ActionChange {
                     slot,
                     channel,
                     stop,

@@ -12,10 +12,11 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
         self.state.systems.diplomacy.accord(faction, other)
     }
 
-    /// Adds to the goodwill between two factions in the next tick, for an event of the game's such as a gift or a theft.
+    /// Adds to the goodwill between two factions in the next tick, for an event of the game's such as a gift or a
+    /// theft.
     pub fn sway(&mut self, faction: Entity, other: Entity, by: f32) -> Result<(), Error> {
         self.check_present([faction, other])?;
-        if let Some(it) = [faction, other].into_iter().find(|&it| !self.state.systems.diplomacy.is_party(it)) {
+        if let Some(it) = [faction, other].into_iter().find(|&it| !self.state.systems.diplomacy.is_faction(it)) {
             return Err(Error::invalid(format!("the kind of {it} has no `diplomacy`")));
         }
         if faction == other {

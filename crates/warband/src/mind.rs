@@ -138,7 +138,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
 
     /// What is left in an agent's inbox, oldest first.
     pub fn inbox(&self, agent: Entity) -> impl Iterator<Item = &Message> {
-        self.state.systems.inbox.messages(agent)
+        self.state.entities.slot(agent).into_iter().flat_map(|slot| self.state.systems.inbox.messages(slot))
     }
 }
 

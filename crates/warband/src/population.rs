@@ -33,7 +33,7 @@ impl State {
     pub(crate) fn grant(&mut self, request: Request) -> Result<(), Error> {
         match request {
             Request::Wake(agent) => self.wake(self.slot(agent)?),
-            Request::Nudge(agent) => self.nudge(self.slot(agent)?, None),
+            Request::RunTrackers(agent) => self.nudge(self.slot(agent)?, None),
             Request::Pace(agent, mood) => self.set_pace(self.slot(agent)?, |pace| pace.mood = mood),
             Request::Finish(ticket, status) => self.finish(ticket, status)?,
             Request::Spawn(entity, kind) => self.spawn(entity, kind)?,
@@ -49,7 +49,7 @@ impl State {
     }
 
     pub(crate) fn nudge(&mut self, slot: Slot, doom: Option<Reason>) {
-        self.change_agent(slot, |agent, now| agent.nudge(doom, now));
+        self.change_agent(slot, |agent, now| agent.run_now(doom, now));
     }
 
     pub(crate) fn set_pace(&mut self, slot: Slot, change: impl FnOnce(&mut Pace)) {
@@ -112,7 +112,8 @@ impl State {
     fn despawn(&mut self, slot: Slot, entity: Entity) {
         let mut agent = self.trackers.agents.take(slot);
         let mut outbox = self.outbox.take().unwrap_or_default();
-        self.systems.with_handlers(None, |handlers| agent.retire(entity, self.entities.rules(), handlers, &mut outbox));
+        self.systems
+            .with_handlers(None, |handlers| agent.stop_all(entity, self.entities.rules(), handlers, &mut outbox));
         self.pass_on(&mut outbox);
         *self.outbox = Some(outbox);
         let (all, commit) = &mut self.begin_commit();
@@ -174,11 +175,11 @@ impl Systems {
         self.orders.despawned(slot);
         self.membership.despawned(slot, entity);
         self.goals.despawned(slot);
-        self.inbox.despawned(entity);
+        self.inbox.despawned(slot, entity);
         self.perception.despawned(slot);
         self.memory.despawned(slot);
         self.relations.despawned(entity);
-        self.needs.despawned(slot, entity);
+        self.needs.despawned(slot);
         self.attention.despawned(slot);
         self.claims.despawned(slot, entity, commit);
         self.motion.despawned(slot);

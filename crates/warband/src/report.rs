@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 use std::marker::PhantomData;
 use std::sync::Arc;
-use warband_behavior::{Outbox, Particulars, Signal, Steer};
+use warband_behavior::{CallStart, Outbox, Signal, Steer};
 use warband_world::{Event, Outcome, Rules, Ticket};
 
 use warband_core::{Entity, Tick};
@@ -21,7 +21,7 @@ pub(crate) struct Output {
     pub(crate) tick: Tick,
     pub(crate) decisions: usize,
     /// Of what happened since the last tick, or in this one before Act.
-    pub(crate) stops: Vec<warband_behavior::Stop>,
+    pub(crate) stops: Vec<warband_behavior::CallStop>,
     pub(crate) early_events: Vec<Event>,
     #[expect(clippy::vec_box, reason = "an outbox is large, and is swapped in and out")]
     pub(crate) outboxes: Vec<Box<Outbox>>,
@@ -139,9 +139,9 @@ impl<C: 'static> Report<C> {
     fn command<'a>(&'a self, signal: &Signal, outbox: &'a Outbox) -> Command<'a, C> {
         match *signal {
             Signal::Start(ticket, index) => {
-                let Particulars { template, call, context, values } = outbox.starts[index as usize];
+                let CallStart { template, call, context, values } = outbox.starts[index as usize];
                 let Compiled { rules, behaviors, .. } = &*self.names.compiled;
-                let call = &behaviors.body(template).calls()[call as usize];
+                let call = &behaviors.get(template).calls()[call as usize];
                 let args = Args::new(&call.args, &outbox.values[values as usize..][..call.args.exprs().len()]);
                 let (handler, action) = (self.text(call.handler.name.id()), rules.templates.name(template));
                 Command::Start(Start { ticket, handler, action, context, args })
@@ -151,7 +151,7 @@ impl<C: 'static> Report<C> {
         }
     }
 
-    fn stop(&self, stop: &warband_behavior::Stop) -> Command<'_, C> {
+    fn stop(&self, stop: &warband_behavior::CallStop) -> Command<'_, C> {
         Command::Stop(Stop { ticket: stop.ticket, handler: self.text(stop.handler.id()), outcome: stop.outcome })
     }
 }

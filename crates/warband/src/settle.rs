@@ -1,7 +1,7 @@
-//! Settle: shares out contested claims, and has the losers choose again. One that loses every round of the auction tries
-//! again in the next tick.
+//! Settle: shares out contested claims, and has the losers choose again. One that loses every round of the auction
+//! tries again in the next tick.
 
-use warband_behavior::Change;
+use warband_behavior::ActionChange;
 use warband_world::Reason;
 
 use warband_core::{AUCTION_ROUNDS, Auction, Name, Slot};
@@ -22,7 +22,7 @@ pub(crate) struct Settler {
     wants: Vec<Want>,
     pub(crate) losses: Vec<Loss>,
     losers: Vec<Slot>,
-    second_choices: Vec<Change>,
+    second_choices: Vec<ActionChange>,
 }
 
 /// A change, and where its wants begin and end in the settler's list.
@@ -33,7 +33,12 @@ struct Bid {
 }
 
 impl State {
-    pub(crate) fn settle(&mut self, game: Game<'_>, buffers: &mut Buffers, watch: &mut dyn FnMut(&Self, &Change)) {
+    pub(crate) fn settle(
+        &mut self,
+        game: Game<'_>,
+        buffers: &mut Buffers,
+        watch: &mut dyn FnMut(&Self, &ActionChange),
+    ) {
         let Buffers { changes, settler, deciders, .. } = buffers;
         settler.open.clear();
         settler.open.extend(0..changes.len());
@@ -65,7 +70,7 @@ impl State {
         changes.retain(|change| change.start.is_some() || change.stop != Reason::Displaced);
     }
 
-    fn collect_bids(&self, game: Game<'_>, changes: &[Change], settler: &mut Settler) {
+    fn collect_bids(&self, game: Game<'_>, changes: &[ActionChange], settler: &mut Settler) {
         let Settler { open, auction, wants, .. } = settler;
         let claims = &self.systems.claims;
 
@@ -84,12 +89,12 @@ impl State {
     }
 
     /// Grants the bids that can be met, and leaves the others open.
-    fn award(&mut self, changes: &[Change], settler: &mut Settler) {
+    fn award(&mut self, changes: &[ActionChange], settler: &mut Settler) {
         let Settler { open, auction, wants, losses, losers, .. } = settler;
         open.clear();
         self.commit(|all, commit| {
             for bid in auction.close_round() {
-                let Change { slot, channel, .. } = changes[bid.change];
+                let ActionChange { slot, channel, .. } = changes[bid.change];
                 let holder = Holder { agent: commit.entities.entity(slot), purpose: Purpose::Action(channel) };
                 if !all.claims.grant(holder, &wants[bid.wants.0..bid.wants.1], commit.now, commit.entities) {
                     open.push(bid.change);
@@ -98,7 +103,7 @@ impl State {
         });
         open.sort_unstable();
         losers.clear();
-        for Change { slot, start, .. } in open.iter().map(|&index| &changes[index]) {
+        for ActionChange { slot, start, .. } in open.iter().map(|&index| &changes[index]) {
             losers.push(*slot);
             losses.extend(start.map(|choice| (*slot, choice.template, choice.context)));
         }

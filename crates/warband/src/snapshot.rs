@@ -5,7 +5,7 @@ mod restore;
 
 use warband_core::Config;
 use warband_expr::World;
-use warband_world::{Catalogue, decode, encode};
+use warband_world::{SavedNames, decode, encode};
 use warband_world::{System, SystemId};
 
 use self::format::{Section, Sections};
@@ -42,7 +42,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
     fn restored(&self, saved: &[u8], specs: &Specs<W, C>) -> Result<State, String> {
         let mut sections = Sections::read(saved)?;
         let config: Config = sections.own(CONFIG, decode)?;
-        let catalogue: Catalogue = sections.own(NAMES, decode)?;
+        let catalogue: SavedNames = sections.own(NAMES, decode)?;
         if !(1..=1000).contains(&config.rate.0) {
             return Err("its tick rate is out of range".to_owned());
         }
@@ -63,7 +63,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
 impl State {
     /// What the state was made under.
     pub(crate) fn settings(&self) -> impl Iterator<Item = Section> {
-        [(CONFIG, encode(&self.config)), (NAMES, encode(&Catalogue::of(self.entities.rules())))].into_iter().map(own)
+        [(CONFIG, encode(&self.config)), (NAMES, encode(&SavedNames::of(self.entities.rules())))].into_iter().map(own)
     }
 
     /// All that ticks change.

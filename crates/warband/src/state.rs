@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use warband_behavior::{Agent, AnyHandlers, Departures, Digest, Outbox, Signal, Stop};
+use warband_behavior::{Agent, AnyHandlers, CallStop, Departures, Digest, Outbox, Signal};
 use warband_core::{BySlot, Config, Entity, Random, Schedule, Scratch, Tick};
 use warband_expr::{Reader, Source};
 use warband_hierarchy::{OrderCommit, Orders, SquadCommit, Squads};
@@ -46,7 +46,7 @@ pub(crate) struct Trackers {
     /// Past every serial of a despawned agent, so that an id that is spawned again reuses no ticket.
     pub(crate) first_serial: u32,
     /// Commands and events that the next report will carry.
-    pub(crate) stops: Vec<Stop>,
+    pub(crate) stops: Vec<CallStop>,
     pub(crate) events: Vec<Event>,
     /// Names that earlier specs had, which those commands and events may use.
     pub(crate) old_names: Arc<BTreeMap<Entity, String>>,
@@ -163,7 +163,8 @@ impl State {
         self.systems.shed();
     }
 
-    /// Passes on what stopping actions outside Act put in an outbox: to the systems now, and to the game in the next report.
+    /// Passes on what stopping actions outside Act put in an outbox: to the systems now, and to the game in the next
+    /// report.
     pub(crate) fn pass_on(&mut self, outbox: &mut Box<Outbox>) {
         let stops = outbox
             .signals

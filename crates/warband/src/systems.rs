@@ -101,7 +101,7 @@ impl Systems {
                 (SystemId::Relations, &world.serve(relations)),
                 (SystemId::Memory, &world.serve(&MemoryInputs { memory, relations })),
                 (SystemId::Perception, &world.serve(&PerceptionInputs { perception, memory, relations })),
-                (SystemId::Inbox, &self.inbox),
+                (SystemId::Inbox, &world.serve(&self.inbox)),
                 (SystemId::Goals, &world.serve(&self.goals)),
                 (SystemId::Membership, &world.serve(&self.membership)),
                 (SystemId::Orders, &world.serve(&self.orders)),

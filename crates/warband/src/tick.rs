@@ -4,8 +4,8 @@
 //! buffer. It then [commits](State::commit) alone, in order of slot. So no result depends on how work was shared among
 //! threads. A system with no work, or that no spec uses, is skipped.
 
-use warband_behavior::{Change, KitChange, MotionBuffers, Outbox, Steer};
-use warband_brain::{DiplomacyReview, GoalBuffers, MoodChanges, NeedRates, Observations, PerceptionReader};
+use warband_behavior::{ActionChange, KitChange, MotionBuffers, Outbox, Steer};
+use warband_brain::{DiplomacyReview, GoalBuffers, MoodChanges, NeedRates, PerceptionReader, Percepts};
 use warband_core::{Entity, Schedule, Slot};
 use warband_hierarchy::{HierarchyReader, OrderChecks, SquadCentres, SquadChanges};
 use warband_world::{Event, InfluenceStamp, SystemId, VariableWrite};
@@ -22,7 +22,7 @@ use crate::systems::Systems;
 #[derive(Default)]
 pub(crate) struct Buffers {
     defaults: Vec<VariableWrite>,
-    observations: Observations,
+    observations: Percepts,
     squad_changes: SquadChanges,
     accords: DiplomacyReview,
     stamps: Vec<InfluenceStamp>,
@@ -35,7 +35,7 @@ pub(crate) struct Buffers {
     /// The agents that think in this tick, and from Act on those that act.
     pub(crate) due: Vec<Slot>,
     pub(crate) deciders: Deciders,
-    pub(crate) changes: Vec<Change>,
+    pub(crate) changes: Vec<ActionChange>,
     pub(crate) settler: Settler,
     pub(crate) actors: Vec<Actor>,
     pub(crate) bursts: Bursts,
@@ -105,7 +105,7 @@ impl State {
         }
         if let Some(_timer) = game.time_if(self.systems.diplomacy.is_active(), "observe: diplomacy") {
             self.read(game, |all, reader| all.diplomacy_view().review(&all.relations, reader, &mut buffers.accords));
-            self.commit(|all, commit| all.diplomacy.ratify(&mut buffers.accords, &mut all.relations, commit));
+            self.commit(|all, commit| all.diplomacy.apply_review(&mut buffers.accords, &mut all.relations, commit));
         }
     }
 
@@ -156,7 +156,7 @@ impl State {
             self.commit(|all, commit| all.attention.set_moods(&mut buffers.moods, commit));
         }
         if let Some(_timer) = game.time_if(self.systems.inbox.is_active(), "deliberate: inbox") {
-            self.commit(|all, commit| all.inbox.mark_read(&buffers.due, commit));
+            self.systems.inbox.mark_read(&buffers.due);
         }
         self.plan(game, buffers);
     }
@@ -170,7 +170,12 @@ impl State {
     }
 
     /// Decide and Settle. `watch` sees each choice that has lost a claim, just before it is made again.
-    pub(crate) fn choose(&mut self, game: Game<'_>, buffers: &mut Buffers, watch: &mut dyn FnMut(&Self, &Change)) {
+    pub(crate) fn choose(
+        &mut self,
+        game: Game<'_>,
+        buffers: &mut Buffers,
+        watch: &mut dyn FnMut(&Self, &ActionChange),
+    ) {
         buffers.changes.clear();
         let timer = game.time("decide");
         self.decide(game, &buffers.due, &[], &mut buffers.deciders, &mut buffers.changes);
@@ -179,9 +184,9 @@ impl State {
         self.settle(game, buffers, watch);
     }
 
-    /// After Act, and whenever actions are stopped outside it: each system does all that its handlers intended, and then
-    /// hears of all that started and stopped. How agents were shared among the outboxes therefore makes no difference.
-    /// [`deliver`](Self::deliver) must follow.
+    /// After Act, and whenever actions are stopped outside it: each system does all that its handlers intended, and
+    /// then hears of all that started and stopped. How agents were shared among the outboxes therefore makes no
+    /// difference. [`deliver`](Self::deliver) must follow.
     pub(crate) fn follow_up(&mut self, outboxes: &mut [Box<Outbox>]) {
         let (all, commit) = &mut self.begin_commit();
         let out = &mut Outboxes(outboxes);

@@ -1,6 +1,6 @@
 //! Turns the arguments of a motion's call into what the mover is to do.
 
-use crate::{ActionTracker, Handlers, Stop};
+use crate::{ActionTracker, CallStop, Handlers};
 use smallvec::SmallVec;
 use warband_core::{Entity, Name, Type, Value, Vec2, math};
 use warband_expr::{Accepts, Scope, Signature, Vocabulary, Word};
@@ -94,7 +94,7 @@ impl Handlers for Motion {
         )
     }
 
-    fn stop(stop: &Stop) -> Option<MotionIntent> {
+    fn stop(stop: &CallStop) -> Option<MotionIntent> {
         Some(MotionIntent(stop.ticket, Intent::Stop))
     }
 }

@@ -252,7 +252,7 @@ impl Mover {
         };
         match (steer, gait.style) {
             (Steer::Move(_), _) | (Steer::Done, Style::Keep(_)) => {}
-            (Steer::Done, Style::Visit(_)) => out.requests.push(Request::Nudge(ticket.agent)),
+            (Steer::Done, Style::Visit(_)) => out.requests.push(Request::RunTrackers(ticket.agent)),
             (ended, _) => {
                 out.requests
                     .push(Request::Finish(ticket, if ended == Steer::Done { Status::Done } else { Status::Failed }));

@@ -1,26 +1,26 @@
-//! Entering a body by its [`Shortcut`], and climbing back to the root.
+//! Entering a behaviour by its [`Shortcut`], and climbing back to the root.
 
 use warband_expr::Context;
 use warband_utility::TemplateId;
 
-use super::groups::Chain;
-use super::order::Mark;
-use super::{Desk, Run};
-use crate::body::node::{Flow, NodeId, Op};
-use crate::body::shortcut::{LANES, Shortcut};
+use super::groups::ChainRun;
+use super::stop_order::OutboxMark;
+use super::{BehaviorRun, RunScratch};
+use crate::behavior::node::{Flow, NodeId, Op};
+use crate::behavior::shortcut::{LANES, Shortcut};
 
 /// Agents are taken together when the one before, with the same action, was at most this many rows back.
 const MOST_ROWS_APART: usize = 4;
 
-/// Where the agents of some rows land in one action's body. It holds for one tick.
+/// Where the agents of some rows enter one action's behaviour. It holds for one tick.
 #[derive(Clone)]
-pub(super) struct Arrivals {
+pub(super) struct EntryCache {
     first: usize,
     count: usize,
     nodes: [u32; LANES],
 }
 
-impl Arrivals {
+impl EntryCache {
     const NONE: Self = Self { first: 0, count: 0, nodes: [0; LANES] };
 
     #[inline]
@@ -47,10 +47,10 @@ impl Arrivals {
     }
 }
 
-impl Desk {
-    /// The node at which the agent of a row enters an action's body.
+impl RunScratch {
+    /// The node at which the agent of a row enters an action's behaviour.
     #[inline(always)]
-    pub(super) fn landing(
+    pub(super) fn entry_point(
         &mut self,
         action: TemplateId,
         shortcut: &Shortcut,
@@ -60,27 +60,28 @@ impl Desk {
         if shortcut.is_empty() {
             return 0;
         }
-        if self.arrivals.len() <= action.index() {
-            self.arrivals.resize(action.index() + 1, Arrivals::NONE);
+        if self.entries.len() <= action.index() {
+            self.entries.resize(action.index() + 1, EntryCache::NONE);
         }
-        self.arrivals[action.index()].of(row, shortcut, columns)
+        self.entries[action.index()].of(row, shortcut, columns)
     }
 }
 
-impl Run<'_, '_> {
+impl BehaviorRun<'_, '_> {
     /// Does what running the root does.
     #[inline(always)]
     pub(super) fn descend(&mut self, context: &Context) -> Flow {
-        let shortcut = &self.body.shortcut;
-        let at = self.turn.outbox.desk.landing(self.choice.template, shortcut, self.columns, self.row);
+        let shortcut = &self.behavior.shortcut;
+        let at = self.turn.outbox.scratch.entry_point(self.choice.template, shortcut, self.columns, self.row);
         let was_running = self.is_running(at);
         if !was_running && self.is_running(0) {
-            // Only the walk knows whether what runs elsewhere is remembered.
-            return if shortcut.is_forgetful { self.divert(at, context) } else { self.child(0, context) };
+            // If any node has memory, only a walk from the root can tell whether the running branch goes on.
+            return if shortcut.is_memoryless { self.divert(at, context) } else { self.child(0, context) };
         }
-        let (landing, mark) = (&shortcut.landings[at], self.mark());
+        let entry_point = &shortcut.entry_points[at];
+        let mark = self.mark();
         match self.node(at, context) {
-            Flow::Done if !was_running && landing.is_last => Flow::Done,
+            Flow::Done if !was_running && entry_point.is_last => Flow::Done,
             flow => self.climb(at, flow, mark, context),
         }
     }
@@ -93,7 +94,7 @@ impl Run<'_, '_> {
         }
         let mut shared = at;
         while !self.is_running(shared) {
-            shared = self.body.shortcut.landings[shared].parent;
+            shared = self.behavior.shortcut.entry_points[shared].parent;
         }
         if let Some(earlier) = self.running_child(shared).filter(|&running| running < at) {
             self.halt(earlier, context);
@@ -103,15 +104,16 @@ impl Run<'_, '_> {
         self.climb(at, flow, mark, context)
     }
 
-    /// Has each node above one go on from that one's answer.
+    /// Passes a node's result up to the root. Each ancestor goes on as if it had run that node itself.
     #[inline(never)]
-    pub(super) fn climb(&mut self, mut child: NodeId, mut flow: Flow, mark: Mark, context: &Context) -> Flow {
+    pub(super) fn climb(&mut self, mut child: NodeId, mut flow: Flow, mark: OutboxMark, context: &Context) -> Flow {
         while child != 0 {
-            let (at, nodes) = (self.body.shortcut.landings[child].parent, &self.body.nodes);
+            let at = self.behavior.shortcut.entry_points[child].parent;
+            let nodes = &self.behavior.nodes;
             flow = match nodes[at].op {
                 Op::Chain { go_on, memory } => {
                     let running = self.first_running(nodes[child].end, nodes[at].end);
-                    let chain = Chain { at, go_on, memory, running, mark };
+                    let chain = ChainRun { at, go_on, memory, running, mark };
                     if flow == go_on {
                         self.chain_from(&chain, nodes[child].end, context)
                     } else {

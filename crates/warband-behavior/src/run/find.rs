@@ -3,13 +3,14 @@
 use warband_core::{Entity, Vec2, math};
 use warband_expr::{Context, Contexts, Scope};
 
-use super::Run;
-use crate::body::node::{Find, Flow, Lasts, NodeId};
+use super::BehaviorRun;
+use crate::behavior::node::{Find, Flow, Lasts, NodeId};
 
-impl Run<'_, '_> {
+impl BehaviorRun<'_, '_> {
     /// Runs the child, unless there is no context for it. It starts over when it gets another.
     pub(super) fn find(&mut self, child: NodeId, find: &Find, was_running: bool, outer: &Context) -> Option<Flow> {
-        let (kept, found) = (self.kept(find), self.found(find, was_running, outer));
+        let kept = self.kept(find);
+        let found = self.found(find, was_running, outer);
         if was_running && !found.is_some_and(|found| is_same(&found, &kept)) {
             self.halt(child, &kept);
         }

@@ -4,21 +4,21 @@ use smallvec::SmallVec;
 use warband_core::math;
 use warband_expr::{Context, Expr};
 
-use super::Run;
-use super::order::Mark;
-use crate::body::node::{Flow, NodeId, Quota, Together, WordId};
+use super::BehaviorRun;
+use super::stop_order::OutboxMark;
+use crate::behavior::node::{Flow, NodeId, Parallel, Quota, WordId};
 
 /// A chain that is being run.
-pub(super) struct Chain {
+pub(super) struct ChainRun {
     pub(super) at: NodeId,
     pub(super) go_on: Flow,
     pub(super) memory: bool,
     /// The child that was running, and the moment at which it stops if an earlier one displaces it.
     pub(super) running: Option<NodeId>,
-    pub(super) mark: Mark,
+    pub(super) mark: OutboxMark,
 }
 
-impl Run<'_, '_> {
+impl BehaviorRun<'_, '_> {
     #[inline(always)]
     pub(super) fn chain(
         &mut self,
@@ -29,18 +29,18 @@ impl Run<'_, '_> {
         context: &Context,
     ) -> Flow {
         let running = if was_running { self.running_child(at) } else { None };
-        let chain = Chain { at, go_on, memory, running, mark: self.mark() };
+        let chain = ChainRun { at, go_on, memory, running, mark: self.mark() };
         self.chain_from(&chain, running.filter(|_| memory).unwrap_or(at + 1), context)
     }
 
     /// Runs a chain from one of its children on.
     #[inline(never)]
-    pub(super) fn chain_from(&mut self, chain: &Chain, mut child: NodeId, context: &Context) -> Flow {
-        let nodes = self.body.nodes.as_slice();
+    pub(super) fn chain_from(&mut self, chain: &ChainRun, mut child: NodeId, context: &Context) -> Flow {
+        let nodes = self.behavior.nodes.as_slice();
         while child < nodes[chain.at].end {
-            let is_shut =
+            let is_gated =
                 Some(child) != chain.running && nodes[child].gate.and_then(|gate| self.is_within(gate)) == Some(false);
-            let flow = if is_shut { Flow::Failed } else { self.node(child, context) };
+            let flow = if is_gated { Flow::Failed } else { self.node(child, context) };
             if flow != chain.go_on {
                 return self.end_chain(chain, child, flow, context);
             }
@@ -51,7 +51,7 @@ impl Run<'_, '_> {
 
     /// Makes a child's answer the chain's.
     #[inline(always)]
-    pub(super) fn end_chain(&mut self, chain: &Chain, child: NodeId, flow: Flow, context: &Context) -> Flow {
+    pub(super) fn end_chain(&mut self, chain: &ChainRun, child: NodeId, flow: Flow, context: &Context) -> Flow {
         if let Some(displaced) = chain.running.filter(|&running| running > child) {
             self.displace(displaced, context, chain.mark);
         }
@@ -62,7 +62,9 @@ impl Run<'_, '_> {
     }
 
     pub(super) fn quota(&mut self, quota: &Quota, was_running: bool, context: &Context) -> Flow {
-        let (tried, done, order) = (quota.words, quota.words + 1, quota.words + 2);
+        let tried = quota.words;
+        let done = quota.words + 1;
+        let order = quota.words + 2;
         if !was_running {
             (self.words[tried], self.words[done]) = (0, 0);
             quota.weights.iter().for_each(|weights| self.shuffle(weights, order, quota.purpose, context));
@@ -85,7 +87,7 @@ impl Run<'_, '_> {
 
     /// Draws an order by weight: each child waits a time that is exponential with its weight as the rate.
     fn shuffle(&mut self, weights: &[Expr], order: WordId, purpose: u64, context: &Context) {
-        let random = self.random(self.now, purpose).with(self.deeds.into());
+        let random = self.random(self.now, purpose).with(self.effects.into());
         let mut drawn: SmallVec<[(u32, u32); 16]> = self.read(context, |reader, scope| {
             let draw = |(index, &weight): (u32, _)| {
                 let weight = reader.number(weight, scope);
@@ -99,12 +101,12 @@ impl Run<'_, '_> {
         self.words[order..order + weights.len()].iter_mut().zip(indices).for_each(|(word, index)| *word = index);
     }
 
-    pub(super) fn together(&mut self, at: NodeId, together: Together, was_running: bool, context: &Context) -> Flow {
-        let Together { need, spare, eager, memory, words } = together;
+    pub(super) fn parallel(&mut self, at: NodeId, parallel: Parallel, was_running: bool, context: &Context) -> Flow {
+        let Parallel { need, spare, eager, memory, words } = parallel;
         let resumes = was_running && memory;
         let [mut done, mut failed] = if resumes { [self.words[words], self.words[words + 1]] } else { [0, 0] };
         let mut is_running = false;
-        for child in self.body.children(at) {
+        for child in self.behavior.children(at) {
             if resumes && !self.is_running(child) {
                 continue;
             }
@@ -130,10 +132,11 @@ impl Run<'_, '_> {
 
     /// The stack lasts as long as the action, so that it also orders children that end at once.
     pub(super) fn pushdown(&mut self, at: NodeId, words: WordId, context: &Context) -> Flow {
-        let children = || self.body.children(at).zip(words..);
+        let children = || self.behavior.children(at).zip(words..);
         let mut top = children().map(|(_, word)| self.words[word]).max().unwrap_or(0);
-        let (body, mut chosen) = (self.body, (0, None));
-        for (child, word) in body.children(at).zip(words..) {
+        let behavior = self.behavior;
+        let mut chosen = (0, None);
+        for (child, word) in behavior.children(at).zip(words..) {
             if !self.is_viable(child, context) {
                 self.words[word] = 0;
             } else if self.words[word] == 0 {

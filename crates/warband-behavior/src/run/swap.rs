@@ -1,4 +1,4 @@
-//! The commonest change in a body: the forks lead to another call than the one that is under way.
+//! The commonest change in a behaviour: the forks lead to another call than the one that is under way.
 //!
 //! The walk would halt each node on the way to the old call and climb each on the way from the new one. Where that only
 //! clears and sets their bits, it is done at once.
@@ -6,19 +6,20 @@
 use warband_expr::Context;
 use warband_world::Status;
 
-use super::Run;
-use crate::body::node::{Flow, NodeId};
-use crate::body::shortcut::NodeSet;
+use super::BehaviorRun;
+use crate::behavior::node::{Flow, NodeId};
+use crate::behavior::shortcut::NodeSet;
 
-impl Run<'_, '_> {
+impl BehaviorRun<'_, '_> {
     /// Runs a node while another branch is running, if the change is of that kind.
     #[inline(always)]
     pub(super) fn swap_calls(&mut self, at: NodeId, context: &Context) -> Option<Flow> {
-        let (body, path) = (self.body, *self.body.shortcut.paths.get(at)?);
-        let landing = &body.shortcut.landings[at];
-        let (Some(index), &[old], false) = (landing.call, &**self.leaves, self.is_displaced) else { return None };
+        let behavior = self.behavior;
+        let path = *self.behavior.shortcut.paths.get(at)?;
+        let entry_point = &behavior.shortcut.entry_points[at];
+        let (Some(index), &[old], false) = (entry_point.call, &**self.leaves, self.is_displaced) else { return None };
         self.leaves.clear();
-        let old_call = &body.calls[old.call as usize];
+        let old_call = &behavior.calls[old.call as usize];
         let running = self.running_nodes();
         // An earlier branch has been passed over. A later one goes on unless the new call keeps the tree busy.
         let is_earlier = (running & !path).trailing_zeros() < at as u32;
@@ -27,7 +28,7 @@ impl Run<'_, '_> {
             self.set_running_nodes(running & path);
         }
         let mark = self.mark();
-        let status = self.start(index, &body.calls[index as usize], context);
+        let status = self.start(index, &behavior.calls[index as usize], context);
         if status != Status::Running {
             self.leaves.extend((!is_earlier).then_some(old));
             return Some(self.climb(at, status.into(), mark, context));
@@ -36,7 +37,7 @@ impl Run<'_, '_> {
             self.as_if_at(mark, |run| run.stop(old_call, &old));
         }
         self.set_running_nodes(path);
-        if landing.rechecks {
+        if entry_point.rechecks {
             self.recheck();
         }
         Some(Flow::Running)
@@ -44,12 +45,12 @@ impl Run<'_, '_> {
 
     #[inline(always)]
     fn running_nodes(&self) -> NodeSet {
-        self.words[self.body.bits..].iter().rev().fold(0, |nodes, &word| nodes << 32 | NodeSet::from(word))
+        self.words[self.behavior.bits..].iter().rev().fold(0, |nodes, &word| nodes << 32 | NodeSet::from(word))
     }
 
     #[inline(always)]
     fn set_running_nodes(&mut self, mut nodes: NodeSet) {
-        for word in &mut self.words[self.body.bits..] {
+        for word in &mut self.words[self.behavior.bits..] {
             (*word, nodes) = (nodes as u32, nodes >> 32);
         }
     }

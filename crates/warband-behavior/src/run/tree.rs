@@ -2,13 +2,12 @@
 
 use warband_core::{Name, Random, Tick};
 use warband_expr::Context;
-use warband_world::{Event, Notice, SystemId};
+use warband_world::{Event, Notice, SystemId, VariableWrite};
 
-use super::Run;
-use crate::body::node::{Destination, Flow, Lasts, Loop, NodeId, Op, Span, Store, Switch, WordId};
-use warband_world::VariableWrite;
+use super::BehaviorRun;
+use crate::behavior::node::{Destination, Flow, Lasts, Loop, NodeId, Op, StoreOp, Switch, TimeSpan, WordId};
 
-impl Run<'_, '_> {
+impl BehaviorRun<'_, '_> {
     #[inline(always)]
     pub(super) fn node(&mut self, at: NodeId, context: &Context) -> Flow {
         self.guarded(at, context).unwrap_or(Flow::Failed)
@@ -17,7 +16,8 @@ impl Run<'_, '_> {
     /// Runs a node, unless its guards refuse.
     #[inline(always)]
     fn guarded(&mut self, at: NodeId, context: &Context) -> Option<Flow> {
-        let (node, was_running) = (&self.body.nodes[at], self.is_running(at));
+        let node = &self.behavior.nodes[at];
+        let was_running = self.is_running(at);
         if !(node.tests.is_empty() || was_running && node.latched || self.passes(&node.tests, context)) {
             if was_running {
                 self.halt(at, context);
@@ -39,7 +39,7 @@ impl Run<'_, '_> {
         if is_running != was_running {
             self.set_running(at, is_running);
         }
-        if is_running && self.body.nodes[at].is_guarded_throughout() {
+        if is_running && self.behavior.nodes[at].is_guarded_throughout() {
             self.recheck();
         }
     }
@@ -47,7 +47,7 @@ impl Run<'_, '_> {
     #[inline(never)]
     fn operate(&mut self, at: NodeId, was_running: bool, context: &Context) -> Option<Flow> {
         let first = at + 1;
-        Some(match &self.body.nodes[at].op {
+        Some(match &self.behavior.nodes[at].op {
             Op::Succeed | Op::Call(_) | Op::Chain { .. } => unreachable!("the commonest nodes are run in place"),
             Op::Find(find) => return self.find(first, find, was_running, context),
             Op::LookAhead if !was_running && !self.is_viable(first, context) => Flow::Failed,
@@ -58,7 +58,7 @@ impl Run<'_, '_> {
             Op::Try => self.attempt(first, context),
             Op::Switch(switch) => self.switch(at, switch, context),
             Op::Quota(quota) => self.quota(quota, was_running, context),
-            Op::Together(together) => self.together(at, *together, was_running, context),
+            Op::Parallel(parallel) => self.parallel(at, *parallel, was_running, context),
             Op::Pushdown(words) => self.pushdown(at, *words, context),
             Op::Loop(rounds) => self.repeat(first, rounds, was_running, context),
             Op::Wait(None, _) => Flow::Running,
@@ -80,7 +80,7 @@ impl Run<'_, '_> {
         if !self.is_running(at) {
             return;
         }
-        match &self.body.nodes[at].op {
+        match &self.behavior.nodes[at].op {
             Op::Call(index) => self.cancel(*index),
             Op::Find(find) => self.halt(at + 1, &self.kept(find)),
             Op::Machine(machine) => self.leave_all(at, machine, context),
@@ -91,9 +91,9 @@ impl Run<'_, '_> {
 
     pub(super) fn halt_children(&mut self, at: NodeId, context: &Context) {
         let mut next = at + 1;
-        while let Some(child) = self.first_running(next, self.body.nodes[at].end) {
+        while let Some(child) = self.first_running(next, self.behavior.nodes[at].end) {
             self.halt(child, context);
-            next = self.body.nodes[child].end;
+            next = self.behavior.nodes[child].end;
         }
     }
 
@@ -107,19 +107,19 @@ impl Run<'_, '_> {
 
     #[inline]
     pub(super) fn is_running(&self, at: NodeId) -> bool {
-        self.body.is_running(at, self.words)
+        self.behavior.is_running(at, self.words)
     }
 
     /// The first of a node's children that is running.
     #[inline]
     pub(super) fn running_child(&self, at: NodeId) -> Option<NodeId> {
-        self.first_running(at + 1, self.body.nodes[at].end)
+        self.first_running(at + 1, self.behavior.nodes[at].end)
     }
 
     #[inline]
     pub(super) fn first_running(&self, mut next: NodeId, end: NodeId) -> Option<NodeId> {
         while next < end {
-            match self.words[self.body.bits + next / 32] >> (next % 32) {
+            match self.words[self.behavior.bits + next / 32] >> (next % 32) {
                 0 => next = (next | 31) + 1,
                 bits => return Some(next + bits.trailing_zeros() as usize).filter(|&child| child < end),
             }
@@ -129,7 +129,7 @@ impl Run<'_, '_> {
 
     #[inline]
     fn set_running(&mut self, at: NodeId, is_running: bool) {
-        let bits = &mut self.words[self.body.bits + at / 32];
+        let bits = &mut self.words[self.behavior.bits + at / 32];
         *bits = *bits & !(1 << (at % 32)) | u32::from(is_running) << (at % 32);
     }
 
@@ -144,7 +144,7 @@ impl Run<'_, '_> {
     }
 
     /// When a time that began at `since` is over, unless its length is missing.
-    pub(super) fn end_of(&self, span: &Span, since: Tick, context: &Context) -> Option<Tick> {
+    pub(super) fn end_of(&self, span: &TimeSpan, since: Tick, context: &Context) -> Option<Tick> {
         self.read(context, |reader, scope| {
             let spread =
                 |variance| reader.number(variance, scope) * self.random(since, span.purpose).between(-1.0, 1.0);
@@ -154,7 +154,8 @@ impl Run<'_, '_> {
     }
 
     fn either(&mut self, first: NodeId, memory: bool, context: &Context) -> Flow {
-        let (second, mark) = (self.body.nodes[first].end, self.mark());
+        let second = self.behavior.nodes[first].end;
+        let mark = self.mark();
         let was_second = self.is_running(second);
         if let Some(flow) = if memory && was_second { None } else { self.guarded(first, context) } {
             if was_second {
@@ -178,7 +179,7 @@ impl Run<'_, '_> {
     }
 
     fn attempt(&mut self, first: NodeId, context: &Context) -> Flow {
-        let catch = self.body.nodes[first].end;
+        let catch = self.behavior.nodes[first].end;
         match if self.is_running(catch) { Flow::Failed } else { self.child(first, context) } {
             Flow::Failed | Flow::Error => self.child(catch, context),
             flow => flow,
@@ -200,14 +201,16 @@ impl Run<'_, '_> {
 
     /// A run begins at most one round, so no loop can hold up a tick.
     fn repeat(&mut self, child: NodeId, rounds: &Loop, was_running: bool, context: &Context) -> Flow {
-        let (count, next) = (rounds.words, rounds.words + 1);
+        let count = rounds.words;
+        let next = rounds.words + 1;
         if !was_running {
             (self.words[count], self.words[next]) = (0, 0);
         }
         let spent = if rounds.ends_on == Some(Flow::Done) { Flow::Failed } else { Flow::Done };
         let mut has_begun = false;
         loop {
-            let (is_new, deeds) = (!self.is_running(child), self.deeds);
+            let is_new = !self.is_running(child);
+            let effects = self.effects;
             if is_new {
                 let ended = self.words[count] as f32;
                 let has_more = |times| self.read(context, |reader, scope| ended < reader.number(times, scope));
@@ -227,11 +230,11 @@ impl Run<'_, '_> {
                 flow if Some(flow) == rounds.ends_on => return flow,
                 _ => self.words[count] = self.words[count].saturating_add(1),
             }
-            self.words[next] = if is_new { self.next_round(deeds) } else { self.now };
+            self.words[next] = if is_new { self.next_round(effects) } else { self.now };
         }
     }
 
-    fn wait(&mut self, span: &Span, word: WordId, was_running: bool, context: &Context) -> Flow {
+    fn wait(&mut self, span: &TimeSpan, word: WordId, was_running: bool, context: &Context) -> Flow {
         if !was_running {
             let Some(end) = self.end_of(span, self.now, context) else { return Flow::Failed };
             self.words[word] = end;
@@ -245,7 +248,7 @@ impl Run<'_, '_> {
         Flow::Running
     }
 
-    fn store(&mut self, store: &Store, context: &Context) -> Flow {
+    fn store(&mut self, store: &StoreOp, context: &Context) -> Flow {
         let agent = self.turn.agent;
         let of = store.of.map_or(agent, |of| self.read(context, |reader, scope| reader.id(of, scope)));
         if self.turn.env.reader.entities.slot(of).is_none() {
@@ -256,14 +259,17 @@ impl Run<'_, '_> {
             match destination {
                 Destination::Blackboard(name) => self.blackboard.set(name, value),
                 Destination::Variable(address) => {
-                    self.intend(SystemId::Variables.source(), VariableWrite { of, variable: address.index, value });
+                    self.push_intent(
+                        SystemId::Variables.source(),
+                        VariableWrite { of, variable: address.index, value },
+                    );
                     if of == agent {
-                        self.turn.outbox.desk.written.set(address, value);
+                        self.turn.outbox.scratch.written.set(address, value);
                     }
                 }
             }
         }
-        self.deeds += 1;
+        self.effects += 1;
         self.forget(Lasts::Run);
         Flow::Done
     }

@@ -44,14 +44,14 @@ impl Default for ImpulsesDef {
 }
 
 #[derive(Clone)]
-pub(super) struct Pace {
+pub(super) struct ThinkPace {
     calm: f32,
     stressed: f32,
     pub(super) settle: Tick,
     pub(super) stress: Option<Expr>,
 }
 
-impl Pace {
+impl ThinkPace {
     pub(super) fn compile(def: &PaceDef, rules: &mut Rules, problems: &mut Problems) -> Self {
         let stress = def.stress.as_ref();
         Self {

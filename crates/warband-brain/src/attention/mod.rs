@@ -3,26 +3,26 @@
 mod def;
 
 use std::sync::Arc;
-use warband_utility::TemplateId;
-use warband_world::{
-    Commit, Entities, KindId, Offer, Offers, Origin, Request, Rules, System, SystemId, SystemInputs, WorldReader,
-    decode, encode,
-};
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use warband_core::{BySlot, Entity, Name, Problems, Random, Scratch, Slot, Tick, Type, Value, math, parallel};
 use warband_expr::{Context, Scope, Signature, Source, Vocabulary, Word};
+use warband_utility::TemplateId;
+use warband_world::{
+    ByKind, Commit, Entities, KindId, Offer, Offers, Origin, Request, Rules, System, SystemId, SystemInputs,
+    WorldReader, decode, encode,
+};
 
-use self::def::{Impulses, Pace};
+use self::def::{Impulses, ThinkPace};
 pub use self::def::{ImpulsesDef, PaceDef};
 
 /// The fewest agents that are worth a thread.
 const LEAST_SHARE: usize = 2048;
 
 #[derive(Clone, Default)]
-struct Temper {
-    pace: Option<Pace>,
+struct KindAttention {
+    pace: Option<ThinkPace>,
     impulses: Option<Impulses>,
 }
 
@@ -31,7 +31,7 @@ struct Mood {
     /// When the stress of events will have ebbed away.
     calm_at: Tick,
     /// What the kind's `stress` expression last gave.
-    strain: f32,
+    least_stress: f32,
     /// The factor that the engine was last told.
     factor: f32,
     /// When the next impulse arises, or 0 for never. It lasts for one decision.
@@ -40,13 +40,13 @@ struct Mood {
 
 impl Default for Mood {
     fn default() -> Self {
-        Self { calm_at: 0, strain: 0.0, factor: 1.0, impulse_at: 0 }
+        Self { calm_at: 0, least_stress: 0.0, factor: 1.0, impulse_at: 0 }
     }
 }
 
 impl Mood {
-    fn stress(&self, pace: &Pace, now: Tick) -> f32 {
-        math::max(self.calm_at.saturating_sub(now).min(pace.settle) as f32 / pace.settle as f32, self.strain)
+    fn stress(&self, pace: &ThinkPace, now: Tick) -> f32 {
+        math::max(self.calm_at.saturating_sub(now).min(pace.settle) as f32 / pace.settle as f32, self.least_stress)
     }
 
     fn has_impulse(&self, now: Tick) -> bool {
@@ -58,15 +58,14 @@ impl Mood {
 #[derive(Default)]
 pub struct MoodChanges(Vec<Vec<(Slot, Mood)>>);
 
-/// The part that paces thinking by stress, and offers impulses.
+/// The system that paces thinking by stress, and offers impulses.
 #[derive(Clone, Default)]
 pub struct Attention {
-    /// By kind.
-    tempers: Arc<Vec<Temper>>,
+    kinds: Arc<ByKind<KindAttention>>,
     moods: BySlot<Mood>,
 
-    /// Who has an impulse before them in this tick.
-    tempted: Scratch<Vec<Slot>>,
+    /// The agents that are offered an impulse in this tick.
+    with_impulse: Scratch<Vec<Slot>>,
 }
 
 impl Attention {
@@ -89,8 +88,8 @@ impl Attention {
         problems: &mut Problems,
     ) {
         if pace.is_some() || impulses.is_some() {
-            *crate::tables::row(&mut self.tempers, kind) = Temper {
-                pace: pace.map(|def| problems.at("pace", |problems| Pace::compile(def, rules, problems))),
+            Arc::make_mut(&mut self.kinds)[kind] = KindAttention {
+                pace: pace.map(|def| problems.at("pace", |problems| ThinkPace::compile(def, rules, problems))),
                 impulses: impulses.map(|def| problems.at("impulses", |p| Impulses::compile(def, rules, p))),
             };
         }
@@ -106,56 +105,48 @@ impl Attention {
         commit.wake(commit.entities.entity(slot));
     }
 
-    fn pace(&self, entities: &Entities, slot: Slot) -> Option<&Pace> {
-        self.tempers.get(entities.kind_id(slot).index())?.pace.as_ref()
+    fn pace(&self, entities: &Entities, slot: Slot) -> Option<&ThinkPace> {
+        self.kinds[entities.kind_id(slot)].pace.as_ref()
     }
 
     fn impulses(&self, entities: &Entities, slot: Slot) -> Option<&Impulses> {
-        self.tempers.get(entities.kind_id(slot).index())?.impulses.as_ref()
+        self.kinds[entities.kind_id(slot)].impulses.as_ref()
     }
 
     fn mood(&self, slot: Slot) -> Mood {
         self.moods[slot]
     }
 
-    fn dice(seed: Random, agent: Entity) -> Random {
+    fn random(seed: Random, agent: Entity) -> Random {
         seed.with(agent.0).with(const { Name::new("impulse").key() })
     }
 
-    fn await_impulse(&mut self, slot: Slot, commit: &Commit<'_>) {
+    fn schedule_impulse(&mut self, slot: Slot, commit: &Commit<'_>) {
         if let Some(impulses) = self.impulses(commit.entities, slot) {
             self.moods[slot].impulse_at =
-                impulses.next(Self::dice(commit.seed, commit.entities.entity(slot)), commit.now);
+                impulses.next(Self::random(commit.seed, commit.entities.entity(slot)), commit.now);
         }
     }
 
-    /// The mood of an agent that is about to decide, if there is anything to do about it.
-    fn reflect(&self, slot: Slot, entities: &Entities, reader: &WorldReader<'_>) -> Option<Mood> {
-        let temper = self.tempers.get(entities.kind_id(slot).index())?;
+    /// The new mood of an agent that is about to decide, if it has changed or has an impulse.
+    fn next_mood(&self, slot: Slot, entities: &Entities, reader: &WorldReader<'_>) -> Option<Mood> {
+        let kind = &self.kinds[entities.kind_id(slot)];
         let before = self.mood(slot);
         let mut mood = before;
-        if let Some(pace) = &temper.pace {
-            let strain = pace.stress.map_or(0.0, |stress| reader.number(stress, &Scope::of(entities.entity(slot))));
-            mood.strain = math::min(math::max(strain, 0.0), 1.0);
+        if let Some(pace) = &kind.pace {
+            let least_stress =
+                pace.stress.map_or(0.0, |stress| reader.number(stress, &Scope::of(entities.entity(slot))));
+            mood.least_stress = math::min(math::max(least_stress, 0.0), 1.0);
             mood.factor = pace.factor(mood.stress(pace, reader.now));
         }
         (mood != before || mood.has_impulse(reader.now)).then_some(mood)
     }
-}
 
-impl SystemInputs for Attention {
-    fn attribute(&self, _: u32, of: Entity, reader: &WorldReader<'_>) -> Value {
-        let entities = reader.entities;
-        entities.slot(of).and_then(|slot| Some(self.mood(slot).stress(self.pace(entities, slot)?, reader.now))).into()
-    }
-}
-
-impl Attention {
     /// Takes on what [`System::save`] wrote.
     pub fn restore(&mut self, saved: &[u8], commit: &mut Commit<'_>) -> Result<(), String> {
         for (slot, mut mood) in decode::<Vec<(Slot, Mood)>>(saved)? {
             let agent = commit.entities.roster().occupant(slot)?;
-            if !((0.0..=1.0).contains(&mood.strain) && mood.factor.is_finite()) {
+            if !((0.0..=1.0).contains(&mood.least_stress) && mood.factor.is_finite()) {
                 return Err("a mood is out of range".to_owned());
             }
             if self.pace(commit.entities, slot).is_none() {
@@ -169,7 +160,7 @@ impl Attention {
         }
         for (slot, _) in commit.entities.roster().iter() {
             if self.mood(slot).impulse_at == 0 {
-                self.await_impulse(slot, commit);
+                self.schedule_impulse(slot, commit);
             }
         }
         Ok(())
@@ -177,12 +168,12 @@ impl Attention {
 
     /// Whether it has any work in a tick.
     pub fn is_active(&self) -> bool {
-        !self.tempers.is_empty()
+        !self.kinds.is_unused()
     }
 
     /// Draws the time of a new agent's first impulse.
     pub fn spawned(&mut self, slot: Slot, commit: &Commit<'_>) {
-        self.await_impulse(slot, commit);
+        self.schedule_impulse(slot, commit);
     }
 
     /// Drops what it holds for an entity that is leaving.
@@ -194,14 +185,14 @@ impl Attention {
     pub fn read_stress(&self, due: &[Slot], reader: &WorldReader<'_>, out: &mut MoodChanges) {
         let entities = reader.entities;
         parallel::map(due, LEAST_SHARE, &mut out.0, |due, changed| {
-            changed.extend(due.iter().filter_map(|&slot| Some((slot, self.reflect(slot, entities, reader)?))));
+            changed.extend(due.iter().filter_map(|&slot| Some((slot, self.next_mood(slot, entities, reader)?))));
         });
     }
 
     /// Draws the next impulse of each agent that had one in this tick.
     pub fn end_tick(&mut self, commit: &Commit<'_>) {
-        while let Some(slot) = self.tempted.pop() {
-            self.await_impulse(slot, commit);
+        while let Some(slot) = self.with_impulse.pop() {
+            self.schedule_impulse(slot, commit);
         }
     }
 
@@ -212,17 +203,20 @@ impl Attention {
                 commit.request(Request::Pace(commit.entities.entity(slot), mood.factor));
             }
             if mood.has_impulse(commit.now) {
-                self.tempted.push(slot);
+                self.with_impulse.push(slot);
             }
         }
     }
 
     /// Offers an agent the impulse that it has now, if any.
     pub fn offer(&self, slot: Slot, agent: Entity, reader: &WorldReader<'_>, offers: &mut Offers) {
-        let (entities, mood) = (reader.entities, self.mood(slot));
+        let entities = reader.entities;
+        let mood = self.mood(slot);
         let Some(impulses) = self.impulses(entities, slot).filter(|_| mood.has_impulse(reader.now)) else { return };
-        let dice = Self::dice(reader.seed, agent).with(mood.impulse_at.into()).with(0);
-        let Some(&template) = impulses.actions.get(dice.below(impulses.actions.len() as u32) as usize) else { return };
+        let random = Self::random(reader.seed, agent).with(mood.impulse_at.into()).with(0);
+        let Some(&template) = impulses.actions.get(random.below(impulses.actions.len() as u32) as usize) else {
+            return;
+        };
         let priority =
             entities.rules().templates.priority(template) * reader.number(impulses.weight, &Scope::of(agent));
         if priority > 0.0 && priority.is_finite() {
@@ -236,6 +230,13 @@ impl Attention {
         let entities = reader.entities;
         let impulses = entities.slot(agent).and_then(|slot| self.impulses(entities, slot));
         impulses.is_some_and(|impulses| impulses.actions.contains(&action))
+    }
+}
+
+impl SystemInputs for Attention {
+    fn attribute(&self, _: u32, of: Entity, reader: &WorldReader<'_>) -> Value {
+        let entities = reader.entities;
+        entities.slot(of).and_then(|slot| Some(self.mood(slot).stress(self.pace(entities, slot)?, reader.now))).into()
     }
 }
 

@@ -35,7 +35,7 @@ impl Default for DiplomacyDef {
 }
 
 /// A checked [`DiplomacyDef`].
-pub(super) struct Policy {
+pub(super) struct DiplomacyPolicy {
     pub(super) contacts: Option<Fetch>,
     pub(super) drift: Expr,
     war: Expr,
@@ -45,11 +45,14 @@ pub(super) struct Policy {
     truce_lasts: Tick,
 }
 
-impl Policy {
+impl DiplomacyPolicy {
     pub(super) fn compile(def: &DiplomacyDef, rules: &mut Rules, problems: &mut Problems) -> Self {
         let mut number = |key, formula| rules.program.compile(key, formula, Type::Number, Names::CONTEXT, problems);
-        let (drift, war, truce) = (number("drift", &def.drift), number("war", &def.war), number("truce", &def.truce));
-        let (alliance, parting) = (number("alliance", &def.alliance), number("parting", &def.parting));
+        let drift = number("drift", &def.drift);
+        let war = number("war", &def.war);
+        let truce = number("truce", &def.truce);
+        let alliance = number("alliance", &def.alliance);
+        let parting = number("parting", &def.parting);
         let constant = |expr| rules.program.as_constant(expr).map_or(f32::NAN, |value| value.number());
         for (low, high, keys) in [(war, truce, ["war", "truce"]), (parting, alliance, ["parting", "alliance"])] {
             if constant(low) >= constant(high) {
@@ -61,8 +64,8 @@ impl Policy {
         Self { contacts: def.contacts.as_ref().map(fetch), drift, war, truce, alliance, parting, truce_lasts }
     }
 
-    /// The stance that one of the two would have next.
-    pub(super) fn wish(&self, accord: &Accord, reader: &WorldReader<'_>, scope: &Scope<'_>) -> Stance {
+    /// The stance that one faction of the pair wants next.
+    pub(super) fn wanted_stance(&self, accord: &Accord, reader: &WorldReader<'_>, scope: &Scope<'_>) -> Stance {
         let at_most = |threshold| accord.goodwill <= reader.number(threshold, scope);
         let at_least = |threshold| accord.goodwill >= reader.number(threshold, scope);
         match accord.stance {

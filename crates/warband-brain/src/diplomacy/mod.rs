@@ -1,27 +1,26 @@
 //! War, truce and alliance. A pair of factions has one goodwill and one stance, so the two always agree.
 
-mod book;
 mod def;
+mod factions;
 
 mod review;
 mod system;
-mod words;
+mod vocabulary;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
-use warband_world::{Entities, KindId, Rules, WorldReader};
 
 use serde::{Deserialize, Serialize};
-
 use warband_core::{Entity, Name, Problems, Tick, math};
 use warband_expr::Address;
+use warband_world::{ByKind, Entities, KindId, Rules, WorldReader};
 
-use self::book::Book;
 pub use self::def::DiplomacyDef;
-use self::def::Policy;
+use self::def::DiplomacyPolicy;
+use self::factions::Factions;
 pub use self::review::DiplomacyReview;
-use self::review::Round;
-pub use self::words::Sway;
+use self::review::ReviewRound;
+pub use self::vocabulary::Sway;
 use crate::Attitude;
 
 /// How two factions stand.
@@ -75,8 +74,8 @@ pub struct Accord {
 }
 
 impl Accord {
-    /// The accord that follows from the attitude which the specs, the game or the handler `regard` have given two sides.
-    /// If that is news, it comes with the goodwill that keeps it.
+    /// The accord that follows from the attitude which the specs, the game or the handler `regard` have given two
+    /// sides. If the attitude has changed, the goodwill is set to a value at which the new stance holds.
     fn given(attitude: Attitude, known: Option<Self>, now: Tick) -> Self {
         let stance = match (attitude, known) {
             (_, Some(accord)) if attitude == accord.stance.attitude() => return accord,
@@ -90,22 +89,22 @@ impl Accord {
 }
 
 /// Two factions, the lower id first.
-type Pair = [Entity; 2];
+type FactionPair = [Entity; 2];
 
-fn pair(a: Entity, b: Entity) -> Pair {
+fn pair(a: Entity, b: Entity) -> FactionPair {
     [a.min(b), a.max(b)]
 }
 
-/// The part that turns goodwill between factions into stances, and has their sides' attitudes follow.
+/// The system that turns goodwill between factions into stances, and has their sides' attitudes follow.
 #[derive(Clone, Default)]
 pub struct Diplomacy {
-    policies: Arc<BTreeMap<KindId, Policy>>,
+    policies: Arc<ByKind<Option<DiplomacyPolicy>>>,
     /// The game's attribute.
     side: Option<Address>,
-    book: Book,
-    round: Round,
+    factions: Factions,
+    round: ReviewRound,
     /// Goodwill that has been gained or lost since the last tick.
-    sways: BTreeMap<Pair, f32>,
+    sways: BTreeMap<FactionPair, f32>,
     /// Factions that have come since the last tick.
     newcomers: BTreeSet<Entity>,
 }
@@ -114,22 +113,22 @@ impl Diplomacy {
     /// Checks a kind's `diplomacy`.
     pub fn compile(&mut self, kind: KindId, def: &DiplomacyDef, rules: &mut Rules, problems: &mut Problems) {
         let policies = Arc::get_mut(&mut self.policies).expect("policies are compiled before they are shared");
-        policies.insert(kind, Policy::compile(def, rules, problems));
+        policies[kind] = Some(DiplomacyPolicy::compile(def, rules, problems));
     }
 
     /// Whether an entity is of a kind that has `diplomacy`.
-    pub fn is_party(&self, entity: Entity) -> bool {
-        self.book.has(entity)
+    pub fn is_faction(&self, entity: Entity) -> bool {
+        self.factions.has(entity)
     }
 
     /// What there is between two factions, from the first tick in which they had dealings.
     pub fn accord(&self, a: Entity, b: Entity) -> Option<Accord> {
-        self.book.accord(a, b)
+        self.factions.accord(a, b)
     }
 
     /// Adds to two factions' goodwill at the start of the next tick.
     pub fn sway(&mut self, a: Entity, b: Entity, by: f32) {
-        if a != b && self.is_party(a) && self.is_party(b) {
+        if a != b && self.is_faction(a) && self.is_faction(b) {
             *self.sways.entry(pair(a, b)).or_default() += bounded(by, 2.0);
         }
     }
@@ -156,10 +155,12 @@ pub struct DiplomacyView<'a> {
 
 impl DiplomacyView<'_> {
     /// The faction that an entity is, is commanded by, or shares a side with.
-    fn party_of(&self, entity: Entity, reader: &WorldReader<'_>) -> Option<Entity> {
+    fn faction_of(&self, entity: Entity, reader: &WorldReader<'_>) -> Option<Entity> {
         let diplomacy = self.diplomacy;
         let mut chain = std::iter::successors(Some(entity.some()?), |&it| self.owners.owner(it, reader.entities));
-        chain.find(|&it| diplomacy.is_party(it)).or_else(|| diplomacy.book.party_on(diplomacy.side_of(entity, reader)))
+        chain
+            .find(|&it| diplomacy.is_faction(it))
+            .or_else(|| diplomacy.factions.faction_on(diplomacy.side_of(entity, reader)))
     }
 }
 

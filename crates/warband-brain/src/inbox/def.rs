@@ -51,7 +51,7 @@ pub(super) struct Topic {
 }
 
 impl Topic {
-    pub(super) const USUAL: Self = Self { interrupts: true, stress: 0.0, keep: 0 };
+    pub(super) const DEFAULT: Self = Self { interrupts: true, stress: 0.0, keep: 0 };
 
     pub(super) fn compile(def: &TopicDef, rules: &Rules, problems: &mut Problems) -> Self {
         Self {

@@ -1,23 +1,23 @@
 //! Messages: sent in one tick, and read from the next until their reader has made a decision.
 
 mod def;
-mod words;
+mod vocabulary;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
-use warband_world::{Commit, KindId, Rules, System, SystemId, WorldReader, decode, encode};
 
 use hashbrown::HashMap;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use warband_core::{Entity, Name, Problems, Schedule, Slot, Tick};
+use warband_core::{BySlot, Entity, Name, Problems, Schedule, Slot, Tick};
 use warband_expr::{Context, Key, Vocabulary};
+use warband_world::{ByKind, Commit, Entities, KindId, Rules, System, SystemId, WorldReader, decode, encode};
 
 use self::def::Topic;
 pub use self::def::{InboxDef, TopicDef};
-use self::words::Intent;
-pub use self::words::{InboxHandlers, InboxIntent};
+use self::vocabulary::InboxChange;
+pub use self::vocabulary::{InboxHandlers, InboxIntent};
 use crate::Attention;
 
 /// A message.
@@ -36,35 +36,32 @@ impl Message {
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
-struct Letter {
+struct Delivery {
     message: Message,
     delivered: Tick,
     /// Whether its reader has made a decision since.
     is_read: bool,
 }
 
-/// The part that carries messages.
+/// The system that carries messages.
 #[derive(Clone, Default)]
 pub struct Inbox {
     topics: Arc<HashMap<Name, Topic>>,
-    /// By kind.
-    sizes: Arc<Vec<InboxDef>>,
-    state: State,
-}
+    sizes: Arc<ByKind<InboxDef>>,
 
-#[derive(Clone, Default, Serialize, Deserialize)]
-struct State {
     /// What the next tick delivers, and to whom, in order.
     sent: Vec<(Entity, Message)>,
-    /// Each inbox that is not empty, oldest first.
-    inboxes: BTreeMap<Entity, VecDeque<Letter>>,
+    /// Each agent's messages, oldest first.
+    inboxes: BySlot<VecDeque<Delivery>>,
+    /// The agents that have any, so that a tick visits no others.
+    recipients: BTreeMap<Entity, Slot>,
 }
 
 impl Inbox {
     /// Adds the inputs, fetcher and handlers for messages.
     pub fn declare(vocabulary: &mut Vocabulary) {
         vocabulary.list("notice", ["message_lost"]);
-        words::declare(vocabulary);
+        vocabulary::declare(vocabulary);
     }
 
     /// Checks the section `topics`.
@@ -76,35 +73,39 @@ impl Inbox {
 
     /// Checks a kind's `inbox`.
     pub fn compile_kind(&mut self, kind: KindId, def: InboxDef, problems: &mut Problems) {
-        *crate::tables::row(&mut self.sizes, kind) = def.check(problems);
+        Arc::make_mut(&mut self.sizes)[kind] = def.check(problems);
     }
 
     /// Sends a message, which is delivered at the start of the next tick if its reader is still there.
     pub fn send(&mut self, to: Entity, message: Message) {
-        self.state.sent.push((to, message));
+        self.sent.push((to, message));
     }
 
     /// What is in an agent's inbox, oldest first.
-    pub fn messages(&self, agent: Entity) -> impl DoubleEndedIterator<Item = &Message> {
-        self.state.inboxes.get(&agent).into_iter().flatten().map(|letter| &letter.message)
+    pub fn messages(&self, slot: Slot) -> impl DoubleEndedIterator<Item = &Message> {
+        self.inboxes[slot].iter().map(|delivery| &delivery.message)
     }
 
     /// Delivers what has been sent since the last tick began.
     pub fn deliver(&mut self, attention: &mut Attention, commit: &mut Commit<'_>) {
-        for (to, message) in self.state.sent.drain(..) {
+        for (to, message) in self.sent.drain(..) {
             let Some(slot) = commit.entities.slot(to) else { continue };
-            let size = self.sizes.get(commit.entities.kind_id(slot).index()).copied().unwrap_or_default();
-            let letters = self.state.inboxes.entry(to).or_default();
+            let size = self.sizes[commit.entities.kind_id(slot)];
+            let deliveries = &mut self.inboxes[slot];
+            if deliveries.is_empty() {
+                self.recipients.insert(to, slot);
+            }
             // The oldest go first, and those that have been read are the oldest.
-            for lost in
-                letters.drain(..(letters.len() + 1).saturating_sub(size.capacity as usize)).filter(|it| !it.is_read)
+            for lost in deliveries
+                .drain(..(deliveries.len() + 1).saturating_sub(size.capacity as usize))
+                .filter(|it| !it.is_read)
             {
                 commit.notify(to, "message_lost", lost.message.name(), lost.message.context);
             }
-            // One that makes no decisions of its own accord would keep it for ever.
+            // An entity that never decides by itself would keep an unread message for ever.
             let is_read = commit.entities.kind(slot).think.is_none_or(|think| think == Schedule::NEVER);
-            letters.push_back(Letter { message, delivered: commit.now, is_read });
-            let topic = self.topics.get(&message.name()).unwrap_or(&Topic::USUAL);
+            deliveries.push_back(Delivery { message, delivered: commit.now, is_read });
+            let topic = self.topics.get(&message.name()).unwrap_or(&Topic::DEFAULT);
             if topic.interrupts {
                 attention.alarm(slot, topic.stress, commit);
             }
@@ -112,55 +113,68 @@ impl Inbox {
     }
 
     /// Marks the messages of the agents that are about to decide as read.
-    pub fn mark_read(&mut self, deciding: &[Slot], commit: &Commit<'_>) {
-        for (&agent, letters) in &mut self.state.inboxes {
-            let has_unread = letters.back().is_some_and(|latest| !latest.is_read);
-            if has_unread && commit.entities.slot(agent).is_some_and(|slot| deciding.binary_search(&slot).is_ok()) {
-                letters.iter_mut().for_each(|letter| letter.is_read = true);
+    pub fn mark_read(&mut self, deciding: &[Slot]) {
+        for &slot in self.recipients.values() {
+            let deliveries = &mut self.inboxes[slot];
+            let has_unread = deliveries.back().is_some_and(|latest| !latest.is_read);
+            if has_unread && deciding.binary_search(&slot).is_ok() {
+                deliveries.iter_mut().for_each(|delivery| delivery.is_read = true);
             }
         }
     }
 
     /// Removes the messages that have been read and kept for long enough.
     pub fn clear_read(&mut self, now: Tick) {
-        self.state.inboxes.retain(|_, letters| {
-            let keep = |letter: &Letter| self.topics.get(&letter.message.name()).map_or(0, |topic| topic.keep);
-            letters.retain(|letter| !letter.is_read || now.saturating_sub(letter.delivered) + 1 < keep(letter));
-            !letters.is_empty()
+        self.recipients.retain(|_, &mut slot| {
+            let deliveries = &mut self.inboxes[slot];
+            let keep = |delivery: &Delivery| self.topics.get(&delivery.message.name()).map_or(0, |topic| topic.keep);
+            deliveries
+                .retain(|delivery| !delivery.is_read || now.saturating_sub(delivery.delivered) + 1 < keep(delivery));
+            if deliveries.is_empty() {
+                *deliveries = VecDeque::new();
+            }
+            !deliveries.is_empty()
         });
     }
 
     /// Removes the message that an action is about, or with no such context every one of the topic.
-    fn discard(&mut self, agent: Entity, topic: Entity, context: &Context) {
-        let Some(letters) = self.state.inboxes.get_mut(&agent) else { return };
-        match letters.iter().position(|letter| letter.message == Message { topic, context: *context }) {
-            Some(index) => drop(letters.remove(index)),
-            None => letters.retain(|letter| letter.message.topic != topic),
+    fn discard(&mut self, slot: Slot, topic: Entity, context: &Context) {
+        let Some(deliveries) = self.inboxes.get_mut(slot) else { return };
+        match deliveries.iter().position(|delivery| delivery.message == Message { topic, context: *context }) {
+            Some(index) => drop(deliveries.remove(index)),
+            None => deliveries.retain(|delivery| delivery.message.topic != topic),
         }
     }
-}
 
-impl Inbox {
     /// Takes on what [`System::save`] wrote.
-    pub fn restore(&mut self, saved: &[u8]) -> Result<(), String> {
-        decode(saved).map(|state| self.state = state)
+    pub fn restore(&mut self, saved: &[u8], entities: &Entities) -> Result<(), String> {
+        let (sent, inboxes): (_, Vec<(Entity, VecDeque<Delivery>)>) = decode(saved)?;
+        self.sent = sent;
+        for (agent, deliveries) in inboxes {
+            let slot = entities.slot(agent).ok_or("it has messages for an entity that is not there")?;
+            self.inboxes[slot] = deliveries;
+            self.recipients.insert(agent, slot);
+        }
+
+        Ok(())
     }
 
     /// Whether it has any work in a tick.
     pub fn is_active(&self) -> bool {
-        !(self.state.sent.is_empty() && self.state.inboxes.is_empty())
+        !(self.sent.is_empty() && self.recipients.is_empty())
     }
 
     /// Drops what it holds for an entity that is leaving.
-    pub fn despawned(&mut self, entity: Entity) {
-        self.state.inboxes.remove(&entity);
+    pub fn despawned(&mut self, slot: Slot, entity: Entity) {
+        self.inboxes.take(slot);
+        self.recipients.remove(&entity);
     }
 
     /// Does what a handler asked for.
     pub fn apply(&mut self, InboxIntent(intent): InboxIntent) {
         match intent {
-            Intent::Send { to, message } => self.send(to, message),
-            Intent::Discard { agent, topic, context } => self.discard(agent, topic, &context),
+            InboxChange::Send { to, message } => self.send(to, message),
+            InboxChange::Discard { slot, topic, context } => self.discard(slot, topic, &context),
         }
     }
 }
@@ -171,17 +185,19 @@ impl System for Inbox {
     }
 
     fn save(&self) -> Vec<u8> {
-        encode(&self.state)
+        let inboxes: Vec<_> = self.recipients.iter().map(|(agent, &slot)| (agent, &self.inboxes[slot])).collect();
+        encode(&(&self.sent, inboxes))
     }
 
-    fn save_entity(&self, _: Slot, entity: Entity) -> Vec<u8> {
-        encode(&self.state.inboxes.get(&entity))
+    fn save_entity(&self, slot: Slot, _: Entity) -> Vec<u8> {
+        encode(&Some(&self.inboxes[slot]).filter(|deliveries| !deliveries.is_empty()))
     }
 
-    fn inspect(&self, _: Slot, entity: Entity, reader: &WorldReader<'_>) -> serde_json::Value {
-        crate::show::listing(self.messages(entity).map(|message| {
-            let [from, about, place, amount] = Key::ALL.map(|key| crate::show::shown(message.context.get(key), reader));
-            let topic = crate::show::label(message.topic, reader);
+    fn inspect(&self, slot: Slot, _: Entity, reader: &WorldReader<'_>) -> serde_json::Value {
+        crate::inspect::listing(self.messages(slot).map(|message| {
+            let [from, about, place, amount] =
+                Key::ALL.map(|key| crate::inspect::shown(message.context.get(key), reader));
+            let topic = crate::inspect::label(message.topic, reader);
             json!({"topic": topic, "from": from, "about": about, "place": place, "amount": amount})
         }))
     }

@@ -4,7 +4,7 @@ use warband_core::{Name, Problem, Problems, Schedule, Tick, Type};
 use warband_expr::{Accepts, Signature, Vocabulary, Word};
 use warband_world::{Rules, SystemId};
 
-use super::record::{Field, HEAD, Record};
+use super::record::{HEAD, Record, RecordField};
 
 /// The index of the first `known.…` input.
 pub(super) const FIRST_KNOWN: u32 = 16;
@@ -59,7 +59,7 @@ impl Retention {
     /// When a memory is forgotten, unless it is noticed again.
     #[inline]
     pub(super) fn expiry(&self, record: Record<'_>) -> Tick {
-        if record.lanes() == 0 { record.tick().saturating_add(self.forget) } else { Schedule::NEVER }
+        if record.senses() == 0 { record.tick().saturating_add(self.forget) } else { Schedule::NEVER }
     }
 
     /// It falls in a straight line, from what the sense gave to 0 at expiry.
@@ -95,23 +95,25 @@ pub(super) fn declare_known(vocabulary: &mut Vocabulary) {
 
 /// Which attributes are recorded, and where in a record.
 #[derive(Clone, Default)]
-pub(super) struct Layout {
-    pub(super) fields: Vec<Field>,
+pub(super) struct RecordLayout {
+    pub(super) fields: Vec<RecordField>,
     /// What each `known.…` input reads. It has the position too, which every record begins with.
-    pub(super) by_input: Vec<Option<Field>>,
+    pub(super) by_input: Vec<Option<RecordField>>,
     pub(super) stride: usize,
 }
 
-impl Layout {
+impl RecordLayout {
     /// Finds the attributes that the specs read through `known`.
     pub(super) fn new(rules: &mut Rules) -> Self {
         const POSITION: usize = 2;
-        let (mut layout, program) = (Self { stride: HEAD, ..Self::default() }, &rules.program);
+        let mut layout = Self { stride: HEAD, ..Self::default() };
+        let program = &rules.program;
         for (name, signature) in attributes(program.vocabulary()) {
             let known = program.vocabulary().get(Word::Input, &format!("known.{name}")).map(|known| known.address);
             let Some(known) = known.filter(|known| known.source == SystemId::Memory.source()) else { continue };
             let ty = signature.gives.as_ref().and_then(Accepts::type_of).unwrap_or(Type::Number);
-            let mut field = Field { name: Name::new(name), address: signature.address, ty, offset: layout.stride };
+            let mut field =
+                RecordField { name: Name::new(name), address: signature.address, ty, offset: layout.stride };
             if program.position() == Some(field.address) {
                 field.offset = POSITION;
             } else if program.uses(Word::Input, known) {

@@ -1,31 +1,31 @@
 //! How senses change an agent's memories: on a copy, while the world is being read on many threads.
 
 use std::ops::Range;
-use warband_world::{Commit, WorldReader};
 
 use warband_core::Slot;
+use warband_world::{Commit, WorldReader};
 
-use super::record::{HEAD, Lanes, REVEALED, Record, Sighting, clear_lanes};
-use super::store::{Editor, replace, retain};
+use super::record::{HEAD, REVEALED, Record, SenseMask, Sighting, clear_senses};
+use super::store::{MemoryEditor, replace, retain};
 use super::{Memory, Retention};
 
 /// New memories for a run of agents, one agent at a time.
 #[derive(Default)]
-pub(crate) struct Draft {
+pub(crate) struct MemoryDraft {
     words: Vec<u32>,
     record: Vec<u32>,
-    editor: Editor,
+    editor: MemoryEditor,
     finished: Vec<u32>,
     owners: Vec<(Slot, Range<usize>)>,
 }
 
-impl Draft {
-    /// Starts on an agent, whose senses in `lanes` are about to look afresh.
+impl MemoryDraft {
+    /// Starts on an agent, whose senses in the mask are about to look afresh.
     #[inline]
-    pub(crate) fn begin(&mut self, memory: &Memory, slot: Slot, lanes: Lanes) {
+    pub(crate) fn begin(&mut self, memory: &Memory, slot: Slot, senses: SenseMask) {
         self.words.clear();
         self.words.extend_from_slice(memory.store(slot).words);
-        self.words.chunks_exact_mut(memory.layout.stride).for_each(|record| clear_lanes(record, lanes));
+        self.words.chunks_exact_mut(memory.layout.stride).for_each(|record| clear_senses(record, senses));
         self.record.resize(memory.layout.stride, 0);
     }
 
@@ -36,7 +36,7 @@ impl Draft {
             let value = (sighting.flags & REVEALED != 0).then(|| reader.attribute(field.address, sighting.entity));
             field.write(value.into(), &mut self.record);
         }
-        self.editor.absorb(&mut self.words, Record(&self.record), Lanes::MAX);
+        self.editor.absorb(&mut self.words, Record(&self.record), SenseMask::MAX);
     }
 
     /// Keeps only some of the memories that the agent had before.

@@ -2,28 +2,28 @@
 
 mod def;
 mod draft;
-mod recall;
 mod record;
 mod store;
+mod vocabulary;
 
 use std::sync::Arc;
-use warband_world::{Commit, Entities, KindId, Rules, System, SystemId, WorldReader, decode, encode};
 
 use serde_json::json;
 use warband_core::{BySlot, Entity, Name, Problems, Schedule, Scratch, Slot, Tick, Type, Vec2};
 use warband_expr::{Context, Key, Vocabulary};
+use warband_world::{ByKind, Commit, Entities, KindId, Rules, System, SystemId, WorldReader, decode, encode};
 
-use self::def::Layout;
 pub use self::def::MemoryDef;
+use self::def::RecordLayout;
 pub(crate) use self::def::Retention;
-pub(crate) use self::draft::Draft;
-pub use self::recall::{Forget, MemoryInputs};
-use self::record::{Field, HEAD};
-pub(crate) use self::record::{HOSTILE, Lanes, REVEALED, Record, SPAWNED, Sighting};
-use self::store::{Editor, Store, retain};
+pub(crate) use self::draft::MemoryDraft;
+use self::record::{HEAD, RecordField};
+pub(crate) use self::record::{HOSTILE, REVEALED, Record, SPAWNED, SenseMask, Sighting};
+use self::store::{MemoryEditor, MemoryStore, retain};
+pub use self::vocabulary::{Forget, MemoryInputs};
 
 /// The recorded attributes' names and types, and each agent's records.
-type Saved = (Vec<(Name, Type)>, Vec<(Slot, Vec<u32>)>);
+type SavedMemory = (Vec<(Name, Type)>, Vec<(Slot, Vec<u32>)>);
 
 /// What an agent believes about one entity.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -43,16 +43,15 @@ pub struct Recollection {
     pub was_hostile: bool,
 }
 
-/// The part that keeps memories.
+/// The system that keeps memories.
 #[derive(Clone, Default)]
 pub struct Memory {
-    /// By kind.
-    retentions: Arc<Vec<Retention>>,
-    layout: Arc<Layout>,
+    retentions: Arc<ByKind<Retention>>,
+    layout: Arc<RecordLayout>,
     stores: BySlot<Vec<u32>>,
     /// When each agent next forgets something. It follows from the stores.
     expiries: Schedule,
-    editor: Scratch<Editor>,
+    editor: Scratch<MemoryEditor>,
     due: Scratch<Vec<Slot>>,
 }
 
@@ -60,18 +59,18 @@ impl Memory {
     /// Adds the inputs, fetcher and handler of memory. Every attribute must have been declared, to become `known`.
     pub fn declare(vocabulary: &mut Vocabulary) {
         vocabulary.list("notice", ["forgot"]);
-        recall::declare(vocabulary);
+        vocabulary::declare(vocabulary);
         def::declare_known(vocabulary);
     }
 
     /// Checks a kind's `memory`.
     pub fn compile_kind(&mut self, kind: KindId, def: &MemoryDef, rules: &mut Rules, problems: &mut Problems) {
-        *crate::tables::row(&mut self.retentions, kind) = Retention::compile(def, rules, problems);
+        Arc::make_mut(&mut self.retentions)[kind] = Retention::compile(def, rules, problems);
     }
 
     /// Settles which attributes are recorded. Every expression must have been compiled.
     pub fn lay_out(&mut self, rules: &mut Rules) {
-        self.layout = Arc::new(Layout::new(rules));
+        self.layout = Arc::new(RecordLayout::new(rules));
     }
 
     /// What an agent believes, in order of entity.
@@ -95,10 +94,11 @@ impl Memory {
         mut keep: impl FnMut(&Recollection) -> bool,
         commit: &Commit<'_>,
     ) {
-        let (mut words, stride) = (self.stores.take(to), self.layout.stride);
+        let mut words = self.stores.take(to);
+        let stride = self.layout.stride;
         let retention = self.retention(commit.entities, to);
         for teller in from {
-            for record in (Store { words: &self.stores[teller], stride }).iter() {
+            for record in (MemoryStore { words: &self.stores[teller], stride }).iter() {
                 if record.tick().saturating_add(retention.forget) > commit.now
                     && keep(&retention.recollect(record, commit.now))
                     && (retention.ghosts || !is_gone(record, commit.entities))
@@ -117,13 +117,13 @@ impl Memory {
     }
 
     #[inline]
-    pub(crate) fn store(&self, slot: Slot) -> Store<'_> {
-        Store { words: &self.stores[slot], stride: self.layout.stride }
+    pub(crate) fn store(&self, slot: Slot) -> MemoryStore<'_> {
+        MemoryStore { words: &self.stores[slot], stride: self.layout.stride }
     }
 
     #[inline]
     pub(crate) fn retention(&self, entities: &Entities, slot: Slot) -> Retention {
-        self.retentions.get(entities.kind_id(slot).index()).copied().unwrap_or_default()
+        self.retentions[entities.kind_id(slot)]
     }
 
     fn put(&mut self, slot: Slot, words: Vec<u32>, entities: &Entities) {
@@ -141,8 +141,10 @@ impl Memory {
     }
 
     fn forget_all(&mut self, slot: Slot, commit: &mut Commit<'_>, is_lost: impl Fn(Record<'_>) -> bool) -> bool {
-        let (mut words, agent) = (self.stores.take(slot), commit.entities.entity(slot));
-        let (before, ghosts) = (words.len(), self.retention(commit.entities, slot).ghosts);
+        let mut words = self.stores.take(slot);
+        let agent = commit.entities.entity(slot);
+        let before = words.len();
+        let ghosts = self.retention(commit.entities, slot).ghosts;
         retain(&mut words, self.layout.stride, |record| {
             let is_lost = is_lost(record);
             if is_lost && (ghosts || !is_gone(record, commit.entities)) {
@@ -157,7 +159,7 @@ impl Memory {
     }
 
     /// Saved records in the present layout. Attributes that were not recorded then are missing.
-    fn convert(&self, saved: Store<'_>, fields: &[Field]) -> Vec<u32> {
+    fn convert(&self, saved: MemoryStore<'_>, fields: &[RecordField]) -> Vec<u32> {
         let mut words = Vec::with_capacity(saved.iter().count() * self.layout.stride);
         for record in saved.iter() {
             let start = words.len();
@@ -171,45 +173,24 @@ impl Memory {
         }
         words
     }
-}
 
-/// Whether a memory is of something that has since been despawned.
-#[inline]
-pub(crate) fn is_gone(record: Record<'_>, entities: &Entities) -> bool {
-    record.is(SPAWNED) && entities.slot(record.entity()).is_none()
-}
-
-impl Retention {
-    #[inline]
-    fn recollect(&self, record: Record<'_>, now: Tick) -> Recollection {
-        Recollection {
-            entity: record.entity(),
-            position: record.position(),
-            noticed: record.tick(),
-            confidence: self.confidence(record, now),
-            is_sensed: record.lanes() != 0,
-            was_hostile: record.is(HOSTILE),
-        }
-    }
-}
-
-impl Memory {
     /// Takes on what [`System::save`] wrote.
     pub fn restore(&mut self, saved: &[u8], commit: &mut Commit<'_>) -> Result<(), String> {
-        let ((fields, stores), mut stride): (Saved, _) = (decode(saved)?, HEAD);
+        let ((fields, stores), mut stride): (SavedMemory, _) = (decode(saved)?, HEAD);
         let place = |(name, ty)| {
-            let field = Field { name, ty, offset: stride, address: Default::default() };
+            let field = RecordField { name, ty, offset: stride, address: Default::default() };
             stride += field.width();
             field
         };
-        let fields: Vec<Field> = fields.into_iter().map(place).collect();
+        let fields: Vec<RecordField> = fields.into_iter().map(place).collect();
         for (slot, words) in stores {
             commit.entities.roster().occupant(slot)?;
-            let saved = Store { words: &words, stride };
+            let saved = MemoryStore { words: &words, stride };
             if words.len() % stride != 0 || !saved.iter().map(Record::entity).is_sorted_by(|a, b| a < b) {
                 return Err("an agent's memories are out of order".to_owned());
             }
-            let (mut words, capacity) = (self.convert(saved, &fields), self.retention(commit.entities, slot).capacity);
+            let mut words = self.convert(saved, &fields);
+            let capacity = self.retention(commit.entities, slot).capacity;
             self.editor.finish(&mut words, self.layout.stride, capacity);
             self.put(slot, words, commit.entities);
         }
@@ -229,7 +210,8 @@ impl Memory {
 
     /// Forgets what has gone unnoticed for too long.
     pub fn expire(&mut self, commit: &mut Commit<'_>) {
-        let (mut due, now) = (std::mem::take(&mut *self.due), commit.now);
+        let mut due = std::mem::take(&mut *self.due);
+        let now = commit.now;
         self.expiries.due(now, &mut due);
         for &slot in &due {
             let retention = self.retention(commit.entities, slot);
@@ -249,6 +231,26 @@ impl Memory {
     }
 }
 
+/// Whether a memory is of something that has since been despawned.
+#[inline]
+pub(crate) fn is_gone(record: Record<'_>, entities: &Entities) -> bool {
+    record.is(SPAWNED) && entities.slot(record.entity()).is_none()
+}
+
+impl Retention {
+    #[inline]
+    fn recollect(&self, record: Record<'_>, now: Tick) -> Recollection {
+        Recollection {
+            entity: record.entity(),
+            position: record.position(),
+            noticed: record.tick(),
+            confidence: self.confidence(record, now),
+            is_sensed: record.senses() != 0,
+            was_hostile: record.is(HOSTILE),
+        }
+    }
+}
+
 impl System for Memory {
     fn id(&self) -> SystemId {
         SystemId::Memory
@@ -265,18 +267,18 @@ impl System for Memory {
     fn inspect(&self, slot: Slot, _: Entity, reader: &WorldReader<'_>) -> serde_json::Value {
         let show = |memory: Recollection| {
             let record = self.store(slot).get(memory.entity);
-            let show = |field: &Field| {
-                Some((crate::show::label(field.name, reader), crate::show::shown(record?.get(field), reader)))
+            let show = |field: &RecordField| {
+                Some((crate::inspect::label(field.name, reader), crate::inspect::shown(record?.get(field), reader)))
             };
             json!({
-                "of": crate::show::label(memory.entity, reader),
-                "position": crate::show::shown(memory.position.into(), reader),
+                "of": crate::inspect::label(memory.entity, reader),
+                "position": crate::inspect::shown(memory.position.into(), reader),
                 "age": reader.rate.seconds(reader.now.saturating_sub(memory.noticed)),
                 "confidence": memory.confidence,
                 "sensed": memory.is_sensed,
                 "known": self.layout.fields.iter().filter_map(show).collect::<serde_json::Map<_, _>>(),
             })
         };
-        crate::show::listing(self.recollections(slot, reader.entities, reader.now).map(show))
+        crate::inspect::listing(self.recollections(slot, reader.entities, reader.now).map(show))
     }
 }

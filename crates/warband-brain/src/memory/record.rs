@@ -6,11 +6,11 @@ use warband_expr::Address;
 /// The words before the attributes.
 pub(super) const HEAD: usize = 6;
 const TICK: usize = 4;
-/// Lanes in the low 16 bits, flags in the next 8, and the first confidence in 255ths in the top 8.
+/// The mask of senses in the low 16 bits, flags in the next 8, and the first confidence in 255ths in the top 8.
 const HOW: usize = 5;
 
 /// One bit for each of an agent's senses, set while that sense perceives the entity.
-pub(crate) type Lanes = u16;
+pub(crate) type SenseMask = u16;
 
 /// The attributes were recorded.
 pub(crate) const REVEALED: u32 = 1 << 16;
@@ -18,7 +18,7 @@ pub(crate) const REVEALED: u32 = 1 << 16;
 pub(crate) const HOSTILE: u32 = 1 << 17;
 /// It was in the engine when it was noticed, so that its absence means that it is gone.
 pub(crate) const SPAWNED: u32 = 1 << 18;
-const LANES: u32 = Lanes::MAX as u32;
+const SENSES: u32 = SenseMask::MAX as u32;
 const CONFIDENCE: u32 = 0xFF << 24;
 
 /// What is noticed of an entity, besides its attributes.
@@ -26,7 +26,7 @@ const CONFIDENCE: u32 = 0xFF << 24;
 pub(crate) struct Sighting {
     pub(crate) entity: Entity,
     pub(crate) position: Vec2,
-    pub(crate) lanes: Lanes,
+    pub(crate) senses: SenseMask,
     pub(crate) flags: u32,
     /// From 0 to 1.
     pub(crate) confidence: f32,
@@ -35,21 +35,22 @@ pub(crate) struct Sighting {
 impl Sighting {
     #[inline]
     pub(super) fn head(&self, now: Tick) -> [u32; HEAD] {
-        let ([low, high], [x, y]) = (words(self.entity.into()), words(self.position.into()));
-        [low, high, x, y, now, u32::from(self.lanes) | self.flags | ((self.confidence * 255.0 + 0.5) as u32) << 24]
+        let [low, high] = words(self.entity.into());
+        let [x, y] = words(self.position.into());
+        [low, high, x, y, now, u32::from(self.senses) | self.flags | ((self.confidence * 255.0 + 0.5) as u32) << 24]
     }
 }
 
 /// An attribute that is recorded.
 #[derive(Clone, Copy)]
-pub(super) struct Field {
+pub(super) struct RecordField {
     pub(super) name: Name,
     pub(super) address: Address,
     pub(super) ty: Type,
     pub(super) offset: usize,
 }
 
-impl Field {
+impl RecordField {
     pub(super) fn width(&self) -> usize {
         if matches!(self.ty, Type::Number | Type::Bool) { 1 } else { 2 }
     }
@@ -94,8 +95,8 @@ impl Record<'_> {
     }
 
     #[inline]
-    pub(crate) fn lanes(self) -> Lanes {
-        self.0[HOW] as Lanes
+    pub(crate) fn senses(self) -> SenseMask {
+        self.0[HOW] as SenseMask
     }
 
     #[inline]
@@ -108,7 +109,7 @@ impl Record<'_> {
     }
 
     #[inline]
-    pub(super) fn get(self, field: &Field) -> Value {
+    pub(super) fn get(self, field: &RecordField) -> Value {
         let number = f32::from_bits(self.0[field.offset]);
         match field.ty {
             Type::Number => number.into(),
@@ -118,10 +119,11 @@ impl Record<'_> {
         }
     }
 
-    /// The greatest is kept when there is no room for all: what is sensed now, then enemies, then the latest.
+    /// The rank by which memories are kept when there is no room for all: what is sensed now, then enemies, then the
+    /// latest.
     #[inline]
-    pub(super) fn worth(self) -> u64 {
-        u64::from(self.lanes() != 0) << 33 | u64::from(self.is(HOSTILE)) << 32 | u64::from(self.tick())
+    pub(super) fn rank(self) -> u64 {
+        u64::from(self.senses() != 0) << 33 | u64::from(self.is(HOSTILE)) << 32 | u64::from(self.tick())
     }
 
     #[inline]
@@ -136,24 +138,25 @@ impl Record<'_> {
 }
 
 #[inline]
-pub(super) fn clear_lanes(record: &mut [u32], lanes: Lanes) {
-    record[HOW] &= !u32::from(lanes);
+pub(super) fn clear_senses(record: &mut [u32], senses: SenseMask) {
+    record[HOW] &= !u32::from(senses);
 }
 
-/// Combines two memories of one entity in the first. Only `lanes` of the second's lanes count.
+/// Combines two memories of one entity in the first. Only those of the second's senses that are in `senses` count.
 #[inline]
-pub(super) fn combine(own: &mut [u32], other: Record<'_>, lanes: Lanes) {
-    let (was, how) = (own[HOW], other.0[HOW]);
+pub(super) fn combine(own: &mut [u32], other: Record<'_>, senses: SenseMask) {
+    let was = own[HOW];
+    let how = other.0[HOW];
     let is_news = other.tick() >= own[TICK];
     if other.is(REVEALED) && (is_news || was & REVEALED == 0) {
         own[HEAD..].copy_from_slice(&other.0[HEAD..]);
     }
     if is_news {
-        // Hearing what is in plain view makes it no less certain.
-        let is_sure = was & LANES != 0 || other.tick() == own[TICK];
+        // A less certain sense does not lower the confidence in an entity that is in view.
+        let is_sure = was & SENSES != 0 || other.tick() == own[TICK];
         let confidence = (how & CONFIDENCE).max(if is_sure { was & CONFIDENCE } else { 0 });
         own[..HOW].copy_from_slice(&other.0[..HOW]);
-        own[HOW] = confidence | how & (HOSTILE | SPAWNED) | was & LANES;
+        own[HOW] = confidence | how & (HOSTILE | SPAWNED) | was & SENSES;
     }
-    own[HOW] |= (was | how) & REVEALED | how & u32::from(lanes);
+    own[HOW] |= (was | how) & REVEALED | how & u32::from(senses);
 }

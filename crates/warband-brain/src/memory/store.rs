@@ -4,16 +4,16 @@ use std::cmp::Reverse;
 
 use warband_core::Entity;
 
-use super::record::{Lanes, Record, clear_lanes, combine};
+use super::record::{Record, SenseMask, clear_senses, combine};
 
 /// An agent's memories, to read.
 #[derive(Clone, Copy)]
-pub(crate) struct Store<'a> {
+pub(crate) struct MemoryStore<'a> {
     pub(super) words: &'a [u32],
     pub(super) stride: usize,
 }
 
-impl<'a> Store<'a> {
+impl<'a> MemoryStore<'a> {
     #[inline]
     pub(crate) fn iter(self) -> impl Iterator<Item = Record<'a>> + Clone {
         self.words.chunks_exact(self.stride).map(Record)
@@ -37,7 +37,8 @@ impl<'a> Store<'a> {
 
     #[inline]
     fn find(self, entity: Entity) -> Option<usize> {
-        let (mut first, mut size) = (0, self.len());
+        let mut first = 0;
+        let mut size = self.len();
         while size > 1 {
             let half = size / 2;
             first = std::hint::select_unpredictable(self.at(first + half).entity() <= entity, first + half, first);
@@ -49,7 +50,7 @@ impl<'a> Store<'a> {
 
 /// Changes one agent's memories at a time. Its buffers are reused.
 #[derive(Default)]
-pub(crate) struct Editor {
+pub(crate) struct MemoryEditor {
     /// The records of entities that the store lacks, as they came.
     fresh: Vec<u32>,
     order: Vec<(Entity, usize)>,
@@ -57,18 +58,18 @@ pub(crate) struct Editor {
     ranks: Vec<Reverse<(u64, Reverse<usize>)>>,
 }
 
-impl Editor {
-    /// Takes in a record, with only `lanes` of its lanes. [`finish`](Self::finish) must follow.
+impl MemoryEditor {
+    /// Takes in a record, with only those of its senses that are in `senses`. [`finish`](Self::finish) must follow.
     #[inline]
-    pub(super) fn absorb(&mut self, words: &mut [u32], record: Record<'_>, lanes: Lanes) {
+    pub(super) fn absorb(&mut self, words: &mut [u32], record: Record<'_>, senses: SenseMask) {
         let stride = record.0.len();
-        if let Some(index) = (Store { words, stride }).find(record.entity()) {
-            return combine(&mut words[index * stride..][..stride], record, lanes);
+        if let Some(index) = (MemoryStore { words, stride }).find(record.entity()) {
+            return combine(&mut words[index * stride..][..stride], record, senses);
         }
         let start = self.fresh.len();
         self.order.push((record.entity(), start));
         self.fresh.extend_from_slice(record.0);
-        clear_lanes(&mut self.fresh[start..], !lanes);
+        clear_senses(&mut self.fresh[start..], !senses);
     }
 
     /// Puts the new records in their places, and drops the least worth keeping until `capacity` are left.
@@ -91,9 +92,12 @@ impl Editor {
             let (earlier, later) = known.split_at(before * stride);
             self.merged.extend_from_slice(earlier);
             known = later;
-            let (start, record) = (self.merged.len(), |entry: &(Entity, usize)| &self.fresh[entry.1..][..stride]);
+            let start = self.merged.len();
+            let record = |entry: &(Entity, usize)| &self.fresh[entry.1..][..stride];
             self.merged.extend_from_slice(record(&same[0]));
-            same[1..].iter().for_each(|entry| combine(&mut self.merged[start..], Record(record(entry)), Lanes::MAX));
+            same[1..]
+                .iter()
+                .for_each(|entry| combine(&mut self.merged[start..], Record(record(entry)), SenseMask::MAX));
         }
         self.merged.extend_from_slice(known);
         self.order.clear();
@@ -101,9 +105,10 @@ impl Editor {
     }
 
     fn evict(&mut self, stride: usize, capacity: usize) {
-        let rank = |index, record: Record<'_>| Reverse((record.worth(), Reverse(index)));
+        let rank = |index, record: Record<'_>| Reverse((record.rank(), Reverse(index)));
         self.ranks.clear();
-        self.ranks.extend(Store { words: &self.merged, stride }.iter().zip(0..).map(|(it, index)| rank(index, it)));
+        self.ranks
+            .extend(MemoryStore { words: &self.merged, stride }.iter().zip(0..).map(|(it, index)| rank(index, it)));
         let first_dropped = *self.ranks.select_nth_unstable(capacity).1;
         let mut index = 0;
         retain(&mut self.merged, stride, |record| {
@@ -123,7 +128,8 @@ pub(super) fn replace(words: &mut Vec<u32>, with: &[u32]) {
 
 #[inline]
 pub(super) fn retain(words: &mut Vec<u32>, stride: usize, mut keep: impl FnMut(Record<'_>) -> bool) {
-    let (mut read, mut written) = (0, 0);
+    let mut read = 0;
+    let mut written = 0;
     while read < words.len() {
         if keep(Record(&words[read..read + stride])) {
             if read != written {

@@ -42,7 +42,7 @@ pub struct NeedChangeDef {
 }
 
 #[derive(Clone)]
-pub(super) struct Need {
+pub(super) struct CompiledNeed {
     pub(super) name: Name,
     pub(super) start: Span,
     pub(super) rate: Expr,
@@ -54,7 +54,7 @@ pub(super) struct Need {
     pub(super) marks: Vec<f32>,
 }
 
-impl Need {
+impl CompiledNeed {
     pub(super) fn compile(name: &str, def: &NeedDef, rules: &mut Rules, problems: &mut Problems) -> Self {
         let min = problems.in_range("min", def.min, -LARGEST, LARGEST);
         let max = problems.in_range("max", def.max, -LARGEST, LARGEST);
@@ -71,7 +71,7 @@ impl Need {
         let mut marks = def.marks.clone();
         marks.sort_by(f32::total_cmp);
         let rate = rules.program.compile("rate", &def.rate, Type::Number, Names::AGENT, problems);
-        let fixed_rate = rules.program.as_constant(rate).map(|rate| sane(rate.number()));
+        let fixed_rate = rules.program.as_constant(rate).map(|rate| bounded(rate.number()));
         Self { name: rules.program.name(name), start, rate, fixed_rate, min, max, marks }
     }
 
@@ -82,6 +82,6 @@ impl Need {
 }
 
 /// A computed rate or change as it is stored: 0 if it is missing, and never so large that sums overflow.
-pub(super) fn sane(number: f32) -> f32 {
+pub(super) fn bounded(number: f32) -> f32 {
     if number.is_nan() { 0.0 } else { warband_core::math::clamp(number, -LARGEST, LARGEST) }
 }

@@ -1,13 +1,13 @@
 //! The handler `satisfy`.
 
-use warband_behavior::{ActionTracker, Handlers, Stop};
+use warband_behavior::{ActionTracker, CallStop, Handlers};
 use warband_core::{Entity, Type, Value, math};
 use warband_expr::{Accepts, Signature, Vocabulary, Word};
 use warband_world::{Commit, Status, SystemId};
 
 use super::Needs;
-use super::def::sane;
-use super::person::{Clock, Relief};
+use super::def::bounded;
+use super::levels::{Clock, Satisfaction};
 
 const NEED: usize = 0;
 const BY: usize = 1;
@@ -15,11 +15,11 @@ const RATE: usize = 2;
 const UNTIL: usize = 3;
 
 /// A change to one agent's needs that a call of `satisfy` asks for.
-pub struct NeedIntent(Entity, Intent);
+pub struct NeedIntent(Entity, NeedChange);
 
-enum Intent {
+enum NeedChange {
     Add { need: u32, change: f32 },
-    Begin(Relief),
+    Begin(Satisfaction),
     End { serial: u32 },
 }
 
@@ -36,21 +36,23 @@ impl Needs {
     fn satisfy(&self, tracker: &mut ActionTracker<'_>, intents: &mut Vec<NeedIntent>) -> Option<Status> {
         /// The longest that a call sleeps, in seconds, since the need's other rates may change meanwhile.
         const LONGEST_SLEEP: f32 = 0.5;
-        let (agent, reader) = (tracker.agent(), tracker.reader());
-        let index = self.book.index_of(tracker.arg_at(NEED).name())?;
-        let need = &self.book.needs[index as usize];
-        let level = self.person(reader.entities.slot(agent)?)?.level(index)?;
+        let agent = tracker.agent();
+        let reader = tracker.reader();
+        let index = self.defs.index_of(tracker.arg_at(NEED).name())?;
+        let need = &self.defs.needs[index as usize];
+        let level = self.of_slot(reader.entities.slot(agent)?)?.level(index)?;
         let value = level.at(need, Clock::of(reader));
         let excess = value - math::max(tracker.arg_at(UNTIL).number(), need.min);
         let rate = tracker.arg_at(RATE).some();
         let by = tracker.arg_at(BY).some().map(Value::number).or(rate.is_none().then_some(math::max(excess, 0.0)));
         if let Some(by) = by.filter(|_| tracker.is_pending()) {
-            intents.push(NeedIntent(agent, Intent::Add { need: index, change: -sane(by) }));
+            intents.push(NeedIntent(agent, NeedChange::Add { need: index, change: -bounded(by) }));
         }
         let Some(rate) = rate.filter(|_| excess > 0.0) else { return Some(Status::Done) };
         if tracker.is_pending() {
-            let relief = Relief { serial: tracker.ticket().serial, need: need.name, rate: sane(rate.number()) };
-            intents.push(NeedIntent(agent, Intent::Begin(relief)));
+            let satisfaction =
+                Satisfaction { serial: tracker.ticket().serial, need: need.name, rate: bounded(rate.number()) };
+            intents.push(NeedIntent(agent, NeedChange::Begin(satisfaction)));
             tracker.run_in_ticks(1);
         } else if level.rate < 0.0 {
             tracker.progress();
@@ -63,9 +65,11 @@ impl Needs {
     pub fn apply(&mut self, NeedIntent(agent, intent): NeedIntent, commit: &Commit<'_>) {
         let Some(slot) = commit.entities.slot(agent) else { return };
         match intent {
-            Intent::Add { need, change } => self.add(slot, need, change, commit),
-            Intent::Begin(relief) => self.alter(slot, commit, |person| person.reliefs.push(relief)),
-            Intent::End { serial } => self.alter(slot, commit, |p| p.reliefs.retain(|relief| relief.serial != serial)),
+            NeedChange::Add { need, change } => self.add(slot, need, change, commit),
+            NeedChange::Begin(satisfaction) => self.alter(slot, commit, |state| state.satisfactions.push(satisfaction)),
+            NeedChange::End { serial } => {
+                self.alter(slot, commit, |p| p.satisfactions.retain(|satisfaction| satisfaction.serial != serial))
+            }
         }
     }
 }
@@ -77,7 +81,7 @@ impl Handlers for Needs {
         self.satisfy(tracker, intents).unwrap_or(Status::Failed)
     }
 
-    fn stop(stop: &Stop) -> Option<NeedIntent> {
-        Some(NeedIntent(stop.ticket.agent, Intent::End { serial: stop.ticket.serial }))
+    fn stop(stop: &CallStop) -> Option<NeedIntent> {
+        Some(NeedIntent(stop.ticket.agent, NeedChange::End { serial: stop.ticket.serial }))
     }
 }

@@ -1,29 +1,28 @@
 //! Sight, hearing, damage and the game's own senses. What they notice goes into memory, where specs read it.
 
 mod def;
-mod gaze;
 mod observe;
+mod sensor;
 mod stimulus;
 
-use crate::Relations;
 use std::sync::Arc;
-use warband_world::{
-    Commit, Entities, KindId, Kit, Rules, System, SystemId, SystemInputs, WorldReader, decode, encode,
-};
 
 use indexmap::{IndexMap, IndexSet};
 use serde_json::json;
 use thin_vec::ThinVec;
 use warband_core::{BySlot, Entity, Name, Problem, Problems, Schedule, Slot, Tick, Type, Value, Vec2};
 use warband_expr::{Accepts, Address, Contexts, Filtered, Query, Signature, Source, Vocabulary, Word};
+use warband_world::{
+    ByKind, Commit, Entities, KindId, Kit, Rules, System, SystemId, SystemInputs, WorldReader, decode, encode,
+};
 
 use self::def::Sense;
 pub use self::def::{NoiseDef, SenseDef, SenseType, Whom};
-pub use self::observe::{Observations, PerceptionReader};
+pub use self::observe::{PerceptionReader, Percepts};
 use self::stimulus::Impression;
 pub use self::stimulus::Stimulus;
-use crate::Memory;
-use crate::memory::Lanes;
+use crate::memory::SenseMask;
+use crate::{Memory, Relations};
 
 const SEEN: u32 = 0;
 const HEARD: u32 = 1;
@@ -32,28 +31,28 @@ const ATTACKERS: u32 = 2;
 const DAMAGE_TAKEN: u32 = 0;
 const ATTACKER: u32 = 1;
 
-/// The most senses that one agent uses: one for each lane of a memory.
-const MAX_SENSES: usize = Lanes::BITS as usize;
+/// The most senses that one agent uses: one for each bit of a memory's mask.
+const MAX_SENSES: usize = SenseMask::BITS as usize;
 /// The next look of an agent that is to run all its senses at once, and trust nothing that they last showed.
 const AFRESH: Tick = 0;
 
 /// The fingerprint, the senses' names, each slot's next look, the impressions, and the stimuli on their way.
-type Saved = (u64, Vec<Name>, Schedule, Vec<(Slot, Vec<Impression>)>, Vec<Stimulus>);
+type SavedPerception = (u64, Vec<Name>, Schedule, Vec<(Slot, Vec<Impression>)>, Vec<Stimulus>);
 
 #[derive(Clone, Default)]
-struct Book {
+struct SenseDefs {
     senses: Vec<Sense>,
-    /// Each kind's own.
-    of_kinds: Vec<Vec<u32>>,
+    /// The senses that each kind begins with.
+    of_kinds: ByKind<Vec<u32>>,
     facing: Option<Address>,
-    /// A hash of all that decides who looks when, and in which lane.
+    /// A hash of all that decides who looks when, and which bit each sense has.
     fingerprint: u64,
 }
 
-/// The part that runs senses.
+/// The system that runs senses.
 #[derive(Clone, Default)]
 pub struct Perception {
-    book: Arc<Book>,
+    defs: Arc<SenseDefs>,
     /// When each agent next looks, or loses an impression.
     looks: Schedule,
     impressions: BySlot<ThinVec<Impression>>,
@@ -88,18 +87,18 @@ impl Perception {
     /// Checks the section `senses`.
     pub fn new(defs: &IndexMap<String, SenseDef>, rules: &mut Rules, problems: &mut Problems) -> Self {
         let compile = |(name, def): (&String, _)| problems.at(name, |p| Sense::compile(name, def, rules, p));
-        let mut book = Book { senses: defs.iter().map(compile).collect(), ..Book::default() };
-        for sense in &book.senses {
-            crate::tables::stamp(&mut book.fingerprint, &(sense.name, sense.sort as u8, sense.period));
+        let mut all = SenseDefs { senses: defs.iter().map(compile).collect(), ..SenseDefs::default() };
+        for sense in &all.senses {
+            crate::tables::stamp(&mut all.fingerprint, &(sense.name, sense.sort as u8, sense.period));
         }
         let facing = rules.program.vocabulary().get(Word::Input, "facing");
         let facing = facing.filter(|it| it.params.len() == 1 && it.gives == Some(Type::Position.into()));
-        book.facing = facing.map(|facing| facing.address);
+        all.facing = facing.map(|facing| facing.address);
         if let Some((name, _)) = defs.iter().find(|(_, def)| def.field_of_view.is_some()) {
             let problem = Problem::new("a field of view needs `facing` to be an attribute that gives a direction");
-            problems.take(name, book.facing.ok_or(problem)).inspect(|&it| rules.program.note_use(Word::Input, it));
+            problems.take(name, all.facing.ok_or(problem)).inspect(|&it| rules.program.note_use(Word::Input, it));
         }
-        Self { book: Arc::new(book), ..Self::default() }
+        Self { defs: Arc::new(all), ..Self::default() }
     }
 
     /// Checks a kind's `senses`.
@@ -112,16 +111,15 @@ impl Perception {
             problems.report(Problem::new(format!("a kind can have at most {MAX_SENSES} senses")));
         }
         if !own.is_empty() {
-            let book = Arc::make_mut(&mut self.book);
-            crate::tables::stamp(&mut book.fingerprint, &(&rules.kind(kind).name, names));
-            book.of_kinds.resize(book.of_kinds.len().max(kind.index() + 1), Vec::new());
-            book.of_kinds[kind.index()] = own.into_iter().collect();
+            let defs = Arc::make_mut(&mut self.defs);
+            crate::tables::stamp(&mut defs.fingerprint, &(&rules.kind(kind).name, names));
+            defs.of_kinds[kind] = own.into_iter().collect();
         }
     }
 
     /// Notes names that can give or block senses, so that everyone looks afresh when a reload changes them.
     pub fn depend_on(&mut self, names: &impl serde::Serialize) {
-        crate::tables::stamp(&mut Arc::make_mut(&mut self.book).fingerprint, names);
+        crate::tables::stamp(&mut Arc::make_mut(&mut self.defs).fingerprint, names);
     }
 
     /// Makes a noise that carries `range` world units from a place. It is heard in the next tick.
@@ -138,37 +136,38 @@ impl Perception {
 
     /// Takes a stimulus for the next tick, if any sense could notice it.
     pub fn tell(&mut self, stimulus: Stimulus) {
-        if self.book.senses.iter().any(|sense| sense.sort == stimulus.sort()) {
+        if self.defs.senses.iter().any(|sense| sense.sort == stimulus.sort()) {
             self.stimuli.push(stimulus);
         }
     }
 
     fn index_of(&self, name: Name) -> Option<u32> {
-        self.book.senses.iter().position(|sense| sense.name == name).map(|index| index as u32)
+        self.defs.senses.iter().position(|sense| sense.name == name).map(|index| index as u32)
     }
 
     #[inline]
     fn own(&self, slot: Slot, entities: &Entities) -> &[u32] {
-        self.book.of_kinds.get(entities.kind_id(slot).index()).map_or(&[], Vec::as_slice)
+        &self.defs.of_kinds[entities.kind_id(slot)]
     }
 
-    /// An agent's senses, in order of lane.
+    /// An agent's senses, in the order of their bits.
     #[inline]
     fn of_slot(&self, slot: Slot, reader: &WorldReader<'_>) -> impl Iterator<Item = (u32, &Sense)> {
         self.held(slot, reader).take(MAX_SENSES)
     }
 
-    /// The same, and then those for which it has no lane.
+    /// An agent's senses, including those beyond the most that it can use.
     #[inline]
     fn held(&self, slot: Slot, reader: &WorldReader<'_>) -> impl Iterator<Item = (u32, &Sense)> {
-        let (entities, kit) = (reader.entities, reader.kit);
+        let entities = reader.entities;
+        let kit = reader.kit;
         let (own, candidates) = if kit.is_plain(slot, entities) {
             (self.own(slot, entities), &[][..])
         } else {
-            (&[][..], &self.book.senses[..])
+            (&[][..], &self.defs.senses[..])
         };
         let equipped = (0..).zip(candidates).filter(move |(_, sense)| kit.has_sense(slot, sense.name, entities));
-        own.iter().map(|&index| (index, &self.book.senses[index as usize])).chain(equipped)
+        own.iter().map(|&index| (index, &self.defs.senses[index as usize])).chain(equipped)
     }
 
     fn impressions(&self, slot: Slot) -> &[Impression] {
@@ -178,53 +177,12 @@ impl Perception {
     /// An agent's impressions of one sort, the latest first.
     fn felt(&self, agent: Entity, sort: SenseType, reader: &WorldReader<'_>) -> impl Iterator<Item = &Impression> {
         let all = reader.entities.slot(agent).map_or(&[][..], |slot| self.impressions(slot));
-        all.iter().rev().filter(move |impression| self.book.senses[impression.sense as usize].sort == sort)
-    }
-}
-
-/// What serves the inputs and fetchers of the senses.
-pub struct PerceptionInputs<'a> {
-    /// The senses.
-    pub perception: &'a Perception,
-    /// Holds what they see.
-    pub memory: &'a Memory,
-    /// Tells friends from enemies.
-    pub relations: &'a Relations,
-}
-
-impl SystemInputs for PerceptionInputs<'_> {
-    fn attribute(&self, index: u32, of: Entity, reader: &WorldReader<'_>) -> Value {
-        let mut wounds = self.perception.felt(of, SenseType::Damage, reader).map(|impression| impression.context);
-        match index {
-            ATTACKER => wounds.find_map(|wound| wound.target.some()).into(),
-            _ => reader.entities.slot(of).map(|_| wounds.fold(0.0, |sum, wound| sum + wound.amount)).into(),
-        }
+        all.iter().rev().filter(move |impression| self.defs.senses[impression.sense as usize].sort == sort)
     }
 
-    fn fetch(&self, index: u32, query: &Query<'_>, reader: &WorldReader<'_>, out: &mut Contexts) -> Filtered {
-        let agent = query.agent();
-        if index == SEEN {
-            let lane = |name| {
-                self.perception.of_slot(reader.entities.slot(agent)?, reader).position(|(_, it)| it.name == name)
-            };
-            let lanes =
-                query.args().at(2).name().some().map_or(Lanes::MAX, |name| lane(name).map_or(0, |lane| 1 << lane));
-            return self.memory.list(query, Some(lanes), self.relations, reader, out);
-        }
-        let (sort, name) = (if index == HEARD { SenseType::Hearing } else { SenseType::Damage }, query.args().at(0));
-        let wanted = self
-            .perception
-            .felt(agent, sort, reader)
-            .filter(|it| name.some().is_none_or(|name| name.name() == it.name));
-        out.extend(wanted.map(|impression| impression.context));
-        Filtered::No
-    }
-}
-
-impl Perception {
     /// Takes on what [`System::save`] wrote.
     pub fn restore(&mut self, saved: &[u8], commit: &mut Commit<'_>) -> Result<(), String> {
-        let (fingerprint, names, looks, impressions, stimuli): Saved = decode(saved)?;
+        let (fingerprint, names, looks, impressions, stimuli): SavedPerception = decode(saved)?;
         if looks.slots() > commit.entities.roster().entities().len() {
             return Err("it has state for an empty slot".to_owned());
         }
@@ -236,7 +194,7 @@ impl Perception {
                 |it: Impression| Some(Impression { sense: self.index_of(*names.get(it.sense as usize)?)?, ..it });
             self.impressions[slot] = all.into_iter().filter_map(renumber).collect();
         }
-        if fingerprint != self.book.fingerprint {
+        if fingerprint != self.defs.fingerprint {
             for (slot, _) in commit.entities.roster().iter() {
                 self.looks.set(slot, AFRESH);
             }
@@ -246,12 +204,12 @@ impl Perception {
 
     /// Whether it has any work in a tick.
     pub fn is_active(&self) -> bool {
-        !self.book.senses.is_empty() || self.looks.slots() > 0
+        !self.defs.senses.is_empty() || self.looks.slots() > 0
     }
 
     /// Has a new agent look around in the next tick.
     pub fn spawned(&mut self, slot: Slot, kit: &Kit, commit: &Commit<'_>) {
-        let may_have_more = !self.book.senses.is_empty() && !kit.is_plain(slot, commit.entities);
+        let may_have_more = !self.defs.senses.is_empty() && !kit.is_plain(slot, commit.entities);
         if may_have_more || !self.own(slot, commit.entities).is_empty() {
             self.looks.set(slot, AFRESH);
         }
@@ -269,14 +227,54 @@ impl Perception {
     }
 }
 
+/// What serves the inputs and fetchers of the senses.
+pub struct PerceptionInputs<'a> {
+    /// The senses.
+    pub perception: &'a Perception,
+    /// Holds what they see.
+    pub memory: &'a Memory,
+    /// Tells friends from enemies.
+    pub relations: &'a Relations,
+}
+
+impl SystemInputs for PerceptionInputs<'_> {
+    fn attribute(&self, index: u32, of: Entity, reader: &WorldReader<'_>) -> Value {
+        let mut hits = self.perception.felt(of, SenseType::Damage, reader).map(|impression| impression.context);
+        match index {
+            ATTACKER => hits.find_map(|hit| hit.target.some()).into(),
+            _ => reader.entities.slot(of).map(|_| hits.fold(0.0, |sum, hit| sum + hit.amount)).into(),
+        }
+    }
+
+    fn fetch(&self, index: u32, query: &Query<'_>, reader: &WorldReader<'_>, out: &mut Contexts) -> Filtered {
+        let agent = query.agent();
+        if index == SEEN {
+            let bit = |name| {
+                self.perception.of_slot(reader.entities.slot(agent)?, reader).position(|(_, it)| it.name == name)
+            };
+            let senses =
+                query.args().at(2).name().some().map_or(SenseMask::MAX, |name| bit(name).map_or(0, |bit| 1 << bit));
+            return self.memory.list(query, Some(senses), self.relations, reader, out);
+        }
+        let sort = if index == HEARD { SenseType::Hearing } else { SenseType::Damage };
+        let name = query.args().at(0);
+        let wanted = self
+            .perception
+            .felt(agent, sort, reader)
+            .filter(|it| name.some().is_none_or(|name| name.name() == it.name));
+        out.extend(wanted.map(|impression| impression.context));
+        Filtered::No
+    }
+}
+
 impl System for Perception {
     fn id(&self) -> SystemId {
         SystemId::Perception
     }
 
     fn save(&self) -> Vec<u8> {
-        let names: Vec<_> = self.book.senses.iter().map(|sense| sense.name).collect();
-        encode(&(self.book.fingerprint, names, &self.looks, &self.impressions, &self.stimuli))
+        let names: Vec<_> = self.defs.senses.iter().map(|sense| sense.name).collect();
+        encode(&(self.defs.fingerprint, names, &self.looks, &self.impressions, &self.stimuli))
     }
 
     fn save_entity(&self, slot: Slot, _: Entity) -> Vec<u8> {
@@ -287,12 +285,12 @@ impl System for Perception {
         let show = |it: &Impression| {
             let [noise, from, place, amount] =
                 [it.name.into(), it.context.target.into(), it.context.place.into(), it.context.amount.into()]
-                    .map(|value| crate::show::shown(value, reader));
+                    .map(|value| crate::inspect::shown(value, reader));
             json!({"noise": noise, "from": from, "place": place, "amount": amount})
         };
-        crate::show::listing(self.of_slot(slot, reader).map(|(index, sense)| {
+        crate::inspect::listing(self.of_slot(slot, reader).map(|(index, sense)| {
             let impressions = self.impressions(slot).iter().filter(|impression| impression.sense == index);
-            json!({"sense": crate::show::label(sense.name, reader), "impressions": crate::show::listing(impressions.map(show))})
+            json!({"sense": crate::inspect::label(sense.name, reader), "impressions": crate::inspect::listing(impressions.map(show))})
         }))
     }
 }

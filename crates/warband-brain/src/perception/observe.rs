@@ -1,19 +1,19 @@
-//! The senses' turn in a tick: what is worked out on many threads, and what is then done about it.
+//! Running the senses on many threads, and then committing what they have noticed.
 
-use crate::Relations;
-use smallvec::SmallVec;
 use std::ops::Deref;
+
+use smallvec::SmallVec;
 use warband_core::{Entity, Name, Schedule, Slot, Tick, Vec2, parallel};
 use warband_expr::{Context, Key};
 use warband_space::Found;
 use warband_world::{Commit, WorldReader};
 
 use super::def::{Sense, SenseType, Whom};
-use super::gaze::Observer;
+use super::sensor::Observer;
 use super::stimulus::Impression;
 use super::{AFRESH, MAX_SENSES, Perception};
-use crate::memory::{Draft, HOSTILE, Lanes, REVEALED, SPAWNED, Sighting, is_gone};
-use crate::{Attention, Memory};
+use crate::memory::{HOSTILE, MemoryDraft, REVEALED, SPAWNED, SenseMask, Sighting, is_gone};
+use crate::{Attention, Memory, Relations};
 
 /// The fewest agents, or stimuli, that are worth a thread.
 const LEAST_SHARE: usize = 64;
@@ -40,24 +40,24 @@ impl<'a> Deref for PerceptionReader<'a> {
 
 /// What the senses have noticed in this tick.
 #[derive(Default)]
-pub struct Observations {
+pub struct Percepts {
     due: Vec<Slot>,
     /// Those whose kit has changed, and their senses perhaps with it, in order.
-    refitted: Vec<Slot>,
+    kit_changed: Vec<Slot>,
     spread: Vec<Vec<(Slot, Impression)>>,
     /// In order of slot.
     impressions: Vec<(Slot, Impression)>,
-    shares: Vec<Share>,
+    shares: Vec<PerceptBuffer>,
 }
 
 #[derive(Default)]
-struct Share {
-    draft: Draft,
+struct PerceptBuffer {
+    draft: MemoryDraft,
     found: Vec<Found>,
     /// When each agent next looks.
     next: Vec<(Slot, Tick)>,
     alerts: Vec<Alert>,
-    /// The names of the senses that agents have come by and have no lane for.
+    /// The names of the senses that agents have come by and have no bit for.
     unused: Vec<(Slot, Name)>,
 }
 
@@ -69,19 +69,19 @@ struct Alert {
 
 impl Perception {
     /// Spreads noises and damage, and runs the senses that are due.
-    pub fn observe(&self, reader: &PerceptionReader<'_>, out: &mut Observations) {
-        let Observations { due, refitted, spread, impressions, shares } = out;
+    pub fn observe(&self, reader: &PerceptionReader<'_>, out: &mut Percepts) {
+        let Percepts { due, kit_changed, spread, impressions, shares } = out;
         let spread = parallel::map(&self.stimuli, LEAST_SHARE, spread, |stimuli, out| {
             stimuli.iter().for_each(|stimulus| self.spread(stimulus, reader, out));
         });
         spread.iter_mut().for_each(|share| impressions.append(share));
         impressions.sort_by_key(|&(slot, _)| slot);
         self.looks.due(reader.now, due);
-        refitted.clear();
-        refitted.extend(reader.kit.changed().iter().filter_map(|&agent| reader.entities.slot(agent)));
-        refitted.sort();
-        if !(impressions.is_empty() && refitted.is_empty()) {
-            due.extend(impressions.iter().map(|&(slot, _)| slot).chain(refitted.iter().copied()));
+        kit_changed.clear();
+        kit_changed.extend(reader.kit.changed().iter().filter_map(|&agent| reader.entities.slot(agent)));
+        kit_changed.sort();
+        if !(impressions.is_empty() && kit_changed.is_empty()) {
+            due.extend(impressions.iter().map(|&(slot, _)| slot).chain(kit_changed.iter().copied()));
             due.sort();
             due.dedup();
         }
@@ -90,7 +90,7 @@ impl Perception {
             for &slot in due {
                 let own;
                 (own, rest) = rest.split_at(rest.iter().take_while(|(other, _)| *other == slot).count());
-                let is_afresh = self.looks.get(slot) == AFRESH || refitted.binary_search(&slot).is_ok();
+                let is_afresh = self.looks.get(slot) == AFRESH || kit_changed.binary_search(&slot).is_ok();
                 self.perceive((slot, is_afresh), own, reader, share);
             }
         });
@@ -102,46 +102,53 @@ impl Perception {
         (slot, is_afresh): (Slot, bool),
         impressions: &[(Slot, Impression)],
         reader: &PerceptionReader<'_>,
-        share: &mut Share,
+        share: &mut PerceptBuffer,
     ) {
         let memory = reader.memory;
         let (mut running, mut next) = (SmallVec::<[_; 4]>::new(), Schedule::NEVER);
-        for (lane, (index, sense)) in self.of_slot(slot, reader).enumerate().filter(|(_, (_, it))| it.sort.polls()) {
+        for (bit, (index, sense)) in self.of_slot(slot, reader).enumerate().filter(|(_, (_, it))| it.sort.polls()) {
             let tick = Schedule::staggered(slot, reader.now, sense.period);
             next = next.min(tick);
             if is_afresh || tick - reader.now == sense.period {
-                running.push((1 << lane, index, sense));
+                running.push((1 << bit, index, sense));
             }
         }
         share.next.push((slot, next));
-        if is_afresh && self.book.senses.len() > MAX_SENSES {
+        if is_afresh && self.defs.senses.len() > MAX_SENSES {
             share.unused.extend(self.held(slot, reader).skip(MAX_SENSES).map(|(_, sense)| (slot, sense.name)));
         }
-        let lanes = if is_afresh { Lanes::MAX } else { running.iter().fold(0, |lanes, run| lanes | run.0) };
-        if lanes == 0 && impressions.is_empty() {
+        let senses = if is_afresh { SenseMask::MAX } else { running.iter().fold(0, |senses, run| senses | run.0) };
+        if senses == 0 && impressions.is_empty() {
             return;
         }
-        let observer = Observer::new(slot, self.book.facing, reader);
+        let observer = Observer::new(slot, self.defs.facing, reader);
         let retention = memory.retention(observer.entities, slot);
-        share.draft.begin(memory, slot, lanes);
-        for &(lane, index, sense) in &running {
-            observer.gaze(sense).look(retention.capacity, &mut share.found);
-            share.take_in(slot, (lane, index, sense), &observer);
+        share.draft.begin(memory, slot, senses);
+        for &(bit, index, sense) in &running {
+            observer.sensor(sense).look(retention.capacity, &mut share.found);
+            share.take_in(slot, (bit, index, sense), &observer);
         }
         for (_, impression) in impressions {
-            self.impress(slot, impression, &observer, share);
+            self.remember_impression(slot, impression, &observer, share);
         }
         if retention.ghosts {
             let sights = running.iter().filter(|run| run.2.sort == SenseType::Sight);
-            let gazes: SmallVec<[_; 2]> = sights.map(|run| observer.gaze(run.2)).collect();
-            let is_in_view = |place| gazes.iter().any(|gaze| gaze.covers(place));
+            let sensors: SmallVec<[_; 2]> = sights.map(|run| observer.sensor(run.2)).collect();
+            let is_in_view = |place| sensors.iter().any(|sensor| sensor.covers(place));
             share.draft.retain(memory, |it| !(is_gone(it, observer.entities) && is_in_view(it.position())));
         }
         share.draft.finish(memory, slot, retention);
     }
 
-    fn impress(&self, slot: Slot, impression: &Impression, observer: &Observer<'_>, share: &mut Share) {
-        let (sense, context) = (&self.book.senses[impression.sense as usize], impression.context);
+    fn remember_impression(
+        &self,
+        slot: Slot,
+        impression: &Impression,
+        observer: &Observer<'_>,
+        share: &mut PerceptBuffer,
+    ) {
+        let sense = &self.defs.senses[impression.sense as usize];
+        let context = impression.context;
         if let Some(entity) = context.target.some().or(impression.name.id().some()) {
             let is_spawned = observer.entities.slot(entity).is_some();
             let sighting = sighting(sense, 0, (entity, context.place), is_spawned, observer);
@@ -159,15 +166,15 @@ impl Perception {
     /// Puts what was noticed into memory, and alerts the agents that it interrupts.
     pub fn publish(
         &mut self,
-        found: &mut Observations,
+        found: &mut Percepts,
         memory: &mut Memory,
         attention: &mut Attention,
         commit: &mut Commit<'_>,
     ) {
-        let Observations { impressions, shares, .. } = found;
+        let Percepts { impressions, shares, .. } = found;
         self.stimuli.clear();
         for (slot, impression) in impressions.drain(..) {
-            impression.join(&mut self.impressions[slot], &self.book.senses[impression.sense as usize]);
+            impression.join(&mut self.impressions[slot], &self.defs.senses[impression.sense as usize]);
         }
         for (slot, sense) in shares.iter_mut().flat_map(|share| share.unused.drain(..)) {
             commit.notify(commit.entities.entity(slot), "sense_unused", sense, Context::EMPTY);
@@ -184,7 +191,7 @@ impl Perception {
             }
 
             for Alert { slot, sense, context } in share.alerts.drain(..) {
-                let sense = &self.book.senses[sense as usize];
+                let sense = &self.defs.senses[sense as usize];
                 attention.alarm(slot, sense.stress, commit);
                 commit.notify(commit.entities.entity(slot), "alerted", sense.name, context);
             }
@@ -192,15 +199,16 @@ impl Perception {
     }
 }
 
-impl Share {
+impl PerceptBuffer {
     /// Remembers what a sense has found, and raises an alert for the nearest newcomer that is worth one.
     #[inline]
-    fn take_in(&mut self, slot: Slot, (lanes, index, sense): (Lanes, u32, &Sense), observer: &Observer<'_>) {
-        let (memory, mut newcomer) = (observer.reader.memory, None::<&Found>);
+    fn take_in(&mut self, slot: Slot, (senses, index, sense): (SenseMask, u32, &Sense), observer: &Observer<'_>) {
+        let memory = observer.reader.memory;
+        let mut newcomer = None::<&Found>;
         let rank = |found: &Found| (found.distance_squared.to_bits(), found.id);
         for found in &self.found {
             let is_spawned = sense.fetch.is_none() || observer.reader.entities.slot(found.id).is_some();
-            let sighting = sighting(sense, lanes, (found.id, found.position), is_spawned, observer);
+            let sighting = sighting(sense, senses, (found.id, found.position), is_spawned, observer);
             self.draft.notice(memory, &sighting, observer.reader);
             let is_hostile = sighting.flags & HOSTILE != 0;
             let matters = if sense.interrupts == Whom::Hostile {
@@ -210,7 +218,10 @@ impl Share {
             };
             if matters
                 && newcomer.is_none_or(|nearest| rank(found) < rank(nearest))
-                && memory.store(slot).get(found.id).is_none_or(|was| was.lanes() == 0 || is_hostile && !was.is(HOSTILE))
+                && memory
+                    .store(slot)
+                    .get(found.id)
+                    .is_none_or(|was| was.senses() == 0 || is_hostile && !was.is(HOSTILE))
             {
                 newcomer = Some(found);
             }
@@ -223,7 +234,7 @@ impl Share {
 #[inline]
 fn sighting(
     sense: &Sense,
-    lanes: Lanes,
+    senses: SenseMask,
     (entity, position): (Entity, Vec2),
     is_spawned: bool,
     by: &Observer<'_>,
@@ -231,5 +242,5 @@ fn sighting(
     let is_hostile = sense.only == Whom::Hostile || by.outlook.is_hostile(entity);
     let flags =
         (u32::from(sense.reveals) * REVEALED) | (u32::from(is_spawned) * SPAWNED) | (u32::from(is_hostile) * HOSTILE);
-    Sighting { entity, position, lanes, flags, confidence: sense.confidence }
+    Sighting { entity, position, senses, flags, confidence: sense.confidence }
 }

@@ -1,6 +1,5 @@
 //! Noises and damage: how they are reported, whom they reach, and the impressions that they leave.
 
-use super::PerceptionReader;
 use serde::{Deserialize, Serialize};
 use thin_vec::ThinVec;
 use warband_behavior::{ActionTracker, Handlers};
@@ -9,8 +8,8 @@ use warband_expr::{Accepts, Context, Key, Signature, Vocabulary, Word};
 use warband_world::{Among, Proximity, Status, SystemId};
 
 use super::def::{Sense, SenseType};
-use super::gaze::Observer;
-use super::{Perception, Whom};
+use super::sensor::Observer;
+use super::{Perception, PerceptionReader, Whom};
 
 const NOISE: u32 = 0;
 const HURT: u32 = 1;
@@ -96,7 +95,7 @@ impl Perception {
         let mut reach = |agent, name, context: Context| {
             let Some(slot) = reader.entities.slot(agent) else { return };
             for (index, sense) in self.of_slot(slot, reader).filter(|(_, sense)| sense.sort == stimulus.sort()) {
-                if Observer::new(slot, self.book.facing, reader).gaze(sense).notices(context.target, context.place) {
+                if Observer::new(slot, self.defs.facing, reader).sensor(sense).notices(context.target, context.place) {
                     let until = reader.now.saturating_add(sense.period);
                     out.push((slot, Impression { sense: index, name, context, until }));
                 }
@@ -122,7 +121,8 @@ impl Handlers for Perception {
     type Intent = Stimulus;
 
     fn handle(&self, index: u32, tracker: &mut ActionTracker<'_>, intents: &mut Vec<Stimulus>) -> Status {
-        let (agent, size) = (tracker.agent(), tracker.arg_at(1).number());
+        let agent = tracker.agent();
+        let size = tracker.arg_at(1).number();
         let stimulus = match index {
             NOISE if tracker.is_given(2) => {
                 Stimulus::noise(tracker.arg_at(0).name(), agent, tracker.arg_at(2).position(), size)

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use warband_core::{Entity, Name, Problem, Problems};
 use warband_world::Rules;
 
-use super::table::Table;
+use super::table::AttitudeTable;
 
 /// How one entity regards another. Each stands for a range of the number `attitude`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -78,13 +78,13 @@ pub struct SideDef {
 
 /// A checked [`AttitudesDef`].
 #[derive(Clone, Default)]
-pub(super) struct Bias {
+pub(super) struct KindAttitudes {
     /// By the other's kind. It is empty if no tags are listed.
     pub(super) by_kind: Vec<Option<Attitude>>,
     pub(super) other_sides: Attitude,
 }
 
-impl Bias {
+impl KindAttitudes {
     pub(super) fn compile(def: &AttitudesDef, rules: &Rules, problems: &mut Problems) -> Self {
         let tags = listed([&def.hostile, &def.neutral, &def.friendly], "tag", rules, problems);
         let towards = |kind: &warband_world::Kind| kind.tags.iter().find_map(|tag| tags.get(tag).copied());
@@ -94,13 +94,13 @@ impl Bias {
 }
 
 /// Checks the section `sides`.
-pub(super) fn compile_sides(defs: &IndexMap<String, SideDef>, rules: &Rules, problems: &mut Problems) -> Table {
+pub(super) fn compile_sides(defs: &IndexMap<String, SideDef>, rules: &Rules, problems: &mut Problems) -> AttitudeTable {
     let mut stated = Vec::new();
     for (name, def) in defs {
         let others = problems.at(name, |p| listed([&def.hostile, &def.neutral, &def.friendly], "side", rules, p));
         stated.extend(others.into_iter().map(|(other, attitude)| (Entity::named(name), other.id(), attitude.into())));
     }
-    let mut table = Table::default();
+    let mut table = AttitudeTable::default();
     stated.iter().for_each(|&(side, other, number)| table.set(other, side, number));
     stated.iter().for_each(|&(side, other, number)| table.set(side, other, number));
     table

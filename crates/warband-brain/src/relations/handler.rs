@@ -1,6 +1,6 @@
 //! The handler `regard`.
 
-use warband_behavior::{ActionTracker, Call, Handlers};
+use warband_behavior::{ActionTracker, HandlerCall, Handlers};
 use warband_core::{Entity, Name, Problem, Schedule, Tick, Type, Value};
 use warband_expr::{Accepts, Expr, Program, Signature, Vocabulary, Word};
 use warband_world::{Commit, Status, SystemId};
@@ -43,8 +43,11 @@ impl Handlers for Relations {
     type Intent = Regard;
 
     fn handle(&self, _: u32, tracker: &mut ActionTracker<'_>, intents: &mut Vec<Regard>) -> Status {
-        let (agent, target, reader) = (tracker.agent(), tracker.target(), tracker.reader());
-        let (outlook, scope) = (self.outlook(agent, reader), tracker.arg_at(SCOPE).name());
+        let agent = tracker.agent();
+        let target = tracker.target();
+        let reader = tracker.reader();
+        let outlook = self.outlook(agent, reader);
+        let scope = tracker.arg_at(SCOPE).name();
         let between_sides = scope == BOTH_SIDES;
         let is_wide = between_sides || scope == const { Name::new("its_side") };
         let holder = if between_sides { outlook.group(agent) } else { agent };
@@ -68,7 +71,7 @@ impl Handlers for Relations {
 
 impl Relations {
     /// Checks what the signature of `regard` cannot say: that an attitude between sides has no term.
-    pub fn check_call(call: &Call, program: &Program) -> Result<(), Problem> {
+    pub fn check_call(call: &HandlerCall, program: &Program) -> Result<(), Problem> {
         let args = call.args.exprs();
         let is_timed = call.handler.address.source == SystemId::Relations.source() && args[SECONDS] != Expr::MISSING;
         if is_timed && program.as_constant(args[SCOPE]) == Some(BOTH_SIDES.into()) {

@@ -7,39 +7,38 @@ mod table;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use warband_world::{Commit, KindId, Rules, System, SystemId, SystemInputs, WorldReader, decode, encode};
 
 use indexmap::IndexMap;
 use serde_json::json;
 use warband_core::{Entity, Problems, Slot, Tick, Type, Value, math};
 use warband_expr::{Address, Lane, Signature, Source, Vocabulary, Word};
+use warband_world::{ByKind, Commit, KindId, Rules, System, SystemId, SystemInputs, WorldReader, decode, encode};
 
-use self::def::Bias;
+use self::def::KindAttitudes;
 pub use self::def::{Attitude, AttitudesDef, SideDef};
 pub use self::handler::Regard;
 pub use self::outlook::Outlook;
-use self::table::{Overrides, Table};
+use self::table::{AttitudeOverrides, AttitudeTable};
 
 const HOSTILE: u32 = 0;
 const FRIENDLY: u32 = 1;
 const ATTITUDE: u32 = 2;
 
-type Saved = (BTreeMap<(Entity, Entity), f32>, Vec<(Entity, Entity, f32, Tick)>);
+type SavedRelations = (BTreeMap<(Entity, Entity), f32>, Vec<(Entity, Entity, f32, Tick)>);
 
-/// The part that keeps attitudes: between sides, by tag, and of one entity to another.
+/// The system that keeps attitudes: between sides, by tag, and of one entity to another.
 #[derive(Clone, Default)]
 pub struct Relations {
     /// The game's attribute.
     side: Option<Address>,
-    /// By kind.
-    biases: Arc<Vec<Bias>>,
+    kinds: Arc<ByKind<KindAttitudes>>,
     /// What the specs say of sides.
-    stated: Arc<Table>,
+    stated: Arc<AttitudeTable>,
     /// What has been said of sides since.
     changes: BTreeMap<(Entity, Entity), f32>,
-    /// Both together.
-    sides: Table,
-    overrides: Overrides,
+    /// The stated attitudes with the changes applied.
+    sides: AttitudeTable,
+    overrides: AttitudeOverrides,
 }
 
 impl Relations {
@@ -78,12 +77,12 @@ impl Relations {
     /// Checks a kind's `attitudes`. Every kind must have been added to the rules.
     pub fn compile_kind(&mut self, kind: KindId, def: &AttitudesDef, rules: &Rules, problems: &mut Problems) {
         if *def != AttitudesDef::default() {
-            *crate::tables::row(&mut self.biases, kind) = Bias::compile(def, rules, problems);
+            Arc::make_mut(&mut self.kinds)[kind] = KindAttitudes::compile(def, rules, problems);
         }
     }
 
     /// How one side regards another, from -1 to 1, if the specs or anything since have said.
-    pub fn between_sides(&self, side: Entity, other: Entity) -> Option<f32> {
+    pub(crate) fn between_sides(&self, side: Entity, other: Entity) -> Option<f32> {
         self.sides.row(side).get(other)
     }
 
@@ -125,42 +124,10 @@ impl Relations {
         }
         self.overrides.remove(holder, about);
     }
-}
 
-fn bounded(number: f32) -> f32 {
-    if number.is_nan() { 0.0 } else { math::clamp(number, -1.0, 1.0) }
-}
-
-#[inline]
-fn answer(index: u32, outlook: &Outlook<'_>, to: Entity) -> Value {
-    match (index, to.some().map(|to| outlook.towards(to))) {
-        (_, None) => Value::Missing,
-        (ATTITUDE, Some(number)) => number.into(),
-        (FRIENDLY, Some(number)) => (Attitude::of(number) == Attitude::Friendly).into(),
-        (_, Some(number)) => (Attitude::of(number) == Attitude::Hostile).into(),
-    }
-}
-
-impl SystemInputs for Relations {
-    fn input(&self, index: u32, args: &[Value], reader: &WorldReader<'_>) -> Value {
-        args[0].id().some().map(|from| answer(index, &self.outlook(from, reader), args[1].id())).into()
-    }
-
-    fn relations(&self, index: u32, from: &[Entity], to: &[Entity], reader: &WorldReader<'_>, out: Lane<'_>) {
-        let (mut holder, mut outlook) = (Entity::NONE, None);
-        out.fill(from.iter().zip(to).map(|(&from, &to)| {
-            if from != holder {
-                (holder, outlook) = (from, from.some().map(|from| self.outlook(from, reader)));
-            }
-            outlook.as_ref().map_or(Value::Missing, |outlook| answer(index, outlook, to))
-        }));
-    }
-}
-
-impl Relations {
     /// Takes on what [`System::save`] wrote.
     pub fn restore(&mut self, saved: &[u8]) -> Result<(), String> {
-        let (changes, overrides): Saved = decode(saved)?;
+        let (changes, overrides): SavedRelations = decode(saved)?;
         changes.into_iter().for_each(|((side, other), number)| self.set_side(side, other, number));
         for (holder, about, number, until) in overrides {
             self.overrides.set(holder, about, bounded(number), until);
@@ -186,6 +153,37 @@ impl Relations {
     }
 }
 
+fn bounded(number: f32) -> f32 {
+    if number.is_nan() { 0.0 } else { math::clamp(number, -1.0, 1.0) }
+}
+
+#[inline]
+fn answer(index: u32, outlook: &Outlook<'_>, to: Entity) -> Value {
+    match (index, to.some().map(|to| outlook.towards(to))) {
+        (_, None) => Value::Missing,
+        (ATTITUDE, Some(number)) => number.into(),
+        (FRIENDLY, Some(number)) => (Attitude::of(number) == Attitude::Friendly).into(),
+        (_, Some(number)) => (Attitude::of(number) == Attitude::Hostile).into(),
+    }
+}
+
+impl SystemInputs for Relations {
+    fn input(&self, index: u32, args: &[Value], reader: &WorldReader<'_>) -> Value {
+        args[0].id().some().map(|from| answer(index, &self.outlook(from, reader), args[1].id())).into()
+    }
+
+    fn relations(&self, index: u32, from: &[Entity], to: &[Entity], reader: &WorldReader<'_>, out: Lane<'_>) {
+        let mut holder = Entity::NONE;
+        let mut outlook = None;
+        out.fill(from.iter().zip(to).map(|(&from, &to)| {
+            if from != holder {
+                (holder, outlook) = (from, from.some().map(|from| self.outlook(from, reader)));
+            }
+            outlook.as_ref().map_or(Value::Missing, |outlook| answer(index, outlook, to))
+        }));
+    }
+}
+
 impl System for Relations {
     fn id(&self) -> SystemId {
         SystemId::Relations
@@ -200,8 +198,11 @@ impl System for Relations {
     }
 
     fn inspect(&self, _: Slot, entity: Entity, reader: &WorldReader<'_>) -> serde_json::Value {
-        let show = |&(about, number): &(Entity, f32)| json!({"towards": crate::show::label(about, reader), "attitude": number, "is": Attitude::of(number)});
+        let show = |&(about, number): &(Entity, f32)| {
+            let towards = crate::inspect::label(about, reader);
+            json!({"towards": towards, "attitude": number, "is": Attitude::of(number)})
+        };
         let side = self.outlook(entity, reader).group(entity);
-        crate::show::listing(self.overrides.row(entity).0.iter().chain(self.sides.row(side).0).map(show))
+        crate::inspect::listing(self.overrides.row(entity).0.iter().chain(self.sides.row(side).0).map(show))
     }
 }

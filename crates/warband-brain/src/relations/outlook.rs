@@ -2,8 +2,8 @@ use warband_core::Entity;
 use warband_expr::{Address, Column};
 use warband_world::{Entities, WorldReader};
 
-use super::def::Bias;
-use super::table::Row;
+use super::def::KindAttitudes;
+use super::table::AttitudeRow;
 use super::{Attitude, Relations};
 
 /// Reads the game's `side` attribute.
@@ -36,10 +36,10 @@ pub struct Outlook<'a> {
     me: Entity,
     /// Its side, or itself if it has none, as a faction may not.
     side: Entity,
-    own: Row<'a>,
-    of_faction: Row<'a>,
-    between_sides: Row<'a>,
-    bias: Option<&'a Bias>,
+    own: AttitudeRow<'a>,
+    of_faction: AttitudeRow<'a>,
+    between_sides: AttitudeRow<'a>,
+    of_kind: Option<&'a KindAttitudes>,
     sides: Sides<'a>,
     entities: &'a Entities,
 }
@@ -48,16 +48,17 @@ impl Relations {
     /// How an entity regards everyone.
     #[inline]
     pub fn outlook<'a>(&'a self, me: Entity, reader: &'a WorldReader<'a>) -> Outlook<'a> {
-        let (entities, sides) = (reader.entities, Sides::new(self.side, reader));
+        let entities = reader.entities;
+        let sides = Sides::new(self.side, reader);
         let side = sides.of(me).unwrap_or(me);
-        let kind = (!self.biases.is_empty()).then(|| entities.slot(me)).flatten().map(|slot| entities.kind_id(slot));
+        let kind = (!self.kinds.is_unused()).then(|| entities.slot(me)).flatten().map(|slot| entities.kind_id(slot));
         Outlook {
             me,
             side,
             own: self.overrides.row(me),
             of_faction: self.overrides.row(side),
             between_sides: self.sides.row(side),
-            bias: kind.and_then(|kind| self.biases.get(kind.index())),
+            of_kind: kind.map(|kind| &self.kinds[kind]),
             sides,
             entities,
         }
@@ -73,9 +74,10 @@ impl Outlook<'_> {
         }
         let side = self.sides.of(other);
         let group = side.unwrap_or(other);
-        let special = |row: Row<'_>| if row.0.is_empty() { None } else { row.get(other).or_else(|| row.get(group)) };
+        let special =
+            |row: AttitudeRow<'_>| if row.0.is_empty() { None } else { row.get(other).or_else(|| row.get(group)) };
         let stated = special(self.own).or_else(|| special(self.of_faction)).or_else(|| self.between_sides.get(group));
-        stated.unwrap_or_else(|| if group == self.side { 1.0 } else { self.by_nature(other, side.is_some()).into() })
+        stated.unwrap_or_else(|| if group == self.side { 1.0 } else { self.by_kind(other, side.is_some()).into() })
     }
 
     /// Whether it is hostile to an entity or a side.
@@ -96,7 +98,7 @@ impl Outlook<'_> {
         self.own.0.is_empty()
             && self.of_faction.0.is_empty()
             && !self.between_sides.get(self.side).is_some_and(is_hostile)
-            && self.bias.is_none_or(|bias| bias.by_kind.is_empty())
+            && self.of_kind.is_none_or(|of_kind| of_kind.by_kind.is_empty())
     }
 
     /// Its side, or itself if it has none.
@@ -110,10 +112,10 @@ impl Outlook<'_> {
     }
 
     #[inline]
-    fn by_nature(&self, other: Entity, has_side: bool) -> Attitude {
-        let Some(bias) = self.bias else { return Attitude::Neutral };
-        let slot = (!bias.by_kind.is_empty()).then(|| self.entities.slot(other)).flatten();
-        let by_tag = slot.and_then(|slot| bias.by_kind[self.entities.kind_id(slot).index()]);
-        by_tag.unwrap_or(if has_side { bias.other_sides } else { Attitude::Neutral })
+    fn by_kind(&self, other: Entity, has_side: bool) -> Attitude {
+        let Some(of_kind) = self.of_kind else { return Attitude::Neutral };
+        let slot = (!of_kind.by_kind.is_empty()).then(|| self.entities.slot(other)).flatten();
+        let by_tag = slot.and_then(|slot| of_kind.by_kind[self.entities.kind_id(slot).index()]);
+        by_tag.unwrap_or(if has_side { of_kind.other_sides } else { Attitude::Neutral })
     }
 }

@@ -5,9 +5,9 @@ use warband_core::{Entity, Schedule, Tick};
 
 /// One holder's attitudes, in order of whom they are about.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Row<'a>(pub(super) &'a [(Entity, f32)]);
+pub(super) struct AttitudeRow<'a>(pub(super) &'a [(Entity, f32)]);
 
-impl Row<'_> {
+impl AttitudeRow<'_> {
     #[inline]
     pub(super) fn get(self, about: Entity) -> Option<f32> {
         self.0.binary_search_by_key(&about, |entry| entry.0).ok().map(|index| self.0[index].1)
@@ -16,12 +16,12 @@ impl Row<'_> {
 
 /// Attitudes by holder.
 #[derive(Clone, Default)]
-pub(super) struct Table(HashMap<Entity, Vec<(Entity, f32)>>);
+pub(super) struct AttitudeTable(HashMap<Entity, Vec<(Entity, f32)>>);
 
-impl Table {
+impl AttitudeTable {
     #[inline]
-    pub(super) fn row(&self, holder: Entity) -> Row<'_> {
-        Row(self.0.get(&holder).map_or(&[], Vec::as_slice))
+    pub(super) fn row(&self, holder: Entity) -> AttitudeRow<'_> {
+        AttitudeRow(self.0.get(&holder).map_or(&[], Vec::as_slice))
     }
 
     pub(super) fn set(&mut self, holder: Entity, about: Entity, number: f32) {
@@ -45,17 +45,17 @@ impl Table {
 
 /// Attitudes that one entity holds about one other or one side, each until a tick.
 #[derive(Clone, Default)]
-pub(super) struct Overrides {
-    table: Table,
+pub(super) struct AttitudeOverrides {
+    table: AttitudeTable,
     /// When each ends, by whom it is about and then by holder.
     terms: BTreeMap<(Entity, Entity), Tick>,
     /// Those that do end, soonest first.
     endings: BTreeSet<(Tick, Entity, Entity)>,
 }
 
-impl Overrides {
+impl AttitudeOverrides {
     #[inline]
-    pub(super) fn row(&self, holder: Entity) -> Row<'_> {
+    pub(super) fn row(&self, holder: Entity) -> AttitudeRow<'_> {
         self.table.row(holder)
     }
 

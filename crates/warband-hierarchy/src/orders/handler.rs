@@ -2,7 +2,7 @@
 
 use crate::OrderCommit;
 use hashbrown::HashSet;
-use warband_behavior::{ActionTracker, Handlers, Stop};
+use warband_behavior::{ActionTracker, CallStop, Handlers};
 use warband_core::{Entity, Name, Type, Value};
 use warband_expr::{Accepts, Context, Signature, Vocabulary, Word};
 use warband_objects::{Holder, Purpose};
@@ -112,7 +112,7 @@ impl Handlers for OrderHandlers<'_> {
         Status::Running
     }
 
-    fn stop(stop: &Stop) -> Option<OrderIntent> {
+    fn stop(stop: &CallStop) -> Option<OrderIntent> {
         Some(OrderIntent(Intent::HangUp(stop.ticket)))
     }
 }

@@ -74,7 +74,8 @@ fn notify(agent: Entity, what: &'static str, about: Entity, commit: &mut SquadCo
 }
 
 impl Squads {
-    /// Gives an entity another owner, or none. A squad that the engine made is despawned with its last member's leaving.
+    /// Gives an entity another owner, or none. A squad that the engine made is despawned with its last member's
+    /// leaving.
     pub fn set_owner(
         &mut self,
         member: Entity,
@@ -139,7 +140,7 @@ impl Squads {
         let (slot, rank) = found.ok_or_else(|| Problem::new(format!("{member} is not a member of {squad}")))?;
         commit.membership.promote(slot, rank, commit.entities);
         notify(squad, "leader_chosen", member, commit);
-        commit.request(Request::Nudge(squad));
+        commit.request(Request::RunTrackers(squad));
         Ok(())
     }
 
@@ -305,7 +306,7 @@ fn cast(member: Entity, role: Name, commit: &mut SquadCommit<'_>) {
     commit.membership.regroup(squad);
     commit.notify(member, "role_assigned", role, Context::from(owner));
     commit.wake(member);
-    commit.request(Request::Nudge(owner));
+    commit.request(Request::RunTrackers(owner));
 }
 
 fn aim(member: Entity, target: Entity, commit: &mut SquadCommit<'_>) {

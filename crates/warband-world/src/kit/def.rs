@@ -1,11 +1,12 @@
 //! Items and status effects, as files write them and once they are checked.
 
-use crate::{KindId, Rules};
 use hashbrown::HashMap;
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use warband_core::{Name, OneOrMany, Problem, Problems, Tick};
+
+use crate::{ByKind, KindId, Rules};
 
 /// Something that an entity can carry or be under: an item, a status effect or a timer.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
@@ -21,35 +22,35 @@ pub struct KitDef {
 
 /// A checked [`KitDef`], with sets spelt out as their actions.
 #[derive(Clone)]
-pub(super) struct Entry {
+pub(super) struct KitEntry {
     pub(super) gives: Vec<Name>,
     pub(super) blocks: Vec<Name>,
     pub(super) lasts: Option<Tick>,
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Catalogue {
-    pub(super) entries: HashMap<Name, Entry>,
+pub(super) struct KitDefs {
+    pub(super) entries: HashMap<Name, KitEntry>,
     /// What each kind begins with, and how many.
-    pub(super) by_kind: Vec<Vec<(Name, u32)>>,
+    pub(super) by_kind: ByKind<Vec<(Name, u32)>>,
 }
 
-impl Catalogue {
+impl KitDefs {
     pub(super) fn compile(defs: &IndexMap<String, KitDef>, rules: &mut Rules, problems: &mut Problems) -> Self {
         let entries = defs.iter().map(|(name, def)| {
             let id = rules.lasting_name(name);
             (id, problems.at(name, |problems| entry(name, def, defs, rules, problems)))
         });
-        Self { entries: entries.collect(), by_kind: Vec::new() }
+        Self { entries: entries.collect(), by_kind: ByKind::default() }
     }
 
     #[inline]
     pub(super) fn of_kind(&self, kind: KindId) -> &[(Name, u32)] {
-        self.by_kind.get(kind.index()).map_or(&[], Vec::as_slice)
+        &self.by_kind[kind]
     }
 }
 
-fn entry(name: &str, def: &KitDef, all: &IndexMap<String, KitDef>, rules: &Rules, problems: &mut Problems) -> Entry {
+fn entry(name: &str, def: &KitDef, all: &IndexMap<String, KitDef>, rules: &Rules, problems: &mut Problems) -> KitEntry {
     if rules.group(Name::new(name)).is_some() {
         problems.report(Problem::new(format!("an action or set is also named `{name}`")));
     }
@@ -65,7 +66,7 @@ fn entry(name: &str, def: &KitDef, all: &IndexMap<String, KitDef>, rules: &Rules
     let [gives, blocks] = [("gives", &def.gives), ("blocks", &def.blocks)].map(|(key, names)| {
         names.iter().filter_map(|name| problems.take(key, find(name))).flat_map(|name| members(name, rules)).collect()
     });
-    Entry { gives, blocks, lasts: def.seconds.map(|seconds| rules.ticks("seconds", seconds, problems)) }
+    KitEntry { gives, blocks, lasts: def.seconds.map(|seconds| rules.ticks("seconds", seconds, problems)) }
 }
 
 /// The names of a set's actions, or else the name itself.

@@ -1,19 +1,19 @@
 //! How the kit joins the tick.
 
-use crate::{Commit, Offer, Offers, Origin, System, SystemId, SystemInputs, WorldReader, decode, encode};
 use serde_json::json;
-use warband_core::{Entity, Name, Schedule, Slot, Value};
+use warband_core::{BySlot, Entity, Name, Schedule, Slot, Value};
 use warband_expr::Context;
 use warband_utility::TemplateId;
 
-use super::{COUNT_OF, HAS, Held, Kit, Term, action_named, members};
+use super::{COUNT_OF, HAS, Holding, HoldingKind, Kit, action_named, members};
+use crate::{Commit, Offer, Offers, Origin, System, SystemId, SystemInputs, WorldReader, decode, encode};
 
 const ORIGIN: Origin = Origin { source: SystemId::Kit.source(), key: 0 };
 
 impl Kit {
     /// Seconds until what was granted for a time ends, or 0.
     fn remaining(&self, slot: Slot, name: Name, reader: &WorldReader<'_>) -> f32 {
-        let until = |name| self.holding(slot, name, Term::Lent).map_or(0, |held| held.until);
+        let until = |name| self.holding(slot, name, HoldingKind::Timed).map_or(0, |held| held.until);
         let until = members(name, reader.entities.rules()).map(until).min().unwrap_or(0);
         reader.rate.seconds(until.saturating_sub(reader.now))
     }
@@ -24,33 +24,27 @@ impl Kit {
             self.endings.pop_first();
             let Some(slot) = commit.entities.slot(entity) else { continue };
             while let Some(at) = self.held(slot).iter().position(|held| held.until <= now) {
-                let Held { name, term, count, .. } = self.held[slot.index()].remove(at);
-                self.report(entity, if term == Term::Lent { "expired" } else { "regained" }, name, count, commit);
+                let Holding { name, kind, count, .. } = self.held[slot].remove(at);
+                self.report(
+                    entity,
+                    if kind == HoldingKind::Timed { "expired" } else { "regained" },
+                    name,
+                    count,
+                    commit,
+                );
             }
         }
     }
-}
 
-impl SystemInputs for Kit {
-    fn input(&self, index: u32, args: &[Value], reader: &WorldReader<'_>) -> Value {
-        let (entities, name) = (reader.entities, args[1].name());
-        match (entities.slot(args[0].id()), index) {
-            (None, _) => Value::Missing,
-            (Some(slot), HAS) => (self.count_of(slot, name, entities) > 0).into(),
-            (Some(slot), COUNT_OF) => (self.count_of(slot, name, entities) as f32).into(),
-            (Some(slot), _) => self.remaining(slot, name, reader).into(),
-        }
-    }
-}
-
-impl Kit {
     /// Takes on what [`System::save`] wrote.
     pub fn restore(&mut self, saved: &[u8], commit: &mut Commit<'_>) -> Result<(), String> {
-        (self.held, self.changing) = decode(saved)?;
+        let (held, changing) = decode(saved)?;
+        self.held = BySlot::from_list(held);
+        self.changing = changing;
         let rules = commit.rules();
         let is_gone =
-            |held: &mut Held| rules.program.text(held.name).is_none_or(|name| Self::find(name, rules).is_err());
-        for (slot, held) in (0..).map(Slot).zip(&mut self.held) {
+            |held: &mut Holding| rules.program.text(held.name).is_none_or(|name| Self::find(name, rules).is_err());
+        for (slot, held) in self.held.iter_mut().filter(|(_, held)| !held.is_empty()) {
             let entity = commit.entities.entity(slot);
             held.extract_if(.., is_gone)
                 .for_each(|gone| commit.notify(entity, "kit_dropped", gone.name, Context::EMPTY));
@@ -62,8 +56,9 @@ impl Kit {
 
     /// Why the kit forbids an action or does not give it, as a sentence for a designer.
     pub fn why_not(&self, slot: Slot, action: TemplateId, reader: &WorldReader<'_>) -> Option<String> {
-        let (entities, name) = (reader.entities, reader.entities.rules().action(action).name);
-        let blocks = |held: &Name| self.catalogue.entries.get(held).is_some_and(|entry| entry.blocks.contains(&name));
+        let entities = reader.entities;
+        let name = reader.entities.rules().action(action).name;
+        let blocks = |held: &Name| self.defs.entries.get(held).is_some_and(|entry| entry.blocks.contains(&name));
         if let Some(blocker) =
             self.names(slot, entities).filter(blocks).find(|&held| self.direct(slot, held, entities) > 0)
         {
@@ -72,19 +67,19 @@ impl Kit {
         if self.forbids(slot, action, entities) {
             return Some("it has been revoked".to_owned());
         }
-        let givers = self.catalogue.entries.iter().filter(|(_, entry)| entry.gives.contains(&name));
+        let givers = self.defs.entries.iter().filter(|(_, entry)| entry.gives.contains(&name));
         let giver = givers.filter_map(|(&giver, _)| reader.program.text(giver)).min()?;
         (self.count(slot, name, entities) == 0).then(|| format!("it comes with `{giver}`, which the agent lacks"))
     }
 
     /// Whether it has any work in a tick.
     pub fn is_active(&self) -> bool {
-        !(self.held.is_empty() && self.catalogue.by_kind.is_empty())
+        !(self.held.is_unused() && self.defs.by_kind.is_unused())
     }
 
     /// Drops what it holds for an entity that is leaving.
     pub fn despawned(&mut self, slot: Slot) {
-        self.held.get_mut(slot.index()).into_iter().for_each(Vec::clear);
+        self.held.take(slot);
     }
 
     /// Ends what was granted or revoked for a time that is now up, and notes whose kit has [changed](Self::changed).
@@ -118,13 +113,26 @@ impl Kit {
     }
 }
 
+impl SystemInputs for Kit {
+    fn input(&self, index: u32, args: &[Value], reader: &WorldReader<'_>) -> Value {
+        let entities = reader.entities;
+        let name = args[1].name();
+        match (entities.slot(args[0].id()), index) {
+            (None, _) => Value::Missing,
+            (Some(slot), HAS) => (self.count_of(slot, name, entities) > 0).into(),
+            (Some(slot), COUNT_OF) => (self.count_of(slot, name, entities) as f32).into(),
+            (Some(slot), _) => self.remaining(slot, name, reader).into(),
+        }
+    }
+}
+
 impl System for Kit {
     fn id(&self) -> SystemId {
         SystemId::Kit
     }
 
     fn save(&self) -> Vec<u8> {
-        encode(&(&self.held, &self.changing))
+        encode(&(self.held.as_list(), &self.changing))
     }
 
     fn save_entity(&self, slot: Slot, _: Entity) -> Vec<u8> {

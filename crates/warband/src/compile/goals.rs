@@ -35,7 +35,7 @@ pub(super) fn compile(
 
 /// The actions that kit entries give and that bodies grant by name.
 fn granted(specs: &SpecsDef, behaviors: &Behaviors, rules: &Rules) -> Vec<TemplateId> {
-    let calls = behaviors.bodies().iter().flat_map(|body| body.calls());
+    let calls = behaviors.all().iter().flat_map(|body| body.calls());
     let grants = calls.filter(|call| call.handler.name == Name::new("grant"));
     let names = grants.filter_map(|call| rules.program.as_constant(*call.args.exprs().first()?));
     let by_bodies = names.filter_map(|name| rules.group(name.name())).flatten().copied();

@@ -1,5 +1,5 @@
 use indexmap::{IndexMap, IndexSet};
-use warband_brain::{Attention, Inbox, Memory, NeedBook, Needs, Perception, Relations};
+use warband_brain::{Attention, Inbox, Memory, NeedDefs, Needs, Perception, Relations};
 use warband_core::{Problem, Problems};
 use warband_expr::Vocabulary;
 use warband_world::{Rules, System};
@@ -9,13 +9,13 @@ use super::SpecsDef;
 /// Adds the needs' and traits' names. They come before the stock names, which give way to them.
 pub(super) fn declare_own(specs: &SpecsDef, vocabulary: &mut Vocabulary, problems: &mut Problems) {
     for (index, name) in specs.needs.keys().enumerate() {
-        problems.at("needs", |problems| problems.take(name, NeedBook::declare_need(index, name, vocabulary)));
+        problems.at("needs", |problems| problems.take(name, NeedDefs::declare_need(index, name, vocabulary)));
     }
     let mut traits = IndexSet::new();
     for kind in specs.kinds() {
         for name in kind.def.traits.keys() {
             if let (index, true) = traits.insert_full(name) {
-                let declared = NeedBook::declare_trait(index, name, vocabulary);
+                let declared = NeedDefs::declare_trait(index, name, vocabulary);
                 kind.at(problems, |problems| problems.at("traits", |problems| problems.take(name, declared)));
             }
         }
@@ -60,7 +60,7 @@ pub(super) struct Mind {
 /// Memory can be laid out only later, once all expressions are compiled.
 pub(super) fn compile(specs: &SpecsDef, rules: &mut Rules, problems: &mut Problems) -> Mind {
     let (mut attention, mut memory) = (Attention::default(), Memory::default());
-    let mut needs = problems.at("needs", |problems| NeedBook::new(&specs.needs, rules, problems));
+    let mut needs = problems.at("needs", |problems| NeedDefs::new(&specs.needs, rules, problems));
     let mut relations = problems.at("sides", |problems| Relations::new(&specs.sides, rules, problems));
     let mut senses = problems.at("senses", |problems| Perception::new(&specs.senses, rules, problems));
     let mut inbox = problems.at("topics", |problems| Inbox::new(&specs.topics, rules, problems));

@@ -63,7 +63,7 @@ impl Block {
 
     fn gather_involvements(&mut self, agent: &Agent, row: u32, now: Tick) {
         agent.trackers().iter().filter(|tracker| tracker.is_live()).for_each(|tracker| self.open(tracker.channel()));
-        self.bars.extend(agent.rests(now).map(|(template, context, _)| Exclusion { row, template, context }));
+        self.bars.extend(agent.cooldowns(now).map(|(template, context, _)| Exclusion { row, template, context }));
     }
 
     fn gather_offers(&mut self, view: &View<'_>, row: u32, slot: Slot) {

@@ -87,7 +87,7 @@ fn is_same(a: &Choice, b: &Choice) -> bool {
 fn barred(state: &State, reader: &WorldReader<'_>, block: &Block, slot: Slot, choice: &Choice) -> Option<Standing> {
     let applies =
         |template, only: Option<Context>| template == choice.template && only.is_none_or(|only| only == choice.context);
-    let rests = state.trackers.agents[slot].rests(reader.now);
+    let rests = state.trackers.agents[slot].cooldowns(reader.now);
     let until = rests.filter(|rest| applies(rest.0, rest.1)).map(|rest| rest.2).max();
     let has_failed = || block.bars.iter().any(|bar| applies(bar.template, bar.context));
     until

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use warband_behavior::{Departures, Digest, Outbox};
 use warband_world::SystemId;
-use warband_world::{Catalogue, Channel, Commit, Entities, Event, Renumbering, System, decode};
+use warband_world::{Channel, Commit, Entities, Event, Renumbering, SavedNames, System, decode};
 
 use warband_core::{BySlot, Entity, Name, Schedule, Slot};
 use warband_expr::Context;
@@ -16,7 +16,7 @@ use crate::systems::Systems;
 
 impl State {
     /// `self` is fresh from the specs.
-    pub(super) fn restore(&mut self, mut sections: Sections<'_>, catalogue: &Catalogue) -> Result<(), String> {
+    pub(super) fn restore(&mut self, mut sections: Sections<'_>, catalogue: &SavedNames) -> Result<(), String> {
         let rules = self.entities.rules().clone();
         let renumbering = Renumbering::new(catalogue, &rules);
         let kindless;
@@ -34,7 +34,7 @@ impl State {
     }
 
     /// Keeps the names that have just gone, for the next report. They displace earlier ones that it does not need.
-    fn keep_old_names(&mut self, catalogue: &Catalogue) {
+    fn keep_old_names(&mut self, catalogue: &SavedNames) {
         let named = catalogue.names().map(|name| (Entity::named(name), name));
         let gone = named.filter(|&(id, _)| self.entities.rules().program.text(id).is_none());
         let mut names: BTreeMap<_, _> = gone.map(|(id, name)| (id, name.clone())).collect();
@@ -105,7 +105,8 @@ impl Systems {
                 Some(saved) => {
                     self.restore_one(id, &saved, renumbering, commit).map_err(|why| damaged(id.name(), &why))?
                 }
-                // It saves nothing, or the snapshot is older than the system. It learns of everyone as if they were new.
+                // It saves nothing, or the snapshot is older than the system. It learns of everyone as if they were
+                // new.
                 None => {
                     commit.entities.roster().iter().for_each(|(slot, it)| self.spawned(slot, it, |of| of == id, commit))
                 }
@@ -135,7 +136,7 @@ impl Systems {
             SystemId::Relations => self.relations.restore(saved),
             SystemId::Memory => self.memory.restore(saved, commit),
             SystemId::Perception => self.perception.restore(saved, commit),
-            SystemId::Inbox => self.inbox.restore(saved),
+            SystemId::Inbox => self.inbox.restore(saved, commit.entities),
             SystemId::Goals => self.goals.restore(saved, renumbering, commit),
             SystemId::Membership => self.membership.restore(saved, commit),
             SystemId::Orders => self.with_orders(commit, |orders, commit| orders.restore(saved, renumbering, commit)),

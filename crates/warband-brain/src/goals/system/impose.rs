@@ -1,6 +1,6 @@
 //! Goals that come from outside an agent: from the game, from an order, or from one of its own actions.
 
-use warband_behavior::{ActionTracker, Handlers, Stop};
+use warband_behavior::{ActionTracker, CallStop, Handlers};
 use warband_core::{Entity, Name, Random};
 use warband_expr::Context;
 use warband_world::{Channel, Commit, Origin, Status, SystemId, TargetWatch, Ticket};
@@ -143,7 +143,7 @@ impl Handlers for GoalHandlers<'_> {
         Status::Running
     }
 
-    fn stop(stop: &Stop) -> Option<GoalIntent> {
+    fn stop(stop: &CallStop) -> Option<GoalIntent> {
         Some(GoalIntent(PursueIntent::Close(stop.ticket)))
     }
 }

@@ -1,9 +1,9 @@
 //! How specs send and read messages: the inbox's inputs, fetcher and handlers.
 
 use warband_behavior::{ActionTracker, Handlers};
-use warband_core::{Entity, Name, Type, Value};
-use warband_expr::{Accepts, Context, Contexts, Filtered, Key, Query, Reader, Signature, Source, Vocabulary, Word};
-use warband_world::{Among, Proximity, Status, SystemId};
+use warband_core::{Entity, Name, Slot, Type, Value};
+use warband_expr::{Accepts, Context, Contexts, Filtered, Key, Query, Signature, Source, Vocabulary, Word};
+use warband_world::{Among, Proximity, Status, SystemId, SystemInputs, WorldReader};
 
 use super::{Inbox, Message};
 use crate::{Attitude, Relations};
@@ -33,11 +33,11 @@ pub struct InboxHandlers<'a> {
 }
 
 /// What a call of `send` or `discard` asks for.
-pub struct InboxIntent(pub(super) Intent);
+pub struct InboxIntent(pub(super) InboxChange);
 
-pub(super) enum Intent {
+pub(super) enum InboxChange {
     Send { to: Entity, message: Message },
-    Discard { agent: Entity, topic: Entity, context: Context },
+    Discard { slot: Slot, topic: Entity, context: Context },
 }
 
 pub(super) fn declare(vocabulary: &mut Vocabulary) {
@@ -72,18 +72,20 @@ pub(super) fn declare(vocabulary: &mut Vocabulary) {
     });
 }
 
-impl Source for Inbox {
-    fn input(&self, index: u32, args: &[Value], _: &Reader<'_>) -> Value {
-        let latest = self.messages(args[0].id()).rfind(|message| message.topic == args[1].id());
+impl SystemInputs for Inbox {
+    fn input(&self, index: u32, args: &[Value], reader: &WorldReader<'_>) -> Value {
+        let slot = reader.entities.slot(args[0].id());
+        let latest = slot.and_then(|slot| self.messages(slot).rfind(|message| message.topic == args[1].id()));
         match READERS.get(index as usize) {
             Some(&(_, key)) => latest.map(|message| message.context.get(key)).into(),
             None => args[0].some().map(|_| latest.is_some()).into(),
         }
     }
 
-    fn fetch(&self, _: u32, query: &Query<'_>, out: &mut Contexts) -> Filtered {
+    fn fetch(&self, _: u32, query: &Query<'_>, reader: &WorldReader<'_>, out: &mut Contexts) -> Filtered {
+        let Some(slot) = reader.entities.slot(query.agent()) else { return Filtered::No };
         let topic = query.args().at(0).id().some();
-        let wanted = self.messages(query.agent()).filter(|message| topic.is_none_or(|topic| topic == message.topic));
+        let wanted = self.messages(slot).filter(|message| topic.is_none_or(|topic| topic == message.topic));
         out.extend(wanted.map(|message| message.context));
         Filtered::No
     }
@@ -93,16 +95,18 @@ impl Handlers for InboxHandlers<'_> {
     type Intent = InboxIntent;
 
     fn handle(&self, index: u32, tracker: &mut ActionTracker<'_>, intents: &mut Vec<InboxIntent>) -> Status {
-        let (agent, context) = (tracker.agent(), *tracker.context());
+        let agent = tracker.agent();
+        let context = *tracker.context();
         let Some(topic) = tracker.arg_at(TOPIC).id().some() else { return Status::Failed };
         if index == DISCARD {
-            intents.push(InboxIntent(Intent::Discard { agent, topic, context }));
+            let slot = tracker.reader().entities.slot(agent);
+            intents.extend(slot.map(|slot| InboxIntent(InboxChange::Discard { slot, topic, context })));
             return Status::Done;
         }
         let message =
             Message { topic, context: Context { target: agent, item: tracker.arg_at(ABOUT).id(), ..context } };
         if tracker.is_given(WITHIN) {
-            broadcast(tracker, self.relations, |to| intents.push(InboxIntent(Intent::Send { to, message })));
+            broadcast(tracker, self.relations, |to| intents.push(InboxIntent(InboxChange::Send { to, message })));
             if !tracker.is_given(TO) {
                 return Status::Done;
             }
@@ -111,15 +115,18 @@ impl Handlers for InboxHandlers<'_> {
         if tracker.reader().entities.slot(to).is_none() {
             return Status::Failed;
         }
-        intents.push(InboxIntent(Intent::Send { to, message }));
+        intents.push(InboxIntent(InboxChange::Send { to, message }));
         Status::Done
     }
 }
 
 /// Calls `reach` with everyone in earshot but the one named in `to`, who is sent to anyway.
 fn broadcast(tracker: &ActionTracker<'_>, relations: &Relations, reach: impl FnMut(Entity)) {
-    let (agent, reader, named) = (tracker.agent(), tracker.reader(), tracker.arg_at(TO).id());
-    let (outlook, wanted) = (relations.outlook(agent, reader), Attitude::named(tracker.arg_at(ONLY).name()));
+    let agent = tracker.agent();
+    let reader = tracker.reader();
+    let named = tracker.arg_at(TO).id();
+    let outlook = relations.outlook(agent, reader);
+    let wanted = Attitude::named(tracker.arg_at(ONLY).name());
     let area = (reader.position_of(agent), tracker.arg_at(WITHIN).number());
     let among = Among { tag: tracker.arg_at(TAG).name(), not_side: None, except: agent };
     let entities = reader.entities;

@@ -1,6 +1,5 @@
 //! Trees, as files write them.
 
-use crate::CallDef;
 use std::borrow::Cow;
 use std::fmt;
 
@@ -13,6 +12,7 @@ use warband_core::OneOrMany;
 use warband_expr::{ArgsDef, BindingDef, ContextsDef, Formula};
 
 use super::{InstructionDef, StateDef, TransitionDef};
+use crate::CallDef;
 
 /// What an action runs: a handler's name, a list of steps, or any node.
 #[derive(Clone, Debug, PartialEq)]
@@ -158,8 +158,11 @@ impl BodyDef {
 
     /// Its nodes, and the names of its states.
     fn contents(&self) -> (Vec<&NodeDef>, Vec<&str>) {
-        let (mut nodes, mut states, mut instructions) = (vec![self], Vec::new(), Vec::<&InstructionDef>::new());
-        let (mut all, mut names) = (Vec::new(), Vec::new());
+        let mut nodes = vec![self];
+        let mut states = Vec::new();
+        let mut instructions = Vec::<&InstructionDef>::new();
+        let mut all = Vec::new();
+        let mut names = Vec::new();
         loop {
             if let Some(Self { node, .. }) = nodes.pop() {
                 all.push(&**node);
@@ -239,9 +242,9 @@ impl From<Vec<BodyDef>> for BodyDef {
     }
 }
 
-struct Forms;
+struct BodyDefVisitor;
 
-impl<'de> Visitor<'de> for Forms {
+impl<'de> Visitor<'de> for BodyDefVisitor {
     type Value = BodyDef;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -263,7 +266,7 @@ impl<'de> Visitor<'de> for Forms {
 
 impl<'de> Deserialize<'de> for BodyDef {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(Forms)
+        deserializer.deserialize_any(BodyDefVisitor)
     }
 }
 

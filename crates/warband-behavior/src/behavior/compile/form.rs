@@ -1,13 +1,13 @@
 //! Which kind of node a definition's keys make.
 
-use crate::{BodyDef, NodeDef};
 use warband_core::{Problem, Problems};
 use warband_expr::Formula;
 
 use super::guard::Guard;
+use crate::{BodyDef, NodeDef};
 
 #[derive(Clone, Copy)]
-pub(super) enum Form<'d> {
+pub(super) enum NodeForm<'d> {
     /// Only guards.
     Condition,
     Handler(&'d str),
@@ -18,7 +18,7 @@ pub(super) enum Form<'d> {
     Machine,
 }
 
-impl<'d> Form<'d> {
+impl<'d> NodeForm<'d> {
     /// The form, if the keys agree on one.
     pub(super) fn of(node: &'d NodeDef, problems: &mut Problems) -> Option<Self> {
         let is_guarded = !Guard::of_node(node).is_empty();
@@ -46,8 +46,9 @@ impl<'d> Form<'d> {
     }
 }
 
-fn forms(node: &NodeDef) -> Vec<(&'static str, Form<'_>)> {
-    let (groups, wrappers) = (node.groups(), node.wrappers());
+fn forms(node: &NodeDef) -> Vec<(&'static str, NodeForm<'_>)> {
+    let groups = node.groups();
+    let wrappers = node.wrappers();
     let leaves = [
         ("wait", node.wait.is_some()),
         ("store", node.store.is_some()),
@@ -59,12 +60,12 @@ fn forms(node: &NodeDef) -> Vec<(&'static str, Form<'_>)> {
         ("goto", node.goto.is_some()),
     ];
     let machine = [("states", !node.states.is_empty()), ("instructions", !node.instructions.is_empty())];
-    (node.handler.iter().map(|handler| ("handler", Form::Handler(handler))))
-        .chain(groups.into_iter().filter_map(|(key, children)| Some((key, Form::Group(key, children?)))))
-        .chain(wrappers.into_iter().filter_map(|(key, child)| Some((key, Form::Wrapper(key, child?)))))
-        .chain(leaves.into_iter().filter(|leaf| leaf.1).map(|(key, _)| (key, Form::Leaf(key))))
-        .chain(node.switch.iter().map(|value| ("switch", Form::Switch(value))))
-        .chain(machine.into_iter().find(|key| key.1).map(|(key, _)| (key, Form::Machine)))
+    (node.handler.iter().map(|handler| ("handler", NodeForm::Handler(handler))))
+        .chain(groups.into_iter().filter_map(|(key, children)| Some((key, NodeForm::Group(key, children?)))))
+        .chain(wrappers.into_iter().filter_map(|(key, child)| Some((key, NodeForm::Wrapper(key, child?)))))
+        .chain(leaves.into_iter().filter(|leaf| leaf.1).map(|(key, _)| (key, NodeForm::Leaf(key))))
+        .chain(node.switch.iter().map(|value| ("switch", NodeForm::Switch(value))))
+        .chain(machine.into_iter().find(|key| key.1).map(|(key, _)| (key, NodeForm::Machine)))
         .collect()
 }
 

@@ -1,14 +1,14 @@
 //! The primitives that every tree, machine and role is compiled to.
 
 use std::ops::Range;
-use warband_world::Status;
 
 use warband_core::{Name, Tick, Value};
 use warband_expr::{Address, Expr, Fetch};
+use warband_world::Status;
 
 use super::Ending;
 
-/// A node's place in its body. A node comes right before its descendants.
+/// A node's place in its behaviour. A node comes right before its descendants.
 pub(crate) type NodeId = usize;
 /// A place in a tracker's words.
 pub(crate) type WordId = usize;
@@ -53,22 +53,23 @@ impl From<Ending> for Flow {
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Node {
+pub(crate) struct BehaviorNode {
     pub(crate) op: Op,
     /// A bound outside which it would fail before doing anything, so that a parent need not enter it.
     pub(crate) gate: Option<Bound>,
     /// Its guards.
-    pub(crate) tests: Vec<Test>,
+    pub(crate) tests: Vec<GuardTest>,
     /// Whether they are asked only when it starts.
     pub(crate) latched: bool,
     /// The first node after its descendants.
     pub(crate) end: NodeId,
 }
 
-impl Node {
+impl BehaviorNode {
     #[inline]
     pub(crate) fn children(nodes: &[Self], parent: NodeId) -> impl Iterator<Item = NodeId> + '_ {
-        let (mut next, end) = (parent + 1, nodes[parent].end);
+        let mut next = parent + 1;
+        let end = nodes[parent].end;
         std::iter::from_fn(move || (next < end).then(|| (next, next = nodes[next].end).0))
     }
 
@@ -85,7 +86,7 @@ pub(crate) enum Op {
     /// Is done. With guards, it is a condition.
     #[default]
     Succeed,
-    /// Runs the body's call of this index.
+    /// Runs the behaviour's call of this index.
     Call(u32),
     /// Runs children in turn for as long as they answer `go_on`.
     Chain {
@@ -108,22 +109,22 @@ pub(crate) enum Op {
     Try,
     Switch(Box<Switch>),
     Quota(Box<Quota>),
-    Together(Together),
+    Parallel(Parallel),
     /// Keeps a word for each child: its height in the stack, or 0.
     Pushdown(WordId),
     Loop(Box<Loop>),
     Find(Box<Find>),
     /// Keeps the tick at which it ends.
-    Wait(Option<Box<Span>>, WordId),
-    Store(Box<Store>),
+    Wait(Option<Box<TimeSpan>>, WordId),
+    Store(Box<StoreOp>),
     /// Sends the machine with these words to a state.
     Goto(WordId, usize),
     Machine(Box<Machine>),
 }
 
 #[derive(Debug)]
-pub(crate) enum Test {
-    Holds(Condition),
+pub(crate) enum GuardTest {
+    Holds(CachedCondition),
     /// The machine with these words is in one of these runs of states.
     InState(WordId, Vec<Range<usize>>),
     /// The watch with these words has seen a change within so many ticks.
@@ -134,7 +135,7 @@ pub(crate) enum Test {
 
 /// An expression whose answer is kept for the rest of the run.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Condition {
+pub(crate) struct CachedCondition {
     pub(crate) expr: Expr,
     /// Where the answer is kept, which equal conditions share.
     pub(crate) memo: u32,
@@ -185,7 +186,7 @@ pub(crate) struct Watch {
 
 /// A time with seeded variance.
 #[derive(Debug)]
-pub(crate) struct Span {
+pub(crate) struct TimeSpan {
     pub(crate) seconds: Expr,
     pub(crate) variance: Option<Expr>,
     pub(crate) purpose: u64,
@@ -212,7 +213,7 @@ pub(crate) struct Quota {
 
 /// Runs children side by side. Keeps how many are done, and how many have failed.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Together {
+pub(crate) struct Parallel {
     /// How many must be done.
     pub(crate) need: u32,
     /// How many may fail.
@@ -227,7 +228,7 @@ pub(crate) struct Together {
 #[derive(Debug)]
 pub(crate) struct Loop {
     pub(crate) times: Option<Expr>,
-    pub(crate) condition: Option<Condition>,
+    pub(crate) condition: Option<CachedCondition>,
     /// The child's answer that ends it.
     pub(crate) ends_on: Option<Flow>,
     pub(crate) words: WordId,
@@ -247,7 +248,7 @@ impl Find {
 }
 
 #[derive(Debug)]
-pub(crate) struct Store {
+pub(crate) struct StoreOp {
     pub(crate) of: Option<Expr>,
     pub(crate) writes: Vec<(Destination, Expr)>,
 }
@@ -263,7 +264,7 @@ pub(crate) enum Destination {
 #[derive(Debug)]
 pub(crate) struct Machine {
     /// The first is the machine itself, and each comes right before its sub-states.
-    pub(crate) states: Vec<State>,
+    pub(crate) states: Vec<MachineState>,
     pub(crate) words: WordId,
     /// Whether no other machine is around it.
     pub(crate) is_outermost: bool,
@@ -275,7 +276,7 @@ impl Machine {
 
     /// The state with this name or dotted path.
     pub(crate) fn find(&self, name: Name) -> Option<usize> {
-        let by = |key: fn(&State) -> Name| (1..self.states.len()).find(|&at| key(&self.states[at]) == name);
+        let by = |key: fn(&MachineState) -> Name| (1..self.states.len()).find(|&at| key(&self.states[at]) == name);
         by(|state| state.path).or_else(|| by(|state| state.name))
     }
 
@@ -295,7 +296,7 @@ impl Machine {
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct State {
+pub(crate) struct MachineState {
     pub(crate) name: Name,
     pub(crate) path: Name,
     pub(crate) parent: usize,
@@ -317,16 +318,16 @@ pub(crate) struct State {
 pub(crate) struct Transition {
     pub(crate) to: usize,
     pub(crate) when: Option<Flow>,
-    pub(crate) after: Option<Span>,
-    pub(crate) condition: Option<Condition>,
-    pub(crate) coin: Option<Coin>,
+    pub(crate) after: Option<TimeSpan>,
+    pub(crate) condition: Option<CachedCondition>,
+    pub(crate) chance: Option<TransitionChance>,
     pub(crate) body: Option<NodeId>,
 }
 
-/// Keeps whether it has been tossed since the rest of its transition came to hold.
+/// A transition's `chance`. Its word keeps whether it was drawn since the rest of the transition came to hold.
 #[derive(Debug)]
-pub(crate) struct Coin {
-    pub(crate) chance: Expr,
+pub(crate) struct TransitionChance {
+    pub(crate) probability: Expr,
     pub(crate) otherwise: Option<usize>,
     pub(crate) purpose: u64,
     pub(crate) word: WordId,

@@ -9,16 +9,17 @@ mod machine;
 use hashbrown::HashMap;
 use indexmap::IndexSet;
 use warband_core::{Name, Problem, Problems, Random, Type, Value};
-use warband_expr::Address;
-use warband_expr::{Accepts, Expr, Formula, Names, Reads};
+use warband_expr::{Accepts, Address, Expr, Formula, Names, Reads};
 use warband_world::Rules;
 
-use self::form::Form;
+use self::form::NodeForm;
 use self::guard::Guard;
-use self::machine::Outline;
-use super::node::{Condition, Flow, Lasts, Loop, Node, NodeId, Op, Quota, Span, Switch, Together, WordId};
+use self::machine::MachineOutline;
+use super::node::{
+    BehaviorNode, CachedCondition, Flow, Lasts, Loop, NodeId, Op, Parallel, Quota, Switch, TimeSpan, WordId,
+};
 use super::shortcut::Shortcut;
-use super::{Body, BodyDef, NodeDef};
+use super::{Behavior, BodyDef, NodeDef};
 
 /// How deep definitions may nest, which is as deep as a file can.
 const MAX_DEPTH: usize = 128;
@@ -31,9 +32,9 @@ pub(crate) fn compile(
     rules: &mut Rules,
     columns: &mut IndexSet<Address>,
     problems: &mut Problems,
-) -> Body {
-    let mut compiler = Compiler {
-        body: Body::default(),
+) -> Behavior {
+    let mut compiler = BehaviorCompiler {
+        behavior: Behavior::default(),
         rules,
         columns,
         context: names.context,
@@ -44,14 +45,14 @@ pub(crate) fn compile(
         depth: 0,
     };
     compiler.tree(def, problems);
-    bound::set_gates(&mut compiler.body.nodes);
-    Body { memos: compiler.memos.len(), shortcut: Shortcut::new(&compiler.body.nodes), ..compiler.body }
+    bound::set_gates(&mut compiler.behavior.nodes);
+    Behavior { memos: compiler.memos.len(), shortcut: Shortcut::new(&compiler.behavior.nodes), ..compiler.behavior }
 }
 
-struct Compiler<'r> {
-    body: Body,
+struct BehaviorCompiler<'r> {
+    behavior: Behavior,
     rules: &'r mut Rules,
-    /// The game's attributes that any body reads straight from its column.
+    /// The game's attributes that any behaviour reads straight from its column.
     columns: &'r mut IndexSet<Address>,
     /// Whether there is a context here, and the other names of its target.
     context: bool,
@@ -60,17 +61,17 @@ struct Compiler<'r> {
     finder: Option<NodeId>,
     memos: HashMap<(Expr, Option<NodeId>), u32>,
     /// The machines around what is being compiled, from the outside in.
-    machines: Vec<Outline>,
+    machines: Vec<MachineOutline>,
     depth: usize,
 }
 
-impl Compiler<'_> {
+impl BehaviorCompiler<'_> {
     fn tree(&mut self, def: &BodyDef, problems: &mut Problems) -> NodeId {
         let node = &*def.node;
-        let form = self.deeper(problems).then(|| Form::of(node, problems)).flatten();
+        let form = self.deeper(problems).then(|| NodeForm::of(node, problems)).flatten();
         let at = match (form, &node.otherwise) {
             (None, _) => self.add("", |_| Op::Succeed),
-            (Some(Form::Switch(_)), _) | (Some(_), None) => self.guarded_form(def, form, problems),
+            (Some(NodeForm::Switch(_)), _) | (Some(_), None) => self.guarded_form(def, form, problems),
             (Some(_), Some(otherwise)) => self.add("", |this| {
                 this.guarded_form(def, form, problems);
                 this.child("else", otherwise, problems);
@@ -81,26 +82,26 @@ impl Compiler<'_> {
         self.name(at, node.name.as_deref())
     }
 
-    fn guarded_form(&mut self, def: &BodyDef, form: Option<Form<'_>>, problems: &mut Problems) -> NodeId {
+    fn guarded_form(&mut self, def: &BodyDef, form: Option<NodeForm<'_>>, problems: &mut Problems) -> NodeId {
         let node = &*def.node;
         self.guarded(Guard::of_node(node), problems, |this, problems| match form {
-            Some(Form::Handler(handler)) => this.handler(handler, node, problems),
+            Some(NodeForm::Handler(handler)) => this.handler(handler, node, problems),
             Some(form) => this.rebound(&node.on, problems, |this, problems| this.form(form, def, problems)),
             None => this.add("", |_| Op::Succeed),
         })
     }
 
-    fn form(&mut self, form: Form<'_>, def: &BodyDef, problems: &mut Problems) -> NodeId {
+    fn form(&mut self, form: NodeForm<'_>, def: &BodyDef, problems: &mut Problems) -> NodeId {
         let node = &*def.node;
         match form {
-            Form::Condition | Form::Handler(_) => self.add("", |_| Op::Succeed),
-            Form::Group(key, children) => self.add(key, |this| this.group(key, children, def, problems)),
-            Form::Wrapper(key, child) => {
+            NodeForm::Condition | NodeForm::Handler(_) => self.add("", |_| Op::Succeed),
+            NodeForm::Group(key, children) => self.add(key, |this| this.group(key, children, def, problems)),
+            NodeForm::Wrapper(key, child) => {
                 self.add(if key == "then" { "" } else { key }, |this| this.wrapper(key, child, node, problems))
             }
-            Form::Switch(value) => self.add("switch", |this| this.switch(value, node, problems)),
-            Form::Leaf(key) => self.leaf(key, node, problems),
-            Form::Machine => self.machine(node, problems),
+            NodeForm::Switch(value) => self.add("switch", |this| this.switch(value, node, problems)),
+            NodeForm::Leaf(key) => self.leaf(key, node, problems),
+            NodeForm::Machine => self.machine(node, problems),
         }
     }
 
@@ -110,7 +111,8 @@ impl Compiler<'_> {
             defs.iter().enumerate().map(|(index, def)| problems.at(index, |p| self.tree(def, p))).collect()
         };
         let children = if def.is_list { compile(problems) } else { problems.at(key, compile) };
-        let (node, count) = (&*def.node, children.len() as u32);
+        let node = &*def.node;
+        let count = children.len() as u32;
         let need =
             node.need.unwrap_or(if ["steps", "sequence", "do_all", "return_all"].contains(&key) { count } else { 1 });
         if node.need.is_some() {
@@ -125,7 +127,7 @@ impl Compiler<'_> {
             _ => {
                 let spare = if key == "race" { 0 } else { count.saturating_sub(need) };
                 let eager = !["do_all", "return_any"].contains(&key);
-                Op::Together(Together { need, spare, eager, memory, words: self.words(2) })
+                Op::Parallel(Parallel { need, spare, eager, memory, words: self.words(2) })
             }
         }
     }
@@ -157,7 +159,7 @@ impl Compiler<'_> {
             "assert" => Op::Assert(self.rules.program.name(node.name.as_deref().unwrap_or("assert"))),
             "not" => {
                 let asks = |op: &Op| matches!(op, Op::Succeed | Op::Pass | Op::Chain { .. } | Op::Not { .. });
-                Op::Not { is_exact: self.body.nodes[child..].iter().all(|node| asks(&node.op)) }
+                Op::Not { is_exact: self.behavior.nodes[child..].iter().all(|node| asks(&node.op)) }
             }
             "try" => {
                 match &node.catch {
@@ -200,7 +202,8 @@ impl Compiler<'_> {
             Type::Position => Err(Problem::new("a switch cannot be on a position")),
             Type::Id => {
                 // The comparison is checked only so that a name which the value can never be is reported.
-                let (name, mut problems) = (key.trim_matches('\''), Problems::default());
+                let name = key.trim_matches('\'');
+                let mut problems = Problems::default();
                 self.expr(key, &format!("({formula}) == '{name}'").into(), Type::Bool, &mut problems);
                 let problem = problems.into_vec().into_iter().next();
                 problem.map_or(Ok(Name::new(name).into()), |p| Err(Problem { path: Vec::new(), within: None, ..p }))
@@ -218,18 +221,19 @@ impl Compiler<'_> {
 
     /// Adds a node. `build` adds its children.
     fn add(&mut self, label: &str, build: impl FnOnce(&mut Self) -> Op) -> NodeId {
-        let at = self.body.nodes.len();
-        self.body.nodes.push(Node::default());
-        self.body.labels.push(label.to_owned());
-        let (op, end) = (build(self), self.body.nodes.len());
+        let at = self.behavior.nodes.len();
+        self.behavior.nodes.push(BehaviorNode::default());
+        self.behavior.labels.push(label.to_owned());
+        let op = build(self);
+        let end = self.behavior.nodes.len();
         self.shaped_by(Name::new(label).key() ^ end as u64);
-        self.body.nodes[at] = Node { op, end, ..Node::default() };
+        self.behavior.nodes[at] = BehaviorNode { op, end, ..BehaviorNode::default() };
         at
     }
 
     fn name(&mut self, at: NodeId, name: Option<&str>) -> NodeId {
         if let Some(name) = name {
-            name.clone_into(&mut self.body.labels[at]);
+            name.clone_into(&mut self.behavior.labels[at]);
         }
         at
     }
@@ -250,12 +254,12 @@ impl Compiler<'_> {
     /// Sets aside words in each tracker.
     fn words(&mut self, count: usize) -> WordId {
         self.shaped_by(count as u64);
-        self.body.bits += count;
-        self.body.bits - count
+        self.behavior.bits += count;
+        self.behavior.bits - count
     }
 
     fn shaped_by(&mut self, key: u64) {
-        self.body.shape = Random::new(self.body.shape).with(key).bits();
+        self.behavior.shape = Random::new(self.behavior.shape).with(key).bits();
     }
 
     /// Runs `compile` with the names that expressions may use here.
@@ -282,20 +286,20 @@ impl Compiler<'_> {
         expr
     }
 
-    fn span(&mut self, key: &str, seconds: &Formula, variance: Option<&Formula>, problems: &mut Problems) -> Span {
-        Span {
+    fn span(&mut self, key: &str, seconds: &Formula, variance: Option<&Formula>, problems: &mut Problems) -> TimeSpan {
+        TimeSpan {
             seconds: self.amount(key, seconds, Rules::MAX_SECONDS, problems),
             variance: variance.map(|variance| self.amount("variance", variance, Rules::MAX_SECONDS, problems)),
             purpose: problems.purpose(),
         }
     }
 
-    fn condition(&mut self, key: &str, formula: &Formula, problems: &mut Problems) -> Condition {
+    fn condition(&mut self, key: &str, formula: &Formula, problems: &mut Problems) -> CachedCondition {
         let expr = self.expr(key, formula, Type::Bool, problems);
         self.remembered(expr)
     }
 
-    fn remembered(&mut self, expr: Expr) -> Condition {
+    fn remembered(&mut self, expr: Expr) -> CachedCondition {
         let reads = self.rules.program.reads(expr);
         let finder = self.finder.filter(|_| reads.any(Reads::CONTEXT));
         let lasts = match finder {
@@ -304,7 +308,12 @@ impl Compiler<'_> {
             None => Lasts::Run,
         };
         let next = self.memos.len() as u32;
-        Condition { expr, bound: self.bound(expr), memo: *self.memos.entry((expr, finder)).or_insert(next), lasts }
+        CachedCondition {
+            expr,
+            bound: self.bound(expr),
+            memo: *self.memos.entry((expr, finder)).or_insert(next),
+            lasts,
+        }
     }
 }
 

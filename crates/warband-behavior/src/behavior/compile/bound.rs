@@ -2,10 +2,10 @@
 
 use warband_expr::{Binary, Expr, Node as Operation};
 
-use super::Compiler;
-use crate::body::node::{Bound, Flow, Node, Op, Test};
+use super::BehaviorCompiler;
+use crate::behavior::node::{BehaviorNode, Bound, Flow, GuardTest, Op};
 
-impl Compiler<'_> {
+impl BehaviorCompiler<'_> {
     pub(super) fn bound(&mut self, expr: Expr) -> Option<Bound> {
         let program = &self.rules.program;
         let Operation::Binary(operator, a, b) = *program.node(expr) else { return None };
@@ -29,10 +29,10 @@ impl Compiler<'_> {
 }
 
 /// Gives each node the first bound that it would ask about, where failing that fails the node.
-pub(super) fn set_gates(nodes: &mut [Node]) {
+pub(super) fn set_gates(nodes: &mut [BehaviorNode]) {
     for at in (0..nodes.len()).rev() {
         nodes[at].gate = match (nodes[at].tests.first(), &nodes[at].op) {
-            (Some(Test::Holds(condition)), _) => condition.bound,
+            (Some(GuardTest::Holds(condition)), _) => condition.bound,
             (None, Op::Chain { go_on: Flow::Done, .. } | Op::Pass) if at + 1 < nodes[at].end => nodes[at + 1].gate,
             _ => None,
         };

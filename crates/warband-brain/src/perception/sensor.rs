@@ -1,11 +1,11 @@
 //! What one sense of one agent can notice at this moment.
 
-use super::PerceptionReader;
 use warband_core::{Entity, Name, Slot, Vec2};
 use warband_expr::{Address, Context, Contexts, Key, Scope};
 use warband_space::Found;
 use warband_world::{Among, Entities, WorldMap};
 
+use super::PerceptionReader;
 use super::def::{Sense, Whom};
 use crate::Outlook;
 
@@ -39,16 +39,16 @@ impl<'a> Observer<'a> {
     }
 
     #[inline]
-    pub(super) fn gaze(&'a self, sense: &'a Sense) -> Gaze<'a> {
+    pub(super) fn sensor(&'a self, sense: &'a Sense) -> Sensor<'a> {
         let range = sense.range.map(|range| self.reader.number(range, &Scope::of(self.agent)));
         let facing = sense.cone.and(self.facing).map(|facing| self.reader.attribute(facing, self.agent).position());
         // An agent that has never faced any way sees all round.
         let cone = facing.filter(|facing| facing.length() > 0.0).map(Vec2::normalized).zip(sense.cone);
-        Gaze { observer: self, sense, range, cone, map: sense.is_blocked.then(|| self.reader.map) }
+        Sensor { observer: self, sense, range, cone, map: sense.is_blocked.then(|| self.reader.map) }
     }
 }
 
-pub(super) struct Gaze<'a> {
+pub(super) struct Sensor<'a> {
     observer: &'a Observer<'a>,
     sense: &'a Sense,
     range: Option<f32>,
@@ -57,7 +57,7 @@ pub(super) struct Gaze<'a> {
     map: Option<&'a WorldMap>,
 }
 
-impl Gaze<'_> {
+impl Sensor<'_> {
     /// Whether a place is within its range, its field of view and its line of sight.
     pub(super) fn covers(&self, place: Vec2) -> bool {
         let is_near = |range: f32| range >= 0.0 && self.observer.position.distance_squared(place) <= range * range;
@@ -89,7 +89,8 @@ impl Gaze<'_> {
 
     #[inline]
     fn search(&self, out: &mut Vec<Found>) {
-        let (Observer { agent, position, outlook, reader, .. }, sense) = (self.observer, self.sense);
+        let Observer { agent, position, outlook, reader, .. } = self.observer;
+        let sense = self.sense;
         let by_side = sense.only == Whom::Strangers || (sense.only == Whom::Hostile && outlook.hates_only_strangers());
         let tag = if let [tag] = sense.tags[..] { tag } else { Name::NONE };
         let among = Among { tag, not_side: by_side.then(|| outlook.side()), except: *agent };
@@ -125,7 +126,8 @@ impl Gaze<'_> {
 
     #[inline]
     fn has_tag(&self, entity: Entity) -> bool {
-        let (entities, tags) = (self.observer.entities, &self.sense.tags);
+        let entities = self.observer.entities;
+        let tags = &self.sense.tags;
         tags.is_empty()
             || entities.slot(entity).is_some_and(|slot| tags.iter().any(|&tag| entities.kind(slot).has_tag(tag)))
     }
@@ -137,7 +139,7 @@ impl Gaze<'_> {
     }
 }
 
-/// Keeps the `count` nearest, taking those that `can_wait` last.
+/// Keeps the `count` nearest. Those for which `can_wait` holds are dropped first.
 #[inline]
 fn keep_least(found: &mut Vec<Found>, count: usize, can_wait: impl Fn(Entity) -> bool) {
     if found.len() > count {

@@ -3,18 +3,18 @@
 //! Whether a branch displaces another is known only once it has been run. Running writes nothing but buffers, so the
 //! stops are made afterwards, and moved ahead.
 
-use crate::Intents;
 use smallvec::SmallVec;
 use warband_expr::Context;
 
-use super::Run;
-use crate::body::node::NodeId;
+use super::BehaviorRun;
+use crate::Intents;
+use crate::behavior::node::NodeId;
 
-/// For each time in a turn that a part's intents may have grown: the part, and how many it had before.
+/// For each time in a turn that a system's intents may have grown: the system, and how many it had before.
 #[derive(Default)]
-pub(super) struct Journal(Vec<(u8, usize)>);
+pub(super) struct IntentJournal(Vec<(u8, usize)>);
 
-impl Journal {
+impl IntentJournal {
     #[inline]
     pub(super) fn clear(&mut self) {
         self.0.clear();
@@ -31,28 +31,28 @@ impl Journal {
 
 /// A moment in a turn.
 #[derive(Clone, Copy)]
-pub(super) struct Mark {
+pub(super) struct OutboxMark {
     signals: usize,
     journal: usize,
 }
 
-impl Run<'_, '_> {
+impl BehaviorRun<'_, '_> {
     #[inline]
-    pub(super) fn mark(&self) -> Mark {
-        Mark { signals: self.turn.outbox.signals.len(), journal: self.turn.outbox.desk.journal.0.len() }
+    pub(super) fn mark(&self) -> OutboxMark {
+        OutboxMark { signals: self.turn.outbox.signals.len(), journal: self.turn.outbox.scratch.journal.0.len() }
     }
 
     /// Halts a node as if that had been done at `mark`.
-    pub(super) fn displace(&mut self, at: NodeId, context: &Context, mark: Mark) {
+    pub(super) fn displace(&mut self, at: NodeId, context: &Context, mark: OutboxMark) {
         self.as_if_at(mark, |run| run.halt(at, context));
     }
 
     /// Moves what `stop` leaves in the outbox ahead of all since `mark`.
     #[inline(always)]
-    pub(super) fn as_if_at(&mut self, mark: Mark, stop: impl FnOnce(&mut Self)) {
+    pub(super) fn as_if_at(&mut self, mark: OutboxMark, stop: impl FnOnce(&mut Self)) {
         let outbox = &*self.turn.outbox;
         let mut grown = SmallVec::<[(usize, usize, usize); 4]>::new();
-        for &(source, first) in &outbox.desk.journal.0[mark.journal..] {
+        for &(source, first) in &outbox.scratch.journal.0[mark.journal..] {
             let source = usize::from(source);
             if grown.iter().all(|known| known.0 != source) {
                 grown.push((source, first, outbox.intents[source].len()));
@@ -69,10 +69,10 @@ impl Run<'_, '_> {
     }
 
     /// Leaves an intent for a system.
-    pub(super) fn intend<T: Send + Sync + 'static>(&mut self, source: u8, intent: T) {
+    pub(super) fn push_intent<T: Send + Sync + 'static>(&mut self, source: u8, intent: T) {
         let outbox = &mut *self.turn.outbox;
         let intents = &mut outbox.intents[usize::from(source)];
-        outbox.desk.journal.note(source, intents);
+        outbox.scratch.journal.note(source, intents);
         intents.list().push(intent);
     }
 }

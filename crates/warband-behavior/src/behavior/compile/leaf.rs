@@ -1,18 +1,19 @@
 //! The nodes that have no children.
 
-use crate::{Call, CallDef, NodeDef};
 use warband_core::{Name, Problem, Problems, Step, Type};
 use warband_expr::{ArgsDef, Expr, Formula, Word};
 use warband_world::SystemId;
 
-use super::Compiler;
-use crate::body::node::{Destination, NodeId, Op, Store, Test};
+use super::BehaviorCompiler;
+use crate::behavior::node::{Destination, GuardTest, NodeId, Op, StoreOp};
+use crate::{CallDef, HandlerCall, NodeDef};
 
-impl Compiler<'_> {
+impl BehaviorCompiler<'_> {
     /// A call by name. The stock `wait` and `store` are nodes of their own, which need no ticket.
     pub(super) fn handler(&mut self, handler: &str, node: &NodeDef, problems: &mut Problems) -> NodeId {
         let source = self.rules.program.vocabulary().get(Word::Handler, handler).map(|found| found.address.source);
-        let (args, on) = (&node.args, &node.on);
+        let args = &node.args;
+        let on = &node.on;
         match (source == Some(SystemId::BehaviorStates.source()), handler) {
             (true, "wait") => self.rebound(on, problems, |this, problems| {
                 problems.at("args", |problems| {
@@ -38,7 +39,7 @@ impl Compiler<'_> {
             (.., Some(names)) => {
                 let found = names.iter().filter_map(|name| problems.take(key, self.destination(name, of)));
                 let writes = found.map(|(destination, _)| (destination, Expr::MISSING)).collect();
-                self.add(key, |_| Op::Store(Box::new(Store { of, writes })))
+                self.add(key, |_| Op::Store(Box::new(StoreOp { of, writes })))
             }
             _ => self.wait(key, node.wait.as_ref(), node.variance.as_ref(), problems),
         }
@@ -55,7 +56,8 @@ impl Compiler<'_> {
         let others = others.into_iter().filter_map(|(key, formula)| Some((key.to_owned(), formula.clone()?)));
         let args = others.chain([(first.to_owned(), name.into())]).collect();
         // Problems are moved from where the long form has things to where this one does.
-        let (mut inner, depth) = (Problems::default(), problems.path().len());
+        let mut inner = Problems::default();
+        let depth = problems.path().len();
         let at = inner.rooted(problems.path().to_vec(), |inner| self.call(CallDef { args, ..handler.into() }, inner));
         for problem in inner.into_vec() {
             let key = problem.path.get(depth + 1).filter(|&key| *key != Step::from(first)).cloned();
@@ -69,16 +71,17 @@ impl Compiler<'_> {
         if source == Some(SystemId::Kit.source()) {
             def.args.entry("of".to_owned()).or_insert_with(|| "self".into());
         }
-        let call = self.with_names(|names, program| Call::compile(&def, names, program, problems));
+        let call = self.with_names(|names, program| HandlerCall::compile(&def, names, program, problems));
         let is_choice = source == Some(SystemId::BehaviorStates.source()) && def.on == Default::default();
         let set = call.args.exprs().first().filter(|_| is_choice).and_then(|&set| self.rules.program.as_constant(set));
-        let index = self.body.calls.len() as u32;
-        self.body.calls.push(call);
+        let index = self.behavior.calls.len() as u32;
+        self.behavior.calls.push(call);
         let Some(set) = set else { return self.add(&def.handler, |_| Op::Call(index)) };
         // A choice among actions of which none scores fails at once, and so displaces nothing.
         self.add("", |this| {
             let at = this.add(&def.handler, |_| Op::Call(index));
-            (this.body.nodes[at].tests, this.body.nodes[at].latched) = (vec![Test::Scores(set.name())], true);
+            (this.behavior.nodes[at].tests, this.behavior.nodes[at].latched) =
+                (vec![GuardTest::Scores(set.name())], true);
             Op::Pass
         })
     }
@@ -108,7 +111,7 @@ impl Compiler<'_> {
             };
             values.iter().filter_map(write).collect()
         });
-        self.add("store", |_| Op::Store(Box::new(Store { of, writes })))
+        self.add("store", |_| Op::Store(Box::new(StoreOp { of, writes })))
     }
 
     fn destination(&mut self, name: &str, of: Option<Expr>) -> Result<(Destination, Type), Problem> {

@@ -6,22 +6,22 @@ mod machine_def;
 pub(crate) mod node;
 pub(crate) mod shortcut;
 
-use crate::{Call, Tracker};
 use warband_core::Name;
 use warband_expr::Program;
 
 pub(crate) use self::compile::compile;
 pub use self::def::{BodyDef, NodeDef};
 pub use self::machine_def::{Ending, InstructionDef, StateDef, TransitionDef};
-use self::node::{Machine, Node, NodeId, Op, Watch, WordId};
+use self::node::{BehaviorNode, Machine, NodeId, Op, Watch, WordId};
 use self::shortcut::Shortcut;
+use crate::{HandlerCall, Tracker};
 
 /// A checked [`BodyDef`].
 #[derive(Debug, Default)]
-pub struct Body {
-    pub(crate) nodes: Vec<Node>,
+pub struct Behavior {
+    pub(crate) nodes: Vec<BehaviorNode>,
     pub(crate) shortcut: Shortcut,
-    pub(crate) calls: Vec<Call>,
+    pub(crate) calls: Vec<HandlerCall>,
     pub(crate) watches: Vec<Watch>,
     /// Where the words begin that have a bit for each node, set while it is running.
     pub(crate) bits: WordId,
@@ -32,13 +32,13 @@ pub struct Body {
     shape: u64,
 }
 
-impl Body {
+impl Behavior {
     /// Every call of a handler in it.
-    pub fn calls(&self) -> &[Call] {
+    pub fn calls(&self) -> &[HandlerCall] {
         &self.calls
     }
 
-    /// The way from its root to each thing that a tracker is running, as the names of nodes and states.
+    /// The path from its root to each thing that a tracker is running, as the names of nodes and states.
     pub fn paths<'a>(&'a self, tracker: &Tracker, program: &'a Program) -> Vec<Vec<&'a str>> {
         let mut paths = Vec::new();
         if self.is_running(0, &tracker.words) {
@@ -62,7 +62,7 @@ impl Body {
         self.bits + self.nodes.len().div_ceil(32)
     }
 
-    /// A hash that is the same for bodies whose running states are alike, whatever their numbers and expressions.
+    /// A hash that is the same for behaviours whose running states are alike, whatever their numbers and expressions.
     pub fn shape(&self) -> u64 {
         self.shape
     }
@@ -75,7 +75,7 @@ impl Body {
 
     #[inline]
     pub(crate) fn children(&self, parent: NodeId) -> impl Iterator<Item = NodeId> + '_ {
-        Node::children(&self.nodes, parent)
+        BehaviorNode::children(&self.nodes, parent)
     }
 
     #[inline]

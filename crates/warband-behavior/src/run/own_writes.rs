@@ -6,9 +6,9 @@ use warband_world::{SOURCES, SystemId, WorldReader};
 
 /// The attributes that an agent has given itself in this turn.
 #[derive(Default)]
-pub(super) struct Written(Vec<(Address, Value)>);
+pub(super) struct OwnWrites(Vec<(Address, Value)>);
 
-impl Written {
+impl OwnWrites {
     #[inline]
     pub(super) fn clear(&mut self) {
         self.0.clear();
@@ -50,7 +50,7 @@ impl Written {
 }
 
 struct Overlay<'a> {
-    written: &'a Written,
+    written: &'a OwnWrites,
     agent: Entity,
     source: u8,
     under: &'a dyn Source,

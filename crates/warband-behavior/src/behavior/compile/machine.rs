@@ -1,6 +1,5 @@
 //! State machines and roles.
 
-use crate::{InstructionDef, NodeDef, StateDef, TransitionDef};
 use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
@@ -8,11 +7,14 @@ use warband_core::{Problem, Problems, Step};
 use warband_expr::{Accepts, Arguments, Expr, Formula, Param};
 
 use super::guard::Guard;
-use super::{Compiler, check_count};
-use crate::body::node::{Coin, Flow, Machine, NodeId, Op, State, Test, Together, Transition};
+use super::{BehaviorCompiler, check_count};
+use crate::behavior::node::{
+    Flow, GuardTest, Machine, MachineState, NodeId, Op, Parallel, Transition, TransitionChance,
+};
+use crate::{InstructionDef, NodeDef, StateDef, TransitionDef};
 
 /// A machine that is being compiled.
-pub(super) struct Outline {
+pub(super) struct MachineOutline {
     machine: Machine,
     /// Each state's dotted path, and where it is defined.
     paths: Vec<(String, Vec<Step>)>,
@@ -21,10 +23,10 @@ pub(super) struct Outline {
     /// The states in which what is being compiled can run.
     here: Vec<usize>,
     /// The states that each can send the machine to.
-    ways: Vec<Vec<usize>>,
+    successors: Vec<Vec<usize>>,
 }
 
-impl Outline {
+impl MachineOutline {
     /// The state that a name means here: a sub-state or a sibling, or else the only one of that name.
     fn resolve(&self, name: &str) -> Result<usize, Problem> {
         let under = |outer: usize| {
@@ -42,7 +44,7 @@ impl Outline {
     }
 
     fn lead_to(&mut self, to: usize) {
-        self.here.iter().for_each(|&from| self.ways[from].push(to));
+        self.here.iter().for_each(|&from| self.successors[from].push(to));
     }
 
     /// Reports the states that no way leads to from the start.
@@ -53,7 +55,7 @@ impl Outline {
             if !std::mem::replace(&mut aimed_at[to], true) {
                 open.extend(states[to].start);
                 let newly = self.machine.outwards(to).filter(|&at| !std::mem::replace(&mut entered[at], true));
-                open.extend(newly.flat_map(|at| &self.ways[at]));
+                open.extend(newly.flat_map(|at| &self.successors[at]));
             }
         }
         for at in (0..states.len()).filter(|&at| !entered[at] && entered[states[at].parent]) {
@@ -65,16 +67,21 @@ impl Outline {
     }
 }
 
-impl Compiler<'_> {
+impl BehaviorCompiler<'_> {
     pub(super) fn machine(&mut self, node: &NodeDef, problems: &mut Problems) -> NodeId {
         if node.states.is_empty() {
             return self.forever(|this| this.instructions(&node.instructions, problems));
         }
-        self.body.has_machines = true;
+        self.behavior.has_machines = true;
         self.add("", |this| {
             let machine = Machine { states: Vec::new(), words: 0, is_outermost: this.machines.is_empty() };
-            let mut outline =
-                Outline { machine, paths: Vec::new(), named: BTreeMap::new(), here: vec![0], ways: Vec::new() };
+            let mut outline = MachineOutline {
+                machine,
+                paths: Vec::new(),
+                named: BTreeMap::new(),
+                here: vec![0],
+                successors: Vec::new(),
+            };
             this.outline(&mut outline, "", 0, &node.states, problems);
             let levels = 1 + outline.machine.states.iter().map(|state| state.level).max().unwrap_or(0);
             outline.machine.words = this.words(Machine::OWN_WORDS + levels * Machine::STAY_WORDS);
@@ -97,17 +104,17 @@ impl Compiler<'_> {
     }
 
     /// The guard that a machine is in one of these states.
-    pub(super) fn in_state(&self, names: &[String], problems: &mut Problems) -> Option<Test> {
+    pub(super) fn in_state(&self, names: &[String], problems: &mut Problems) -> Option<GuardTest> {
         let (machine, _) = problems.take("state", self.find_state(names.first()?))?;
         let outline = &self.machines[machine];
         let states = names.iter().filter_map(|name| problems.take("state", outline.resolve(name)));
-        Some(Test::InState(outline.machine.words, states.map(|at| at..outline.machine.states[at].end).collect()))
+        Some(GuardTest::InState(outline.machine.words, states.map(|at| at..outline.machine.states[at].end).collect()))
     }
 
     /// Numbers a state and its sub-states, so that anything in the machine can name any of them.
     fn outline(
         &mut self,
-        outline: &mut Outline,
+        outline: &mut MachineOutline,
         name: &str,
         parent: usize,
         inner: &IndexMap<String, StateDef>,
@@ -121,12 +128,13 @@ impl Compiler<'_> {
         for key in [name, &path].into_iter().take(usize::from(at != 0) + usize::from(parent != 0)) {
             outline.named.entry(key.to_owned()).or_default().push(at);
         }
-        let (name, id) = (self.rules.program.name(name), self.rules.program.name(&path));
+        let name = self.rules.program.name(name);
+        let id = self.rules.program.name(&path);
         self.shaped_by(id.key());
         let level = outline.machine.states.get(parent).map_or(0, |parent| parent.level + 1);
-        outline.machine.states.push(State { name, path: id, parent, level, ..State::default() });
+        outline.machine.states.push(MachineState { name, path: id, parent, level, ..MachineState::default() });
         outline.paths.push((path, problems.path().to_vec()));
-        outline.ways.push(Vec::new());
+        outline.successors.push(Vec::new());
         if self.deeper(problems) && !inner.is_empty() {
             problems.at("states", |problems| {
                 check_count(inner.len(), problems);
@@ -175,7 +183,7 @@ impl Compiler<'_> {
         let outline = self.innermost();
         outline.here = vec![at];
         if def.external {
-            outline.ways[0].push(at);
+            outline.successors[0].push(at);
         }
         let parts = [("enter", &def.enter), ("do", &def.body), ("exit", &def.exit)];
         let [enter, body, exit] = parts.map(|(key, def)| def.as_ref().map(|def| self.child(key, def, problems)));
@@ -209,10 +217,10 @@ impl Compiler<'_> {
         for (key, _, with, _) in lone.into_iter().filter(|(_, given, _, with)| *given && with.is_none()) {
             problems.report_at(key, Problem::new(format!("`{key}` goes with `{with}`")));
         }
-        let to = self.way("to", &def.to, problems);
-        let coin = def.chance.as_ref().map(|chance| Coin {
-            chance: self.amount("chance", chance, 1.0, problems),
-            otherwise: def.otherwise.as_ref().and_then(|name| self.way("else", name, problems)),
+        let to = self.transition_target("to", &def.to, problems);
+        let chance = def.chance.as_ref().map(|chance| TransitionChance {
+            probability: self.amount("chance", chance, 1.0, problems),
+            otherwise: def.otherwise.as_ref().and_then(|name| self.transition_target("else", name, problems)),
             purpose: problems.purpose(),
             word: self.words(1),
         });
@@ -221,24 +229,25 @@ impl Compiler<'_> {
             after: def.after.as_ref().map(|after| self.span("after", after, def.variance.as_ref(), problems)),
             condition: def.test.as_ref().map(|test| self.condition("if", test, problems)),
             body: def.body.as_ref().map(|body| self.child("do", body, problems)),
-            coin,
+            chance,
             to: to?,
         })
     }
 
     /// The state that a transition from here leads to. Its notice is named `from>to`.
-    fn way(&mut self, key: &str, name: &str, problems: &mut Problems) -> Option<usize> {
+    fn transition_target(&mut self, key: &str, name: &str, problems: &mut Problems) -> Option<usize> {
         let outline = self.innermost();
         let to = problems.take(key, outline.resolve(name))?;
         outline.lead_to(to);
         let from = if outline.here[0] == 0 { "any" } else { &outline.paths[outline.here[0]].0 };
         let label = format!("{from}>{}", outline.paths[to].0);
-        let (from, label) = (outline.here[0], self.rules.program.name(&label));
+        let from = outline.here[0];
+        let label = self.rules.program.name(&label);
         self.innermost().machine.states[from].labels.push((to, label));
         Some(to)
     }
 
-    /// An instruction never ends, so the first whose guards hold is the one that a priority runs.
+    /// Compiles instructions to a selector. An instruction never ends, so this runs the first whose guards hold.
     fn instructions(&mut self, defs: &[InstructionDef], problems: &mut Problems) -> NodeId {
         self.add("", |this| {
             if this.deeper(problems) {
@@ -259,7 +268,8 @@ impl Compiler<'_> {
             (!states.is_empty()).then(|| std::mem::replace(&mut outline.here, states))
         });
         let guard = Guard::of_instruction(def);
-        let at = self.guarded(guard, problems, |this, problems| this.add("", |this| this.conduct(def, problems)));
+        let at = self
+            .guarded(guard, problems, |this, problems| this.add("", |this| this.instruction_behavior(def, problems)));
         self.name(at, def.name.as_deref());
         if let Some(outer) = outer {
             self.innermost().here = outer;
@@ -267,21 +277,21 @@ impl Compiler<'_> {
     }
 
     /// What an instruction does while it is active.
-    fn conduct(&mut self, def: &InstructionDef, problems: &mut Problems) -> Op {
-        let first = self.body.nodes.len();
+    fn instruction_behavior(&mut self, def: &InstructionDef, problems: &mut Problems) -> Op {
+        let first = self.behavior.nodes.len();
         def.effects.iter().for_each(|effects| _ = self.child("do", effects, problems));
         def.goto.iter().for_each(|state| _ = self.goto(state, problems));
-        let once = self.body.nodes.len() - first;
+        let once = self.behavior.nodes.len() - first;
         for (key, motion) in [("body", &def.body), ("head", &def.head)] {
             motion.iter().for_each(|motion| _ = self.forever(|this| this.child(key, motion, problems)));
         }
         if !def.instructions.is_empty() {
             self.forever(|this| this.instructions(&def.instructions, problems));
         }
-        if self.body.nodes.len() - first == once {
+        if self.behavior.nodes.len() - first == once {
             self.add("", |_| Op::Wait(None, 0));
         }
-        Op::Together(Together { need: 1, spare: 0, eager: false, memory: true, words: self.words(2) })
+        Op::Parallel(Parallel { need: 1, spare: 0, eager: false, memory: true, words: self.words(2) })
     }
 
     /// The innermost machine that has a state, and the state.
@@ -292,7 +302,7 @@ impl Compiler<'_> {
         inwards.clone().rfind(Result::is_ok).or_else(|| inwards.next_back()).unwrap_or_else(none)
     }
 
-    fn innermost(&mut self) -> &mut Outline {
+    fn innermost(&mut self) -> &mut MachineOutline {
         self.machines.last_mut().expect("states are compiled inside their machine")
     }
 }

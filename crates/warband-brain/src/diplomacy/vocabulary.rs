@@ -1,8 +1,7 @@
 //! Diplomacy's inputs, fetcher and handler.
 
 use warband_behavior::{ActionTracker, Handlers};
-use warband_core::Entity;
-use warband_core::{Type, Value};
+use warband_core::{Entity, Type, Value};
 use warband_expr::{Accepts, Contexts, Filtered, Query, Signature, Source, Vocabulary, Word};
 use warband_world::{Status, SystemId, SystemInputs, WorldReader};
 
@@ -48,8 +47,8 @@ impl Diplomacy {
 
 impl SystemInputs for DiplomacyView<'_> {
     fn input(&self, index: u32, args: &[Value], reader: &WorldReader<'_>) -> Value {
-        let party = |at: usize| self.party_of(args[at].id(), reader);
-        match (index, party(0).zip(party(1)).and_then(|(a, b)| self.diplomacy.accord(a, b))) {
+        let faction = |at: usize| self.faction_of(args[at].id(), reader);
+        match (index, faction(0).zip(faction(1)).and_then(|(a, b)| self.diplomacy.accord(a, b))) {
             (_, None) => Value::Missing,
             (STANCE, Some(accord)) => accord.stance.id().into(),
             (STANCE_AGE, Some(accord)) => reader.rate.seconds(reader.now.saturating_sub(accord.since)).into(),
@@ -58,11 +57,12 @@ impl SystemInputs for DiplomacyView<'_> {
     }
 
     fn fetch(&self, _: u32, query: &Query<'_>, reader: &WorldReader<'_>, out: &mut Contexts) -> Filtered {
-        let me = self.party_of(query.agent(), reader).unwrap_or_default();
+        let me = self.faction_of(query.agent(), reader).unwrap_or_default();
         match query.args().at(0).name().some() {
-            Some(stance) => out
-                .extend(self.diplomacy.book.accords(me).iter().filter(|it| it.1.stance.id() == stance).map(|it| it.0)),
-            None => out.extend(self.diplomacy.book.roll().iter().filter(|&&it| it != me)),
+            Some(stance) => out.extend(
+                self.diplomacy.factions.accords(me).iter().filter(|it| it.1.stance.id() == stance).map(|it| it.0),
+            ),
+            None => out.extend(self.diplomacy.factions.all().iter().filter(|&&it| it != me)),
         }
         Filtered::No
     }
@@ -72,8 +72,8 @@ impl Handlers for DiplomacyView<'_> {
     type Intent = Sway;
 
     fn handle(&self, _: u32, tracker: &mut ActionTracker<'_>, intents: &mut Vec<Sway>) -> Status {
-        let party = |entity| self.party_of(entity, tracker.reader());
-        match (party(tracker.agent()), party(tracker.target()), tracker.arg_at(0)) {
+        let faction = |entity| self.faction_of(entity, tracker.reader());
+        match (faction(tracker.agent()), faction(tracker.target()), tracker.arg_at(0)) {
             (Some(ours), Some(theirs), Value::Number(by)) if ours != theirs => {
                 intents.push(Sway { between: [ours, theirs], by });
                 Status::Done

@@ -4,36 +4,35 @@ use hashbrown::HashMap;
 use indexmap::{IndexMap, IndexSet};
 use warband_core::{Name, Problem, Problems, Type};
 use warband_expr::{Signature, Vocabulary};
-use warband_world::{KindId, Rules, SystemId};
+use warband_world::{ByKind, KindId, Rules, SystemId};
 
-use super::def::{LARGEST, Need};
+use super::def::{CompiledNeed, LARGEST};
 use super::{NeedChangeDef, NeedDef, TRAIT};
 use crate::Span;
 use crate::tables::stamp;
 
 /// A kind's needs and traits, by their places in the specs.
 #[derive(Clone, Default)]
-pub(super) struct Nature {
+pub(super) struct KindNeeds {
     pub(super) needs: Vec<u32>,
     pub(super) traits: Vec<(u32, Span)>,
 }
 
 /// The needs and traits of a set of specs.
 #[derive(Clone, Default)]
-pub struct NeedBook {
-    pub(super) needs: Vec<Need>,
+pub struct NeedDefs {
+    pub(super) needs: Vec<CompiledNeed>,
     need_names: Vec<String>,
     pub(super) traits: IndexSet<String>,
     pub(super) trait_names: Vec<Name>,
-    /// By kind.
-    natures: Vec<Nature>,
+    kinds: ByKind<KindNeeds>,
     /// By the name of an action.
     pub(super) changes: HashMap<Name, Vec<(u32, NeedChangeDef)>>,
     /// A hash of all that decides when needs cross marks.
     pub(super) fingerprint: u64,
 }
 
-impl NeedBook {
+impl NeedDefs {
     /// Adds an input for the need at this place in the specs.
     pub fn declare_need(index: usize, name: &str, vocabulary: &mut Vocabulary) -> Result<(), Problem> {
         vocabulary.list("need", [name]);
@@ -47,13 +46,13 @@ impl NeedBook {
 
     /// Checks the section `needs`.
     pub fn new(defs: &IndexMap<String, NeedDef>, rules: &mut Rules, problems: &mut Problems) -> Self {
-        let compile = |(name, def): (&String, _)| problems.at(name, |p| Need::compile(name, def, rules, p));
+        let compile = |(name, def): (&String, _)| problems.at(name, |p| CompiledNeed::compile(name, def, rules, p));
         let needs = defs.iter().map(compile).collect();
-        let mut book = Self { needs, need_names: defs.keys().cloned().collect(), ..Self::default() };
+        let mut all = Self { needs, need_names: defs.keys().cloned().collect(), ..Self::default() };
         for (name, NeedDef { start, rate, min, max, marks }) in defs {
-            stamp(&mut book.fingerprint, &(name, start.map(|start| (start.0, start.1)), &rate.0, min, max, marks));
+            stamp(&mut all.fingerprint, &(name, start.map(|start| (start.0, start.1)), &rate.0, min, max, marks));
         }
-        book
+        all
     }
 
     /// Checks a kind's `needs` and `traits`.
@@ -72,10 +71,9 @@ impl NeedBook {
         let number = |(name, span): (&String, &Span)| {
             (self.traits.insert_full(name.clone()).0 as u32, problems.at("traits", |p| span.check(name, p)))
         };
-        let nature = Nature { needs: needs.into_iter().collect(), traits: traits.iter().map(number).collect() };
+        let of_kind = KindNeeds { needs: needs.into_iter().collect(), traits: traits.iter().map(number).collect() };
         self.trait_names.extend(self.traits[self.trait_names.len()..].iter().map(|name| Name::new(name)));
-        self.natures.resize_with(self.natures.len().max(kind.index() + 1), Nature::default);
-        self.natures[kind.index()] = nature;
+        self.kinds[kind] = of_kind;
     }
 
     /// Checks an action's `needs`.
@@ -102,8 +100,7 @@ impl NeedBook {
     }
 
     #[inline]
-    pub(super) fn nature(&self, kind: KindId) -> &Nature {
-        static NONE: Nature = Nature { needs: Vec::new(), traits: Vec::new() };
-        self.natures.get(kind.index()).unwrap_or(&NONE)
+    pub(super) fn of_kind(&self, kind: KindId) -> &KindNeeds {
+        &self.kinds[kind]
     }
 }

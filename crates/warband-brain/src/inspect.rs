@@ -1,4 +1,4 @@
-//! State as a designer reads it.
+//! Values and names as JSON, for inspecting an agent.
 
 use warband_core::{Entity, Value};
 use warband_world::WorldReader;

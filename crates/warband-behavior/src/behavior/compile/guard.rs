@@ -1,12 +1,12 @@
 //! What must hold for a node or an instruction to run, and the contexts that they find.
 
-use crate::{InstructionDef, NodeDef};
 use warband_core::{Problem, Problems, Type};
 use warband_expr::{BindingDef, ContextsDef, Fetch, Formula};
 use warband_world::Kit;
 
-use super::Compiler;
-use crate::body::node::{Find, NodeId, Op, Test, Watch};
+use super::BehaviorCompiler;
+use crate::behavior::node::{Find, GuardTest, NodeId, Op, Watch};
+use crate::{InstructionDef, NodeDef};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Guard<'d> {
@@ -50,7 +50,7 @@ impl<'d> Guard<'d> {
     }
 }
 
-impl Compiler<'_> {
+impl BehaviorCompiler<'_> {
     /// Adds what `inner` does under a guard. The node that it adds must have no tests of its own.
     pub(super) fn guarded(
         &mut self,
@@ -61,17 +61,17 @@ impl Compiler<'_> {
         let mut tests = Vec::new();
         tests.extend(self.in_state(guard.state, problems));
         for has in Kit::requirements(guard.requires, &mut self.rules.program, problems) {
-            tests.push(Test::Holds(self.remembered(has)));
+            tests.push(GuardTest::Holds(self.remembered(has)));
         }
         self.watch(guard, &mut tests, problems);
         let at = match guard.find {
             Some(def) => self.find(("find", def), guard, problems, inner),
             None => {
-                tests.extend(guard.test.map(|test| Test::Holds(self.condition("if", test, problems))));
+                tests.extend(guard.test.map(|test| GuardTest::Holds(self.condition("if", test, problems))));
                 inner(self, problems)
             }
         };
-        let node = &mut self.body.nodes[at];
+        let node = &mut self.behavior.nodes[at];
         (node.tests, node.latched) = (tests, guard.memory);
         at
     }
@@ -104,7 +104,7 @@ impl Compiler<'_> {
         let outer = (self.context, self.aliases.clone(), self.finder);
         self.aliases.extend(def.aliases());
         let fetch = self.with_names(|names, program| problems.at(key, |p| Fetch::compile(def, names, program, p)));
-        (self.context, self.finder) = (true, Some(self.body.nodes.len()));
+        (self.context, self.finder) = (true, Some(self.behavior.nodes.len()));
         let at = self.add("", |this| {
             let filter = guard.test.map(|test| this.expr("if", test, Type::Bool, problems));
             inner(this, problems);
@@ -114,7 +114,7 @@ impl Compiler<'_> {
         at
     }
 
-    fn watch(&mut self, guard: Guard<'_>, tests: &mut Vec<Test>, problems: &mut Problems) {
+    fn watch(&mut self, guard: Guard<'_>, tests: &mut Vec<GuardTest>, problems: &mut Problems) {
         let within = self.rules.ticks("within", guard.within.unwrap_or(0.0), problems);
         if guard.within.is_some() && guard.fell.or(guard.rose).is_none() {
             let help = "for a range, write it inside `find`";
@@ -122,13 +122,14 @@ impl Compiler<'_> {
         }
         for (key, formula) in [("fell", guard.fell), ("rose", guard.rose)] {
             let Some(formula) = formula else { continue };
-            let (value, words) = (self.expr(key, formula, Type::Number, problems), self.words(2));
+            let value = self.expr(key, formula, Type::Number, problems);
+            let words = self.words(2);
             if self.finder.is_some() && self.rules.program.reads(value).any(warband_expr::Reads::CONTEXT) {
                 let problem = format!("`{key}` is watched all the time, so it cannot read a context that is found");
                 problems.report_at(key, Problem::new(problem));
             }
-            self.body.watches.push(Watch { value, rises: key == "rose", words });
-            tests.push(Test::Changed(words, within));
+            self.behavior.watches.push(Watch { value, rises: key == "rose", words });
+            tests.push(GuardTest::Changed(words, within));
         }
     }
 }

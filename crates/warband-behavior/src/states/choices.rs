@@ -1,23 +1,24 @@
-//! The sets that `choose` leaves are offering.
+//! The sets of actions that running `choose` nodes offer.
 
 use serde::{Deserialize, Serialize};
-use warband_core::{Entity, Name, Slot, Tick};
+use warband_core::{BySlot, Entity, Name, Slot, Tick};
 use warband_expr::Context;
 use warband_world::{
     Commit, Entities, Event, Offer, Offers, Origin, Outcome, Reason, Renumbering, Request, Status, SystemId, Ticket,
     WorldReader,
 };
 
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub(super) struct Menus {
-    /// By slot, as far as the last that has had one.
-    open: Vec<Vec<Menu>>,
-    /// The menus that nothing had been chosen from at some tick.
-    unanswered: Vec<(Entity, u32, Tick)>,
+/// An agent, the serial of its `choose`, and a tick at which nothing had been chosen for it.
+type Unanswered = (Entity, u32, Tick);
+
+#[derive(Clone, Default)]
+pub(super) struct OpenChoices {
+    open: BySlot<Vec<OpenChoice>>,
+    unanswered: Vec<Unanswered>,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub(super) struct Menu {
+pub(super) struct OpenChoice {
     ticket: Ticket,
     set: Name,
     context: Context,
@@ -25,42 +26,49 @@ pub(super) struct Menu {
     idle: Option<Tick>,
 }
 
-impl Menu {
+impl OpenChoice {
     fn origin(&self) -> Origin {
         Origin { source: SystemId::BehaviorStates.source(), key: self.ticket.serial.into() }
     }
 }
 
-impl Menus {
-    pub(super) fn is_unused(&self) -> bool {
-        self.open.is_empty()
+impl OpenChoices {
+    pub(super) fn from_saved((open, unanswered): (Vec<Vec<OpenChoice>>, Vec<Unanswered>)) -> Self {
+        Self { open: BySlot::from_list(open), unanswered }
     }
 
-    pub(super) fn of(&self, slot: Slot) -> &[Menu] {
-        self.open.get(slot.index()).map_or(&[], Vec::as_slice)
+    pub(super) fn saved(&self) -> impl Serialize {
+        (self.open.as_list(), &self.unanswered)
+    }
+
+    pub(super) fn is_unused(&self) -> bool {
+        self.open.is_unused()
+    }
+
+    pub(super) fn of(&self, slot: Slot) -> &[OpenChoice] {
+        &self.open[slot]
     }
 
     pub(super) fn open(&mut self, ticket: Ticket, set: Name, context: Context, commit: &mut Commit<'_>) {
         let Some(slot) = commit.entities.slot(ticket.agent) else { return };
-        self.open.resize_with(self.open.len().max(slot.index() + 1), Vec::new);
-        self.open[slot.index()].push(Menu { ticket, set, context, idle: Some(commit.now) });
+        self.open[slot].push(OpenChoice { ticket, set, context, idle: Some(commit.now) });
         self.ask(ticket, commit);
     }
 
     /// A serial is enough to know a call by, and unlike a channel's number it is the same under new specs.
     pub(super) fn close(&mut self, ticket: Ticket, entities: &Entities) {
-        if let Some(open) = entities.slot(ticket.agent).and_then(|slot| self.open.get_mut(slot.index())) {
-            open.retain(|menu| menu.ticket.serial != ticket.serial);
+        if let Some(open) = entities.slot(ticket.agent).and_then(|slot| self.open.get_mut(slot)) {
+            open.retain(|choice| choice.ticket.serial != ticket.serial);
         }
     }
 
     pub(super) fn offer(&self, slot: Slot, reader: &WorldReader<'_>, offers: &mut Offers) {
-        for menu in self.of(slot) {
-            let actions = reader.entities.rules().group(menu.set).unwrap_or_default().iter();
-            let channel = menu.ticket.channel.nested();
-            offers
-                .offered
-                .extend(actions.map(|&action| Offer { channel, ..Offer::new(action, menu.context, menu.origin()) }));
+        for choice in self.of(slot) {
+            let actions = reader.entities.rules().group(choice.set).unwrap_or_default().iter();
+            let channel = choice.ticket.channel.nested();
+            offers.offered.extend(
+                actions.map(|&action| Offer { channel, ..Offer::new(action, choice.context, choice.origin()) }),
+            );
         }
     }
 
@@ -70,29 +78,30 @@ impl Menus {
             Event::Stopped(stopped) => (stopped.agent, stopped.origin, Some(stopped.reason)),
             Event::Notice(_) => return,
         };
-        let Some(menu) = self.find(agent, origin, commit.entities) else { return };
-        menu.idle = reason.map(|_| commit.now);
-        let ticket = menu.ticket;
+        let Some(choice) = self.find(agent, origin, commit.entities) else { return };
+        choice.idle = reason.map(|_| commit.now);
+        let ticket = choice.ticket;
         match reason.map(Reason::outcome) {
             Some(Outcome::Done) => self.finish(ticket, Status::Done, commit),
             Some(Outcome::Failed) => self.finish(ticket, Status::Failed, commit),
             Some(Outcome::Cancelled) if reason != Some(Reason::Displaced) => self.ask(ticket, commit),
-            // A rival from another menu leaves this one waiting for its turn.
+            // An action from another `choose` has displaced it, so this one waits for its turn.
             _ => {}
         }
     }
 
-    /// Fails the leaves whose agents have had a tick to choose, and have chosen nothing.
+    /// Fails each `choose` whose agent has had a tick to choose, and has chosen nothing.
     pub(super) fn fail_unanswered(&mut self, commit: &mut Commit<'_>) {
         let mut unanswered = std::mem::take(&mut self.unanswered);
         let now = commit.now;
         for (agent, serial, _) in unanswered.extract_if(.., |asked| asked.2 < now) {
-            let menu = self.find(
+            let choice = self.find(
                 agent,
                 Origin { source: SystemId::BehaviorStates.source(), key: serial.into() },
                 commit.entities,
             );
-            if let Some(ticket) = menu.filter(|menu| menu.idle.is_some_and(|since| since < now)).map(|menu| menu.ticket)
+            if let Some(ticket) =
+                choice.filter(|choice| choice.idle.is_some_and(|since| since < now)).map(|choice| choice.ticket)
             {
                 self.finish(ticket, Status::Failed, commit);
             }
@@ -101,9 +110,9 @@ impl Menus {
     }
 
     pub(super) fn renumber(&mut self, renumbering: &Renumbering) {
-        for open in &mut self.open {
-            open.retain_mut(|menu| {
-                renumbering.channel(menu.ticket.channel).map(|new| menu.ticket.channel = new).is_some()
+        for (_, open) in self.open.iter_mut() {
+            open.retain_mut(|choice| {
+                renumbering.channel(choice.ticket.channel).map(|new| choice.ticket.channel = new).is_some()
             });
         }
     }
@@ -118,8 +127,8 @@ impl Menus {
         commit.request(Request::Finish(ticket, status));
     }
 
-    fn find(&mut self, agent: Entity, origin: Origin, entities: &Entities) -> Option<&mut Menu> {
+    fn find(&mut self, agent: Entity, origin: Origin, entities: &Entities) -> Option<&mut OpenChoice> {
         let slot = (origin.source == SystemId::BehaviorStates.source()).then(|| entities.slot(agent))??;
-        self.open.get_mut(slot.index())?.iter_mut().find(|menu| menu.origin() == origin)
+        self.open.get_mut(slot)?.iter_mut().find(|choice| choice.origin() == origin)
     }
 }

@@ -2,13 +2,12 @@
 
 use smallvec::SmallVec;
 use warband_behavior::{ActionTracker, Handlers};
-use warband_core::Entity;
-use warband_core::{Type, Value, Vec2};
+use warband_core::{Entity, Type, Value, Vec2};
 use warband_expr::{Accepts, Context, Contexts, Filtered, Key, Query, Signature, Source, Vocabulary, Word};
 use warband_world::{Status, SystemId, SystemInputs, WorldReader};
 
 use super::def::FIRST_KNOWN;
-use super::{Lanes, Memory, Record, is_gone};
+use super::{Memory, Record, SenseMask, is_gone};
 use crate::{Attitude, Relations};
 
 const SEES: u32 = 0;
@@ -43,11 +42,11 @@ impl Memory {
         signature.optional("tag", Accepts::name("tag"), Value::Missing);
     }
 
-    /// Lists what the senses in `lanes` perceive, or with none all that is remembered, measured by believed positions.
+    /// Lists what the senses in the mask perceive, or with none all that is remembered, measured by believed positions.
     pub(crate) fn list(
         &self,
         query: &Query<'_>,
-        lanes: Option<Lanes>,
+        senses: Option<SenseMask>,
         relations: &Relations,
         reader: &WorldReader<'_>,
         out: &mut Contexts,
@@ -56,21 +55,22 @@ impl Memory {
         let Some(slot) = entities.slot(query.agent()).filter(|&slot| !self.store(slot).words.is_empty()) else {
             return Filtered::Yes;
         };
-        let (within, tag) = (query.within(), query.args().at(1).name().some());
+        let within = query.within();
+        let tag = query.args().at(1).name().some();
         let wanted = Attitude::named(query.args().at(0).name());
         let wanted = wanted.map(|attitude| (attitude, relations.outlook(query.agent(), reader)));
         let is_measured = within != f32::INFINITY || query.nearest().is_some();
         let centre = if is_measured { query.centre() } else { Vec2::ZERO };
-        let believes_in_ghosts = lanes.is_none() && self.retention(entities, slot).ghosts;
-        let context = |record: Record<'_>| match lanes {
+        let believes_in_ghosts = senses.is_none() && self.retention(entities, slot).ghosts;
+        let context = |record: Record<'_>| match senses {
             // With no place, an action follows a target that is in view as it moves.
             Some(_) => Context::from(record.entity()),
             None => Context::from(record.entity()).with(Key::Place, record.position()),
         };
         let passing = self.store(slot).iter().filter_map(|record| {
-            let (entity, distance) =
-                (record.entity(), if is_measured { centre.distance(record.position()) } else { 0.0 });
-            let passes = lanes.is_none_or(|lanes| record.lanes() & lanes != 0)
+            let entity = record.entity();
+            let distance = if is_measured { centre.distance(record.position()) } else { 0.0 };
+            let passes = senses.is_none_or(|senses| record.senses() & senses != 0)
                 && distance <= within
                 && wanted.as_ref().is_none_or(|(wanted, outlook)| Attitude::of(outlook.towards(entity)) == *wanted)
                 && (believes_in_ghosts || !is_gone(record, entities))
@@ -115,7 +115,7 @@ impl SystemInputs for MemoryInputs<'_> {
         let retention = self.memory.retention(entities, slot);
         let record = self.memory.store(slot).get(whom).filter(|&record| retention.ghosts || !is_gone(record, entities));
         match (index, record) {
-            (SEES, _) => record.is_some_and(|record| record.lanes() != 0 && !is_gone(record, entities)).into(),
+            (SEES, _) => record.is_some_and(|record| record.senses() != 0 && !is_gone(record, entities)).into(),
             (REMEMBERS, _) => record.is_some().into(),
             (CONFIDENCE, _) => record.map_or(0.0, |record| retention.confidence(record, reader.now)).into(),
             (_, None) => Value::Missing,
