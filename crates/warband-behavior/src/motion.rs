@@ -4,25 +4,24 @@ mod def;
 mod handlers;
 mod mover;
 
-use crate::Steer;
 use std::sync::Arc;
-use warband_core::Config;
-use warband_world::ProximityIndex;
-use warband_world::{
-    Commit, Entities, Renumbering, System, SystemId, SystemInputs, WorldMap, WorldReader, decode, encode,
-};
 
 use serde::Serialize;
 use serde_json::json;
-use warband_core::{BySlot, Entity, Schedule, Scratch, Slot, Type, Value, Vec2, lengthen, parallel};
+use warband_core::{BySlot, Config, Entity, Schedule, Scratch, Slot, Type, Value, Vec2, lengthen, parallel};
 use warband_expr::{Signature, Source, Vocabulary, Word};
 use warband_space::{Navigator, Requests, Trip, Way};
+use warband_world::{
+    Commit, Entities, ProximityIndex, Renumbering, System, SystemId, SystemInputs, WorldMap, WorldReader, decode,
+    encode,
+};
 
 pub use self::def::MotionDef;
-use self::def::Profile;
-use self::handlers::Intent;
+use self::def::MotionProfile;
 pub use self::handlers::MotionIntent;
-use self::mover::{Mover, Stride, Strides, Stub};
+use self::handlers::MoverIntent;
+use self::mover::{Mover, MoverContext, MoverOutput, MoverTicket};
+use crate::Steer;
 
 const VELOCITY: u32 = 0;
 const FACING: u32 = 1;
@@ -30,39 +29,39 @@ const FACING: u32 = 1;
 /// The fewest movers that are worth a thread.
 const LEAST_SHARE: usize = 256;
 
-/// How many movers ahead they are asked for from memory.
-const AHEAD: usize = 6;
-/// A tick may do `route_work` for each so many movers, so that in a larger army nobody waits longer.
+/// How far ahead in the list of due movers their state is prefetched.
+const PREFETCH_DISTANCE: usize = 6;
+/// A tick gets one `route_work` budget for this many movers, so that routes take no longer in a larger army.
 const MOVERS_PER_BUDGET: usize = 16_384;
 
-/// The part that steers agents along routes, round each other and round walls.
+/// The system that steers agents along routes, round each other and round walls.
 #[derive(Clone, Default)]
 pub struct Motion {
     /// By kind.
-    profiles: Arc<Vec<Profile>>,
-    paths: Arc<def::Paths>,
+    profiles: Arc<Vec<MotionProfile>>,
+    paths: Arc<def::NamedPaths>,
     /// The input `velocity`, which may be the game's.
     velocity: Option<warband_expr::Address>,
-    state: State,
+    state: MotionState,
     /// Movers that have anything to do are always due, and the others never.
     busy: Schedule,
     busy_count: usize,
 
-    /// Whether movers are sure to advance before the tick ends, so that what they are told can wait until then.
+    /// Whether movers are sure to advance before the tick ends, so that their intents can be deferred until then.
     is_about_to_advance: bool,
-    /// What movers have been told meanwhile, in order of slot. Each obeys on the thread that advances it.
-    waiting: Scratch<Vec<(Slot, Stub, Intent)>>,
+    /// The deferred intents, in order of slot. Each is applied on the thread that advances its mover.
+    deferred: Scratch<Vec<(Slot, MoverTicket, MoverIntent)>>,
 }
 
 /// The buffers of [`Motion::advance`].
 #[derive(Default)]
 pub struct MotionBuffers {
     due: Vec<Slot>,
-    strides: Vec<Strides>,
+    outputs: Vec<MoverOutput>,
 }
 
 #[derive(Clone, Default, Serialize)]
-struct State {
+struct MotionState {
     movers: BySlot<Mover>,
     navigator: Navigator,
 }
@@ -93,7 +92,8 @@ impl Motion {
         const MAX_POINTS: usize = 256;
         let Some(to) = self.state.movers[slot].destination() else { return Vec::new() };
         let Some(grid) = map.grid() else { return vec![to] };
-        let (class, requests) = (map.class(entities.kind_id(slot)), &mut Requests::default());
+        let class = map.class(entities.kind_id(slot));
+        let requests = &mut Requests::default();
         let next = || match self.state.navigator.way(grid, class, from, to, requests) {
             Way::Go { waypoint, .. } if waypoint != from => Some(waypoint).inspect(|&waypoint| from = waypoint),
             _ => None,
@@ -120,11 +120,11 @@ impl Motion {
         steering: &mut Vec<Steer>,
         commit: &mut Commit<'_>,
     ) {
-        let State { movers, navigator } = &mut self.state;
-        let MotionBuffers { due, strides: all } = buffers;
+        let MotionState { movers, navigator } = &mut self.state;
+        let MotionBuffers { due, outputs } = buffers;
         self.is_about_to_advance = false;
         let Config { rate, route_work, .. } = commit.rules().config;
-        let stride = Stride {
+        let context = MoverContext {
             entities: commit.entities,
             map,
             index,
@@ -139,47 +139,38 @@ impl Motion {
         let shares = parallel::shares(due.len(), LEAST_SHARE);
         steering.truncate(due.len());
 
-        all.resize_with(shares.max(all.len()), Strides::default);
+        outputs.resize_with(shares.max(outputs.len()), MoverOutput::default);
         lengthen(steering, due.len(), Steer { agent: Entity::NONE, velocity: Vec2::ZERO, facing: Vec2::ZERO });
-        let (mut rest, waiting) = (steering.as_mut_slice(), self.waiting.as_slice());
-        let jobs = movers.split(due, shares).zip(&mut *all).map(|((slots, movers), strides)| {
-            (slots, movers, strides, rest.split_off_mut(..slots.len()).expect("each mover has a place"))
+        let mut rest = steering.as_mut_slice();
+        let deferred = self.deferred.as_slice();
+        let jobs = movers.split(due, shares).zip(&mut *outputs).map(|((slots, movers), output)| {
+            (slots, movers, output, rest.split_off_mut(..slots.len()).expect("each mover has a place"))
         });
-        parallel::each(jobs, |(slots, movers, strides, steering)| {
-            let mut waiting = &waiting[waiting.partition_point(|(slot, ..)| Some(slot) < slots.first())..];
+        parallel::each(jobs, |(slots, movers, output, steering)| {
+            let mut deferred = &deferred[deferred.partition_point(|(slot, ..)| Some(slot) < slots.first())..];
             for (index, (&slot, steer)) in slots.iter().zip(&mut **steering).enumerate() {
-                slots.get(index + AHEAD).inspect(|&&later| movers.prefetch(later));
+                slots.get(index + PREFETCH_DISTANCE).inspect(|&&later| movers.prefetch(later));
                 let mover = movers.at(slot);
-                while let Some((&(_, ticket, intent), later)) = waiting.split_first().filter(|(it, _)| it.0 == slot) {
-                    mover.obey(ticket, intent, stride.now);
-                    waiting = later;
+                while let Some((&(_, ticket, intent), later)) = deferred.split_first().filter(|(it, _)| it.0 == slot) {
+                    mover.apply(ticket, intent, context.now);
+                    deferred = later;
                 }
-                *steer = mover.advance(slot, &stride, strides);
+                *steer = mover.advance(slot, &context, output);
             }
         });
-        self.waiting.clear();
+        self.deferred.clear();
         if let Some(grid) = map.grid() {
             navigator.set_budget(route_work.saturating_mul((self.busy_count / MOVERS_PER_BUDGET).max(1) as u32));
-            navigator.update(grid, all.iter_mut().map(|strides| &mut strides.routes));
+            navigator.update(grid, outputs.iter_mut().map(|output| &mut output.routes));
         }
 
-        for strides in &mut *all {
-            commit.buffer.requests.append(&mut strides.requests);
-            strides.resting.drain(..).for_each(|slot| self.set_busy(slot, false));
+        for output in &mut *outputs {
+            commit.buffer.requests.append(&mut output.requests);
+            output.idle.drain(..).for_each(|slot| self.set_busy(slot, false));
         }
     }
-}
 
-impl SystemInputs for Motion {
-    fn attribute(&self, index: u32, of: Entity, reader: &WorldReader<'_>) -> Value {
-        let Some(slot) = reader.entities.slot(of) else { return Value::Missing };
-        let mover = &self.state.movers[slot];
-        if index == VELOCITY { mover.velocity.into() } else { mover.facing.into() }
-    }
-}
-
-impl Motion {
-    /// Takes on what [`System::save`] wrote.
+    /// Restores what [`System::save`] wrote.
     pub fn restore(&mut self, saved: &[u8], renumbering: &Renumbering, commit: &Commit<'_>) -> Result<(), String> {
         let (movers, navigator) = decode(saved)?;
         let mut movers = BySlot::<Mover>::restore(movers, commit.entities.roster())?;
@@ -187,7 +178,7 @@ impl Motion {
             mover.renumber(renumbering);
             self.set_busy(slot, mover.is_busy());
         }
-        self.state = State { movers, navigator };
+        self.state = MotionState { movers, navigator };
         Ok(())
     }
 
@@ -199,7 +190,7 @@ impl Motion {
     /// Drops what it holds for an entity that is leaving.
     pub fn despawned(&mut self, slot: Slot) {
         if self.busy.get(slot) == 0 {
-            self.waiting.retain(|waiting| waiting.0 != slot);
+            self.deferred.retain(|deferred| deferred.0 != slot);
         }
         self.state.movers.take(slot);
         self.set_busy(slot, false);
@@ -213,22 +204,30 @@ impl Motion {
 
     /// Frees its buffers.
     pub fn shed(&mut self) {
-        self.waiting.shed();
+        self.deferred.shed();
     }
 
-    /// Tells a mover what a handler asked for.
+    /// Applies a handler's intent to its mover, now or when the mover next advances.
     pub fn apply(&mut self, MotionIntent(ticket, intent): MotionIntent, commit: &Commit<'_>) {
         let Some(slot) = commit.entities.slot(ticket.agent) else { return };
-        if self.is_about_to_advance && (self.busy.get(slot) == 0 || !matches!(intent, Intent::Stop)) {
+        if self.is_about_to_advance && (self.busy.get(slot) == 0 || !matches!(intent, MoverIntent::Stop)) {
             self.set_busy(slot, true);
-            let place = self.waiting.iter().rposition(|waiting| waiting.0 <= slot).map_or(0, |last| last + 1);
-            self.waiting.insert(place, (slot, ticket.into(), intent));
+            let place = self.deferred.iter().rposition(|deferred| deferred.0 <= slot).map_or(0, |last| last + 1);
+            self.deferred.insert(place, (slot, ticket.into(), intent));
             return;
         }
         let mover = &mut self.state.movers[slot];
-        mover.obey(ticket.into(), intent, commit.now);
+        mover.apply(ticket.into(), intent, commit.now);
         let is_busy = mover.is_busy();
         self.set_busy(slot, is_busy);
+    }
+}
+
+impl SystemInputs for Motion {
+    fn attribute(&self, index: u32, of: Entity, reader: &WorldReader<'_>) -> Value {
+        let Some(slot) = reader.entities.slot(of) else { return Value::Missing };
+        let mover = &self.state.movers[slot];
+        if index == VELOCITY { mover.velocity.into() } else { mover.facing.into() }
     }
 }
 

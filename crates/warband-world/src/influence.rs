@@ -1,6 +1,5 @@
 //! Influence maps that entities stamp, one for each side.
 
-use crate::{Rules, System, SystemId, SystemInputs, WorldMap, WorldReader, decode, encode};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -13,7 +12,8 @@ use warband_expr::{
 };
 use warband_space::{Grid, InfluenceMap, Layer, Spread};
 
-use crate::map::{footing, spot_params, spots};
+use crate::map::{nearest_open_ground, spot_params, spots};
+use crate::{Rules, System, SystemId, SystemInputs, WorldMap, WorldReader, decode, encode};
 
 const OWN: u32 = 0;
 const RIVAL: u32 = 1;
@@ -44,17 +44,19 @@ impl Default for InfluenceDef {
     }
 }
 
-struct Rule {
+/// A checked [`InfluenceDef`].
+struct InfluenceRule {
     name: Name,
     from: Name,
     amount: Expr,
     spread: Spread,
-    /// The side of a block and the period, which a map keeps for life.
+    /// The side of a block and the period, which cannot change once a map is made.
     scale: (u16, Tick),
 }
 
+/// One influence map, with a layer for each side.
 #[derive(Clone, Serialize, Deserialize)]
-struct Sheet {
+struct SideLayers {
     scale: (u16, Tick),
     map: InfluenceMap,
     layers: BTreeMap<Entity, Layer>,
@@ -68,11 +70,11 @@ pub struct InfluenceStamp {
     amount: f32,
 }
 
-/// The part that keeps influence maps. It needs a map.
+/// The system that keeps influence maps. It needs a map.
 #[derive(Clone, Default)]
 pub struct InfluenceMaps {
-    rules: Arc<Vec<Rule>>,
-    sheets: BTreeMap<Name, Sheet>,
+    rules: Arc<Vec<InfluenceRule>>,
+    maps: BTreeMap<Name, SideLayers>,
 }
 
 impl InfluenceMaps {
@@ -100,7 +102,7 @@ impl InfluenceMaps {
             if def.block == 0 {
                 problems.report_at("block", Problem::new("`block` must be 1 or more"));
             }
-            Rule {
+            InfluenceRule {
                 name: rules.program.name(name),
                 from: problems.take("from", rules.program.vocabulary().name("tag", &def.from)).unwrap_or_default(),
                 amount: rules.program.compile("amount", &def.amount, Type::Number, Names::AGENT, problems),
@@ -117,7 +119,7 @@ impl InfluenceMaps {
 
     /// Forgets everything, as when the map is replaced.
     pub fn clear(&mut self) {
-        self.sheets.clear();
+        self.maps.clear();
     }
 
     /// The names of the influences, each with the side of its blocks in cells.
@@ -127,10 +129,10 @@ impl InfluenceMaps {
 
     /// Each side's influence of this name at a point, in order of side.
     pub fn at(&self, name: Name, point: Vec2) -> impl Iterator<Item = (Entity, f32)> + '_ {
-        self.sheets
+        self.maps
             .get(&name)
             .into_iter()
-            .flat_map(move |sheet| sheet.layers.iter().map(move |(&side, &layer)| (side, sheet.map.get(layer, point))))
+            .flat_map(move |sides| sides.layers.iter().map(move |(&side, &layer)| (side, sides.map.get(layer, point))))
     }
 
     /// Adds the stamps, and spreads and fades each map by one tick.
@@ -138,62 +140,33 @@ impl InfluenceMaps {
         let Some(surface) = map.grid().map(Grid::foot) else { return };
         for rule in self.rules.iter() {
             let (block, period) = rule.scale;
-            let fresh =
-                || Sheet { scale: rule.scale, map: InfluenceMap::new(surface, block, period), layers: BTreeMap::new() };
-            self.sheets.entry(rule.name).or_insert_with(fresh);
+            let fresh = || SideLayers {
+                scale: rule.scale,
+                map: InfluenceMap::new(surface, block, period),
+                layers: BTreeMap::new(),
+            };
+            self.maps.entry(rule.name).or_insert_with(fresh);
         }
         for InfluenceStamp { rule, side, at, amount } in stamps.drain(..) {
-            let Rule { name, spread, .. } = self.rules[rule];
-            if let Some(Sheet { map, layers, .. }) = self.sheets.get_mut(&name) {
+            let InfluenceRule { name, spread, .. } = self.rules[rule];
+            if let Some(SideLayers { map, layers, .. }) = self.maps.get_mut(&name) {
                 let layer = *layers.entry(side).or_insert_with(|| map.add_layer(&side.to_string(), spread));
                 map.stamp(layer, at, amount);
             }
         }
-        self.sheets.values_mut().for_each(|sheet| sheet.map.update(surface));
-    }
-}
-
-impl SystemInputs for InfluenceMaps {
-    fn input(&self, index: u32, args: &[Value], reader: &WorldReader<'_>) -> Value {
-        let (own, name, place) = (reader.proximity.side(args[0].id(), reader), args[1].name(), args[2].position());
-        let value = match (index, self.sheets.get(&name)) {
-            _ if place.is_missing() || reader.map.grid().is_none() => f32::NAN,
-            (OWN, sheet) => sheet.and_then(|sheet| Some(sheet.map.get(*sheet.layers.get(&own)?, place))).unwrap_or(0.0),
-            (RIVAL, _) => {
-                self.at(name, place).filter(|&(side, _)| side != own).map(|(_, value)| value).fold(0.0, math::max)
-            }
-            _ => self.at(name, place).fold(0.0, |sum, (_, value)| sum + value),
-        };
-        value.into()
+        self.maps.values_mut().for_each(|sides| sides.map.update(surface));
     }
 
-    fn fetch(&self, _: u32, query: &Query<'_>, reader: &WorldReader<'_>, out: &mut Contexts) -> Filtered {
-        let mut found = Vec::new();
-        let own = reader.proximity.side(query.agent(), reader);
-        if let (Some(grid), Some(sheet)) = (reader.map.grid(), self.sheets.get(&query.args().at(3).name()))
-            && let Some(&ours) = sheet.layers.get(&own)
-        {
-            let (from, spots) = (footing(grid.foot(), query.centre()), spots(query, 256.0 * f32::from(sheet.scale.0)));
-            for (_, &theirs) in sheet.layers.iter().filter(|&(&side, _)| side != own) {
-                sheet.map.front_line(grid.foot(), [ours, theirs], from, &spots, &mut found);
-                out.extend(found.iter().copied());
-            }
-        }
-        Filtered::No
-    }
-}
-
-impl InfluenceMaps {
-    /// Takes on what [`System::save`] wrote.
+    /// Restores what [`System::save`] wrote.
     pub fn restore(&mut self, saved: &[u8], map: &WorldMap) -> Result<(), String> {
-        let mut sheets: BTreeMap<Name, Sheet> = decode(saved)?;
+        let mut maps: BTreeMap<Name, SideLayers> = decode(saved)?;
         for rule in self.rules.iter() {
-            if let Some(mut sheet) = sheets.remove(&rule.name).filter(|sheet| sheet.scale == rule.scale) {
-                if !map.grid().is_some_and(|grid| sheet.map.fits(grid.foot(), rule.scale.0)) {
+            if let Some(mut sides) = maps.remove(&rule.name).filter(|sides| sides.scale == rule.scale) {
+                if !map.grid().is_some_and(|grid| sides.map.fits(grid.foot(), rule.scale.0)) {
                     return Err("an influence does not fit the map".to_owned());
                 }
-                sheet.layers.keys().for_each(|side| _ = sheet.map.add_layer(&side.to_string(), rule.spread));
-                self.sheets.insert(rule.name, sheet);
+                sides.layers.keys().for_each(|side| _ = sides.map.add_layer(&side.to_string(), rule.spread));
+                self.maps.insert(rule.name, sides);
             }
         }
         Ok(())
@@ -225,12 +198,45 @@ impl InfluenceMaps {
     }
 }
 
+impl SystemInputs for InfluenceMaps {
+    fn input(&self, index: u32, args: &[Value], reader: &WorldReader<'_>) -> Value {
+        let own = reader.proximity.side(args[0].id(), reader);
+        let name = args[1].name();
+        let place = args[2].position();
+        let value = match (index, self.maps.get(&name)) {
+            _ if place.is_missing() || reader.map.grid().is_none() => f32::NAN,
+            (OWN, sides) => sides.and_then(|sides| Some(sides.map.get(*sides.layers.get(&own)?, place))).unwrap_or(0.0),
+            (RIVAL, _) => {
+                self.at(name, place).filter(|&(side, _)| side != own).map(|(_, value)| value).fold(0.0, math::max)
+            }
+            _ => self.at(name, place).fold(0.0, |sum, (_, value)| sum + value),
+        };
+        value.into()
+    }
+
+    fn fetch(&self, _: u32, query: &Query<'_>, reader: &WorldReader<'_>, out: &mut Contexts) -> Filtered {
+        let mut found = Vec::new();
+        let own = reader.proximity.side(query.agent(), reader);
+        if let (Some(grid), Some(sides)) = (reader.map.grid(), self.maps.get(&query.args().at(3).name()))
+            && let Some(&ours) = sides.layers.get(&own)
+        {
+            let from = nearest_open_ground(grid.foot(), query.centre());
+            let spots = spots(query, 256.0 * f32::from(sides.scale.0));
+            for (_, &theirs) in sides.layers.iter().filter(|&(&side, _)| side != own) {
+                sides.map.front_line(grid.foot(), [ours, theirs], from, &spots, &mut found);
+                out.extend(found.iter().copied());
+            }
+        }
+        Filtered::No
+    }
+}
+
 impl System for InfluenceMaps {
     fn id(&self) -> SystemId {
         SystemId::InfluenceMaps
     }
 
     fn save(&self) -> Vec<u8> {
-        encode(&self.sheets)
+        encode(&self.maps)
     }
 }

@@ -1,6 +1,5 @@
 //! The map, and the inputs and fetchers that ask about it.
 
-use crate::{KindId, System, SystemId, SystemInputs, WorldReader, decode, encode};
 use std::sync::Arc;
 
 use warband_core::{Entity, Name, Type, Value, Vec2, math};
@@ -9,6 +8,8 @@ use warband_space::{
     Area, Cell, Class, Flank, Formation, FormationShape, Grid, MapError, Mobility, Region, Site, Spots, Surface,
     Terrain,
 };
+
+use crate::{KindId, System, SystemId, SystemInputs, WorldReader, decode, encode};
 
 const IN_SIGHT: u32 = 0;
 const REACHABLE: u32 = 1;
@@ -35,7 +36,7 @@ const fn shape(name: &str, shape: FormationShape) -> (&str, Name, FormationShape
 /// The farthest that a fetcher looks for spots, in cells.
 const MAX_RANGE: f32 = 256.0;
 
-/// The part that holds the map, if the game has given one. Without one, all is open ground.
+/// The system that holds the map, if the game has given one. Without one, all is open ground.
 #[derive(Clone, Default)]
 pub struct WorldMap {
     /// By kind.
@@ -82,7 +83,7 @@ impl WorldMap {
         });
     }
 
-    /// No map yet. `mobilities` is by kind.
+    /// Starts without a map. `mobilities` is indexed by kind.
     pub fn new(mobilities: Vec<Mobility>) -> Self {
         Self { mobilities: Arc::new(mobilities), ..Self::default() }
     }
@@ -101,7 +102,7 @@ impl WorldMap {
         Ok(())
     }
 
-    /// Changes cells of the map. Gives whether there is one.
+    /// Changes cells of the map. Returns whether there is a map.
     pub fn set_terrain(&mut self, area: Area, terrain: Terrain) -> bool {
         self.grid.as_mut().map(|grid| grid.set(area, terrain)).is_some()
     }
@@ -130,12 +131,18 @@ impl WorldMap {
     fn formation(&self, args: &[Value]) -> Option<Vec2> {
         let &(.., shape) = SHAPES.iter().find(|&&(_, name, _)| name == args[0].name())?;
         let (index, count) = (args[1].some()?.number() as u32, args[2].some()?.number() as u32);
-        let (formation, centre, facing) =
-            (Formation { shape, spacing: args[5].number() }, args[3].some()?.position(), args[4].position());
+        let formation = Formation { shape, spacing: args[5].number() };
+        let centre = args[3].some()?.position();
+        let facing = args[4].position();
         Some(match &self.grid {
             Some(grid) => formation.slot_on(grid.foot(), index, count, centre, facing),
             None => formation.slot(index, count, centre, facing),
         })
+    }
+
+    /// Restores what [`System::save`] wrote.
+    pub fn restore(&mut self, saved: &[u8]) -> Result<(), String> {
+        decode::<Option<Grid>>(saved)?.map_or(Ok(()), |grid| self.set_grid(grid).map_err(|error| error.to_string()))
     }
 }
 
@@ -154,14 +161,14 @@ pub(crate) fn spots(query: &Query<'_>, max_range: f32) -> Spots {
 }
 
 /// The middle of the open cell that stands for a point, such as a squad's centre that has fallen inside a rock.
-pub(crate) fn footing(surface: &Surface, point: Vec2) -> Vec2 {
+pub(crate) fn nearest_open_ground(surface: &Surface, point: Vec2) -> Vec2 {
     const REACH: f32 = 8.0;
     surface.nearest_open(point, REACH, None).unwrap_or(Vec2::MISSING)
 }
 
 #[inline]
 fn region_near(surface: &Surface, point: Vec2) -> Option<Region> {
-    surface.region(point).or_else(|| surface.region(footing(surface, point)))
+    surface.region(point).or_else(|| surface.region(nearest_open_ground(surface, point)))
 }
 
 impl SystemInputs for WorldMap {
@@ -187,7 +194,9 @@ impl SystemInputs for WorldMap {
     }
 
     fn fetch(&self, index: u32, query: &Query<'_>, reader: &WorldReader<'_>, out: &mut Contexts) -> Filtered {
-        let (centre, args, mut found) = (query.centre(), query.args(), Vec::new());
+        let centre = query.centre();
+        let args = query.args();
+        let mut found = Vec::new();
         let Some(grid) = self.grid.as_ref() else {
             if index == ADJACENT && !centre.is_missing() {
                 let here = Cell::at(centre);
@@ -199,16 +208,20 @@ impl SystemInputs for WorldMap {
         let surface = grid.surface(class);
         match index {
             ADJACENT => surface.adjacent_cells(centre, &mut found),
-            COVER => {
-                spots(query, MAX_RANGE).cover(grid, class, footing(surface, centre), args.at(3).position(), &mut found)
-            }
+            COVER => spots(query, MAX_RANGE).cover(
+                grid,
+                class,
+                nearest_open_ground(surface, centre),
+                args.at(3).position(),
+                &mut found,
+            ),
             FLANKS => {
                 let flank =
                     Flank { distance: math::clamp(args.at(2).number(), 0.0, MAX_RANGE), angle: args.at(3).number() };
                 flank.spots(
                     grid,
                     class,
-                    footing(surface, centre),
+                    nearest_open_ground(surface, centre),
                     args.at(0).position(),
                     args.at(1).position(),
                     &mut found,
@@ -222,13 +235,6 @@ impl SystemInputs for WorldMap {
         }
         out.extend(found);
         Filtered::No
-    }
-}
-
-impl WorldMap {
-    /// Takes on what [`System::save`] wrote.
-    pub fn restore(&mut self, saved: &[u8]) -> Result<(), String> {
-        decode::<Option<Grid>>(saved)?.map_or(Ok(()), |grid| self.set_grid(grid).map_err(|error| error.to_string()))
     }
 }
 

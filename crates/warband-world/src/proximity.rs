@@ -2,7 +2,6 @@
 
 mod index;
 
-use crate::{Entities, KindId, Rules, System, SystemId, SystemInputs, WorldReader};
 use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -14,18 +13,19 @@ use warband_space::{Found, Neighbour};
 
 use self::index::TAG_BITS;
 pub use self::index::{CROWDS, ProximityIndex};
+use crate::{Entities, KindId, Rules, System, SystemId, SystemInputs, WorldReader};
 
 const WITHIN: u32 = 0;
 const STRANGERS: u32 = 1;
 const IN_VIEW: u32 = 2;
 const BY_TAG: u32 = 3;
 
-/// With no more entities of a tag than this, measuring each beats searching among everything else.
+/// If a tag has no more entities than this, measuring the distance to each is faster than searching the index.
 const FEW: usize = 24;
-/// A tag that fewer than one in this many have is rarer than a side is likely to be.
+/// If fewer than one entity in this many has a tag, the tag is likely to rule out more of the index than a side does.
 const RARE: usize = 8;
 
-/// Whom a search is for.
+/// Which entities a search may find.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Among {
     /// Only those with this tag, unless it is [`Name::NONE`].
@@ -37,7 +37,7 @@ pub struct Among {
 }
 
 #[derive(Default)]
-struct Tag {
+struct IndexedTag {
     bit: u64,
     /// Whether no other tag has its bit.
     is_exact: bool,
@@ -45,19 +45,19 @@ struct Tag {
 }
 
 #[derive(Default)]
-struct Tables {
-    tags: HashMap<Name, Tag>,
+struct ProximityTables {
+    tags: HashMap<Name, IndexedTag>,
     /// By kind.
     masks: Vec<u64>,
     side: Option<Address>,
 }
 
-/// The part that finds the game's entities by place and by tag.
+/// The system that finds the game's entities by place and by tag.
 ///
 /// Its index is built when a tick first needs it, or, if the last tick did, on all threads as the tick begins.
 #[derive(Clone, Default)]
 pub struct Proximity {
-    tables: Arc<Tables>,
+    tables: Arc<ProximityTables>,
     /// By kind.
     members: Vec<BTreeSet<Slot>>,
     index: Scratch<OnceLock<ProximityIndex>>,
@@ -84,7 +84,7 @@ impl Proximity {
         });
     }
 
-    /// Nobody yet. The kinds in `crowding` are those that keep their distance from each other.
+    /// Starts with no entities. The kinds in `crowding` are those that keep their distance from each other.
     pub fn new(rules: &Rules, crowding: impl IntoIterator<Item = KindId>) -> Self {
         let mut tags = indexmap::IndexMap::<Name, Vec<KindId>>::new();
         for (id, kind) in (0..).map(KindId).zip(&rules.kinds) {
@@ -93,17 +93,18 @@ impl Proximity {
                 kinds.extend(Some(id).filter(|id| kinds.last() != Some(id)));
             }
         }
-        let (count, mut masks) = (tags.len(), vec![0; rules.kinds.len()]);
+        let count = tags.len();
+        let mut masks = vec![0; rules.kinds.len()];
         let tag = |(index, (name, kinds)): (usize, (Name, Vec<KindId>))| {
             let bit = 1 << (index % TAG_BITS);
             kinds.iter().for_each(|kind| masks[kind.index()] |= bit);
-            (name, Tag { bit, is_exact: index < TAG_BITS && index + TAG_BITS >= count, kinds })
+            (name, IndexedTag { bit, is_exact: index < TAG_BITS && index + TAG_BITS >= count, kinds })
         };
         let tags = tags.into_iter().enumerate().map(tag).collect();
         crowding.into_iter().for_each(|kind| masks[kind.index()] |= CROWDS);
         let side = rules.program.vocabulary().get(Word::Input, "side").filter(|side| side.params.len() == 1);
         let side = side.filter(|side| side.gives.as_ref().and_then(Accepts::type_of) == Some(Type::Id));
-        let tables = Arc::new(Tables { tags, masks, side: side.map(|side| side.address) });
+        let tables = Arc::new(ProximityTables { tags, masks, side: side.map(|side| side.address) });
         Self { tables, members: vec![BTreeSet::new(); rules.kinds.len()], ..Self::default() }
     }
 
@@ -217,43 +218,7 @@ impl Proximity {
             *self.spare = index.into();
         }
     }
-}
 
-impl SystemInputs for Proximity {
-    fn fetch(&self, index: u32, query: &Query<'_>, reader: &WorldReader<'_>, out: &mut Contexts) -> Filtered {
-        let (agent, args) = (query.agent(), query.args());
-        let (range, among) = match index {
-            BY_TAG => (f32::INFINITY, Among { tag: args.at(0).name(), ..Among::default() }),
-            _ => {
-                let not_side = (index == STRANGERS).then(|| self.side(agent, reader));
-                (args.at(0).number(), Among { tag: args.at(1).name(), not_side, except: agent })
-            }
-        };
-        let is_spatial = query.within() != f32::INFINITY || query.nearest().is_some();
-        let is_made = |slot| !reader.entities.entity(slot).is_games();
-        // Squads that the engine made are in no index.
-        if index == BY_TAG && (!is_spatial || self.tagged(among.tag).next().is_none_or(is_made)) {
-            out.extend(self.tagged(among.tag).map(|slot| reader.entities.entity(slot)));
-            return Filtered::No;
-        }
-        let (centre, radius) = (query.centre(), warband_core::math::clamp(range, f32::NEG_INFINITY, query.within()));
-        let passes = |id: Entity, at| (index != IN_VIEW || reader.map.in_sight(centre, at)) && query.accepts(id.into());
-        Self::with_spare(|found| {
-            self.find(
-                reader,
-                (centre, if query.within().is_nan() { f32::NAN } else { radius }),
-                query.nearest(),
-                among,
-                passes,
-                found,
-            );
-            out.extend(found.iter().map(|found| found.id));
-        });
-        Filtered::Yes
-    }
-}
-
-impl Proximity {
     /// Whether the last tick asked for the index, so that this one is likely to.
     pub fn is_active(&self) -> bool {
         self.is_wanted.load(Relaxed)
@@ -286,7 +251,7 @@ impl Proximity {
         std::mem::take(&mut *self.spare.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
-    /// Takes this tick's index, in place of any that was built between ticks, when the world may have been different.
+    /// Installs this tick's index. It replaces any index built between ticks, since the world may have changed.
     pub fn install_index(&mut self, index: ProximityIndex) {
         *self.index = index.into();
         *self.is_wanted.get_mut() = false;
@@ -295,6 +260,42 @@ impl Proximity {
     /// Frees its buffers.
     pub fn shed(&mut self) {
         self.spare.shed();
+    }
+}
+
+impl SystemInputs for Proximity {
+    fn fetch(&self, index: u32, query: &Query<'_>, reader: &WorldReader<'_>, out: &mut Contexts) -> Filtered {
+        let agent = query.agent();
+        let args = query.args();
+        let (range, among) = match index {
+            BY_TAG => (f32::INFINITY, Among { tag: args.at(0).name(), ..Among::default() }),
+            _ => {
+                let not_side = (index == STRANGERS).then(|| self.side(agent, reader));
+                (args.at(0).number(), Among { tag: args.at(1).name(), not_side, except: agent })
+            }
+        };
+        let is_spatial = query.within() != f32::INFINITY || query.nearest().is_some();
+        let is_made = |slot| !reader.entities.entity(slot).is_games();
+        // Squads that the engine made are in no index.
+        if index == BY_TAG && (!is_spatial || self.tagged(among.tag).next().is_none_or(is_made)) {
+            out.extend(self.tagged(among.tag).map(|slot| reader.entities.entity(slot)));
+            return Filtered::No;
+        }
+        let centre = query.centre();
+        let radius = warband_core::math::clamp(range, f32::NEG_INFINITY, query.within());
+        let passes = |id: Entity, at| (index != IN_VIEW || reader.map.in_sight(centre, at)) && query.accepts(id.into());
+        Self::with_spare(|found| {
+            self.find(
+                reader,
+                (centre, if query.within().is_nan() { f32::NAN } else { radius }),
+                query.nearest(),
+                among,
+                passes,
+                found,
+            );
+            out.extend(found.iter().map(|found| found.id));
+        });
+        Filtered::Yes
     }
 }
 

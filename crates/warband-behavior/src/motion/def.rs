@@ -1,5 +1,6 @@
+//! How a kind moves, as a spec defines it and as it is checked.
+
 use std::sync::Arc;
-use warband_world::Rules;
 
 use hashbrown::HashMap;
 use indexmap::IndexMap;
@@ -8,6 +9,7 @@ use serde::Deserialize;
 use warband_core::{Name, Problem, Problems, Type};
 use warband_expr::{Expr, Formula, Names};
 use warband_space::{Grid, Mobility};
+use warband_world::Rules;
 
 use super::Motion;
 
@@ -46,7 +48,7 @@ impl Default for MotionDef {
 }
 
 /// A checked [`MotionDef`].
-pub(super) struct Profile {
+pub(super) struct MotionProfile {
     pub(super) speed: Expr,
     pub(super) acceleration: Option<f32>,
     pub(super) turn_rate: Option<f32>,
@@ -55,7 +57,7 @@ pub(super) struct Profile {
     pub(super) avoidance: f32,
 }
 
-pub(super) type Paths = HashMap<Name, Vec<Expr>>;
+pub(super) type NamedPaths = HashMap<Name, Vec<Expr>>;
 
 impl Motion {
     /// Checks the named paths. Each kind's [`add_kind`](Self::add_kind) follows, in order of id.
@@ -82,7 +84,7 @@ impl Motion {
     /// Checks how the next kind moves.
     pub fn add_kind(&mut self, def: &MotionDef, rules: &mut Rules, problems: &mut Problems) {
         let mut limit = |key, value: Option<f32>| value.map(|value| problems.in_range(key, value, 1e-6, f32::INFINITY));
-        let profile = Profile {
+        let profile = MotionProfile {
             acceleration: limit("acceleration", def.acceleration),
             turn_rate: limit("turn_rate", def.turn_rate),
             head_turn_rate: limit("head_turn_rate", def.head_turn_rate),

@@ -1,6 +1,5 @@
 //! Turns the arguments of a motion's call into what the mover is to do.
 
-use crate::{ActionTracker, CallStop, Handlers};
 use smallvec::SmallVec;
 use warband_core::{Entity, Name, Type, Value, Vec2, math};
 use warband_expr::{Accepts, Scope, Signature, Vocabulary, Word};
@@ -8,7 +7,8 @@ use warband_space::{Aim, Flee, FollowPath, MaintainDistance, Observe, PathEnd, S
 use warband_world::{Status, SystemId, Ticket};
 
 use super::Motion;
-use super::mover::{Gait, Gaze, Mark, Style};
+use super::mover::{LookBehavior, MotionTarget, Movement, SteeringBehavior};
+use crate::{ActionTracker, CallStop, Handlers};
 
 const MOVE: u32 = 0;
 const FLEE: u32 = 1;
@@ -23,25 +23,25 @@ const PATH_ENDS: [(&str, PathEnd); 3] =
     [("stop", PathEnd::Stop), ("loop", PathEnd::Loop), ("reverse", PathEnd::Reverse)];
 /// Where a call of `path` keeps its count of points visited.
 const VISITED: &str = "path.visited";
-/// Units a second. It keeps every velocity finite.
+/// The highest speed, in units a second. It keeps every velocity finite.
 const MAX_SPEED: f32 = 1e9;
 
 /// What a call of a stock motion tells its mover.
-pub struct MotionIntent(pub(super) Ticket, pub(super) Intent);
+pub struct MotionIntent(pub(super) Ticket, pub(super) MoverIntent);
 
 #[derive(Clone, Copy)]
-pub(super) enum Intent {
-    Move(Gait),
-    Look(Gaze),
+pub(super) enum MoverIntent {
+    Move(Movement),
+    Look(LookBehavior),
     Stop,
 }
 
-/// Each body motion's first parameter is its mark, and its second its speed.
+/// Declares the handlers. Each one that moves the body takes its target first and its speed second.
 pub(super) fn declare(vocabulary: &mut Vocabulary) {
     use Type::Number;
-    let mut body = |name, index, mark: &str, numbers: &[(&str, Option<f32>)]| {
+    let mut body = |name, index, target: &str, numbers: &[(&str, Option<f32>)]| {
         vocabulary.stock(Word::Handler, name, Signature::new(SystemId::Motion.source(), index), |signature| {
-            signature.optional(mark, Accepts::Any, Value::Missing).optional("speed", Number, Value::Missing);
+            signature.optional(target, Accepts::Any, Value::Missing).optional("speed", Number, Value::Missing);
             numbers.iter().for_each(|&(name, default)| _ = signature.optional(name, Number, default));
         });
     };
@@ -80,7 +80,7 @@ impl Handlers for Motion {
     type Intent = MotionIntent;
 
     fn handle(&self, index: u32, tracker: &mut ActionTracker<'_>, intents: &mut Vec<MotionIntent>) -> Status {
-        // The game has no row to steer for a made squad, which is wherever its members are.
+        // A squad that the engine made has no body for the game to move: it is wherever its members are.
         if tracker.agent().is_made() {
             return Status::Failed;
         }
@@ -95,47 +95,55 @@ impl Handlers for Motion {
     }
 
     fn stop(stop: &CallStop) -> Option<MotionIntent> {
-        Some(MotionIntent(stop.ticket, Intent::Stop))
+        Some(MotionIntent(stop.ticket, MoverIntent::Stop))
     }
 }
 
 impl Motion {
-    /// What the mover must be told, if anything, or how the call ends.
-    fn walk(&self, index: u32, tracker: &mut ActionTracker<'_>) -> Result<Option<Intent>, Status> {
-        let (reader, agent) = (tracker.reader(), tracker.agent());
-        let (entities, here) = (reader.entities, reader.position_of(agent));
-        let current = self.mover(agent, entities).and_then(|mover| Some((mover, mover.gait?)));
+    /// The intent for a call that moves the body, if it has changed, or the status with which the call ends.
+    fn walk(&self, index: u32, tracker: &mut ActionTracker<'_>) -> Result<Option<MoverIntent>, Status> {
+        let reader = tracker.reader();
+        let agent = tracker.agent();
+        let entities = reader.entities;
+        let here = reader.position_of(agent);
+        let current = self.mover(agent, entities).and_then(|mover| Some((mover, mover.movement?)));
         let own = current.filter(|(_, (ticket, _))| *ticket == tracker.ticket().into());
-        let (mark, style) = match index {
+        let (target, behavior) = match index {
             PATH => self.next_on_path(here, tracker)?,
             // With nothing given, it wanders round the point where it began.
             WANDER if !tracker.is_given(0) => (
-                own.map_or(Mark::at(here), |(_, (_, gait))| Some(gait.mark)).ok_or(Status::Failed)?,
-                style(index, tracker)?,
+                own.map_or(MotionTarget::at(here), |(_, (_, movement))| Some(movement.target)).ok_or(Status::Failed)?,
+                behavior(index, tracker)?,
             ),
-            _ => (mark(tracker)?, style(index, tracker)?),
+            _ => (target(tracker)?, behavior(index, tracker)?),
         };
-        match style.ending(here, mark.point) {
+        match behavior.outcome(here, target.point) {
             Some(Steer::Done) => return Err(Status::Done),
             Some(Steer::Aborted) => return Err(Status::Failed),
             _ => {}
         }
-        let usual = || {
+        let kind_speed = || {
             let profile = &self.profiles[entities.slot(agent).map_or(0, |slot| entities.kind_id(slot).index())];
             reader.value(profile.speed, &Scope::of(agent))
         };
-        let speed = tracker.arg_at(1).some().or_else(|| usual().some()).ok_or(Status::Failed)?.number();
-        let gait = Gait { mark, style, speed: math::clamp(speed, 0.0, MAX_SPEED) };
-        if index == MAINTAIN_DISTANCE || own.is_some_and(|(mover, _)| mover.is_getting_on(reader.now, reader.rate)) {
+        let speed = tracker.arg_at(1).some().or_else(|| kind_speed().some()).ok_or(Status::Failed)?.number();
+        let movement = Movement { target, behavior, speed: math::clamp(speed, 0.0, MAX_SPEED) };
+        if index == MAINTAIN_DISTANCE || own.is_some_and(|(mover, _)| mover.is_making_progress(reader.now, reader.rate))
+        {
             tracker.progress();
         }
-        // The newest call has the body. An older one takes it back when that has ended.
-        let is_news = own.map_or(tracker.is_pending() || current.is_none(), |(_, (_, old))| old != gait);
-        Ok(is_news.then_some(Intent::Move(gait)))
+        // The newest call controls the body. An older call takes control again once the newer one has ended.
+        let has_changed = own.map_or(tracker.is_pending() || current.is_none(), |(_, (_, old))| old != movement);
+        Ok(has_changed.then_some(MoverIntent::Move(movement)))
     }
 
-    fn next_on_path(&self, here: Vec2, tracker: &mut ActionTracker<'_>) -> Result<(Mark, Style), Status> {
-        let (reader, scope) = (tracker.reader(), Scope::of(tracker.agent()));
+    fn next_on_path(
+        &self,
+        here: Vec2,
+        tracker: &mut ActionTracker<'_>,
+    ) -> Result<(MotionTarget, SteeringBehavior), Status> {
+        let reader = tracker.reader();
+        let scope = Scope::of(tracker.agent());
         let points = self.paths.get(&tracker.arg_at(0).name()).ok_or(Status::Failed)?;
         let points: SmallVec<[Vec2; 16]> = points.iter().map(|&point| reader.position(point, &scope)).collect();
         let end =
@@ -143,39 +151,41 @@ impl Motion {
         let path = FollowPath { reach: number(tracker, 2)?, end };
         let mut visited = if tracker.is_pending() { 0 } else { tracker.get(VISITED).number() as u32 };
         let next = path.target(here, &points, &mut visited).ok_or(Status::Done)?;
-        // Two rounds leave both a loop and a to-and-fro where they were, and keep the count exact as a number.
+        // The count wraps after a number of visits that is a whole cycle of both `loop` and `reverse`, so that it stays
+        // small enough to be exact as an `f32`.
         let round = (2 * points.len() * (points.len() - 1)).max(2) as u32;
         tracker.set(VISITED, if end == PathEnd::Stop { visited } else { visited % round } as f32);
-        Ok((Mark::at(next).ok_or(Status::Failed)?, Style::Visit(path.reach)))
+        Ok((MotionTarget::at(next).ok_or(Status::Failed)?, SteeringBehavior::Visit(path.reach)))
     }
 
-    fn look(&self, index: u32, tracker: &mut ActionTracker<'_>) -> Result<Option<Intent>, Status> {
-        let gaze = match index {
+    fn look(&self, index: u32, tracker: &mut ActionTracker<'_>) -> Result<Option<MoverIntent>, Status> {
+        let look = match index {
             OBSERVE => {
                 let since = tracker.reader().now - tracker.elapsed_ticks();
-                Gaze::Observe(Observe { arc: number(tracker, 0)?, period: number(tracker, 1)? }, since)
+                LookBehavior::Observe(Observe { arc: number(tracker, 0)?, period: number(tracker, 1)? }, since)
             }
             _ => {
-                let (aim, mark, reader) =
-                    (Aim { shot_speed: number(tracker, 1).ok() }, mark(tracker)?, tracker.reader());
+                let aim = Aim { shot_speed: number(tracker, 1).ok() };
+                let target = target(tracker)?;
+                let reader = tracker.reader();
                 let velocity = aim
                     .shot_speed
-                    .and(mark.entity.some())
+                    .and(target.entity.some())
                     .and_then(|entity| reader.attribute(self.velocity?, entity).some());
-                Gaze::Aim(
+                LookBehavior::Aim(
                     aim,
-                    mark,
+                    target,
                     velocity.map(Value::position).filter(|velocity| !velocity.is_missing()).unwrap_or(Vec2::ZERO),
                 )
             }
         };
         tracker.progress();
-        let current = self.mover(tracker.agent(), tracker.reader().entities).and_then(|mover| mover.gaze.as_deref());
-        let is_news =
+        let current = self.mover(tracker.agent(), tracker.reader().entities).and_then(|mover| mover.look.as_deref());
+        let has_changed =
             current.is_none_or(
-                |&(ticket, old)| if ticket == tracker.ticket().into() { old != gaze } else { tracker.is_pending() },
+                |&(ticket, old)| if ticket == tracker.ticket().into() { old != look } else { tracker.is_pending() },
             );
-        Ok(is_news.then_some(Intent::Look(gaze)))
+        Ok(has_changed.then_some(MoverIntent::Look(look)))
     }
 }
 
@@ -184,28 +194,33 @@ fn number(tracker: &ActionTracker<'_>, index: usize) -> Result<f32, Status> {
 }
 
 /// The first argument if the call gives one, or else the context's place, or else its target.
-fn mark(tracker: &ActionTracker<'_>) -> Result<Mark, Status> {
-    let (context, reader) = (tracker.context(), tracker.reader());
+fn target(tracker: &ActionTracker<'_>) -> Result<MotionTarget, Status> {
+    let context = tracker.context();
+    let reader = tracker.reader();
     let given = tracker.is_given(0).then(|| tracker.arg_at(0));
-    let mark = match given.or(Value::from(context.place).some()).unwrap_or(context.target.into()) {
-        Value::Position(point) => Mark::at(point),
-        Value::Id(entity) => Mark::at(reader.position_of(entity))
-            .map(|mark| Mark { entity: if entity.is_games() { entity } else { Entity::NONE }, ..mark }),
+    let target = match given.or(Value::from(context.place).some()).unwrap_or(context.target.into()) {
+        Value::Position(point) => MotionTarget::at(point),
+        Value::Id(entity) => MotionTarget::at(reader.position_of(entity))
+            .map(|target| MotionTarget { entity: if entity.is_games() { entity } else { Entity::NONE }, ..target }),
         _ => None,
     };
-    mark.ok_or(Status::Failed)
+    target.ok_or(Status::Failed)
 }
 
-fn style(index: u32, tracker: &ActionTracker<'_>) -> Result<Style, Status> {
+fn behavior(index: u32, tracker: &ActionTracker<'_>) -> Result<SteeringBehavior, Status> {
     let number = |index| number(tracker, index);
     Ok(match index {
-        MOVE => Style::Seek(Seek {
+        MOVE => SteeringBehavior::Seek(Seek {
             stop_distance: number(2)?,
             slow_down_distance: number(3)?,
             abort_distance: number(4).ok(),
         }),
-        FLEE => Style::Flee(Flee { safe_distance: number(2).ok() }),
-        WANDER => Style::Wander(Wander { radius: number(2).ok(), period: number(3)? }),
-        _ => Style::Keep(MaintainDistance { min: number(2)?, max: number(3)?, strafe: number(4)? }),
+        FLEE => SteeringBehavior::Flee(Flee { safe_distance: number(2).ok() }),
+        WANDER => SteeringBehavior::Wander(Wander { radius: number(2).ok(), period: number(3)? }),
+        _ => SteeringBehavior::MaintainDistance(MaintainDistance {
+            min: number(2)?,
+            max: number(3)?,
+            strafe: number(4)?,
+        }),
     })
 }

@@ -1,7 +1,10 @@
-use crate::WorldReader;
+//! The positions and sides of the game's entities in one tick, indexed by place.
+
 use warband_core::{Entity, Slot, Vec2, lengthen, parallel};
 use warband_expr::{Address, Lane};
 use warband_space::Neighbours;
+
+use crate::WorldReader;
 
 /// An entry's mask has this many bits for tags, then one for crowding, and then those for sides.
 pub(super) const TAG_BITS: usize = 47;
@@ -9,8 +12,8 @@ pub(super) const TAG_BITS: usize = 47;
 pub const CROWDS: u64 = 1 << TAG_BITS;
 const FIRST_SIDE_BIT: usize = TAG_BITS + 1;
 const SIDE_BITS: usize = 64 - FIRST_SIDE_BIT;
-/// The bit of every side for which there was none left.
-const LATE_SIDES: u64 = 1 << 63;
+/// The bit shared by all sides that were found after the other bits ran out.
+const OVERFLOW_SIDES: u64 = 1 << 63;
 /// The fewest entities that are worth a thread.
 const LEAST_SHARE: usize = 8192;
 
@@ -24,12 +27,13 @@ pub struct ProximityIndex {
     sides: Vec<Entity>,
     /// The sides that have a bit of their own, in order of bit.
     known_sides: Vec<Entity>,
-    /// The same for each thread's run of slots.
-    met: Vec<Vec<Entity>>,
+    /// The sides that each thread found in its run of slots.
+    sides_by_thread: Vec<Vec<Entity>>,
 }
 
 impl ProximityIndex {
-    /// Without `in_parallel` it keeps to this thread, as it must while others may be waiting for it.
+    /// Reads every position and side again. `in_parallel` must be false while other threads may be waiting for the
+    /// index.
     pub(super) fn rebuild(
         &mut self,
         reader: &WorldReader<'_>,
@@ -37,15 +41,16 @@ impl ProximityIndex {
         side: Option<Address>,
         in_parallel: bool,
     ) {
-        let Self { neighbours, positions, sides, known_sides, met } = self;
+        let Self { neighbours, positions, sides, known_sides, sides_by_thread } = self;
         let least = if in_parallel { LEAST_SHARE } else { parallel::ALONE };
         let entities = reader.entities.roster().entities();
         lengthen(positions, entities.len(), Vec2::MISSING);
         lengthen(sides, entities.len(), Entity::NONE);
-        met.resize_with(parallel::shares(entities.len(), least), Vec::new);
-        let run = entities.len().div_ceil(met.len()).max(1);
-        let runs = entities.chunks(run).zip(positions.chunks_mut(run).zip(sides.chunks_mut(run))).zip(&mut *met);
-        parallel::each(runs, |((entities, (positions, sides)), met)| {
+        sides_by_thread.resize_with(parallel::shares(entities.len(), least), Vec::new);
+        let run = entities.len().div_ceil(sides_by_thread.len()).max(1);
+        let runs =
+            entities.chunks(run).zip(positions.chunks_mut(run).zip(sides.chunks_mut(run))).zip(&mut *sides_by_thread);
+        parallel::each(runs, |((entities, (positions, sides)), sides_by_thread)| {
             for (attribute, lane) in [(reader.program.position(), Lane::Positions(positions)), (side, Lane::Ids(sides))]
             {
                 if let Some(attribute) = attribute {
@@ -55,9 +60,9 @@ impl ProximityIndex {
             for (row, _) in entities.iter().enumerate().filter(|(_, id)| !id.is_games()) {
                 (positions[row], sides[row]) = (Vec2::MISSING, Entity::NONE);
             }
-            list_sides(sides.iter().copied(), met);
+            list_sides(sides.iter().copied(), sides_by_thread);
         });
-        list_sides(met.iter().flatten().copied(), known_sides);
+        list_sides(sides_by_thread.iter().flatten().copied(), known_sides);
         let label = |row: usize| {
             (
                 entities[row],
@@ -96,7 +101,7 @@ fn list_sides(sides: impl Iterator<Item = Entity>, known: &mut Vec<Entity>) {
     let mut last = Entity::NONE;
     known.clear();
     for side in sides.filter(|&side| side != std::mem::replace(&mut last, side)) {
-        if known.len() < SIDE_BITS - 1 && side_bit(known, side) == LATE_SIDES {
+        if known.len() < SIDE_BITS - 1 && side_bit(known, side) == OVERFLOW_SIDES {
             known.push(side);
         }
     }
@@ -107,5 +112,5 @@ fn side_bit(known: &[Entity], side: Entity) -> u64 {
     if side == Entity::NONE {
         return 0;
     }
-    known.iter().position(|&other| other == side).map_or(LATE_SIDES, |index| 1 << (FIRST_SIDE_BIT + index))
+    known.iter().position(|&other| other == side).map_or(OVERFLOW_SIDES, |index| 1 << (FIRST_SIDE_BIT + index))
 }
