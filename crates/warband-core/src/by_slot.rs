@@ -7,24 +7,24 @@ use crate::{Roster, Slot};
 /// The slots that get room together.
 const PAGE: usize = 32;
 
-type Page<T> = Option<Box<[T; PAGE]>>;
+type SlotPage<T> = Option<Box<[T; PAGE]>>;
 
 /// A value for every slot, which is the default until it is written. Every system keeps its state for each agent in one.
 ///
 /// Room is made a page at a time, so a run of slots that has no use for the value costs next to nothing, and growing
-/// moves nothing. It is saved as the list that [`filled`](Self::filled) gives, so its pages leave no trace.
+/// moves nothing. It is saved as the list that [`filled`](Self::filled) gives, so a snapshot does not depend on which pages exist.
 #[derive(Clone, Debug, Default)]
 pub struct BySlot<T> {
-    pages: Vec<Page<T>>,
+    pages: Vec<SlotPage<T>>,
     /// One more than the last slot that was ever written.
     extent: usize,
     blank: T,
 }
 
 /// The values of a run of slots, for one thread to change.
-pub struct Stretch<'a, T> {
+pub struct BySlotChunk<'a, T> {
     first_page: usize,
-    pages: &'a mut [Page<T>],
+    pages: &'a mut [SlotPage<T>],
 }
 
 impl<T: Default> BySlot<T> {
@@ -68,7 +68,7 @@ impl<T: Default> BySlot<T> {
         Some(&mut self.pages.get_mut(slot.index() / PAGE)?.as_mut()?[slot.index() % PAGE])
     }
 
-    /// As [`Stretch::prefetch`].
+    /// As [`BySlotChunk::prefetch`].
     #[inline]
     pub fn prefetch(&self, slot: Slot) {
         prefetch(&self[slot]);
@@ -90,21 +90,22 @@ impl<T: Default> BySlot<T> {
         &'a mut self,
         mut slots: &'a [Slot],
         count: usize,
-    ) -> impl Iterator<Item = (&'a [Slot], Stretch<'a, T>)> {
-        slots.last().inspect(|&&last| self.reach(last));
-        let (mut pages, mut end) = (self.pages.as_mut_slice(), 0);
+    ) -> impl Iterator<Item = (&'a [Slot], BySlotChunk<'a, T>)> {
+        slots.last().inspect(|&&last| self.grow_to(last));
+        let mut pages = self.pages.as_mut_slice();
+        let mut end = 0;
         (1..=count).rev().map(move |left| {
             let (first_page, run, own);
             first_page = end;
             end = slots[..slots.len().div_ceil(left)].last().map_or(end, |last| last.index() / PAGE + 1);
             (run, slots) = slots.split_at(slots.partition_point(|slot| slot.index() / PAGE < end));
             (own, pages) = std::mem::take(&mut pages).split_at_mut(end - first_page);
-            (run, Stretch { first_page, pages: own })
+            (run, BySlotChunk { first_page, pages: own })
         })
     }
 
     #[inline]
-    fn reach(&mut self, slot: Slot) {
+    fn grow_to(&mut self, slot: Slot) {
         self.extent = self.extent.max(slot.index() + 1);
         if self.pages.len() <= slot.index() / PAGE {
             self.pages.resize_with(slot.index() / PAGE + 1, || None);
@@ -134,7 +135,7 @@ impl<T> Index<Slot> for BySlot<T> {
 impl<T: Default> IndexMut<Slot> for BySlot<T> {
     #[inline]
     fn index_mut(&mut self, slot: Slot) -> &mut T {
-        self.reach(slot);
+        self.grow_to(slot);
         entry(&mut self.pages[slot.index() / PAGE], slot)
     }
 }
@@ -145,7 +146,7 @@ impl<T: Default + PartialEq + Serialize> Serialize for BySlot<T> {
     }
 }
 
-impl<T: Default> Stretch<'_, T> {
+impl<T: Default> BySlotChunk<'_, T> {
     /// The value of one of the slots that it came with.
     #[inline]
     pub fn at(&mut self, slot: Slot) -> &mut T {
@@ -178,13 +179,13 @@ fn prefetch<T>(value: &T) {
 }
 
 #[inline]
-fn entry<T: Default>(page: &mut Page<T>, slot: Slot) -> &mut T {
-    &mut page.get_or_insert_with(blank_page)[slot.index() % PAGE]
+fn entry<T: Default>(page: &mut SlotPage<T>, slot: Slot) -> &mut T {
+    &mut page.get_or_insert_with(default_page)[slot.index() % PAGE]
 }
 
 #[cold]
 #[inline(never)]
-fn blank_page<T: Default>() -> Box<[T; PAGE]> {
+fn default_page<T: Default>() -> Box<[T; PAGE]> {
     Box::new(std::array::from_fn(|_| T::default()))
 }
 
@@ -200,13 +201,14 @@ mod tests {
     #[test]
     fn splitting_gives_each_slot_to_one_run_that_can_change_it() {
         for draw in (0..200).map(Random::new) {
-            let (sparseness, count) = (1 + draw.below(80), 1 + draw.with(1).below(9) as usize);
+            let sparseness = 1 + draw.below(80);
+            let count = 1 + draw.with(1).below(9) as usize;
             let chosen = |slot: &u32| draw.with(2).with((*slot).into()).below(sparseness) == 0;
             let slots: Vec<_> = (0..draw.with(3).below(2000)).filter(chosen).map(Slot).collect();
             let mut all = BySlot::<u32>::default();
             let mut lengths = Vec::new();
-            for (run, mut stretch) in all.split(&slots, count) {
-                run.iter().for_each(|&slot| *stretch.at(slot) += slot.0 + 1);
+            for (run, mut chunk) in all.split(&slots, count) {
+                run.iter().for_each(|&slot| *chunk.at(slot) += slot.0 + 1);
                 lengths.push(run.len());
             }
             assert_eq!(lengths.len(), count);

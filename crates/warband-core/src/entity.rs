@@ -128,16 +128,16 @@ impl Serialize for Entity {
 impl<'de> Deserialize<'de> for Entity {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         if deserializer.is_human_readable() {
-            deserializer.deserialize_any(Forms)
+            deserializer.deserialize_any(EntityVisitor)
         } else {
-            deserializer.deserialize_u64(Forms)
+            deserializer.deserialize_u64(EntityVisitor)
         }
     }
 }
 
-struct Forms;
+struct EntityVisitor;
 
-impl Visitor<'_> for Forms {
+impl Visitor<'_> for EntityVisitor {
     type Value = Entity;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

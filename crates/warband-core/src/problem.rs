@@ -88,7 +88,7 @@ impl fmt::Display for Problem {
 
 impl std::error::Error for Problem {}
 
-/// Collects every problem found while definitions are checked, each with the path where checking stood.
+/// Collects every problem found while definitions are checked, each with the path of the value that was being checked.
 #[derive(Clone, Debug, Default)]
 pub struct Problems {
     path: Vec<Step>,
@@ -137,12 +137,12 @@ impl Problems {
         value
     }
 
-    /// Where checking stands.
+    /// The path of the value that is being checked.
     pub fn path(&self) -> &[Step] {
         &self.path
     }
 
-    /// A hash of where checking stands, which tells one use of random numbers from another across reloads.
+    /// A hash of that path, which tells one use of random numbers from another across reloads.
     pub fn purpose(&self) -> u64 {
         let key = |step: &Step| match step {
             Step::Key(key) => Entity::named(key).0,
@@ -164,7 +164,7 @@ impl Problems {
     }
 }
 
-/// The known name that `name` is most likely a slip for, if any is close.
+/// The known name that `name` is most likely a misspelling of, if any is close.
 pub fn nearest_name<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     const LONGEST_COMPARED: usize = 200;
     let name = Some(name).filter(|name| name.len() <= LONGEST_COMPARED)?.to_lowercase();

@@ -161,7 +161,8 @@ mod tests {
 
     #[test]
     fn lookups_match_a_plain_map_when_ids_share_their_low_bits() {
-        let (mut roster, mut plain) = (Roster::default(), BTreeMap::new());
+        let mut roster = Roster::default();
+        let mut plain = BTreeMap::new();
         for step in 0..20_000 {
             let draw = Random::new(step);
             let entity = Entity(u64::from(draw.below(8)) << 32 | u64::from(draw.with(1).below(64)));

@@ -6,14 +6,14 @@
 
 mod access;
 mod assignment;
-mod doctrine;
+mod command;
 mod hungarian;
 mod membership;
 mod orders;
 mod squads;
 
 pub use access::{HierarchyReader, OrderCommit, SquadCommit};
-pub use doctrine::{CommandDef, LeaderDef, PostDef, RaiseDef, ShareDef, SquadRoleDef, TargetsDef};
+pub use command::{CommandDef, LeaderDef, PostDef, RaiseDef, ShareDef, SquadRoleDef, TargetsDef};
 pub use membership::{Membership, SquadCentres};
 pub use orders::{HeldOrder, Issue, OrderChecks, OrderDef, OrderHandlers, OrderId, OrderIntent, OrderState, Orders};
 pub use squads::{Recruitment, SquadChanges, SquadHandlers, SquadIntent, Squads};

@@ -5,46 +5,46 @@ mod list;
 mod system;
 
 use std::num::NonZeroU32;
-use warband_brain::ChainOfCommand;
-use warband_world::{Entities, KindId};
 
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
+use warband_brain::ChainOfCommand;
 use warband_core::{BySlot, Entity, Name, Schedule, Slot, Tick, Vec2};
 use warband_expr::Address;
+use warband_world::{Entities, KindId};
 
-pub(crate) use self::list::{List, is_tagged};
+pub(crate) use self::list::{MemberList, is_tagged};
 pub use self::system::SquadCentres;
 
-/// The part that knows who owns whom, and each member's rank, role and target. [`Squads`](crate::Squads) changes it.
+/// The system that knows who owns whom, and each member's rank, role and target. [`Squads`](crate::Squads) changes it.
 #[derive(Clone, Default)]
 pub struct Membership {
-    tree: Tree,
+    tree: OwnerTree,
     /// The game's attribute `side`.
     side: Option<Address>,
 }
 
 #[derive(Clone, Default, Serialize)]
-struct Tree {
-    ties: BySlot<Option<Tie>>,
-    postings: BySlot<Posting>,
-    groups: BySlot<Option<Box<Group>>>,
+struct OwnerTree {
+    links: BySlot<Option<OwnerLink>>,
+    assignments: BySlot<Assignment>,
+    groups: BySlot<Option<Box<MemberGroup>>>,
     /// When the centre of each squad that the engine made is next found.
-    surveys: Schedule,
+    centre_updates: Schedule,
     /// How many of those there are.
     #[serde(skip)]
     made: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-struct Tie {
+struct OwnerLink {
     /// It cannot go stale, since an owner loses its members before its slot.
     owner: Slot,
-    /// Its place among the owner's members, from 1, so that having no tie takes no more room.
+    /// Its place among the owner's members, from 1, so that an `Option` of a link takes no more room.
     place: NonZeroU32,
 }
 
-impl Tie {
+impl OwnerLink {
     fn new(owner: Slot, rank: u32) -> Self {
         Self { owner, place: NonZeroU32::MIN.saturating_add(rank) }
     }
@@ -55,22 +55,22 @@ impl Tie {
     }
 }
 
-/// What a member's squad has given it.
+/// The role and target that a member's squad has given it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Posting {
+pub(crate) struct Assignment {
     pub(crate) role: Name,
     pub(crate) assigned: Entity,
 }
 
-/// What a commander has: an entity whose kind has a `command`, that the engine made, or that has had members.
+/// The members of a commander. An entity is a commander if its kind has a `command`, the engine made it, or it has had members.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Group {
+pub(crate) struct MemberGroup {
     /// A leader comes first. The last takes the place of one that leaves, so that the others keep their ranks.
     members: Vec<Entity>,
     /// The first member, or [`Entity::NONE`].
     pub(crate) leader: Entity,
     /// When it last lost a leader.
-    pub(crate) bereaved: Option<Tick>,
+    pub(crate) leader_lost_at: Option<Tick>,
     /// The squad that was last formed under it.
     pub(crate) recruited: Entity,
     /// Changes whenever its members, their roles or its leader do.
@@ -144,12 +144,12 @@ impl Membership {
 
     /// The name of a member's role.
     pub fn role(&self, of: Entity, entities: &Entities) -> Option<Name> {
-        self.tree.postings[entities.slot(of)?].role.some()
+        self.tree.assignments[entities.slot(of)?].role.some()
     }
 
     /// The target that a member's squad has assigned to it.
     pub fn assigned(&self, of: Entity, entities: &Entities) -> Option<Entity> {
-        self.tree.postings[entities.slot(of)?].assigned.some()
+        self.tree.assignments[entities.slot(of)?].assigned.some()
     }
 
     /// How many of an owner's members have a tag.
@@ -169,26 +169,26 @@ impl Membership {
 
     /// A member's place among those of `owner`, if it is one of them.
     pub(crate) fn rank_under(&self, owner: Entity, member: Entity, entities: &Entities) -> Option<u32> {
-        let tie = self.tree.ties[entities.slot(member)?]?;
-        (entities.entity(tie.owner) == owner).then_some(tie.rank())
+        let link = self.tree.links[entities.slot(member)?]?;
+        (entities.entity(link.owner) == owner).then_some(link.rank())
     }
 
     #[inline]
     pub(crate) fn owner_slot(&self, member: Slot) -> Option<Slot> {
-        self.tree.ties[member].map(|tie| tie.owner)
+        self.tree.links[member].map(|link| link.owner)
     }
 
     #[inline]
-    pub(crate) fn group(&self, of: Entity, entities: &Entities) -> Option<&Group> {
+    pub(crate) fn group(&self, of: Entity, entities: &Entities) -> Option<&MemberGroup> {
         self.tree.groups[entities.slot(of)?].as_deref()
     }
 
-    pub(crate) fn posting_mut(&mut self, member: Slot) -> &mut Posting {
-        &mut self.tree.postings[member]
+    pub(crate) fn assignment_mut(&mut self, member: Slot) -> &mut Assignment {
+        &mut self.tree.assignments[member]
     }
 
-    /// An entity's group, which is made if it has none, to change in a way that orders must follow.
-    pub(crate) fn regroup(&mut self, slot: Slot) -> &mut Group {
+    /// An entity's group, which is made if it has none. Its version is raised, so that running orders follow the change.
+    pub(crate) fn change_group(&mut self, slot: Slot) -> &mut MemberGroup {
         if self.tree.groups[slot].is_none()
             && let Some(Some(above)) = self.owner_slot(slot).and_then(|owner| self.tree.groups.get_mut(owner))
         {
@@ -201,11 +201,13 @@ impl Membership {
 
     /// Takes a member from its owner. Gives whether it was the leader.
     pub(crate) fn detach(&mut self, member: Slot, entities: &Entities, now: Tick) -> bool {
-        let Some((owner, rank)) = self.tree.ties.take(member).map(|tie| (tie.owner, tie.rank())) else { return false };
-        self.tree.postings.take(member);
-        let group = self.regroup(owner);
+        let Some((owner, rank)) = self.tree.links.take(member).map(|link| (link.owner, link.rank())) else {
+            return false;
+        };
+        self.tree.assignments.take(member);
+        let group = self.change_group(owner);
         let was_leader = rank == 0 && std::mem::take(&mut group.leader) != Entity::NONE;
-        group.bereaved = was_leader.then_some(now).or(group.bereaved);
+        group.leader_lost_at = was_leader.then_some(now).or(group.leader_lost_at);
         group.members.swap_remove(rank as usize);
         self.tally(member, owner, -1, entities);
         self.note_rank(owner, rank, entities);
@@ -214,16 +216,16 @@ impl Membership {
 
     /// Gives an owner a member that has none.
     pub(crate) fn attach(&mut self, member: Slot, owner: Slot, entities: &Entities) {
-        let group = self.regroup(owner);
+        let group = self.change_group(owner);
         let rank = group.members.len() as u32;
         group.members.push(entities.entity(member));
         self.tally(member, owner, 1, entities);
-        self.tree.ties[member] = Some(Tie::new(owner, rank));
+        self.tree.links[member] = Some(OwnerLink::new(owner, rank));
     }
 
     /// Makes the member of a rank the leader, which changes ranks with the first.
     pub(crate) fn promote(&mut self, squad: Slot, rank: u32, entities: &Entities) {
-        let group = self.regroup(squad);
+        let group = self.change_group(squad);
         group.members.swap(0, rank as usize);
         group.leader = group.members[0];
         self.note_rank(squad, 0, entities);
@@ -232,7 +234,8 @@ impl Membership {
 
     /// Counts a member in or out of its owner's group.
     fn tally(&mut self, member: Slot, owner: Slot, change: i32, entities: &Entities) {
-        let (kind, is_commander) = (entities.kind_id(member), self.tree.groups[member].is_some());
+        let kind = entities.kind_id(member);
+        let is_commander = self.tree.groups[member].is_some();
         let Some(Some(group)) = self.tree.groups.get_mut(owner) else { return };
         let at = group.kinds.binary_search_by_key(&kind, |&(known, _)| known).unwrap_or_else(|at| {
             group.kinds.insert(at, (kind, 0));
@@ -245,7 +248,7 @@ impl Membership {
     fn note_rank(&mut self, owner: Slot, rank: u32, entities: &Entities) {
         let member = self.tree.groups[owner].as_ref().and_then(|group| group.members.get(rank as usize));
         if let Some(slot) = member.and_then(|&member| entities.slot(member)) {
-            self.tree.ties[slot] = Some(Tie::new(owner, rank));
+            self.tree.links[slot] = Some(OwnerLink::new(owner, rank));
         }
     }
 }

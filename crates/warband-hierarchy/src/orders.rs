@@ -3,52 +3,53 @@
 mod batch;
 mod check;
 mod def;
-mod desk;
 mod goal;
 mod handler;
 mod inputs;
-mod life;
+mod lifecycle;
+mod queue;
 mod system;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
-use warband_world::{Entities, Origin, Rules, SystemId};
 
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 use warband_core::{BySlot, Entity, Name, Problem, Problems, Random, Schedule, Tick};
 use warband_expr::{Context, Vocabulary};
+use warband_world::{Entities, Origin, Rules, SystemId};
 
-use self::batch::Batch;
+use self::batch::OrderBatch;
 pub use self::check::OrderChecks;
+use self::def::CompiledOrder;
 pub use self::def::OrderDef;
-use self::def::Terms;
-use self::desk::{Desk, Held, Stage, TermsId};
 pub use self::handler::{OrderHandlers, OrderIntent};
+use self::queue::{OrderDefId, OrderQueue, OrderStage, QueuedOrder};
 
-/// The part that carries orders to their receivers, offers what they offer, and reports back.
+/// The system that carries orders to their receivers, offers what they offer, and reports back.
 #[derive(Clone, Default)]
 pub struct Orders {
-    terms: Arc<Vec<Terms>>,
-    desks: BySlot<Desk>,
-    book: Book,
-    index: Index,
+    definitions: Arc<Vec<CompiledOrder>>,
+    queues: BySlot<OrderQueue>,
+    issued: IssuedOrders,
+    index: BatchIndex,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
-struct Book {
+struct IssuedOrders {
     checks: Schedule,
-    batches: BTreeMap<OrderId, Box<Batch>>,
-    issued: u64,
+    batches: BTreeMap<OrderId, Box<OrderBatch>>,
+    /// How many batches there have been, which is the next one's id.
+    count: u64,
     /// The orders on their way, by when they arrive.
-    dispatches: BTreeMap<Tick, VecDeque<(Entity, OrderId)>>,
+    in_transit: BTreeMap<Tick, VecDeque<(Entity, OrderId)>>,
     /// The reports on their way, by when they arrive.
-    reports: BTreeMap<Tick, Vec<Report>>,
+    reports: BTreeMap<Tick, Vec<OrderStateReport>>,
 }
 
-/// Ways into the book's batches, which a restore builds again.
+/// Indexes of the batches. They are not saved: a restore builds them again.
 #[derive(Clone, Default)]
-struct Index {
+struct BatchIndex {
     by_issuer: BTreeSet<(Entity, OrderId)>,
     /// By the agent and serial of the call that waits.
     by_call: HashMap<(Entity, u32), OrderId>,
@@ -137,7 +138,7 @@ pub struct HeldOrder {
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-struct Report {
+struct OrderStateReport {
     from: Entity,
     id: OrderId,
     name: Name,
@@ -161,23 +162,23 @@ impl Orders {
 
     /// Checks an order and adds it.
     pub fn compile(&mut self, name: &str, def: &OrderDef, rules: &mut Rules, problems: &mut Problems) {
-        let terms = Arc::get_mut(&mut self.terms).expect("orders are compiled before they are shared");
-        if terms.len() == usize::from(TermsId::MAX) {
-            return problems.report(Problem::new(format!("there are more than {} orders", TermsId::MAX)));
+        let definitions = Arc::get_mut(&mut self.definitions).expect("orders are compiled before they are shared");
+        if definitions.len() == usize::from(OrderDefId::MAX) {
+            return problems.report(Problem::new(format!("there are more than {} orders", OrderDefId::MAX)));
         }
-        let new = Terms::compile(name, def, rules, problems);
-        terms.insert(terms.partition_point(|known| known.name < new.name), new);
+        let new = CompiledOrder::compile(name, def, rules, problems);
+        definitions.insert(definitions.partition_point(|known| known.name < new.name), new);
     }
 
     /// Whether the specs have an order of this name.
     pub fn is_defined(&self, name: Name) -> bool {
-        self.terms_named(name).is_some()
+        self.definition_named(name).is_some()
     }
 
     /// The orders that a receiver holds. Only the first can be in force.
     pub fn held(&self, receiver: Entity, entities: &Entities) -> Vec<HeldOrder> {
-        let describe = |order @ &Held { id, context, priority, since, stage, .. }: &Held| {
-            let state = if stage == Stage::InForce { OrderState::Accepted } else { OrderState::Issued };
+        let describe = |order @ &QueuedOrder { id, context, priority, since, stage, .. }: &QueuedOrder| {
+            let state = if stage == OrderStage::InForce { OrderState::Accepted } else { OrderState::Issued };
             HeldOrder {
                 id,
                 name: self.name_of(order).id(),
@@ -188,38 +189,38 @@ impl Orders {
                 since,
             }
         };
-        self.desk(receiver, entities).into_iter().flat_map(|desk| &desk.orders).map(describe).collect()
+        self.order_queue(receiver, entities).into_iter().flat_map(|queue| &queue.orders).map(describe).collect()
     }
 
-    fn terms_named(&self, name: Name) -> Option<TermsId> {
-        self.terms.binary_search_by_key(&name, |terms| terms.name).ok().map(|index| index as TermsId)
+    fn definition_named(&self, name: Name) -> Option<OrderDefId> {
+        self.definitions.binary_search_by_key(&name, |definition| definition.name).ok().map(|index| index as OrderDefId)
     }
 
     #[inline]
-    fn terms(&self, order: &Held) -> &Terms {
-        &self.terms[usize::from(order.terms)]
+    fn definition(&self, order: &QueuedOrder) -> &CompiledOrder {
+        &self.definitions[usize::from(order.definition)]
     }
 
-    /// An order that new specs lack has no terms while it is being withdrawn.
-    fn name_of(&self, order: &Held) -> Name {
-        let as_issued = || self.book.batches.get(&order.id).map_or(Name::NONE, |batch| batch.name);
-        self.terms.get(usize::from(order.terms)).map_or_else(as_issued, |terms| terms.name)
+    /// An order that new specs lack has no definition while it is being withdrawn, so its batch gives the name.
+    fn name_of(&self, order: &QueuedOrder) -> Name {
+        let as_issued = || self.issued.batches.get(&order.id).map_or(Name::NONE, |batch| batch.name);
+        self.definitions.get(usize::from(order.definition)).map_or_else(as_issued, |definition| definition.name)
     }
 
-    fn issuer(&self, order: &Held) -> Entity {
-        self.book.batches.get(&order.id).map_or(Entity::NONE, |batch| batch.issuer())
+    fn issuer(&self, order: &QueuedOrder) -> Entity {
+        self.issued.batches.get(&order.id).map_or(Entity::NONE, |batch| batch.issuer())
     }
 
     /// The same for an order that is given again, so that the action which carries it out goes on undisturbed.
-    fn origin(&self, order: &Held) -> Origin {
+    fn origin(&self, order: &QueuedOrder) -> Origin {
         Origin {
             source: SystemId::Orders.source(),
-            key: order.context.keyed(Random::new(self.terms(order).name.key())).bits(),
+            key: order.context.keyed(Random::new(self.definition(order).name.key())).bits(),
         }
     }
 
     #[inline]
-    fn desk(&self, receiver: Entity, entities: &Entities) -> Option<&Desk> {
-        Some(&self.desks[entities.slot(receiver)?])
+    fn order_queue(&self, receiver: Entity, entities: &Entities) -> Option<&OrderQueue> {
+        Some(&self.queues[entities.slot(receiver)?])
     }
 }

@@ -1,60 +1,59 @@
 //! Every change to the tree: recruiting, merging, splitting, leaders, roles and targets.
 
-mod briefing;
 mod handlers;
+mod recruit_pool;
 mod recruitment;
-
-mod pool;
 mod reorganise;
 mod review;
-mod share_out;
+mod roles_and_targets;
+mod shared_memory;
 mod system;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
-use warband_world::{KindId, Rules, Ticket};
 
 use serde::{Deserialize, Serialize};
 use warband_core::{Entity, Name, Problems, Schedule, Scratch, Tick, Vec2};
 use warband_expr::Vocabulary;
 use warband_utility::Curves;
+use warband_world::{KindId, Rules, Ticket};
 
 pub use self::handlers::{SquadHandlers, SquadIntent};
 pub use self::recruitment::Recruitment;
-use self::reorganise::{Move, Newborn};
+use self::reorganise::{PendingSquad, SquadChange};
 pub use self::system::SquadChanges;
 use crate::CommandDef;
-use crate::doctrine::Doctrines;
+use crate::command::CommandRulesByKind;
 
-/// The part that organises squads as their kinds' `command` says, and as handlers and the game ask.
+/// The system that organises squads as their kinds' `command` says, and as handlers and the game ask.
 #[derive(Clone, Default)]
 pub struct Squads {
-    doctrines: Arc<Doctrines>,
-    agenda: Agenda,
-    /// The squads that the engine has been asked to spawn. It is empty between calls of the part.
-    newborn: Scratch<VecDeque<Newborn>>,
+    commands: Arc<CommandRulesByKind>,
+    schedule: SquadSchedule,
+    /// The squads that the engine has been asked to spawn. It is empty between calls of this system.
+    pending: Scratch<VecDeque<PendingSquad>>,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
-struct Agenda {
+struct SquadSchedule {
     reviews: Schedule,
-    briefings: Schedule,
+    exchanges: Schedule,
     /// How many squads have been made.
     made: u64,
-    /// What each owner has yet to find among its members.
-    drafts: BTreeMap<Entity, Draft>,
+    /// The requests for members and squads that each owner has yet to deal with.
+    recruit_queues: BTreeMap<Entity, RecruitQueue>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-struct Draft {
+struct RecruitQueue {
     due: Tick,
-    requests: Vec<Requisition>,
+    requests: Vec<RecruitRequest>,
     /// How far the raising of squads has come, while it goes on.
-    raising: Option<Cursor>,
+    raising: Option<RaiseProgress>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-struct Cursor {
+struct RaiseProgress {
     /// Which of the owner's `raises` is being formed.
     raise: u32,
     /// The members below this rank have yet to be tried as the start of a squad. Going downwards skips nobody when
@@ -63,8 +62,8 @@ struct Cursor {
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-struct Requisition {
-    need: Need,
+struct RecruitRequest {
+    need: SquadNeed,
     /// What its bids for members are multiplied by.
     weight: f32,
     /// The call that waits for it.
@@ -72,7 +71,7 @@ struct Requisition {
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-enum Need {
+enum SquadNeed {
     /// A new squad of the kind with this name, near a place or anywhere.
     Squad(Name, Option<Vec2>),
     /// Members for a squad.
@@ -111,12 +110,12 @@ impl Squads {
         curves: &Curves,
         problems: &mut Problems,
     ) {
-        let doctrines = Arc::get_mut(&mut self.doctrines).expect("doctrines are compiled before they are shared");
-        doctrines.add(kind, def, rules, curves, problems);
+        let commands = Arc::get_mut(&mut self.commands).expect("commands are compiled before they are shared");
+        commands.add(kind, def, rules, curves, problems);
     }
 
     /// Whether squads of a kind can be recruited.
     pub fn has_composition(&self, kind: KindId) -> bool {
-        self.doctrines.of(kind).is_some_and(|doctrine| !doctrine.posts.is_empty())
+        self.commands.of(kind).is_some_and(|command| !command.composition.is_empty())
     }
 }

@@ -2,53 +2,62 @@
 
 use smallvec::SmallVec;
 use warband_behavior::{ActionChange, Agent, Digest, Environment, Outbox, Tracker};
-use warband_core::{Name, Slot, Stretch, Tick, parallel};
+use warband_core::{BySlotChunk, Name, Slot, Tick, parallel};
 use warband_expr::Column;
 use warband_world::Channel;
 
-use crate::report::Output;
-use crate::state::{Game, State};
-use crate::tick::Buffers;
+use crate::report::TickOutput;
+use crate::state::{EngineState, GameAccess};
+use crate::tick::TickBuffers;
 
 /// The fewest agents that are worth a thread.
 const LEAST_SHARE: usize = 128;
-/// How many agents ahead their trackers are asked for from memory.
+/// How many agents ahead trackers are prefetched.
 const AHEAD: usize = 4;
 
 /// One thread's buffers for acting.
 #[derive(Default)]
-pub(crate) struct Actor {
+pub(crate) struct ActBuffer {
     outbox: Box<Outbox>,
     /// When each that acted is next due.
     next: Vec<(Slot, Tick)>,
-    turned: Vec<Turned>,
+    changed: Vec<ChangedAgent>,
     /// Those whose action has ended with none to follow it.
     idle: Vec<Slot>,
 }
 
 /// An agent that may have started or stopped an action.
-struct Turned {
+struct ChangedAgent {
     slot: Slot,
     digest: Digest,
     /// The name of what now runs on its main channel.
     action: Name,
 }
 
-impl State {
+impl EngineState {
     /// With `only_deciders`, those who act are those who have just decided.
-    pub(crate) fn act(&mut self, game: Game<'_>, only_deciders: bool, buffers: &mut Buffers, output: &mut Output) {
+    pub(crate) fn act(
+        &mut self,
+        game: GameAccess<'_>,
+        only_deciders: bool,
+        buffers: &mut TickBuffers,
+        output: &mut TickOutput,
+    ) {
         let _timer = game.time("act");
-        let Buffers { due, changes, actors, .. } = buffers;
+        let TickBuffers { due, changes, act_buffers, .. } = buffers;
         changes.iter().for_each(|change| self.trackers.acts.set(change.slot, self.trackers.now));
         if !only_deciders {
             self.trackers.acts.due(self.trackers.now, due);
         }
         let shares = parallel::shares(due.len(), LEAST_SHARE);
-        actors.resize_with(shares.max(actors.len()), Actor::default);
+        act_buffers.resize_with(shares.max(act_buffers.len()), ActBuffer::default);
         output.outboxes.resize_with(shares.max(output.outboxes.len()), Box::default);
-        let actors = &mut actors[..shares];
+        let act_buffers = &mut act_buffers[..shares];
         // The report's outboxes are lent to the actors, and keep their capacity from tick to tick.
-        actors.iter_mut().zip(&mut output.outboxes).for_each(|(actor, lent)| std::mem::swap(&mut actor.outbox, lent));
+        act_buffers
+            .iter_mut()
+            .zip(&mut output.outboxes)
+            .for_each(|(buffer, lent)| std::mem::swap(&mut buffer.outbox, lent));
 
         let mut agents = std::mem::take(&mut self.trackers.agents);
         self.read(game, |all, reader| {
@@ -60,33 +69,36 @@ impl State {
             let columns = &columns.collect::<SmallVec<[_; 64]>>();
             all.with_handlers(Some(game.handlers), |handlers| {
                 let env = &Environment { reader, behaviors, states: &all.states, handlers, columns };
-                parallel::each(agents.split(due, shares).zip(&mut *actors), |((due, agents), actor)| {
+                parallel::each(agents.split(due, shares).zip(&mut *act_buffers), |((due, agents), buffer)| {
                     let first = changes.partition_point(|change| Some(&change.slot) < due.first());
-                    actor.act(env, agents, due, &changes[first..]);
+                    buffer.act(env, agents, due, &changes[first..]);
                 });
             });
         });
         self.trackers.agents = agents;
 
-        for actor in &mut *actors {
-            actor.next.drain(..).for_each(|(slot, due)| self.trackers.acts.set(slot, due));
-            for Turned { slot, digest, action } in actor.turned.drain(..) {
+        for buffer in &mut *act_buffers {
+            buffer.next.drain(..).for_each(|(slot, due)| self.trackers.acts.set(slot, due));
+            for ChangedAgent { slot, digest, action } in buffer.changed.drain(..) {
                 self.trackers.digests[slot] = digest;
                 self.entities.set_action(slot, action);
             }
-            actor.idle.drain(..).for_each(|slot| self.wake(slot));
+            buffer.idle.drain(..).for_each(|slot| self.wake(slot));
         }
-        actors.iter_mut().zip(&mut output.outboxes).for_each(|(actor, lent)| std::mem::swap(&mut actor.outbox, lent));
+        act_buffers
+            .iter_mut()
+            .zip(&mut output.outboxes)
+            .for_each(|(buffer, lent)| std::mem::swap(&mut buffer.outbox, lent));
         self.follow_up(&mut output.outboxes[..shares]);
         self.deliver();
     }
 }
 
-impl Actor {
+impl ActBuffer {
     fn act(
         &mut self,
         env: &Environment<'_>,
-        agents: &mut Stretch<'_, Agent>,
+        agents: &mut BySlotChunk<'_, Agent>,
         due: &[Slot],
         mut changes: &[ActionChange],
     ) {
@@ -94,7 +106,8 @@ impl Actor {
         let mut next = std::mem::take(&mut self.next);
         next.extend(due.iter().enumerate().map(|(index, &slot)| {
             due.get(index + AHEAD).inspect(|&&later| agents.prefetch(later));
-            let (agent, me) = (agents.at(slot), env.reader.entities.entity(slot));
+            let agent = agents.at(slot);
+            let me = env.reader.entities.entity(slot);
             let is_changed = changes.first().is_some_and(|change| change.slot == slot);
             let due = if is_changed { None } else { agent.continue_call(me, env, &mut self.outbox) };
             (slot, due.unwrap_or_else(|| self.act_fully(env, slot, agent, &mut changes)))
@@ -120,7 +133,7 @@ impl Actor {
         if self.outbox.events.len() > events {
             let name = |tracker: &Tracker| env.reader.entities.rules().action(tracker.template()).name;
             let action = agent.running(Channel::MAIN).map_or(Name::NONE, name);
-            self.turned.push(Turned { slot, digest: Digest::of(agent, env.reader.now), action });
+            self.changed.push(ChangedAgent { slot, digest: Digest::of(agent, env.reader.now), action });
         }
         agent.due()
     }

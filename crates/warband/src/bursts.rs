@@ -2,7 +2,7 @@
 
 /// Fewer decisions in a tick than this leave no buffers that are worth freeing.
 const BURST: usize = 2048;
-/// A burst has passed once no tick has had one in this many of its decisions.
+/// A burst has passed once no tick has had as much as one in this many of the burst's decisions.
 const CALM: usize = 3;
 /// For how many ticks that must hold, the first time.
 const PATIENCE: u32 = 32;
@@ -13,8 +13,8 @@ pub(crate) struct Bursts {
     /// The most decisions in a tick since buffers were last freed.
     peak: usize,
     calm_ticks: u32,
-    /// Each one doubles the patience, so that bursts which keep coming keep their buffers.
-    sheddings: u32,
+    /// Each time doubles the wait before the next, so that a game with regular bursts keeps its buffers.
+    times_freed: u32,
 }
 
 impl Bursts {
@@ -26,7 +26,7 @@ impl Bursts {
 
     /// What to go on with, if buffers are to be freed now.
     pub(crate) fn after_shedding(&self) -> Option<Self> {
-        let has_passed = self.peak >= BURST && self.calm_ticks >= PATIENCE << self.sheddings.min(16);
-        has_passed.then(|| Self { sheddings: self.sheddings + 1, ..Self::default() })
+        let has_passed = self.peak >= BURST && self.calm_ticks >= PATIENCE << self.times_freed.min(16);
+        has_passed.then(|| Self { times_freed: self.times_freed + 1, ..Self::default() })
     }
 }

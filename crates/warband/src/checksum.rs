@@ -1,16 +1,15 @@
 //! Telling whether two engines are in the same state, and where they are not.
 
 use std::fmt;
-use warband_world::System;
-use warband_world::encode;
 
 use serde::Serialize;
 use warband_core::{Entity, Problem, Slot};
 use warband_expr::World;
+use warband_world::{System, encode};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::snapshot::{ENTITIES, TRACKERS};
-use crate::state::State;
+use crate::state::EngineState;
 use crate::{Engine, Error};
 
 /// A part in which two engines differ.
@@ -78,7 +77,7 @@ impl fmt::Display for Difference {
     }
 }
 
-impl State {
+impl EngineState {
     /// One entity's share of a part.
     fn share(&self, part: &str, slot: Slot, entity: Entity) -> Vec<u8> {
         let trackers = &self.trackers;

@@ -1,29 +1,28 @@
 //! What a set of specs holds, and the order in which it is checked and compiled.
 
 mod action;
-mod bodies;
+mod adverts;
+mod behavior;
+mod brain;
 mod diplomacy;
 mod expression;
 mod goals;
-mod ground;
 mod hierarchy;
 mod kind;
-mod mind;
-mod objects;
+mod space;
 
 use std::sync::Arc;
-use warband_behavior::{BehaviorStates, Behaviors};
-use warband_core::Config;
-use warband_hierarchy::Membership;
-use warband_world::{Entities, Rules};
 
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use warband_core::{Problem, Problems};
+use warband_behavior::{BehaviorStates, Behaviors};
+use warband_core::{Config, Problem, Problems};
 use warband_expr::{Program, Vocabulary};
+use warband_hierarchy::Membership;
 use warband_objects::Claims;
 use warband_utility::Curves;
+use warband_world::{Entities, Rules};
 
 pub use self::action::ActionDef;
 pub(crate) use self::expression::Expression;
@@ -98,12 +97,12 @@ impl Compiled {
         action::name_all(specs, &mut rules, problems);
         kind::compile_all(specs, &mut rules, problems);
         let behaviors = action::compile_all(specs, curves, &mut claims, &mut rules, problems);
-        let (variables, kit) = bodies::compile(specs, &mut rules, problems);
-        let adverts = objects::compile(specs, &mut rules, problems);
+        let (variables, kit) = behavior::compile(specs, &mut rules, problems);
+        let adverts = adverts::compile(specs, &mut rules, problems);
         let goals = goals::compile(specs, &adverts, &behaviors, curves, &mut rules, problems);
-        let mind::Mind { attention, needs, relations, mut memory, perception, inbox } =
-            mind::compile(specs, &mut rules, problems);
-        let (proximity, map, motion, influence) = ground::compile(specs, &mut rules, problems);
+        let brain::BrainSystems { attention, needs, relations, mut memory, perception, inbox } =
+            brain::compile(specs, &mut rules, problems);
+        let (proximity, map, motion, influence) = space::compile(specs, &mut rules, problems);
         let mut diplomacy = diplomacy::compile(specs, &mut rules, problems);
         let (orders, squads) = hierarchy::compile(specs, curves, &mut rules, problems);
         let expressions = expression::compile_all(specs, &mut rules.program, problems);
@@ -148,15 +147,15 @@ impl SpecsDef {
         let mut vocabulary = game.clone();
         action::declare(self, &mut vocabulary, problems);
         kind::declare(self, &mut vocabulary, problems);
-        mind::declare_own(self, &mut vocabulary, problems);
+        brain::declare_own(self, &mut vocabulary, problems);
         Entities::declare(&mut vocabulary);
         Claims::declare(&mut vocabulary);
-        ground::declare(self, &mut vocabulary);
+        space::declare(self, &mut vocabulary);
         warband_brain::Goals::declare(&self.goals, &mut vocabulary, problems);
-        bodies::declare(self, &mut vocabulary, problems);
+        behavior::declare(self, &mut vocabulary, problems);
         warband_brain::Diplomacy::declare(&mut vocabulary);
         hierarchy::declare(self, &mut vocabulary);
-        mind::declare_last(self, &mut vocabulary);
+        brain::declare_last(self, &mut vocabulary);
         vocabulary
     }
 }

@@ -1,38 +1,37 @@
 //! Decide: scores what each due agent could do, and says what is to change.
 
 mod block;
-mod crowds;
+mod target_tables;
 
 use std::ops::Range;
-use warband_behavior::ActionChange;
-use warband_world::WorldReader;
-use warband_world::{Channel, KindId, System};
 
 use smallvec::SmallVec;
+use warband_behavior::ActionChange;
 use warband_core::{Slot, parallel};
 use warband_expr::{Context, Scope};
 use warband_utility::{Choices, Missing, Scorer, TemplateId};
+use warband_world::{Channel, KindId, System, WorldReader};
 
-pub(crate) use self::block::Block;
-use self::crowds::Crowds;
-use crate::state::{Game, State, Trackers};
+pub(crate) use self::block::DecisionBlock;
+use self::target_tables::SharedTargetTables;
+use crate::state::{EngineState, GameAccess, Trackers};
 
 /// The fewest agents that are worth a thread.
 const LEAST_SHARE: usize = 128;
 /// How many agents are scored together, which is as many as the scorer takes at a time.
 const BLOCK: usize = 1024;
 
-/// How many agents ahead their trackers are asked for from memory.
+/// How many agents ahead trackers are prefetched.
 const AHEAD: usize = 6;
 
 /// An action and context that an agent has lost to another in this tick.
 pub(crate) type Loss = (Slot, TemplateId, Context);
 
-impl State {
+impl EngineState {
     /// Adds the changes for `due` to `changes`, in order of slot and channel. `losses` is in order of slot.
     pub(crate) fn decide(
         &self,
-        game: Game<'_>,
+        game: GameAccess<'_>,
         due: &[Slot],
         losses: &[Loss],
         deciders: &mut Deciders,
@@ -42,9 +41,10 @@ impl State {
             return;
         }
         self.read(game, |_, reader| {
-            let (view, Deciders { shares, crowds }) = (View::new(self, reader, losses), deciders);
-            crowds.prepare(reader, due);
-            for decider in parallel::map(due, LEAST_SHARE, shares, |due, decider| decider.decide(&view, crowds, due)) {
+            let view = DecisionView::new(self, reader, losses);
+            let Deciders { shares, tables } = deciders;
+            tables.prepare(reader, due);
+            for decider in parallel::map(due, LEAST_SHARE, shares, |due, decider| decider.decide(&view, tables, due)) {
                 changes.append(&mut decider.changes);
             }
         });
@@ -52,16 +52,16 @@ impl State {
 }
 
 /// What deciding reads.
-pub(crate) struct View<'a> {
-    state: &'a State,
+pub(crate) struct DecisionView<'a> {
+    state: &'a EngineState,
     reader: &'a WorldReader<'a>,
     /// Whether any system could offer or forbid anything.
     has_offers: bool,
     losses: &'a [Loss],
 }
 
-impl<'a> View<'a> {
-    pub(crate) fn new(state: &'a State, reader: &'a WorldReader<'a>, losses: &'a [Loss]) -> Self {
+impl<'a> DecisionView<'a> {
+    pub(crate) fn new(state: &'a EngineState, reader: &'a WorldReader<'a>, losses: &'a [Loss]) -> Self {
         Self { state, reader, losses, has_offers: state.systems.may_offer() }
     }
 }
@@ -70,7 +70,7 @@ impl<'a> View<'a> {
 #[derive(Default)]
 pub(crate) struct Deciders {
     shares: Vec<Decider>,
-    crowds: Crowds,
+    tables: SharedTargetTables,
 }
 
 impl Deciders {
@@ -87,20 +87,20 @@ struct Decider {
     /// Runs of agents of one kind, as ranges of those that are due.
     runs: Vec<(KindId, Range<usize>)>,
     slots: Vec<Slot>,
-    block: Block,
+    block: DecisionBlock,
     latched: Vec<f32>,
     changes: Vec<ActionChange>,
 }
 
 impl Decider {
-    fn decide(&mut self, view: &View<'_>, crowds: &Crowds, due: &[Slot]) {
+    fn decide(&mut self, view: &DecisionView<'_>, tables: &SharedTargetTables, due: &[Slot]) {
         let mut runs = std::mem::take(&mut self.runs);
         runs.extend(view.reader.entities.runs_of_a_kind(due));
         runs.sort_unstable_by_key(|(kind, run)| (*kind, run.start));
         for alike in runs.chunk_by(|a, b| a.0 == b.0) {
             let mut slots = std::mem::take(&mut self.slots);
             alike.iter().for_each(|(_, run)| slots.extend_from_slice(&due[run.clone()]));
-            slots.chunks(BLOCK).for_each(|block| self.decide_block(view, crowds, alike[0].0, block));
+            slots.chunks(BLOCK).for_each(|block| self.decide_block(view, tables, alike[0].0, block));
             slots.clear();
             self.slots = slots;
         }
@@ -109,20 +109,21 @@ impl Decider {
         self.changes.sort_unstable_by_key(|change| (change.slot, change.channel));
     }
 
-    fn decide_block(&mut self, view: &View<'_>, crowds: &Crowds, kind_id: KindId, slots: &[Slot]) {
+    fn decide_block(&mut self, view: &DecisionView<'_>, tables: &SharedTargetTables, kind_id: KindId, slots: &[Slot]) {
         let kind = view.reader.entities.rules().kind(kind_id);
-        let (reader, templates) = (view.reader, &view.reader.entities.rules().templates);
+        let reader = view.reader;
+        let templates = &view.reader.entities.rules().templates;
         self.block.gather(view, kind, slots);
         for index in 0..self.block.channels.len() {
             let channel = self.block.channels[index];
             let Some(set) = kind.set(channel) else { continue };
             self.block.fetch_offers(view, channel);
-            let choices = match crowds.tables(kind_id, channel) {
+            let choices = match tables.get(kind_id, channel) {
                 Some(tables) => self.scorer.decide_with(tables, set, templates, reader, self.block.round()),
                 None => self.scorer.decide(set, templates, reader, self.block.round()),
             };
-            let mut doubtful = [0; BLOCK];
-            let rows = doubtful_rows(view, slots, channel, choices, &mut doubtful);
+            let mut to_review = [0; BLOCK];
+            let rows = rows_to_review(view, slots, channel, choices, &mut to_review);
             for (index, &row) in rows.iter().enumerate() {
                 rows.get(index + AHEAD)
                     .inspect(|&&later| view.state.trackers.agents.prefetch(slots[usize::from(later)]));
@@ -152,16 +153,17 @@ impl Decider {
 }
 
 /// The rows for which something may change on a channel. The others have chosen again what they are doing.
-fn doubtful_rows<'r>(
-    view: &View<'_>,
+fn rows_to_review<'r>(
+    view: &DecisionView<'_>,
     slots: &[Slot],
     channel: Channel,
     choices: &Choices,
     rows: &'r mut [u16; BLOCK],
 ) -> &'r [u16] {
-    let (Trackers { digests, departures, .. }, mut count) = (&view.state.trackers, 0);
+    let Trackers { digests, departures, .. } = &view.state.trackers;
+    let mut count = 0;
     for (first, slots) in (0..).step_by(64).zip(slots.chunks(64)) {
-        // Which of these hold follows no pattern, so none is a branch.
+        // These conditions are unpredictable, so they are combined as bits instead of branched on.
         let mut flags = (0..).zip(slots).fold(0, |flags, (bit, &slot)| {
             let digest = &digests[slot];
             let is_same = choices.is(first + bit, digest.template, digest.target);

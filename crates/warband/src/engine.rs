@@ -1,17 +1,15 @@
 use std::marker::PhantomData;
 use std::sync::Arc;
+
 use warband_behavior::TrackerState;
-use warband_core::Config;
-use warband_world::WorldReader;
-use warband_world::{Channel, Reason, Request, Status, Ticket};
-
-use warband_core::{Entity, Scratch, Tick};
+use warband_core::{Config, Entity, Scratch, Tick};
 use warband_expr::{Context, World};
+use warband_world::{Channel, Reason, Request, Status, Ticket, WorldReader};
 
-use crate::profile::Probe;
-use crate::report::{self, Dictionary, Output};
-use crate::state::{Game, State};
-use crate::tick::Buffers;
+use crate::profile::ProfileProbe;
+use crate::report::{self, NameTable, TickOutput};
+use crate::state::{EngineState, GameAccess};
+use crate::tick::TickBuffers;
 use crate::{Error, Report, Specs};
 
 /// Decides for a game's agents. It reads the game's world `W` and never writes it.
@@ -19,9 +17,9 @@ use crate::{Error, Report, Specs};
 /// A clone has the same future, which is all that rollback needs.
 pub struct Engine<W: World + ?Sized, C = ()> {
     pub(crate) specs: Specs<W, C>,
-    pub(crate) state: State,
-    pub(crate) buffers: Scratch<Buffers>,
-    output: Scratch<Arc<Output>>,
+    pub(crate) state: EngineState,
+    pub(crate) buffers: Scratch<TickBuffers>,
+    output: Scratch<Arc<TickOutput>>,
 }
 
 /// An action that an agent is carrying out.
@@ -46,7 +44,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
     /// An engine with nobody in it. A tick rate outside 1 to 1,000 is taken as the nearer of those.
     pub fn new(specs: Specs<W, C>, mut config: Config) -> Self {
         config.rate.0 = config.rate.0.clamp(1, 1000);
-        let state = State::new(specs.compiled(&config), config);
+        let state = EngineState::new(specs.compiled(&config), config);
         Self { specs, state, buffers: Scratch::default(), output: Scratch::default() }
     }
 
@@ -60,7 +58,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
         &mut self,
         world: &W::View<'_>,
         only: Option<&[Entity]>,
-        probe: Option<&Probe>,
+        probe: Option<&ProfileProbe>,
     ) -> Report<C> {
         self.shed();
         if Arc::get_mut(&mut self.output).is_none() {
@@ -69,11 +67,11 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
         let output = Arc::get_mut(&mut self.output).expect("no report shares it");
         output.clear::<C>();
         let registry = self.specs.registry();
-        let game = Game { source: &registry.over(world), handlers: &registry.handlers_over(world), probe };
+        let game = GameAccess { source: &registry.over(world), handlers: &registry.handlers_over(world), probe };
         self.state.tick(game, only, &mut self.buffers, output);
         self.buffers.bursts.note(output.decisions);
         let names =
-            Dictionary { compiled: self.state.compiled.clone(), old_names: self.state.trackers.old_names.clone() };
+            NameTable { compiled: self.state.compiled.clone(), old_names: self.state.trackers.old_names.clone() };
         Report { output: self.output.0.clone(), names, commands: PhantomData }
     }
 
@@ -147,7 +145,8 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
 
     /// What an agent is doing, in order of channel.
     pub fn running(&self, agent: Entity) -> impl Iterator<Item = Running<'_>> {
-        let (rules, slot) = (self.state.entities.rules(), self.state.entities.slot(agent));
+        let rules = self.state.entities.rules();
+        let slot = self.state.entities.slot(agent);
         let trackers = slot.into_iter().flat_map(|slot| self.state.trackers.agents[slot].trackers());
         trackers.filter(|tracker| tracker.is_live()).map(|tracker| Running {
             action: rules.templates.name(tracker.template()),
@@ -170,9 +169,9 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
     }
 
     /// Runs `read` over the engine and a world.
-    pub(crate) fn read<T>(&self, world: &W::View<'_>, read: impl FnOnce(Game<'_>, &WorldReader<'_>) -> T) -> T {
+    pub(crate) fn read<T>(&self, world: &W::View<'_>, read: impl FnOnce(GameAccess<'_>, &WorldReader<'_>) -> T) -> T {
         let registry = self.specs.registry();
-        let game = Game { source: &registry.over(world), handlers: &registry.handlers_over(world), probe: None };
+        let game = GameAccess { source: &registry.over(world), handlers: &registry.handlers_over(world), probe: None };
         self.state.read(game, |_, reader| read(game, reader))
     }
 

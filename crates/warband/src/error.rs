@@ -45,3 +45,9 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+/// The number, or an error that names it as `what` unless it is from `lo` to `hi`.
+pub(crate) fn within(what: &str, number: f32, lo: f32, hi: f32) -> Result<f32, Error> {
+    let refusal = || Error::invalid(format!("{what} must be from {lo:?} to {hi:?}, not {number}"));
+    (lo..=hi).contains(&number).then_some(number).ok_or_else(refusal)
+}

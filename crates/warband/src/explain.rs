@@ -1,12 +1,10 @@
-//! Why an agent does what it does. The tick is rehearsed on a copy, so asking changes nothing and not asking is free.
+//! Why an agent does what it does. The tick is run on a copy, so asking changes nothing and not asking is free.
 
 mod contest;
 mod outline;
 mod text;
 
 use std::collections::BTreeMap;
-use warband_world::Reason;
-use warband_world::WorldReader;
 
 use serde::Serialize;
 pub use warband_brain::{GoalReport, GoalStanding};
@@ -15,11 +13,12 @@ use warband_expr::{Context, World};
 use warband_hierarchy::OrderState;
 use warband_utility::TemplateId;
 pub use warband_utility::{Breakdown, FactorBreakdown, Group};
+use warband_world::{Reason, WorldReader};
 
 pub use self::text::Names;
-use crate::decide::{Block, View};
-use crate::state::{Game, State};
-use crate::tick::Buffers;
+use crate::decide::{DecisionBlock, DecisionView};
+use crate::state::{EngineState, GameAccess};
+use crate::tick::TickBuffers;
 use crate::{Engine, Error};
 
 /// How one agent decides in one tick. `Display` writes it for a person.
@@ -174,22 +173,25 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
     /// How an agent decides in the next tick, if the world is then as it is now. It costs a copy of the engine.
     pub fn explain(&self, world: &W::View<'_>, agent: Entity) -> Result<Explanation, Error> {
         let slot = self.state.slot(agent)?;
-        self.read(world, |game, _| Ok(rehearse(&self.state, game, (slot, agent), |_, _| ())?.0))
+        self.read(world, |game, _| Ok(dry_run(&self.state, game, (slot, agent), |_, _| ())?.0))
     }
 
     /// Why an agent does not choose an action in the next tick.
     pub fn why_not(&self, world: &W::View<'_>, agent: Entity, action: &str) -> Result<Cause, Error> {
-        let (slot, rules) = (self.state.slot(agent)?, self.state.entities.rules());
+        let slot = self.state.slot(agent)?;
+        let rules = self.state.entities.rules();
         let names = || (0..rules.templates.len() as u32).map(|index| rules.templates.name(TemplateId(index)));
         let index =
             names().position(|name| name == action).ok_or_else(|| Problem::unknown("action", action, names()))?;
-        let absence = |state: &State, reader: &WorldReader<'_>| absence(state, reader, slot, TemplateId(index as u32));
-        let (explanation, absence) = self.read(world, |game, _| rehearse(&self.state, game, (slot, agent), absence))?;
+        let absence =
+            |state: &EngineState, reader: &WorldReader<'_>| absence(state, reader, slot, TemplateId(index as u32));
+        let (explanation, absence) = self.read(world, |game, _| dry_run(&self.state, game, (slot, agent), absence))?;
         let scored = explanation.contests.iter().find_map(|contest| {
             let winner = contest.winner();
             let candidate =
                 winner.into_iter().chain(&contest.candidates).find(|candidate| candidate.action == action)?;
-            let (candidate, winner) = (Box::new(candidate.clone()), winner.cloned().map(Box::new));
+            let candidate = Box::new(candidate.clone());
+            let winner = winner.cloned().map(Box::new);
             Some(Cause::Scored { candidate, winner, thinks: explanation.thinks })
         });
         Ok(scored.unwrap_or(absence))
@@ -224,13 +226,14 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
 }
 
 /// Runs a copy of the engine as far as Act, with the agent made to think. `also` sees what Decide sees.
-fn rehearse<T>(
-    state: &State,
-    game: Game<'_>,
+fn dry_run<T>(
+    state: &EngineState,
+    game: GameAccess<'_>,
     (slot, agent): (Slot, Entity),
-    also: impl FnOnce(&State, &WorldReader<'_>) -> T,
+    also: impl FnOnce(&EngineState, &WorldReader<'_>) -> T,
 ) -> Result<(Explanation, T), Error> {
-    let (mut state, mut buffers) = (state.clone(), Buffers::default());
+    let mut state = state.clone();
+    let mut buffers = TickBuffers::default();
     state.observe(game, &mut buffers);
     state.orient(game, &mut buffers);
     let thinks = state.trackers.thinks.get(slot) <= state.trackers.now;
@@ -239,24 +242,26 @@ fn rehearse<T>(
     if state.slot(agent)? != slot {
         return Err(Error::NotSpawned(agent));
     }
-    let (mut drafts, situation, extra) = state.read(game, |_, reader| {
+    let (mut channels, situation, extra) = state.read(game, |_, reader| {
         (contest::score_all(&state, reader, slot), situation(&state, reader, slot), also(&state, reader))
     });
     // An agent that loses a claim chooses again, by the claims as they then stand.
     state.choose(game, &mut buffers, &mut |state, lost| {
-        for draft in drafts.iter_mut().filter(|draft| (lost.slot, lost.channel) == (slot, draft.channel)) {
+        for scored in channels.iter_mut().filter(|scored| (lost.slot, lost.channel) == (slot, scored.channel)) {
             let again = state.read(game, |_, reader| contest::score_all(state, reader, slot));
-            again.into_iter().filter(|again| again.channel == lost.channel).for_each(|again| *draft = again);
+            again.into_iter().filter(|again| again.channel == lost.channel).for_each(|again| *scored = again);
         }
     });
-    let contests = state
-        .read(game, |_, reader| drafts.into_iter().map(|draft| draft.judge(&state, reader, slot, &buffers)).collect());
+    let contests = state.read(game, |_, reader| {
+        channels.into_iter().map(|scored| scored.judge(&state, reader, slot, &buffers)).collect()
+    });
     Ok((Explanation { thinks, contests, ..situation }, extra))
 }
 
 /// All of an explanation but the decision.
-fn situation(state: &State, reader: &WorldReader<'_>, slot: Slot) -> Explanation {
-    let (entities, agent) = (reader.entities, reader.entities.entity(slot));
+fn situation(state: &EngineState, reader: &WorldReader<'_>, slot: Slot) -> Explanation {
+    let entities = reader.entities;
+    let agent = reader.entities.entity(slot);
     let owner = |&of: &Entity| state.systems.membership.owner(of, entities);
     let orders = state.systems.orders.held(agent, entities).into_iter().map(|held| OrderReport {
         order: reader.program.text(held.name).unwrap_or_default().to_owned(),
@@ -283,7 +288,7 @@ fn situation(state: &State, reader: &WorldReader<'_>, slot: Slot) -> Explanation
     }
 }
 
-fn inspect(state: &State, reader: &WorldReader<'_>, slot: Slot) -> BTreeMap<&'static str, serde_json::Value> {
+fn inspect(state: &EngineState, reader: &WorldReader<'_>, slot: Slot) -> BTreeMap<&'static str, serde_json::Value> {
     let entity = reader.entities.entity(slot);
     let all = state.systems.all().into_iter().map(|system| (system.id().name(), system.inspect(slot, entity, reader)));
     let goals =
@@ -295,9 +300,9 @@ fn inspect(state: &State, reader: &WorldReader<'_>, slot: Slot) -> BTreeMap<&'st
 }
 
 /// Why an action would make no candidate.
-fn absence(state: &State, reader: &WorldReader<'_>, slot: Slot, action: TemplateId) -> Cause {
-    let mut block = Block::default();
-    block.gather(&View::new(state, reader, &[]), reader.entities.kind(slot), &[slot]);
+fn absence(state: &EngineState, reader: &WorldReader<'_>, slot: Slot, action: TemplateId) -> Cause {
+    let mut block = DecisionBlock::default();
+    block.gather(&DecisionView::new(state, reader, &[]), reader.entities.kind(slot), &[slot]);
     let is_own = reader.entities.kind(slot).sets.iter().any(|(_, set)| set.templates().contains(&action));
     if is_own || block.offered.iter().any(|(_, offer)| offer.template == action) {
         return Cause::NoContext;

@@ -1,3 +1,5 @@
+//! Setting an agent's goal, and reading its plans.
+
 use warband_brain::{GoalReport, Imposition, PlanningStats};
 use warband_core::{Entity, Name, Problem};
 use warband_expr::{Context, World};

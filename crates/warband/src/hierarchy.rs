@@ -2,8 +2,7 @@
 
 use warband_core::{Entity, Problem, Vec2};
 use warband_expr::World;
-use warband_hierarchy::HierarchyReader;
-use warband_hierarchy::Membership;
+use warband_hierarchy::{HierarchyReader, Membership};
 use warband_world::KindId;
 
 use crate::systems::Systems;

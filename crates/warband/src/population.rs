@@ -2,17 +2,16 @@
 
 use warband_behavior::{Agent, Digest};
 use warband_core::{Entity, Schedule, Slot, Tick};
-use warband_world::{Commit, SystemId};
-use warband_world::{KindId, Reason, Request, Status, Ticket};
+use warband_world::{Commit, KindId, Reason, Request, Status, SystemId, Ticket};
 
 use crate::Error;
-use crate::state::{Pace, State, Trackers};
+use crate::state::{EngineState, ThinkRate, Trackers};
 use crate::systems::Systems;
 
 /// The most entities that one engine holds.
 pub(crate) const MAX_POPULATION: usize = 1 << 24;
 
-impl State {
+impl EngineState {
     pub(crate) fn slot(&self, entity: Entity) -> Result<Slot, Error> {
         self.entities.slot(entity).ok_or(Error::NotSpawned(entity))
     }
@@ -48,11 +47,11 @@ impl State {
         }
     }
 
-    pub(crate) fn nudge(&mut self, slot: Slot, doom: Option<Reason>) {
-        self.change_agent(slot, |agent, now| agent.run_now(doom, now));
+    pub(crate) fn nudge(&mut self, slot: Slot, stop_reason: Option<Reason>) {
+        self.change_agent(slot, |agent, now| agent.run_now(stop_reason, now));
     }
 
-    pub(crate) fn set_pace(&mut self, slot: Slot, change: impl FnOnce(&mut Pace)) {
+    pub(crate) fn set_pace(&mut self, slot: Slot, change: impl FnOnce(&mut ThinkRate)) {
         change(&mut self.trackers.paces[slot]);
         self.trackers.thinks.hasten(slot, self.next_think(slot));
     }
@@ -64,15 +63,18 @@ impl State {
 
     /// Sets when agents that think in this tick will do so next.
     pub(crate) fn schedule_thinking(&mut self, agents: &[Slot]) {
-        let (entities, Trackers { thinks, paces, now, .. }) = (&self.entities, &mut self.trackers);
+        let entities = &self.entities;
+        let Trackers { thinks, paces, now, .. } = &mut self.trackers;
         for (kind, run) in entities.runs_of_a_kind(agents) {
-            let (think, now) = (entities.rules().kind(kind).think, *now);
+            let think = entities.rules().kind(kind).think;
+            let now = *now;
             thinks.set_each(&agents[run], |slot| Schedule::staggered(slot, now, paces[slot].period(think)));
         }
     }
 
     pub(crate) fn reject(&mut self, ticket: Ticket) -> Result<(), Error> {
-        let (slot, compiled) = (self.slot(ticket.agent)?, self.compiled.clone());
+        let slot = self.slot(ticket.agent)?;
+        let compiled = self.compiled.clone();
         self.trackers.digests.take(slot);
         self.change_agent(slot, |agent, now| agent.reject(ticket, &compiled.rules, &compiled.behaviors, now))
             .then_some(())

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use warband_core::{Entity, Value};
 use warband_expr::{Address, Column, Contexts, Filtered, Lane, Queries, Query, Reader, Source, Word, World};
 
-use crate::state::Game;
+use crate::state::GameAccess;
 use crate::{Engine, Report};
 
 /// The time that [profiled ticks](Engine::tick_profiled) took.
@@ -17,9 +17,9 @@ use crate::{Engine, Report};
 /// those do not swell the phases.
 #[derive(Clone, Debug, Default)]
 pub struct Profile {
-    phases: Ledger,
-    inputs: Ledger,
-    fetchers: Ledger,
+    phases: CostTable,
+    inputs: CostTable,
+    fetchers: CostTable,
     ticks: u32,
     total: Duration,
 }
@@ -36,7 +36,7 @@ pub struct Cost {
 }
 
 #[derive(Clone, Debug, Default)]
-struct Ledger {
+struct CostTable {
     ticks: u32,
     spent: BTreeMap<String, (Duration, u64)>,
 }
@@ -63,7 +63,7 @@ impl Profile {
     }
 }
 
-impl Ledger {
+impl CostTable {
     fn add_tick(&mut self, spent: impl Iterator<Item = (String, Duration, u64)>) {
         self.ticks += 1;
         for (name, time, calls) in spent {
@@ -87,21 +87,22 @@ impl Ledger {
 impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
     /// The same as [`tick`](Self::tick), and adds what it took to `profile`. The target must have a clock.
     pub fn tick_profiled(&mut self, world: &W::View<'_>, profile: &mut Profile) -> Report<C> {
-        let (start, rules) = (Instant::now(), self.state.entities.rules().clone());
+        let start = Instant::now();
+        let rules = self.state.entities.rules().clone();
         // Unlike the last bit, the parity of all the bits falls evenly on work of any period.
         let probe = match profile.ticks.count_ones() % 2 {
-            0 => Probe::Phases(Mutex::default()),
-            _ => Probe::Calls([Word::Input, Word::Fetcher].map(|word| {
+            0 => ProfileProbe::Phases(Mutex::default()),
+            _ => ProfileProbe::Calls([Word::Input, Word::Fetcher].map(|word| {
                 Meters::new(rules.program.vocabulary().all(word).map(|(name, signature)| (signature.address, name)))
             })),
         };
         let report = self.tick_for(world, None, Some(&probe));
         match probe {
-            Probe::Phases(laps) => {
+            ProfileProbe::Phases(laps) => {
                 let laps = laps.into_inner().unwrap_or_else(PoisonError::into_inner).into_iter();
                 profile.phases.add_tick(laps.map(|(name, time)| (name.to_owned(), time, 1)));
             }
-            Probe::Calls([inputs, fetchers]) => {
+            ProfileProbe::Calls([inputs, fetchers]) => {
                 let overhead = clock_overhead();
                 profile.inputs.add_tick(inputs.readings(overhead));
                 profile.fetchers.add_tick(fetchers.readings(overhead));
@@ -124,7 +125,7 @@ fn clock_overhead() -> Duration {
 type Laps = Mutex<Vec<(&'static str, Duration)>>;
 
 /// What one tick measures.
-pub(crate) enum Probe {
+pub(crate) enum ProfileProbe {
     Phases(Laps),
     /// Inputs, then fetchers.
     Calls([Meters; 2]),
@@ -142,11 +143,15 @@ impl Drop for PhaseTimer<'_> {
     }
 }
 
-impl<'a> Game<'a> {
+impl<'a> GameAccess<'a> {
     /// Starts a timer, which does nothing unless this tick's phases are being profiled.
     #[inline]
     pub(crate) fn time(&self, name: &'static str) -> PhaseTimer<'a> {
-        PhaseTimer(if let Some(Probe::Phases(laps)) = self.probe { Some((laps, name, Instant::now())) } else { None })
+        PhaseTimer(if let Some(ProfileProbe::Phases(laps)) = self.probe {
+            Some((laps, name, Instant::now()))
+        } else {
+            None
+        })
     }
 
     /// The same, for the turn of a system that may have no work.

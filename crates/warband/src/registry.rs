@@ -1,12 +1,12 @@
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
-use warband_behavior::{ActionTracker, AnyHandlers, Intents};
-use warband_world::Status;
 
+use warband_behavior::{ActionTracker, AnyHandlers, Intents};
 use warband_expr::{Inputs, Signature, Word, World};
 use warband_utility::Curves;
+use warband_world::Status;
 
-type Handler<W, C> =
+type HandlerFn<W, C> =
     dyn Fn(&<W as World>::View<'_>, &mut ActionTracker<'_>, &mut Commands<'_, C>) -> Status + Send + Sync;
 
 /// Everything that a game offers its specs: [`Inputs`], whose methods it has, and handlers and curves.
@@ -14,7 +14,7 @@ type Handler<W, C> =
 /// `W` is the game's world, and `C` the type of the commands that its handlers issue.
 pub struct Registry<W: World + ?Sized, C = ()> {
     inputs: Inputs<W>,
-    handlers: Vec<Option<Arc<Handler<W, C>>>>,
+    handlers: Vec<Option<Arc<HandlerFn<W, C>>>>,
     pub(crate) curves: Curves,
 }
 
@@ -50,10 +50,10 @@ impl<W: World + ?Sized, C> Registry<W, C> {
     where
         C: Send + Sync + 'static,
     {
-        Over { registry: self, world }
+        GameHandlers { registry: self, world }
     }
 
-    fn add_handler(&mut self, name: &str, run: Option<Arc<Handler<W, C>>>) -> &mut Signature {
+    fn add_handler(&mut self, name: &str, run: Option<Arc<HandlerFn<W, C>>>) -> &mut Signature {
         self.handlers.push(run);
         self.inputs.vocabulary_mut().define(Word::Handler, name, Signature::new(0, self.handlers.len() as u32 - 1))
     }
@@ -96,12 +96,12 @@ impl<C> Commands<'_, C> {
     }
 }
 
-struct Over<'a, 'w, W: World + ?Sized, C> {
+struct GameHandlers<'a, 'w, W: World + ?Sized, C> {
     registry: &'a Registry<W, C>,
     world: &'a W::View<'w>,
 }
 
-impl<W: World + ?Sized, C: Send + Sync + 'static> AnyHandlers for Over<'_, '_, W, C> {
+impl<W: World + ?Sized, C: Send + Sync + 'static> AnyHandlers for GameHandlers<'_, '_, W, C> {
     fn run(&self, index: u32, tracker: &mut ActionTracker<'_>, intents: &mut Intents) -> Status {
         let Some(run) = &self.registry.handlers[index as usize] else {
             tracker.sleep();

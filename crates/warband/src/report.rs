@@ -1,23 +1,23 @@
 use std::collections::BTreeMap;
 use std::marker::PhantomData;
 use std::sync::Arc;
-use warband_behavior::{CallStart, Outbox, Signal, Steer};
-use warband_world::{Event, Outcome, Rules, Ticket};
 
+use warband_behavior::{CallStart, Outbox, Signal, Steer};
 use warband_core::{Entity, Tick};
 use warband_expr::{Args, Context};
+use warband_world::{Event, Outcome, Rules, Ticket};
 
 use crate::compile::Compiled;
 
 /// What a tick produced. It does not borrow the engine; drop it before the next tick, and its buffers are reused.
 pub struct Report<C = ()> {
-    pub(crate) output: Arc<Output>,
-    pub(crate) names: Dictionary,
+    pub(crate) output: Arc<TickOutput>,
+    pub(crate) names: NameTable,
     pub(crate) commands: PhantomData<fn() -> C>,
 }
 
 #[derive(Default)]
-pub(crate) struct Output {
+pub(crate) struct TickOutput {
     pub(crate) tick: Tick,
     pub(crate) decisions: usize,
     /// Of what happened since the last tick, or in this one before Act.
@@ -29,7 +29,7 @@ pub(crate) struct Output {
     pub(crate) steering: Vec<Steer>,
 }
 
-impl Output {
+impl TickOutput {
     pub(crate) fn clear<C: Send + Sync + 'static>(&mut self) {
         self.stops.clear();
         self.early_events.clear();
@@ -45,7 +45,7 @@ impl Output {
 }
 
 /// Turns names back into text.
-pub(crate) struct Dictionary {
+pub(crate) struct NameTable {
     pub(crate) compiled: Arc<Compiled>,
     pub(crate) old_names: Arc<BTreeMap<Entity, String>>,
 }
@@ -108,7 +108,7 @@ impl<C: 'static> Report<C> {
 
     /// The commands: stops left from between ticks, then each agent's own in order, then steering.
     pub fn commands(&self) -> impl Iterator<Item = Command<'_, C>> {
-        let Output { stops, outboxes, steering, .. } = &*self.output;
+        let TickOutput { stops, outboxes, steering, .. } = &*self.output;
         let acted = outboxes
             .iter()
             .flat_map(move |outbox| outbox.signals.iter().map(move |signal| self.command(signal, outbox)));
@@ -127,7 +127,7 @@ impl<C: 'static> Report<C> {
 
     /// What happened, in order.
     pub fn events(&self) -> impl Iterator<Item = &Event> {
-        let Output { early_events, outboxes, late_events, .. } = &*self.output;
+        let TickOutput { early_events, outboxes, late_events, .. } = &*self.output;
         early_events.iter().chain(outboxes.iter().flat_map(|outbox| &outbox.events)).chain(late_events)
     }
 
@@ -143,7 +143,8 @@ impl<C: 'static> Report<C> {
                 let Compiled { rules, behaviors, .. } = &*self.names.compiled;
                 let call = &behaviors.get(template).calls()[call as usize];
                 let args = Args::new(&call.args, &outbox.values[values as usize..][..call.args.exprs().len()]);
-                let (handler, action) = (self.text(call.handler.name.id()), rules.templates.name(template));
+                let handler = self.text(call.handler.name.id());
+                let action = rules.templates.name(template);
                 Command::Start(Start { ticket, handler, action, context, args })
             }
             Signal::Stop(stop) => self.stop(&stop),

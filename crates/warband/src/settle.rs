@@ -2,23 +2,22 @@
 //! tries again in the next tick.
 
 use warband_behavior::ActionChange;
-use warband_world::Reason;
-
 use warband_core::{AUCTION_ROUNDS, Auction, Name, Slot};
 use warband_expr::Scope;
 use warband_objects::{Holder, Purpose, Want};
+use warband_world::Reason;
 
 use crate::decide::{Loss, rows_of};
-use crate::state::{Game, State};
-use crate::tick::Buffers;
+use crate::state::{EngineState, GameAccess};
+use crate::tick::TickBuffers;
 
 const TIE_BREAK: u64 = Name::new("settle").key();
 
 #[derive(Default)]
-pub(crate) struct Settler {
+pub(crate) struct SettleBuffers {
     /// The changes whose claims are still to be settled.
     open: Vec<usize>,
-    auction: Auction<Bid>,
+    auction: Auction<ClaimBid>,
     wants: Vec<Want>,
     pub(crate) losses: Vec<Loss>,
     losers: Vec<Slot>,
@@ -27,38 +26,38 @@ pub(crate) struct Settler {
 
 /// A change, and where its wants begin and end in the settler's list.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Bid {
+struct ClaimBid {
     change: usize,
     wants: (usize, usize),
 }
 
-impl State {
+impl EngineState {
     pub(crate) fn settle(
         &mut self,
-        game: Game<'_>,
-        buffers: &mut Buffers,
+        game: GameAccess<'_>,
+        buffers: &mut TickBuffers,
         watch: &mut dyn FnMut(&Self, &ActionChange),
     ) {
-        let Buffers { changes, settler, deciders, .. } = buffers;
-        settler.open.clear();
-        settler.open.extend(0..changes.len());
-        settler.losses.clear();
+        let TickBuffers { changes, settling, deciders, .. } = buffers;
+        settling.open.clear();
+        settling.open.extend(0..changes.len());
+        settling.losses.clear();
         for round in 1..=AUCTION_ROUNDS {
-            self.collect_bids(game, changes, settler);
-            self.award(changes, settler);
-            if settler.open.is_empty() {
+            self.collect_bids(game, changes, settling);
+            self.award(changes, settling);
+            if settling.open.is_empty() {
                 break;
             }
-            settler.second_choices.clear();
+            settling.second_choices.clear();
             if round < AUCTION_ROUNDS {
-                settler.open.iter().for_each(|&index| watch(self, &changes[index]));
-                self.decide(game, &settler.losers, &settler.losses, deciders, &mut settler.second_choices);
+                settling.open.iter().for_each(|&index| watch(self, &changes[index]));
+                self.decide(game, &settling.losers, &settling.losses, deciders, &mut settling.second_choices);
             } else {
-                settler.losers.iter().for_each(|&slot| self.wake(slot));
+                settling.losers.iter().for_each(|&slot| self.wake(slot));
             }
-            for &index in &settler.open {
+            for &index in &settling.open {
                 let lost = &mut changes[index];
-                match rows_of(&settler.second_choices, (lost.slot, lost.channel), |change| {
+                match rows_of(&settling.second_choices, (lost.slot, lost.channel), |change| {
                     (change.slot, change.channel)
                 }) {
                     [second, ..] => lost.clone_from(second),
@@ -70,8 +69,8 @@ impl State {
         changes.retain(|change| change.start.is_some() || change.stop != Reason::Displaced);
     }
 
-    fn collect_bids(&self, game: Game<'_>, changes: &[ActionChange], settler: &mut Settler) {
-        let Settler { open, auction, wants, .. } = settler;
+    fn collect_bids(&self, game: GameAccess<'_>, changes: &[ActionChange], settling: &mut SettleBuffers) {
+        let SettleBuffers { open, auction, wants, .. } = settling;
         let claims = &self.systems.claims;
 
         wants.clear();
@@ -81,16 +80,21 @@ impl State {
         }
         self.read(game, |_, reader| {
             for (change, choice) in open.iter().filter_map(|&index| Some((index, changes[index].start?))) {
-                let (agent, first) = (self.entities.entity(changes[change].slot), wants.len());
+                let agent = self.entities.entity(changes[change].slot);
+                let first = wants.len();
                 wants.extend(claims.wants(choice.template, reader, &Scope::new(agent, choice.context)));
-                auction.bid(choice.score, reader.random(agent, TIE_BREAK), Bid { change, wants: (first, wants.len()) });
+                auction.bid(
+                    choice.score,
+                    reader.random(agent, TIE_BREAK),
+                    ClaimBid { change, wants: (first, wants.len()) },
+                );
             }
         });
     }
 
     /// Grants the bids that can be met, and leaves the others open.
-    fn award(&mut self, changes: &[ActionChange], settler: &mut Settler) {
-        let Settler { open, auction, wants, losses, losers, .. } = settler;
+    fn award(&mut self, changes: &[ActionChange], settling: &mut SettleBuffers) {
+        let SettleBuffers { open, auction, wants, losses, losers, .. } = settling;
         open.clear();
         self.commit(|all, commit| {
             for bid in auction.close_round() {

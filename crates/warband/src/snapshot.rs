@@ -5,11 +5,10 @@ mod restore;
 
 use warband_core::Config;
 use warband_expr::World;
-use warband_world::{SavedNames, decode, encode};
-use warband_world::{System, SystemId};
+use warband_world::{SavedNames, System, SystemId, decode, encode};
 
 use self::format::{Section, Sections};
-use crate::state::State;
+use crate::state::EngineState;
 use crate::{Engine, Error, Specs};
 
 /// The sections that the engine writes itself, which every snapshot has.
@@ -39,7 +38,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
         Ok(())
     }
 
-    fn restored(&self, saved: &[u8], specs: &Specs<W, C>) -> Result<State, String> {
+    fn restored(&self, saved: &[u8], specs: &Specs<W, C>) -> Result<EngineState, String> {
         let mut sections = Sections::read(saved)?;
         let config: Config = sections.own(CONFIG, decode)?;
         let catalogue: SavedNames = sections.own(NAMES, decode)?;
@@ -54,13 +53,13 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
         } else {
             specs.compiled_after(channels, &config).map_err(|problem| problem.message)?
         };
-        let mut state = State::new(compiled, config);
+        let mut state = EngineState::new(compiled, config);
         state.restore(sections, &catalogue)?;
         Ok(state)
     }
 }
 
-impl State {
+impl EngineState {
     /// What the state was made under.
     pub(crate) fn settings(&self) -> impl Iterator<Item = Section> {
         [(CONFIG, encode(&self.config)), (NAMES, encode(&SavedNames::of(self.entities.rules())))].into_iter().map(own)

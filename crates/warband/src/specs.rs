@@ -1,8 +1,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
-use warband_core::Config;
 
-use warband_core::Problem;
+use warband_core::{Config, Problem};
 use warband_expr::World;
 use warband_spec::{Diagnostics, Document, SpecSet};
 
@@ -10,9 +9,9 @@ use crate::Registry;
 use crate::compile::{Compiled, SpecsDef};
 
 /// Behaviour definitions, checked against a game's [`Registry`]. Cheap to clone.
-pub struct Specs<W: World + ?Sized, C = ()>(Arc<Checked<W, C>>);
+pub struct Specs<W: World + ?Sized, C = ()>(Arc<CheckedSpecs<W, C>>);
 
-struct Checked<W: World + ?Sized, C> {
+struct CheckedSpecs<W: World + ?Sized, C> {
     registry: Registry<W, C>,
     def: SpecsDef,
     compiled: Arc<Compiled>,
@@ -77,7 +76,7 @@ impl<W: World + ?Sized, C> Specs<W, C> {
 
     /// The same, with the channels of earlier specs under the numbers that they had, so that tickets stay good.
     pub(crate) fn compiled_after(&self, channels: &[String], config: &Config) -> Result<Arc<Compiled>, Problem> {
-        let Checked { registry, def, compiled, .. } = &*self.0;
+        let CheckedSpecs { registry, def, compiled, .. } = &*self.0;
         let rules = &compiled.rules;
         if rules.config == (Config { seed: rules.config.seed, ..config.clone() })
             && rules.channels.starts_with(channels)
@@ -91,7 +90,7 @@ impl<W: World + ?Sized, C> Specs<W, C> {
     /// Checks definitions that a loader of the game's own has read from `files`, for it to place the problems.
     pub fn check(def: SpecsDef, files: Vec<PathBuf>, registry: &Registry<W, C>) -> Result<Self, Vec<Problem>> {
         let compiled = Arc::new(Compiled::new(&def, &[], registry.vocabulary(), &registry.curves, &Config::default())?);
-        Ok(Self(Arc::new(Checked { registry: registry.clone(), def, compiled, files })))
+        Ok(Self(Arc::new(CheckedSpecs { registry: registry.clone(), def, compiled, files })))
     }
 }
 

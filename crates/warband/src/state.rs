@@ -11,11 +11,11 @@ use warband_hierarchy::{OrderCommit, Orders, SquadCommit, Squads};
 use warband_world::{Commit, Entities, Event, RequestBuffer, SystemId, WorldReader};
 
 use crate::compile::Compiled;
-use crate::profile::{Probe, Timed};
+use crate::profile::{ProfileProbe, Timed};
 use crate::systems::Systems;
 
 #[derive(Clone)]
-pub(crate) struct State {
+pub(crate) struct EngineState {
     pub(crate) compiled: Arc<Compiled>,
     pub(crate) config: Config,
     pub(crate) entities: Entities,
@@ -31,12 +31,12 @@ pub(crate) struct State {
 pub(crate) struct Trackers {
     /// The tick that is running, or else the next to run.
     pub(crate) now: Tick,
-    /// These two are saved after the rest, and checked against the census before they are given room.
+    /// These two are saved after the rest, and checked against the entities before memory is allocated for them.
     #[serde(skip)]
     pub(crate) agents: BySlot<Agent>,
     #[serde(skip)]
-    pub(crate) paces: BySlot<Pace>,
-    /// These two only spare work.
+    pub(crate) paces: BySlot<ThinkRate>,
+    /// These two are caches, which a restore builds again.
     #[serde(skip)]
     pub(crate) digests: BySlot<Digest>,
     #[serde(skip)]
@@ -54,14 +54,14 @@ pub(crate) struct Trackers {
 
 /// What an agent's think period is multiplied by.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Pace {
+pub(crate) struct ThinkRate {
     /// By its own stress or calm.
     pub(crate) mood: f32,
     /// By the game's level of detail.
     pub(crate) detail: f32,
 }
 
-impl Pace {
+impl ThinkRate {
     /// The ticks between the decisions of an agent whose kind has this `think`.
     #[inline]
     pub(crate) fn period(self, think: Option<Tick>) -> Tick {
@@ -71,7 +71,7 @@ impl Pace {
     }
 }
 
-impl Default for Pace {
+impl Default for ThinkRate {
     fn default() -> Self {
         Self { mood: 1.0, detail: 1.0 }
     }
@@ -79,14 +79,14 @@ impl Default for Pace {
 
 /// The game's side of one tick.
 #[derive(Clone, Copy)]
-pub(crate) struct Game<'a> {
+pub(crate) struct GameAccess<'a> {
     pub(crate) source: &'a dyn Source,
     pub(crate) handlers: &'a dyn AnyHandlers,
     /// What is being timed, if anything.
-    pub(crate) probe: Option<&'a Probe>,
+    pub(crate) probe: Option<&'a ProfileProbe>,
 }
 
-impl State {
+impl EngineState {
     pub(crate) fn new(compiled: Arc<Compiled>, config: Config) -> Self {
         Self {
             entities: Entities::new(compiled.rules.clone()),
@@ -104,19 +104,20 @@ impl State {
     }
 
     /// Runs `read` over the game and every system.
-    pub(crate) fn read<T>(&self, game: Game<'_>, read: impl FnOnce(&Systems, &WorldReader<'_>) -> T) -> T {
-        let (mut read, mut result) = (Some(read), None);
+    pub(crate) fn read<T>(&self, game: GameAccess<'_>, read: impl FnOnce(&Systems, &WorldReader<'_>) -> T) -> T {
+        let mut read = Some(read);
+        let mut result = None;
         self.with_reader(game, &mut |reader| result = read.take().map(|read| read(&self.systems, reader)));
         result.expect("the reader is lent once")
     }
 
     /// The part of [`read`](Self::read) that is the same for every caller, so that it is compiled only once.
-    fn with_reader(&self, game: Game<'_>, read: &mut dyn FnMut(&WorldReader<'_>)) {
+    fn with_reader(&self, game: GameAccess<'_>, read: &mut dyn FnMut(&WorldReader<'_>)) {
         let world = self.systems.world(&self.entities);
         self.systems.with_sources(&world, game.source, |sources| {
             let timed;
             let sources = match game.probe {
-                Some(Probe::Calls(meters)) => {
+                Some(ProfileProbe::Calls(meters)) => {
                     timed = Timed::all(sources, meters);
                     &std::array::from_fn(|number| &timed[number] as &dyn Source)
                 }

@@ -37,11 +37,11 @@ pub(crate) struct Systems {
     pub(crate) diplomacy: Diplomacy,
 }
 
-/// Stands at the numbers of those that serve no input or run no handler.
-struct Vacant;
+/// Fills the places, in the tables of sources and handlers, of the systems that have no inputs or no handlers.
+struct NoSystem;
 
-impl Source for Vacant {}
-impl AnyHandlers for Vacant {}
+impl Source for NoSystem {}
+impl AnyHandlers for NoSystem {}
 
 impl Systems {
     /// Each system, to save or inspect.
@@ -84,7 +84,7 @@ impl Systems {
     ) -> T {
         let Self { memory, relations, perception, .. } = self;
         read(&by_number::<dyn Source>(
-            &Vacant,
+            &NoSystem,
             &[
                 (SystemId::Game, game),
                 (SystemId::Entities, &world.serve(world.entities)),
@@ -118,9 +118,9 @@ impl Systems {
     ) -> T {
         let Self { relations, goals, membership, orders, squads, .. } = self;
         run(&by_number::<dyn AnyHandlers>(
-            &Vacant,
+            &NoSystem,
             &[
-                (SystemId::Game, game.unwrap_or(&Vacant)),
+                (SystemId::Game, game.unwrap_or(&NoSystem)),
                 (SystemId::BehaviorStates, &self.states),
                 (SystemId::Kit, &self.kit),
                 (SystemId::Motion, &self.motion),
@@ -178,8 +178,8 @@ impl Systems {
 }
 
 #[inline(always)]
-fn by_number<'a, T: ?Sized>(vacant: &'a T, entries: &[(SystemId, &'a T)]) -> [&'a T; SOURCES] {
-    let mut table = [vacant; SOURCES];
+fn by_number<'a, T: ?Sized>(absent: &'a T, entries: &[(SystemId, &'a T)]) -> [&'a T; SOURCES] {
+    let mut table = [absent; SOURCES];
     entries.iter().for_each(|&(id, entry)| table[id as usize] = entry);
     table
 }

@@ -10,17 +10,17 @@ use warband_core::{Entity, Schedule, Slot};
 use warband_hierarchy::{HierarchyReader, OrderChecks, SquadCentres, SquadChanges};
 use warband_world::{Event, InfluenceStamp, SystemId, VariableWrite};
 
-use crate::act::Actor;
+use crate::act::ActBuffer;
 use crate::bursts::Bursts;
 use crate::decide::Deciders;
-use crate::report::Output;
-use crate::settle::Settler;
-use crate::state::{Game, State};
+use crate::report::TickOutput;
+use crate::settle::SettleBuffers;
+use crate::state::{EngineState, GameAccess};
 use crate::systems::Systems;
 
 /// The buffers that every tick reuses. None of them holds anything from one tick to the next.
 #[derive(Default)]
-pub(crate) struct Buffers {
+pub(crate) struct TickBuffers {
     defaults: Vec<VariableWrite>,
     observations: Percepts,
     squad_changes: SquadChanges,
@@ -36,14 +36,20 @@ pub(crate) struct Buffers {
     pub(crate) due: Vec<Slot>,
     pub(crate) deciders: Deciders,
     pub(crate) changes: Vec<ActionChange>,
-    pub(crate) settler: Settler,
-    pub(crate) actors: Vec<Actor>,
+    pub(crate) settling: SettleBuffers,
+    pub(crate) act_buffers: Vec<ActBuffer>,
     pub(crate) bursts: Bursts,
 }
 
-impl State {
+impl EngineState {
     /// Runs one tick, for everyone or for `only` some.
-    pub(crate) fn tick(&mut self, game: Game<'_>, only: Option<&[Entity]>, buffers: &mut Buffers, output: &mut Output) {
+    pub(crate) fn tick(
+        &mut self,
+        game: GameAccess<'_>,
+        only: Option<&[Entity]>,
+        buffers: &mut TickBuffers,
+        output: &mut TickOutput,
+    ) {
         self.observe(game, buffers);
         self.orient(game, buffers);
         match only {
@@ -67,7 +73,7 @@ impl State {
     }
 
     /// Runs the senses, and delivers the last tick's messages, orders and requests for recruits.
-    pub(crate) fn observe(&mut self, game: Game<'_>, buffers: &mut Buffers) {
+    pub(crate) fn observe(&mut self, game: GameAccess<'_>, buffers: &mut TickBuffers) {
         self.compute_defaults(game, "observe: variables", buffers);
         if let Some(_timer) = game.time_if(self.systems.kit.is_active(), "observe: kit") {
             self.commit(|all, commit| all.kit.begin_tick(commit));
@@ -110,7 +116,7 @@ impl State {
     }
 
     /// Updates what agents know, need and are ordered to do. Whoever is woken by its end thinks in this tick.
-    pub(crate) fn orient(&mut self, game: Game<'_>, buffers: &mut Buffers) {
+    pub(crate) fn orient(&mut self, game: GameAccess<'_>, buffers: &mut TickBuffers) {
         self.compute_defaults(game, "orient: variables", buffers);
         if let Some(_timer) = game.time_if(self.systems.influence.is_active(), "orient: influence") {
             self.read(game, |all, reader| all.influence.read_sources(reader, &mut buffers.stamps));
@@ -141,14 +147,14 @@ impl State {
     }
 
     /// Finds the agents that are to think, and deliberates for them.
-    pub(crate) fn deliberate_when_due(&mut self, game: Game<'_>, buffers: &mut Buffers) {
+    pub(crate) fn deliberate_when_due(&mut self, game: GameAccess<'_>, buffers: &mut TickBuffers) {
         self.trackers.thinks.due(self.trackers.now, &mut buffers.due);
         self.schedule_thinking(&buffers.due);
         self.deliberate(game, buffers);
     }
 
     /// Prepares what will be offered to the agents that are about to decide.
-    pub(crate) fn deliberate(&mut self, game: Game<'_>, buffers: &mut Buffers) {
+    pub(crate) fn deliberate(&mut self, game: GameAccess<'_>, buffers: &mut TickBuffers) {
         self.compute_defaults(game, "deliberate: variables", buffers);
         self.systems.motion.defer_intents(self.systems.motion.is_active());
         if let Some(_timer) = game.time_if(self.systems.attention.is_active(), "deliberate: attention") {
@@ -162,7 +168,7 @@ impl State {
     }
 
     /// Has those agents choose their goals, and spends the tick's budget on their plans.
-    pub(crate) fn plan(&mut self, game: Game<'_>, Buffers { due, goals, .. }: &mut Buffers) {
+    pub(crate) fn plan(&mut self, game: GameAccess<'_>, TickBuffers { due, goals, .. }: &mut TickBuffers) {
         if let Some(_timer) = game.time_if(self.systems.goals.is_active(), "deliberate: goals") {
             self.read(game, |all, reader| all.goals.choose(due, &all.step_sources(), reader, goals));
             self.commit(|all, commit| all.goals.plan(due, goals, commit));
@@ -172,8 +178,8 @@ impl State {
     /// Decide and Settle. `watch` sees each choice that has lost a claim, just before it is made again.
     pub(crate) fn choose(
         &mut self,
-        game: Game<'_>,
-        buffers: &mut Buffers,
+        game: GameAccess<'_>,
+        buffers: &mut TickBuffers,
         watch: &mut dyn FnMut(&Self, &ActionChange),
     ) {
         buffers.changes.clear();
@@ -216,7 +222,7 @@ impl State {
     }
 
     /// Steers the movers, and follows up on what the tick has done.
-    fn conclude(&mut self, game: Game<'_>, buffers: &mut Buffers, steering: &mut Vec<Steer>) {
+    fn conclude(&mut self, game: GameAccess<'_>, buffers: &mut TickBuffers, steering: &mut Vec<Steer>) {
         if let Some(_timer) = game.time_if(self.systems.states.is_active(), "conclude: bodies") {
             self.commit(|all, commit| all.states.end_tick(commit));
         }
@@ -244,7 +250,12 @@ impl State {
 
     /// Gives new entities the variables that are computed. What is spawned during Act waits for the next tick, in which
     /// the game's world has it too.
-    fn compute_defaults(&mut self, game: Game<'_>, phase: &'static str, Buffers { defaults, .. }: &mut Buffers) {
+    fn compute_defaults(
+        &mut self,
+        game: GameAccess<'_>,
+        phase: &'static str,
+        TickBuffers { defaults, .. }: &mut TickBuffers,
+    ) {
         if let Some(_timer) = game.time_if(self.systems.variables.is_active(), phase) {
             self.read(game, |all, reader| all.variables.compute_defaults(reader, defaults));
             self.systems.variables.set_defaults(defaults, &self.entities);

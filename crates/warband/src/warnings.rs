@@ -1,34 +1,33 @@
-//! Finds what in sound specs cannot be meant.
-
-use warband_world::{Kind, Rules};
+//! Finds definitions that are valid but are surely mistakes.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use warband_core::{Name, Problem, Step};
 use warband_expr::World;
-
 use warband_utility::{FactorRange, TemplateId};
+use warband_world::{Kind, Rules};
 
 use crate::compile::{ActionDef, SpecsDef};
 use crate::{Config, Specs};
 
-/// How many rivals that hang on one input an action is held against, which keeps the work linear in the actions.
+/// An action is compared with at most this many rivals for each input, which keeps the work linear in the number of actions.
 const SHORTLIST: usize = 32;
 
 impl<W: World + ?Sized, C> Specs<W, C> {
     /// What is sound but cannot be meant: actions that can never win, and conditions of a brain's goals that no action
     /// it could be offered works towards.
     pub fn warnings(&self) -> Vec<Problem> {
-        let (compiled, specs) = (self.compiled(&Config::default()), self.definitions());
+        let compiled = self.compiled(&Config::default());
+        let specs = self.definitions();
         let rules = &*compiled.rules;
         let barred = ever_barred(specs, rules);
-        let entrant = |(id, (name, def))| Entrant::new(TemplateId(id), name, def, rules, &barred);
-        let entrants: Vec<_> =
-            (0..).zip(specs.actions.iter().map(|(name, def)| (name.as_str(), def))).map(entrant).collect();
-        let mut problems: Vec<_> = entrants.iter().filter_map(Entrant::veto).collect();
+        let bounds_of = |(id, (name, def))| ScoreBounds::new(TemplateId(id), name, def, rules, &barred);
+        let all_bounds: Vec<_> =
+            (0..).zip(specs.actions.iter().map(|(name, def)| (name.as_str(), def))).map(bounds_of).collect();
+        let mut problems: Vec<_> = all_bounds.iter().filter_map(ScoreBounds::veto).collect();
         for kind in &rules.kinds {
             if let Some(brain) = specs.brains.get(&kind.name) {
-                problems.extend(outscored(kind, brain.near_best, &entrants, rules));
+                problems.extend(outscored(kind, brain.near_best, &all_bounds, rules));
             }
         }
         problems.extend(compiled.systems.goals.beyond_reach(rules));
@@ -43,11 +42,12 @@ fn ever_barred(specs: &SpecsDef, rules: &Rules) -> BTreeSet<TemplateId> {
     names.filter_map(|name| rules.group(Name::new(name))).flatten().copied().collect()
 }
 
-fn outscored(kind: &Kind, near_best: f32, entrants: &[Entrant<'_>], rules: &Rules) -> Vec<Problem> {
-    let own = kind.actions.iter().filter(|&&id| !rules.action(id).step_only).filter_map(|id| entrants.get(id.index()));
-    let own: Vec<_> = own.filter(|entrant| entrant.veto().is_none()).enumerate().collect();
+fn outscored(kind: &Kind, near_best: f32, all_bounds: &[ScoreBounds<'_>], rules: &Rules) -> Vec<Problem> {
+    let own =
+        kind.actions.iter().filter(|&&id| !rules.action(id).step_only).filter_map(|id| all_bounds.get(id.index()));
+    let own: Vec<_> = own.filter(|bounds_of| bounds_of.veto().is_none()).enumerate().collect();
     let shortlists = shortlists(&own);
-    let find = |&(place, action): &(usize, &Entrant<'_>)| {
+    let find = |&(place, action): &(usize, &ScoreBounds<'_>)| {
         let inputs = action.bounds.iter().map(|bound| Some(bound.input.index())).chain([None]);
         let rivals = inputs.filter_map(|input| shortlists.get(&(action.def.channel.as_str(), input))).flatten();
         let betters = rivals.filter(|(rival_place, rival)| {
@@ -65,7 +65,7 @@ fn outscored(kind: &Kind, near_best: f32, entrants: &[Entrant<'_>], rules: &Rule
 }
 
 /// An action, and its place among its brain's.
-type Placed<'a> = (usize, &'a Entrant<'a>);
+type Placed<'a> = (usize, &'a ScoreBounds<'a>);
 
 /// The steady actions of the highest priorities, by channel and by an input that can bring their score to 0. Such an
 /// action can only be sure to beat one that reads that input too.
@@ -81,23 +81,23 @@ fn shortlists<'a>(own: &[Placed<'a>]) -> BTreeMap<(&'a str, Option<usize>), Vec<
     lists
 }
 
-struct Entrant<'a> {
+struct ScoreBounds<'a> {
     name: &'a str,
     def: &'a ActionDef,
     priority: f32,
     bounds: Vec<FactorRange>,
     /// Whether only a failure takes it out of the contest.
     is_steady: bool,
-    /// Whether chance has a say in its contexts, so that the same words may list others for another action.
-    draws_lots: bool,
+    /// Whether its fetchers use random numbers, so that the same definition may list other contexts for another action.
+    is_random: bool,
 }
 
-impl<'a> Entrant<'a> {
+impl<'a> ScoreBounds<'a> {
     fn new(id: TemplateId, name: &'a str, def: &'a ActionDef, rules: &Rules, barred: &BTreeSet<TemplateId>) -> Self {
         let is_steady = def.cooldown == 0.0 && def.claims.is_empty() && !barred.contains(&id);
-        let draws_lots = format!("{:?}", def.contexts).contains("roll");
+        let is_random = format!("{:?}", def.contexts).contains("roll");
         let bounds = rules.templates.bounds(id, &rules.program);
-        Self { name, def, priority: rules.templates.priority(id), bounds, is_steady, draws_lots }
+        Self { name, def, priority: rules.templates.priority(id), bounds, is_steady, is_random }
     }
 
     fn veto(&self) -> Option<Problem> {
@@ -109,7 +109,7 @@ impl<'a> Entrant<'a> {
     /// Its least score and the other's greatest, without the factors that they share. `None` if the other can be a
     /// candidate when this is not.
     fn against(&self, other: &Self) -> Option<(f32, f32)> {
-        let is_there = self.def.contexts.is_empty() || (self.def.contexts == other.def.contexts && !self.draws_lots);
+        let is_there = self.def.contexts.is_empty() || (self.def.contexts == other.def.contexts && !self.is_random);
         if !is_there || self.def.channel != other.def.channel {
             return None;
         }

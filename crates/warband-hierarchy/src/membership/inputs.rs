@@ -4,7 +4,7 @@ use warband_core::{Entity, Name, Slot, Type, Value};
 use warband_expr::{Accepts, Address, Contexts, Filtered, Query, Signature, Source, Vocabulary, Word};
 use warband_world::{SystemId, SystemInputs, WorldReader};
 
-use super::{List, Membership, Tree};
+use super::{MemberList, Membership, OwnerTree};
 
 const OWNER: u32 = 0;
 const FACTION: u32 = 1;
@@ -16,8 +16,8 @@ const SIZE: u32 = 6;
 const ROLE: u32 = 7;
 const HEADCOUNT: u32 = 8;
 
-/// The fetcher after the [`List`]s.
-const TEAM: u32 = List::ALL.len() as u32;
+/// The fetcher after the [`MemberList`]s.
+const TEAM: u32 = MemberList::ALL.len() as u32;
 
 const NONE: Name = Name::new("none");
 
@@ -25,7 +25,8 @@ impl Membership {
     /// Adds the inputs `owner`, `faction`, `leader`, `assigned`, `recruited`, `rank`, `size`, `role` and `headcount`,
     /// and the fetchers `members`, `subordinates`, `units`, `unassigned` and `team`.
     pub fn declare(vocabulary: &mut Vocabulary) {
-        let (id, number) = (Accepts::from(Type::Id), Accepts::from(Type::Number));
+        let id = Accepts::from(Type::Id);
+        let number = Accepts::from(Type::Number);
         for (name, index, gives) in [
             ("owner", OWNER, &id),
             ("faction", FACTION, &id),
@@ -54,7 +55,7 @@ impl Membership {
         vocabulary.stock(Word::Fetcher, "team", Signature::new(SystemId::Membership.source(), TEAM), |signature| {
             signature.param("role", Accepts::name("squad role"));
         });
-        for (index, name) in (0..).zip(List::NAMES) {
+        for (index, name) in (0..).zip(MemberList::NAMES) {
             vocabulary.stock(Word::Fetcher, name, Signature::new(SystemId::Membership.source(), index), |signature| {
                 signature.optional("tag", Accepts::name("tag"), Value::Missing);
             });
@@ -76,24 +77,25 @@ impl Membership {
 impl SystemInputs for Membership {
     fn attribute(&self, index: u32, of: Entity, reader: &WorldReader<'_>) -> Value {
         let entities = reader.entities;
-        let (Some(slot), Tree { ties, postings, groups, .. }) = (entities.slot(of), &self.tree) else {
+        let (Some(slot), OwnerTree { links, assignments, groups, .. }) = (entities.slot(of), &self.tree) else {
             return Value::Missing;
         };
         let group = |slot: Slot| groups[slot].as_deref();
         match index {
-            OWNER => ties[slot].map(|tie| entities.entity(tie.owner)).into(),
+            OWNER => links[slot].map(|link| entities.entity(link.owner)).into(),
             FACTION => self.faction(of, entities).into(),
-            LEADER => group(slot).or_else(|| group(ties[slot]?.owner)).map(|group| group.leader).into(),
-            ASSIGNED => postings[slot].assigned.into(),
+            LEADER => group(slot).or_else(|| group(links[slot]?.owner)).map(|group| group.leader).into(),
+            ASSIGNED => assignments[slot].assigned.into(),
             RECRUITED => group(slot).map(|it| it.recruited).filter(|&it| entities.slot(it).is_some()).into(),
-            RANK => ties[slot].map(|tie| tie.rank() as f32).into(),
+            RANK => links[slot].map(|link| link.rank() as f32).into(),
             SIZE => (group(slot).map_or(0, |group| group.members.len()) as f32).into(),
-            _ => postings[slot].role.some().unwrap_or(NONE).into(),
+            _ => assignments[slot].role.some().unwrap_or(NONE).into(),
         }
     }
 
     fn input(&self, _: u32, args: &[Value], reader: &WorldReader<'_>) -> Value {
-        let (of, entities) = (args[0].id(), reader.entities);
+        let of = args[0].id();
+        let entities = reader.entities;
         entities.slot(of).map(|_| self.count(of, args[1].name(), entities) as f32).into()
     }
 
@@ -106,7 +108,8 @@ impl SystemInputs for Membership {
     }
 
     fn fetch(&self, index: u32, query: &Query<'_>, reader: &WorldReader<'_>, out: &mut Contexts) -> Filtered {
-        let (entities, name) = (reader.entities, query.args().at(0).name());
+        let entities = reader.entities;
+        let name = query.args().at(0).name();
         if index == TEAM {
             out.extend(
                 self.members(query.agent(), entities)
@@ -114,7 +117,9 @@ impl SystemInputs for Membership {
                     .filter(|&&it| self.role(it, entities).unwrap_or(NONE) == name),
             );
         } else {
-            self.list(List::ALL[index as usize], name, query.agent(), entities, |some| out.extend_from_slice(some));
+            self.list(MemberList::ALL[index as usize], name, query.agent(), entities, |some| {
+                out.extend_from_slice(some)
+            });
         }
         Filtered::No
     }

@@ -1,22 +1,22 @@
 //! The lists of those whom an owner commands.
 
 use std::slice::from_ref;
-use warband_world::{Entities, KindId};
 
 use smallvec::{SmallVec, smallvec};
 use warband_core::{Entity, Name};
+use warband_world::{Entities, KindId};
 
-use super::{Group, Membership};
+use super::{MemberGroup, Membership};
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum List {
+pub(crate) enum MemberList {
     Members,
     Subordinates,
     Units,
     Unassigned,
 }
 
-impl List {
+impl MemberList {
     /// In order of their fetchers.
     pub(super) const ALL: [Self; 4] = [Self::Members, Self::Subordinates, Self::Units, Self::Unassigned];
     pub(crate) const NAMES: [&str; 4] = ["members", "subordinates", "units", "unassigned"];
@@ -34,15 +34,15 @@ impl Membership {
     /// Visits those on one of an owner's lists that have a tag, some at a time.
     pub(crate) fn list(
         &self,
-        list: List,
+        list: MemberList,
         tag: Name,
         of: Entity,
         entities: &Entities,
         mut visit: impl FnMut(&[Entity]),
     ) {
         let has_tag = |kind: KindId| has_tag(kind, tag, entities);
-        let is_wholly_listed = |group: &Group| {
-            (list == List::Members || group.subordinates == 0 && list.holds(false))
+        let is_wholly_listed = |group: &MemberGroup| {
+            (list == MemberList::Members || group.subordinates == 0 && list.holds(false))
                 && group.kinds.iter().all(|&(kind, count)| count == 0 || has_tag(kind))
         };
         let Some(top) = self.group(of, entities) else { return };
@@ -56,8 +56,8 @@ impl Membership {
                 continue;
             };
             match self.tree.groups[slot].as_deref() {
-                Some(group) if list == List::Units && is_wholly_listed(group) => visit(&group.members),
-                Some(group) if list == List::Units => open.push(group.members.iter()),
+                Some(group) if list == MemberList::Units && is_wholly_listed(group) => visit(&group.members),
+                Some(group) if list == MemberList::Units => open.push(group.members.iter()),
                 group if list.holds(group.is_some()) && has_tag(entities.kind_id(slot)) => visit(from_ref(member)),
                 _ => {}
             }
@@ -65,7 +65,7 @@ impl Membership {
     }
 }
 
-/// Whether an entity has a tag. Everybody has the missing one.
+/// Whether an entity has a tag. Everybody has [`Name::NONE`].
 pub(crate) fn is_tagged(entity: Entity, tag: Name, entities: &Entities) -> bool {
     entities.slot(entity).is_some_and(|slot| has_tag(entities.kind_id(slot), tag, entities))
 }

@@ -5,15 +5,16 @@ use warband_core::{BySlot, Entity, Schedule, Slot, Vec2, parallel};
 use warband_expr::Word;
 use warband_world::{Commit, Entities, Rules, System, SystemId, WorldReader, decode, encode};
 
-use super::{Group, Membership, Posting, Tie, Tree};
+use super::{Assignment, MemberGroup, Membership, OwnerLink, OwnerTree};
 
 /// Seconds between updates of a squad's centre.
-const SURVEY_PERIOD: f32 = 0.2;
+const CENTRE_PERIOD: f32 = 0.2;
 /// The fewest squads that are worth a thread.
 const LEAST_SHARE: usize = 128;
 
 type Centre = Option<Vec2>;
-type Saved = (Vec<(Slot, Option<Tie>)>, Vec<(Slot, Posting)>, Vec<(Slot, Option<Box<Group>>)>, Schedule);
+type SavedMembership =
+    (Vec<(Slot, Option<OwnerLink>)>, Vec<(Slot, Assignment)>, Vec<(Slot, Option<Box<MemberGroup>>)>, Schedule);
 
 /// The centres of squads that were found in this tick.
 #[derive(Default)]
@@ -24,9 +25,9 @@ pub struct SquadCentres {
 
 impl Membership {
     /// Has a squad's centre found at the next chance, if the engine made it.
-    pub(crate) fn survey_soon(&mut self, slot: Slot, commit: &Commit<'_>) {
+    pub(crate) fn update_centre_soon(&mut self, slot: Slot, commit: &Commit<'_>) {
         if commit.entities.entity(slot).is_made() {
-            self.tree.surveys.hasten(slot, commit.now);
+            self.tree.centre_updates.hasten(slot, commit.now);
         }
     }
 
@@ -34,7 +35,7 @@ impl Membership {
     pub(super) fn position(&self, squad: Entity, reader: &WorldReader<'_>) -> Centre {
         let slot = reader.entities.slot(squad)?;
         let known = self.tree.groups[slot].as_ref()?.centre;
-        known.or_else(|| (self.tree.surveys.get(slot) <= reader.now).then(|| self.centre(squad, reader))?)
+        known.or_else(|| (self.tree.centre_updates.get(slot) <= reader.now).then(|| self.centre(squad, reader))?)
     }
 
     fn centre(&self, squad: Entity, reader: &WorldReader<'_>) -> Centre {
@@ -48,32 +49,32 @@ impl Membership {
 
     /// Whether owners and members name each other, and every chain of owners ends.
     fn is_a_forest(&self, entities: &Entities) -> bool {
-        let Tree { ties, groups, surveys, .. } = &self.tree;
+        let OwnerTree { links, groups, centre_updates, .. } = &self.tree;
         let members = |owner: Slot| groups[owner].as_ref().map_or(&[][..], |group| &group.members);
-        let is_listed = |(slot, tie): (Slot, &Option<Tie>)| {
-            tie.is_some_and(|tie| members(tie.owner).get(tie.rank() as usize) == Some(&entities.entity(slot)))
+        let is_listed = |(slot, link): (Slot, &Option<OwnerLink>)| {
+            link.is_some_and(|link| members(link.owner).get(link.rank() as usize) == Some(&entities.entity(slot)))
         };
         let is_named = |owner: Slot| {
             let names_it =
-                |(rank, &member)| entities.slot(member).and_then(|it| ties[it]) == Some(Tie::new(owner, rank));
+                |(rank, &member)| entities.slot(member).and_then(|it| links[it]) == Some(OwnerLink::new(owner, rank));
             let leader = groups[owner].as_ref().and_then(|group| group.leader.some());
             (0..).zip(members(owner)).all(names_it) && leader.is_none_or(|it| members(owner).first() == Some(&it))
         };
-        let tops = entities.roster().iter().filter(|&(slot, _)| ties[slot].is_none());
-        surveys.slots() <= entities.roster().entities().len()
-            && ties.filled().all(is_listed)
+        let tops = entities.roster().iter().filter(|&(slot, _)| links[slot].is_none());
+        centre_updates.slots() <= entities.roster().entities().len()
+            && links.filled().all(is_listed)
             && groups.filled().all(|(owner, _)| is_named(owner))
             && tops.map(|(_, top)| 1 + self.below(top, entities).count()).sum::<usize>() == entities.roster().len()
     }
-}
 
-impl Membership {
     /// Takes on what [`System::save`] wrote.
     pub fn restore(&mut self, saved: &[u8], commit: &mut Commit<'_>) -> Result<(), String> {
         let entities = commit.entities;
-        let ((ties, postings, groups, surveys), roster) = (decode::<Saved>(saved)?, entities.roster());
-        let (ties, postings) = (BySlot::restore(ties, roster)?, BySlot::restore(postings, roster)?);
-        self.tree = Tree { ties, postings, groups: BySlot::restore(groups, roster)?, surveys, made: 0 };
+        let ((links, assignments, groups, centre_updates), roster) =
+            (decode::<SavedMembership>(saved)?, entities.roster());
+        let links = BySlot::restore(links, roster)?;
+        let assignments = BySlot::restore(assignments, roster)?;
+        self.tree = OwnerTree { links, assignments, groups: BySlot::restore(groups, roster)?, centre_updates, made: 0 };
         for (slot, entity) in roster.iter() {
             self.tree.made += usize::from(entity.is_made());
             self.owner_slot(slot).into_iter().for_each(|owner| self.tally(slot, owner, 1, entities));
@@ -90,16 +91,16 @@ impl Membership {
     pub fn spawned(&mut self, slot: Slot, entity: Entity, commit: &mut Commit<'_>) {
         if entity.is_made() {
             self.tree.made += 1;
-            self.regroup(slot);
-            self.survey_soon(slot, commit);
+            self.change_group(slot);
+            self.update_centre_soon(slot, commit);
         }
     }
 
     /// Drops what it holds for an entity that is leaving.
     pub fn despawned(&mut self, slot: Slot, entity: Entity) {
         self.tree.made -= usize::from(entity.is_made());
-        self.tree.surveys.set(slot, Schedule::NEVER);
-        self.tree.postings.take(slot);
+        self.tree.centre_updates.set(slot, Schedule::NEVER);
+        self.tree.assignments.take(slot);
         self.tree.groups.take(slot);
     }
 
@@ -111,7 +112,7 @@ impl Membership {
     /// Finds the centre of each squad that is due.
     pub fn find_centres(&self, reader: &WorldReader<'_>, SquadCentres { due, found }: &mut SquadCentres) {
         let entities = reader.entities;
-        self.tree.surveys.due(reader.now, due);
+        self.tree.centre_updates.due(reader.now, due);
         parallel::map(due, LEAST_SHARE, found, |due, found| {
             found.extend(due.iter().map(|&slot| (slot, self.centre(entities.entity(slot), reader))));
         });
@@ -119,12 +120,12 @@ impl Membership {
 
     /// Takes on those centres.
     pub fn set_centres(&mut self, centres: &mut SquadCentres, commit: &Commit<'_>) {
-        let period = commit.rules().config.rate.ticks(SURVEY_PERIOD);
+        let period = commit.rules().config.rate.ticks(CENTRE_PERIOD);
         for (slot, centre) in centres.found.iter_mut().flat_map(|found| found.drain(..)) {
             if let Some(Some(group)) = self.tree.groups.get_mut(slot) {
                 group.centre = centre;
             }
-            self.tree.surveys.set(slot, Schedule::staggered(slot, commit.now, period));
+            self.tree.centre_updates.set(slot, Schedule::staggered(slot, commit.now, period));
         }
     }
 }
@@ -139,19 +140,21 @@ impl System for Membership {
     }
 
     fn save_entity(&self, slot: Slot, _: Entity) -> Vec<u8> {
-        let Tree { ties, postings, groups, surveys, .. } = &self.tree;
-        encode(&(ties[slot], postings[slot], &groups[slot], surveys.get(slot)))
+        let OwnerTree { links, assignments, groups, centre_updates, .. } = &self.tree;
+        encode(&(links[slot], assignments[slot], &groups[slot], centre_updates.get(slot)))
     }
 
     fn inspect(&self, slot: Slot, entity: Entity, reader: &WorldReader<'_>) -> serde_json::Value {
-        let (entities, text) = (reader.entities, |id: Entity| id.some().map(|id| id.to_string()));
-        let (tie, Posting { role, assigned }) = (self.tree.ties[slot], self.tree.postings[slot]);
-        if tie.is_none() && self.tree.groups[slot].is_none() {
+        let entities = reader.entities;
+        let text = |id: Entity| id.some().map(|id| id.to_string());
+        let link = self.tree.links[slot];
+        let Assignment { role, assigned } = self.tree.assignments[slot];
+        if link.is_none() && self.tree.groups[slot].is_none() {
             return serde_json::Value::Null;
         }
         json!({
             "owner": self.owner(entity, entities).and_then(text),
-            "rank": tie.map(Tie::rank),
+            "rank": link.map(OwnerLink::rank),
             "role": reader.program.text(role),
             "assigned": text(assigned),
             "leader": self.leader(entity, entities).and_then(text),

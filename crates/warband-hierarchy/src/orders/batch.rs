@@ -1,15 +1,15 @@
 //! The issuer's side of an order: who has it, what has been heard, and the call that waits for it.
 
-use crate::OrderCommit;
 use serde::{Deserialize, Serialize};
 use warband_core::{Entity, Name};
 use warband_objects::{Holder, Purpose};
 use warband_world::{Request, Status, Ticket};
 
-use super::{Issue, OrderId, OrderState, Orders, Report};
+use super::{Issue, OrderId, OrderState, OrderStateReport, Orders};
+use crate::OrderCommit;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Batch {
+pub(super) struct OrderBatch {
     pub(super) name: Name,
     pub(super) issue: Issue,
     /// Those who were given it.
@@ -19,15 +19,15 @@ pub(super) struct Batch {
     pub(super) open: u32,
     pub(super) done: u32,
     pub(super) failed: u32,
-    pub(super) call: Option<Call>,
+    pub(super) call: Option<IssuingCall>,
     pub(super) has_claims: bool,
 }
 
 /// The call of the handler that issued a batch, while it runs.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) struct Call {
+pub(super) struct IssuingCall {
     pub(super) ticket: Ticket,
-    pub(super) wait: Wait,
+    pub(super) wait: OrderWait,
     /// Whether the orders outlive the call.
     pub(super) keep: bool,
     /// The version of the issuer's group from which the receivers were chosen.
@@ -35,7 +35,7 @@ pub(super) struct Call {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) enum Wait {
+pub(super) enum OrderWait {
     /// For this many to be done.
     Quorum(u32),
     /// For all to be done, but for those who are excused.
@@ -44,16 +44,16 @@ pub(super) enum Wait {
     Settled,
 }
 
-impl Batch {
+impl OrderBatch {
     pub(super) fn issuer(&self) -> Entity {
         self.issue.issuer.unwrap_or_default()
     }
 
-    fn status(&self, wait: Wait) -> Status {
+    fn status(&self, wait: OrderWait) -> Status {
         match wait {
-            Wait::Quorum(quorum) if self.done >= quorum => Status::Done,
-            Wait::Quorum(quorum) if self.done.saturating_add(self.open) < quorum => Status::Failed,
-            Wait::All if self.failed > 0 => Status::Failed,
+            OrderWait::Quorum(quorum) if self.done >= quorum => Status::Done,
+            OrderWait::Quorum(quorum) if self.done.saturating_add(self.open) < quorum => Status::Failed,
+            OrderWait::All if self.failed > 0 => Status::Failed,
             _ if self.open > 0 => Status::Running,
             _ if self.done > 0 => Status::Done,
             _ => Status::Failed,
@@ -67,16 +67,16 @@ pub(super) fn holder(issuer: Entity, id: OrderId) -> Holder {
 }
 
 impl Orders {
-    /// Adds a batch to the book.
-    pub(super) fn file(&mut self, id: OrderId, batch: Box<Batch>) {
+    /// Stores a batch and indexes it.
+    pub(super) fn insert_batch(&mut self, id: OrderId, batch: Box<OrderBatch>) {
         self.index.by_issuer.insert((batch.issuer(), id));
         self.index.by_call.extend(batch.call.map(|call| ((call.ticket.agent, call.ticket.serial), id)));
-        self.book.batches.insert(id, batch);
+        self.issued.batches.insert(id, batch);
     }
 
     /// Counts more or fewer of a batch's orders as open.
     pub(super) fn count_open(&mut self, id: OrderId, change: i32) {
-        let Some(batch) = self.book.batches.get_mut(&id) else { return };
+        let Some(batch) = self.issued.batches.get_mut(&id) else { return };
         batch.open = batch.open.saturating_add_signed(change);
         let key = (batch.issuer(), batch.name);
         let open = self.index.open.entry(key).or_default();
@@ -87,31 +87,31 @@ impl Orders {
     }
 
     /// A report reaches the issuer.
-    pub(super) fn receive(&mut self, report: Report, commit: &mut OrderCommit<'_>) {
-        let terms = self.terms_named(report.name);
+    pub(super) fn receive(&mut self, report: OrderStateReport, commit: &mut OrderCommit<'_>) {
+        let definition = self.definition_named(report.name);
         if let Some(slot) = commit.entities.slot(report.from) {
-            let desk = &mut self.desks[slot];
-            (desk.reported, desk.reported_at) = (terms.and(Some(report.state)), commit.now);
-            desk.reported_terms = terms.unwrap_or_default();
+            let queue = &mut self.queues[slot];
+            (queue.reported, queue.reported_at) = (definition.and(Some(report.state)), commit.now);
+            queue.reported_order = definition.unwrap_or_default();
         }
-        let Some(batch) = self.book.batches.get_mut(&report.id) else { return };
+        let Some(batch) = self.issued.batches.get_mut(&report.id) else { return };
         match report.state {
             OrderState::Issued | OrderState::Accepted => return,
             OrderState::Done => batch.done = batch.done.saturating_add(1),
             _ => batch.failed = batch.failed.saturating_add(u32::from(!report.is_excused)),
         }
         let issuer = batch.issuer();
-        let alerts = terms.is_some_and(|terms| self.terms[usize::from(terms)].alert);
+        let alerts = definition.is_some_and(|definition| self.definitions[usize::from(definition)].alert);
         if alerts && report.state != OrderState::Withdrawn {
             commit.wake(issuer);
         }
         self.count_open(report.id, -1);
-        self.take_stock(report.id, commit);
+        self.update_batch(report.id, commit);
     }
 
     /// Ends the wait for a batch if its outcome is known, and closes it once nothing of it is left.
-    pub(super) fn take_stock(&mut self, id: OrderId, commit: &mut OrderCommit<'_>) {
-        let Some(batch) = self.book.batches.get_mut(&id) else { return };
+    pub(super) fn update_batch(&mut self, id: OrderId, commit: &mut OrderCommit<'_>) {
+        let Some(batch) = self.issued.batches.get_mut(&id) else { return };
         let issuer = batch.issuer();
         if batch.open == 0 && std::mem::take(&mut batch.has_claims) {
             commit.claims.release(holder(issuer, id), commit.engine.entities);
@@ -121,18 +121,18 @@ impl Orders {
             Some((ticket, status)) => commit.request(Request::Finish(ticket, status)),
             None if batch.open > 0 => {}
             None => {
-                self.book.batches.remove(&id);
+                self.issued.batches.remove(&id);
                 self.index.by_issuer.remove(&(issuer, id));
             }
         }
     }
 
     /// The call that issued a batch has stopped.
-    pub(super) fn hang_up(&mut self, ticket: Ticket, commit: &mut OrderCommit<'_>) {
+    pub(super) fn call_stopped(&mut self, ticket: Ticket, commit: &mut OrderCommit<'_>) {
         let Some(id) = self.index.by_call.remove(&(ticket.agent, ticket.serial)) else { return };
-        if self.book.batches.get_mut(&id).and_then(|batch| batch.call.take()).is_some_and(|call| !call.keep) {
+        if self.issued.batches.get_mut(&id).and_then(|batch| batch.call.take()).is_some_and(|call| !call.keep) {
             self.withdraw(id, commit);
         }
-        self.take_stock(id, commit);
+        self.update_batch(id, commit);
     }
 }

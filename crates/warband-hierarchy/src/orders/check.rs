@@ -1,11 +1,11 @@
 //! Reads the world to find which orders are accepted, refused or over.
 
-use crate::OrderCommit;
 use warband_core::{Entity, Schedule, Slot, Tick, parallel};
 use warband_expr::{Context, Scope};
 use warband_world::{TargetWatch, WorldReader};
 
-use super::{Desk, Held, OrderId, OrderState, Orders, Stage};
+use super::{OrderId, OrderQueue, OrderStage, OrderState, Orders, QueuedOrder};
+use crate::OrderCommit;
 
 /// The fewest receivers that are worth a thread.
 const LEAST_SHARE: usize = 256;
@@ -14,18 +14,18 @@ const LEAST_SHARE: usize = 256;
 #[derive(Default)]
 pub struct OrderChecks {
     due: Vec<Slot>,
-    shares: Vec<Share>,
+    shares: Vec<OrderThreadBuffer>,
 }
 
 #[derive(Default)]
-struct Share {
-    verdicts: Vec<(Slot, OrderId, Verdict)>,
+struct OrderThreadBuffer {
+    results: Vec<(Slot, OrderId, CheckResult)>,
     /// When each receiver is next checked, unless that depends on its verdicts.
     next_checks: Vec<(Slot, Option<Tick>)>,
 }
 
 #[derive(Clone, Copy)]
-enum Verdict {
+enum CheckResult {
     Accept(Context),
     Refresh(Context),
     End(OrderState),
@@ -37,57 +37,65 @@ impl Orders {
     /// Finds which orders are accepted, refused or over, for the receivers whose check is due.
     pub fn check_all(&self, reader: &WorldReader<'_>, OrderChecks { due, shares }: &mut OrderChecks) {
         let entities = reader.entities;
-        self.book.checks.due(reader.now, due);
-        parallel::map(due, LEAST_SHARE, shares, |due, Share { verdicts, next_checks }| {
+        self.issued.checks.due(reader.now, due);
+        parallel::map(due, LEAST_SHARE, shares, |due, OrderThreadBuffer { results, next_checks }| {
             for &slot in due {
-                let before = verdicts.len();
-                self.check(entities.entity(slot), &self.desks[slot], reader, |id, it| verdicts.push((slot, id, it)));
-                next_checks.push((slot, (verdicts.len() == before).then(|| self.next_check(slot, reader.now))));
+                let before = results.len();
+                self.check(entities.entity(slot), &self.queues[slot], reader, |id, it| results.push((slot, id, it)));
+                next_checks.push((slot, (results.len() == before).then(|| self.next_check(slot, reader.now))));
             }
         });
     }
 
     /// Acts on what the checks found.
     pub fn apply_checks(&mut self, checks: &mut OrderChecks, commit: &mut OrderCommit<'_>) {
-        for (slot, id, verdict) in checks.shares.iter_mut().flat_map(|share| share.verdicts.drain(..)) {
-            match verdict {
-                Verdict::Accept(context) => self.accept(slot, id, context, commit),
-                Verdict::Refresh(context) => self.aim(slot, id, context, commit),
-                Verdict::End(state) => self.end(slot, id, state, false, commit),
-                Verdict::Outranked => self.end(slot, id, OrderState::Refused, true, commit),
+        for (slot, id, result) in checks.shares.iter_mut().flat_map(|share| share.results.drain(..)) {
+            match result {
+                CheckResult::Accept(context) => self.accept(slot, id, context, commit),
+                CheckResult::Refresh(context) => self.set_context(slot, id, context, commit),
+                CheckResult::End(state) => self.end(slot, id, state, false, commit),
+                CheckResult::Outranked => self.end(slot, id, OrderState::Refused, true, commit),
             }
         }
         for (slot, next) in checks.shares.iter_mut().flat_map(|share| share.next_checks.drain(..)) {
-            self.book.checks.set(slot, next.unwrap_or_else(|| self.next_check(slot, commit.now)));
+            self.issued.checks.set(slot, next.unwrap_or_else(|| self.next_check(slot, commit.now)));
         }
     }
 
     fn next_check(&self, slot: Slot, now: Tick) -> Tick {
-        let desk = &self.desks[slot];
-        let periodic =
-            desk.in_force().map(|order| order.refresh.min(Schedule::staggered(slot, now, self.terms(order).period)));
-        desk.orders.iter().map(|order| order.deadline).chain(periodic).min().unwrap_or(Schedule::NEVER)
+        let queue = &self.queues[slot];
+        let periodic = queue
+            .in_force()
+            .map(|order| order.refresh.min(Schedule::staggered(slot, now, self.definition(order).period)));
+        queue.orders.iter().map(|order| order.deadline).chain(periodic).min().unwrap_or(Schedule::NEVER)
     }
 
-    fn check(&self, me: Entity, desk: &Desk, reader: &WorldReader<'_>, mut rule: impl FnMut(OrderId, Verdict)) {
+    fn check(
+        &self,
+        me: Entity,
+        queue: &OrderQueue,
+        reader: &WorldReader<'_>,
+        mut found: impl FnMut(OrderId, CheckResult),
+    ) {
         // The order that is in force, and whether any is ahead of the next, once the verdicts so far are applied.
-        let (mut in_force, mut is_behind) = (None, false);
-        for held in &desk.orders {
+        let mut in_force = None;
+        let mut is_behind = false;
+        for held in &queue.orders {
             let mut order = *held;
-            let is_up = !(order.queue && is_behind) && reader.now < order.deadline;
-            let verdict = match order.stage {
-                Stage::InForce => self.refresh(me, &order, reader),
-                Stage::Arrived if is_up => Some(self.consider(me, &order, in_force, reader)),
+            let is_next = !(order.queue && is_behind) && reader.now < order.deadline;
+            let result = match order.stage {
+                OrderStage::InForce => self.refresh(me, &order, reader),
+                OrderStage::Arrived if is_next => Some(self.consider(me, &order, in_force, reader)),
                 _ => None,
             };
-            verdict.inspect(|&verdict| rule(order.id, verdict));
-            match verdict {
-                Some(Verdict::End(_) | Verdict::Outranked) => continue,
-                Some(Verdict::Accept(context)) => {
-                    (order.stage, order.context) = (Stage::InForce, context);
+            result.inspect(|&result| found(order.id, result));
+            match result {
+                Some(CheckResult::End(_) | CheckResult::Outranked) => continue,
+                Some(CheckResult::Accept(context)) => {
+                    (order.stage, order.context) = (OrderStage::InForce, context);
                     (in_force, is_behind) = (None, false);
                 }
-                Some(Verdict::Refresh(context)) => {
+                Some(CheckResult::Refresh(context)) => {
                     if order.context.target != context.target {
                         order.watch = TargetWatch::default();
                     }
@@ -96,42 +104,50 @@ impl Orders {
                 None => {}
             }
             match self.ending(me, &order, reader) {
-                Some(state) => rule(order.id, Verdict::End(state)),
-                None if order.stage == Stage::InForce => (in_force, is_behind) = (Some(held), true),
+                Some(state) => found(order.id, CheckResult::End(state)),
+                None if order.stage == OrderStage::InForce => (in_force, is_behind) = (Some(held), true),
                 None => is_behind = true,
             }
         }
     }
 
-    fn consider(&self, me: Entity, order: &Held, in_force: Option<&Held>, reader: &WorldReader<'_>) -> Verdict {
+    fn consider(
+        &self,
+        me: Entity,
+        order: &QueuedOrder,
+        in_force: Option<&QueuedOrder>,
+        reader: &WorldReader<'_>,
+    ) -> CheckResult {
         if in_force.is_some_and(|other| other.priority > order.priority && self.issuer(other) != self.issuer(order)) {
-            return Verdict::Outranked;
+            return CheckResult::Outranked;
         }
-        let (terms, entities) = (self.terms(order), reader.entities);
+        let definition = self.definition(order);
+        let entities = reader.entities;
         let can_think = entities.slot(me).is_some_and(|slot| entities.kind(slot).think.is_some());
-        let context = terms.context.apply(reader, &Scope::new(me, order.context));
-        let is_willing = |&context: &Context| can_think && !reader.holds(terms.refuse, &Scope::new(me, context));
-        context.filter(is_willing).map_or(Verdict::End(OrderState::Refused), Verdict::Accept)
+        let context = definition.context.apply(reader, &Scope::new(me, order.context));
+        let is_willing = |&context: &Context| can_think && !reader.holds(definition.refuse, &Scope::new(me, context));
+        context.filter(is_willing).map_or(CheckResult::End(OrderState::Refused), CheckResult::Accept)
     }
 
     /// A context that cannot be computed now, or has hardly changed, stays as it was.
-    fn refresh(&self, me: Entity, order: &Held, reader: &WorldReader<'_>) -> Option<Verdict> {
-        let batch = (order.refresh <= reader.now).then(|| self.book.batches.get(&order.id))??;
-        let terms = self.terms(order);
-        let computed = || terms.context.apply(reader, &Scope::new(me, batch.issue.context));
-        let fresh = (terms.refresh != Schedule::NEVER).then(computed).flatten().unwrap_or(order.context);
-        let is_near = fresh.place.distance(order.context.place) <= terms.tolerance;
-        Some(Verdict::Refresh(if is_near { Context { place: order.context.place, ..fresh } } else { fresh }))
+    fn refresh(&self, me: Entity, order: &QueuedOrder, reader: &WorldReader<'_>) -> Option<CheckResult> {
+        let batch = (order.refresh <= reader.now).then(|| self.issued.batches.get(&order.id))??;
+        let definition = self.definition(order);
+        let computed = || definition.context.apply(reader, &Scope::new(me, batch.issue.context));
+        let fresh = (definition.refresh != Schedule::NEVER).then(computed).flatten().unwrap_or(order.context);
+        let is_near = fresh.place.distance(order.context.place) <= definition.tolerance;
+        Some(CheckResult::Refresh(if is_near { Context { place: order.context.place, ..fresh } } else { fresh }))
     }
 
-    fn ending(&self, me: Entity, order: &Held, reader: &WorldReader<'_>) -> Option<OrderState> {
-        let (terms, scope) = (self.terms(order), Scope::new(me, order.context));
-        if order.stage == Stage::InForce {
-            if terms.done.is_some_and(|done| reader.holds(done, &scope)) {
+    fn ending(&self, me: Entity, order: &QueuedOrder, reader: &WorldReader<'_>) -> Option<OrderState> {
+        let definition = self.definition(order);
+        let scope = Scope::new(me, order.context);
+        if order.stage == OrderStage::InForce {
+            if definition.done.is_some_and(|done| reader.holds(done, &scope)) {
                 return Some(OrderState::Done);
             }
-            let is_spent = terms.attempts > 0 && order.failures >= terms.attempts;
-            if is_spent || reader.holds(terms.failed, &scope) || order.has_lost_its_target(reader.entities) {
+            let is_spent = definition.attempts > 0 && order.failures >= definition.attempts;
+            if is_spent || reader.holds(definition.failed, &scope) || order.has_lost_its_target(reader.entities) {
                 return Some(OrderState::Failed);
             }
         }

@@ -66,7 +66,7 @@ impl Default for OrderDef {
 }
 
 /// A checked [`OrderDef`].
-pub(crate) struct Terms {
+pub(crate) struct CompiledOrder {
     pub(crate) name: Name,
     pub(crate) actions: Vec<TemplateId>,
     pub(crate) goal: Name,
@@ -86,7 +86,7 @@ pub(crate) struct Terms {
     pub(crate) alert: bool,
 }
 
-impl Terms {
+impl CompiledOrder {
     pub(crate) fn compile(name: &str, def: &OrderDef, rules: &mut Rules, problems: &mut Problems) -> Self {
         if def.actions.is_empty() && def.goal.is_none() && def.done.is_none() && def.expires.is_none() {
             let help = "give it `actions` or a `goal`, or say when it is `done`";
@@ -99,7 +99,8 @@ impl Terms {
         let goal = def.goal.as_ref().and_then(|goal| problems.take("goal", program.vocabulary().name("goal", goal)));
         let context = problems.at("context", |p| Binding::compile(&def.context, Names::CONTEXT, program, p));
         let mut condition = |key, formula| program.compile(key, formula, Type::Bool, Names::CONTEXT, problems);
-        let (refuse, failed) = (condition("refuse", &def.refuse), condition("failed", &def.failed));
+        let refuse = condition("refuse", &def.refuse);
+        let failed = condition("failed", &def.failed);
         let done = def.done.as_ref().map(|done| condition("done", done));
         let is_standing = done.is_some_and(|done| rules.program.as_constant(done) == Some(Value::Bool(false)));
         let mut ticks = |key, seconds: Option<f32>| seconds.map_or(Schedule::NEVER, |s| rules.ticks(key, s, problems));

@@ -1,16 +1,16 @@
 //! Orders that give their receivers a goal.
 
-use crate::OrderCommit;
 use warband_brain::Imposition;
 use warband_core::{Entity, Name, Slot};
 use warband_world::{Origin, Outcome, SystemId};
 
-use super::{Held, Orders, Stage};
+use super::{OrderStage, Orders, QueuedOrder};
+use crate::OrderCommit;
 
 /// A receiver has one order in force, so one origin serves for all.
 const BY: Origin = Origin { source: SystemId::Orders.source(), key: 0 };
 
-impl Held {
+impl QueuedOrder {
     /// Has the receiver pursue a goal for this order, or with [`Name::NONE`] stop pursuing one.
     pub(super) fn impose(&mut self, goal: Name, receiver: Entity, commit: &mut OrderCommit<'_>) {
         let imposition =
@@ -29,27 +29,27 @@ impl Orders {
         let verdicts: Vec<_> = commit.goals.verdicts().iter().filter(|verdict| verdict.by == BY).copied().collect();
         for verdict in verdicts {
             let Some(slot) = commit.entities.slot(verdict.agent) else { continue };
-            let order = self.desks.get_mut(slot).and_then(|desk| desk.orders.first_mut());
+            let order = self.queues.get_mut(slot).and_then(|queue| queue.orders.first_mut());
             let Some(order) = order.filter(|order| order.pursues) else { continue };
-            let terms = &self.terms[usize::from(order.terms)];
-            if terms.goal != verdict.goal {
+            let definition = &self.definitions[usize::from(order.definition)];
+            if definition.goal != verdict.goal {
                 continue;
             }
-            (order.pursues, order.refresh) = (false, order.refresh.min(commit.now.saturating_add(terms.period)));
+            (order.pursues, order.refresh) = (false, order.refresh.min(commit.now.saturating_add(definition.period)));
             self.note_attempt(slot, if verdict.reached { Outcome::Done } else { Outcome::Failed }, commit);
         }
     }
 
     /// Fits a restored order in force, whose goal was `old_goal`, to the goal and the refreshing that it now has.
     pub(super) fn refit(&mut self, slot: Slot, old_goal: Name, commit: &mut OrderCommit<'_>) {
-        let first = self.desks.get_mut(slot).and_then(|desk| desk.orders.first_mut());
-        let Some(order) = first.filter(|order| order.stage == Stage::InForce) else { return };
-        let terms = &self.terms[usize::from(order.terms)];
-        let is_between_goals = !order.pursues && order.refresh <= commit.now.saturating_add(terms.period);
+        let first = self.queues.get_mut(slot).and_then(|queue| queue.orders.first_mut());
+        let Some(order) = first.filter(|order| order.stage == OrderStage::InForce) else { return };
+        let definition = &self.definitions[usize::from(order.definition)];
+        let is_between_goals = !order.pursues && order.refresh <= commit.now.saturating_add(definition.period);
         let pursued = if order.pursues { old_goal } else { Name::NONE };
-        if pursued != terms.goal && !is_between_goals {
-            order.impose(terms.goal, commit.entities.entity(slot), commit);
+        if pursued != definition.goal && !is_between_goals {
+            order.impose(definition.goal, commit.entities.entity(slot), commit);
         }
-        order.refresh = order.refresh.min(commit.now.saturating_add(terms.refresh));
+        order.refresh = order.refresh.min(commit.now.saturating_add(definition.refresh));
     }
 }

@@ -1,6 +1,5 @@
 //! The handler `order`.
 
-use crate::OrderCommit;
 use hashbrown::HashSet;
 use warband_behavior::{ActionTracker, CallStop, Handlers};
 use warband_core::{Entity, Name, Type, Value};
@@ -8,10 +7,10 @@ use warband_expr::{Accepts, Context, Signature, Vocabulary, Word};
 use warband_objects::{Holder, Purpose};
 use warband_world::{Entities, Status, SystemId, Ticket};
 
-use super::batch::{Batch, Call, Wait, holder};
+use super::batch::{IssuingCall, OrderBatch, OrderWait, holder};
 use super::{Issue, OrderId, Orders};
-use crate::Membership;
-use crate::membership::{List, is_tagged};
+use crate::membership::{MemberList, is_tagged};
+use crate::{Membership, OrderCommit};
 
 const ORDER: usize = 0;
 const TO: usize = 1;
@@ -37,7 +36,7 @@ const ANY: Name = Name::new("any");
 const SETTLED: Name = Name::new("settled");
 
 pub(super) fn declare(vocabulary: &mut Vocabulary) {
-    vocabulary.list("receiver", List::NAMES.into_iter().chain(["leader", "self", "target", "item"]));
+    vocabulary.list("receiver", MemberList::NAMES.into_iter().chain(["leader", "self", "target", "item"]));
     vocabulary.list("way to wait", ["all", "any", "settled", "none"]);
     vocabulary.stock(Word::Handler, "order", Signature::new(SystemId::Orders.source(), 0), |signature| {
         signature
@@ -71,14 +70,14 @@ pub struct OrderHandlers<'a> {
 }
 
 /// What a call of `order` asks for.
-pub struct OrderIntent(Intent);
+pub struct OrderIntent(OrderChange);
 
-enum Intent {
+enum OrderChange {
     Issue {
         name: Name,
         issue: Issue,
         receivers: Vec<Entity>,
-        call: Option<Call>,
+        call: Option<IssuingCall>,
         with_claims: bool,
     },
     /// The issuer's members have changed since the order was given.
@@ -89,7 +88,7 @@ enum Intent {
         dropped: Vec<Entity>,
         added: Vec<Entity>,
     },
-    HangUp(Ticket),
+    CallStopped(Ticket),
 }
 
 impl Handlers for OrderHandlers<'_> {
@@ -100,27 +99,28 @@ impl Handlers for OrderHandlers<'_> {
             return self.orders.start(tracker, self.membership, intents);
         }
         let id = self.orders.index.by_call.get(&(tracker.agent(), tracker.ticket().serial));
-        let Some((&id, batch)) = id.and_then(|id| self.orders.book.batches.get_key_value(id)) else {
+        let Some((&id, batch)) = id.and_then(|id| self.orders.issued.batches.get_key_value(id)) else {
             return Status::Failed;
         };
         if batch.call.is_some_and(|call| call.version != version(tracker, self.membership)) {
             intents.push(OrderIntent(amend(id, batch, tracker, self.membership)));
         }
-        if self.orders.is_in_hand(id, batch, tracker.reader().entities) {
+        if self.orders.is_being_carried_out(id, batch, tracker.reader().entities) {
             tracker.progress();
         }
         Status::Running
     }
 
     fn stop(stop: &CallStop) -> Option<OrderIntent> {
-        Some(OrderIntent(Intent::HangUp(stop.ticket)))
+        Some(OrderIntent(OrderChange::CallStopped(stop.ticket)))
     }
 }
 
 impl Orders {
-    fn start(&self, tracker: &ActionTracker<'_>, tree: &Membership, intents: &mut Vec<OrderIntent>) -> Status {
-        let (name, about) = (tracker.arg_at(ORDER).name(), tracker.is_given(ABOUT).then(|| tracker.arg_at(ABOUT).id()));
-        let receivers = choose(candidates(tracker, tree), 0, tracker);
+    fn start(&self, tracker: &ActionTracker<'_>, membership: &Membership, intents: &mut Vec<OrderIntent>) -> Status {
+        let name = tracker.arg_at(ORDER).name();
+        let about = tracker.is_given(ABOUT).then(|| tracker.arg_at(ABOUT).id());
+        let receivers = choose(candidates(tracker, membership), 0, tracker);
         if receivers.is_empty() || !self.is_defined(name) || about == Some(Entity::NONE) {
             return Status::Failed;
         }
@@ -131,75 +131,86 @@ impl Orders {
                 .filter(|priority| priority.is_finite() && *priority > 0.0),
             queue: tracker.arg_at(QUEUE).holds(),
         };
-        let (wait, with_claims) = (wait(tracker), tracker.arg_at(WITH_CLAIMS).holds());
-        let keep = wait == Wait::Quorum(0) || tracker.arg_at(KEEP).holds();
+        let wait = wait(tracker);
+        let with_claims = tracker.arg_at(WITH_CLAIMS).holds();
+        let keep = wait == OrderWait::Quorum(0) || tracker.arg_at(KEEP).holds();
         // An action's claims are released as it stops, so it must outlive the tick in which it hands them over.
-        let goes_on = wait != Wait::Quorum(0) || with_claims;
-        let call = goes_on.then(|| Call { ticket: tracker.ticket(), wait, keep, version: version(tracker, tree) });
-        intents.push(OrderIntent(Intent::Issue { name, issue, receivers, call, with_claims }));
+        let goes_on = wait != OrderWait::Quorum(0) || with_claims;
+        let call = goes_on.then(|| IssuingCall {
+            ticket: tracker.ticket(),
+            wait,
+            keep,
+            version: version(tracker, membership),
+        });
+        intents.push(OrderIntent(OrderChange::Issue { name, issue, receivers, call, with_claims }));
         if goes_on { Status::Running } else { Status::Done }
     }
 
     /// Whether any receiver is working on an order, or keeping to it if it is a standing one.
-    fn is_in_hand(&self, id: OrderId, batch: &Batch, entities: &Entities) -> bool {
-        batch.receivers.iter().filter_map(|&receiver| self.desk(receiver, entities)).any(|desk| {
-            desk.in_force().is_some_and(|order| order.id == id && (desk.working > 0 || self.terms(order).is_standing))
+    fn is_being_carried_out(&self, id: OrderId, batch: &OrderBatch, entities: &Entities) -> bool {
+        batch.receivers.iter().filter_map(|&receiver| self.order_queue(receiver, entities)).any(|queue| {
+            queue
+                .in_force()
+                .is_some_and(|order| order.id == id && (queue.working > 0 || self.definition(order).is_standing))
         })
     }
 
     /// Does what a handler asked for.
     pub fn apply(&mut self, OrderIntent(intent): OrderIntent, commit: &mut OrderCommit<'_>) {
         match intent {
-            Intent::Issue { name, issue, receivers, call, with_claims } => {
+            OrderChange::Issue { name, issue, receivers, call, with_claims } => {
                 let id = self.open_batch(name, issue, call);
-                if let Some(Call { ticket: Ticket { agent, channel, .. }, .. }) = call.filter(|_| with_claims) {
+                if let Some(IssuingCall { ticket: Ticket { agent, channel, .. }, .. }) = call.filter(|_| with_claims) {
                     let action = Holder { agent, purpose: Purpose::Action(channel) };
                     commit.claims.transfer(action, holder(agent, id), commit.engine.entities);
-                    self.book.batches.entry(id).and_modify(|batch| batch.has_claims = true);
+                    self.issued.batches.entry(id).and_modify(|batch| batch.has_claims = true);
                 }
                 self.dispatch(id, &receivers, commit);
-                self.take_stock(id, commit);
+                self.update_batch(id, commit);
             }
-            Intent::Amend { id, version, kept, dropped, added } => {
-                let batch = self.book.batches.get_mut(&id).map(Box::as_mut);
-                let Some(Batch { receivers, call: Some(call), .. }) = batch else { return };
+            OrderChange::Amend { id, version, kept, dropped, added } => {
+                let batch = self.issued.batches.get_mut(&id).map(Box::as_mut);
+                let Some(OrderBatch { receivers, call: Some(call), .. }) = batch else { return };
                 (*receivers, call.version) = (kept, version);
                 self.dispatch(id, &added, commit);
                 dropped.into_iter().for_each(|receiver| self.withdraw_from(receiver, id, commit));
             }
-            Intent::HangUp(ticket) => self.hang_up(ticket, commit),
+            OrderChange::CallStopped(ticket) => self.call_stopped(ticket, commit),
         }
     }
 }
 
-fn wait(tracker: &ActionTracker<'_>) -> Wait {
+fn wait(tracker: &ActionTracker<'_>) -> OrderWait {
     match (tracker.arg_at(QUORUM), tracker.arg_at(WAIT).name()) {
-        (Value::Number(quorum), _) => Wait::Quorum(quorum.ceil() as u32),
-        (_, ALL) => Wait::All,
-        (_, ANY) => Wait::Quorum(1),
-        (_, SETTLED) => Wait::Settled,
-        _ => Wait::Quorum(0),
+        (Value::Number(quorum), _) => OrderWait::Quorum(quorum.ceil() as u32),
+        (_, ALL) => OrderWait::All,
+        (_, ANY) => OrderWait::Quorum(1),
+        (_, SETTLED) => OrderWait::Settled,
+        _ => OrderWait::Quorum(0),
     }
 }
 
-fn version(tracker: &ActionTracker<'_>, tree: &Membership) -> u32 {
-    tree.group(tracker.agent(), tracker.reader().entities).map_or(0, |group| group.version)
+fn version(tracker: &ActionTracker<'_>, membership: &Membership) -> u32 {
+    membership.group(tracker.agent(), tracker.reader().entities).map_or(0, |group| group.version)
 }
 
 /// The brains that `to`, `role` and `tag` name.
-fn candidates(tracker: &ActionTracker<'_>, tree: &Membership) -> Vec<Entity> {
-    let (entities, me) = (tracker.reader().entities, tracker.agent());
-    let (to, role, tag) = (tracker.arg_at(TO).name(), tracker.arg_at(ROLE).name(), tracker.arg_at(TAG).name());
+fn candidates(tracker: &ActionTracker<'_>, membership: &Membership) -> Vec<Entity> {
+    let entities = tracker.reader().entities;
+    let me = tracker.agent();
+    let to = tracker.arg_at(TO).name();
+    let role = tracker.arg_at(ROLE).name();
+    let tag = tracker.arg_at(TAG).name();
     let mut found = Vec::new();
-    match (List::named(to), to) {
-        (Some(list), _) => tree.list(list, tag, me, entities, |some| found.extend_from_slice(some)),
-        (_, LEADER) => found.extend(tree.leader(me, entities)),
+    match (MemberList::named(to), to) {
+        (Some(list), _) => membership.list(list, tag, me, entities, |some| found.extend_from_slice(some)),
+        (_, LEADER) => found.extend(membership.leader(me, entities)),
         (_, SELF) => found.push(me),
         (_, TARGET) => found.push(tracker.target()),
         (_, ITEM) => found.push(tracker.context().item),
         (_, one) => found.push(one.id()),
     }
-    let has_role = |it| tree.role(it, entities).unwrap_or(const { Name::new("none") }) == role;
+    let has_role = |it| membership.role(it, entities).unwrap_or(const { Name::new("none") }) == role;
     let thinks = |it| entities.slot(it).is_some_and(|slot| entities.kind(slot).think.is_some());
     found.retain(|&it| thinks(it) && is_tagged(it, tag, entities) && (role == Name::NONE || has_role(it)));
     found
@@ -219,14 +230,21 @@ fn choose(mut candidates: Vec<Entity>, chosen: usize, tracker: &ActionTracker<'_
 }
 
 /// Takes the order from those who have left its list or role, and gives it to those who have joined.
-fn amend(id: OrderId, batch: &Batch, tracker: &ActionTracker<'_>, tree: &Membership) -> Intent {
-    let (to, version) = (tracker.arg_at(TO).name(), version(tracker, tree));
-    if List::named(to).is_none() && to != LEADER {
-        return Intent::Amend { id, version, kept: batch.receivers.clone(), dropped: Vec::new(), added: Vec::new() };
+fn amend(id: OrderId, batch: &OrderBatch, tracker: &ActionTracker<'_>, membership: &Membership) -> OrderChange {
+    let to = tracker.arg_at(TO).name();
+    let version = version(tracker, membership);
+    if MemberList::named(to).is_none() && to != LEADER {
+        return OrderChange::Amend {
+            id,
+            version,
+            kept: batch.receivers.clone(),
+            dropped: Vec::new(),
+            added: Vec::new(),
+        };
     }
-    let mut newcomers = candidates(tracker, tree);
+    let mut newcomers = candidates(tracker, membership);
     let mut eligible: HashSet<Entity> = newcomers.iter().copied().collect();
     let (kept, dropped): (Vec<_>, _) = batch.receivers.iter().partition(|&receiver| eligible.remove(receiver));
     newcomers.retain(|it| eligible.contains(it));
-    Intent::Amend { id, version, added: choose(newcomers, kept.len(), tracker), kept, dropped }
+    OrderChange::Amend { id, version, added: choose(newcomers, kept.len(), tracker), kept, dropped }
 }

@@ -53,17 +53,20 @@ pub(super) fn declare(vocabulary: &mut Vocabulary) {
 impl SystemInputs for Orders {
     fn attribute(&self, index: u32, of: Entity, reader: &WorldReader<'_>) -> Value {
         let Some(slot) = reader.entities.slot(of) else { return Value::Missing };
-        let (desk, order) = (&self.desks[slot], self.desks[slot].in_force());
+        let queue = &self.queues[slot];
+        let order = self.queues[slot].in_force();
         let age = |since| reader.rate.seconds(reader.now.saturating_sub(since));
         match index {
-            ORDER => order.map_or(NONE, |order| self.terms(order).name).into(),
+            ORDER => order.map_or(NONE, |order| self.definition(order).name).into(),
             ISSUER => order.map(|order| self.issuer(order)).into(),
             PRIORITY => order.map(|order| order.priority).into(),
             AGE => order.map(|order| age(order.since)).into(),
-            HELD => (desk.orders.len() as f32).into(),
-            REPORT => desk.reported.map_or(NONE, |state| STATES[state as usize]).into(),
-            REPORT_ORDER => desk.reported.map_or(NONE, |_| self.terms[usize::from(desk.reported_terms)].name).into(),
-            REPORT_AGE => desk.reported.map(|_| age(desk.reported_at)).into(),
+            HELD => (queue.orders.len() as f32).into(),
+            REPORT => queue.reported.map_or(NONE, |state| STATES[state as usize]).into(),
+            REPORT_ORDER => {
+                queue.reported.map_or(NONE, |_| self.definitions[usize::from(queue.reported_order)].name).into()
+            }
+            REPORT_AGE => queue.reported.map(|_| age(queue.reported_at)).into(),
             key => order.map(|order| order.context.get(Key::ALL[key as usize])).into(),
         }
     }

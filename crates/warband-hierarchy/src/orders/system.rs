@@ -1,6 +1,5 @@
 //! The orders' turn in the tick, and their saved state.
 
-use crate::OrderCommit;
 use serde_json::json;
 use warband_core::{BySlot, Entity, Name, Schedule, Slot};
 use warband_expr::Key;
@@ -10,28 +9,31 @@ use warband_world::{
     decode, encode,
 };
 
-use super::{Book, Desk, Held, HeldOrder, OrderState, Orders, Stage, Terms, TermsId};
+use super::{
+    CompiledOrder, HeldOrder, IssuedOrders, OrderDefId, OrderQueue, OrderStage, OrderState, Orders, QueuedOrder,
+};
+use crate::OrderCommit;
 
-/// The name and goal of each definition, the desks, and the book.
-type Saved = (Vec<(Name, Name)>, Vec<(Slot, Desk)>, Book);
+/// The name and goal of each definition, each receiver's queue, and the issued orders.
+type SavedOrders = (Vec<(Name, Name)>, Vec<(Slot, OrderQueue)>, IssuedOrders);
 
 impl Orders {
     /// An action that an order offered has started.
     fn hear_start(&mut self, started: &Started, commit: &Commit<'_>) {
         if let Some(slot) = commit.entities.slot(started.agent) {
-            let desk = &mut self.desks[slot];
-            desk.working = desk.working.saturating_add(1);
+            let queue = &mut self.queues[slot];
+            queue.working = queue.working.saturating_add(1);
         }
     }
 
     /// An action that an order offered has stopped.
     fn hear_stop(&mut self, stopped: &Stopped, commit: &mut OrderCommit<'_>) {
         let Some(slot) = commit.entities.slot(stopped.agent) else { return };
-        let desk = &mut self.desks[slot];
-        desk.working = desk.working.saturating_sub(1);
-        if self.desks[slot].in_force().is_some_and(|order| self.origin(order) == stopped.origin) {
+        let queue = &mut self.queues[slot];
+        queue.working = queue.working.saturating_sub(1);
+        if self.queues[slot].in_force().is_some_and(|order| self.origin(order) == stopped.origin) {
             match stopped.reason {
-                Reason::TargetGone => self.book.checks.hasten(slot, commit.now),
+                Reason::TargetGone => self.issued.checks.hasten(slot, commit.now),
                 reason => self.note_attempt(slot, reason.outcome(), commit),
             }
         }
@@ -39,64 +41,65 @@ impl Orders {
 
     /// One attempt at the order in force has ended.
     pub(super) fn note_attempt(&mut self, slot: Slot, outcome: Outcome, commit: &mut OrderCommit<'_>) {
-        let order = &mut self.desks[slot].orders[0];
-        let (id, terms) = (order.id, &self.terms[usize::from(order.terms)]);
+        let order = &mut self.queues[slot].orders[0];
+        let id = order.id;
+        let definition = &self.definitions[usize::from(order.definition)];
         match outcome {
             Outcome::Cancelled => return,
-            Outcome::Done if terms.done.is_none() => return self.end(slot, id, OrderState::Done, false, commit),
+            Outcome::Done if definition.done.is_none() => return self.end(slot, id, OrderState::Done, false, commit),
             Outcome::Done => order.failures = 0,
             Outcome::Failed => order.failures = order.failures.saturating_add(1),
         }
-        self.book.checks.hasten(slot, commit.now);
+        self.issued.checks.hasten(slot, commit.now);
     }
 
     /// Builds the indexes and counts that a save leaves out.
     fn reindex(&mut self, renumbering: &Renumbering) {
-        for (id, mut batch) in std::mem::take(&mut self.book.batches) {
+        for (id, mut batch) in std::mem::take(&mut self.issued.batches) {
             if let Some(call) = &mut batch.call {
                 call.ticket.channel = renumbering.channel(call.ticket.channel).unwrap_or(call.ticket.channel);
             }
-            self.file(id, batch);
+            self.insert_batch(id, batch);
         }
-        let held = self.desks.filled().flat_map(|(_, desk)| &desk.orders).map(|order| order.id);
-        let ends = self.book.reports.values().flatten().filter(|report| report.state != OrderState::Accepted);
+        let held = self.queues.filled().flat_map(|(_, queue)| &queue.orders).map(|order| order.id);
+        let ends = self.issued.reports.values().flatten().filter(|report| report.state != OrderState::Accepted);
         held.chain(ends.map(|report| report.id)).collect::<Vec<_>>().into_iter().for_each(|id| self.count_open(id, 1));
     }
 
-    /// Has restored desks refer to the definitions in force, and withdraws the orders that have none.
-    fn take_on_terms(&mut self, old: &[(Name, Name)], commit: &mut OrderCommit<'_>) {
-        let renumbered: Vec<_> = old.iter().map(|&(name, goal)| Some((self.terms_named(name)?, goal))).collect();
-        let renumber = |terms: TermsId| renumbered.get(usize::from(terms)).copied().flatten();
-        let (mut gone, mut in_force) = (Vec::new(), Vec::new());
-        for (slot, desk) in self.desks.iter_mut() {
-            let reported = desk.reported.and(renumber(desk.reported_terms));
-            (desk.reported, desk.reported_terms) =
-                (reported.and(desk.reported), reported.map_or(0, |(terms, _)| terms));
-            in_force.extend(desk.in_force().and_then(|order| renumber(order.terms)).map(|(_, goal)| (slot, goal)));
-            for order in &mut desk.orders {
-                order.terms = renumber(order.terms).map_or(TermsId::MAX, |(terms, _)| terms);
-                gone.extend((order.terms == TermsId::MAX).then_some((slot, order.id)));
+    /// Has restored queues refer to the definitions in force, and withdraws the orders that have none.
+    fn renumber_definitions(&mut self, old: &[(Name, Name)], commit: &mut OrderCommit<'_>) {
+        let renumbered: Vec<_> = old.iter().map(|&(name, goal)| Some((self.definition_named(name)?, goal))).collect();
+        let renumber = |definition: OrderDefId| renumbered.get(usize::from(definition)).copied().flatten();
+        let mut gone = Vec::new();
+        let mut in_force = Vec::new();
+        for (slot, queue) in self.queues.iter_mut() {
+            let reported = queue.reported.and(renumber(queue.reported_order));
+            (queue.reported, queue.reported_order) =
+                (reported.and(queue.reported), reported.map_or(0, |(definition, _)| definition));
+            in_force
+                .extend(queue.in_force().and_then(|order| renumber(order.definition)).map(|(_, goal)| (slot, goal)));
+            for order in &mut queue.orders {
+                order.definition = renumber(order.definition).map_or(OrderDefId::MAX, |(definition, _)| definition);
+                gone.extend((order.definition == OrderDefId::MAX).then_some((slot, order.id)));
             }
-            desk.orders.shrink_to_fit();
+            queue.orders.shrink_to_fit();
         }
         gone.into_iter().for_each(|(slot, id)| self.end(slot, id, OrderState::Withdrawn, true, commit));
         in_force.into_iter().for_each(|(slot, goal)| self.refit(slot, goal, commit));
     }
 
-    fn is_sound(&self, old_terms: &[(Name, Name)], slots: usize) -> bool {
-        let Book { checks, batches, .. } = &self.book;
+    fn is_sound(&self, old_definitions: &[(Name, Name)], slots: usize) -> bool {
+        let IssuedOrders { checks, batches, .. } = &self.issued;
         let is_priority = |priority: f32| priority.is_finite() && priority > 0.0;
-        let is_sound = |order: &Held| {
-            let named = batches.get(&order.id).zip(old_terms.get(usize::from(order.terms)));
+        let is_sound = |order: &QueuedOrder| {
+            let named = batches.get(&order.id).zip(old_definitions.get(usize::from(order.definition)));
             named.is_some_and(|(batch, &(name, _))| batch.name == name) && is_priority(order.priority)
         };
         checks.slots() <= slots
-            && self.desks.filled().flat_map(|(_, desk)| &desk.orders).all(is_sound)
+            && self.queues.filled().flat_map(|(_, queue)| &queue.orders).all(is_sound)
             && batches.values().all(|batch| batch.issue.priority.is_none_or(is_priority))
     }
-}
 
-impl Orders {
     /// Takes on what [`System::save`] wrote.
     pub fn restore(
         &mut self,
@@ -104,35 +107,39 @@ impl Orders {
         renumbering: &Renumbering,
         commit: &mut OrderCommit<'_>,
     ) -> Result<(), String> {
-        let (old_terms, desks, book): Saved = decode(saved)?;
-        (self.desks, self.book) = (BySlot::restore(desks, commit.entities.roster())?, book);
-        if !self.is_sound(&old_terms, commit.entities.roster().entities().len()) {
+        let (old_definitions, queues, issued): SavedOrders = decode(saved)?;
+        (self.queues, self.issued) = (BySlot::restore(queues, commit.entities.roster())?, issued);
+        if !self.is_sound(&old_definitions, commit.entities.roster().entities().len()) {
             return Err("its orders do not match their issuers and receivers".to_owned());
         }
         self.reindex(renumbering);
-        self.take_on_terms(&old_terms, commit);
+        self.renumber_definitions(&old_definitions, commit);
         Ok(())
     }
 
     /// Why no order offers an action, or which one forbids it, as a sentence for a designer.
     pub fn why_not(&self, slot: Slot, action: TemplateId, reader: &WorldReader<'_>) -> Option<String> {
-        let held = &self.desks[slot].orders;
+        let held = &self.queues[slot].orders;
         let name = |name| reader.program.text(name).unwrap_or_default();
-        let offers = |terms: &Terms| terms.actions.contains(&action);
+        let offers = |definition: &CompiledOrder| definition.actions.contains(&action);
         if let Some(order) =
-            held.first().filter(|it| it.stage == Stage::InForce && self.terms(it).forbid.contains(&action))
+            held.first().filter(|it| it.stage == OrderStage::InForce && self.definition(it).forbid.contains(&action))
         {
             return Some(format!("the order `{}` forbids it", name(self.name_of(order))));
         }
-        match held.iter().find(|order| offers(self.terms(order))) {
-            Some(order) if order.stage == Stage::InForce => None,
-            Some(order) if order.stage == Stage::Arrived => {
+        match held.iter().find(|order| offers(self.definition(order))) {
+            Some(order) if order.stage == OrderStage::InForce => None,
+            Some(order) if order.stage == OrderStage::Arrived => {
                 Some(format!("the order `{}` waits behind another", name(self.name_of(order))))
             }
             Some(order) => Some(format!("the order `{}` is still on its way", name(self.name_of(order)))),
             None => {
-                let mut names: Vec<_> =
-                    self.terms.iter().filter(|terms| offers(terms)).map(|terms| name(terms.name)).collect();
+                let mut names: Vec<_> = self
+                    .definitions
+                    .iter()
+                    .filter(|definition| offers(definition))
+                    .map(|definition| name(definition.name))
+                    .collect();
                 names.sort_unstable();
                 (!names.is_empty()).then(|| format!("it has not been given the order `{}`", names.join("` or `")))
             }
@@ -141,23 +148,24 @@ impl Orders {
 
     /// Whether any order has ever been given.
     pub fn is_active(&self) -> bool {
-        self.book.issued > 0
+        self.issued.count > 0
     }
 
     /// Drops what it holds for an entity that is leaving.
     pub fn despawned(&mut self, slot: Slot) {
-        self.desks.take(slot);
-        self.book.checks.set(slot, Schedule::NEVER);
+        self.queues.take(slot);
+        self.issued.checks.set(slot, Schedule::NEVER);
     }
 
     /// Offers and forbids what the order in force says.
     pub fn offer(&self, slot: Slot, reader: &WorldReader<'_>, offers: &mut Offers) {
-        let Some(order) = self.desks[slot].in_force() else { return };
-        let (terms, origin) = (self.terms(order), self.origin(order));
-        offers.forbidden.extend(&terms.forbid);
+        let Some(order) = self.queues[slot].in_force() else { return };
+        let definition = self.definition(order);
+        let origin = self.origin(order);
+        offers.forbidden.extend(&definition.forbid);
         if !order.has_lost_its_target(reader.entities) {
             let offer = |&action| Offer { priority: Some(order.priority), ..Offer::new(action, order.context, origin) };
-            offers.offered.extend(terms.actions.iter().map(offer));
+            offers.offered.extend(definition.actions.iter().map(offer));
         }
     }
 
@@ -183,12 +191,12 @@ impl System for Orders {
     }
 
     fn save(&self) -> Vec<u8> {
-        let terms: Vec<_> = self.terms.iter().map(|terms| (terms.name, terms.goal)).collect();
-        encode(&(terms, &self.desks, &self.book))
+        let definition: Vec<_> = self.definitions.iter().map(|definition| (definition.name, definition.goal)).collect();
+        encode(&(definition, &self.queues, &self.issued))
     }
 
     fn save_entity(&self, slot: Slot, _: Entity) -> Vec<u8> {
-        encode(&(&self.desks[slot], self.book.checks.get(slot)))
+        encode(&(&self.queues[slot], self.issued.checks.get(slot)))
     }
 
     fn inspect(&self, _: Slot, entity: Entity, reader: &WorldReader<'_>) -> serde_json::Value {

@@ -1,13 +1,12 @@
 //! The handlers that reorganise squads.
 
-use crate::HierarchyReader;
 use warband_behavior::{ActionTracker, Handlers};
 use warband_core::{Entity, Type, Value};
 use warband_expr::{Accepts, Signature, Vocabulary, Word};
 use warband_world::{Status, SystemId};
 
-use super::{Move, Need, Requisition, Squads, review};
-use crate::Membership;
+use super::{RecruitRequest, SquadChange, SquadNeed, Squads, review};
+use crate::{HierarchyReader, Membership};
 
 const RECRUIT: u32 = 0;
 const REINFORCE: u32 = 1;
@@ -26,7 +25,7 @@ pub struct SquadHandlers<'a> {
 }
 
 /// A change to the squads that a handler asks for.
-pub struct SquadIntent(pub(super) Move);
+pub struct SquadIntent(pub(super) SquadChange);
 
 pub(super) fn declare(vocabulary: &mut Vocabulary) {
     let mut stock = |name, index, params: fn(&mut Signature) -> &mut Signature| {
@@ -51,7 +50,7 @@ impl Handlers for SquadHandlers<'_> {
     fn handle(&self, index: u32, tracker: &mut ActionTracker<'_>, intents: &mut Vec<SquadIntent>) -> Status {
         if tracker.is_pending() {
             let reader = HierarchyReader { world: tracker.reader(), membership: self.membership };
-            let Some(change) = self.squads.wish(index, tracker, &reader) else { return Status::Failed };
+            let Some(change) = self.squads.requested_change(index, tracker, &reader) else { return Status::Failed };
             intents.push(SquadIntent(change));
         }
         tracker.sleep();
@@ -60,29 +59,36 @@ impl Handlers for SquadHandlers<'_> {
 }
 
 impl Squads {
-    fn wish(&self, handler: u32, tracker: &ActionTracker<'_>, reader: &HierarchyReader<'_>) -> Option<Move> {
-        let (me, ticket) = (tracker.agent(), tracker.ticket());
-        let (tree, entities) = (reader.membership, reader.entities);
-        let ask = |supplier, need| Move::Ask {
+    fn requested_change(
+        &self,
+        handler: u32,
+        tracker: &ActionTracker<'_>,
+        reader: &HierarchyReader<'_>,
+    ) -> Option<SquadChange> {
+        let me = tracker.agent();
+        let ticket = tracker.ticket();
+        let membership = reader.membership;
+        let entities = reader.entities;
+        let ask = |supplier, need| SquadChange::Ask {
             supplier,
-            requisition: Requisition { need, weight: tracker.priority(), ticket: Some(ticket) },
+            request: RecruitRequest { need, weight: tracker.priority(), ticket: Some(ticket) },
         };
         let place = Some(tracker.context().place).filter(|place| !place.is_missing());
         Some(match (handler, tracker.target().some()) {
-            (RECRUIT, _) => ask(me, Need::Squad(tracker.arg_at(0).name(), place)),
-            (REINFORCE, _) => ask(self.supplier(me, reader)?, Need::Members(me)),
-            (MERGE, Some(into)) => Move::Merge { from: me, into, ticket: Some(ticket) },
-            (MERGE, None) => ask(tree.owner(me, entities)?, Need::Merger(me)),
-            (SPLIT, _) => Move::Split { squad: me, members: splinter(tracker, reader)? },
-            (DISBAND, _) => Move::Disband(me),
-            (JOIN, target) => Move::Transfer { member: me, owner: target?, ticket },
-            (_, target) => Move::Transfer { member: target?, owner: me, ticket },
+            (RECRUIT, _) => ask(me, SquadNeed::Squad(tracker.arg_at(0).name(), place)),
+            (REINFORCE, _) => ask(self.supplier(me, reader)?, SquadNeed::Members(me)),
+            (MERGE, Some(into)) => SquadChange::Merge { from: me, into, ticket: Some(ticket) },
+            (MERGE, None) => ask(membership.owner(me, entities)?, SquadNeed::Merger(me)),
+            (SPLIT, _) => SquadChange::Split { squad: me, members: members_to_split_off(tracker, reader)? },
+            (DISBAND, _) => SquadChange::Disband(me),
+            (JOIN, target) => SquadChange::Transfer { member: me, owner: target?, ticket },
+            (_, target) => SquadChange::Transfer { member: target?, owner: me, ticket },
         })
     }
 }
 
 /// The members for whom `where` holds, or else half. Some must go and some must stay.
-fn splinter(tracker: &ActionTracker<'_>, reader: &HierarchyReader<'_>) -> Option<Vec<Entity>> {
+fn members_to_split_off(tracker: &ActionTracker<'_>, reader: &HierarchyReader<'_>) -> Option<Vec<Entity>> {
     let me = tracker.agent();
     let members = reader.membership.members(me, reader.entities);
     let named = match tracker.is_given(0) {

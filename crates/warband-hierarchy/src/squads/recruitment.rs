@@ -1,17 +1,15 @@
 //! Finds, among one owner's members, those that squads have asked for and those that make new squads.
 
-use crate::HierarchyReader;
-use crate::SquadCommit;
-use warband_world::{KindId, Status};
-
 use hashbrown::HashSet;
 use smallvec::SmallVec;
 use warband_core::{AUCTION_ROUNDS, Auction, Entity, Name, Random, Vec2};
 use warband_expr::Scope;
+use warband_world::{KindId, Status};
 
-use super::pool::{Candidate, Pool, whereabouts};
-use super::{Cursor, Draft, Move, Need, Requisition, Squads};
-use crate::doctrine::{Doctrine, Doctrines};
+use super::recruit_pool::{RecruitCandidate, RecruitPool, recruiting_position};
+use super::{RaiseProgress, RecruitQueue, RecruitRequest, SquadChange, SquadNeed, Squads};
+use crate::command::{CommandRules, CommandRulesByKind};
+use crate::{HierarchyReader, SquadCommit};
 
 /// However few members an owner has, it deals with this many requests in a tick.
 const LEAST_REQUESTS: usize = 512;
@@ -24,9 +22,9 @@ const BUDGET_SHARE: usize = 16;
 const CHOICE: usize = 3;
 const TIE_BREAK: u64 = Name::new("muster").key();
 
-/// Changes that have been worked out from the world, for [`Staff::carry_out`].
+/// Changes that have been worked out from the world, for [`Squads::carry_out`].
 #[derive(Debug, Default)]
-pub struct Recruitment(pub(super) Vec<Move>);
+pub struct Recruitment(pub(super) Vec<SquadChange>);
 
 impl Squads {
     /// Looks among an owner's members for a squad of a kind, near a place or anywhere.
@@ -38,12 +36,12 @@ impl Squads {
         reader: &HierarchyReader<'_>,
     ) -> Recruitment {
         let name = reader.entities.rules().kind(kind).tags.first().copied().unwrap_or_default();
-        self.find(Some(owner), Need::Squad(name, near), reader)
+        self.find(Some(owner), SquadNeed::Squad(name, near), reader)
     }
 
     /// Looks for the members that a squad lacks.
     pub fn find_reinforcements(&self, squad: Entity, reader: &HierarchyReader<'_>) -> Recruitment {
-        self.find(self.supplier(squad, reader), Need::Members(squad), reader)
+        self.find(self.supplier(squad, reader), SquadNeed::Members(squad), reader)
     }
 
     /// Makes the changes. Gives the squad that was formed, or the members that were found.
@@ -51,8 +49,8 @@ impl Squads {
         let mut found = Vec::new();
         for change in recruitment.0 {
             match change {
-                Move::Form { .. } => found.push(Entity::made(self.agenda.made)),
-                Move::Reinforce { member, .. } => found.push(member),
+                SquadChange::Form { .. } => found.push(Entity::made(self.schedule.made)),
+                SquadChange::Reinforce { member, .. } => found.push(member),
                 _ => {}
             }
             self.apply(change, commit);
@@ -62,53 +60,57 @@ impl Squads {
 
     /// The nearest superior that has members of a tag which a squad lacks.
     pub(super) fn supplier(&self, squad: Entity, reader: &HierarchyReader<'_>) -> Option<Entity> {
-        let (tree, entities) = (reader.membership, reader.entities);
-        let doctrine = self.doctrines.of(entities.kind_id(entities.slot(squad)?))?;
-        let gaps = gaps(squad, doctrine, reader);
-        let lacking = || doctrine.posts.iter().zip(&gaps).filter(|(_, gap)| **gap > 0);
+        let membership = reader.membership;
+        let entities = reader.entities;
+        let command = self.commands.of(entities.kind_id(entities.slot(squad)?))?;
+        let gaps = gaps(squad, command, reader);
+        let lacking = || command.composition.iter().zip(&gaps).filter(|(_, gap)| **gap > 0);
         lacking().next()?;
-        tree.superiors(squad, entities).find(|&it| lacking().any(|(post, _)| tree.count(it, post.tag, entities) > 0))
+        membership
+            .superiors(squad, entities)
+            .find(|&it| lacking().any(|(line, _)| membership.count(it, line.tag, entities) > 0))
     }
 
-    fn find(&self, owner: Option<Entity>, need: Need, reader: &HierarchyReader<'_>) -> Recruitment {
-        let (mut pool, mut moves) = (Pool::default(), Vec::new());
+    fn find(&self, owner: Option<Entity>, need: SquadNeed, reader: &HierarchyReader<'_>) -> Recruitment {
+        let mut pool = RecruitPool::default();
+        let mut changes = Vec::new();
         if let Some(owner) = owner {
-            let requisition = Requisition { need, weight: 1.0, ticket: None };
-            Drafter::new(owner, &self.doctrines, reader, &mut pool, &mut moves).serve(&[requisition]);
+            let request = RecruitRequest { need, weight: 1.0, ticket: None };
+            Recruiter::new(owner, &self.commands, reader, &mut pool, &mut changes).serve(&[request]);
         }
-        Recruitment(moves)
+        Recruitment(changes)
     }
 }
 
-/// How many members each of a squad's posts lacks.
-fn gaps(squad: Entity, doctrine: &Doctrine, reader: &HierarchyReader<'_>) -> SmallVec<[u32; 4]> {
+/// How many members each line of a squad's composition lacks.
+fn gaps(squad: Entity, command: &CommandRules, reader: &HierarchyReader<'_>) -> SmallVec<[u32; 4]> {
     let entities = reader.entities;
     let mut spare = SmallVec::<[_; 8]>::from_slice(reader.membership.kinds(squad, entities));
-    let gap = |post: &crate::doctrine::Post| {
-        let suited = spare.iter_mut().filter(|(kind, _)| entities.rules().kind(*kind).has_tag(post.tag));
-        suited.fold(post.count, |gap, (_, spare)| {
+    let gap = |line: &crate::command::CompositionLine| {
+        let suited = spare.iter_mut().filter(|(kind, _)| entities.rules().kind(*kind).has_tag(line.tag));
+        suited.fold(line.count, |gap, (_, spare)| {
             let filled = gap.min(*spare);
             *spare -= filled;
             gap - filled
         })
     };
-    doctrine.posts.iter().map(gap).collect()
+    command.composition.iter().map(gap).collect()
 }
 
-/// One owner's draft in one tick. No other draws on the same members.
-pub(super) struct Drafter<'a> {
+/// One owner's recruiting in one tick. No other owner recruits from the same members.
+pub(super) struct Recruiter<'a> {
     owner: Entity,
     members: &'a [Entity],
-    doctrines: &'a Doctrines,
+    commands: &'a CommandRulesByKind,
     reader: &'a HierarchyReader<'a>,
-    pool: &'a mut Pool,
-    moves: &'a mut Vec<Move>,
+    pool: &'a mut RecruitPool,
+    changes: &'a mut Vec<SquadChange>,
     /// The squads that it has given members, and the kinds of those that it has formed.
     reinforced: HashSet<Entity>,
     formed: Vec<KindId>,
 }
 
-/// One post of a squad that wants members.
+/// One line of a squad's composition that lacks members.
 struct Vacancy {
     request: usize,
     squad: Entity,
@@ -117,52 +119,56 @@ struct Vacancy {
     gap: u32,
 }
 
-impl<'a> Drafter<'a> {
+impl<'a> Recruiter<'a> {
     pub(super) fn new(
         owner: Entity,
-        doctrines: &'a Doctrines,
+        commands: &'a CommandRulesByKind,
         reader: &'a HierarchyReader<'a>,
-        pool: &'a mut Pool,
-        moves: &'a mut Vec<Move>,
+        pool: &'a mut RecruitPool,
+        changes: &'a mut Vec<SquadChange>,
     ) -> Self {
         let members = reader.membership.members(owner, reader.entities);
         pool.open(owner, members.len());
-        Self { owner, members, doctrines, reader, pool, moves, reinforced: HashSet::new(), formed: Vec::new() }
+        Self { owner, members, commands, reader, pool, changes, reinforced: HashSet::new(), formed: Vec::new() }
     }
 
-    pub(super) fn draft(&mut self, draft: &Draft) {
-        let served = draft.requests.len().min(LEAST_REQUESTS.max(self.members.len() / BUDGET_SHARE));
-        self.serve(&draft.requests[..served]);
-        let raising = draft.raising.and_then(|cursor| self.raise(cursor));
-        self.moves.push(Move::Drafted { owner: self.owner, served, raising });
+    pub(super) fn serve_queue(&mut self, queue: &RecruitQueue) {
+        let served = queue.requests.len().min(LEAST_REQUESTS.max(self.members.len() / BUDGET_SHARE));
+        self.serve(&queue.requests[..served]);
+        let raising = queue.raising.and_then(|cursor| self.raise(cursor));
+        self.changes.push(SquadChange::Recruited { owner: self.owner, served, raising });
     }
 
-    fn serve(&mut self, requests: &[Requisition]) {
+    fn serve(&mut self, requests: &[RecruitRequest]) {
         let mut is_met = self.reinforce(requests);
         let mut auction = Auction::default();
-        requests.iter().enumerate().for_each(|(at, request)| auction.bid(request.weight, self.luck(at as u64), at));
+        requests
+            .iter()
+            .enumerate()
+            .for_each(|(at, request)| auction.bid(request.weight, self.tie_break(at as u64), at));
         for at in auction.close_round() {
             match requests[at].need {
-                Need::Squad(kind, near) => is_met[at] = self.recruit(kind, near).is_some(),
-                Need::Merger(squad) => is_met[at] = self.merge(squad).is_some(),
-                Need::Members(_) => {}
+                SquadNeed::Squad(kind, near) => is_met[at] = self.recruit(kind, near).is_some(),
+                SquadNeed::Merger(squad) => is_met[at] = self.merge(squad).is_some(),
+                SquadNeed::Members(_) => {}
             }
         }
-        let finish = |(request, is_met): (&Requisition, bool)| {
-            Some(Move::Finish(request.ticket?, if is_met { Status::Done } else { Status::Failed }))
+        let finish = |(request, is_met): (&RecruitRequest, bool)| {
+            Some(SquadChange::Finish(request.ticket?, if is_met { Status::Done } else { Status::Failed }))
         };
-        self.moves.extend(requests.iter().zip(is_met).filter_map(finish));
+        self.changes.extend(requests.iter().zip(is_met).filter_map(finish));
     }
 
     /// Gives members to the squads that bid highest for them. Gives whether each request got any.
-    fn reinforce(&mut self, requests: &[Requisition]) -> Vec<bool> {
+    fn reinforce(&mut self, requests: &[RecruitRequest]) -> Vec<bool> {
         let (mut vacancies, mut is_met) = (self.vacancies(requests), vec![false; requests.len()]);
         let mut auction = Auction::default();
         for _ in 0..AUCTION_ROUNDS {
             for (at, vacancy) in vacancies.iter().enumerate().filter(|(_, vacancy)| vacancy.gap > 0) {
-                let (weight, luck) = (requests[vacancy.request].weight, self.luck(vacancy.squad.0));
+                let weight = requests[vacancy.request].weight;
+                let tie_break = self.tie_break(vacancy.squad.0);
                 let found = self.pool.nearest(vacancy.list, vacancy.area, vacancy.gap as usize * CHOICE, |_| true);
-                found.for_each(|it| auction.bid(it.value * weight, luck, (at, it.rank)));
+                found.for_each(|it| auction.bid(it.value * weight, tie_break, (at, it.rank)));
             }
 
             let mut has_lost = vec![false; vacancies.len()];
@@ -173,7 +179,7 @@ impl<'a> Drafter<'a> {
                     self.pool.set_taken(rank, true);
                     (vacancy.gap, is_met[vacancy.request]) = (vacancy.gap - 1, true);
                     self.reinforced.insert(vacancy.squad);
-                    self.moves.push(Move::Reinforce { squad: vacancy.squad, member: self.members[rank] });
+                    self.changes.push(SquadChange::Reinforce { squad: vacancy.squad, member: self.members[rank] });
                 }
             }
             let mut has_lost = has_lost.into_iter();
@@ -182,22 +188,24 @@ impl<'a> Drafter<'a> {
         is_met
     }
 
-    fn vacancies(&mut self, requests: &[Requisition]) -> Vec<Vacancy> {
-        let (tree, entities) = (self.reader.membership, self.reader.entities);
-        let (mut vacancies, mut seen) = (Vec::new(), HashSet::new());
+    fn vacancies(&mut self, requests: &[RecruitRequest]) -> Vec<Vacancy> {
+        let membership = self.reader.membership;
+        let entities = self.reader.entities;
+        let mut vacancies = Vec::new();
+        let mut seen = HashSet::new();
         // A squad that has asked twice is served once, for the call that waits if there is one.
         let calls_first = [true, false].into_iter().flat_map(|waits| {
             requests.iter().enumerate().filter(move |(_, request)| request.ticket.is_some() == waits)
         });
-        for (request, requisition) in calls_first {
-            let Need::Members(squad) = requisition.need else { continue };
-            let Some((kind, doctrine)) = self.doctrine_of(squad) else { continue };
-            if !(tree.commands(self.owner, squad, entities) && seen.insert(squad)) {
+        for (request, asked) in calls_first {
+            let SquadNeed::Members(squad) = asked.need else { continue };
+            let Some((kind, command)) = self.command_of(squad) else { continue };
+            if !(membership.commands(self.owner, squad, entities) && seen.insert(squad)) {
                 continue;
             }
-            let area = (whereabouts(squad, doctrine.within, self.reader), doctrine.within);
-            for (post, gap) in gaps(squad, doctrine, self.reader).into_iter().enumerate().filter(|&(_, gap)| gap > 0) {
-                let list = self.pool.list((kind, Some(post)), self.doctrines, self.reader);
+            let area = (recruiting_position(squad, command.within, self.reader), command.within);
+            for (line, gap) in gaps(squad, command, self.reader).into_iter().enumerate().filter(|&(_, gap)| gap > 0) {
+                let list = self.pool.list((kind, Some(line)), self.commands, self.reader);
                 vacancies.push(Vacancy { request, squad, list, area, gap });
             }
         }
@@ -206,41 +214,44 @@ impl<'a> Drafter<'a> {
 
     /// Has a squad join the nearest of its kind that has room. Each takes part in one merger a tick.
     fn merge(&mut self, squad: Entity) -> Option<()> {
-        let (tree, entities, members) = (self.reader.membership, self.reader.entities, self.members);
-        let (kind, doctrine) = self.doctrine_of(squad)?;
-        let rank =
-            Some(tree.rank_under(self.owner, squad, entities)? as usize).filter(|&rank| self.pool.is_free(rank))?;
-        let size = |it| tree.members(it, entities).len();
+        let membership = self.reader.membership;
+        let entities = self.reader.entities;
+        let members = self.members;
+        let (kind, command) = self.command_of(squad)?;
+        let rank = Some(membership.rank_under(self.owner, squad, entities)? as usize)
+            .filter(|&rank| self.pool.is_free(rank))?;
+        let size = |it| membership.members(it, entities).len();
         let is_as_it_was = |rank: usize| !self.reinforced.contains(&members[rank]);
         is_as_it_was(rank).then_some(())?;
         let has_room =
-            |other| other != rank && is_as_it_was(other) && size(members[other]) + size(squad) <= doctrine.room;
-        let list = self.pool.list((kind, None), self.doctrines, self.reader);
-        let area = (whereabouts(squad, doctrine.within, self.reader), doctrine.within);
+            |other| other != rank && is_as_it_was(other) && size(members[other]) + size(squad) <= command.room;
+        let list = self.pool.list((kind, None), self.commands, self.reader);
+        let area = (recruiting_position(squad, command.within, self.reader), command.within);
         let other = self.pool.nearest(list, area, 1, has_room).next()?.rank;
 
         [rank, other].into_iter().for_each(|rank| self.pool.set_taken(rank, true));
-        self.moves.push(Move::Merge { from: squad, into: members[other], ticket: None });
+        self.changes.push(SquadChange::Merge { from: squad, into: members[other], ticket: None });
         Some(())
     }
 
     fn recruit(&mut self, name: Name, near: Option<Vec2>) -> Option<()> {
         let kind = self.reader.entities.rules().kind_named(name)?;
         match near {
-            Some(place) => self.gather(kind, place),
-            None => (self.sweep(kind, &mut self.members.len(), 1, &mut { usize::MAX }) == 1).then_some(()),
+            Some(place) => self.form_squad_at(kind, place),
+            None => (self.form_squads(kind, &mut self.members.len(), 1, &mut { usize::MAX }) == 1).then_some(()),
         }
     }
 
     /// Forms squads for as long as the budget lasts. Gives how far it came, unless it came to the end.
-    fn raise(&mut self, mut cursor: Cursor) -> Option<Cursor> {
-        let (tree, entities) = (self.reader.membership, self.reader.entities);
-        let (_, doctrine) = self.doctrine_of(self.owner)?;
+    fn raise(&mut self, mut cursor: RaiseProgress) -> Option<RaiseProgress> {
+        let membership = self.reader.membership;
+        let entities = self.reader.entities;
+        let (_, command) = self.command_of(self.owner)?;
         let mut budget = LEAST_BUDGET.max(self.members.len() / BUDGET_SHARE);
         loop {
-            let raise = doctrine.raises.get(cursor.raise as usize)?;
+            let raise = command.raises.get(cursor.raise as usize)?;
             let limit = raise.limit.map_or(f32::INFINITY, |limit| self.reader.number(limit, &Scope::of(self.owner)));
-            let had = tree
+            let had = membership
                 .kinds(self.owner, entities)
                 .iter()
                 .filter(|(kind, _)| *kind == raise.kind)
@@ -248,83 +259,86 @@ impl<'a> Drafter<'a> {
             let new = self.formed.iter().filter(|&&kind| kind == raise.kind).count();
             let wanted = (limit as u32).saturating_sub(had.sum::<u32>() + new as u32);
             let mut rank = self.members.len().min(cursor.rank as usize);
-            self.sweep(raise.kind, &mut rank, wanted, &mut budget);
+            self.form_squads(raise.kind, &mut rank, wanted, &mut budget);
             if budget == 0 {
-                return Some(Cursor { rank: rank as u32, ..cursor });
+                return Some(RaiseProgress { rank: rank as u32, ..cursor });
             }
-            cursor = Cursor { raise: cursor.raise + 1, rank: u32::MAX };
+            cursor = RaiseProgress { raise: cursor.raise + 1, rank: u32::MAX };
         }
     }
 
     /// Tries each member below `rank` as the start of a squad. Gives how many squads were formed.
-    fn sweep(&mut self, kind: KindId, rank: &mut usize, wanted: u32, budget: &mut usize) -> u32 {
-        let (tree, entities) = (self.reader.membership, self.reader.entities);
-        let Some(doctrine) = self.doctrines.of(kind) else { return 0 };
-        let has_enough = doctrine.posts.iter().all(|post| tree.count(self.owner, post.tag, entities) >= post.least);
-        let Some(first) = doctrine.posts.iter().position(|post| post.least > 0).filter(|_| has_enough && wanted > 0)
+    fn form_squads(&mut self, kind: KindId, rank: &mut usize, wanted: u32, budget: &mut usize) -> u32 {
+        let membership = self.reader.membership;
+        let entities = self.reader.entities;
+        let Some(command) = self.commands.of(kind) else { return 0 };
+        let has_enough =
+            command.composition.iter().all(|line| membership.count(self.owner, line.tag, entities) >= line.least);
+        let Some(first) =
+            command.composition.iter().position(|line| line.least > 0).filter(|_| has_enough && wanted > 0)
         else {
             return 0;
         };
-        let starters = self.pool.list((kind, Some(first)), self.doctrines, self.reader);
-        let size = doctrine.posts.iter().map(|post| post.count as usize).fold(0, usize::saturating_add);
+        let starters = self.pool.list((kind, Some(first)), self.commands, self.reader);
+        let size = command.composition.iter().map(|line| line.count as usize).fold(0, usize::saturating_add);
         let mut formed = 0;
         while *rank > 0 && formed < wanted && *budget > 0 {
             *rank -= 1;
             if !self.pool.is_on(starters, *rank) {
                 continue;
             }
-            if !self.has_enough(kind, doctrine) {
+            if !self.has_enough(kind, command) {
                 break;
             }
-            let centre = whereabouts(self.members[*rank], doctrine.within, self.reader);
-            formed += u32::from(self.gather(kind, centre).is_some());
+            let centre = recruiting_position(self.members[*rank], command.within, self.reader);
+            formed += u32::from(self.form_squad_at(kind, centre).is_some());
             *budget = budget.saturating_sub(size);
         }
         formed
     }
 
-    fn has_enough(&mut self, kind: KindId, doctrine: &Doctrine) -> bool {
-        doctrine.posts.iter().enumerate().all(|(index, post)| {
-            let list = self.pool.list((kind, Some(index)), self.doctrines, self.reader);
-            self.pool.left(list) >= post.least
+    fn has_enough(&mut self, kind: KindId, command: &CommandRules) -> bool {
+        command.composition.iter().enumerate().all(|(index, line)| {
+            let list = self.pool.list((kind, Some(index)), self.commands, self.reader);
+            self.pool.left(list) >= line.least
         })
     }
 
     /// Forms a squad of the best recruits around a place, if there are enough.
-    fn gather(&mut self, kind: KindId, centre: Vec2) -> Option<()> {
-        let doctrine = self.doctrines.of(kind).filter(|doctrine| !doctrine.posts.is_empty())?;
+    fn form_squad_at(&mut self, kind: KindId, centre: Vec2) -> Option<()> {
+        let command = self.commands.of(kind).filter(|command| !command.composition.is_empty())?;
         // Every list is made before anybody is taken, since they may yet be put back.
-        let lists: SmallVec<[usize; 4]> = (0..doctrine.posts.len())
-            .map(|post| self.pool.list((kind, Some(post)), self.doctrines, self.reader))
+        let lists: SmallVec<[usize; 4]> = (0..command.composition.len())
+            .map(|line| self.pool.list((kind, Some(line)), self.commands, self.reader))
             .collect();
         let mut ranks = SmallVec::<[usize; 16]>::new();
-        for (post, list) in doctrine.posts.iter().zip(lists) {
-            let weighed = (post.count as usize).saturating_mul(if post.score.is_some() { CHOICE } else { 1 });
-            let mut found: SmallVec<[Candidate; 32]> =
-                self.pool.nearest(list, (centre, doctrine.within), weighed, |_| true).collect();
-            if found.len() < post.least as usize {
+        for (line, list) in command.composition.iter().zip(lists) {
+            let weighed = (line.count as usize).saturating_mul(if line.score.is_some() { CHOICE } else { 1 });
+            let mut found: SmallVec<[RecruitCandidate; 32]> =
+                self.pool.nearest(list, (centre, command.within), weighed, |_| true).collect();
+            if found.len() < line.least as usize {
                 ranks.into_iter().for_each(|rank| self.pool.set_taken(rank, false));
                 return None;
             }
             found.sort_by(|a, b| b.value.total_cmp(&a.value));
-            for Candidate { rank, .. } in found.into_iter().take(post.count as usize) {
+            for RecruitCandidate { rank, .. } in found.into_iter().take(line.count as usize) {
                 self.pool.set_taken(rank, true);
                 ranks.push(rank);
             }
         }
         let members: Vec<Entity> = ranks.into_iter().map(|rank| self.members[rank]).collect();
         self.formed.push(kind);
-        self.moves.push(Move::Form { kind, owner: self.owner, members });
+        self.changes.push(SquadChange::Form { kind, owner: self.owner, members });
         Some(())
     }
 
-    fn doctrine_of(&self, entity: Entity) -> Option<(KindId, &'a Doctrine)> {
+    fn command_of(&self, entity: Entity) -> Option<(KindId, &'a CommandRules)> {
         let entities = self.reader.entities;
         let kind = entities.kind_id(entities.slot(entity)?);
-        Some((kind, self.doctrines.of(kind)?))
+        Some((kind, self.commands.of(kind)?))
     }
 
-    fn luck(&self, key: u64) -> Random {
+    fn tie_break(&self, key: u64) -> Random {
         self.reader.random(self.owner, TIE_BREAK).with(key)
     }
 }

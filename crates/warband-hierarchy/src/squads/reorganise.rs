@@ -1,15 +1,15 @@
 //! Changes of owner, and all that follows from them.
 
-use crate::SquadCommit;
 use warband_core::{Entity, Name, Problem, Schedule, Slot, Tick};
 use warband_expr::Context;
 use warband_world::{KindId, Request, Status, Ticket};
 
-use super::{Cursor, Draft, Need, Requisition, Squads};
+use super::{RaiseProgress, RecruitQueue, RecruitRequest, SquadNeed, Squads};
+use crate::SquadCommit;
 
 /// A change that was decided while the world was being read.
 #[derive(Clone, Debug)]
-pub(super) enum Move {
+pub(super) enum SquadChange {
     Form {
         kind: KindId,
         owner: Entity,
@@ -48,19 +48,19 @@ pub(super) enum Move {
     },
     Ask {
         supplier: Entity,
-        requisition: Requisition,
+        request: RecruitRequest,
     },
     Raise(Entity),
-    /// An owner's draft has dealt with this many requests, and come this far.
-    Drafted {
+    /// An owner has dealt with this many requests, and has come this far in raising squads.
+    Recruited {
         owner: Entity,
         served: usize,
-        raising: Option<Cursor>,
+        raising: Option<RaiseProgress>,
     },
     Finish(Ticket, Status),
 }
 
-pub(super) struct Newborn {
+pub(super) struct PendingSquad {
     squad: Entity,
     owner: Entity,
     members: Vec<Entity>,
@@ -97,7 +97,7 @@ impl Squads {
         Ok(())
     }
 
-    /// Makes a squad of these members, which must not command its owner. It is there once the part's call returns.
+    /// Makes a squad of these members, which must not command its owner. It is there once the engine has handled its requests.
     pub fn form(
         &mut self,
         kind: KindId,
@@ -105,14 +105,14 @@ impl Squads {
         members: Vec<Entity>,
         commit: &mut SquadCommit<'_>,
     ) -> Entity {
-        self.conceive(kind, owner.unwrap_or_default(), members, None, commit)
+        self.request_squad(kind, owner.unwrap_or_default(), members, None, commit)
     }
 
     /// Makes a squad of the same kind and owner as `squad`, of these of its members.
     pub fn split(&mut self, squad: Entity, members: Vec<Entity>, commit: &mut SquadCommit<'_>) -> Entity {
         let kind = commit.entities.slot(squad).map_or(KindId::NONE, |slot| commit.entities.kind_id(slot));
         let owner = commit.membership.owner(squad, commit.entities).unwrap_or_default();
-        self.conceive(kind, owner, members, Some(squad), commit)
+        self.request_squad(kind, owner, members, Some(squad), commit)
     }
 
     /// Moves every member of one squad to another.
@@ -144,70 +144,69 @@ impl Squads {
         Ok(())
     }
 
-    pub(super) fn apply(&mut self, change: Move, commit: &mut SquadCommit<'_>) {
+    pub(super) fn apply(&mut self, change: SquadChange, commit: &mut SquadCommit<'_>) {
         let verdict = |result: Result<(), Problem>| if result.is_ok() { Status::Done } else { Status::Failed };
         match change {
-            Move::Form { kind, owner, members } => drop(self.form(kind, Some(owner), members, commit)),
-            Move::Reinforce { squad, member } => {
+            SquadChange::Form { kind, owner, members } => drop(self.form(kind, Some(owner), members, commit)),
+            SquadChange::Reinforce { squad, member } => {
                 if self.set_owner(member, Some(squad), commit).is_ok() {
                     notify(squad, "squad_reinforced", member, commit);
                 }
             }
-            Move::Transfer { member, owner, ticket } => {
+            SquadChange::Transfer { member, owner, ticket } => {
                 let status = verdict(self.set_owner(member, Some(owner), commit));
                 commit.request(Request::Finish(ticket, status));
             }
-            Move::Merge { from, into, ticket } => {
+            SquadChange::Merge { from, into, ticket } => {
                 let status = verdict(self.merge(from, into, commit));
                 commit.buffer.requests.extend(ticket.map(|ticket| Request::Finish(ticket, status)));
             }
-            Move::Split { squad, members } => drop(self.split(squad, members, commit)),
-            Move::Disband(squad) => self.disband(squad, commit),
-            Move::Promote { squad, member } => drop(self.promote(squad, member, commit)),
-            Move::Role { member, role } => cast(member, role, commit),
-            Move::Target { member, target } => aim(member, target, commit),
-            Move::Ask { supplier, requisition } => self.ask(supplier, requisition, commit),
-            Move::Raise(owner) => {
-                let draft = self.draft(owner, commit.now);
-                draft.raising.get_or_insert(Cursor { raise: 0, rank: u32::MAX });
+            SquadChange::Split { squad, members } => drop(self.split(squad, members, commit)),
+            SquadChange::Disband(squad) => self.disband(squad, commit),
+            SquadChange::Promote { squad, member } => drop(self.promote(squad, member, commit)),
+            SquadChange::Role { member, role } => set_role(member, role, commit),
+            SquadChange::Target { member, target } => set_target(member, target, commit),
+            SquadChange::Ask { supplier, request } => self.ask(supplier, request, commit),
+            SquadChange::Raise(owner) => {
+                let queue = self.recruit_queue(owner, commit.now);
+                queue.raising.get_or_insert(RaiseProgress { raise: 0, rank: u32::MAX });
             }
-            Move::Drafted { owner, served, raising } => {
-                let draft = self.draft(owner, commit.now);
-                draft.requests.drain(..served.min(draft.requests.len()));
-                draft.raising = raising;
-                if draft.requests.is_empty() && raising.is_none() {
-                    self.agenda.drafts.remove(&owner);
+            SquadChange::Recruited { owner, served, raising } => {
+                let queue = self.recruit_queue(owner, commit.now);
+                queue.requests.drain(..served.min(queue.requests.len()));
+                queue.raising = raising;
+                if queue.requests.is_empty() && raising.is_none() {
+                    self.schedule.recruit_queues.remove(&owner);
                 }
             }
-            Move::Finish(ticket, status) => commit.request(Request::Finish(ticket, status)),
+            SquadChange::Finish(ticket, status) => commit.request(Request::Finish(ticket, status)),
         }
     }
 
-    /// A squad that was asked for has been spawned.
-    pub(super) fn christen(&mut self, slot: Slot, squad: Entity, commit: &mut SquadCommit<'_>) {
-        let Some(born) = std::iter::from_fn(|| self.newborn.pop_front()).find(|born| born.squad == squad) else {
+    /// Gives a squad that has just been spawned its owner and members.
+    pub(super) fn fill_new_squad(&mut self, slot: Slot, squad: Entity, commit: &mut SquadCommit<'_>) {
+        let Some(pending) = std::iter::from_fn(|| self.pending.pop_front()).find(|pending| pending.squad == squad)
+        else {
             return;
         };
-        if let Some(owner) = commit.entities.slot(born.owner) {
+        if let Some(owner) = commit.entities.slot(pending.owner) {
             self.relink(slot, Some(owner), commit);
-            commit.membership.regroup(owner).recruited = squad;
+            commit.membership.change_group(owner).recruited = squad;
         }
-        let wanted = born.members.len();
-        let joined = born.members.into_iter().filter(|&it| self.set_owner(it, Some(squad), commit).is_ok()).count();
-        match born.parent {
+        let wanted = pending.members.len();
+        let joined = pending.members.into_iter().filter(|&it| self.set_owner(it, Some(squad), commit).is_ok()).count();
+        match pending.parent {
             _ if joined == 0 && wanted > 0 => commit.request(Request::Despawn(squad)),
             Some(parent) => notify(parent, "squad_split", squad, commit),
-            None => notify(squad, "squad_formed", born.owner, commit),
+            None => notify(squad, "squad_formed", pending.owner, commit),
         }
     }
 
     /// An entity is being despawned. Its members go to its owner.
-    pub(super) fn strike_off(&mut self, slot: Slot, entity: Entity, commit: &mut SquadCommit<'_>) {
+    pub(super) fn remove_from_hierarchy(&mut self, slot: Slot, entity: Entity, commit: &mut SquadCommit<'_>) {
         commit.with_orders(|orders, commit| orders.retire(slot, entity, commit));
-        let (owner, members) = (
-            commit.membership.owner(entity, commit.entities),
-            commit.membership.members(entity, commit.entities).to_vec(),
-        );
+        let owner = commit.membership.owner(entity, commit.entities);
+        let members = commit.membership.members(entity, commit.entities).to_vec();
         if entity.is_made() {
             notify(entity, "squad_disbanded", Entity::NONE, commit);
         }
@@ -215,14 +214,14 @@ impl Squads {
         if owner.is_some() {
             let _ = self.set_owner(entity, None, commit);
         }
-        let waiting = self.agenda.drafts.remove(&entity).into_iter().flat_map(|draft| draft.requests);
+        let waiting = self.schedule.recruit_queues.remove(&entity).into_iter().flat_map(|queue| queue.requests);
         commit
             .buffer
             .requests
             .extend(waiting.filter_map(|request| Some(Request::Finish(request.ticket?, Status::Failed))));
     }
 
-    fn conceive(
+    fn request_squad(
         &mut self,
         kind: KindId,
         owner: Entity,
@@ -230,35 +229,36 @@ impl Squads {
         parent: Option<Entity>,
         commit: &mut SquadCommit<'_>,
     ) -> Entity {
-        let squad = Entity::made(self.agenda.made);
-        self.agenda.made = self.agenda.made.wrapping_add(1);
-        self.newborn.push_back(Newborn { squad, owner, members, parent });
+        let squad = Entity::made(self.schedule.made);
+        self.schedule.made = self.schedule.made.wrapping_add(1);
+        self.pending.push_back(PendingSquad { squad, owner, members, parent });
         commit.request(Request::Spawn(squad, kind));
         squad
     }
 
-    fn dissolve(&mut self, squad: Entity, heir: Option<Entity>, commit: &mut SquadCommit<'_>) {
+    fn dissolve(&mut self, squad: Entity, new_owner: Option<Entity>, commit: &mut SquadCommit<'_>) {
         let members = commit.membership.members(squad, commit.entities).to_vec();
-        self.move_all(squad, &members, heir, commit);
+        self.move_all(squad, &members, new_owner, commit);
         if squad.is_made() {
             commit.request(Request::Despawn(squad));
         }
     }
 
-    /// Empties a squad, which is not the loss of a leader.
-    fn move_all(&mut self, squad: Entity, members: &[Entity], heir: Option<Entity>, commit: &mut SquadCommit<'_>) {
+    /// Moves all of a squad's members out. This does not count as losing a leader.
+    fn move_all(&mut self, squad: Entity, members: &[Entity], new_owner: Option<Entity>, commit: &mut SquadCommit<'_>) {
         let entities = commit.entities;
         if let Some(slot) = entities.slot(squad).filter(|_| !members.is_empty()) {
-            commit.membership.regroup(slot).leader = Entity::NONE;
+            commit.membership.change_group(slot).leader = Entity::NONE;
         }
         for slot in members.iter().filter_map(|&member| entities.slot(member)) {
-            self.relink(slot, heir.and_then(|heir| entities.slot(heir)), commit);
+            self.relink(slot, new_owner.and_then(|new_owner| entities.slot(new_owner)), commit);
         }
     }
 
     /// The one place where an owner changes. Gives the old owner, if there was another.
     fn relink(&mut self, slot: Slot, owner: Option<Slot>, commit: &mut SquadCommit<'_>) -> Option<Entity> {
-        let (entities, member) = (commit.entities, commit.entities.entity(slot));
+        let entities = commit.entities;
+        let member = commit.entities.entity(slot);
         let old = commit.membership.owner_slot(slot);
         let changed = [old, owner];
         if old == owner {
@@ -266,9 +266,9 @@ impl Squads {
         }
         let was_leader = commit.membership.detach(slot, entities, commit.now);
         owner.inspect(|&owner| commit.membership.attach(slot, owner, entities));
-        changed.into_iter().flatten().for_each(|group| commit.membership.survey_soon(group, &commit.engine));
+        changed.into_iter().flatten().for_each(|group| commit.membership.update_centre_soon(group, &commit.engine));
         for group in changed.into_iter().flatten() {
-            if self.doctrines.of(entities.kind_id(group)).is_some_and(|doctrine| doctrine.minds_its_members()) {
+            if self.commands.of(entities.kind_id(group)).is_some_and(|command| command.depends_on_members()) {
                 self.review_soon(group, commit);
             }
         }
@@ -281,37 +281,41 @@ impl Squads {
         Some(old)
     }
 
-    /// Routine requests wait for the supplier's next draft, so that those that contest a member meet there.
-    fn ask(&mut self, supplier: Entity, requisition: Requisition, commit: &mut SquadCommit<'_>) {
-        /// Seconds between an owner's routine drafts.
-        const DRAFT_PERIOD: f32 = 0.5;
+    /// Routine requests wait for the supplier's next round of recruiting, so that squads that want the same member bid against each other.
+    fn ask(&mut self, supplier: Entity, request: RecruitRequest, commit: &mut SquadCommit<'_>) {
+        /// Seconds between an owner's routine rounds of recruiting.
+        const RECRUIT_PERIOD: f32 = 0.5;
         let Some(slot) = commit.entities.slot(supplier) else { return };
-        let routine = Schedule::staggered(slot, commit.now, commit.rules().config.rate.ticks(DRAFT_PERIOD));
-        let is_routine = requisition.ticket.is_none() && !matches!(requisition.need, Need::Squad(..));
-        self.draft(supplier, if is_routine { routine } else { commit.now }).requests.push(requisition);
+        let routine = Schedule::staggered(slot, commit.now, commit.rules().config.rate.ticks(RECRUIT_PERIOD));
+        let is_routine = request.ticket.is_none() && !matches!(request.need, SquadNeed::Squad(..));
+        self.recruit_queue(supplier, if is_routine { routine } else { commit.now }).requests.push(request);
     }
 
-    fn draft(&mut self, owner: Entity, due: Tick) -> &mut Draft {
-        let draft = self.agenda.drafts.entry(owner).or_insert(Draft { due, requests: Vec::new(), raising: None });
-        draft.due = draft.due.min(due);
-        draft
+    fn recruit_queue(&mut self, owner: Entity, due: Tick) -> &mut RecruitQueue {
+        let queue = self.schedule.recruit_queues.entry(owner).or_insert(RecruitQueue {
+            due,
+            requests: Vec::new(),
+            raising: None,
+        });
+        queue.due = queue.due.min(due);
+        queue
     }
 }
 
-fn cast(member: Entity, role: Name, commit: &mut SquadCommit<'_>) {
+fn set_role(member: Entity, role: Name, commit: &mut SquadCommit<'_>) {
     let Some(slot) = commit.entities.slot(member) else { return };
     let Some(squad) = commit.membership.owner_slot(slot) else { return };
     let owner = commit.entities.entity(squad);
-    commit.membership.posting_mut(slot).role = role;
-    commit.membership.regroup(squad);
+    commit.membership.assignment_mut(slot).role = role;
+    commit.membership.change_group(squad);
     commit.notify(member, "role_assigned", role, Context::from(owner));
     commit.wake(member);
     commit.request(Request::RunTrackers(owner));
 }
 
-fn aim(member: Entity, target: Entity, commit: &mut SquadCommit<'_>) {
+fn set_target(member: Entity, target: Entity, commit: &mut SquadCommit<'_>) {
     if let Some(slot) = commit.entities.slot(member) {
-        commit.membership.posting_mut(slot).assigned = target;
+        commit.membership.assignment_mut(slot).assigned = target;
         commit.wake(member);
     }
 }

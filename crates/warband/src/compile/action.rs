@@ -1,8 +1,9 @@
+//! Actions and sets.
+
 use hashbrown::HashSet;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use warband_behavior::Behaviors;
-use warband_behavior::BodyDef;
+use warband_behavior::{Behaviors, BodyDef};
 use warband_brain::Relations;
 use warband_core::{Name, OneOrMany, OrName, Problem, Problems, Schedule, Step};
 use warband_expr::{ContextsDef, Names, Vocabulary};
@@ -88,18 +89,18 @@ impl Default for ActionDef {
 }
 
 /// An action to compile: one of the `actions` section, or the `do` of a kind.
-struct Entry<'d> {
+struct ActionEntry<'d> {
     section: &'static str,
     name: &'d str,
     def: std::borrow::Cow<'d, ActionDef>,
 }
 
 /// Every action, in order of [`TemplateId`].
-fn entries(specs: &SpecsDef) -> impl Iterator<Item = Entry<'_>> {
+fn entries(specs: &SpecsDef) -> impl Iterator<Item = ActionEntry<'_>> {
     use std::borrow::Cow;
-    let own = specs.actions.iter().map(|(name, def)| Entry { section: "actions", name, def: Cow::Borrowed(def) });
+    let own = specs.actions.iter().map(|(name, def)| ActionEntry { section: "actions", name, def: Cow::Borrowed(def) });
     let of_kinds = specs.kinds().filter_map(|kind| {
-        Some(Entry { section: kind.section, name: kind.name, def: Cow::Owned(kind.def.as_action()?) })
+        Some(ActionEntry { section: kind.section, name: kind.name, def: Cow::Owned(kind.def.as_action()?) })
     });
     own.chain(of_kinds)
 }
@@ -139,7 +140,7 @@ pub(super) fn compile_all(
 ) -> Behaviors {
     let mut behaviors = Behaviors::default();
     let own: HashSet<TemplateId> = rules.kinds.iter().flat_map(|kind| kind.actions.iter().copied()).collect();
-    for (template, Entry { section, name, def }) in (0..).map(TemplateId).zip(entries(specs)) {
+    for (template, ActionEntry { section, name, def }) in (0..).map(TemplateId).zip(entries(specs)) {
         // An action that no brain lists as its own is offered, as a step is, and what offers it brings a context.
         let offered = Names { context: !own.contains(&template) || !def.effects.is_empty(), ..Names::AGENT };
         let aliases: Vec<String> = def.contexts.iter().flat_map(ContextsDef::aliases).collect();

@@ -1,3 +1,5 @@
+//! Facts, goals and the steps that plans can take.
+
 use warband_behavior::Behaviors;
 use warband_brain::{Goals, KindPlanning, Planning, StepDef};
 use warband_core::{Name, Problems};

@@ -22,7 +22,8 @@ pub(super) fn compile(
     rules: &mut Rules,
     problems: &mut Problems,
 ) -> (Orders, Squads) {
-    let (mut orders, mut squads) = (Orders::default(), Squads::default());
+    let mut orders = Orders::default();
+    let mut squads = Squads::default();
     for (name, def) in &specs.orders {
         problems.rooted(vec!["orders".into(), name.into()], |problems| orders.compile(name, def, rules, problems));
     }

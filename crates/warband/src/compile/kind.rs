@@ -1,12 +1,14 @@
+//! Kinds of brain and of object.
+
 use std::collections::BTreeMap;
-use warband_behavior::BodyDef;
-use warband_world::{Channel, Kind, KindId, Rules};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use warband_behavior::BodyDef;
 use warband_core::{Name, Problem, Problems, Schedule};
 use warband_expr::Vocabulary;
 use warband_utility::{ActionSet, TemplateId};
+use warband_world::{Channel, Kind, KindId, Rules};
 
 use super::{ActionDef, SpecsDef};
 
@@ -68,14 +70,14 @@ impl KindDef {
 
 /// A kind, and where it is defined.
 #[derive(Clone, Copy)]
-pub(super) struct Entry<'d> {
+pub(super) struct KindEntry<'d> {
     pub(super) id: KindId,
     pub(super) section: &'static str,
     pub(super) name: &'d str,
     pub(super) def: &'d KindDef,
 }
 
-impl Entry<'_> {
+impl KindEntry<'_> {
     pub(super) fn is_brain(&self) -> bool {
         self.section == "brains"
     }
@@ -88,10 +90,10 @@ impl Entry<'_> {
 
 impl SpecsDef {
     /// Every kind but [`KindId::NONE`], in order of id.
-    pub(super) fn kinds(&self) -> impl Iterator<Item = Entry<'_>> {
+    pub(super) fn kinds(&self) -> impl Iterator<Item = KindEntry<'_>> {
         let sections = [("brains", &self.brains), ("objects", &self.objects)].into_iter();
         let all = sections.flat_map(|(section, kinds)| kinds.iter().map(move |(name, def)| (section, name, def)));
-        all.zip(1..).map(|((section, name, def), id)| Entry { id: KindId(id), section, name, def })
+        all.zip(1..).map(|((section, name, def), id)| KindEntry { id: KindId(id), section, name, def })
     }
 }
 
@@ -107,8 +109,8 @@ pub(super) fn compile_all(specs: &SpecsDef, rules: &mut Rules, problems: &mut Pr
     }
 }
 
-fn compile(entry: Entry<'_>, rules: &Rules, problems: &mut Problems) -> Kind {
-    let Entry { name, def, .. } = entry;
+fn compile(entry: KindEntry<'_>, rules: &Rules, problems: &mut Problems) -> Kind {
+    let KindEntry { name, def, .. } = entry;
     if rules.kind_named(Name::new(name)).is_some() {
         problems.report(Problem::new(format!("a brain is also named `{name}`")));
     }
@@ -129,7 +131,7 @@ fn compile(entry: Entry<'_>, rules: &Rules, problems: &mut Problems) -> Kind {
 
 /// Plans the batches of each kind that decides, once its actions have all their factors.
 pub(super) fn prepare_all(specs: &SpecsDef, rules: &mut Rules) {
-    for Entry { id, def, .. } in specs.kinds() {
+    for KindEntry { id, def, .. } in specs.kinds() {
         let mut by_channel = BTreeMap::<Channel, Vec<TemplateId>>::new();
         for &template in rules.kind(id).actions.iter().filter(|&&template| !rules.action(template).step_only) {
             by_channel.entry(rules.action(template).channel).or_default().push(template);

@@ -6,12 +6,12 @@ use warband_expr::{Context, Contexts, Scope};
 use warband_utility::{Exclusion, ExtraCandidate, Round, TemplateId};
 use warband_world::{Channel, Kind, Offer, Offers, Origin, Reason};
 
-use super::{View, rows_of};
+use super::{DecisionView, rows_of};
 use crate::state::Trackers;
 
 /// What a block of agents of one kind may choose from. Each list is in order of row.
 #[derive(Default)]
-pub(crate) struct Block {
+pub(crate) struct DecisionBlock {
     pub(super) agents: Vec<Entity>,
     offers: Offers,
     pub(crate) offered: Vec<(u32, Offer)>,
@@ -24,10 +24,11 @@ pub(crate) struct Block {
     contexts: Contexts,
 }
 
-impl Block {
+impl DecisionBlock {
     /// Collects the agents' offers and bars, and the channels on which anything could happen.
-    pub(crate) fn gather(&mut self, view: &View<'_>, kind: &Kind, slots: &[Slot]) {
-        let (reader, Trackers { agents, digests, .. }) = (view.reader, &view.state.trackers);
+    pub(crate) fn gather(&mut self, view: &DecisionView<'_>, kind: &Kind, slots: &[Slot]) {
+        let reader = view.reader;
+        let Trackers { agents, digests, .. } = &view.state.trackers;
         let runs_on_main = |&slot: &Slot| agents[slot].running(Channel::MAIN).is_some();
         self.agents.clear();
         let entities = reader.entities.roster().entities();
@@ -45,7 +46,7 @@ impl Block {
         }
         for (row, &slot) in (0..).zip(slots) {
             if digests[slot].is_involved() {
-                self.gather_involvements(&agents[slot], row, reader.now);
+                self.gather_channels_and_cooldowns(&agents[slot], row, reader.now);
             }
             if !view.losses.is_empty() {
                 let lost = rows_of(view.losses, slot, |loss| loss.0).iter();
@@ -61,13 +62,14 @@ impl Block {
         }
     }
 
-    fn gather_involvements(&mut self, agent: &Agent, row: u32, now: Tick) {
+    fn gather_channels_and_cooldowns(&mut self, agent: &Agent, row: u32, now: Tick) {
         agent.trackers().iter().filter(|tracker| tracker.is_live()).for_each(|tracker| self.open(tracker.channel()));
         self.bars.extend(agent.cooldowns(now).map(|(template, context, _)| Exclusion { row, template, context }));
     }
 
-    fn gather_offers(&mut self, view: &View<'_>, row: u32, slot: Slot) {
-        let (reader, rules) = (view.reader, view.reader.entities.rules());
+    fn gather_offers(&mut self, view: &DecisionView<'_>, row: u32, slot: Slot) {
+        let reader = view.reader;
+        let rules = view.reader.entities.rules();
         view.state.systems.offer(slot, self.agents[row as usize], reader, &mut self.offers);
         for index in 0..self.offers.offered.len() {
             let offer = self.offers.offered[index];
@@ -94,12 +96,13 @@ impl Block {
     }
 
     /// Turns the offers on one channel into candidates.
-    pub(crate) fn fetch_offers(&mut self, view: &View<'_>, channel: Channel) {
+    pub(crate) fn fetch_offers(&mut self, view: &DecisionView<'_>, channel: Channel) {
         let templates = &view.reader.entities.rules().templates;
         self.extras.clear();
         self.origins.clear();
         for &(row, offer) in self.offered.iter().filter(|(_, offer)| offer.channel == Some(channel)) {
-            let (template, scope) = (offer.template, Scope::new(self.agents[row as usize], offer.context));
+            let template = offer.template;
+            let scope = Scope::new(self.agents[row as usize], offer.context);
             let priority = offer.priority.unwrap_or_else(|| templates.priority(template));
             self.contexts.clear();
             templates.fetch(template, view.reader, &scope, &mut self.contexts);
@@ -115,7 +118,7 @@ impl Block {
     }
 
     #[inline]
-    pub(crate) fn choice(&self, view: &View<'_>, won: warband_utility::ChosenAction) -> Choice {
+    pub(crate) fn choice(&self, view: &DecisionView<'_>, won: warband_utility::ChosenAction) -> Choice {
         let (priority, origin) = match won.extra {
             Some(index) => (self.extras[index as usize].priority, self.origins[index as usize]),
             None => (view.reader.entities.rules().templates.priority(won.template), Origin::OWN),
@@ -127,7 +130,7 @@ impl Block {
     #[inline]
     pub(crate) fn review(
         &self,
-        view: &View<'_>,
+        view: &DecisionView<'_>,
         row: u32,
         running: Option<&Tracker>,
         rival: Option<&Choice>,
@@ -145,7 +148,7 @@ impl Block {
     }
 
     /// The priority that a running action now has.
-    pub(crate) fn priority_of(&self, view: &View<'_>, row: u32, running: &Tracker) -> f32 {
+    pub(crate) fn priority_of(&self, view: &DecisionView<'_>, row: u32, running: &Tracker) -> f32 {
         match running.origin() {
             Origin::OWN => view.reader.entities.rules().templates.priority(running.template()),
             _ => self.offer_of(row, running).and_then(|offer| offer.priority).unwrap_or(running.priority()),
@@ -157,9 +160,18 @@ impl Block {
         offers.find(|offer| offer.template == running.template() && offer.origin == running.origin())
     }
 
-    fn challenge(&self, view: &View<'_>, row: u32, running: &Tracker, rival: Option<&Choice>) -> Option<Reason> {
-        let (reader, rules, agent) = (view.reader, view.reader.entities.rules(), self.agents[row as usize]);
-        let (template, origin) = (running.template(), running.origin());
+    fn challenge(
+        &self,
+        view: &DecisionView<'_>,
+        row: u32,
+        running: &Tracker,
+        rival: Option<&Choice>,
+    ) -> Option<Reason> {
+        let reader = view.reader;
+        let rules = view.reader.entities.rules();
+        let agent = self.agents[row as usize];
+        let template = running.template();
+        let origin = running.origin();
 
         let is_offered = origin == Origin::OWN
             || self.offer_of(row, running).is_some()

@@ -5,45 +5,45 @@ use warband_core::{Entity, Slot, Tick};
 use warband_expr::{Context, Scope};
 use warband_objects::Claims;
 use warband_utility::{Breakdown, Round};
-use warband_world::SystemId;
-use warband_world::WorldReader;
-use warband_world::{Channel, Origin, Reason};
+use warband_world::{Channel, Origin, Reason, SystemId, WorldReader};
 
 use super::{Candidate, Contest, Standing};
-use crate::decide::{Block, View};
-use crate::state::State;
-use crate::tick::Buffers;
+use crate::decide::{DecisionBlock, DecisionView};
+use crate::state::EngineState;
+use crate::tick::TickBuffers;
 
 /// How the label of a gate that stands for a claim ends.
 const CLAIM_GATE: &str = "can be claimed";
 
 /// One channel's candidates, before the decision is known.
-pub(super) struct Draft {
+pub(super) struct ScoredChannel {
     pub(super) channel: Channel,
     entries: Vec<(Choice, Candidate)>,
 }
 
-pub(super) fn score_all(state: &State, reader: &WorldReader<'_>, slot: Slot) -> Vec<Draft> {
-    let (view, block) = (&View::new(state, reader, &[]), &mut Block::default());
+pub(super) fn score_all(state: &EngineState, reader: &WorldReader<'_>, slot: Slot) -> Vec<ScoredChannel> {
+    let view = &DecisionView::new(state, reader, &[]);
+    let block = &mut DecisionBlock::default();
     block.gather(view, reader.entities.kind(slot), &[slot]);
     let mut channels = block.channels.clone();
     channels.sort_unstable();
     let score = |channel| {
         block.fetch_offers(view, channel);
-        Draft { channel, entries: entries(state, reader, view, block, slot, channel) }
+        ScoredChannel { channel, entries: entries(state, reader, view, block, slot, channel) }
     };
     channels.into_iter().map(score).collect()
 }
 
 fn entries(
-    state: &State,
+    state: &EngineState,
     reader: &WorldReader<'_>,
-    view: &View<'_>,
-    block: &Block,
+    view: &DecisionView<'_>,
+    block: &DecisionBlock,
     slot: Slot,
     channel: Channel,
 ) -> Vec<(Choice, Candidate)> {
-    let (templates, me) = (&reader.entities.rules().templates, reader.entities.entity(slot));
+    let templates = &reader.entities.rules().templates;
+    let me = reader.entities.entity(slot);
     let agent = &state.trackers.agents[slot];
     let entry = |choice: Choice, latched: &[f32], running_since: Option<Tick>| {
         let breakdown =
@@ -58,12 +58,14 @@ fn entries(
         };
         let offerer =
             state.systems.all().map(|system| system.id()).into_iter().find(|id| id.source() == choice.origin.source);
-        let (action, offered_by) =
-            (templates.name(choice.template).to_owned(), offerer.map_or("brain", SystemId::name));
+        let action = templates.name(choice.template).to_owned();
+        let offered_by = offerer.map_or("brain", SystemId::name);
         (choice, Candidate { action, context: choice.context, offered_by, running_since, breakdown, standing })
     };
     let running = agent.running(channel).map(|tracker| {
-        let (template, context, origin) = (tracker.template(), *tracker.context(), tracker.origin());
+        let template = tracker.template();
+        let context = *tracker.context();
+        let origin = tracker.origin();
         let choice = Choice { template, context, origin, priority: block.priority_of(view, 0, tracker), score: 0.0 };
         entry(choice, tracker.latched(), Some(tracker.started()))
     });
@@ -84,7 +86,13 @@ fn is_same(a: &Choice, b: &Choice) -> bool {
 }
 
 /// Why a choice may not start, whatever it scores.
-fn barred(state: &State, reader: &WorldReader<'_>, block: &Block, slot: Slot, choice: &Choice) -> Option<Standing> {
+fn barred(
+    state: &EngineState,
+    reader: &WorldReader<'_>,
+    block: &DecisionBlock,
+    slot: Slot,
+    choice: &Choice,
+) -> Option<Standing> {
     let applies =
         |template, only: Option<Context>| template == choice.template && only.is_none_or(|only| only == choice.context);
     let rests = state.trackers.agents[slot].cooldowns(reader.now);
@@ -124,9 +132,15 @@ fn claimed(claims: &Claims, reader: &WorldReader<'_>, me: Entity, choice: &Choic
     Standing::Claimed { name: reader.program.text(want.name).unwrap_or_default().to_owned(), by }
 }
 
-impl Draft {
+impl ScoredChannel {
     /// `buffers` holds what Decide and Settle made of the same tick.
-    pub(super) fn judge(mut self, state: &State, reader: &WorldReader<'_>, slot: Slot, buffers: &Buffers) -> Contest {
+    pub(super) fn judge(
+        mut self,
+        state: &EngineState,
+        reader: &WorldReader<'_>,
+        slot: Slot,
+        buffers: &TickBuffers,
+    ) -> Contest {
         let change = buffers.changes.iter().find(|change| (change.slot, change.channel) == (slot, self.channel));
         let running = self.entries.iter().position(|(_, candidate)| candidate.running_since.is_some());
         let winner = match change {
@@ -140,8 +154,9 @@ impl Draft {
         let margin =
             running.filter(|_| change.is_none()).map_or(to_beat, |running| to_beat * hold(&self.entries[running]));
         for (index, (choice, candidate)) in self.entries.iter_mut().enumerate() {
-            let (score, is_open) = (candidate.breakdown.score, candidate.standing == Standing::Outscored);
-            let has_lost = buffers.settler.losses.contains(&(slot, choice.template, choice.context));
+            let score = candidate.breakdown.score;
+            let is_open = candidate.standing == Standing::Outscored;
+            let has_lost = buffers.settling.losses.contains(&(slot, choice.template, choice.context));
             candidate.standing = match change {
                 Some(_) if Some(index) == winner => Standing::Starts,
                 None if Some(index) == winner => Standing::Continues,

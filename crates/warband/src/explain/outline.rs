@@ -1,4 +1,4 @@
-//! What parts hold, which is JSON: as indented text, and the entities that it mentions.
+//! Writes the JSON that systems give for an entity as indented text, and finds the entities that it mentions.
 
 use std::collections::BTreeMap;
 use std::fmt::{self, Formatter};
@@ -32,7 +32,8 @@ const WIDTH: usize = 110;
 impl Names<'_> {
     /// What each entity is called that the JSON form of an explanation or a cause mentions, by its id as text.
     pub fn mentioned(self, json: &Json) -> BTreeMap<String, String> {
-        let (mut names, mut rest) = (BTreeMap::new(), vec![("", json)]);
+        let mut names = BTreeMap::new();
+        let mut rest = vec![("", json)];
         while let Some((key, value)) = rest.pop() {
             match value {
                 Json::Object(fields) => rest.extend(fields.iter().map(|(key, value)| (key.as_str(), value))),

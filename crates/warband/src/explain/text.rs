@@ -96,13 +96,15 @@ impl Names<'_> {
             Cause::NoContext => return "no context: its fetchers list nothing".to_owned(),
             Cause::Scored { candidate, winner, thinks } => (candidate, winner, thinks),
         };
-        let (title, verdict) = (self.title(&candidate.action, &candidate.context), self.verdict(candidate));
+        let title = self.title(&candidate.action, &candidate.context);
+        let verdict = self.verdict(candidate);
         match (&candidate.standing, winner) {
             (Standing::Starts, _) if !thinks => {
                 format!("{title} would start, but the agent does not think in this tick")
             }
             (Standing::Outscored | Standing::WithinMargin | Standing::NotDrawn, Some(winner)) => {
-                let (score, best) = (candidate.breakdown.score, winner.breakdown.score);
+                let score = candidate.breakdown.score;
+                let best = winner.breakdown.score;
                 let winner = self.title(&winner.action, &winner.context);
                 format!("{title} {verdict}: {score:.3} against {best:.3} for {winner}")
             }
@@ -147,9 +149,12 @@ impl Names<'_> {
     }
 
     fn write_order(self, f: &mut Formatter<'_>, order: &OrderReport) -> fmt::Result {
-        let (title, issuer) = (self.title(&order.order, &order.context), order.issuer.map(self.0));
+        let title = self.title(&order.order, &order.context);
+        let issuer = order.issuer.map(self.0);
         let state = if order.state == OrderState::Accepted { "in force" } else { "waiting" };
-        let (issuer, since, priority) = (issuer.as_deref().unwrap_or("the game"), order.since, order.priority);
+        let issuer = issuer.as_deref().unwrap_or("the game");
+        let since = order.since;
+        let priority = order.priority;
         writeln!(f, "order: {title} from {issuer}, {state} since tick {since}, priority {priority}")
     }
 
@@ -189,7 +194,9 @@ impl Names<'_> {
 
 fn write_factors(f: &mut Formatter<'_>, breakdown: &Breakdown) -> fmt::Result {
     breakdown.factors.iter().try_for_each(|factor| {
-        let (text, curve, latched) = (&factor.text, &factor.curve, if factor.latched { ", latched" } else { "" });
+        let text = &factor.text;
+        let curve = &factor.curve;
+        let latched = if factor.latched { ", latched" } else { "" };
         write!(f, "{:12}x {:.3} = {:<7.3} {text} is {}", "", factor.output, factor.running, input(factor.input))?;
         let [lo, hi] = [factor.lo_mark, factor.hi_mark].map(|at| format!("{} at {at}", rounded(factor.output_at(at))));
         writeln!(f, " ({curve}, from {lo} to {hi}{latched})")

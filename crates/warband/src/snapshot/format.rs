@@ -1,9 +1,9 @@
-//! The bytes of a snapshot: a header, and then one section for each part.
+//! The bytes of a snapshot: a header, and then one section for each system.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use warband_world::encode;
 
+use warband_world::encode;
 use xxhash_rust::xxh3::xxh3_64;
 
 const MAGIC: &[u8; 8] = b"WARBAND\n";
@@ -11,7 +11,7 @@ const MAGIC: &[u8; 8] = b"WARBAND\n";
 const VERSION: u32 = 1;
 const HEADER: usize = MAGIC.len() + size_of::<u32>() + size_of::<u64>();
 
-/// One part's state.
+/// One system's state.
 pub(crate) struct Section {
     pub(crate) name: &'static str,
     /// The [version](warband_world::System::layout) of the bytes.
@@ -35,7 +35,8 @@ pub(super) fn write(sections: impl Iterator<Item = Section>) -> Vec<u8> {
 
 impl<'a> Sections<'a> {
     pub(super) fn read(saved: &'a [u8]) -> Result<Self, String> {
-        let (mut body, mut sections) = (body(saved)?, BTreeMap::new());
+        let mut body = body(saved)?;
+        let mut sections = BTreeMap::new();
         while !body.is_empty() {
             let ((name, layout, bytes), rest) = postcard::take_from_bytes(body).map_err(|_| "it is damaged")?;
             if sections.insert(name, (layout, bytes)).is_some() {
@@ -61,7 +62,7 @@ impl<'a> Sections<'a> {
         upgraded.map(Some).map_err(|reason| damaged(name, &reason))
     }
 
-    /// Refuses what no part has taken, since to go on without it would silently lose state.
+    /// Refuses a section that no system has taken, since to go on without it would silently lose state.
     pub(super) fn finish(self) -> Result<(), String> {
         let unknown = self.0.keys().next();
         unknown.map_or(Ok(()), |name| Err(format!("it is from a newer Warband: it has the unknown part {name:?}")))

@@ -2,19 +2,18 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
-use warband_behavior::{Departures, Digest, Outbox};
-use warband_world::SystemId;
-use warband_world::{Channel, Commit, Entities, Event, Renumbering, SavedNames, System, decode};
 
+use warband_behavior::{Departures, Digest, Outbox};
 use warband_core::{BySlot, Entity, Name, Schedule, Slot};
 use warband_expr::Context;
+use warband_world::{Channel, Commit, Entities, Event, Renumbering, SavedNames, System, SystemId, decode};
 
 use super::format::{Sections, damaged};
 use super::{ENTITIES, TRACKERS};
-use crate::state::{Pace, State, Trackers};
+use crate::state::{EngineState, ThinkRate, Trackers};
 use crate::systems::Systems;
 
-impl State {
+impl EngineState {
     /// `self` is fresh from the specs.
     pub(super) fn restore(&mut self, mut sections: Sections<'_>, catalogue: &SavedNames) -> Result<(), String> {
         let rules = self.entities.rules().clone();
@@ -149,14 +148,16 @@ impl Systems {
 impl Trackers {
     fn restore(saved: &[u8], entities: &Entities) -> Result<Self, String> {
         let ((rest, agents, paces), roster): ((Self, _, _), _) = (decode(saved)?, entities.roster());
-        let (agents, paces) = (BySlot::restore(agents, roster)?, BySlot::restore(paces, roster)?);
+        let agents = BySlot::restore(agents, roster)?;
+        let paces = BySlot::restore(paces, roster)?;
         let all = Self { agents, paces, departures: Departures::before(rest.now), ..rest };
         let slots = roster.entities().len();
         let mut free = (0..slots as u32).map(Slot).filter(|&slot| entities.entity(slot) == Entity::NONE);
         if all.thinks.slots().max(all.acts.slots()) > slots || free.any(|slot| all.acts.get(slot) != Schedule::NEVER) {
             return Err("it does not match the census".to_owned());
         }
-        let is_sound = |pace: &Pace| [pace.mood, pace.detail].iter().all(|factor| factor.is_finite() && *factor >= 0.0);
+        let is_sound =
+            |pace: &ThinkRate| [pace.mood, pace.detail].iter().all(|factor| factor.is_finite() && *factor >= 0.0);
         if all.now == Schedule::NEVER || !all.paces.filled().all(|(_, pace)| is_sound(pace)) {
             return Err("its clock or a pace is out of range".to_owned());
         }

@@ -1,3 +1,5 @@
+//! Attention, needs, relations, memory, perception and the inbox.
+
 use indexmap::{IndexMap, IndexSet};
 use warband_brain::{Attention, Inbox, Memory, NeedDefs, Needs, Perception, Relations};
 use warband_core::{Problem, Problems};
@@ -22,7 +24,7 @@ pub(super) fn declare_own(specs: &SpecsDef, vocabulary: &mut Vocabulary, problem
     }
 }
 
-/// Adds the stock names. Every other part's attributes must be there by now, so that they can be `known`.
+/// Adds the stock names. Every other system's attributes must be there by now, so that they can be `known`.
 pub(super) fn declare_last(specs: &SpecsDef, vocabulary: &mut Vocabulary) {
     Attention::declare(vocabulary);
     Needs::declare(vocabulary);
@@ -48,7 +50,7 @@ fn list_signals<T>(
     }
 }
 
-pub(super) struct Mind {
+pub(super) struct BrainSystems {
     pub(super) attention: Attention,
     pub(super) needs: Needs,
     pub(super) relations: Relations,
@@ -58,15 +60,17 @@ pub(super) struct Mind {
 }
 
 /// Memory can be laid out only later, once all expressions are compiled.
-pub(super) fn compile(specs: &SpecsDef, rules: &mut Rules, problems: &mut Problems) -> Mind {
-    let (mut attention, mut memory) = (Attention::default(), Memory::default());
+pub(super) fn compile(specs: &SpecsDef, rules: &mut Rules, problems: &mut Problems) -> BrainSystems {
+    let mut attention = Attention::default();
+    let mut memory = Memory::default();
     let mut needs = problems.at("needs", |problems| NeedDefs::new(&specs.needs, rules, problems));
     let mut relations = problems.at("sides", |problems| Relations::new(&specs.sides, rules, problems));
     let mut senses = problems.at("senses", |problems| Perception::new(&specs.senses, rules, problems));
     let mut inbox = problems.at("topics", |problems| Inbox::new(&specs.topics, rules, problems));
     specs.kit.iter().for_each(|(name, entry)| senses.depend_on(&(name, &*entry.gives, &*entry.blocks)));
     for kind in specs.kinds() {
-        let (id, def) = (kind.id, kind.def);
+        let id = kind.id;
+        let def = kind.def;
         senses.depend_on(&def.kit);
         kind.at(problems, |problems| {
             if !kind.is_brain() && (def.pace.is_some() || def.impulses.is_some()) {
@@ -84,5 +88,5 @@ pub(super) fn compile(specs: &SpecsDef, rules: &mut Rules, problems: &mut Proble
         let path = vec!["actions".into(), name.into(), "needs".into()];
         problems.rooted(path, |problems| needs.compile_action(name, &def.needs, problems));
     }
-    Mind { attention, needs: Needs::new(needs), relations, memory, perception: senses, inbox }
+    BrainSystems { attention, needs: Needs::new(needs), relations, memory, perception: senses, inbox }
 }

@@ -1,26 +1,26 @@
 //! Knowledge passing between a commander and its members.
 
-use crate::HierarchyReader;
 use warband_brain::{Memory, Recollection};
 use warband_core::{Schedule, Slot, Tick, Vec2};
 use warband_world::{Commit, Entities};
 
 use super::Squads;
-use crate::doctrine::Share;
+use crate::HierarchyReader;
+use crate::command::MemorySharing;
 
 /// A commander with more members than this hears and tells some of them in every tick, instead of all in one.
 const MAX_AT_ONCE: usize = 64;
 
-/// The briefings of one tick.
+/// The commanders and members that exchange memories in one tick.
 #[derive(Default)]
-pub(super) struct Briefings {
+pub(super) struct MemoryExchanges {
     /// Each commander, how many of `members` are its, and when it is next due.
     commanders: Vec<(Slot, usize, Tick)>,
     members: Vec<(Slot, Vec2)>,
 }
 
 impl Squads {
-    pub(super) fn plan_briefing(&self, slot: Slot, reader: &HierarchyReader<'_>, out: &mut Briefings) {
+    pub(super) fn plan_exchange(&self, slot: Slot, reader: &HierarchyReader<'_>, out: &mut MemoryExchanges) {
         let entities = reader.entities;
         let Some(share) = self.share_of(slot, entities) else { return out.commanders.push((slot, 0, Schedule::NEVER)) };
         let members = reader.membership.members(entities.entity(slot), entities);
@@ -33,23 +33,28 @@ impl Squads {
         out.commanders.push((slot, out.members.len() - before, next));
     }
 
-    pub(super) fn brief(&mut self, briefings: &mut Briefings, memory: &mut Memory, commit: &Commit<'_>) {
-        let mut rest = &briefings.members[..];
-        for (commander, count, next) in briefings.commanders.drain(..) {
+    pub(super) fn exchange_memories(
+        &mut self,
+        exchanges: &mut MemoryExchanges,
+        memory: &mut Memory,
+        commit: &Commit<'_>,
+    ) {
+        let mut rest = &exchanges.members[..];
+        for (commander, count, next) in exchanges.commanders.drain(..) {
             let members;
             (members, rest) = rest.split_at(count);
             self.share_of(commander, commit.entities).inspect(|share| share.pass(commander, members, memory, commit));
-            self.agenda.briefings.set(commander, next);
+            self.schedule.exchanges.set(commander, next);
         }
-        briefings.members.clear();
+        exchanges.members.clear();
     }
 
-    fn share_of(&self, slot: Slot, entities: &Entities) -> Option<&Share> {
-        self.doctrines.of(entities.kind_id(slot))?.share.as_ref()
+    fn share_of(&self, slot: Slot, entities: &Entities) -> Option<&MemorySharing> {
+        self.commands.of(entities.kind_id(slot))?.share.as_ref()
     }
 }
 
-impl Share {
+impl MemorySharing {
     fn pass(&self, commander: Slot, members: &[(Slot, Vec2)], memory: &mut Memory, commit: &Commit<'_>) {
         let matters = |it: &Recollection| it.was_hostile || !self.only_hostile;
         if self.up {

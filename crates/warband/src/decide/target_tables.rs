@@ -2,8 +2,7 @@
 
 use warband_core::Slot;
 use warband_utility::TargetTables;
-use warband_world::WorldReader;
-use warband_world::{Channel, KindId};
+use warband_world::{Channel, KindId, WorldReader};
 
 use super::LEAST_SHARE;
 
@@ -12,7 +11,7 @@ const ENTITIES_PER_AGENT: usize = 8;
 
 /// The kinds of which very many are deciding, and the target factors that they share.
 #[derive(Default)]
-pub(super) struct Crowds {
+pub(super) struct SharedTargetTables {
     /// By kind.
     counts: Vec<usize>,
     sets: Vec<(KindId, Channel)>,
@@ -20,7 +19,7 @@ pub(super) struct Crowds {
     tables: Vec<TargetTables>,
 }
 
-impl Crowds {
+impl SharedTargetTables {
     pub(super) fn prepare(&mut self, reader: &WorldReader<'_>, due: &[Slot]) {
         let entities = reader.entities;
         let least = (entities.roster().len() / ENTITIES_PER_AGENT).max(LEAST_SHARE);
@@ -40,7 +39,7 @@ impl Crowds {
         }
     }
 
-    pub(super) fn tables(&self, kind: KindId, channel: Channel) -> Option<&TargetTables> {
+    pub(super) fn get(&self, kind: KindId, channel: Channel) -> Option<&TargetTables> {
         self.sets.iter().position(|&set| set == (kind, channel)).map(|index| &self.tables[index])
     }
 }

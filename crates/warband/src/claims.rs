@@ -1,3 +1,5 @@
+//! Listing the claims that agents hold.
+
 use warband_core::Entity;
 use warband_expr::World;
 

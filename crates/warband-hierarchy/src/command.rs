@@ -9,62 +9,62 @@ use warband_world::{KindId, Rules, WorldReader};
 
 pub use self::def::{CommandDef, LeaderDef, PostDef, RaiseDef, ShareDef, SquadRoleDef, TargetsDef};
 
-/// Every kind's doctrine, and the utility scores that they use.
+/// Every kind's compiled `command`, and the utility scores that they use.
 #[derive(Default)]
-pub(crate) struct Doctrines {
-    by_kind: Vec<Option<Doctrine>>,
+pub(crate) struct CommandRulesByKind {
+    by_kind: Vec<Option<CommandRules>>,
     pub(crate) scores: Templates,
 }
 
-pub(crate) struct Doctrine {
-    pub(crate) raises: Vec<Raise>,
+pub(crate) struct CommandRules {
+    pub(crate) raises: Vec<RaiseRule>,
     /// Those that fewer kinds can fill come first, so that a medic is not counted as a mere soldier.
-    pub(crate) posts: Vec<Post>,
+    pub(crate) composition: Vec<CompositionLine>,
     pub(crate) within: f32,
     pub(crate) reinforce: Expr,
     pub(crate) merge: Expr,
     pub(crate) room: usize,
     pub(crate) split: Expr,
     pub(crate) disband: Expr,
-    pub(crate) leader: Option<Leader>,
-    pub(crate) roles: Vec<Role>,
-    pub(crate) targets: Option<Targets>,
-    pub(crate) share: Option<Share>,
+    pub(crate) leader: Option<LeaderRule>,
+    pub(crate) roles: Vec<SquadRole>,
+    pub(crate) targets: Option<TargetRule>,
+    pub(crate) share: Option<MemorySharing>,
     /// What the score of a member's present role or target is multiplied by.
     pub(crate) hold: f32,
     pub(crate) period: Tick,
 }
 
-pub(crate) struct Raise {
+pub(crate) struct RaiseRule {
     pub(crate) kind: KindId,
     pub(crate) limit: Option<Expr>,
 }
 
-pub(crate) struct Post {
+pub(crate) struct CompositionLine {
     pub(crate) tag: Name,
     pub(crate) count: u32,
     pub(crate) least: u32,
     pub(crate) score: Option<TemplateId>,
 }
 
-pub(crate) struct Leader {
+pub(crate) struct LeaderRule {
     pub(crate) score: TemplateId,
     pub(crate) succession: Tick,
 }
 
-pub(crate) struct Role {
+pub(crate) struct SquadRole {
     pub(crate) name: Name,
     pub(crate) count: Option<Expr>,
     pub(crate) score: TemplateId,
 }
 
-pub(crate) struct Targets {
+pub(crate) struct TargetRule {
     pub(crate) score: TemplateId,
     pub(crate) need: Expr,
     pub(crate) power: Expr,
 }
 
-pub(crate) struct Share {
+pub(crate) struct MemorySharing {
     pub(crate) up: bool,
     pub(crate) down: bool,
     pub(crate) only_hostile: bool,
@@ -72,14 +72,14 @@ pub(crate) struct Share {
     pub(crate) period: Tick,
 }
 
-impl Doctrines {
+impl CommandRulesByKind {
     #[inline]
-    pub(crate) fn of(&self, kind: KindId) -> Option<&Doctrine> {
+    pub(crate) fn of(&self, kind: KindId) -> Option<&CommandRules> {
         self.by_kind.get(kind.index())?.as_ref()
     }
 
     pub(crate) fn has_targets(&self) -> bool {
-        self.by_kind.iter().flatten().any(|doctrine| doctrine.targets.is_some())
+        self.by_kind.iter().flatten().any(|command| command.targets.is_some())
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -98,39 +98,39 @@ impl Doctrines {
         curves: &Curves,
         problems: &mut Problems,
     ) {
-        let doctrine = Checker { scores: &mut self.scores, rules, curves }.doctrine(def, problems);
+        let command = CommandCompiler { scores: &mut self.scores, rules, curves }.command(def, problems);
         self.by_kind.resize_with(self.by_kind.len().max(kind.index() + 1), || None);
-        self.by_kind[kind.index()] = Some(doctrine);
+        self.by_kind[kind.index()] = Some(command);
     }
 }
 
-impl Doctrine {
+impl CommandRules {
     /// Whether a change of members may change what a review decides about them.
-    pub(crate) fn minds_its_members(&self) -> bool {
-        self.leader.is_some() || !self.roles.is_empty() || self.targets.is_some() || !self.posts.is_empty()
+    pub(crate) fn depends_on_members(&self) -> bool {
+        self.leader.is_some() || !self.roles.is_empty() || self.targets.is_some() || !self.composition.is_empty()
     }
 }
 
-struct Checker<'a> {
+struct CommandCompiler<'a> {
     scores: &'a mut Templates,
     rules: &'a mut Rules,
     curves: &'a Curves,
 }
 
-impl Checker<'_> {
-    fn doctrine(&mut self, def: &CommandDef, problems: &mut Problems) -> Doctrine {
-        let mut posts = self.each("composition", &def.composition, problems, Self::post);
-        posts.sort_by_key(|post| self.rules.kinds.iter().filter(|kind| kind.has_tag(post.tag)).count());
-        if !posts.is_empty() && posts.iter().all(|post| post.least == 0) {
+impl CommandCompiler<'_> {
+    fn command(&mut self, def: &CommandDef, problems: &mut Problems) -> CommandRules {
+        let mut composition = self.each("composition", &def.composition, problems, Self::line);
+        composition.sort_by_key(|line| self.rules.kinds.iter().filter(|kind| kind.has_tag(line.tag)).count());
+        if !composition.is_empty() && composition.iter().all(|line| line.least == 0) {
             problems.report_at("composition", Problem::new("a squad needs somebody: make one `least` 1 or more"));
         }
-        let full = posts.iter().map(|post| post.count).reduce(u32::saturating_add);
+        let full = composition.iter().map(|line| line.count).reduce(u32::saturating_add);
         let role = |this: &mut Self, (name, def): (&String, _), problems: &mut Problems| {
             problems.at("roles", |problems| problems.at(name, |problems| this.role(name, def, problems)))
         };
-        Doctrine {
+        CommandRules {
             raises: self.each("raises", &def.raises, problems, |this, def, problems| this.raise(def, problems)),
-            posts,
+            composition,
             within: def.within.map_or(f32::INFINITY, |within| problems.in_range("within", within, 0.0, f32::INFINITY)),
             reinforce: self.expr("reinforce", &def.reinforce, Type::Bool, problems),
             merge: self.expr("merge", &def.merge, Type::Bool, problems),
@@ -146,58 +146,65 @@ impl Checker<'_> {
         }
     }
 
-    fn raise(&mut self, def: &RaiseDef, problems: &mut Problems) -> Raise {
-        Raise {
+    fn raise(&mut self, def: &RaiseDef, problems: &mut Problems) -> RaiseRule {
+        RaiseRule {
             kind: problems.take("kind", self.rules.find_kind(&def.kind)).unwrap_or_default(),
             limit: def.limit.as_ref().map(|limit| self.expr("limit", limit, Type::Number, problems)),
         }
     }
 
-    fn post(&mut self, def: &PostDef, problems: &mut Problems) -> Post {
+    fn line(&mut self, def: &PostDef, problems: &mut Problems) -> CompositionLine {
         let least = def.least.unwrap_or(def.count);
         problems.in_range("count", def.count as f32, 1.0, f32::INFINITY);
         problems.in_range("least", least as f32, 0.0, def.count as f32);
-        Post {
+        CompositionLine {
             tag: problems.take("tag", self.rules.program.vocabulary().name("tag", &def.tag)).unwrap_or_default(),
             count: def.count,
             least,
-            score: (!def.considerations.is_empty()).then(|| self.score(&scored(&def.considerations), problems)),
+            score: (!def.considerations.is_empty()).then(|| self.score(&template_of(&def.considerations), problems)),
         }
     }
 
-    fn leader(&mut self, def: &LeaderDef, problems: &mut Problems) -> Leader {
+    fn leader(&mut self, def: &LeaderDef, problems: &mut Problems) -> LeaderRule {
         let succession = self.rules.ticks("succession", def.succession, problems);
-        Leader { score: self.score(&scored(&def.considerations), problems), succession }
+        LeaderRule { score: self.score(&template_of(&def.considerations), problems), succession }
     }
 
-    fn role(&mut self, name: &str, def: &SquadRoleDef, problems: &mut Problems) -> Role {
-        let template = TemplateDef { priority: def.priority.unwrap_or(1.0), ..scored(&def.considerations) };
+    fn role(&mut self, name: &str, def: &SquadRoleDef, problems: &mut Problems) -> SquadRole {
+        let template = TemplateDef { priority: def.priority.unwrap_or(1.0), ..template_of(&def.considerations) };
         if template.priority == 0.0 {
             problems.report_at("priority", Problem::new("`priority` must be above 0"));
         }
-        Role {
+        SquadRole {
             name: self.rules.program.name(name),
             count: def.count.as_ref().map(|count| self.expr("count", count, Type::Number, problems)),
             score: self.score(&template, problems),
         }
     }
 
-    fn targets(&mut self, def: &TargetsDef, problems: &mut Problems) -> Targets {
+    fn targets(&mut self, def: &TargetsDef, problems: &mut Problems) -> TargetRule {
         if def.contexts.is_empty() {
             problems.report_at("contexts", Problem::new("name a fetcher that lists the targets"));
         }
         let or_one = |formula: &Option<Formula>| formula.clone().unwrap_or(1.0.into());
-        Targets {
-            score: self.score(&TemplateDef { contexts: def.contexts.clone(), ..scored(&def.considerations) }, problems),
+        TargetRule {
+            score: self
+                .score(&TemplateDef { contexts: def.contexts.clone(), ..template_of(&def.considerations) }, problems),
             need: self.rules.program.compile("need", &or_one(&def.need), Type::Number, Names::CONTEXT, problems),
             power: self.expr("power", &or_one(&def.power), Type::Number, problems),
         }
     }
 
-    fn share(&self, def: &ShareDef, problems: &mut Problems) -> Share {
+    fn share(&self, def: &ShareDef, problems: &mut Problems) -> MemorySharing {
         let ShareDef { up, down, only_hostile, .. } = *def;
         let within = def.within.map(|within| problems.in_range("within", within, 0.0, f32::INFINITY));
-        Share { up, down, only_hostile, within, period: self.rules.ticks("period", def.period, problems).max(1) }
+        MemorySharing {
+            up,
+            down,
+            only_hostile,
+            within,
+            period: self.rules.ticks("period", def.period, problems).max(1),
+        }
     }
 
     fn score(&mut self, def: &TemplateDef, problems: &mut Problems) -> TemplateId {
@@ -220,6 +227,6 @@ impl Checker<'_> {
     }
 }
 
-fn scored(considerations: &[OrName<ConsiderationDef>]) -> TemplateDef {
+fn template_of(considerations: &[OrName<ConsiderationDef>]) -> TemplateDef {
     TemplateDef { considerations: considerations.to_vec(), ..TemplateDef::default() }
 }

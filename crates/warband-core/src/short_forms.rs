@@ -52,9 +52,9 @@ impl<T: for<'a> From<&'a str>> From<&str> for OrName<T> {
     }
 }
 
-struct Form<T>(PhantomData<T>);
+struct ShortFormVisitor<T>(PhantomData<T>);
 
-impl<'de, T: Deserialize<'de>> Visitor<'de> for Form<OneOrMany<T>> {
+impl<'de, T: Deserialize<'de>> Visitor<'de> for ShortFormVisitor<OneOrMany<T>> {
     type Value = Vec<T>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -76,11 +76,11 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for Form<OneOrMany<T>> {
 
 impl<'de, T: Deserialize<'de>> Deserialize<'de> for OneOrMany<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(Form::<Self>(PhantomData)).map(Self)
+        deserializer.deserialize_any(ShortFormVisitor::<Self>(PhantomData)).map(Self)
     }
 }
 
-impl<'de, T: Deserialize<'de> + for<'a> From<&'a str>> Visitor<'de> for Form<OrName<T>> {
+impl<'de, T: Deserialize<'de> + for<'a> From<&'a str>> Visitor<'de> for ShortFormVisitor<OrName<T>> {
     type Value = T;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -98,7 +98,7 @@ impl<'de, T: Deserialize<'de> + for<'a> From<&'a str>> Visitor<'de> for Form<OrN
 
 impl<'de, T: Deserialize<'de> + for<'a> From<&'a str>> Deserialize<'de> for OrName<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(Form::<Self>(PhantomData)).map(Self)
+        deserializer.deserialize_any(ShortFormVisitor::<Self>(PhantomData)).map(Self)
     }
 }
 

@@ -3,8 +3,8 @@
 use warband_core::Entity;
 use warband_expr::World;
 
-use crate::state::{Game, State};
-use crate::tick::Buffers;
+use crate::state::{EngineState, GameAccess};
+use crate::tick::TickBuffers;
 use crate::{Engine, Error, Report};
 
 /// How many times over an agent may find that a goal has no plan and turn to the next, in one call.
@@ -27,9 +27,9 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
     }
 }
 
-impl State {
+impl EngineState {
     /// Deliberates for the chosen alone, until none of them asks for another plan. Leaves their slots in `due`.
-    pub(crate) fn deliberate_fully(&mut self, game: Game<'_>, chosen: &[Entity], buffers: &mut Buffers) {
+    pub(crate) fn deliberate_fully(&mut self, game: GameAccess<'_>, chosen: &[Entity], buffers: &mut TickBuffers) {
         let due = &mut buffers.due;
         due.clear();
         // A squad may have been disbanded earlier in this tick.

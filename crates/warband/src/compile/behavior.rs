@@ -1,5 +1,6 @@
-use warband_behavior::KitChange;
-use warband_behavior::{BehaviorStates, BodyDef};
+//! State names, variables and kit.
+
+use warband_behavior::{BehaviorStates, BodyDef, KitChange};
 use warband_core::{Problem, Problems};
 use warband_expr::Vocabulary;
 use warband_utility::TemplateId;

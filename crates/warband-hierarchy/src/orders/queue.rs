@@ -1,4 +1,4 @@
-//! The receiver's side of an order. Most of an army holds one, so it keeps only what its batch and terms cannot tell.
+//! The receiver's side of an order. Most of an army holds one, so it keeps only what its batch and definition cannot tell.
 
 use serde::{Deserialize, Serialize};
 use thin_vec::ThinVec;
@@ -9,23 +9,23 @@ use warband_world::{Entities, TargetWatch};
 use super::{OrderId, OrderState};
 
 /// An order's place among the definitions.
-pub(super) type TermsId = u16;
+pub(super) type OrderDefId = u16;
 
 /// One receiver's orders.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct Desk {
+pub(super) struct OrderQueue {
     /// In the order that they were given. Only the first can be in force.
-    pub(super) orders: ThinVec<Held>,
-    /// The latest report from it to arrive. Its parts lie apart, since they then pack better.
+    pub(super) orders: ThinVec<QueuedOrder>,
+    /// The latest report from it to arrive. These three fields are not a struct, since they take less room apart.
     pub(super) reported: Option<OrderState>,
-    pub(super) reported_terms: TermsId,
+    pub(super) reported_order: OrderDefId,
     pub(super) reported_at: Tick,
     /// How many of its running actions an order offered.
     pub(super) working: u8,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Held {
+pub(super) struct QueuedOrder {
     pub(super) id: OrderId,
     /// As given, and once it is accepted as computed for this receiver.
     pub(super) context: Context,
@@ -34,9 +34,9 @@ pub(super) struct Held {
     pub(super) since: Tick,
     pub(super) deadline: Tick,
     pub(super) refresh: Tick,
-    pub(super) terms: TermsId,
+    pub(super) definition: OrderDefId,
     pub(super) failures: u16,
-    pub(super) stage: Stage,
+    pub(super) stage: OrderStage,
     pub(super) queue: bool,
     /// Whether its receiver is pursuing its goal.
     pub(super) pursues: bool,
@@ -45,16 +45,16 @@ pub(super) struct Held {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(super) enum Stage {
+pub(super) enum OrderStage {
     Sent,
     Arrived,
     InForce,
 }
 
-impl Desk {
+impl OrderQueue {
     #[inline]
-    pub(super) fn in_force(&self) -> Option<&Held> {
-        self.orders.first().filter(|order| order.stage == Stage::InForce)
+    pub(super) fn in_force(&self) -> Option<&QueuedOrder> {
+        self.orders.first().filter(|order| order.stage == OrderStage::InForce)
     }
 
     pub(super) fn find(&self, id: OrderId) -> Option<usize> {
@@ -62,7 +62,7 @@ impl Desk {
     }
 }
 
-impl Held {
+impl QueuedOrder {
     #[inline]
     pub(super) fn has_lost_its_target(&self, entities: &Entities) -> bool {
         self.watch.is_gone(self.context.target, entities)

@@ -1,13 +1,13 @@
 //! Roles and targets, from utility scores.
 
-use crate::HierarchyReader;
 use warband_core::{Entity, Name, Vec2};
 use warband_expr::{Context, Contexts, Scope};
 use warband_space::Neighbours;
 
-use super::{Move, Squads};
+use super::{SquadChange, Squads};
+use crate::HierarchyReader;
 use crate::assignment::{Pair, fill_places, meet_needs};
-use crate::doctrine::Doctrine;
+use crate::command::CommandRules;
 
 /// Up to this many pairs of member and target, every one is scored.
 const MAX_PAIRS: usize = 4096;
@@ -15,46 +15,50 @@ const MAX_PAIRS: usize = 4096;
 const NEAREST_TARGETS: usize = 6;
 
 impl Squads {
-    pub(super) fn share_out_roles(
+    pub(super) fn assign_roles(
         &self,
         squad: Entity,
-        doctrine: &Doctrine,
+        command: &CommandRules,
         reader: &HierarchyReader<'_>,
-        moves: &mut Vec<Move>,
+        changes: &mut Vec<SquadChange>,
     ) {
-        if doctrine.roles.is_empty() {
+        if command.roles.is_empty() {
             return;
         }
-        let (tree, entities) = (reader.membership, reader.entities);
-        let members = tree.members(squad, entities);
+        let membership = reader.membership;
+        let entities = reader.entities;
+        let members = membership.members(squad, entities);
         let count = |count| reader.number(count, &Scope::of(squad)) as u32;
-        let places: Vec<Option<u32>> = doctrine.roles.iter().map(|role| role.count.map(count)).collect();
+        let places: Vec<Option<u32>> = command.roles.iter().map(|role| role.count.map(count)).collect();
         let mut pairs = Vec::with_capacity(members.len() * places.len());
         for (member, &entity) in members.iter().enumerate() {
-            let present = tree.role(entity, entities);
-            for (task, role) in doctrine.roles.iter().enumerate() {
-                let score = self.doctrines.score(role.score, reader, &Scope::of(entity));
-                pairs.extend(Pair::new(member, task, score, (Some(role.name) == present).then_some(doctrine.hold)));
+            let present = membership.role(entity, entities);
+            for (task, role) in command.roles.iter().enumerate() {
+                let score = self.commands.score(role.score, reader, &Scope::of(entity));
+                pairs.extend(Pair::new(member, task, score, (Some(role.name) == present).then_some(command.hold)));
             }
         }
         for (&member, task) in members.iter().zip(fill_places(members.len(), &places, &pairs)) {
-            let role = task.map_or(Name::NONE, |task| doctrine.roles[task].name);
-            moves.extend((role.some() != tree.role(member, entities)).then_some(Move::Role { member, role }));
+            let role = task.map_or(Name::NONE, |task| command.roles[task].name);
+            changes.extend(
+                (role.some() != membership.role(member, entities)).then_some(SquadChange::Role { member, role }),
+            );
         }
     }
 
-    pub(super) fn share_out_targets(
+    pub(super) fn assign_targets(
         &self,
         squad: Entity,
-        doctrine: &Doctrine,
+        command: &CommandRules,
         reader: &HierarchyReader<'_>,
-        moves: &mut Vec<Move>,
+        changes: &mut Vec<SquadChange>,
     ) {
-        let Some(targets) = &doctrine.targets else { return };
-        let (tree, entities) = (reader.membership, reader.entities);
-        let members = tree.members(squad, entities);
+        let Some(targets) = &command.targets else { return };
+        let membership = reader.membership;
+        let entities = reader.entities;
+        let members = membership.members(squad, entities);
         let contexts = Contexts::with_spare(|fetched| {
-            self.doctrines.scores.fetch(targets.score, reader, &Scope::of(squad), fetched);
+            self.commands.scores.fetch(targets.score, reader, &Scope::of(squad), fetched);
             let mut contexts: Vec<Context> = fetched.iter().filter(|it| it.target != Entity::NONE).collect();
             contexts.sort_by_key(|context| context.target);
             contexts.dedup_by_key(|context| context.target);
@@ -64,9 +68,9 @@ impl Squads {
         if !contexts.is_empty() {
             let mut pairs = Vec::new();
             each_pair(members, &contexts, reader, |member, task| {
-                let score = self.doctrines.score(targets.score, reader, &Scope::new(members[member], contexts[task]));
-                let is_present = tree.assigned(members[member], entities) == Some(contexts[task].target);
-                pairs.extend(Pair::new(member, task, score, is_present.then_some(doctrine.hold)));
+                let score = self.commands.score(targets.score, reader, &Scope::new(members[member], contexts[task]));
+                let is_present = membership.assigned(members[member], entities) == Some(contexts[task].target);
+                pairs.extend(Pair::new(member, task, score, is_present.then_some(command.hold)));
             });
             let needs: Vec<f32> =
                 contexts.iter().map(|&it| reader.number(targets.need, &Scope::new(squad, it))).collect();
@@ -75,7 +79,10 @@ impl Squads {
         }
         for (rank, &member) in members.iter().enumerate() {
             let target = chosen.get(rank).copied().flatten().map_or(Entity::NONE, |task| contexts[task].target);
-            moves.extend((target.some() != tree.assigned(member, entities)).then_some(Move::Target { member, target }));
+            changes.extend(
+                (target.some() != membership.assigned(member, entities))
+                    .then_some(SquadChange::Target { member, target }),
+            );
         }
     }
 }
@@ -91,14 +98,19 @@ fn each_pair(
     if contexts.len() <= count {
         return (0..members.len()).for_each(|member| (0..contexts.len()).for_each(|task| visit(member, task)));
     }
-    let (tree, entities) = (reader.membership, reader.entities);
+    let membership = reader.membership;
+    let entities = reader.entities;
     let known = |at: Vec2| if at.is_missing() { Vec2::ZERO } else { at };
-    let (mut index, mut found, mut tasks) = (Neighbours::new(), Vec::new(), Vec::new());
+    let mut index = Neighbours::new();
+    let mut found = Vec::new();
+    let mut tasks = Vec::new();
     index.rebuild((0..).zip(contexts).map(|(task, context)| (Entity(task), known(reader.locate(context)), 1)));
     for (member, &entity) in members.iter().enumerate() {
         index.nearest(known(reader.position_of(entity)), f32::INFINITY, count, 1, |_| true, &mut found);
         tasks.extend(found.iter().map(|found| found.id.index()));
-        tasks.extend(contexts.binary_search_by_key(&tree.assigned(entity, entities), |context| Some(context.target)));
+        tasks.extend(
+            contexts.binary_search_by_key(&membership.assigned(entity, entities), |context| Some(context.target)),
+        );
         // Members who stand together have the same nearest targets, so each also scores its share of all of them.
         tasks.extend((0..2).map(|turn| (member + turn * members.len()) % contexts.len()));
         tasks.sort_unstable();

@@ -1,3 +1,5 @@
+//! Proximity, the map, motions and influence.
+
 use warband_behavior::{Motion, MotionDef};
 use warband_core::Problems;
 use warband_expr::Vocabulary;
@@ -19,7 +21,8 @@ pub(super) fn compile(
     problems: &mut Problems,
 ) -> (Proximity, WorldMap, Motion, InfluenceMaps) {
     let mut motion = problems.at("paths", |problems| Motion::compile(&specs.paths, rules, problems));
-    let (mut mobilities, mut trial) = (vec![MotionDef::default().mobility], None);
+    let mut mobilities = vec![MotionDef::default().mobility];
+    let mut trial = None;
     for kind in specs.kinds() {
         let def = &kind.def.motion;
         mobilities.push(def.mobility);

@@ -5,7 +5,7 @@ use warband_core::{Entity, Name, Problem, Slot, Value};
 use warband_expr::World;
 use warband_world::{Grant, Kit, Rules};
 
-use crate::state::State;
+use crate::state::EngineState;
 use crate::{Engine, Error};
 
 /// One thing that an agent's tree, machine or role is running.
@@ -27,8 +27,9 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
 
     /// Writes an entity's variable. The value must be of its type, or missing.
     pub fn set_variable(&mut self, entity: Entity, name: &str, value: impl Into<Value>) -> Result<(), Error> {
-        let (slot, (variable, ty), value) =
-            (self.state.slot(entity)?, self.state.systems.variables.find(name)?, value.into());
+        let slot = self.state.slot(entity)?;
+        let (variable, ty) = self.state.systems.variables.find(name)?;
+        let value = value.into();
         if let Some(given) = value.type_of().filter(|&given| given != ty) {
             return Err(Error::invalid(format!("`{name}` holds {ty}, not {given}")));
         }
@@ -59,7 +60,8 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
     /// Sends an agent to a state in the next tick, by its name or dotted path. The state must be one of a machine that
     /// is running, or of its kind's `do` if that is yet to start.
     pub fn set_state(&mut self, agent: Entity, state: &str) -> Result<(), Error> {
-        let (known, name) = (self.state.settable_states(self.state.slot(agent)?), Name::new(state));
+        let known = self.state.settable_states(self.state.slot(agent)?);
+        let name = Name::new(state);
         if !known.contains(&name) {
             let mut names: Vec<_> = known.iter().map(|&known| self.text(known.id())).collect();
             names.dedup();
@@ -100,19 +102,21 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
     }
 }
 
-impl State {
+impl EngineState {
     pub(crate) fn active(&self, slot: Slot) -> Vec<Active<'_>> {
-        let (rules, trackers) = (self.entities.rules(), self.trackers.agents[slot].trackers().iter());
+        let rules = self.entities.rules();
+        let trackers = self.trackers.agents[slot].trackers().iter();
         let paths = trackers.filter(|tracker| tracker.is_live()).flat_map(|tracker| {
-            let (action, body) =
-                (rules.templates.name(tracker.template()), self.compiled.behaviors.get(tracker.template()));
+            let action = rules.templates.name(tracker.template());
+            let body = self.compiled.behaviors.get(tracker.template());
             body.paths(tracker, &rules.program).into_iter().map(move |path| Active { action, path })
         });
         paths.collect()
     }
 
     fn settable_states(&self, slot: Slot) -> Vec<Name> {
-        let (rules, kind) = (self.entities.rules(), self.entities.kind(slot));
+        let rules = self.entities.rules();
+        let kind = self.entities.kind(slot);
         let trackers = self.trackers.agents[slot].trackers();
         let running =
             trackers.iter().flat_map(|tracker| self.compiled.behaviors.get(tracker.template()).states(Some(tracker)));

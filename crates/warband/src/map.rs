@@ -1,3 +1,5 @@
+//! Setting and reading the map, routes and influence.
+
 use warband_core::{Entity, Vec2};
 use warband_expr::World;
 use warband_space::{Area, Grid, Terrain};

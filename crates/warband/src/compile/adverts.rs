@@ -1,3 +1,5 @@
+//! The actions that SmartObjects advertise.
+
 use warband_core::Problems;
 use warband_objects::Adverts;
 use warband_world::Rules;
