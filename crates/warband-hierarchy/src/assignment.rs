@@ -2,7 +2,8 @@
 
 use std::cmp::Reverse;
 
-use crate::hungarian::heaviest_matching;
+use pathfinding::kuhn_munkres::kuhn_munkres;
+use pathfinding::matrix::Matrix;
 
 /// The Hungarian method takes about rows² × columns steps. Past this many, the best pairs are taken first instead.
 const MAX_STEPS: usize = 1 << 18;
@@ -122,14 +123,13 @@ fn optimal(members: usize, places: &[usize], edges: &[Edge]) -> Option<Vec<Optio
         places.iter().enumerate().flat_map(|(task, &count)| std::iter::repeat_n(task, count)).collect();
     // The method wants no more rows than columns.
     let turned = |a, b| if members <= total { (a, b) } else { (b, a) };
-    let index = |(row, column): (usize, usize)| row * columns + column;
-    let mut weights = vec![0; rows * columns];
+    let mut weights = Matrix::new(rows, columns, 0);
     for edge in edges {
         let first = tasks.partition_point(|&task| task < edge.task);
-        (first..first + places[edge.task]).for_each(|place| weights[index(turned(edge.member, place))] = edge.weight);
+        (first..first + places[edge.task]).for_each(|place| weights[turned(edge.member, place)] = edge.weight);
     }
-    let matching = heaviest_matching(&weights, columns);
-    for (row, column) in matching.into_iter().enumerate().filter(|&cell| weights[index(cell)] > 0) {
+    let (_, matching) = kuhn_munkres(&weights);
+    for (row, column) in matching.into_iter().enumerate().filter(|&cell| weights[cell] > 0) {
         let (member, place) = turned(row, column);
         chosen[member] = Some(tasks[place]);
     }

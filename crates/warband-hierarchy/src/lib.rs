@@ -7,7 +7,6 @@
 mod access;
 mod assignment;
 mod command;
-mod hungarian;
 mod membership;
 mod orders;
 mod squads;
