@@ -20,6 +20,7 @@
 //! ```
 
 pub mod def;
+mod fingerprint;
 mod game;
 mod lone_specs;
 mod run;

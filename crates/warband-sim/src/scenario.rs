@@ -8,18 +8,14 @@ use warband::def::{OrName, SpecsDef};
 use warband::loader::{Document, Problems, Step};
 use warband::space::Grid;
 use warband::{Config, Diagnostics, Overrides, Problem, SpecSet, Specs, Tick, Vec2};
-use xxhash_rust::xxh3::xxh3_64;
 
 use crate::def::{MapDef, ScenarioDef};
+use crate::fingerprint::Fingerprint;
 use crate::game::{GameCommand, Ground, SymbolTable, World};
 use crate::script::{self, Script, ScriptCompiler, ScriptExpressions};
 
 /// The size of the ground of a scenario that has no map, in world units.
 const DEFAULT_SIZE: Vec2 = Vec2::new(100.0, 100.0);
-
-/// The keys that a fingerprint leaves out: those that may change between saving and resuming, and those that a save
-/// compares separately.
-const UNHASHED_KEYS: [&str; 7] = ["description", "specs", "duration", "ticks", "metrics", "seed", "map"];
 
 /// What may be changed about a scenario from outside its file.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -56,8 +52,7 @@ pub(crate) struct LoadedScenario {
     pub(crate) symbols: Arc<SymbolTable>,
     pub(crate) script: Script,
     pub(crate) ground: Ground,
-    /// Tells one scenario from another in a save.
-    pub(crate) fingerprint: u64,
+    pub(crate) fingerprint: Fingerprint,
     specs: Specs<World, GameCommand>,
     def: ScenarioDef,
     ticks: Tick,
@@ -171,7 +166,7 @@ impl Scenario {
         let options = options.clone();
         let symbols = Arc::new(symbols);
         let loaded = LoadedScenario {
-            fingerprint: fingerprint(&mut document),
+            fingerprint: Fingerprint::of(&mut document),
             options,
             symbols,
             script,
@@ -185,15 +180,6 @@ impl Scenario {
         };
         Ok(Self { loaded: Arc::new(loaded), config })
     }
-}
-
-/// A hash of what a scenario says, however it is laid out and whatever the order of its keys.
-fn fingerprint(document: &mut Document) -> u64 {
-    let mut keys: serde_json::Map<_, _> = document.read().value.unwrap_or_default();
-    keys.retain(|key, _| !UNHASHED_KEYS.contains(&key.as_str()));
-    let mut json = serde_json::Value::Object(keys);
-    json.sort_all_objects();
-    xxh3_64(json.to_string().as_bytes())
 }
 
 /// Reads a scenario's document, and gathers that of its specs.

@@ -146,7 +146,11 @@ impl Expander {
             if mention.bytes.len() == text.len() && !mention.braced {
                 return Some(value);
             }
-            pieces.push(splice(&mut made, &mention, value).map_err(|problem| self.fail(&place(), problem)).ok()?);
+            pieces.push(
+                splice(&mut made, &mention, value, &text[done..])
+                    .map_err(|problem| self.fail(&place(), problem))
+                    .ok()?,
+            );
         }
         pieces.push(Piece { start: made.len(), written: done..text.len(), value: None });
         made += &text[done..];
@@ -155,13 +159,16 @@ impl Expander {
     }
 }
 
-/// Appends a parameter's value to a text.
-fn splice(made: &mut String, mention: &Mention<'_>, value: Node) -> Result<Piece, Problem> {
+/// Appends a parameter's value to a text, which goes on with `rest`.
+fn splice(made: &mut String, mention: &Mention<'_>, value: Node, rest: &str) -> Result<Piece, Problem> {
     let start = made.len();
-    let bracketed = value.text().is_some() && !mention.braced;
+    // `^` is the one operator that binds more tightly than a minus sign.
+    let is_negative_base = value.span.text().starts_with('-') && rest.trim_start().starts_with('^');
+    let bracketed = (value.text().is_some() || is_negative_base) && !mention.braced;
     match &value.kind {
         Kind::Text(text, _) if bracketed => made.extend(["(", text, ")"]),
         Kind::Text(text, _) => made.push_str(text),
+        Kind::Number(_) if bracketed => made.extend(["(", value.span.text(), ")"]),
         Kind::Bool(_) | Kind::Number(_) => made.push_str(value.span.text()),
         _ => {
             return Err(Problem::new(format!("`{}` is {}, which cannot go in a text", mention.name, value.describe())));

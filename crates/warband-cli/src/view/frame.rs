@@ -107,8 +107,8 @@ impl<'a> FrameWriter<'a> {
         let facing = world.attribute(entity, "facing").position();
         let health = world.attribute(entity, "health").number() / world.attribute(entity, "max_health").number();
         let is_agent = engine.kind(entity).is_some_and(|kind| engine.specs().definitions().brains.contains_key(kind));
-        let side =
-            std::iter::successors(Some(entity), |&below| engine.owner(below)).find_map(|it| world.side(it).some());
+        let superiors = std::iter::successors(Some(entity), |&below| engine.owner(below));
+        let side = superiors.map(|it| self.simulation.side(it)).find_map(Entity::some);
         let running = engine.running(entity).next();
         let order = engine.orders(entity).first().copied();
         let aim = order.map_or(Vec2::MISSING, |order| self.aim(&order.context));

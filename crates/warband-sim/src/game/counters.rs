@@ -88,18 +88,24 @@ impl Counters {
         self.add(topic, subject, scopes, 1);
     }
 
+    /// Adds to the count of a subject, and to that of all subjects.
     pub(super) fn add(&mut self, topic: Tallied, subject: Entity, scopes: CountScopes, amount: i64) {
+        self.add_to_subject(topic, ANY, scopes, amount);
         // Subjects that are entities would make the counters grow with the length of the run.
         let is_name = subject > Entity::made(u64::MAX) && subject != Entity::NONE;
-        for subject in [ANY].into_iter().chain((is_name && subject != ANY).then_some(subject)) {
-            let counts = self.counts.entry((topic, subject)).or_default();
-            counts.total = counts.total.saturating_add_signed(amount);
-            for scope in scopes.into_iter().flatten().map(|scope| scope as usize) {
-                if counts.by_scope.len() <= scope {
-                    counts.by_scope.resize(scope + 1, 0);
-                }
-                counts.by_scope[scope] = counts.by_scope[scope].saturating_add_signed(amount);
+        if is_name && subject != ANY {
+            self.add_to_subject(topic, subject, scopes, amount);
+        }
+    }
+
+    pub(super) fn add_to_subject(&mut self, topic: Tallied, subject: Entity, scopes: CountScopes, amount: i64) {
+        let count = self.counts.entry((topic, subject)).or_default();
+        count.total = count.total.saturating_add_signed(amount);
+        for scope in scopes.into_iter().flatten().map(|scope| scope as usize) {
+            if count.by_scope.len() <= scope {
+                count.by_scope.resize(scope + 1, 0);
             }
+            count.by_scope[scope] = count.by_scope[scope].saturating_add_signed(amount);
         }
     }
 }

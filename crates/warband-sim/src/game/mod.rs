@@ -15,4 +15,4 @@ pub use self::handlers::GameCommand;
 pub(crate) use self::handlers::WorldEdit;
 pub(crate) use self::inputs::{GameRegistry, SymbolTable};
 pub use self::world::World;
-pub(crate) use self::world::{MAX_POPULATION, WorldState};
+pub(crate) use self::world::{MAX_POPULATION, RowlessScopes, WorldState};

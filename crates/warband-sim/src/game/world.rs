@@ -1,5 +1,6 @@
 //! The entities and their attributes.
 
+mod counting;
 mod movement;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
@@ -8,8 +9,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use warband::space::{Area, Class};
-use warband::{Entity, Event, Tick, Type, Value, Vec2};
+use warband::{Entity, Tick, Type, Value, Vec2};
 
+pub(crate) use self::counting::RowlessScopes;
 use super::attribute::AttributeColumn;
 use super::counters::CountScopes;
 use super::{Attribute, Counters, Ground, SymbolTable, Tallied};
@@ -29,6 +31,9 @@ pub struct World {
     /// How each kind moves. Empty if all are on foot.
     classes: Vec<Class>,
     pub(crate) state: WorldState,
+    pub(crate) rowless: RowlessScopes,
+    /// Whether an entity has changed its side or its owner in this step.
+    pub(crate) have_sides_changed: bool,
 }
 
 /// All of a world that changes.
@@ -74,7 +79,14 @@ impl World {
             dying: Vec::new(),
             counters: Counters::default(),
         };
-        Self { caps: symbols.layout.caps().into(), symbols, classes: Vec::new(), state }
+        Self {
+            caps: symbols.layout.caps().into(),
+            symbols,
+            classes: Vec::new(),
+            state,
+            rowless: RowlessScopes::default(),
+            have_sides_changed: false,
+        }
     }
 
     /// Every entity, in order of row.
@@ -150,11 +162,6 @@ impl World {
         &self.state.counters
     }
 
-    /// A count for one side or named entity. Missing for any other.
-    pub(super) fn count_for(&self, topic: Tallied, subject: Option<Entity>, by: Entity) -> Option<u64> {
-        Some(self.state.counters.in_scope(topic, subject.unwrap_or(super::counters::ANY), self.name_index(by)?))
-    }
-
     #[inline(always)]
     pub(crate) fn get(&self, of: Entity, attribute: Attribute) -> Value {
         self.row(of).map_or(Value::Missing, |row| self.state.columns[attribute.0].get(row))
@@ -176,7 +183,8 @@ impl World {
 
     /// Makes an entity with no attributes but its side, unless the world is full.
     pub(crate) fn create(&mut self, kind: Option<u32>, name: Option<u32>, side: Entity) -> Option<Entity> {
-        let row = self.state.free.pop_front().map(|row| row as usize).or_else(|| self.add_row())?;
+        let free = self.state.free.pop_front().map(|row| row as usize);
+        let row = free.inspect(|&row| self.keep_scopes_of(row)).or_else(|| self.add_row())?;
         self.state.generations[row] &= !FREE;
         let entity = id(row, self.state.generations[row]);
         self.state.rows[row] = EntityRow { kind, name, scopes: [name, self.name_index(side)], next_attack: 0 };
@@ -219,18 +227,6 @@ impl World {
         self.get(entity, Attribute::HEALTH).number() <= 0.0
     }
 
-    pub(crate) fn count_event(&mut self, event: &Event) {
-        let scopes = self.scopes_even_if_dead(event.agent());
-        self.state.counters.count_event(event, scopes);
-    }
-
-    /// Counts something under an entity's kind.
-    pub(crate) fn count(&mut self, topic: Tallied, of: Entity, amount: i64) {
-        if let Some(kind) = self.kind_name(of).some().filter(|_| self.side(of) != of) {
-            self.state.counters.add(topic, kind, self.state.rows[of.index()].scopes, amount);
-        }
-    }
-
     #[inline]
     pub(super) fn kind_name(&self, of: Entity) -> Entity {
         let kind = self.row(of).and_then(|row| self.symbols.kinds.get_index(self.state.rows[row].kind? as usize));
@@ -250,13 +246,14 @@ impl World {
     }
 
     /// Takes on a saved state, unless it contradicts itself or the symbol table.
-    pub(crate) fn restore(&mut self, mut saved: WorldState, kinds: &[String]) -> Option<()> {
+    pub(crate) fn restore(&mut self, mut saved: WorldState, rowless: RowlessScopes, kinds: &[String]) -> Option<()> {
         let renumbered: Vec<_> =
             kinds.iter().map(|kind| self.symbols.kinds.get_index_of(&Entity::named(kind))).collect();
         for row in &mut saved.rows {
             row.kind = row.kind.and_then(|kind| Some((*renumbered.get(kind as usize)?)? as u32));
         }
         let own = std::mem::replace(&mut self.state, saved);
+        self.rowless = rowless;
         let saved = &self.state;
         let names = own.named.len();
         let known = |name: &u32| (*name as usize) < names;
@@ -266,6 +263,7 @@ impl World {
             && saved.free.iter().all(|&row| saved.generations.get(row as usize).is_some_and(|g| g & FREE != 0))
             && saved.generations.iter().all(|generation| generation & !FREE < GENERATIONS)
             && saved.rows.iter().all(|row| row.name.iter().chain(row.scopes.iter().flatten()).all(known))
+            && self.rowless.all().flatten().flatten().all(known)
             && saved.held.iter().all(|&(holder, item)| self.contains(holder) && self.contains(item));
         is_sound.then_some(())
     }
@@ -285,18 +283,8 @@ impl World {
     fn name_index(&self, of: Entity) -> Option<u32> {
         match self.row(of.some()?) {
             Some(row) => self.state.rows[row].name,
-            None => self.state.named.iter().position(|&named_entity| named_entity == of).map(|index| index as u32),
+            None => self.state.named.iter().position(|&named| named == of).map(|index| index as u32),
         }
-    }
-
-    /// A dead entity's actions are reported as stopped in the next tick. Its row keeps its scopes until it is reused.
-    fn scopes_even_if_dead(&self, of: Entity) -> CountScopes {
-        let is_latest = |&generation: &u32| generation & FREE != 0 || self.contains(of);
-        self.state
-            .generations
-            .get(of.index())
-            .filter(|g| is_latest(g))
-            .map_or([None; 2], |_| self.state.rows[of.index()].scopes)
     }
 
     fn change_side(&mut self, of: Entity, side: Entity) {
@@ -304,6 +292,7 @@ impl World {
         let old = self.state.rows[of.index()].scopes;
         let new = [old[0], self.name_index(side).filter(|_| side != of)];
         self.state.rows[of.index()].scopes = new;
+        self.have_sides_changed |= new != old;
         if kind != Entity::NONE && side != of {
             self.state.counters.add(Tallied::Alive, kind, old, -1);
             self.state.counters.add(Tallied::Alive, kind, new, 1);

@@ -3,7 +3,7 @@
 use warband::{Command, Error, Report, Status, Ticket};
 
 use super::Simulation;
-use crate::game::{Attribute, GameCommand, Tallied, WorldEdit};
+use crate::game::{Attribute, GameCommand, WorldEdit};
 
 impl Simulation {
     /// Commands that can conflict are tried in an order drawn anew each tick, and those that no longer can be done are
@@ -47,7 +47,7 @@ impl Simulation {
                     world.contains(target) && {
                         world.hurt(target, damage);
                         world.set_next_attack(agent, next_attack);
-                        world.count(Tallied::Hits, agent, 1);
+                        world.count_hit(agent);
                         // The engine refuses negative damage, and a victim that it lacks. Neither can be sensed.
                         let _ = self.engine.hurt(target, agent, damage);
                         true

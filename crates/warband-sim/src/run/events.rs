@@ -51,6 +51,7 @@ impl Simulation {
                 self.select_agents(who).into_iter().try_for_each(|it| self.engine.withdraw_all(it))?
             }
             EventEffect::Assign(who, owner) => {
+                self.world.have_sides_changed = true;
                 for member in self.select_agents(who) {
                     // A squad is despawned when it loses its last member, which this loop may just have caused.
                     if self.engine.kind(member).is_some() {

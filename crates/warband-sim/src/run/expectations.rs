@@ -29,7 +29,7 @@ pub struct Verdict {
     pub standing: Standing,
     /// How many ticks had run when that was settled, if it is.
     pub tick: Option<Tick>,
-    /// If it failed: each term of its expression, and its value at the time.
+    /// If it failed: each term of its expression and its value at the time, or else that it was never checked.
     pub values: Vec<(String, String)>,
 }
 
@@ -43,11 +43,11 @@ pub(super) struct ExpectationState {
 
 impl Simulation {
     /// How each expectation stands. Until the run [is over](Self::is_over), those that can still come true are skipped.
+    /// After that none is.
     pub fn verdicts(&self) -> Vec<Verdict> {
         let verdict = |(expectation, state): (&Expectation, &ExpectationState)| {
-            let is_due = self.is_over() && state.settled.is_none() && expectation.mode != ExpectationMode::Always;
-            let may_pass = expectation.mode == ExpectationMode::AtEnd || self.now() >= expectation.window.from;
-            let last = is_due.then(|| self.settled_now(expectation, may_pass && self.holds(&expectation.test)));
+            let is_due = self.is_over() && state.standing == Standing::Skipped;
+            let last = is_due.then(|| self.settled_at_the_end(expectation));
             let ExpectationState { standing, settled, values } = last.unwrap_or_else(|| state.clone());
             Verdict { name: expectation.name.clone(), standing, tick: settled, values }
         };
@@ -84,6 +84,17 @@ impl Simulation {
 
     fn holds(&self, test: &Quantity) -> bool {
         self.value(test, Entity::NONE).holds()
+    }
+
+    /// Settles an expectation that the run has ended without deciding. One whose window never began has not been
+    /// shown to hold, so it fails.
+    fn settled_at_the_end(&self, expectation: &Expectation) -> ExpectationState {
+        let from = expectation.window.from;
+        if self.now() >= from {
+            return self.settled_now(expectation, self.holds(&expectation.test));
+        }
+        let values = vec![("the first check".to_owned(), format!("due at tick {from}, after the run ended"))];
+        ExpectationState { standing: Standing::Failed, settled: Some(self.now()), values }
     }
 
     fn settled_now(&self, expectation: &Expectation, holds: bool) -> ExpectationState {

@@ -2,6 +2,7 @@
 
 mod agent_effects;
 mod commands;
+mod counting;
 mod events;
 mod expectations;
 mod orders;
@@ -44,6 +45,7 @@ impl Simulation {
         simulation.apply_mobilities()?;
         scenario.loaded.ground.grid().map_or(Ok(()), |grid| simulation.engine.set_map(grid.clone()))?;
         simulation.populate()?;
+        simulation.follow_changes_of_side();
         simulation.update_map()?;
         Ok(simulation)
     }
@@ -68,11 +70,12 @@ impl Simulation {
         self.update_map()?;
         let report = tick(&mut self.engine, &self.world);
         self.progress.decisions += report.decisions() as u64;
-        report.events().for_each(|event| self.world.count_event(event));
+        self.count_events(&report);
         self.apply_commands(&report)?;
         self.world.steer(report.steering(), self.scenario.config.rate.seconds(1));
         self.remove_dead();
         self.update_map()?;
+        self.follow_changes_of_side();
         self.check_expectations();
         self.check_end_conditions();
         Ok(report)

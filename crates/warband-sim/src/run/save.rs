@@ -1,15 +1,17 @@
 //! The engine and the game in one file.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 use warband::{Difference, Entity, Error};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::{ScriptProgress, Simulation};
-use crate::game::WorldState;
+use crate::game::{RowlessScopes, WorldState};
 use crate::{Options, Scenario};
 
 const MAGIC: &[u8; 12] = b"WARBAND RUN\n";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 const WORLD: &str = "world";
 
 /// A saved [`Simulation`].
@@ -22,10 +24,12 @@ pub struct Save {
     world: WorldState,
     progress: ScriptProgress,
     engine: Vec<u8>,
+    /// Format 1 ends before this.
+    rowless: Option<RowlessScopes>,
 }
 
 /// Hashes of what a run started from. Its specs are left out, since they may be patched.
-#[derive(PartialEq, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 struct ScenarioHashes {
     map: u64,
     script: u64,
@@ -34,7 +38,7 @@ struct ScenarioHashes {
 impl ScenarioHashes {
     fn of(scenario: &Scenario) -> Self {
         let loaded = &scenario.loaded;
-        Self { map: xxh3_64(&encode(&loaded.ground)), script: loaded.fingerprint }
+        Self { map: xxh3_64(&encode(&loaded.ground)), script: loaded.fingerprint.hash }
     }
 }
 
@@ -44,18 +48,22 @@ impl Save {
         let rest = bytes.strip_prefix(MAGIC).ok_or_else(|| refusal("it is not a saved run"))?;
         let (version, rest) = rest.split_first_chunk().ok_or_else(damaged)?;
         let (checksum, body) = rest.split_first_chunk().ok_or_else(damaged)?;
-        match u32::from_le_bytes(*version) {
-            VERSION if u64::from_le_bytes(*checksum) == xxh3_64(body) => {
-                postcard::from_bytes(body).map_err(|_| damaged())
+        let body = match u32::from_le_bytes(*version) {
+            1..=VERSION if u64::from_le_bytes(*checksum) != xxh3_64(body) => return Err(damaged()),
+            1 => Cow::from([body, &encode(&None::<RowlessScopes>)].concat()),
+            VERSION => Cow::from(body),
+            version => {
+                return Err(refusal(&format!(
+                    "it has format {version}, and this Warband reads formats 1 to {VERSION}"
+                )));
             }
-            VERSION => Err(damaged()),
-            version => Err(refusal(&format!("it has format {version}, and this Warband reads format {VERSION}"))),
-        }
+        };
+        postcard::from_bytes(&body).map_err(|_| damaged())
     }
 
     /// Whether it is of this scenario, with these parameters and on this map.
     pub fn is_of(&self, scenario: &Scenario) -> bool {
-        self.hashes == ScenarioHashes::of(scenario)
+        self.hashes.map == ScenarioHashes::of(scenario).map && scenario.loaded.fingerprint.matches(self.hashes.script)
     }
 
     /// The parameters, seed and map with which to load the scenario again.
@@ -74,6 +82,7 @@ impl Simulation {
             world: self.world.state.clone(),
             progress: self.progress.clone(),
             engine: self.engine.save(),
+            rowless: Some(self.world.rowless.clone()),
         });
         [MAGIC.as_slice(), &VERSION.to_le_bytes(), &xxh3_64(&body).to_le_bytes(), &body].concat()
     }
@@ -81,7 +90,7 @@ impl Simulation {
     /// Carries on from a save. The scenario must be the one that it started from, but its specs may have changed.
     pub fn resume(scenario: &Scenario, save: Save) -> Result<Self, Error> {
         let hashes = ScenarioHashes::of(scenario);
-        if hashes != save.hashes {
+        if !save.is_of(scenario) {
             let what = if hashes.map == save.hashes.map { "scenario" } else { "map or scenario" };
             return Err(refusal(&format!("it was saved from another {what}, or with other parameters")));
         }
@@ -92,9 +101,13 @@ impl Simulation {
         let lengths = |progress: &ScriptProgress| (progress.events.len(), progress.expectations.len());
         (lengths(&save.progress) == lengths(&simulation.progress)).then_some(()).ok_or_else(damaged)?;
         simulation.progress = save.progress;
-        simulation.world.restore(save.world, &save.kinds).ok_or_else(damaged)?;
+        let is_format_1 = save.rowless.is_none();
+        simulation.world.restore(save.world, save.rowless.unwrap_or_default(), &save.kinds).ok_or_else(damaged)?;
         simulation.apply_mobilities()?;
         simulation.engine.restore(&save.engine)?;
+        if is_format_1 {
+            simulation.engine.entities().collect::<Vec<_>>().into_iter().for_each(|it| simulation.track_squad(it));
+        }
         Ok(simulation)
     }
 
@@ -121,7 +134,10 @@ impl Simulation {
     }
 
     fn own_checksums(&self) -> [(&'static str, u64); 2] {
-        [(WORLD, xxh3_64(&encode(&self.world.state))), ("script", xxh3_64(&encode(&self.progress)))]
+        [
+            (WORLD, xxh3_64(&encode(&(&self.world.state, &self.world.rowless)))),
+            ("script", xxh3_64(&encode(&self.progress))),
+        ]
     }
 
     fn entity_checksums(&self) -> impl Iterator<Item = (Entity, u64)> {

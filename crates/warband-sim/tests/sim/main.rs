@@ -1,5 +1,6 @@
 //! The reference game, through scenario files.
 
+mod counts;
 mod errors;
 mod handlers;
 mod saves;

@@ -113,3 +113,37 @@ fn a_scenario_sets_traits_and_attitudes_and_sends_messages() {
     let relations = "hostile(ann, bob) and hostile(bob, ann) and friendly(ann, cat) and not hostile(bob, cat)";
     expect(json, &[relations, "ann.nerve == 3 and cat.nerve == 2", "bob.attacker == ann", "cat.received('help')"]);
 }
+
+#[test]
+fn an_expectation_that_the_run_ends_without_checking_never_passes_unseen() {
+    let mut json = clock();
+    json["end"] = json!({"early": "clock.n == 2"});
+    json["expect"] = json!([
+        {"always": "clock.n >= 0", "from": 5},
+        {"eventually": "clock.n >= 0", "from": 5},
+        {"always": "clock.n < 0", "every": 5},
+        {"always": "clock.n >= 0", "every": 5},
+    ]);
+    let mut simulation = Simulation::new(&scenario(&json)).unwrap();
+    simulation.run().unwrap();
+    assert_eq!(standings(&simulation), [Failed, Failed, Failed, Passed].map(|standing| (standing, Some(21))));
+    assert_eq!(simulation.verdicts()[0].values[0].1, "due at tick 50, after the run ended");
+}
+
+#[test]
+fn a_parameter_in_an_expression_is_one_value_whatever_its_sign_and_the_operator() {
+    let forms =
+        ["@^2", "@ ^ 3", "2^@", "2^@^2", "-@^2", "3-@", "3 * @^2", "@ * @", "8 / @ / 2", "abs(@)^2", "(@ ?? 1)^2"];
+    for x in [-2.0, -0.5, 3.0] {
+        let same = |form: &&str| format!("{} == {}", form.replace('@', "$x"), form.replace('@', &format!("({x})")));
+        let claims: Vec<_> = forms.iter().map(same).collect();
+        let json = json!({
+            "ticks": 1,
+            "params": {"x": x},
+            "define": {"objects": {"pawn": {}}},
+            "spawns": [{"kind": "pawn", "count": "$x^2 * 4"}],
+        });
+        let simulation = expect(json, &claims.iter().map(String::as_str).collect::<Vec<_>>());
+        assert_eq!(simulation.world().entities().count() as f64, x * x * 4.0);
+    }
+}
