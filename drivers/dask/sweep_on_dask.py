@@ -5,16 +5,23 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Sequence
+from concurrent.futures import CancelledError
 from contextlib import ExitStack
 from pathlib import Path
 
-from distributed import Client, LocalCluster, as_completed
+from distributed import Client, Future, KilledWorker, LocalCluster, as_completed
 
 BAD_INPUT = 2
+# How often a shard is submitted before the driver gives up on it.
+ATTEMPTS = 3
 
 
 class SweepError(Exception):
-    """What `warband sweep` said when it could not run a shard."""
+    """Why the sweep cannot be finished, such as what `warband sweep` said when it refused a shard."""
+
+
+class ShardKilledError(Exception):
+    """The command was killed while it ran a shard, which may well run on another attempt."""
 
 
 def run_shard(command: Sequence[str], shard: str, earlier: bytes) -> bytes:
@@ -27,24 +34,48 @@ def run_shard(command: Sequence[str], shard: str, earlier: bytes) -> bytes:
         # 1 means that an expectation failed, which is a result.
         if ended.returncode not in (0, 1):
             message = f"shard {shard} ended with status {ended.returncode}\n{ended.stderr}"
-            raise SweepError(message)
+            raise SweepError(message) if ended.returncode == BAD_INPUT else ShardKilledError(message)
         return out.read_bytes()
 
 
 def run_shards(client: Client, command: Sequence[str], count: int, folder: Path) -> list[Path]:
-    """Keeps each shard in `folder` as it comes back, so that a driver that is stopped can be started again."""
+    """Keeps each shard in `folder` as it comes back, so that a driver that is stopped can be started again.
+
+    A shard that is lost with its worker is submitted again. If one is lost every time, the others still finish.
+    """
     folder.mkdir(parents=True, exist_ok=True)
-    files = {}
-    for number in range(1, count + 1):
-        file = folder / f"{number}-of-{count}.jsonl"
-        earlier = file.read_bytes() if file.exists() else b""
-        files[client.submit(run_shard, command, f"{number}/{count}", earlier, pure=False)] = file
-    for done, future in enumerate(as_completed(files), start=1):
-        unfinished = files[future].with_suffix(".part")
-        unfinished.write_bytes(future.result())
-        unfinished.replace(files[future])
-        print(f"{done} of {count} shards", file=sys.stderr)
-    return list(files.values())
+    files = {number: folder / f"{number}-of-{count}.jsonl" for number in range(1, count + 1)}
+    waiting = dict(files)
+    for _ in range(ATTEMPTS):
+        numbers: dict[Future[bytes], int] = {}
+        for number, file in waiting.items():
+            earlier = file.read_bytes() if file.exists() else b""
+            numbers[client.submit(run_shard, command, f"{number}/{count}", earlier, pure=False)] = number
+        for future in as_completed(numbers):
+            number = numbers[future]
+            if keep_shard(future, files[number]):
+                del waiting[number]
+                print(f"{count - len(waiting)} of {count} shards", file=sys.stderr)
+        if not waiting:
+            return list(files.values())
+    message = f"{len(waiting)} of {count} shards were lost {ATTEMPTS} times, the first of them shard {min(waiting)}"
+    raise SweepError(message)
+
+
+def keep_shard(future: "Future[bytes]", file: Path) -> bool:
+    """Writes a shard that has ended to its file. Returns `False` if it was lost."""
+    try:
+        runs = future.result()
+    except (KilledWorker, CancelledError, ShardKilledError) as error:
+        print(f"{file.name} was lost: {error}", file=sys.stderr)
+        return False
+    finally:
+        # Or the scheduler would run the shard again if the worker that holds its result died.
+        future.release()
+    unfinished = file.with_suffix(".part")
+    unfinished.write_bytes(runs)
+    unfinished.replace(file)
+    return True
 
 
 def local_cluster(workers: int = 1) -> LocalCluster:
@@ -85,7 +116,8 @@ def main(arguments: Sequence[str]) -> int:
             cluster = options.scheduler or stack.enter_context(local_cluster())
             shards = run_shards(stack.enter_context(Client(cluster)), command, options.shards, folder / "shards")
         return subprocess.run([options.warband, "merge", *shards, *outputs], check=False).returncode
-    except (SweepError, OSError) as error:
+    # Python's own status for an uncaught exception is 1, which would say that an expectation failed.
+    except Exception as error:
         print(f"error: {error}", file=sys.stderr)
         print(f"the shards so far are in {folder / 'shards'}", file=sys.stderr)
         return BAD_INPUT

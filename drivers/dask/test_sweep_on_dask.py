@@ -1,11 +1,14 @@
 """The driver, run as a user would run it, on clusters on loopback. WARBAND names the command."""
 
 import os
+import shlex
 import subprocess
 import sys
 import tempfile
 import unittest
 from pathlib import Path
+
+import dask.config
 
 from sweep_on_dask import local_cluster
 
@@ -23,8 +26,8 @@ class Driver(unittest.TestCase):
         self.assertEqual(run(WARBAND, "init", self.folder).returncode, 0)
         self.sweep = [str(self.folder / "scenario.json"), "--seeds", "5", "--vary", "villagers=2,4", "--ticks", "150"]
 
-    def drive(self, *options: str) -> subprocess.CompletedProcess[str]:
-        own = ["--warband", WARBAND, "--folder", str(self.folder / "spread"), *options]
+    def drive(self, *options: str, warband: str = WARBAND) -> subprocess.CompletedProcess[str]:
+        own = ["--warband", warband, "--folder", str(self.folder / "spread"), *options]
         return run(sys.executable, DRIVER, *own, "--", *self.sweep)
 
     def test_a_cluster_gives_the_same_bytes_as_one_machine(self) -> None:
@@ -48,3 +51,35 @@ class Driver(unittest.TestCase):
             stale = self.drive(*options)
         self.assertEqual((stale.returncode, stale.stdout), (2, ""))
         self.assertIn("other specs", stale.stderr)
+
+    def sabotaged(self, shard: str, kill: str, *, once: bool) -> str:
+        """A command that is `warband`, except that it runs the shell line `kill` when it is given `shard`."""
+        script = self.folder / "sabotaged"
+        is_first = f"mkdir {shlex.quote(str(self.folder / 'killed'))} 2>/dev/null" if once else "true"
+        lines = [f'case "$*" in *"--shard {shard} "*) {is_first} && {kill};; esac', f'exec {shlex.quote(WARBAND)} "$@"']
+        script.write_text("\n".join(["#!/bin/sh", *lines, ""]))
+        script.chmod(0o755)
+        return str(script)
+
+    def start_worker(self, scheduler: str) -> None:
+        own = ["--host", "127.0.0.1", "--nthreads", "1", "--no-nanny", "--dashboard-address", "127.0.0.1:0"]
+        arguments = [sys.executable, "-m", "distributed.cli.dask_worker", scheduler, "--no-dashboard", *own]
+        worker = self.enterContext(subprocess.Popen(arguments, stderr=subprocess.DEVNULL))
+        self.addCleanup(worker.kill)
+
+    def test_a_shard_whose_worker_is_killed_runs_on_another(self) -> None:
+        # By default the scheduler itself tries again three times. With none, the loss reaches the driver at once.
+        with dask.config.set({"distributed.scheduler.allowed-failures": 0}), local_cluster(workers=0) as cluster:
+            for _ in range(2):
+                self.start_worker(cluster.scheduler_address)
+            warband = self.sabotaged("2/3", "kill -9 $PPID $$", once=True)
+            spread = self.drive("--scheduler", cluster.scheduler_address, "--shards", "3", warband=warband)
+        self.assertEqual((spread.returncode, spread.stdout), (0, run(WARBAND, "sweep", *self.sweep).stdout))
+        self.assertIn("2-of-3.jsonl was lost", spread.stderr)
+
+    def test_a_shard_that_is_killed_every_time_is_no_failed_expectation_and_the_others_are_kept(self) -> None:
+        spread = self.drive("--shards", "3", warband=self.sabotaged("1/3", "kill -9 $$", once=False))
+        self.assertEqual((spread.returncode, spread.stdout), (2, ""))
+        self.assertIn("1 of 3 shards were lost 3 times", spread.stderr)
+        kept = sorted(file.name for file in (self.folder / "spread/shards").iterdir())
+        self.assertEqual(kept, ["2-of-3.jsonl", "3-of-3.jsonl"])

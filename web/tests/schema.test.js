@@ -11,7 +11,8 @@ import { ROOT, WARBAND, scratch } from "./harness.js";
 
 const { TextDocument, getLanguageService } = editor;
 
-const LENIENT = /** @type {const} */ ({ comments: "ignore", trailingCommas: "ignore", schemaValidation: "error" });
+/** The editor's settings for a `.json` file. Only its schema can allow comments and trailing commas. */
+const STRICT = /** @type {const} */ ({ comments: "error", trailingCommas: "error", schemaValidation: "error" });
 const FOLDERS = {
   scenario: ["scenarios"],
   specs: ["specs", "crates/warband-cli/starter/specs"],
@@ -32,8 +33,8 @@ const schemaOf = (kind) => JSON.parse(execFileSync(WARBAND, ["schema", kind], { 
  * @param {object} [schema] By default, the one that the text names.
  */
 async function complaints(path, text, schema) {
-  const document = TextDocument.create(pathToFileURL(path).href, "jsonc", 1, text);
-  const found = await service.doValidation(document, service.parseJSONDocument(document), LENIENT, schema);
+  const document = TextDocument.create(pathToFileURL(path).href, "json", 1, text);
+  const found = await service.doValidation(document, service.parseJSONDocument(document), STRICT, schema);
   return found.map(({ range, message }) => `${path}:${range.start.line + 1}: ${message}`);
 }
 
@@ -48,6 +49,12 @@ for (const [kind, folders] of Object.entries(FOLDERS)) {
     for (const path of files) {
       assert.match(`${await complaints(path, readFileSync(path, "utf8").replace(/^\{/m, '{"slip": 1,'), schema)}`, /slip/);
     }
+  });
+
+  test(`\`warband schema ${kind}\` allows comments and trailing commas, which an editor otherwise marks`, async () => {
+    const text = `// A line.\n{"$schema": "", /* A block. */ ${kind === "planning" ? '"facts": {}, "actions": [], "queries": [],' : ""}}`;
+    assert.deepEqual(await complaints("a.json", text, schemaOf(kind)), []);
+    assert.equal((await complaints("a.json", text, { type: "object" })).length, 3);
   });
 }
 
@@ -68,7 +75,7 @@ test("an editor finds the schemas of a new project, marks slips, and completes k
     assert.match(`${await complaints(path, text.replace(from, to))}`, new RegExp(slip));
   }
   const text = readFileSync(specs, "utf8");
-  const document = TextDocument.create(pathToFileURL(specs).href, "jsonc", 1, text);
+  const document = TextDocument.create(pathToFileURL(specs).href, "json", 1, text);
   const at = document.positionAt(text.indexOf('"priority"') + 1);
   const offered = await service.doComplete(document, at, service.parseJSONDocument(document));
   assert.match(JSON.stringify(offered?.items.find((item) => item.label === "cooldown")?.documentation), /Seconds after it stops/);

@@ -1,6 +1,7 @@
 //! Files that subcommands write.
 
 use std::collections::BTreeMap;
+use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
@@ -56,6 +57,13 @@ pub(crate) fn canonical(path: &Path) -> PathBuf {
 fn open(path: &Path) -> io::Result<AtomicWriteFile> {
     if path.exists() && !path.is_file() {
         return Err(io::Error::other("this is not a plain file"));
+    }
+    if let Ok(metadata) = path.metadata() {
+        // A rename would replace the file whatever its permissions, so they are checked here.
+        if metadata.permissions().readonly() {
+            return Err(io::Error::other("this file is read-only"));
+        }
+        File::options().append(true).open(path)?;
     }
     AtomicWriteFile::open(canonical(path))
 }

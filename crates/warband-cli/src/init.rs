@@ -44,8 +44,8 @@ pub(crate) fn run(InitArguments { folder }: &InitArguments) -> Result<ExitCode, 
     files.extend(Some((folder.join(SETTINGS.0), SETTINGS.1.to_owned())).filter(|(path, _)| !is_there(path)));
     for (path, text) in &files {
         write_new(path, text).map_err(|error| in_file(path, format!("cannot write the file: {error}")))?;
-        print(&format!("wrote {}", path.display()))?;
     }
+    files.iter().try_for_each(|(path, _)| print(&format!("wrote {}", path.display())))?;
     print(&format!("\nnext: warband run {}", files[0].0.display()))?;
     Ok(ExitCode::SUCCESS)
 }

@@ -49,7 +49,9 @@ fn scenario() -> Value {
     let mut specs = Format::Specs.schema();
     // The specs' schema keeps its own `$defs`, since it and the scenario's each have a `KindDef`.
     relocate(&mut specs, "#/properties/define");
-    specs.as_object_mut().map(|specs| specs.remove("$schema"));
+    for key in ["$schema", "allowComments", "allowTrailingCommas"] {
+        specs.as_object_mut().map(|specs| specs.remove(key));
+    }
     specs["description"] = "Specs that are written here, besides those of `specs`.".into();
     schema["properties"]["define"] = specs;
     schema
@@ -58,6 +60,8 @@ fn scenario() -> Value {
 fn planning() -> Value {
     let mut schema = schema_for!(PlanningDef).to_value();
     schema["properties"]["$schema"] = serde_json::json!({"type": "string"});
+    schema["allowComments"] = true.into();
+    schema["allowTrailingCommas"] = true.into();
     schema
 }
 

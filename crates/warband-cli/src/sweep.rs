@@ -1,18 +1,20 @@
 //! `warband sweep`: runs a scenario on many seeds and settings, and says how sure the results are.
 
 mod axis;
+mod builds;
 mod chart;
 mod csv_file;
 mod estimate;
 mod html_file;
 mod journal;
+mod lock;
 mod plan;
 mod report;
 mod results;
 mod text;
 mod workers;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use warband::{Problem, Tick};
@@ -85,8 +87,13 @@ pub(crate) fn run(arguments: &SweepArguments) -> Result<ExitCode, CliError> {
         let scenario_files = sweep.files();
         let inputs = scenario_files.chain(setup.map.as_deref());
         outputs.reserve(Destinations::beside(inputs), &[])?;
-        let mut journal = outputs.out.as_deref().map(|path| RunJournal::open(path, &mut results)).transpose()?;
         let share: Vec<_> = sweep.plan.jobs().filter(|&job| shard.is_none_or(|it| it.has(job, &sweep.plan))).collect();
+        let check_builds = |results: &mut SweepResults| {
+            builds::verify_runs(&sweep, results, builds::this_build())?;
+            if share.first() == Some(&sweep.plan.first_job()) { Ok(()) } else { builds::add_reference(&sweep, results) }
+        };
+        let mut journal =
+            outputs.out.as_deref().map(|path| RunJournal::open(path, &mut results, check_builds)).transpose()?;
         let to_do: Vec<_> = share.iter().copied().filter(|&job| !results.has(job)).collect();
         workers::run_all(&sweep, &to_do, share.len(), |run| {
             journal.as_mut().map_or(Ok(()), |journal| journal.append(&run))?;
@@ -100,8 +107,8 @@ pub(crate) fn run(arguments: &SweepArguments) -> Result<ExitCode, CliError> {
 pub(crate) fn merge(MergeArguments { files, partial, outputs }: &MergeArguments) -> Result<ExitCode, CliError> {
     let mut results = journal::read_all(files)?;
     outputs.reserve(Destinations::default(), files)?;
-    if let Some(journal) = outputs.out.as_deref().map(|path| RunJournal::open(path, &mut results)).transpose()? {
-        journal.close(&results)?;
+    if let Some(path) = &outputs.out {
+        RunJournal::open(path, &mut results, |_| Ok(()))?.close(&results)?;
     }
     match results.plan.jobs().find(|&job| !results.has(job)) {
         Some(job) if !partial => {
@@ -125,10 +132,14 @@ impl Outputs {
 
     fn report(&self, results: &SweepResults) -> Result<ExitCode, CliError> {
         let report = SweepReport::of(results);
-        print(&if self.json { report.json().to_string() } else { text::tables(&report) })?;
-        let write = |path: &Path, bytes: &[u8]| destination::replace(path, |file| file.write_all(bytes));
-        self.csv.as_deref().map_or(Ok(()), |path| destination::replace(path, |file| csv_file::write(results, file)))?;
-        self.html.as_deref().map_or(Ok(()), |path| write(path, html_file::render(&report).as_bytes()))?;
+        let write_csv = |path| destination::replace(path, |file| csv_file::write(results, file));
+        let write_html =
+            |path| destination::replace(path, |file| file.write_all(html_file::render(&report).as_bytes()));
+        // Each output is tried, whether or not another has failed.
+        let csv = self.csv.as_deref().map_or(Ok(()), write_csv);
+        let html = self.html.as_deref().map_or(Ok(()), write_html);
+        let printed = print(&if self.json { report.json().to_string() } else { text::tables(&report) });
+        csv.and(html).and(printed)?;
         Ok(ExitCode::from(u8::from(report.has_failed())))
     }
 }

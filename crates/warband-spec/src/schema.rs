@@ -87,6 +87,8 @@ impl SchemaWidener<'_> {
                 "type": "object", "properties": use_properties(), "required": ["use"], "additionalProperties": false,
             });
         }
+        // Without these, the JSON service of Visual Studio Code marks what the loader allows.
+        root.extend(["allowComments", "allowTrailingCommas"].map(|key| (key.to_owned(), true.into())));
         root.into()
     }
 

@@ -34,6 +34,7 @@ pub(super) fn render(report: &SweepReport<'_>) -> String {
                     (changes(report))
                     (outcomes(report))
                     (failures(report))
+                    (skipped(report))
                     @for section in &report.sections { (measure(report, section)) }
                 }
                 footer {
@@ -121,6 +122,18 @@ fn failures(report: &SweepReport<'_>) -> Markup {
                 td.number { (failure.seeds.len()) }
                 td.range { (failure.some_seeds()) }
             } } }
+        }
+    } } }
+}
+
+fn skipped(report: &SweepReport<'_>) -> Markup {
+    let skipped = report.skipped();
+    html! { @if !skipped.is_empty() { section id="skipped" {
+        h2 { "Expectations that were not checked" }
+        p.note { "--ticks stopped these runs before they were due." }
+        table {
+            thead { tr { th { "expectation" } th.number { "runs" } } }
+            tbody { @for (name, runs) in skipped { tr { th { (name) } td.number { (runs) } } } }
         }
     } } }
 }

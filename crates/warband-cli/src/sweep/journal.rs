@@ -1,12 +1,13 @@
 //! The JSON Lines file of a sweep: its plan, and then a line for each run.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use warband::Diagnostics;
 
+use super::lock::WriterLock;
 use super::plan::SweepPlan;
 use super::results::{RunRecord, SweepResults};
 use crate::destination::{self, cannot_save};
@@ -15,24 +16,35 @@ use crate::error::{CliError, in_file};
 #[derive(Serialize, Deserialize)]
 struct JournalHeader {
     sweep: SweepPlan,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    build: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reference: Option<RunRecord>,
 }
 
 /// A file that runs are added to as they end, so that whatever stops a sweep loses only those under way.
 pub(super) struct RunJournal<'a> {
     path: &'a Path,
     file: File,
+    _lock: WriterLock,
 }
 
 impl<'a> RunJournal<'a> {
-    /// Adds the runs that the file already has to `results`.
-    pub(super) fn open(path: &'a Path, results: &mut SweepResults) -> Result<Self, CliError> {
+    /// Adds the runs that the file already has to `results`. The file is left as it is unless `check` accepts them.
+    pub(super) fn open(
+        path: &'a Path,
+        results: &mut SweepResults,
+        check: impl FnOnce(&mut SweepResults) -> Result<(), CliError>,
+    ) -> Result<Self, CliError> {
+        let lock = WriterLock::take(path)?;
         if fs::metadata(path).is_ok_and(|metadata| metadata.len() > 0) {
-            Self::lock(path)?;
             let absorbed = results.absorb(read(path)?);
             absorbed.map_err(|cause| in_file(path, format!("{cause}: delete it, or name another file")))?;
         }
+        check(results)?;
         write(path, results)?;
-        Self::lock(path)
+        let file = File::options().append(true).open(path).map_err(|error| cannot_save(path, error))?;
+        Ok(Self { path, file, _lock: lock })
     }
 
     pub(super) fn append(&mut self, run: &RunRecord) -> Result<(), CliError> {
@@ -43,17 +55,6 @@ impl<'a> RunJournal<'a> {
     pub(super) fn close(self, results: &SweepResults) -> Result<(), CliError> {
         drop(self.file);
         write(self.path, results)
-    }
-
-    fn lock(path: &'a Path) -> Result<Self, CliError> {
-        let file = File::options().read(true).append(true).open(path).map_err(|error| cannot_save(path, error))?;
-        match file.try_lock() {
-            Err(TryLockError::WouldBlock) => {
-                Err(in_file(path, "another sweep is writing this: give each its own file"))
-            }
-            // Some shared file systems have no locks, and shards must work there.
-            Ok(()) | Err(TryLockError::Error(_)) => Ok(Self { path, file }),
-        }
     }
 }
 
@@ -74,9 +75,12 @@ fn read(path: &Path) -> Result<SweepResults, CliError> {
     let mut lines =
         bytes.split_inclusive(|&byte| byte == b'\n').zip(1..).filter(|(line, _)| !line.trim_ascii().is_empty());
     let head = lines.next().and_then(|(line, _)| serde_json::from_slice::<JournalHeader>(line).ok());
-    let plan = head.ok_or_else(|| in_file(path, "this is not a file that `warband sweep --out` wrote"))?.sweep;
+    let JournalHeader { sweep: plan, build, reference } =
+        head.ok_or_else(|| in_file(path, "this is not a file that `warband sweep --out` wrote"))?;
     plan.check_size().map_err(|cause| in_file(path, cause))?;
     let mut results = SweepResults::new(plan);
+    results.build = build;
+    results.reference = reference;
     for (line, number) in lines {
         let added = match serde_json::from_slice(line) {
             Ok(run) => results.add(run),
@@ -90,8 +94,10 @@ fn read(path: &Path) -> Result<SweepResults, CliError> {
 }
 
 fn write(path: &Path, results: &SweepResults) -> Result<(), CliError> {
+    let reference = results.reference.clone().filter(|run| !results.has(run.job()));
+    let header = JournalHeader { sweep: results.plan.clone(), build: results.build.clone(), reference };
     destination::replace(path, |file| {
-        write_line(file, &JournalHeader { sweep: results.plan.clone() })?;
+        write_line(file, &header)?;
         results.runs().try_for_each(|run| write_line(file, run))
     })
 }

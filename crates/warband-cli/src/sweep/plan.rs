@@ -84,6 +84,10 @@ impl SweepPlan {
             .flat_map(move |seed| self.cells().map(move |(setting, version)| SweepJob { seed, setting, version }))
     }
 
+    pub(super) fn first_job(&self) -> SweepJob {
+        SweepJob { seed: self.first_seed, setting: 0, version: SpecsVersion::Current }
+    }
+
     /// Each setting in each version.
     pub(super) fn cells(&self) -> impl Iterator<Item = (usize, SpecsVersion)> {
         (0..self.settings()).flat_map(move |setting| self.versions().iter().map(move |&version| (setting, version)))
@@ -138,7 +142,7 @@ impl SweepPlan {
             (self.sets != other.sets || self.axes != other.axes, "other parameters"),
             (self.ticks != other.ticks, "another --ticks"),
             (self.compares != other.compares, "another --against"),
-            (self.fingerprint != other.fingerprint, "other specs, or another scenario or map"),
+            (self.fingerprint != other.fingerprint, "other specs, or another scenario, map or build of Warband"),
             (!seeds.contains(others.start()) || !seeds.contains(others.end()), "seeds that this sweep leaves out"),
         ];
         causes.into_iter().find_map(|(differs, cause)| differs.then_some(cause))

@@ -47,7 +47,7 @@ impl<'a> Measure<'a> {
     pub(super) fn of(self, run: &RunRecord) -> Option<f64> {
         match self {
             Self::Outcome(name) => Some((run.outcome.as_deref() == name).into()),
-            Self::Passed => Some(run.failed.is_empty().into()),
+            Self::Passed => (!run.all_skipped).then(|| run.failed.is_empty().into()),
             Self::Metric(name) => run.metric(name).map(f64::from),
             Self::Ticks => Some(run.ticks.into()),
         }
@@ -164,6 +164,16 @@ impl<'a> SweepReport<'a> {
         self.failures.iter().any(|failure| failure.cell.1 == SpecsVersion::Current)
     }
 
+    /// For each expectation that some run stopped too soon to check, the number of such runs.
+    pub(super) fn skipped(&self) -> BTreeMap<&str, u64> {
+        let mut counts = BTreeMap::new();
+        self.results
+            .runs()
+            .flat_map(|run| &run.skipped)
+            .for_each(|name| *counts.entry(name.as_str()).or_default() += 1);
+        counts
+    }
+
     /// What was run, in a few words each.
     pub(super) fn facts(&self) -> Vec<String> {
         let plan = self.plan;
@@ -207,6 +217,7 @@ impl<'a> SweepReport<'a> {
             "runs": self.results.len(),
             "planned": self.plan.runs(),
             "settings": (0..self.plan.settings()).map(setting).collect::<Vec<_>>(),
+            "skipped": self.skipped(),
             "failures": self.failures.iter().map(failure).collect::<Vec<_>>(),
         })
     }

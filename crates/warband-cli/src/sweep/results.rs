@@ -23,6 +23,12 @@ pub(super) struct RunRecord {
     pub(super) metrics: IndexMap<String, Option<f32>>,
     /// The names of the expectations that failed.
     pub(super) failed: Vec<String>,
+    /// The names of those that were not yet due when `--ticks` stopped the run.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) skipped: Vec<String>,
+    /// Whether that was all of them.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) all_skipped: bool,
     pub(super) checksum: String,
 }
 
@@ -34,7 +40,11 @@ impl RunRecord {
             simulation.step()?;
         }
         let metric = |(name, value): (&str, Option<f32>)| (name.to_owned(), value.filter(|value| value.is_finite()));
-        let failed = simulation.verdicts().into_iter().filter(|verdict| verdict.standing == Standing::Failed);
+        let verdicts = simulation.verdicts();
+        let names_of = |standing| -> Vec<_> {
+            verdicts.iter().filter(|verdict| verdict.standing == standing).map(|verdict| verdict.name.clone()).collect()
+        };
+        let skipped = names_of(Standing::Skipped);
         Ok(Self {
             seed: job.seed,
             setting: job.setting,
@@ -43,7 +53,9 @@ impl RunRecord {
             outcome: simulation.outcome().map(str::to_owned),
             ticks: simulation.now(),
             metrics: simulation.metrics().map(metric).collect(),
-            failed: failed.map(|verdict| verdict.name).collect(),
+            failed: names_of(Standing::Failed),
+            all_skipped: !skipped.is_empty() && skipped.len() == verdicts.len(),
+            skipped,
             checksum: format!("{:016x}", simulation.checksum()),
         })
     }
@@ -65,12 +77,16 @@ pub(super) fn typed_params(plan: &SweepPlan, setting: usize) -> IndexMap<String,
 
 pub(super) struct SweepResults {
     pub(super) plan: SweepPlan,
+    /// The hash of the executable that made or checked every run, if there is one.
+    pub(super) build: Option<String>,
+    /// A run that a shard made only so that it can be compared with other shards. It is in no report.
+    pub(super) reference: Option<RunRecord>,
     runs: BTreeMap<SweepJob, RunRecord>,
 }
 
 impl SweepResults {
     pub(super) fn new(plan: SweepPlan) -> Self {
-        Self { plan, runs: BTreeMap::new() }
+        Self { plan, build: None, reference: None, runs: BTreeMap::new() }
     }
 
     pub(super) fn len(&self) -> usize {
@@ -97,14 +113,26 @@ impl SweepResults {
 
     /// Adds a run. If the results have it already, its checksum must be the same.
     pub(super) fn add(&mut self, run: RunRecord) -> Result<(), String> {
-        let job = run.job();
-        let checksum = run.checksum.clone();
-        if !self.plan.has(job) {
+        if !self.plan.has(run.job()) {
             return Err("this is not one of the sweep's runs".to_owned());
         }
-        match self.runs.entry(job).or_insert(run).checksum == checksum {
-            true => Ok(()),
-            false => Err(format!("{} ended in two ways, so two builds of Warband ran it", self.plan.describe(job))),
+        self.check_agrees(&run)?;
+        self.runs.entry(run.job()).or_insert(run);
+        Ok(())
+    }
+
+    /// The checksum of a run, or of the reference if it is that.
+    pub(super) fn checksum_of(&self, job: SweepJob) -> Option<&str> {
+        let run = self.get(job).or(self.reference.as_ref().filter(|run| run.job() == job))?;
+        Some(&run.checksum)
+    }
+
+    fn check_agrees(&self, run: &RunRecord) -> Result<(), String> {
+        match self.checksum_of(run.job()) {
+            Some(checksum) if checksum != run.checksum => {
+                Err(format!("{} ended in two ways, so two builds of Warband ran it", self.plan.describe(run.job())))
+            }
+            _ => Ok(()),
         }
     }
 
@@ -112,6 +140,15 @@ impl SweepResults {
     pub(super) fn absorb(&mut self, other: Self) -> Result<(), String> {
         if let Some(cause) = self.plan.mismatch(&other.plan) {
             return Err(format!("this holds another sweep, which was run with {cause}"));
+        }
+        if self.runs.is_empty() {
+            self.build = other.build;
+        } else if !other.runs.is_empty() && self.build != other.build {
+            self.build = None;
+        }
+        if let Some(reference) = other.reference {
+            self.check_agrees(&reference)?;
+            self.reference.get_or_insert(reference);
         }
         other.runs.into_values().try_for_each(|run| self.add(run))
     }

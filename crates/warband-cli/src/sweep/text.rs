@@ -23,6 +23,8 @@ pub(super) fn tables(report: &SweepReport<'_>) -> String {
     if let Some(alike) = report.pairs_alike() {
         text += &format!("\n* The change's interval leaves out 0.\n{alike}\n");
     }
+    let skipped = report.skipped().into_iter().map(|(name, runs)| vec![name.to_owned(), counted(runs, "run")]);
+    text += &table(&["not checked, since --ticks stopped the run", ""], skipped);
     let failures = failures.iter().map(|failure| {
         let runs = counted(failure.seeds.len() as u64, "run");
         let seeds = failure.some_seeds();

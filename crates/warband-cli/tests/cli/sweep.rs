@@ -132,8 +132,12 @@ fn a_sweep_that_is_killed_keeps_its_runs_and_no_other_shares_its_file() {
         std::thread::sleep(Duration::from_millis(10));
     }
     let rival = sweep(&folder, "--out a.jsonl");
+    // On Windows a lock on the file would stop others from reading it, so there must be none.
+    let unlocked = fs::File::open(folder.path("a.jsonl")).map(|file| file.try_lock().is_ok());
+    let so_far = folder.warband("merge a.jsonl --partial --json");
     child.kill().and_then(|()| child.wait()).unwrap();
     assert_refused(&rival, "another sweep is writing");
+    assert!(unlocked.unwrap() && so_far.json()["runs"].as_u64().unwrap() >= 3);
     assert!(folder.warband("merge a.jsonl --partial --json").json()["runs"].as_u64().unwrap() >= 3);
 }
 
@@ -174,4 +178,85 @@ fn names_that_hold_markup_or_formulas_stay_text() {
     let (sheet, page) = (folder.read("a.csv"), folder.read("a.html"));
     assert!(sheet.contains(",\"'=1+1,<b>\",") && sheet.contains(",'@SUM") && sheet.contains(",-1,"), "{sheet}");
     assert!(page.contains("=1+1,&lt;b&gt;") && !page.contains("<b>") && !run.stdout.contains('\u{1b}'));
+}
+
+/// Gives a file another build's hash, and with `differs` another checksum for the first run that has `key`.
+fn as_if_by_another_build(folder: &Folder, name: &str, differs: Option<&str>) {
+    let mut text = folder.read(name).replacen(r#""build":""#, r#""build":"other"#, 1);
+    if let Some(key) = differs {
+        let (before, after) = text.split_at(text.find(key).unwrap());
+        text = before.to_owned() + &after.replacen(r#""checksum":""#, r#""checksum":"other"#, 1);
+    }
+    folder.write(name, &text);
+}
+
+#[test]
+fn another_builds_runs_are_resumed_only_if_every_one_ends_alike_in_this_build() {
+    let folder = toss();
+    sweep(&folder, "--seeds 6 --out whole.jsonl");
+    assert!(!sweep(&folder, "--seeds 6 --out whole.jsonl").stderr.contains("another build"));
+    sweep(&folder, "--seeds 4 --out alike.jsonl");
+    folder.write("unlike.jsonl", &folder.read("alike.jsonl"));
+
+    as_if_by_another_build(&folder, "alike.jsonl", None);
+    assert!(sweep(&folder, "--seeds 6 --out alike.jsonl").stderr.contains("checking its 4 runs"));
+    assert_eq!(folder.read("alike.jsonl"), folder.read("whole.jsonl"));
+
+    as_if_by_another_build(&folder, "unlike.jsonl", Some(r#""seed":3"#));
+    let before = folder.read("unlike.jsonl");
+    assert_refused(&sweep(&folder, "--seeds 6 --out unlike.jsonl"), "seed 3 ended in two ways");
+    assert_eq!(folder.read("unlike.jsonl"), before);
+    assert!(!folder.path("unlike.jsonl.lock").exists());
+}
+
+#[test]
+fn shards_of_two_builds_merge_only_if_the_builds_agree() {
+    let folder = toss();
+    (1..=3).for_each(|shard| drop(sweep(&folder, &format!("--seeds 6 --shard {shard}/3 --out {shard}.jsonl"))));
+    as_if_by_another_build(&folder, "2.jsonl", None);
+    assert_eq!(folder.warband("merge 1.jsonl 2.jsonl 3.jsonl --out all.jsonl").status, 0);
+    assert!(sweep(&folder, "--seeds 6 --out all.jsonl").stderr.contains("checking its 6 runs"));
+    as_if_by_another_build(&folder, "2.jsonl", Some("reference"));
+    for files in ["1.jsonl 2.jsonl", "2.jsonl 1.jsonl", "2.jsonl 3.jsonl"] {
+        assert_refused(&folder.warband(&format!("merge {files} --partial")), "two builds");
+    }
+}
+
+#[test]
+fn expectations_that_were_never_checked_are_not_reported_as_met() {
+    let folder = toss();
+    let stopped = sweep(&folder, "--seeds 3 --ticks 2 --json").json();
+    assert_eq!(measure(&stopped, 0, "no expectation failed")["current"], Value::Null);
+    assert_eq!(stopped["skipped"], json!({"ann is lucky": 3}));
+    folder.write("toss.json", &folder.read("toss.json").replace(r#""at_end""#, r#""from":9,"always""#));
+    let late = sweep(&folder, "--seeds 3 --json");
+    assert_eq!((late.status, &measure(&late.json(), 0, "no expectation failed")["current"]["value"]), (1, &json!(0.0)));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn files_are_written_although_stdout_fails() {
+    let folder = toss();
+    for line in ["sweep toss.json --seeds 2 --csv a.csv --html a.html", "init new", "run toss.json --save a.save"] {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_warband"));
+        let full = fs::File::options().write(true).open("/dev/full").unwrap();
+        let run = Run::of(command.current_dir(folder.path("")).args(line.split(' ')).stdout(full));
+        assert_refused(&run, "cannot write the results");
+    }
+    assert_eq!(folder.read("a.csv").lines().count(), 3);
+    assert!(["a.html", "a.save", "new/specs/village.json"].iter().all(|name| folder.path(name).exists()));
+}
+
+#[test]
+fn no_output_replaces_a_read_only_file() {
+    let folder = toss();
+    folder.write("kept", "");
+    let mut permissions = folder.path("kept").metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(folder.path("kept"), permissions).unwrap();
+    for (subcommand, flag) in [("run", "save"), ("run", "trace"), ("sweep", "out"), ("sweep", "csv"), ("sweep", "html")]
+    {
+        assert_refused(&folder.warband(&format!("{subcommand} toss.json --{flag} kept")), "read-only");
+        assert_eq!(folder.read("kept"), "");
+    }
 }
