@@ -108,7 +108,7 @@ impl TypeChecker<'_, '_> {
             }
             _ => {
                 return Err(Problem::new(format!(
-                    "wrong number of arguments: `{name}` arity_in_words {}",
+                    "wrong number of arguments: `{name}` takes {}",
                     arity_in_words(function)
                 )));
             }
