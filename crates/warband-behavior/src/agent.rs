@@ -133,12 +133,35 @@ impl Agent {
             if tracker.due.min(tracker.deadline) <= now
                 && (has_tried || !outbox.scratch.has_no_writes() || !continue_call(tracker, me, env, outbox))
             {
-                is_idle |= Turn { agent: me, env, serial, cooldowns, outbox }.run_or_stop(trackers);
+                is_idle |=
+                    Turn { agent: me, env, serial, cooldowns, outbox, next_decision: now + 1 }.run_or_stop(trackers);
             }
             trackers = &mut trackers[1..];
         }
         outbox.scratch.end_turn();
         is_idle
+    }
+
+    /// The first tick in which [`stop_ended`](Self::stop_ended) may find something to stop.
+    #[inline]
+    pub fn may_end_at(&self, behaviors: &Behaviors) -> Tick {
+        self.trackers.iter().map(|tracker| tracker.may_end_at(behaviors)).min().unwrap_or(Schedule::NEVER)
+    }
+
+    /// Stops, before the tick's decisions, the actions that are over without running any handler. Gives whether there
+    /// were any.
+    pub fn stop_ended(&mut self, me: Entity, env: &Environment<'_>, outbox: &mut Outbox) -> bool {
+        let Self { cooldowns, trackers, serial } = self;
+        let now = env.reader.now;
+        let mut has_stopped = false;
+        for at in 0..trackers.len() {
+            if trackers[at].is_live() && trackers[at].may_end_at(env.behaviors) <= now {
+                let mut turn = Turn { agent: me, env, serial, cooldowns, outbox, next_decision: now };
+                has_stopped |= turn.stop_if_over(&mut trackers[at..]);
+                outbox.scratch.end_turn();
+            }
+        }
+        has_stopped
     }
 
     /// Finishes a call from outside, or with `Running` reports its progress. Gives whether the ticket is open.
@@ -170,7 +193,7 @@ impl Agent {
             (tracker.stop_reason, tracker.due) = (Some(Reason::Rejected), now);
         } else if tracker.state == TrackerState::Done {
             tracker.state = TrackerState::Failed;
-            self.cooldowns.note(tracker, rules.action(tracker.template()), Outcome::Failed, now);
+            self.cooldowns.note(tracker, rules.action(tracker.template()), Outcome::Failed, now, now + 1);
         }
         true
     }
@@ -240,7 +263,8 @@ impl Agent {
         env: &'a Environment<'a>,
         outbox: &'a mut Outbox,
     ) -> (Turn<'a>, &'a mut [Tracker]) {
-        (Turn { agent, env, serial: &mut self.serial, cooldowns: &mut self.cooldowns, outbox }, &mut self.trackers)
+        let Self { cooldowns, trackers, serial } = self;
+        (Turn { agent, env, serial, cooldowns, outbox, next_decision: env.reader.now + 1 }, trackers)
     }
 
     fn change(&mut self, me: Entity, changes: &[ActionChange], env: &Environment<'_>, outbox: &mut Outbox) {

@@ -12,7 +12,7 @@ use warband_expr::Program;
 pub(crate) use self::compile::compile;
 pub use self::def::{BodyDef, NodeDef};
 pub use self::machine_def::{Ending, InstructionDef, StateDef, TransitionDef};
-use self::node::{BehaviorNode, Machine, NodeId, Op, Watch, WordId};
+use self::node::{BehaviorNode, Machine, NodeId, Op, TimedWait, Watch, WordId};
 use self::shortcut::Shortcut;
 use crate::{HandlerCall, Tracker};
 
@@ -23,11 +23,14 @@ pub struct Behavior {
     pub(crate) shortcut: Shortcut,
     pub(crate) calls: Vec<HandlerCall>,
     pub(crate) watches: Vec<Watch>,
+    pub(crate) waits: Vec<TimedWait>,
     /// Where the words begin that have a bit for each node, set while it is running.
     pub(crate) bits: WordId,
     /// How many answers a run may keep.
     pub(crate) memos: usize,
     pub(crate) has_machines: bool,
+    /// Whether the `exit` of any state calls a handler.
+    pub(crate) has_exit_calls: bool,
     labels: Vec<String>,
     shape: u64,
 }

@@ -14,6 +14,7 @@ pub struct Behaviors {
     /// By [`TemplateId`].
     behaviors: Vec<Behavior>,
     columns: IndexSet<Address>,
+    has_waits: bool,
 }
 
 impl Behaviors {
@@ -26,6 +27,7 @@ impl Behaviors {
         problems: &mut Problems,
     ) -> &Behavior {
         let behavior = def.map(|def| crate::behavior::compile(def, names, rules, &mut self.columns, problems));
+        self.has_waits |= behavior.as_ref().is_some_and(|behavior| !behavior.waits.is_empty());
         self.behaviors.push(behavior.unwrap_or_default());
         &self.behaviors[self.behaviors.len() - 1]
     }
@@ -34,6 +36,12 @@ impl Behaviors {
     #[inline]
     pub fn get(&self, action: TemplateId) -> &Behavior {
         &self.behaviors[action.index()]
+    }
+
+    /// Whether any has a `wait` with a duration.
+    #[inline]
+    pub fn has_waits(&self) -> bool {
+        self.has_waits
     }
 
     /// Every behaviour, in order of action.

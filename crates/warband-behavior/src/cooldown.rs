@@ -41,7 +41,14 @@ impl Cooldowns {
     }
 
     /// A first failure rules out only its context, so that another can be tried. A second rules out the action.
-    pub(crate) fn note(&mut self, tracker: &Tracker, action: &Action, outcome: Outcome, now: Tick) {
+    pub(crate) fn note(
+        &mut self,
+        tracker: &Tracker,
+        action: &Action,
+        outcome: Outcome,
+        now: Tick,
+        next_decision: Tick,
+    ) {
         let template = tracker.template();
         let streak =
             self.0.iter().find(|cooldown| cooldown.template == template && tracker.started < cooldown.forgotten);
@@ -53,7 +60,7 @@ impl Cooldowns {
             Cooldown { template, until: cooled, failed: (Context::EMPTY, 0), failures: 0, forgotten: cooled };
         if outcome == Outcome::Failed {
             let backoff = BACKOFF.wait(action.backoff, earlier);
-            let retry = now.saturating_add(1).saturating_add(backoff);
+            let retry = next_decision.saturating_add(backoff);
             cooldown.failed = (*tracker.context(), retry);
             cooldown.until = if earlier > 0 { cooled.max(retry) } else { cooled };
             cooldown.failures = earlier + 1;

@@ -15,12 +15,18 @@ pub struct Intents(Option<Box<dyn IntentList>>);
 trait IntentList: Any + Send + Sync {
     fn len(&self) -> usize;
 
+    fn truncate(&mut self, len: usize);
+
     fn move_to_end(&mut self, items: Range<usize>);
 }
 
 impl<T: Send + Sync + 'static> IntentList for Vec<T> {
     fn len(&self) -> usize {
         Vec::len(self)
+    }
+
+    fn truncate(&mut self, len: usize) {
+        Vec::truncate(self, len);
     }
 
     fn move_to_end(&mut self, items: Range<usize>) {
@@ -54,6 +60,12 @@ impl Intents {
 
     pub(crate) fn len(&self) -> usize {
         self.0.as_deref().map_or(0, IntentList::len)
+    }
+
+    pub(crate) fn truncate(&mut self, len: usize) {
+        if let Some(list) = &mut self.0 {
+            list.truncate(len);
+        }
     }
 
     pub(crate) fn move_to_end(&mut self, items: Range<usize>) {

@@ -3,6 +3,7 @@
 mod calls;
 mod continuation;
 mod descent;
+mod ending;
 mod find;
 mod groups;
 mod machine;
@@ -19,6 +20,7 @@ use warband_world::{Action, Channel, Outcome, Reason, Status, WorldReader};
 
 pub(crate) use self::continuation::continue_call;
 use self::descent::EntryCache;
+use self::ending::TrackerBackup;
 use self::own_writes::OwnWrites;
 use self::stop_order::IntentJournal;
 use self::viability::ConditionCache;
@@ -33,6 +35,7 @@ pub(crate) struct RunScratch {
     conditions: ConditionCache,
     journal: IntentJournal,
     written: OwnWrites,
+    backup: TrackerBackup,
     /// By action.
     entries: Vec<EntryCache>,
 }
@@ -65,18 +68,30 @@ pub(crate) struct Turn<'a> {
     pub(crate) serial: &'a mut u32,
     pub(crate) cooldowns: &'a mut Cooldowns,
     pub(crate) outbox: &'a mut Outbox,
+    /// The first tick in which the agent can choose again.
+    pub(crate) next_decision: Tick,
+}
+
+/// What a run may do.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum RunMode {
+    Normal,
+    /// The action is about to be displaced. The run takes in the calls that have ended, and changes no state.
+    Displaced,
+    /// The run is to find out whether the action is over. It runs no handler.
+    Ending,
 }
 
 impl Turn<'_> {
     /// Runs a behaviour, and stops its action if that is over. Gives whether it is.
     #[inline(never)]
     pub(crate) fn run_or_stop(&mut self, trackers: &mut [Tracker]) -> bool {
-        self.run(trackers, false).map(|reason| self.stop(trackers, reason)).is_some()
+        self.run(trackers, RunMode::Normal).map(|reason| self.stop(trackers, reason)).is_some()
     }
 
-    /// Runs a behaviour, and gives the reason if its action is over. With `is_displaced`, it starts no call.
+    /// Runs a behaviour, and gives the reason if its action is over.
     #[inline(always)]
-    fn run(&mut self, trackers: &mut [Tracker], is_displaced: bool) -> Option<Reason> {
+    fn run(&mut self, trackers: &mut [Tracker], mode: RunMode) -> Option<Reason> {
         let tracker = &trackers[0];
         let now = self.env.reader.now;
         if tracker.stop_reason.is_some()
@@ -85,7 +100,7 @@ impl Turn<'_> {
             return tracker.stop_reason.or(Some(Reason::TargetGone));
         }
         let mut run = BehaviorRun::new(self, trackers);
-        run.is_displaced = is_displaced;
+        run.mode = mode;
         let status = run.root();
         let BehaviorRun { action, progressed, due, .. } = run;
         let tracker = &mut trackers[0];
@@ -96,7 +111,10 @@ impl Turn<'_> {
             _ => now.saturating_add(action.period),
         };
         tracker.state = TrackerState::Running;
-        if progressed || status == Status::Done {
+        if status == Status::Done {
+            // The pause before a `repeat` starts over has an end, so it does not time out.
+            tracker.deadline = now.saturating_add(action.timeout.max(action.period));
+        } else if progressed {
             tracker.deadline = now.saturating_add(action.timeout);
         }
         (tracker.deadline <= now).then_some(Reason::TimedOut)
@@ -114,13 +132,13 @@ impl Turn<'_> {
         }
         let cause = StopCause { agent: self.agent, action: action.name, reason, handlers: self.env.handlers };
         trackers[0].close(cause, |call| action.handlers[call as usize], self.outbox);
-        self.cooldowns.note(&trackers[0], action, reason.outcome(), self.env.reader.now);
+        self.cooldowns.note(&trackers[0], action, reason.outcome(), self.env.reader.now, self.next_decision);
     }
 
     /// Lets an action that is about to be displaced process the calls that have ended.
     #[inline(never)]
     pub(crate) fn run_displaced(&mut self, trackers: &mut [Tracker]) -> Option<Reason> {
-        self.run(trackers, true)
+        self.run(trackers, RunMode::Displaced)
     }
 
     #[inline(never)]
@@ -174,7 +192,9 @@ struct BehaviorRun<'r, 'a> {
     outcome: Outcome,
     /// Whether the action is about to time out, so that every handler gets a last chance to report progress.
     is_overdue: bool,
-    is_displaced: bool,
+    mode: RunMode,
+    /// Whether it has come to a call that its mode does not let it start.
+    has_refused_call: bool,
     /// Whether the timeout is to be renewed.
     progressed: bool,
 }
@@ -207,7 +227,8 @@ impl<'r, 'a> BehaviorRun<'r, 'a> {
             effects: 0,
             outcome: Outcome::Cancelled,
             is_overdue: tracker.deadline <= now,
-            is_displaced: false,
+            mode: RunMode::Normal,
+            has_refused_call: false,
             progressed: false,
         }
     }

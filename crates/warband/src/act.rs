@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 use warband_behavior::{ActionChange, Agent, Digest, Environment, Outbox, Tracker};
-use warband_core::{BySlotChunk, Name, Slot, Tick, parallel};
+use warband_core::{BySlotChunk, Name, Schedule, Slot, Tick, parallel};
 use warband_expr::Column;
 use warband_world::Channel;
 
@@ -21,6 +21,8 @@ pub(crate) struct ActBuffer {
     outbox: Box<Outbox>,
     /// When each that acted is next due.
     next: Vec<(Slot, Tick)>,
+    /// When each that has a `wait` running may find its action over.
+    ends: Vec<(Slot, Tick)>,
     changed: Vec<ChangedAgent>,
     /// Those whose action has ended with none to follow it.
     idle: Vec<Slot>,
@@ -79,6 +81,7 @@ impl EngineState {
 
         for buffer in &mut *act_buffers {
             buffer.next.drain(..).for_each(|(slot, due)| self.trackers.acts.set(slot, due));
+            buffer.ends.drain(..).for_each(|(slot, end)| self.trackers.ends.set(slot, end));
             for ChangedAgent { slot, digest, action } in buffer.changed.drain(..) {
                 self.trackers.digests[slot] = digest;
                 self.entities.set_action(slot, action);
@@ -134,6 +137,10 @@ impl ActBuffer {
             let name = |tracker: &Tracker| env.reader.entities.rules().action(tracker.template()).name;
             let action = agent.running(Channel::MAIN).map_or(Name::NONE, name);
             self.changed.push(ChangedAgent { slot, digest: Digest::of(agent, env.reader.now), action });
+        }
+        if env.behaviors.has_waits() {
+            let end = agent.may_end_at(env.behaviors);
+            self.ends.extend((end != Schedule::NEVER).then_some((slot, end)));
         }
         agent.due()
     }

@@ -234,8 +234,7 @@ fn dry_run<T>(
 ) -> Result<(Explanation, T), Error> {
     let mut state = state.clone();
     let mut buffers = TickBuffers::default();
-    state.observe(game, &mut buffers);
-    state.orient(game, &mut buffers);
+    state.catch_up(game, None, &mut buffers);
     let thinks = state.trackers.thinks.get(slot) <= state.trackers.now;
     state.wake(slot);
     state.deliberate_when_due(game, &mut buffers);

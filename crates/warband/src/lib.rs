@@ -2,16 +2,13 @@
 //!
 //! ## Where to look
 //!
-//! | to | use |
-//! |---|---|
-//! | describe the game | [`Registry`], which has the methods of [`Inputs`]; [`Borrowed`] for a world that holds references |
-//! | load behaviour | [`Specs`]; [`SpecSet`] for several sources; [`def`] to build it in Rust |
-//! | run it | [`Engine::tick`], whose [`Report`] has [`Command`]s and [`Event`]s |
-//! | carry actions out | [`Registry::handler`] and its [`ActionTracker`], or [`Registry::declare_handler`] and [`Engine::finish`] |
-//! | direct agents | [`Engine::order`], [`Engine::set_goal`], [`Engine::form_squad`] |
-//! | give them a map | [`Engine::set_map`], [`space`] |
-//! | ask why | [`Engine::explain`], [`Engine::why_not`], [`explain`] |
-//! | save, roll back and reload | [`Engine::save`], [`Engine::restore`], [`Engine::reload`], [`Engine::checksum`] |
+//! | to | use | |---|---| | describe the game | [`Registry`], which has the methods of [`Inputs`]; [`Borrowed`] for a
+//! world that holds references | | load behaviour | [`Specs`]; [`SpecSet`] for several sources; [`def`] to build it in
+//! Rust | | run it | [`Engine::tick`], whose [`Report`] has [`Command`]s and [`Event`]s | | carry actions out |
+//! [`Registry::handler`] and its [`ActionTracker`], or [`Registry::declare_handler`] and [`Engine::finish`] | | direct
+//! agents | [`Engine::order`], [`Engine::set_goal`], [`Engine::form_squad`] | | give them a map | [`Engine::set_map`],
+//! [`space`] | | ask why | [`Engine::explain`], [`Engine::why_not`], [`explain`] | | save, roll back and reload |
+//! [`Engine::save`], [`Engine::restore`], [`Engine::reload`], [`Engine::checksum`] |
 
 mod act;
 mod behavior;
@@ -21,6 +18,7 @@ mod claims;
 mod compile;
 mod decide;
 mod diplomacy;
+mod ending;
 mod engine;
 mod error;
 pub mod explain;

@@ -85,15 +85,22 @@ impl EngineState {
         let slot = self.entities.slot(ticket.agent).ok_or(Error::StaleTicket(ticket))?;
         let agent = &mut self.trackers.agents[slot];
         let was_open = agent.finish(ticket, status, self.entities.rules(), self.trackers.now);
-        self.trackers.acts.set(slot, agent.due());
+        self.reschedule(slot);
         was_open.then_some(()).ok_or(Error::StaleTicket(ticket))
     }
 
     fn change_agent<T>(&mut self, slot: Slot, change: impl FnOnce(&mut Agent, Tick) -> T) -> T {
         let agent = &mut self.trackers.agents[slot];
         let result = change(agent, self.trackers.now);
-        self.trackers.acts.set(slot, agent.due());
+        self.reschedule(slot);
         result
+    }
+
+    /// Has the schedules follow a change to an agent's trackers.
+    pub(crate) fn reschedule(&mut self, slot: Slot) {
+        let agent = &self.trackers.agents[slot];
+        self.trackers.acts.set(slot, agent.due());
+        self.trackers.ends.set(slot, agent.may_end_at(&self.compiled.behaviors));
     }
 
     fn spawn(&mut self, entity: Entity, kind: KindId) -> Result<(), Error> {
@@ -131,6 +138,7 @@ impl EngineState {
         trackers.departures.note(entity, trackers.now);
         trackers.thinks.set(slot, Schedule::NEVER);
         trackers.acts.set(slot, Schedule::NEVER);
+        trackers.ends.set(slot, Schedule::NEVER);
     }
 }
 

@@ -41,6 +41,9 @@ pub(crate) struct Trackers {
     pub(crate) digests: BySlot<Digest>,
     #[serde(skip)]
     pub(crate) departures: Departures,
+    /// No later than when each agent may have an action to [stop before deciding](EngineState::stop_ended).
+    #[serde(skip)]
+    pub(crate) ends: Schedule,
     pub(crate) thinks: Schedule,
     pub(crate) acts: Schedule,
     /// Past every serial of a despawned agent, so that an id that is spawned again reuses no ticket.

@@ -50,8 +50,7 @@ impl EngineState {
         buffers: &mut TickBuffers,
         output: &mut TickOutput,
     ) {
-        self.observe(game, buffers);
-        self.orient(game, buffers);
+        self.catch_up(game, only, buffers);
         match only {
             Some(chosen) => self.deliberate_fully(game, chosen, buffers),
             None => self.deliberate_when_due(game, buffers),
@@ -72,8 +71,19 @@ impl EngineState {
         self.trackers.now = self.trackers.now.saturating_add(1).min(Schedule::NEVER - 1);
     }
 
+    /// All that comes before agents deliberate. Whoever is woken by its end thinks in this tick.
+    pub(crate) fn catch_up(&mut self, game: GameAccess<'_>, only: Option<&[Entity]>, buffers: &mut TickBuffers) {
+        self.observe(game, buffers);
+        self.stop_ended(game, only, &mut buffers.due);
+        self.orient(game, buffers);
+        if self.systems.orders.is_active() {
+            // An order that has just ended may be what its issuer was waiting for.
+            self.stop_ended(game, only, &mut buffers.due);
+        }
+    }
+
     /// Runs the senses, and delivers the last tick's messages, orders and requests for recruits.
-    pub(crate) fn observe(&mut self, game: GameAccess<'_>, buffers: &mut TickBuffers) {
+    fn observe(&mut self, game: GameAccess<'_>, buffers: &mut TickBuffers) {
         self.compute_defaults(game, "observe: variables", buffers);
         if let Some(_timer) = game.time_if(self.systems.kit.is_active(), "observe: kit") {
             self.commit(|all, commit| all.kit.begin_tick(commit));
@@ -115,8 +125,8 @@ impl EngineState {
         }
     }
 
-    /// Updates what agents know, need and are ordered to do. Whoever is woken by its end thinks in this tick.
-    pub(crate) fn orient(&mut self, game: GameAccess<'_>, buffers: &mut TickBuffers) {
+    /// Updates what agents know, need and are ordered to do.
+    fn orient(&mut self, game: GameAccess<'_>, buffers: &mut TickBuffers) {
         self.compute_defaults(game, "orient: variables", buffers);
         if let Some(_timer) = game.time_if(self.systems.influence.is_active(), "orient: influence") {
             self.read(game, |all, reader| all.influence.read_sources(reader, &mut buffers.stamps));

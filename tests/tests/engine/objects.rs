@@ -78,7 +78,8 @@ fn a_claim_is_released_on_every_way_out() {
         (Reason::TargetGone, |trial, _, bed| trial.engine.despawn(bed).unwrap()),
     ];
     for (reason, way_out) in ways {
-        let mut trial = Trial::new(INN);
+        // The cooldown keeps the guest from taking the bed again in the tick in which it lets go of it.
+        let mut trial = Trial::new(&INN.replace(r#""sleep": {"#, r#""sleep": {"cooldown": 1, "#));
         let (guest, bed) = (trial.spawn("guest", [1.0, 0.0]), trial.spawn("bed", [0.0, 0.0]));
         trial.tick();
         assert_eq!(holders(&trial), [guest]);

@@ -184,6 +184,14 @@ pub(crate) struct Watch {
     pub(crate) words: WordId,
 }
 
+/// A `wait` that has a duration.
+#[derive(Debug)]
+pub(crate) struct TimedWait {
+    pub(crate) node: NodeId,
+    /// Holds the tick at which it ends.
+    pub(crate) word: WordId,
+}
+
 /// A time with seeded variance.
 #[derive(Debug)]
 pub(crate) struct TimeSpan {

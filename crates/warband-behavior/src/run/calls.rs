@@ -4,7 +4,7 @@ use warband_core::{Entity, Schedule, Tick};
 use warband_expr::{Context, Scope};
 use warband_world::{Action, Channel, Status, SystemId, Ticket, WorldReader};
 
-use super::{BehaviorRun, Turn, nested};
+use super::{BehaviorRun, RunMode, Turn, nested};
 use crate::behavior::node::Lasts;
 use crate::tracker::{ActiveCall, Blackboard, stop_call};
 use crate::{ActionTracker, AnyHandlers, CallStart, Choice, HandlerCall, Intents, Outbox, Signal};
@@ -70,10 +70,14 @@ impl BehaviorRun<'_, '_> {
     pub(super) fn call(&mut self, index: u32, context: &Context) -> Status {
         let call = &self.behavior.calls[index as usize];
         let Some((at, leaf)) = self.leaves.iter().enumerate().find(|(_, leaf)| leaf.call == index) else {
-            return if self.is_displaced { Status::Running } else { self.start(index, call, context) };
+            if self.mode == RunMode::Normal {
+                return self.start(index, call, context);
+            }
+            self.has_refused_call = true;
+            return Status::Running;
         };
         let ActiveCall { mut status, mut due, .. } = *leaf;
-        if status == Status::Running && (due <= self.now || self.is_overdue) && !self.is_displaced {
+        if status == Status::Running && (due <= self.now || self.is_overdue) && self.mode == RunMode::Normal {
             (status, due) = self.handle(call, *leaf, false);
             let leaf = &mut self.leaves.as_mut_slice()[at];
             (leaf.status, leaf.due) = (status, due);

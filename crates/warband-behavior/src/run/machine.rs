@@ -5,7 +5,7 @@ use warband_core::{Name, Schedule, Value};
 use warband_expr::{Address, Context};
 use warband_world::{Channel, SystemId};
 
-use super::BehaviorRun;
+use super::{BehaviorRun, RunMode};
 use crate::behavior::node::{Flow, Lasts, Machine, MachineState, NodeId, Transition, WordId};
 use crate::states::{ActiveState, StateLevel, StateUpdate};
 use crate::{BehaviorStates, StateIntent};
@@ -46,7 +46,7 @@ impl BehaviorRun<'_, '_> {
         let requested = self.turn.env.states.requested(self.turn.agent).and_then(|name| machine.find(name));
         let sent = (std::mem::take(&mut self.words[machine.words + 1]) as usize).checked_sub(1);
         let present = machine.present(self.words);
-        if self.is_displaced {
+        if self.mode == RunMode::Displaced {
             return if was_running { Flow::Running } else { self.defer(this) };
         }
         if !was_running {
@@ -222,6 +222,13 @@ impl BehaviorRun<'_, '_> {
     /// Has the behaviour run again by when a transition could come to hold.
     fn schedule_check(&mut self, this: MachineRun<'_>, state: &MachineState, transition: &Transition) {
         let stay = this.stay(state.level.max(1));
+        if self.is_overdue
+            && let Some(after) = &transition.after
+        {
+            // Waiting for a time that has an end cannot hang, so it does not time out.
+            let end = self.end_of(after, self.words[stay + SINCE], this.context);
+            self.progressed |= end.is_some_and(|end| self.now < end && end != Schedule::NEVER);
+        }
         if transition.when.is_some_and(|when| self.words[stay + ENDED] != when as u32) {
             return;
         }
@@ -255,10 +262,13 @@ impl BehaviorRun<'_, '_> {
     fn once(&mut self, node: Option<NodeId>, context: &Context) {
         let Some(node) = node else { return };
         // It runs even when its action is being displaced, which is one way of leaving a state.
-        let is_displaced = std::mem::take(&mut self.is_displaced);
+        let mode = self.mode;
+        if mode == RunMode::Displaced {
+            self.mode = RunMode::Normal;
+        }
         self.child(node, context);
         self.halt(node, context);
-        self.is_displaced = is_displaced;
+        self.mode = mode;
     }
 
     fn place(&self, this: MachineRun<'_>, level: usize) -> StateLevel {

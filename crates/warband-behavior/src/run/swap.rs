@@ -6,7 +6,7 @@
 use warband_expr::Context;
 use warband_world::Status;
 
-use super::BehaviorRun;
+use super::{BehaviorRun, RunMode};
 use crate::behavior::node::{Flow, NodeId};
 use crate::behavior::shortcut::NodeSet;
 
@@ -17,7 +17,7 @@ impl BehaviorRun<'_, '_> {
         let behavior = self.behavior;
         let path = *self.behavior.shortcut.paths.get(at)?;
         let entry_point = &behavior.shortcut.entry_points[at];
-        let (Some(index), &[old], false) = (entry_point.call, &**self.leaves, self.is_displaced) else { return None };
+        let (Some(index), &[old], RunMode::Normal) = (entry_point.call, &**self.leaves, self.mode) else { return None };
         self.leaves.clear();
         let old_call = &behavior.calls[old.call as usize];
         let running = self.running_nodes();

@@ -2,13 +2,13 @@
 
 use hashbrown::HashSet;
 use warband_behavior::{ActionTracker, CallStop, Handlers};
-use warband_core::{Entity, Name, Type, Value};
+use warband_core::{Entity, Name, Schedule, Type, Value};
 use warband_expr::{Accepts, Context, Signature, Vocabulary, Word};
 use warband_objects::{Holder, Purpose};
 use warband_world::{Entities, Status, SystemId, Ticket};
 
 use super::batch::{IssuingCall, OrderBatch, OrderWait, holder};
-use super::{Issue, OrderId, Orders};
+use super::{Issue, OrderId, OrderStage, Orders};
 use crate::membership::{MemberList, is_tagged};
 use crate::{Membership, OrderCommit};
 
@@ -146,13 +146,22 @@ impl Orders {
         if goes_on { Status::Running } else { Status::Done }
     }
 
-    /// Whether any receiver is working on an order, or keeping to it if it is a standing one.
+    /// Whether waiting for an order is progress: a receiver is working on it or keeping to a standing one, or it is
+    /// only a matter of time, since the order or a report is on its way or the order offers nothing and expires.
     fn is_being_carried_out(&self, id: OrderId, batch: &OrderBatch, entities: &Entities) -> bool {
-        batch.receivers.iter().filter_map(|&receiver| self.order_queue(receiver, entities)).any(|queue| {
-            queue
-                .in_force()
-                .is_some_and(|order| order.id == id && (queue.working > 0 || self.definition(order).is_standing))
-        })
+        let mut holders = 0;
+        for queue in batch.receivers.iter().filter_map(|&receiver| self.order_queue(receiver, entities)) {
+            let Some(order) = queue.find(id).map(|at| &queue.orders[at]) else { continue };
+            let definition = self.definition(order);
+            let is_timer =
+                definition.actions.is_empty() && definition.goal == Name::NONE && order.deadline != Schedule::NEVER;
+            let is_kept = queue.working > 0 || definition.is_standing || is_timer;
+            if order.stage == OrderStage::Sent || (order.stage == OrderStage::InForce && is_kept) {
+                return true;
+            }
+            holders += 1;
+        }
+        holders < batch.open
     }
 
     /// Does what a handler asked for.

@@ -62,6 +62,7 @@ impl EngineState {
                 let (Some(agent), events) = (self.trackers.agents.get_mut(slot), outbox.events.len()) else { continue };
                 agent.renumber(entity, self.entities.kind(slot), renumbering, behaviors, handlers, &mut outbox)?;
                 self.trackers.digests[slot] = Digest::of(agent, self.trackers.now);
+                self.trackers.ends.set(slot, agent.may_end_at(behaviors));
                 stopped.extend((outbox.events.len() > events).then_some(slot));
             }
             Ok::<_, String>(())

@@ -5,7 +5,7 @@ use warband_expr::{ArgsDef, Expr, Formula, Word};
 use warband_world::SystemId;
 
 use super::BehaviorCompiler;
-use crate::behavior::node::{Destination, GuardTest, NodeId, Op, StoreOp};
+use crate::behavior::node::{Destination, GuardTest, NodeId, Op, StoreOp, TimedWait};
 use crate::{CallDef, HandlerCall, NodeDef};
 
 impl BehaviorCompiler<'_> {
@@ -97,8 +97,10 @@ impl BehaviorCompiler<'_> {
             problems.report_at("variance", Problem::new("`variance` goes with `seconds`"));
         }
         let span = time.map(|seconds| Box::new(self.span(key, seconds, variance, problems)));
+        let node = self.behavior.nodes.len();
         self.add("wait", |this| {
             let word = this.words(usize::from(span.is_some()));
+            this.behavior.waits.extend(span.is_some().then_some(TimedWait { node, word }));
             Op::Wait(span, word)
         })
     }

@@ -9,7 +9,7 @@ use warband_expr::{Accepts, Arguments, Expr, Formula, Param};
 use super::guard::Guard;
 use super::{BehaviorCompiler, check_count};
 use crate::behavior::node::{
-    Flow, GuardTest, Machine, MachineState, NodeId, Op, Parallel, Transition, TransitionChance,
+    BehaviorNode, Flow, GuardTest, Machine, MachineState, NodeId, Op, Parallel, Transition, TransitionChance,
 };
 use crate::{InstructionDef, NodeDef, StateDef, TransitionDef};
 
@@ -187,6 +187,8 @@ impl BehaviorCompiler<'_> {
         }
         let parts = [("enter", &def.enter), ("do", &def.body), ("exit", &def.exit)];
         let [enter, body, exit] = parts.map(|(key, def)| def.as_ref().map(|def| self.child(key, def, problems)));
+        let is_call = |node: &BehaviorNode| matches!(node.op, Op::Call(_));
+        self.behavior.has_exit_calls |= exit.is_some_and(|exit| self.behavior.nodes[exit..].iter().any(is_call));
         let colour = def.colour.as_ref().map(|colour| self.colour(colour, problems));
         let state = &mut self.innermost().machine.states[at];
         (state.enter, state.body, state.exit) = (enter, body, exit);
