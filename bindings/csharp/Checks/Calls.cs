@@ -19,6 +19,8 @@ internal static class Calls
         OrdersAndGoalsAreTakenBack,
         TheMapShapesRoutesAndInfluence,
         ToolsAreToldWhatIsThere,
+        ChecksumsNameThePartAndTheEntityThatDiffer,
+        AProfileCountsCallsAndChangesNothing,
     ];
 
     private static void OnlyTheOneWhoseTurnItIsThinks(Engine engine)
@@ -155,6 +157,26 @@ internal static class Calls
         Expect(engine.Claims().Contains("\"holder\":1") && engine.TakeMissingInputs().Contains("\"heal\""));
         Expect(engine.WhyNot(0, "sleep").StartsWith("not offered", StringComparison.Ordinal));
         Expect(engine.Export().Contains("\"vocabulary\"") && engine.Export().Contains("\"trusts\""));
+    }
+
+    private static void ChecksumsNameThePartAndTheEntityThatDiffer(Engine engine)
+    {
+        engine.Spawn([0, 1, 2], "soldier");
+        using var peer = engine.Clone();
+        peer.SetNeed(1, "rest", 1);
+        var part = engine.Checksums().Except(peer.Checksums()).Single().Key;
+        Expect(part == "needs" && engine.EntityChecksums(part).Except(peer.EntityChecksums(part)).Single().Key == 1);
+        Expect(Thrown(() => engine.EntityChecksums("neds")) is WarbandException { Code: Result.Invalid });
+    }
+
+    private static void AProfileCountsCallsAndChangesNothing(Engine engine)
+    {
+        engine.Spawn(0, "medic");
+        using var plain = engine.Clone();
+        Run(plain, 600);
+        for (var tick = 0; tick < 600; tick++) engine.TickProfiled();
+        Expect(engine.Checksum() == plain.Checksum());
+        Expect(engine.TakeProfile().Contains("\"patients\"") && !engine.TakeProfile().Contains("\"patients\""));
     }
 
     /// <summary>Returns how many decisions were made.</summary>

@@ -17,6 +17,7 @@ Action<Engine>[] checks =
     ARestoredOrClonedEngineHasTheSameFuture,
     MisuseThrows,
     .. Calls.All,
+    .. Callbacks.All,
     ACallbacksExceptionComesOutOfTheTick,
 ];
 foreach (var check in checks)

@@ -5,7 +5,7 @@ using System.Runtime.InteropServices;
 
 namespace Warband
 {
-    /// <summary>A parameter of a handler.</summary>
+    /// <summary>A parameter of an input, a ContextFetcher or a handler.</summary>
     public sealed class Param
     {
         /// <summary>A parameter of this type, or of any type with <see cref="DataType.None"/>. With a fallback it is optional.</summary>
@@ -44,22 +44,48 @@ namespace Warband
         /// </summary>
         public void DeclareRelation(string name, Func<ulong, ulong, float> read)
         {
-            var relation = new RelationCallback(read ?? throw new ArgumentNullException(nameof(read)));
-            Check(Native.wb_declare_relation(handle, name, RelationCallback.Entry, relation.User));
-            relations.Add(relation);
+            var callback = new Callback(name, read ?? throw new ArgumentNullException(nameof(read)));
+            Check(Native.wb_declare_relation(handle, name, Callback.RelationEntry, callback.User));
+            callbacks.Add(callback);
+        }
+
+        /// <summary>
+        /// Declares an input that the game computes from arguments, such as <c>height(place)</c>. It is called as a
+        /// relation is, and returns a value of its type or a missing one.
+        /// </summary>
+        public void DeclareInput(string name, DataType type, InputFunction read, params Param[] parameters)
+        {
+            var callback = new Callback(name, read ?? throw new ArgumentNullException(nameof(read)));
+            using var texts = new NativeTexts();
+            var raw = ToRaw(parameters, texts);
+            fixed (WbParam* all = raw)
+            {
+                Check(Native.wb_declare_input(handle, name, (int)type, all, (nuint)raw.Length, Callback.InputEntry, callback.User));
+            }
+            callbacks.Add(callback);
+        }
+
+        /// <summary>
+        /// Declares a ContextFetcher that the game computes, with arguments if it has parameters. It is called as a
+        /// relation is. If it throws, its list ends there.
+        /// </summary>
+        public void DeclareFetcher(string name, FetcherFunction fetch, params Param[] parameters)
+        {
+            var callback = new Callback(name, fetch ?? throw new ArgumentNullException(nameof(fetch)));
+            using var texts = new NativeTexts();
+            var raw = ToRaw(parameters, texts);
+            fixed (WbParam* all = raw)
+            {
+                Check(Native.wb_declare_fetcher(handle, name, all, (nuint)raw.Length, Callback.FetcherEntry, callback.User));
+            }
+            callbacks.Add(callback);
         }
 
         /// <summary>Declares something that the game can carry out. With no parameters it takes any arguments.</summary>
         public void DeclareHandler(string name, int code, params Param[] parameters)
         {
             using var texts = new NativeTexts();
-            var raw = Array.ConvertAll(parameters, param => new WbParam
-            {
-                name = texts.Add(param.Name),
-                data_type = (int)param.Type,
-                is_optional = param.Fallback.HasValue ? 1u : 0u,
-                fallback = param.Fallback.GetValueOrDefault().Raw,
-            });
+            var raw = ToRaw(parameters, texts);
             fixed (WbParam* all = raw) Check(Native.wb_declare_handler(handle, name, unchecked((uint)code), all, (nuint)raw.Length));
         }
 
@@ -78,6 +104,14 @@ namespace Warband
                 Check(Native.wb_load(handle, firstSource, (nuint)rawSources.Length, firstSetting, (nuint)rawSettings.Length));
             }
         }
+
+        private static WbParam[] ToRaw(Param[] parameters, NativeTexts texts) => Array.ConvertAll(parameters, param => new WbParam
+        {
+            name = texts.Add(param.Name),
+            data_type = (int)param.Type,
+            is_optional = param.Fallback.HasValue ? 1u : 0u,
+            fallback = param.Fallback.GetValueOrDefault().Raw,
+        });
 
         /// <summary>Native UTF-8 copies of the strings that C structs point to during one call.</summary>
         private sealed class NativeTexts : IDisposable

@@ -12,7 +12,7 @@ namespace Warband
     public sealed unsafe partial class Engine : IDisposable
     {
         private readonly EngineHandle handle;
-        private readonly List<RelationCallback> relations = new List<RelationCallback>();
+        private readonly List<Callback> callbacks = new List<Callback>();
 
         // The game sees only managed copies of the native arrays, so a span that it keeps can never point to freed memory.
         private Command[] commands = Array.Empty<Command>();
@@ -35,7 +35,7 @@ namespace Warband
 
         private Engine(Engine original)
         {
-            relations.AddRange(original.relations);
+            callbacks.AddRange(original.callbacks);
             Check(Native.wb_clone(original.handle, out handle));
         }
 
@@ -64,6 +64,14 @@ namespace Warband
         {
             WbReport raw;
             WarbandException.ThrowIfFailed(Native.wb_tick(handle, &raw));
+            return StoreReport(raw);
+        }
+
+        /// <summary>The same as <see cref="Tick"/>, and adds the time that it took to what <see cref="TakeProfile"/> returns.</summary>
+        public Report TickProfiled()
+        {
+            WbReport raw;
+            WarbandException.ThrowIfFailed(Native.wb_tick_profiled(handle, &raw));
             return StoreReport(raw);
         }
 
@@ -107,9 +115,9 @@ namespace Warband
 
         private void RethrowFromCallbacks()
         {
-            foreach (var relation in relations)
+            foreach (var callback in callbacks)
             {
-                relation.Rethrow();
+                callback.Rethrow();
             }
         }
 

@@ -78,6 +78,16 @@ namespace Warband
         }
 
         /// <summary>
+        /// A hash of the whole state, which peers in lockstep can compare.
+        /// </summary>
+        public ulong Checksum()
+        {
+            ulong result;
+            Check(Native.wb_checksum(handle, &result));
+            return result;
+        }
+
+        /// <summary>
         /// Declares an attribute that specs read as <c>target.name</c>, of a <c>DataType</c>. The position column <c>position</c> gives
         /// distances and neighbours, and the id column <c>side</c> gives sides. Declarations take effect at the next <c>Load</c>.
         /// </summary>
@@ -469,6 +479,18 @@ namespace Warband
         }
 
         /// <summary>
+        /// The profile of the ticks since this was last asked, as JSON: their <c>total_seconds</c>, and the <c>phases</c>, <c>inputs</c> and
+        /// <c>fetchers</c>, the most expensive first, each with its <c>name</c> and its <c>seconds</c> and <c>calls</c> in a mean tick. Half of the
+        /// ticks time the phases and the others time the rest, so profile a few hundred.
+        /// </summary>
+        public string TakeProfile()
+        {
+            byte* result;
+            Check(Native.wb_take_profile(handle, &result));
+            return ToText(result);
+        }
+
+        /// <summary>
         /// The engine's whole state, in bytes that are the same on every target. Columns, lists and globals are the game's,
         /// and are not in it.
         /// </summary>
@@ -486,16 +508,6 @@ namespace Warband
         public void Restore(ReadOnlySpan<byte> saved)
         {
             fixed (void* bytesRaw = saved) Check(Native.wb_restore(handle, (byte*)bytesRaw, (nuint)saved.Length));
-        }
-
-        /// <summary>
-        /// A hash of the whole state, which peers in lockstep can compare.
-        /// </summary>
-        public ulong Checksum()
-        {
-            ulong result;
-            Check(Native.wb_checksum(handle, &result));
-            return result;
         }
 
         /// <summary>

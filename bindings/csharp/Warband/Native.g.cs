@@ -28,6 +28,12 @@ namespace Warband
         [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
         internal delegate float wb_declare_relation_read_delegate(void* user, ulong from, ulong to);
 
+        [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+        internal delegate void wb_declare_fetcher_fetch_delegate(void* user, WbQuery* query, WbContexts* list);
+
+        [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+        internal delegate void wb_declare_input_read_delegate(void* user, WbValue* args, nuint arg_count, WbValue* value);
+
 
 
         /// <summary>
@@ -80,6 +86,54 @@ namespace Warband
         internal static extern Result wb_set_variable(EngineHandle engine, ulong entity, [MarshalAs(UnmanagedType.LPUTF8Str)] string name, WbValue value);
 
         /// <summary>
+        ///  Declares a number of two entities that is too expensive to compute in advance, such as line of sight. Specs read it
+        ///  as `name(target)` or `name(a, b)`, and NaN is missing. `read` is kept, and called during ticks and explanations on
+        ///  any thread, several at once. It must give the same answer throughout a tick, and must not throw or `longjmp`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_declare_relation", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_declare_relation(EngineHandle engine, [MarshalAs(UnmanagedType.LPUTF8Str)] string name, wb_declare_relation_read_delegate read, void* user);
+
+        /// <summary>
+        ///  Declares an input of a `DataType` that the game computes from arguments, such as `height(place)`. `read` gets one
+        ///  value for each parameter, any of which may be missing, and a missing `value` of that type, whose field it sets. A
+        ///  value of another type is missing. The rules for the callback are those of `wb_declare_relation`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_declare_input", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_declare_input(EngineHandle engine, [MarshalAs(UnmanagedType.LPUTF8Str)] string name, int data_type, WbParam* @params, nuint param_count, wb_declare_input_read_delegate read, void* user);
+
+        /// <summary>
+        ///  Declares a ContextFetcher that the game computes, with arguments if it has parameters. `fetch` lists targets, places
+        ///  or whole contexts with `wb_add_contexts`, in an order that is the same on every machine. The rules for the callback
+        ///  are those of `wb_declare_relation`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_declare_fetcher", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_declare_fetcher(EngineHandle engine, [MarshalAs(UnmanagedType.LPUTF8Str)] string name, WbParam* @params, nuint param_count, wb_declare_fetcher_fetch_delegate fetch, void* user);
+
+        /// <summary>
+        ///  Adds contexts to the list that a ContextFetcher's callback was given. Call it only from that callback.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_add_contexts", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_add_contexts(WbContexts* list, WbContext* contexts, nuint count);
+
+        /// <summary>
+        ///  A hash of the whole state, which peers in lockstep can compare.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_checksum", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_checksum(EngineHandle engine, ulong* checksum);
+
+        /// <summary>
+        ///  A hash of each part of the state, such as `trackers` or `memory`. They last until the engine returns other checksums.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_checksums", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_checksums(EngineHandle engine, WbChecksum** checksums, nuint* count);
+
+        /// <summary>
+        ///  A hash of each entity's share of one part. They last until the engine returns other checksums.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_entity_checksums", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_entity_checksums(EngineHandle engine, [MarshalAs(UnmanagedType.LPUTF8Str)] string part, WbChecksum** checksums, nuint* count);
+
+        /// <summary>
         ///  The default configuration: seed 1, 30 ticks a second, the shared threads.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "wb_default_config", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -103,14 +157,6 @@ namespace Warband
         /// </summary>
         [DllImport(__DllName, EntryPoint = "wb_declare_lists", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Result wb_declare_lists(EngineHandle engine, [MarshalAs(UnmanagedType.LPUTF8Str)] string name);
-
-        /// <summary>
-        ///  Declares a number of two entities that is too expensive to compute in advance, such as line of sight. Specs read it
-        ///  as `name(target)` or `name(a, b)`, and NaN is missing. `read` is kept, and called during ticks and explanations on
-        ///  any thread, several at once. It must give the same answer throughout a tick, and must not throw or `longjmp`.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "wb_declare_relation", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Result wb_declare_relation(EngineHandle engine, [MarshalAs(UnmanagedType.LPUTF8Str)] string name, wb_declare_relation_read_delegate read, void* user);
 
         /// <summary>
         ///  Declares something that the game can carry out. Its commands carry `code`, a number of the game's choosing. With
@@ -410,6 +456,20 @@ namespace Warband
         internal static extern Result wb_forget(EngineHandle engine, ulong agent, ulong entity);
 
         /// <summary>
+        ///  The same as `wb_tick`, and adds the time that it took to the engine's profile.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_tick_profiled", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_tick_profiled(EngineHandle engine, WbReport* report);
+
+        /// <summary>
+        ///  The profile of the ticks since this was last asked, as JSON: their `total_seconds`, and the `phases`, `inputs` and
+        ///  `fetchers`, the most expensive first, each with its `name` and its `seconds` and `calls` in a mean tick. Half of the
+        ///  ticks time the phases and the others time the rest, so profile a few hundred.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_take_profile", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_take_profile(EngineHandle engine, byte** text);
+
+        /// <summary>
         ///  The message of the last call that failed on this thread. It is never null, and lasts until the next one fails.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "wb_last_error", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -429,12 +489,6 @@ namespace Warband
         /// </summary>
         [DllImport(__DllName, EntryPoint = "wb_restore", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Result wb_restore(EngineHandle engine, byte* bytes, nuint count);
-
-        /// <summary>
-        ///  A hash of the whole state, which peers in lockstep can compare.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "wb_checksum", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Result wb_checksum(EngineHandle engine, ulong* checksum);
 
         /// <summary>
         ///  The next tick to run.
@@ -605,6 +659,63 @@ namespace Warband
     }
 
     /// <summary>
+    ///  What a ContextFetcher is asked. The engine applies `within`, `where` and `nearest` to what it lists, so it may ignore
+    ///  `centre` and `within`, which let it do less work.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct WbQuery
+    {
+        /// <summary>
+        ///  Whose contexts are wanted.
+        /// </summary>
+        public ulong agent;
+        /// <summary>
+        ///  The context that was there before: an order's, a goal's, or the outer one of `each`.
+        /// </summary>
+        public WbContext context;
+        /// <summary>
+        ///  Where distances are measured from: `around`, or the agent's position.
+        /// </summary>
+        public WbVec2 centre;
+        /// <summary>
+        ///  The greatest distance wanted, or infinity.
+        /// </summary>
+        public float within;
+        /// <summary>
+        ///  One value for each parameter, in their order. Any may be missing.
+        /// </summary>
+        public WbValue* args;
+        /// <summary>
+        ///  How many there are.
+        /// </summary>
+        public nuint arg_count;
+    }
+
+    /// <summary>
+    ///  The list that a ContextFetcher's callback adds to. It lasts until the callback returns.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct WbContexts
+    {
+    }
+
+    /// <summary>
+    ///  A hash of one part of the state, or of one entity's share of a part.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct WbChecksum
+    {
+        /// <summary>
+        ///  The part's name, which `wb_text` reads, or the entity.
+        /// </summary>
+        public ulong id;
+        /// <summary>
+        ///  The hash.
+        /// </summary>
+        public ulong checksum;
+    }
+
+    /// <summary>
     ///  How an engine runs. All of it but `threads` affects results, so peers in lockstep must agree on it.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
@@ -645,7 +756,7 @@ namespace Warband
     }
 
     /// <summary>
-    ///  A parameter of a handler.
+    ///  A parameter of an input, a ContextFetcher or a handler.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
     internal unsafe partial struct WbParam

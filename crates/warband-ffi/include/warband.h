@@ -283,6 +283,9 @@ typedef int32_t WbDataType;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// The list that a ContextFetcher's callback adds to. It lasts until the callback returns.
+typedef struct WbContexts WbContexts;
+
 // An engine. A pointer to one is only a handle.
 typedef struct WbEngine WbEngine;
 
@@ -306,6 +309,55 @@ typedef struct WbValue {
     uint64_t id;
 } WbValue;
 
+// A parameter of an input, a ContextFetcher or a handler.
+typedef struct WbParam {
+    // Its key in `args`.
+    const char *name;
+    // A `WbDataType`: what it takes.
+    int32_t data_type;
+    // Not 0 if specs may leave it out.
+    uint32_t is_optional;
+    // Its value when it is left out.
+    struct WbValue fallback;
+} WbParam;
+
+// What an action applies to. A missing key is `WB_NONE` or NaN, as in `wb_empty_context()`.
+typedef struct WbContext {
+    // Whom or what it is aimed at.
+    uint64_t target;
+    // What it is done with.
+    uint64_t item;
+    // Where.
+    struct WbVec2 place;
+    // How much.
+    float amount;
+} WbContext;
+
+// What a ContextFetcher is asked. The engine applies `within`, `where` and `nearest` to what it lists, so it may ignore
+// `centre` and `within`, which let it do less work.
+typedef struct WbQuery {
+    // Whose contexts are wanted.
+    uint64_t agent;
+    // The context that was there before: an order's, a goal's, or the outer one of `each`.
+    struct WbContext context;
+    // Where distances are measured from: `around`, or the agent's position.
+    struct WbVec2 centre;
+    // The greatest distance wanted, or infinity.
+    float within;
+    // One value for each parameter, in their order. Any may be missing.
+    const struct WbValue *args;
+    // How many there are.
+    size_t arg_count;
+} WbQuery;
+
+// A hash of one part of the state, or of one entity's share of a part.
+typedef struct WbChecksum {
+    // The part's name, which `wb_text` reads, or the entity.
+    uint64_t id;
+    // The hash.
+    uint64_t checksum;
+} WbChecksum;
+
 // How an engine runs. All of it but `threads` affects results, so peers in lockstep must agree on it.
 typedef struct WbConfig {
     // The seed of every random number.
@@ -326,18 +378,6 @@ typedef struct WbConfig {
     uint32_t plan_cache;
 } WbConfig;
 
-// A parameter of a handler.
-typedef struct WbParam {
-    // Its key in `args`.
-    const char *name;
-    // A `WbDataType`: what it takes.
-    int32_t data_type;
-    // Not 0 if specs may leave it out.
-    uint32_t is_optional;
-    // Its value when it is left out.
-    struct WbValue fallback;
-} WbParam;
-
 // What there is between two factions.
 typedef struct WbAccord {
     // How they stand.
@@ -347,18 +387,6 @@ typedef struct WbAccord {
     // How well they get on, from -1 to 1.
     float goodwill;
 } WbAccord;
-
-// What an action applies to. A missing key is `WB_NONE` or NaN, as in `wb_empty_context()`.
-typedef struct WbContext {
-    // Whom or what it is aimed at.
-    uint64_t target;
-    // What it is done with.
-    uint64_t item;
-    // Where.
-    struct WbVec2 place;
-    // How much.
-    float amount;
-} WbContext;
 
 // Something that happened.
 typedef struct WbEvent {
@@ -409,34 +437,6 @@ typedef struct WbHit {
     // How much, from 0.
     float amount;
 } WbHit;
-
-// Where specs come from.
-typedef struct WbSource {
-    // The path of a file or folder or, with `json`, its name in error messages.
-    const char *name;
-    // The specs themselves, or null to read the path.
-    const char *json;
-} WbSource;
-
-// A value for one of the specs' top-level `params`.
-typedef struct WbSetting {
-    // The parameter.
-    const char *name;
-    // JSON, or else a bare text.
-    const char *value;
-} WbSetting;
-
-// An entity's place in the hierarchy. What it lacks is `WB_NONE`.
-typedef struct WbMembership {
-    // The squad or faction that it belongs to.
-    uint64_t owner;
-    // The name of its role there.
-    uint64_t role;
-    // The target that its squad has assigned to it.
-    uint64_t assigned;
-    // The leader of its own members.
-    uint64_t leader;
-} WbMembership;
 
 // One call of a handler, from its start to its stop. A ticket is never used for another.
 typedef struct WbTicket {
@@ -509,6 +509,34 @@ typedef struct WbReport {
     size_t steering_count;
 } WbReport;
 
+// Where specs come from.
+typedef struct WbSource {
+    // The path of a file or folder or, with `json`, its name in error messages.
+    const char *name;
+    // The specs themselves, or null to read the path.
+    const char *json;
+} WbSource;
+
+// A value for one of the specs' top-level `params`.
+typedef struct WbSetting {
+    // The parameter.
+    const char *name;
+    // JSON, or else a bare text.
+    const char *value;
+} WbSetting;
+
+// An entity's place in the hierarchy. What it lacks is `WB_NONE`.
+typedef struct WbMembership {
+    // The squad or faction that it belongs to.
+    uint64_t owner;
+    // The name of its role there.
+    uint64_t role;
+    // The target that its squad has assigned to it.
+    uint64_t assigned;
+    // The leader of its own members.
+    uint64_t leader;
+} WbMembership;
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -538,6 +566,49 @@ WbResult wb_variable(struct WbEngine *engine, uint64_t entity, const char *name,
 // Writes an entity's variable, with a value of its type or a missing one.
 WbResult wb_set_variable(struct WbEngine *engine, uint64_t entity, const char *name, struct WbValue value);
 
+// Declares a number of two entities that is too expensive to compute in advance, such as line of sight. Specs read it
+// as `name(target)` or `name(a, b)`, and NaN is missing. `read` is kept, and called during ticks and explanations on
+// any thread, several at once. It must give the same answer throughout a tick, and must not throw or `longjmp`.
+WbResult wb_declare_relation(struct WbEngine *engine, const char *name, float (*read)(void *user,
+                                                                                      uint64_t from,
+                                                                                      uint64_t to), void *user);
+
+// Declares an input of a `WbDataType` that the game computes from arguments, such as `height(place)`. `read` gets one
+// value for each parameter, any of which may be missing, and a missing `value` of that type, whose field it sets. A
+// value of another type is missing. The rules for the callback are those of `wb_declare_relation`.
+WbResult wb_declare_input(struct WbEngine *engine,
+                          const char *name,
+                          int32_t data_type,
+                          const struct WbParam *params,
+                          size_t param_count,
+                          void (*read)(void *user, const struct WbValue *args, size_t arg_count, struct WbValue *value),
+                          void *user);
+
+// Declares a ContextFetcher that the game computes, with arguments if it has parameters. `fetch` lists targets, places
+// or whole contexts with `wb_add_contexts`, in an order that is the same on every machine. The rules for the callback
+// are those of `wb_declare_relation`.
+WbResult wb_declare_fetcher(struct WbEngine *engine,
+                            const char *name,
+                            const struct WbParam *params,
+                            size_t param_count,
+                            void (*fetch)(void *user, const struct WbQuery *query, struct WbContexts *list),
+                            void *user);
+
+// Adds contexts to the list that a ContextFetcher's callback was given. Call it only from that callback.
+WbResult wb_add_contexts(struct WbContexts *list, const struct WbContext *contexts, size_t count);
+
+// A hash of the whole state, which peers in lockstep can compare.
+WbResult wb_checksum(struct WbEngine *engine, uint64_t *checksum);
+
+// A hash of each part of the state, such as `trackers` or `memory`. They last until the engine returns other checksums.
+WbResult wb_checksums(struct WbEngine *engine, const struct WbChecksum **checksums, size_t *count);
+
+// A hash of each entity's share of one part. They last until the engine returns other checksums.
+WbResult wb_entity_checksums(struct WbEngine *engine,
+                             const char *part,
+                             const struct WbChecksum **checksums,
+                             size_t *count);
+
 // The default configuration: seed 1, 30 ticks a second, the shared threads.
 struct WbConfig wb_default_config(void);
 
@@ -550,13 +621,6 @@ WbResult wb_declare_global(struct WbEngine *engine, const char *name, int32_t da
 
 // Declares a ContextFetcher whose targets the game lists for each agent, with `wb_set_lists`.
 WbResult wb_declare_lists(struct WbEngine *engine, const char *name);
-
-// Declares a number of two entities that is too expensive to compute in advance, such as line of sight. Specs read it
-// as `name(target)` or `name(a, b)`, and NaN is missing. `read` is kept, and called during ticks and explanations on
-// any thread, several at once. It must give the same answer throughout a tick, and must not throw or `longjmp`.
-WbResult wb_declare_relation(struct WbEngine *engine, const char *name, float (*read)(void *user,
-                                                                                      uint64_t from,
-                                                                                      uint64_t to), void *user);
 
 // Declares something that the game can carry out. Its commands carry `code`, a number of the game's choosing. With
 // parameters, specs are checked against them and arguments come in their order; with none, it takes any arguments.
@@ -738,6 +802,14 @@ WbResult wb_share_memories(struct WbEngine *engine, uint64_t from, uint64_t to);
 // Has an agent forget an entity, if it knew of it.
 WbResult wb_forget(struct WbEngine *engine, uint64_t agent, uint64_t entity);
 
+// The same as `wb_tick`, and adds the time that it took to the engine's profile.
+WbResult wb_tick_profiled(struct WbEngine *engine, struct WbReport *report);
+
+// The profile of the ticks since this was last asked, as JSON: their `total_seconds`, and the `phases`, `inputs` and
+// `fetchers`, the most expensive first, each with its `name` and its `seconds` and `calls` in a mean tick. Half of the
+// ticks time the phases and the others time the rest, so profile a few hundred.
+WbResult wb_take_profile(struct WbEngine *engine, const char **text);
+
 // The message of the last call that failed on this thread. It is never null, and lasts until the next one fails.
 const char *wb_last_error(void);
 
@@ -749,9 +821,6 @@ WbResult wb_save(struct WbEngine *engine, const uint8_t **bytes, size_t *count);
 
 // Restores a saved state, under the current specs. After a failure the engine is as it was.
 WbResult wb_restore(struct WbEngine *engine, const uint8_t *bytes, size_t count);
-
-// A hash of the whole state, which peers in lockstep can compare.
-WbResult wb_checksum(struct WbEngine *engine, uint64_t *checksum);
 
 // The next tick to run.
 WbResult wb_now(struct WbEngine *engine, uint32_t *tick);

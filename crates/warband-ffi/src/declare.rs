@@ -1,18 +1,18 @@
-//! Declaring the inputs, ContextFetchers and handlers that a game offers its specs.
+//! Declaring the columns, globals, lists and handlers that a game offers its specs.
 
-use std::ffi::{c_char, c_void};
+use std::ffi::c_char;
 
-use warband::loader::Word;
-use warband::{Accepts, Entity, Type, Value, Vec2};
+use warband::loader::{Param, Word};
+use warband::{Accepts, Entity, Signature, Type, Value, Vec2};
 
 use crate::handles::{WbEngine, with_engine};
 use crate::instance::InstanceState;
-use crate::pointers::{null, slice, text};
+use crate::pointers::{slice, text};
 use crate::result::{CallError, CallResult, WbResult};
 use crate::values::{self, WbValue};
 use crate::world::{TargetLists, WorldData};
 
-/// A parameter of a handler.
+/// A parameter of an input, a ContextFetcher or a handler.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct WbParam {
@@ -26,31 +26,33 @@ pub struct WbParam {
     pub fallback: WbValue,
 }
 
-/// The game's own pointer, which is only ever handed back to it.
-struct UserData(*mut c_void);
-
-// SAFETY: whoever declares a callback promises that it may run on any thread, and on several at once.
-unsafe impl Send for UserData {}
-// SAFETY: as above.
-unsafe impl Sync for UserData {}
-
-impl UserData {
-    fn pointer(&self) -> *mut c_void {
-        self.0
-    }
-}
-
 impl InstanceState {
-    unsafe fn new_name<'a>(&self, word: Word, name: *const c_char) -> CallResult<&'a str> {
+    pub(crate) unsafe fn new_name<'a>(&self, word: Word, name: *const c_char) -> CallResult<&'a str> {
         let name = text(name, "name")?;
         match self.registry.vocabulary().get(word, name) {
             Some(_) => Err(CallError::invalid(format!("`{name}` is declared already"))),
             None => Ok(name),
         }
     }
+
+    /// Registers an input whose type is known only at run time.
+    pub(crate) fn add_input(
+        &mut self,
+        name: &str,
+        data_type: Type,
+        read: impl Fn(&WorldData, &[Value]) -> Value + Send + Sync + 'static,
+    ) -> &mut Signature {
+        let registry = &mut self.registry;
+        match data_type {
+            Type::Number => registry.input::<f32>(name, move |world, args| read(world, args).number()),
+            Type::Bool => registry.input(name, move |world, args| read(world, args).some().map(Value::holds)),
+            Type::Id => registry.input::<Entity>(name, move |world, args| read(world, args).id()),
+            Type::Position => registry.input::<Vec2>(name, move |world, args| read(world, args).position()),
+        }
+    }
 }
 
-fn concrete_type(data_type: i32) -> CallResult<Type> {
+pub(crate) fn concrete_type(data_type: i32) -> CallResult<Type> {
     values::data_type(data_type)?
         .ok_or_else(|| CallError::invalid("`data_type` must be a number, bool, id or position"))
 }
@@ -86,15 +88,9 @@ pub unsafe extern "C" fn wb_declare_global(engine: *mut WbEngine, name: *const c
     with_engine(engine, |instance| {
         let name = instance.state.new_name(Word::Input, name)?;
         let data_type = concrete_type(data_type)?;
-        let InstanceState { registry, world, .. } = &mut instance.state;
-        let index = world.globals.add(name, (Some(data_type), Value::Missing));
-        let value = move |world: &WorldData| world.globals.entries[index].1;
-        match data_type {
-            Type::Number => registry.input::<f32>(name, move |world, _| value(world).number()),
-            Type::Bool => registry.input(name, move |world, _| value(world).some().map(Value::holds)),
-            Type::Id => registry.input::<Entity>(name, move |world, _| value(world).id()),
-            Type::Position => registry.input::<Vec2>(name, move |world, _| value(world).position()),
-        };
+        let state = &mut instance.state;
+        let index = state.world.globals.add(name, (Some(data_type), Value::Missing));
+        state.add_input(name, data_type, move |world, _| world.globals.entries[index].1);
         Ok(())
     })
 }
@@ -112,26 +108,6 @@ pub unsafe extern "C" fn wb_declare_lists(engine: *mut WbEngine, name: *const c_
     })
 }
 
-/// Declares a number of two entities that is too expensive to compute in advance, such as line of sight. Specs read it
-/// as `name(target)` or `name(a, b)`, and NaN is missing. `read` is kept, and called during ticks and explanations on
-/// any thread, several at once. It must give the same answer throughout a tick, and must not throw or `longjmp`.
-#[cfg_attr(false, csharp = "by hand")]
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn wb_declare_relation(
-    engine: *mut WbEngine,
-    name: *const c_char,
-    read: Option<unsafe extern "C" fn(user: *mut c_void, from: u64, to: u64) -> f32>,
-    user: *mut c_void,
-) -> WbResult {
-    with_engine(engine, |instance| {
-        let name = instance.state.new_name(Word::Input, name)?;
-        let read = read.ok_or_else(|| null("read"))?;
-        let user = UserData(user);
-        instance.state.registry.relation(name, move |_, from, to| read(user.pointer(), from.0, to.0));
-        Ok(())
-    })
-}
-
 /// Declares something that the game can carry out. Its commands carry `code`, a number of the game's choosing. With
 /// parameters, specs are checked against them and arguments come in their order; with none, it takes any arguments.
 #[cfg_attr(false, csharp = "by hand")]
@@ -145,22 +121,27 @@ pub unsafe extern "C" fn wb_declare_handler(
 ) -> WbResult {
     with_engine(engine, |instance| {
         let name = instance.state.new_name(Word::Handler, name)?;
-        let params = slice(params, param_count, "params")?.iter().map(|param| param.read());
-        let params = params.collect::<CallResult<Vec<_>>>()?;
+        let params = read_params(params, param_count)?;
         instance.state.codes.insert(Entity::named(name), code);
-        let signature = instance.state.registry.declare_handler(name);
-        for (name, accepts, fallback) in params {
-            match fallback {
-                Some(fallback) => signature.optional(name, accepts, fallback),
-                None => signature.param(name, accepts),
-            };
-        }
+        instance.state.registry.declare_handler(name).params = params;
         Ok(())
     })
 }
 
+pub(crate) unsafe fn read_params(params: *const WbParam, count: usize) -> CallResult<Vec<Param>> {
+    let mut read = Vec::<Param>::new();
+    for param in slice(params, count, "params")? {
+        let param = param.read()?;
+        if read.iter().any(|earlier| earlier.name == param.name) {
+            return Err(CallError::invalid(format!("two parameters are called `{}`", param.name)));
+        }
+        read.push(param);
+    }
+    Ok(read)
+}
+
 impl WbParam {
-    unsafe fn read<'a>(&self) -> CallResult<(&'a str, Accepts, Option<Value>)> {
+    unsafe fn read(&self) -> CallResult<Param> {
         let name = text(self.name, "a parameter's name")?;
         let takes = values::data_type(self.data_type)?;
         let fallback = (self.is_optional != 0).then(|| self.fallback.value()).transpose()?;
@@ -168,7 +149,11 @@ impl WbParam {
             Some((takes, given)) if takes != given => {
                 Err(CallError::invalid(format!("`{name}` takes {takes}, but falls back on {given}")))
             }
-            _ => Ok((name, takes.map_or(Accepts::Any, Accepts::Value), fallback)),
+            _ => Ok(Param {
+                name: name.to_owned(),
+                accepts: takes.map_or(Accepts::Any, Accepts::Value),
+                default: fallback,
+            }),
         }
     }
 }

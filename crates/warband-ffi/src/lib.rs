@@ -17,6 +17,8 @@
 
 mod attitudes;
 mod blackboard;
+mod callbacks;
+mod checksums;
 mod config;
 mod declare;
 mod diplomacy;
@@ -33,6 +35,7 @@ mod orders;
 mod outputs;
 mod perception;
 mod pointers;
+mod profile;
 mod result;
 mod snapshot;
 mod specs;

@@ -2,8 +2,9 @@
 
 use std::ffi::{CString, c_char};
 
-use warband::{Entity, Report};
+use warband::{Entity, Profile, Report};
 
+use crate::checksums::WbChecksum;
 use crate::events::WbEvent;
 use crate::handles::{WbEngine, with_engine};
 use crate::instance::Instance;
@@ -19,6 +20,8 @@ pub(crate) struct OutputBuffers {
     pub(crate) args: Vec<WbArg>,
     pub(crate) events: Vec<WbEvent>,
     pub(crate) snapshot: Vec<u8>,
+    pub(crate) checksums: Vec<WbChecksum>,
+    pub(crate) profile: Profile,
     text: CString,
     ids: Vec<Entity>,
 }

@@ -85,6 +85,13 @@ pub(crate) unsafe fn out<'a, T>(pointer: *mut T, name: &str) -> CallResult<&'a m
     Ok(unsafe { &mut *pointer.cast() })
 }
 
+/// A value of the library's own that it lent to a callback, and has been handed back.
+pub(crate) unsafe fn exclusive<'a, T>(pointer: *mut T, name: &str) -> CallResult<&'a mut T> {
+    check(pointer, name)?;
+    // SAFETY: it is aligned and not null, and by the crate's contract the callback that borrows it is still running.
+    Ok(unsafe { &mut *pointer })
+}
+
 /// The value of an enum that was passed as a number, since C may pass any.
 pub(crate) fn enum_value<T: Copy>(number: i32, choices: &[T], name: &str) -> CallResult<T> {
     let chosen = usize::try_from(number).ok().and_then(|index| choices.get(index));

@@ -31,12 +31,6 @@ pub unsafe extern "C" fn wb_restore(engine: *mut WbEngine, bytes: *const u8, cou
     })
 }
 
-/// A hash of the whole state, which peers in lockstep can compare.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn wb_checksum(engine: *mut WbEngine, checksum: *mut u64) -> WbResult {
-    with_output(engine, checksum, "checksum", |instance| instance.run(|engine, _| engine.checksum()))
-}
-
 /// The next tick to run.
 #[cfg_attr(false, csharp = "by hand")]
 #[unsafe(no_mangle)]

@@ -125,7 +125,7 @@ pub struct WbReport {
 }
 
 impl Instance {
-    fn advance(
+    pub(crate) fn advance(
         &mut self,
         tick: impl FnOnce(&mut Engine<WorldData>, &WorldData) -> Result<Report, Error> + Send,
     ) -> CallResult<WbReport> {

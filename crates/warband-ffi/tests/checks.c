@@ -245,6 +245,82 @@ static void a_restored_or_cloned_engine_has_the_same_future(void) {
     }
 }
 
+static void height(void *user, const WbValue *args, size_t count, WbValue *value) {
+    EXPECT(count == 2 && user == &engine);
+    if (args[0].data_type == WB_DATA_TYPE_POSITION) value->number = args[0].position.x * args[1].number;
+}
+
+static void ridge(void *user, const WbQuery *query, WbContexts *list) {
+    EXPECT(query->agent == 1 && query->arg_count == 2 && query->args[1].position.y == 0 && user == NULL);
+    WbContext context = wb_empty_context();
+    context.place = query->centre;
+    for (int step = 0; step < (int)query->args[0].number; step++) {
+        context.place.x += query->args[1].position.x;
+        OK(wb_add_contexts(list, &context, 1));
+    }
+}
+
+static void an_input_and_a_fetcher_get_their_arguments(void) {
+    const WbValue ten = {.data_type = WB_DATA_TYPE_NUMBER, .number = 10};
+    const WbParam of_height[] = {{"at", WB_DATA_TYPE_POSITION, false, ten}, {"slope", WB_DATA_TYPE_NUMBER, true, ten}};
+    const WbParam of_ridge[] = {{"steps", WB_DATA_TYPE_NUMBER, true, ten}, {"along", WB_DATA_TYPE_POSITION, false, ten}};
+    const char *hills =
+        "{\"expressions\": {\"own\": \"height(self)\", \"far\": \"count(ridge(1000, point(1, 0)))\"},"
+        " \"actions\": {\"climb\": {\"contexts\": {\"fetch\": \"ridge\", \"along\": [1, 0], \"within\": 4},"
+        "   \"considerations\": [{\"input\": \"height(place, 2)\", \"hi_mark\": 100}], \"do\": \"work\"}},"
+        " \"brains\": {\"goat\": {\"actions\": [\"climb\"]}}}";
+    FAILS(wb_declare_fetcher(engine, "ridge", of_ridge, 2, NULL, NULL), NULL_ARGUMENT, "`fetch`");
+    FAILS(wb_declare_fetcher(engine, "ridge", (WbParam[]){*of_ridge, *of_ridge}, 2, ridge, NULL), INVALID, "two parameters");
+    FAILS(wb_declare_input(engine, "height", WB_DATA_TYPE_NONE, of_height, 2, height, NULL), INVALID, "`data_type`");
+    FAILS(wb_add_contexts(NULL, NULL, 0), NULL_ARGUMENT, "`list`");
+    OK(wb_declare_input(engine, "height", WB_DATA_TYPE_NUMBER, of_height, 2, height, &engine));
+    OK(wb_declare_fetcher(engine, "ridge", of_ridge, 2, ridge, NULL));
+    FAILS(wb_load(engine, &(WbSource){"bad", "{\"expressions\": {\"e\": \"height(3)\"}}"}, 1, NULL, 0), BAD_SPECS, "position");
+    OK(wb_load(engine, &(WbSource){"hills", hills}, 1, NULL, 0));
+    OK(wb_spawn(engine, ids + 1, 1, "goat"));
+    EXPECT(evaluate("own", 1).number == 15 && evaluate("own", 7).data_type == WB_DATA_TYPE_NONE);
+    EXPECT(evaluate("far", 1).number == 1000);
+    EXPECT(await_start("climb")->context.place.x == 5.5f && fabsf(event("climb")->score - 0.11f) < 1e-6f);
+}
+
+// The id of the only checksum that differs between two lists.
+static uint64_t only_difference(const WbChecksum *ours, const WbChecksum *theirs, size_t count) {
+    uint64_t found = WB_NONE;
+    for (size_t i = 0; i < count; i++) {
+        if (ours[i].checksum == theirs[i].checksum) continue;
+        EXPECT(found == WB_NONE && ours[i].id == theirs[i].id);
+        found = ours[i].id;
+    }
+    return found;
+}
+
+static void checksums_name_the_part_and_the_entity_that_differ(void) {
+    WbEngine *peer;
+    const WbChecksum *ours, *theirs;
+    size_t count;
+    OK(wb_spawn(engine, ids, 3, "soldier"));
+    OK(wb_clone(engine, &peer));
+    OK(wb_set_need(peer, 1, "rest", 1));
+    OK(wb_checksums(engine, &ours, &count));
+    OK(wb_checksums(peer, &theirs, &count));
+    OK(wb_text(engine, only_difference(ours, theirs, count), &text));
+    OK(wb_entity_checksums(engine, text, &ours, &count));
+    OK(wb_entity_checksums(peer, "needs", &theirs, &count));
+    EXPECT(count == 3 && only_difference(ours, theirs, count) == 1);
+    FAILS(wb_entity_checksums(engine, "neds", &ours, &count), INVALID, "did you mean `needs`?");
+    OK(wb_destroy(peer));
+}
+
+static void a_profile_names_the_games_inputs_and_fetchers(void) {
+    WbReport report;
+    OK(wb_spawn(engine, ids, 1, "medic"));
+    for (int ticks = 0; ticks < 600; ticks++) OK(wb_tick_profiled(engine, &report));
+    OK(wb_take_profile(engine, &text));
+    EXPECT(report.tick == 599 && strstr(text, "\"trusts\"") && strstr(text, "\"patients\""));
+    OK(wb_take_profile(engine, &text));
+    HAS(text, "\"phases\":[]");
+}
+
 static void specs_with_errors_leave_those_in_force(void) {
     OK(wb_spawn(engine, ids, 1, "medic"));
     FAILS(wb_load(engine, &(WbSource){"new", "{\n\"brians\": {}}"}, 1, NULL, 0), BAD_SPECS, "did you mean `brains`?");
@@ -293,6 +369,9 @@ int main(int argc, char **argv) {
         only_the_one_whose_turn_it_is_thinks,
         lost_goodwill_starts_a_war,
         a_restored_or_cloned_engine_has_the_same_future,
+        an_input_and_a_fetcher_get_their_arguments,
+        checksums_name_the_part_and_the_entity_that_differ,
+        a_profile_names_the_games_inputs_and_fetchers,
         specs_with_errors_leave_those_in_force,
         misuse_gives_a_code_and_a_message,
     };
