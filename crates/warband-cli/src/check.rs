@@ -15,6 +15,7 @@ use self::sources::Sources;
 pub(crate) use self::sources::is_scenario;
 use crate::destination::canonical;
 use crate::error::{CliError, print, print_diagnostics};
+use crate::setup::assignment;
 use crate::table::counted;
 
 #[derive(clap::Args)]
@@ -25,6 +26,9 @@ pub(crate) struct CheckArguments {
     /// Check the paths as one set of specs for a game, against what its `Registry::export` wrote
     #[arg(long, value_name = "FILE")]
     registry: Option<PathBuf>,
+    /// Set a parameter of the scenarios or specs; may be given more than once
+    #[arg(long = "set", value_name = "NAME=VALUE", value_parser = assignment)]
+    sets: Vec<(String, String)>,
     /// Exit with 1 if there is any warning
     #[arg(long)]
     strict: bool,
@@ -35,27 +39,28 @@ pub(crate) struct CheckArguments {
 
 pub(crate) fn run(arguments: &CheckArguments) -> Result<ExitCode, CliError> {
     let mut found = Diagnostics::default();
+    let options = &Options { sets: arguments.sets.clone(), ..Options::default() };
     let sources = match &arguments.registry {
-        Some(registry) => check_for_game(registry, &arguments.paths, &mut found),
-        None => check_all(&arguments.paths, &mut found),
+        Some(registry) => check_for_game(registry, &arguments.paths, options, &mut found),
+        None => check_all(&arguments.paths, options, &mut found),
     };
     report(&sources, &found, arguments.json)?;
     Ok(ExitCode::from(if found.has_errors() { 2 } else { u8::from(arguments.strict && !found.is_empty()) }))
 }
 
-fn check_for_game(registry: &Path, paths: &[PathBuf], found: &mut Diagnostics) -> Sources {
-    let set = SpecSet::new().paths(paths);
+fn check_for_game(registry: &Path, paths: &[PathBuf], options: &Options, found: &mut Diagnostics) -> Sources {
+    let set = SpecSet::new().paths(paths).overrides(options.overrides());
     let checked = ExportedRegistry::load(registry).map(|registry| (registry.check(&set), set.load().files().len()));
     let (diagnostics, spec_files) = checked.unwrap_or_else(|errors| (errors, 0));
     found.extend(diagnostics);
     Sources { spec_files, ..Sources::default() }
 }
 
-fn check_all(paths: &[PathBuf], found: &mut Diagnostics) -> Sources {
+fn check_all(paths: &[PathBuf], options: &Options, found: &mut Diagnostics) -> Sources {
     let mut sources = Sources::gather(paths, found);
     let mut scenarios = Vec::new();
     for path in &sources.scenarios {
-        match check_scenario(path) {
+        match check_scenario(path, options) {
             Ok(scenario) => scenarios.push(scenario),
             Err(errors) => {
                 found.extend(errors);
@@ -69,13 +74,18 @@ fn check_all(paths: &[PathBuf], found: &mut Diagnostics) -> Sources {
         found.extend(unused_by_all(&scenarios));
     }
     sources.planning.iter().filter_map(|path| check_planning(path).err()).for_each(|errors| found.extend(errors));
-    sources.lone_specs.iter().for_each(|set| found.extend(check_lone_specs(set)));
+    for paths in &sources.lone_specs {
+        found.extend(check_lone_specs(&SpecSet::new().paths(paths).overrides(options.overrides())));
+    }
+    if let (Some((name, _)), [], []) = (options.sets.first(), &sources.scenarios[..], &sources.lone_specs[..]) {
+        found.extend(Diagnostics::in_file(&format!("<set {name}>"), "only scenarios and specs have parameters"));
+    }
     sources
 }
 
 /// The first spawns are made too, since only then does a missing position show.
-fn check_scenario(path: &Path) -> Result<Scenario, Diagnostics> {
-    let scenario = Scenario::load(path, &Options::default())?;
+fn check_scenario(path: &Path, options: &Options) -> Result<Scenario, Diagnostics> {
+    let scenario = Scenario::load(path, options)?;
     Simulation::new(&scenario).map_err(|error| Diagnostics::in_file(&path.display().to_string(), error.to_string()))?;
     Ok(scenario)
 }

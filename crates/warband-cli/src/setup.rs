@@ -51,7 +51,7 @@ pub(crate) fn thread_pool(threads: usize) -> Result<rayon::ThreadPool, Problem> 
     pool.map_err(|error| Problem::new(format!("cannot start threads: {error}")))
 }
 
-fn assignment(text: &str) -> Result<(String, String), &'static str> {
+pub(crate) fn assignment(text: &str) -> Result<(String, String), &'static str> {
     let (name, value) = text.split_once('=').ok_or("write NAME=VALUE, as in agents=10000")?;
     Ok((name.trim().to_owned(), value.to_owned()))
 }

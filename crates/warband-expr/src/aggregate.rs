@@ -1,8 +1,8 @@
 use std::iter::FilterMap;
 
-use warband_core::{Entity, Type, Value, Vec2, math};
+use warband_core::{Entity, Name, Type, Value, Vec2, math};
 
-use crate::{Contexts, Expr, Fetch, Reader, Scope};
+use crate::{Contexts, Expr, Fetch, Locals, Reader, Reads, Scope};
 
 /// A way to combine a value of each member of a list. Members whose value is missing are left out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -46,7 +46,9 @@ impl Aggregate {
     pub(crate) fn evaluate(self, fetch: &Fetch, each: Expr, reader: &Reader<'_>, scope: &Scope<'_>) -> Value {
         Contexts::with_spare(|members| {
             fetch.run(reader, scope, members);
-            self.combine(members.targets(), each, reader, *scope)
+            let enclosing = EnclosingScope(scope);
+            let locals = if reader.program.reads(each).any(Reads::OUTER_IT) { &enclosing } else { scope.locals };
+            self.combine(members.targets(), each, reader, Scope { locals, ..*scope })
         })
     }
 
@@ -82,6 +84,19 @@ impl Aggregate {
                 first_greatest(known.filter(|&(_, holds)| holds == 1.0).map(nearness))
             }
         }
+    }
+}
+
+/// The scope around an aggregate, as the locals of the scope inside it.
+struct EnclosingScope<'a>(&'a Scope<'a>);
+
+impl Locals for EnclosingScope<'_> {
+    fn get(&self, name: Name) -> Value {
+        self.0.locals.get(name)
+    }
+
+    fn outer_it(&self) -> Entity {
+        self.0.it
     }
 }
 

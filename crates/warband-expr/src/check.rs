@@ -1,19 +1,40 @@
 //! Gives each name in a syntax tree its meaning, and checks types.
 
 mod functions;
+mod named;
 
-use warband_core::{Problem, Random, Type, Value};
+use warband_core::{Problem, Problems, Random, Type, Value};
 
+pub use self::named::NamedExpression;
+pub(crate) use self::named::NamedExpressions;
+use self::named::Substitution;
 use crate::parse::{Syntax, SyntaxKind, parse};
 use crate::{Accepts, Binary, Builtin, Expr, Key, Names, Node, Param, Program, Signature, Unary, Word};
 
 type CheckResult = Result<Expr, Problem>;
+
+/// How deep aggregates may nest. Each level multiplies the work by the length of its list.
+const MAX_AGGREGATES: usize = 2;
 
 const KEYWORDS: [&str; 9] = ["self", "it", "true", "false", "and", "or", "not", "time", "known"];
 
 /// Whether the language itself gives this name a meaning.
 pub(crate) fn is_reserved(name: &str) -> bool {
     KEYWORDS.contains(&name) || Key::named(name).is_some() || functions::names().any(|function| function == name)
+}
+
+/// The expression, or else [`Expr::MISSING`] with the problem noted.
+pub(crate) fn report(checked: CheckResult, problems: &mut Problems) -> Expr {
+    checked.unwrap_or_else(|problem| {
+        if !named::is_reported_elsewhere(&problem) {
+            problems.report(problem);
+        }
+        Expr::MISSING
+    })
+}
+
+fn too_many_aggregates() -> Problem {
+    Problem::new(format!("aggregates may nest at most {MAX_AGGREGATES} deep"))
 }
 
 pub(crate) struct TypeChecker<'p, 'n> {
@@ -23,26 +44,41 @@ pub(crate) struct TypeChecker<'p, 'n> {
     purpose: Random,
     /// How many aggregates enclose what is being checked.
     aggregates: usize,
+    substitution: Substitution,
+    /// How many uses of named expressions enclose what is being checked.
+    uses_around: usize,
+    /// The bytes that named expressions have added.
+    added: usize,
 }
 
 impl<'p, 'n> TypeChecker<'p, 'n> {
     pub(crate) fn new(program: &'p mut Program, names: Names<'n>, purpose: u64) -> Self {
-        Self { program, names, purpose: Random::new(purpose), aggregates: 0 }
+        let substitution = Substitution::default();
+        Self { program, names, purpose: Random::new(purpose), aggregates: 0, substitution, uses_around: 0, added: 0 }
     }
 
     pub(crate) fn text(&mut self, text: &str, wanted: &Accepts) -> CheckResult {
         self.aggregates += usize::from(matches!(wanted, Accepts::Each(_)));
-        self.accept(&parse(text)?, wanted)
+        let expr = self.accept(&parse(text)?, wanted)?;
+        self.limit_depth(expr)
     }
 
     fn accept(&mut self, syntax: &Syntax<'_>, wanted: &Accepts) -> CheckResult {
-        if let (Accepts::Name(category), SyntaxKind::Quoted(name)) = (wanted, &syntax.form) {
-            self.program.vocabulary().name(category, name).map_err(|problem| problem.within(syntax.at.clone()))?;
-        }
-        match wanted.type_of() {
+        let expr = match wanted.type_of() {
             Some(ty) => self.typed(syntax, ty),
             None => self.any(syntax),
+        }?;
+        self.check_category(expr, wanted, syntax)
+    }
+
+    /// Refuses a quoted name that is not of the category wanted. It may have come through a named expression.
+    fn check_category(&self, expr: Expr, wanted: &Accepts, syntax: &Syntax<'_>) -> CheckResult {
+        if let (Accepts::Name(category), &Node::Name(name)) = (wanted, self.program.node(expr))
+            && let Some(name) = self.program.text(name)
+        {
+            self.program.vocabulary().name(category, name).map_err(|problem| problem.within(syntax.at.clone()))?;
         }
+        Ok(expr)
     }
 
     fn typed(&mut self, syntax: &Syntax<'_>, wanted: Type) -> CheckResult {
@@ -83,16 +119,15 @@ impl<'p, 'n> TypeChecker<'p, 'n> {
     fn operand(&mut self, syntax: &Syntax<'_>, other: &Syntax<'_>) -> CheckResult {
         let vocabulary = self.program.vocabulary();
         let gives = match &other.form {
+            SyntaxKind::Name { of: None, name, .. } if self.substitution.names().any(|arg| arg == *name) => None,
             SyntaxKind::Name { of, name, .. } => match self.input(of.as_deref(), name) {
                 Some((_, signature)) => signature.gives,
                 None => vocabulary.locals().get(*name).cloned(),
             },
             _ => None,
         };
-        match (gives, &syntax.form) {
-            (Some(category @ Accepts::Name(_)), SyntaxKind::Quoted(_)) => self.accept(syntax, &category),
-            _ => self.any(syntax),
-        }
+        let expr = self.any(syntax)?;
+        gives.map_or(Ok(expr), |gives| self.check_category(expr, &gives, syntax))
     }
 
     fn any(&mut self, syntax: &Syntax<'_>) -> CheckResult {
@@ -177,7 +212,7 @@ impl<'p, 'n> TypeChecker<'p, 'n> {
 
     fn name(&mut self, of: Option<&Syntax<'_>>, name: &str, args: &[Syntax<'_>]) -> CheckResult {
         if let (None, []) = (of, args)
-            && let Some(word) = self.word(name)
+            && let Some(word) = self.argument(name).or_else(|| self.word(name))
         {
             return word;
         }
@@ -190,7 +225,10 @@ impl<'p, 'n> TypeChecker<'p, 'n> {
             Some((of, signature)) if args.is_empty() || !is_reserved(name) => {
                 self.call(name, &signature, &of.into_iter().chain(args).collect::<Vec<_>>())
             }
-            _ => self.function(name, &operands).unwrap_or_else(|| Err(self.unknown(of, name))),
+            _ => self
+                .function(name, &operands)
+                .or_else(|| self.named(name, &operands))
+                .unwrap_or_else(|| Err(self.unknown(of, name))),
         }
     }
 
@@ -203,8 +241,8 @@ impl<'p, 'n> TypeChecker<'p, 'n> {
                 return refusal("is a key of a context, and there is none here", "give the action `contexts`");
             }
             (_, Some(key)) => (Node::Key(key), key.type_of()),
-            ("self", _) => (Node::Agent, Type::Id),
-            ("it", _) if self.aggregates == 0 => {
+            ("self", _) => return Some(self.agent()),
+            ("it", _) if self.aggregates == self.substitution.aggregates => {
                 return refusal("is only known inside an aggregate", "as in `mean(members, it.health)`");
             }
             ("it", _) => (Node::It, Type::Id),
@@ -247,7 +285,7 @@ impl<'p, 'n> TypeChecker<'p, 'n> {
     fn call(&mut self, name: &str, signature: &Signature, given: &[&Syntax<'_>]) -> CheckResult {
         let of_entity = signature.params.first().is_some_and(|param| param.accepts == Type::Id.into());
         let required = signature.params.iter().filter(|param| param.default.is_none()).count();
-        let agent = (of_entity && given.len() < required).then(|| self.program.add(Node::Agent, Type::Id));
+        let agent = (of_entity && given.len() < required).then(|| self.agent()).transpose()?;
         let rest = self.positional(name, &signature.params[usize::from(agent.is_some())..], given)?;
         let args: Vec<Expr> = agent.into_iter().chain(rest).collect();
         let all_ids = signature.params.iter().all(|param| param.accepts.type_of() == Some(Type::Id));
@@ -280,7 +318,9 @@ impl<'p, 'n> TypeChecker<'p, 'n> {
         let inputs = vocabulary.all(Word::Input).map(|(name, _)| name).filter(|name| !name.starts_with("known."));
         let mut known: Vec<&str> = inputs.flat_map(|name| name.split('.')).collect();
         known.extend(functions::names().map(|name| -> &str { name }));
+        known.extend(self.program.named.names());
         if of.is_none() {
+            known.extend(self.substitution.names());
             known.extend(KEYWORDS.into_iter().chain(Key::ALL.map(Key::name)).map(|name| -> &str { name }));
             known.extend(self.names.aliases.iter().chain(vocabulary.locals().keys()).map(String::as_str));
         }

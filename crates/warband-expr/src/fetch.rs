@@ -141,6 +141,11 @@ impl Fetch {
         self.within.is_some() || self.nearest.is_some() || self.filter.is_some()
     }
 
+    /// The expressions of the list, if it is a plain one.
+    pub(crate) fn operands(&self) -> impl Iterator<Item = Expr> {
+        self.args.exprs().iter().copied().chain(self.whose)
+    }
+
     /// What the list depends on, if it is a plain one.
     pub(crate) fn reads(&self, program: &Program) -> Reads {
         self.args.reads(program) | self.whose.map_or(Reads::AGENT, |whose| program.reads(whose))

@@ -20,6 +20,7 @@ mod world;
 pub use aggregate::Aggregate;
 pub use args::{Args, ArgsDef, Arguments};
 pub use batch::{Batch, Evaluation, Rows};
+pub use check::NamedExpression;
 pub use context::{Binding, BindingDef, Context, Contexts, Key};
 pub use fetch::{ContextsDef, Fetch, Queries, Query};
 pub use formula::Formula;

@@ -37,7 +37,9 @@ impl Memo {
             Node::Binary(operator, a, b) => {
                 operator.apply_lazily(self.number(reader, a, scope), || self.number(reader, b, scope))
             }
-            _ if reads.any(Reads::OTHER_KEYS | Reads::LOCALS | Reads::IT) => reader.number(expr, scope),
+            _ if reads.any(Reads::OTHER_KEYS | Reads::LOCALS | Reads::IT | Reads::OUTER_IT) => {
+                reader.number(expr, scope)
+            }
             _ => {
                 if self.0.len() >= RESULTS_KEPT {
                     self.clear();

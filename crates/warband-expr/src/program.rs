@@ -1,11 +1,13 @@
+mod node;
+
 use std::ops::BitOr;
 
 use hashbrown::{HashMap, HashSet};
-use smallvec::{SmallVec, smallvec};
 use warband_core::{Entity, Name, Problem, Problems, Step, Type, Value};
 
-use crate::check::TypeChecker;
-use crate::{Accepts, Address, Aggregate, Binary, Builtin, Fetch, Formula, Key, Unary, Vocabulary, Word};
+pub use self::node::Node;
+use crate::check::{NamedExpressions, TypeChecker, report};
+use crate::{Accepts, Address, Builtin, Formula, Key, Vocabulary, Word};
 
 /// A checked expression: a node of its [`Program`]. Equal expressions are the same node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -19,65 +21,6 @@ impl Expr {
     #[inline]
     pub const fn index(self) -> usize {
         self.0 as usize
-    }
-}
-
-/// One operation, with its operands.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Node {
-    /// A number or boolean, as the bits of an `f32`.
-    Number(u32),
-    /// A quoted name.
-    Name(Entity),
-    /// `self`.
-    Agent,
-    /// `it`: the member that an aggregate is looking at.
-    It,
-    /// A key of the context.
-    Key(Key),
-    /// A value of the running action, by name, if it is of this type.
-    Local(Name, Type),
-    /// Seconds since the first tick.
-    Time,
-    /// A number in `0..1`, keyed by the agent, the tick, this purpose and the operand.
-    Roll(u64, Expr),
-    /// An input of one id.
-    Attribute(Address, Expr),
-    /// An input of two ids.
-    Relation(Address, Expr, Expr),
-    /// Any other input.
-    Input(Address, Box<[Expr]>),
-    /// An operator on a number.
-    Unary(Unary, Expr),
-    /// An operator on two numbers.
-    Binary(Binary, Expr, Expr),
-    /// The distance between two positions.
-    Distance(Expr, Expr),
-    /// An operator on other types.
-    Builtin(Builtin, Expr, Expr),
-    /// The second operand if the first holds, the third if it does not, and missing if it is missing.
-    If(Expr, Expr, Expr),
-    /// The first operand, or the second if that is missing.
-    Default(Expr, Expr),
-    /// The operand for each context that a fetcher lists, combined.
-    Aggregate(Aggregate, Box<Fetch>, Expr),
-}
-
-impl Node {
-    /// The operands that are read in the node's own scope, which leaves out an aggregate's.
-    pub fn operands(&self) -> SmallVec<[Expr; 3]> {
-        match *self {
-            Self::Number(_) | Self::Name(_) | Self::Agent | Self::It | Self::Key(_) | Self::Local(..) => smallvec![],
-            Self::Time | Self::Aggregate(..) => smallvec![],
-            Self::Roll(_, x) | Self::Attribute(_, x) | Self::Unary(_, x) => smallvec![x],
-            Self::Relation(_, a, b)
-            | Self::Binary(_, a, b)
-            | Self::Distance(a, b)
-            | Self::Builtin(_, a, b)
-            | Self::Default(a, b) => smallvec![a, b],
-            Self::If(test, then, otherwise) => smallvec![test, then, otherwise],
-            Self::Input(_, ref args) => args[..].into(),
-        }
     }
 }
 
@@ -99,6 +42,7 @@ impl Reads {
     /// The running action's locals.
     pub const LOCALS: Self = Self(8);
     pub(crate) const IT: Self = Self(16);
+    pub(crate) const OUTER_IT: Self = Self(32);
 
     /// Whether any of `these` is read.
     #[inline]
@@ -144,12 +88,23 @@ struct NodeInfo {
     expensive: bool,
 }
 
+/// How large an expression is, with the parts that it shares counted each time. Each count stops at its greatest value.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct ExprSize {
+    pub(crate) operations: u32,
+    pub(crate) depth: u16,
+    /// How deep its aggregates nest.
+    pub(crate) aggregates: u8,
+}
+
 /// Every expression of a set of specs, checked against one [`Vocabulary`].
 #[derive(Clone, Debug)]
 pub struct Program {
     vocabulary: Vocabulary,
     nodes: Vec<Node>,
     infos: Vec<NodeInfo>,
+    sizes: Vec<ExprSize>,
+    pub(crate) named: NamedExpressions,
     interned: HashMap<(Node, Type), Expr>,
     texts: HashMap<Name, String>,
     used: HashSet<(Word, Address)>,
@@ -166,6 +121,8 @@ impl Program {
             vocabulary,
             nodes: Vec::new(),
             infos: Vec::new(),
+            sizes: Vec::new(),
+            named: NamedExpressions::default(),
             interned: HashMap::new(),
             used: HashSet::new(),
         };
@@ -189,7 +146,7 @@ impl Program {
     ) -> Expr {
         problems.at(step, |problems| {
             let checked = TypeChecker::new(self, names, problems.purpose()).text(&formula.0, &wanted.into());
-            checked.map_err(|problem| problems.report(problem)).unwrap_or(Expr::MISSING)
+            report(checked, problems)
         })
     }
 
@@ -227,6 +184,7 @@ impl Program {
         }
         let expr = Expr(self.nodes.len() as u32);
         self.infos.push(NodeInfo { ty, reads: self.reads_of(&key.0), expensive: self.has_expensive_part(&key.0) });
+        self.sizes.push(self.size_of(&key.0));
         self.nodes.push(key.0.clone());
         self.interned.insert(key, expr);
         expr
@@ -290,6 +248,25 @@ impl Program {
         self.used.insert((word, address));
     }
 
+    pub(crate) fn size(&self, expr: Expr) -> ExprSize {
+        self.sizes[expr.index()]
+    }
+
+    fn size_of(&self, node: &Node) -> ExprSize {
+        let mut operands = node.operands();
+        let mut size = ExprSize { operations: 1, depth: 1, aggregates: 0 };
+        if let Node::Aggregate(_, fetch, each) = node {
+            operands.extend(fetch.operands().chain([*each]));
+            size.aggregates = self.size(*each).aggregates.saturating_add(1);
+        }
+        for operand in operands.into_iter().map(|operand| self.size(operand)) {
+            size.operations = size.operations.saturating_add(operand.operations);
+            size.depth = size.depth.max(operand.depth.saturating_add(1));
+            size.aggregates = size.aggregates.max(operand.aggregates);
+        }
+        size
+    }
+
     fn folded(&self, node: Node) -> Node {
         let number = |expr| self.as_constant(expr).map(Value::number);
         let result = match node {
@@ -304,10 +281,15 @@ impl Program {
         let own = match *node {
             Node::Agent | Node::Roll(..) => Reads::AGENT,
             Node::It => Reads::IT,
+            Node::OuterIt => Reads::OUTER_IT,
             Node::Key(Key::Target) => Reads::TARGET,
             Node::Key(_) => Reads::OTHER_KEYS,
             Node::Local(..) => Reads::LOCALS,
-            Node::Aggregate(_, ref fetch, each) => fetch.reads(self) | self.reads(each).without(Reads::IT),
+            Node::Aggregate(_, ref fetch, each) => {
+                let inner = self.reads(each);
+                let member = if inner.any(Reads::OUTER_IT) { Reads::IT } else { Reads::NOTHING };
+                fetch.reads(self) | inner.without(Reads::IT | Reads::OUTER_IT) | member
+            }
             _ => Reads::NOTHING,
         };
         node.operands().into_iter().fold(own, |reads, operand| reads | self.reads(operand))

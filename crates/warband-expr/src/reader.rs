@@ -11,6 +11,12 @@ const USUAL_ARGUMENTS: usize = 10;
 pub trait Locals {
     /// The value of this name.
     fn get(&self, name: Name) -> Value;
+
+    /// The value of [`Node::OuterIt`]. It is kept here so that the [`Scope`] of every other expression stays small.
+    #[doc(hidden)]
+    fn outer_it(&self) -> Entity {
+        Entity::NONE
+    }
 }
 
 impl Locals for () {
@@ -224,6 +230,7 @@ impl<'a> Reader<'a> {
         match *node {
             Node::Key(key) => take(&scope.context.get(key)),
             Node::Local(name, ty) => take(&if_of_type(scope.locals.get(name), ty)),
+            Node::OuterIt => take(&scope.locals.outer_it().into()),
             Node::Time => take(&self.rate.seconds(self.now).into()),
             Node::Roll(purpose, key) => {
                 take(&self.random(scope.agent, purpose).with(self.value(key, scope).key()).unit().into())

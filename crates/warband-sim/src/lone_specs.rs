@@ -1,7 +1,5 @@
 //! Checking specs that no scenario uses, and whose attributes are therefore not declared anywhere.
 
-use std::path::PathBuf;
-
 use warband::def::SpecsDef;
 use warband::loader::{Document, Problems, Word};
 use warband::{Diagnostics, Problem, SpecSet, Specs, Type};
@@ -15,8 +13,8 @@ const SHORTEST_MISSPELLING: usize = 5;
 
 /// Checks specs against the reference game. A name that they read and nothing defines is taken for a scenario's
 /// attribute, with a warning, unless it is one letter away from a name that is defined.
-pub fn check_lone_specs(paths: &[PathBuf]) -> Diagnostics {
-    let mut document: Document = SpecSet::new().paths(paths).load();
+pub fn check_lone_specs(set: &SpecSet) -> Diagnostics {
+    let mut document: Document = set.load();
     let reading = document.read::<SpecsDef>();
     let (mut found, Some(def)) = (reading.diagnostics, reading.value) else { return document.diagnostics().clone() };
     let mut symbols = SymbolTable::default();

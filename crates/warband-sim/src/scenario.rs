@@ -32,6 +32,11 @@ pub struct Options {
 }
 
 impl Options {
+    /// The parameters that it sets.
+    pub fn overrides(&self) -> Overrides {
+        self.sets.iter().fold(Overrides::new(), |all, (name, value)| all.set(name, value))
+    }
+
     /// Replaces the scenario's map with a Moving AI file.
     pub fn load_map(&mut self, path: impl AsRef<Path>) -> Result<(), Diagnostics> {
         script::read_map(path.as_ref()).map(|grid| self.map = Some(grid))
@@ -189,9 +194,8 @@ fn read_documents(
     options: &Options,
     specs: Option<SpecSet>,
 ) -> Result<(ScenarioDef, Document), Diagnostics> {
-    let overrides = options.sets.iter().fold(Overrides::new(), |all, (name, value)| all.set(name, value));
     let inline = document.take("define");
-    let (own, rest) = overrides.partition(document);
+    let (own, rest) = options.overrides().partition(document);
     document.apply_params(&own);
     let reading = document.read::<ScenarioDef>();
     let def = reading.value.ok_or(reading.diagnostics)?;

@@ -73,7 +73,7 @@ impl Document {
 
     /// Takes out the top-level `"params"`, applies `overrides` to them, and puts their values in for each `$name`.
     pub fn apply_params(&mut self, overrides: &Overrides) {
-        let mut expander = Expander::new(self, None);
+        let mut expander = Expander::new(self, 0);
         expander.declare_globals(self.root.remove("params").as_ref(), overrides, &Overrides::new());
         self.root = expander.plain(&self.root);
         expander.finish(self);

@@ -26,6 +26,8 @@ pub(crate) struct Expander {
     pub(crate) active: Vec<DefinitionId>,
     pub(crate) globals: ObjectMembers,
     pub(crate) used: HashSet<(SharedStr, SharedStr)>,
+    /// The names of the parameters that a text or a key has mentioned.
+    pub(crate) used_params: HashSet<SharedStr>,
     pub(crate) found: Diagnostics,
     incomplete: bool,
     reported_unknown: HashSet<SourceSpan>,
@@ -36,13 +38,15 @@ pub(crate) struct Expander {
 }
 
 impl Expander {
-    pub(crate) fn new(document: &Document, sections: Option<Arc<ObjectMembers>>) -> Self {
+    /// `other_values` were written too, and have been taken out of the document.
+    pub(crate) fn new(document: &Document, other_values: u32) -> Self {
         let (unbound, active, globals, used, reported_unknown) = Default::default();
         let found = document.found.clone();
         let incomplete = document.incomplete;
-        let budget = Some(limits::expansion(document.root.weight as usize));
+        let budget = Some(limits::expansion(document.root.weight.saturating_add(other_values) as usize));
         Self {
-            sections,
+            sections: None,
+            used_params: HashSet::new(),
             unbound,
             active,
             globals,
@@ -128,7 +132,7 @@ impl Expander {
             Kind::List(items) => Some(Node::list(&node.span, items.iter().map(|it| this.expand(it, scope)).collect())),
             Kind::Object(_) if this.sections.is_some() && node.used_name().is_some() => this.expand_use(node, scope),
             Kind::Object(members) => {
-                let mut members = ObjectMembers::clone(members);
+                let mut members = this.expand_keys(members, scope).into_owned();
                 members.values_mut().for_each(|member| member.value = this.expand(&member.value, scope));
                 Some(Node::object(&node.span, members))
             }
@@ -147,7 +151,8 @@ impl Expander {
             }
             let mut members = inherited.and_then(Node::members).cloned().unwrap_or_default();
             this.spend(members.len(), &node.span)?;
-            this.change_members(&mut members, changes, scope)?;
+            let changes = this.expand_keys(changes, scope);
+            this.change_members(&mut members, &changes, scope)?;
             Some(Node::object(&node.span, members))
         })
     }

@@ -10,6 +10,7 @@ use warband_core::Problem;
 
 use crate::diagnostic::{Diagnostics, Location};
 use crate::document::Document;
+use crate::includes::SpecFile;
 use crate::node::Node;
 use crate::parse::read_text;
 use crate::set::SpecSet;
@@ -28,7 +29,7 @@ struct PendingPath {
 /// The documents of a spec set, each without its `"include"`.
 #[derive(Default)]
 pub(crate) struct SpecFiles {
-    pub(crate) documents: Vec<Document>,
+    pub(crate) documents: Vec<SpecFile>,
     pub(crate) files: Vec<PathBuf>,
     /// Why something could not be read at all.
     pub(crate) failures: Diagnostics,
@@ -84,15 +85,18 @@ impl SpecFiles {
     /// Adds a document that is no file. It can include only the texts `given` with it, which are all read anyway.
     pub(crate) fn add_document(&mut self, mut document: Document, given: &HashSet<PathBuf>) {
         let name = PathBuf::from(&document.root.span.source.name);
+        let mut includes = Vec::new();
         for (relative, span) in self.includes(&mut document) {
+            let path = beside(&name, &relative);
             if let Some(wanted) = in_stock(&relative) {
                 self.add_stock(wanted).unwrap_or_else(|problem| self.failures.error(&span, problem));
-            } else if !given.contains(&normalized(&name.with_file_name("").join(&relative))) {
+            } else if !given.contains(&path) {
                 let problem = Problem::new(format!("`{}` is not among the texts of the spec set", relative.display()));
                 self.failures.error(&span, problem.help("only a spec that is read from a file can include files"));
             }
+            includes.push(path);
         }
-        self.documents.push(document);
+        self.documents.push(SpecFile { document, path: normalized(&name), includes });
     }
 
     fn excess(&self) -> Option<Problem> {
@@ -117,7 +121,8 @@ impl SpecFiles {
             let name = format!("{}{path}", SpecSet::STOCK);
             self.files_met += 1;
             let document = self.seen.insert(PathBuf::from(&name)).then(|| self.parse(&name, text));
-            self.documents.extend(document.flatten());
+            let file = |document| SpecFile { document, path: name.into(), includes: Vec::new() };
+            self.documents.extend(document.flatten().map(file));
         }
         Ok(())
     }
@@ -178,15 +183,15 @@ impl SpecFiles {
         let name = shown.display().to_string();
         let text = read_text(real, &name).map_err(|found| self.failures.extend(found));
         let Some(mut document) = text.ok().and_then(|text| self.parse(&name, &text)) else { return };
+        let mut includes = Vec::new();
         for (relative, span) in self.includes(&mut document).into_iter().rev() {
-            let beside = |file: &Path| match in_stock(&relative) {
-                Some(_) => relative.clone(),
-                None => normalized(&file.with_file_name("").join(&relative)),
-            };
+            let path = beside(real, &relative);
             self.entries += 1;
-            self.pending.push(PendingPath { shown: beside(shown), path: beside(real), named_at: Some(span) });
+            let is_inside = self.confine(&path, &relative).is_ok();
+            includes.push(is_inside.then(|| path.canonicalize().ok()).flatten().unwrap_or_else(|| path.clone()));
+            self.pending.push(PendingPath { shown: beside(shown, &relative), path, named_at: Some(span) });
         }
-        self.documents.push(document);
+        self.documents.push(SpecFile { document, path: real.to_owned(), includes });
     }
 
     fn includes(&mut self, document: &mut Document) -> Vec<(PathBuf, SourceSpan)> {
@@ -210,6 +215,14 @@ fn relative_path(item: &Node) -> Result<PathBuf, Problem> {
         return Err(Problem::new("an included path must be relative to its file, not absolute"));
     }
     Ok(path.into())
+}
+
+/// The path that an include of `file` leads to.
+fn beside(file: &Path, included: &Path) -> PathBuf {
+    match in_stock(included) {
+        Some(_) => included.to_owned(),
+        None => normalized(&file.with_file_name("").join(included)),
+    }
 }
 
 /// The rest of a path, if it leads into the stock.

@@ -1,5 +1,6 @@
 //! Definitions that build on others: `extends`, `with`, `use` and `abstract`.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -24,8 +25,15 @@ pub(crate) struct UnboundDefinition {
 
 impl Expander {
     /// Every section with its definitions built, and the names of those left out for being abstract.
-    pub(crate) fn build_sections(&mut self) -> (ObjectMembers, HashSet<SharedStr>) {
-        let mut sections = ObjectMembers::clone(&self.written());
+    pub(crate) fn build_sections(&mut self, mut sections: ObjectMembers) -> (ObjectMembers, HashSet<SharedStr>) {
+        for Member { value: section, .. } in sections.values_mut() {
+            let no_params = ObjectMembers::default();
+            let renamed = section.members().map(|all| self.expand_keys(all, &mut ParamScope::new(&no_params)));
+            if let Some(Cow::Owned(renamed)) = renamed {
+                *section = Node::object(&section.span, renamed);
+            }
+        }
+        self.sections = Some(Arc::new(sections.clone()));
         let mut abstracts = HashSet::new();
         for (section, member) in sections.values_mut().enumerate() {
             let Some(written) = member.value.members() else { continue };

@@ -34,6 +34,7 @@ mod diagnostic;
 mod document;
 mod expand;
 mod files;
+mod includes;
 mod inherit;
 mod limits;
 mod locate;

@@ -72,7 +72,7 @@ impl Node {
         let mut add = |child: &Self, key: &str| {
             weight = weight.saturating_add(child.weight as usize).saturating_add(key.len() / BYTES_PER_VALUE);
             height = height.max(child.height.saturating_add(1));
-            needs_expansion |= child.needs_expansion || key == "use";
+            needs_expansion |= child.needs_expansion || key == "use" || key.contains('$');
         };
         match &kind {
             Kind::List(items) => items.iter().for_each(|item| add(item, "")),
@@ -106,6 +106,15 @@ impl Node {
 
     pub(crate) fn text(&self) -> Option<&SharedStr> {
         if let Kind::Text(text, _) = &self.kind { Some(text) } else { None }
+    }
+
+    /// A text, or a number or boolean as it is written.
+    pub(crate) fn plain_text(&self) -> Option<&str> {
+        match &self.kind {
+            Kind::Text(text, _) => Some(text),
+            Kind::Bool(_) | Kind::Number(_) => Some(self.span.text()),
+            _ => None,
+        }
     }
 
     pub(crate) fn members(&self) -> Option<&ObjectMembers> {

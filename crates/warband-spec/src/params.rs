@@ -1,5 +1,6 @@
 //! The values of parameters, and how they go into texts.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -10,6 +11,7 @@ use crate::diagnostic::Diagnostic;
 use crate::expand::Expander;
 use crate::node::{BYTES_PER_VALUE, Kind, Node, ObjectMembers, Piece, SharedStr};
 use crate::overrides::Overrides;
+use crate::parse::insert_once;
 use crate::source::SourceSpan;
 
 /// The parameters of one definition, or the global ones while they are worked out.
@@ -127,6 +129,51 @@ impl Expander {
         })
     }
 
+    /// The members of an object, with parameters put into their keys.
+    pub(crate) fn expand_keys<'m>(
+        &mut self,
+        members: &'m ObjectMembers,
+        scope: &mut ParamScope<'_>,
+    ) -> Cow<'m, ObjectMembers> {
+        if !members.keys().any(|key| key.contains('$')) {
+            return Cow::Borrowed(members);
+        }
+        let mut renamed = ObjectMembers::default();
+        for (key, member) in members {
+            match self.expand_key(key, &member.key, scope) {
+                Some(key) => insert_once(&mut renamed, key, member.clone(), &mut self.found),
+                None => _ = renamed.insert(key.clone(), member.with_value(Node::broken(&member.key))),
+            }
+        }
+        Cow::Owned(renamed)
+    }
+
+    /// A key is a name, so no value is put in parentheses. A `$name` that is no parameter's stays as it is written.
+    fn expand_key(&mut self, key: &str, span: &SourceSpan, scope: &mut ParamScope<'_>) -> Option<SharedStr> {
+        let mut made = String::new();
+        let mut done = 0;
+        while let Some(mention) = next_mention(key, done) {
+            let place = || span.inside_quotes(mention.bytes.clone());
+            if mention.braced || scope.declared.contains_key(mention.name) || self.globals.contains_key(mention.name) {
+                made += &key[done..mention.bytes.start];
+                self.used_params.insert(mention.name.into());
+                let value = self.value_of(mention.name, &place, scope)?;
+                let Some(text) = value.plain_text() else {
+                    let message = format!("`{}` is {}, which cannot go in a key", mention.name, value.describe());
+                    self.fail(&place(), Problem::new(message));
+                    return None;
+                };
+                made += text;
+            } else {
+                made += &key[done..mention.bytes.end];
+            }
+            done = mention.bytes.end;
+        }
+        made += &key[done..];
+        self.spend(made.len() / BYTES_PER_VALUE, span)?;
+        Some(made.into())
+    }
+
     /// What a text with a `$` in it stands for.
     pub(crate) fn interpolate(&mut self, node: &Node, text: &str, scope: &mut ParamScope<'_>) -> Option<Node> {
         self.spend(node.weight as usize, &node.span)?;
@@ -142,6 +189,7 @@ impl Expander {
                 made.push('$');
                 continue;
             }
+            self.used_params.insert(mention.name.into());
             let value = self.value_of(mention.name, &place, scope)?;
             if mention.bytes.len() == text.len() && !mention.braced {
                 return Some(value);

@@ -77,7 +77,7 @@ impl SchemaWidener<'_> {
         if let Some(Value::Object(properties)) = root.get_mut("properties").filter(|_| self.variants) {
             properties.retain(|key, _| self.original["properties"].get(key).is_some());
         }
-        let params = json!({"type": "object", "description": "Parameters that can be set from outside."});
+        let params = json!({"type": "object", "description": "Parameters, which set those of included files."});
         add_properties(&mut root, &json!({"$schema": {"type": "string"}, "params": params}));
         if self.variants {
             let description = "Files and folders to load too, relative to this file.";
@@ -116,6 +116,10 @@ impl SchemaWidener<'_> {
                 "additionalProperties" | "items" => self.value(inner, keyword != "items"),
                 _ => {}
             }
+        }
+        if schema.get("additionalProperties") == Some(&Value::Bool(false)) {
+            // A key with a parameter in it may become any key.
+            schema.entry("patternProperties").or_insert_with(|| json!({}))[r"\$\{"] = true.into();
         }
         if self.variants && schema.contains_key("properties") {
             add_properties(schema, &use_properties());

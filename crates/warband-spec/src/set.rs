@@ -5,6 +5,7 @@ use crate::diagnostic::Diagnostics;
 use crate::document::Document;
 use crate::expand::Expander;
 use crate::files::{SpecFiles, normalized};
+use crate::includes::{IncludeGraph, SpecFile};
 use crate::node::{Kind, Node, ObjectMembers};
 use crate::overrides::Overrides;
 use crate::parse::insert_once;
@@ -81,12 +82,16 @@ impl SpecSet {
     /// Reads and merges everything, and builds each definition. [`Document::read`] hands over the errors.
     #[must_use]
     pub fn load(&self) -> Document {
-        let mut document = merge(self.gather());
-        let params = document.root.remove("params");
-        let sections = Arc::new(document.root.members().cloned().unwrap_or_default());
-        let mut expander = Expander::new(&document, Some(sections));
-        expander.declare_globals(params.as_ref(), &self.overrides, &self.shared);
-        let (sections, abstracts) = expander.build_sections();
+        let mut files = self.gather();
+        let mut includes = IncludeGraph::take_from(&mut files.documents);
+        let mut document = merge(files);
+        let params = Node::object(&document.root.span, includes.merged_params(&mut document.found));
+        let mut expander = Expander::new(&document, params.weight);
+        expander.declare_globals(Some(&params), &self.overrides, &self.shared);
+        let (sections, abstracts) = expander.build_sections(document.root.members().cloned().unwrap_or_default());
+        if !expander.found.has_errors() {
+            includes.warn_of_misspellings(&expander.used_params, &mut expander.found);
+        }
         expander.finish(&mut document);
         Document { root: Node::object(&document.root.span, sections), abstracts, ..document }
     }
@@ -119,8 +124,8 @@ fn merge(spec_files: SpecFiles) -> Document {
     let mut sections = ObjectMembers::default();
     let mut found = spec_files.failures;
     let incomplete = found.has_errors();
-    let first = spec_files.documents.first().map(|document| document.root.span.clone());
-    for document in spec_files.documents {
+    let first = spec_files.documents.first().map(|file| file.document.root.span.clone());
+    for SpecFile { document, .. } in spec_files.documents {
         found.extend(document.found);
         match document.root.kind {
             Kind::Object(file) => merge_file(&mut sections, Arc::unwrap_or_clone(file), &mut found),

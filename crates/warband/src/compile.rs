@@ -48,7 +48,7 @@ pub struct SpecsDef {
     pub variables: IndexMap<String, warband_core::OrName<warband_world::VariableDef>>,
     /// Items, status effects and timers.
     pub kit: IndexMap<String, warband_world::KitDef>,
-    /// Expressions that the game evaluates by name.
+    /// Expressions that other expressions use, and the game evaluates, by name.
     pub expressions: IndexMap<String, warband_core::OrName<ExpressionDef>>,
     /// Ways of noticing entities.
     pub senses: IndexMap<String, warband_brain::SenseDef>,
@@ -92,6 +92,7 @@ impl Compiled {
     ) -> Result<Self, Vec<Problem>> {
         let problems = &mut Problems::default();
         let mut rules = Rules::new(Program::new(specs.vocabulary(game, problems)), config.clone());
+        expression::define_all(specs, &mut rules.program);
         channels.iter().for_each(|name| _ = problems.take("channel", rules.channel(name)));
         let mut claims = Claims::default();
         action::name_all(specs, &mut rules, problems);

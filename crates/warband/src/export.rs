@@ -40,7 +40,11 @@ impl ExportedRegistry {
         self.curves.iter().for_each(|name| registry.curve(name, |x| x));
         let mut document = set.load();
         match Specs::from_document(&mut document, &registry) {
-            Ok(specs) => document.locate_warnings(specs.warnings().into_iter().chain(document.unused(None))),
+            Ok(specs) => {
+                let mut warnings = document.diagnostics().clone();
+                warnings.extend(document.locate_warnings(specs.warnings().into_iter().chain(document.unused(None))));
+                warnings
+            }
             Err(errors) => errors,
         }
     }

@@ -23,6 +23,11 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
 
     fn expression(&self, name: &str) -> Result<&Expression, Problem> {
         let all = &self.state.compiled.expressions;
-        all.get(name).ok_or_else(|| Problem::unknown("expression", name, all.keys().map(String::as_str)))
+        match all.get(name) {
+            Some(expression) if expression.needs_only_an_agent => Ok(expression),
+            Some(_) => Err(Problem::new(format!("`{name}` needs arguments, a context or a running action"))
+                .help("evaluate a named expression that supplies them")),
+            None => Err(Problem::unknown("expression", name, all.keys().map(String::as_str))),
+        }
     }
 }

@@ -5,5 +5,6 @@ mod explain;
 mod host;
 mod loading;
 mod objects;
+mod reuse;
 mod space;
 mod trackers;

@@ -133,3 +133,15 @@ fn the_scenario_that_shared_specs_do_not_suit_is_named() {
     folder.write("b.json", r#"{"specs": "shared.json"}"#);
     assert!(folder.warband("check a.json b.json").stdout.starts_with("does not load: b.json\nchecked"));
 }
+
+#[test]
+fn check_sets_parameters_of_scenarios_and_of_lone_specs() {
+    let specs = r#"{"params": {"test": "1 +"}, "expressions": {"e": "$test"}}"#;
+    for text in [specs.to_owned(), format!(r#"{{"define": {specs}}}"#)] {
+        let folder = Folder::new();
+        folder.write("a.json", &text);
+        crate::assert_refused(&folder.warband("check a.json"), "the expression ends");
+        assert!(folder.warband("check a.json --set test=time").stdout.contains("0 errors"));
+        crate::assert_refused(&folder.warband("check a.json --set tset=time"), "did you mean `test`?");
+    }
+}

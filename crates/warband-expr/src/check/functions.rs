@@ -2,12 +2,9 @@
 
 use warband_core::{Problem, Type};
 
-use super::{CheckResult, TypeChecker};
+use super::{CheckResult, MAX_AGGREGATES, TypeChecker, too_many_aggregates};
 use crate::parse::{Syntax, SyntaxKind};
 use crate::{Aggregate, Arguments, Binary, Builtin, Expr, Fetch, Node, Unary, Word};
-
-/// How deep aggregates may nest. Each level multiplies the work by the length of its list.
-const MAX_AGGREGATES: usize = 2;
 
 #[derive(Clone, Copy)]
 enum FunctionKind {
@@ -86,7 +83,7 @@ impl TypeChecker<'_, '_> {
                 return self.aggregate(aggregate, list, args.get(1).copied());
             }
             (FunctionKind::Distance, [to]) => {
-                let agent = self.program.add(Node::Agent, Type::Id);
+                let agent = self.agent()?;
                 (Node::Distance(self.convert(agent, Type::Position)?, self.typed(to, Type::Position)?), Type::Number)
             }
             (FunctionKind::Distance, [from, to]) => {
@@ -103,8 +100,7 @@ impl TypeChecker<'_, '_> {
             }
             (FunctionKind::Roll, [] | [_]) => {
                 let key = args.first().map_or(Ok(Expr::MISSING), |key| self.any(key))?;
-                self.purpose = self.purpose.with(0);
-                (Node::Roll(self.purpose.bits(), key), Type::Number)
+                return self.roll(key);
             }
             _ => {
                 return Err(Problem::new(format!(
@@ -114,6 +110,18 @@ impl TypeChecker<'_, '_> {
             }
         };
         Ok(self.program.add(node, ty))
+    }
+
+    fn roll(&mut self, mut key: Expr) -> CheckResult {
+        self.purpose = self.purpose.with(0);
+        let purpose = self.purpose.bits();
+        if let Some(subject) = self.subject().transpose()? {
+            // Each subject gets a number of its own, as each agent does.
+            let [of_subject, of_key] =
+                [subject, key].map(|by| self.program.add(Node::Roll(!purpose, by), Type::Number));
+            key = self.program.add(Node::Builtin(Builtin::Point, of_subject, of_key), Type::Position);
+        }
+        Ok(self.program.add(Node::Roll(purpose, key), Type::Number))
     }
 
     /// `min` or `max` of many numbers, as a balanced tree, so that a long list does not make a deep expression.
@@ -133,7 +141,7 @@ impl TypeChecker<'_, '_> {
 
     fn aggregate(&mut self, aggregate: Aggregate, list: &Syntax<'_>, each: Option<&Syntax<'_>>) -> CheckResult {
         if self.aggregates == MAX_AGGREGATES {
-            return Err(Problem::new(format!("aggregates may nest at most {MAX_AGGREGATES} deep")));
+            return Err(too_many_aggregates());
         }
         let mut fetch = self.list(list)?;
         if aggregate == Aggregate::Nearest && each.is_none() {
@@ -150,8 +158,24 @@ impl TypeChecker<'_, '_> {
             }
             (None, _) => return Err(Problem::new("say what to combine, as in `sum(members, it.health)`")),
         };
+        let (aggregate, each) = match aggregate {
+            Aggregate::Nearest => self.nearness_to_subject(each)?.map_or((aggregate, each), |it| (Aggregate::Best, it)),
+            _ => (aggregate, each),
+        };
         self.aggregates -= 1;
         Ok(self.program.add(Node::Aggregate(aggregate, Box::new(fetch), each), ty))
+    }
+
+    /// Where `self` is not the agent: a number that is greatest for the member nearest to it that passes `test`.
+    fn nearness_to_subject(&mut self, test: Expr) -> Result<Option<Expr>, Problem> {
+        let Some(subject) = self.subject().transpose()? else { return Ok(None) };
+        let it = self.program.add(Node::It, Type::Id);
+        let offset =
+            Node::Builtin(Builtin::Minus, self.convert(subject, Type::Position)?, self.convert(it, Type::Position)?);
+        let offset = self.program.add(offset, Type::Position);
+        let squared = self.program.add(Node::Builtin(Builtin::Dot, offset, offset), Type::Number);
+        let nearness = self.program.add(Node::Unary(Unary::Negate, squared), Type::Number);
+        Ok(Some(self.program.add(Node::If(test, nearness, Expr::MISSING), Type::Number)))
     }
 
     /// A fetcher as a list: `name`, `name(args)`, or `whose.name(args)` to ask it for another entity.
@@ -162,7 +186,7 @@ impl TypeChecker<'_, '_> {
             return Err(place(Problem::new("expected the name of a fetcher")));
         };
         let signature = self.program.vocabulary().find(Word::Fetcher, name).map_err(place)?.clone();
-        let whose = of.as_ref().map(|of| self.typed(of, Type::Id)).transpose()?;
+        let whose = of.as_ref().map(|of| self.typed(of, Type::Id)).or_else(|| self.subject()).transpose()?;
         let values = self.positional(name, &signature.params, &args.iter().collect::<Vec<_>>()).map_err(place)?;
         self.program.note_use(Word::Fetcher, signature.address);
         Ok(Fetch::plain(signature.address, whose, Arguments::positional(&signature, values)))

@@ -4,5 +4,6 @@ mod errors;
 mod fetching;
 mod fuzz;
 mod meaning;
+mod named;
 mod reference;
 mod village;

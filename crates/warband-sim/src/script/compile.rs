@@ -87,7 +87,10 @@ impl<'d> ScriptCompiler<'d> {
         }
         let path = problems.at(key, |problems| problems.path().to_vec());
         let name = format!("scenario {}", Problem { path: path.clone(), ..Problem::default() });
-        self.expressions.insert(name.clone(), (path, ExpressionDef { value: formula.clone(), ty: Some(ty) }));
+        self.expressions.insert(
+            name.clone(),
+            (path, ExpressionDef { value: formula.clone(), ty: Some(ty), ..ExpressionDef::default() }),
+        );
         Quantity::Read { name, text: formula.0.clone() }
     }
 

@@ -120,3 +120,36 @@ fn the_stock_is_its_folders_in_the_repository_and_any_source_can_include_it() {
     }
     assert!(errors(SpecSet::new().text("a", r#"{"include": "stock:squad"}"#)).contains("did you mean `squads`?"));
 }
+
+#[test]
+fn a_files_parameters_set_those_of_all_that_it_includes_in_any_order_of_reading() {
+    let files = [
+        ("a/deep.json", r#"{"params": {"p": 1, "q": 1, "r": 1}, "s": {"all": ["$p", "$q", "$r"]}}"#),
+        ("middle.json", r#"{"include": "a", "params": {"p": 2, "q": 2}}"#),
+        ("top.json", r#"{"include": "./middle.json", "params": {"p": "$own", "own": 3}}"#),
+    ];
+    let root = folder(&files);
+    let texts = files.iter().fold(SpecSet::new(), |set, &(name, text)| set.text(name, text));
+    for set in [SpecSet::new().path(root.path()), SpecSet::new().path(root.path().join("top.json")), texts] {
+        let all = |set: SpecSet| set.load().read::<serde_json::Value>().into_result().unwrap()["s"]["all"].to_string();
+        assert_eq!(all(set.clone()), "[3,2,1]");
+        assert_eq!(all(set.overrides(warband_spec::Overrides::new().set("p", "4"))), "[4,2,1]");
+    }
+}
+
+#[test]
+fn a_parameter_is_defined_twice_unless_one_file_includes_the_other() {
+    let including = |other: &str| format!(r#"{{"include": "{other}", "params": {{"p": 1}}}}"#);
+    let siblings = SpecSet::new().text("a", including("c")).text("b", including("c")).text("c", including("c"));
+    let cycle = SpecSet::new().text("a", including("b")).text("b", including("a"));
+    for set in [siblings, cycle] {
+        assert_eq!(brief(set.load().diagnostics()), ["1:29 `p` is defined twice"]);
+    }
+}
+
+#[test]
+fn a_misspelt_parameter_of_an_included_file_gets_a_warning() {
+    let text = r#"{"include": "stock:squads", "params": {"squad_rnage": 9, "squad_spacing": 2, "unrelated": 1}}"#;
+    let warning = "1:40 nothing uses the parameter `squad_rnage` (did you mean `squad_range`?)";
+    assert_eq!(brief(SpecSet::new().text("a", text).load().diagnostics()), [warning]);
+}

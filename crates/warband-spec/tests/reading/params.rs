@@ -80,3 +80,24 @@ fn a_scenario_passes_its_parameters_and_inline_sections_to_its_specs() {
     assert_eq!(specs.read::<Value>().into_result().unwrap()["s"]["b"], json!({"all": [2, 8], "more": [5, 9]}));
     assert_points(&specs.locate([at("s.b.more", Problem::new("here"))]), text, &[("\"more", "here")]);
 }
+
+#[test]
+fn parameters_go_into_keys_and_the_names_of_definitions() {
+    let specs = expanded(
+        r#"{"params": {"unit": "cart", "n": 2}, "s": {
+            "base": {"abstract": true, "params": {"good": "wood"}, "add": {"self.${good}": 1, "$good": [1], "$odd": 0}},
+            "${unit}_$n": {"extends": "base", "with": {"good": "ore"}, "add": {"self.${good}": 2, "${good}+": [2]}}
+        }}"#,
+    );
+    assert_eq!(specs, json!({"s": {"cart_2": {"add": {"self.ore": 2, "ore": [1, 2], "$odd": 0}}}}));
+    assert_errors(
+        r#"{"params": {"key": "burst", "list": []}, "actions": {
+            "a": {"${kye}": 1}, "b": {"${list}": 1}, "c": {"burst": 1, "${key}": 2}
+        }}"#,
+        &[
+            ("${kye}", "did you mean `key`?"),
+            ("${list}", "cannot go in a key"),
+            ("\"${key}", "`burst` is defined twice"),
+        ],
+    );
+}
