@@ -6,7 +6,7 @@ mod machine_def;
 pub(crate) mod node;
 pub(crate) mod shortcut;
 
-use warband_core::Name;
+use warband_core::{Name, host};
 use warband_expr::Program;
 
 pub(crate) use self::compile::compile;
@@ -102,7 +102,7 @@ impl Behavior {
         if running.peek().is_none() {
             return paths.push(path);
         }
-        running.for_each(|child| self.trace(child, words, program, path.clone(), paths));
+        running.for_each(|child| host::deeper(|| self.trace(child, words, program, path.clone(), paths)));
     }
 }
 

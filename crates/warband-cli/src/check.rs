@@ -123,7 +123,7 @@ fn report(sources: &Sources, found: &Diagnostics, as_json: bool) -> Result<(), C
     if as_json {
         let checked = json!({"scenarios": scenarios, "planning_files": planning, "spec_files": specs});
         return print(
-            &json!({"checked": checked, "errors": errors, "warnings": warnings, "diagnostics": found}).to_string(),
+            &json!({"checked": checked, "errors": errors, "warnings": warnings, "diagnostics": found, "cut_short": found.is_cut_short()}).to_string(),
         );
     }
     if !found.is_empty() {

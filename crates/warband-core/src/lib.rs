@@ -7,6 +7,7 @@ mod backoff;
 mod by_slot;
 mod config;
 mod entity;
+pub mod host;
 pub mod math;
 mod name;
 pub mod parallel;

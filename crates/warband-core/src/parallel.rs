@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
+use crate::host;
+
 /// The most shares that work is cut into.
 pub const MAX_SHARES: usize = 128;
 /// The `least` that keeps work on this thread.
@@ -52,7 +54,8 @@ pub fn zip<T: Send, B: Send>(
     buffers: &mut [B],
     work: &(impl Fn(Range<usize>, &mut [T], &mut B) + Sync),
 ) {
-    halve(0, rows, buffers, work);
+    let levels = host::levels();
+    halve(0, rows, buffers, &|range, rows, buffer| host::isolated(levels, || work(range, rows, buffer)));
 }
 
 fn halve<T: Send, B: Send>(

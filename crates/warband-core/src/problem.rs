@@ -93,13 +93,15 @@ impl std::error::Error for Problem {}
 pub struct Problems {
     path: Vec<Step>,
     found: Vec<Problem>,
+    deepest: usize,
 }
 
 impl Problems {
     /// Runs `check` one step deeper.
     pub fn at<T>(&mut self, step: impl Into<Step>, check: impl FnOnce(&mut Self) -> T) -> T {
         self.path.push(step.into());
-        let result = check(self);
+        self.deepest = self.deepest.max(self.path.len());
+        let result = crate::host::deeper(|| check(self));
         self.path.pop();
         result
     }
@@ -149,6 +151,11 @@ impl Problems {
             Step::Index(index) => *index as u64,
         };
         self.path.iter().map(key).fold(Random::new(0), Random::with).bits()
+    }
+
+    /// The most steps that any path has had, which tells how deep the definitions nest.
+    pub fn deepest(&self) -> usize {
+        self.deepest
     }
 
     /// Whether nothing has been found.

@@ -62,18 +62,20 @@ impl Aggregate {
         let known = members.clone().filter_map(number);
         let numbers = |known: FilterMap<_, _>| known.map(|(_, number): (Entity, f32)| number);
         match self {
-            Self::Count | Self::Sum => numbers(known).fold(0.0, |sum, x| sum + x).into(),
+            // Sums are made in `f64`: a long one in `f32` drifts, and at last stops growing.
+            Self::Count | Self::Sum => (numbers(known).fold(0.0, |sum, x| sum + f64::from(x)) as f32).into(),
             Self::Mean => {
-                let (sum, count) = numbers(known).fold((0.0, 0.0), |(sum, count), x| (sum + x, count + 1.0f32));
-                (sum / count).into()
+                let (sum, count) = numbers(known).fold((0.0, 0.0), |(sum, count), x| (sum + f64::from(x), count + 1.0));
+                ((sum / count) as f32).into()
             }
             Self::Min => numbers(known).reduce(math::min).into(),
             Self::Max => numbers(known).reduce(math::max).into(),
             Self::Centre => {
                 let known =
                     members.map(|it| reader.position(each, &Scope { it, ..scope })).filter(|at| !at.is_missing());
-                let (sum, count) = known.fold((Vec2::ZERO, 0.0), |(sum, count), at| (sum + at, count + 1.0));
-                (sum / count).into()
+                let add = |[x, y, count]: [f64; 3], at: Vec2| [x + f64::from(at.x), y + f64::from(at.y), count + 1.0];
+                let [x, y, count] = known.fold([0.0; 3], add);
+                Vec2::new((x / count) as f32, (y / count) as f32).into()
             }
             Self::Any => numbers(known).any(|holds| holds == 1.0).into(),
             Self::All => numbers(known).all(|holds| holds == 1.0).into(),

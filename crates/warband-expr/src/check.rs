@@ -3,7 +3,7 @@
 mod functions;
 mod named;
 
-use warband_core::{Problem, Problems, Random, Type, Value};
+use warband_core::{Problem, Problems, Random, Type, Value, host};
 
 pub use self::named::NamedExpression;
 pub(crate) use self::named::NamedExpressions;
@@ -131,7 +131,7 @@ impl<'p, 'n> TypeChecker<'p, 'n> {
     }
 
     fn any(&mut self, syntax: &Syntax<'_>) -> CheckResult {
-        let checked = match &syntax.form {
+        let checked = host::deeper(|| match &syntax.form {
             SyntaxKind::Number(number) => Ok(self.program.constant(Value::Number(*number))),
             SyntaxKind::Quoted(text) => {
                 let name = self.program.name(text);
@@ -142,7 +142,7 @@ impl<'p, 'n> TypeChecker<'p, 'n> {
                 _ => self.prefix(operator, &operands[0]),
             },
             SyntaxKind::Name { of, name, args } => self.name(of.as_deref(), name, args),
-        };
+        });
         checked.map_err(|problem| if problem.within.is_some() { problem } else { problem.within(syntax.at.clone()) })
     }
 

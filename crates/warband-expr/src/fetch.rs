@@ -1,17 +1,17 @@
 mod def;
+mod each;
 mod query;
 
-use warband_core::{Entity, Problem, Problems, Type};
+use warband_core::{Entity, Name, Problem, Problems, Step, Type};
 
 pub use self::def::ContextsDef;
+use self::each::InnerList;
+pub use self::each::OversizeLists;
 pub use self::query::{Queries, Query};
 use crate::{
     Address, Args, Arguments, Binding, Context, Contexts, Expr, Filtered, Formula, Key, Names, Program, Reader, Reads,
     Scope, Word,
 };
-
-/// `each` multiplies lists, and stops adding to an agent's contexts once it has made this many.
-const MAX_COMBINATIONS: usize = 1 << 20;
 
 /// A checked [`ContextsDef`]. Templates with equal ones can share one list.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -27,7 +27,7 @@ pub struct Fetch {
     /// Whether it is an aggregate's list, which may depend on nothing but what the expression shows.
     in_expression: bool,
     binding: Binding,
-    each: Option<Box<Fetch>>,
+    each: Option<Box<InnerList>>,
 }
 
 impl Fetch {
@@ -69,10 +69,16 @@ impl Fetch {
                 program,
                 problems,
             ),
-            each: def
-                .each
-                .as_ref()
-                .map(|each| Box::new(problems.at("each", |p| Self::compile(each, fetched, program, p)))),
+            each: def.each.as_ref().map(|each| {
+                let definition = match problems.path().get(1) {
+                    Some(Step::Key(name)) => program.name(name),
+                    _ => Name::NONE,
+                };
+                Box::new(InnerList {
+                    definition,
+                    fetch: problems.at("each", |p| Self::compile(each, fetched, program, p)),
+                })
+            }),
         }
     }
 
@@ -88,23 +94,11 @@ impl Fetch {
     /// Adds the contexts to `out`. The scope's own context is there for the expressions to read.
     #[inline]
     pub fn run(&self, reader: &Reader<'_>, scope: &Scope<'_>, out: &mut Contexts) {
-        if !self.rebinds() {
-            return self.list(reader, scope, out);
+        if self.rebinds() {
+            self.run_rebinding(reader, scope, out);
+        } else {
+            self.list(reader, scope, out);
         }
-        Contexts::with_spare(|listed| {
-            self.list(reader, scope, listed);
-            let end = out.len() + MAX_COMBINATIONS;
-            for context in listed.iter().filter_map(|context| self.bind(context, reader, scope)) {
-                match &self.each {
-                    None => out.push(context),
-                    Some(_) if out.len() >= end => break,
-                    Some(each) => Contexts::with_spare(|inner| {
-                        each.run(reader, &Scope { context, ..*scope }, inner);
-                        out.extend(inner.iter().map(|inner| inner.or(&context)));
-                    }),
-                }
-            }
-        });
     }
 
     /// Runs this for each agent in turn, with no context, until `out` has `enough` contexts. Adds to `ends` the length
@@ -158,16 +152,17 @@ impl Fetch {
         self.binding.apply(reader, &Scope { context, ..*scope })
     }
 
-    fn list(&self, reader: &Reader<'_>, scope: &Scope<'_>, out: &mut Contexts) {
+    /// Adds the fetcher's contexts that pass the filters. Returns how many it examined.
+    fn list(&self, reader: &Reader<'_>, scope: &Scope<'_>, out: &mut Contexts) -> usize {
         let agent = self.whose.map_or(scope.agent, |whose| reader.id(whose, scope));
         let within = self.within.map_or(f32::INFINITY, |within| reader.number(within, scope));
         self.args.with_values(reader, scope, |args| {
-            self.run_query(&Query { fetch: self, reader, scope, agent, args, within }, out)
-        });
+            self.run_query(&Query { agent, within, ..Query::new(self, reader, scope, args) }, out)
+        })
     }
 
     #[inline]
-    fn run_query(&self, query: &Query<'_>, out: &mut Contexts) {
+    fn run_query(&self, query: &Query<'_>, out: &mut Contexts) -> usize {
         let start = out.len();
         let filtered = match self.fetcher {
             Some(fetcher) => query.reader.source(fetcher).fetch(fetcher.index, query, out),
@@ -176,9 +171,11 @@ impl Fetch {
                 Filtered::No
             }
         };
+        let examined = out.len() - start + query.rejected.get();
         if filtered == Filtered::No && self.filters() {
             query.filter(start, out);
         }
+        examined
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use warband_core::Problem;
+use warband_core::{Problem, host};
 
 /// The longest expression, in bytes.
 const MAX_LENGTH: usize = 16 * 1024;
@@ -88,7 +88,7 @@ impl<'t> Parser<'t> {
         if self.depth > MAX_DEPTH {
             return Err(too_deep(self.at..self.at));
         }
-        let mut left = self.prefixed()?;
+        let mut left = host::deeper(|| self.prefixed())?;
         let mut compared = false;
         while let Some(&(operator, binding)) = INFIX.iter().find(|(operator, _)| self.sees(operator)) {
             if binding < least {
@@ -99,7 +99,7 @@ impl<'t> Parser<'t> {
                 return Err(Problem::new("comparisons cannot be chained").help("join them with `and`").within(at));
             }
             compared = binding == COMPARISON;
-            let right = self.expression(if operator == "^" { NEGATE } else { binding + 1 })?;
+            let right = host::deeper(|| self.expression(if operator == "^" { NEGATE } else { binding + 1 }))?;
             left = node(SyntaxKind::Operator(operator, vec![left, right]), at)?;
         }
         self.depth -= 1;

@@ -248,6 +248,11 @@ impl Program {
         self.used.insert((word, address));
     }
 
+    /// How deep the deepest expression nests.
+    pub fn depth(&self) -> usize {
+        self.sizes.iter().map(|size| size.depth).max().map_or(0, usize::from)
+    }
+
     pub(crate) fn size(&self, expr: Expr) -> ExprSize {
         self.sizes[expr.index()]
     }

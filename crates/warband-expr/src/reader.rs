@@ -2,7 +2,7 @@ use warband_core::{Entity, Name, Random, Tick, TickRate, Type, Value, Vec2};
 
 use crate::operator::choose;
 use crate::program::typed;
-use crate::{Address, Column, Context, Expr, Key, Node, Program, Source};
+use crate::{Address, Column, Context, Expr, Key, Node, OversizeLists, Program, Source};
 
 /// Calls with more arguments than this keep their values on the heap.
 const USUAL_ARGUMENTS: usize = 10;
@@ -61,6 +61,8 @@ pub struct Reader<'a> {
     pub sources: &'a [&'a dyn Source],
     /// What [stands in](Source::stand_in) for the game, for the entities that the engine has made.
     pub stand_in: Option<&'a dyn Source>,
+    /// Where the lists that were too long are noted, if anywhere.
+    pub oversize_lists: Option<&'a OversizeLists>,
     /// The tick.
     pub now: Tick,
     /// Ticks a second.
@@ -72,7 +74,15 @@ pub struct Reader<'a> {
 impl<'a> Reader<'a> {
     /// A reader at tick 0, with seed 0 and the default rate.
     pub fn new(program: &'a Program, sources: &'a [&'a dyn Source]) -> Self {
-        Self { program, sources, stand_in: None, now: 0, rate: TickRate::default(), seed: Random::new(0) }
+        Self {
+            program,
+            sources,
+            stand_in: None,
+            oversize_lists: None,
+            now: 0,
+            rate: TickRate::default(),
+            seed: Random::new(0),
+        }
     }
 
     /// The random number of this agent, tick and purpose.

@@ -32,6 +32,7 @@ fn map_with<T: Sync, Scratch, U: Send>(
     scratch: impl Fn() -> Scratch + Send + Sync,
     map: impl Fn(&mut Scratch, &T) -> U + Send + Sync,
 ) -> Vec<U> {
+    let map = |scratch: &mut Scratch, item: &T| warband_core::host::isolated(0, || map(scratch, item));
     #[cfg(feature = "parallel")]
     return items.par_iter().map_init(scratch, map).collect();
     #[cfg(not(feature = "parallel"))]

@@ -1,11 +1,13 @@
 //! One pass of serde over a tree, which passes over broken values.
 
+use std::cell::Cell;
+
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{DeserializeSeed, EnumAccess, Error, MapAccess, SeqAccess, Unexpected, VariantAccess, Visitor};
 use serde::{Deserializer, forward_to_deserialize_any};
-use warband_core::Problem;
+use warband_core::{Problem, host};
 
-use crate::node::{Kind, Node, ObjectMembers};
+use crate::node::{JsonKind, JsonNode, ObjectMembers};
 use crate::read_error::ReadError;
 
 /// How many known-good children a resumed pass reads again: more than any struct or tuple has, so that only
@@ -39,14 +41,17 @@ impl AlreadyRead<'_> {
 
 #[derive(Clone, Copy)]
 pub(crate) struct NodeDeserializer<'a> {
-    pub(crate) node: &'a Node,
+    pub(crate) node: &'a JsonNode,
     pub(crate) checked: AlreadyRead<'a>,
+    /// The bytes that the values may still take. It is 0 once they have taken too many.
+    pub(crate) memory: &'a Cell<usize>,
 }
 
 impl NodeDeserializer<'_> {
-    fn list<'de, V: Visitor<'de>>(self, items: &[Node], visitor: V) -> Result<V::Value, ReadError> {
-        let mut access = ItemAccess { items, next: self.checked.first(items.len()), checked: self.checked };
-        let value = visitor.visit_seq(&mut access)?;
+    fn list<'de, V: Visitor<'de>>(self, items: &[JsonNode], visitor: V) -> Result<V::Value, ReadError> {
+        let mut access =
+            ItemAccess { items, next: self.checked.first(items.len()), checked: self.checked, memory: self.memory };
+        let value = host::deeper(|| visitor.visit_seq(&mut access))?;
         if items[access.next..].iter().any(|item| !item.is_broken()) {
             return Err(ReadError::custom(format!(
                 "expected a list of {}, found a list of {}",
@@ -62,18 +67,28 @@ impl NodeDeserializer<'_> {
         members: &ObjectMembers,
         visit: impl FnOnce(&mut MemberAccess) -> Result<T, ReadError>,
     ) -> Result<T, ReadError> {
-        let mut access = MemberAccess { members, next: self.checked.first(members.len()), checked: self.checked };
-        let value = visit(&mut access)?;
+        let mut access = MemberAccess {
+            members,
+            next: self.checked.first(members.len()),
+            checked: self.checked,
+            memory: self.memory,
+        };
+        let value = host::deeper(|| visit(&mut access))?;
         let Some(position) = access.advance() else { return Ok(value) };
         let problem = Problem::new(format!("`{}` is one key too many", access.key(position)))
             .help("this object takes one choice; to replace an inherited choice, set that one to null");
         Err(ReadError::from(problem).in_key(position))
     }
 
+    fn charge(self, bytes: usize) -> Result<(), ReadError> {
+        self.memory.set(self.memory.get().saturating_sub(bytes));
+        if self.memory.get() == 0 { Err(ReadError::custom("there is no memory left for this value")) } else { Ok(()) }
+    }
+
     /// Reads `3.0` and `1e4` as the whole numbers that they are.
     fn whole<'de, V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {
         const EXACT: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
-        let number = if let Kind::Number(number) = &self.node.kind { number.as_f64() } else { None };
+        let number = if let JsonKind::Number(number) = &self.node.kind { number.as_f64() } else { None };
         match number.filter(|value| value.fract() == 0.0 && value.abs() < EXACT) {
             Some(value) => visitor.visit_i64(value as i64),
             None => self.deserialize_any(visitor),
@@ -93,23 +108,24 @@ impl<'de> Deserializer<'de> for NodeDeserializer<'_> {
     type Error = ReadError;
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {
+        self.charge(size_of::<V::Value>())?;
         match &self.node.kind {
-            Kind::Null => visitor.visit_unit(),
-            Kind::Bool(value) => visitor.visit_bool(*value),
-            Kind::Number(number) => match (number.as_u64(), number.as_i64()) {
+            JsonKind::Null => visitor.visit_unit(),
+            JsonKind::Bool(value) => visitor.visit_bool(*value),
+            JsonKind::Number(number) => match (number.as_u64(), number.as_i64()) {
                 (Some(value), _) => visitor.visit_u64(value),
                 (_, Some(value)) => visitor.visit_i64(value),
                 _ => visitor.visit_f64(number.as_f64().unwrap_or_default()),
             },
-            Kind::Text(text, _) => visitor.visit_str(text),
-            Kind::List(items) => self.list(items, visitor),
-            Kind::Object(members) => self.object(members, |entries| visitor.visit_map(entries)),
-            Kind::Broken => Err(ReadError::custom("this value cannot be read")),
+            JsonKind::Text(text, _) => visitor.visit_str(text),
+            JsonKind::List(items) => self.list(items, visitor),
+            JsonKind::Object(members) => self.object(members, |entries| visitor.visit_map(entries)),
+            JsonKind::Broken => Err(ReadError::custom("this value cannot be read")),
         }
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {
-        if matches!(self.node.kind, Kind::Null) { visitor.visit_none() } else { visitor.visit_some(self) }
+        if matches!(self.node.kind, JsonKind::Null) { visitor.visit_none() } else { visitor.visit_some(self) }
     }
 
     fn deserialize_newtype_struct<V: Visitor<'de>>(self, _: &str, visitor: V) -> Result<V::Value, ReadError> {
@@ -118,7 +134,7 @@ impl<'de> Deserializer<'de> for NodeDeserializer<'_> {
 
     fn deserialize_tuple<V: Visitor<'de>>(self, _: usize, visitor: V) -> Result<V::Value, ReadError> {
         // Passing over an item would move the later ones to places of other types.
-        if matches!(self.node.kind, Kind::List(_)) && self.node.children().any(Node::is_broken) {
+        if matches!(self.node.kind, JsonKind::List(_)) && self.node.children().any(JsonNode::is_broken) {
             return Err(ReadError::custom("an item of this list cannot be read"));
         }
         self.deserialize_any(visitor)
@@ -139,7 +155,7 @@ impl<'de> Deserializer<'de> for NodeDeserializer<'_> {
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {
         // Serde would fill a struct's fields from a list, in order.
-        if matches!(self.node.kind, Kind::List(_)) {
+        if matches!(self.node.kind, JsonKind::List(_)) {
             return Err(ReadError::invalid_type(Unexpected::Seq, &visitor));
         }
         self.deserialize_any(visitor)
@@ -147,8 +163,8 @@ impl<'de> Deserializer<'de> for NodeDeserializer<'_> {
 
     fn deserialize_enum<V: Visitor<'de>>(self, _: &str, names: &[&str], visitor: V) -> Result<V::Value, ReadError> {
         match &self.node.kind {
-            Kind::Text(name, _) => visitor.visit_enum(BareName(name)),
-            Kind::Object(members) if self.node.children().any(|child| !child.is_broken()) => {
+            JsonKind::Text(name, _) => visitor.visit_enum(BareName(name)),
+            JsonKind::Object(members) if self.node.children().any(|child| !child.is_broken()) => {
                 self.object(members, |entries| visitor.visit_enum(MapAccessDeserializer::new(entries)))
             }
             _ => Err(self.node.wrong_type(&format!("one of: {}", names.join(", "))).into()),
@@ -168,9 +184,10 @@ impl<'de> Deserializer<'de> for NodeDeserializer<'_> {
 }
 
 struct ItemAccess<'a> {
-    items: &'a [Node],
+    items: &'a [JsonNode],
     next: usize,
     checked: AlreadyRead<'a>,
+    memory: &'a Cell<usize>,
 }
 
 impl<'de> SeqAccess<'de> for ItemAccess<'_> {
@@ -180,7 +197,11 @@ impl<'de> SeqAccess<'de> for ItemAccess<'_> {
         let mut rest = self.next..self.items.len();
         let Some(position) = rest.find(|&position| !self.items[position].is_broken()) else { return Ok(None) };
         self.next = position + 1;
-        let reader = NodeDeserializer { node: &self.items[position], checked: self.checked.child(position) };
+        let reader = NodeDeserializer {
+            node: &self.items[position],
+            checked: self.checked.child(position),
+            memory: self.memory,
+        };
         seed.deserialize(reader).map(Some).map_err(|error| error.below(position))
     }
 }
@@ -189,6 +210,7 @@ struct MemberAccess<'a> {
     members: &'a ObjectMembers,
     next: usize,
     checked: AlreadyRead<'a>,
+    memory: &'a Cell<usize>,
 }
 
 impl MemberAccess<'_> {
@@ -208,15 +230,19 @@ impl<'de> MapAccess<'de> for MemberAccess<'_> {
 
     fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, ReadError> {
         let Some(position) = self.advance() else { return Ok(None) };
-        let key = Node::new(&self.members[position].key, Kind::Text(self.key(position), None));
-        seed.deserialize(NodeDeserializer { node: &key, checked: AlreadyRead::All })
+        let key = JsonNode::new(&self.members[position].key, JsonKind::Text(self.key(position), None));
+        seed.deserialize(NodeDeserializer { node: &key, checked: AlreadyRead::All, memory: self.memory })
             .map(Some)
             .map_err(|error| error.in_key(position))
     }
 
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, ReadError> {
         let position = self.next.checked_sub(1).ok_or_else(|| ReadError::custom("a value was read before its key"))?;
-        let reader = NodeDeserializer { node: &self.members[position].value, checked: self.checked.child(position) };
+        let reader = NodeDeserializer {
+            node: &self.members[position].value,
+            checked: self.checked.child(position),
+            memory: self.memory,
+        };
         seed.deserialize(reader).map_err(|error| error.below(position))
     }
 }

@@ -170,6 +170,11 @@ impl Diagnostics {
         self.found.len() - self.errors
     }
 
+    /// Whether there were more than are kept, or checking stopped early.
+    pub fn is_cut_short(&self) -> bool {
+        self.cut_short
+    }
+
     /// Whether any is an error.
     pub fn has_errors(&self) -> bool {
         self.errors > 0

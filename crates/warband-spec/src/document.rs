@@ -4,7 +4,7 @@ use hashbrown::HashSet;
 
 use crate::diagnostic::Diagnostics;
 use crate::expand::Expander;
-use crate::node::{Node, ObjectMembers, SharedStr};
+use crate::node::{JsonNode, ObjectMembers, SharedStr};
 use crate::overrides::Overrides;
 use crate::parse;
 
@@ -14,7 +14,9 @@ use crate::parse;
 /// so that one run reports them all.
 #[derive(Clone, Debug)]
 pub struct Document {
-    pub(crate) root: Node,
+    pub(crate) root: JsonNode,
+    /// How many values were written, before any were added by expansion.
+    pub(crate) written: usize,
     pub(crate) found: Diagnostics,
     pub(crate) files: Vec<PathBuf>,
     /// The values of the top-level parameters.
@@ -30,9 +32,9 @@ pub struct Document {
 }
 
 impl Document {
-    pub(crate) fn new(root: Node, found: Diagnostics) -> Self {
+    pub(crate) fn new(root: JsonNode, found: Diagnostics) -> Self {
         let (files, params, used, abstracts, dropped) = Default::default();
-        Self { root, found, files, params, used, abstracts, dropped, incomplete: false }
+        Self { written: root.weight as usize, root, found, files, params, used, abstracts, dropped, incomplete: false }
     }
 
     /// Reads one file. Fails if it cannot be read or is not JSON.
@@ -73,7 +75,7 @@ impl Document {
 
     /// Takes out the top-level `"params"`, applies `overrides` to them, and puts their values in for each `$name`.
     pub fn apply_params(&mut self, overrides: &Overrides) {
-        let mut expander = Expander::new(self, 0);
+        let mut expander = Expander::new(self);
         expander.declare_globals(self.root.remove("params").as_ref(), overrides, &Overrides::new());
         self.root = expander.plain(&self.root);
         expander.finish(self);

@@ -4,13 +4,13 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet};
-use warband_core::Problem;
+use warband_core::{Problem, host};
 
 use crate::diagnostic::Diagnostics;
 use crate::document::Document;
 use crate::inherit::{DefinitionId, UnboundDefinition};
 use crate::limits;
-use crate::node::{Kind, Member, Node, ObjectMembers, SharedStr};
+use crate::node::{JsonKind, JsonNode, Member, ObjectMembers, SharedStr};
 use crate::params::ParamScope;
 use crate::parse::too_deep;
 use crate::source::SourceSpan;
@@ -38,12 +38,11 @@ pub(crate) struct Expander {
 }
 
 impl Expander {
-    /// `other_values` were written too, and have been taken out of the document.
-    pub(crate) fn new(document: &Document, other_values: u32) -> Self {
+    pub(crate) fn new(document: &Document) -> Self {
         let (unbound, active, globals, used, reported_unknown) = Default::default();
         let found = document.found.clone();
         let incomplete = document.incomplete;
-        let budget = Some(limits::expansion(document.root.weight.saturating_add(other_values) as usize));
+        let budget = Some(limits::expansion(document.written));
         Self {
             sections: None,
             used_params: HashSet::new(),
@@ -62,18 +61,22 @@ impl Expander {
 
     pub(crate) fn finish(self, document: &mut Document) {
         (document.found, document.params, document.used) = (self.found, self.globals, self.used);
-        document.incomplete |= self.budget.is_none();
+        if self.budget.is_none() {
+            // What was made before the budget ran out is large, and is not worth reading for further errors.
+            document.root = JsonNode::broken(&document.root.span);
+            document.incomplete = true;
+        }
     }
 
     /// `node` with the global parameters put in.
-    pub(crate) fn plain(&mut self, node: &Node) -> Node {
+    pub(crate) fn plain(&mut self, node: &JsonNode) -> JsonNode {
         self.expand(node, &mut ParamScope::new(&ObjectMembers::default()))
     }
 
     /// Reports a problem, and gives the value that stands for the one at fault.
-    pub(crate) fn fail(&mut self, span: &SourceSpan, problem: Problem) -> Node {
+    pub(crate) fn fail(&mut self, span: &SourceSpan, problem: Problem) -> JsonNode {
         self.found.error(span, problem);
-        Node::broken(span)
+        JsonNode::broken(span)
     }
 
     /// Reports that `name` is none of `known`, once for each place however many definitions inherit it.
@@ -102,58 +105,67 @@ impl Expander {
     }
 
     /// Runs one level of the walk, unless it or its result is too deep.
-    pub(crate) fn deeper(&mut self, span: &SourceSpan, build: impl FnOnce(&mut Self) -> Option<Node>) -> Node {
+    pub(crate) fn deeper(&mut self, span: &SourceSpan, build: impl FnOnce(&mut Self) -> Option<JsonNode>) -> JsonNode {
         // `use` and parameters take levels of the walk that leave none in the result.
         if self.depth >= 2 * limits::NESTING {
             return self.fail(span, too_deep());
         }
         self.depth += 1;
-        let built = self.spend(1, span).and_then(|()| build(self));
+        let built = self.spend(1, span).and_then(|()| host::deeper(|| build(self)));
         self.depth -= 1;
         match built {
             Some(node) if usize::from(node.height) > limits::NESTING => self.fail(span, too_deep()),
             Some(node) => node,
-            None => Node::broken(span),
+            None => JsonNode::broken(span),
         }
     }
 
     /// Another copy of a finished value.
-    pub(crate) fn copy(&mut self, node: &Node) -> Option<Node> {
+    pub(crate) fn copy(&mut self, node: &JsonNode) -> Option<JsonNode> {
         self.spend(node.weight as usize, &node.span).map(|()| node.clone())
     }
 
     /// `node` with its parameters and `use`s put in.
-    pub(crate) fn expand(&mut self, node: &Node, scope: &mut ParamScope<'_>) -> Node {
+    pub(crate) fn expand(&mut self, node: &JsonNode, scope: &mut ParamScope<'_>) -> JsonNode {
         if !node.needs_expansion {
-            return self.copy(node).unwrap_or_else(|| Node::broken(&node.span));
+            return self.copy(node).unwrap_or_else(|| JsonNode::broken(&node.span));
         }
         self.deeper(&node.span, |this| match &node.kind {
-            Kind::Text(text, _) => this.interpolate(node, text, scope),
-            Kind::List(items) => Some(Node::list(&node.span, items.iter().map(|it| this.expand(it, scope)).collect())),
-            Kind::Object(_) if this.sections.is_some() && node.used_name().is_some() => this.expand_use(node, scope),
-            Kind::Object(members) => {
+            JsonKind::Text(text, _) => this.interpolate(node, text, scope),
+            JsonKind::List(items) => {
+                Some(JsonNode::list(&node.span, items.iter().map(|it| this.expand(it, scope)).collect()))
+            }
+            JsonKind::Object(_) if this.sections.is_some() && node.used_name().is_some() => {
+                this.expand_use(node, scope)
+            }
+            JsonKind::Object(members) => {
                 let mut members = this.expand_keys(members, scope).into_owned();
                 members.values_mut().for_each(|member| member.value = this.expand(&member.value, scope));
-                Some(Node::object(&node.span, members))
+                Some(JsonNode::object(&node.span, members))
             }
             _ => Some(node.clone()),
         })
     }
 
     /// What a variant that writes `node` makes of the value that it inherits.
-    pub(crate) fn overlay(&mut self, inherited: Option<&Node>, node: &Node, scope: &mut ParamScope<'_>) -> Node {
+    pub(crate) fn overlay(
+        &mut self,
+        inherited: Option<&JsonNode>,
+        node: &JsonNode,
+        scope: &mut ParamScope<'_>,
+    ) -> JsonNode {
         let Some(changes) = node.members().filter(|_| node.used_name().is_none()) else {
             return self.expand(node, scope);
         };
         self.deeper(&node.span, |this| {
-            if inherited.is_some_and(Node::is_broken) {
+            if inherited.is_some_and(JsonNode::is_broken) {
                 return None;
             }
-            let mut members = inherited.and_then(Node::members).cloned().unwrap_or_default();
+            let mut members = inherited.and_then(JsonNode::members).cloned().unwrap_or_default();
             this.spend(members.len(), &node.span)?;
             let changes = this.expand_keys(changes, scope);
             this.change_members(&mut members, &changes, scope)?;
-            Some(Node::object(&node.span, members))
+            Some(JsonNode::object(&node.span, members))
         })
     }
 
@@ -167,7 +179,7 @@ impl Expander {
         for (key, change) in changes.iter().filter(|(key, _)| list_change(key).is_none()) {
             let inherited = members.get(key).map(|member| &member.value);
             let value = self.overlay(inherited, &change.value, scope);
-            if inherited.is_some() && matches!(value.kind, Kind::Null) {
+            if inherited.is_some() && matches!(value.kind, JsonKind::Null) {
                 removed.insert(key);
             }
             members.insert(key.clone(), change.with_value(value));
@@ -192,8 +204,8 @@ fn list_change(key: &str) -> Option<(&str, bool)> {
     key.strip_suffix('+').map(|name| (name, true)).or_else(|| key.strip_prefix('+').map(|name| (name, false)))
 }
 
-fn join(inherited: Option<&Member>, added: &Node, at_end: bool) -> Node {
+fn join(inherited: Option<&Member>, added: &JsonNode, at_end: bool) -> JsonNode {
     let inherited = inherited.map_or(&[][..], |member| member.value.items());
     let parts = if at_end { [inherited, added.items()] } else { [added.items(), inherited] };
-    Node::list(&added.span, parts.concat())
+    JsonNode::list(&added.span, parts.concat())
 }

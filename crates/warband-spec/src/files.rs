@@ -11,7 +11,7 @@ use warband_core::Problem;
 use crate::diagnostic::{Diagnostics, Location};
 use crate::document::Document;
 use crate::includes::SpecFile;
-use crate::node::Node;
+use crate::node::JsonNode;
 use crate::parse::read_text;
 use crate::set::SpecSet;
 use crate::source::SourceSpan;
@@ -196,7 +196,7 @@ impl SpecFiles {
 
     fn includes(&mut self, document: &mut Document) -> Vec<(PathBuf, SourceSpan)> {
         let list = document.root.remove("include");
-        let items = list.iter().flat_map(Node::items).filter(|item| !item.is_broken());
+        let items = list.iter().flat_map(JsonNode::items).filter(|item| !item.is_broken());
         let paths = items.map(|item| match relative_path(item) {
             Ok(path) => Some((path, item.span.clone())),
             Err(problem) => {
@@ -209,7 +209,7 @@ impl SpecFiles {
 }
 
 /// The path that an item of `"include"` names. It means the same on every platform.
-fn relative_path(item: &Node) -> Result<PathBuf, Problem> {
+fn relative_path(item: &JsonNode) -> Result<PathBuf, Problem> {
     let path = item.text().filter(|text| !text.is_empty()).ok_or_else(|| item.wrong_type("a path"))?.replace('\\', "/");
     if path.starts_with('/') || path.get(1..2) == Some(":") {
         return Err(Problem::new("an included path must be relative to its file, not absolute"));

@@ -9,7 +9,7 @@ use warband_core::{Problem, nearest_name};
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Severity};
 use crate::document::Document;
-use crate::node::{Member, Node, ObjectMembers, SharedStr};
+use crate::node::{JsonNode, Member, ObjectMembers, SharedStr};
 use crate::parse::insert_once;
 
 /// The most unused parameters that are compared with the included files' own, which would otherwise be quadratic.
@@ -26,7 +26,7 @@ pub(crate) struct SpecFile {
 
 /// The top-level parameters of each file, and the includes between the files.
 pub(crate) struct IncludeGraph {
-    params: Vec<Node>,
+    params: Vec<JsonNode>,
     includes: Vec<Vec<PathBuf>>,
     by_path: BTreeMap<PathBuf, usize>,
     /// For the files that have been asked about: whether they include each file, directly or not.
@@ -37,7 +37,7 @@ impl IncludeGraph {
     /// Takes the `"params"` and the includes out of the files.
     pub(crate) fn take_from(files: &mut [SpecFile]) -> Self {
         let params = |SpecFile { document, .. }: &mut SpecFile| {
-            document.root.remove("params").unwrap_or_else(|| Node::broken(&document.root.span))
+            document.root.remove("params").unwrap_or_else(|| JsonNode::broken(&document.root.span))
         };
         Self {
             params: files.iter_mut().map(params).collect(),

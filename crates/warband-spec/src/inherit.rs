@@ -5,11 +5,11 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use hashbrown::HashSet;
-use warband_core::Problem;
+use warband_core::{Problem, host};
 
 use crate::expand::Expander;
 use crate::limits;
-use crate::node::{Kind, Member, Node, ObjectMembers, SharedStr};
+use crate::node::{JsonKind, JsonNode, Member, ObjectMembers, SharedStr};
 use crate::params::ParamScope;
 
 /// The position of a section, and of a definition in it.
@@ -19,7 +19,7 @@ pub(crate) type DefinitionId = (usize, usize);
 #[derive(Clone, Default)]
 pub(crate) struct UnboundDefinition {
     /// The bodies of its ancestors, oldest first, and its own.
-    layers: Vec<Node>,
+    layers: Vec<JsonNode>,
     params: ObjectMembers,
 }
 
@@ -30,7 +30,7 @@ impl Expander {
             let no_params = ObjectMembers::default();
             let renamed = section.members().map(|all| self.expand_keys(all, &mut ParamScope::new(&no_params)));
             if let Some(Cow::Owned(renamed)) = renamed {
-                *section = Node::object(&section.span, renamed);
+                *section = JsonNode::object(&section.span, renamed);
             }
         }
         self.sections = Some(Arc::new(sections.clone()));
@@ -45,11 +45,11 @@ impl Expander {
                     abstracts.insert(name.clone());
                 } else {
                     let value =
-                        self.build(id, ObjectMembers::default()).unwrap_or_else(|| Node::broken(&definition.key));
+                        self.build(id, ObjectMembers::default()).unwrap_or_else(|| JsonNode::broken(&definition.key));
                     built.insert(name.clone(), definition.with_value(value));
                 }
             }
-            member.value = Node::object(&member.value.span, built);
+            member.value = JsonNode::object(&member.value.span, built);
         }
         (sections, abstracts)
     }
@@ -59,22 +59,22 @@ impl Expander {
     }
 
     /// The section's name, the definition's name and the definition as written.
-    fn definition(&self, (section, position): DefinitionId) -> Option<(&SharedStr, &SharedStr, &Node)> {
+    fn definition(&self, (section, position): DefinitionId) -> Option<(&SharedStr, &SharedStr, &JsonNode)> {
         let (section, definitions) = self.sections.as_ref()?.get_index(section)?;
         let (name, definition) = definitions.value.members()?.get_index(position)?;
         Some((section, name, &definition.value))
     }
 
-    fn is_abstract(&mut self, definition: &Node) -> bool {
+    fn is_abstract(&mut self, definition: &JsonNode) -> bool {
         let Some(flag) = definition.get("abstract") else { return false };
-        if !matches!(flag.kind, Kind::Bool(_) | Kind::Broken) {
+        if !matches!(flag.kind, JsonKind::Bool(_) | JsonKind::Broken) {
             self.fail(&flag.span, flag.wrong_type("true or false"));
         }
-        !matches!(flag.kind, Kind::Bool(false))
+        !matches!(flag.kind, JsonKind::Bool(false))
     }
 
     /// The definition that `name` refers to from `section`. A `use` may name one `anywhere`, as `section.name`.
-    fn resolve(&mut self, section: usize, name: &Node, anywhere: bool) -> Option<DefinitionId> {
+    fn resolve(&mut self, section: usize, name: &JsonNode, anywhere: bool) -> Option<DefinitionId> {
         let Some(text) = name.text() else {
             return (!name.is_broken())
                 .then(|| self.fail(&name.span, name.wrong_type("a definition's name")))
@@ -95,7 +95,7 @@ impl Expander {
     }
 
     /// Reports, and gives `None`, if going on to `id` from the last of `chain` closes a cycle.
-    fn refuse_cycle(&mut self, chain: &[DefinitionId], id: DefinitionId, name: &Node, key: &str) -> Option<()> {
+    fn refuse_cycle(&mut self, chain: &[DefinitionId], id: DefinitionId, name: &JsonNode, key: &str) -> Option<()> {
         let Some(start) = chain.iter().position(|&link| link == id) else { return Some(()) };
         let links = chain[start..].iter().chain([&id]).filter_map(|&link| self.definition(link));
         let names: Vec<&str> = links.map(|(_, name, _)| &**name).collect();
@@ -109,7 +109,7 @@ impl Expander {
             return known.clone();
         }
         descendants.push(id);
-        let unbound = self.new_unbound(id, descendants).map(Rc::new);
+        let unbound = host::deeper(|| self.new_unbound(id, descendants)).map(Rc::new);
         descendants.pop();
         self.unbound.insert(id, unbound.clone());
         unbound
@@ -135,7 +135,7 @@ impl Expander {
     fn parent(
         &mut self,
         section: usize,
-        name: &Node,
+        name: &JsonNode,
         descendants: &mut Vec<DefinitionId>,
     ) -> Option<UnboundDefinition> {
         let id = self.resolve(section, name, false)?;
@@ -153,7 +153,7 @@ impl Expander {
     }
 
     /// The members of a `"with"` that set a declared parameter. The others are reported.
-    fn settings(&mut self, with: Option<&Node>, declared: &ObjectMembers) -> ObjectMembers {
+    fn settings(&mut self, with: Option<&JsonNode>, declared: &ObjectMembers) -> ObjectMembers {
         let mut given = self.parameters(with).cloned().unwrap_or_default();
         given.retain(|name, Member { key, .. }| {
             let known = declared.contains_key(name);
@@ -166,7 +166,7 @@ impl Expander {
     }
 
     /// The finished definition, with the finished values `given` for some of its parameters.
-    fn build(&mut self, id: DefinitionId, given: ObjectMembers) -> Option<Node> {
+    fn build(&mut self, id: DefinitionId, given: ObjectMembers) -> Option<JsonNode> {
         let unbound = self.unbound(id, &mut Vec::new())?;
         let mut scope = ParamScope::new(&unbound.params);
         scope.values.extend(given.into_iter().map(|(name, member)| (name, Some(member.value))));
@@ -179,7 +179,7 @@ impl Expander {
     }
 
     /// The definition that an object says to `use`, changed by the object's other keys as a variant would change it.
-    pub(crate) fn expand_use(&mut self, node: &Node, scope: &mut ParamScope<'_>) -> Option<Node> {
+    pub(crate) fn expand_use(&mut self, node: &JsonNode, scope: &mut ParamScope<'_>) -> Option<JsonNode> {
         self.spend(node.members()?.len(), &node.span)?;
         let mut changes = node.clone();
         let name = self.expand(&changes.remove("use")?, scope);

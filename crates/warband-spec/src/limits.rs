@@ -19,3 +19,8 @@ pub(crate) const DIAGNOSTICS: usize = 500;
 pub(crate) fn expansion(written: usize) -> usize {
     written.saturating_mul(32).min(14_000_000).saturating_add(written).saturating_add(2_000_000)
 }
+
+/// The bytes that a document's values may take once they are read into structs, if its files hold `written` values.
+pub(crate) fn memory(written: usize) -> usize {
+    written.saturating_mul(2048).saturating_add(256 << 20)
+}

@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use hashbrown::HashSet;
-use warband_core::{Problem, Step};
+use warband_core::{Problem, Step, host};
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Severity};
 use crate::document::Document;
-use crate::node::{Kind, Node, Piece};
+use crate::node::{JsonKind, JsonNode, TextPiece};
 use crate::source::SourceSpan;
 
 impl Document {
@@ -53,25 +53,25 @@ impl Document {
         let (mut key, mut node) = (None, &self.root);
         for step in &problem.path {
             let child = match (step, &node.kind) {
-                (Step::Key(name), Kind::Object(members)) => {
+                (Step::Key(name), JsonKind::Object(members)) => {
                     members.get(name.as_str()).map(|member| (Some((name.as_str(), &member.key)), &member.value))
                 }
-                (&Step::Index(index), Kind::List(items)) if damaged => {
+                (&Step::Index(index), JsonKind::List(items)) if damaged => {
                     items.iter().filter(|item| !item.is_broken()).nth(index).map(|item| (None, item))
                 }
-                (&Step::Index(index), Kind::List(items)) => items.get(index).map(|item| (None, item)),
+                (&Step::Index(index), JsonKind::List(items)) => items.get(index).map(|item| (None, item)),
                 // A short form stands for the whole of the list or object.
                 _ => continue,
             };
             let Some(child) = child else { break };
             (key, node) = child;
         }
-        if damaged && (node.is_broken() || node.children().any(Node::is_broken)) {
+        if damaged && (node.is_broken() || node.children().any(JsonNode::is_broken)) {
             return None;
         }
         Some(match (&problem.within, &node.kind, key) {
-            (Some(bytes), Kind::Text(..), _) => span_within(node, bytes.clone()),
-            (_, Kind::Object(_) | Kind::List(_), Some((_, span))) => span.clone(),
+            (Some(bytes), JsonKind::Text(..), _) => span_within(node, bytes.clone()),
+            (_, JsonKind::Object(_) | JsonKind::List(_), Some((_, span))) => span.clone(),
             (_, _, Some((name, span))) if unknown(problem).is_some_and(|(_, it)| it == name) => span.clone(),
             _ => node.span.clone(),
         })
@@ -84,23 +84,23 @@ fn unknown(problem: &Problem) -> Option<(&str, &str)> {
     Some((parts.next()?.trim_end(), parts.next()?))
 }
 
-fn collect_lost_names<'a>(node: &'a Node, lost: &mut HashSet<&'a str>) {
+fn collect_lost_names<'a>(node: &'a JsonNode, lost: &mut HashSet<&'a str>) {
     let members = node.members().into_iter().flatten();
     lost.extend(members.filter(|(_, member)| member.value.is_broken()).map(|(name, _)| &**name));
-    node.children().for_each(|child| collect_lost_names(child, lost));
+    node.children().for_each(|child| host::deeper(|| collect_lost_names(child, lost)));
 }
 
 /// Where these bytes of a text were written: in the text itself, or in a parameter that was put into it.
-fn span_within(node: &Node, bytes: Range<usize>) -> SourceSpan {
-    let Kind::Text(_, Some(pieces)) = &node.kind else { return node.span.inside_quotes(bytes) };
+fn span_within(node: &JsonNode, bytes: Range<usize>) -> SourceSpan {
+    let JsonKind::Text(_, Some(pieces)) = &node.kind else { return node.span.inside_quotes(bytes) };
     let piece_at = |offset| &pieces[pieces.partition_point(|piece| piece.start <= offset).saturating_sub(1)];
     let (first, last) = (piece_at(bytes.start), piece_at(bytes.end.saturating_sub(1).max(bytes.start)));
     if let Some((value, start)) = &first.value
         && value.text().is_some_and(|text| *start <= bytes.start && bytes.end <= start + text.len())
     {
-        return span_within(value, bytes.start - start..bytes.end.saturating_sub(*start));
+        return host::deeper(|| span_within(value, bytes.start - start..bytes.end.saturating_sub(*start)));
     }
-    let copied = |piece: &Piece, offset: usize| {
+    let copied = |piece: &TextPiece, offset: usize| {
         piece.value.is_none().then(|| piece.written.start.saturating_add(offset.saturating_sub(piece.start)))
     };
     let start = copied(first, bytes.start).unwrap_or(first.written.start);

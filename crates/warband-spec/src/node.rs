@@ -18,24 +18,24 @@ pub(crate) const BYTES_PER_VALUE: usize = 16;
 #[derive(Clone, Debug)]
 pub(crate) struct Member {
     pub(crate) key: SourceSpan,
-    pub(crate) value: Node,
+    pub(crate) value: JsonNode,
 }
 
 impl Member {
     /// The same key with another value.
-    pub(crate) fn with_value(&self, value: Node) -> Self {
+    pub(crate) fn with_value(&self, value: JsonNode) -> Self {
         Self { key: self.key.clone(), value }
     }
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum Kind {
+pub(crate) enum JsonKind {
     Null,
     Bool(bool),
     Number(Number),
     /// A text, and its pieces if parameters were put into it.
-    Text(SharedStr, Option<Arc<Vec<Piece>>>),
-    List(Arc<Vec<Node>>),
+    Text(SharedStr, Option<Arc<Vec<TextPiece>>>),
+    List(Arc<Vec<JsonNode>>),
     Object(Arc<ObjectMembers>),
     /// A value whose error has been reported. Later stages report nothing more about it.
     Broken,
@@ -43,19 +43,19 @@ pub(crate) enum Kind {
 
 /// A stretch of a text that parameters were put into.
 #[derive(Clone, Debug)]
-pub(crate) struct Piece {
+pub(crate) struct TextPiece {
     /// Where it starts in the new text.
     pub(crate) start: usize,
     /// What it came from in the text as written.
     pub(crate) written: Range<usize>,
     /// The parameter's value and where that starts in the new text, unless the piece is a plain copy.
-    pub(crate) value: Option<(Node, usize)>,
+    pub(crate) value: Option<(JsonNode, usize)>,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Node {
+pub(crate) struct JsonNode {
     pub(crate) span: SourceSpan,
-    pub(crate) kind: Kind,
+    pub(crate) kind: JsonKind,
     /// The values in this one, counting shared ones each time.
     pub(crate) weight: u32,
     /// The levels below this one.
@@ -64,8 +64,8 @@ pub(crate) struct Node {
     pub(crate) needs_expansion: bool,
 }
 
-impl Node {
-    pub(crate) fn new(span: &SourceSpan, kind: Kind) -> Self {
+impl JsonNode {
+    pub(crate) fn new(span: &SourceSpan, kind: JsonKind) -> Self {
         let mut weight = 1_usize;
         let mut height = 0;
         let mut needs_expansion = false;
@@ -75,9 +75,9 @@ impl Node {
             needs_expansion |= child.needs_expansion || key == "use" || key.contains('$');
         };
         match &kind {
-            Kind::List(items) => items.iter().for_each(|item| add(item, "")),
-            Kind::Object(members) => members.iter().for_each(|(key, member)| add(&member.value, key)),
-            Kind::Text(text, pieces) => {
+            JsonKind::List(items) => items.iter().for_each(|item| add(item, "")),
+            JsonKind::Object(members) => members.iter().for_each(|(key, member)| add(&member.value, key)),
+            JsonKind::Text(text, pieces) => {
                 let values = pieces.iter().flat_map(|pieces| pieces.iter()).filter_map(|piece| piece.value.as_ref());
                 height = values.map(|(value, _)| value.height.saturating_add(1)).max().unwrap_or(0);
                 weight += text.len() / BYTES_PER_VALUE;
@@ -89,36 +89,36 @@ impl Node {
     }
 
     pub(crate) fn broken(span: &SourceSpan) -> Self {
-        Self::new(span, Kind::Broken)
+        Self::new(span, JsonKind::Broken)
     }
 
     pub(crate) fn list(span: &SourceSpan, items: Vec<Self>) -> Self {
-        Self::new(span, Kind::List(Arc::new(items)))
+        Self::new(span, JsonKind::List(Arc::new(items)))
     }
 
     pub(crate) fn object(span: &SourceSpan, members: ObjectMembers) -> Self {
-        Self::new(span, Kind::Object(Arc::new(members)))
+        Self::new(span, JsonKind::Object(Arc::new(members)))
     }
 
     pub(crate) fn is_broken(&self) -> bool {
-        matches!(self.kind, Kind::Broken)
+        matches!(self.kind, JsonKind::Broken)
     }
 
     pub(crate) fn text(&self) -> Option<&SharedStr> {
-        if let Kind::Text(text, _) = &self.kind { Some(text) } else { None }
+        if let JsonKind::Text(text, _) = &self.kind { Some(text) } else { None }
     }
 
     /// A text, or a number or boolean as it is written.
     pub(crate) fn plain_text(&self) -> Option<&str> {
         match &self.kind {
-            Kind::Text(text, _) => Some(text),
-            Kind::Bool(_) | Kind::Number(_) => Some(self.span.text()),
+            JsonKind::Text(text, _) => Some(text),
+            JsonKind::Bool(_) | JsonKind::Number(_) => Some(self.span.text()),
             _ => None,
         }
     }
 
     pub(crate) fn members(&self) -> Option<&ObjectMembers> {
-        if let Kind::Object(members) = &self.kind { Some(members) } else { None }
+        if let JsonKind::Object(members) = &self.kind { Some(members) } else { None }
     }
 
     pub(crate) fn get(&self, key: &str) -> Option<&Self> {
@@ -127,19 +127,19 @@ impl Node {
 
     /// Takes a member out of an object.
     pub(crate) fn remove(&mut self, key: &str) -> Option<Self> {
-        let Kind::Object(members) = &mut self.kind else { return None };
+        let JsonKind::Object(members) = &mut self.kind else { return None };
         let index = members.get_index_of(key)?;
         Arc::make_mut(members).shift_remove_index(index).map(|(_, member)| member.value)
     }
 
     /// The items of a list, or else the value itself: a list may be written as its only item.
     pub(crate) fn items(&self) -> &[Self] {
-        if let Kind::List(items) = &self.kind { items } else { std::slice::from_ref(self) }
+        if let JsonKind::List(items) = &self.kind { items } else { std::slice::from_ref(self) }
     }
 
     /// The items of a list or the values of an object.
     pub(crate) fn children(&self) -> impl Iterator<Item = &Self> {
-        let items = if let Kind::List(items) = &self.kind { items.as_slice() } else { &[] };
+        let items = if let JsonKind::List(items) = &self.kind { items.as_slice() } else { &[] };
         items.iter().chain(self.members().into_iter().flat_map(ObjectMembers::values).map(|member| &member.value))
     }
 
@@ -151,21 +151,21 @@ impl Node {
     /// The type, as a message names it.
     pub(crate) fn type_name(&self) -> &'static str {
         match self.kind {
-            Kind::Null | Kind::Broken => "null",
-            Kind::Bool(_) => "true or false",
-            Kind::Number(_) => "a number",
-            Kind::Text(..) => "a text",
-            Kind::List(_) => "a list",
-            Kind::Object(_) => "an object",
+            JsonKind::Null | JsonKind::Broken => "null",
+            JsonKind::Bool(_) => "true or false",
+            JsonKind::Number(_) => "a number",
+            JsonKind::Text(..) => "a text",
+            JsonKind::List(_) => "a list",
+            JsonKind::Object(_) => "an object",
         }
     }
 
     /// The value, as a message names it.
     pub(crate) fn describe(&self) -> String {
         match &self.kind {
-            Kind::Bool(value) => value.to_string(),
-            Kind::Number(_) => format!("the number {}", printable(self.span.text(), 40)),
-            Kind::Text(text, _) => format!("the text \"{}\"", printable(text, 40)),
+            JsonKind::Bool(value) => value.to_string(),
+            JsonKind::Number(_) => format!("the number {}", printable(self.span.text(), 40)),
+            JsonKind::Text(text, _) => format!("the text \"{}\"", printable(text, 40)),
             _ => self.type_name().to_owned(),
         }
     }

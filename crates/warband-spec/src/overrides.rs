@@ -3,7 +3,7 @@ use warband_core::Problem;
 
 use crate::diagnostic::Diagnostics;
 use crate::document::Document;
-use crate::node::{Kind, Member, Node, ObjectMembers, SharedStr};
+use crate::node::{JsonKind, JsonNode, Member, ObjectMembers, SharedStr};
 use crate::parse::parse;
 use crate::source::{SourceSpan, SourceText};
 
@@ -17,7 +17,7 @@ pub struct Overrides {
 pub(crate) struct Override {
     pub(crate) member: Member,
     /// What was typed, for a parameter that is a text: `--set name=12` is then no number.
-    as_text: Option<Node>,
+    as_text: Option<JsonNode>,
     /// What was wrong with the value.
     pub(crate) found: Diagnostics,
 }
@@ -75,14 +75,14 @@ impl Override {
     fn parse(name: &str, json: &str) -> Self {
         let source_name = format!("<set {name}>");
         let key = SourceSpan::new(&SourceText::new(&source_name, name), 0..name.len());
-        let (value, found) = parse(&source_name, json).unwrap_or_else(|found| (Node::broken(&key), found));
+        let (value, found) = parse(&source_name, json).unwrap_or_else(|found| (JsonNode::broken(&key), found));
         Self { member: Member { key, value }, as_text: None, found }
     }
 
     /// The value, if it has the type of the parameter's default. A default of `null` takes any.
-    pub(crate) fn replacing(&self, name: &str, default: &Node) -> Result<Node, Problem> {
+    pub(crate) fn replacing(&self, name: &str, default: &JsonNode) -> Result<JsonNode, Problem> {
         let given = self.as_text.as_ref().filter(|_| default.text().is_some()).unwrap_or(&self.member.value);
-        let untyped = matches!(default.kind, Kind::Null | Kind::Broken) || given.is_broken();
+        let untyped = matches!(default.kind, JsonKind::Null | JsonKind::Broken) || given.is_broken();
         if untyped || given.type_name() == default.type_name() {
             return Ok(given.clone());
         }

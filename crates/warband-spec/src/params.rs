@@ -9,7 +9,7 @@ use warband_core::Problem;
 
 use crate::diagnostic::Diagnostic;
 use crate::expand::Expander;
-use crate::node::{BYTES_PER_VALUE, Kind, Node, ObjectMembers, Piece, SharedStr};
+use crate::node::{BYTES_PER_VALUE, JsonKind, JsonNode, ObjectMembers, SharedStr, TextPiece};
 use crate::overrides::Overrides;
 use crate::parse::insert_once;
 use crate::source::SourceSpan;
@@ -18,7 +18,7 @@ use crate::source::SourceSpan;
 pub(crate) struct ParamScope<'a> {
     declared: &'a ObjectMembers,
     /// The values worked out so far. `None` marks one that is being worked out.
-    pub(crate) values: HashMap<SharedStr, Option<Node>>,
+    pub(crate) values: HashMap<SharedStr, Option<JsonNode>>,
     /// Where values from outside come from, strongest first.
     overrides: &'a [&'a Overrides],
 }
@@ -30,24 +30,28 @@ impl<'a> ParamScope<'a> {
 }
 
 /// A `$name`, `${name}` or `$$` in a text.
-struct Mention<'a> {
+struct ParamMention<'a> {
     bytes: Range<usize>,
     /// Empty for `$$`.
     name: &'a str,
     braced: bool,
 }
 
-fn next_mention(text: &str, from: usize) -> Option<Mention<'_>> {
+fn next_mention(text: &str, from: usize) -> Option<ParamMention<'_>> {
     text[from..].match_indices('$').find_map(|(at, _)| {
         let start = from + at;
         let rest = &text[from + at + 1..];
         if rest.starts_with('$') {
-            return Some(Mention { bytes: start..start + 2, name: "", braced: false });
+            return Some(ParamMention { bytes: start..start + 2, name: "", braced: false });
         }
         let (rest, braced) = rest.strip_prefix('{').map_or((rest, false), |inside| (inside, true));
         let (name, after) = rest.split_at(name_length(rest));
         let end = start + 1 + name.len() + 2 * usize::from(braced);
-        (!name.is_empty() && (!braced || after.starts_with('}'))).then_some(Mention { bytes: start..end, name, braced })
+        (!name.is_empty() && (!braced || after.starts_with('}'))).then_some(ParamMention {
+            bytes: start..end,
+            name,
+            braced,
+        })
     })
 }
 
@@ -59,7 +63,7 @@ fn name_length(text: &str) -> usize {
 
 impl Expander {
     /// The members of a `"params"` or `"with"`.
-    pub(crate) fn parameters<'a>(&mut self, node: Option<&'a Node>) -> Option<&'a ObjectMembers> {
+    pub(crate) fn parameters<'a>(&mut self, node: Option<&'a JsonNode>) -> Option<&'a ObjectMembers> {
         let node = node.filter(|node| !node.is_broken())?;
         let Some(members) = node.members() else {
             self.fail(&node.span, node.wrong_type("an object of parameters"));
@@ -73,11 +77,12 @@ impl Expander {
     }
 
     /// Works out the global parameters. `overrides` must name declared ones; `shared` ones declare themselves.
-    pub(crate) fn declare_globals(&mut self, params: Option<&Node>, overrides: &Overrides, shared: &Overrides) {
+    pub(crate) fn declare_globals(&mut self, params: Option<&JsonNode>, overrides: &Overrides, shared: &Overrides) {
         let mut declared = self.parameters(params).cloned().unwrap_or_default();
         for (name, given) in &shared.values {
             // A shared value is finished, so a `$` in it is only a character.
-            let finished = || given.member.with_value(Node { needs_expansion: false, ..given.member.value.clone() });
+            let finished =
+                || given.member.with_value(JsonNode { needs_expansion: false, ..given.member.value.clone() });
             declared.entry(name.clone()).or_insert_with(finished);
         }
         for (name, given) in overrides.values.iter().chain(&shared.values) {
@@ -89,13 +94,13 @@ impl Expander {
         let mut scope = ParamScope { overrides: &[overrides, shared], ..ParamScope::new(&declared) };
         let globals = declared.iter().map(|(name, member)| {
             let value = self.value_of(name, &|| member.key.clone(), &mut scope);
-            (name.clone(), member.with_value(value.unwrap_or_else(|| Node::broken(&member.key))))
+            (name.clone(), member.with_value(value.unwrap_or_else(|| JsonNode::broken(&member.key))))
         });
         self.globals = globals.collect();
     }
 
     /// The value of a parameter. In its own default, its name means the global one.
-    fn value_of(&mut self, name: &str, place: &dyn Fn() -> SourceSpan, scope: &mut ParamScope<'_>) -> Option<Node> {
+    fn value_of(&mut self, name: &str, place: &dyn Fn() -> SourceSpan, scope: &mut ParamScope<'_>) -> Option<JsonNode> {
         if !scope.values.contains_key(name)
             && let Some((name, default)) = scope.declared.get_key_value(name)
         {
@@ -118,7 +123,7 @@ impl Expander {
         None
     }
 
-    fn overridden(&mut self, name: &str, default: Node, scope: &ParamScope<'_>) -> Node {
+    fn overridden(&mut self, name: &str, default: JsonNode, scope: &ParamScope<'_>) -> JsonNode {
         let Some(given) = scope.overrides.iter().find_map(|overrides| overrides.values.get(name)) else {
             return default;
         };
@@ -142,7 +147,7 @@ impl Expander {
         for (key, member) in members {
             match self.expand_key(key, &member.key, scope) {
                 Some(key) => insert_once(&mut renamed, key, member.clone(), &mut self.found),
-                None => _ = renamed.insert(key.clone(), member.with_value(Node::broken(&member.key))),
+                None => _ = renamed.insert(key.clone(), member.with_value(JsonNode::broken(&member.key))),
             }
         }
         Cow::Owned(renamed)
@@ -175,14 +180,14 @@ impl Expander {
     }
 
     /// What a text with a `$` in it stands for.
-    pub(crate) fn interpolate(&mut self, node: &Node, text: &str, scope: &mut ParamScope<'_>) -> Option<Node> {
+    pub(crate) fn interpolate(&mut self, node: &JsonNode, text: &str, scope: &mut ParamScope<'_>) -> Option<JsonNode> {
         self.spend(node.weight as usize, &node.span)?;
         let mut made = String::new();
         let mut pieces = Vec::new();
         let mut done = 0;
         while let Some(mention) = next_mention(text, done) {
             let place = || node.span.inside_quotes(mention.bytes.clone());
-            pieces.push(Piece { start: made.len(), written: done..mention.bytes.start, value: None });
+            pieces.push(TextPiece { start: made.len(), written: done..mention.bytes.start, value: None });
             made += &text[done..mention.bytes.start];
             done = mention.bytes.end;
             if mention.name.is_empty() {
@@ -200,27 +205,27 @@ impl Expander {
                     .ok()?,
             );
         }
-        pieces.push(Piece { start: made.len(), written: done..text.len(), value: None });
+        pieces.push(TextPiece { start: made.len(), written: done..text.len(), value: None });
         made += &text[done..];
         self.spend(pieces.len() + made.len() / BYTES_PER_VALUE, &node.span)?;
-        Some(Node::new(&node.span, Kind::Text(made.into(), Some(Arc::new(pieces)))))
+        Some(JsonNode::new(&node.span, JsonKind::Text(made.into(), Some(Arc::new(pieces)))))
     }
 }
 
 /// Appends a parameter's value to a text, which goes on with `rest`.
-fn splice(made: &mut String, mention: &Mention<'_>, value: Node, rest: &str) -> Result<Piece, Problem> {
+fn splice(made: &mut String, mention: &ParamMention<'_>, value: JsonNode, rest: &str) -> Result<TextPiece, Problem> {
     let start = made.len();
     // `^` is the one operator that binds more tightly than a minus sign.
     let is_negative_base = value.span.text().starts_with('-') && rest.trim_start().starts_with('^');
     let bracketed = (value.text().is_some() || is_negative_base) && !mention.braced;
     match &value.kind {
-        Kind::Text(text, _) if bracketed => made.extend(["(", text, ")"]),
-        Kind::Text(text, _) => made.push_str(text),
-        Kind::Number(_) if bracketed => made.extend(["(", value.span.text(), ")"]),
-        Kind::Bool(_) | Kind::Number(_) => made.push_str(value.span.text()),
+        JsonKind::Text(text, _) if bracketed => made.extend(["(", text, ")"]),
+        JsonKind::Text(text, _) => made.push_str(text),
+        JsonKind::Number(_) if bracketed => made.extend(["(", value.span.text(), ")"]),
+        JsonKind::Bool(_) | JsonKind::Number(_) => made.push_str(value.span.text()),
         _ => {
             return Err(Problem::new(format!("`{}` is {}, which cannot go in a text", mention.name, value.describe())));
         }
     }
-    Ok(Piece { start, written: mention.bytes.clone(), value: Some((value, start + usize::from(bracketed))) })
+    Ok(TextPiece { start, written: mention.bytes.clone(), value: Some((value, start + usize::from(bracketed))) })
 }

@@ -9,13 +9,14 @@ use indexmap::map::Entry;
 use jsonc_parser::ast::{Object, ObjectPropName, StringLit, Value};
 use jsonc_parser::common::{Range, Ranged};
 use jsonc_parser::errors::{ParseError, ParseErrorKind};
-use jsonc_parser::{CollectOptions, ParseOptions};
+use jsonc_parser::tokens::Token;
+use jsonc_parser::{CollectOptions, ParseOptions, Scanner, ScannerOptions};
 use serde_json::Number;
-use warband_core::Problem;
+use warband_core::{Problem, host};
 
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::limits;
-use crate::node::{Kind, Member, Node, ObjectMembers};
+use crate::node::{JsonKind, JsonNode, Member, ObjectMembers};
 use crate::source::{SourceSpan, SourceText};
 
 const STRICT: ParseOptions = ParseOptions {
@@ -62,14 +63,32 @@ pub(crate) fn too_deep() -> Problem {
 }
 
 /// The tree of `text`, and the errors that did not stop it from being built.
-pub(crate) fn parse(name: &str, text: &str) -> Result<(Node, Diagnostics), Diagnostics> {
+pub(crate) fn parse(name: &str, text: &str) -> Result<(JsonNode, Diagnostics), Diagnostics> {
     check_size(name, text.len())?;
     let source = SourceText::new(name, text);
-    let mut builder = TreeBuilder { source: &source, found: Diagnostics::default() };
-    let parsed = jsonc_parser::parse_to_ast(&source.text, &CollectOptions::default(), &STRICT);
-    let value = parsed.map_err(|error| builder.syntax_error(&error))?.value;
-    let value = value.ok_or_else(|| Diagnostics::in_file(name, "the file is empty: expected a JSON value"))?;
-    Ok((builder.node(value, 0), builder.found))
+    host::isolated(nesting(&source.text), || {
+        let mut builder = TreeBuilder { source: &source, found: Diagnostics::default() };
+        let parsed = jsonc_parser::parse_to_ast(&source.text, &CollectOptions::default(), &STRICT);
+        let value = parsed.map_err(|error| builder.syntax_error(&error))?.value;
+        let value = value.ok_or_else(|| Diagnostics::in_file(name, "the file is empty: expected a JSON value"))?;
+        Ok((builder.node(value, 0), builder.found))
+    })
+}
+
+/// How deep the parser will recurse for a text.
+fn nesting(text: &str) -> usize {
+    /// The parser itself refuses to go deeper.
+    const DEEPEST: usize = 512;
+    let mut scanner = Scanner::new(text, &ScannerOptions::default());
+    let depths = std::iter::from_fn(|| scanner.scan().ok()?).scan(0_usize, |depth, token| {
+        match token {
+            Token::OpenBrace | Token::OpenBracket => *depth += 1,
+            Token::CloseBrace | Token::CloseBracket => *depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        Some(*depth)
+    });
+    depths.max().unwrap_or(0).min(DEEPEST)
 }
 
 struct TreeBuilder<'a> {
@@ -105,20 +124,20 @@ impl TreeBuilder<'_> {
         Diagnostic::error(&span, problem)
     }
 
-    fn node(&mut self, value: Value<'_>, depth: usize) -> Node {
+    fn node(&mut self, value: Value<'_>, depth: usize) -> JsonNode {
         let span = self.span(value.range());
         let kind = match value {
             Value::Array(_) | Value::Object(_) if depth >= limits::NESTING => Err(too_deep()),
-            Value::NullKeyword(_) => Ok(Kind::Null),
-            Value::BooleanLit(literal) => Ok(Kind::Bool(literal.value)),
-            Value::NumberLit(literal) => number(literal.value).map(Kind::Number),
-            Value::StringLit(literal) => self.text(&literal).map(|text| Kind::Text(text, None)),
-            Value::Array(list) => {
-                Ok(Kind::List(Arc::new(list.elements.into_iter().map(|item| self.node(item, depth + 1)).collect())))
-            }
-            Value::Object(object) => Ok(Kind::Object(Arc::new(self.members(object, depth + 1)))),
+            Value::NullKeyword(_) => Ok(JsonKind::Null),
+            Value::BooleanLit(literal) => Ok(JsonKind::Bool(literal.value)),
+            Value::NumberLit(literal) => number(literal.value).map(JsonKind::Number),
+            Value::StringLit(literal) => self.text(&literal).map(|text| JsonKind::Text(text, None)),
+            Value::Array(list) => Ok(JsonKind::List(Arc::new(
+                list.elements.into_iter().map(|item| host::deeper(|| self.node(item, depth + 1))).collect(),
+            ))),
+            Value::Object(object) => Ok(JsonKind::Object(Arc::new(host::deeper(|| self.members(object, depth + 1))))),
         };
-        Node::new(&span, kind.map_err(|problem| self.found.error(&span, problem)).unwrap_or(Kind::Broken))
+        JsonNode::new(&span, kind.map_err(|problem| self.found.error(&span, problem)).unwrap_or(JsonKind::Broken))
     }
 
     fn text(&self, literal: &StringLit<'_>) -> Result<Arc<str>, Problem> {

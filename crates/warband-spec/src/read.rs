@@ -1,20 +1,24 @@
 //! Reading a document to its end, whatever errors are on the way.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
-use warband_core::nearest_name;
+use warband_core::{Problem, host, nearest_name};
 
 use crate::deserializer::{AlreadyRead, NodeDeserializer};
 use crate::diagnostic::Diagnostics;
 use crate::document::Document;
 use crate::limits;
-use crate::node::{Kind, Node};
+use crate::node::{JsonKind, JsonNode};
 use crate::read_error::ReadErrorDetails;
 use crate::source::SourceSpan;
 
-/// Most passes over a document. One error can take several: for each variant that inherits it, and for each parent that needed the value.
+/// The most passes over a document. One error can take several: for each variant that inherits it, and for each parent
+/// that needed the value.
 const PASSES: usize = limits::DIAGNOSTICS * 8;
+/// All passes together may read as much as this many passes over the largest document allowed.
+const FULL_PASSES: usize = 4;
 
 /// What could be read of a document, and what could not.
 #[derive(Debug)]
@@ -39,13 +43,23 @@ impl Document {
     /// Each value at fault is dropped from the document, so that the paths of problems that are later found in the
     /// `T` still lead [`locate`](Self::locate) to the right place.
     pub fn read<T: DeserializeOwned>(&mut self) -> Reading<T> {
-        Reading { value: self.read_around_errors(), diagnostics: self.found.clone() }
+        Reading { value: host::isolated(0, || self.read_around_errors()), diagnostics: self.found.clone() }
     }
 
     fn read_around_errors<T: DeserializeOwned>(&mut self) -> Option<T> {
+        let limit = limits::memory(self.written);
+        let mut allowance = limit.saturating_mul(FULL_PASSES);
         let mut path = Vec::new();
         for _ in 0..PASSES {
-            match T::deserialize(NodeDeserializer { node: &self.root, checked: AlreadyRead::UpTo(&path) }) {
+            let memory = &Cell::new(limit);
+            let read = T::deserialize(NodeDeserializer { node: &self.root, checked: AlreadyRead::UpTo(&path), memory });
+            let Some(left) = allowance.checked_sub(limit - memory.get()) else { break };
+            allowance = left;
+            match read {
+                Err(error) if memory.get() == 0 => {
+                    self.refuse_as_too_large(&error.0.path, limit);
+                    return None;
+                }
                 Ok(value) if path.is_empty() => return Some(value),
                 // That pass skipped what was known to be good, so one more has to read it all.
                 Ok(_) => path.clear(),
@@ -62,6 +76,15 @@ impl Document {
         None
     }
 
+    /// Reports the definition in which the memory ran out. `path` leads there, innermost first.
+    fn refuse_as_too_large(&mut self, path: &[usize], limit: usize) {
+        let definition: Vec<_> = path.iter().rev().take(2).copied().collect();
+        let (key, node) = descend(&mut self.root, &definition);
+        let message = format!("the definitions up to this one take more than the limit of {} MiB", limit >> 20);
+        let problem = Problem::new(message).help("look for definitions or parameters that each repeat the one before");
+        self.found.error(key.unwrap_or(&node.span), problem);
+    }
+
     fn drop_value(&mut self, path: &[usize], error: ReadErrorDetails) {
         let (key, node) = descend(&mut self.root, path);
         if error.in_key || !(self.found.has_errors() && follows_from_earlier(node, error.missing)) {
@@ -70,16 +93,16 @@ impl Document {
         }
         if !path.is_empty() {
             self.dropped.extend(node.members().into_iter().flat_map(|members| members.keys().cloned()));
-            node.kind = Kind::Broken;
+            node.kind = JsonKind::Broken;
         }
     }
 }
 
 /// The value at the end of `path`, and its key if it has one.
-fn descend<'a>(root: &'a mut Node, path: &[usize]) -> (Option<&'a SourceSpan>, &'a mut Node) {
+fn descend<'a>(root: &'a mut JsonNode, path: &[usize]) -> (Option<&'a SourceSpan>, &'a mut JsonNode) {
     path.iter().fold((None, root), |(_, node), &position| match &mut node.kind {
-        Kind::List(items) => (None, &mut Arc::make_mut(items)[position]),
-        Kind::Object(members) => {
+        JsonKind::List(items) => (None, &mut Arc::make_mut(items)[position]),
+        JsonKind::Object(members) => {
             let member = &mut Arc::make_mut(members)[position];
             (Some(&member.key), &mut member.value)
         }
@@ -88,12 +111,12 @@ fn descend<'a>(root: &'a mut Node, path: &[usize]) -> (Option<&'a SourceSpan>, &
 }
 
 /// Whether a complaint about `node` comes only from the loss of a child, whose error has been reported.
-fn follows_from_earlier(node: &Node, missing: Option<&str>) -> bool {
+fn follows_from_earlier(node: &JsonNode, missing: Option<&str>) -> bool {
     match (missing, node.members()) {
         (Some(missing), Some(members)) => {
             let lost = members.iter().filter(|(_, member)| member.value.is_broken());
             nearest_name(missing, lost.map(|(key, _)| &**key)).is_some()
         }
-        _ => node.is_broken() || node.children().any(Node::is_broken),
+        _ => node.is_broken() || node.children().any(JsonNode::is_broken),
     }
 }

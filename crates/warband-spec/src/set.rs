@@ -6,7 +6,7 @@ use crate::document::Document;
 use crate::expand::Expander;
 use crate::files::{SpecFiles, normalized};
 use crate::includes::{IncludeGraph, SpecFile};
-use crate::node::{Kind, Node, ObjectMembers};
+use crate::node::{JsonKind, JsonNode, ObjectMembers};
 use crate::overrides::Overrides;
 use crate::parse::insert_once;
 use crate::source::{SourceSpan, SourceText};
@@ -85,15 +85,17 @@ impl SpecSet {
         let mut files = self.gather();
         let mut includes = IncludeGraph::take_from(&mut files.documents);
         let mut document = merge(files);
-        let params = Node::object(&document.root.span, includes.merged_params(&mut document.found));
-        let mut expander = Expander::new(&document, params.weight);
+        let params = JsonNode::object(&document.root.span, includes.merged_params(&mut document.found));
+        document.written += params.weight as usize;
+        let mut expander = Expander::new(&document);
         expander.declare_globals(Some(&params), &self.overrides, &self.shared);
         let (sections, abstracts) = expander.build_sections(document.root.members().cloned().unwrap_or_default());
         if !expander.found.has_errors() {
             includes.warn_of_misspellings(&expander.used_params, &mut expander.found);
         }
+        document.root = JsonNode::object(&document.root.span, sections);
         expander.finish(&mut document);
-        Document { root: Node::object(&document.root.span, sections), abstracts, ..document }
+        Document { abstracts, ..document }
     }
 
     fn gather(&self) -> SpecFiles {
@@ -128,28 +130,28 @@ fn merge(spec_files: SpecFiles) -> Document {
     for SpecFile { document, .. } in spec_files.documents {
         found.extend(document.found);
         match document.root.kind {
-            Kind::Object(file) => merge_file(&mut sections, Arc::unwrap_or_clone(file), &mut found),
-            Kind::Broken => {}
+            JsonKind::Object(file) => merge_file(&mut sections, Arc::unwrap_or_clone(file), &mut found),
+            JsonKind::Broken => {}
             _ => found.error(&document.root.span, document.root.wrong_type("an object of sections")),
         }
     }
     for section in sections.values_mut() {
         // Measures the section again, now that it has grown.
-        section.value = Node::new(&section.value.span, section.value.kind.clone());
+        section.value = JsonNode::new(&section.value.span, section.value.kind.clone());
     }
     let span = first.unwrap_or_else(|| SourceSpan::new(&SourceText::new("<specs>", ""), 0..0));
-    Document { files: spec_files.files, incomplete, ..Document::new(Node::object(&span, sections), found) }
+    Document { files: spec_files.files, incomplete, ..Document::new(JsonNode::object(&span, sections), found) }
 }
 
 fn merge_file(sections: &mut ObjectMembers, file: ObjectMembers, found: &mut Diagnostics) {
     for (name, section) in file {
         match (sections.get_mut(&name).map(|known| &mut known.value.kind), section.value.members()) {
-            (Some(Kind::Object(known)), Some(definitions)) => {
+            (Some(JsonKind::Object(known)), Some(definitions)) => {
                 for (name, definition) in definitions {
                     insert_once(Arc::make_mut(known), name.clone(), definition.clone(), found);
                 }
             }
-            (Some(Kind::Object(_)), None) => {
+            (Some(JsonKind::Object(_)), None) => {
                 found.error(&section.value.span, section.value.wrong_type("an object of named definitions"));
             }
             _ => insert_once(sections, name, section, found),

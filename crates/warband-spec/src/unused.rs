@@ -1,10 +1,10 @@
 //! Finds the definitions that nothing names.
 
 use hashbrown::HashMap;
-use warband_core::Problem;
+use warband_core::{Problem, host};
 
 use crate::document::Document;
-use crate::node::Node;
+use crate::node::JsonNode;
 use crate::set::SpecSet;
 
 /// The sections whose definitions do nothing unless specs name them, and what one is called.
@@ -61,17 +61,17 @@ impl Document {
 }
 
 impl<'a> Mentions<'a> {
-    fn gather(&mut self, node: &'a Node, owner: Option<DefinitionName<'a>>) {
+    fn gather(&mut self, node: &'a JsonNode, owner: Option<DefinitionName<'a>>) {
         for text in node.text().map(|text| &**text).into_iter().chain(members(node).map(|(key, _)| key)) {
             let words = text.split(|letter: char| !(letter.is_alphanumeric() || letter == '_'));
             for word in words.chain(text.split(['\'', '"'])).chain([text]) {
                 self.0.entry(word).and_modify(|known| *known = known.filter(|_| *known == owner)).or_insert(owner);
             }
         }
-        node.children().for_each(|child| self.gather(child, owner));
+        node.children().for_each(|child| host::deeper(|| self.gather(child, owner)));
     }
 }
 
-fn members(node: &Node) -> impl Iterator<Item = (&str, &Node)> {
+fn members(node: &JsonNode) -> impl Iterator<Item = (&str, &JsonNode)> {
     node.members().into_iter().flatten().map(|(key, member)| (&**key, &member.value))
 }

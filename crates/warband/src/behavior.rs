@@ -39,14 +39,14 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
 
     /// Gives an entity an action, a set, a sense, or `count` of a kit entry, for `seconds` or as long as is usual.
     pub fn grant(&mut self, entity: Entity, name: &str, count: u32, seconds: Option<f32>) -> Result<(), Error> {
-        let grant = self.checked(entity, name, count, seconds)?;
+        let grant = warband_core::host::isolated(0, || self.checked(entity, name, count, seconds))?;
         self.state.commit(|all, commit| all.kit.grant(grant, commit));
         Ok(())
     }
 
     /// Takes away an action, a set, a sense, or `count` of a kit entry. With `seconds`, it takes all for that long.
     pub fn revoke(&mut self, entity: Entity, name: &str, count: u32, seconds: Option<f32>) -> Result<(), Error> {
-        let grant = self.checked(entity, name, count, seconds)?;
+        let grant = warband_core::host::isolated(0, || self.checked(entity, name, count, seconds))?;
         self.state.commit(|all, commit| all.kit.revoke(grant, commit));
         Ok(())
     }

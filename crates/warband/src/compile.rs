@@ -30,6 +30,9 @@ pub use self::expression::ExpressionDef;
 pub use self::kind::KindDef;
 use crate::systems::Systems;
 
+/// The most actions that can be running inside one another.
+const NESTED_ACTIONS: usize = 9;
+
 /// A set of specs: sections of named definitions.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -78,6 +81,8 @@ pub(crate) struct Compiled {
     pub(crate) behaviors: Behaviors,
     pub(crate) systems: Systems,
     pub(crate) expressions: IndexMap<String, Expression>,
+    /// A bound on how deep running these specs recurses, for [`isolated`](warband_core::host::isolated).
+    pub(crate) levels: usize,
 }
 
 impl Compiled {
@@ -138,7 +143,10 @@ impl Compiled {
             squads,
             diplomacy,
         };
-        Ok(Self { rules: Arc::new(rules), behaviors, systems, expressions })
+        // The path of a body begins with its section, its action and `do`. A level of an expression counts twice, since
+        // batch evaluation has large frames.
+        let levels = problems.deepest().saturating_sub(3) * NESTED_ACTIONS + 2 * rules.program.depth();
+        Ok(Self { rules: Arc::new(rules), behaviors, systems, expressions, levels })
     }
 }
 
@@ -146,6 +154,7 @@ impl SpecsDef {
     /// The game's names, the stock ones that it has not replaced, and those that these specs declare.
     pub fn vocabulary(&self, game: &Vocabulary, problems: &mut Problems) -> Vocabulary {
         let mut vocabulary = game.clone();
+        vocabulary.list("notice", [warband_expr::OversizeLists::NOTICE]);
         action::declare(self, &mut vocabulary, problems);
         kind::declare(self, &mut vocabulary, problems);
         brain::declare_own(self, &mut vocabulary, problems);

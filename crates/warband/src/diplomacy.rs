@@ -25,7 +25,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
         if !by.is_finite() {
             return Err(Error::invalid(format!("goodwill must change by a finite number, not {by}")));
         }
-        self.state.systems.diplomacy.sway(faction, other, by);
+        self.state.isolated(|state| state.systems.diplomacy.sway(faction, other, by));
         Ok(())
     }
 }

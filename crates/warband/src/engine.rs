@@ -2,9 +2,9 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use warband_behavior::TrackerState;
-use warband_core::{Config, Entity, Scratch, Tick};
-use warband_expr::{Context, World};
-use warband_world::{Channel, Reason, Request, Status, Ticket, WorldReader};
+use warband_core::{Config, Entity, Scratch, Tick, host};
+use warband_expr::{Context, OversizeLists, World};
+use warband_world::{Channel, Event, Notice, Reason, Request, Status, Ticket, WorldReader};
 
 use crate::profile::ProfileProbe;
 use crate::report::{self, NameTable, TickOutput};
@@ -67,8 +67,18 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
         let output = Arc::get_mut(&mut self.output).expect("no report shares it");
         output.clear::<C>();
         let registry = self.specs.registry();
-        let game = GameAccess { source: &registry.over(world), handlers: &registry.handlers_over(world), probe };
-        self.state.tick(game, only, &mut self.buffers, output);
+        let oversize_lists = OversizeLists::default();
+        let game = GameAccess {
+            source: &registry.over(world),
+            handlers: &registry.handlers_over(world),
+            probe,
+            oversize_lists: Some(&oversize_lists),
+        };
+        self.state.isolated(|state| state.tick(game, only, &mut self.buffers, output));
+        output.late_events.extend(oversize_lists.into_vec().into_iter().map(|(agent, definition)| {
+            let what = OversizeLists::NOTICE.into();
+            Event::Notice(Notice { agent, what, subject: definition.id(), context: Context::EMPTY })
+        }));
         self.buffers.bursts.note(output.decisions);
         let names =
             NameTable { compiled: self.state.compiled.clone(), old_names: self.state.trackers.old_names.clone() };
@@ -95,7 +105,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
 
     /// Refuses a command, which fails its action. An action that ended as it issued the command backs off.
     pub fn reject(&mut self, ticket: Ticket) -> Result<(), Error> {
-        self.state.reject(ticket)
+        self.state.isolated(|state| state.reject(ticket))
     }
 
     /// Has an agent think in the next tick, whatever its period.
@@ -114,7 +124,8 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
         if !(period_factor.is_finite() && period_factor > 0.0) {
             return Err(Error::invalid(format!("a level of detail must be above 0, not {period_factor}")));
         }
-        self.state.set_pace(self.state.slot(agent)?, |pace| pace.detail = period_factor);
+        let slot = self.state.slot(agent)?;
+        self.state.isolated(|state| state.set_pace(slot, |pace| pace.detail = period_factor));
         Ok(())
     }
 
@@ -171,8 +182,13 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
     /// Runs `read` over the engine and a world.
     pub(crate) fn read<T>(&self, world: &W::View<'_>, read: impl FnOnce(GameAccess<'_>, &WorldReader<'_>) -> T) -> T {
         let registry = self.specs.registry();
-        let game = GameAccess { source: &registry.over(world), handlers: &registry.handlers_over(world), probe: None };
-        self.state.read(game, |_, reader| read(game, reader))
+        let game = GameAccess {
+            source: &registry.over(world),
+            handlers: &registry.handlers_over(world),
+            probe: None,
+            oversize_lists: None,
+        };
+        host::isolated(self.state.compiled.levels, || self.state.read(game, |_, reader| read(game, reader)))
     }
 
     /// Frees every buffer, if they were sized by a burst that has passed.
@@ -186,7 +202,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
     }
 
     fn request(&mut self, request: Request) -> Result<(), Error> {
-        self.state.grant(request).inspect(|()| self.state.deliver())
+        self.state.isolated(|state| state.grant(request).inspect(|()| state.deliver()))
     }
 }
 

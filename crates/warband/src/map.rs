@@ -10,7 +10,7 @@ use crate::{Engine, Error};
 impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
     /// Gives the engine a map, for routes, sight, cover and influence. It is saved with the engine.
     pub fn set_map(&mut self, map: Grid) -> Result<(), Error> {
-        self.state.systems.map.set_grid(map).map_err(|error| Error::invalid(error.message))?;
+        self.state.isolated(|state| state.systems.map.set_grid(map)).map_err(|error| Error::invalid(error.message))?;
         self.state.systems.motion.forget_routes();
         self.state.systems.influence.clear();
         Ok(())
@@ -23,7 +23,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
 
     /// Changes a cell or a box of cells, as when a door moves or a building rises. Routes follow.
     pub fn set_terrain(&mut self, area: impl Into<Area>, terrain: Terrain) -> Result<(), Error> {
-        let has_map = self.state.systems.map.set_terrain(area.into(), terrain);
+        let has_map = self.state.isolated(|state| state.systems.map.set_terrain(area.into(), terrain));
         if has_map { Ok(()) } else { Err(Error::invalid("the engine has no map")) }
     }
 

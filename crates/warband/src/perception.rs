@@ -12,14 +12,14 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
     /// Makes a noise that carries `range` world units from a place. `source` may be [`Entity::NONE`]. Those with a
     /// sense of hearing hear it in the next tick.
     pub fn noise(&mut self, name: &str, source: Entity, place: Vec2, range: f32) -> Result<(), Error> {
-        Ok(self.state.systems.perception.make_noise(Name::new(name), source, place, range)?)
+        Ok(self.state.isolated(|state| state.systems.perception.make_noise(Name::new(name), source, place, range))?)
     }
 
     /// Reports damage, 0 or more. `attacker` may be [`Entity::NONE`]. A victim with a sense of damage feels it in the
     /// next tick.
     pub fn hurt(&mut self, victim: Entity, attacker: Entity, amount: f32) -> Result<(), Error> {
         self.state.slot(victim)?;
-        Ok(self.state.systems.perception.hurt(victim, attacker, amount)?)
+        Ok(self.state.isolated(|state| state.systems.perception.hurt(victim, attacker, amount))?)
     }
 
     /// What an agent believes about others, in order of entity.

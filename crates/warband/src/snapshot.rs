@@ -54,7 +54,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
             specs.compiled_after(channels, &config).map_err(|problem| problem.message)?
         };
         let mut state = EngineState::new(compiled, config);
-        state.restore(sections, &catalogue)?;
+        state.isolated(|state| state.restore(sections, &catalogue))?;
         Ok(state)
     }
 }

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use warband_core::{Config, Problem};
+use warband_core::{Config, Problem, host};
 use warband_expr::World;
 use warband_spec::{Diagnostics, Document, SpecSet};
 
@@ -83,13 +83,16 @@ impl<W: World + ?Sized, C> Specs<W, C> {
         {
             return Ok(compiled.clone());
         }
-        let compiled = Compiled::new(def, channels, registry.vocabulary(), &registry.curves, config);
+        let compiled =
+            host::isolated(0, || Compiled::new(def, channels, registry.vocabulary(), &registry.curves, config));
         compiled.map(Arc::new).map_err(|mut problems| problems.swap_remove(0))
     }
 
     /// Checks definitions that a loader of the game's own has read from `files`, for it to place the problems.
     pub fn check(def: SpecsDef, files: Vec<PathBuf>, registry: &Registry<W, C>) -> Result<Self, Vec<Problem>> {
-        let compiled = Arc::new(Compiled::new(&def, &[], registry.vocabulary(), &registry.curves, &Config::default())?);
+        let compiled = Arc::new(host::isolated(0, || {
+            Compiled::new(&def, &[], registry.vocabulary(), &registry.curves, &Config::default())
+        })?);
         Ok(Self(Arc::new(CheckedSpecs { registry: registry.clone(), def, compiled, files })))
     }
 }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use warband_behavior::{Agent, AnyHandlers, CallStop, Departures, Digest, Outbox, Signal};
-use warband_core::{BySlot, Config, Entity, Random, Schedule, Scratch, Tick};
-use warband_expr::{Reader, Source};
+use warband_core::{BySlot, Config, Entity, Random, Schedule, Scratch, Tick, host};
+use warband_expr::{OversizeLists, Reader, Source};
 use warband_hierarchy::{OrderCommit, Orders, SquadCommit, Squads};
 use warband_world::{Commit, Entities, Event, RequestBuffer, SystemId, WorldReader};
 
@@ -87,6 +87,8 @@ pub(crate) struct GameAccess<'a> {
     pub(crate) handlers: &'a dyn AnyHandlers,
     /// What is being timed, if anything.
     pub(crate) probe: Option<&'a ProfileProbe>,
+    /// Where a tick notes the lists of contexts that were too long.
+    pub(crate) oversize_lists: Option<&'a OversizeLists>,
 }
 
 impl EngineState {
@@ -128,6 +130,7 @@ impl EngineState {
             };
             read(&world.reader(&Reader {
                 stand_in: self.systems.membership.has_made_any().then(|| sources[SystemId::Membership as usize]),
+                oversize_lists: game.oversize_lists,
                 now: self.trackers.now,
                 rate: self.config.rate,
                 seed: self.seed(),
@@ -138,10 +141,18 @@ impl EngineState {
 
     /// Changes systems, and then does what they asked for.
     pub(crate) fn commit<T>(&mut self, change: impl FnOnce(&mut Systems, &mut Commit<'_>) -> T) -> T {
-        let (systems, commit) = &mut self.begin_commit();
-        let result = change(systems, commit);
-        self.deliver();
-        result
+        self.isolated(|state| {
+            let (systems, commit) = &mut state.begin_commit();
+            let result = change(systems, commit);
+            state.deliver();
+            result
+        })
+    }
+
+    /// Runs `change` so that the calling thread's floating-point mode and stack make no difference. Every call of the
+    /// game's that does arithmetic or runs a behaviour goes through this, or through `commit` or `Engine::read`.
+    pub(crate) fn isolated<T>(&mut self, change: impl FnOnce(&mut Self) -> T) -> T {
+        host::isolated(self.compiled.levels, || change(self))
     }
 
     pub(crate) fn commit_orders<T>(&mut self, change: impl FnOnce(&mut Orders, &mut OrderCommit<'_>) -> T) -> T {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use warband_core::{Name, Problem, Step};
+use warband_core::{Name, Problem, Step, host};
 use warband_expr::World;
 use warband_utility::{FactorRange, TemplateId};
 use warband_world::{Kind, Rules};
@@ -17,6 +17,10 @@ impl<W: World + ?Sized, C> Specs<W, C> {
     /// What is sound but cannot be meant: actions that can never win, and conditions of a brain's goals that no action
     /// it could be offered works towards.
     pub fn warnings(&self) -> Vec<Problem> {
+        host::isolated(self.compiled(&Config::default()).levels, || self.find_warnings())
+    }
+
+    fn find_warnings(&self) -> Vec<Problem> {
         let compiled = self.compiled(&Config::default());
         let specs = self.definitions();
         let rules = &*compiled.rules;

@@ -4,10 +4,13 @@ mod crowds;
 mod desync;
 mod faults;
 mod files;
+mod float_modes;
 mod fuzz;
 mod fuzz_files;
 mod fuzz_snapshots;
+mod long_lists;
 mod patches;
+mod small_stacks;
 mod snapshots;
 mod soak;
 

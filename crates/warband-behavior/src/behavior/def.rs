@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::fmt;
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
@@ -17,7 +18,7 @@ use crate::CallDef;
 /// What an action runs: a handler's name, a list of steps, or any node.
 #[derive(Clone, Debug, PartialEq)]
 pub struct BodyDef {
-    pub(super) node: Box<NodeDef>,
+    pub(super) node: Arc<NodeDef>,
     /// Whether it was written as a bare list, so that no key leads to its steps.
     pub(super) is_list: bool,
 }
@@ -220,7 +221,7 @@ impl NodeDef {
 
 impl From<NodeDef> for BodyDef {
     fn from(node: NodeDef) -> Self {
-        Self { node: Box::new(node), is_list: false }
+        Self { node: Arc::new(node), is_list: false }
     }
 }
 
@@ -245,28 +246,30 @@ impl From<Vec<BodyDef>> for BodyDef {
 struct BodyDefVisitor;
 
 impl<'de> Visitor<'de> for BodyDefVisitor {
-    type Value = BodyDef;
+    /// The node, and whether it was a bare list. It is not boxed yet, so that a loader can see what memory it takes.
+    type Value = (NodeDef, bool);
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("the name of a handler, a list of steps, or a node")
     }
 
-    fn visit_str<E: Error>(self, handler: &str) -> Result<BodyDef, E> {
-        Ok(handler.into())
+    fn visit_str<E: Error>(self, handler: &str) -> Result<Self::Value, E> {
+        Ok((NodeDef { handler: Some(handler.to_owned()), ..NodeDef::default() }, false))
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, steps: A) -> Result<BodyDef, A::Error> {
-        Vec::deserialize(SeqAccessDeserializer::new(steps)).map(BodyDef::from)
+    fn visit_seq<A: SeqAccess<'de>>(self, steps: A) -> Result<Self::Value, A::Error> {
+        let steps = Some(Vec::deserialize(SeqAccessDeserializer::new(steps))?);
+        Ok((NodeDef { steps, ..NodeDef::default() }, true))
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, keys: A) -> Result<BodyDef, A::Error> {
-        NodeDef::deserialize(MapAccessDeserializer::new(keys)).map(BodyDef::from)
+    fn visit_map<A: MapAccess<'de>>(self, keys: A) -> Result<Self::Value, A::Error> {
+        NodeDef::deserialize(MapAccessDeserializer::new(keys)).map(|node| (node, false))
     }
 }
 
 impl<'de> Deserialize<'de> for BodyDef {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(BodyDefVisitor)
+        deserializer.deserialize_any(BodyDefVisitor).map(|(node, is_list)| Self { is_list, ..node.into() })
     }
 }
 

@@ -125,7 +125,7 @@ fn bounds(node: &BehaviorNode) -> Option<Vec<Bound>> {
 fn enter(nodes: &[BehaviorNode], at: NodeId, done: Jump, failed: Jump, forks: &mut Vec<Fork>) -> Jump {
     let Some(bounds) = bounds(&nodes[at]) else { return at as Jump };
     let backwards = BehaviorNode::children(nodes, at).collect::<Vec<_>>().into_iter().rev();
-    let inner = match nodes[at].op {
+    let inner = warband_core::host::deeper(|| match nodes[at].op {
         Op::Succeed => done,
         Op::Chain { go_on: Flow::Failed, .. } => {
             backwards.fold(failed, |next, child| enter(nodes, child, done, next, forks))
@@ -133,7 +133,7 @@ fn enter(nodes: &[BehaviorNode], at: NodeId, done: Jump, failed: Jump, forks: &m
         Op::Chain { .. } | Op::Pass => backwards.fold(done, |next, child| enter(nodes, child, next, failed, forks)),
         Op::Not { .. } => enter(nodes, at + 1, failed, done, forks),
         _ => at as Jump,
-    };
+    });
     bounds.into_iter().rfold(inner, |inside, bound| {
         forks.push(Fork { bound, inside, outside: failed });
         FORK | (forks.len() as Jump - 1)

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use warband_core::{Name, Problem, Problems, Step, Type};
+use warband_core::{Name, Problem, Problems, Step, Type, host};
 
 use super::{CheckResult, MAX_AGGREGATES, TypeChecker, is_reserved};
 use crate::parse::{Syntax, is_name};
@@ -223,7 +223,7 @@ impl TypeChecker<'_, '_> {
         }
         let node = match self.program.node(expr).clone() {
             Node::It => Node::OuterIt,
-            node => node.map_operands(|operand| self.with_outer_it(operand)),
+            node => node.map_operands(|operand| host::deeper(|| self.with_outer_it(operand))),
         };
         self.program.add(node, self.program.type_of(expr))
     }

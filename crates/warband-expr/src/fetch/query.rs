@@ -1,3 +1,5 @@
+use std::cell::Cell;
+
 use smallvec::SmallVec;
 use warband_core::{Entity, Vec2};
 
@@ -11,13 +13,15 @@ pub struct Query<'a> {
     pub(super) agent: Entity,
     pub(super) args: Args<'a>,
     pub(super) within: f32,
+    /// How many contexts have failed `where`.
+    pub(super) rejected: Cell<usize>,
 }
 
 impl<'a> Query<'a> {
     /// A query with no agent yet, and no limit on distance.
     #[inline]
     pub(super) fn new(fetch: &'a Fetch, reader: &'a Reader<'a>, scope: &'a Scope<'a>, args: Args<'a>) -> Self {
-        Self { fetch, reader, scope, agent: Entity::NONE, args, within: f32::INFINITY }
+        Self { fetch, reader, scope, agent: Entity::NONE, args, within: f32::INFINITY, rejected: Cell::new(0) }
     }
 
     /// Whose contexts are wanted.
@@ -71,7 +75,9 @@ impl<'a> Query<'a> {
     pub fn accepts(&self, context: Context) -> bool {
         self.fetch.filter.is_none_or(|filter| {
             let named = if self.fetch.as_item { Context { item: context.target, ..context } } else { context };
-            self.reader.holds(filter, &Scope { context: named.or(&self.scope.context), ..*self.scope })
+            let holds = self.reader.holds(filter, &Scope { context: named.or(&self.scope.context), ..*self.scope });
+            self.rejected.set(self.rejected.get() + usize::from(!holds));
+            holds
         })
     }
 

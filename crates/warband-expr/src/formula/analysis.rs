@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use warband_core::{Entity, Problem, Type, Value};
+use warband_core::{Entity, Problem, Type, Value, host};
 
 use crate::parse::{Syntax, SyntaxKind, parse};
 use crate::{Accepts, Expr, Formula, Node, Program, Reader, Scope, Vocabulary};
@@ -17,11 +17,13 @@ impl Formula {
     /// Its value, if it is made of nothing but literals, operators and functions of those.
     pub fn constant(&self) -> Result<Value, Problem> {
         let mut program = Program::new(Vocabulary::default());
-        let expr = program.parse(&self.0, Accepts::Any)?;
-        if !is_fixed(&program, expr) {
-            return Err(Problem::new("this is worked out once, so it cannot read the time, an entity or a roll"));
-        }
-        Ok(Reader::new(&program, &[]).value(expr, &Scope::of(Entity::NONE)))
+        let expr = host::isolated(0, || program.parse(&self.0, Accepts::Any))?;
+        host::isolated(program.depth(), || {
+            if !is_fixed(&program, expr) {
+                return Err(Problem::new("this is worked out once, so it cannot read the time, an entity or a roll"));
+            }
+            Ok(Reader::new(&program, &[]).value(expr, &Scope::of(Entity::NONE)))
+        })
     }
 
     /// What its operators work on, literals aside: `a.b` and `count(c)` for `a.b > 2 * count(c)`. Each is given once.
@@ -56,7 +58,9 @@ struct Operand<'s, 't>(&'s Syntax<'t>);
 
 impl fmt::Display for Operand<'_, '_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if matches!(self.0.form, SyntaxKind::Operator(..)) { write!(f, "({})", self.0) } else { self.0.fmt(f) }
+        host::deeper(|| {
+            if matches!(self.0.form, SyntaxKind::Operator(..)) { write!(f, "({})", self.0) } else { self.0.fmt(f) }
+        })
     }
 }
 
@@ -71,7 +75,7 @@ impl fmt::Display for Syntax<'_> {
             },
             SyntaxKind::Name { of, name, args } => {
                 of.iter().try_for_each(|of| write!(f, "{}.", Operand(of)))?;
-                let args: Vec<String> = args.iter().map(Self::to_string).collect();
+                let args: Vec<String> = args.iter().map(|arg| host::deeper(|| arg.to_string())).collect();
                 if args.is_empty() { f.write_str(name) } else { write!(f, "{name}({})", args.join(", ")) }
             }
         }

@@ -106,3 +106,15 @@ fn an_expression_reads_only_what_it_shows() {
     }
     assert_eq!(value("count(echo)"), Value::Number(0.0), "an aggregate's fetcher must not see the context");
 }
+
+#[test]
+fn long_sums_do_not_drift() {
+    let mut inputs = warband_expr::Inputs::<()>::new();
+    inputs.fetcher("crowd", |_, _, _, out| out.extend((0..1_000_000).map(warband_core::Entity)));
+    let mut program = warband_expr::Program::new(inputs.vocabulary().clone());
+    let text =
+        "sum(crowd, 0.1) == 100000 and mean(crowd, 0.1) == 0.1 and centre(crowd, point(0.1, 999)) == point(0.1, 999)";
+    let exact = program.parse(text, warband_core::Type::Bool).unwrap();
+    let scope = warband_expr::Scope::of(warband_core::Entity(0));
+    assert!(warband_expr::Reader::new(&program, &[&inputs.over(&())]).holds(exact, &scope));
+}
