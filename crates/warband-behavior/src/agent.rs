@@ -6,7 +6,7 @@ use warband_core::{Entity, Schedule, Slot, Tick};
 use warband_expr::Context;
 use warband_utility::TemplateId;
 use warband_world::{
-    Channel, Event, Origin, Outcome, Reason, Renumbering, Rules, Started, Status, TargetWatch, Ticket, WorldReader,
+    Channel, Event, Origin, Outcome, Reason, Renumbering, Rules, Started, Status, Ticket, WorldReader,
 };
 
 use crate::cooldown::Cooldowns;
@@ -63,9 +63,9 @@ pub struct Environment<'a> {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[repr(C)]
 pub struct Agent {
-    cooldowns: Cooldowns,
+    pub(crate) cooldowns: Cooldowns,
     /// In order of channel.
-    trackers: SmallVec<[Tracker; 1]>,
+    pub(crate) trackers: SmallVec<[Tracker; 1]>,
     /// The serial of its next call.
     serial: u32,
 }
@@ -300,7 +300,7 @@ impl Agent {
         let Choice { context, origin, score, .. } = choice;
         (tracker.choice, tracker.state, tracker.first_serial) = (choice, TrackerState::Pending, self.serial);
         (tracker.started, tracker.due, tracker.deadline) = (now, now, now.saturating_add(action.timeout));
-        tracker.watches = [context.target, context.item].map(|entity| TargetWatch::begin(entity, env.reader.entities));
+        tracker.targets = Default::default();
         tracker.stop_reason = stop_reason;
         tracker.keep_latched(&change.latched);
         outbox.events.push(Event::Started(Started::new(me, action.name.id(), channel, context, origin, score)));

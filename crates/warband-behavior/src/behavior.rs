@@ -31,6 +31,8 @@ pub struct Behavior {
     pub(crate) has_machines: bool,
     /// Whether the `exit` of any state calls a handler.
     pub(crate) has_exit_calls: bool,
+    /// The nodes that keep a context of their own.
+    pub(crate) finds: Vec<NodeId>,
     labels: Vec<String>,
     shape: u64,
 }

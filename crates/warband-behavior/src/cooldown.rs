@@ -5,7 +5,7 @@ use thin_vec::ThinVec;
 use warband_core::{Backoff, Tick};
 use warband_expr::Context;
 use warband_utility::TemplateId;
-use warband_world::{Action, Outcome, Renumbering};
+use warband_world::{Action, Outcome, ReferenceScan, Renumbering};
 
 use crate::Tracker;
 
@@ -69,6 +69,14 @@ impl Cooldowns {
         if now < cooldown.forgotten {
             self.0.reserve_exact(1);
             self.0.push(cooldown);
+        }
+    }
+
+    /// Ends the back-offs from despawned entities.
+    #[inline]
+    pub(crate) fn drop_references(&mut self, scan: &mut ReferenceScan<'_>) {
+        for cooldown in self.0.iter_mut().filter(|cooldown| scan.is_about_gone(&cooldown.failed.0)) {
+            cooldown.failed = (Context::EMPTY, 0);
         }
     }
 

@@ -71,6 +71,7 @@ pub struct ActionTracker<'a> {
     pub(crate) choice: &'a Choice,
     pub(crate) is_pending: bool,
     pub(crate) progressed: bool,
+    pub(crate) stored_id: bool,
     pub(crate) wanted: Option<Tick>,
     pub(crate) issued: std::ops::Range<u32>,
 }
@@ -187,7 +188,9 @@ impl<'a> ActionTracker<'a> {
 
     /// Writes to the action's blackboard.
     pub fn set(&mut self, name: &str, value: impl Into<Value>) {
-        self.blackboard.set(Name::new(name), value.into());
+        let value = value.into();
+        self.stored_id |= matches!(value, Value::Id(_));
+        self.blackboard.set(Name::new(name), value);
     }
 
     /// Reports progress, which renews the action's timeout.

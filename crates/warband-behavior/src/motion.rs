@@ -12,15 +12,15 @@ use warband_core::{BySlot, Config, Entity, Schedule, Scratch, Slot, Type, Value,
 use warband_expr::{Signature, Source, Vocabulary, Word};
 use warband_space::{Navigator, Requests, Trip, Way};
 use warband_world::{
-    Commit, Entities, ProximityIndex, Renumbering, System, SystemId, SystemInputs, WorldMap, WorldReader, decode,
-    encode,
+    Commit, Entities, ProximityIndex, ReferenceScan, Renumbering, System, SystemId, SystemInputs, WorldMap,
+    WorldReader, decode, encode,
 };
 
 pub use self::def::MotionDef;
 use self::def::MotionProfile;
 pub use self::handlers::MotionIntent;
 use self::handlers::MoverIntent;
-use self::mover::{Mover, MoverContext, MoverOutput, MoverTicket};
+use self::mover::{LookBehavior, Movement, Mover, MoverContext, MoverOutput, MoverTicket};
 use crate::Steer;
 
 const VELOCITY: u32 = 0;
@@ -187,6 +187,17 @@ impl Motion {
         self.busy_count > 0
     }
 
+    /// Has a mover stop following despawned entities. Gives whether it followed any, so that its calls must run again.
+    pub fn drop_references(&mut self, slot: Slot, scan: &mut ReferenceScan<'_>) -> bool {
+        let Some(mover) = self.state.movers.get_mut(slot) else { return false };
+        let was_following = mover.movement.as_mut().is_some_and(|(_, it)| scan.clear(&mut it.target.entity));
+        let was_aiming = match mover.look.as_deref_mut() {
+            Some((_, LookBehavior::Aim(_, target, _))) => scan.clear(&mut target.entity),
+            _ => false,
+        };
+        was_following || was_aiming
+    }
+
     /// Drops what it holds for an entity that is leaving.
     pub fn despawned(&mut self, slot: Slot) {
         if self.busy.get(slot) == 0 {
@@ -208,8 +219,12 @@ impl Motion {
     }
 
     /// Applies a handler's intent to its mover, now or when the mover next advances.
-    pub fn apply(&mut self, MotionIntent(ticket, intent): MotionIntent, commit: &Commit<'_>) {
+    pub fn apply(&mut self, MotionIntent(ticket, intent): MotionIntent, commit: &mut Commit<'_>) {
         let Some(slot) = commit.entities.slot(ticket.agent) else { return };
+        if let MoverIntent::Move(Movement { target, .. }) | MoverIntent::Look(LookBehavior::Aim(_, target, _)) = intent
+        {
+            commit.refer(slot, [target.entity]);
+        }
         if self.is_about_to_advance && (self.busy.get(slot) == 0 || !matches!(intent, MoverIntent::Stop)) {
             self.set_busy(slot, true);
             let place = self.deferred.iter().rposition(|deferred| deferred.0 <= slot).map_or(0, |last| last + 1);

@@ -94,10 +94,8 @@ impl Turn<'_> {
     fn run(&mut self, trackers: &mut [Tracker], mode: RunMode) -> Option<Reason> {
         let tracker = &trackers[0];
         let now = self.env.reader.now;
-        if tracker.stop_reason.is_some()
-            || (tracker.has_lost_its_target(self.env.reader.entities) && !tracker.has_finished_call())
-        {
-            return tracker.stop_reason.or(Some(Reason::TargetGone));
+        if tracker.stop_reason.is_some() || tracker.has_lost_its_target() {
+            return tracker.stop_reason.or_else(|| Some(self.run_without_target(trackers)));
         }
         let mut run = BehaviorRun::new(self, trackers);
         run.mode = mode;
@@ -120,6 +118,25 @@ impl Turn<'_> {
         (tracker.deadline <= now).then_some(Reason::TimedOut)
     }
 
+    /// Why an action whose target has been despawned ends. The game often finishes a call and despawns its target
+    /// together, so such a behaviour runs once more, without the target and without calling the game.
+    #[cold]
+    fn run_without_target(&mut self, trackers: &mut [Tracker]) -> Reason {
+        if !trackers[0].has_finished_call() {
+            return Reason::TargetGone;
+        }
+        let chosen = trackers[0].hide_lost_targets();
+        let mut run = BehaviorRun::new(self, trackers);
+        run.has_lost_target = true;
+        let reason = match run.root() {
+            Status::Done if !run.action.repeat => Reason::Done,
+            Status::Failed if !run.action.repeat => Reason::Failed,
+            _ => Reason::TargetGone,
+        };
+        trackers[0].choice.context = chosen;
+        reason
+    }
+
     /// Stops an action, after whatever runs inside it.
     #[inline(never)]
     pub(crate) fn stop(&mut self, trackers: &mut [Tracker], reason: Reason) {
@@ -132,6 +149,7 @@ impl Turn<'_> {
         }
         let cause = StopCause { agent: self.agent, action: action.name, reason, handlers: self.env.handlers };
         trackers[0].close(cause, |call| action.handlers[call as usize], self.outbox);
+        trackers[0].hide_lost_targets();
         self.cooldowns.note(&trackers[0], action, reason.outcome(), self.env.reader.now, self.next_decision);
     }
 
@@ -148,9 +166,11 @@ impl Turn<'_> {
 
     #[inline(never)]
     fn leave_states(&mut self, trackers: &mut [Tracker], reason: Reason) {
+        let chosen = trackers[0].hide_lost_targets();
         let mut run = BehaviorRun::new(self, trackers);
         run.outcome = reason.outcome();
         run.halt(0, &run.choice.context);
+        trackers[0].choice.context = chosen;
     }
 }
 
@@ -195,6 +215,8 @@ struct BehaviorRun<'r, 'a> {
     mode: RunMode,
     /// Whether it has come to a call that its mode does not let it start.
     has_refused_call: bool,
+    /// Whether its context has lost an entity, so that no call goes on and none of the game's starts.
+    has_lost_target: bool,
     /// Whether the timeout is to be renewed.
     progressed: bool,
 }
@@ -229,6 +251,7 @@ impl<'r, 'a> BehaviorRun<'r, 'a> {
             is_overdue: tracker.deadline <= now,
             mode: RunMode::Normal,
             has_refused_call: false,
+            has_lost_target: false,
             progressed: false,
         }
     }

@@ -4,7 +4,7 @@ use thin_vec::ThinVec;
 use warband_core::{Entity, Name, Schedule, Tick, Value, math};
 use warband_expr::{Context, Locals};
 use warband_utility::TemplateId;
-use warband_world::{Channel, Event, Handler, Origin, Outcome, Reason, Started, Status, TargetWatch, Ticket};
+use warband_world::{Channel, Event, Handler, Origin, Outcome, Reason, Started, Status, TargetStatus, Ticket};
 
 use crate::{AnyHandlers, CallStop, Choice, Outbox, Signal, TrackerState};
 
@@ -48,8 +48,8 @@ pub(crate) struct ActiveCall {
 pub struct Tracker {
     pub(crate) channel: Channel,
     pub(crate) state: TrackerState,
-    /// On the target, and on the item.
-    pub(crate) watches: [TargetWatch; 2],
+    /// Of the target, and of the item.
+    pub(crate) targets: [TargetStatus; 2],
     /// Why the game has asked for it to stop.
     pub(crate) stop_reason: Option<Reason>,
     pub(crate) choice: Choice,
@@ -70,7 +70,7 @@ impl Tracker {
         Self {
             channel,
             state: TrackerState::Cancelled,
-            watches: Default::default(),
+            targets: Default::default(),
             stop_reason: None,
             choice,
             started: 0,
@@ -144,9 +144,18 @@ impl Tracker {
 
     /// Whether its target or its item has been despawned since it started.
     #[inline(always)]
-    pub fn has_lost_its_target(&self, entities: &warband_world::Entities) -> bool {
-        self.watches[0].is_gone(self.context().target, entities)
-            || self.watches[1].is_gone(self.context().item, entities)
+    pub fn has_lost_its_target(&self) -> bool {
+        self.targets[0].is_gone() | self.targets[1].is_gone()
+    }
+
+    /// Makes a despawned target or item missing in its context. Gives the context as it was, which events name.
+    pub(crate) fn hide_lost_targets(&mut self) -> Context {
+        let chosen = self.choice.context;
+        let Context { target, item, .. } = &mut self.choice.context;
+        for (id, _) in [target, item].into_iter().zip(self.targets).filter(|(_, status)| status.is_gone()) {
+            *id = Entity::NONE;
+        }
+        chosen
     }
 
     /// Whether one of its calls has been finished from outside.

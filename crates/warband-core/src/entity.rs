@@ -21,6 +21,10 @@ impl Entity {
     /// No entity: a missing id.
     pub const NONE: Self = Self(u64::MAX);
 
+    /// Marks where the engine's state held the id of an entity that has been despawned. Games never see it.
+    #[doc(hidden)]
+    pub const GONE: Self = Self(NAMED);
+
     /// The id that stands for a name, such as `'wood'` in an expression.
     pub const fn named(name: &str) -> Self {
         Self(NAMED | (xxhash_rust::const_xxh3::xxh3_64(name.as_bytes()) >> 17))
@@ -29,6 +33,12 @@ impl Entity {
     /// The id of the `serial`th entity that the engine makes itself, such as a recruited squad.
     pub const fn made(serial: u64) -> Self {
         Self(MADE | (serial & !NAMED))
+    }
+
+    /// The id by which a despawned entity is remembered once its own id has gone to another, in this tick.
+    #[doc(hidden)]
+    pub const fn ghost(self, tick: u32) -> Self {
+        Self(NAMED | (crate::Random::new(self.0).with(tick as u64).bits() >> 17))
     }
 
     /// Whether this is one of the game's ids: not missing, not a name and not made by the engine.

@@ -78,10 +78,6 @@ impl CommandRulesByKind {
         self.by_kind.get(kind.index())?.as_ref()
     }
 
-    pub(crate) fn has_targets(&self) -> bool {
-        self.by_kind.iter().flatten().any(|command| command.targets.is_some())
-    }
-
     pub(crate) fn is_empty(&self) -> bool {
         self.by_kind.is_empty()
     }

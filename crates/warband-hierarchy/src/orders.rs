@@ -8,6 +8,7 @@ mod handler;
 mod inputs;
 mod lifecycle;
 mod queue;
+mod references;
 mod system;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};

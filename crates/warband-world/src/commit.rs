@@ -1,6 +1,6 @@
 //! How a system reaches the engine while it changes its own state.
 
-use warband_core::{Entity, Name, Random, Tick};
+use warband_core::{Entity, Name, Random, Slot, Tick};
 use warband_expr::Context;
 
 use crate::{Entities, Event, KindId, Notice, Rules, Status, Ticket};
@@ -29,6 +29,8 @@ pub struct RequestBuffer {
     pub requests: Vec<Request>,
     /// What they report.
     pub events: Vec<Event>,
+    /// The ids that they have stored for agents.
+    pub references: Vec<(Slot, Entity)>,
 }
 
 /// What a system has while it changes its own state, on one thread. It cannot evaluate expressions then. A system that
@@ -63,6 +65,14 @@ impl<'a> Commit<'a> {
     /// Has an agent think at the next chance.
     pub fn wake(&mut self, agent: Entity) {
         self.request(Request::Wake(agent));
+    }
+
+    /// Says that ids have been stored for an agent, so that the agent is [scanned](crate::ReferenceScan) when one of them
+    /// is despawned. Every system that keeps another entity's id from tick to tick must call this.
+    #[inline]
+    pub fn refer(&mut self, agent: Slot, ids: impl IntoIterator<Item = Entity>) {
+        let entities = ids.into_iter().filter(|id| id.is_games() || id.is_made());
+        self.buffer.references.extend(entities.map(|id| (agent, id)));
     }
 
     /// Reports a [`Notice`].

@@ -17,6 +17,8 @@ const HAS_TAG: u32 = 4;
 #[derive(Clone)]
 pub struct Entities {
     rules: Arc<Rules>,
+    /// No entity was spawned after this tick.
+    last_spawn: Tick,
     columns: EntityColumns,
 }
 
@@ -45,7 +47,7 @@ impl Entities {
 
     /// An empty one.
     pub fn new(rules: Arc<Rules>) -> Self {
-        Self { rules, columns: EntityColumns::default() }
+        Self { rules, last_spawn: 0, columns: EntityColumns::default() }
     }
 
     /// The definitions in force.
@@ -64,6 +66,18 @@ impl Entities {
     #[inline]
     pub fn slot(&self, entity: Entity) -> Option<Slot> {
         self.columns.roster.slot(entity)
+    }
+
+    /// Whether an id belongs to an entity that was spawned after a tick, so that it meant another or nobody then.
+    #[inline]
+    pub fn was_spawned_after(&self, id: Entity, tick: Tick) -> bool {
+        tick < self.last_spawn && self.slot(id).is_some_and(|slot| tick < self.columns.spawned[slot.index()])
+    }
+
+    /// Whether an id belongs to an entity that has been present since a tick.
+    #[inline]
+    pub fn is_present_since(&self, id: Entity, tick: Tick) -> bool {
+        self.slot(id).is_some_and(|slot| self.last_spawn <= tick || self.columns.spawned[slot.index()] <= tick)
     }
 
     /// The entity in a slot.
@@ -99,6 +113,7 @@ impl Entities {
 
     /// Adds an entity, unless it is there already.
     pub fn insert(&mut self, entity: Entity, kind: KindId, now: Tick) -> Option<Slot> {
+        self.last_spawn = self.last_spawn.max(now);
         let columns = &mut self.columns;
         let slot = columns.roster.insert(entity)?;
         let len = columns.roster.entities().len();
@@ -138,7 +153,8 @@ impl Entities {
             kindless.extend(entity.some().zip(renumbering.dropped_kind(*kind)));
             *kind = entity.some().and(renumbering.kind(*kind)).unwrap_or(KindId::NONE);
         }
-        Ok((Self { rules, columns }, kindless))
+        let last_spawn = columns.spawned.iter().copied().max().unwrap_or(0);
+        Ok((Self { rules, last_spawn, columns }, kindless))
     }
 }
 

@@ -62,6 +62,15 @@ struct SideLayers {
     layers: BTreeMap<Entity, Layer>,
 }
 
+impl SideLayers {
+    fn remove(&mut self, side: Entity) {
+        if self.layers.remove(&side).is_some() {
+            self.map.remove_layer(&side.to_string());
+            self.layers.retain(|side, layer| self.map.layer(&side.to_string()).map(|new| *layer = new).is_some());
+        }
+    }
+}
+
 /// What one entity adds to one influence map in this tick.
 pub struct InfluenceStamp {
     rule: usize,
@@ -147,14 +156,24 @@ impl InfluenceMaps {
             };
             self.maps.entry(rule.name).or_insert_with(fresh);
         }
-        for InfluenceStamp { rule, side, at, amount } in stamps.drain(..) {
+        for InfluenceStamp { rule, side, at, amount } in stamps.drain(..).filter(|it| it.amount.abs() > 0.0) {
             let InfluenceRule { name, spread, .. } = self.rules[rule];
             if let Some(SideLayers { map, layers, .. }) = self.maps.get_mut(&name) {
                 let layer = *layers.entry(side).or_insert_with(|| map.add_layer(&side.to_string(), spread));
                 map.stamp(layer, at, amount);
             }
         }
-        self.maps.values_mut().for_each(|sides| sides.map.update(surface));
+        for sides in self.maps.values_mut() {
+            sides.map.update(surface);
+            while let Some((&side, _)) = sides.layers.iter().find(|&(_, &layer)| sides.map.has_faded(layer)) {
+                sides.remove(side);
+            }
+        }
+    }
+
+    /// Drops the influence of a side that is being despawned.
+    pub fn despawned(&mut self, side: Entity) {
+        self.maps.values_mut().for_each(|sides| sides.remove(side));
     }
 
     /// Restores what [`System::save`] wrote.

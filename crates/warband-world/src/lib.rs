@@ -6,6 +6,7 @@
 
 mod by_kind;
 mod commit;
+mod despawns;
 mod entities;
 mod event;
 mod influence;
@@ -19,10 +20,10 @@ mod snapshot;
 mod system;
 mod ticket;
 mod variables;
-mod watch;
 
 pub use by_kind::ByKind;
 pub use commit::{Commit, Request, RequestBuffer};
+pub use despawns::{Despawns, QueueLengths, ReferenceIndex, ReferenceScan, ReferenceSummary, TargetStatus};
 pub use entities::Entities;
 pub use event::{Event, Notice, Outcome, Reason, Started, Stopped};
 pub use influence::{InfluenceDef, InfluenceMaps, InfluenceStamp};
@@ -36,4 +37,3 @@ pub use snapshot::{RenumberedAction, Renumbering, SavedNames, decode, encode};
 pub use system::{SOURCES, System, SystemId};
 pub use ticket::{Status, Ticket};
 pub use variables::{VariableDef, VariableWrite, Variables};
-pub use watch::TargetWatch;

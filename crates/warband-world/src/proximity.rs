@@ -60,6 +60,8 @@ pub struct Proximity {
     tables: Arc<ProximityTables>,
     /// By kind.
     members: Vec<BTreeSet<Slot>>,
+    /// Those of them that the engine made, which are in no index.
+    made: BTreeSet<(KindId, Slot)>,
     index: Scratch<OnceLock<ProximityIndex>>,
     /// The memory of the last index, for the next. Whichever thread first needs the index takes it.
     spare: Scratch<Mutex<ProximityIndex>>,
@@ -192,20 +194,42 @@ impl Proximity {
 
     /// The index, which is built now if this tick has yet to ask for it.
     #[inline]
-    pub fn ensure_index(&self, reader: &WorldReader<'_>) -> &ProximityIndex {
+    pub fn ensure_index<'a>(&self, reader: &WorldReader<'a>) -> &'a ProximityIndex {
         if !self.is_wanted.load(Relaxed) {
             self.is_wanted.store(true, Relaxed);
         }
-        self.index.get_or_init(|| {
+        reader.index.get_or_init(|| {
             let mut index = self.take_spare();
             index.rebuild(reader, &self.tables.masks, self.tables.side, false);
             index
         })
     }
 
+    /// Where the index of the running tick is kept.
+    pub fn tick_index(&self) -> &OnceLock<ProximityIndex> {
+        &self.index
+    }
+
+    /// Lends a place for the index to one question that is asked between ticks. The game may change its world before the
+    /// next, so no two share an index.
+    pub fn with_own_index<T>(&self, read: impl FnOnce(&OnceLock<ProximityIndex>) -> T) -> T {
+        let index = OnceLock::new();
+        let result = read(&index);
+        if let Some(used) = index.into_inner() {
+            *self.spare.lock().unwrap_or_else(PoisonError::into_inner) = used;
+        }
+        result
+    }
+
     /// The index, if this tick has asked for it.
     pub fn built_index(&self) -> Option<&ProximityIndex> {
         self.index.get()
+    }
+
+    /// The slots of the squads with a tag that the engine made.
+    fn made_with(&self, tag: Name) -> impl Iterator<Item = Slot> + '_ {
+        let kinds = self.tables.tags.get(&tag).into_iter().flat_map(|tag| &tag.kinds);
+        kinds.flat_map(|&kind| self.made.range((kind, Slot(0))..=(kind, Slot(u32::MAX)))).map(|&(_, slot)| slot)
     }
 
     fn kinds_with(&self, tag: Name) -> impl Iterator<Item = &BTreeSet<Slot>> {
@@ -229,6 +253,8 @@ impl Proximity {
         self.members[entities.kind_id(slot).index()].insert(slot);
         if entity.is_games() {
             self.forget_index();
+        } else {
+            self.made.insert((entities.kind_id(slot), slot));
         }
     }
 
@@ -237,6 +263,8 @@ impl Proximity {
         self.members[entities.kind_id(slot).index()].remove(&slot);
         if entity.is_games() {
             self.forget_index();
+        } else {
+            self.made.remove(&(entities.kind_id(slot), slot));
         }
     }
 
@@ -251,7 +279,7 @@ impl Proximity {
         std::mem::take(&mut *self.spare.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
-    /// Installs this tick's index. It replaces any index built between ticks, since the world may have changed.
+    /// Installs this tick's index.
     pub fn install_index(&mut self, index: ProximityIndex) {
         *self.index = index.into();
         *self.is_wanted.get_mut() = false;
@@ -275,9 +303,8 @@ impl SystemInputs for Proximity {
             }
         };
         let is_spatial = query.within() != f32::INFINITY || query.nearest().is_some();
-        let is_made = |slot| !reader.entities.entity(slot).is_games();
-        // Squads that the engine made are in no index.
-        if index == BY_TAG && (!is_spatial || self.tagged(among.tag).next().is_none_or(is_made)) {
+        let has_only_made = || self.tagged(among.tag).all(|slot| reader.entities.entity(slot).is_made());
+        if index == BY_TAG && (!is_spatial || has_only_made()) {
             out.extend(self.tagged(among.tag).map(|slot| reader.entities.entity(slot)));
             return Filtered::No;
         }
@@ -295,6 +322,10 @@ impl SystemInputs for Proximity {
             );
             out.extend(found.iter().map(|found| found.id));
         });
+        if index == BY_TAG && self.made_with(among.tag).next().is_some() {
+            out.extend(self.made_with(among.tag).map(|slot| reader.entities.entity(slot)));
+            return Filtered::No;
+        }
         Filtered::Yes
     }
 }

@@ -1,11 +1,12 @@
 //! How systems read the world, and how expressions read systems.
 
 use std::ops::Deref;
+use std::sync::OnceLock;
 
 use warband_core::{Entity, Value};
 use warband_expr::{Address, Contexts, Filtered, Lane, Query, Reader, Source};
 
-use crate::{Entities, Kit, Proximity, SOURCES, SystemId, WorldMap};
+use crate::{Entities, Kit, Proximity, ProximityIndex, SOURCES, SystemId, WorldMap};
 
 /// What every system may read, on any thread: expressions, through the [`Reader`] that it derefs to, and the world's
 /// own systems. A system that reads any other takes it as a further argument.
@@ -19,6 +20,8 @@ pub struct WorldReader<'a> {
     pub kit: &'a Kit,
     /// Who is near.
     pub proximity: &'a Proximity,
+    /// Where its index of this state of the world is kept.
+    pub index: &'a OnceLock<ProximityIndex>,
     /// The map.
     pub map: &'a WorldMap,
 }
@@ -26,8 +29,8 @@ pub struct WorldReader<'a> {
 impl<'a> WorldReader<'a> {
     /// Its systems.
     pub fn systems(&self) -> WorldSystems<'a> {
-        let Self { entities, kit, proximity, map, .. } = *self;
-        WorldSystems { entities, kit, proximity, map }
+        let Self { entities, kit, proximity, index, map, .. } = *self;
+        WorldSystems { entities, kit, proximity, index, map }
     }
 
     /// Runs `read` with another source in place of a system's own, to ask what would be if that system were otherwise.
@@ -55,6 +58,7 @@ pub struct WorldSystems<'a> {
     pub entities: &'a Entities,
     pub kit: &'a Kit,
     pub proximity: &'a Proximity,
+    pub index: &'a OnceLock<ProximityIndex>,
     pub map: &'a WorldMap,
 }
 
@@ -62,8 +66,8 @@ impl<'a> WorldSystems<'a> {
     /// These systems together with an evaluator of expressions.
     #[inline(always)]
     pub fn reader(self, expressions: &'a Reader<'a>) -> WorldReader<'a> {
-        let Self { entities, kit, proximity, map } = self;
-        WorldReader { expressions, entities, kit, proximity, map }
+        let Self { entities, kit, proximity, index, map } = self;
+        WorldReader { expressions, entities, kit, proximity, index, map }
     }
 
     /// A system's inputs and fetchers, as a source for expressions.

@@ -8,7 +8,9 @@ use serde::{Deserialize, Serialize};
 use warband_core::{BySlot, Entity, Name, OrName, Problem, Problems, Slot, Type, Value, Vec2};
 use warband_expr::{ArgsDef, Builtin, Expr, Formula, Names, Node, Program, Scope, Signature, Source, Vocabulary};
 
-use crate::{ByKind, Commit, Entities, KindId, System, SystemId, SystemInputs, WorldReader, decode, encode};
+use crate::{
+    ByKind, Commit, Entities, KindId, ReferenceScan, System, SystemId, SystemInputs, WorldReader, decode, encode,
+};
 
 /// A cell that was never written. No value has this [key](Value::key).
 const UNSET: u64 = u64::MAX - 1;
@@ -163,7 +165,7 @@ impl Variables {
     }
 
     /// Writes an entity's variable. The value must be of its type, or missing.
-    pub fn set(&mut self, slot: Slot, variable: u32, value: Value) {
+    fn set(&mut self, slot: Slot, variable: u32, value: Value) {
         let index = variable as usize;
         self.columns[index][slot] = VariableCell(value_of(value.key(), self.layout.types[index]).key());
     }
@@ -182,8 +184,20 @@ impl Variables {
     }
 
     /// Makes a write, unless its entity has gone.
-    pub fn write(&mut self, VariableWrite { of, variable, value }: VariableWrite, entities: &Entities) {
-        entities.slot(of).inspect(|&slot| self.set(slot, variable, value));
+    pub fn write(&mut self, VariableWrite { of, variable, value }: VariableWrite, commit: &mut Commit<'_>) {
+        if let Some(slot) = commit.entities.slot(of) {
+            self.set(slot, variable, value);
+            commit.refer(slot, [value.id()]);
+        }
+    }
+
+    /// Makes the variables of an entity that hold a despawned one missing.
+    pub fn drop_references(&mut self, slot: Slot, scan: &mut ReferenceScan<'_>) {
+        for (column, _) in self.columns.iter_mut().zip(self.layout.types.values()).filter(|(_, ty)| **ty == Type::Id) {
+            if scan.is_gone(value_of(column[slot].0, Type::Id).id()) {
+                column[slot] = VariableCell(Value::Missing.key());
+            }
+        }
     }
 
     /// Takes on what [`System::save`] wrote.
@@ -226,8 +240,8 @@ impl Variables {
     }
 
     /// Writes what [`compute_defaults`](Self::compute_defaults) gave.
-    pub fn set_defaults(&mut self, defaults: &mut Vec<VariableWrite>, entities: &Entities) {
-        defaults.drain(..).for_each(|write| self.write(write, entities));
+    pub fn set_defaults(&mut self, defaults: &mut Vec<VariableWrite>, commit: &mut Commit<'_>) {
+        defaults.drain(..).for_each(|write| self.write(write, commit));
         self.fresh.clear();
     }
 }

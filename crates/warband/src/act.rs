@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 use warband_behavior::{ActionChange, Agent, Digest, Environment, Outbox, Tracker};
 use warband_core::{BySlotChunk, Name, Schedule, Slot, Tick, parallel};
 use warband_expr::Column;
-use warband_world::Channel;
+use warband_world::{Channel, ReferenceSummary};
 
 use crate::report::TickOutput;
 use crate::state::{EngineState, GameAccess};
@@ -26,6 +26,8 @@ pub(crate) struct ActBuffer {
     changed: Vec<ChangedAgent>,
     /// Those whose action has ended with none to follow it.
     idle: Vec<Slot>,
+    /// Those that hold ids which the index lacks.
+    references: Vec<(Slot, ReferenceSummary)>,
 }
 
 /// An agent that may have started or stopped an action.
@@ -73,7 +75,7 @@ impl EngineState {
                 let env = &Environment { reader, behaviors, states: &all.states, handlers, columns };
                 parallel::each(agents.split(due, shares).zip(&mut *act_buffers), |((due, agents), buffer)| {
                     let first = changes.partition_point(|change| Some(&change.slot) < due.first());
-                    buffer.act(env, agents, due, &changes[first..]);
+                    buffer.act(env, self, agents, due, &changes[first..]);
                 });
             });
         });
@@ -86,6 +88,7 @@ impl EngineState {
                 self.trackers.digests[slot] = digest;
                 self.entities.set_action(slot, action);
             }
+            buffer.references.drain(..).for_each(|(slot, summary)| self.references.set(slot, summary));
             buffer.idle.drain(..).for_each(|slot| self.wake(slot));
         }
         act_buffers
@@ -101,6 +104,7 @@ impl ActBuffer {
     fn act(
         &mut self,
         env: &Environment<'_>,
+        state: &EngineState,
         agents: &mut BySlotChunk<'_, Agent>,
         due: &[Slot],
         mut changes: &[ActionChange],
@@ -113,7 +117,7 @@ impl ActBuffer {
             let me = env.reader.entities.entity(slot);
             let is_changed = changes.first().is_some_and(|change| change.slot == slot);
             let due = if is_changed { None } else { agent.continue_call(me, env, &mut self.outbox) };
-            (slot, due.unwrap_or_else(|| self.act_fully(env, slot, agent, &mut changes)))
+            (slot, due.unwrap_or_else(|| self.act_fully(env, state, slot, agent, &mut changes)))
         }));
         self.next = next;
     }
@@ -123,6 +127,7 @@ impl ActBuffer {
     fn act_fully(
         &mut self,
         env: &Environment<'_>,
+        state: &EngineState,
         slot: Slot,
         agent: &mut Agent,
         changes: &mut &[ActionChange],
@@ -142,6 +147,11 @@ impl ActBuffer {
             let end = agent.may_end_at(env.behaviors);
             self.ends.extend((end != Schedule::NEVER).then_some((slot, end)));
         }
+        // Every despawn has been announced by now, so this only sums up the ids that the agent holds.
+        let mut scan = state.systems.despawns.scan(env.reader.entities.entity(slot), env.reader.entities);
+        agent.drop_references(env.behaviors, &mut scan, env.reader.now);
+        let indexed = state.references.get(slot);
+        self.references.extend(Some(indexed.union(scan.finish())).filter(|&all| all != indexed).map(|all| (slot, all)));
         agent.due()
     }
 }

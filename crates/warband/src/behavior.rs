@@ -3,7 +3,7 @@
 use serde::Serialize;
 use warband_core::{Entity, Name, Problem, Slot, Value};
 use warband_expr::World;
-use warband_world::{Grant, Kit, Rules};
+use warband_world::{Grant, Kit, Rules, VariableWrite};
 
 use crate::state::EngineState;
 use crate::{Engine, Error};
@@ -33,7 +33,8 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
         if let Some(given) = value.type_of().filter(|&given| given != ty) {
             return Err(Error::invalid(format!("`{name}` holds {ty}, not {given}")));
         }
-        self.state.systems.variables.set(slot, variable, value);
+        self.state.announce_despawns_to(slot);
+        self.state.commit(|all, commit| all.variables.write(VariableWrite { of: entity, variable, value }, commit));
         Ok(())
     }
 

@@ -22,7 +22,7 @@ use warband_expr::{Program, Vocabulary};
 use warband_hierarchy::Membership;
 use warband_objects::Claims;
 use warband_utility::Curves;
-use warband_world::{Entities, Rules};
+use warband_world::{Despawns, Entities, Rules};
 
 pub use self::action::ActionDef;
 pub(crate) use self::expression::Expression;
@@ -142,6 +142,7 @@ impl Compiled {
             orders,
             squads,
             diplomacy,
+            despawns: Despawns::default(),
         };
         // The path of a body begins with its section, its action and `do`. A level of an expression counts twice, since
         // batch evaluation has large frames.

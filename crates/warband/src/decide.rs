@@ -14,7 +14,7 @@ use warband_world::{Channel, KindId, System, WorldReader};
 
 pub(crate) use self::block::DecisionBlock;
 use self::target_tables::SharedTargetTables;
-use crate::state::{EngineState, GameAccess, Trackers};
+use crate::state::{EngineState, GameAccess};
 
 /// The fewest agents that are worth a thread.
 const LEAST_SHARE: usize = 128;
@@ -160,14 +160,14 @@ fn rows_to_review<'r>(
     choices: &Choices,
     rows: &'r mut [u16; BLOCK],
 ) -> &'r [u16] {
-    let Trackers { digests, departures, .. } = &view.state.trackers;
+    let digests = &view.state.trackers.digests;
     let mut count = 0;
     for (first, slots) in (0..).step_by(64).zip(slots.chunks(64)) {
         // These conditions are unpredictable, so they are combined as bits instead of branched on.
         let mut flags = (0..).zip(slots).fold(0, |flags, (bit, &slot)| {
             let digest = &digests[slot];
             let is_same = choices.is(first + bit, digest.template, digest.target);
-            flags | u64::from((channel != Channel::MAIN) | !is_same | departures.may_concern(digest)) << bit
+            flags | u64::from((channel != Channel::MAIN) | !is_same) << bit
         });
         while flags != 0 {
             rows[count] = first as u16 + flags.trailing_zeros() as u16;

@@ -71,6 +71,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
         let game = GameAccess {
             source: &registry.over(world),
             handlers: &registry.handlers_over(world),
+            index: None,
             probe,
             oversize_lists: Some(&oversize_lists),
         };
@@ -185,10 +186,15 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
         let game = GameAccess {
             source: &registry.over(world),
             handlers: &registry.handlers_over(world),
+            index: None,
             probe: None,
             oversize_lists: None,
         };
-        host::isolated(self.state.compiled.levels, || self.state.read(game, |_, reader| read(game, reader)))
+        host::isolated(self.state.compiled.levels, || {
+            self.state.systems.proximity.with_own_index(|index| {
+                self.state.read(GameAccess { index: Some(index), ..game }, |_, reader| read(game, reader))
+            })
+        })
     }
 
     /// Frees every buffer, if they were sized by a burst that has passed.

@@ -13,6 +13,14 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
         Ok(self.read(world, |_, reader| reader.value(expression.whole, &Scope::of(agent))))
     }
 
+    /// The same for each of many agents. Between ticks, every call that looks for neighbours indexes the world afresh, so
+    /// this is far quicker than a call for each.
+    pub fn evaluate_each(&self, world: &W::View<'_>, name: &str, agents: &[Entity]) -> Result<Vec<Value>, Error> {
+        let expression = self.expression(name)?.whole;
+        Ok(self
+            .read(world, |_, reader| agents.iter().map(|&agent| reader.value(expression, &Scope::of(agent))).collect()))
+    }
+
     /// Why it has that value: the text and value of each operand that is not a literal.
     pub fn evaluate_terms(&self, world: &W::View<'_>, name: &str, agent: Entity) -> Result<Vec<(&str, Value)>, Error> {
         let terms = self.expression(name)?.terms.iter();

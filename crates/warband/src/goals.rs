@@ -36,6 +36,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
         }
         let imposition =
             Imposition { by: GAME, goal: Name::new(goal), context: context.into(), priority, persists: true };
+        self.state.announce_despawns_to(self.state.slot(agent)?);
         self.state.commit(|all, commit| all.goals.impose(agent, imposition, commit));
         Ok(())
     }

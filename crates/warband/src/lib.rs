@@ -17,6 +17,7 @@ mod checksum;
 mod claims;
 mod compile;
 mod decide;
+mod despawns;
 mod diplomacy;
 mod ending;
 mod engine;

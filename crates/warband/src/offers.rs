@@ -47,7 +47,7 @@ impl Systems {
     /// Why each system that forbids an action does.
     pub(crate) fn why_forbidden(&self, slot: Slot, action: TemplateId, reader: &WorldReader<'_>) -> Vec<String> {
         let mut of_orders = Offers::default();
-        self.orders.offer(slot, reader, &mut of_orders);
+        self.orders.offer(slot, &mut of_orders);
         let by_kit = self.kit.forbids(slot, action, reader.entities).then(|| self.kit.why_not(slot, action, reader));
         let by_order = of_orders.forbidden.contains(&action).then(|| self.orders.why_not(slot, action, reader));
         [by_kit, by_order].into_iter().flatten().flatten().collect()
@@ -79,7 +79,7 @@ impl Systems {
             self.goals.offer(slot, &self.step_sources(), reader, offers);
         }
         if self.orders.is_active() {
-            self.orders.offer(slot, reader, offers);
+            self.orders.offer(slot, offers);
         }
     }
 

@@ -24,6 +24,9 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
         {
             return Err(Error::invalid(format!("{issuer} does not command {other}")));
         }
+        for &receiver in receivers {
+            self.state.announce_despawns_to(self.state.slot(receiver)?);
+        }
         Ok(self.state.commit_orders(|orders, commit| orders.issue(name, receivers, issue, commit)))
     }
 

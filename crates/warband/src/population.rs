@@ -2,7 +2,7 @@
 
 use warband_behavior::{Agent, Digest};
 use warband_core::{Entity, Schedule, Slot, Tick};
-use warband_world::{Commit, KindId, Reason, Request, Status, SystemId, Ticket};
+use warband_world::{Commit, KindId, Reason, ReferenceSummary, Request, Status, SystemId, Ticket};
 
 use crate::Error;
 use crate::state::{EngineState, ThinkRate, Trackers};
@@ -25,6 +25,7 @@ impl EngineState {
             let _ = self.grant(request);
         }
         self.pending.requests.clear();
+        self.pending.references.drain(..).for_each(|(slot, id)| self.references.add(slot, ReferenceSummary::of(id)));
         self.trackers.events.append(&mut self.pending.events);
     }
 
@@ -113,12 +114,14 @@ impl EngineState {
             self.trackers.digests[slot] = Digest::of(&self.trackers.agents[slot], self.trackers.now);
         }
         self.wake(slot);
+        self.systems.despawns.spawned(entity, self.systems.queue_lengths(), self.trackers.now);
         let (all, commit) = &mut self.begin_commit();
         all.spawned(slot, entity, |_| true, commit);
         Ok(())
     }
 
     fn despawn(&mut self, slot: Slot, entity: Entity) {
+        self.record_despawn(entity);
         let mut agent = self.trackers.agents.take(slot);
         let mut outbox = self.outbox.take().unwrap_or_default();
         self.systems
@@ -128,6 +131,7 @@ impl EngineState {
         let (all, commit) = &mut self.begin_commit();
         all.despawned(slot, entity, commit);
         self.entities.remove(entity);
+        self.references.set(slot, ReferenceSummary::default());
         let trackers = &mut self.trackers;
         // Serials wrap around, so "later" is judged by the shorter way round.
         if (agent.serial().wrapping_sub(trackers.first_serial) as i32) > 0 {
@@ -135,7 +139,6 @@ impl EngineState {
         }
         trackers.paces.take(slot);
         trackers.digests.take(slot);
-        trackers.departures.note(entity, trackers.now);
         trackers.thinks.set(slot, Schedule::NEVER);
         trackers.acts.set(slot, Schedule::NEVER);
         trackers.ends.set(slot, Schedule::NEVER);
@@ -192,6 +195,7 @@ impl Systems {
         self.needs.despawned(slot);
         self.attention.despawned(slot);
         self.claims.despawned(slot, entity, commit);
+        self.influence.despawned(entity);
         self.motion.despawned(slot);
         self.proximity.despawned(slot, entity, commit.entities);
         self.kit.despawned(slot);

@@ -1,14 +1,14 @@
 //! Everything that the engine's future depends on, and the ways to read and change it.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
-use warband_behavior::{Agent, AnyHandlers, CallStop, Departures, Digest, Outbox, Signal};
+use warband_behavior::{Agent, AnyHandlers, CallStop, Digest, Outbox, Signal};
 use warband_core::{BySlot, Config, Entity, Random, Schedule, Scratch, Tick, host};
 use warband_expr::{OversizeLists, Reader, Source};
 use warband_hierarchy::{OrderCommit, Orders, SquadCommit, Squads};
-use warband_world::{Commit, Entities, Event, RequestBuffer, SystemId, WorldReader};
+use warband_world::{Commit, Entities, Event, ProximityIndex, ReferenceIndex, RequestBuffer, SystemId, WorldReader};
 
 use crate::compile::Compiled;
 use crate::profile::{ProfileProbe, Timed};
@@ -21,6 +21,7 @@ pub(crate) struct EngineState {
     pub(crate) entities: Entities,
     pub(crate) trackers: Trackers,
     pub(crate) systems: Systems,
+    pub(crate) references: ReferenceIndex,
     pub(crate) pending: Scratch<RequestBuffer>,
     /// What stopping actions outside Act produces.
     pub(crate) outbox: Scratch<Option<Box<Outbox>>>,
@@ -36,11 +37,9 @@ pub(crate) struct Trackers {
     pub(crate) agents: BySlot<Agent>,
     #[serde(skip)]
     pub(crate) paces: BySlot<ThinkRate>,
-    /// These two are caches, which a restore builds again.
+    /// A cache, which a restore builds again.
     #[serde(skip)]
     pub(crate) digests: BySlot<Digest>,
-    #[serde(skip)]
-    pub(crate) departures: Departures,
     /// No later than when each agent may have an action to [stop before deciding](EngineState::stop_ended).
     #[serde(skip)]
     pub(crate) ends: Schedule,
@@ -85,6 +84,8 @@ impl Default for ThinkRate {
 pub(crate) struct GameAccess<'a> {
     pub(crate) source: &'a dyn Source,
     pub(crate) handlers: &'a dyn AnyHandlers,
+    /// Between ticks, where the spatial index of this one question is kept.
+    pub(crate) index: Option<&'a OnceLock<ProximityIndex>>,
     /// What is being timed, if anything.
     pub(crate) probe: Option<&'a ProfileProbe>,
     /// Where a tick notes the lists of contexts that were too long.
@@ -97,6 +98,7 @@ impl EngineState {
             entities: Entities::new(compiled.rules.clone()),
             systems: compiled.systems.clone(),
             trackers: Trackers::default(),
+            references: ReferenceIndex::default(),
             pending: Scratch::default(),
             outbox: Scratch::default(),
             compiled,
@@ -118,7 +120,7 @@ impl EngineState {
 
     /// The part of [`read`](Self::read) that is the same for every caller, so that it is compiled only once.
     fn with_reader(&self, game: GameAccess<'_>, read: &mut dyn FnMut(&WorldReader<'_>)) {
-        let world = self.systems.world(&self.entities);
+        let world = self.systems.world(&self.entities, game.index.unwrap_or(self.systems.proximity.tick_index()));
         self.systems.with_sources(&world, game.source, |sources| {
             let timed;
             let sources = match game.probe {

@@ -1,5 +1,7 @@
 //! The engine's systems, and what each is handed of the others.
 
+use std::sync::OnceLock;
+
 use warband_behavior::{AnyHandlers, BehaviorStates, Motion};
 use warband_brain::{
     Attention, Diplomacy, DiplomacyView, GoalHandlers, Goals, Inbox, InboxHandlers, Memory, MemoryInputs, Needs,
@@ -9,7 +11,8 @@ use warband_expr::Source;
 use warband_hierarchy::{Membership, OrderCommit, OrderHandlers, Orders, SquadCommit, SquadHandlers, Squads};
 use warband_objects::{Adverts, Claims};
 use warband_world::{
-    Commit, Entities, InfluenceMaps, Kit, Proximity, SOURCES, System, SystemId, Variables, WorldMap, WorldSystems,
+    Commit, Despawns, Entities, InfluenceMaps, Kit, Proximity, ProximityIndex, SOURCES, System, SystemId, Variables,
+    WorldMap, WorldSystems,
 };
 
 /// Every feature beyond scoring and trackers, in the order of their sections in a snapshot.
@@ -35,6 +38,7 @@ pub(crate) struct Systems {
     pub(crate) orders: Orders,
     pub(crate) squads: Squads,
     pub(crate) diplomacy: Diplomacy,
+    pub(crate) despawns: Despawns,
 }
 
 /// Fills the places, in the tables of sources and handlers, of the systems that have no inputs or no handlers.
@@ -45,7 +49,7 @@ impl AnyHandlers for NoSystem {}
 
 impl Systems {
     /// Each system, to save or inspect.
-    pub(crate) fn all(&self) -> [&dyn System; 20] {
+    pub(crate) fn all(&self) -> [&dyn System; 21] {
         [
             &self.states,
             &self.variables,
@@ -67,12 +71,13 @@ impl Systems {
             &self.orders,
             &self.squads,
             &self.diplomacy,
+            &self.despawns,
         ]
     }
 
     /// The systems that every other may read.
-    pub(crate) fn world<'a>(&'a self, entities: &'a Entities) -> WorldSystems<'a> {
-        WorldSystems { entities, kit: &self.kit, proximity: &self.proximity, map: &self.map }
+    pub(crate) fn world<'a>(&'a self, entities: &'a Entities, index: &'a OnceLock<ProximityIndex>) -> WorldSystems<'a> {
+        WorldSystems { entities, kit: &self.kit, proximity: &self.proximity, index, map: &self.map }
     }
 
     /// Lends what serves each system's inputs and fetchers to expressions, by number.

@@ -21,6 +21,7 @@ use crate::systems::Systems;
 /// The buffers that every tick reuses. None of them holds anything from one tick to the next.
 #[derive(Default)]
 pub(crate) struct TickBuffers {
+    referrers: Vec<Slot>,
     defaults: Vec<VariableWrite>,
     observations: Percepts,
     squad_changes: SquadChanges,
@@ -84,6 +85,7 @@ impl EngineState {
 
     /// Runs the senses, and delivers the last tick's messages, orders and requests for recruits.
     fn observe(&mut self, game: GameAccess<'_>, buffers: &mut TickBuffers) {
+        self.hear_despawns(game, "observe: despawns", buffers);
         self.compute_defaults(game, "observe: variables", buffers);
         if let Some(_timer) = game.time_if(self.systems.kit.is_active(), "observe: kit") {
             self.commit(|all, commit| all.kit.begin_tick(commit));
@@ -154,6 +156,7 @@ impl EngineState {
             });
             self.commit_squads(|squads, commit| squads.reorganise(changes, commit));
         }
+        self.hear_despawns(game, "orient: despawns", buffers);
     }
 
     /// Finds the agents that are to think, and deliberates for them.
@@ -208,7 +211,7 @@ impl EngineState {
         let out = &mut Outboxes(outboxes);
         out.intents(SystemId::BehaviorStates, |intent| all.states.apply(intent, commit));
         out.events_if(all.states.is_active(), |events| all.states.hear(events, commit));
-        out.intents(SystemId::Variables, |write| all.variables.write(write, commit.entities));
+        out.intents(SystemId::Variables, |write| all.variables.write(write, commit));
         out.intents(SystemId::Kit, |change: KitChange| change.apply(&mut all.kit, commit));
         out.intents(SystemId::Motion, |intent| all.motion.apply(intent, commit));
         out.events_if(all.claims.is_active(), |events| all.claims.hear(events, commit.entities));
@@ -226,7 +229,6 @@ impl EngineState {
         });
         all.with_squads(commit, |squads, commit| {
             out.intents(SystemId::Squads, |intent| squads.apply_intent(intent, commit));
-            out.events_if(squads.is_active(), |events| squads.hear(events, commit));
         });
         out.intents(SystemId::Diplomacy, |sway| all.diplomacy.apply(sway));
     }
@@ -258,6 +260,13 @@ impl EngineState {
         self.systems.proximity.forget_index();
     }
 
+    /// Removes the references to what the game has despawned since the last tick, or to squads that have just dissolved.
+    fn hear_despawns(&mut self, game: GameAccess<'_>, phase: &'static str, buffers: &mut TickBuffers) {
+        if let Some(_timer) = game.time_if(self.systems.despawns.is_active(), phase) {
+            self.announce_despawns(&mut buffers.referrers);
+        }
+    }
+
     /// Gives new entities the variables that are computed. What is spawned during Act waits for the next tick, in which
     /// the game's world has it too.
     fn compute_defaults(
@@ -268,7 +277,7 @@ impl EngineState {
     ) {
         if let Some(_timer) = game.time_if(self.systems.variables.is_active(), phase) {
             self.read(game, |all, reader| all.variables.compute_defaults(reader, defaults));
-            self.systems.variables.set_defaults(defaults, &self.entities);
+            self.commit(|all, commit| all.variables.set_defaults(defaults, commit));
         }
     }
 }

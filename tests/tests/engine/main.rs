@@ -1,10 +1,12 @@
 //! The engine through its public API: hosts, trackers, SmartObjects and space.
 
 mod churn;
+mod despawns;
 mod explain;
 mod host;
 mod loading;
 mod objects;
 mod reuse;
+mod reused_ids;
 mod space;
 mod trackers;

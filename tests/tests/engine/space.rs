@@ -212,3 +212,30 @@ fn influence_spreads_from_each_side_and_meets_at_the_front() {
     assert_eq!(fronts, [30.0, 34.0]);
     assert_eq!(trial.engine.influence("control", Vec2::new(2.0, 2.0)).unwrap().next(), Some((Entity(0), 10.0)));
 }
+
+#[test]
+fn each_question_between_ticks_sees_the_world_as_it_is_then() {
+    let mut trial = Trial::new(r#"{"objects": {"unit": {}}, "expressions": {"near": "count(within(5))"}}"#);
+    let units = [0.0, 1.0].map(|x| trial.spawn("unit", [x, 0.0]));
+    for (x, near) in [(1.0, 1.0), (50.0, 0.0), (2.0, 1.0)] {
+        trial.field.positions[units[1]].x = x;
+        assert_eq!(trial.engine.evaluate(&trial.field, "near", units[0]), Ok(f32::into(near)));
+        assert_eq!(trial.engine.evaluate_each(&trial.field, "near", &units), Ok(vec![near.into(); 2]));
+    }
+}
+
+#[test]
+fn the_nearest_by_tag_is_found_among_the_games_entities_and_the_engines_squads_alike() {
+    for (kinds, is_squad_nearer) in [(["post", "squad"], true), (["squad", "post"], true), (["squad", "post"], false)] {
+        let specs = r#"{"objects": {"unit": {}, "FIRST": {"tags": ["base"]}, "SECOND": {"tags": ["base"]}},
+            "actions": {"go": {"contexts": {"fetch": "by_tag", "tag": "base", "nearest": 1}, "do": "hold"}},
+            "brains": {"scout": {"actions": ["go"]}}}"#;
+        let mut trial = Trial::new(&specs.replace("FIRST", kinds[0]).replace("SECOND", kinds[1]));
+        let [scout, post] = [("scout", 0.0), ("post", 10.0)].map(|(kind, x)| trial.spawn(kind, [x, 0.0]));
+        let unit = trial.spawn("unit", [if is_squad_nearer { 5.0 } else { 20.0 }, 0.0]);
+        let squad = trial.engine.form_squad("squad", None, &[unit]).unwrap();
+        trial.tick();
+        let target = trial.engine.running(scout).next().unwrap().context.target;
+        assert_eq!(target, if is_squad_nearer { squad } else { post });
+    }
+}

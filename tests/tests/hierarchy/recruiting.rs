@@ -165,3 +165,36 @@ fn a_large_army_forms_over_several_ticks_and_alike_on_any_threads() {
     };
     assert_eq!(on_threads(1, run), on_threads(3, run));
 }
+
+#[test]
+fn recruits_who_arrive_one_by_one_fill_a_squad_before_the_next_is_raised() {
+    for gap in [7, 31, 99] {
+        let mut trial = Trial::new(
+            r#"{"brains": {"company": {"command": {"raises": "squad"}}, "man": {},
+                           "squad": {"command": {"composition": {"tag": "man", "count": 6, "least": 1}}}}}"#,
+        );
+        let company = trial.spawn("company", [0.0, 0.0]);
+        for _ in 0..14 {
+            enrol(&mut trial, "man", 1, 5.0, company);
+            trial.run(gap);
+        }
+        trial.run(60);
+        let mut sizes: Vec<_> = squads(&trial).iter().map(Vec::len).collect();
+        sizes.sort_unstable();
+        assert_eq!(sizes, [2, 6, 6], "one every {gap} ticks");
+    }
+}
+
+#[test]
+fn squads_that_raise_their_own_kind_or_each_other_come_to_an_end() {
+    for (raised, count) in [("squad", 4), ("team", 8)] {
+        let specs = r#"{"brains": {"company": {"command": {"raises": "squad"}}, "man": {},
+            "squad": {"command": {"raises": "RAISED", "reinforce": false, "composition": {"tag": "man", "count": 2}}},
+            "team": {"command": {"raises": "squad", "reinforce": false, "composition": {"tag": "man", "count": 2}}}}}"#;
+        let mut trial = Trial::new(&specs.replace("RAISED", raised));
+        let company = trial.spawn("company", [0.0, 0.0]);
+        enrol(&mut trial, "man", 8, 5.0, company);
+        trial.run(300);
+        assert_eq!(trial.engine.entities().filter(|it| it.is_made()).count(), count);
+    }
+}

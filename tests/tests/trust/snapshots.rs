@@ -69,7 +69,8 @@ fn the_scenario_of_the_stored_save_keeps_state_in_every_part_that_has_any() {
     let fresh = split(&Engine::new(scenario.specs().clone(), Config::default()).save());
     let used = split(&run_for(&scenario, 150).engine().save());
     let idle = used.iter().filter(|section| fresh.contains(section) && !section.2.is_empty());
-    assert_eq!(idle.map(|section| &section.0).collect::<Vec<_>>(), ["config", "names"]);
+    // Despawns are held only from a call of `despawn` to the next tick. The tests of despawns save in between.
+    assert_eq!(idle.map(|section| &section.0).collect::<Vec<_>>(), ["config", "names", "despawns"]);
 }
 
 #[test]

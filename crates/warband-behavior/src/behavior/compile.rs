@@ -46,7 +46,9 @@ pub(crate) fn compile(
     };
     compiler.tree(def, problems);
     bound::set_gates(&mut compiler.behavior.nodes);
-    Behavior { memos: compiler.memos.len(), shortcut: Shortcut::new(&compiler.behavior.nodes), ..compiler.behavior }
+    let nodes = &compiler.behavior.nodes;
+    let finds = (0..nodes.len()).filter(|&at| matches!(nodes[at].op, Op::Find(_))).collect();
+    Behavior { memos: compiler.memos.len(), shortcut: Shortcut::new(nodes), finds, ..compiler.behavior }
 }
 
 struct BehaviorCompiler<'r> {

@@ -22,6 +22,8 @@ pub(super) struct HandlerRun<'a> {
 pub(super) struct HandlerResult {
     pub(super) status: Status,
     pub(super) progressed: bool,
+    /// Whether it wrote an id to the blackboard.
+    pub(super) stored_id: bool,
     wanted: Option<Tick>,
 }
 
@@ -45,6 +47,7 @@ impl HandlerRun<'_> {
             blackboard,
             is_pending,
             progressed: false,
+            stored_id: false,
             wanted: None,
             issued: 0..0,
         };
@@ -52,7 +55,7 @@ impl HandlerRun<'_> {
         for at in view.issued {
             signals.push(Signal::Issued(ticket, at));
         }
-        HandlerResult { status, progressed: view.progressed, wanted: view.wanted }
+        HandlerResult { status, progressed: view.progressed, stored_id: view.stored_id, wanted: view.wanted }
     }
 }
 
@@ -77,7 +80,11 @@ impl BehaviorRun<'_, '_> {
             return Status::Running;
         };
         let ActiveCall { mut status, mut due, .. } = *leaf;
-        if status == Status::Running && (due <= self.now || self.is_overdue) && self.mode == RunMode::Normal {
+        if status == Status::Running
+            && (due <= self.now || self.is_overdue)
+            && self.mode == RunMode::Normal
+            && !self.has_lost_target
+        {
             (status, due) = self.handle(call, *leaf, false);
             let leaf = &mut self.leaves.as_mut_slice()[at];
             (leaf.status, leaf.due) = (status, due);
@@ -107,6 +114,9 @@ impl BehaviorRun<'_, '_> {
 
     #[inline(never)]
     pub(super) fn start(&mut self, index: u32, call: &HandlerCall, context: &Context) -> Status {
+        if self.has_lost_target && call.handler.address.source == 0 {
+            return Status::Running;
+        }
         let bound = if call.rebinds() {
             self.read(context, |reader, scope| call.context(reader, scope))
         } else {

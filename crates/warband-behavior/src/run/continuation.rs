@@ -11,7 +11,7 @@ use crate::{Environment, Outbox, Tracker};
 #[inline(always)]
 pub(crate) fn continue_call(tracker: &mut Tracker, agent: Entity, env: &Environment<'_>, outbox: &mut Outbox) -> bool {
     let now = env.reader.now;
-    if tracker.stop_reason.is_some() || tracker.deadline <= now || tracker.has_lost_its_target(env.reader.entities) {
+    if tracker.stop_reason.is_some() || tracker.deadline <= now || tracker.has_lost_its_target() {
         return false;
     }
     let [leaf] = &mut *tracker.leaves else { return false };
@@ -33,7 +33,8 @@ pub(crate) fn continue_call(tracker: &mut Tracker, agent: Entity, env: &Environm
         if answer.progressed {
             tracker.deadline = now.saturating_add(action.timeout);
         }
-        if answer.status != Status::Running {
+        // Only after a full run are the ids that an agent holds indexed.
+        if answer.status != Status::Running || answer.stored_id {
             return false;
         }
     }

@@ -65,9 +65,7 @@ impl Turn<'_> {
     fn run_if_it_ends(&mut self, trackers: &mut [Tracker]) -> Option<Reason> {
         let entities = self.env.reader.entities;
         let tracker = &trackers[0];
-        if entities.rules().action(tracker.template()).repeat
-            || (tracker.has_lost_its_target(entities) && !tracker.has_finished_call())
-        {
+        if entities.rules().action(tracker.template()).repeat || tracker.has_lost_its_target() {
             return None;
         }
         let signals = self.outbox.signals.len();

@@ -9,13 +9,16 @@ use crate::behavior::node::{Find, Flow, Lasts, NodeId};
 impl BehaviorRun<'_, '_> {
     /// Runs the child, unless there is no context for it. It starts over when it gets another.
     pub(super) fn find(&mut self, child: NodeId, find: &Find, was_running: bool, outer: &Context) -> Option<Flow> {
-        let kept = self.kept(find);
+        let kept = find.kept(self.words);
+        if was_running && [kept.target, kept.item].contains(&Entity::GONE) {
+            return self.find_after_despawn(child, find, kept, outer);
+        }
         let found = self.found(find, was_running, outer);
         if was_running && !found.is_some_and(|found| is_same(&found, &kept)) {
             self.halt(child, &kept);
         }
         let found = found?;
-        self.keep(find, &found);
+        find.keep(&found, self.words);
         if !was_running || found != kept {
             self.forget(Lasts::Context);
         }
@@ -28,9 +31,9 @@ impl BehaviorRun<'_, '_> {
 
     /// The context that it has, for as long as that is listed, and otherwise the first.
     pub(super) fn found(&self, find: &Find, was_running: bool, outer: &Context) -> Option<Context> {
-        let kept = was_running.then(|| self.kept(find));
+        let kept = was_running.then(|| find.kept(self.words));
         if find.memory && was_running {
-            return kept;
+            return kept.map(without_despawned);
         }
         self.read(outer, |reader, scope| {
             let passes =
@@ -43,18 +46,46 @@ impl BehaviorRun<'_, '_> {
         })
     }
 
-    pub(super) fn kept(&self, find: &Find) -> Context {
-        let words = &self.words[find.words..][..Find::WORDS];
+    /// The context that it kept has been despawned. With `memory`, the child ends as an action would.
+    #[cold]
+    fn find_after_despawn(&mut self, child: NodeId, find: &Find, kept: Context, outer: &Context) -> Option<Flow> {
+        let context = without_despawned(kept);
+        self.forget(Lasts::Context);
+        if !find.memory {
+            self.halt(child, &context);
+            return self.find(child, find, false, outer);
+        }
+        let outer_has_lost = std::mem::replace(&mut self.has_lost_target, true);
+        let flow = self.child(child, &context);
+        self.has_lost_target = outer_has_lost;
+        if flow != Flow::Running {
+            return Some(flow);
+        }
+        self.halt(child, &context);
+        Some(Flow::Failed)
+    }
+}
+
+impl Find {
+    /// The context that the node keeps in a tracker's words.
+    pub(crate) fn kept(&self, words: &[u32]) -> Context {
+        let words = &words[self.words..][..Find::WORDS];
         let id = |at: usize| Entity(u64::from(words[at]) << 32 | u64::from(words[at + 1]));
         let [x, y, amount] = [4, 5, 6].map(|at| f32::from_bits(words[at]));
         Context { target: id(0), item: id(2), place: Vec2::new(x, y), amount }
     }
 
-    fn keep(&mut self, find: &Find, &Context { target, item, place, amount }: &Context) {
+    pub(crate) fn keep(&self, &Context { target, item, place, amount }: &Context, words: &mut [u32]) {
         let [[a, b], [c, d]] = [target, item].map(|id| [(id.0 >> 32) as u32, id.0 as u32]);
         let [x, y, amount] = [place.x, place.y, amount].map(|number| math::canonical(number).to_bits());
-        self.words[find.words..][..Find::WORDS].copy_from_slice(&[a, b, c, d, x, y, amount]);
+        words[self.words..][..Find::WORDS].copy_from_slice(&[a, b, c, d, x, y, amount]);
     }
+}
+
+/// A kept context, with what has been despawned missing.
+pub(super) fn without_despawned(kept: Context) -> Context {
+    let hide = |id| if id == Entity::GONE { Entity::NONE } else { id };
+    Context { target: hide(kept.target), item: hide(kept.item), ..kept }
 }
 
 /// Whether two contexts are about one thing. A target is the same wherever it has moved.

@@ -5,6 +5,7 @@ use warband_expr::Context;
 use warband_world::{Event, Notice, SystemId, VariableWrite};
 
 use super::BehaviorRun;
+use super::find::without_despawned;
 use crate::behavior::node::{Destination, Flow, Lasts, Loop, NodeId, Op, StoreOp, Switch, TimeSpan, WordId};
 
 impl BehaviorRun<'_, '_> {
@@ -82,7 +83,7 @@ impl BehaviorRun<'_, '_> {
         }
         match &self.behavior.nodes[at].op {
             Op::Call(index) => self.cancel(*index),
-            Op::Find(find) => self.halt(at + 1, &self.kept(find)),
+            Op::Find(find) => self.halt(at + 1, &without_despawned(find.kept(self.words))),
             Op::Machine(machine) => self.leave_all(at, machine, context),
             _ => self.halt_children(at, context),
         }

@@ -12,7 +12,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use warband_core::{BySlot, Entity, Name, Problems, Schedule, Slot, Tick};
 use warband_expr::{Context, Key, Vocabulary};
-use warband_world::{ByKind, Commit, Entities, KindId, Rules, System, SystemId, WorldReader, decode, encode};
+use warband_world::{
+    ByKind, Commit, Despawns, Entities, KindId, ReferenceScan, Rules, System, SystemId, WorldReader, decode, encode,
+};
 
 use self::def::Topic;
 pub use self::def::{InboxDef, TopicDef};
@@ -105,6 +107,7 @@ impl Inbox {
             // An entity that never decides by itself would keep an unread message for ever.
             let is_read = commit.entities.kind(slot).think.is_none_or(|think| think == Schedule::NEVER);
             deliveries.push_back(Delivery { message, delivered: commit.now, is_read });
+            commit.refer(slot, [message.context.target, message.context.item]);
             let topic = self.topics.get(&message.name()).unwrap_or(&Topic::DEFAULT);
             if topic.interrupts {
                 attention.alarm(slot, topic.stress, commit);
@@ -168,6 +171,32 @@ impl Inbox {
     pub fn despawned(&mut self, slot: Slot, entity: Entity) {
         self.inboxes.take(slot);
         self.recipients.remove(&entity);
+    }
+
+    /// How many messages wait for the next tick.
+    pub fn queued(&self) -> usize {
+        self.sent.len()
+    }
+
+    /// Drops the waiting messages to despawned entities. In the others, a despawned sender or subject becomes missing.
+    pub fn drop_queued_references(&mut self, despawns: &Despawns, entities: &Entities) {
+        let mut index = 0;
+        self.sent.retain_mut(|(to, Message { context, .. })| {
+            index += 1;
+            let is_gone = |id| despawns.is_gone(id, entities, |queued| index <= queued.messages);
+            [&mut context.target, &mut context.item]
+                .into_iter()
+                .filter(|id| is_gone(**id))
+                .for_each(|id| *id = Entity::NONE);
+            !is_gone(*to)
+        });
+    }
+
+    /// Makes the despawned senders and subjects of an agent's messages missing.
+    pub fn drop_references(&mut self, slot: Slot, scan: &mut ReferenceScan<'_>) {
+        for delivery in self.inboxes.get_mut(slot).into_iter().flatten() {
+            scan.clear_context(&mut delivery.message.context);
+        }
     }
 
     /// Does what a handler asked for.

@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use warband_core::Slot;
-use warband_world::{Commit, WorldReader};
+use warband_world::{Commit, Entities, WorldReader};
 
 use super::record::{HEAD, REVEALED, Record, SenseMask, Sighting, clear_senses};
 use super::store::{MemoryEditor, replace, retain};
-use super::{Memory, Retention};
+use super::{Memory, Retention, is_replaced};
 
 /// New memories for a run of agents, one agent at a time.
 #[derive(Default)]
@@ -22,9 +22,10 @@ pub(crate) struct MemoryDraft {
 impl MemoryDraft {
     /// Starts on an agent, whose senses in the mask are about to look afresh.
     #[inline]
-    pub(crate) fn begin(&mut self, memory: &Memory, slot: Slot, senses: SenseMask) {
+    pub(crate) fn begin(&mut self, memory: &Memory, slot: Slot, senses: SenseMask, entities: &Entities) {
         self.words.clear();
         self.words.extend_from_slice(memory.store(slot).words);
+        self.retain(memory, |record| !is_replaced(record, entities));
         self.words.chunks_exact_mut(memory.layout.stride).for_each(|record| clear_senses(record, senses));
         self.record.resize(memory.layout.stride, 0);
     }

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use serde_json::json;
 use warband_core::{BySlot, Entity, Name, Problems, Schedule, Scratch, Slot, Tick, Type, Vec2};
 use warband_expr::{Context, Key, Vocabulary};
-use warband_world::{ByKind, Commit, Entities, KindId, Rules, System, SystemId, WorldReader, decode, encode};
+use warband_world::{ByKind, Commit, Despawns, Entities, KindId, Rules, System, SystemId, WorldReader, decode, encode};
 
 pub use self::def::MemoryDef;
 use self::def::RecordLayout;
@@ -47,6 +47,7 @@ pub struct Recollection {
 #[derive(Clone, Default)]
 pub struct Memory {
     retentions: Arc<ByKind<Retention>>,
+    ghost_lifetime: Option<Tick>,
     layout: Arc<RecordLayout>,
     stores: BySlot<Vec<u32>>,
     /// When each agent next forgets something. It follows from the stores.
@@ -65,7 +66,9 @@ impl Memory {
 
     /// Checks a kind's `memory`.
     pub fn compile_kind(&mut self, kind: KindId, def: &MemoryDef, rules: &mut Rules, problems: &mut Problems) {
-        Arc::make_mut(&mut self.retentions)[kind] = Retention::compile(def, rules, problems);
+        let retention = Retention::compile(def, rules, problems);
+        self.ghost_lifetime = self.ghost_lifetime.max(retention.ghosts.then_some(retention.forget));
+        Arc::make_mut(&mut self.retentions)[kind] = retention;
     }
 
     /// Settles which attributes are recorded. Every expression must have been compiled.
@@ -81,7 +84,7 @@ impl Memory {
         now: Tick,
     ) -> impl Iterator<Item = Recollection> {
         let retention = self.retention(entities, slot);
-        let believed = self.store(slot).iter().filter(move |&record| retention.ghosts || !is_gone(record, entities));
+        let believed = self.store(slot).iter().filter(move |&record| retention.believes(record, entities));
         believed.map(move |record| retention.recollect(record, now))
     }
 
@@ -97,6 +100,9 @@ impl Memory {
         let mut words = self.stores.take(to);
         let stride = self.layout.stride;
         let retention = self.retention(commit.entities, to);
+        if !retention.ghosts {
+            retain(&mut words, stride, |record| !is_replaced(record, commit.entities));
+        }
         for teller in from {
             for record in (MemoryStore { words: &self.stores[teller], stride }).iter() {
                 if record.tick().saturating_add(retention.forget) > commit.now
@@ -144,10 +150,10 @@ impl Memory {
         let mut words = self.stores.take(slot);
         let agent = commit.entities.entity(slot);
         let before = words.len();
-        let ghosts = self.retention(commit.entities, slot).ghosts;
+        let retention = self.retention(commit.entities, slot);
         retain(&mut words, self.layout.stride, |record| {
             let is_lost = is_lost(record);
-            if is_lost && (ghosts || !is_gone(record, commit.entities)) {
+            if is_lost && retention.believes(record, commit.entities) {
                 let context = Context::from(record.entity()).with(Key::Place, record.position());
                 commit.notify(agent, "forgot", Name::NONE, context);
             }
@@ -208,6 +214,34 @@ impl Memory {
         self.expiries.set(slot, Schedule::NEVER);
     }
 
+    /// The longest that any kind remembers a despawned entity, if any does.
+    pub fn ghost_lifetime(&self) -> Option<Tick> {
+        self.ghost_lifetime
+    }
+
+    /// Gives each ghost whose id has gone to another entity an id of its own.
+    pub fn rename_ghosts(&mut self, despawns: &Despawns, commit: &Commit<'_>) {
+        let stride = self.layout.stride;
+        let mut ghost = Vec::new();
+        for (slot, words) in self.stores.iter_mut() {
+            let retention = self.retentions[commit.entities.kind_id(slot)];
+            if !retention.ghosts {
+                continue;
+            }
+            retain(words, stride, |record| {
+                let must_rename = despawns.contains(record.entity()) && is_replaced(record, commit.entities);
+                if must_rename {
+                    let id = record.entity().ghost(commit.now).0;
+                    ghost.clear();
+                    ghost.extend([id as u32, (id >> 32) as u32].iter().chain(&record.0[2..]));
+                    self.editor.absorb(&mut [], Record(&ghost), SenseMask::MAX);
+                }
+                !must_rename
+            });
+            self.editor.finish(words, stride, retention.capacity);
+        }
+    }
+
     /// Forgets what has gone unnoticed for too long.
     pub fn expire(&mut self, commit: &mut Commit<'_>) {
         let mut due = std::mem::take(&mut *self.due);
@@ -234,10 +268,23 @@ impl Memory {
 /// Whether a memory is of something that has since been despawned.
 #[inline]
 pub(crate) fn is_gone(record: Record<'_>, entities: &Entities) -> bool {
-    record.is(SPAWNED) && entities.slot(record.entity()).is_none()
+    record.is(SPAWNED) && !entities.is_present_since(record.entity(), record.tick())
+}
+
+/// Whether it is, and its id has gone to another entity.
+#[inline]
+pub(crate) fn is_replaced(record: Record<'_>, entities: &Entities) -> bool {
+    record.is(SPAWNED) && entities.was_spawned_after(record.entity(), record.tick())
 }
 
 impl Retention {
+    /// Whether an agent still believes in what a memory is of. An agent has too many memories to be told of despawns, so
+    /// each is checked when it is read.
+    #[inline]
+    fn believes(&self, record: Record<'_>, entities: &Entities) -> bool {
+        if self.ghosts { !is_replaced(record, entities) } else { !is_gone(record, entities) }
+    }
+
     #[inline]
     fn recollect(&self, record: Record<'_>, now: Tick) -> Recollection {
         Recollection {

@@ -7,7 +7,7 @@ use warband_expr::{Accepts, Context, Contexts, Filtered, Key, Query, Signature, 
 use warband_world::{Status, SystemId, SystemInputs, WorldReader};
 
 use super::def::FIRST_KNOWN;
-use super::{Memory, Record, SenseMask, is_gone};
+use super::{Memory, Record, SenseMask, is_gone, is_replaced};
 use crate::{Attitude, Relations};
 
 const SEES: u32 = 0;
@@ -73,7 +73,7 @@ impl Memory {
             let passes = senses.is_none_or(|senses| record.senses() & senses != 0)
                 && distance <= within
                 && wanted.as_ref().is_none_or(|(wanted, outlook)| Attitude::of(outlook.towards(entity)) == *wanted)
-                && (believes_in_ghosts || !is_gone(record, entities))
+                && if believes_in_ghosts { !is_replaced(record, entities) } else { !is_gone(record, entities) }
                 && tag.is_none_or(|tag| entities.slot(entity).is_some_and(|slot| entities.kind(slot).has_tag(tag)))
                 && query.accepts(context(record));
             passes.then_some((distance.to_bits(), record))
@@ -113,7 +113,7 @@ impl SystemInputs for MemoryInputs<'_> {
         let entities = reader.entities;
         let Some((slot, whom)) = entities.slot(args[0].id()).zip(args[1].id().some()) else { return Value::Missing };
         let retention = self.memory.retention(entities, slot);
-        let record = self.memory.store(slot).get(whom).filter(|&record| retention.ghosts || !is_gone(record, entities));
+        let record = self.memory.store(slot).get(whom).filter(|&record| retention.believes(record, entities));
         match (index, record) {
             (SEES, _) => record.is_some_and(|record| record.senses() != 0 && !is_gone(record, entities)).into(),
             (REMEMBERS, _) => record.is_some().into(),
@@ -121,7 +121,9 @@ impl SystemInputs for MemoryInputs<'_> {
             (_, None) => Value::Missing,
             (MEMORY_AGE, Some(record)) => reader.rate.seconds(reader.now.saturating_sub(record.tick())).into(),
             (_, Some(record)) => match self.memory.layout.by_input.get((index - FIRST_KNOWN) as usize) {
-                Some(Some(field)) => record.get(field),
+                Some(Some(field)) => Some(record.get(field))
+                    .filter(|value| !entities.was_spawned_after(value.id(), record.tick()))
+                    .into(),
                 _ => Value::Missing,
             },
         }

@@ -13,7 +13,8 @@ use thin_vec::ThinVec;
 use warband_core::{BySlot, Entity, Name, Problem, Problems, Schedule, Slot, Tick, Type, Value, Vec2};
 use warband_expr::{Accepts, Address, Contexts, Filtered, Query, Signature, Source, Vocabulary, Word};
 use warband_world::{
-    ByKind, Commit, Entities, KindId, Kit, Rules, System, SystemId, SystemInputs, WorldReader, decode, encode,
+    ByKind, Commit, Despawns, Entities, KindId, Kit, ReferenceScan, Rules, System, SystemId, SystemInputs, WorldReader,
+    decode, encode,
 };
 
 use self::def::Sense;
@@ -219,6 +220,32 @@ impl Perception {
     pub fn despawned(&mut self, slot: Slot) {
         self.looks.set(slot, Schedule::NEVER);
         self.impressions.take(slot);
+    }
+
+    /// How many stimuli wait for the next tick.
+    pub fn queued(&self) -> usize {
+        self.stimuli.len()
+    }
+
+    /// Drops the waiting damage to despawned entities. In other stimuli, a despawned source becomes missing.
+    pub fn drop_queued_references(&mut self, despawns: &Despawns, entities: &Entities) {
+        let mut index = 0;
+        self.stimuli.retain_mut(|stimulus| {
+            index += 1;
+            let is_gone = |id| despawns.is_gone(id, entities, |queued| index <= queued.stimuli);
+            let (Stimulus::Noise(_, context) | Stimulus::Damage(_, context)) = stimulus;
+            if is_gone(context.target) {
+                context.target = Entity::NONE;
+            }
+            !matches!(*stimulus, Stimulus::Damage(victim, _) if is_gone(victim))
+        });
+    }
+
+    /// Makes the despawned sources of an agent's impressions missing.
+    pub fn drop_references(&mut self, slot: Slot, scan: &mut ReferenceScan<'_>) {
+        for impression in self.impressions.get_mut(slot).into_iter().flatten() {
+            scan.clear(&mut impression.context.target);
+        }
     }
 
     /// Frees its buffers.

@@ -12,7 +12,7 @@ use super::def::{Sense, SenseType, Whom};
 use super::sensor::Observer;
 use super::stimulus::Impression;
 use super::{AFRESH, MAX_SENSES, Perception};
-use crate::memory::{HOSTILE, MemoryDraft, REVEALED, SPAWNED, SenseMask, Sighting, is_gone};
+use crate::memory::{HOSTILE, MemoryDraft, REVEALED, SPAWNED, SenseMask, Sighting, is_gone, is_replaced};
 use crate::{Attention, Memory, Relations};
 
 /// The fewest agents, or stimuli, that are worth a thread.
@@ -123,7 +123,7 @@ impl Perception {
         }
         let observer = Observer::new(slot, self.defs.facing, reader);
         let retention = memory.retention(observer.entities, slot);
-        share.draft.begin(memory, slot, senses);
+        share.draft.begin(memory, slot, senses, observer.entities);
         for &(bit, index, sense) in &running {
             observer.sensor(sense).look(retention.capacity, &mut share.found);
             share.take_in(slot, (bit, index, sense), &observer);
@@ -174,6 +174,7 @@ impl Perception {
         let Percepts { impressions, shares, .. } = found;
         self.stimuli.clear();
         for (slot, impression) in impressions.drain(..) {
+            commit.refer(slot, [impression.context.target]);
             impression.join(&mut self.impressions[slot], &self.defs.senses[impression.sense as usize]);
         }
         for (slot, sense) in shares.iter_mut().flat_map(|share| share.unused.drain(..)) {
@@ -218,10 +219,9 @@ impl PerceptBuffer {
             };
             if matters
                 && newcomer.is_none_or(|nearest| rank(found) < rank(nearest))
-                && memory
-                    .store(slot)
-                    .get(found.id)
-                    .is_none_or(|was| was.senses() == 0 || is_hostile && !was.is(HOSTILE))
+                && memory.store(slot).get(found.id).is_none_or(|was| {
+                    was.senses() == 0 || is_hostile && !was.is(HOSTILE) || is_replaced(was, observer.entities)
+                })
             {
                 newcomer = Some(found);
             }

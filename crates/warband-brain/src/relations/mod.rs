@@ -5,7 +5,7 @@ mod handler;
 mod outlook;
 mod table;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -36,6 +36,8 @@ pub struct Relations {
     stated: Arc<AttitudeTable>,
     /// What has been said of sides since.
     changes: BTreeMap<(Entity, Entity), f32>,
+    /// The keys of `changes`, each both ways round.
+    changed_pairs: BTreeSet<(Entity, Entity)>,
     /// The stated attitudes with the changes applied.
     sides: AttitudeTable,
     overrides: AttitudeOverrides,
@@ -94,6 +96,7 @@ impl Relations {
 
     /// Sets how one side regards another, from -1 to 1, and leaves the other's view as it is.
     pub fn set_side(&mut self, side: Entity, other: Entity, number: f32) {
+        self.changed_pairs.extend([(side, other), (other, side)]);
         self.changes.insert((side, other), bounded(number));
         self.sides.set(side, other, bounded(number));
     }
@@ -102,6 +105,7 @@ impl Relations {
     pub fn reset_sides(&mut self, side: Entity, other: Entity) {
         for (side, other) in [(side, other), (other, side)] {
             self.changes.remove(&(side, other));
+            self.changed_pairs.remove(&(side, other));
             match self.stated.row(side).get(other) {
                 Some(number) => self.sides.set(side, other, number),
                 None => self.sides.remove(side, other),
@@ -143,6 +147,9 @@ impl Relations {
     /// Drops what it holds for an entity that is leaving.
     pub fn despawned(&mut self, entity: Entity) {
         self.overrides.remove_all(entity);
+        while let Some(&(_, other)) = self.changed_pairs.range(crate::tables::under(entity)).next() {
+            self.reset_sides(entity, other);
+        }
     }
 
     /// Ends the overrides whose time is up.

@@ -2,7 +2,7 @@
 
 use warband_core::{Entity, Schedule, Slot, Tick, parallel};
 use warband_expr::{Context, Scope};
-use warband_world::{TargetWatch, WorldReader};
+use warband_world::WorldReader;
 
 use super::{OrderId, OrderQueue, OrderStage, OrderState, Orders, QueuedOrder};
 use crate::OrderCommit;
@@ -84,6 +84,7 @@ impl Orders {
             let mut order = *held;
             let is_next = !(order.queue && is_behind) && reader.now < order.deadline;
             let result = match order.stage {
+                _ if order.target_status.is_gone() => self.result_without_target(me, &order, queue, reader),
                 OrderStage::InForce => self.refresh(me, &order, reader),
                 OrderStage::Arrived if is_next => Some(self.consider(me, &order, in_force, reader)),
                 _ => None,
@@ -95,12 +96,7 @@ impl Orders {
                     (order.stage, order.context) = (OrderStage::InForce, context);
                     (in_force, is_behind) = (None, false);
                 }
-                Some(CheckResult::Refresh(context)) => {
-                    if order.context.target != context.target {
-                        order.watch = TargetWatch::default();
-                    }
-                    order.context = context;
-                }
+                Some(CheckResult::Refresh(context)) => order.context = context,
                 None => {}
             }
             match self.ending(me, &order, reader) {
@@ -109,6 +105,24 @@ impl Orders {
                 None => is_behind = true,
             }
         }
+    }
+
+    /// How an order in force ends now that its target has been despawned. If an action of its can make it done, that is left
+    /// until the action has stopped, since the game may have finished it.
+    fn result_without_target(
+        &self,
+        me: Entity,
+        order: &QueuedOrder,
+        queue: &OrderQueue,
+        reader: &WorldReader<'_>,
+    ) -> Option<CheckResult> {
+        let Some(done) = self.definition(order).done else {
+            return (queue.working == 0).then_some(CheckResult::End(OrderState::Failed));
+        };
+        let is_reused = |id| reader.entities.was_spawned_after(id, order.since);
+        let target = Some(order.context.target).filter(|&id| !is_reused(id)).unwrap_or_default();
+        let is_done = reader.holds(done, &Scope::new(me, Context { target, ..order.context }));
+        Some(CheckResult::End(if is_done { OrderState::Done } else { OrderState::Failed }))
     }
 
     fn consider(
@@ -142,12 +156,12 @@ impl Orders {
     fn ending(&self, me: Entity, order: &QueuedOrder, reader: &WorldReader<'_>) -> Option<OrderState> {
         let definition = self.definition(order);
         let scope = Scope::new(me, order.context);
-        if order.stage == OrderStage::InForce {
+        if order.stage == OrderStage::InForce && !order.target_status.is_gone() {
             if definition.done.is_some_and(|done| reader.holds(done, &scope)) {
                 return Some(OrderState::Done);
             }
             let is_spent = definition.attempts > 0 && order.failures >= definition.attempts;
-            if is_spent || reader.holds(definition.failed, &scope) || order.has_lost_its_target(reader.entities) {
+            if is_spent || reader.holds(definition.failed, &scope) {
                 return Some(OrderState::Failed);
             }
         }

@@ -67,7 +67,10 @@ impl SystemInputs for Orders {
                 queue.reported.map_or(NONE, |_| self.definitions[usize::from(queue.reported_order)].name).into()
             }
             REPORT_AGE => queue.reported.map(|_| age(queue.reported_at)).into(),
-            key => order.map(|order| order.context.get(Key::ALL[key as usize])).into(),
+            key => order
+                .filter(|order| !order.target_status.is_gone())
+                .map(|order| order.context.get(Key::ALL[key as usize]))
+                .into(),
         }
     }
 

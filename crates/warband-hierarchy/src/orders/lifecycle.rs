@@ -3,7 +3,7 @@
 use thin_vec::ThinVec;
 use warband_core::{Entity, Name, Slot};
 use warband_expr::Context;
-use warband_world::{Commit, TargetWatch};
+use warband_world::{Commit, TargetStatus};
 
 use super::batch::{IssuingCall, OrderBatch};
 use super::{Issue, OrderId, OrderStage, OrderState, OrderStateReport, Orders, QueuedOrder};
@@ -63,6 +63,7 @@ impl Orders {
             if has_room && (issuer == Entity::NONE || commit.membership.commands(issuer, receiver, commit.entities)) {
                 orders.reserve_exact(1);
                 orders.push(order);
+                commit.refer(slot, [order.context.target, order.context.item]);
                 self.issued.checks.hasten(slot, order.deadline);
                 sent.push(receiver);
             } else {
@@ -74,9 +75,9 @@ impl Orders {
         self.issued.batches.entry(id).and_modify(|batch| batch.receivers.append(&mut sent));
     }
 
-    /// A batch's order as it is sent now.
+    /// A batch's order as it is sent now, unless what it is about has been despawned.
     fn new_order(&self, id: OrderId, commit: &Commit<'_>) -> Option<QueuedOrder> {
-        let batch = self.issued.batches.get(&id)?;
+        let batch = self.issued.batches.get(&id).filter(|batch| batch.issue.context.target != Entity::GONE)?;
         let index = self.definition_named(batch.name)?;
         let definition = &self.definitions[usize::from(index)];
         Some(QueuedOrder {
@@ -91,7 +92,7 @@ impl Orders {
             stage: OrderStage::Sent,
             queue: batch.issue.queue,
             pursues: false,
-            watch: TargetWatch::default(),
+            target_status: TargetStatus::Valid,
         })
     }
 
@@ -139,9 +140,7 @@ impl Orders {
         order.refresh = commit.now.saturating_add(definition.refresh);
         let lacks_its_goal = !order.pursues && definition.goal != Name::NONE;
         if order.stage != OrderStage::InForce || order.context != context || lacks_its_goal {
-            if !order.watch.is_watching() || order.context.target != context.target {
-                order.watch = TargetWatch::begin(context.target, commit.entities);
-            }
+            commit.refer(slot, [context.target, context.item]);
             order.context = context;
             order.impose(definition.goal, commit.entities.entity(slot), commit);
             commit.engine.wake(commit.engine.entities.entity(slot));

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use thin_vec::ThinVec;
 use warband_core::Tick;
 use warband_expr::Context;
-use warband_world::{Entities, TargetWatch};
+use warband_world::TargetStatus;
 
 use super::{OrderId, OrderState};
 
@@ -40,8 +40,7 @@ pub(super) struct QueuedOrder {
     pub(super) queue: bool,
     /// Whether its receiver is pursuing its goal.
     pub(super) pursues: bool,
-    /// It begins when the order is accepted.
-    pub(super) watch: TargetWatch,
+    pub(super) target_status: TargetStatus,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -59,12 +58,5 @@ impl OrderQueue {
 
     pub(super) fn find(&self, id: OrderId) -> Option<usize> {
         self.orders.iter().position(|order| order.id == id)
-    }
-}
-
-impl QueuedOrder {
-    #[inline]
-    pub(super) fn has_lost_its_target(&self, entities: &Entities) -> bool {
-        self.watch.is_gone(self.context.target, entities)
     }
 }

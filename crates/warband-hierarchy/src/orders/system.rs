@@ -5,8 +5,7 @@ use warband_core::{BySlot, Entity, Name, Schedule, Slot};
 use warband_expr::Key;
 use warband_utility::TemplateId;
 use warband_world::{
-    Commit, Event, Offer, Offers, Outcome, Reason, Renumbering, Started, Stopped, System, SystemId, WorldReader,
-    decode, encode,
+    Commit, Event, Offer, Offers, Outcome, Renumbering, Started, Stopped, System, SystemId, WorldReader, decode, encode,
 };
 
 use super::{
@@ -32,10 +31,11 @@ impl Orders {
         let queue = &mut self.queues[slot];
         queue.working = queue.working.saturating_sub(1);
         if self.queues[slot].in_force().is_some_and(|order| self.origin(order) == stopped.origin) {
-            match stopped.reason {
-                Reason::TargetGone => self.issued.checks.hasten(slot, commit.now),
-                reason => self.note_attempt(slot, reason.outcome(), commit),
-            }
+            self.note_attempt(slot, stopped.reason.outcome(), commit);
+        }
+        let queue = &self.queues[slot];
+        if let Some(order) = queue.in_force().filter(|order| order.target_status.is_gone() && queue.working == 0) {
+            self.end(slot, order.id, OrderState::Failed, false, commit);
         }
     }
 
@@ -158,12 +158,12 @@ impl Orders {
     }
 
     /// Offers and forbids what the order in force says.
-    pub fn offer(&self, slot: Slot, reader: &WorldReader<'_>, offers: &mut Offers) {
+    pub fn offer(&self, slot: Slot, offers: &mut Offers) {
         let Some(order) = self.queues[slot].in_force() else { return };
         let definition = self.definition(order);
         let origin = self.origin(order);
         offers.forbidden.extend(&definition.forbid);
-        if !order.has_lost_its_target(reader.entities) {
+        if !order.target_status.is_gone() {
             let offer = |&action| Offer { priority: Some(order.priority), ..Offer::new(action, order.context, origin) };
             offers.offered.extend(definition.actions.iter().map(offer));
         }

@@ -134,9 +134,42 @@ impl<'a> Recruiter<'a> {
 
     pub(super) fn serve_queue(&mut self, queue: &RecruitQueue) {
         let served = queue.requests.len().min(LEAST_REQUESTS.max(self.members.len() / BUDGET_SHARE));
-        self.serve(&queue.requests[..served]);
+        let mut requests = queue.requests[..served].to_vec();
+        if queue.raising.is_some_and(|progress| progress.raise == 0 && progress.rank == u32::MAX) {
+            self.request_reinforcements(&mut requests);
+        }
+        self.serve(&requests);
         let raising = queue.raising.and_then(|cursor| self.raise(cursor));
         self.changes.push(SquadChange::Recruited { owner: self.owner, served, raising });
+    }
+
+    /// Has each of the owner's squads that reinforces ask for what it lacks, if a new squad might otherwise take that.
+    fn request_reinforcements(&self, requests: &mut Vec<RecruitRequest>) {
+        let Some((_, own)) = self.command_of(self.owner) else { return };
+        let mut raised = own.raises.iter().filter_map(|raise| self.commands.of(raise.kind));
+        if !raised.any(|command| self.has_members_for(command)) {
+            return;
+        }
+        let reinforces = |&&squad: &&Entity| {
+            self.command_of(squad).is_some_and(|(_, command)| {
+                gaps(squad, command, self.reader).iter().any(|&gap| gap > 0)
+                    && self.reader.holds(command.reinforce, &Scope::of(squad))
+            })
+        };
+        let request = |&squad| RecruitRequest { need: SquadNeed::Members(squad), weight: 1.0, ticket: None };
+        requests.extend(self.members.iter().filter(reinforces).map(request));
+    }
+
+    /// Whether the owner has as many members of each tag as the smallest squad of a kind needs.
+    fn has_members_for(&self, command: &CommandRules) -> bool {
+        let count = |tag| self.reader.membership.count(self.owner, tag, self.reader.entities);
+        command.composition.iter().all(|line| count(line.tag) >= line.least)
+    }
+
+    /// Whether a kind is that of the owner or of one of its superiors.
+    fn is_in_chain_of_command(&self, kind: KindId) -> bool {
+        let chain = self.reader.membership.superiors(self.owner, self.reader.entities).chain([self.owner]);
+        chain.filter_map(|commander| self.command_of(commander)).any(|(its_kind, _)| its_kind == kind)
     }
 
     fn serve(&mut self, requests: &[RecruitRequest]) {
@@ -269,11 +302,8 @@ impl<'a> Recruiter<'a> {
 
     /// Tries each member below `rank` as the start of a squad. Gives how many squads were formed.
     fn form_squads(&mut self, kind: KindId, rank: &mut usize, wanted: u32, budget: &mut usize) -> u32 {
-        let membership = self.reader.membership;
-        let entities = self.reader.entities;
         let Some(command) = self.commands.of(kind) else { return 0 };
-        let has_enough =
-            command.composition.iter().all(|line| membership.count(self.owner, line.tag, entities) >= line.least);
+        let has_enough = self.has_members_for(command);
         let Some(first) =
             command.composition.iter().position(|line| line.least > 0).filter(|_| has_enough && wanted > 0)
         else {
@@ -325,6 +355,11 @@ impl<'a> Recruiter<'a> {
                 self.pool.set_taken(rank, true);
                 ranks.push(rank);
             }
+        }
+        // Such a squad would do the same with the same members, without end.
+        if ranks.len() == self.members.len() && self.is_in_chain_of_command(kind) {
+            ranks.into_iter().for_each(|rank| self.pool.set_taken(rank, false));
+            return None;
         }
         let members: Vec<Entity> = ranks.into_iter().map(|rank| self.members[rank]).collect();
         self.formed.push(kind);

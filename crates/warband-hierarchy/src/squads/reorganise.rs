@@ -316,6 +316,7 @@ fn set_role(member: Entity, role: Name, commit: &mut SquadCommit<'_>) {
 fn set_target(member: Entity, target: Entity, commit: &mut SquadCommit<'_>) {
     if let Some(slot) = commit.entities.slot(member) {
         commit.membership.assignment_mut(slot).assigned = target;
+        commit.refer(slot, [target]);
         commit.wake(member);
     }
 }

@@ -2,7 +2,7 @@
 
 use warband_brain::Memory;
 use warband_core::{Entity, Name, Schedule, Slot, Tick, parallel};
-use warband_world::{Commit, Event, Renumbering, Stopped, System, SystemId, decode, encode};
+use warband_world::{Commit, ReferenceScan, Renumbering, System, SystemId, decode, encode};
 
 use super::recruit_pool::RecruitPool;
 use super::recruitment::Recruiter;
@@ -153,21 +153,14 @@ impl Squads {
         shares.iter_mut().flat_map(|share| share.changes.drain(..)).for_each(|change| self.apply(change, commit));
     }
 
-    /// A member whose target has gone need not wait for the next review to get another.
-    pub fn hear(&mut self, events: &[Event], commit: &mut SquadCommit<'_>) {
-        if !self.commands.has_targets() {
-            return;
-        }
-        let membership = &*commit.membership;
-        let entities = commit.entities;
-        for event in events {
-            let Event::Stopped(Stopped { agent, context, .. }) = event else { continue };
-            if membership.assigned(*agent, entities) == Some(context.target)
-                && entities.slot(context.target).is_none()
-                && let Some(squad) = entities.slot(*agent).and_then(|slot| membership.owner_slot(slot))
-            {
-                self.review_soon(squad, commit);
-            }
+    /// Takes a despawned target from a member, whose squad need not wait for its next review to give it another.
+    pub fn drop_references(&mut self, slot: Slot, scan: &mut ReferenceScan<'_>, commit: &mut SquadCommit<'_>) {
+        let member = commit.entities.entity(slot);
+        if let Some(squad) = commit.membership.owner_slot(slot)
+            && commit.membership.assigned(member, commit.entities).is_some_and(|target| scan.is_gone(target))
+        {
+            self.apply(SquadChange::Target { member, target: Entity::NONE }, commit);
+            self.review_soon(squad, commit);
         }
     }
 

@@ -87,7 +87,10 @@ impl Simulation {
             Some(id) => self.value(id, Entity::NONE).id().some().into_iter().filter(|&id| suits(id)).collect(),
             None => all.collect(),
         };
-        chosen.retain(|&entity| who.filter.as_ref().is_none_or(|filter| self.value(filter, entity).holds()));
+        if let Some(filter) = &who.filter {
+            let mut values = self.values(filter, &chosen).into_iter();
+            chosen.retain(|_| values.next().is_some_and(Value::holds));
+        }
         if let Some(limit) = who.limit {
             chosen.sort_by_cached_key(|&entity| self.random(entity, "selection").bits());
             chosen.truncate(limit as usize);

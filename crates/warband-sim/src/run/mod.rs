@@ -199,6 +199,13 @@ impl Simulation {
         }
     }
 
+    fn values(&self, quantity: &Quantity, agents: &[Entity]) -> Vec<Value> {
+        match quantity {
+            Quantity::Fixed(value) => vec![*value; agents.len()],
+            Quantity::Read { name, .. } => self.engine.evaluate_each(&self.world, name, agents).unwrap_or_default(),
+        }
+    }
+
     /// The game's random number for an entity and a purpose in this tick.
     fn random(&self, entity: Entity, purpose: &str) -> Random {
         Random::new(self.scenario.config.seed).with(Entity::named(purpose).0).with(self.now().into()).with(entity.0)

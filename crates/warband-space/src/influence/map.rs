@@ -31,6 +31,16 @@ impl InfluenceMap {
         self.influence.add_layer(name, rule)
     }
 
+    /// See [`Influence::remove_layer`].
+    pub fn remove_layer(&mut self, name: &str) {
+        self.influence.remove_layer(name);
+    }
+
+    /// See [`Influence::has_faded`].
+    pub fn has_faded(&self, layer: Layer) -> bool {
+        self.influence.has_faded(layer)
+    }
+
     /// The layer of this name.
     pub fn layer(&self, name: &str) -> Option<Layer> {
         self.influence.layer(name)

@@ -85,6 +85,17 @@ impl Influence {
         layer
     }
 
+    /// Removes a layer. Each that was added after it gets another [`Layer`], which [`layer`](Self::layer) gives.
+    pub fn remove_layer(&mut self, name: &str) {
+        self.layers.retain(|data| data.name != name);
+    }
+
+    /// Whether a period has just ended, and left a layer with no influence and no stamps anywhere.
+    pub fn has_faded(&self, layer: Layer) -> bool {
+        let is_empty = |data: &LayerData| data.values.iter().chain(&data.stamps).all(|&value| value == 0.0);
+        self.phase == 0 && self.layers.get(layer.0 as usize).is_none_or(is_empty)
+    }
+
     /// The layer of this name.
     pub fn layer(&self, name: &str) -> Option<Layer> {
         self.layers.iter().position(|data| data.name == name).map(|index| Layer(index as u32))

@@ -141,7 +141,7 @@ impl DecisionBlock {
                 && rival.origin == running.origin()
                 && rival.context == *running.context()
         };
-        if running.has_lost_its_target(view.reader.entities) {
+        if running.has_lost_its_target() {
             return Some(Reason::TargetGone);
         }
         if rival.is_some_and(is_same) { None } else { self.challenge(view, row, running, rival) }

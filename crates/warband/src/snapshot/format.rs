@@ -47,6 +47,10 @@ impl<'a> Sections<'a> {
         Ok(Self(sections))
     }
 
+    pub(super) fn has(&self, name: &str) -> bool {
+        self.0.contains_key(name)
+    }
+
     /// A section in the present `layout`, if there is one. `upgrade` turns one layout into the next.
     pub(super) fn take(
         &mut self,

@@ -3,10 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use warband_behavior::{Departures, Digest, Outbox};
+use warband_behavior::{Digest, Outbox};
 use warband_core::{BySlot, Entity, Name, Schedule, Slot};
 use warband_expr::Context;
-use warband_world::{Channel, Commit, Entities, Event, Renumbering, SavedNames, System, SystemId, decode};
+use warband_world::{
+    Channel, Commit, Entities, Event, ReferenceIndex, Renumbering, SavedNames, System, SystemId, decode,
+};
 
 use super::format::{Sections, damaged};
 use super::{ENTITIES, TRACKERS};
@@ -23,12 +25,18 @@ impl EngineState {
         self.trackers = sections.own(TRACKERS, |saved| Trackers::restore(saved, &self.entities))?;
         self.keep_old_names(catalogue);
 
+        self.references = ReferenceIndex::unknown(self.entities.roster().entities().len());
+        let has_unchecked_targets = !sections.has(SystemId::Despawns.name());
+
         let (all, commit) = &mut self.begin_commit();
         kindless.into_iter().for_each(|(entity, kind)| commit.notify(entity, "kind_dropped", kind, Context::EMPTY));
         all.restore(&mut sections, &renumbering, commit)?;
         sections.finish()?;
         self.refit_agents(&renumbering).map_err(|reason| damaged(TRACKERS, &reason))?;
         self.deliver();
+        if has_unchecked_targets {
+            self.scan((0..self.entities.roster().entities().len() as u32).map(Slot));
+        }
         Ok(())
     }
 
@@ -141,6 +149,7 @@ impl Systems {
             SystemId::Membership => self.membership.restore(saved, commit),
             SystemId::Orders => self.with_orders(commit, |orders, commit| orders.restore(saved, renumbering, commit)),
             SystemId::Squads => self.with_squads(commit, |squads, commit| squads.restore(saved, renumbering, commit)),
+            SystemId::Despawns => self.despawns.restore(saved),
             SystemId::Diplomacy => self.diplomacy.restore(saved, commit),
         }
     }
@@ -151,7 +160,7 @@ impl Trackers {
         let ((rest, agents, paces), roster): ((Self, _, _), _) = (decode(saved)?, entities.roster());
         let agents = BySlot::restore(agents, roster)?;
         let paces = BySlot::restore(paces, roster)?;
-        let all = Self { agents, paces, departures: Departures::before(rest.now), ..rest };
+        let all = Self { agents, paces, ..rest };
         let slots = roster.entities().len();
         let mut free = (0..slots as u32).map(Slot).filter(|&slot| entities.entity(slot) == Entity::NONE);
         if all.thinks.slots().max(all.acts.slots()) > slots || free.any(|slot| all.acts.get(slot) != Schedule::NEVER) {

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use warband_core::Tick;
 use warband_expr::{Context, Scope};
-use warband_world::{Channel, TargetWatch};
+use warband_world::Channel;
 
 use super::decider::{GoalDecider, GoalThreadBuffer};
 use crate::goals::definitions::GoalId;
@@ -67,12 +67,11 @@ impl GoalDecider<'_> {
                 let imposed = &mut self.agenda.to_mut().imposed_tasks[index];
                 imposed.lacks_context = false;
                 imposed.task.context = context;
-                imposed.task.watch = TargetWatch::begin(context.target, view.entities);
             } else if any_holds || !imposed.persists {
                 self.end_imposed(&imposed.task, any_holds);
             }
         } else if self.agenda.find(key).is_none() {
-            let is_lost = view.has_lost_its_target(&imposed.task);
+            let is_lost = imposed.task.target_status.is_gone();
             if is_lost || view.holds(goal, &context, &[], values) {
                 self.end_imposed(&imposed.task, !is_lost);
             }
@@ -181,11 +180,10 @@ impl GoalDecider<'_> {
         }
     }
 
-    fn pursuit_of(&self, mut task: Task) -> Pursuit {
-        let GoalView { defs, reader, entities, agent, .. } = self.view;
+    fn pursuit_of(&self, task: Task) -> Pursuit {
+        let GoalView { defs, reader, agent, .. } = self.view;
         let mut latched = Vec::new();
         if !task.is_imposed {
-            task.watch = TargetWatch::begin(task.context.target, entities);
             defs.templates.latch(task.goal.template(), reader, &Scope::new(agent, task.context), &mut latched);
         }
         Pursuit { latched: latched.into(), ..Pursuit::new(task, PursuitStage::NeedsPlan, reader.now) }

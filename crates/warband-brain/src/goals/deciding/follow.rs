@@ -15,7 +15,7 @@ impl GoalDecider<'_> {
         let view = self.view;
         let pursuit = &self.agenda.pursuits[index];
         let task = pursuit.task;
-        if view.has_lost_its_target(&task) {
+        if task.target_status.is_gone() {
             self.drop(index);
             return self.end_imposed(&task, false);
         }

@@ -101,11 +101,6 @@ impl<'a> GoalView<'a> {
         if *is_imposed { *priority } else { self.score(*goal, context, &pursuit.latched) }
     }
 
-    #[inline]
-    pub(crate) fn has_lost_its_target(&self, task: &Task) -> bool {
-        task.watch.is_gone(task.context.target, self.entities)
-    }
-
     /// Reads these facts for a goal with this context.
     #[inline]
     pub(crate) fn read(

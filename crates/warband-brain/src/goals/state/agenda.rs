@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use thin_vec::ThinVec;
 use warband_core::{BySlot, Entity, Slot, Tick};
 use warband_utility::TemplateId;
-use warband_world::{Channel, Entities};
+use warband_world::{Channel, Entities, ReferenceScan};
 
 use super::exhaustion::Exhaustion;
 use super::failed_steps::FailedSteps;
@@ -62,6 +62,22 @@ impl GoalAgenda {
         self.find(key).map(|index| self.remove(index));
         self.unreachable.remove(key);
         Some(imposed)
+    }
+
+    /// The ids that [`drop_references`](Self::drop_references) goes through.
+    pub(crate) fn references(&self) -> impl Iterator<Item = Entity> {
+        let tasks = self.pursuits.iter().map(|it| &it.task).chain(self.imposed_tasks.iter().map(|it| &it.task));
+        tasks.map(|task| &task.context).chain(self.failed_steps.contexts()).flat_map(|it| [it.target, it.item])
+    }
+
+    /// Marks the tasks that are about despawned entities, which end when the agent next thinks. Gives whether there are any.
+    pub(crate) fn drop_references(&mut self, scan: &mut ReferenceScan<'_>) -> bool {
+        self.failed_steps.drop_references(scan);
+        let pursued = self.pursuits.iter_mut().map(|it| &mut it.task);
+        let tasks = pursued.chain(self.imposed_tasks.iter_mut().map(|it| &mut it.task));
+        tasks.fold(false, |any, task| {
+            any | scan.update(&mut task.target_status, &[task.context.target, task.context.item])
+        })
     }
 
     /// Ticks of exhaustion.

@@ -5,7 +5,7 @@ use thin_vec::ThinVec;
 use warband_core::{Backoff, Tick};
 use warband_expr::Context;
 use warband_utility::TemplateId;
-use warband_world::Renumbering;
+use warband_world::{ReferenceScan, Renumbering};
 
 /// How many failures are remembered. The oldest is forgotten first.
 const MAX_FAILURES: usize = 16;
@@ -90,6 +90,16 @@ impl FailedSteps {
     /// Whether a step is ruled out now, but will soon get another chance.
     pub(crate) fn will_retry(&self, step: TemplateId, now: Tick) -> bool {
         self.in_force(step, now).any(|failed| failed.failures[0].saturating_add(failed.failures[1]) < ATTEMPTS)
+    }
+
+    /// The contexts that steps have failed with.
+    pub(crate) fn contexts(&self) -> impl Iterator<Item = &Context> {
+        self.0.iter().map(|failed| &failed.context)
+    }
+
+    /// Forgets the failures with despawned entities.
+    pub(crate) fn drop_references(&mut self, scan: &mut ReferenceScan<'_>) {
+        self.0.retain(|failed| !scan.is_about_gone(&failed.context));
     }
 
     pub(crate) fn renumber(&mut self, renumbering: &Renumbering) {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use warband_core::{Entity, Name, Random};
 use warband_expr::Context;
-use warband_world::{Channel, Origin, TargetWatch, Ticket};
+use warband_world::{Channel, Origin, TargetStatus, Ticket};
 
 use crate::goals::definitions::{GoalDefs, GoalId};
 
@@ -18,7 +18,7 @@ pub(crate) struct Task {
     pub priority: f32,
     pub channel: Channel,
     pub is_imposed: bool,
-    pub watch: TargetWatch,
+    pub target_status: TargetStatus,
 }
 
 /// A task that the game, an order or a call of `pursue` gave to the agent.
@@ -55,6 +55,6 @@ impl Task {
         let key = if is_told_by_place { context.keyed(base) } else { base }.bits();
         let priority = goal.step_priority;
         let channel = goal.channel;
-        Self { key, context, goal: id, priority, channel, is_imposed: false, watch: TargetWatch::default() }
+        Self { key, context, goal: id, priority, channel, is_imposed: false, target_status: TargetStatus::Valid }
     }
 }

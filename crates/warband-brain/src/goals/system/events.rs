@@ -114,6 +114,7 @@ impl Goals {
                 agenda.failed_steps.note(step, context, StepFailure::Reported, goal.retry, commit.now);
                 pursuit.stage = PursuitStage::Unchecked;
                 pursuit.plan_only_facts.clear();
+                commit.entities.slot(agent).into_iter().for_each(|slot| commit.refer(slot, agenda.references()));
                 commit.notify(agent, "step_failed", action, context);
             }
             Ending::Cancelled if reason == Reason::Displaced => {}

@@ -7,7 +7,7 @@ use warband_behavior::Tracker;
 use warband_core::{Entity, Problem, Problems, Scratch, Slot, Value};
 use warband_expr::Vocabulary;
 use warband_utility::Curves;
-use warband_world::{Commit, Offers, Rules, SystemInputs, WorldReader};
+use warband_world::{Commit, Offers, ReferenceScan, Rules, SystemInputs, WorldReader};
 
 use crate::goals::deciding::{GoalOutbox, PlanRequestQueue, PlanSearches, PlanningStats};
 use crate::goals::definitions::{GoalDef, GoalDefs, Planning};
@@ -83,6 +83,13 @@ impl Goals {
     /// Whether it has any work in a tick.
     pub fn is_active(&self) -> bool {
         !self.defs.goals.is_empty() || !self.verdicts.is_empty()
+    }
+
+    /// Has an agent that has a task about a despawned entity think, which ends the task.
+    pub fn drop_references(&mut self, agent: Entity, scan: &mut ReferenceScan<'_>, commit: &mut Commit<'_>) {
+        if self.agendas.of_mut(agent, commit.entities).is_some_and(|agenda| agenda.drop_references(scan)) {
+            commit.wake(agent);
+        }
     }
 
     /// Drops what it holds for an entity that is leaving.

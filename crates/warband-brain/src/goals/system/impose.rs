@@ -3,7 +3,7 @@
 use warband_behavior::{ActionTracker, CallStop, Handlers};
 use warband_core::{Entity, Name, Random};
 use warband_expr::Context;
-use warband_world::{Channel, Commit, Origin, Status, SystemId, TargetWatch, Ticket};
+use warband_world::{Channel, Commit, Origin, Status, SystemId, TargetStatus, Ticket};
 
 use super::goals::Goals;
 use crate::goals::definitions::FactValues;
@@ -93,12 +93,13 @@ impl Goals {
             priority: priority.filter(|priority| priority.is_finite() && *priority > 0.0).unwrap_or(goal.step_priority),
             channel: call.map_or(goal.channel, |(_, channel)| channel),
             is_imposed: true,
-            watch: TargetWatch::begin(context.target, commit.entities),
+            target_status: TargetStatus::Valid,
         };
         let lacks_context = context == Context::EMPTY && self.defs.templates.has_fetchers(id.template());
         let imposed_tasks = &mut self.agendas.get_or_insert(slot).imposed_tasks;
         imposed_tasks.reserve_exact(1);
         imposed_tasks.push(ImposedTask { task, by, ticket: call.map(|(ticket, _)| ticket), persists, lacks_context });
+        commit.refer(slot, [context.target, context.item]);
         commit.wake(agent);
         true
     }

@@ -55,7 +55,10 @@ impl Goals {
         }
 
         for buffer in &mut *threads {
-            buffer.changed.drain(..).for_each(|(slot, agenda)| *self.agendas.get_or_insert(slot) = agenda);
+            for (slot, agenda) in buffer.changed.drain(..) {
+                commit.refer(slot, agenda.references());
+                *self.agendas.get_or_insert(slot) = agenda;
+            }
             answers.extend(buffer.searches.drain(..).filter_map(|ask| self.searches.ask(ask, &mut self.stats)));
             self.queue.0.extend(buffer.queued.drain(..));
             self.send(&mut buffer.outbox, commit);
