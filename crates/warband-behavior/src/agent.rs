@@ -252,6 +252,15 @@ impl Agent {
         Ok(())
     }
 
+    /// Cuts short each time that a [renumbered](Self::renumber) agent is waiting for, if the rules in force have
+    /// shortened it.
+    pub fn retime(&mut self, rules: &Rules, renumbering: &Renumbering, behaviors: &Behaviors, now: Tick) {
+        self.cooldowns.retime(rules, now);
+        for tracker in self.trackers.iter_mut().filter(|tracker| tracker.is_live()) {
+            tracker.retime(behaviors.get(tracker.template()), rules, renumbering, now);
+        }
+    }
+
     fn live(&self, channel: Channel) -> Option<usize> {
         self.trackers.iter().position(|tracker| tracker.channel == channel && tracker.is_live())
     }

@@ -35,6 +35,8 @@ pub struct Behavior {
     pub(crate) finds: Vec<NodeId>,
     labels: Vec<String>,
     shape: u64,
+    /// A hash of how every `wait` and `after` is written.
+    pub(crate) times: u64,
 }
 
 impl Behavior {

@@ -5,7 +5,7 @@ use thin_vec::ThinVec;
 use warband_core::{Backoff, Tick};
 use warband_expr::Context;
 use warband_utility::TemplateId;
-use warband_world::{Action, Outcome, ReferenceScan, Renumbering};
+use warband_world::{Action, Outcome, ReferenceScan, Renumbering, Rules};
 
 use crate::Tracker;
 
@@ -77,6 +77,20 @@ impl Cooldowns {
     pub(crate) fn drop_references(&mut self, scan: &mut ReferenceScan<'_>) {
         for cooldown in self.0.iter_mut().filter(|cooldown| scan.is_about_gone(&cooldown.failed.0)) {
             cooldown.failed = (Context::EMPTY, 0);
+        }
+    }
+
+    /// Has each last no longer than one that began at `now` under these rules.
+    pub(crate) fn retime(&mut self, rules: &Rules, now: Tick) {
+        for cooldown in &mut self.0 {
+            let action = rules.action(cooldown.template);
+            let cooled = now.saturating_add(action.cooldown);
+            let backoff = BACKOFF.wait(action.backoff, cooldown.failures.saturating_sub(1));
+            let retry = now.saturating_add(1).saturating_add(backoff);
+            let forgotten = cooled.max(retry).saturating_add(BACKOFF.longest(action.backoff));
+            cooldown.until = cooldown.until.min(if cooldown.failures > 1 { cooled.max(retry) } else { cooled });
+            cooldown.failed.1 = cooldown.failed.1.min(retry);
+            cooldown.forgotten = cooldown.forgotten.min(forgotten);
         }
     }
 

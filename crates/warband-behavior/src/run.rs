@@ -8,6 +8,7 @@ mod find;
 mod groups;
 mod machine;
 mod own_writes;
+mod retime;
 mod stop_order;
 mod swap;
 mod tree;

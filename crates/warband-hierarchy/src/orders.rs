@@ -9,6 +9,7 @@ mod inputs;
 mod lifecycle;
 mod queue;
 mod references;
+mod retime;
 mod system;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};

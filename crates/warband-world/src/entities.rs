@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -29,6 +30,8 @@ struct EntityColumns {
     spawned: Vec<Tick>,
     /// The name of the action on the main channel.
     actions: Vec<Name>,
+    /// The name of the kind of each entity whose kind the specs lack, in case later specs have it again.
+    dropped_kinds: BTreeMap<Entity, String>,
 }
 
 impl Entities {
@@ -129,6 +132,7 @@ impl Entities {
         if let Some(slot) = self.columns.roster.remove(entity) {
             self.columns.kinds[slot.index()] = KindId::NONE;
             self.set_action(slot, Name::NONE);
+            self.columns.dropped_kinds.remove(&entity);
         }
     }
 
@@ -138,7 +142,8 @@ impl Entities {
         self.columns.actions[slot.index()] = action;
     }
 
-    /// The entities that were saved, under these rules; and each entity whose kind they lack, with that kind's name.
+    /// The entities that were saved, under these rules; and each entity whose kind they have just lost, with that
+    /// kind's name.
     pub fn restore(
         rules: Arc<Rules>,
         saved: &[u8],
@@ -149,9 +154,17 @@ impl Entities {
             return Err("its columns differ in length".to_owned());
         }
         let mut kindless = Vec::new();
+        let mut earlier = std::mem::take(&mut columns.dropped_kinds);
         for (kind, entity) in columns.kinds.iter_mut().zip(columns.roster.entities()) {
-            kindless.extend(entity.some().zip(renumbering.dropped_kind(*kind)));
+            let dropped = entity.some().and(renumbering.dropped_kind(*kind));
+            kindless.extend(dropped.map(|name| (*entity, Name::new(name))));
             *kind = entity.some().and(renumbering.kind(*kind)).unwrap_or(KindId::NONE);
+            if let Some(name) = dropped.map(str::to_owned).or_else(|| earlier.remove(&entity.some()?)) {
+                match rules.kind_named(Name::new(&name)) {
+                    Some(returned) => *kind = returned,
+                    None => _ = columns.dropped_kinds.insert(*entity, name),
+                }
+            }
         }
         let last_spawn = columns.spawned.iter().copied().max().unwrap_or(0);
         Ok((Self { rules, last_spawn, columns }, kindless))
@@ -186,6 +199,14 @@ impl System for Entities {
 
     fn save(&self) -> Vec<u8> {
         encode(&self.columns)
+    }
+
+    fn layout(&self) -> u32 {
+        2
+    }
+
+    fn upgrade(&self, layout: u32, saved: &[u8]) -> Result<Vec<u8>, String> {
+        crate::snapshot::append_empty_list(layout, saved)
     }
 
     fn save_entity(&self, slot: Slot, _: Entity) -> Vec<u8> {

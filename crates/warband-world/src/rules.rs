@@ -129,6 +129,7 @@ pub struct Rules {
     groups: HashMap<Name, Vec<TemplateId>>,
     group_names: Vec<String>,
     pub(crate) lasting_names: Vec<String>,
+    pub(crate) times: Vec<(u64, u64)>,
     kind_ids: HashMap<Name, KindId>,
 }
 
@@ -149,6 +150,7 @@ impl Rules {
             groups: HashMap::new(),
             group_names: Vec::new(),
             lasting_names: Vec::new(),
+            times: Vec::new(),
             kind_ids: HashMap::new(),
         }
     }
@@ -169,6 +171,12 @@ impl Rules {
     pub fn lasting_name(&mut self, text: &str) -> Name {
         self.lasting_names.push(text.to_owned());
         self.program.name(text)
+    }
+
+    /// Has snapshots keep one of a definition's times, in ticks or as a hash, so that a restore can tell that it has
+    /// [changed](crate::Renumbering::former_time).
+    pub fn keep_time(&mut self, of: Name, key: &str, time: u64) {
+        self.times.push((crate::snapshot::time_key(of, key), time));
     }
 
     /// Adds a kind.

@@ -1,8 +1,9 @@
 //! How saved state finds its definitions again, in specs that may have changed.
 
+use hashbrown::HashMap;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use warband_core::Name;
+use warband_core::{Name, Random};
 use warband_expr::Word;
 use warband_utility::TemplateId;
 
@@ -22,6 +23,14 @@ pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
     }
 }
 
+/// Upgrades a section whose layout 2 is its layout 1 with a list at the end.
+pub(crate) fn append_empty_list(layout: u32, saved: &[u8]) -> Result<Vec<u8>, String> {
+    match layout {
+        1 => Ok([saved, &encode(&Vec::<()>::new())].concat()),
+        _ => Err(format!("there never was a layout {layout}")),
+    }
+}
+
 /// The names behind the numbers in a snapshot.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct SavedNames {
@@ -29,6 +38,12 @@ pub struct SavedNames {
     kinds: Vec<String>,
     channels: Vec<String>,
     others: Vec<String>,
+    /// See [`Rules::keep_time`].
+    times: Vec<(u64, u64)>,
+}
+
+pub(crate) fn time_key(of: Name, key: &str) -> u64 {
+    Random::new(of.key()).with(Name::new(key).key()).bits()
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -41,6 +56,14 @@ struct SavedAction {
 }
 
 impl SavedNames {
+    /// The version of its bytes in a snapshot.
+    pub const LAYOUT: u32 = 2;
+
+    /// Turns what was saved in an earlier layout into the layout after it.
+    pub fn upgrade(layout: u32, saved: &[u8]) -> Result<Vec<u8>, String> {
+        append_empty_list(layout, saved)
+    }
+
     /// The names of these rules.
     pub fn of(rules: &Rules) -> Self {
         let text = |name| rules.program.text(name).unwrap_or_default().to_owned();
@@ -55,6 +78,7 @@ impl SavedNames {
             kinds: rules.kinds.iter().map(|kind| kind.name.clone()).collect(),
             channels: rules.channels.clone(),
             others: rules.lasting_names.clone(),
+            times: rules.times.clone(),
         }
     }
 
@@ -80,8 +104,10 @@ impl SavedNames {
 pub struct Renumbering {
     actions: Vec<RenumberedAction>,
     /// Each kind's name, and its new number.
-    kinds: Vec<(Name, Option<KindId>)>,
+    kinds: Vec<(String, Option<KindId>)>,
     channels: Vec<Option<u8>>,
+    /// The saved value of each time that has changed.
+    former_times: HashMap<u64, u64>,
 }
 
 /// What has become of a saved action.
@@ -115,11 +141,19 @@ impl Renumbering {
             let carries_on = template.is_some_and(|id| suits(rules.action(id)));
             RenumberedAction { name, template, carries_on, handlers: entry.handlers.iter().map(handler).collect() }
         };
+        let times: HashMap<u64, u64> = rules.times.iter().copied().collect();
+        let has_changed = |(key, time): &(u64, u64)| times.get(key).is_some_and(|new| new != time);
         Self {
+            former_times: saved.times.iter().copied().filter(has_changed).collect(),
             actions: saved.actions.iter().map(action).collect(),
-            kinds: saved.kinds.iter().map(|name| Name::new(name)).map(|name| (name, rules.kind_named(name))).collect(),
+            kinds: saved.kinds.iter().map(|name| (name.clone(), rules.kind_named(Name::new(name)))).collect(),
             channels,
         }
+    }
+
+    /// What a time that snapshots [keep](Rules::keep_time) was, if it has changed.
+    pub fn former_time(&self, of: Name, key: &str) -> Option<u64> {
+        self.former_times.get(&time_key(of, key)).copied()
     }
 
     /// An action.
@@ -133,8 +167,8 @@ impl Renumbering {
     }
 
     /// The name of a kind that is gone.
-    pub(crate) fn dropped_kind(&self, saved: KindId) -> Option<Name> {
-        let &(name, new) = self.kinds.get(saved.index())?;
+    pub(crate) fn dropped_kind(&self, saved: KindId) -> Option<&str> {
+        let (name, new) = self.kinds.get(saved.index())?;
         (new.is_none() && saved != KindId::NONE).then_some(name)
     }
 

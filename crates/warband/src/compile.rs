@@ -116,6 +116,7 @@ impl Compiled {
             return Err(std::mem::take(problems).into_vec());
         }
         memory.lay_out(&mut rules);
+        specs.names_in_notices().for_each(|name| _ = rules.lasting_name(name));
 
         kind::prepare_all(specs, &mut rules);
         let mut membership = Membership::default();
@@ -152,6 +153,14 @@ impl Compiled {
 }
 
 impl SpecsDef {
+    /// The definitions that a notice may name after a reload has removed them, besides actions, kinds, variables and
+    /// kit.
+    fn names_in_notices(&self) -> impl Iterator<Item = &String> {
+        let roles = self.kinds().filter_map(|kind| kind.def.command.as_ref()).flat_map(|command| command.roles.keys());
+        let sections = self.orders.keys().chain(self.goals.keys()).chain(self.needs.keys()).chain(self.senses.keys());
+        sections.chain(self.sets.keys()).chain(self.topics.keys()).chain(roles)
+    }
+
     /// The game's names, the stock ones that it has not replaced, and those that these specs declare.
     pub fn vocabulary(&self, game: &Vocabulary, problems: &mut Problems) -> Vocabulary {
         let mut vocabulary = game.clone();

@@ -41,7 +41,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
     fn restored(&self, saved: &[u8], specs: &Specs<W, C>) -> Result<EngineState, String> {
         let mut sections = Sections::read(saved)?;
         let config: Config = sections.own(CONFIG, decode)?;
-        let catalogue: SavedNames = sections.own(NAMES, decode)?;
+        let catalogue: SavedNames = sections.versioned(NAMES, SavedNames::LAYOUT, SavedNames::upgrade, decode)?;
         if !(1..=1000).contains(&config.rate.0) {
             return Err("its tick rate is out of range".to_owned());
         }
@@ -62,7 +62,9 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
 impl EngineState {
     /// What the state was made under.
     pub(crate) fn settings(&self) -> impl Iterator<Item = Section> {
-        [(CONFIG, encode(&self.config)), (NAMES, encode(&SavedNames::of(self.entities.rules())))].into_iter().map(own)
+        let names = encode(&SavedNames::of(self.entities.rules()));
+        [own((CONFIG, encode(&self.config))), Section { name: NAMES, layout: SavedNames::LAYOUT, bytes: names }]
+            .into_iter()
     }
 
     /// All that ticks change.
@@ -73,7 +75,8 @@ impl EngineState {
             bytes: it.save(),
         });
         let trackers = encode(&(&self.trackers, &self.trackers.agents, &self.trackers.paces));
-        [(ENTITIES, self.entities.save()), (TRACKERS, trackers)].into_iter().map(own).chain(parts)
+        let entities = Section { name: ENTITIES, layout: self.entities.layout(), bytes: self.entities.save() };
+        [entities, own((TRACKERS, trackers))].into_iter().chain(parts)
     }
 }
 
@@ -84,7 +87,18 @@ fn own((name, bytes): (&'static str, Vec<u8>)) -> Section {
 impl Sections<'_> {
     /// Reads one of the engine's own sections.
     fn own<T>(&mut self, name: &str, read: impl FnOnce(&[u8]) -> Result<T, String>) -> Result<T, String> {
-        let saved = self.take(name, OWN_LAYOUT, |layout, _| Err(format!("there never was a layout {layout}")))?;
+        self.versioned(name, OWN_LAYOUT, |layout, _| Err(format!("there never was a layout {layout}")), read)
+    }
+
+    /// The same, for one that has had earlier layouts.
+    fn versioned<T>(
+        &mut self,
+        name: &str,
+        layout: u32,
+        upgrade: impl Fn(u32, &[u8]) -> Result<Vec<u8>, String>,
+        read: impl FnOnce(&[u8]) -> Result<T, String>,
+    ) -> Result<T, String> {
+        let saved = self.take(name, layout, upgrade)?;
         read(&saved.ok_or_else(|| format!("it lacks the part `{name}`"))?)
             .map_err(|reason| format::damaged(name, &reason))
     }

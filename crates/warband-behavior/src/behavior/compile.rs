@@ -289,7 +289,11 @@ impl BehaviorCompiler<'_> {
     }
 
     fn span(&mut self, key: &str, seconds: &Formula, variance: Option<&Formula>, problems: &mut Problems) -> TimeSpan {
+        let text =
+            Random::new(Name::new(&seconds.0).key()).with(variance.map_or(0, |it| Name::new(&it.0).key())).bits();
+        self.behavior.times = Random::new(self.behavior.times).with(text).bits();
         TimeSpan {
+            text,
             seconds: self.amount(key, seconds, Rules::MAX_SECONDS, problems),
             variance: variance.map(|variance| self.amount("variance", variance, Rules::MAX_SECONDS, problems)),
             purpose: problems.purpose(),

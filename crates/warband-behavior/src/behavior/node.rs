@@ -197,6 +197,8 @@ pub(crate) struct TimedWait {
 pub(crate) struct TimeSpan {
     pub(crate) seconds: Expr,
     pub(crate) variance: Option<Expr>,
+    /// A hash of how the two are written.
+    pub(crate) text: u64,
     pub(crate) purpose: u64,
 }
 
@@ -281,6 +283,11 @@ pub(crate) struct Machine {
 impl Machine {
     pub(crate) const OWN_WORDS: usize = 2;
     pub(crate) const STAY_WORDS: usize = 4;
+
+    /// Where the words of the stay at a level begin.
+    pub(crate) fn stay(&self, level: usize) -> WordId {
+        self.words + Self::OWN_WORDS + level * Self::STAY_WORDS
+    }
 
     /// The state with this name or dotted path.
     pub(crate) fn find(&self, name: Name) -> Option<usize> {

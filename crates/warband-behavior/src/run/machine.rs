@@ -13,7 +13,7 @@ use crate::{BehaviorStates, StateIntent};
 /// The words of a stay in a state: when it began, how its body ended, when that may start over, and its colour.
 const SINCE: usize = 0;
 const ENDED: usize = 1;
-const NEXT: usize = 2;
+pub(super) const NEXT: usize = 2;
 const COLOUR: usize = 3;
 
 type Path = SmallVec<[usize; 4]>;
@@ -27,11 +27,6 @@ struct MachineRun<'m> {
 }
 
 impl MachineRun<'_> {
-    /// Where the words of the stay at a level begin.
-    fn stay(&self, level: usize) -> WordId {
-        self.machine.words + Machine::OWN_WORDS + level * Machine::STAY_WORDS
-    }
-
     /// The states from the machine itself in to this one.
     fn path(&self, to: usize) -> Path {
         let mut path: Path = self.machine.outwards(to).collect();
@@ -100,7 +95,7 @@ impl BehaviorRun<'_, '_> {
 
     /// Whether all that a transition asks for holds, apart from its `chance`.
     fn is_open(&mut self, this: MachineRun<'_>, state: &MachineState, transition: &Transition) -> bool {
-        let stay = this.stay(state.level.max(1));
+        let stay = this.machine.stay(state.level.max(1));
         transition.when.is_none_or(|when| self.words[stay + ENDED] == when as u32)
             && transition.after.as_ref().is_none_or(|after| {
                 self.end_of(after, self.words[stay + SINCE], this.context).is_some_and(|end| end <= self.now)
@@ -150,7 +145,7 @@ impl BehaviorRun<'_, '_> {
         let innermost = std::iter::successors(Some(to), |&at| states[at].start).last().unwrap_or(to);
         self.words[this.machine.words] = innermost as u32;
         for state in this.path(innermost).into_iter().skip(level).map(|at| &states[at]) {
-            let stay = this.stay(state.level);
+            let stay = this.machine.stay(state.level);
             self.words[stay..stay + Machine::STAY_WORDS].copy_from_slice(&[self.now, Flow::Running as u32, 0, 0]);
             state
                 .transitions
@@ -200,7 +195,7 @@ impl BehaviorRun<'_, '_> {
     }
 
     fn run_state(&mut self, this: MachineRun<'_>, state: &MachineState, body: NodeId) -> Flow {
-        let stay = this.stay(state.level);
+        let stay = this.machine.stay(state.level);
         let is_new = !self.is_running(body);
         let effects = self.effects;
         if is_new && self.now < self.words[stay + NEXT] {
@@ -221,7 +216,7 @@ impl BehaviorRun<'_, '_> {
 
     /// Has the behaviour run again by when a transition could come to hold.
     fn schedule_check(&mut self, this: MachineRun<'_>, state: &MachineState, transition: &Transition) {
-        let stay = this.stay(state.level.max(1));
+        let stay = this.machine.stay(state.level.max(1));
         if self.is_overdue
             && let Some(after) = &transition.after
         {
@@ -245,7 +240,7 @@ impl BehaviorRun<'_, '_> {
     fn update_colour(&mut self, this: MachineRun<'_>, state: &MachineState) {
         let Some(expr) = state.colour else { return };
         let colour = self.read(this.context, |reader, scope| Name::from_id(reader.id(expr, scope)));
-        let word = this.stay(state.level) + COLOUR;
+        let word = this.machine.stay(state.level) + COLOUR;
         let digest = !colour.key() as u32;
         if std::mem::replace(&mut self.words[word], digest) != digest {
             self.push_intent(

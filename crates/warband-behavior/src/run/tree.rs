@@ -6,6 +6,7 @@ use warband_world::{Event, Notice, SystemId, VariableWrite};
 
 use super::BehaviorRun;
 use super::find::without_despawned;
+use super::retime::RESTART_WAIT;
 use crate::behavior::node::{Destination, Flow, Lasts, Loop, NodeId, Op, StoreOp, Switch, TimeSpan, WordId};
 
 impl BehaviorRun<'_, '_> {
@@ -236,7 +237,7 @@ impl BehaviorRun<'_, '_> {
     }
 
     fn wait(&mut self, span: &TimeSpan, word: WordId, was_running: bool, context: &Context) -> Flow {
-        if !was_running {
+        if !was_running || self.words[word] == RESTART_WAIT {
             let Some(end) = self.end_of(span, self.now, context) else { return Flow::Failed };
             self.words[word] = end;
         }

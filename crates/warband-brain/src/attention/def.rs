@@ -90,6 +90,11 @@ impl Impulses {
         Self { actions, weight, every: rules.ticks("every", def.every, problems) }
     }
 
+    /// The most ticks between two impulses.
+    pub(super) fn longest_gap(&self) -> Tick {
+        (self.every.div_ceil(2) + self.every).max(1)
+    }
+
     /// When the impulse after one at `now` arises: from a half to one and a half times the mean later.
     pub(super) fn next(&self, random: Random, now: Tick) -> Tick {
         now.saturating_add((self.every.div_ceil(2) + random.with(now.into()).below(self.every)).max(1))

@@ -155,7 +155,14 @@ impl Attention {
                 }
                 mood = Mood { impulse_at: mood.impulse_at, ..Mood::default() };
             }
-            mood.impulse_at *= Tick::from(self.impulses(commit.entities, slot).is_some());
+            if let Some(pace) = self.pace(commit.entities, slot) {
+                mood.calm_at = mood.calm_at.min(commit.now.saturating_add(pace.settle));
+            }
+            // An impulse that is further off than the specs now allow is drawn again below.
+            let is_in_time = |impulses: &Impulses| mood.impulse_at <= commit.now.saturating_add(impulses.longest_gap());
+            if !self.impulses(commit.entities, slot).is_some_and(is_in_time) {
+                mood.impulse_at = 0;
+            }
             self.moods[slot] = mood;
         }
         for (slot, _) in commit.entities.roster().iter() {

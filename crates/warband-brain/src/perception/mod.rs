@@ -191,8 +191,11 @@ impl Perception {
         stimuli.into_iter().for_each(|stimulus| self.tell(stimulus));
         for (slot, all) in impressions {
             commit.entities.roster().occupant(slot)?;
-            let renumber =
-                |it: Impression| Some(Impression { sense: self.index_of(*names.get(it.sense as usize)?)?, ..it });
+            let renumber = |it: Impression| {
+                let sense = self.index_of(*names.get(it.sense as usize)?)?;
+                let until = it.until.min(commit.now.saturating_add(self.defs.senses[sense as usize].period));
+                Some(Impression { sense, until, ..it })
+            };
             self.impressions[slot] = all.into_iter().filter_map(renumber).collect();
         }
         if fingerprint != self.defs.fingerprint {

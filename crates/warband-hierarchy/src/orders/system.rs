@@ -114,6 +114,7 @@ impl Orders {
         }
         self.reindex(renumbering);
         self.renumber_definitions(&old_definitions, commit);
+        self.retime(commit.now);
         Ok(())
     }
 

@@ -79,6 +79,13 @@ impl Squads {
         }
         for (slot, entity) in entities.roster().iter() {
             self.start_commanding(slot, entity, commit);
+            if let Some(command) = self.commands.of(entities.kind_id(slot)) {
+                // The specs may have shortened these periods.
+                self.schedule.reviews.hasten(slot, commit.now.saturating_add(command.period));
+                if let Some(share) = &command.share {
+                    self.schedule.exchanges.hasten(slot, commit.now.saturating_add(share.period));
+                }
+            }
             self.drop_stale_assignment(slot, entity, commit);
             if entity.is_made() && entities.kind(slot).tags.is_empty() {
                 self.disband(entity, commit);

@@ -39,7 +39,11 @@ impl KitDefs {
     pub(super) fn compile(defs: &IndexMap<String, KitDef>, rules: &mut Rules, problems: &mut Problems) -> Self {
         let entries = defs.iter().map(|(name, def)| {
             let id = rules.lasting_name(name);
-            (id, problems.at(name, |problems| entry(name, def, defs, rules, problems)))
+            let entry = problems.at(name, |problems| entry(name, def, defs, rules, problems));
+            if let Some(lasts) = entry.lasts {
+                rules.keep_time(id, "seconds", lasts.into());
+            }
+            (id, entry)
         });
         Self { entries: entries.collect(), by_kind: ByKind::default() }
     }

@@ -6,7 +6,7 @@ use warband_expr::Context;
 use warband_utility::TemplateId;
 
 use super::{COUNT_OF, HAS, Holding, HoldingKind, Kit, action_named, members};
-use crate::{Commit, Offer, Offers, Origin, System, SystemId, SystemInputs, WorldReader, decode, encode};
+use crate::{Commit, Offer, Offers, Origin, Renumbering, System, SystemId, SystemInputs, WorldReader, decode, encode};
 
 const ORIGIN: Origin = Origin { source: SystemId::Kit.source(), key: 0 };
 
@@ -37,7 +37,7 @@ impl Kit {
     }
 
     /// Takes on what [`System::save`] wrote.
-    pub fn restore(&mut self, saved: &[u8], commit: &mut Commit<'_>) -> Result<(), String> {
+    pub fn restore(&mut self, saved: &[u8], renumbering: &Renumbering, commit: &mut Commit<'_>) -> Result<(), String> {
         let (held, changing) = decode(saved)?;
         self.held = BySlot::from_list(held);
         self.changing = changing;
@@ -48,6 +48,15 @@ impl Kit {
             let entity = commit.entities.entity(slot);
             held.extract_if(.., is_gone)
                 .for_each(|gone| commit.notify(entity, "kit_dropped", gone.name, Context::EMPTY));
+            for timed in held.iter_mut().filter(|held| held.kind == HoldingKind::Timed) {
+                // One with more time left than its entry ever gave was granted with `seconds` of its own.
+                let left = u64::from(timed.until.saturating_sub(commit.now));
+                if renumbering.former_time(timed.name, "seconds").is_some_and(|former| left <= former)
+                    && let Some(lasts) = self.defs.entries.get(&timed.name).and_then(|entry| entry.lasts)
+                {
+                    timed.until = timed.until.min(commit.now.saturating_add(lasts));
+                }
+            }
             self.endings
                 .extend(held.iter().filter(|held| held.until != Schedule::NEVER).map(|held| (held.until, entity)));
         }

@@ -153,6 +153,7 @@ pub(super) fn compile_all(
             if section != "actions" {
                 action.timeout = Schedule::NEVER;
             }
+            behaviors.get(template).keep_times(&action, rules);
             rules.actions.push(action);
         });
     }

@@ -21,7 +21,9 @@ impl EngineState {
         let rules = self.entities.rules().clone();
         let renumbering = Renumbering::new(catalogue, &rules);
         let kindless;
-        (self.entities, kindless) = sections.own(ENTITIES, |saved| Entities::restore(rules, saved, &renumbering))?;
+        let upgrade = |layout, saved: &[u8]| self.entities.upgrade(layout, saved);
+        let restore = |saved: &[u8]| Entities::restore(rules, saved, &renumbering);
+        (self.entities, kindless) = sections.versioned(ENTITIES, self.entities.layout(), upgrade, restore)?;
         self.trackers = sections.own(TRACKERS, |saved| Trackers::restore(saved, &self.entities))?;
         self.keep_old_names(catalogue);
 
@@ -70,6 +72,8 @@ impl EngineState {
                 let (Some(agent), events) = (self.trackers.agents.get_mut(slot), outbox.events.len()) else { continue };
                 agent.renumber(entity, self.entities.kind(slot), renumbering, behaviors, handlers, &mut outbox)?;
                 self.trackers.digests[slot] = Digest::of(agent, self.trackers.now);
+                agent.retime(self.entities.rules(), renumbering, behaviors, self.trackers.now);
+                self.trackers.acts.hasten(slot, agent.due());
                 self.trackers.ends.set(slot, agent.may_end_at(behaviors));
                 stopped.extend((outbox.events.len() > events).then_some(slot));
             }
@@ -134,7 +138,7 @@ impl Systems {
             SystemId::Game | SystemId::Entities | SystemId::Proximity | SystemId::Adverts => Ok(()),
             SystemId::BehaviorStates => self.states.restore(saved, renumbering),
             SystemId::Variables => self.variables.restore(saved, commit),
-            SystemId::Kit => self.kit.restore(saved, commit),
+            SystemId::Kit => self.kit.restore(saved, renumbering, commit),
             SystemId::WorldMap => self.map.restore(saved),
             SystemId::Motion => self.motion.restore(saved, renumbering, commit),
             SystemId::InfluenceMaps => self.influence.restore(saved, &self.map),

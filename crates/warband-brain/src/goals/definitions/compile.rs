@@ -306,7 +306,7 @@ impl GoalDef {
         let wants = whole.goal(self.wants.iter().cloned());
         let wants = wants.map_err(|error| problems.at("wants", |problems| error.report(problems))).unwrap_or_default();
         let input = |alias: &String| Some(rules.program.vocabulary().get(Word::Input, alias)?.address.index);
-        CompiledGoal {
+        let goal = CompiledGoal {
             aliases: self.aliases().iter().filter_map(input).collect(),
             name: rules.lasting_name(name),
             channel: problems.take("channel", rules.channel(&self.channel)).unwrap_or_default(),
@@ -320,7 +320,9 @@ impl GoalDef {
             fallback: rules.resolve("fallback", &self.fallback, problems),
             wants,
             fact_exprs,
-        }
+        };
+        rules.keep_time(goal.name, "retry", goal.retry.into());
+        goal
     }
 }
 

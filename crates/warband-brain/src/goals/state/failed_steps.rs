@@ -102,6 +102,15 @@ impl FailedSteps {
         self.0.retain(|failed| !scan.is_about_gone(&failed.context));
     }
 
+    /// Has no step be ruled out for longer than if it failed at `now` under this `retry`.
+    pub(crate) fn retime(&mut self, retry: Tick, now: Tick) {
+        for failed in &mut self.0 {
+            let [reported, faults] = failed.failures;
+            let wait = AFTER_FAILURE.wait(retry, reported.saturating_sub(1)).max(AFTER_A_FAULT.wait(retry, faults));
+            failed.until = failed.until.min(now.saturating_add(wait));
+        }
+    }
+
     pub(crate) fn renumber(&mut self, renumbering: &Renumbering) {
         self.0.retain_mut(|failed| renumbering.template(failed.step).map(|step| failed.step = step).is_some());
     }

@@ -87,6 +87,15 @@ impl UnreachableGoals {
         self.0.len() >= MAX_PLACES && self.of(goal).nth(MAX_PLACES - 1).is_some()
     }
 
+    /// Has no task wait longer than its goal's `retry` now says.
+    pub(crate) fn retime(&mut self, defs: &GoalDefs) {
+        for task in &mut self.0 {
+            let backoff = if task.gave_up { AFTER_GIVING_UP } else { AFTER_PROOF };
+            task.until =
+                task.until.min(task.since.saturating_add(backoff.wait(defs.goal(task.goal).retry, task.looks)));
+        }
+    }
+
     pub(crate) fn renumber(&mut self, goal: impl Fn(GoalId) -> Option<GoalId>) {
         self.0.retain_mut(|unreachable| goal(unreachable.goal).map(|goal| unreachable.goal = goal).is_some());
     }

@@ -1,7 +1,7 @@
 //! Goals in a snapshot, and how they find their definitions again.
 
 use serde::{Deserialize, Serialize};
-use warband_core::{Entity, Name, Slot};
+use warband_core::{Entity, Name, Slot, Tick};
 use warband_goap::FactId;
 use warband_world::{Commit, Renumbering, System, SystemId, decode, encode};
 
@@ -53,18 +53,36 @@ impl Goals {
         if restorer.is_same {
             self.searches.restore(&defs, commit.rules().config.planning.cache, saved.searches)?;
         }
+        let shortened = defs.goals.iter().filter(|goal| {
+            renumbering.former_time(goal.name, "retry").is_some_and(|former| former > goal.retry.into())
+        });
+        let shortened_retry = shortened.map(|goal| goal.retry).min();
         for (slot, mut agenda) in saved.agendas {
             let agent = commit.entities.roster().entities().get(slot.index()).and_then(|agent| agent.some());
             if agenda.pursuits.iter().enumerate().any(|(index, pursuit)| agenda.find(pursuit.task.key) != Some(index)) {
                 return Err("an agent pursues one task twice".to_owned());
             }
             restorer.agenda(agent.ok_or("an agenda is nobody's")?, commit.entities.kind_id(slot), &mut agenda);
+            retime(&mut agenda, &defs, shortened_retry, commit.now);
             *self.agendas.get_or_insert(slot) = agenda;
         }
         self.send(&mut restorer.out, commit);
         *self.plans = plans;
         self.queue = saved.queue;
         Ok(())
+    }
+}
+
+/// Cuts short the waits that the specs have shortened. A failed step does not know which goal it was for, so each
+/// follows the least `retry` that has been shortened.
+fn retime(agenda: &mut GoalAgenda, defs: &GoalDefs, shortened_retry: Option<Tick>, now: Tick) {
+    agenda.unreachable.retime(defs);
+    if let Some(retry) = shortened_retry {
+        agenda.failed_steps.retime(retry, now);
+    }
+    for pursuit in &mut *agenda.pursuits {
+        let until = now.saturating_add(defs.goal(pursuit.task.goal).grace);
+        pursuit.pending.iter_mut().for_each(|pending| pending.until = pending.until.min(until));
     }
 }
 
