@@ -46,7 +46,8 @@ impl Handlers for Kit {
         let lasts = seconds.some().map(|seconds| reader.rate.ticks(seconds.number()));
         let grant = Grant { of: of.id(), name: name.name(), count: count.number() as u32, lasts };
         let is_known = |name| Self::find(name, reader.entities.rules()).is_ok();
-        let is_sound = reader.program.text(grant.name).is_some_and(is_known) && count.some().is_some();
+        let is_sound =
+            reader.program.text(grant.name).is_some_and(is_known) && (0.0..u32::MAX as f32).contains(&count.number());
         if !is_sound || reader.entities.slot(grant.of).is_none() {
             return Status::Failed;
         }

@@ -53,6 +53,8 @@ pub(crate) enum StateUpdate {
     /// A `choose` of this set has begun.
     Open(Ticket, Name, Context),
     Close(Ticket),
+    /// A `choose` of this set has failed, since actions can nest no deeper.
+    TooDeep(Entity, Name),
 }
 
 /// The system that publishes agents' states, and offers the sets that trees choose from.
@@ -71,7 +73,7 @@ impl BehaviorStates {
 
     /// Adds the inputs about states, and the handlers `wait`, `store` and `choose`.
     pub fn declare(vocabulary: &mut Vocabulary) {
-        vocabulary.list("notice", ["state_entered", "transition", "assertion_failed"]);
+        vocabulary.list("notice", ["state_entered", "transition", "assertion_failed", "nested_too_deep"]);
         let state = || Accepts::name("state");
         let attributes = [
             ("state", Self::STATE, state()),
@@ -183,6 +185,7 @@ impl BehaviorStates {
                 active.iter_mut().filter(|active| active.place == place).for_each(|active| active.colour = colour);
             }),
             StateUpdate::Open(ticket, set, context) => self.choices.open(ticket, set, context, commit),
+            StateUpdate::TooDeep(agent, set) => commit.notify(agent, "nested_too_deep", set, Context::EMPTY),
             StateUpdate::Close(ticket) => self.choices.close(ticket, commit.entities),
         }
     }
@@ -227,7 +230,11 @@ impl Handlers for BehaviorStates {
     type Intent = StateIntent;
 
     fn handle(&self, index: u32, tracker: &mut ActionTracker<'_>, intents: &mut Vec<StateIntent>) -> Status {
-        if index != CHOOSE || tracker.ticket().channel.nested().is_none() {
+        if index != CHOOSE {
+            return Status::Failed;
+        }
+        if tracker.ticket().channel.nested().is_none() {
+            intents.push(StateIntent(StateUpdate::TooDeep(tracker.agent(), tracker.arg_at(0).name())));
             return Status::Failed;
         }
         if tracker.is_pending() {

@@ -2,6 +2,7 @@
 
 mod attention;
 mod diplomacy;
+mod fan_out;
 mod goals;
 mod inbox;
 mod inspect;
@@ -18,7 +19,7 @@ pub use goals::{
     BoredomDef, FactDef, FactForm, GoalBuffers, GoalDef, GoalHandlers, GoalIntent, GoalReport, GoalStanding,
     GoalVerdict, Goals, Imposition, KindPlanning, OtherOffers, Planning, PlanningStats, StepDef, StepSources,
 };
-pub use inbox::{Inbox, InboxDef, InboxHandlers, InboxIntent, Message, TopicDef};
+pub use inbox::{Broadcasts, Inbox, InboxDef, InboxIntent, Message, TopicDef};
 pub use memory::{Forget, Memory, MemoryDef, MemoryInputs, Recollection};
 pub use needs::{NeedChangeDef, NeedDef, NeedDefs, NeedIntent, NeedRates, Needs};
 pub use perception::{

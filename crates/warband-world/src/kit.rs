@@ -71,7 +71,7 @@ impl Kit {
 
     /// Adds the inputs `has`, `count_of` and `remaining`, for these names.
     pub fn declare<'a>(names: impl IntoIterator<Item = &'a str>, vocabulary: &mut Vocabulary) {
-        vocabulary.list("notice", ["granted", "revoked", "expired", "regained", "kit_dropped"]);
+        vocabulary.list("notice", ["granted", "revoked", "expired", "regained", "kit_dropped", "kit_full"]);
         vocabulary.list(Self::CATEGORY, names);
         let inputs =
             [("has", HAS, Type::Bool), ("count_of", COUNT_OF, Type::Number), ("remaining", REMAINING, Type::Number)];
@@ -144,6 +144,10 @@ impl Kit {
 
     /// Gives something. What is granted for a time again lasts until the later end, and does not add up.
     pub fn grant(&mut self, grant: Grant, commit: &mut Commit<'_>) {
+        let is_counted = self.defs.entries.get(&grant.name).is_some_and(|entry| grant.lasts.or(entry.lasts).is_none());
+        let slot = commit.entities.slot(grant.of).filter(|_| is_counted);
+        let excess =
+            slot.map_or(0, |slot| grant.count.saturating_sub(u32::MAX - self.owned(slot, grant.name, commit.entities)));
         self.change(grant, "granted", commit, |kit, slot, name, commit| {
             let entry = kit.defs.entries.get(&name);
             let most = if entry.is_some() { u32::MAX } else { 1 };
@@ -152,6 +156,9 @@ impl Kit {
                 None => kit.own(slot, name, commit.entities, |owned| owned.saturating_add(grant.count).min(most)),
             }
         });
+        if excess > 0 {
+            commit.notify(grant.of, "kit_full", grant.name, Context { amount: excess as f32, ..Context::EMPTY });
+        }
     }
 
     /// Takes something away: first what was granted for a time. For a time, it takes away all of it.

@@ -4,8 +4,8 @@ use std::sync::OnceLock;
 
 use warband_behavior::{AnyHandlers, BehaviorStates, Motion};
 use warband_brain::{
-    Attention, Diplomacy, DiplomacyView, GoalHandlers, Goals, Inbox, InboxHandlers, Memory, MemoryInputs, Needs,
-    Perception, PerceptionInputs, Relations, StepSources,
+    Attention, Diplomacy, DiplomacyView, GoalHandlers, Goals, Inbox, Memory, MemoryInputs, Needs, Perception,
+    PerceptionInputs, Relations, StepSources,
 };
 use warband_expr::Source;
 use warband_hierarchy::{Membership, OrderCommit, OrderHandlers, Orders, SquadCommit, SquadHandlers, Squads};
@@ -133,7 +133,7 @@ impl Systems {
                 (SystemId::Relations, relations),
                 (SystemId::Memory, &self.memory),
                 (SystemId::Perception, &self.perception),
-                (SystemId::Inbox, &InboxHandlers { relations }),
+                (SystemId::Inbox, &self.inbox),
                 (SystemId::Goals, &GoalHandlers { goals, sources: self.step_sources() }),
                 (SystemId::Orders, &OrderHandlers { orders, membership }),
                 (SystemId::Squads, &SquadHandlers { squads, membership }),

@@ -5,7 +5,7 @@
 //! threads. A system with no work, or that no spec uses, is skipped.
 
 use warband_behavior::{ActionChange, KitChange, MotionBuffers, Outbox, Steer};
-use warband_brain::{DiplomacyReview, GoalBuffers, MoodChanges, NeedRates, PerceptionReader, Percepts};
+use warband_brain::{Broadcasts, DiplomacyReview, GoalBuffers, MoodChanges, NeedRates, PerceptionReader, Percepts};
 use warband_core::{Entity, Schedule, Slot};
 use warband_hierarchy::{HierarchyReader, OrderChecks, SquadCentres, SquadChanges};
 use warband_world::{Event, InfluenceStamp, SystemId, VariableWrite};
@@ -31,6 +31,7 @@ pub(crate) struct TickBuffers {
     centres: SquadCentres,
     order_checks: OrderChecks,
     moods: MoodChanges,
+    broadcasts: Broadcasts,
     goals: GoalBuffers,
     motion: MotionBuffers,
     /// The agents that think in this tick, and from Act on those that act.
@@ -249,6 +250,10 @@ impl EngineState {
         }
         if let Some(_timer) = game.time_if(self.systems.attention.is_active(), "conclude: attention") {
             self.commit(|all, commit| all.attention.end_tick(commit));
+        }
+        if let Some(_timer) = game.time_if(self.systems.inbox.has_broadcasts(), "conclude: broadcasts") {
+            self.read(game, |all, reader| all.inbox.spread_broadcasts(&all.relations, reader, &mut buffers.broadcasts));
+            self.commit(|all, commit| all.inbox.send_broadcasts(&mut buffers.broadcasts, commit));
         }
         if let Some(_timer) = game.time_if(self.systems.inbox.is_active(), "conclude: inbox") {
             self.systems.inbox.clear_read(self.trackers.now);

@@ -2,6 +2,7 @@
 
 mod attention;
 mod inbox;
+mod limits;
 mod memory;
 mod needs;
 mod relations;

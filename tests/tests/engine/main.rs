@@ -6,6 +6,7 @@ mod explain;
 mod host;
 mod loading;
 mod objects;
+mod reloading;
 mod reuse;
 mod reused_ids;
 mod space;

@@ -125,3 +125,16 @@ fn a_horde_that_loses_a_member_in_every_tick_is_not_reviewed_in_every_tick() {
     assert_eq!(gunners.count(), 100);
     assert!(scorings.load(Ordering::Relaxed) <= 6 * 1_400, "{scorings:?}");
 }
+
+#[test]
+fn a_large_squad_finds_the_only_target_that_suits_it_however_far_that_is() {
+    let mut trial =
+        Trial::new(&SPECS.replace(r#"[{"input": "distance(target)""#, r#"["target.a", {"input": "distance(target)""#));
+    let squad = trial.spawn("squad", [0.0, 0.0]);
+    let units = enrol(&mut trial, "unit", 80, 0.0, squad);
+    units.iter().for_each(|&unit| trial.field.set(unit, "c", 1.0));
+    let farthest = (0..200).map(|x| foe(&mut trial, x as f32, 100.0)).last().unwrap();
+    trial.field.set(farthest, "a", 1.0);
+    trial.run(20);
+    assert!(units.iter().all(|&unit| trial.engine.assigned(unit) == Some(farthest)));
+}

@@ -129,7 +129,7 @@ impl Diplomacy {
     /// Adds to two factions' goodwill at the start of the next tick.
     pub fn sway(&mut self, a: Entity, b: Entity, by: f32) {
         if a != b && self.is_faction(a) && self.is_faction(b) {
-            *self.sways.entry(pair(a, b)).or_default() += bounded(by, 2.0);
+            *self.sways.entry(pair(a, b)).or_default() += bounded(by, FINITE);
         }
     }
 
@@ -163,6 +163,9 @@ impl DiplomacyView<'_> {
             .or_else(|| diplomacy.factions.faction_on(diplomacy.side_of(entity, reader)))
     }
 }
+
+/// The bound of each drift and sway, which only keeps their sums finite. Goodwill is held in its range after the sum.
+const FINITE: f32 = 1e20;
 
 /// A missing number counts as 0.
 fn bounded(number: f32, limit: f32) -> f32 {

@@ -7,7 +7,7 @@ use warband_core::{Entity, Name, Tick, math, parallel};
 use warband_expr::{Context, Contexts, Scope};
 use warband_world::{Commit, WorldReader};
 
-use super::{Accord, Diplomacy, DiplomacyPolicy, DiplomacyView, FactionPair, Stance, bounded, pair};
+use super::{Accord, Diplomacy, DiplomacyPolicy, DiplomacyView, FINITE, FactionPair, Stance, bounded, pair};
 use crate::{Attitude, Relations};
 
 /// However few factions there are, this many pairs can be reviewed in a second.
@@ -144,7 +144,8 @@ impl DiplomacyView<'_> {
         let attitude = Attitude::of(math::min(regard(said[0], a, b), regard(said[1], b, a)));
         let mut accord = Accord::given(attitude, known, reader.now);
 
-        let drift = |(policy, scope): &(&DiplomacyPolicy, Scope<'_>)| bounded(reader.number(policy.drift, scope), 2.0);
+        let drift =
+            |(policy, scope): &(&DiplomacyPolicy, Scope<'_>)| bounded(reader.number(policy.drift, scope), FINITE);
         let drift =
             if seconds > 0 && known.is_some() { (drift(&views[0]) + drift(&views[1])) * seconds as f32 } else { 0.0 };
         accord.goodwill = bounded(accord.goodwill + drift + self.diplomacy.sways.get(&[a, b]).unwrap_or(&0.0), 1.0);

@@ -1,5 +1,6 @@
 //! Messages: sent in one tick, and read from the next until their reader has made a decision.
 
+mod broadcast;
 mod def;
 mod vocabulary;
 
@@ -16,10 +17,12 @@ use warband_world::{
     ByKind, Commit, Despawns, Entities, KindId, ReferenceScan, Rules, System, SystemId, WorldReader, decode, encode,
 };
 
+pub use self::broadcast::Broadcasts;
+use self::broadcast::Outgoing;
 use self::def::Topic;
 pub use self::def::{InboxDef, TopicDef};
 use self::vocabulary::InboxChange;
-pub use self::vocabulary::{InboxHandlers, InboxIntent};
+pub use self::vocabulary::InboxIntent;
 use crate::Attention;
 
 /// A message.
@@ -53,6 +56,8 @@ pub struct Inbox {
 
     /// What the next tick delivers, and to whom, in order.
     sent: Vec<(Entity, Message)>,
+    /// This tick's messages from its first broadcast on. It is empty between ticks.
+    outgoing: Vec<Outgoing>,
     /// Each agent's messages, oldest first.
     inboxes: BySlot<VecDeque<Delivery>>,
     /// The agents that have any, so that a tick visits no others.
@@ -62,7 +67,7 @@ pub struct Inbox {
 impl Inbox {
     /// Adds the inputs, fetcher and handlers for messages.
     pub fn declare(vocabulary: &mut Vocabulary) {
-        vocabulary.list("notice", ["message_lost"]);
+        vocabulary.list("notice", ["message_lost", "inbox_flooded"]);
         vocabulary::declare(vocabulary);
     }
 
@@ -202,7 +207,7 @@ impl Inbox {
     /// Does what a handler asked for.
     pub fn apply(&mut self, InboxIntent(intent): InboxIntent) {
         match intent {
-            InboxChange::Send { to, message } => self.send(to, message),
+            InboxChange::Send { audience, message } => self.queue(audience, message),
             InboxChange::Discard { slot, topic, context } => self.discard(slot, topic, &context),
         }
     }

@@ -3,10 +3,11 @@
 use warband_behavior::{ActionTracker, Handlers};
 use warband_core::{Entity, Name, Slot, Type, Value};
 use warband_expr::{Accepts, Context, Contexts, Filtered, Key, Query, Signature, Source, Vocabulary, Word};
-use warband_world::{Among, Proximity, Status, SystemId, SystemInputs, WorldReader};
+use warband_world::{Status, SystemId, SystemInputs, WorldReader};
 
+use super::broadcast::Audience;
 use super::{Inbox, Message};
-use crate::{Attitude, Relations};
+use crate::Attitude;
 
 /// The inputs that read the latest message of a topic, by index. `received` follows them.
 const READERS: [(&str, Key); 4] = [
@@ -26,17 +27,11 @@ const ONLY: usize = 3;
 const TAG: usize = 4;
 const ABOUT: usize = 5;
 
-/// What runs the handlers `send` and `discard`.
-pub struct InboxHandlers<'a> {
-    /// Tells whom a broadcast is for.
-    pub relations: &'a Relations,
-}
-
 /// What a call of `send` or `discard` asks for.
 pub struct InboxIntent(pub(super) InboxChange);
 
 pub(super) enum InboxChange {
-    Send { to: Entity, message: Message },
+    Send { audience: Audience, message: Message },
     Discard { slot: Slot, topic: Entity, context: Context },
 }
 
@@ -91,7 +86,7 @@ impl SystemInputs for Inbox {
     }
 }
 
-impl Handlers for InboxHandlers<'_> {
+impl Handlers for Inbox {
     type Intent = InboxIntent;
 
     fn handle(&self, index: u32, tracker: &mut ActionTracker<'_>, intents: &mut Vec<InboxIntent>) -> Status {
@@ -106,7 +101,13 @@ impl Handlers for InboxHandlers<'_> {
         let message =
             Message { topic, context: Context { target: agent, item: tracker.arg_at(ABOUT).id(), ..context } };
         if tracker.is_given(WITHIN) {
-            broadcast(tracker, self.relations, |to| intents.push(InboxIntent(InboxChange::Send { to, message })));
+            let audience = Audience::Nearby {
+                area: (tracker.reader().position_of(agent), tracker.arg_at(WITHIN).number()),
+                tag: tracker.arg_at(TAG).name(),
+                only: Attitude::named(tracker.arg_at(ONLY).name()),
+                except: tracker.arg_at(TO).id(),
+            };
+            intents.push(InboxIntent(InboxChange::Send { audience, message }));
             if !tracker.is_given(TO) {
                 return Status::Done;
             }
@@ -115,28 +116,7 @@ impl Handlers for InboxHandlers<'_> {
         if tracker.reader().entities.slot(to).is_none() {
             return Status::Failed;
         }
-        intents.push(InboxIntent(InboxChange::Send { to, message }));
+        intents.push(InboxIntent(InboxChange::Send { audience: Audience::One(to), message }));
         Status::Done
     }
-}
-
-/// Calls `reach` with everyone in earshot but the one named in `to`, who is sent to anyway.
-fn broadcast(tracker: &ActionTracker<'_>, relations: &Relations, reach: impl FnMut(Entity)) {
-    let agent = tracker.agent();
-    let reader = tracker.reader();
-    let named = tracker.arg_at(TO).id();
-    let outlook = relations.outlook(agent, reader);
-    let wanted = Attitude::named(tracker.arg_at(ONLY).name());
-    let area = (reader.position_of(agent), tracker.arg_at(WITHIN).number());
-    let among = Among { tag: tracker.arg_at(TAG).name(), not_side: None, except: agent };
-    let entities = reader.entities;
-    let passes = |other, _| {
-        other != named
-            && wanted.is_none_or(|wanted| Attitude::of(outlook.towards(other)) == wanted)
-            && entities.slot(other).is_some_and(|slot| entities.kind(slot).think.is_some())
-    };
-    Proximity::with_spare(|found| {
-        reader.proximity.find(reader, area, None, among, passes, found);
-        found.iter().map(|found| found.id).for_each(reach);
-    });
 }

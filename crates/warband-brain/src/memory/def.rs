@@ -5,16 +5,18 @@ use warband_expr::{Accepts, Signature, Vocabulary, Word};
 use warband_world::{Rules, SystemId};
 
 use super::record::{HEAD, Record, RecordField};
+use super::store::Evicted;
 
 /// The index of the first `known.…` input.
 pub(super) const FIRST_KNOWN: u32 = 16;
+const DEFAULT_CAPACITY: u32 = 1024;
 const MAX_CAPACITY: u32 = 1 << 16;
 
 /// How much a kind remembers, and for how long.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct MemoryDef {
-    /// How many entities it can know of, from 1 to 65,536. 32 by default.
+    /// How many entities it can know of, from 1 to 65,536. 1,024 by default.
     pub capacity: u32,
     /// Seconds after which what has not been noticed again is forgotten. 30 by default.
     pub forget: f32,
@@ -26,7 +28,7 @@ pub struct MemoryDef {
 
 impl Default for MemoryDef {
     fn default() -> Self {
-        Self { capacity: 32, forget: 30.0, ghosts: false, record: Vec::new() }
+        Self { capacity: DEFAULT_CAPACITY, forget: 30.0, ghosts: false, record: Vec::new() }
     }
 }
 
@@ -54,6 +56,12 @@ impl Retention {
             forget: rules.ticks("forget", def.forget, problems),
             ghosts: def.ghosts,
         }
+    }
+
+    /// How many of the memories that had no room call for a notice. A kind that is given a small capacity is meant to
+    /// forget what it no longer perceives.
+    pub(super) fn losses(&self, evicted: Evicted) -> usize {
+        if self.capacity < DEFAULT_CAPACITY as usize { evicted.sensed } else { evicted.all }
     }
 
     /// When a memory is forgotten, unless it is noticed again.

@@ -7,7 +7,7 @@ use warband_world::{Commit, Entities, WorldReader};
 
 use super::record::{HEAD, REVEALED, Record, SenseMask, Sighting, clear_senses};
 use super::store::{MemoryEditor, replace, retain};
-use super::{Memory, Retention, is_replaced};
+use super::{Memory, Retention, is_replaced, report_losses};
 
 /// New memories for a run of agents, one agent at a time.
 #[derive(Default)]
@@ -17,6 +17,8 @@ pub(crate) struct MemoryDraft {
     editor: MemoryEditor,
     finished: Vec<u32>,
     owners: Vec<(Slot, Range<usize>)>,
+    /// The agents that had no room for some memories, and for how many.
+    losses: Vec<(Slot, usize)>,
 }
 
 impl MemoryDraft {
@@ -46,9 +48,12 @@ impl MemoryDraft {
         retain(&mut self.words, memory.layout.stride, keep);
     }
 
+    /// Ends work on an agent, whose senses have left out `unnoticed` entities for lack of room.
     #[inline]
-    pub(crate) fn finish(&mut self, memory: &Memory, slot: Slot, retention: Retention) {
-        self.editor.finish(&mut self.words, memory.layout.stride, retention.capacity);
+    pub(crate) fn finish(&mut self, memory: &Memory, slot: Slot, retention: Retention, unnoticed: usize) {
+        let evicted = self.editor.finish(&mut self.words, memory.layout.stride, retention.capacity);
+        let lost = unnoticed + retention.losses(evicted);
+        self.losses.extend((lost > 0).then_some((slot, lost)));
         if self.words != memory.store(slot).words {
             let start = self.finished.len();
             self.finished.extend_from_slice(&self.words);
@@ -57,7 +62,8 @@ impl MemoryDraft {
     }
 
     /// Gives each agent its new memories.
-    pub(crate) fn publish(&mut self, memory: &mut Memory, commit: &Commit<'_>) {
+    pub(crate) fn publish(&mut self, memory: &mut Memory, commit: &mut Commit<'_>) {
+        self.losses.drain(..).for_each(|(slot, lost)| report_losses(slot, lost, commit));
         for (slot, range) in self.owners.drain(..) {
             replace(&mut memory.stores[slot], &self.finished[range]);
             memory.reschedule(slot, commit.entities);

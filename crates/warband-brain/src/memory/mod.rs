@@ -59,7 +59,7 @@ pub struct Memory {
 impl Memory {
     /// Adds the inputs, fetcher and handler of memory. Every attribute must have been declared, to become `known`.
     pub fn declare(vocabulary: &mut Vocabulary) {
-        vocabulary.list("notice", ["forgot"]);
+        vocabulary.list("notice", ["forgot", "memory_full"]);
         vocabulary::declare(vocabulary);
         def::declare_known(vocabulary);
     }
@@ -95,7 +95,7 @@ impl Memory {
         from: impl IntoIterator<Item = Slot>,
         to: Slot,
         mut keep: impl FnMut(&Recollection) -> bool,
-        commit: &Commit<'_>,
+        commit: &mut Commit<'_>,
     ) {
         let mut words = self.stores.take(to);
         let stride = self.layout.stride;
@@ -113,7 +113,8 @@ impl Memory {
                 }
             }
         }
-        self.editor.finish(&mut words, stride, retention.capacity);
+        let evicted = self.editor.finish(&mut words, stride, retention.capacity);
+        report_losses(to, retention.losses(evicted), commit);
         self.put(to, words, commit.entities);
     }
 
@@ -196,8 +197,9 @@ impl Memory {
                 return Err("an agent's memories are out of order".to_owned());
             }
             let mut words = self.convert(saved, &fields);
-            let capacity = self.retention(commit.entities, slot).capacity;
-            self.editor.finish(&mut words, self.layout.stride, capacity);
+            let retention = self.retention(commit.entities, slot);
+            let evicted = self.editor.finish(&mut words, self.layout.stride, retention.capacity);
+            report_losses(slot, retention.losses(evicted), commit);
             self.put(slot, words, commit.entities);
         }
         Ok(())
@@ -262,6 +264,14 @@ impl Memory {
     /// Does what a call of `forget` asked for.
     pub fn apply(&mut self, Forget { agent, entity }: Forget, commit: &mut Commit<'_>) {
         commit.entities.slot(agent).map(|slot| self.forget(slot, entity, commit));
+    }
+}
+
+/// Tells an agent that it had no room for this many memories, if any.
+fn report_losses(slot: Slot, lost: usize, commit: &mut Commit<'_>) {
+    if lost > 0 {
+        let context = Context::EMPTY.with(Key::Amount, lost as f32);
+        commit.notify(commit.entities.entity(slot), "memory_full", Name::NONE, context);
     }
 }
 

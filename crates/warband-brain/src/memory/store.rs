@@ -48,6 +48,14 @@ impl<'a> MemoryStore<'a> {
     }
 }
 
+/// How many memories there was no room for.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Evicted {
+    pub(super) all: usize,
+    /// Those of them that are being perceived.
+    pub(super) sensed: usize,
+}
+
 /// Changes one agent's memories at a time. Its buffers are reused.
 #[derive(Default)]
 pub(crate) struct MemoryEditor {
@@ -73,15 +81,15 @@ impl MemoryEditor {
     }
 
     /// Puts the new records in their places, and drops the least worth keeping until `capacity` are left.
-    pub(super) fn finish(&mut self, words: &mut Vec<u32>, stride: usize, capacity: usize) {
+    pub(super) fn finish(&mut self, words: &mut Vec<u32>, stride: usize, capacity: usize) -> Evicted {
         if self.order.is_empty() && words.len() <= capacity * stride {
-            return;
+            return Evicted::default();
         }
         self.merge(words, stride);
-        if self.merged.len() > capacity * stride {
-            self.evict(stride, capacity);
-        }
+        let is_over = self.merged.len() > capacity * stride;
+        let evicted = if is_over { self.evict(stride, capacity) } else { Evicted::default() };
         replace(words, &self.merged);
+        evicted
     }
 
     fn merge(&mut self, mut known: &[u32], stride: usize) {
@@ -104,17 +112,21 @@ impl MemoryEditor {
         self.fresh.clear();
     }
 
-    fn evict(&mut self, stride: usize, capacity: usize) {
+    fn evict(&mut self, stride: usize, capacity: usize) -> Evicted {
         let rank = |index, record: Record<'_>| Reverse((record.rank(), Reverse(index)));
         self.ranks.clear();
         self.ranks
             .extend(MemoryStore { words: &self.merged, stride }.iter().zip(0..).map(|(it, index)| rank(index, it)));
         let first_dropped = *self.ranks.select_nth_unstable(capacity).1;
         let mut index = 0;
+        let mut sensed = 0;
         retain(&mut self.merged, stride, |record| {
             index += 1;
-            rank(index - 1, record) < first_dropped
+            let is_kept = rank(index - 1, record) < first_dropped;
+            sensed += usize::from(!is_kept && record.senses() != 0);
+            is_kept
         });
+        Evicted { all: index - capacity, sensed }
     }
 }
 

@@ -6,8 +6,11 @@ use warband_world::Rules;
 
 use crate::Span;
 
-/// The greatest size of a need's bounds, rates and changes.
+/// The greatest size of a need's bounds, and of an action's changes to it.
 pub(super) const LARGEST: f32 = 1e9;
+/// The bound of a computed rate or change, which only keeps sums finite. It crosses the widest need in less than a
+/// tick.
+pub(super) const FINITE: f32 = 1e20;
 
 /// A number that drifts with time and that actions change, such as hunger.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
@@ -83,5 +86,5 @@ impl CompiledNeed {
 
 /// A computed rate or change as it is stored: 0 if it is missing, and never so large that sums overflow.
 pub(super) fn bounded(number: f32) -> f32 {
-    if number.is_nan() { 0.0 } else { warband_core::math::clamp(number, -LARGEST, LARGEST) }
+    if number.is_nan() { 0.0 } else { warband_core::math::clamp(number, -FINITE, FINITE) }
 }

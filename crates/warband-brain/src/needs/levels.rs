@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use warband_core::{Name, Schedule, Tick, TickRate, math};
 
-use super::def::{CompiledNeed, LARGEST};
+use super::def::{CompiledNeed, FINITE};
 
 /// The present tick and the tick rate.
 #[derive(Clone, Copy)]
@@ -92,9 +92,7 @@ impl AgentNeeds {
     }
 
     pub(super) fn is_sound(&self) -> bool {
-        let sound =
-            |level: &Level| level.value.is_finite() && level.rate.is_finite() && level.own_rate.abs() <= LARGEST;
-        self.levels.iter().all(sound)
-            && self.satisfactions.iter().all(|satisfaction| satisfaction.rate.abs() <= LARGEST)
+        let sound = |level: &Level| level.value.is_finite() && level.rate.is_finite() && level.own_rate.abs() <= FINITE;
+        self.levels.iter().all(sound) && self.satisfactions.iter().all(|satisfaction| satisfaction.rate.abs() <= FINITE)
     }
 }

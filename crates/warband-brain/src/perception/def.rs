@@ -60,7 +60,8 @@ pub struct SenseDef {
     /// It notices only a `target` for which this holds.
     #[serde(rename = "where")]
     pub filter: Option<Formula>,
-    /// It notices only this many, the nearest, 1 or more. Hearing and damage keep this many, the latest, 8 by default.
+    /// It notices only this many, the nearest, 1 or more. Hearing and damage keep this many, the latest, 256 by
+    /// default.
     pub nearest: Option<u32>,
     /// How sure it makes the agent, from 0 to 1. 0.5 by default for hearing, and otherwise 1.
     pub confidence: Option<f32>,

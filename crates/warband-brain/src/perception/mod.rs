@@ -20,8 +20,8 @@ use warband_world::{
 use self::def::Sense;
 pub use self::def::{NoiseDef, SenseDef, SenseType, Whom};
 pub use self::observe::{PerceptionReader, Percepts};
-use self::stimulus::Impression;
 pub use self::stimulus::Stimulus;
+use self::stimulus::{Impression, OTHER_ATTACKERS};
 use crate::memory::SenseMask;
 use crate::{Memory, Relations};
 
@@ -64,7 +64,7 @@ pub struct Perception {
 impl Perception {
     /// Adds the senses' names, and the inputs, fetchers and handlers that go with them.
     pub fn declare(defs: &IndexMap<String, SenseDef>, vocabulary: &mut Vocabulary) {
-        vocabulary.list("notice", ["alerted", "sense_unused"]);
+        vocabulary.list("notice", ["alerted", "sense_unused", "stimuli_lost"]);
         vocabulary.list("sense", defs.keys().map(String::as_str));
         for (name, index, gives) in [("damage_taken", DAMAGE_TAKEN, Type::Number), ("attacker", ATTACKER, Type::Id)] {
             vocabulary.stock(
@@ -291,7 +291,7 @@ impl SystemInputs for PerceptionInputs<'_> {
         let wanted = self
             .perception
             .felt(agent, sort, reader)
-            .filter(|it| name.some().is_none_or(|name| name.name() == it.name));
+            .filter(|it| it.name != OTHER_ATTACKERS && name.some().is_none_or(|name| name.name() == it.name));
         out.extend(wanted.map(|impression| impression.context));
         Filtered::No
     }
@@ -319,7 +319,7 @@ impl System for Perception {
             json!({"noise": noise, "from": from, "place": place, "amount": amount})
         };
         crate::inspect::listing(self.of_slot(slot, reader).map(|(index, sense)| {
-            let impressions = self.impressions(slot).iter().filter(|impression| impression.sense == index);
+            let impressions = self.impressions(slot).iter().filter(|it| it.sense == index && it.name != OTHER_ATTACKERS);
             json!({"sense": crate::inspect::label(sense.name, reader), "impressions": crate::inspect::listing(impressions.map(show))})
         }))
     }

@@ -10,8 +10,9 @@ use warband_world::{Commit, WorldReader};
 
 use super::def::{Sense, SenseType, Whom};
 use super::sensor::Observer;
-use super::stimulus::Impression;
+use super::stimulus::{Impression, Stimulus};
 use super::{AFRESH, MAX_SENSES, Perception};
+use crate::fan_out::FanOut;
 use crate::memory::{HOSTILE, MemoryDraft, REVEALED, SPAWNED, SenseMask, Sighting, is_gone, is_replaced};
 use crate::{Attention, Memory, Relations};
 
@@ -44,7 +45,8 @@ pub struct Percepts {
     due: Vec<Slot>,
     /// Those whose kit has changed, and their senses perhaps with it, in order.
     kit_changed: Vec<Slot>,
-    spread: Vec<Vec<(Slot, Impression)>>,
+    damage: Vec<Vec<(Slot, Impression)>>,
+    noises: FanOut<Impression>,
     /// In order of slot.
     impressions: Vec<(Slot, Impression)>,
     shares: Vec<PerceptBuffer>,
@@ -70,11 +72,27 @@ struct Alert {
 impl Perception {
     /// Spreads noises and damage, and runs the senses that are due.
     pub fn observe(&self, reader: &PerceptionReader<'_>, out: &mut Percepts) {
-        let Percepts { due, kit_changed, spread, impressions, shares } = out;
-        let spread = parallel::map(&self.stimuli, LEAST_SHARE, spread, |stimuli, out| {
-            stimuli.iter().for_each(|stimulus| self.spread(stimulus, reader, out));
+        let Percepts { due, kit_changed, damage, noises, impressions, shares } = out;
+        let is_noise = |stimulus: &Stimulus| stimulus.sort() == SenseType::Hearing;
+        if self.stimuli.iter().any(is_noise) {
+            let limit = self.noise_limit();
+            noises.spread(
+                &self.stimuli,
+                |_| limit,
+                |stimulus, arrivals| {
+                    if is_noise(stimulus) {
+                        self.spread(stimulus, reader, |slot, impression| arrivals.push(slot, impression, limit));
+                    }
+                },
+            );
+            impressions.extend(noises.drain());
+        }
+        let damage = parallel::map(&self.stimuli, LEAST_SHARE, damage, |stimuli, out| {
+            for stimulus in stimuli.iter().filter(|stimulus| !is_noise(stimulus)) {
+                self.spread(stimulus, reader, |slot, impression| out.push((slot, impression)));
+            }
         });
-        spread.iter_mut().for_each(|share| impressions.append(share));
+        damage.iter_mut().for_each(|share| impressions.append(share));
         impressions.sort_by_key(|&(slot, _)| slot);
         self.looks.due(reader.now, due);
         kit_changed.clear();
@@ -124,8 +142,9 @@ impl Perception {
         let observer = Observer::new(slot, self.defs.facing, reader);
         let retention = memory.retention(observer.entities, slot);
         share.draft.begin(memory, slot, senses, observer.entities);
+        let mut unnoticed = 0;
         for &(bit, index, sense) in &running {
-            observer.sensor(sense).look(retention.capacity, &mut share.found);
+            unnoticed += observer.sensor(sense).look(retention.capacity, &mut share.found);
             share.take_in(slot, (bit, index, sense), &observer);
         }
         for (_, impression) in impressions {
@@ -137,7 +156,7 @@ impl Perception {
             let is_in_view = |place| sensors.iter().any(|sensor| sensor.covers(place));
             share.draft.retain(memory, |it| !(is_gone(it, observer.entities) && is_in_view(it.position())));
         }
-        share.draft.finish(memory, slot, retention);
+        share.draft.finish(memory, slot, retention, unnoticed);
     }
 
     fn remember_impression(
@@ -171,17 +190,27 @@ impl Perception {
         attention: &mut Attention,
         commit: &mut Commit<'_>,
     ) {
-        let Percepts { impressions, shares, .. } = found;
+        let Percepts { impressions, noises, shares, .. } = found;
         self.stimuli.clear();
         for (slot, impression) in impressions.drain(..) {
             commit.refer(slot, [impression.context.target]);
-            impression.join(&mut self.impressions[slot], &self.defs.senses[impression.sense as usize]);
+            let sense = &self.defs.senses[impression.sense as usize];
+            // A sense that is given `nearest` is meant to keep only the latest.
+            if impression.join(&mut self.impressions[slot], sense) && sense.nearest.is_none() {
+                noises.lost.push((slot, 1));
+            }
         }
+        noises.lost.sort_unstable();
+        for lost in noises.lost.chunk_by(|a, b| a.0 == b.0) {
+            let context = Context::EMPTY.with(Key::Amount, lost.iter().map(|it| it.1).sum::<u32>() as f32);
+            commit.notify(commit.entities.entity(lost[0].0), "stimuli_lost", Name::NONE, context);
+        }
+        noises.lost.clear();
         for (slot, sense) in shares.iter_mut().flat_map(|share| share.unused.drain(..)) {
             commit.notify(commit.entities.entity(slot), "sense_unused", sense, Context::EMPTY);
         }
+        shares.iter_mut().for_each(|share| share.draft.publish(memory, commit));
         for share in shares {
-            share.draft.publish(memory, commit);
             for (slot, mut next) in share.next.drain(..) {
                 if let Some(all) = self.impressions.get_mut(slot).filter(|all| !all.is_empty()) {
                     all.retain(|impression| impression.until > commit.now);

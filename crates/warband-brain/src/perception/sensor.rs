@@ -72,9 +72,10 @@ impl Sensor<'_> {
             && self.passes(entity, place)
     }
 
-    /// Replaces `out` with all that it notices, or if they are more than `room`, the nearest with enemies first.
+    /// Replaces `out` with all that it notices, or if they are more than `room`, the nearest with enemies first. Gives
+    /// how many it left out for lack of room.
     #[inline]
-    pub(super) fn look(&self, room: usize, out: &mut Vec<Found>) {
+    pub(super) fn look(&self, room: usize, out: &mut Vec<Found>) -> usize {
         match &self.sense.fetch {
             None => self.search(out),
             Some(fetch) => Contexts::with_spare(|contexts| {
@@ -84,7 +85,9 @@ impl Sensor<'_> {
                 self.sense.nearest.inspect(|&count| keep_least(out, count, |_| false));
             }),
         }
+        let left_out = out.len().saturating_sub(room);
         keep_least(out, room, |entity| !self.observer.outlook.is_hostile(entity));
+        left_out
     }
 
     #[inline]

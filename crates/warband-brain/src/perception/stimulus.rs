@@ -14,6 +14,11 @@ use super::{Perception, PerceptionReader, Whom};
 const NOISE: u32 = 0;
 const HURT: u32 = 1;
 
+/// How many stimuli a sense with no `nearest` keeps.
+const MAX_STIMULI: usize = 256;
+/// The name of an impression that only holds the damage of the attackers for which there was no room.
+pub(super) const OTHER_ATTACKERS: Name = Name::new("other attackers");
+
 /// Something that senses are told of.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum Stimulus {
@@ -40,20 +45,39 @@ impl Impression {
         (self.sense, self.name, self.context.target) == (earlier.sense, earlier.name, earlier.context.target)
     }
 
-    /// Adds it to an agent's, which are oldest first.
-    pub(super) fn join(mut self, all: &mut ThinVec<Self>, sense: &Sense) {
-        const USUALLY_KEPT: usize = 8;
+    /// Adds it to an agent's, which are oldest first. Gives whether an earlier one had to make room.
+    pub(super) fn join(mut self, all: &mut ThinVec<Self>, sense: &Sense) -> bool {
+        let is_damage = sense.sort == SenseType::Damage;
         if let Some(earlier) = all.iter().position(|earlier| self.renews(earlier)).map(|at| all.remove(at))
-            && sense.sort == SenseType::Damage
+            && is_damage
         {
-            self.context.amount = math::min(self.context.amount + earlier.context.amount, f32::MAX);
+            self.add_damage(&earlier);
         }
-        let is_alike = |other: &Self| other.sense == self.sense;
-        if all.iter().filter(|other| is_alike(other)).count() >= sense.nearest.unwrap_or(USUALLY_KEPT) {
-            all.iter().position(is_alike).map(|oldest| all.remove(oldest));
+        let is_alike = |other: &Self| other.sense == self.sense && other.name != OTHER_ATTACKERS;
+        let is_full = all.iter().filter(|other| is_alike(other)).count() >= sense.nearest.unwrap_or(MAX_STIMULI);
+        if is_full
+            && let Some(oldest) = all.iter().position(is_alike).map(|at| all.remove(at))
+            && is_damage
+        {
+            oldest.keep_damage(all);
         }
         all.reserve_exact(1);
         all.push(self);
+        is_full
+    }
+
+    fn add_damage(&mut self, other: &Self) {
+        self.context.amount = math::min(self.context.amount + other.context.amount, f32::MAX);
+    }
+
+    /// Keeps the damage of an attacker for which there is no room, together with all such damage that lasts as long.
+    fn keep_damage(self, all: &mut ThinVec<Self>) {
+        let context = Context::EMPTY.with(Key::Amount, self.context.amount);
+        let rest = Self { name: OTHER_ATTACKERS, context, ..self };
+        match all.iter_mut().find(|other| rest.renews(other) && other.until == rest.until) {
+            Some(other) => other.add_damage(&rest),
+            None => all.insert(0, rest),
+        }
     }
 
     /// Whether it makes the agent think at once. A noise that goes on does so only as it begins.
@@ -90,14 +114,25 @@ impl Stimulus {
 }
 
 impl Perception {
-    /// Adds the impressions that a stimulus makes.
-    pub(super) fn spread(&self, stimulus: &Stimulus, reader: &PerceptionReader<'_>, out: &mut Vec<(Slot, Impression)>) {
+    /// How many impressions one agent takes in from the noises of one tick, which is no fewer than any sense keeps.
+    pub(super) fn noise_limit(&self) -> u32 {
+        let hearing = self.defs.senses.iter().filter(|sense| sense.sort == SenseType::Hearing);
+        hearing.filter_map(|sense| sense.nearest).fold(MAX_STIMULI, usize::max) as u32
+    }
+
+    /// Visits the impressions that a stimulus makes.
+    pub(super) fn spread(
+        &self,
+        stimulus: &Stimulus,
+        reader: &PerceptionReader<'_>,
+        mut visit: impl FnMut(Slot, Impression),
+    ) {
         let mut reach = |agent, name, context: Context| {
             let Some(slot) = reader.entities.slot(agent) else { return };
             for (index, sense) in self.of_slot(slot, reader).filter(|(_, sense)| sense.sort == stimulus.sort()) {
                 if Observer::new(slot, self.defs.facing, reader).sensor(sense).notices(context.target, context.place) {
                     let until = reader.now.saturating_add(sense.period);
-                    out.push((slot, Impression { sense: index, name, context, until }));
+                    visit(slot, Impression { sense: index, name, context, until });
                 }
             }
         };

@@ -13,7 +13,8 @@ pub struct OrderDef {
     pub actions: Vec<String>,
     /// The goal that its receiver plans for, with its context.
     pub goal: Option<String>,
-    /// The priority that they, the goal and its steps compete at, above 0, so that an emergency can outrank it. 6 by default.
+    /// The priority that they, the goal and its steps compete at, above 0, so that an emergency can outrank it. 6 by
+    /// default.
     pub priority: f32,
     /// The actions and sets that the receiver may not choose meanwhile.
     pub forbid: Vec<String>,
@@ -115,7 +116,7 @@ impl CompiledOrder {
             forbid: rules.resolve("forbid", &def.forbid, problems),
             tolerance: problems.in_range("tolerance", def.tolerance, 0.0, f32::INFINITY),
             goal: goal.unwrap_or_default(),
-            attempts: def.attempts.try_into().unwrap_or(u16::MAX),
+            attempts: problems.in_range("attempts", def.attempts as f32, 0.0, u16::MAX.into()) as u16,
             alert: def.alert,
             context,
             refuse,

@@ -13,6 +13,8 @@ use crate::command::CommandRules;
 const MAX_PAIRS: usize = 4096;
 /// Beyond that, each member scores its present target, and at least this many others: the nearest.
 const NEAREST_TARGETS: usize = 6;
+/// How many more pairs one review scores for the members that none of those suit. The next review goes on from there.
+const MAX_FURTHER_PAIRS: usize = 1 << 16;
 
 impl Squads {
     pub(super) fn assign_roles(
@@ -67,10 +69,11 @@ impl Squads {
         let mut chosen = Vec::new();
         if !contexts.is_empty() {
             let mut pairs = Vec::new();
-            each_pair(members, &contexts, reader, |member, task| {
+            each_pair(members, &contexts, reader.now / command.period, reader, |member, task| {
                 let score = self.commands.score(targets.score, reader, &Scope::new(members[member], contexts[task]));
                 let is_present = membership.assigned(members[member], entities) == Some(contexts[task].target);
                 pairs.extend(Pair::new(member, task, score, is_present.then_some(command.hold)));
+                score > 0.0
             });
             let needs: Vec<f32> =
                 contexts.iter().map(|&it| reader.number(targets.need, &Scope::new(squad, it))).collect();
@@ -87,16 +90,18 @@ impl Squads {
     }
 }
 
-/// Visits the pairs of member and target that are worth scoring. `contexts` is in order of target.
+/// Visits the pairs of member and target that are worth scoring in the review of this number. `contexts` is in order of
+/// target, and `visit` gives whether the target suits the member.
 fn each_pair(
     members: &[Entity],
     contexts: &[Context],
+    review: u32,
     reader: &HierarchyReader<'_>,
-    mut visit: impl FnMut(usize, usize),
+    mut visit: impl FnMut(usize, usize) -> bool,
 ) {
     let count = NEAREST_TARGETS.max(MAX_PAIRS / members.len().max(1));
     if contexts.len() <= count {
-        return (0..members.len()).for_each(|member| (0..contexts.len()).for_each(|task| visit(member, task)));
+        return (0..members.len()).for_each(|member| (0..contexts.len()).for_each(|task| _ = visit(member, task)));
     }
     let membership = reader.membership;
     let entities = reader.entities;
@@ -104,6 +109,7 @@ fn each_pair(
     let mut index = Neighbours::new();
     let mut found = Vec::new();
     let mut tasks = Vec::new();
+    let mut unsuited = Vec::new();
     index.rebuild((0..).zip(contexts).map(|(task, context)| (Entity(task), known(reader.locate(context)), 1)));
     for (member, &entity) in members.iter().enumerate() {
         index.nearest(known(reader.position_of(entity)), f32::INFINITY, count, 1, |_| true, &mut found);
@@ -115,6 +121,14 @@ fn each_pair(
         tasks.extend((0..2).map(|turn| (member + turn * members.len()) % contexts.len()));
         tasks.sort_unstable();
         tasks.dedup();
-        tasks.drain(..).for_each(|task| visit(member, task));
+        if tasks.drain(..).filter(|&task| visit(member, task)).count() == 0 {
+            unsuited.push(member);
+        }
+    }
+    let window = (MAX_FURTHER_PAIRS / unsuited.len().max(1)).clamp(1, contexts.len());
+    let start = (u64::from(review) * window as u64 % contexts.len() as u64) as usize;
+    for member in unsuited {
+        let further = (start + member..).take(window).map(|task| task % contexts.len());
+        further.filter(|&task| visit(member, task)).take(count).for_each(drop);
     }
 }

@@ -37,13 +37,15 @@ impl Squads {
         &mut self,
         exchanges: &mut MemoryExchanges,
         memory: &mut Memory,
-        commit: &Commit<'_>,
+        commit: &mut Commit<'_>,
     ) {
         let mut rest = &exchanges.members[..];
         for (commander, count, next) in exchanges.commanders.drain(..) {
             let members;
             (members, rest) = rest.split_at(count);
-            self.share_of(commander, commit.entities).inspect(|share| share.pass(commander, members, memory, commit));
+            if let Some(share) = self.share_of(commander, commit.entities) {
+                share.pass(commander, members, memory, commit);
+            }
             self.schedule.exchanges.set(commander, next);
         }
         exchanges.members.clear();
@@ -55,10 +57,11 @@ impl Squads {
 }
 
 impl MemorySharing {
-    fn pass(&self, commander: Slot, members: &[(Slot, Vec2)], memory: &mut Memory, commit: &Commit<'_>) {
+    fn pass(&self, commander: Slot, members: &[(Slot, Vec2)], memory: &mut Memory, commit: &mut Commit<'_>) {
         let matters = |it: &Recollection| it.was_hostile || !self.only_hostile;
         if self.up {
-            let is_news = |it: &Recollection| matters(it) && it.entity != commit.entities.entity(commander);
+            let me = commit.entities.entity(commander);
+            let is_news = |it: &Recollection| matters(it) && it.entity != me;
             memory.share(members.iter().map(|&(member, _)| member), commander, is_news, commit);
         }
         for &(member, at) in members.iter().filter(|_| self.down) {

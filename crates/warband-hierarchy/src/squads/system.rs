@@ -148,7 +148,7 @@ impl Squads {
     }
 
     /// Passes on the knowledge that [`recruit_all`](Self::recruit_all) found to be due.
-    pub fn share_knowledge(&mut self, changes: &mut SquadChanges, memory: &mut Memory, commit: &Commit<'_>) {
+    pub fn share_knowledge(&mut self, changes: &mut SquadChanges, memory: &mut Memory, commit: &mut Commit<'_>) {
         self.exchange_memories(&mut changes.exchanges, memory, commit);
     }
 
