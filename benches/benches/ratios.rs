@@ -10,4 +10,5 @@ fn main() {
     warband_benches::routes::run(&filter);
     warband_benches::snapshots::run(&filter);
     warband_benches::planning::run(&filter);
+    warband_benches::build_orders::run(&filter);
 }

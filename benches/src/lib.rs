@@ -1,5 +1,6 @@
 //! Workloads and baselines, shared by the ratio benchmarks, the Criterion benchmarks and the peers.
 
+pub mod build_orders;
 pub mod chart;
 pub mod compare;
 pub mod embedded;

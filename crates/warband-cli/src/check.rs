@@ -9,7 +9,7 @@ use std::process::ExitCode;
 use serde_json::json;
 use warband::{Diagnostic, Diagnostics, ExportedRegistry, SpecSet};
 use warband_sim::{Options, Scenario, Simulation, check_lone_specs};
-use warband_spec::PlanningFile;
+use warband_spec::{BuildOrderFile, Document, PlanningFile};
 
 use self::sources::Sources;
 pub(crate) use self::sources::is_scenario;
@@ -110,7 +110,11 @@ fn unused_by_all(scenarios: &[Scenario]) -> Diagnostics {
 }
 
 fn check_planning(path: &Path) -> Result<(), Diagnostics> {
-    let file = PlanningFile::load(path)?;
+    let document = Document::load(path)?;
+    if BuildOrderFile::describes(&document) {
+        return BuildOrderFile::read(document).map(drop);
+    }
+    let file = PlanningFile::read(document)?;
     file.requests(&file.prepare()?).map(drop)
 }
 

@@ -43,7 +43,7 @@ enum WarbandCommand {
     Merge(sweep::MergeArguments),
     /// Print the JSON Schema of a kind of file, for editors
     Schema(schema::SchemaArguments),
-    /// Find the cheapest plan for each query of a planning file
+    /// Find the cheapest plan, or a quick build order, for each query of a file
     Plan(plan::PlanArguments),
     /// Say why an agent does what it does in one tick, or why it does not do something else
     Explain(explain::ExplainArguments),

@@ -1,4 +1,6 @@
-//! `warband plan`: solves the queries of a planning file.
+//! `warband plan`: solves the queries of a planning file or a build-order file.
+
+mod build_orders;
 
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
@@ -9,32 +11,32 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 use warband::Problem;
 use warband_goap::{ActionId, Budget, Domain, Limit, Outcome, Plan, Planner, Request};
-use warband_spec::PlanningFile;
+use warband_spec::{BuildOrderFile, Document, PlanningFile};
 
 use crate::error::CliError;
 
 #[derive(clap::Args)]
 pub(crate) struct PlanArguments {
-    /// A JSON file of facts, actions and queries
+    /// A JSON file of facts, actions and queries, or of products, income and queries
     file: PathBuf,
     /// Print a line of JSON for each query
     #[arg(long)]
     json: bool,
-    /// Accept a plan that costs up to this many times the cheapest, from 1 to 1000
-    #[arg(long, default_value_t = 1.0, value_parser = factor)]
-    factor: f64,
+    /// Accept a plan that costs up to this many times the cheapest, from 1 to 1000 [default: 1]
+    #[arg(long, value_parser = factor)]
+    factor: Option<f64>,
     /// Solve only this query, counting from 1
     #[arg(long, value_name = "N")]
     query: Option<NonZeroUsize>,
     /// Switch an action off; may be given more than once
     #[arg(long, value_name = "ACTION")]
     without: Vec<String>,
-    /// The work that a query may take, in units of about 10 ns
-    #[arg(long, value_name = "UNITS", default_value_t = Budget::default().work)]
-    max_work: u64,
-    /// The memory that a query may take
-    #[arg(long, value_name = "MIB", default_value_t = Budget::default().memory >> 20)]
-    max_memory: u64,
+    /// The work that a query may take, in units of about 10 ns [default: 4 billion; 20 million for a build order]
+    #[arg(long, value_name = "UNITS")]
+    max_work: Option<u64>,
+    /// The memory that a query may take [default: 1024]
+    #[arg(long, value_name = "MIB")]
+    max_memory: Option<u64>,
 }
 
 fn factor(text: &str) -> Result<f64, &'static str> {
@@ -42,7 +44,11 @@ fn factor(text: &str) -> Result<f64, &'static str> {
 }
 
 pub(crate) fn run(arguments: &PlanArguments) -> Result<ExitCode, CliError> {
-    let file = PlanningFile::load(&arguments.file)?;
+    let document = Document::load(&arguments.file)?;
+    if BuildOrderFile::describes(&document) {
+        return build_orders::run(&BuildOrderFile::read(document)?, arguments);
+    }
+    let file = PlanningFile::read(document)?;
     let started = Instant::now();
     let domain = file.prepare()?;
     let mut planner = Planner::new(&domain);
@@ -75,20 +81,31 @@ pub(crate) fn run(arguments: &PlanArguments) -> Result<ExitCode, CliError> {
 impl PlanArguments {
     /// The requests to solve, numbered from 1, with the options worked in.
     fn choose(&self, domain: &Domain, requests: Vec<Request>) -> Result<Vec<(usize, Request)>, Problem> {
-        if let Some(query) = self.query.filter(|query| query.get() > requests.len()) {
-            return Err(Problem::new(format!("there is no query {query}: the file has {}", requests.len())));
-        }
+        let chosen = self.chosen_queries(requests.into_iter())?;
         let unknown =
             |name| Problem::unknown("action", name, domain.actions().map(|action| domain.action_name(action)));
         let without = self.without.iter().map(|name| domain.action(name).ok_or_else(|| unknown(name)));
         let without: Vec<ActionId> = without.collect::<Result<_, _>>()?;
-        let budget = Budget { work: self.max_work, memory: self.max_memory.saturating_mul(1 << 20) };
+        let budget = Budget {
+            work: self.max_work.unwrap_or(Budget::default().work),
+            memory: self.max_memory.map_or(Budget::default().memory, |mib| mib.saturating_mul(1 << 20)),
+        };
         let adjust = |(number, mut request): (usize, Request)| {
             without.iter().for_each(|&action| request.switch_off(action));
-            (number, request.with_factor(self.factor).with_budget(budget))
+            (number, request.with_factor(self.factor.unwrap_or(1.0)).with_budget(budget))
         };
-        let is_chosen = |(number, _): &(usize, Request)| self.query.is_none_or(|query| query.get() == *number);
-        Ok((1..).zip(requests).filter(is_chosen).map(adjust).collect())
+        Ok(chosen.map(adjust).collect())
+    }
+
+    /// The queries that `--query` asks for, numbered from 1.
+    fn chosen_queries<T>(
+        &self,
+        queries: impl ExactSizeIterator<Item = T>,
+    ) -> Result<impl Iterator<Item = (usize, T)>, Problem> {
+        if let Some(query) = self.query.filter(|query| query.get() > queries.len()) {
+            return Err(Problem::new(format!("there is no query {query}: the file has {}", queries.len())));
+        }
+        Ok((1..).zip(queries).filter(|(number, _)| self.query.is_none_or(|query| query.get() == *number)))
     }
 }
 

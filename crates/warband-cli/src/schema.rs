@@ -7,7 +7,7 @@ use serde_json::Value;
 use warband::def::SpecsDef;
 use warband::loader::{document_schema, spec_set_schema};
 use warband_sim::def::ScenarioDef;
-use warband_spec::PlanningDef;
+use warband_spec::{BuildOrdersDef, PlanningDef};
 
 use crate::error::{CliError, print};
 
@@ -26,6 +26,8 @@ pub(crate) enum Format {
     Scenario,
     /// Planning files
     Planning,
+    /// Build-order files
+    BuildOrders,
 }
 
 pub(crate) fn run(arguments: &SchemaArguments) -> Result<ExitCode, CliError> {
@@ -37,7 +39,8 @@ impl Format {
         let (title, mut schema) = match self {
             Self::Specs => ("Warband specs", spec_set_schema(schema_for!(SpecsDef)).to_value()),
             Self::Scenario => ("Warband scenario", scenario()),
-            Self::Planning => ("Warband planning file", planning()),
+            Self::Planning => ("Warband planning file", planning(schema_for!(PlanningDef).to_value())),
+            Self::BuildOrders => ("Warband build-order file", planning(schema_for!(BuildOrdersDef).to_value())),
         };
         schema["title"] = title.into();
         schema
@@ -57,8 +60,7 @@ fn scenario() -> Value {
     schema
 }
 
-fn planning() -> Value {
-    let mut schema = schema_for!(PlanningDef).to_value();
+fn planning(mut schema: Value) -> Value {
     schema["properties"]["$schema"] = serde_json::json!({"type": "string"});
     schema["allowComments"] = true.into();
     schema["allowTrailingCommas"] = true.into();

@@ -41,7 +41,7 @@ impl fmt::Display for DefinitionError {
 
 impl std::error::Error for DefinitionError {}
 
-fn checked<T>(value: T, problems: Problems) -> Result<T, DefinitionError> {
+pub(crate) fn checked<T>(value: T, problems: Problems) -> Result<T, DefinitionError> {
     if problems.is_empty() { Ok(value) } else { Err(DefinitionError(problems.into_vec())) }
 }
 

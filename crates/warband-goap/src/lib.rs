@@ -2,6 +2,7 @@
 
 mod atoms;
 mod batch;
+pub mod build_order;
 mod cache;
 mod compile;
 mod definition;

@@ -29,6 +29,7 @@
 //! ```
 
 mod advice;
+mod build_orders;
 mod deserializer;
 mod diagnostic;
 mod document;
@@ -51,6 +52,7 @@ mod set;
 mod source;
 mod unused;
 
+pub use build_orders::{BuildOrderFile, BuildOrdersDef, BuildQueryDef};
 pub use diagnostic::{Diagnostic, Diagnostics, Severity};
 pub use document::Document;
 pub use overrides::Overrides;

@@ -1,5 +1,6 @@
 //! The `warband` command, run as a user would run it.
 
+mod build_orders;
 mod explain;
 mod findings;
 mod manual;
