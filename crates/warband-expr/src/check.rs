@@ -9,6 +9,7 @@ pub use self::named::NamedExpression;
 pub(crate) use self::named::NamedExpressions;
 use self::named::Substitution;
 use crate::parse::{Syntax, SyntaxKind, parse};
+use crate::program::MAX_OPERATIONS;
 use crate::{Accepts, Binary, Builtin, Expr, Key, Names, Node, Param, Program, Signature, Unary, Word};
 
 type CheckResult = Result<Expr, Problem>;
@@ -59,6 +60,9 @@ impl<'p, 'n> TypeChecker<'p, 'n> {
 
     pub(crate) fn text(&mut self, text: &str, wanted: &Accepts) -> CheckResult {
         self.aggregates += usize::from(matches!(wanted, Accepts::Each(_)));
+        if self.program.is_full() {
+            return Err(Problem::new(format!("the specs have more than {MAX_OPERATIONS} different operations")));
+        }
         let expr = self.accept(&parse(text)?, wanted)?;
         self.limit_depth(expr)
     }

@@ -9,6 +9,9 @@ pub use self::node::Node;
 use crate::check::{NamedExpressions, TypeChecker, report};
 use crate::{Accepts, Address, Builtin, Formula, Key, Vocabulary, Word};
 
+/// The most nodes that a program may have when a further expression is checked.
+pub(crate) const MAX_OPERATIONS: usize = 1_000_000;
+
 /// A checked expression: a node of its [`Program`]. Equal expressions are the same node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Expr(u32);
@@ -251,6 +254,10 @@ impl Program {
     /// How deep the deepest expression nests.
     pub fn depth(&self) -> usize {
         self.sizes.iter().map(|size| size.depth).max().map_or(0, usize::from)
+    }
+
+    pub(crate) fn is_full(&self) -> bool {
+        self.nodes.len() > MAX_OPERATIONS
     }
 
     pub(crate) fn size(&self, expr: Expr) -> ExprSize {

@@ -14,6 +14,9 @@ use crate::read_error::ReadError;
 /// collections are ever shortened.
 const REREAD: usize = 64;
 
+/// The bytes that an item of a list is charged beyond its own size, for what compiling will make of it.
+const ITEM_SURCHARGE: usize = 384;
+
 /// What an earlier pass has shown to be good. Skipping it keeps the search for many errors linear.
 #[derive(Clone, Copy)]
 pub(crate) enum AlreadyRead<'a> {
@@ -202,7 +205,8 @@ impl<'de> SeqAccess<'de> for ItemAccess<'_> {
             checked: self.checked.child(position),
             memory: self.memory,
         };
-        seed.deserialize(reader).map(Some).map_err(|error| error.below(position))
+        let item = reader.charge(ITEM_SURCHARGE).and_then(|()| seed.deserialize(reader));
+        item.map(Some).map_err(|error| error.below(position))
     }
 }
 

@@ -16,23 +16,25 @@ fn specs(main: &str, sections: &str) -> String {
     format!(r#"{{"actions": {{"main": {{{main}}}}}, "brains": {{"agent": {{"actions": ["main"]}}}} {sections}}}"#)
 }
 
-/// The text for the greatest number of levels that loads. Every deeper one, up to far past the limits, is refused.
-fn deepest(text: impl Fn(usize) -> String, at_least: usize) -> String {
+/// Exercises the text for the most levels that load, which are `at_least` so many, and for fewer levels around the
+/// point where the engine begins to ask for more stack. Far deeper texts must be refused.
+fn exercise_depths(text: impl Fn(usize) -> String, at_least: usize, agents: usize) {
     let loads = |levels| Specs::parse(&text(levels), &Field::registry()).is_ok();
     assert!(!loads(1000) && !loads(250), "{}", text(1));
-    text(
-        (at_least..)
-            .take_while(|&levels| loads(levels))
-            .last()
-            .unwrap_or_else(|| panic!("{}", Trial::errors(&text(at_least)))),
-    )
+    let deepest = (at_least..).take_while(|&levels| loads(levels)).last().unwrap_or(at_least);
+    let fewer = if cfg!(debug_assertions) { vec![6, 10, 13, 20, 80] } else { (1..deepest).collect() };
+    fewer
+        .into_iter()
+        .filter(|&levels| levels < deepest)
+        .chain([deepest])
+        .for_each(|levels| exercise(&text(levels), agents));
 }
 
 fn exercise(text: &str, agents: usize) {
     let mut trial = Trial::new(text);
     let all: Vec<_> = (0..agents).map(|_| trial.spawn("agent", [0.0, 0.0])).collect();
     all.iter().for_each(|&agent| trial.field.set(agent, "a", 1.0));
-    trial.run_beside_restored(10, |_| {});
+    trial.run_beside_restored(3, |_| {});
     assert_eq!(trial.starts(all[0])[0].1, "main");
     assert!(trial.engine.explain(&trial.field, all[0]).unwrap().to_string().contains("main"));
     drop((trial.engine.active(all[0]), trial.engine.specs().warnings(), trial.engine.specs().definitions().clone()));
@@ -55,22 +57,22 @@ fn trees_and_state_machines_at_the_limit() {
         ] {
             let (innermost, at_least) = if at_least == 0 { (r#"{"do": "hold"}"#, 60) } else { (r#""hold""#, at_least) };
             let text = |levels| specs(&format!(r#""do": {}"#, nest(levels, before, innermost, after)), "");
-            exercise(&deepest(text, at_least), 3);
+            exercise_depths(text, at_least, 3);
         }
     });
 }
 
 #[test]
 fn expressions_at_the_limit_for_many_agents() {
-    let wide = format!("max({}", "b,".repeat(63));
+    let wide = format!("max({}", "a,".repeat(63));
     on_small_stacks(|| {
         for (before, after) in [("abs(", ")"), ("a + ", ""), ("a ^ ", ""), ("if(true, ", ", 0)"), (&*wide, ")")] {
             let text = |levels| {
                 let number = nest(levels, before, "a", after);
                 let action = format!(r#""considerations": ["{number}"], "do": {{"wait": "{number}"}}"#);
-                specs(&action, &format!(r#", "expressions": {{"e": "{number}"}}"#)).replace("b,", "a,")
+                specs(&action, &format!(r#", "expressions": {{"e": "{number}"}}"#))
             };
-            exercise(&deepest(text, 98), 260);
+            exercise_depths(text, 98, 260);
         }
         let link = |n: usize| format!(r#", "e{}": "{}""#, n + 1, nest(30, "abs(", &format!("e{n}"), ")"));
         let named = format!(r#", "expressions": {{"e0": "a" {}}}"#, (0..31).map(link).collect::<String>());
@@ -90,7 +92,10 @@ fn lists_uses_and_parameters_at_the_limit() {
             .collect::<String>()
     };
     let uses = |levels| {
-        let trees = format!(r#", "trees": {{{} "t{levels}": "hold"}}"#, chain(levels, r#"{"not": {"use": "@"}}"#));
+        let trees = format!(
+            r#", "trees": {{{} "t{levels}": "hold"}}"#,
+            chain(levels, r#"{"abstract": true, "not": {"use": "@"}}"#)
+        );
         specs(r#""do": {"use": "trees.t0"}"#, &trees)
     };
     let params = |levels| {
@@ -98,20 +103,32 @@ fn lists_uses_and_parameters_at_the_limit() {
         specs(r#""considerations": ["$t0"], "do": "hold""#, &params)
     };
     on_small_stacks(|| {
-        [deepest(each, 123), deepest(uses, 123), deepest(params, 120)].iter().for_each(|text| exercise(text, 3))
+        exercise_depths(each, 123, 3);
+        exercise_depths(uses, 123, 3);
+        exercise_depths(params, 120, 3);
     });
 }
 
 #[test]
 fn deep_trees_that_choose_one_another() {
-    let action = |level: usize| {
-        let innermost = if level < 8 { format!(r#"{{"choose": "a{}"}}"#, level + 1) } else { r#""hold""#.to_owned() };
-        let body = nest(120, r#"{"if": "a > 0", "find": "self", "else": "fail", "try": "#, &innermost, "}");
-        format!(r#""{}": {{"do": {body}}}"#, if level == 0 { "main".to_owned() } else { format!("a{level}") })
+    let text = |levels| {
+        let action = |level: usize| {
+            let innermost =
+                if level < 8 { format!(r#"{{"choose": "a{}"}}"#, level + 1) } else { r#""hold""#.to_owned() };
+            let body = nest(levels, r#"{"if": "a > 0", "find": "self", "else": "fail", "try": "#, &innermost, "}");
+            format!(r#""{}": {{"do": {body}}}"#, if level == 0 { "main".to_owned() } else { format!("a{level}") })
+        };
+        let actions = (0..=8).map(action).collect::<Vec<_>>().join(",");
+        format!(r#"{{"actions": {{{actions}}}, "brains": {{"agent": {{"actions": ["main"]}}}}}}"#)
     };
-    let actions = (0..=8).map(action).collect::<Vec<_>>().join(",");
-    let text = format!(r#"{{"actions": {{{actions}}}, "brains": {{"agent": {{"actions": ["main"]}}}}}}"#);
-    on_small_stacks(|| exercise(&text, 3));
+    on_small_stacks(|| {
+        exercise_depths(text, 123, 3);
+        let mut trial = Trial::new(&text(123));
+        let agent = trial.spawn("agent", [0.0, 0.0]);
+        trial.field.set(agent, "a", 1.0);
+        trial.run(20);
+        assert_eq!(trial.doing(agent).last(), Some(&"a8"));
+    });
 }
 
 #[test]
@@ -137,4 +154,16 @@ fn the_scenario_that_uses_every_system() {
         let engine = simulation.engine();
         assert!(engine.entities().filter(|&agent| engine.explain(simulation.world(), agent).is_ok()).count() > 0);
     });
+}
+
+/// Optimised frames differ from those of a debug build, and the slow suite is the one that is built with them.
+#[test]
+#[ignore = "slow"]
+fn every_depth_in_a_release_build() {
+    trees_and_state_machines_at_the_limit();
+    expressions_at_the_limit_for_many_agents();
+    lists_uses_and_parameters_at_the_limit();
+    deep_trees_that_choose_one_another();
+    a_long_chain_of_owners();
+    the_scenario_that_uses_every_system();
 }

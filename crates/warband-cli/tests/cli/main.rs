@@ -4,6 +4,7 @@ mod build_orders;
 mod explain;
 mod findings;
 mod manual;
+mod oversize;
 mod plan;
 mod released;
 mod scenarios;
