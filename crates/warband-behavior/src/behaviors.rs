@@ -44,6 +44,18 @@ impl Behaviors {
         self.has_waits
     }
 
+    /// How deep the nodes of the deepest behaviour nest.
+    pub fn depth(&self) -> usize {
+        let depths = self.behaviors.iter().flat_map(|behavior| {
+            behavior.nodes.iter().enumerate().scan(Vec::new(), |ends_of_ancestors, (at, node)| {
+                ends_of_ancestors.retain(|&end| end > at);
+                ends_of_ancestors.push(node.end);
+                Some(ends_of_ancestors.len())
+            })
+        });
+        depths.max().unwrap_or(0)
+    }
+
     /// Every behaviour, in order of action.
     pub fn all(&self) -> &[Behavior] {
         &self.behaviors

@@ -66,7 +66,8 @@ pub(crate) fn too_deep() -> Problem {
 pub(crate) fn parse(name: &str, text: &str) -> Result<(JsonNode, Diagnostics), Diagnostics> {
     check_size(name, text.len())?;
     let source = SourceText::new(name, text);
-    host::isolated(nesting(&source.text), || {
+    // A level of the parser takes much less stack than one of a tree.
+    host::isolated(nesting(&source.text) / 2, || {
         let mut builder = TreeBuilder { source: &source, found: Diagnostics::default() };
         let parsed = jsonc_parser::parse_to_ast(&source.text, &CollectOptions::default(), &STRICT);
         let value = parsed.map_err(|error| builder.syntax_error(&error))?.value;

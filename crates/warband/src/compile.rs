@@ -30,9 +30,6 @@ pub use self::expression::ExpressionDef;
 pub use self::kind::KindDef;
 use crate::systems::Systems;
 
-/// The most actions that can be running inside one another.
-const NESTED_ACTIONS: usize = 9;
-
 /// A set of specs: sections of named definitions.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -145,9 +142,9 @@ impl Compiled {
             diplomacy,
             despawns: Despawns::default(),
         };
-        // The path of a body begins with its section, its action and `do`. A level of an expression counts twice, since
-        // batch evaluation has large frames.
-        let levels = problems.deepest().saturating_sub(3) * NESTED_ACTIONS + 2 * rules.program.depth();
+        // Stopping a node also stops up to eight actions inside it, with far smaller frames than running takes. The
+        // deepest path bounds the nesting of `each`, which like an expression takes half a level or less for each step.
+        let levels = behaviors.depth() * 5 / 2 + (problems.deepest() + rules.program.depth()) / 2;
         Ok(Self { rules: Arc::new(rules), behaviors, systems, expressions, levels })
     }
 }

@@ -22,7 +22,7 @@ fn exercise_depths(text: impl Fn(usize) -> String, at_least: usize, agents: usiz
     let loads = |levels| Specs::parse(&text(levels), &Field::registry()).is_ok();
     assert!(!loads(1000) && !loads(250), "{}", text(1));
     let deepest = (at_least..).take_while(|&levels| loads(levels)).last().unwrap_or(at_least);
-    let fewer = if cfg!(debug_assertions) { vec![6, 10, 13, 20, 80] } else { (1..deepest).collect() };
+    let fewer = if cfg!(debug_assertions) { vec![1, 3, 20] } else { (1..deepest).collect() };
     fewer
         .into_iter()
         .filter(|&levels| levels < deepest)

@@ -10,7 +10,7 @@ use crate::{Folder, Run, assert_refused};
 
 /// Runs the command on a file, with its heap limited to 700 MB.
 fn bounded(subcommand: &str, file: &Path) -> Run {
-    let script = r#"ulimit -d 683593 && exec "$0" "$@""#;
+    let script = r#"ulimit -d 683593 && "$0" "$@"; exit $?"#;
     let mut command = Command::new("sh");
     command.args(["-c", script, env!("CARGO_BIN_EXE_warband"), subcommand]).arg(file).env("RAYON_NUM_THREADS", "2");
     Run::of(&mut command)
