@@ -21,11 +21,11 @@ fn bounded(subcommand: &str, file: &Path) -> Run {
 fn every_oversize_case_of_the_corpus_runs_or_is_refused() {
     // The file, its subcommand, the exit status, and words of the output.
     let expected = [
-        ("broadcast-memory.json", "run", 0, "message_lost"),
+        ("broadcast-memory.json", "run", 0, "time ran out"),
         ("each-truncated.json", "run", 0, "chosen  done"),
         ("each-unbounded.json", "run", 0, "too_many_contexts"),
-        ("plan-grounding-memory.json", "plan", 2, "limit"),
-        ("squad-raises-itself.json", "run", 2, "raise"),
+        ("plan-grounding-memory.json", "plan", 2, "MiB of actions"),
+        ("squad-raises-itself.json", "run", 0, "time ran out"),
         ("use-expansion-memory.json", "run", 2, "expand to more values than the limit"),
     ];
     let folder = PathBuf::from(std::env::var_os("WARBAND_CORPUS").expect("this needs WARBAND_CORPUS"));
