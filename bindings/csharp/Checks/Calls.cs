@@ -18,6 +18,7 @@ internal static class Calls
         SquadsAreRecruitedReinforcedAndDisbanded,
         OrdersAndGoalsAreTakenBack,
         TheMapShapesRoutesAndInfluence,
+        A3DGamesOwnMoveIsUpdated,
         ToolsAreToldWhatIsThere,
         ChecksumsNameThePartAndTheEntityThatDiffer,
         AProfileCountsCallsAndChangesNothing,
@@ -29,6 +30,29 @@ internal static class Calls
         engine.SetGoal([0, 1], "victory");
         Expect(engine.Think([1]) is { Decisions: 1, Commands: [{ Agent: 1 }] });
         Expect(Thrown(() => engine.Think([2])) is WarbandException { Code: Result.NotSpawned } && engine.Now == 1);
+    }
+
+    private static void A3DGamesOwnMoveIsUpdated(Engine engine)
+    {
+        const int Move = -3;
+        engine.DeclareMove(Move);
+        engine.RequestUpdates("work");
+        engine.Load(SpecSource.FromText("chase", """
+            {"actions": {"chase": {"period": 0, "do": {"handler": "move", "args": {"to": "rival.position", "stop_distance": "map.cell_size"}}}},
+             "brains": {"hound": {"actions": ["chase"]}}}
+            """));
+        engine.SetMapTransform(new(-50, -50), 100);
+        engine.Spawn([0], "hound");
+        engine.SetColumn("rival", [1ul]);
+        foreach (var (kind, z) in new[] { (CommandKind.Start, 3f), (CommandKind.Update, 4f) })
+        {
+            engine.SetColumn("position", [Vector3.Zero, new Vector3(1, 2, z)], GroundPlane.Xz);
+            var report = engine.Tick();
+            Expect(report.Commands is [{ Handler: Move } command] && command.Kind == kind);
+            var args = report.ArgsOf(report.Commands[0]);
+            Expect(GroundPlane.Xz.Lift(args[0].Value.Position) == new Vector3(1, 0, z) && args[2].Value.Number == 100);
+        }
+        Expect(engine.Tick().Commands.IsEmpty);
     }
 
     private static void LostGoodwillStartsAWar(Engine engine)

@@ -81,6 +81,9 @@ namespace Warband
             callbacks.Add(callback);
         }
 
+        /// <summary>Declares <c>move</c> with the stock parameters and updates, for a game that moves its units itself.</summary>
+        public void DeclareMove(int code) => Check(Native.wb_declare_move(handle, unchecked((uint)code)));
+
         /// <summary>Declares something that the game can carry out. With no parameters it takes any arguments.</summary>
         public void DeclareHandler(string name, int code, params Param[] parameters)
         {

@@ -113,6 +113,15 @@ namespace Warband
         }
 
         /// <summary>
+        /// Has the calls of a declared handler send an update command when their arguments change. They are evaluated again in
+        /// every period of the action.
+        /// </summary>
+        public void RequestUpdates(string handler)
+        {
+            Check(Native.wb_request_updates(handle, handler));
+        }
+
+        /// <summary>
         /// How two factions stand, since which tick, and their goodwill from -1 to 1. Their order makes no difference.
         /// </summary>
         public (Stance Stance, uint Since, float Goodwill) Accord(ulong faction, ulong other)
@@ -292,11 +301,19 @@ namespace Warband
 
         /// <summary>
         /// Gives the engine a map, for routes, sight, cover and influence: a <c>Terrain</c> in each byte, row by row.
-        /// A cell is one world unit wide.
         /// </summary>
         public void SetMap(int width, int height, ReadOnlySpan<byte> cells)
         {
             fixed (void* cellsRaw = cells) Check(Native.wb_set_map(handle, checked((uint)width), checked((uint)height), (byte*)cellsRaw, (nuint)cells.Length));
+        }
+
+        /// <summary>
+        /// Says where the map lies in the game's world: the corner of cell (0, 0), and the side of a cell. By default they are
+        /// zero and 1. Default distances and speeds are in cells, so this scales them too, even if there is no map.
+        /// </summary>
+        public void SetMapTransform(Vector2 origin, float cellSize)
+        {
+            Check(Native.wb_set_map_transform(handle, origin.ToRaw(), cellSize));
         }
 
         /// <summary>

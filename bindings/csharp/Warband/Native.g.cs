@@ -166,6 +166,20 @@ namespace Warband
         internal static extern Result wb_declare_handler(EngineHandle engine, [MarshalAs(UnmanagedType.LPUTF8Str)] string name, uint code, WbParam* @params, nuint param_count);
 
         /// <summary>
+        ///  Has the calls of a declared handler send an update command when their arguments change. They are evaluated again in
+        ///  every period of the action.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_request_updates", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_request_updates(EngineHandle engine, [MarshalAs(UnmanagedType.LPUTF8Str)] string handler);
+
+        /// <summary>
+        ///  Declares `move`, for a game that moves its units itself, as over a navmesh. Its commands carry `code`, and it gets
+        ///  updates. Its arguments are the stock ones: `to`, `speed`, `stop_distance`, `slow_down_distance` and `abort_distance`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_declare_move", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_declare_move(EngineHandle engine, uint code);
+
+        /// <summary>
         ///  How two factions stand, since which tick, and their goodwill from -1 to 1. Their order makes no difference.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "wb_accord", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -310,10 +324,16 @@ namespace Warband
 
         /// <summary>
         ///  Gives the engine a map, for routes, sight, cover and influence: a `Terrain` in each byte, row by row.
-        ///  A cell is one world unit wide.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "wb_set_map", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Result wb_set_map(EngineHandle engine, uint width, uint height, byte* cells, nuint count);
+
+        /// <summary>
+        ///  Says where the map lies in the game's world: the corner of cell (0, 0), and the side of a cell. By default they are
+        ///  zero and 1. Default distances and speeds are in cells, so this scales them too, even if there is no map.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_set_map_transform", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_set_map_transform(EngineHandle engine, WbVec2 origin, float cell_size);
 
         /// <summary>
         ///  Gives the engine a map from the text of a Moving AI `.map` file.
@@ -629,6 +649,12 @@ namespace Warband
         /// </summary>
         [DllImport(__DllName, EntryPoint = "wb_set_positions", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Result wb_set_positions(EngineHandle engine, [MarshalAs(UnmanagedType.LPUTF8Str)] string column, nuint first, WbVec2* values, nuint count, nuint stride);
+
+        /// <summary>
+        ///  Like `wb_set_positions`, for a 3D game's own vectors, which are put on its `GroundPlane`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_set_vectors", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_set_vectors(EngineHandle engine, [MarshalAs(UnmanagedType.LPUTF8Str)] string column, nuint first, WbVec3* values, nuint count, nuint stride, int ground_plane);
 
         /// <summary>
         ///  Like `wb_set_numbers`, for entities and names. `WB_NONE` is missing.
@@ -974,7 +1000,7 @@ namespace Warband
         /// </summary>
         public WbTicket ticket;
         /// <summary>
-        ///  Start or stop.
+        ///  Start, stop or update.
         /// </summary>
         public CommandKind kind;
         /// <summary>
@@ -987,15 +1013,15 @@ namespace Warband
         /// </summary>
         public ulong action;
         /// <summary>
-        ///  Of a start: what it applies to.
+        ///  Of a start or an update: what it applies to.
         /// </summary>
         public WbContext context;
         /// <summary>
-        ///  Of a start: where its arguments begin among the report's.
+        ///  Of a start or an update: where its arguments begin among the report's.
         /// </summary>
         public uint first_arg;
         /// <summary>
-        ///  Of a start: how many arguments it has.
+        ///  Of a start or an update: how many arguments it has.
         /// </summary>
         public uint arg_count;
         /// <summary>
@@ -1015,7 +1041,7 @@ namespace Warband
         /// </summary>
         public ulong name;
         /// <summary>
-        ///  Its value when the call started.
+        ///  Its value in the tick of the command.
         /// </summary>
         public WbValue value;
     }
@@ -1055,7 +1081,7 @@ namespace Warband
         /// </summary>
         public uint decisions;
         /// <summary>
-        ///  The starts and stops, in the order in which to apply them.
+        ///  The starts, stops and updates, in the order in which to apply them.
         /// </summary>
         public WbCommand* commands;
         /// <summary>
@@ -1063,7 +1089,7 @@ namespace Warband
         /// </summary>
         public nuint command_count;
         /// <summary>
-        ///  The arguments of all the starts.
+        ///  The arguments of all the starts and updates.
         /// </summary>
         public WbArg* args;
         /// <summary>
@@ -1094,6 +1120,26 @@ namespace Warband
         ///  Along the second axis.
         /// </summary>
         public float y;
+    }
+
+    /// <summary>
+    ///  One of a 3D game's vectors.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct WbVec3
+    {
+        /// <summary>
+        ///  Along the first axis.
+        /// </summary>
+        public float x;
+        /// <summary>
+        ///  Along the second axis.
+        /// </summary>
+        public float y;
+        /// <summary>
+        ///  Along the third axis.
+        /// </summary>
+        public float z;
     }
 
     /// <summary>
@@ -1376,7 +1422,7 @@ namespace Warband
     }
 
     /// <summary>
-    ///  Whether a call of a handler begins or has ended.
+    ///  Whether a call of a handler begins, changes or has ended.
     /// </summary>
     public enum CommandKind : int
     {
@@ -1388,6 +1434,10 @@ namespace Warband
         ///  It has ended. Every start has exactly one stop, before the next action starts on its channel.
         /// </summary>
         Stop = 1,
+        /// <summary>
+        ///  Its arguments have changed. Only a handler that asked with `wb_request_updates` or `wb_declare_move` gets this.
+        /// </summary>
+        Update = 2,
     }
 
     /// <summary>
@@ -1430,6 +1480,21 @@ namespace Warband
         ///  It cannot be done.
         /// </summary>
         Failed = 2,
+    }
+
+    /// <summary>
+    ///  The plane that a 3D game's ground lies in.
+    /// </summary>
+    public enum GroundPlane : int
+    {
+        /// <summary>
+        ///  Z is up, as in Unreal.
+        /// </summary>
+        Xy = 0,
+        /// <summary>
+        ///  Y is up, as in Unity and Godot. The `y` of the engine's positions is the game's `z`.
+        /// </summary>
+        Xz = 1,
     }
 
     /// <summary>

@@ -41,7 +41,7 @@ namespace Warband
     {
         internal readonly WbCommand Raw;
 
-        /// <summary>Start or stop.</summary>
+        /// <summary>Start, stop or update.</summary>
         public CommandKind Kind => Raw.kind;
 
         /// <summary>The call.</summary>

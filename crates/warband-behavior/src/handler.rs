@@ -73,6 +73,7 @@ pub struct ActionTracker<'a> {
     pub(crate) progressed: bool,
     pub(crate) stored_id: bool,
     pub(crate) wanted: Option<Tick>,
+    pub(crate) updates: &'a mut Vec<crate::CallUpdate>,
     pub(crate) issued: std::ops::Range<u32>,
 }
 

@@ -16,6 +16,7 @@ mod references;
 mod run;
 mod states;
 mod tracker;
+mod update;
 
 pub use agent::{ActionChange, Agent, Choice, Environment};
 pub use behavior::{Behavior, BodyDef, Ending, InstructionDef, NodeDef, StateDef, TransitionDef};
@@ -28,3 +29,4 @@ pub use motion::{Motion, MotionBuffers, MotionDef, MotionIntent};
 pub use outbox::{CallStart, CallStop, Intents, Outbox, Signal, Steer};
 pub use states::{BehaviorStates, StateIntent};
 pub use tracker::Tracker;
+pub use update::CallUpdate;

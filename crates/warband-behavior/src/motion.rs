@@ -2,15 +2,21 @@
 
 mod def;
 mod handlers;
+mod movement;
 mod mover;
+mod pace;
+mod progress;
+mod route;
+mod tiles;
+mod upgrade;
 
 use std::sync::Arc;
 
 use serde::Serialize;
 use serde_json::json;
-use warband_core::{BySlot, Config, Entity, Schedule, Scratch, Slot, Type, Value, Vec2, lengthen, parallel};
-use warband_expr::{Signature, Source, Vocabulary, Word};
-use warband_space::{Navigator, Requests, Trip, Way};
+use warband_core::{BySlot, Config, Entity, Name, Schedule, Scratch, Slot, Type, Value, Vec2, lengthen, parallel};
+use warband_expr::{Context, Key, Signature, Vocabulary, Word};
+use warband_space::{Navigator, Requests, Traffic, Way};
 use warband_world::{
     Commit, Entities, ProximityIndex, ReferenceScan, Renumbering, System, SystemId, SystemInputs, WorldMap,
     WorldReader, decode, encode,
@@ -20,7 +26,9 @@ pub use self::def::MotionDef;
 use self::def::MotionProfile;
 pub use self::handlers::MotionIntent;
 use self::handlers::MoverIntent;
-use self::mover::{LookBehavior, Movement, Mover, MoverContext, MoverOutput, MoverTicket};
+use self::movement::Movement;
+use self::mover::{LookBehavior, Mover, MoverContext, MoverOutput, MoverTicket, NO_ROUTE, OFF_MAP};
+use self::tiles::TileBuffers;
 use crate::Steer;
 
 const VELOCITY: u32 = 0;
@@ -42,6 +50,10 @@ pub struct Motion {
     paths: Arc<def::NamedPaths>,
     /// The input `velocity`, which may be the game's.
     velocity: Option<warband_expr::Address>,
+    /// The game's attribute `entering`: a second cell that an entity holds.
+    entering: Option<warband_expr::Address>,
+    /// Whether any kind steps from cell to cell.
+    has_tile_kinds: bool,
     state: MotionState,
     /// Movers that have anything to do are always due, and the others never.
     busy: Schedule,
@@ -58,12 +70,14 @@ pub struct Motion {
 pub struct MotionBuffers {
     due: Vec<Slot>,
     outputs: Vec<MoverOutput>,
+    tiles: TileBuffers,
 }
 
 #[derive(Clone, Default, Serialize)]
 struct MotionState {
     movers: BySlot<Mover>,
     navigator: Navigator,
+    traffic: Traffic,
 }
 
 impl Motion {
@@ -78,27 +92,41 @@ impl Motion {
             );
         }
         vocabulary.list("path", paths);
+        vocabulary.list("notice", [NO_ROUTE, OFF_MAP]);
         handlers::declare(vocabulary);
     }
 
     /// Forgets every route, as when the map is replaced.
     pub fn forget_routes(&mut self) {
         self.state.navigator = Navigator::default();
-        self.state.movers.iter_mut().for_each(|(_, mover)| mover.trip = Trip::default());
+        self.state.traffic = Traffic::default();
+        self.state.movers.iter_mut().for_each(|(_, mover)| mover.forget_route());
     }
 
     /// The points by which an agent at `from` is heading for its destination, as far as its route is known.
-    pub fn route(&self, slot: Slot, mut from: Vec2, entities: &Entities, map: &WorldMap) -> Vec<Vec2> {
+    pub fn route(&self, slot: Slot, from: Vec2, entities: &Entities, map: &WorldMap) -> Vec<Vec2> {
         const MAX_POINTS: usize = 256;
-        let Some(to) = self.state.movers[slot].destination() else { return Vec::new() };
+        let mover = &self.state.movers[slot];
+        let Some(to) = mover.destination() else { return Vec::new() };
         let Some(grid) = map.grid() else { return vec![to] };
+        let transform = map.transform();
+        if self.profiles[entities.kind_id(slot).index()].steps.is_some() {
+            return self
+                .state
+                .traffic
+                .route(entities.entity(slot))
+                .map(|cell| transform.to_world(cell.centre()))
+                .collect();
+        }
+        let mut from = transform.to_grid(from);
+        let to = mover.route_end(transform.to_grid(to));
         let class = map.class(entities.kind_id(slot));
         let requests = &mut Requests::default();
         let next = || match self.state.navigator.way(grid, class, from, to, requests) {
             Way::Go { waypoint, .. } if waypoint != from => Some(waypoint).inspect(|&waypoint| from = waypoint),
             _ => None,
         };
-        std::iter::from_fn(next).take(MAX_POINTS).collect()
+        std::iter::from_fn(next).take(MAX_POINTS).map(|point| transform.to_world(point)).collect()
     }
 
     fn mover(&self, agent: Entity, entities: &Entities) -> Option<&Mover> {
@@ -120,8 +148,8 @@ impl Motion {
         steering: &mut Vec<Steer>,
         commit: &mut Commit<'_>,
     ) {
-        let MotionState { movers, navigator } = &mut self.state;
-        let MotionBuffers { due, outputs } = buffers;
+        let MotionState { movers, navigator, traffic } = &mut self.state;
+        let MotionBuffers { due, outputs, tiles } = buffers;
         self.is_about_to_advance = false;
         let Config { rate, route_work, .. } = commit.rules().config;
         let context = MoverContext {
@@ -135,6 +163,15 @@ impl Motion {
             seconds: rate.seconds(1),
             seed: commit.seed,
         };
+        if self.has_tile_kinds {
+            outputs.resize_with(outputs.len().max(1), MoverOutput::default);
+            tiles.advance((movers, traffic), route_work, &context, &mut outputs[0]);
+            // One that gives way has no call of its own to have made it busy.
+            for slot in tiles.stepping.drain(..) {
+                self.busy_count += usize::from(self.busy.get(slot) != 0);
+                self.busy.set(slot, 0);
+            }
+        }
         self.busy.due(0, due);
         let shares = parallel::shares(due.len(), LEAST_SHARE);
         steering.truncate(due.len());
@@ -166,25 +203,30 @@ impl Motion {
 
         for output in &mut *outputs {
             commit.buffer.requests.append(&mut output.requests);
+            for (agent, target, why) in output.failures.drain(..) {
+                commit.notify(agent, why, Name::NONE, Context::from(target.entity).with(Key::Place, target.point));
+            }
             output.idle.drain(..).for_each(|slot| self.set_busy(slot, false));
         }
     }
 
     /// Restores what [`System::save`] wrote.
     pub fn restore(&mut self, saved: &[u8], renumbering: &Renumbering, commit: &Commit<'_>) -> Result<(), String> {
-        let (movers, navigator) = decode(saved)?;
+        let (movers, navigator, traffic) = decode(saved)?;
         let mut movers = BySlot::<Mover>::restore(movers, commit.entities.roster())?;
         for (slot, mover) in movers.iter_mut() {
             mover.renumber(renumbering);
             self.set_busy(slot, mover.is_busy());
         }
-        self.state = MotionState { movers, navigator };
+        // New specs may have no kind that steps, and then nothing would ever free the reserved cells.
+        let traffic = if self.has_tile_kinds { traffic } else { Traffic::default() };
+        self.state = MotionState { movers, navigator, traffic };
         Ok(())
     }
 
-    /// Whether anybody is moving or looking.
+    /// Whether anybody is moving or looking, or has a cell reserved.
     pub fn is_active(&self) -> bool {
-        self.busy_count > 0
+        self.busy_count > 0 || !self.state.traffic.is_idle()
     }
 
     /// Has a mover stop following despawned entities. Gives whether it followed any, so that its calls must run again.
@@ -199,7 +241,8 @@ impl Motion {
     }
 
     /// Drops what it holds for an entity that is leaving.
-    pub fn despawned(&mut self, slot: Slot) {
+    pub fn despawned(&mut self, slot: Slot, entity: Entity) {
+        self.state.traffic.remove(entity);
         if self.busy.get(slot) == 0 {
             self.deferred.retain(|deferred| deferred.0 != slot);
         }
@@ -210,7 +253,8 @@ impl Motion {
     /// Says whether [`advance`](Self::advance) is sure to follow in this tick. If it is, intents wait for it, and each
     /// is applied on the thread that advances its mover.
     pub fn defer_intents(&mut self, is_about_to_advance: bool) {
-        self.is_about_to_advance = is_about_to_advance;
+        // Steps from cell to cell are settled for all movers at once, before any advances.
+        self.is_about_to_advance = is_about_to_advance && !self.has_tile_kinds;
     }
 
     /// Frees its buffers.
@@ -253,6 +297,14 @@ impl System for Motion {
 
     fn save(&self) -> Vec<u8> {
         encode(&self.state)
+    }
+
+    fn layout(&self) -> u32 {
+        2
+    }
+
+    fn upgrade(&self, _: u32, saved: &[u8]) -> Result<Vec<u8>, String> {
+        upgrade::from_layout_1(saved)
     }
 
     fn save_entity(&self, slot: Slot, _: Entity) -> Vec<u8> {

@@ -131,6 +131,8 @@ pub struct Outbox {
     pub starts: Vec<CallStart>,
     /// Their arguments.
     pub values: Vec<Value>,
+    /// New arguments for calls that go on.
+    pub updates: Vec<crate::CallUpdate>,
     /// What happened.
     pub events: Vec<Event>,
     /// What each source's handlers want done.

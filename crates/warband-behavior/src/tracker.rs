@@ -233,7 +233,14 @@ pub(crate) fn stop_call(
     // Building the stop in each arm writes it straight into the buffer. Building it once and copying it is slower.
     let stop = || CallStop { ticket, handler: handler.name, outcome };
     match usize::from(handler.address.source) {
-        0 => outbox.signals.push(Signal::Stop(stop())),
+        0 => {
+            outbox.signals.push(Signal::Stop(stop()));
+            // The game reads updates after the commands, so a call that has stopped must have none.
+            let mut own = outbox.updates.iter().rev().take_while(|update| update.ticket.agent == ticket.agent);
+            if let Some(from_end) = own.position(|update| update.ticket == ticket) {
+                outbox.updates.remove(outbox.updates.len() - 1 - from_end);
+            }
+        }
         source => handlers[source].end(&stop(), &mut outbox.intents[source]),
     }
 }

@@ -14,7 +14,7 @@ mod tick;
 pub use assets::{SpecFile, SpecFiles};
 pub use components::{Brain, MemberOf, Members, SmartObject, WarbandId};
 pub use inputs::{Datum, Registry, View};
-pub use messages::{Call, Fault, Notice, Start, Steer, Stop};
+pub use messages::{Call, Fault, Notice, Start, Steer, Stop, UpdateCall};
 pub use plugin::{WarbandPlugin, WarbandSystems};
 pub use resource::{Engine, Warband};
 pub use warband;
@@ -29,7 +29,9 @@ struct BevyManual;
 
 /// What most games need. No name here is also in Bevy's prelude.
 pub mod prelude {
-    pub use warband::Status;
+    pub use warband::{GroundPlane, Status};
 
-    pub use crate::{Brain, Call, MemberOf, SmartObject, Steer, Warband, WarbandId, WarbandPlugin, WarbandSystems};
+    pub use crate::{
+        Brain, Call, MemberOf, SmartObject, Steer, UpdateCall, Warband, WarbandId, WarbandPlugin, WarbandSystems,
+    };
 }

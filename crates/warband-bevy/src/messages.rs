@@ -38,9 +38,33 @@ pub struct Start {
 impl Start {
     /// The argument of this name, or missing.
     pub fn arg(&self, name: &str) -> Value {
-        let name = Id::named(name);
-        self.args.iter().find(|arg| arg.0 == name).map_or(Value::Missing, |arg| arg.1)
+        find_arg(&self.args, name)
     }
+}
+
+/// The arguments of a running call have changed. It is sent only for handlers that asked for it, after the tick's
+/// [`Call`] messages.
+#[derive(Message, Clone, Debug)]
+pub struct UpdateCall {
+    /// Who is acting, or `Entity::PLACEHOLDER` as in a start.
+    pub agent: Entity,
+    /// The call.
+    pub ticket: Ticket,
+    /// The handler's name.
+    pub handler: &'static str,
+    pub(crate) args: SmallVec<[(Id, Value); 2]>,
+}
+
+impl UpdateCall {
+    /// The present value of the argument of this name, or missing.
+    pub fn arg(&self, name: &str) -> Value {
+        find_arg(&self.args, name)
+    }
+}
+
+fn find_arg(args: &[(Id, Value)], name: &str) -> Value {
+    let name = Id::named(name);
+    args.iter().find(|arg| arg.0 == name).map_or(Value::Missing, |arg| arg.1)
 }
 
 /// A call of one of the game's handlers has ended.

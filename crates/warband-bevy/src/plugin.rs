@@ -6,14 +6,14 @@ use bevy_app::{App, FixedUpdate, Plugin, PreStartup, PreUpdate};
 use bevy_asset::{AssetApp, AssetPath, AssetServer};
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
-use warband::{Config, Signature, SpecSet, Value};
+use warband::{Config, GroundPlane, Signature, SpecSet, Value};
 
 use crate::assets::{self, BaseSpecs, SpecLoader};
 use crate::components::ChangedEntities;
 use crate::inputs::{InputColumn, register_global};
 use crate::{
-    Brain, Call, Datum, Fault, MemberOf, Members, Notice, Registry, SmartObject, SpecFile, SpecFiles, Steer, Warband,
-    WarbandId, sync, tick,
+    Brain, Call, Datum, Fault, MemberOf, Members, Notice, Registry, SmartObject, SpecFile, SpecFiles, Steer,
+    UpdateCall, Warband, WarbandId, sync, tick,
 };
 
 /// The plugin's systems in `FixedUpdate`. Systems that read its messages go after them.
@@ -61,6 +61,15 @@ impl WarbandPlugin {
         self.input("position", read)
     }
 
+    /// The same for a 3D game, from its own vectors, such as a `Transform`'s `translation`.
+    pub fn position_3d<C: Component, V: Into<[f32; 3]>>(
+        self,
+        plane: GroundPlane,
+        read: impl Fn(&C) -> V + Send + Sync + 'static,
+    ) -> Self {
+        self.input("position", move |component| plane.project(read(component)))
+    }
+
     /// An attribute that specs read as `target.name`. It is missing for entities without the component.
     pub fn input<C: Component, T: Datum>(self, name: &str, read: impl Fn(&C) -> T + Send + Sync + 'static) -> Self {
         self.column(name, Value::Missing, read)
@@ -90,6 +99,24 @@ impl WarbandPlugin {
     pub fn handler_with(mut self, name: &'static str, params: impl FnOnce(&mut Signature) -> &mut Signature) -> Self {
         params(self.registry.declare_handler(name));
         self.handlers.push(name);
+        self
+    }
+
+    /// Like [`handler_with`](Self::handler_with), with an [`UpdateCall`] message whenever a call's arguments change.
+    pub fn handler_with_updates(
+        self,
+        name: &'static str,
+        params: impl FnOnce(&mut Signature) -> &mut Signature,
+    ) -> Self {
+        let mut plugin = self.handler_with(name, params);
+        plugin.registry.request_updates(name).expect("it was declared just now, with no callback");
+        plugin
+    }
+
+    /// Declares `move` with the stock parameters and updates, for a game that moves its units itself.
+    pub fn own_move(mut self) -> Self {
+        self.registry.declare_move();
+        self.handlers.push("move");
         self
     }
 
@@ -141,7 +168,11 @@ impl Plugin for WarbandPlugin {
         let world = app.world_mut();
         let present = world.query_filtered::<Entity, With<WarbandId>>().iter(world).collect();
         app.insert_resource(warband).insert_resource(ChangedEntities(present));
-        app.add_message::<Call>().add_message::<Steer>().add_message::<Notice>().add_message::<Fault>();
+        app.add_message::<Call>()
+            .add_message::<Steer>()
+            .add_message::<UpdateCall>()
+            .add_message::<Notice>()
+            .add_message::<Fault>();
         app.register_type::<Brain>().register_type::<SmartObject>().register_type::<WarbandId>();
         app.register_type::<MemberOf>().register_type::<Members>();
         observe_changes::<MemberOf>(app);

@@ -3,7 +3,7 @@
 use bevy_ecs::prelude::*;
 use warband::{Command, Event, Report};
 
-use crate::{Call, Id, Notice, Start, Steer, Stop, View, Warband};
+use crate::{Call, Id, Notice, Start, Steer, Stop, UpdateCall, View, Warband};
 
 pub(crate) fn tick(world: &mut World) {
     world.resource_scope(|world, warband: Mut<Warband>| {
@@ -12,6 +12,7 @@ pub(crate) fn tick(world: &mut World) {
         warband.report = None;
         let report = warband.engine.tick(&View { world, ids: &warband.ids, columns: &warband.columns });
         world.write_message_batch(warband.calls(&report));
+        world.write_message_batch(warband.updates(&report));
         world.write_message_batch(warband.steering(&report));
         world.write_message_batch(warband.notices(&report));
         warband.update_regrouped_members(world, &report);
@@ -38,6 +39,17 @@ impl Warband {
                 Some(Call::Stop(Stop { agent, ticket, handler: self.handler(handler)?, outcome }))
             }
             Command::Issued(..) | Command::Steer(_) => None,
+        })
+    }
+
+    fn updates(&self, report: &Report) -> impl Iterator<Item = UpdateCall> {
+        report.updates().filter_map(|update| {
+            Some(UpdateCall {
+                agent: self.ids.entity(update.ticket.agent).unwrap_or(Entity::PLACEHOLDER),
+                ticket: update.ticket,
+                handler: self.handler(update.handler)?,
+                args: update.args.iter().map(|(name, value)| (Id::named(name), value)).collect(),
+            })
         })
     }
 

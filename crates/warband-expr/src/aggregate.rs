@@ -81,8 +81,8 @@ impl Aggregate {
             Self::All => numbers(known).all(|holds| holds == 1.0).into(),
             Self::Best => first_greatest(known),
             Self::Nearest => {
-                let here = reader.position_of(scope.agent);
-                let nearness = |(it, _)| (it, -here.distance_squared(reader.position_of(it)));
+                let here = reader.footprint_of(scope.agent);
+                let nearness = |(it, _)| (it, -here.distance_squared(reader.footprint_of(it)));
                 first_greatest(known.filter(|&(_, holds)| holds == 1.0).map(nearness))
             }
         }

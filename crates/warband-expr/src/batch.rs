@@ -160,7 +160,12 @@ impl<'a> Evaluation<'a> {
             Node::Binary(operator, a, b) => {
                 self.apply(expr, granularity, [a, b], |[a, b], out| kernels::binary(level, operator, a, b, out))
             }
-            Node::Distance(from, to) => self.distance(expr, granularity, from, to),
+            Node::Distance(from, to, Some([from_size, to_size])) if reader.footprint.is_some() => {
+                self.apply(expr, granularity, [from, from_size, to, to_size], |views, out| {
+                    kernels::distance_between_edges(level, views, out)
+                })
+            }
+            Node::Distance(from, to, _) => self.distance(expr, granularity, from, to),
             Node::Builtin(builtin, a, b) => {
                 self.apply(expr, granularity, [a, b], |[a, b], out| kernels::builtin(builtin, a, b, out))
             }

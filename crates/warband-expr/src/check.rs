@@ -69,6 +69,10 @@ impl<'p, 'n> TypeChecker<'p, 'n> {
 
     fn accept(&mut self, syntax: &Syntax<'_>, wanted: &Accepts) -> CheckResult {
         let expr = match wanted.type_of() {
+            None if *wanted == Accepts::Place => {
+                let place = self.any(syntax)?;
+                self.convert_at(place, Type::Position, syntax).map(|_| place)
+            }
             Some(ty) => self.typed(syntax, ty),
             None => self.any(syntax),
         }?;

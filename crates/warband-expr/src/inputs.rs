@@ -1,7 +1,7 @@
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use warband_core::{Entity, Type, Value, Vec2};
+use warband_core::{Entity, GroundPlane, Type, Value, Vec2};
 
 use crate::{Column, Contexts, Filtered, Lane, Queries, Query, Reader, Signature, Source, Vocabulary, Word, World};
 
@@ -169,6 +169,17 @@ impl<W: World + ?Sized> Inputs<W> {
         column: impl for<'a> Fn(&'a W::View<'_>) -> &'a [T] + Send + Sync + 'static,
     ) {
         self.add(name, T::TYPE, ColumnInput(column, PhantomData)).param("of", Type::Id);
+    }
+
+    /// A column of a 3D game's own vectors, such as `position`, indexed by [`Entity::index`]. Each is read where it
+    /// lies and put on the ground plane, so the game keeps no second column.
+    pub fn vectors<V: Copy + Into<[f32; 3]> + 'static>(
+        &mut self,
+        name: &str,
+        plane: GroundPlane,
+        column: impl for<'a> Fn(&'a W::View<'_>) -> &'a [V] + Send + Sync + 'static,
+    ) {
+        self.attribute(name, move |world, of| column(world).get(of.index()).map(|&vector| plane.project(vector)));
     }
 
     /// A value of one entity, read as `target.name`.

@@ -112,13 +112,16 @@ pub struct Program {
     texts: HashMap<Name, String>,
     used: HashSet<(Word, Address)>,
     position: Option<Address>,
+    footprint: Option<Address>,
 }
 
 impl Program {
     /// An empty program over these names.
     pub fn new(vocabulary: Vocabulary) -> Self {
         let is_position = |signature: &&crate::Signature| signature.gives == Some(Type::Position.into());
+        let footprint = vocabulary.get(Word::Input, "footprint").filter(is_position);
         let mut program = Self {
+            footprint: footprint.filter(|signature| signature.params.len() == 1).map(|signature| signature.address),
             position: vocabulary.get(Word::Input, "position").filter(is_position).map(|signature| signature.address),
             texts: vocabulary.listed().map(|name| (Name::new(name), name.to_owned())).collect(),
             vocabulary,
@@ -227,6 +230,12 @@ impl Program {
     #[inline]
     pub fn position(&self) -> Option<Address> {
         self.position
+    }
+
+    /// The `footprint` attribute, if the game has one.
+    #[inline]
+    pub fn footprint(&self) -> Option<Address> {
+        self.footprint
     }
 
     /// Interns a name, which [`text`](Self::text) can then turn back.

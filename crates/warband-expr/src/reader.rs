@@ -1,4 +1,4 @@
-use warband_core::{Entity, Name, Random, Tick, TickRate, Type, Value, Vec2};
+use warband_core::{Entity, Footprint, Name, Random, Tick, TickRate, Type, Value, Vec2};
 
 use crate::operator::choose;
 use crate::program::typed;
@@ -63,6 +63,8 @@ pub struct Reader<'a> {
     pub stand_in: Option<&'a dyn Source>,
     /// Where the lists that were too long are noted, if anywhere.
     pub oversize_lists: Option<&'a OversizeLists>,
+    /// The `footprint` attribute, unless the game has none or its column is empty. Without it all things are points.
+    pub footprint: Option<Address>,
     /// The tick.
     pub now: Tick,
     /// Ticks a second.
@@ -74,11 +76,14 @@ pub struct Reader<'a> {
 impl<'a> Reader<'a> {
     /// A reader at tick 0, with seed 0 and the default rate.
     pub fn new(program: &'a Program, sources: &'a [&'a dyn Source]) -> Self {
+        let column = |address: Address| sources[usize::from(address.source)].column(address.index);
+        let footprint = program.footprint().filter(|&address| column(address).is_none_or(|column| column.rows() > 0));
         Self {
             program,
             sources,
             stand_in: None,
             oversize_lists: None,
+            footprint,
             now: 0,
             rate: TickRate::default(),
             seed: Random::new(0),
@@ -126,6 +131,27 @@ impl<'a> Reader<'a> {
     #[inline]
     pub fn position_of(&self, entity: Entity) -> Vec2 {
         self.program.position().map_or(Vec2::MISSING, |position| self.attribute(position, entity).position())
+    }
+
+    /// The ground that an entity covers.
+    #[inline]
+    pub fn footprint_of(&self, entity: Entity) -> Footprint {
+        self.footprint_at(entity, self.position_of(entity))
+    }
+
+    /// The ground that an entity would cover at a position.
+    #[inline]
+    pub fn footprint_at(&self, entity: Entity, position: Vec2) -> Footprint {
+        match self.footprint {
+            Some(footprint) => Footprint::new(position, self.attribute(footprint, entity).position()),
+            None => position.into(),
+        }
+    }
+
+    /// The ground that a [place](crate::Accepts::Place) covers.
+    #[inline]
+    pub fn footprint_of_place(&self, place: Value) -> Footprint {
+        if let Value::Id(entity) = place { self.footprint_of(entity) } else { place.position().into() }
     }
 
     /// Where a context is: its place, or else where its target is.
@@ -205,10 +231,22 @@ impl<'a> Reader<'a> {
         match *node {
             Node::Unary(operator, x) => operator.apply(number(x)),
             Node::Binary(operator, a, b) => operator.apply_lazily(number(a), || number(b)),
-            Node::Distance(a, b) => self.position(a, scope).distance(self.position(b, scope)),
+            Node::Distance(a, b, Some([size_a, size_b])) if self.footprint.is_some() => {
+                self.end_of_distance(a, size_a, scope).distance(self.end_of_distance(b, size_b, scope))
+            }
+            Node::Distance(a, b, _) => self.position(a, scope).distance(self.position(b, scope)),
             Node::If(test, then, otherwise) => choose(number(test), then, otherwise).map_or(f32::NAN, number),
             Node::Default(a, b) => Some(number(a)).filter(|a| !a.is_nan()).unwrap_or_else(|| number(b)),
             _ => self.untyped(node, scope, |value| value.number()),
+        }
+    }
+
+    /// One end of a distance. Its entity, if it has one, is evaluated once for both its position and its size.
+    #[inline(never)]
+    fn end_of_distance(&self, position: Expr, size: Expr, scope: &Scope<'_>) -> Footprint {
+        match *self.program.node(size) {
+            Node::Attribute(_, of) => self.footprint_of(self.id(of, scope)),
+            _ => self.position(position, scope).into(),
         }
     }
 

@@ -41,6 +41,8 @@ pub enum Accepts {
     /// A name of this category, such as `tag`, which is checked if the [vocabulary lists it](Vocabulary::list).
     /// In `args` it is written plainly, and an expression follows `=`.
     Name(String),
+    /// A position, or an entity that is passed as its id, so that its footprint can be read too.
+    Place,
 }
 
 impl Accepts {
@@ -53,7 +55,7 @@ impl Accepts {
     pub fn type_of(&self) -> Option<Type> {
         match self {
             Self::Value(ty) | Self::Each(ty) => Some(*ty),
-            Self::Any => None,
+            Self::Any | Self::Place => None,
             Self::Name(_) => Some(Type::Id),
         }
     }

@@ -147,7 +147,7 @@ typedef int32_t WbReason;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-// Whether a call of a handler begins or has ended.
+// Whether a call of a handler begins, changes or has ended.
 enum WbCommandKind
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
   : int32_t
@@ -157,6 +157,8 @@ enum WbCommandKind
     WB_COMMAND_KIND_START = 0,
     // It has ended. Every start has exactly one stop, before the next action starts on its channel.
     WB_COMMAND_KIND_STOP = 1,
+    // Its arguments have changed. Only a handler that asked with `wb_request_updates` or `wb_declare_move` gets this.
+    WB_COMMAND_KIND_UPDATE = 2,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -255,6 +257,25 @@ enum WbStatus
 typedef enum WbStatus WbStatus;
 #else
 typedef int32_t WbStatus;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// The plane that a 3D game's ground lies in.
+enum WbGroundPlane
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : int32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    // Z is up, as in Unreal.
+    WB_GROUND_PLANE_XY = 0,
+    // Y is up, as in Unity and Godot. The `y` of the engine's positions is the game's `z`.
+    WB_GROUND_PLANE_XZ = 1,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum WbGroundPlane WbGroundPlane;
+#else
+typedef int32_t WbGroundPlane;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -454,18 +475,18 @@ typedef struct WbTicket {
 typedef struct WbCommand {
     // The call, and whose it is.
     struct WbTicket ticket;
-    // Start or stop.
+    // Start, stop or update.
     WbCommandKind kind;
     // The code that the handler was declared with. It is `UINT32_MAX` in the stop of a call that was restored from a
     // snapshot, if this engine has no such handler.
     uint32_t handler;
     // Of a start: the name of the action that calls the handler.
     uint64_t action;
-    // Of a start: what it applies to.
+    // Of a start or an update: what it applies to.
     struct WbContext context;
-    // Of a start: where its arguments begin among the report's.
+    // Of a start or an update: where its arguments begin among the report's.
     uint32_t first_arg;
-    // Of a start: how many arguments it has.
+    // Of a start or an update: how many arguments it has.
     uint32_t arg_count;
     // Of a stop: how the call ended.
     WbOutcome outcome;
@@ -475,7 +496,7 @@ typedef struct WbCommand {
 typedef struct WbArg {
     // Its name.
     uint64_t name;
-    // Its value when the call started.
+    // Its value in the tick of the command.
     struct WbValue value;
 } WbArg;
 
@@ -495,11 +516,11 @@ typedef struct WbReport {
     uint32_t tick;
     // How many agents made a decision.
     uint32_t decisions;
-    // The starts and stops, in the order in which to apply them.
+    // The starts, stops and updates, in the order in which to apply them.
     const struct WbCommand *commands;
     // How many there are.
     size_t command_count;
-    // The arguments of all the starts.
+    // The arguments of all the starts and updates.
     const struct WbArg *args;
     // How many there are.
     size_t arg_count;
@@ -536,6 +557,16 @@ typedef struct WbMembership {
     // The leader of its own members.
     uint64_t leader;
 } WbMembership;
+
+// One of a 3D game's vectors.
+typedef struct WbVec3 {
+    // Along the first axis.
+    float x;
+    // Along the second axis.
+    float y;
+    // Along the third axis.
+    float z;
+} WbVec3;
 
 #ifdef __cplusplus
 extern "C" {
@@ -630,6 +661,14 @@ WbResult wb_declare_handler(struct WbEngine *engine,
                             const struct WbParam *params,
                             size_t param_count);
 
+// Has the calls of a declared handler send an update command when their arguments change. They are evaluated again in
+// every period of the action.
+WbResult wb_request_updates(struct WbEngine *engine, const char *handler);
+
+// Declares `move`, for a game that moves its units itself, as over a navmesh. Its commands carry `code`, and it gets
+// updates. Its arguments are the stock ones: `to`, `speed`, `stop_distance`, `slow_down_distance` and `abort_distance`.
+WbResult wb_declare_move(struct WbEngine *engine, uint32_t code);
+
 // How two factions stand, since which tick, and their goodwill from -1 to 1. Their order makes no difference.
 WbResult wb_accord(struct WbEngine *engine, uint64_t faction, uint64_t other, struct WbAccord *accord);
 
@@ -705,8 +744,11 @@ WbResult wb_revoke(struct WbEngine *engine, uint64_t entity, const char *name, u
 WbResult wb_count_of(struct WbEngine *engine, uint64_t entity, const char *name, uint32_t *count);
 
 // Gives the engine a map, for routes, sight, cover and influence: a `WbTerrain` in each byte, row by row.
-// A cell is one world unit wide.
 WbResult wb_set_map(struct WbEngine *engine, uint32_t width, uint32_t height, const uint8_t *cells, size_t count);
+
+// Says where the map lies in the game's world: the corner of cell (0, 0), and the side of a cell. By default they are
+// zero and 1. Default distances and speeds are in cells, so this scales them too, even if there is no map.
+WbResult wb_set_map_transform(struct WbEngine *engine, struct WbVec2 origin, float cell_size);
 
 // Gives the engine a map from the text of a Moving AI `.map` file.
 WbResult wb_parse_map(struct WbEngine *engine, const char *map);
@@ -918,6 +960,15 @@ WbResult wb_set_positions(struct WbEngine *engine,
                           const struct WbVec2 *values,
                           size_t count,
                           size_t stride);
+
+// Like `wb_set_positions`, for a 3D game's own vectors, which are put on its `WbGroundPlane`.
+WbResult wb_set_vectors(struct WbEngine *engine,
+                        const char *column,
+                        size_t first,
+                        const struct WbVec3 *values,
+                        size_t count,
+                        size_t stride,
+                        int32_t ground_plane);
 
 // Like `wb_set_numbers`, for entities and names. `WB_NONE` is missing.
 WbResult wb_set_ids(struct WbEngine *engine,

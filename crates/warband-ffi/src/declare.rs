@@ -140,6 +140,26 @@ pub(crate) unsafe fn read_params(params: *const WbParam, count: usize) -> CallRe
     Ok(read)
 }
 
+/// Has the calls of a declared handler send an update command when their arguments change. They are evaluated again in
+/// every period of the action.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn wb_request_updates(engine: *mut WbEngine, handler: *const c_char) -> WbResult {
+    with_engine(engine, |instance| Ok(instance.state.registry.request_updates(text(handler, "handler")?)?))
+}
+
+/// Declares `move`, for a game that moves its units itself, as over a navmesh. Its commands carry `code`, and it gets
+/// updates. Its arguments are the stock ones: `to`, `speed`, `stop_distance`, `slow_down_distance` and `abort_distance`.
+#[cfg_attr(false, csharp = "by hand")]
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn wb_declare_move(engine: *mut WbEngine, code: u32) -> WbResult {
+    with_engine(engine, |instance| {
+        let name = instance.state.new_name(Word::Handler, c"move".as_ptr())?;
+        instance.state.codes.insert(Entity::named(name), code);
+        instance.state.registry.declare_move();
+        Ok(())
+    })
+}
+
 impl WbParam {
     unsafe fn read(&self) -> CallResult<Param> {
         let name = text(self.name, "a parameter's name")?;

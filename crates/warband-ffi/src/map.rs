@@ -3,7 +3,7 @@
 use std::ffi::c_char;
 
 use warband::Entity;
-use warband::space::{Area, Cell, Grid, Terrain};
+use warband::space::{Area, Cell, Grid, MapTransform, Terrain};
 
 use crate::explain::json;
 use crate::handles::{WbEngine, with_engine};
@@ -39,7 +39,6 @@ fn terrain(number: i32) -> CallResult<Terrain> {
 }
 
 /// Gives the engine a map, for routes, sight, cover and influence: a `WbTerrain` in each byte, row by row.
-/// A cell is one world unit wide.
 #[cfg_attr(false, csharp = "(width: int, height: int, cells)")]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wb_set_map(
@@ -57,6 +56,17 @@ pub unsafe extern "C" fn wb_set_map(
         let mut cells = cells.collect::<CallResult<Vec<_>>>()?.into_iter();
         let map = Grid::from_fn(width, height, |_| cells.next().unwrap_or_default()).map_err(CallError::invalid)?;
         Ok(instance.run(|engine, _| engine.set_map(map))??)
+    })
+}
+
+/// Says where the map lies in the game's world: the corner of cell (0, 0), and the side of a cell. By default they are
+/// zero and 1. Default distances and speeds are in cells, so this scales them too, even if there is no map.
+#[unsafe(no_mangle)]
+pub extern "C" fn wb_set_map_transform(engine: *mut WbEngine, origin: WbVec2, cell_size: f32) -> WbResult {
+    with_engine(engine, |instance| {
+        let transform = MapTransform::new(origin.into(), cell_size).map_err(CallError::invalid)?;
+        instance.engine()?.set_map_transform(transform);
+        Ok(())
     })
 }
 

@@ -2,7 +2,9 @@
 
 use std::mem::offset_of;
 
-use warband::{Command, Context, Engine, Entity, Error, Outcome, Report, Status, Steer};
+use warband::{
+    Args, Command, Context, Engine, Entity, Error, Outcome, Report, Start, Status, Steer, Stop, Ticket, Update,
+};
 
 use crate::handles::{WbEngine, with_engine};
 use crate::instance::Instance;
@@ -13,7 +15,7 @@ use crate::result::{CallResult, WbResult, for_all};
 use crate::values::{WB_NONE, WbContext, WbTicket, WbValue, WbVec2};
 use crate::world::WorldData;
 
-/// Whether a call of a handler begins or has ended.
+/// Whether a call of a handler begins, changes or has ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(i32)]
 pub enum WbCommandKind {
@@ -21,6 +23,8 @@ pub enum WbCommandKind {
     Start = 0,
     /// It has ended. Every start has exactly one stop, before the next action starts on its channel.
     Stop = 1,
+    /// Its arguments have changed. Only a handler that asked with `wb_request_updates` or `wb_declare_move` gets this.
+    Update = 2,
 }
 
 /// How a call of a handler ended.
@@ -56,18 +60,18 @@ pub enum WbStatus {
 pub struct WbCommand {
     /// The call, and whose it is.
     pub ticket: WbTicket,
-    /// Start or stop.
+    /// Start, stop or update.
     pub kind: WbCommandKind,
     /// The code that the handler was declared with. It is `UINT32_MAX` in the stop of a call that was restored from a
     /// snapshot, if this engine has no such handler.
     pub handler: u32,
     /// Of a start: the name of the action that calls the handler.
     pub action: u64,
-    /// Of a start: what it applies to.
+    /// Of a start or an update: what it applies to.
     pub context: WbContext,
-    /// Of a start: where its arguments begin among the report's.
+    /// Of a start or an update: where its arguments begin among the report's.
     pub first_arg: u32,
-    /// Of a start: how many arguments it has.
+    /// Of a start or an update: how many arguments it has.
     pub arg_count: u32,
     /// Of a stop: how the call ended.
     pub outcome: WbOutcome,
@@ -79,7 +83,7 @@ pub struct WbCommand {
 pub struct WbArg {
     /// Its name.
     pub name: u64,
-    /// Its value when the call started.
+    /// Its value in the tick of the command.
     pub value: WbValue,
 }
 
@@ -110,11 +114,11 @@ pub struct WbReport {
     pub tick: u32,
     /// How many agents made a decision.
     pub decisions: u32,
-    /// The starts and stops, in the order in which to apply them.
+    /// The starts, stops and updates, in the order in which to apply them.
     pub commands: *const WbCommand,
     /// How many there are.
     pub command_count: usize,
-    /// The arguments of all the starts.
+    /// The arguments of all the starts and updates.
     pub args: *const WbArg,
     /// How many there are.
     pub arg_count: usize,
@@ -153,23 +157,10 @@ impl Instance {
         outputs.commands.clear();
         outputs.args.clear();
         let code = |handler| state.codes.get(&Entity::named(handler)).copied().unwrap_or(u32::MAX);
-        for command in report.commands() {
+        let mut push = |kind, ticket: Ticket, handler, action, context: Context, args: Option<Args<'_>>, outcome| {
             let first_arg = outputs.args.len() as u32;
-            let (ticket, kind, handler, action, context, outcome) = match command {
-                Command::Start(start) => {
-                    let arg =
-                        |(name, value)| WbArg { name: intern(&mut state.names, name), value: WbValue::from(value) };
-                    outputs.args.extend(start.args.iter().map(arg));
-                    let action = Entity::named(start.action).0;
-                    (start.ticket, WbCommandKind::Start, start.handler, action, start.context, WbOutcome::None)
-                }
-                Command::Stop(stop) => {
-                    (stop.ticket, WbCommandKind::Stop, stop.handler, WB_NONE, Context::EMPTY, stop.outcome.into())
-                }
-                // Steering comes last and has its own array. Only handlers written in Rust produce `Issued`.
-                Command::Steer(_) | Command::Issued(..) => break,
-            };
-            let arg_count = outputs.args.len() as u32 - first_arg;
+            let arg = |(name, value)| WbArg { name: intern(&mut state.names, name), value: WbValue::from(value) };
+            outputs.args.extend(args.iter().flat_map(|args| args.iter()).map(arg));
             outputs.commands.push(WbCommand {
                 ticket: ticket.into(),
                 kind,
@@ -177,9 +168,25 @@ impl Instance {
                 action,
                 context: context.into(),
                 first_arg,
-                arg_count,
+                arg_count: outputs.args.len() as u32 - first_arg,
                 outcome,
             });
+        };
+        for command in report.commands() {
+            match command {
+                Command::Start(Start { ticket, handler, action, context, args, .. }) => {
+                    let action = Entity::named(action).0;
+                    push(WbCommandKind::Start, ticket, handler, action, context, Some(args), WbOutcome::None);
+                }
+                Command::Stop(Stop { ticket, handler, outcome, .. }) => {
+                    push(WbCommandKind::Stop, ticket, handler, WB_NONE, Context::EMPTY, None, outcome.into());
+                }
+                // Steering comes last and has its own array. Only handlers written in Rust produce `Issued`.
+                Command::Steer(_) | Command::Issued(..) => break,
+            }
+        }
+        for Update { ticket, handler, context, args, .. } in report.updates() {
+            push(WbCommandKind::Update, ticket, handler, WB_NONE, context, Some(args), WbOutcome::None);
         }
     }
 }

@@ -18,6 +18,29 @@ pub struct WbVec2 {
     pub y: f32,
 }
 
+/// One of a 3D game's vectors.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+pub struct WbVec3 {
+    /// Along the first axis.
+    pub x: f32,
+    /// Along the second axis.
+    pub y: f32,
+    /// Along the third axis.
+    pub z: f32,
+}
+
+/// The plane that a 3D game's ground lies in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(i32)]
+#[allow(dead_code, reason = "C passes it as a number, which is checked")]
+pub enum WbGroundPlane {
+    /// Z is up, as in Unreal.
+    Xy = 0,
+    /// Y is up, as in Unity and Godot. The `y` of the engine's positions is the game's `z`.
+    Xz = 1,
+}
+
 /// The types of the expression language.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(i32)]

@@ -2,12 +2,12 @@
 
 use std::ffi::c_char;
 
-use warband::{Entity, Type, Value, Vec2};
+use warband::{Entity, GroundPlane, Type, Value, Vec2};
 
 use crate::handles::{WbEngine, with_engine};
-use crate::pointers::{copy_strided, slice, text};
+use crate::pointers::{copy_strided, enum_value, slice, text};
 use crate::result::{CallError, CallResult, WbResult};
-use crate::values::{WbValue, WbVec2};
+use crate::values::{WbValue, WbVec2, WbVec3};
 
 /// The most rows that a column has: 2^26.
 pub const WB_MAX_ROWS: u32 = 67_108_864;
@@ -113,6 +113,30 @@ pub unsafe extern "C" fn wb_set_positions(
             (values, count, stride),
             || table.rows(column, "position columns", first, count, Vec2::MISSING),
             Vec2::from,
+        )
+    })
+}
+
+/// Like `wb_set_positions`, for a 3D game's own vectors, which are put on its `WbGroundPlane`.
+#[cfg_attr(false, csharp = "by hand")]
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn wb_set_vectors(
+    engine: *mut WbEngine,
+    column: *const c_char,
+    first: usize,
+    values: *const WbVec3,
+    count: usize,
+    stride: usize,
+    ground_plane: i32,
+) -> WbResult {
+    with_engine(engine, |instance| {
+        let table = &mut instance.state.world.positions;
+        let column = text(column, "column")?;
+        let plane = enum_value(ground_plane, &[GroundPlane::XY, GroundPlane::XZ], "ground_plane")?;
+        copy_strided(
+            (values, count, stride),
+            || table.rows(column, "position columns", first, count, Vec2::MISSING),
+            |WbVec3 { x, y, z }| plane.project([x, y, z]),
         )
     })
 }

@@ -331,6 +331,25 @@ static void specs_with_errors_leave_those_in_force(void) {
     EXPECT(tick().commands[0].handler == HEAL && event("heal")->reason == WB_REASON_REDEFINED);
 }
 
+static void a_3d_games_own_move_is_updated(void) {
+    const char *chase = "{\"brains\": {\"hound\": {\"actions\": [\"chase\"]}}, \"actions\": {\"chase\": {\"period\": 0,"
+                        "\"do\": {\"handler\": \"move\", \"args\": {\"to\": \"rival.position\"}}}}}";
+    OK(wb_declare_move(engine, 11));
+    FAILS(wb_request_updates(engine, "wrok"), INVALID, "work");
+    OK(wb_load(engine, &(WbSource){.name = "chase", .json = chase}, 1, NULL, 0));
+    FAILS(wb_set_map_transform(engine, (WbVec2){0, 0}, 0), INVALID, "size");
+    OK(wb_spawn(engine, ids, 1, "hound"));
+    for (int step = 0; step < 2; step++) {
+        const WbVec3 rival = {1, 2, (float)step};
+        OK(wb_set_vectors(engine, "position", 2, &rival, 1, 0, WB_GROUND_PLANE_XZ));
+        const WbReport report = tick();
+        EXPECT(report.command_count == 1 && report.commands->handler == 11);
+        EXPECT(report.commands->kind == (step == 0 ? WB_COMMAND_KIND_START : WB_COMMAND_KIND_UPDATE));
+        EXPECT(report.args[report.commands->first_arg].value.position.y == rival.z);
+    }
+    EXPECT(tick().command_count == 0);
+}
+
 static void misuse_gives_a_code_and_a_message(void) {
     const float one = 1;
     FAILS(wb_tick(NULL, &(WbReport){0}), NULL_ARGUMENT, "`engine`");
@@ -370,6 +389,7 @@ int main(int argc, char **argv) {
         lost_goodwill_starts_a_war,
         a_restored_or_cloned_engine_has_the_same_future,
         an_input_and_a_fetcher_get_their_arguments,
+        a_3d_games_own_move_is_updated,
         checksums_name_the_part_and_the_entity_that_differ,
         a_profile_names_the_games_inputs_and_fetchers,
         specs_with_errors_leave_those_in_force,

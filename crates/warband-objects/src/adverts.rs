@@ -245,7 +245,7 @@ impl Advert {
         Some(match (first_source(&ungated), first_source(&Self { range: f32::INFINITY, ..ungated })) {
             (Some(object), _) => format!("#{object} advertises it, but the advert's `when` does not hold"),
             (None, Some(object)) => {
-                let distance = reader.position_of(agent).distance(reader.position_of(object));
+                let distance = reader.footprint_of(agent).distance(reader.footprint_of(object));
                 format!(
                     "the nearest thing that advertises it, #{object}, is {distance:.1} away, and the range is {}",
                     self.range
@@ -287,7 +287,7 @@ impl Advert {
                 let among = Among { tag: self.tag, except: agent, ..Among::default() };
                 proximity.find(
                     reader,
-                    (here, self.range),
+                    (reader.footprint_at(agent, here), self.range),
                     Some(self.nearest),
                     among,
                     |object, _| is_open(object),

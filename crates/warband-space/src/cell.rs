@@ -1,7 +1,7 @@
 //! Cells, boxes of cells, and the cells that a straight line crosses.
 
 use serde::{Deserialize, Serialize};
-use warband_core::Vec2;
+use warband_core::{Footprint, Vec2};
 
 /// A square of a grid, one world unit wide: it covers `x..x + 1` and `y..y + 1`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -68,6 +68,12 @@ impl Area {
     /// The box of this size whose middle is nearest to a point.
     pub fn around(centre: Vec2, width: u32, height: u32) -> Self {
         Self::new(Cell::at(centre - Vec2::new(width as f32 - 1.0, height as f32 - 1.0) * 0.5), width, height)
+    }
+
+    /// The cells that a thing stands on: as many as it is wide and high, and at least one.
+    pub fn under(footprint: Footprint) -> Self {
+        let cells = |half: f32| ((half * 2.0 + 0.5) as u32).clamp(1, crate::Grid::MAX_SIDE);
+        Self::around(footprint.centre, cells(footprint.half_size.x), cells(footprint.half_size.y))
     }
 
     /// Whether the cell lies in the box.

@@ -101,7 +101,7 @@ impl InfluenceMaps {
             );
         }
         vocabulary.stock(Word::Fetcher, "front", Signature::new(SystemId::InfluenceMaps.source(), 0), |signature| {
-            spot_params(signature, 128.0).param("influence", Accepts::name("influence"));
+            spot_params(signature).param("influence", Accepts::name("influence"));
         });
     }
 
@@ -136,7 +136,7 @@ impl InfluenceMaps {
         self.rules.iter().map(|rule| (rule.name, rule.scale.0))
     }
 
-    /// Each side's influence of this name at a point, in order of side.
+    /// Each side's influence of this name at a point in the grid's coordinates, in order of side.
     pub fn at(&self, name: Name, point: Vec2) -> impl Iterator<Item = (Entity, f32)> + '_ {
         self.maps
             .get(&name)
@@ -210,7 +210,7 @@ impl InfluenceMaps {
             stamps.extend(sources.map(|source| InfluenceStamp {
                 rule: index,
                 side: proximity.side(source, reader),
-                at: reader.position_of(source),
+                at: reader.map.transform().to_grid(reader.position_of(source)),
                 amount: reader.number(rule.amount, &Scope::of(source)),
             }));
         }
@@ -221,7 +221,7 @@ impl SystemInputs for InfluenceMaps {
     fn input(&self, index: u32, args: &[Value], reader: &WorldReader<'_>) -> Value {
         let own = reader.proximity.side(args[0].id(), reader);
         let name = args[1].name();
-        let place = args[2].position();
+        let place = reader.map.transform().to_grid(args[2].position());
         let value = match (index, self.maps.get(&name)) {
             _ if place.is_missing() || reader.map.grid().is_none() => f32::NAN,
             (OWN, sides) => sides.and_then(|sides| Some(sides.map.get(*sides.layers.get(&own)?, place))).unwrap_or(0.0),
@@ -239,11 +239,12 @@ impl SystemInputs for InfluenceMaps {
         if let (Some(grid), Some(sides)) = (reader.map.grid(), self.maps.get(&query.args().at(3).name()))
             && let Some(&ours) = sides.layers.get(&own)
         {
-            let from = nearest_open_ground(grid.foot(), query.centre());
-            let spots = spots(query, 256.0 * f32::from(sides.scale.0));
+            let transform = reader.map.transform();
+            let from = nearest_open_ground(grid.foot(), transform.to_grid(query.centre()));
+            let spots = spots(query, transform, 128.0, 256.0 * f32::from(sides.scale.0));
             for (_, &theirs) in sides.layers.iter().filter(|&(&side, _)| side != own) {
                 sides.map.front_line(grid.foot(), [ours, theirs], from, &spots, &mut found);
-                out.extend(found.iter().copied());
+                out.extend(found.iter().map(|&spot| transform.to_world(spot)));
             }
         }
         Filtered::No

@@ -28,7 +28,7 @@ pub use entities::Entities;
 pub use event::{Event, Notice, Outcome, Reason, Started, Stopped};
 pub use influence::{InfluenceDef, InfluenceMaps, InfluenceStamp};
 pub use kit::{Grant, Kit, KitDef};
-pub use map::WorldMap;
+pub use map::{WorldMap, approach, or_building};
 pub use offer::{Offer, Offers, Origin};
 pub use proximity::{Among, CROWDS, Proximity, ProximityIndex};
 pub use reader::{SystemInputs, WorldReader, WorldSystems};

@@ -1,40 +1,14 @@
-//! The map, and the inputs and fetchers that ask about it.
+//! The map, and where it lies in the game's world.
+
+mod inputs;
 
 use std::sync::Arc;
 
-use warband_core::{Entity, Name, Type, Value, Vec2, math};
-use warband_expr::{Accepts, Contexts, Filtered, Query, Signature, Source, Vocabulary, Word};
-use warband_space::{
-    Area, Cell, Class, Flank, Formation, FormationShape, Grid, MapError, Mobility, Region, Site, Spots, Surface,
-    Terrain,
-};
+use warband_core::{Entity, Footprint, Vec2};
+use warband_space::{Approach, Area, Cell, Class, Grid, MapError, MapTransform, Mobility, Surface, Terrain};
 
-use crate::{KindId, System, SystemId, SystemInputs, WorldReader, decode, encode};
-
-const IN_SIGHT: u32 = 0;
-const REACHABLE: u32 = 1;
-const OPEN_GROUND: u32 = 2;
-const FORMATION: u32 = 3;
-
-const ADJACENT: u32 = 0;
-const COVER: u32 = 1;
-const FLANKS: u32 = 2;
-const SITES: u32 = 3;
-
-const SHAPES: [(&str, Name, FormationShape); 5] = [
-    shape("line", FormationShape::Line),
-    shape("column", FormationShape::Column),
-    shape("wedge", FormationShape::Wedge),
-    shape("circle", FormationShape::Circle),
-    shape("block", FormationShape::Block),
-];
-
-const fn shape(name: &str, shape: FormationShape) -> (&str, Name, FormationShape) {
-    (name, Name::new(name), shape)
-}
-
-/// The farthest that a fetcher looks for spots, in cells.
-const MAX_RANGE: f32 = 256.0;
+pub(crate) use self::inputs::{nearest_open_ground, spot_params, spots};
+use crate::{KindId, System, SystemId, WorldReader, decode, encode};
 
 /// The system that holds the map, if the game has given one. Without one, all is open ground.
 #[derive(Clone, Default)]
@@ -43,49 +17,19 @@ pub struct WorldMap {
     mobilities: Arc<Vec<Mobility>>,
     classes: Arc<Vec<Class>>,
     grid: Option<Grid>,
+    transform: MapTransform,
+    /// The game's own `open_ground`, which keeps formations out of its obstacles when there is no map.
+    games_open_ground: Option<warband_expr::Address>,
 }
 
 impl WorldMap {
-    /// Adds the inputs `in_sight`, `reachable`, `open_ground` and `formation`, and the fetchers `adjacent`, `cover`,
-    /// `flanks` and `sites`.
-    pub fn declare(vocabulary: &mut Vocabulary) {
-        use Type::{Bool, Number, Position};
-        for (name, index, gives) in
-            [("in_sight", IN_SIGHT, Bool), ("reachable", REACHABLE, Bool), ("open_ground", OPEN_GROUND, Position)]
-        {
-            vocabulary.stock(
-                Word::Input,
-                name,
-                Signature::attribute(SystemId::WorldMap.source(), index, gives),
-                |signature| {
-                    signature.param("place", Position);
-                },
-            );
-        }
-        vocabulary.list("formation", SHAPES.map(|(name, ..)| name));
-        let formation =
-            Signature { gives: Some(Position.into()), ..Signature::new(SystemId::WorldMap.source(), FORMATION) };
-        vocabulary.stock(Word::Input, "formation", formation, |signature| {
-            signature.param("shape", Accepts::name("formation")).param("index", Number).param("count", Number);
-            signature.param("centre", Position).param("facing", Position).optional("spacing", Number, 1.5);
-        });
-        let fetcher = |index| Signature::new(SystemId::WorldMap.source(), index);
-        vocabulary.stock(Word::Fetcher, "adjacent", fetcher(ADJACENT), |_| {});
-        vocabulary.stock(Word::Fetcher, "cover", fetcher(COVER), |signature| {
-            spot_params(signature, 12.0).param("from", Position);
-        });
-        vocabulary.stock(Word::Fetcher, "flanks", fetcher(FLANKS), |signature| {
-            signature.param("enemy", Position).optional("facing", Position, Value::Missing);
-            signature.optional("range", Number, 8.0).optional("angle", Number, 75.0);
-        });
-        vocabulary.stock(Word::Fetcher, "sites", fetcher(SITES), |signature| {
-            spot_params(signature, 12.0).optional("size", Number, 2.0).optional("margin", Number, 1.0);
-        });
-    }
-
     /// Starts without a map. `mobilities` is indexed by kind.
-    pub fn new(mobilities: Vec<Mobility>) -> Self {
-        Self { mobilities: Arc::new(mobilities), ..Self::default() }
+    pub fn new(mobilities: Vec<Mobility>, vocabulary: &warband_expr::Vocabulary) -> Self {
+        Self {
+            mobilities: Arc::new(mobilities),
+            games_open_ground: inputs::games_open_ground(vocabulary),
+            ..Self::default()
+        }
     }
 
     /// The map.
@@ -102,15 +46,41 @@ impl WorldMap {
         Ok(())
     }
 
+    /// Where the map lies in the game's world.
+    #[inline]
+    pub fn transform(&self) -> MapTransform {
+        self.transform
+    }
+
+    /// Moves or scales the map.
+    pub fn set_transform(&mut self, transform: MapTransform) {
+        self.transform = transform;
+    }
+
     /// Changes cells of the map. Returns whether there is a map.
     pub fn set_terrain(&mut self, area: Area, terrain: Terrain) -> bool {
         self.grid.as_mut().map(|grid| grid.set(area, terrain)).is_some()
     }
 
-    /// Whether nothing on the map blocks sight between two points.
+    /// Whether nothing on the map hides an entity at a place, or the place itself if the entity is none.
     #[inline]
-    pub fn in_sight(&self, from: Vec2, to: Vec2) -> bool {
-        self.grid.as_ref().is_none_or(|grid| grid.in_sight(from, to))
+    pub fn sees(&self, from: Footprint, entity: Entity, place: Vec2, reader: &WorldReader<'_>) -> bool {
+        let Some(grid) = &self.grid else { return true };
+        grid.in_sight(self.transform.to_grid(from.centre), self.transform.to_grid(place))
+            || (reader.footprint.is_some() && self.sees_edge(grid, from, reader.footprint_at(entity, place), reader))
+    }
+
+    #[inline(never)]
+    fn sees_edge(&self, grid: &Grid, from: Footprint, to: Footprint, reader: &WorldReader<'_>) -> bool {
+        let [from, to] = [from, to].map(|end| self.transform.footprint_to_grid(end));
+        let to = or_building(to, grid.foot(), |point| self.building_at(point, reader));
+        (from.has_size() || to.has_size()) && grid.in_sight_of(from, to)
+    }
+
+    /// The thing that stands on a point. Both are in the grid's coordinates.
+    fn building_at(&self, point: Vec2, reader: &WorldReader<'_>) -> Option<Footprint> {
+        reader.footprint?;
+        reader.proximity.ensure_index(reader).standing_on(point, Entity::NONE, self.transform, reader.entities)
     }
 
     /// How a kind moves on the map.
@@ -119,123 +89,27 @@ impl WorldMap {
         self.classes.get(kind.index()).copied().unwrap_or(Class::FOOT)
     }
 
-    fn class_of(&self, agent: Entity, reader: &WorldReader<'_>) -> Class {
-        let entities = reader.entities;
-        entities.slot(agent).map_or(Class::FOOT, |slot| self.class(entities.kind_id(slot)))
-    }
-
-    fn surface_of(&self, agent: Entity, reader: &WorldReader<'_>) -> Option<&Surface> {
-        Some(self.grid.as_ref()?.surface(self.class_of(agent, reader)))
-    }
-
-    fn formation(&self, args: &[Value]) -> Option<Vec2> {
-        let &(.., shape) = SHAPES.iter().find(|&&(_, name, _)| name == args[0].name())?;
-        let (index, count) = (args[1].some()?.number() as u32, args[2].some()?.number() as u32);
-        let formation = Formation { shape, spacing: args[5].number() };
-        let centre = args[3].some()?.position();
-        let facing = args[4].position();
-        Some(match &self.grid {
-            Some(grid) => formation.slot_on(grid.foot(), index, count, centre, facing),
-            None => formation.slot(index, count, centre, facing),
-        })
-    }
-
     /// Restores what [`System::save`] wrote.
     pub fn restore(&mut self, saved: &[u8]) -> Result<(), String> {
-        decode::<Option<Grid>>(saved)?.map_or(Ok(()), |grid| self.set_grid(grid).map_err(|error| error.to_string()))
+        let grid: Option<Grid>;
+        (grid, self.transform) = decode(saved)?;
+        grid.map_or(Ok(()), |grid| self.set_grid(grid).map_err(|error| error.to_string()))
     }
 }
 
-/// The parameters of a fetcher of spots, which [`spots`] reads.
-pub(crate) fn spot_params(signature: &mut Signature, range: f32) -> &mut Signature {
-    signature.optional("range", Type::Number, range).optional("count", Type::Number, 8.0).optional(
-        "spacing",
-        Type::Number,
-        0.0,
-    )
+/// A target, or if it is a bare point in a wall, the building that stands there.
+pub fn or_building(
+    target: Footprint,
+    surface: &Surface,
+    building_at: impl FnOnce(Vec2) -> Option<Footprint>,
+) -> Footprint {
+    let is_in_wall = !target.has_size() && !surface.is_open(Cell::at(target.centre));
+    is_in_wall.then(|| building_at(target.centre)).flatten().unwrap_or(target)
 }
 
-pub(crate) fn spots(query: &Query<'_>, max_range: f32) -> Spots {
-    let number = |index| math::max(query.args().at(index).number(), 0.0);
-    Spots { radius: math::min(number(0), max_range), count: number(1) as u32, spacing: number(2) }
-}
-
-/// The middle of the open cell that stands for a point, such as a squad's centre that has fallen inside a rock.
-pub(crate) fn nearest_open_ground(surface: &Surface, point: Vec2) -> Vec2 {
-    const REACH: f32 = 8.0;
-    surface.nearest_open(point, REACH, None).unwrap_or(Vec2::MISSING)
-}
-
-#[inline]
-fn region_near(surface: &Surface, point: Vec2) -> Option<Region> {
-    surface.region(point).or_else(|| surface.region(nearest_open_ground(surface, point)))
-}
-
-impl SystemInputs for WorldMap {
-    fn input(&self, index: u32, args: &[Value], reader: &WorldReader<'_>) -> Value {
-        if index == FORMATION {
-            return self.formation(args).into();
-        }
-        let (agent, place) = (args[0].id(), args[1].position());
-        let here = reader.position_of(agent);
-        if here.is_missing() || place.is_missing() {
-            return Value::Missing;
-        }
-        match (index, self.surface_of(agent, reader)) {
-            (IN_SIGHT, _) => self.in_sight(here, place).into(),
-            (REACHABLE, surface) => {
-                let joins =
-                    |surface| region_near(surface, here).is_some_and(|it| region_near(surface, place) == Some(it));
-                surface.is_none_or(joins).into()
-            }
-            (_, Some(surface)) => surface.nearest_open(place, MAX_RANGE, region_near(surface, here)).into(),
-            (_, None) => place.into(),
-        }
-    }
-
-    fn fetch(&self, index: u32, query: &Query<'_>, reader: &WorldReader<'_>, out: &mut Contexts) -> Filtered {
-        let centre = query.centre();
-        let args = query.args();
-        let mut found = Vec::new();
-        let Some(grid) = self.grid.as_ref() else {
-            if index == ADJACENT && !centre.is_missing() {
-                let here = Cell::at(centre);
-                out.extend(Area::from(here).grown(1).cells().filter(|&cell| cell != here).map(Cell::centre));
-            }
-            return Filtered::No;
-        };
-        let class = self.class_of(query.agent(), reader);
-        let surface = grid.surface(class);
-        match index {
-            ADJACENT => surface.adjacent_cells(centre, &mut found),
-            COVER => spots(query, MAX_RANGE).cover(
-                grid,
-                class,
-                nearest_open_ground(surface, centre),
-                args.at(3).position(),
-                &mut found,
-            ),
-            FLANKS => {
-                let flank =
-                    Flank { distance: math::clamp(args.at(2).number(), 0.0, MAX_RANGE), angle: args.at(3).number() };
-                flank.spots(
-                    grid,
-                    class,
-                    nearest_open_ground(surface, centre),
-                    args.at(0).position(),
-                    args.at(1).position(),
-                    &mut found,
-                );
-            }
-            _ => {
-                let cells = |index, least| (args.at(index).number() as u16).clamp(least, MAX_RANGE as u16);
-                let site = Site { width: cells(3, 1), height: cells(3, 1), margin: cells(4, 0) };
-                spots(query, MAX_RANGE).building_sites(surface, centre, &site, &mut found);
-            }
-        }
-        out.extend(found);
-        Filtered::No
-    }
+/// Where a body heads to bring its edge within `range` of a target's, if it can. All is in the grid's coordinates.
+pub fn approach(surface: &Surface, body: Footprint, target: Footprint, range: f32) -> Option<Approach> {
+    surface.approach(body.centre, target.grown_by(body), range, surface.reach(target))
 }
 
 impl System for WorldMap {
@@ -244,6 +118,15 @@ impl System for WorldMap {
     }
 
     fn save(&self) -> Vec<u8> {
-        encode(&self.grid)
+        encode(&(&self.grid, self.transform))
+    }
+
+    fn layout(&self) -> u32 {
+        2
+    }
+
+    /// Layout 1 had only the grid.
+    fn upgrade(&self, _: u32, saved: &[u8]) -> Result<Vec<u8>, String> {
+        Ok([saved, &encode(&MapTransform::default())].concat())
     }
 }

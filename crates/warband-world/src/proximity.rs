@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use hashbrown::HashMap;
-use warband_core::{Entity, Name, Scratch, Slot, Type, Value, Vec2};
+use warband_core::{Entity, Footprint, Name, Scratch, Slot, Type, Value, Vec2, math};
 use warband_expr::{Accepts, Address, Contexts, Filtered, Query, Signature, Source, Vocabulary, Word};
 use warband_space::{Found, Neighbour};
 
@@ -24,6 +24,9 @@ const BY_TAG: u32 = 3;
 const FEW: usize = 24;
 /// If fewer than one entity in this many has a tag, the tag is likely to rule out more of the index than a side does.
 const RARE: usize = 8;
+
+/// Widens a search, so that rounding leaves out nothing that is exactly at its limit.
+const ROUNDING_MARGIN: f32 = 1.001;
 
 /// Which entities a search may find.
 #[derive(Clone, Copy, Debug, Default)]
@@ -121,18 +124,31 @@ impl Proximity {
         self.kinds_with(tag).flatten().copied()
     }
 
-    /// Replaces `out` with the game's entities within `radius` of `centre` that `among` and `filter` let through.
-    /// With `nearest`, they are that many at most, nearest first and then by id.
+    /// The slots of every entity of a kind, in order.
+    pub fn of_kind(&self, kind: KindId) -> impl Iterator<Item = Slot> + '_ {
+        self.members[kind.index()].iter().copied()
+    }
+
+    /// Replaces `out` with the game's entities within `radius` of `from`, edge to edge, that `among` and `filter` let
+    /// through. With `nearest`, they are that many at most, nearest first and then by id.
     #[inline]
     pub fn find(
         &self,
         reader: &WorldReader<'_>,
-        (centre, radius): (Vec2, f32),
+        (from, radius): (impl Into<Footprint>, f32),
         nearest: Option<usize>,
         among: Among,
         mut filter: impl FnMut(Entity, Vec2) -> bool,
         out: &mut Vec<Found>,
     ) {
+        let from = from.into();
+        let centre = from.centre;
+        let measure = |id, position| Found {
+            id,
+            position,
+            distance_squared: from.distance_squared(reader.footprint_at(id, position)),
+        };
+        let is_near = |found: &Found| radius >= 0.0 && found.distance_squared <= radius * radius;
         out.clear();
         let tag = self.tables.tags.get(&among.tag);
         let tagged =
@@ -141,20 +157,13 @@ impl Proximity {
             |id| among.not_side.is_none_or(|own| self.side(id, reader).some().is_some_and(|side| side != own));
         if tagged <= FEW {
             let all = self.tagged(among.tag).map(|slot| reader.entities.entity(slot)).filter(|id| id.is_games());
-            let found = all.map(|id| (id, reader.position_of(id)));
-            let found =
-                found.map(|(id, position)| Found { id, position, distance_squared: position.distance_squared(centre) });
-            let is_near = |found: &Found| radius >= 0.0 && found.distance_squared <= radius * radius;
+            let found = all.map(|id| measure(id, reader.position_of(id)));
             out.extend(
                 found.filter(|it| {
                     is_near(it) && it.id != among.except && is_stranger(it.id) && filter(it.id, it.position)
                 }),
             );
-            if let Some(count) = nearest {
-                out.sort_unstable_by_key(|found| (found.distance_squared.to_bits(), found.id));
-                out.truncate(count);
-            }
-            return;
+            return keep_nearest(out, nearest);
         }
         let index = self.ensure_index(reader);
         let (tag_bits, tag_is_exact) = tag.map_or((u64::MAX, true), |tag| (tag.bit, tag.is_exact));
@@ -170,7 +179,7 @@ impl Proximity {
                 && filter(it.id, it.position)
         };
         match nearest {
-            Some(count) => index.neighbours.nearest(centre, radius, count, mask, passes, out),
+            Some(count) => index.neighbours.nearest(centre, radius, count, mask, &mut passes, out),
             None => index.neighbours.within(centre, radius, mask, |it| {
                 if passes(it) {
                     out.push(Found {
@@ -180,6 +189,25 @@ impl Proximity {
                     });
                 }
             }),
+        }
+        if index.sized.is_empty() && !from.has_size() {
+            return;
+        }
+
+        // So far, distances are between middles. Edges are no further apart, so the last that was found bounds the rest.
+        let last = out.last().filter(|_| nearest == Some(out.len()));
+        let bound = last.map_or(radius, |last| last.distance_squared.sqrt());
+        let candidates = if from.has_size() { &index.neighbours } else { &index.sized };
+        let reach = (bound + index.max_radius + from.half_size.length()) * ROUNDING_MARGIN;
+        let between_middles = out.len();
+        candidates.within(centre, reach, mask, |it| {
+            out.extend(Some(measure(it.id, it.position)).filter(|found| is_near(found) && passes(it)));
+        });
+        if out.len() > between_middles {
+            // Of an entity that is listed twice, the nearer entry is the one to its edge.
+            out.sort_unstable_by_key(|found| (found.id, found.distance_squared.to_bits()));
+            out.dedup_by_key(|found| found.id);
+            keep_nearest(out, nearest);
         }
     }
 
@@ -291,6 +319,13 @@ impl Proximity {
     }
 }
 
+fn keep_nearest(found: &mut Vec<Found>, count: Option<usize>) {
+    if let Some(count) = count {
+        found.sort_unstable_by_key(|found| (found.distance_squared.to_bits(), found.id));
+        found.truncate(count);
+    }
+}
+
 impl SystemInputs for Proximity {
     fn fetch(&self, index: u32, query: &Query<'_>, reader: &WorldReader<'_>, out: &mut Contexts) -> Filtered {
         let agent = query.agent();
@@ -308,13 +343,14 @@ impl SystemInputs for Proximity {
             out.extend(self.tagged(among.tag).map(|slot| reader.entities.entity(slot)));
             return Filtered::No;
         }
-        let centre = query.centre();
-        let radius = warband_core::math::clamp(range, f32::NEG_INFINITY, query.within());
-        let passes = |id: Entity, at| (index != IN_VIEW || reader.map.in_sight(centre, at)) && query.accepts(id.into());
+        let from = query.footprint();
+        let radius = math::clamp(range, f32::NEG_INFINITY, query.within());
+        let passes =
+            |id: Entity, at| (index != IN_VIEW || reader.map.sees(from, id, at, reader)) && query.accepts(id.into());
         Self::with_spare(|found| {
             self.find(
                 reader,
-                (centre, if query.within().is_nan() { f32::NAN } else { radius }),
+                (from, if query.within().is_nan() { f32::NAN } else { radius }),
                 query.nearest(),
                 among,
                 passes,

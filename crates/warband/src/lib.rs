@@ -55,13 +55,15 @@ pub use error::Error;
 pub use export::ExportedRegistry;
 pub use profile::{Cost, Profile};
 pub use registry::{Commands, Registry};
-pub use report::{Command, Report, Start, Stop};
+pub use report::{Command, Report, Start, Stop, Update};
 pub use specs::Specs;
 pub use warband_behavior::{ActionTracker, Steer, TrackerState};
 pub use warband_world::{Channel, Event, Notice, Origin, Outcome, Reason, Started, Status, Stopped, Ticket};
 
 pub use warband_brain::{Accord, Attitude, Message, PlanningStats, Recollection, Stance};
-pub use warband_core::{Config, Entity, PlanningConfig, Problem, Random, Tick, TickRate, Type, Value, Vec2, math};
+pub use warband_core::{
+    Config, Entity, Footprint, GroundPlane, PlanningConfig, Problem, Random, Tick, TickRate, Type, Value, Vec2, math,
+};
 pub use warband_expr::{
     Accepts, Args, Borrowed, ColumnItem, Context, Contexts, Datum, Inputs, Key, Lend, Query, Signature, World,
 };

@@ -2,7 +2,7 @@
 
 use warband_core::{Entity, Vec2};
 use warband_expr::World;
-use warband_space::{Area, Grid, Terrain};
+use warband_space::{Area, Grid, MapTransform, Terrain};
 
 use crate::{Engine, Error};
 
@@ -14,6 +14,18 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
         self.state.systems.motion.forget_routes();
         self.state.systems.influence.clear();
         Ok(())
+    }
+
+    /// Says where the map lies in the game's world, and how large a cell is. By default it begins at zero and a cell is
+    /// one unit wide. Default distances and speeds are in cells, so this scales them too, even if there is no map.
+    pub fn set_map_transform(&mut self, transform: MapTransform) {
+        self.state.systems.map.set_transform(transform);
+        self.state.systems.motion.forget_routes();
+    }
+
+    /// Converts between the game's coordinates and those of the [map](Self::map).
+    pub fn map_transform(&self) -> MapTransform {
+        self.state.systems.map.transform()
     }
 
     /// The map, if it has one.
@@ -40,6 +52,6 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
     /// Each side's influence of this name at a point, in order of side.
     pub fn influence(&self, name: &str, point: Vec2) -> Result<impl Iterator<Item = (Entity, f32)>, Error> {
         let name = self.state.entities.rules().program.vocabulary().name("influence", name)?;
-        Ok(self.state.systems.influence.at(name, point))
+        Ok(self.state.systems.influence.at(name, self.map_transform().to_grid(point)))
     }
 }

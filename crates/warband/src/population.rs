@@ -196,7 +196,7 @@ impl Systems {
         self.attention.despawned(slot);
         self.claims.despawned(slot, entity, commit);
         self.influence.despawned(entity);
-        self.motion.despawned(slot);
+        self.motion.despawned(slot, entity);
         self.proximity.despawned(slot, entity, commit.entities);
         self.kit.despawned(slot);
         self.variables.despawned(slot);

@@ -1,10 +1,12 @@
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
-use warband_behavior::{ActionTracker, AnyHandlers, Intents};
+use warband_behavior::{ActionTracker, AnyHandlers, Intents, Motion};
 use warband_expr::{Inputs, Signature, Word, World};
 use warband_utility::Curves;
 use warband_world::Status;
+
+use crate::Error;
 
 type HandlerFn<W, C> =
     dyn Fn(&<W as World>::View<'_>, &mut ActionTracker<'_>, &mut Commands<'_, C>) -> Status + Send + Sync;
@@ -41,6 +43,23 @@ impl<W: World + ?Sized, C> Registry<W, C> {
         self.add_handler(name, None)
     }
 
+    /// Has the engine evaluate the arguments of a [declared](Self::declare_handler) handler's calls again in every
+    /// period of their action, and list those that have changed in [`Report::updates`](crate::Report::updates).
+    pub fn request_updates(&mut self, handler: &str) -> Result<(), Error> {
+        let index = self.inputs.vocabulary().find(Word::Handler, handler)?.address.index;
+        match self.handlers.get_mut(index as usize) {
+            Some(run @ None) => *run = Some(Arc::new(|_, tracker, _| send_updates(tracker))),
+            _ => return Err(Error::invalid(format!("`{handler}` has a callback, or gets updates already"))),
+        }
+        Ok(())
+    }
+
+    /// Declares `move`, for a game that moves its units itself, as over a navmesh. It has the parameters of the stock
+    /// `move`, so that the stock squads and factions work with it, and gets [updates](Self::request_updates).
+    pub fn declare_move(&mut self) -> &mut Signature {
+        Motion::add_move_params(self.handler("move", |_, tracker, _| send_updates(tracker)))
+    }
+
     /// A response curve, from `0..=1` to `0..=1`.
     pub fn curve(&mut self, name: &str, curve: impl Fn(f32) -> f32 + Send + Sync + 'static) {
         self.curves.add(name, curve);
@@ -57,6 +76,11 @@ impl<W: World + ?Sized, C> Registry<W, C> {
         self.handlers.push(run);
         self.inputs.vocabulary_mut().define(Word::Handler, name, Signature::new(0, self.handlers.len() as u32 - 1))
     }
+}
+
+fn send_updates(tracker: &mut ActionTracker<'_>) -> Status {
+    tracker.send_update_if_changed();
+    Status::Running
 }
 
 impl<W: World + ?Sized, C> Default for Registry<W, C> {

@@ -38,6 +38,7 @@ impl TickOutput {
             outbox.signals.clear();
             outbox.starts.clear();
             outbox.values.clear();
+            outbox.updates.clear();
             outbox.events.clear();
             outbox.intents[0].list::<C>().clear();
         }
@@ -83,6 +84,20 @@ pub struct Start<'a> {
     pub args: Args<'a>,
 }
 
+/// The arguments of a running call have changed. See [`Registry::request_updates`](crate::Registry::request_updates).
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Update<'a> {
+    /// The call, and whose it is.
+    pub ticket: Ticket,
+    /// The handler's name.
+    pub handler: &'a str,
+    /// What it applies to, which is as it was at the start.
+    pub context: Context,
+    /// All its arguments, as they are now.
+    pub args: Args<'a>,
+}
+
 /// A call of one of the game's handlers has ended.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -113,6 +128,20 @@ impl<C: 'static> Report<C> {
             .iter()
             .flat_map(move |outbox| outbox.signals.iter().map(move |signal| self.command(signal, outbox)));
         stops.iter().map(|stop| self.stop(stop)).chain(acted).chain(steering.iter().copied().map(Command::Steer))
+    }
+
+    /// New arguments for calls that began in an earlier tick and are still running. Apply them after the commands.
+    pub fn updates(&self) -> impl Iterator<Item = Update<'_>> {
+        self.output.outboxes.iter().flat_map(|outbox| &outbox.updates).map(|update| {
+            let call = &self.names.compiled.behaviors.get(update.template).calls()[update.call as usize];
+            let handler = self.text(call.handler.name.id());
+            Update {
+                ticket: update.ticket,
+                handler,
+                context: update.context,
+                args: Args::new(&call.args, &update.values),
+            }
+        })
     }
 
     /// Only the commands that handlers issued.

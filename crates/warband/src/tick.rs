@@ -240,7 +240,10 @@ impl EngineState {
             self.commit(|all, commit| all.states.end_tick(commit));
         }
         if let Some(_timer) = game.time_if(self.systems.motion.is_active(), "conclude: motion") {
-            self.read(game, |all, reader| _ = all.proximity.ensure_index(reader));
+            self.read(game, |all, reader| {
+                all.proximity.ensure_index(reader);
+                all.motion.read_tile_units(reader, &mut buffers.motion);
+            });
             self.commit(|Systems { motion, proximity, map, .. }, commit| {
                 let index = proximity.built_index().expect("it was built just now");
                 motion.advance(index, map, &mut buffers.motion, steering, commit);

@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use warband_core::{Name, Problem, Problems, Type};
+use warband_core::{Name, Problem, Problems, Type, math};
 use warband_expr::{Expr, Formula, Names};
 use warband_space::{Grid, Mobility};
 use warband_world::Rules;
@@ -17,7 +17,7 @@ use super::Motion;
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct MotionDef {
-    /// Its top speed, in units a second. 3 by default.
+    /// Its top speed, in units a second. 3 cells a second by default.
     pub speed: Formula,
     /// The most that its velocity changes, in units a second per second, above 0. No limit by default.
     pub acceleration: Option<f32>,
@@ -31,18 +31,24 @@ pub struct MotionDef {
     pub avoidance: f32,
     /// Its size, and what each terrain costs it.
     pub mobility: Mobility,
+    /// For tile games: 4 or 8. It then holds its cell, and moves a cell at a time in that many directions.
+    pub steps: Option<u8>,
+    /// With `steps`: whether its side may ask it to step aside while it stands still. True by default.
+    pub yields: Formula,
 }
 
 impl Default for MotionDef {
     fn default() -> Self {
         Self {
-            speed: 3.0.into(),
+            speed: "3 * map.cell_size".into(),
             acceleration: None,
             turn_rate: None,
             head_turn_rate: None,
             separation: 0.0,
             avoidance: 1.5,
             mobility: Mobility::default(),
+            steps: None,
+            yields: "true".into(),
         }
     }
 }
@@ -55,6 +61,24 @@ pub(super) struct MotionProfile {
     pub(super) head_turn_rate: Option<f32>,
     pub(super) separation: f32,
     pub(super) avoidance: f32,
+    pub(super) steps: Option<TileSteps>,
+}
+
+/// How a kind steps from cell to cell.
+pub(super) struct TileSteps {
+    pub(super) is_diagonal: bool,
+    pub(super) yields: Expr,
+}
+
+impl MotionProfile {
+    /// The seconds without progress after which a mover has stalled. They include the time that it takes to turn round.
+    pub(super) fn stall_seconds(&self, speed: f32) -> f32 {
+        const LEAST: f32 = 2.0;
+        const MOST: f32 = 60.0;
+        let turning = self.turn_rate.map_or(0.0, |rate| 180.0 / rate);
+        let reversing = self.acceleration.map_or(0.0, |acceleration| 2.0 * speed / acceleration);
+        math::min(LEAST + turning + reversing, MOST)
+    }
 }
 
 pub(super) type NamedPaths = HashMap<Name, Vec<Expr>>;
@@ -71,12 +95,12 @@ impl Motion {
         };
         let paths = paths.iter().map(|(name, points)| problems.at(name, |problems| compile(name, points, problems)));
         let paths = Arc::new(paths.collect());
-        let velocity = rules
-            .program
-            .vocabulary()
-            .get(warband_expr::Word::Input, "velocity")
-            .filter(|input| input.params.len() == 1);
-        let mut motion = Self { paths, velocity: velocity.map(|input| input.address), ..Self::default() };
+        let attribute = |name| {
+            let input = rules.program.vocabulary().get(warband_expr::Word::Input, name)?;
+            (input.params.len() == 1).then_some(input.address)
+        };
+        let mut motion =
+            Self { paths, velocity: attribute("velocity"), entering: attribute("entering"), ..Self::default() };
         motion.add_kind(&MotionDef::default(), rules, problems);
         motion
     }
@@ -91,12 +115,32 @@ impl Motion {
             speed: rules.program.compile("speed", &def.speed, Type::Number, Names::AGENT, problems),
             separation: problems.in_range("separation", def.separation, 0.0, f32::INFINITY),
             avoidance: problems.in_range("avoidance", def.avoidance, 0.0, 64.0),
+            steps: def.steps.map(|directions| def.tile_steps(directions, rules, problems)),
         };
+        self.has_tile_kinds |= profile.steps.is_some();
         Arc::get_mut(&mut self.profiles).expect("kinds are added before they are shared").push(profile);
     }
 }
 
 impl MotionDef {
+    fn tile_steps(&self, directions: u8, rules: &mut Rules, problems: &mut Problems) -> TileSteps {
+        if ![4, 8].contains(&directions) {
+            problems.report_at("steps", Problem::new(format!("`steps` must be 4 or 8, not {directions}")));
+        }
+        let smooth = [
+            ("acceleration", self.acceleration.is_some()),
+            ("turn_rate", self.turn_rate.is_some()),
+            ("separation", self.separation > 0.0),
+            ("mobility", self.mobility.size > 1),
+        ];
+        for (key, _) in smooth.into_iter().filter(|&(_, is_set)| is_set) {
+            let help = "a kind with `steps` is one cell wide, and takes each step at its `speed`";
+            problems.report_at(key, Problem::new(format!("this `{key}` cannot be used with `steps`")).help(help));
+        }
+        let yields = rules.program.compile("yields", &self.yields, Type::Bool, Names::AGENT, problems);
+        TileSteps { is_diagonal: directions == 8, yields }
+    }
+
     /// Checks that a map can take this mobility beside those that `trial` has taken.
     pub fn check_mobility(&self, trial: &mut Option<Grid>, problems: &mut Problems) {
         if self.mobility != Mobility::default()

@@ -1,13 +1,14 @@
 //! Turns the arguments of a motion's call into what the mover is to do.
 
 use smallvec::SmallVec;
-use warband_core::{Entity, Name, Type, Value, Vec2, math};
+use warband_core::{Entity, Footprint, Name, Type, Value, Vec2, math};
 use warband_expr::{Accepts, Scope, Signature, Vocabulary, Word};
 use warband_space::{Aim, Flee, FollowPath, MaintainDistance, Observe, PathEnd, Seek, Steer, Wander};
 use warband_world::{Status, SystemId, Ticket};
 
 use super::Motion;
-use super::mover::{LookBehavior, MotionTarget, Movement, SteeringBehavior};
+use super::movement::{MotionTarget, Movement, SteeringBehavior};
+use super::mover::LookBehavior;
 use crate::{ActionTracker, CallStop, Handlers};
 
 const MOVE: u32 = 0;
@@ -36,29 +37,27 @@ pub(super) enum MoverIntent {
     Stop,
 }
 
-/// Declares the handlers. Each one that moves the body takes its target first and its speed second.
+/// The parameters of `move` after its target and its speed, with their defaults.
+const MOVE_NUMBERS: [(&str, Option<f32>); 3] =
+    [("stop_distance", None), ("slow_down_distance", Some(0.0)), ("abort_distance", None)];
+
+/// Each handler that moves the body takes its target first and its speed second.
+fn body_params<'a>(signature: &'a mut Signature, target: &str, numbers: &[(&str, Option<f32>)]) -> &'a mut Signature {
+    signature.optional(target, Accepts::Any, Value::Missing).optional("speed", Type::Number, Value::Missing);
+    numbers.iter().fold(signature, |signature, &(name, default)| signature.optional(name, Type::Number, default))
+}
+
 pub(super) fn declare(vocabulary: &mut Vocabulary) {
     use Type::Number;
     let mut body = |name, index, target: &str, numbers: &[(&str, Option<f32>)]| {
         vocabulary.stock(Word::Handler, name, Signature::new(SystemId::Motion.source(), index), |signature| {
-            signature.optional(target, Accepts::Any, Value::Missing).optional("speed", Number, Value::Missing);
-            numbers.iter().for_each(|&(name, default)| _ = signature.optional(name, Number, default));
+            body_params(signature, target, numbers);
         });
     };
-    body(
-        "move",
-        MOVE,
-        "to",
-        &[("stop_distance", Some(0.5)), ("slow_down_distance", Some(0.0)), ("abort_distance", None)],
-    );
+    body("move", MOVE, "to", &MOVE_NUMBERS);
     body("flee", FLEE, "from", &[("safe_distance", None)]);
     body("wander", WANDER, "around", &[("radius", None), ("period", Some(2.0))]);
-    body(
-        "maintain_distance",
-        MAINTAIN_DISTANCE,
-        "from",
-        &[("min", Some(3.0)), ("max", Some(6.0)), ("strafe", Some(0.0))],
-    );
+    body("maintain_distance", MAINTAIN_DISTANCE, "from", &[("min", None), ("max", None), ("strafe", Some(0.0))]);
     vocabulary.list("path end", PATH_ENDS.map(|(name, _)| name));
     let mut stock = |name, index, params: fn(&mut Signature) -> &mut Signature| {
         vocabulary.stock(Word::Handler, name, Signature::new(SystemId::Motion.source(), index), |signature| {
@@ -67,7 +66,11 @@ pub(super) fn declare(vocabulary: &mut Vocabulary) {
     };
     stock("path", PATH, |signature| {
         signature.param("path", Accepts::name("path")).optional("speed", Number, Value::Missing);
-        signature.optional("reach", Number, 0.5).optional("end", Accepts::name("path end"), Name::new("stop"))
+        signature.optional("reach", Number, Value::Missing).optional(
+            "end",
+            Accepts::name("path end"),
+            Name::new("stop"),
+        )
     });
     stock("observe", OBSERVE, |signature| signature.optional("arc", Number, 120.0).optional("period", Number, 4.0));
     stock("aim", AIM, |signature| {
@@ -100,16 +103,26 @@ impl Handlers for Motion {
 }
 
 impl Motion {
+    /// Gives a game's own `move` the parameters of the stock one.
+    pub fn add_move_params(signature: &mut Signature) -> &mut Signature {
+        body_params(signature, "to", &MOVE_NUMBERS)
+    }
+
     /// The intent for a call that moves the body, if it has changed, or the status with which the call ends.
     fn walk(&self, index: u32, tracker: &mut ActionTracker<'_>) -> Result<Option<MoverIntent>, Status> {
         let reader = tracker.reader();
         let agent = tracker.agent();
         let entities = reader.entities;
-        let here = reader.position_of(agent);
+        let body = reader.footprint_of(agent);
+        let here = body.centre;
+        let profile = &self.profiles[entities.slot(agent).map_or(0, |slot| entities.kind_id(slot).index())];
         let current = self.mover(agent, entities).and_then(|mover| Some((mover, mover.movement?)));
         let own = current.filter(|(_, (ticket, _))| *ticket == tracker.ticket().into());
         let (target, behavior) = match index {
-            PATH => self.next_on_path(here, tracker)?,
+            PATH => {
+                let has_visited = own.is_some_and(|(_, (_, movement))| movement.behavior == SteeringBehavior::VISITED);
+                self.next_on_path(body, has_visited, tracker)?
+            }
             // With nothing given, it wanders round the point where it began.
             WANDER if !tracker.is_given(0) => (
                 own.map_or(MotionTarget::at(here), |(_, (_, movement))| Some(movement.target)).ok_or(Status::Failed)?,
@@ -117,19 +130,18 @@ impl Motion {
             ),
             _ => (target(tracker)?, behavior(index, tracker)?),
         };
-        match behavior.outcome(here, target.point) {
-            Some(Steer::Done) => return Err(Status::Done),
+        match behavior.outcome(body, reader.footprint_at(target.entity, target.point)) {
+            Some(Steer::Done) if !self.state.traffic.is_under_way(agent) => return Err(Status::Done),
             Some(Steer::Aborted) => return Err(Status::Failed),
             _ => {}
         }
-        let kind_speed = || {
-            let profile = &self.profiles[entities.slot(agent).map_or(0, |slot| entities.kind_id(slot).index())];
-            reader.value(profile.speed, &Scope::of(agent))
-        };
+        let kind_speed = || reader.value(profile.speed, &Scope::of(agent));
         let speed = tracker.arg_at(1).some().or_else(|| kind_speed().some()).ok_or(Status::Failed)?.number();
         let movement = Movement { target, behavior, speed: math::clamp(speed, 0.0, MAX_SPEED) };
-        if index == MAINTAIN_DISTANCE || own.is_some_and(|(mover, _)| mover.is_making_progress(reader.now, reader.rate))
-        {
+        let stall_ticks = reader.rate.ticks(profile.stall_seconds(movement.speed));
+        let is_progressing =
+            own.is_some_and(|(mover, _)| reader.now.saturating_sub(mover.progress.made_at) <= stall_ticks);
+        if index == MAINTAIN_DISTANCE || is_progressing {
             tracker.progress();
         }
         // The newest call controls the body. An older call takes control again once the newer one has ended.
@@ -139,7 +151,8 @@ impl Motion {
 
     fn next_on_path(
         &self,
-        here: Vec2,
+        body: Footprint,
+        has_visited: bool,
         tracker: &mut ActionTracker<'_>,
     ) -> Result<(MotionTarget, SteeringBehavior), Status> {
         let reader = tracker.reader();
@@ -148,14 +161,17 @@ impl Motion {
         let points: SmallVec<[Vec2; 16]> = points.iter().map(|&point| reader.position(point, &scope)).collect();
         let end =
             PATH_ENDS.iter().find(|(name, _)| Name::new(name) == tracker.arg_at(3).name()).ok_or(Status::Failed)?.1;
-        let path = FollowPath { reach: number(tracker, 2)?, end };
+        let reach = length(tracker, 2, FollowPath::default().reach)?;
         let mut visited = if tracker.is_pending() { 0 } else { tracker.get(VISITED).number() as u32 };
-        let next = path.target(here, &points, &mut visited).ok_or(Status::Done)?;
+        let path = FollowPath { reach, end };
+        let current = path.point(&points, visited).ok_or(Status::Done)?;
+        visited += u32::from(has_visited || body.distance(current) <= reach);
+        let next = path.point(&points, visited).ok_or(Status::Done)?;
         // The count wraps after a number of visits that is a whole cycle of both `loop` and `reverse`, so that it stays
         // small enough to be exact as an `f32`.
         let round = (2 * points.len() * (points.len() - 1)).max(2) as u32;
         tracker.set(VISITED, if end == PathEnd::Stop { visited } else { visited % round } as f32);
-        Ok((MotionTarget::at(next).ok_or(Status::Failed)?, SteeringBehavior::Visit(path.reach)))
+        Ok((MotionTarget::at(next).ok_or(Status::Failed)?, SteeringBehavior::Visit(reach)))
     }
 
     fn look(&self, index: u32, tracker: &mut ActionTracker<'_>) -> Result<Option<MoverIntent>, Status> {
@@ -193,6 +209,15 @@ fn number(tracker: &ActionTracker<'_>, index: usize) -> Result<f32, Status> {
     tracker.arg_at(index).some().map(Value::number).ok_or(Status::Failed)
 }
 
+/// An argument in the game's units, which is so many cells if the call leaves it out.
+fn length(tracker: &ActionTracker<'_>, index: usize, cells: f32) -> Result<f32, Status> {
+    if tracker.is_given(index) {
+        number(tracker, index)
+    } else {
+        Ok(cells * tracker.reader().map.transform().cell_size())
+    }
+}
+
 /// The first argument if the call gives one, or else the context's place, or else its target.
 fn target(tracker: &ActionTracker<'_>) -> Result<MotionTarget, Status> {
     let context = tracker.context();
@@ -211,15 +236,15 @@ fn behavior(index: u32, tracker: &ActionTracker<'_>) -> Result<SteeringBehavior,
     let number = |index| number(tracker, index);
     Ok(match index {
         MOVE => SteeringBehavior::Seek(Seek {
-            stop_distance: number(2)?,
+            stop_distance: length(tracker, 2, Seek::default().stop_distance)?,
             slow_down_distance: number(3)?,
             abort_distance: number(4).ok(),
         }),
         FLEE => SteeringBehavior::Flee(Flee { safe_distance: number(2).ok() }),
         WANDER => SteeringBehavior::Wander(Wander { radius: number(2).ok(), period: number(3)? }),
         _ => SteeringBehavior::MaintainDistance(MaintainDistance {
-            min: number(2)?,
-            max: number(3)?,
+            min: length(tracker, 2, MaintainDistance::default().min)?,
+            max: length(tracker, 3, MaintainDistance::default().max)?,
             strafe: number(4)?,
         }),
     })

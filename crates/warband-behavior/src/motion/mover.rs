@@ -1,76 +1,27 @@
 //! One agent's motion, from tick to tick.
 
 use serde::{Deserialize, Serialize};
-use warband_core::{Entity, Name, Random, Schedule, Slot, Tick, TickRate, Vec2, math};
+use warband_core::{Entity, Footprint, Random, Schedule, Slot, Tick, TickRate, Vec2, math};
 use warband_space::{
-    Aim, Avoidance, Body, Flee, Limits, MaintainDistance, Navigator, Observe, Requests, Seek, Separation, Steer, Trip,
-    Wander, Way, turn_towards,
+    Aim, Avoidance, Body, Cell, Grid, Limits, Navigator, Observe, Requests, Separation, Steer, Trip, turn_towards,
 };
 use warband_world::{CROWDS, Channel, Entities, ProximityIndex, Renumbering, Request, Status, Ticket, WorldMap};
 
 use super::def::MotionProfile;
 use super::handlers::MoverIntent;
+use super::movement::{MotionTarget, Movement, SteeringBehavior, wander_key};
+use super::pace::ArrivalPace;
+use super::progress::{CHECK_SECONDS, MoverProgress};
+use super::route::{Journey, PlannedApproach, RouteLeg, way_out};
 
 /// How many times a second a mover computes its separation from its neighbours. In between it reuses the last one.
 const SEPARATION_CHECKS: u32 = 4;
 /// The share of its desired velocity that a mover keeps, however hard its neighbours push.
 const LEAST_ADVANCE: f32 = 0.3;
-/// A mover makes progress each time that it covers the distance that takes this many seconds at its top speed.
-const PROGRESS_SECONDS: f32 = 0.25;
-/// A mover has stalled once it has made no progress for this many seconds.
-const STALL_SECONDS: f32 = 2.0;
-const WANDER_KEY: u64 = Name::new("wander").key();
 
-/// The target of a motion: a point, or an entity that is followed from tick to tick while it is in the engine.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct MotionTarget {
-    pub(super) entity: Entity,
-    pub(super) point: Vec2,
-}
-
-impl MotionTarget {
-    pub(super) fn at(point: Vec2) -> Option<Self> {
-        (point.x.is_finite() && point.y.is_finite()).then_some(Self { entity: Entity::NONE, point })
-    }
-
-    #[inline]
-    fn locate(&self, context: &MoverContext<'_>) -> Vec2 {
-        self.entity
-            .some()
-            .and_then(|entity| context.entities.slot(entity))
-            .map_or(self.point, |slot| context.index.position(slot))
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) enum SteeringBehavior {
-    Seek(Seek),
-    /// Goes to within this distance of a path's point. The handler then gives the next point.
-    Visit(f32),
-    Flee(Flee),
-    Wander(Wander),
-    MaintainDistance(MaintainDistance),
-}
-
-impl SteeringBehavior {
-    /// The steering of a behaviour that can end, from which a handler learns whether it has.
-    #[inline]
-    pub(super) fn outcome(&self, here: Vec2, there: Vec2) -> Option<Steer> {
-        match self {
-            Self::Seek(seek) => Some(seek.steer(here, there)),
-            Self::Flee(flee) => Some(flee.steer(here, there)),
-            _ => here.is_missing().then_some(Steer::Aborted),
-        }
-    }
-}
-
-/// What moves a mover's body.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Movement {
-    pub(super) target: MotionTarget,
-    pub(super) behavior: SteeringBehavior,
-    pub(super) speed: f32,
-}
+/// The notices that say why a move has failed.
+pub(super) const NO_ROUTE: &str = "no_route";
+pub(super) const OFF_MAP: &str = "off_map";
 
 /// What turns a mover's head.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -81,11 +32,17 @@ pub(super) enum LookBehavior {
     Aim(Aim, MotionTarget, Vec2),
 }
 
-/// A ticket without its agent, which a mover knows anyway. That keeps a mover within two cache lines.
+/// A ticket without its agent, which a mover knows anyway. That keeps a mover small.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct MoverTicket {
-    serial: u32,
+    pub(super) serial: u32,
     channel: Channel,
+}
+
+impl MoverTicket {
+    fn of(self, agent: Entity) -> Ticket {
+        Ticket { agent, serial: self.serial, channel: self.channel }
+    }
 }
 
 impl From<Ticket> for MoverTicket {
@@ -100,12 +57,12 @@ pub(super) struct Mover {
     pub(super) look: Option<Box<(MoverTicket, LookBehavior)>>,
     pub(super) trip: Trip,
     pub(super) velocity: Vec2,
-    heading: Vec2,
+    pub(super) heading: Vec2,
     pub(super) facing: Vec2,
     /// What separation added to its desired velocity when it was last computed.
     separation: Vec2,
-    /// Where and when it last made progress.
-    last_progress: (Vec2, Tick),
+    pub(super) progress: MoverProgress,
+    pub(super) approach: Option<Box<PlannedApproach>>,
 }
 
 impl Default for Mover {
@@ -119,7 +76,8 @@ impl Default for Mover {
             heading,
             facing: heading,
             separation: Vec2::ZERO,
-            last_progress: (Vec2::ZERO, 0),
+            progress: MoverProgress::default(),
+            approach: None,
         }
     }
 }
@@ -138,12 +96,35 @@ pub(super) struct MoverContext<'a> {
     pub(super) seed: Random,
 }
 
+impl MoverContext<'_> {
+    /// The thing, other than the mover, that stands on a point. Both are in the grid's coordinates.
+    pub(super) fn building_at(&self, point: Vec2, mover: Entity) -> Option<Footprint> {
+        self.index.standing_on(point, mover, self.map.transform(), self.entities)
+    }
+}
+
 /// What a run of movers produced.
 #[derive(Default)]
 pub(super) struct MoverOutput {
     pub(super) requests: Vec<Request>,
+    /// Who has failed to get where, and the notice that says why.
+    pub(super) failures: Vec<(Entity, MotionTarget, &'static str)>,
     pub(super) routes: Requests,
     pub(super) idle: Vec<Slot>,
+}
+
+/// What a movement wants in one tick, before separation and the body's limits.
+enum MoverWish {
+    /// This share of the top speed.
+    Free(Vec2),
+    /// The same, on the way to a waypoint at this offset, and to within this range of the target.
+    Routed(Vec2, Vec2, f32),
+    /// To leave a wall at this offset. Nothing may deflect it, or it could come out on the wrong side.
+    Leave(Vec2),
+}
+
+impl MoverWish {
+    const STOP: Self = Self::Free(Vec2::ZERO);
 }
 
 impl Mover {
@@ -151,21 +132,23 @@ impl Mover {
         self.movement.is_some() || self.look.is_some() || self.velocity != Vec2::ZERO
     }
 
-    pub(super) fn is_making_progress(&self, now: Tick, rate: TickRate) -> bool {
-        now.saturating_sub(self.last_progress.1) <= rate.ticks(STALL_SECONDS)
-    }
-
     pub(super) fn destination(&self) -> Option<Vec2> {
-        self.movement
-            .filter(|(_, movement)| matches!(movement.behavior, SteeringBehavior::Seek(_) | SteeringBehavior::Visit(_)))
-            .map(|(_, movement)| movement.target.point)
+        let (_, movement) = self.movement.as_ref()?;
+        movement.behavior.has_destination().then_some(movement.target.point)
     }
 
     pub(super) fn apply(&mut self, ticket: MoverTicket, intent: MoverIntent, now: Tick) {
         match intent {
-            MoverIntent::Move(movement) => {
-                if self.movement.replace((ticket, movement)).is_none_or(|(old, _)| old != ticket) {
-                    self.last_progress.1 = now;
+            MoverIntent::Move(new) => {
+                let old = self.movement.replace((ticket, new)).filter(|&(old, _)| old == ticket).map(|(_, old)| old);
+                if old.is_none() {
+                    self.progress.made_at = now;
+                }
+                if old.is_none_or(|old| old.target.point.distance(new.target.point) > new.speed * CHECK_SECONDS) {
+                    self.progress.restart();
+                }
+                if self.approach.is_some() && old.is_none_or(|old| old.behavior != new.behavior) {
+                    self.forget_route();
                 }
             }
             MoverIntent::Look(look) => **self.look.get_or_insert_with(|| Box::new((ticket, look))) = (ticket, look),
@@ -186,115 +169,203 @@ impl Mover {
 
     #[inline]
     pub(super) fn advance(&mut self, slot: Slot, context: &MoverContext<'_>, out: &mut MoverOutput) -> crate::Steer {
-        let agent = context.entities.entity(slot);
-        let here = context.index.position(slot);
         let profile = &context.profiles[context.entities.kind_id(slot).index()];
-        let seconds = context.seconds;
-        let speed = self.movement.as_ref().map_or(0.0, |(_, movement)| movement.speed);
-        let wish = self.wish(slot, here, profile, context, out);
-        let wish = self.separate(slot, here, wish, profile, context);
-
-        let mut body = Body { position: Vec2::ZERO, velocity: self.velocity, heading: self.heading };
-        body.advance(
-            wish,
-            &Limits { speed, acceleration: profile.acceleration, turn_rate: profile.turn_rate },
-            None,
-            seconds,
-        );
-        (self.velocity, self.heading) = (body.velocity, body.heading);
-        let wanted = self.look.as_ref().map_or(self.heading, |look| self.look_direction(&look.1, here, context));
-        if wanted != Vec2::ZERO && !wanted.is_missing() {
-            self.facing =
-                profile.head_turn_rate.map_or(wanted, |rate| turn_towards(self.facing, wanted, rate * seconds));
+        // One that steps from cell to cell has been given its velocity already.
+        if profile.steps.is_none() {
+            self.steer(slot, profile, context, out);
         }
-        if here.distance_squared(self.last_progress.0) > speed * speed * (PROGRESS_SECONDS * PROGRESS_SECONDS) {
-            self.last_progress = (here, context.now);
+        let wanted = self.look.as_ref().map_or(self.heading, |look| self.look_direction(&look.1, slot, context));
+        if wanted != Vec2::ZERO && !wanted.is_missing() {
+            let turned = |rate| turn_towards(self.facing, wanted, rate * context.seconds);
+            self.facing = profile.head_turn_rate.map_or(wanted, turned);
         }
         if !self.is_busy() {
             out.idle.push(slot);
         }
-        crate::Steer { agent, velocity: self.velocity, facing: self.facing }
+        crate::Steer { agent: context.entities.entity(slot), velocity: self.velocity, facing: self.facing }
     }
 
-    /// The desired velocity, as a share of its top speed. A movement that has ended is dropped and reported.
+    /// Sets its velocity and heading.
+    #[inline]
+    fn steer(&mut self, slot: Slot, profile: &MotionProfile, context: &MoverContext<'_>, out: &mut MoverOutput) {
+        let seconds = context.seconds;
+        let speed = self.movement.as_ref().map_or(0.0, |(_, movement)| movement.speed);
+        let mut limits = Limits { speed, acceleration: profile.acceleration, turn_rate: profile.turn_rate };
+        let wish = match self.wish(slot, profile, context, out) {
+            MoverWish::Free(wish) => self.separate(slot, wish, profile, context),
+            MoverWish::Routed(wish, offset, range) => {
+                let pace =
+                    ArrivalPace { offset, range, velocity: self.velocity, heading: self.heading, speed, seconds };
+                pace.limit(self.separate(slot, wish, profile, context), profile)
+            }
+            MoverWish::Leave(offset) => {
+                limits = Limits { speed, acceleration: None, turn_rate: None };
+                offset / (speed * seconds)
+            }
+        };
+        let mut body = Body { position: Vec2::ZERO, velocity: self.velocity, heading: self.heading };
+        body.advance(wish, &limits, None, seconds);
+        (self.velocity, self.heading) = (body.velocity, body.heading);
+    }
+
+    /// What its movement wants. A movement that has ended is dropped and reported.
     #[inline]
     fn wish(
         &mut self,
         slot: Slot,
-        here: Vec2,
         profile: &MotionProfile,
         context: &MoverContext<'_>,
         out: &mut MoverOutput,
-    ) -> Vec2 {
-        let Some(&(MoverTicket { serial, channel }, ref movement)) = self.movement.as_ref() else { return Vec2::ZERO };
-        let ticket = Ticket { agent: context.entities.entity(slot), serial, channel };
-        let there = movement.target.locate(context);
-        let class = context.map.class(context.entities.kind_id(slot));
-        let (steer, is_routed) = match movement.behavior {
-            // Most movers are far from their targets, and take their direction from the route.
-            SteeringBehavior::Seek(seek) if context.map.grid().is_some() && seek.is_far(here, there) => {
-                (Steer::Move(Vec2::new(1.0, 0.0)), true)
-            }
-            SteeringBehavior::Seek(seek) => (seek.steer(here, there), true),
-            SteeringBehavior::Visit(reach) => {
-                (Seek { stop_distance: reach, slow_down_distance: 0.0, abort_distance: None }.steer(here, there), true)
-            }
-            SteeringBehavior::Flee(flee) => (flee.steer(here, there), false),
-            SteeringBehavior::MaintainDistance(keep) => (keep.steer(here, there), here.distance(there) > keep.max),
-            SteeringBehavior::Wander(wander) => {
-                let key = context.seed.with(ticket.agent.0).with(WANDER_KEY).with(ticket.serial.into());
-                (wander.steer(here, there, key, context.rate.seconds(context.now)), false)
-            }
-        };
-        let steer = match (steer, context.map.grid()) {
-            (Steer::Move(wish), None) if is_routed => {
-                Steer::Move(without_overshoot(wish, there - here, movement, context))
-            }
-            (Steer::Move(_), Some(grid)) if is_routed => {
-                match self.trip.way(context.navigator, grid, class, here, there, &mut out.routes) {
-                    Way::Go { direction, .. } if direction == Vec2::ZERO => Steer::Done,
-                    Way::Go { direction, waypoint } => {
-                        Steer::Move(without_overshoot(steer.along(direction), waypoint - here, movement, context))
-                    }
-                    Way::Pending => Steer::Move(Vec2::ZERO),
-                    Way::Unreachable => Steer::Aborted,
-                }
-            }
-            (Steer::Move(wish), Some(grid)) if profile.avoidance > 0.0 => Steer::Move(
-                Avoidance { look_ahead: profile.avoidance }.steer(grid.surface(class), here, self.heading, wish),
-            ),
-            _ => steer,
-        };
-        match (steer, movement.behavior) {
-            (Steer::Move(_), _) | (Steer::Done, SteeringBehavior::MaintainDistance(_)) => {}
-            (Steer::Done, SteeringBehavior::Visit(_)) => out.requests.push(Request::RunTrackers(ticket.agent)),
-            (ended, _) => {
-                out.requests
-                    .push(Request::Finish(ticket, if ended == Steer::Done { Status::Done } else { Status::Failed }));
-                self.movement = None;
-            }
+    ) -> MoverWish {
+        let Some((_, movement)) = self.movement else { return MoverWish::STOP };
+        let agent = context.entities.entity(slot);
+        let body = context.index.footprint(slot);
+        let target = movement.target.locate(context.entities, context.index);
+        if self.progress.is_due(body.centre, movement.speed * CHECK_SECONDS) {
+            self.check_progress(slot, &movement, target.centre, context);
         }
-        steer.wish()
+        let (steer, range) = match movement.behavior {
+            // Most movers are far from their targets, and take their direction from the route.
+            SteeringBehavior::Seek(seek)
+                if context.map.grid().is_some() && seek.is_far(Vec2::ZERO, body.offset_to(target)) =>
+            {
+                (Steer::Move(Vec2::new(1.0, 0.0)), Some(seek.stop_distance))
+            }
+            _ => self.steer_freely(agent, body, target, context),
+        };
+        let Steer::Move(wish) = steer else {
+            self.end(agent, steer, out);
+            return MoverWish::STOP;
+        };
+        let (grid, range) = match (context.map.grid(), range.map(|range| math::max(range, 0.0))) {
+            (Some(grid), Some(range)) => (grid, range),
+            (Some(grid), None) if profile.avoidance > 0.0 => {
+                return self.avoid_walls(slot, wish, grid, profile, context);
+            }
+            (_, None) => return MoverWish::Free(wish),
+            (None, Some(range)) => {
+                let offset = body.offset_to(target);
+                if is_lost_in_rounding(offset, body.centre) {
+                    self.arrive(agent, out);
+                    return MoverWish::STOP;
+                }
+                return MoverWish::Routed(wish, offset, range);
+            }
+        };
+        let transform = context.map.transform();
+        let journey = Journey {
+            agent,
+            grid,
+            class: context.map.class(context.entities.kind_id(slot)),
+            body: transform.footprint_to_grid(body),
+            target: transform.footprint_to_grid(target),
+            range: range / transform.cell_size(),
+        };
+        let offset_to = |point| (point - journey.body.centre) * transform.cell_size();
+        match self.next_leg(&journey, context, &mut out.routes) {
+            RouteLeg::Go(direction, waypoint) if !is_lost_in_rounding(body.offset_to(target), body.centre) => {
+                return MoverWish::Routed(steer.along(direction), offset_to(waypoint), range);
+            }
+            RouteLeg::Leave(exit) => return MoverWish::Leave(offset_to(exit)),
+            RouteLeg::Wait => {}
+            RouteLeg::Go(..) | RouteLeg::Arrive => self.arrive(agent, out),
+            RouteLeg::Fail => self.give_up(agent, Some(grid), journey.target.centre, out),
+        }
+        MoverWish::STOP
+    }
+
+    /// What its movement would want if there were no walls, and the range of the route that it needs.
+    #[inline]
+    pub(super) fn steer_freely(
+        &self,
+        agent: Entity,
+        body: Footprint,
+        target: Footprint,
+        context: &MoverContext<'_>,
+    ) -> (Steer, Option<f32>) {
+        let Some((ticket, movement)) = &self.movement else { return (Steer::Done, None) };
+        movement
+            .behavior
+            .steer(body, target, || (wander_key(context.seed, ticket.of(agent)), context.rate.seconds(context.now)))
+    }
+
+    fn avoid_walls(
+        &self,
+        slot: Slot,
+        wish: Vec2,
+        grid: &Grid,
+        profile: &MotionProfile,
+        context: &MoverContext<'_>,
+    ) -> MoverWish {
+        let transform = context.map.transform();
+        let surface = grid.surface(context.map.class(context.entities.kind_id(slot)));
+        let here = transform.to_grid(context.index.position(slot));
+        let is_roomy = |exit| surface.region(exit) == surface.largest_region();
+        if !surface.is_open(Cell::at(here))
+            && let Some(exit) = way_out(surface, context.entities.entity(slot), here, context, is_roomy)
+        {
+            return MoverWish::Leave((exit - here) * transform.cell_size());
+        }
+        MoverWish::Free(Avoidance { look_ahead: profile.avoidance }.steer(surface, here, self.heading, wish))
+    }
+
+    #[inline(never)]
+    fn check_progress(&mut self, slot: Slot, movement: &Movement, target: Vec2, context: &MoverContext<'_>) {
+        let here = context.index.position(slot);
+        let stride = movement.speed * CHECK_SECONDS;
+        if !movement.behavior.has_destination() {
+            return self.progress.check_moved(here, context.now);
+        }
+        if self.progress.check_nearer(here, target, stride, context.now) {
+            return;
+        }
+        let transform = context.map.transform();
+        let grid = context.map.grid();
+        let class = context.map.class(context.entities.kind_id(slot));
+        let to = self.route_end(transform.to_grid(target));
+        let stage = || context.navigator.stage(grid?, class, transform.to_grid(here), to);
+        self.progress.check_detour(stride / transform.cell_size(), grid.map_or(0, Grid::revision), context.now, stage);
+    }
+
+    /// Reports that its movement is done or has failed. Those that go on after they are done are kept.
+    pub(super) fn end(&mut self, agent: Entity, ended: Steer, out: &mut MoverOutput) {
+        let Some((ticket, movement)) = &self.movement else { return };
+        let status = match (ended, movement.behavior) {
+            (Steer::Done, SteeringBehavior::MaintainDistance(_)) => return,
+            (Steer::Done, SteeringBehavior::Visit(_)) => return out.requests.push(Request::RunTrackers(agent)),
+            (Steer::Done, _) => Status::Done,
+            _ => Status::Failed,
+        };
+        out.requests.push(Request::Finish(ticket.of(agent), status));
+        self.movement = None;
+    }
+
+    /// Ends its movement as near to the target as it can get, which may not be as near as was asked.
+    pub(super) fn arrive(&mut self, agent: Entity, out: &mut MoverOutput) {
+        if let Some((_, Movement { behavior: behavior @ SteeringBehavior::Visit(_), .. })) = &mut self.movement {
+            *behavior = SteeringBehavior::VISITED;
+        }
+        self.end(agent, Steer::Done, out);
+    }
+
+    /// Fails its movement, and says why. `target` is in the grid's coordinates.
+    pub(super) fn give_up(&mut self, agent: Entity, grid: Option<&Grid>, target: Vec2, out: &mut MoverOutput) {
+        let why = if grid.is_some_and(|grid| grid.area().contains(Cell::at(target))) { NO_ROUTE } else { OFF_MAP };
+        out.failures.extend(self.movement.map(|(_, movement)| (agent, movement.target, why)));
+        self.end(agent, Steer::Aborted, out);
     }
 
     #[inline]
-    fn separate(
-        &mut self,
-        slot: Slot,
-        here: Vec2,
-        wish: Vec2,
-        profile: &MotionProfile,
-        context: &MoverContext<'_>,
-    ) -> Vec2 {
+    fn separate(&mut self, slot: Slot, wish: Vec2, profile: &MotionProfile, context: &MoverContext<'_>) -> Vec2 {
         if profile.separation == 0.0 || self.movement.is_none() {
             self.separation = Vec2::ZERO;
             return wish;
         }
         if context.now.wrapping_add(Schedule::phase(slot)).is_multiple_of(context.rate.0.div_ceil(SEPARATION_CHECKS)) {
             let separation = Separation { radius: profile.separation, ..Separation::default() };
-            let push =
-                separation.steer_among(context.entities.entity(slot), here, wish, &context.index.neighbours, CROWDS)
-                    - wish;
+            let agent = context.entities.entity(slot);
+            let here = context.index.position(slot);
+            let push = separation.steer_among(agent, here, wish, &context.index.neighbours, CROWDS) - wish;
             self.separation = if push.is_missing() { Vec2::ZERO } else { push };
         }
         // The separation was computed for an earlier desired velocity, so it is limited again for this one.
@@ -304,19 +375,21 @@ impl Mover {
         if lacking > 0.0 && squared > 0.0 { bent + wish * (lacking / squared) } else { bent }
     }
 
-    fn look_direction(&self, look: &LookBehavior, here: Vec2, context: &MoverContext<'_>) -> Vec2 {
+    fn look_direction(&self, look: &LookBehavior, slot: Slot, context: &MoverContext<'_>) -> Vec2 {
         match look {
             LookBehavior::Observe(observe, since) => {
                 observe.look(self.heading, context.rate.seconds(context.now.saturating_sub(*since)))
             }
-            LookBehavior::Aim(aim, target, velocity) => aim.look(here, target.locate(context), *velocity),
+            LookBehavior::Aim(aim, target, velocity) => {
+                aim.look(context.index.position(slot), target.locate(context.entities, context.index).centre, *velocity)
+            }
         }
     }
 }
 
-/// A wish, shortened so that one tick does not carry the mover past a point this far away.
+/// Whether a step is too short to be taken reliably from a position that is held as `f32`.
 #[inline]
-fn without_overshoot(wish: Vec2, to_point: Vec2, movement: &Movement, context: &MoverContext<'_>) -> Vec2 {
-    let step = movement.speed * context.seconds;
-    if to_point.dot(to_point) >= step * step { wish } else { wish.limited(math::min(to_point.length() / step, 1.0)) }
+fn is_lost_in_rounding(step: Vec2, from: Vec2) -> bool {
+    const ULPS: f32 = 16.0 * f32::EPSILON;
+    step.dot(step) <= from.dot(from) * (ULPS * ULPS)
 }

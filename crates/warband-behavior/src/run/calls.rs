@@ -7,7 +7,7 @@ use warband_world::{Action, Channel, Status, SystemId, Ticket, WorldReader};
 use super::{BehaviorRun, RunMode, Turn, nested};
 use crate::behavior::node::Lasts;
 use crate::tracker::{ActiveCall, Blackboard, stop_call};
-use crate::{ActionTracker, AnyHandlers, CallStart, Choice, HandlerCall, Intents, Outbox, Signal};
+use crate::{ActionTracker, AnyHandlers, CallStart, CallUpdate, Choice, HandlerCall, Intents, Outbox, Signal};
 
 /// One run of a call's handler.
 pub(super) struct HandlerRun<'a> {
@@ -33,7 +33,7 @@ impl HandlerRun<'_> {
         self,
         blackboard: &mut Blackboard,
         (reader, handlers): (&WorldReader<'_>, &[&dyn AnyHandlers]),
-        (intents, signals): (&mut Intents, &mut Vec<Signal>),
+        (intents, signals, updates): (&mut Intents, &mut Vec<Signal>, &mut Vec<CallUpdate>),
     ) -> HandlerResult {
         let Self { agent, channel, choice, call, leaf, is_pending } = self;
         let address = call.handler.address;
@@ -49,6 +49,7 @@ impl HandlerRun<'_> {
             progressed: false,
             stored_id: false,
             wanted: None,
+            updates,
             issued: 0..0,
         };
         let status = handlers[usize::from(address.source)].run(address.index, &mut view, intents);
@@ -161,7 +162,7 @@ impl BehaviorRun<'_, '_> {
     /// Runs a handler. Gives its answer, and when it is next to be run.
     #[inline(always)]
     fn handle(&mut self, call: &HandlerCall, leaf: ActiveCall, is_pending: bool) -> (Status, Tick) {
-        let Turn { agent, env, outbox: Outbox { signals, intents, scratch, .. }, .. } = &mut *self.turn;
+        let Turn { agent, env, outbox: Outbox { signals, updates, intents, scratch, .. }, .. } = &mut *self.turn;
         let intents = &mut intents[usize::from(call.handler.address.source)];
         scratch.journal.note(call.handler.address.source, intents);
         let run =
@@ -170,7 +171,7 @@ impl BehaviorRun<'_, '_> {
             env.reader,
             *agent,
             #[inline(always)]
-            |reader| run.run(self.blackboard, (reader, env.handlers), (intents, signals)),
+            |reader| run.run(self.blackboard, (reader, env.handlers), (intents, signals, updates)),
         );
         self.progressed |= answer.progressed;
         if !self.blackboard.0.is_empty() {

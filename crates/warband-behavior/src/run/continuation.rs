@@ -28,7 +28,11 @@ pub(crate) fn continue_call(tracker: &mut Tracker, agent: Entity, env: &Environm
         let channel = tracker.channel;
         let run = HandlerRun { agent, channel, choice, call, leaf, is_pending: false };
         let intents = &mut outbox.intents[usize::from(call.handler.address.source)];
-        let answer = run.run(&mut tracker.blackboard, (env.reader, env.handlers), (intents, &mut outbox.signals));
+        let answer = run.run(
+            &mut tracker.blackboard,
+            (env.reader, env.handlers),
+            (intents, &mut outbox.signals, &mut outbox.updates),
+        );
         (leaf.status, leaf.due) = (answer.status, answer.due(now, action));
         if answer.progressed {
             tracker.deadline = now.saturating_add(action.timeout);

@@ -3,6 +3,7 @@
 mod assets;
 mod entities;
 mod inputs;
+mod movement;
 mod squads;
 
 use bevy_app::{App, FixedUpdate};

@@ -1,6 +1,6 @@
 //! What one sense of one agent can notice at this moment.
 
-use warband_core::{Entity, Name, Slot, Vec2};
+use warband_core::{Entity, Footprint, Name, Slot, Vec2};
 use warband_expr::{Address, Context, Contexts, Key, Scope};
 use warband_space::Found;
 use warband_world::{Among, Entities, WorldMap};
@@ -12,7 +12,7 @@ use crate::Outlook;
 /// An agent, as its senses need it.
 pub(super) struct Observer<'a> {
     pub(super) agent: Entity,
-    pub(super) position: Vec2,
+    footprint: Footprint,
     pub(super) outlook: Outlook<'a>,
     pub(super) entities: &'a Entities,
     pub(super) reader: &'a PerceptionReader<'a>,
@@ -25,7 +25,7 @@ impl<'a> Observer<'a> {
         let entities = reader.entities;
         let agent = entities.entity(slot);
         let outlook = reader.relations.outlook(agent, reader);
-        Self { agent, position: reader.position_of(agent), outlook, entities, reader, facing }
+        Self { agent, footprint: reader.footprint_of(agent), outlook, entities, reader, facing }
     }
 
     #[inline]
@@ -60,15 +60,23 @@ pub(super) struct Sensor<'a> {
 impl Sensor<'_> {
     /// Whether a place is within its range, its field of view and its line of sight.
     pub(super) fn covers(&self, place: Vec2) -> bool {
-        let is_near = |range: f32| range >= 0.0 && self.observer.position.distance_squared(place) <= range * range;
-        self.range.is_none_or(is_near) && self.faces(place) && self.is_clear(place)
+        self.covers_entity(Entity::NONE, place)
+    }
+
+    fn covers_entity(&self, entity: Entity, place: Vec2) -> bool {
+        let is_near = |range: f32| range >= 0.0 && self.distance_squared(entity, place) <= range * range;
+        self.range.is_none_or(is_near) && self.faces(place) && self.is_clear(entity, place)
+    }
+
+    fn distance_squared(&self, entity: Entity, place: Vec2) -> f32 {
+        self.observer.footprint.distance_squared(self.observer.reader.footprint_at(entity, place))
     }
 
     /// Whether it notices an entity at a place.
     pub(super) fn notices(&self, entity: Entity, place: Vec2) -> bool {
         self.has_tag(entity)
             && self.observer.counts(entity, self.sense.only)
-            && self.covers(place)
+            && self.covers_entity(entity, place)
             && self.passes(entity, place)
     }
 
@@ -92,7 +100,7 @@ impl Sensor<'_> {
 
     #[inline]
     fn search(&self, out: &mut Vec<Found>) {
-        let Observer { agent, position, outlook, reader, .. } = self.observer;
+        let Observer { agent, footprint, outlook, reader, .. } = self.observer;
         let sense = self.sense;
         let by_side = sense.only == Whom::Strangers || (sense.only == Whom::Hostile && outlook.hates_only_strangers());
         let tag = if let [tag] = sense.tags[..] { tag } else { Name::NONE };
@@ -102,29 +110,29 @@ impl Sensor<'_> {
             self.faces(place)
                 && (sense.only == Whom::Strangers || self.observer.counts(entity, sense.only))
                 && (sense.tags.len() == 1 || self.has_tag(entity))
-                && self.is_clear(place)
+                && self.is_clear(entity, place)
                 && self.passes(entity, place)
         };
-        reader.proximity.find(reader, (*position, self.range.unwrap_or(0.0)), sense.nearest, among, passes, out);
+        reader.proximity.find(reader, (*footprint, self.range.unwrap_or(0.0)), sense.nearest, among, passes, out);
     }
 
     /// A context that names no entity is remembered under the sense's own name.
     fn fetched(&self, context: &Context) -> Option<Found> {
         let id = context.target.some().or(context.item.some()).unwrap_or(self.sense.name.id());
         let position = self.observer.reader.locate(&context.with(Key::Target, id));
-        let distance_squared = warband_core::math::canonical(position.distance_squared(self.observer.position));
+        let distance_squared = warband_core::math::canonical(self.distance_squared(id, position));
         self.notices(id, position).then_some(Found { id, position, distance_squared })
     }
 
     #[inline]
     fn faces(&self, place: Vec2) -> bool {
-        let offset = place - self.observer.position;
+        let offset = place - self.observer.footprint.centre;
         self.cone.is_none_or(|(facing, cosine)| offset.dot(facing) >= cosine * offset.length())
     }
 
     #[inline]
-    fn is_clear(&self, place: Vec2) -> bool {
-        self.map.is_none_or(|map| map.in_sight(self.observer.position, place))
+    fn is_clear(&self, entity: Entity, place: Vec2) -> bool {
+        self.map.is_none_or(|map| map.sees(self.observer.footprint, entity, place, self.observer.reader))
     }
 
     #[inline]

@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x8, u64x4};
-use warband_core::{Entity, Vec2};
+use warband_core::{Entity, Footprint, Vec2};
 
 use super::Rows;
 use super::lanes::LaneView;
@@ -137,6 +137,14 @@ pub(super) fn binary(level: Level, operator: Binary, a: LaneView<'_>, b: LaneVie
 pub(super) fn distance(level: Level, a: LaneView<'_>, b: LaneView<'_>, out: Lane<'_>) {
     let Lane::Numbers(out) = out else { return };
     dispatch!(level, _ => map2(a.positions(), b.positions(), out, Vec2::distance));
+}
+
+pub(super) fn distance_between_edges(level: Level, views: [LaneView<'_>; 4], out: Lane<'_>) {
+    let Lane::Numbers(out) = out else { return };
+    let [from, from_size, to, to_size] = views.map(|view| &view.positions()[..out.len()]);
+    dispatch!(level, _ => for (row, out) in out.iter_mut().enumerate() {
+        *out = Footprint::new(from[row], from_size[row]).distance(Footprint::new(to[row], to_size[row]));
+    });
 }
 
 /// The distance from each agent's position to each of its targets. Reading the column in the same loop hides the time

@@ -1,10 +1,10 @@
 //! The language's own functions.
 
-use warband_core::{Problem, Type};
+use warband_core::{Problem, Type, Vec2};
 
 use super::{CheckResult, MAX_AGGREGATES, TypeChecker, too_many_aggregates};
 use crate::parse::{Syntax, SyntaxKind};
-use crate::{Aggregate, Arguments, Binary, Builtin, Expr, Fetch, Node, Unary, Word};
+use crate::{Accepts, Aggregate, Arguments, Binary, Builtin, Expr, Fetch, Node, Unary, Word};
 
 #[derive(Clone, Copy)]
 enum FunctionKind {
@@ -82,13 +82,8 @@ impl TypeChecker<'_, '_> {
             (FunctionKind::Aggregate(aggregate), [list] | [list, _]) => {
                 return self.aggregate(aggregate, list, args.get(1).copied());
             }
-            (FunctionKind::Distance, [to]) => {
-                let agent = self.agent()?;
-                (Node::Distance(self.convert(agent, Type::Position)?, self.typed(to, Type::Position)?), Type::Number)
-            }
-            (FunctionKind::Distance, [from, to]) => {
-                (Node::Distance(self.typed(from, Type::Position)?, self.typed(to, Type::Position)?), Type::Number)
-            }
+            (FunctionKind::Distance, [to]) => (self.distance(None, to)?, Type::Number),
+            (FunctionKind::Distance, [from, to]) => (self.distance(Some(from), to)?, Type::Number),
             (FunctionKind::Clamp, [x, lo, hi]) => {
                 let raised = self.extreme(Binary::Max, &[x, lo])?;
                 (Node::Binary(Binary::Min, raised, self.typed(hi, Type::Number)?), Type::Number)
@@ -122,6 +117,23 @@ impl TypeChecker<'_, '_> {
             key = self.program.add(Node::Builtin(Builtin::Point, of_subject, of_key), Type::Position);
         }
         Ok(self.program.add(Node::Roll(purpose, key), Type::Number))
+    }
+
+    /// The distance to a place from another, or from the agent.
+    fn distance(&mut self, from: Option<&Syntax<'_>>, to: &Syntax<'_>) -> Result<Node, Problem> {
+        let from = match from {
+            Some(from) => self.accept(from, &Accepts::Place)?,
+            None => self.agent()?,
+        };
+        let ends = [from, self.accept(to, &Accepts::Place)?];
+        let are_entities = ends.map(|end| self.program.type_of(end) == Type::Id);
+        let sizes = self.program.footprint().filter(|_| are_entities.contains(&true)).map(|footprint| {
+            ends.map(|end| match self.program.type_of(end) {
+                Type::Id => self.program.add(Node::Attribute(footprint, end), Type::Position),
+                _ => self.program.constant(Vec2::ZERO.into()),
+            })
+        });
+        Ok(Node::Distance(self.convert(ends[0], Type::Position)?, self.convert(ends[1], Type::Position)?, sizes))
     }
 
     /// `min` or `max` of many numbers, as a balanced tree, so that a long list does not make a deep expression.

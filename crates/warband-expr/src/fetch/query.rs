@@ -1,7 +1,7 @@
 use std::cell::Cell;
 
 use smallvec::SmallVec;
-use warband_core::{Entity, Vec2};
+use warband_core::{Entity, Footprint, Vec2};
 
 use crate::{Args, Column, Context, Contexts, Fetch, Reader, Scope};
 
@@ -58,6 +58,11 @@ impl<'a> Query<'a> {
         }
     }
 
+    /// The same with its size: a point if `around` is given, and otherwise the agent's footprint.
+    pub fn footprint(&self) -> Footprint {
+        if self.fetch.around.is_some() { self.centre().into() } else { self.reader.footprint_of(self.agent) }
+    }
+
     /// The greatest distance wanted, or infinity.
     #[inline]
     pub fn within(&self) -> f32 {
@@ -85,6 +90,13 @@ impl<'a> Query<'a> {
     pub(super) fn filter(&self, start: usize, out: &mut Contexts) {
         if self.fetch.within.is_none() && self.fetch.nearest.is_none() {
             return self.keep(start, out, |_| 0.0);
+        }
+        if self.reader.footprint.is_some() {
+            let from = self.footprint();
+            return self.keep(start, out, |context| {
+                let is_entity = context.place.is_missing();
+                from.distance(if is_entity { self.reader.footprint_of(context.target) } else { context.place.into() })
+            });
         }
         let centre = self.centre();
         let position =

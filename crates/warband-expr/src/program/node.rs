@@ -36,8 +36,9 @@ pub enum Node {
     Unary(Unary, Expr),
     /// An operator on two numbers.
     Binary(Binary, Expr, Expr),
-    /// The distance between two positions.
-    Distance(Expr, Expr),
+    /// The distance between two positions. If either is an entity's and the game has footprints, it also holds the
+    /// size of each end, and measures from edge to edge.
+    Distance(Expr, Expr, Option<[Expr; 2]>),
     /// An operator on other types.
     Builtin(Builtin, Expr, Expr),
     /// The second operand if the first holds, the third if it does not, and missing if it is missing.
@@ -69,7 +70,7 @@ impl Node {
             Self::Roll(_, x) | Self::Attribute(_, x) | Self::Unary(_, x) => smallvec![x],
             Self::Relation(_, a, b)
             | Self::Binary(_, a, b)
-            | Self::Distance(a, b)
+            | Self::Distance(a, b, _)
             | Self::Builtin(_, a, b)
             | Self::Default(a, b) => smallvec![a, b],
             Self::If(test, then, otherwise) => smallvec![test, then, otherwise],

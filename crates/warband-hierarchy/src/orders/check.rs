@@ -149,7 +149,8 @@ impl Orders {
         let definition = self.definition(order);
         let computed = || definition.context.apply(reader, &Scope::new(me, batch.issue.context));
         let fresh = (definition.refresh != Schedule::NEVER).then(computed).flatten().unwrap_or(order.context);
-        let is_near = fresh.place.distance(order.context.place) <= definition.tolerance;
+        let is_near =
+            fresh.place.distance(order.context.place) <= definition.tolerance * reader.map.transform().cell_size();
         Some(CheckResult::Refresh(if is_near { Context { place: order.context.place, ..fresh } } else { fresh }))
     }
 

@@ -23,7 +23,7 @@ pub struct OrderDef {
     pub context: BindingDef,
     /// Seconds between computing `context` afresh. By default it is computed once.
     pub refresh: Option<f32>,
-    /// How far a refreshed `place` must have moved to count as changed, in world units. 1 by default.
+    /// How far a refreshed `place` must have moved to count as changed, in cells. 1 by default.
     pub tolerance: f32,
     /// The receiver refuses it if this holds when its turn comes.
     pub refuse: Formula,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use warband::space::{Area, Cell, Class, Grid, MapError, Mobility, Terrain};
-use warband::{Random, Vec2, math};
+use warband::{Footprint, Random, Vec2, math};
 
 /// How many random points a scatter tries before it settles for the open one nearest to the last.
 const SCATTER_TRIES: u64 = 24;
@@ -97,8 +97,8 @@ impl Ground {
         }
     }
 
-    pub(crate) fn in_sight(&self, from: Vec2, to: Vec2) -> bool {
-        self.grid.as_ref().is_none_or(|grid| grid.in_sight(from, to))
+    pub(crate) fn in_sight(&self, from: Footprint, to: Footprint) -> bool {
+        self.grid.as_ref().is_none_or(|grid| grid.in_sight_of(from, to))
     }
 
     /// Changes the terrain. Under a solid entity it shows only once that has gone.

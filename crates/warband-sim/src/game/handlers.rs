@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use hashbrown::HashMap;
-use warband::{Accepts, ActionTracker, Commands, Entity, Signature, Status, Tick, Type, Value, Vec2};
+use warband::{Accepts, ActionTracker, Commands, Entity, Footprint, Signature, Status, Tick, Type, Value, Vec2};
 
 use super::change::AttributeChange;
 use super::inputs::KIND;
@@ -146,13 +146,13 @@ fn attack(call: &mut HandlerCall<'_, '_>, commands: &mut Commands<'_, GameComman
     let now = call.tracker.now();
     let rate = call.tracker.rate();
     world.get(target, Attribute::HEALTH).some()?;
-    call.reach(world.position(target))?;
+    call.reach(world.footprint(target))?;
     let cooldown = world.next_attack(agent).saturating_sub(now);
     if call.wait(call.time_left()?.max(cooldown)) {
         return Some(Status::Running);
     }
-    let (from, to) = (world.position(agent), world.position(target));
-    let is_placed = !from.is_missing() && !to.is_missing();
+    let (from, to) = (world.footprint(agent), world.footprint(target));
+    let is_placed = !from.centre.is_missing() && !to.centre.is_missing();
     (!is_placed || call.flag(THROUGH_WALLS) || world.ground().in_sight(from, to)).then_some(())?;
     let damage = call.number(DAMAGE)?;
     let interval = rate.ticks(call.number(INTERVAL)?);
@@ -193,14 +193,14 @@ fn take(call: &mut HandlerCall<'_, '_>, commands: &mut Commands<'_, GameCommand>
         ),
     };
     (call.world.contains(reached) && item != to).then_some(())?;
-    call.after_time_at(call.world.position(reached), commands, |_| Some(WorldEdit::Pass { item, from, to }))
+    call.after_time_at(call.world.footprint(reached), commands, |_| Some(WorldEdit::Pass { item, from, to }))
 }
 
 fn spawn(call: &mut HandlerCall<'_, '_>, commands: &mut Commands<'_, GameCommand>) -> Option<Status> {
     const WHAT: usize = 2;
     let place = call.tracker.context().place;
     let at = if place.is_missing() { call.world.position(call.tracker.agent()) } else { place };
-    call.after_time_at(at, commands, |call| {
+    call.after_time_at(at.into(), commands, |call| {
         let kind = call.world.symbols.kinds.get_index_of(&call.tracker.arg_at(WHAT).id())? as u32;
         let own = call.extras().filter(|&(owner, ..)| owner == AttributeOwner::New);
         Some(WorldEdit::Spawn { kind, at, attributes: own.map(|(_, attribute, value)| (attribute, value)).collect() })
@@ -226,7 +226,7 @@ impl HandlerCall<'_, '_> {
     ) -> Option<Status> {
         let context = self.tracker.context();
         self.after_time_at(
-            context.target.some().map_or(context.place, |target| self.world.position(target)),
+            context.target.some().map_or(context.place.into(), |target| self.world.footprint(target)),
             commands,
             edit,
         )
@@ -234,7 +234,7 @@ impl HandlerCall<'_, '_> {
 
     fn after_time_at(
         &mut self,
-        at: Vec2,
+        at: Footprint,
         commands: &mut Commands<'_, GameCommand>,
         edit: impl Fn(&Self) -> Option<WorldEdit>,
     ) -> Option<Status> {
@@ -250,9 +250,9 @@ impl HandlerCall<'_, '_> {
         Some(Status::Running)
     }
 
-    /// Fails if a point is out of range. What has no position, such as a faction, reaches and is reached from anywhere.
-    fn reach(&self, at: Vec2) -> Option<()> {
-        let distance = self.world.position(self.tracker.agent()).distance(at);
+    /// Fails if a thing's edge is out of range. What has no position, such as a faction, reaches and is reached from anywhere.
+    fn reach(&self, at: Footprint) -> Option<()> {
+        let distance = self.world.footprint(self.tracker.agent()).distance(at);
         (distance.is_nan() || distance <= self.number(RANGE)?).then_some(())
     }
 

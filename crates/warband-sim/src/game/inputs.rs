@@ -62,6 +62,8 @@ impl SymbolTable {
 /// Registers a closure and not a column, since only a closure can tell that an id is of an earlier generation.
 fn register(registry: &mut GameRegistry, attribute: Attribute, name: &str, ty: Type) {
     match ty {
+        // While this column is empty, the engine knows that all things are points, and measures no edges.
+        _ if attribute == Attribute::FOOTPRINT => registry.column(name, World::footprints),
         Type::Number => registry.attribute(name, move |world, of| world.get(of, attribute).number()),
         Type::Bool => registry.attribute(name, move |world, of| world.get(of, attribute).some().map(Value::holds)),
         Type::Id => registry.attribute(name, move |world, of| world.get(of, attribute).id()),

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use warband::space::{Area, Class};
-use warband::{Entity, Tick, Type, Value, Vec2};
+use warband::{Entity, Footprint, Tick, Type, Value, Vec2};
 
 pub(crate) use self::counting::RowlessScopes;
 use super::attribute::AttributeColumn;
@@ -115,6 +115,20 @@ impl World {
     #[inline]
     pub fn position(&self, of: Entity) -> Vec2 {
         self.get(of, Attribute::POSITION).position()
+    }
+
+    /// The ground that an entity covers.
+    #[inline]
+    pub fn footprint(&self, of: Entity) -> Footprint {
+        Footprint::new(self.position(of), self.get(of, Attribute::FOOTPRINT).position())
+    }
+
+    /// Every row's `footprint`. It is empty until an entity has had one.
+    pub(super) fn footprints(&self) -> &[Vec2] {
+        match &self.state.columns[Attribute::FOOTPRINT.0] {
+            AttributeColumn::Positions(sizes) => sizes,
+            _ => &[],
+        }
     }
 
     /// An entity's side, or [`Entity::NONE`].
@@ -311,7 +325,10 @@ impl World {
 
     /// Makes the cells under a solid entity wall, and frees those that it covered before.
     fn update_footprint(&mut self, of: Entity) {
-        let size = self.get(of, Attribute::FOOTPRINT).some().map_or(Vec2::new(1.0, 1.0), Value::position);
+        if self.get(of, Attribute::SOLID).holds() && self.get(of, Attribute::FOOTPRINT).some().is_none() {
+            self.state.columns[Attribute::FOOTPRINT.0].set(of.index(), Vec2::new(1.0, 1.0).into());
+        }
+        let size = self.get(of, Attribute::FOOTPRINT).position();
         let at = self.get(of, Attribute::POSITION).some().filter(|_| self.get(of, Attribute::SOLID).holds());
         let side = |length: f32| (length as u32).min(warband::space::Grid::MAX_SIDE);
         let new = at.map(|at| Area::around(self.state.ground.inside(at.position()), side(size.x), side(size.y)));

@@ -1,5 +1,6 @@
 //! The reference game, through scenario files.
 
+mod arrivals;
 mod counts;
 mod errors;
 mod handlers;

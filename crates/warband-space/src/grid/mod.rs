@@ -8,7 +8,7 @@ mod text;
 use std::fmt;
 use std::sync::Arc;
 
-use warband_core::Vec2;
+use warband_core::{Footprint, Vec2};
 
 pub use landscape::Landscape;
 pub use terrain::{Class, Mobility, Terrain};
@@ -80,6 +80,22 @@ impl Grid {
         self.area().contains(Cell::at(from))
             && self.area().contains(last)
             && trace(from, to, |cell| cell == last || !self.terrain[self.index(cell)].blocks_sight())
+    }
+
+    /// Whether one thing sees the middle or the nearest edge of another. The cells that they stand on hide neither.
+    pub fn in_sight_of(&self, from: Footprint, to: Footprint) -> bool {
+        /// Keeps the end of the line inside the target's own cells.
+        const INSIDE: f32 = 0.99;
+        if !(from.has_size() || to.has_size()) {
+            return self.in_sight(from.centre, to.centre);
+        }
+        let own = [from, to].map(Area::under);
+        let is_clear = |cell| own.iter().any(|own| own.contains(cell)) || !self.terrain(cell).blocks_sight();
+        let is_on_map = |point| self.area().contains(Cell::at(point));
+        let inner = Footprint { half_size: to.half_size * INSIDE, ..to };
+        let edge = from.centre + Footprint::from(from.centre).offset_to(inner);
+        is_on_map(from.centre)
+            && [to.centre, edge].into_iter().any(|end| is_on_map(end) && trace(from.centre, end, is_clear))
     }
 
     /// The class that moves like this, which is added unless the map has it already.

@@ -107,16 +107,16 @@ impl PathCorridor {
 
 /// A breadth-first flow field within one patch: the distances of its cells from some targets, in steps along the axes,
 /// as far out as one agent.
-struct PatchFlowField {
+pub(super) struct PatchFlowField {
     /// The cells by their distance modulo 3. Adjacent cells differ by at most one, so that is enough to tell which is
     /// nearer.
     rings: [SectorMask; 3],
     /// The agent's distance.
-    distance: usize,
+    pub(super) distance: usize,
 }
 
 impl PatchFlowField {
-    fn towards(targets: SectorMask, bounds: &SectorMask, agent: Cell) -> Self {
+    pub(super) fn towards(targets: SectorMask, bounds: &SectorMask, agent: Cell) -> Self {
         let mut flow = Self { rings: [targets, SectorMask::default(), SectorMask::default()], distance: 0 };
         let mut reached = targets;
         while !reached.contains(agent) {

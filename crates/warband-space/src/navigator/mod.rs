@@ -16,12 +16,12 @@ use serde::{Deserialize, Serialize};
 use warband_core::Vec2;
 
 use branch::BranchSearch;
-use corridor::PathCorridor;
+use corridor::{PatchFlowField, PathCorridor};
 use route_cache::{RouteCache, RouteDestination};
 pub use trip::Trip;
 
 use crate::cell::trace;
-use crate::surface::PatchId;
+use crate::surface::{POINT_REACH, PatchId, SECTOR, SectorMask};
 use crate::{Cell, Class, Grid, Surface};
 
 /// The answer to "which way from here?".
@@ -46,6 +46,15 @@ impl Way {
     }
 }
 
+/// How far an agent is along its route, by which a long way round can be told from going in circles.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct RouteStage {
+    /// A number that falls along the route, while the map stays as it is.
+    pub rank: u32,
+    /// A walk along the route, in cells, after which the rank is sure to be lower.
+    pub length: f32,
+}
+
 /// The limits of a [`Navigator`].
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -64,7 +73,7 @@ pub struct NavigatorConfig {
 
 impl Default for NavigatorConfig {
     fn default() -> Self {
-        Self { budget: 8000, capacity: 1_000_000, lifetime: 300, straight_range: 64.0, reach: 8.0 }
+        Self { budget: 8000, capacity: 1_000_000, lifetime: 300, straight_range: 64.0, reach: POINT_REACH }
     }
 }
 
@@ -131,11 +140,14 @@ impl Navigator {
 
     /// Which way leads from `from` to `to`. Agents that ask every tick should use a [`Trip`], which asks less often.
     ///
-    /// A destination in a wall stands for the nearest open cell in reach, and an agent in a wall is led out of it.
+    /// A destination in a wall stands for the nearest open cell in reach, and one outside the map cannot be reached.
+    /// An agent in a wall is led out of it, on a side from which it can go on.
     pub fn way(&self, grid: &Grid, class: Class, from: Vec2, to: Vec2, requests: &mut Requests) -> Way {
         let surface = grid.surface(class);
         let Some(here) = surface.patch_at(Cell::at(from)) else {
-            let way_out = surface.nearest_open(from, f32::INFINITY, None);
+            let leads_on =
+                |exit| surface.patch_at(Cell::at(exit)).and_then(|at| self.resolve(surface, at, to)).is_some();
+            let way_out = surface.way_out(from, None, leads_on);
             return way_out.map_or(Way::Unreachable, |open| Way::towards(from, open));
         };
         let Some((to, goal)) = self.resolve(surface, here, to) else { return Way::Unreachable };
@@ -150,6 +162,25 @@ impl Navigator {
         if missing == Some(here) { Way::Pending } else { Way::towards(from, corridor.waypoint(surface, from, to)) }
     }
 
+    /// How far an agent is along its route to `to`, or `None` if no route is known from where it is.
+    pub fn stage(&self, grid: &Grid, class: Class, from: Vec2, to: Vec2) -> Option<RouteStage> {
+        let surface = grid.surface(class);
+        let here = surface.patch_at(Cell::at(from))?;
+        let (to, goal) = self.resolve(surface, here, to)?;
+        let (remaining, exits) = if here == goal {
+            (0, SectorMask::of([Cell::at(to)]))
+        } else {
+            let tree = self.trees.get(RouteDestination { class, patch: goal });
+            let step = tree.step_from(here).filter(|step| step.is_valid(surface))?;
+            (step.remaining.saturating_add(1), SectorMask::of(step.portal.cells()))
+        };
+        let steps = PatchFlowField::towards(exits, &surface.patch(here).shape, Cell::at(from)).distance as u32;
+        Some(RouteStage {
+            rank: remaining.saturating_mul(256).saturating_add(steps),
+            length: (steps + 2 * SECTOR as u32) as f32,
+        })
+    }
+
     /// The point that stands for `to`, and its patch, if they can be reached from `here`.
     #[inline]
     fn resolve(&self, surface: &Surface, here: PatchId, to: Vec2) -> Option<(Vec2, PatchId)> {
@@ -157,6 +188,7 @@ impl Navigator {
         if let Some(goal) = surface.patch_at(Cell::at(to)) {
             return (surface.patch(goal).region == region).then_some((to, goal));
         }
+        surface.area().contains(Cell::at(to)).then_some(())?;
         let to = surface.nearest_open(to, self.config.reach, Some(region))?;
         Some((to, surface.patch_at(Cell::at(to))?))
     }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use warband_core::{Vec2, math};
 
 use super::{Navigator, Requests, Way};
-use crate::{Cell, Class, Grid};
+use crate::{Cell, Class, Grid, Surface};
 
 /// Caches an agent's waypoint between ticks, so that most ticks need only a little arithmetic. Save it with the agent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -30,6 +30,13 @@ impl Trip {
         to: Vec2,
         requests: &mut Requests,
     ) -> Way {
+        self.follow(grid.surface(class), from, to)
+            .unwrap_or_else(|| self.ask(navigator, grid, class, from, to, requests))
+    }
+
+    /// The first half of [`way`](Self::way): the way to the cached waypoint, unless it is time to ask again.
+    #[inline]
+    pub fn follow(&mut self, surface: &Surface, from: Vec2, to: Vec2) -> Option<Way> {
         // The further away the destination is, the more it may move before the way there changes.
         let leeway = math::max(from.distance_squared(to) / 64.0, 1.0);
         if self.trust > 0 && self.destination.distance_squared(to) <= leeway {
@@ -38,11 +45,24 @@ impl Trip {
             // exactly.
             let ahead = (waypoint - from).dot(self.bearing) > 0.25;
             let direction = (waypoint - from).normalized();
-            if ahead && grid.surface(class).is_open(Cell::at(from + direction * 0.5)) {
+            if ahead && surface.is_open(Cell::at(from + direction * 0.5)) {
                 self.trust -= 1;
-                return Way::Go { direction, waypoint };
+                return Some(Way::Go { direction, waypoint });
             }
         }
+        None
+    }
+
+    /// The second half of [`way`](Self::way): asks the navigator, and caches its waypoint.
+    pub fn ask(
+        &mut self,
+        navigator: &Navigator,
+        grid: &Grid,
+        class: Class,
+        from: Vec2,
+        to: Vec2,
+        requests: &mut Requests,
+    ) -> Way {
         let way = navigator.way(grid, class, from, to, requests);
         *self = match way {
             // The stagger makes agents that set out together ask again on different ticks.

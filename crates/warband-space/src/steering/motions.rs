@@ -160,16 +160,21 @@ impl Default for FollowPath {
 impl FollowPath {
     /// The point to head for, unless the path is over. `visited` starts at 0 and is the agent's to keep.
     pub fn target(&self, position: Vec2, points: &[Vec2], visited: &mut u32) -> Option<Vec2> {
+        if self.point(points, *visited)?.distance(position) <= self.reach {
+            *visited = visited.wrapping_add(1);
+        }
+        self.point(points, *visited)
+    }
+
+    /// The point that comes after this many visits, unless the path is over.
+    pub fn point(&self, points: &[Vec2], visited: u32) -> Option<Vec2> {
         let last = points.len().checked_sub(1)? as u32;
-        let index = |visited: u32| match self.end {
+        let index = match self.end {
             PathEnd::Stop => visited,
             PathEnd::Loop => visited % (last + 1),
             PathEnd::Reverse => last - last.abs_diff(visited % (2 * last).max(1)),
         };
-        if points.get(index(*visited) as usize)?.distance(position) <= self.reach {
-            *visited = visited.wrapping_add(1);
-        }
-        points.get(index(*visited) as usize).copied()
+        points.get(index as usize).copied()
     }
 
     /// Steers straight to [`FollowPath::target`].

@@ -1,5 +1,6 @@
 //! A grid's costs and connectivity for one class of mover.
 
+mod approach;
 mod bits;
 mod patches;
 mod regions;
@@ -7,6 +8,8 @@ mod sector_mask;
 
 use warband_core::{Vec2, math};
 
+pub use approach::Approach;
+pub(crate) use approach::POINT_REACH;
 pub(crate) use bits::BitGrid;
 use patches::Patches;
 pub(crate) use patches::{PatchId, Portal};
@@ -102,7 +105,8 @@ impl Surface {
 
     /// Where a body ends up when it tries to move by `step`: it slides along walls and never enters one, at any speed.
     ///
-    /// A body that a new wall has covered moves towards the nearest open cell instead.
+    /// A body that a new wall has covered follows the step if that leads out, and otherwise moves towards the nearest
+    /// open cell.
     #[inline]
     pub fn slide(&self, from: Vec2, step: Vec2) -> Vec2 {
         let to = from + step;
@@ -123,8 +127,7 @@ impl Surface {
             return from;
         }
         if !self.is_open(Cell::at(from)) {
-            let way_out = self.nearest_open(from, f32::INFINITY, None);
-            return way_out.map_or(from, |open| from + (open - from).limited(step.length()));
+            return self.slide_out_of_wall(from, step);
         }
         if self.is_clear(from, from + step) {
             return from + step;

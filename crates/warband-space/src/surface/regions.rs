@@ -60,8 +60,7 @@ impl Surface {
         if point.is_missing() || self.largest.is_none() {
             return None;
         }
-        let point =
-            Vec2::new(math::clamp(point.x, 0.0, self.width as f32), math::clamp(point.y, 0.0, self.height as f32));
+        let point = self.clamped(point);
         let mut reach = 2;
         loop {
             let cells = self.cells_within(Area::from(Cell::at(point)).grown(reach), wanted);
@@ -75,7 +74,16 @@ impl Surface {
         }
     }
 
-    fn cells_within(&self, area: Area, wanted: impl Fn(Region) -> bool + Copy) -> impl Iterator<Item = Cell> {
+    /// The nearest point of the map.
+    pub(super) fn clamped(&self, point: Vec2) -> Vec2 {
+        Vec2::new(math::clamp(point.x, 0.0, self.width as f32), math::clamp(point.y, 0.0, self.height as f32))
+    }
+
+    pub(super) fn cells_within(
+        &self,
+        area: Area,
+        wanted: impl Fn(Region) -> bool + Copy,
+    ) -> impl Iterator<Item = Cell> {
         self.sector_origins(area).flat_map(move |origin| {
             let part = Area::new(origin, SECTOR as u32, SECTOR as u32).within(area);
             let patches = self.sectors[self.sector_at(origin)].iter().filter(move |patch| wanted(patch.region));

@@ -1,10 +1,10 @@
 //! The positions and sides of the game's entities in one tick, indexed by place.
 
-use warband_core::{Entity, Slot, Vec2, lengthen, parallel};
+use warband_core::{Entity, Footprint, Slot, Vec2, lengthen, math, parallel};
 use warband_expr::{Address, Lane};
-use warband_space::Neighbours;
+use warband_space::{Area, Cell, MapTransform, Neighbours};
 
-use crate::WorldReader;
+use crate::{Entities, WorldReader};
 
 /// An entry's mask has this many bits for tags, then one for crowding, and then those for sides.
 pub(super) const TAG_BITS: usize = 47;
@@ -25,6 +25,12 @@ pub struct ProximityIndex {
     /// By slot.
     positions: Vec<Vec2>,
     sides: Vec<Entity>,
+    /// Empty if the game has no footprints.
+    sizes: Vec<Vec2>,
+    /// Those that have a size, by the place of their middles.
+    pub(super) sized: Neighbours,
+    /// The furthest that the edge of any of them is from its middle.
+    pub(super) max_radius: f32,
     /// The sides that have a bit of their own, in order of bit.
     known_sides: Vec<Entity>,
     /// The sides that each thread found in its run of slots.
@@ -41,7 +47,7 @@ impl ProximityIndex {
         side: Option<Address>,
         in_parallel: bool,
     ) {
-        let Self { neighbours, positions, sides, known_sides, sides_by_thread } = self;
+        let Self { neighbours, positions, sides, known_sides, sides_by_thread, sizes, sized, max_radius } = self;
         let least = if in_parallel { LEAST_SHARE } else { parallel::ALONE };
         let entities = reader.entities.roster().entities();
         lengthen(positions, entities.len(), Vec2::MISSING);
@@ -77,12 +83,51 @@ impl ProximityIndex {
                 (id, at, mask)
             }));
         }
+
+        sizes.clear();
+        if let Some(footprint) = reader.footprint {
+            sizes.resize(entities.len(), Vec2::MISSING);
+            reader.source(footprint).attributes(footprint.index, entities, reader, Lane::Positions(sizes));
+        }
+        *max_radius = 0.0;
+        let footprints = positions.iter().zip(&*sizes).map(|(&at, &size)| Footprint::new(at, size)).enumerate();
+        sized.rebuild(footprints.filter(|(_, footprint)| footprint.has_size()).map(|(row, footprint)| {
+            *max_radius = math::max(*max_radius, footprint.half_size.length());
+            let (id, mask) = label(row);
+            (id, footprint.centre, mask)
+        }));
     }
 
     /// Where the entity in a slot is.
     #[inline]
     pub fn position(&self, slot: Slot) -> Vec2 {
         self.positions.get(slot.index()).copied().unwrap_or(Vec2::MISSING)
+    }
+
+    /// The ground that the entity in a slot covers.
+    #[inline]
+    pub fn footprint(&self, slot: Slot) -> Footprint {
+        Footprint::new(self.position(slot), self.sizes.get(slot.index()).copied().unwrap_or(Vec2::ZERO))
+    }
+
+    /// The largest thing, other than `except`, that stands on the cell of a point. Both are in the grid's coordinates.
+    pub fn standing_on(
+        &self,
+        point: Vec2,
+        except: Entity,
+        transform: MapTransform,
+        entities: &Entities,
+    ) -> Option<Footprint> {
+        let mut largest: Option<Footprint> = None;
+        self.sized.within(transform.to_world(point), self.max_radius + transform.cell_size(), u64::MAX, |it| {
+            let Some(slot) = entities.slot(it.id).filter(|_| it.id != except) else { return };
+            let footprint = transform.footprint_to_grid(self.footprint(slot));
+            let is_larger = largest.is_none_or(|other| other.half_size.length() < footprint.half_size.length());
+            if is_larger && Area::under(footprint).contains(Cell::at(point)) {
+                largest = Some(footprint);
+            }
+        });
+        largest
     }
 
     /// The bits of every side but one, and whether they leave that one out for certain.
