@@ -7,7 +7,7 @@ use warband_sim::{Options, Scenario, Simulation, Standing};
 use crate::page::{Block, Page, files, root};
 
 /// The pages whose opening is not checked here.
-const EXCEPTIONS: [&str; 6] = [
+const EXCEPTIONS: [&str; 7] = [
     // These describe no feature.
     "architecture.md",
     "benchmarks.md",
@@ -17,6 +17,8 @@ const EXCEPTIONS: [&str; 6] = [
     // Their examples need other toolchains, which `.ci/bindings` has.
     "bevy.md",
     "c.md",
+    // Its example starts a server, which the tests of `warband-microrts` play against.
+    "microrts.md",
 ];
 
 type Checked = Result<(), Box<dyn Error>>;
