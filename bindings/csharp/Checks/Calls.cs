@@ -43,7 +43,7 @@ internal static class Calls
             """));
         engine.SetMapTransform(new(-50, -50), 100);
         engine.Spawn([0], "hound");
-        engine.SetColumn("rival", [1ul]);
+        engine.SetColumn("rival", new ulong[] { 1 });
         foreach (var (kind, z) in new[] { (CommandKind.Start, 3f), (CommandKind.Update, 4f) })
         {
             engine.SetColumn("position", [Vector3.Zero, new Vector3(1, 2, z)], GroundPlane.Xz);

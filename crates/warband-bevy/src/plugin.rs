@@ -67,7 +67,7 @@ impl WarbandPlugin {
         plane: GroundPlane,
         read: impl Fn(&C) -> V + Send + Sync + 'static,
     ) -> Self {
-        self.input("position", move |component| plane.project(read(component)))
+        self.input("position", move |component: &C| plane.project(read(component)))
     }
 
     /// An attribute that specs read as `target.name`. It is missing for entities without the component.
