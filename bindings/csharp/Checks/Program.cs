@@ -16,6 +16,7 @@ Action<Engine>[] checks =
     WhatIsSetOnAnAgentReadsBack,
     ARestoredOrClonedEngineHasTheSameFuture,
     MisuseThrows,
+    AnyIds.AGameIsTheSameWithAnyKindOfId,
     .. Calls.All,
     .. Callbacks.All,
     ACallbacksExceptionComesOutOfTheTick,

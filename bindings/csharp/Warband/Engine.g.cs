@@ -89,7 +89,8 @@ namespace Warband
 
         /// <summary>
         /// Declares an attribute that specs read as <c>target.name</c>, of a <c>DataType</c>. The position column <c>position</c> gives
-        /// distances and neighbours, and the id column <c>side</c> gives sides. Declarations take effect at the next <c>Load</c>.
+        /// distances and neighbours, and the id column <c>side</c> gives sides. The id column <c>row_id</c> says which entity each row
+        /// belongs to; without it, an id's row is its low 32 bits. Declarations take effect at the next <c>Load</c>.
         /// </summary>
         public void DeclareColumn(string name, DataType type)
         {

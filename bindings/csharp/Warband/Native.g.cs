@@ -141,7 +141,8 @@ namespace Warband
 
         /// <summary>
         ///  Declares an attribute that specs read as `target.name`, of a `DataType`. The position column `position` gives
-        ///  distances and neighbours, and the id column `side` gives sides. Declarations take effect at the next `wb_load`.
+        ///  distances and neighbours, and the id column `side` gives sides. The id column `row_id` says which entity each row
+        ///  belongs to; without it, an id's row is its low 32 bits. Declarations take effect at the next `wb_load`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "wb_declare_column", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Result wb_declare_column(EngineHandle engine, [MarshalAs(UnmanagedType.LPUTF8Str)] string name, int data_type);

@@ -2,11 +2,14 @@ using System.Numerics;
 
 namespace Warband
 {
-    /// <summary>Special ids. Every other id is the game's own, and its low 32 bits are its row in every column.</summary>
+    /// <summary>Special ids. Those from 0xFFFE000000000000 to 0xFFFF7FFFFFFFFFFF are the engine's, and all others the game's.</summary>
     public static class Ids
     {
         /// <summary>No entity.</summary>
         public const ulong None = ulong.MaxValue;
+
+        /// <summary>The id for a signed number, such as a Unity instance id. -1 is <see cref="None"/>.</summary>
+        public static ulong FromSigned(long number) => unchecked((ulong)number);
 
         /// <summary>The id that stands for a name: an action's in a command, or <c>'wood'</c> in a spec.</summary>
         public static ulong Named(string name) => Native.wb_name(name);

@@ -235,7 +235,7 @@ impl<'r, 'a> BehaviorRun<'r, 'a> {
         Self {
             stamps: [turn.outbox.scratch.conditions.begin(behavior.memos); 3],
             columns: turn.env.columns,
-            row: turn.agent.index(),
+            row: turn.env.reader.row(turn.agent),
             turn,
             action,
             behavior,

@@ -1,24 +1,23 @@
-//! Which Bevy entity has which of the engine's ids.
+//! Which Bevy entity has which of the engine's ids, and which row of the input columns.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use bevy_ecs::entity::{Entity, EntityHashMap};
 
 use crate::Id;
 
-/// The low 32 bits of an id, which are its row in every column, are below this.
-const MAX_ROWS: usize = 1 << 24;
-
-/// The generation of an unused row. No game id has this in its high 32 bits.
-const VACANT: u32 = u32::MAX;
+/// An id gets the row at its low 32 bits, where the engine reads it in place, if that row is free and no further than
+/// this past four rows for each entity. Any other id gets any free row, so that memory follows the population.
+const SPARE_ROWS: usize = 4096;
 
 /// It is `pub` only because a hidden method of the public `Datum` trait takes it.
 #[derive(Default)]
 pub struct IdMap {
-    /// The latest id of each row, and the entity that has it now, if any.
-    rows: Vec<(Id, Option<Entity>)>,
-    /// The high 32 bits of each row's id, or `VACANT`. Every read of an input checks this, so it is a compact copy.
-    generations: Vec<u32>,
+    /// The id in each row, or `Id::NONE`.
+    row_ids: Vec<Id>,
+    rows: Vec<IdRow>,
+    /// The rows of the ids that are not at their low 32 bits.
+    moved: HashMap<Id, u32>,
     by_entity: EntityHashMap<Id>,
     /// Rows that were free when they were put here. The game may have taken one since.
     free: Vec<u32>,
@@ -26,9 +25,24 @@ pub struct IdMap {
     removed: BTreeMap<Id, Entity>,
 }
 
+#[derive(Clone, Copy, Default)]
+struct IdRow {
+    entity: Option<Entity>,
+    /// The high 32 bits of the next automatic id.
+    generation: u32,
+}
+
 impl IdMap {
-    pub(crate) fn rows(&self) -> usize {
-        self.rows.len()
+    pub(crate) fn row_ids(&self) -> &[Id] {
+        &self.row_ids
+    }
+
+    #[inline(always)]
+    pub(crate) fn row(&self, id: Id) -> Option<usize> {
+        if self.row_ids.get(id.index()) == Some(&id) {
+            return Some(id.index());
+        }
+        self.moved.get(&id).map(|&row| row as usize)
     }
 
     #[inline]
@@ -38,13 +52,7 @@ impl IdMap {
 
     #[inline]
     pub(crate) fn entity(&self, id: Id) -> Option<Entity> {
-        self.rows.get(id.index()).filter(|row| row.0 == id)?.1
-    }
-
-    /// Whether an entity has this id now. `id` must be a game id, not a name.
-    #[inline(always)]
-    pub(crate) fn is_live(&self, id: Id) -> bool {
-        self.generations.get(id.0 as u32 as usize) == Some(&((id.0 >> 32) as u32))
+        self.rows[self.row(id)?].entity
     }
 
     /// Like `entity`, but also finds an entity that was removed since the last tick.
@@ -53,41 +61,45 @@ impl IdMap {
     }
 
     pub(crate) fn entities(&self) -> impl Iterator<Item = Entity> {
-        self.rows.iter().filter_map(|row| row.1)
+        self.rows.iter().filter_map(|row| row.entity)
     }
 
     /// Gives an entity the id that the game chose, or says why it cannot have it.
     pub(crate) fn claim(&mut self, entity: Entity, id: Id) -> Result<(), String> {
-        if id.index() >= MAX_ROWS {
-            return Err(format!(
-                "an id must be below 0xFFFE << 48 and its low 32 bits below {MAX_ROWS}, not {:#x}",
-                id.0
-            ));
+        if !id.is_games() {
+            return Err(format!("id {:#x} is kept for the engine", id.0));
         }
-        if let Some(&(held, Some(holder))) = self.rows.get(id.index()) {
-            return Err(format!("id {id} has the same low 32 bits as id {held}, which {holder} has"));
+        if let Some(holder) = self.entity(id) {
+            return Err(format!("id {id} belongs to {holder}"));
         }
-        self.free.extend((self.rows.len() as u32..id.index() as u32).rev());
-        self.assign(entity, id);
+        let is_near = id.index() < 4 * self.by_entity.len() + SPARE_ROWS;
+        if self.row_ids.get(id.index()).map_or(is_near, |&held| held == Id::NONE) {
+            self.free.extend((self.rows.len() as u32..id.index() as u32).rev());
+            self.assign(entity, id, id.index());
+        } else {
+            let row = self.free_row();
+            self.moved.insert(id, row as u32);
+            self.assign(entity, id, row);
+        }
         Ok(())
     }
 
     /// Gives an entity a free id. A reused row gets the next generation, so the row's old id stays stale.
     pub(crate) fn allocate(&mut self, entity: Entity) -> Id {
-        let mut free = std::iter::from_fn(|| self.free.pop()).map(|row| (row, self.rows[row as usize]));
-        let id = match free.find(|(_, (_, holder))| holder.is_none()) {
-            Some((row, (last, _))) => (((last.0 >> 32) + 1) % (1 << 31)) << 32 | u64::from(row),
-            None => self.rows.len() as u64,
-        };
-        self.assign(entity, id.into());
-        id.into()
+        let row = self.free_row();
+        let first = self.rows.get(row).map_or(0, |row| row.generation);
+        let mut ids = (u64::from(first)..).map(|generation| Id::from(generation << 32 | row as u64));
+        let id = ids.find(|id| !self.moved.contains_key(id)).expect("there are fewer entities than generations");
+        self.assign(entity, id, row);
+        id
     }
 
     pub(crate) fn release(&mut self, entity: Entity) {
-        if let Some(id) = self.by_entity.remove(&entity) {
-            self.rows[id.index()].1 = None;
-            self.generations[id.index()] = VACANT;
-            self.free.push(id.index() as u32);
+        if let Some((id, row)) = self.by_entity.remove(&entity).and_then(|id| Some((id, self.row(id)?))) {
+            self.row_ids[row] = Id::NONE;
+            self.rows[row].entity = None;
+            self.moved.remove(&id);
+            self.free.push(row as u32);
             self.removed.insert(id, entity);
         }
     }
@@ -96,15 +108,24 @@ impl IdMap {
         self.removed.clear();
         // If the game chooses every id, nothing pops the free list. Rebuild it so that it cannot grow without limit.
         if self.free.len() > 2 * self.rows.len() {
-            self.free = (0..self.rows.len() as u32).rev().filter(|&row| self.rows[row as usize].1.is_none()).collect();
+            self.free =
+                (0..self.rows.len() as u32).rev().filter(|&row| self.row_ids[row as usize] == Id::NONE).collect();
         }
     }
 
-    fn assign(&mut self, entity: Entity, id: Id) {
-        self.rows.resize(self.rows.len().max(id.index() + 1), (Id::NONE, None));
-        self.generations.resize(self.rows.len(), VACANT);
-        self.rows[id.index()] = (id, Some(entity));
-        self.generations[id.index()] = (id.0 >> 32) as u32;
+    fn free_row(&mut self) -> usize {
+        let mut free = std::iter::from_fn(|| self.free.pop()).map(|row| row as usize);
+        free.find(|&row| self.row_ids[row] == Id::NONE).unwrap_or(self.rows.len())
+    }
+
+    fn assign(&mut self, entity: Entity, id: Id, row: usize) {
+        self.row_ids.resize(self.rows.len().max(row + 1), Id::NONE);
+        self.rows.resize(self.row_ids.len(), IdRow::default());
+        self.row_ids[row] = id;
+        self.rows[row].entity = Some(entity);
+        if row == id.index() {
+            self.rows[row].generation = (((id.0 >> 32) + 1) % (1 << 31)) as u32;
+        }
         self.by_entity.insert(entity, id);
     }
 }

@@ -36,12 +36,6 @@ impl<'w> View<'w> {
     pub fn get<C: Component>(&self, id: Id) -> Option<&'w C> {
         self.world.get(self.entity(id)?)
     }
-
-    /// Reads an entity's row. A stale id, kept in a variable for example, must not read the entity that reuses the row.
-    #[inline(always)]
-    fn cell<T: Copy>(&self, column: &[T], id: Id) -> Option<T> {
-        column.get(id.index()).copied().filter(|_| self.ids.is_live(id))
-    }
 }
 
 /// What an input may be: a number, a `bool`, a position as `[f32; 2]`, an `Entity`, a name as `&'static str`, or an
@@ -98,25 +92,26 @@ pub(crate) struct InputColumn {
 
 impl InputColumn {
     pub(crate) fn register(registry: &mut Registry, name: &str, of: Type, index: usize) {
-        let number = move |view: &View<'_>, id| view.cell(&view.columns[index].numbers, id);
         match of {
-            Type::Number => registry.attribute(name, number),
-            Type::Id => registry.attribute(name, move |view, id| view.cell(&view.columns[index].ids, id)),
-            Type::Position => registry.attribute(name, move |view, id| view.cell(&view.columns[index].positions, id)),
-            Type::Bool => {
-                registry.attribute(name, move |view, id| number(view, id).filter(|it| !it.is_nan()).map(|it| it != 0.0))
-            }
+            Type::Number => registry.column(name, move |view| &view.columns[index].numbers),
+            Type::Id => registry.column(name, move |view| &view.columns[index].ids),
+            Type::Position => registry.column(name, move |view| &view.columns[index].positions),
+            Type::Bool => registry.attribute(name, move |view, id| {
+                let number = view.columns[index].numbers.get(view.ids.row(id)?)?;
+                (!number.is_nan()).then_some(*number != 0.0)
+            }),
         }
     }
 
     /// Refills the whole column. That costs about as much as change detection would, and removals need no tracking.
     #[inline(always)]
     pub(crate) fn gather<T: Datum>(&mut self, ids: &IdMap, default: Value, data: impl Iterator<Item = (Id, T)>) {
-        let values = data.map(|(id, datum)| (id.index(), datum.value(ids)));
+        let values = data.filter_map(|(id, datum)| Some((ids.row(id)?, datum.value(ids))));
+        let rows = ids.row_ids().len();
         match T::TYPE {
-            Type::Number | Type::Bool => scatter(&mut self.numbers, ids.rows(), default, values, Value::number),
-            Type::Id => scatter(&mut self.ids, ids.rows(), default, values, Value::id),
-            Type::Position => scatter(&mut self.positions, ids.rows(), default, values, Value::position),
+            Type::Number | Type::Bool => scatter(&mut self.numbers, rows, default, values, Value::number),
+            Type::Id => scatter(&mut self.ids, rows, default, values, Value::id),
+            Type::Position => scatter(&mut self.positions, rows, default, values, Value::position),
         }
     }
 }

@@ -8,14 +8,21 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// The game's own stable id for a unit, object, squad or faction.
 ///
-/// Columns are indexed by the low 32 bits, so an id may carry a generation in its high bits.
-/// Ids from `0xFFFE << 48` up are kept for [names](Entity::named) and for what the engine creates itself.
+/// Any value will do, such as an index, a generational handle, a pointer or a sign-extended negative number, but for these:
+///
+/// | reserved | for |
+/// |---|---|
+/// | `0xFFFE_0000_0000_0000` to `0xFFFE_FFFF_FFFF_FFFF` | what the engine [makes](Entity::made) itself |
+/// | `0xFFFF_0000_0000_0000` to `0xFFFF_7FFF_FFFF_FFFF` | [names](Entity::named) |
+/// | `u64::MAX`, which is -1 | [`Entity::NONE`] |
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[repr(transparent)]
 pub struct Entity(pub u64);
 
 const MADE: u64 = 0xFFFE << 48;
 const NAMED: u64 = 0xFFFF << 48;
+/// The game's ids begin again here, at -2^47.
+const NEGATIVE: u64 = NAMED | 1 << 47;
 
 impl Entity {
     /// No entity: a missing id.
@@ -44,6 +51,13 @@ impl Entity {
     /// Whether this is one of the game's ids: not missing, not a name and not made by the engine.
     #[inline]
     pub const fn is_games(self) -> bool {
+        self.is_indexable() | (self.0 >= NEGATIVE) & (self.0 != u64::MAX)
+    }
+
+    /// Whether its low 32 bits are its [index](Self::index). If this holds of the bitwise or of some ids, it holds of each.
+    #[doc(hidden)]
+    #[inline]
+    pub const fn is_indexable(self) -> bool {
         self.0 < MADE
     }
 
@@ -53,10 +67,11 @@ impl Entity {
         self.0 & NAMED == MADE
     }
 
-    /// The row of this entity in a column. Ids that are not the game's lie past the end of every column.
+    /// Its low 32 bits, which are its row in a column unless the game lists each row's id. Negative ids, and those that
+    /// are not the game's, lie past the end of every column.
     #[inline]
     pub const fn index(self) -> usize {
-        if self.is_games() { self.0 as u32 as usize } else { u32::MAX as usize }
+        if self.is_indexable() { self.0 as u32 as usize } else { u32::MAX as usize }
     }
 
     /// This id, unless it is [`Entity::NONE`].
@@ -98,6 +113,7 @@ impl fmt::Display for Entity {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.0 {
             u64::MAX => f.write_str("none"),
+            NEGATIVE.. => write!(f, "{}", self.0.cast_signed()),
             NAMED.. => write!(f, "name:{:x}", self.0 & !NAMED),
             MADE.. => write!(f, "group:{}", self.0 & !NAMED),
             id => write!(f, "{id}"),
@@ -120,6 +136,7 @@ impl FromStr for Entity {
             Some(("name", hash)) => u64::from_str_radix(hash, 16).map(|hash| Self(NAMED | hash)),
             Some(("group", serial)) => serial.parse().map(Self::made),
             _ if text == "none" => Ok(Self::NONE),
+            _ if text.starts_with('-') => text.parse().map(i64::cast_unsigned).map(Self),
             _ => text.parse().map(Self),
         }
     }
@@ -158,6 +175,10 @@ impl Visitor<'_> for EntityVisitor {
         Ok(Entity(id))
     }
 
+    fn visit_i64<E: Error>(self, id: i64) -> Result<Entity, E> {
+        Ok(Entity(id.cast_unsigned()))
+    }
+
     fn visit_str<E: Error>(self, text: &str) -> Result<Entity, E> {
         text.parse().map_err(E::custom)
     }
@@ -169,8 +190,24 @@ mod tests {
 
     #[test]
     fn every_kind_of_id_reads_back_from_its_text() {
-        for id in [Entity(0), Entity(1 << 60), Entity::made(7), Entity::named("wood"), Entity::NONE] {
+        for id in [
+            Entity(0),
+            Entity(1 << 60),
+            Entity(-2i64 as u64),
+            Entity(NEGATIVE),
+            Entity::made(7),
+            Entity::named("wood"),
+            Entity::NONE,
+        ] {
             assert_eq!(id.to_string().parse(), Ok(id));
         }
+    }
+
+    #[test]
+    fn only_the_documented_values_are_reserved() {
+        let games = [0, 0xFFFD_FFFF_FFFF_FFFF, 0xFFFF_8000_0000_0000, i64::from(i32::MIN) as u64, u64::MAX - 1];
+        let reserved = [0xFFFE_0000_0000_0000, 0xFFFF_0000_0000_0000, 0xFFFF_7FFF_FFFF_FFFF, u64::MAX];
+        assert!(games.iter().all(|&id| Entity(id).is_games()) && !reserved.iter().any(|&id| Entity(id).is_games()));
+        assert!((0..1000).all(|n| !Entity::named(&n.to_string()).is_games() && !Entity(n).ghost(7).is_games()));
     }
 }

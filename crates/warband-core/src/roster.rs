@@ -33,6 +33,8 @@ pub struct Roster {
     guesses: Vec<u32>,
     /// The entities whose guess is taken by another.
     others: HashMap<Entity, Slot>,
+    /// How many ids with bits above the low 32 have each [index](Entity::index).
+    wide: HashMap<u32, u32>,
 }
 
 impl Roster {
@@ -52,6 +54,7 @@ impl Roster {
         } else {
             self.index(entity, slot);
         }
+        self.count_wide(entity, 1);
         Some(slot)
     }
 
@@ -64,6 +67,7 @@ impl Roster {
         }
         self.entities[slot.index()] = Entity::NONE;
         self.free.push(slot);
+        self.count_wide(entity, -1);
         Some(slot)
     }
 
@@ -75,6 +79,20 @@ impl Roster {
             return Some(Slot(guess));
         }
         self.others.get(&entity).copied()
+    }
+
+    /// Whether any id that is present has bits above its [index](Entity::index), such as a generation.
+    pub fn has_wide_ids(&self) -> bool {
+        !self.wide.is_empty()
+    }
+
+    /// Whether an id is absent, and another with the same [index](Entity::index) is present.
+    #[inline]
+    pub fn is_displaced(&self, entity: Entity) -> bool {
+        let index = entity.0 as u32;
+        self.slot(entity).is_none()
+            && entity.is_indexable()
+            && (self.wide.contains_key(&index) || self.slot(Entity(index.into())).is_some())
     }
 
     /// The entity in a slot, or [`Entity::NONE`].
@@ -124,6 +142,16 @@ impl Roster {
         }
     }
 
+    fn count_wide(&mut self, entity: Entity, change: i32) {
+        if entity.is_indexable() && entity.0 > u32::MAX.into() {
+            let count = self.wide.entry(entity.0 as u32).or_default();
+            *count = count.saturating_add_signed(change);
+            if *count == 0 {
+                self.wide.remove(&(entity.0 as u32));
+            }
+        }
+    }
+
     fn reindex(&mut self) {
         self.guesses = vec![u32::MAX; (self.entities.len() / 3 * 4 + 4).next_power_of_two()];
         self.others.clear();
@@ -144,6 +172,7 @@ impl<'de> Deserialize<'de> for Roster {
         let (entities, free): (Vec<Entity>, Vec<Slot>) = Deserialize::deserialize(deserializer)?;
         let mut roster = Self { entities, free, ..Self::default() };
         roster.reindex();
+        (0..roster.entities.len()).for_each(|slot| roster.count_wide(roster.entities[slot], 1));
         let mut free = roster.free.clone();
         free.sort_unstable();
         let empty = (0..roster.entities.len() as u32).map(Slot).filter(|&slot| roster.entity(slot) == Entity::NONE);
@@ -167,6 +196,8 @@ mod tests {
             let draw = Random::new(step);
             let entity = Entity(u64::from(draw.below(8)) << 32 | u64::from(draw.with(1).below(64)));
             assert_eq!(roster.slot(entity), plain.get(&entity).copied());
+            let shares_its_index = plain.keys().any(|other: &Entity| other.index() == entity.index());
+            assert_eq!(roster.is_displaced(entity), shares_its_index && !plain.contains_key(&entity));
             match plain.remove(&entity) {
                 Some(slot) => assert_eq!(roster.remove(entity), Some(slot)),
                 None => assert_eq!(plain.insert(entity, roster.insert(entity).unwrap()), None),

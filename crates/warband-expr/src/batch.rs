@@ -52,7 +52,8 @@ impl Batch {
             reader,
             rows,
             level,
-            first_index: kernels::first_of_consecutive(level, rows.agents),
+            first_index: kernels::first_of_consecutive(level, rows.agents)
+                .filter(|_| reader.row_owners.are_at_their_indices(rows.agents)),
             target_coordinates: None,
         }
     }
@@ -184,7 +185,7 @@ impl<'a> Evaluation<'a> {
         if let Some(numbers) = self.in_place(expr, granularity) {
             return self.write(expr, granularity, [], |[], out| kernels::copy(numbers, out));
         }
-        self.apply(expr, granularity, [of], |[of], out| match reader.column(address) {
+        self.apply(expr, granularity, [of], |[of], out| match reader.column_for(address, of.ids()) {
             _ if reader.has_stand_ins(address, of.ids()) => {
                 out.fill(of.ids().iter().map(|&of| reader.attribute(address, of)))
             }
@@ -207,7 +208,7 @@ impl<'a> Evaluation<'a> {
                     kernels::distance_to_coordinates(level, each, rows.ends(), parts, out)
                 });
             }
-            if let Some(Column::Positions(column)) = reader.column(address)
+            if let Some(Column::Positions(column)) = reader.column_for(address, rows.context_targets())
                 && !reader.has_stand_ins(address, rows.context_targets())
             {
                 let each = self.operand(from, Granularity::Agent);

@@ -1,8 +1,9 @@
 use std::marker::PhantomData;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use warband_core::{Entity, GroundPlane, Type, Value, Vec2};
 
+use crate::row_owners::{NO_ROW, RowIndex};
 use crate::{Column, Contexts, Filtered, Lane, Queries, Query, Reader, Signature, Source, Vocabulary, Word, World};
 
 /// What an input's closure may return. `None` and NaN are missing values.
@@ -72,23 +73,23 @@ impl<T: Datum> Datum for Option<T> {
 
 /// One input of a game. The loops over batches are compiled around the game's closure.
 trait Input<W: World + ?Sized>: Send + Sync {
-    fn value(&self, world: &W::View<'_>, args: &[Value]) -> Value;
+    fn value(&self, world: &W::View<'_>, args: &[Value], reader: &Reader<'_>) -> Value;
 
     #[inline]
-    fn attribute(&self, world: &W::View<'_>, of: Entity) -> Value {
-        self.value(world, &[of.into()])
+    fn attribute(&self, world: &W::View<'_>, of: Entity, reader: &Reader<'_>) -> Value {
+        self.value(world, &[of.into()], reader)
     }
 
     fn column<'a>(&self, _: &'a W::View<'_>) -> Option<Column<'a>> {
         None
     }
 
-    fn attributes(&self, world: &W::View<'_>, of: &[Entity], out: Lane<'_>) {
-        out.fill(of.iter().map(|&entity| self.attribute(world, entity)));
+    fn attributes(&self, world: &W::View<'_>, of: &[Entity], reader: &Reader<'_>, out: Lane<'_>) {
+        out.fill(of.iter().map(|&entity| self.attribute(world, entity, reader)));
     }
 
-    fn relations(&self, world: &W::View<'_>, from: &[Entity], to: &[Entity], out: Lane<'_>) {
-        out.fill(from.iter().zip(to).map(|(&from, &to)| self.value(world, &[Value::Id(from), Value::Id(to)])));
+    fn relations(&self, world: &W::View<'_>, from: &[Entity], to: &[Entity], reader: &Reader<'_>, out: Lane<'_>) {
+        out.fill(from.iter().zip(to).map(|(&from, &to)| self.value(world, &[Value::Id(from), Value::Id(to)], reader)));
     }
 }
 
@@ -96,7 +97,7 @@ struct ComputedInput<F>(F);
 
 impl<W: World + ?Sized, F: Fn(&W::View<'_>, &[Value]) -> Value + Send + Sync> Input<W> for ComputedInput<F> {
     #[inline(always)]
-    fn value(&self, world: &W::View<'_>, args: &[Value]) -> Value {
+    fn value(&self, world: &W::View<'_>, args: &[Value], _: &Reader<'_>) -> Value {
         self.0(world, args)
     }
 }
@@ -110,12 +111,26 @@ where
     T: ColumnItem,
 {
     #[inline(always)]
-    fn value(&self, world: &W::View<'_>, args: &[Value]) -> Value {
-        self.0(world).get(args[0].id().index()).copied().value()
+    fn value(&self, world: &W::View<'_>, args: &[Value], reader: &Reader<'_>) -> Value {
+        self.0(world).get(reader.row(args[0].id())).copied().value()
     }
 
     fn column<'a>(&self, world: &'a W::View<'_>) -> Option<Column<'a>> {
         Some(T::column(self.0(world)))
+    }
+}
+
+struct VectorInput<F, V>(F, GroundPlane, PhantomData<fn() -> V>);
+
+impl<W, F, V> Input<W> for VectorInput<F, V>
+where
+    W: World + ?Sized,
+    F: for<'a> Fn(&'a W::View<'_>) -> &'a [V] + Send + Sync,
+    V: Copy + Into<[f32; 3]>,
+{
+    #[inline(always)]
+    fn value(&self, world: &W::View<'_>, args: &[Value], reader: &Reader<'_>) -> Value {
+        self.0(world).get(reader.row(args[0].id())).map(|&vector| self.1.project(vector)).into()
     }
 }
 
@@ -141,6 +156,8 @@ impl<W: World + ?Sized, F: Fn(&W::View<'_>, Entity, &Query<'_>, &mut Contexts) +
     }
 }
 
+type RowIds<W> = dyn for<'a, 'w> Fn(&'a <W as World>::View<'w>) -> &'a [Entity] + Send + Sync;
+
 /// What a game can tell expressions: its inputs and ContextFetchers, over its own world `W`.
 ///
 /// Attribute, relation and fetcher closures are called only with the game's own ids, never with a missing one. An id
@@ -149,12 +166,24 @@ pub struct Inputs<W: World + ?Sized> {
     vocabulary: Vocabulary,
     inputs: Vec<Arc<dyn Input<W>>>,
     fetchers: Vec<Arc<dyn Fetcher<W>>>,
+    /// Whether any column or list is registered.
+    has_rows: bool,
+    row_ids: Option<Arc<RowIds<W>>>,
+    /// Made for the last world that had an id away from its index, and brought up to date for the next.
+    row_index: Mutex<Arc<RowIndex>>,
 }
 
 impl<W: World + ?Sized> Inputs<W> {
     /// None yet.
     pub fn new() -> Self {
-        Self { vocabulary: Vocabulary::default(), inputs: Vec::new(), fetchers: Vec::new() }
+        Self {
+            vocabulary: Vocabulary::default(),
+            inputs: Vec::new(),
+            fetchers: Vec::new(),
+            has_rows: false,
+            row_ids: None,
+            row_index: Mutex::default(),
+        }
     }
 
     /// Where entities are: the attribute `position`, which gives `distance`, `within` and `nearest`.
@@ -162,16 +191,17 @@ impl<W: World + ?Sized> Inputs<W> {
         self.column("position", column);
     }
 
-    /// An attribute that the game stores as a column, indexed by [`Entity::index`]. It is read with no copy.
+    /// An attribute that the game stores as a column, with a [row](Self::row_ids) for each entity. It is read with no copy.
     pub fn column<T: ColumnItem>(
         &mut self,
         name: &str,
         column: impl for<'a> Fn(&'a W::View<'_>) -> &'a [T] + Send + Sync + 'static,
     ) {
+        self.has_rows = true;
         self.add(name, T::TYPE, ColumnInput(column, PhantomData)).param("of", Type::Id);
     }
 
-    /// A column of a 3D game's own vectors, such as `position`, indexed by [`Entity::index`]. Each is read where it
+    /// A column of a 3D game's own vectors, such as `position`, by [row](Self::row_ids). Each is read where it
     /// lies and put on the ground plane, so the game keeps no second column.
     pub fn vectors<V: Copy + Into<[f32; 3]> + 'static>(
         &mut self,
@@ -179,7 +209,22 @@ impl<W: World + ?Sized> Inputs<W> {
         plane: GroundPlane,
         column: impl for<'a> Fn(&'a W::View<'_>) -> &'a [V] + Send + Sync + 'static,
     ) {
-        self.attribute(name, move |world, of| column(world).get(of.index()).map(|&vector| plane.project(vector)));
+        self.has_rows = true;
+        self.add(name, Type::Position, VectorInput(column, plane, PhantomData)).param("of", Type::Id);
+    }
+
+    /// Says which id each row of the columns and lists belongs to, with [`Entity::NONE`] in a free row. Ids can then be any
+    /// values, rows can move between ticks, and an id that is not listed reads as missing. Ids whose [`Entity::index`] is
+    /// their row are still read in place, and the others through a hash table.
+    ///
+    /// Without this, an id's row is its [`Entity::index`].
+    pub fn row_ids(&mut self, ids: impl for<'a> Fn(&'a W::View<'_>) -> &'a [Entity] + Send + Sync + 'static) {
+        self.row_ids = Some(Arc::new(ids));
+    }
+
+    /// Whether any column or list is read at an id's [`Entity::index`], since no [`row_ids`](Self::row_ids) are given.
+    pub fn indexes_rows_by_id(&self) -> bool {
+        self.has_rows && self.row_ids.is_none()
     }
 
     /// A value of one entity, read as `target.name`.
@@ -228,14 +273,15 @@ impl<W: World + ?Sized> Inputs<W> {
         self.vocabulary.define(Word::Fetcher, name, Signature::new(0, self.fetchers.len() as u32 - 1))
     }
 
-    /// A ContextFetcher whose targets the game has listed for each agent, indexed by [`Entity::index`].
+    /// A ContextFetcher whose targets the game has listed for each agent, at the agent's [row](Self::row_ids).
     pub fn lists<L: AsRef<[Entity]> + 'static>(
         &mut self,
         name: &str,
         lists: impl for<'a> Fn(&'a W::View<'_>) -> &'a [L] + Send + Sync + 'static,
     ) {
-        self.fetcher(name, move |world, agent, _, out| {
-            out.extend_from_slice(lists(world).get(agent.index()).map_or(&[], L::as_ref));
+        self.has_rows = true;
+        self.fetcher(name, move |world, agent, query, out| {
+            out.extend_from_slice(lists(world).get(query.reader().row(agent)).map_or(&[], L::as_ref));
         });
     }
 
@@ -251,7 +297,12 @@ impl<W: World + ?Sized> Inputs<W> {
 
     /// These inputs over one world: the first source of a [`Reader`].
     pub fn over<'a, 'w>(&'a self, world: &'a W::View<'w>) -> impl Source + use<'a, 'w, W> {
-        InputSource { inputs: self, world }
+        InputSource {
+            inputs: self,
+            world,
+            row_ids: self.row_ids.as_ref().map(|ids| ids(world)),
+            row_index: OnceLock::new(),
+        }
     }
 
     fn add(&mut self, name: &str, gives: Type, input: impl Input<W> + 'static) -> &mut Signature {
@@ -269,22 +320,31 @@ impl<W: World + ?Sized> Default for Inputs<W> {
 
 impl<W: World + ?Sized> Clone for Inputs<W> {
     fn clone(&self) -> Self {
-        Self { vocabulary: self.vocabulary.clone(), inputs: self.inputs.clone(), fetchers: self.fetchers.clone() }
+        Self {
+            vocabulary: self.vocabulary.clone(),
+            inputs: self.inputs.clone(),
+            fetchers: self.fetchers.clone(),
+            has_rows: self.has_rows,
+            row_ids: self.row_ids.clone(),
+            row_index: Mutex::default(),
+        }
     }
 }
 
 struct InputSource<'a, 'w, W: World + ?Sized> {
     inputs: &'a Inputs<W>,
     world: &'a W::View<'w>,
+    row_ids: Option<&'a [Entity]>,
+    row_index: OnceLock<Arc<RowIndex>>,
 }
 
 impl<W: World + ?Sized> Source for InputSource<'_, '_, W> {
-    fn attribute(&self, index: u32, of: Entity, _: &Reader<'_>) -> Value {
-        self.inputs.inputs[index as usize].attribute(self.world, of)
+    fn attribute(&self, index: u32, of: Entity, reader: &Reader<'_>) -> Value {
+        self.inputs.inputs[index as usize].attribute(self.world, of, reader)
     }
 
-    fn input(&self, index: u32, args: &[Value], _: &Reader<'_>) -> Value {
-        self.inputs.inputs[index as usize].value(self.world, args)
+    fn input(&self, index: u32, args: &[Value], reader: &Reader<'_>) -> Value {
+        self.inputs.inputs[index as usize].value(self.world, args, reader)
     }
 
     fn fetch(&self, index: u32, query: &Query<'_>, out: &mut Contexts) -> Filtered {
@@ -300,11 +360,25 @@ impl<W: World + ?Sized> Source for InputSource<'_, '_, W> {
         self.inputs.inputs[index as usize].column(self.world)
     }
 
-    fn attributes(&self, index: u32, of: &[Entity], _: &Reader<'_>, out: Lane<'_>) {
-        self.inputs.inputs[index as usize].attributes(self.world, of, out);
+    fn row_ids(&self) -> Option<&[Entity]> {
+        self.row_ids
     }
 
-    fn relations(&self, index: u32, from: &[Entity], to: &[Entity], _: &Reader<'_>, out: Lane<'_>) {
-        self.inputs.inputs[index as usize].relations(self.world, from, to, out);
+    fn find_row(&self, id: Entity) -> usize {
+        let Some(ids) = self.row_ids else { return NO_ROW };
+        let index = self.row_index.get_or_init(|| {
+            let mut kept = self.inputs.row_index.lock().unwrap_or_else(PoisonError::into_inner);
+            Arc::make_mut(&mut kept).update(ids);
+            kept.clone()
+        });
+        index.row(id)
+    }
+
+    fn attributes(&self, index: u32, of: &[Entity], reader: &Reader<'_>, out: Lane<'_>) {
+        self.inputs.inputs[index as usize].attributes(self.world, of, reader, out);
+    }
+
+    fn relations(&self, index: u32, from: &[Entity], to: &[Entity], reader: &Reader<'_>, out: Lane<'_>) {
+        self.inputs.inputs[index as usize].relations(self.world, from, to, reader, out);
     }
 }

@@ -2,7 +2,7 @@ use warband_core::{Entity, Footprint, Name, Random, Tick, TickRate, Type, Value,
 
 use crate::operator::choose;
 use crate::program::typed;
-use crate::{Address, Column, Context, Expr, Key, Node, OversizeLists, Program, Source};
+use crate::{Address, Column, Context, Expr, Key, Node, OversizeLists, Program, RowOwners, Source};
 
 /// Calls with more arguments than this keep their values on the heap.
 const USUAL_ARGUMENTS: usize = 10;
@@ -65,6 +65,8 @@ pub struct Reader<'a> {
     pub oversize_lists: Option<&'a OversizeLists>,
     /// The `footprint` attribute, unless the game has none or its column is empty. Without it all things are points.
     pub footprint: Option<Address>,
+    /// Which ids the rows of the game's columns belong to.
+    pub row_owners: RowOwners<'a>,
     /// The tick.
     pub now: Tick,
     /// Ticks a second.
@@ -82,6 +84,7 @@ impl<'a> Reader<'a> {
             program,
             sources,
             stand_in: None,
+            row_owners: sources.first().and_then(|game| game.row_ids()).map_or(RowOwners::Unchecked, RowOwners::Listed),
             oversize_lists: None,
             footprint,
             now: 0,
@@ -117,8 +120,20 @@ impl<'a> Reader<'a> {
     pub(crate) fn has_stand_ins(&self, address: Address, of: &[Entity]) -> bool {
         // The bitwise or of all the ids vectorises well, and shows whether any of them is not the game's.
         (self.stand_in.is_some() && address.source == 0)
-            && !Entity(of.iter().fold(0, |all, entity| all | entity.0)).is_games()
+            && !Entity(of.iter().fold(0, |all, entity| all | entity.0)).is_indexable()
             && of.iter().any(|entity| entity.is_made())
+    }
+
+    /// An entity's row in the game's columns. If it has none, that is past their ends.
+    #[inline(always)]
+    pub fn row(&self, of: Entity) -> usize {
+        if self.row_owners.is_at_its_index(of) { of.index() } else { self.sources[0].find_row(of) }
+    }
+
+    /// An attribute as a whole column, if it is stored as one and each of these entities can read it at its index.
+    #[inline]
+    pub(crate) fn column_for(&self, address: Address, of: &[Entity]) -> Option<Column<'a>> {
+        self.column(address).filter(|_| self.row_owners.are_at_their_indices(of))
     }
 
     /// An attribute as a whole column, if it is stored as one.

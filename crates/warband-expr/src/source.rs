@@ -113,6 +113,16 @@ pub trait Source: Sync {
         None
     }
 
+    /// The id that each row of its columns belongs to, if it lists them.
+    fn row_ids(&self) -> Option<&[Entity]> {
+        None
+    }
+
+    /// The row of an id in that list that is not at its index. For any other id it is past the end of every column.
+    fn find_row(&self, id: Entity) -> usize {
+        crate::row_owners::NO_ROW
+    }
+
     /// An attribute of each of many entities.
     fn attributes(&self, index: u32, of: &[Entity], reader: &Reader<'_>, out: Lane<'_>) {
         out.fill(of.iter().map(|&entity| self.attribute(index, entity, reader)));

@@ -14,7 +14,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// No entity. Other ids are the game's own, below `0xFFFE << 48`, and their low 32 bits are their row in columns.
+// No entity. The values from `0xFFFE000000000000` to `0xFFFF7FFFFFFFFFFF` are the engine's, and all others the game's.
 #define WB_NONE 18446744073709551615ull
 
 // Changes whenever a struct or a function of this header does.
@@ -644,7 +644,8 @@ WbResult wb_entity_checksums(struct WbEngine *engine,
 struct WbConfig wb_default_config(void);
 
 // Declares an attribute that specs read as `target.name`, of a `WbDataType`. The position column `position` gives
-// distances and neighbours, and the id column `side` gives sides. Declarations take effect at the next `wb_load`.
+// distances and neighbours, and the id column `side` gives sides. The id column `row_id` says which entity each row
+// belongs to; without it, an id's row is its low 32 bits. Declarations take effect at the next `wb_load`.
 WbResult wb_declare_column(struct WbEngine *engine, const char *name, int32_t data_type);
 
 // Declares a value of the whole world, such as the time of day, of a `WbDataType`. It is missing until it is set.

@@ -58,7 +58,8 @@ pub(crate) fn concrete_type(data_type: i32) -> CallResult<Type> {
 }
 
 /// Declares an attribute that specs read as `target.name`, of a `WbDataType`. The position column `position` gives
-/// distances and neighbours, and the id column `side` gives sides. Declarations take effect at the next `wb_load`.
+/// distances and neighbours, and the id column `side` gives sides. The id column `row_id` says which entity each row
+/// belongs to; without it, an id's row is its low 32 bits. Declarations take effect at the next `wb_load`.
 #[cfg_attr(false, csharp = "(name, data_type as type)")]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wb_declare_column(engine: *mut WbEngine, name: *const c_char, data_type: i32) -> WbResult {
@@ -74,6 +75,11 @@ pub unsafe extern "C" fn wb_declare_column(engine: *mut WbEngine, name: *const c
         match concrete_type(data_type)? {
             Type::Number => declare!(numbers),
             Type::Bool => declare!(bools),
+            Type::Id if name == "row_id" => {
+                let index = world.ids.entries.len();
+                registry.row_ids(move |world: &WorldData| &world.ids.entries[index]);
+                declare!(ids);
+            }
             Type::Id => declare!(ids),
             Type::Position => declare!(positions),
         }
@@ -101,8 +107,8 @@ pub unsafe extern "C" fn wb_declare_lists(engine: *mut WbEngine, name: *const c_
     with_engine(engine, |instance| {
         let name = instance.state.new_name(Word::Fetcher, name)?;
         let index = instance.state.world.lists.add(name, TargetLists::default());
-        instance.state.registry.fetcher(name, move |world, agent, _, out| {
-            out.extend_from_slice(world.lists.entries[index].of(agent));
+        instance.state.registry.fetcher(name, move |world, agent, query, out| {
+            out.extend_from_slice(world.lists.entries[index].at(query.reader().row(agent)));
         });
         Ok(())
     })

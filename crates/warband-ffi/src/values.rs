@@ -5,7 +5,7 @@ use warband::{Channel, Context, Entity, Ticket, Type, Value, Vec2};
 use crate::pointers::{enum_value, optional};
 use crate::result::CallResult;
 
-/// No entity. Other ids are the game's own, below `0xFFFE << 48`, and their low 32 bits are their row in columns.
+/// No entity. The values from `0xFFFE000000000000` to `0xFFFF7FFFFFFFFFFF` are the engine's, and all others the game's.
 pub const WB_NONE: u64 = 0xFFFF_FFFF_FFFF_FFFF;
 
 /// A position or direction on the ground. One that holds a NaN is missing.

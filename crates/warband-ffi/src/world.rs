@@ -63,8 +63,8 @@ impl<T: Copy> Declared<Vec<T>> {
 }
 
 impl TargetLists {
-    pub(crate) fn of(&self, agent: Entity) -> &[Entity] {
-        match self.offsets.get(agent.index()..) {
+    pub(crate) fn at(&self, row: usize) -> &[Entity] {
+        match self.offsets.get(row..) {
             Some(&[start, end, ..]) => &self.targets[start as usize..end as usize],
             _ => &[],
         }

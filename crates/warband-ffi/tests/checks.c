@@ -376,6 +376,64 @@ static void misuse_gives_a_code_and_a_message(void) {
     FAILS(wb_create(&(WbConfig){0}, &engine), INVALID, "wb_default_config");
 }
 
+enum { MEDICS = 12, ROUNDS = 30, STYLES = 4 };
+
+// The id of a unit in one of its lives: an index, a negative number, a generational handle, or like a pointer.
+static uint64_t styled_id(int style, int unit, int life) {
+    const int64_t serial = life * MEDICS + unit;
+    const uint64_t all[STYLES] = {(uint64_t)unit, (uint64_t)(-2 - 2 * serial), (uint64_t)life << 32 | (uint64_t)unit,
+                                  UINT64_C(0x7F3A00000040) + ((uint64_t)serial << 32)};
+    return all[style];
+}
+
+// Medics in a line heal their worst hurt neighbour, and one is replaced in each round. Notes whom each starts to heal.
+static void play(int style, int healed[ROUNDS][MEDICS]) {
+    const char *json = "{'expressions': {'health': 'self.health'}, 'brains': {'medic': {'think': 0, 'actions': ['heal']}},"
+                       " 'actions': {'heal': {'contexts': {'fetch': 'within', 'range': 2.5}, 'margin': 0, 'do': 'work',"
+                       " 'considerations': [{'input': 'target.health', 'hi_mark': 100, 'curve': 'antilinear'}]}}}";
+    char quoted[400] = {0};
+    for (size_t i = 0; json[i]; i++) quoted[i] = json[i] == '\'' ? '"' : json[i];
+    OK(wb_declare_column(engine, "row_id", WB_DATA_TYPE_ID));
+    OK(wb_load(engine, &(WbSource){"medics", quoted}, 1, NULL, 0));
+    uint64_t units[MEDICS];
+    for (int unit = 0; unit < MEDICS; unit++) units[unit] = styled_id(style, unit, 0);
+    OK(wb_spawn(engine, units, MEDICS, "medic"));
+    for (int round = 0; round < ROUNDS; round++) {
+        const int replaced = round * 5 % MEDICS;
+        const uint64_t dead = units[replaced];
+        units[replaced] = styled_id(style, replaced, round + 1);
+        OK(wb_despawn(engine, &dead, 1));
+        OK(wb_spawn(engine, &units[replaced], 1, "medic"));
+        for (int unit = 0; unit < MEDICS; unit++) {
+            // Ids that are not indices have other rows in every round.
+            const size_t row = (size_t)(style % 2 ? (unit + round) % MEDICS : unit);
+            OK(wb_set_ids(engine, "row_id", row, &units[unit], 1, 0));
+            OK(wb_set_positions(engine, "position", row, &(WbVec2){(float)unit, 0}, 1, 0));
+            OK(wb_set_numbers(engine, "health", row, &(float){(float)((unit * 37 + round / 3 * 53) % 97)}, 1, 0));
+        }
+        EXPECT((evaluate("health", dead).data_type == WB_DATA_TYPE_NONE) == (style != 0));
+        const WbReport report = tick();
+        for (const WbCommand *it = report.commands; it < report.commands + report.command_count; it++) {
+            for (int pair = 0; pair < MEDICS * MEDICS && it->kind == WB_COMMAND_KIND_START; pair++) {
+                const int medic = pair / MEDICS, patient = pair % MEDICS;
+                if (it->ticket.agent == units[medic] && it->context.target == units[patient]) healed[round][medic] = patient + 1;
+            }
+        }
+    }
+}
+
+static void a_game_is_the_same_with_any_kind_of_id(void) {
+    FAILS(wb_spawn(engine, &(uint64_t){styled_id(1, 0, 0)}, 1, "medic"), INVALID, "row_id");
+    int healed[STYLES][ROUNDS][MEDICS] = {{{0}}};
+    for (int style = 0; style < STYLES; style++) {
+        begin();
+        play(style, healed[style]);
+        EXPECT(memcmp(healed[style], healed[0], sizeof healed[0]) == 0);
+    }
+    // Units 0 to 4 begin with 0, 37, 74, 14 and 51 health.
+    EXPECT(healed[0][0][2] == 1 && healed[0][0][4] == 4);
+}
+
 int main(int argc, char **argv) {
     void (*const checks[])(void) = {
         columns_hold_what_was_last_set_and_are_otherwise_missing,
@@ -393,6 +451,7 @@ int main(int argc, char **argv) {
         checksums_name_the_part_and_the_entity_that_differ,
         a_profile_names_the_games_inputs_and_fetchers,
         specs_with_errors_leave_those_in_force,
+        a_game_is_the_same_with_any_kind_of_id,
         misuse_gives_a_code_and_a_message,
     };
     EXPECT(argc == 2 && wb_abi_version() == WB_ABI_VERSION);

@@ -12,8 +12,10 @@ use crate::{
     ByKind, Commit, Entities, KindId, ReferenceScan, System, SystemId, SystemInputs, WorldReader, decode, encode,
 };
 
-/// A cell that was never written. No value has this [key](Value::key).
+/// A cell that was never written.
 const UNSET: u64 = u64::MAX - 1;
+/// The cell of the one value whose [key](Value::key) is [`UNSET`], the id -2. No variable holds the id with this key.
+const MINUS_TWO: u64 = Entity::GONE.0;
 
 /// One entity's value of one variable, as its [key](Value::key).
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -167,7 +169,12 @@ impl Variables {
     /// Writes an entity's variable. The value must be of its type, or missing.
     fn set(&mut self, slot: Slot, variable: u32, value: Value) {
         let index = variable as usize;
-        self.columns[index][slot] = VariableCell(value_of(value.key(), self.layout.types[index]).key());
+        let cell = if value == Value::Id(Entity(UNSET)) {
+            MINUS_TWO
+        } else {
+            value_of(value.key(), self.layout.types[index]).key()
+        };
+        self.columns[index][slot] = VariableCell(cell);
     }
 
     #[inline]
@@ -266,7 +273,7 @@ fn value_of(cell: u64, ty: Type) -> Value {
         _ if cell >= UNSET => Value::Missing,
         Type::Number => low.into(),
         Type::Bool => (cell != 0).into(),
-        Type::Id => Entity(cell).into(),
+        Type::Id => Entity(if cell == MINUS_TWO { UNSET } else { cell }).into(),
         Type::Position => Vec2::new(high, low).into(),
     }
 }

@@ -88,9 +88,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
 
     /// Adds one of the game's entities as a brain or object of the specs. A brain thinks in the next tick.
     pub fn spawn(&mut self, entity: Entity, kind: &str) -> Result<(), Error> {
-        if !entity.is_games() {
-            return Err(Error::invalid("ids from 0xFFFE << 48 up are kept for the engine"));
-        }
+        self.state.check_new_id(entity, self.specs.registry().indexes_rows_by_id())?;
         self.request(Request::Spawn(entity, self.state.entities.rules().find_kind(kind)?))
     }
 

@@ -1,7 +1,7 @@
 //! Entities coming and going, and what systems and the game ask of them between phases.
 
 use warband_behavior::{Agent, Digest};
-use warband_core::{Entity, Schedule, Slot, Tick};
+use warband_core::{Entity, Problem, Schedule, Slot, Tick};
 use warband_world::{Commit, KindId, Reason, ReferenceSummary, Request, Status, SystemId, Ticket};
 
 use crate::Error;
@@ -11,7 +11,28 @@ use crate::systems::Systems;
 /// The most entities that one engine holds.
 pub(crate) const MAX_POPULATION: usize = 1 << 24;
 
+/// No column is this long, so an id whose low 32 bits are this or more is not meant as a row and a generation.
+const MAX_ROWS: usize = 1 << 26;
+
 impl EngineState {
+    /// Refuses an id that is reserved or, if ids index the game's columns, that could not read a row of its own.
+    pub(crate) fn check_new_id(&self, entity: Entity, indexes_rows: bool) -> Result<(), Error> {
+        if !entity.is_games() {
+            return Err(Error::invalid(
+                "-1, and the ids from 0xFFFE << 48 to below 0xFFFF8 << 44, are kept for the engine",
+            ));
+        }
+        let fault = match indexes_rows {
+            true if entity.0 > u32::MAX.into() && entity.index() >= MAX_ROWS => "is not a row of the game's columns",
+            true if self.entities.roster().is_displaced(entity) => {
+                "has the low 32 bits, and so the row, of another entity"
+            }
+            _ => return Ok(()),
+        };
+        let help = "list each row's id: with `row_ids` in Rust, or the id column `row_id` in C and C#";
+        Err(Problem::new(format!("id {entity} {fault}")).help(help).into())
+    }
+
     pub(crate) fn slot(&self, entity: Entity) -> Result<Slot, Error> {
         self.entities.slot(entity).ok_or(Error::NotSpawned(entity))
     }

@@ -244,6 +244,14 @@ impl Source for Timed<'_> {
         self.source.column(index)
     }
 
+    fn row_ids(&self) -> Option<&[Entity]> {
+        self.source.row_ids()
+    }
+
+    fn find_row(&self, id: Entity) -> usize {
+        self.source.find_row(id)
+    }
+
     fn attributes(&self, index: u32, of: &[Entity], reader: &Reader<'_>, out: Lane<'_>) {
         self.inputs.time((self.number, index), || self.source.attributes(index, of, reader, out));
     }

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use serde::{Deserialize, Serialize};
 use warband_behavior::{Agent, AnyHandlers, CallStop, Digest, Outbox, Signal};
 use warband_core::{BySlot, Config, Entity, Random, Schedule, Scratch, Tick, host};
-use warband_expr::{OversizeLists, Reader, Source};
+use warband_expr::{OversizeLists, Reader, RowOwners, Source};
 use warband_hierarchy::{OrderCommit, Orders, SquadCommit, Squads};
 use warband_world::{Commit, Entities, Event, ProximityIndex, ReferenceIndex, RequestBuffer, SystemId, WorldReader};
 
@@ -130,13 +130,19 @@ impl EngineState {
                 }
                 _ => sources,
             };
+            let plain = Reader::new(&self.entities.rules().program, sources);
+            let roster = self.entities.roster();
             read(&world.reader(&Reader {
+                row_owners: match plain.row_owners {
+                    RowOwners::Unchecked if roster.has_wide_ids() => RowOwners::Spawned(roster),
+                    owners => owners,
+                },
                 stand_in: self.systems.membership.has_made_any().then(|| sources[SystemId::Membership as usize]),
                 oversize_lists: game.oversize_lists,
                 now: self.trackers.now,
                 rate: self.config.rate,
                 seed: self.seed(),
-                ..Reader::new(&self.entities.rules().program, sources)
+                ..plain
             }));
         });
     }

@@ -1,5 +1,6 @@
 //! The engine through its public API: hosts, trackers, SmartObjects and space.
 
+mod any_ids;
 mod churn;
 mod despawns;
 mod explain;

@@ -18,7 +18,7 @@ pub(crate) fn continue_call(tracker: &mut Tracker, agent: Entity, env: &Environm
     let choice = &tracker.choice;
     let action = env.reader.entities.rules().action(tracker.choice.template);
     let behavior = env.behaviors.get(choice.template);
-    let at = outbox.scratch.entry_point(choice.template, &behavior.shortcut, env.columns, agent.index());
+    let at = outbox.scratch.entry_point(choice.template, &behavior.shortcut, env.columns, env.reader.row(agent));
     let entry_point = &behavior.shortcut.entry_points[at];
     if entry_point.call != Some(leaf.call) || leaf.status != Status::Running || !behavior.watches.is_empty() {
         return false;

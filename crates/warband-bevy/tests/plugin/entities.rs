@@ -75,10 +75,10 @@ fn the_games_own_ids_are_kept_and_a_clash_or_unknown_brain_is_a_fault() {
     let mut app = inn();
     let free = app.world_mut().spawn(Brain::new("guest")).id();
     let chosen = app.world_mut().spawn((Brain::new("guest"), WarbandId(0))).id();
-    let clashing = app.world_mut().spawn((Brain::new("guest"), WarbandId(1 << 32))).id();
+    let clashing = app.world_mut().spawn((Brain::new("guest"), WarbandId(0))).id();
     app.world_mut().spawn(Brain::new("gest"));
     let [clash, unknown] = &failing_step(&mut app)[..] else { panic!("expected two faults") };
-    assert!(clash.contains("same low 32 bits") && unknown.contains("did you mean `guest`?"), "{clash}\n{unknown}");
+    assert!(clash.contains("id 0 belongs to") && unknown.contains("did you mean `guest`?"), "{clash}\n{unknown}");
     assert_eq!([chosen, free, clashing].map(|it| app.world().get::<WarbandId>(it).unwrap().0), [0, 1, 2]);
     step(&mut app);
 }

@@ -74,3 +74,19 @@ fn a_despawned_entitys_id_reads_nothing_of_the_next_in_its_row() {
         [Value::Missing, 20.0.into()]
     );
 }
+
+#[test]
+fn any_id_reads_its_own_entitys_inputs() {
+    let plugin = WarbandPlugin::default().input("health", |unit: &Unit| unit.health);
+    let mut app = app_with(plugin, r#"{"expressions": {"health": "self.health"}}"#);
+    let chosen = [0, 1 << 32, -2i64 as u64, 0x7F3A_9000_0040, 0x7F3B_9000_0040, 3_000_000_000].map(WarbandId);
+    let spawn = |(id, health)| app.world_mut().spawn((id, Unit { health, rival: None })).id();
+    let units: Vec<_> = chosen.into_iter().chain([WarbandId::default()]).zip(1..).map(spawn).collect();
+    step(&mut app);
+    let warband = app.world().resource::<Warband>();
+    for (unit, health) in units.into_iter().zip(1u8..) {
+        let id = warband.id(unit).unwrap();
+        assert!(chosen.get(usize::from(health) - 1).is_none_or(|chosen| chosen.id() == id));
+        assert_eq!(warband.evaluate(&warband.view(app.world()), "health", id), Ok(f32::from(health).into()));
+    }
+}

@@ -23,7 +23,7 @@ impl<'a> Sides<'a> {
     /// An entity's side. A name is its own.
     #[inline]
     fn of(&self, entity: Entity) -> Option<Entity> {
-        match self.column.get(entity.index()) {
+        match self.column.get(self.reader.row(entity)) {
             Some(side) => side.some(),
             None if !entity.is_games() && !entity.is_made() => entity.some(),
             None => self.reader.attribute(self.address?, entity).id().some(),

@@ -44,7 +44,7 @@ pub(super) fn first_of_consecutive(level: Level, entities: &[Entity]) -> Option<
         let each = entities.iter().zip(first as u64..);
         each.fold((0, 0), |(differences, all), (entity, expected)| (differences | (entity.0 ^ expected), all | entity.0))
     });
-    (differences as u32 == 0 && Entity(all).is_games()).then_some(first)
+    (differences as u32 == 0 && Entity(all).is_indexable()).then_some(first)
 }
 
 pub(super) fn copy(numbers: &[f32], out: Lane<'_>) {

@@ -101,7 +101,7 @@ impl<'a> Query<'a> {
         let centre = self.centre();
         let position =
             self.reader.program.position().filter(|&at| !self.reader.has_stand_ins(at, &out.targets()[start..]));
-        match position.and_then(|position| self.reader.column(position)) {
+        match position.and_then(|position| self.reader.column_for(position, &out.targets()[start..])) {
             Some(Column::Positions(column)) => self.keep(start, out, |context| {
                 let of_target = || column.get(context.target.index()).copied().unwrap_or(Vec2::MISSING);
                 centre.distance(if context.place.is_missing() { of_target() } else { context.place })

@@ -86,6 +86,18 @@ impl AttributeColumn {
         }
     }
 
+    pub(super) fn numbers(&self) -> &[f32] {
+        if let Self::Numbers(rows) = self { rows } else { &[] }
+    }
+
+    pub(super) fn ids(&self) -> &[Entity] {
+        if let Self::Ids(rows) = self { rows } else { &[] }
+    }
+
+    pub(super) fn positions(&self) -> &[Vec2] {
+        if let Self::Positions(rows) = self { rows } else { &[] }
+    }
+
     #[inline(always)]
     pub(super) fn get(&self, row: usize) -> Value {
         match self {

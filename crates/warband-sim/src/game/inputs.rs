@@ -39,6 +39,7 @@ impl SymbolTable {
     /// Everything that the game offers specs.
     pub(crate) fn registry(&self) -> GameRegistry {
         let mut registry = GameRegistry::new();
+        registry.row_ids(|world| &world.row_ids);
         self.layout.iter().for_each(|(attribute, name, ty)| register(&mut registry, attribute, name, ty));
         for (name, &at) in &self.places {
             registry.input(name, move |_, _| at);
@@ -59,15 +60,13 @@ impl SymbolTable {
     }
 }
 
-/// Registers a closure and not a column, since only a closure can tell that an id is of an earlier generation.
+/// Registers a column, or for a boolean a closure, since a column of those cannot hold a missing one.
 fn register(registry: &mut GameRegistry, attribute: Attribute, name: &str, ty: Type) {
     match ty {
-        // While this column is empty, the engine knows that all things are points, and measures no edges.
-        _ if attribute == Attribute::FOOTPRINT => registry.column(name, World::footprints),
-        Type::Number => registry.attribute(name, move |world, of| world.get(of, attribute).number()),
+        Type::Number => registry.column(name, move |world| world.column(attribute).numbers()),
         Type::Bool => registry.attribute(name, move |world, of| world.get(of, attribute).some().map(Value::holds)),
-        Type::Id => registry.attribute(name, move |world, of| world.get(of, attribute).id()),
-        Type::Position => registry.attribute(name, move |world, of| world.get(of, attribute).position()),
+        Type::Id => registry.column(name, move |world| world.column(attribute).ids()),
+        Type::Position => registry.column(name, move |world| world.column(attribute).positions()),
     }
 }
 

@@ -30,6 +30,8 @@ pub struct World {
     pub(super) caps: Arc<[Option<Attribute>]>,
     /// How each kind moves. Empty if all are on foot.
     classes: Vec<Class>,
+    /// The entity in each row, or [`Entity::NONE`]. It follows from the generations.
+    pub(super) row_ids: Vec<Entity>,
     pub(crate) state: WorldState,
     pub(crate) rowless: RowlessScopes,
     /// Whether an entity has changed its side or its owner in this step.
@@ -83,6 +85,7 @@ impl World {
             caps: symbols.layout.caps().into(),
             symbols,
             classes: Vec::new(),
+            row_ids: Vec::new(),
             state,
             rowless: RowlessScopes::default(),
             have_sides_changed: false,
@@ -91,8 +94,7 @@ impl World {
 
     /// Every entity, in order of row.
     pub fn entities(&self) -> impl Iterator<Item = Entity> + '_ {
-        let rows = self.state.generations.iter().enumerate().filter(|&(_, generation)| generation & FREE == 0);
-        rows.map(|(row, &generation)| id(row, generation))
+        self.row_ids.iter().filter_map(|id| id.some())
     }
 
     /// Whether an entity is there.
@@ -121,14 +123,6 @@ impl World {
     #[inline]
     pub fn footprint(&self, of: Entity) -> Footprint {
         Footprint::new(self.position(of), self.get(of, Attribute::FOOTPRINT).position())
-    }
-
-    /// Every row's `footprint`. It is empty until an entity has had one.
-    pub(super) fn footprints(&self) -> &[Vec2] {
-        match &self.state.columns[Attribute::FOOTPRINT.0] {
-            AttributeColumn::Positions(sizes) => sizes,
-            _ => &[],
-        }
     }
 
     /// An entity's side, or [`Entity::NONE`].
@@ -181,6 +175,10 @@ impl World {
         self.row(of).map_or(Value::Missing, |row| self.state.columns[attribute.0].get(row))
     }
 
+    pub(super) fn column(&self, attribute: Attribute) -> &AttributeColumn {
+        &self.state.columns[attribute.0]
+    }
+
     /// Sets an attribute, with all that follows from it.
     pub(crate) fn set(&mut self, of: Entity, attribute: Attribute, value: Value) {
         let Some(row) = self.row(of) else { return };
@@ -201,6 +199,7 @@ impl World {
         let row = free.inspect(|&row| self.keep_scopes_of(row)).or_else(|| self.add_row())?;
         self.state.generations[row] &= !FREE;
         let entity = id(row, self.state.generations[row]);
+        self.row_ids[row] = entity;
         self.state.rows[row] = EntityRow { kind, name, scopes: [name, self.name_index(side)], next_attack: 0 };
         self.state.columns[Attribute::SIDE.0].set(row, side.into());
         name.inspect(|&name| self.state.named[name as usize] = entity);
@@ -227,6 +226,7 @@ impl World {
         self.count(Tallied::Alive, entity, -1);
         self.state.columns.iter_mut().for_each(|column| column.set(row, Value::Missing));
         self.state.generations[row] = ((self.state.generations[row] + 1) % GENERATIONS) | FREE;
+        self.row_ids[row] = Entity::NONE;
         self.state.free.push_back(row as u32);
     }
 
@@ -268,6 +268,8 @@ impl World {
         }
         let own = std::mem::replace(&mut self.state, saved);
         self.rowless = rowless;
+        let occupant = |(row, &generation)| if generation & FREE == 0 { id(row, generation) } else { Entity::NONE };
+        self.row_ids = self.state.generations.iter().enumerate().map(occupant).collect();
         let saved = &self.state;
         let names = own.named.len();
         let known = |name: &u32| (*name as usize) < names;
@@ -291,6 +293,7 @@ impl World {
         let row = Some(self.state.rows.len()).filter(|&rows| rows < MAX_POPULATION as usize)?;
         self.state.rows.push(EntityRow::default());
         self.state.generations.push(0);
+        self.row_ids.push(Entity::NONE);
         Some(row)
     }
 

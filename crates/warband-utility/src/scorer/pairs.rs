@@ -32,7 +32,11 @@ impl PairScorer {
         products: &[Products; MAX_GROUP_LEN],
         window: ContextWindow<'_>,
     ) {
-        let tables = if tables.is_empty() || TargetTable::has_rows_for(window.targets()) { tables } else { &[] };
+        let tables = if tables.is_empty() || TargetTable::has_rows_for(window.targets(), scalar.job.reader) {
+            tables
+        } else {
+            &[]
+        };
         for ((table, variants), products) in
             tables.iter().zip(group.variants.chunks(TABLE_WIDTH)).zip(products.as_chunks().0)
         {

@@ -4,7 +4,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x4, f32x8, i32x8};
 use warband_core::{Entity, Vec2, parallel};
-use warband_expr::{Column, Reader, Rows};
+use warband_expr::{Column, Reader, RowOwners, Rows};
 
 use super::best::{BLOCK, Products};
 use super::columns::ColumnBuffers;
@@ -79,9 +79,10 @@ impl TargetTable {
         });
     }
 
-    /// Whether all the targets are certainly the game's own entities. Only those have rows in the game's columns.
-    pub(super) fn has_rows_for(targets: &[Entity]) -> bool {
-        dispatch!(Level::new(), _ => Entity(targets.iter().fold(0, |all, target| all | target.0)).is_games())
+    /// Whether each target's row in the game's columns is certainly the one at its index.
+    pub(super) fn has_rows_for(targets: &[Entity], reader: &Reader<'_>) -> bool {
+        dispatch!(Level::new(), _ => Entity(targets.iter().fold(0, |all, target| all | target.0)).is_indexable())
+            && reader.row_owners.are_at_their_indices(targets)
     }
 
     /// Copies out the rows of a window's targets, for which [`has_rows_for`](Self::has_rows_for) must hold. Returns
@@ -128,7 +129,9 @@ impl TableBuilder {
     /// Computes the products of a block of entities.
     fn compute_products(&mut self, spec: TableSpec<'_>, serves: [bool; TABLE_WIDTH], first: usize) {
         let targets: [Entity; BLOCK] = std::array::from_fn(|row| Entity((first + row) as u64));
-        let mut columns = self.column_buffers.columns(spec.set, spec.reader, Rows::targets(&targets));
+        // These stand for rows, whichever ids the rows belong to.
+        let reader = &Reader { row_owners: RowOwners::Unchecked, ..*spec.reader };
+        let mut columns = self.column_buffers.columns(spec.set, reader, Rows::targets(&targets));
         for ((variant, products), _) in spec.variants.iter().zip(&mut *self.products).zip(serves).filter(|it| it.1) {
             columns.terms(&variant.target, |_, _| {}).multiply_or(MISSING, &mut products.0);
         }
