@@ -98,6 +98,8 @@ struct DomainCompiler {
     model: CompiledDomain,
     problems: Problems,
     faults: usize,
+    /// The size of the actions that parameters have made so far.
+    grounded_bytes: usize,
     bounds: Vec<(FactId, FactBound)>,
     changes: Vec<(FactId, FactChange)>,
 }
@@ -120,8 +122,10 @@ impl DomainCompiler {
     fn declare_action(&mut self, source: usize, action: &ActionDef, facts: &ByName<FactDef>) {
         let room = MAX_ACTIONS.saturating_sub(self.model.costs.len());
         if !action.parameters.is_empty() {
-            let made = self.problems.at("actions", |all| all.at(source, |at| ground(action, facts, room, at)));
-            made.iter().for_each(|action| self.add_action(source, action));
+            let made = self
+                .problems
+                .at("actions", |all| all.at(source, |at| ground(action, facts, room, &mut self.grounded_bytes, at)));
+            made.into_iter().flatten().for_each(|action| self.add_action(source, &action));
         } else if room == 0 {
             self.problems.report_at("actions", Problem::new(format!("there are more than {MAX_ACTIONS} actions")));
         } else {
@@ -130,7 +134,7 @@ impl DomainCompiler {
     }
 
     fn add_action(&mut self, source: usize, action: &ActionDef) {
-        let Self { model, problems, faults, bounds, changes } = self;
+        let Self { model, problems, faults, bounds, changes, .. } = self;
         if *faults >= MAX_ERRORS {
             return;
         }

@@ -70,9 +70,18 @@ fn parameters_that_make_too_many_actions_are_refused_before_any_is_made() {
     );
 }
 
-bitflags::bitflags! {
-    #[derive(Clone, Copy, Debug, PartialEq)]
-    struct Soldier: u8 {
+#[test]
+fn grounding_is_refused_by_its_size_before_anything_is_made() {
+    for (padding, length) in [(3000, 2), (0, 1000)] {
+        let action = ActionDef::new(format!("<a><b><c>{}", "x".repeat(padding)));
+        let action = action.for_each("a", "cell").for_each("b", "cell").for_each("c", "cell");
+        let cells = FactDef::symbol((0..100).map(|value| format!("{value:0length$}")));
+        let error = Domain::new(&DomainDef::default().fact("cell", cells).action(action)).unwrap_err().to_string();
+        assert!(error.starts_with("actions[0].parameters: these make more than 256 MiB of actions"), "{error}");
+    }
+}
+
+bitflags::bitflags! { #[derive(Clone, Copy, Debug, PartialEq)] struct Soldier: u8 {
         const READY = 0b011;
         const ARMED = 0b001;
         const LOADED = 0b010;
