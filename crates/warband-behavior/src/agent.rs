@@ -11,7 +11,7 @@ use warband_world::{
 
 use crate::cooldown::Cooldowns;
 use crate::run::{Turn, continue_call};
-use crate::tracker::StopCause;
+use crate::tracker::{Blackboard, StopCause};
 use crate::{AnyHandlers, BehaviorStates, Behaviors, Outbox, Tracker, TrackerState};
 
 /// An action that has won.
@@ -203,6 +203,13 @@ impl Agent {
         for tracker in self.trackers.iter_mut().filter(|tracker| tracker.is_live()) {
             (tracker.stop_reason, tracker.due) = (tracker.stop_reason.or(stop_reason), now);
             tracker.leaves.iter_mut().for_each(|leaf| leaf.due = now);
+        }
+    }
+
+    /// Has the action on a channel end with its present round: it does not `repeat`, and nor does any endless loop in it.
+    pub fn end_after_round(&mut self, channel: Channel) {
+        if let Some(at) = self.live(channel) {
+            self.trackers[at].blackboard.set(Blackboard::LAST_ROUND, true.into());
         }
     }
 

@@ -4,6 +4,7 @@ mod compile;
 mod def;
 mod machine_def;
 pub(crate) mod node;
+mod remainder;
 pub(crate) mod shortcut;
 
 use warband_core::{Name, host};
@@ -13,6 +14,7 @@ pub(crate) use self::compile::compile;
 pub use self::def::{BodyDef, NodeDef};
 pub use self::machine_def::{Ending, InstructionDef, StateDef, TransitionDef};
 use self::node::{BehaviorNode, Machine, NodeId, Op, TimedWait, Watch, WordId};
+pub use self::remainder::Remainder;
 use self::shortcut::Shortcut;
 use crate::{HandlerCall, Tracker};
 

@@ -19,7 +19,7 @@ mod tracker;
 mod update;
 
 pub use agent::{ActionChange, Agent, Choice, Environment};
-pub use behavior::{Behavior, BodyDef, Ending, InstructionDef, NodeDef, StateDef, TransitionDef};
+pub use behavior::{Behavior, BodyDef, Ending, InstructionDef, NodeDef, Remainder, StateDef, TransitionDef};
 pub use behaviors::Behaviors;
 pub use call::{CallDef, HandlerCall};
 pub use digest::Digest;

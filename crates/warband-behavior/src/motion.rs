@@ -26,6 +26,7 @@ pub use self::def::MotionDef;
 use self::def::MotionProfile;
 pub use self::handlers::MotionIntent;
 use self::handlers::MoverIntent;
+pub(crate) use self::handlers::{PATH_START, PATH_VISITED};
 use self::movement::Movement;
 use self::mover::{LookBehavior, Mover, MoverContext, MoverOutput, MoverTicket, NO_ROUTE, OFF_MAP};
 use self::tiles::TileBuffers;
@@ -212,7 +213,13 @@ impl Motion {
 
     /// Restores what [`System::save`] wrote.
     pub fn restore(&mut self, saved: &[u8], renumbering: &Renumbering, commit: &Commit<'_>) -> Result<(), String> {
-        let (movers, navigator, traffic) = decode(saved)?;
+        let (movers, navigator, traffic): (_, Navigator, _) = decode(saved)?;
+        // The engine sets the budget before each update, and never changes the other limits.
+        if navigator.config()
+            != (warband_space::NavigatorConfig { budget: navigator.config().budget, ..Default::default() })
+        {
+            return Err("its limits on finding routes are not the engine's".to_owned());
+        }
         let mut movers = BySlot::<Mover>::restore(movers, commit.entities.roster())?;
         for (slot, mover) in movers.iter_mut() {
             mover.renumber(renumbering);

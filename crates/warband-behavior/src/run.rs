@@ -8,6 +8,7 @@ mod find;
 mod groups;
 mod machine;
 mod own_writes;
+mod resume;
 mod retime;
 mod stop_order;
 mod swap;
@@ -104,8 +105,8 @@ impl Turn<'_> {
         let BehaviorRun { action, progressed, due, .. } = run;
         let tracker = &mut trackers[0];
         tracker.due = match status {
-            Status::Done if !action.repeat => return Some(Reason::Done),
-            Status::Failed if !action.repeat => return Some(Reason::Failed),
+            Status::Done if !action.repeat || tracker.blackboard.is_last_round() => return Some(Reason::Done),
+            Status::Failed if !action.repeat || tracker.blackboard.is_last_round() => return Some(Reason::Failed),
             Status::Running => due,
             _ => now.saturating_add(action.period),
         };

@@ -1,6 +1,7 @@
 //! What running behaviours show to the rest of the engine: their states, and the sets that they are choosing from.
 
 mod choices;
+mod resume_points;
 
 use std::collections::BTreeMap;
 
@@ -10,11 +11,13 @@ use smallvec::SmallVec;
 use warband_core::{BySlot, Entity, Name, Slot, Tick, Type, Value};
 use warband_expr::{Accepts, Context, Signature, Source, Vocabulary, Word};
 use warband_world::{
-    Channel, Commit, Entities, Event, Offers, Reason, Renumbering, Request, Status, System, SystemId, SystemInputs,
-    Ticket, WorldReader, decode, encode,
+    Channel, Commit, Entities, Event, Offers, Outcome, Reason, Renumbering, Request, Status, System, SystemId,
+    SystemInputs, Ticket, WorldReader, decode, encode,
 };
 
 use self::choices::OpenChoices;
+use self::resume_points::ResumePoints;
+pub(crate) use self::resume_points::{ResumePoint, subject};
 use crate::{ActionTracker, CallStop, Handlers};
 
 const SUBSTATE: u32 = 2;
@@ -55,6 +58,8 @@ pub(crate) enum StateUpdate {
     Close(Ticket),
     /// A `choose` of this set has failed, since actions can nest no deeper.
     TooDeep(Entity, Name),
+    /// A node that resumes has got this far.
+    Progress(Entity, ResumePoint),
 }
 
 /// The system that publishes agents' states, and offers the sets that trees choose from.
@@ -65,6 +70,7 @@ pub struct BehaviorStates {
     /// The states that the game has set for the next tick.
     requested: BTreeMap<Entity, Name>,
     choices: OpenChoices,
+    resume_points: BySlot<ResumePoints>,
 }
 
 impl BehaviorStates {
@@ -126,6 +132,10 @@ impl BehaviorStates {
         self.requested.get(&agent).copied()
     }
 
+    pub(crate) fn resume_points(&self, slot: Slot) -> &ResumePoints {
+        &self.resume_points[slot]
+    }
+
     fn active(&self, slot: Slot) -> &[ActiveState] {
         &self.active[slot]
     }
@@ -137,9 +147,16 @@ impl BehaviorStates {
     }
 
     /// Takes on what [`System::save`] wrote.
-    pub fn restore(&mut self, saved: &[u8], renumbering: &Renumbering) -> Result<(), String> {
-        let (active, requested, choices) = decode(saved)?;
-        *self = Self { active: BySlot::from_list(active), requested, choices: OpenChoices::from_saved(choices) };
+    pub fn restore(&mut self, saved: &[u8], renumbering: &Renumbering, entities: &Entities) -> Result<(), String> {
+        let (active, requested, choices, resume_points) = decode(saved)?;
+        let mut resume_points = BySlot::<ResumePoints>::restore(resume_points, entities.roster())?;
+        resume_points.iter_mut().for_each(|(_, points)| points.forget_removed_actions(entities.rules()));
+        *self = Self {
+            active: BySlot::from_list(active),
+            requested,
+            choices: OpenChoices::from_saved(choices),
+            resume_points,
+        };
         for (_, active) in self.active.iter_mut() {
             active.retain(|active| {
                 renumbering.channel(active.place.channel).map(|new| active.place.channel = new).is_some()
@@ -152,12 +169,16 @@ impl BehaviorStates {
 
     /// Whether it has any work in a tick.
     pub fn is_active(&self) -> bool {
-        !(self.active.is_unused() && self.requested.is_empty() && self.choices.is_unused())
+        !(self.active.is_unused()
+            && self.requested.is_empty()
+            && self.choices.is_unused()
+            && self.resume_points.is_unused())
     }
 
     /// Drops what it holds for an entity that is leaving.
     pub fn despawned(&mut self, slot: Slot, entity: Entity) {
         self.active.take(slot);
+        self.resume_points.take(slot);
         self.requested.remove(&entity);
     }
 
@@ -186,6 +207,9 @@ impl BehaviorStates {
             }),
             StateUpdate::Open(ticket, set, context) => self.choices.open(ticket, set, context, commit),
             StateUpdate::TooDeep(agent, set) => commit.notify(agent, "nested_too_deep", set, Context::EMPTY),
+            StateUpdate::Progress(agent, point) => {
+                commit.entities.slot(agent).into_iter().for_each(|slot| self.resume_points[slot].set(point));
+            }
             StateUpdate::Close(ticket) => self.choices.close(ticket, commit.entities),
         }
     }
@@ -194,6 +218,14 @@ impl BehaviorStates {
     pub fn hear(&mut self, events: &[Event], commit: &mut Commit<'_>) {
         for event in events {
             self.choices.hear(event, commit);
+            // An action that timed out or was rejected would most likely do so again at the same step.
+            if let Event::Stopped(stopped) = event
+                && stopped.reason.outcome() == Outcome::Failed
+                && let Some(points) =
+                    commit.entities.slot(stopped.agent).and_then(|slot| self.resume_points.get_mut(slot))
+            {
+                points.forget(Name::from_id(stopped.action));
+            }
             // A reload stops an action without a world to read, so its machines could not leave their states
             // themselves.
             if let Event::Stopped(stopped) = event
@@ -261,11 +293,23 @@ impl System for BehaviorStates {
     }
 
     fn save(&self) -> Vec<u8> {
-        encode(&(self.active.as_list(), &self.requested, self.choices.saved()))
+        encode(&(self.active.as_list(), &self.requested, self.choices.saved(), &self.resume_points))
+    }
+
+    fn layout(&self) -> u32 {
+        2
+    }
+
+    /// Layout 1 ended before the resume points.
+    fn upgrade(&self, layout: u32, saved: &[u8]) -> Result<Vec<u8>, String> {
+        match layout {
+            1 => Ok([saved, &encode(&BySlot::<ResumePoints>::default())].concat()),
+            _ => Err(format!("there never was a layout {layout}")),
+        }
     }
 
     fn save_entity(&self, slot: Slot, entity: Entity) -> Vec<u8> {
-        encode(&(self.active(slot), self.requested(entity), self.choices.of(slot)))
+        encode(&(self.active(slot), self.requested(entity), self.choices.of(slot), &self.resume_points[slot]))
     }
 
     fn inspect(&self, slot: Slot, _: Entity, reader: &WorldReader<'_>) -> serde_json::Value {

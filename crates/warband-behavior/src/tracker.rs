@@ -13,6 +13,14 @@ use crate::{AnyHandlers, CallStop, Choice, Outbox, Signal, TrackerState};
 pub(crate) struct Blackboard(pub(crate) ThinVec<(Name, Value)>);
 
 impl Blackboard {
+    /// The name of an entry that no spec can write, which is there while the action is to start no further round.
+    pub(crate) const LAST_ROUND: Name = Name::new("\0last round");
+
+    #[inline]
+    pub(crate) fn is_last_round(&self) -> bool {
+        self.0.iter().any(|&(name, _)| name == Self::LAST_ROUND)
+    }
+
     pub(crate) fn set(&mut self, name: Name, value: Value) {
         match self.0.iter_mut().find(|(known, _)| *known == name) {
             Some((_, stored)) => *stored = value,
@@ -138,8 +146,8 @@ impl Tracker {
     }
 
     /// The names and values on its blackboard.
-    pub fn blackboard(&self) -> &[(Name, Value)] {
-        &self.blackboard.0
+    pub fn blackboard(&self) -> impl Iterator<Item = &(Name, Value)> {
+        self.blackboard.0.iter().filter(|(name, _)| *name != Blackboard::LAST_ROUND)
     }
 
     /// Whether its target or its item has been despawned since it started.

@@ -17,7 +17,8 @@ pub use attention::{Attention, ImpulsesDef, MoodChanges, PaceDef};
 pub use diplomacy::{Accord, ChainOfCommand, Diplomacy, DiplomacyDef, DiplomacyReview, DiplomacyView, Stance, Sway};
 pub use goals::{
     BoredomDef, FactDef, FactForm, GoalBuffers, GoalDef, GoalHandlers, GoalIntent, GoalReport, GoalStanding,
-    GoalVerdict, Goals, Imposition, KindPlanning, OtherOffers, Planning, PlanningStats, StepDef, StepSources,
+    GoalVerdict, Goals, Imposition, KindPlanning, OtherOffers, Planning, PlanningStats, RunningSteps, StepDef,
+    StepSources,
 };
 pub use inbox::{Broadcasts, Inbox, InboxDef, InboxIntent, Message, TopicDef};
 pub use memory::{Forget, Memory, MemoryDef, MemoryInputs, Recollection};

@@ -16,6 +16,26 @@ pub struct Config {
     pub planning: PlanningConfig,
 }
 
+impl Config {
+    /// Checks the budgets of a snapshot, which may be a stranger's. Each may be up to a fixed limit, or up to what the
+    /// game has chosen in `trusted` if that is more.
+    pub fn check_budgets(&self, trusted: &Self) -> Result<(), String> {
+        let budgets = [
+            ("route_work", self.route_work, trusted.route_work, 800_000),
+            ("planning.work", self.planning.work, trusted.planning.work, 4_000_000),
+            ("planning.work_per_entity", self.planning.work_per_entity, trusted.planning.work_per_entity, 1_200),
+            ("planning.search_limit", self.planning.search_limit, trusted.planning.search_limit, 10_000_000),
+            ("planning.cache", self.planning.cache, trusted.planning.cache, 65_536),
+        ];
+        budgets.into_iter().try_for_each(|(name, saved, trusted, limit)| match trusted.max(limit) {
+            limit if saved > limit => Err(format!(
+                "its `{name}` is {saved}, and the limit is {limit}; if you trust it, restore it in an engine whose `Config` allows as much"
+            )),
+            _ => Ok(()),
+        })
+    }
+}
+
 impl Default for Config {
     fn default() -> Self {
         Self { seed: 1, rate: TickRate::default(), route_work: 8000, planning: PlanningConfig::default() }

@@ -37,6 +37,12 @@ impl PlanCache {
         self.by_last_use.values().map(Arc::as_ref)
     }
 
+    /// The kept requests with their outcomes, in the order of [`keys`](Self::keys). A saved game that holds them can
+    /// [`insert`](Self::insert) them again without searching, once [`Domain::check_outcome`] has passed them.
+    pub fn entries(&self) -> impl ExactSizeIterator<Item = (&Request, &Outcome)> {
+        self.keys().map(|key| (key, &self.entries[key].1))
+    }
+
     /// The cached outcome, if there is one. It then counts as the most recently used.
     pub fn get(&mut self, request: &Request) -> Option<&Outcome> {
         self.get_narrowed(&self.domain.narrow(request))

@@ -176,6 +176,17 @@ impl Domain {
         require((1.0..=Request::MAX_FACTOR).contains(&request.factor()), "the factor")
     }
 
+    /// Checks that an outcome, such as one read from a file, is safe to use for a checked request: a plan must reach
+    /// the goal, at the cost that it states.
+    pub fn check_outcome(&self, request: &Request, outcome: &Outcome) -> Result<(), Problem> {
+        let is_sound = |plan: &Plan| {
+            plan.steps.iter().all(|&step| self.has(step) && request.offers(step))
+                && self.reaches(&plan.steps, &request.goal, &request.start)
+                && *plan == Plan::new(self, request, plan.steps.clone())
+        };
+        require(outcome.plan().is_none_or(is_sound), "a plan")
+    }
+
     /// Checks that a state is one of this domain's.
     fn check_state(&self, state: &State) -> Result<(), Problem> {
         let fits = state.0.len() == self.0.default_state.0.len();

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use smallvec::SmallVec;
 use warband_core::{Entity, Name, OneOrMany, Problem, Problems, Slot, Type};
 use warband_expr::{Context, Contexts, ContextsDef, Expr, Fetch, Formula, Key, Names, Scope};
-use warband_utility::TemplateId;
+use warband_utility::{Exclusion, TemplateId};
 use warband_world::{Among, KindId, Offer, Offers, Origin, Proximity, Rules, System, SystemId, WorldReader};
 
 /// Actions that a thing offers, bound to itself.
@@ -24,7 +24,8 @@ pub struct AdvertDef {
     pub audience: OneOrMany<String>,
     /// What must hold for an action to start, of the requester, `self`, and of the thing.
     pub when: Option<Formula>,
-    /// How many things an agent hears this advert from at most, nearest first, from 1. 8 by default.
+    /// From how many of the nearest things an agent hears this advert, from 1. 8 by default. If it can use none of
+    /// them, it hears as many of the nearest that it can use.
     pub nearest: u32,
     /// Whether it is offered only to whoever `carries` the thing.
     pub carried: bool,
@@ -114,27 +115,34 @@ impl Adverts {
     }
 
     /// Adds the offers of the actions that are `wanted`. No search is made for the others.
+    ///
+    /// If `is_usable` refuses an action from all of the `nearest` objects, the nearest that it accepts are added too.
     pub fn offer_some(
         &self,
         slot: Slot,
         agent: Entity,
         reader: &WorldReader<'_>,
         wanted: impl Fn(TemplateId) -> bool,
+        is_usable: impl Fn(&Offer) -> bool,
         out: &mut Vec<Offer>,
     ) {
         let Some(listener) = self.0.listeners.get(reader.entities.kind_id(slot).index()) else { return };
+        let templates = &reader.entities.rules().templates;
         let adverts = listener.adverts.iter().map(|&index| &self.0.adverts[index]);
         for advert in adverts.filter(|advert| advert.actions.iter().any(|&template| wanted(template))) {
-            advert.for_each_source(agent, &listener.carries, reader, |object, context| {
-                let origin = Origin { source: SystemId::Adverts.source(), key: object.0 };
-                out.extend(
-                    advert
-                        .actions
-                        .iter()
-                        .filter(|&&template| wanted(template))
-                        .map(|&template| Offer::new(template, context, origin)),
-                );
-            });
+            let actions = || advert.actions.iter().copied().filter(|&action| wanted(action));
+            let nearest = advert.sources(agent, &listener.carries, reader, &|_| true);
+            out.extend(nearest.iter().flat_map(|&object| actions().map(move |action| advert.offer(action, object))));
+            if nearest.len() < advert.nearest {
+                continue;
+            }
+            for action in actions().filter(|&action| !templates.is_vetoed_by_agent(action, reader, agent)) {
+                let serves = |object| is_usable(&advert.offer(action, object));
+                if !nearest.iter().copied().any(serves) {
+                    let farther = advert.sources(agent, &listener.carries, reader, &serves);
+                    out.extend(farther.into_iter().map(|object| advert.offer(action, object)));
+                }
+            }
         }
     }
 
@@ -147,11 +155,25 @@ impl Adverts {
         !self.0.adverts.is_empty()
     }
 
-    /// Offers what objects advertise to an agent.
-    pub fn offer(&self, slot: Slot, agent: Entity, reader: &WorldReader<'_>, offers: &mut Offers) {
+    /// Offers what objects advertise to an agent. `bars` is what that agent may not start now.
+    pub fn offer(&self, slot: Slot, agent: Entity, bars: &[Exclusion], reader: &WorldReader<'_>, offers: &mut Offers) {
         // Actions that are only steps of plans are left out, since a plan asks for the step that it needs.
         let rules = reader.entities.rules();
-        self.offer_some(slot, agent, reader, |template| !rules.action(template).step_only, &mut offers.offered);
+        let is_usable = |&Offer { template, context, .. }: &Offer| {
+            // If the action is barred with every context, there is no point in looking farther.
+            bars.iter().any(|bar| bar.template == template && bar.context.is_none())
+                || rules.templates.any_scores(template, reader, &Scope::new(agent, context), |_, context| {
+                    !bars.iter().any(|bar| bar.forbids(template, &context))
+                })
+        };
+        self.offer_some(
+            slot,
+            agent,
+            reader,
+            |template| !rules.action(template).step_only,
+            is_usable,
+            &mut offers.offered,
+        );
     }
 
     /// Why no object offers an agent an action, as a sentence for a designer.
@@ -233,11 +255,7 @@ impl Advert {
         if self.excludes(agent) {
             return Some("an advert reaches a squad only if it is `for` one of the squad's tags".to_owned());
         }
-        let first_source = |advert: &Self| {
-            let mut first = None;
-            advert.for_each_source(agent, carries, reader, |object, _| _ = first.get_or_insert(object));
-            first
-        };
+        let first_source = |advert: &Self| advert.sources(agent, carries, reader, &|_| true).first().copied();
         if first_source(self).is_some() {
             return None;
         }
@@ -256,26 +274,36 @@ impl Advert {
         })
     }
 
-    /// Visits the things that make this offer to an agent, each with the context that it binds.
-    fn for_each_source(
+    fn bind(&self, object: Entity) -> Context {
+        Context::EMPTY.with(if self.carried { Key::Item } else { Key::Target }, object)
+    }
+
+    fn offer(&self, action: TemplateId, object: Entity) -> Offer {
+        Offer::new(action, self.bind(object), Origin { source: SystemId::Adverts.source(), key: object.0 })
+    }
+
+    /// The nearest things that make this offer to an agent, of those that pass a test.
+    fn sources(
         &self,
         agent: Entity,
         carries: &[Fetch],
         reader: &WorldReader<'_>,
-        mut visit: impl FnMut(Entity, Context),
-    ) {
+        passes: &impl Fn(Entity) -> bool,
+    ) -> SmallVec<[Entity; 8]> {
         if self.excludes(agent) {
-            return;
+            return SmallVec::new();
         }
         let entities = reader.entities;
         let proximity = reader.proximity;
         let here = reader.position_of(agent);
-        let bind = |object: Entity| Context::EMPTY.with(if self.carried { Key::Item } else { Key::Target }, object);
-        let is_open = |object| self.when.is_none_or(|when| reader.holds(when, &Scope::new(agent, bind(object))));
+
+        let is_open = |object| {
+            self.when.is_none_or(|when| reader.holds(when, &Scope::new(agent, self.bind(object)))) && passes(object)
+        };
         let take = |objects: &mut dyn Iterator<Item = Entity>| -> SmallVec<[Entity; 8]> {
             objects.filter(|&object| is_open(object)).take(self.nearest).collect()
         };
-        let objects = if self.carried {
+        if self.carried {
             Contexts::with_spare(|carried| {
                 carries.iter().for_each(|fetch| fetch.run(reader, &Scope::of(agent), carried));
                 let has_advert =
@@ -310,8 +338,7 @@ impl Advert {
                 near.truncate(self.nearest);
             }
             near
-        };
-        objects.into_iter().for_each(|object| visit(object, bind(object)));
+        }
     }
 }
 

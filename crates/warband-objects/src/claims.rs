@@ -1,18 +1,17 @@
-//! Claims: the reservations that actions and orders hold on slots and quantities.
+//! Claims: the reservations that actions, goals and orders hold on slots and quantities.
 
 use std::sync::Arc;
 
-use schemars::JsonSchema;
-use serde::Deserialize;
 use serde_json::json;
 use warband_core::{Entity, Name, OrName, Problems, Slot, Tick, Type, Value};
-use warband_expr::{Accepts, Address, Expr, Formula, Names, Node, Reader, Scope, Signature, Vocabulary, Word};
+use warband_expr::{Accepts, Address, Names, Node, Reader, Scope, Signature, Vocabulary, Word};
 use warband_utility::TemplateId;
-use warband_world::{
-    Commit, Entities, Event, Renumbering, Rules, System, SystemId, SystemInputs, WorldReader, decode, encode,
-};
+use warband_world::{Commit, Entities, Event, Renumbering, Rules, System, SystemId, SystemInputs, WorldReader, encode};
 
-use crate::ledger::{ClaimLedger, Holder, Holding, Purpose, amount, parts, sum};
+use crate::claim_list::{ClaimDef, ClaimList, Want};
+use crate::ledger::{ClaimLedger, Holder, Holding, Purpose};
+use crate::saved;
+use crate::total::Total;
 
 const CLAIMED: u32 = 0;
 const CLAIMED_BY_OTHERS: u32 = 1;
@@ -20,67 +19,18 @@ const CLAIMANT: u32 = 2;
 /// Whether an amount fits beside what others hold: the gate of an action that claims.
 const FITS: u32 = 3;
 
-/// A slot or quantity that an action must hold while it runs. A bare name claims the target's one slot of that name.
-#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct ClaimDef {
-    /// What is claimed, such as `seat` or `gold`.
-    pub name: String,
-    /// Whose it is. `target` by default.
-    #[serde(default)]
-    pub of: Option<Formula>,
-    /// How much is claimed, 0 or more. 1 by default.
-    #[serde(default)]
-    pub amount: Option<Formula>,
-    /// How much there is for all to claim. 1 by default.
-    #[serde(default)]
-    pub capacity: Option<Formula>,
-}
-
-impl From<&str> for ClaimDef {
-    fn from(name: &str) -> Self {
-        Self { name: name.to_owned(), of: None, amount: None, capacity: None }
-    }
-}
-
-struct CompiledClaim {
-    name: Name,
-    of: Expr,
-    amount: Expr,
-    capacity: Expr,
-}
-
-/// A claim with its expressions evaluated.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Want {
-    /// Whose resource it is.
-    pub owner: Entity,
-    /// The resource's name.
-    pub name: Name,
-    /// How much is wanted.
-    pub amount: f32,
-    /// How much there is for all to claim.
-    pub capacity: f32,
-}
-
-impl Want {
-    fn fits_beside(&self, held: i64) -> bool {
-        let is_known = self.owner != Entity::NONE && !self.amount.is_nan() && !self.capacity.is_nan();
-        is_known && (parts(self.amount) == 0 || held + parts(self.amount) <= parts(self.capacity))
-    }
-}
-
 /// The system that holds reservations on slots and quantities. The quantities themselves are the game's.
 #[derive(Clone, Default)]
 pub struct Claims {
     /// What each action claims, by template.
-    claims: Arc<Vec<Vec<CompiledClaim>>>,
+    claims: Arc<Vec<ClaimList>>,
     ledger: ClaimLedger,
 }
 
 impl Claims {
     /// Adds the inputs `claimed`, `claimed_by_others` and `claimant`.
     pub fn declare(vocabulary: &mut Vocabulary) {
+        vocabulary.list("notice", ["claim_dropped"]);
         for (name, index, gives) in [("claimed", CLAIMED, Type::Number), ("claimant", CLAIMANT, Type::Id)] {
             vocabulary.stock(
                 Word::Input,
@@ -106,31 +56,24 @@ impl Claims {
         rules: &mut Rules,
         problems: &mut Problems,
     ) {
-        for (index, def) in defs.iter().enumerate() {
+        let list = ClaimList::compile(defs, names, rules, problems);
+        for (claim, def) in list.0.iter().zip(defs) {
             let program = &mut rules.program;
-            let mut compile = |key, formula: &Option<Formula>, default: &str, ty: Type| {
-                let formula = formula.clone().unwrap_or_else(|| default.into());
-                problems.at(index, |problems| program.compile(key, &formula, ty, names, problems))
-            };
-            let claim = CompiledClaim {
-                of: compile("of", &def.of, "target", Type::Id),
-                amount: compile("amount", &def.amount, "1", Type::Number),
-                capacity: compile("capacity", &def.capacity, "1", Type::Number),
-                name: program.name(&def.name),
-            };
             let args = [
                 program.add(Node::Agent, Type::Id),
                 claim.of,
-                program.constant(claim.name.into()),
+                program.constant(claim.key.name.into()),
                 claim.amount,
                 claim.capacity,
             ];
             let gate = program
                 .add(Node::Input(Address { source: SystemId::Claims.source(), index: FITS }, args.into()), Type::Bool);
             rules.templates.add_gate(template, &format!("`{}` can be claimed", def.name), gate, &rules.program);
+        }
+        if !list.is_empty() {
             let claims = Arc::get_mut(&mut self.claims).expect("claims are compiled before they are shared");
-            claims.resize_with(claims.len().max(template.index() + 1), Vec::new);
-            claims[template.index()].push(claim);
+            claims.resize_with(claims.len().max(template.index() + 1), ClaimList::default);
+            claims[template.index()] = list;
         }
     }
 
@@ -147,33 +90,37 @@ impl Claims {
 
     /// What an action would claim.
     pub fn wants(&self, template: TemplateId, reader: &Reader<'_>, scope: &Scope<'_>) -> impl Iterator<Item = Want> {
-        self.claims.get(template.index()).into_iter().flatten().map(move |claim| Want {
-            owner: reader.id(claim.of, scope),
-            name: claim.name,
-            amount: reader.number(claim.amount, scope),
-            capacity: reader.number(claim.capacity, scope),
-        })
+        self.claims.get(template.index()).into_iter().flat_map(move |list| list.wants(reader, scope))
+    }
+
+    /// The first of `wants` that the agent in a slot could not be granted for this purpose.
+    pub fn first_refused<'w>(&self, slot: Slot, purpose: Purpose, wants: &'w [Want]) -> Option<&'w Want> {
+        let is_refused = |&(index, want): &(usize, &Want)| {
+            let resource = (want.owner, want.name);
+            let alongside = wants[..index].iter().filter(|other| (other.owner, other.name) == resource);
+            let alongside = alongside.map(|other| Total::of(other.amount)).sum();
+            !want.fits_beside(self.ledger.held_against(resource, slot, purpose) + alongside)
+        };
+        wants.iter().enumerate().find(is_refused).map(|(_, want)| want)
     }
 
     /// Gives a holder all of `wants` in place of what it held, or changes nothing. Gives whether it did.
     pub fn grant(&mut self, holder: Holder, wants: &[Want], now: Tick, entities: &Entities) -> bool {
-        let Some(slot) = entities.slot(holder.agent) else { return false };
-        let fits = |(index, want): (usize, &Want)| {
-            let resource = (want.owner, want.name);
-            let alongside = wants[..index].iter().filter(|other| (other.owner, other.name) == resource);
-            let others = self.ledger.total(resource) - sum(self.ledger.held_by(slot, holder.purpose), resource);
-            want.fits_beside(others + alongside.map(|other| parts(other.amount)).sum::<i64>())
-        };
-        let granted = wants.iter().enumerate().all(fits);
-        if granted {
-            self.ledger.release(slot, holder);
-            for want in wants {
-                let resource = (want.owner, want.name);
-                let parts = parts(want.amount);
-                self.ledger.add(slot, holder.agent, Holding { purpose: holder.purpose, resource, parts, since: now });
-            }
+        let Holder { agent, purpose } = holder;
+        let Some(slot) = entities.slot(agent) else { return false };
+        if self.first_refused(slot, purpose, wants).is_some() {
+            return false;
         }
-        granted
+        self.ledger.release(slot, holder);
+        let holding =
+            |want: &Want| Holding { purpose, resource: (want.owner, want.name), amount: want.amount, since: now };
+        self.ledger.add(slot, agent, wants.iter().map(holding));
+        true
+    }
+
+    /// Releases the claims of an agent's tasks, except those whose keys pass a test.
+    pub fn retain_goals(&mut self, slot: Slot, agent: Entity, is_pursued: impl Fn(u64) -> bool) {
+        self.ledger.release_if(slot, agent, |it| matches!(it.purpose, Purpose::Goal { key, .. } if !is_pursued(key)));
     }
 
     /// Hands what one holder holds to another, in place of what that held.
@@ -183,9 +130,7 @@ impl Claims {
         if !holdings.is_empty() {
             self.ledger.release(to_slot, to);
         }
-        for holding in holdings {
-            self.ledger.add(to_slot, to.agent, Holding { purpose: to.purpose, ..holding });
-        }
+        self.ledger.add(to_slot, to.agent, holdings.into_iter().map(|it| Holding { purpose: to.purpose, ..it }));
     }
 
     /// Releases what a holder holds.
@@ -200,31 +145,27 @@ impl Claims {
         let agents = self.ledger.claimants((owner, name)).take_while(move |claim| claim.0 == name);
         agents.flat_map(move |(_, agent, slot)| {
             let holdings = self.ledger.of(slot).iter().filter(move |it| it.resource == (owner, name));
-            holdings.map(move |it| (Holder { agent, purpose: it.purpose }, amount(it.parts)))
+            holdings.map(move |it| (Holder { agent, purpose: it.purpose }, it.amount))
         })
     }
 
     /// Every claim: its holder, the resource's owner and name, and the amount.
     pub fn all(&self) -> impl Iterator<Item = (Holder, Entity, Name, f32)> + '_ {
         self.ledger.all().into_iter().flat_map(|(agent, holdings)| {
-            holdings.iter().map(move |&Holding { purpose, resource: (owner, name), parts, .. }| {
-                (Holder { agent, purpose }, owner, name, amount(parts))
+            holdings.iter().map(move |&Holding { purpose, resource: (owner, name), amount, .. }| {
+                (Holder { agent, purpose }, owner, name, amount)
             })
         })
     }
 
-    /// Restores what [`System::save`] wrote.
-    pub fn restore(&mut self, saved: &[u8], renumbering: &Renumbering, entities: &Entities) -> Result<(), String> {
-        for (agent, holdings) in decode::<Vec<(Entity, Vec<Holding>)>>(saved)? {
-            let slot = entities.slot(agent).ok_or("a claim is held by an entity that is not present")?;
-            for holding in holdings {
-                let purpose = match holding.purpose {
-                    Purpose::Action(channel) => renumbering.channel(channel).map(Purpose::Action),
-                    other => Some(other),
-                };
-                purpose.into_iter().for_each(|purpose| self.ledger.add(slot, agent, Holding { purpose, ..holding }));
-            }
-        }
+    /// Restores what [`System::save`] wrote, and marks as redefined the actions that need other claims than they did.
+    pub fn restore(
+        &mut self,
+        saved: &[u8],
+        renumbering: &mut Renumbering,
+        commit: &mut Commit<'_>,
+    ) -> Result<(), String> {
+        self.ledger = saved::restore(saved, &self.claims, renumbering, commit)?;
         Ok(())
     }
 
@@ -260,6 +201,7 @@ impl Claims {
 impl SystemInputs for Claims {
     fn input(&self, index: u32, args: &[Value], reader: &WorldReader<'_>) -> Value {
         let held_by_others = |resource| self.ledger.held_by_others(resource, reader.entities.slot(args[0].id()));
+        let amount = |total: Total| total.value() as f32;
         let id = |at: usize| args[at].id();
         match index {
             CLAIMED => id(0).some().map(|owner| amount(self.ledger.total((owner, args[1].name())))).into(),
@@ -292,7 +234,15 @@ impl System for Claims {
     }
 
     fn save(&self) -> Vec<u8> {
-        encode(&self.ledger.all())
+        saved::save(&self.claims, &self.ledger)
+    }
+
+    fn layout(&self) -> u32 {
+        2
+    }
+
+    fn upgrade(&self, layout: u32, saved: &[u8]) -> Result<Vec<u8>, String> {
+        if layout == 1 { saved::upgrade_layout_1(saved) } else { Err(format!("there never was a layout {layout}")) }
     }
 
     fn save_entity(&self, slot: Slot, _: Entity) -> Vec<u8> {
@@ -300,11 +250,11 @@ impl System for Claims {
     }
 
     fn inspect(&self, slot: Slot, entity: Entity, reader: &WorldReader<'_>) -> serde_json::Value {
-        let show = |by: Entity, &Holding { resource: (owner, name), parts, .. }: &Holding| {
+        let show = |by: Entity, &Holding { resource: (owner, name), amount, .. }: &Holding| {
             let name = reader.program.text(name);
             let of = owner.to_string();
             let by = by.to_string();
-            json!({"name": name, "of": of, "by": by, "amount": amount(parts)})
+            json!({"name": name, "of": of, "by": by, "amount": amount})
         };
         let mut all: Vec<_> = self.ledger.of(slot).iter().map(|holding| show(entity, holding)).collect();
         for (name, by, slot) in self.ledger.claimants((entity, Name::MIN)).filter(|&(_, by, _)| by != entity) {

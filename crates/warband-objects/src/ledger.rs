@@ -10,10 +10,7 @@ use thin_vec::ThinVec;
 use warband_core::{BySlot, Entity, Name, Slot, Tick};
 use warband_world::Channel;
 
-/// Amounts are counted in whole parts of this size, so that totals do not depend on the order of their terms.
-const PARTS: f64 = 4096.0;
-/// The most that one claim counts for, in parts, which keeps every total far from overflow.
-const MAX_PARTS: i64 = 1 << 40;
+use crate::total::Total;
 
 /// Who holds claims, and for what.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -31,6 +28,13 @@ pub enum Purpose {
     Action(Channel),
     /// The order in flight that has this number. They are released when it ends.
     Order(u64),
+    /// A task of a goal. They are released when it is no longer pursued.
+    Goal {
+        /// The index of its channel.
+        channel: u8,
+        /// The task's key.
+        key: u64,
+    },
 }
 
 /// A slot or quantity: its owner and its name.
@@ -41,7 +45,7 @@ pub(crate) type Resource = (Entity, Name);
 pub(crate) struct Holding {
     pub(crate) purpose: Purpose,
     pub(crate) resource: Resource,
-    pub(crate) parts: i64,
+    pub(crate) amount: f32,
     pub(crate) since: Tick,
 }
 
@@ -50,19 +54,12 @@ type Holdings = SmallVec<[Holding; 1]>;
 /// Every claim, by agent and by resource.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ClaimLedger {
-    /// Each agent's, in order of purpose, so those of actions come first.
+    /// Each agent's, in order of purpose, so those of actions come first and those of goals last.
     holdings: BySlot<ThinVec<Holding>>,
     /// Each resource with each agent that holds some of it, and that agent's slot.
     claimants: BTreeMap<(Resource, Entity), Slot>,
-    totals: HashMap<Resource, i64>,
-}
-
-pub(crate) fn parts(amount: f32) -> i64 {
-    ((f64::from(amount) * PARTS).round() as i64).clamp(0, MAX_PARTS)
-}
-
-pub(crate) fn amount(parts: i64) -> f32 {
-    (parts as f64 / PARTS) as f32
+    /// How much of each resource is held: all that orders hold, and each agent's [`own_share`].
+    totals: HashMap<Resource, Total>,
 }
 
 impl ClaimLedger {
@@ -89,15 +86,26 @@ impl ClaimLedger {
         &holdings[span(holdings, purpose)]
     }
 
-    pub(crate) fn total(&self, resource: Resource) -> i64 {
-        self.totals.get(&resource).copied().unwrap_or(0)
+    pub(crate) fn total(&self, resource: Resource) -> Total {
+        self.totals.get(&resource).copied().unwrap_or_default()
     }
 
-    /// How much of a resource is held, not counting what the actions of the agent in this slot hold.
-    pub(crate) fn held_by_others(&self, resource: Resource, slot: Option<Slot>) -> i64 {
-        let Some(total) = self.totals.get(&resource) else { return 0 };
-        let own = slot.map_or(&[][..], |slot| self.of(slot));
-        total - sum(own.iter().take_while(|it| matches!(it.purpose, Purpose::Action(_))), resource)
+    /// How much of a resource is held, not counting what the actions and goals of the agent in this slot hold.
+    #[inline]
+    pub(crate) fn held_by_others(&self, resource: Resource, slot: Option<Slot>) -> Total {
+        let Some(&total) = self.totals.get(&resource) else { return Total::default() };
+        total - own_share(slot.map_or(&[], |slot| self.of(slot)), resource)
+    }
+
+    /// How much of a resource a new claim for this purpose must fit beside.
+    pub(crate) fn held_against(&self, resource: Resource, slot: Slot, purpose: Purpose) -> Total {
+        let others = self.held_by_others(resource, Some(slot));
+        let replaced = sum(self.held_by(slot, purpose), resource);
+        match purpose {
+            Purpose::Action(_) => others + held_by_actions(self.of(slot), resource) - replaced,
+            Purpose::Order(_) => self.total(resource) - replaced,
+            Purpose::Goal { channel, .. } => others + held_by_goals(self.of(slot), resource, Some(channel)),
+        }
     }
 
     /// Who holds an entity's resources, from the resource of this name on: its name, the agent and the agent's slot.
@@ -107,47 +115,48 @@ impl ClaimLedger {
             .map(|(&((_, name), agent), &slot)| (name, agent, slot))
     }
 
-    pub(crate) fn add(&mut self, slot: Slot, agent: Entity, holding: Holding) {
-        if (1..=MAX_PARTS).contains(&holding.parts) {
+    /// Adds holdings of one agent. Those of no amount are left out.
+    pub(crate) fn add(&mut self, slot: Slot, agent: Entity, added: impl IntoIterator<Item = Holding>) {
+        for holding in added.into_iter().filter(|it| it.amount > 0.0 && it.amount.is_finite()) {
             let holdings = &mut self.holdings[slot];
             if holdings.is_empty() {
                 holdings.reserve_exact(1);
             }
+            let before = own_share(holdings, holding.resource);
             let at = span(holdings, holding.purpose).end;
             holdings.insert(at, holding);
             self.claimants.insert((holding.resource, agent), slot);
-            *self.totals.entry(holding.resource).or_default() += holding.parts;
+            let total = self.totals.entry(holding.resource).or_default();
+            *total = *total + holding.order_share() + own_share(holdings, holding.resource) - before;
         }
     }
 
     /// Removes what a holder holds, and gives it.
     pub(crate) fn release(&mut self, slot: Slot, holder: Holder) -> Holdings {
-        self.remove(slot, holder.agent, |holdings| {
-            let span = span(holdings, holder.purpose);
-            holdings.drain(span).collect()
-        })
+        self.release_if(slot, holder.agent, |holding| holding.purpose == holder.purpose)
     }
 
-    /// Removes those of an agent's holdings that pass a test.
-    pub(crate) fn release_if(&mut self, slot: Slot, agent: Entity, is_released: impl Fn(&Holding) -> bool) {
-        self.remove(slot, agent, |holdings| {
-            let removed = holdings.iter().copied().filter(&is_released).collect();
-            holdings.retain(|holding| !is_released(holding));
-            removed
-        });
-    }
-
-    fn remove(&mut self, slot: Slot, agent: Entity, take: impl FnOnce(&mut ThinVec<Holding>) -> Holdings) -> Holdings {
-        let Some(holdings) = self.holdings.get_mut(slot) else { return Holdings::new() };
-        let removed = take(holdings);
-        for &Holding { resource, parts, .. } in &removed {
+    /// Removes those of an agent's holdings that pass a test, and gives them.
+    pub(crate) fn release_if(&mut self, slot: Slot, agent: Entity, is_released: impl Fn(&Holding) -> bool) -> Holdings {
+        let mut removed = Holdings::new();
+        let Some(holdings) = self.holdings.get_mut(slot) else { return removed };
+        let mut next = 0;
+        while let Some(&holding) = holdings.get(next) {
+            if !is_released(&holding) {
+                next += 1;
+                continue;
+            }
+            let resource = holding.resource;
+            let before = own_share(holdings, resource);
+            removed.push(holdings.remove(next));
             if holdings.iter().all(|other| other.resource != resource) {
                 self.claimants.remove(&(resource, agent));
             }
-            match self.totals.get(&resource).map_or(0, |total| total - parts) {
-                0 => self.totals.remove(&resource),
-                left => self.totals.insert(resource, left),
-            };
+            let total = self.totals.entry(resource).or_default();
+            *total = *total - holding.order_share() + own_share(holdings, resource) - before;
+            if *total == Total::default() {
+                self.totals.remove(&resource);
+            }
         }
         if holdings.is_empty() {
             *holdings = ThinVec::new();
@@ -156,9 +165,40 @@ impl ClaimLedger {
     }
 }
 
+impl Holding {
+    fn order_share(&self) -> Total {
+        if matches!(self.purpose, Purpose::Order(_)) { Total::of(self.amount) } else { Total::default() }
+    }
+
+    fn goal_channel(&self) -> Option<u8> {
+        if let Purpose::Goal { channel, .. } = self.purpose { Some(channel) } else { None }
+    }
+}
+
+/// What an agent's actions and goals hold of a resource together. Actions draw on what its goals hold.
+#[inline]
+fn own_share(holdings: &[Holding], resource: Resource) -> Total {
+    held_by_actions(holdings, resource).max(held_by_goals(holdings, resource, None))
+}
+
+fn held_by_actions(holdings: &[Holding], resource: Resource) -> Total {
+    sum(holdings.iter().take_while(|it| matches!(it.purpose, Purpose::Action(_))), resource)
+}
+
+/// The tasks on one channel are rivals or sub-goals of each other, so only the largest of their claims counts.
+fn held_by_goals(holdings: &[Holding], resource: Resource, except_channel: Option<u8>) -> Total {
+    let of_goals = &holdings[holdings.partition_point(|it| it.goal_channel().is_none())..];
+    let largest = |of_channel: &[Holding]| {
+        let tasks = of_channel.chunk_by(|a, b| a.purpose == b.purpose);
+        tasks.map(|task| sum(task, resource)).fold(Total::default(), Total::max)
+    };
+    let channels = of_goals.chunk_by(|a, b| a.goal_channel() == b.goal_channel());
+    channels.filter(|of_channel| of_channel[0].goal_channel() != except_channel).map(largest).sum()
+}
+
 /// How much of a resource some holdings come to.
-pub(crate) fn sum<'a>(holdings: impl IntoIterator<Item = &'a Holding>, resource: Resource) -> i64 {
-    holdings.into_iter().filter(|it| it.resource == resource).map(|it| it.parts).sum()
+fn sum<'a>(holdings: impl IntoIterator<Item = &'a Holding>, resource: Resource) -> Total {
+    holdings.into_iter().filter(|it| it.resource == resource).map(|it| Total::of(it.amount)).sum()
 }
 
 #[inline]

@@ -3,9 +3,13 @@
 //! Games use this through the `warband` crate.
 
 mod adverts;
+mod claim_list;
 mod claims;
 mod ledger;
+mod saved;
+mod total;
 
 pub use adverts::{AdvertDef, Adverts};
-pub use claims::{ClaimDef, Claims, Want};
+pub use claim_list::{ClaimDef, ClaimKey, ClaimList, Want};
+pub use claims::Claims;
 pub use ledger::{Holder, Purpose};

@@ -1,7 +1,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use warband_core::{Entity, OneOrMany, OrName, Problems};
-use warband_expr::{Contexts, ContextsDef, Expr, Fetch, Names, Program, Reader, Scope};
+use warband_expr::{Context, Contexts, ContextsDef, Expr, Fetch, Names, Program, Reader, Scope};
 
 use crate::consideration::{Factor, Group, one};
 use crate::{Breakdown, ConsiderationDef, Curves};
@@ -202,6 +202,34 @@ impl Templates {
                 .multiply(factor.group, latched.unwrap_or_else(|| factor.response.factor(factor.read(reader, scope))));
         }
         product.score()
+    }
+
+    /// Scores each context that the template's fetchers make from the scope's, at priority 1. Gives whether one scores
+    /// above 0 and is accepted by `accept`, which sees no more after that.
+    pub fn any_scores(
+        &self,
+        id: TemplateId,
+        reader: &Reader<'_>,
+        scope: &Scope<'_>,
+        mut accept: impl FnMut(f32, Context) -> bool,
+    ) -> bool {
+        let mut scores = |context| {
+            let score = self.score(id, 1.0, reader, &Scope { context, ..*scope }, &[]);
+            score > 0.0 && accept(score, context)
+        };
+        if !self.has_fetchers(id) {
+            return scores(scope.context);
+        }
+        Contexts::with_spare(|contexts| {
+            self.fetch(id, reader, scope, contexts);
+            contexts.iter().any(|context| scores(context.or(&scope.context)))
+        })
+    }
+
+    /// Whether a factor that does not read the context is 0, so that no context can score.
+    pub fn is_vetoed_by_agent(&self, id: TemplateId, reader: &Reader<'_>, agent: Entity) -> bool {
+        let mut of_agent = self.get(id).factors.iter().take_while(|factor| factor.group == Group::Agent);
+        of_agent.any(|factor| factor.response.factor(factor.read(reader, &Scope::of(agent))) == 0.0)
     }
 
     /// Adds to `out` the present value of each latched factor and gate. None is NaN.

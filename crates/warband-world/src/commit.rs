@@ -12,6 +12,8 @@ pub enum Request {
     Wake(Entity),
     /// Have an agent's trackers run at the next chance.
     RunTrackers(Entity),
+    /// Have an agent's action on this channel end with its present round, instead of repeating.
+    EndAfterRound(Entity, crate::Channel),
     /// Multiply an agent's think period by this, in place of the last such factor.
     Pace(Entity, f32),
     /// End a call of a handler, or with `Running` report its progress.

@@ -184,6 +184,10 @@ impl InfluenceMaps {
                 if !map.grid().is_some_and(|grid| sides.map.fits(grid.foot(), rule.scale.0)) {
                     return Err("an influence does not fit the map".to_owned());
                 }
+                // Making the missing layers would let a few bytes take any amount of memory.
+                if sides.layers.keys().any(|side| sides.map.layer(&side.to_string()).is_none()) {
+                    return Err("an influence lacks a side's layer".to_owned());
+                }
                 sides.layers.keys().for_each(|side| _ = sides.map.add_layer(&side.to_string(), rule.spread));
                 self.maps.insert(rule.name, sides);
             }

@@ -161,6 +161,16 @@ impl Renumbering {
         self.action(saved)?.template
     }
 
+    /// The saved and the new number of each action that is still there.
+    pub fn templates(&self) -> impl Iterator<Item = (TemplateId, TemplateId)> + '_ {
+        (0..).map(TemplateId).zip(&self.actions).filter_map(|(saved, action)| Some((saved, action.template?)))
+    }
+
+    /// Has a saved action stop wherever it is running.
+    pub fn redefine(&mut self, saved: TemplateId) {
+        self.actions[saved.index()].carries_on = false;
+    }
+
     /// A kind.
     pub fn kind(&self, saved: KindId) -> Option<KindId> {
         self.kinds.get(saved.index())?.1

@@ -3,7 +3,7 @@
 use warband_behavior::Tracker;
 use warband_brain::OtherOffers;
 use warband_core::{Entity, Slot};
-use warband_utility::TemplateId;
+use warband_utility::{Exclusion, TemplateId};
 use warband_world::{Offers, SystemId, WorldReader};
 
 use crate::systems::Systems;
@@ -19,10 +19,17 @@ impl Systems {
             || self.orders.is_active()
     }
 
-    /// Adds all that is offered and forbidden to an agent that is deciding.
+    /// Adds all that is offered and forbidden to an agent that is deciding, and may not start `bars`.
     #[inline]
-    pub(crate) fn offer(&self, slot: Slot, agent: Entity, reader: &WorldReader<'_>, offers: &mut Offers) {
-        self.gather_offers(slot, agent, true, reader, offers);
+    pub(crate) fn offer(
+        &self,
+        slot: Slot,
+        agent: Entity,
+        bars: &[Exclusion],
+        reader: &WorldReader<'_>,
+        offers: &mut Offers,
+    ) {
+        self.gather_offers(slot, agent, Some(bars), reader, offers);
     }
 
     /// Whether an action that was once offered, and was not offered this time, may go on.
@@ -31,6 +38,13 @@ impl Systems {
         is_from(SystemId::Adverts) && self.adverts.upholds(agent, running.template(), running.origin(), reader)
             || is_from(SystemId::Attention) && self.attention.upholds(agent, running.template(), reader)
             || is_from(SystemId::Goals) && self.goals.upholds(agent, running, &self.step_sources(), reader)
+    }
+
+    /// The priority of a running action that was not offered this time, if that may have changed since it started.
+    #[inline]
+    pub(crate) fn present_priority(&self, agent: Entity, running: &Tracker, reader: &WorldReader<'_>) -> Option<f32> {
+        let is_step = running.origin().source == SystemId::Goals.source();
+        is_step.then(|| self.goals.present_priority(agent, running, &self.step_sources(), reader))?
     }
 
     /// Why each system that could offer an action does not, as sentences for a designer.
@@ -53,13 +67,13 @@ impl Systems {
         [by_kit, by_order].into_iter().flatten().flatten().collect()
     }
 
-    /// Without `is_deciding`, it is for a plan, which asks adverts itself for just the steps that it needs.
+    /// Without `bars`, it is for a plan, which asks adverts itself for just the steps that it needs.
     #[inline(always)]
     fn gather_offers(
         &self,
         slot: Slot,
         agent: Entity,
-        is_deciding: bool,
+        bars: Option<&[Exclusion]>,
         reader: &WorldReader<'_>,
         offers: &mut Offers,
     ) {
@@ -69,13 +83,15 @@ impl Systems {
         if self.kit.is_active() {
             self.kit.offer(slot, reader, offers);
         }
-        if is_deciding && self.adverts.is_active() {
-            self.adverts.offer(slot, agent, reader, offers);
+        if let Some(bars) = bars
+            && self.adverts.is_active()
+        {
+            self.adverts.offer(slot, agent, bars, reader, offers);
         }
         if self.attention.is_active() {
             self.attention.offer(slot, agent, reader, offers);
         }
-        if is_deciding && self.goals.is_active() {
+        if bars.is_some() && self.goals.is_active() {
             self.goals.offer(slot, &self.step_sources(), reader, offers);
         }
         if self.orders.is_active() {
@@ -100,7 +116,7 @@ impl Systems {
 
 impl OtherOffers for Systems {
     fn offer(&self, slot: Slot, agent: Entity, reader: &WorldReader<'_>, offers: &mut Offers) {
-        self.gather_offers(slot, agent, false, reader, offers);
+        self.gather_offers(slot, agent, None, reader, offers);
     }
 
     fn why_not(&self, slot: Slot, agent: Entity, action: TemplateId, reader: &WorldReader<'_>) -> Vec<String> {

@@ -57,6 +57,9 @@ impl EngineState {
             Request::RunTrackers(agent) => self.nudge(self.slot(agent)?, None),
             Request::Pace(agent, mood) => self.set_pace(self.slot(agent)?, |pace| pace.mood = mood),
             Request::Finish(ticket, status) => self.finish(ticket, status)?,
+            Request::EndAfterRound(agent, channel) => {
+                self.change_agent(self.slot(agent)?, |agent, _| agent.end_after_round(channel))
+            }
             Request::Spawn(entity, kind) => self.spawn(entity, kind)?,
             Request::Despawn(entity) => self.despawn(self.slot(entity)?, entity),
         }

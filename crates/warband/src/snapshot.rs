@@ -26,6 +26,8 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
 
     /// Takes on a saved state, its configuration included. The specs may have changed since: definitions are matched
     /// by name, and what is gone is stopped and reported. After an error the engine is as it was.
+    ///
+    /// A snapshot cannot raise a budget far above its default, unless this engine was made with one as large.
     pub fn restore(&mut self, saved: &[u8]) -> Result<(), Error> {
         self.state = self.restored(saved, &self.specs).map_err(Error::Snapshot)?;
         Ok(())
@@ -45,6 +47,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
         if !(1..=1000).contains(&config.rate.0) {
             return Err("its tick rate is out of range".to_owned());
         }
+        config.check_budgets(&self.state.config)?;
         let channels = catalogue.channels().map_err(|reason| format::damaged(NAMES, reason))?;
         let present = &self.state;
         let is_as_now = config == present.config && channels == present.entities.rules().channels;

@@ -5,7 +5,9 @@
 //! threads. A system with no work, or that no spec uses, is skipped.
 
 use warband_behavior::{ActionChange, KitChange, MotionBuffers, Outbox, Steer};
-use warband_brain::{Broadcasts, DiplomacyReview, GoalBuffers, MoodChanges, NeedRates, PerceptionReader, Percepts};
+use warband_brain::{
+    Broadcasts, DiplomacyReview, GoalBuffers, MoodChanges, NeedRates, PerceptionReader, Percepts, RunningSteps,
+};
 use warband_core::{Entity, Schedule, Slot};
 use warband_hierarchy::{HierarchyReader, OrderChecks, SquadCentres, SquadChanges};
 use warband_world::{Event, InfluenceStamp, SystemId, VariableWrite};
@@ -184,8 +186,14 @@ impl EngineState {
     /// Has those agents choose their goals, and spends the tick's budget on their plans.
     pub(crate) fn plan(&mut self, game: GameAccess<'_>, TickBuffers { due, goals, .. }: &mut TickBuffers) {
         if let Some(_timer) = game.time_if(self.systems.goals.is_active(), "deliberate: goals") {
-            self.read(game, |all, reader| all.goals.choose(due, &all.step_sources(), reader, goals));
-            self.commit(|all, commit| all.goals.plan(due, goals, commit));
+            let think_period = |slot| self.trackers.paces[slot].period(self.entities.kind(slot).think);
+            let running = RunningSteps {
+                agents: &self.trackers.agents,
+                behaviors: &self.compiled.behaviors,
+                think_period: &think_period,
+            };
+            self.read(game, |all, reader| all.goals.choose(due, &all.step_sources(), &running, reader, goals));
+            self.commit(|all, commit| all.goals.plan(due, goals, &mut all.claims, commit));
         }
     }
 

@@ -5,6 +5,7 @@ mod kit;
 mod machines;
 mod nodes;
 mod properties;
+mod resuming;
 mod timing;
 
 use warband::{Command, Config, Entity, Outcome, Reason, Status};

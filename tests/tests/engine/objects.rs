@@ -115,3 +115,57 @@ fn a_carried_item_offers_its_actions_until_it_is_dropped() {
     trial.tick();
     assert_eq!(trial.stops(guest), [(1, "idle", Reason::Displaced), (2, "swing", Reason::Withdrawn)]);
 }
+
+#[test]
+fn every_agent_gets_a_bed_while_there_are_enough() {
+    let mut trial = Trial::new(INN);
+    (0..30).for_each(|x| _ = trial.spawn("bed", [x as f32 / 4.0, 0.0]));
+    (0..31).for_each(|_| _ = trial.spawn("guest", [0.0, 0.0]));
+    trial.run(10);
+    assert_eq!(holders(&trial).len(), 30);
+}
+
+#[test]
+fn the_only_object_that_scores_is_found_behind_those_that_do_not() {
+    let mut trial = Trial::new(&INN.replace(r#""considerations": [{"#, r#""considerations": ["target.c", {"#));
+    let beds: Vec<_> = (0..30).map(|x| trial.spawn("bed", [x as f32 / 4.0, 0.0])).collect();
+    trial.field.set(beds[29], "c", 1.0);
+    let guest = trial.spawn("guest", [0.0, 0.0]);
+    trial.tick();
+    assert_eq!(trial.engine.running(guest).next().unwrap().context.target, beds[29]);
+}
+
+#[test]
+fn as_many_claims_are_granted_as_fit_whatever_their_size() {
+    for (amount, capacity, fit) in
+        [("0.1", 1.0, 10), ("1e-5", 3e-5, 3), ("1e9", 3e8, 0), ("1e9", 4e9, 4), ("1e30", 2e30, 2)]
+    {
+        let mut trial = Trial::new(&INN.replace(r#""amount": 2"#, &format!(r#""amount": {amount}"#)));
+        let seam = trial.spawn("seam", [0.0, 0.0]);
+        trial.field.set(seam, "b", capacity);
+        (0..12).for_each(|_| _ = trial.spawn("guard", [1.0, 0.0]));
+        trial.run_beside_restored(3, |_| {});
+        assert_eq!(holders(&trial).len(), fit, "{amount} of {capacity}");
+    }
+}
+
+#[test]
+fn no_change_to_an_actions_claims_lets_two_agents_share_a_bed() {
+    let unclaimed = INN.replace(r#""claims": "bed", "#, "");
+    let renamed = INN.replace(r#""claims": "bed""#, r#""claims": "bunk""#);
+    let merged = INN.replace(r#""claims": "bed""#, r#""claims": "ore""#);
+    for (before, after, name, goes_on) in
+        [(INN, &*renamed, "bunk", true), (INN, &merged, "ore", false), (&unclaimed, INN, "bed", false)]
+    {
+        let mut trial = Trial::new(before);
+        trial.spawn("bed", [0.0, 0.0]);
+        let first = trial.spawn("guest", [1.0, 0.0]);
+        trial.tick();
+        trial.engine.reload(warband::Specs::parse(after, &Field::registry()).unwrap()).unwrap();
+        let second = trial.spawn("guest", [2.0, 0.0]);
+        trial.run(3);
+        assert_eq!([trial.doing(first), trial.doing(second)], [["sleep"], ["idle"]]);
+        assert!(trial.engine.claims().map(|claim| (claim.holder, claim.name)).eq([(first, name)]));
+        assert_eq!(trial.stops(first).is_empty(), goes_on);
+    }
+}

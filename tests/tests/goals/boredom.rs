@@ -83,7 +83,7 @@ fn fallbacks_take_turns_and_give_way_to_any_task() {
         "goals": {
             "dream": {"priority": 9, "fallback": "fly"},
             "safety": {"priority": 3, "fallback": "patrol", "boredom": {"after": 2, "recovery": 1}},
-            "upkeep": {"priority": 1, "contexts": "everyone", "wants": {"mended": true}, "fallback": "hum"}
+            "upkeep": {"priority": 1, "contexts": "everyone", "wants": {"mended": true}, "grace": 0, "fallback": "hum"}
         },
         "brains": {"unit": {"think": 0, "actions": ["mend"], "goals": ["dream", "safety", "upkeep"]}},
         "objects": {"job": {}}

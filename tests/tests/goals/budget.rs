@@ -167,3 +167,24 @@ fn among_a_hundred_thousand_agents_plans_come_within_fifteen_ticks() {
     let stats = trial.engine.planning();
     assert!(stats.found >= 50_000 && stats.searches > 5_000 && stats.wait(0.99) <= 15, "{stats:?}");
 }
+
+#[test]
+fn a_snapshot_cannot_raise_a_budget_far_past_what_the_game_chose() {
+    type Raise = fn(&mut Config);
+    let raises: [(&str, Raise); 5] = [
+        ("route_work", |config| config.route_work = u32::MAX),
+        ("planning.work", |config| config.planning.work = u32::MAX),
+        ("planning.work_per_entity", |config| config.planning.work_per_entity = u32::MAX),
+        ("planning.search_limit", |config| config.planning.search_limit = u32::MAX),
+        ("planning.cache", |config| config.planning.cache = u32::MAX),
+    ];
+    for (name, raise) in raises {
+        let mut config = Config::default();
+        raise(&mut config);
+        let mut generous = Trial::with(&puzzle(), &Field::registry(), config);
+        let saved = generous.engine.save();
+        let error = Trial::new(&puzzle()).engine.restore(&saved).unwrap_err().to_string();
+        assert!(error.contains(&format!("`{name}` is 4294967295")), "{error}");
+        generous.engine.restore(&saved).unwrap();
+    }
+}

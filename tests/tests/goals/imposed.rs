@@ -19,8 +19,8 @@ pub(crate) const ERRANDS: &str = r#"{
         "drill": {"priority": 2, "do": {"handler": "pursue", "args": {"goal": "armed"}}}
     },
     "goals": {
-        "win": {"wants": {"won": true}},
-        "armed": {"wants": {"sword": true}},
+        "win": {"grace": 0, "wants": {"won": true}},
+        "armed": {"grace": 0, "wants": {"sword": true}},
         "mark": {"contexts": {"fetch": "everyone", "as": "mark"}, "considerations": ["mark.b"], "wants": {"marked": true}}
     },
     "sets": {"steps": ["mine", "forge", "duel", "paint", "fight"]},

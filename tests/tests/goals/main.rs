@@ -4,12 +4,15 @@ mod boredom;
 mod budget;
 mod choice;
 mod churn;
+mod finishing;
 mod imposed;
+mod jobs;
 mod loading;
 mod objects;
 mod oracle;
 mod plans;
 mod reloading;
+mod shortcuts;
 
 use warband::explain::GoalReport;
 use warband::{Entity, Event, Tick};

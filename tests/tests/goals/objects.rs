@@ -184,3 +184,42 @@ fn plans_use_what_is_granted_and_do_without_what_is_revoked() {
     trial.run(16);
     assert_eq!(trial.doing(farmer), ["idle"]);
 }
+
+#[test]
+fn the_goals_own_door_serves_however_many_others_are_nearer() {
+    let mut trial = Trial::new(DOORS);
+    let unit = trial.spawn("unit", [0.0, 0.0]);
+    trial.field.set(unit, "a", 1.0);
+    (0..12).for_each(|_| _ = trial.spawn("door", [1.0, 0.0]));
+    let door = wanted_door(&mut trial, [15.0, 0.0]);
+    trial.run(5);
+    assert_eq!(targets(&trial, "force"), [door]);
+}
+
+#[test]
+fn any_number_of_useless_tools_are_passed_over() {
+    let mut trial = Trial::new(&DOORS.replace(r#""wants""#, r#""grace": 0, "retry": 2, "wants""#));
+    let unit = trial.spawn("unit", [0.0, 0.0]);
+    let tools: Vec<_> = (1..=30).map(|x| trial.spawn("tool", [x as f32 / 2.0, 0.0])).collect();
+    tools[..29].iter().for_each(|&tool| trial.field.set(tool, "c", 1.0));
+    wanted_door(&mut trial, [5.0, 0.0]);
+    trial.run(100);
+    assert_eq!((targets(&trial, "take"), trial.doing(unit)), (tools, vec!["force"]));
+}
+
+#[test]
+fn a_reachable_place_is_found_behind_any_number_of_unreachable_ones() {
+    let places: Vec<_> = (0..20).map(|x| format!(r#"{{"place": "point({x}, 0)"}}"#)).collect();
+    let mut trial = Trial::new(&format!(
+        r#"{{
+        "facts": {{"there": "a > 0"}},
+        "actions": {{"go": {{"effects": {{"there": true}}, "considerations": ["goal.place.x == 19"], "do": "work"}}}},
+        "goals": {{"visit": {{"contexts": [{}], "wants": {{"there": true}}}}}},
+        "brains": {{"unit": {{"actions": ["go"], "goals": ["visit"]}}}}
+    }}"#,
+        places.join(",")
+    ));
+    let unit = trial.spawn("unit", [0.0, 0.0]);
+    trial.run(200);
+    assert_eq!(trial.doing(unit), ["go"]);
+}

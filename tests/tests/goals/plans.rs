@@ -20,6 +20,11 @@ pub(crate) const CHAIN: &str = r#"{
     "brains": {"unit": {"actions": ["first", "second", "third", "fight", "idle"], "goals": ["finish"]}}
 }"#;
 
+/// The same, where a step that is held stops as soon as its effect shows.
+pub(crate) fn without_grace() -> String {
+    CHAIN.replace(r#""wants""#, r#""grace": 0, "wants""#)
+}
+
 fn chain() -> (Trial, warband::Entity) {
     let mut trial = Trial::new(CHAIN);
     let unit = trial.spawn("unit", [0.0, 0.0]);
@@ -271,7 +276,7 @@ fn expressions_can_read_the_goal_and_the_plan() {
     let watch = r#""watch": {"channel": "eyes", "do": "work",
         "considerations": ["goal.name == 'finish' and goal.step == 'second' and goal.steps_left == 2 and goal.cost == 3"]},
         "idle": {"#;
-    let mut trial = Trial::new(&CHAIN.replace(r#""idle": {"#, watch).replace(r#""idle"]"#, r#""watch"]"#));
+    let mut trial = Trial::new(&without_grace().replace(r#""idle": {"#, watch).replace(r#""idle"]"#, r#""watch"]"#));
     let unit = trial.spawn("unit", [0.0, 0.0]);
     for (number, doing) in [("a", vec!["second", "watch"]), ("b", vec!["third"])] {
         trial.tick();

@@ -4,7 +4,7 @@ use warband::{Context, Specs};
 use warband_tests::{Field, Trial};
 
 use crate::churn::{WORLDS, meddle};
-use crate::plans::CHAIN;
+use crate::plans::{CHAIN, without_grace};
 use crate::{budget, report, started, told};
 
 fn reload(trial: &mut Trial, json: &str) {
@@ -16,7 +16,7 @@ fn a_plan_goes_on_under_specs_that_number_everything_differently() {
     let mut trial = Trial::new(CHAIN);
     let unit = trial.spawn("unit", [0.0, 0.0]);
     trial.tick();
-    let json = CHAIN
+    let json = without_grace()
         .replace(r#""facts": {"#, r#""facts": {"new": "bool", "#)
         .replacen(r#""actions": {"#, r#""actions": {"novel": {"effects": {"new": true}, "do": "done"},"#, 1)
         .replacen(r#""goals": {"#, r#""goals": {"other": {"wants": {"new": true}},"#, 1);

@@ -87,6 +87,10 @@ impl BehaviorCompiler<'_> {
     fn guarded_form(&mut self, def: &BodyDef, form: Option<NodeForm<'_>>, problems: &mut Problems) -> NodeId {
         let node = &*def.node;
         self.guarded(Guard::of_node(node), problems, |this, problems| match form {
+            Some(NodeForm::Handler(handler)) if node.resume => this.add("", |this| {
+                this.handler(handler, node, problems);
+                Op::ResumingPath(this.resuming_words())
+            }),
             Some(NodeForm::Handler(handler)) => this.handler(handler, node, problems),
             Some(form) => this.rebound(&node.on, problems, |this, problems| this.form(form, def, problems)),
             None => this.add("", |_| Op::Succeed),
@@ -123,6 +127,7 @@ impl BehaviorCompiler<'_> {
         let memory = node.memory.unwrap_or(!["sequence", "priority"].contains(&key));
         match key {
             "priority" => Op::Chain { go_on: Flow::Failed, memory },
+            "steps" if node.resume => Op::ResumingSteps(self.resuming_words()),
             "steps" | "sequence" if need == count => Op::Chain { go_on: Flow::Done, memory },
             "steps" | "sequence" | "random" => self.quota(children, need, node, problems),
             "pushdown" => Op::Pushdown(self.words(children.len())),
@@ -251,6 +256,12 @@ impl BehaviorCompiler<'_> {
             problems.report(Problem::new(format!("a body may nest at most {MAX_DEPTH} deep")));
         }
         self.depth <= MAX_DEPTH
+    }
+
+    /// The words of a node that resumes. Its shape differs from that of any other node with as many.
+    fn resuming_words(&mut self) -> WordId {
+        self.shaped_by(Name::new("resume").key());
+        self.words(2)
     }
 
     /// Sets aside words in each tracker.

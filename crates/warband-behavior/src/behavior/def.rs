@@ -50,6 +50,8 @@ pub struct NodeDef {
     pub otherwise: Option<BodyDef>,
     /// Whether it goes on where it was, without asking its guards and its finished children again.
     pub memory: Option<bool>,
+    /// Whether `steps`, or a call of `path`, goes on where it was interrupted when it next starts with the same context.
+    pub resume: bool,
     /// Keys that replace the context's own, fixed when it starts. If one comes out missing, it fails.
     pub on: BindingDef,
 

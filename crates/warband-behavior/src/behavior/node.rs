@@ -120,6 +120,10 @@ pub(crate) enum Op {
     /// Sends the machine with these words to a state.
     Goto(WordId, usize),
     Machine(Box<Machine>),
+    /// Runs children in turn, from where it was interrupted. Keeps what its context is about, and how many are done.
+    ResumingSteps(WordId),
+    /// Runs its child, a call of `path`, from where it was interrupted. Keeps the same, counting the points visited.
+    ResumingPath(WordId),
 }
 
 #[derive(Debug)]

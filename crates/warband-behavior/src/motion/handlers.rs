@@ -23,7 +23,9 @@ const WATCH: u32 = 7;
 const PATH_ENDS: [(&str, PathEnd); 3] =
     [("stop", PathEnd::Stop), ("loop", PathEnd::Loop), ("reverse", PathEnd::Reverse)];
 /// Where a call of `path` keeps its count of points visited.
-const VISITED: &str = "path.visited";
+pub(crate) const PATH_VISITED: &str = "path.visited";
+/// Where a call of `path` that resumes finds the count to start from.
+pub(crate) const PATH_START: &str = "path.start";
 /// The highest speed, in units a second. It keeps every velocity finite.
 const MAX_SPEED: f32 = 1e9;
 
@@ -162,7 +164,7 @@ impl Motion {
         let end =
             PATH_ENDS.iter().find(|(name, _)| Name::new(name) == tracker.arg_at(3).name()).ok_or(Status::Failed)?.1;
         let reach = length(tracker, 2, FollowPath::default().reach)?;
-        let mut visited = if tracker.is_pending() { 0 } else { tracker.get(VISITED).number() as u32 };
+        let mut visited = tracker.get(if tracker.is_pending() { PATH_START } else { PATH_VISITED }).number() as u32;
         let path = FollowPath { reach, end };
         let current = path.point(&points, visited).ok_or(Status::Done)?;
         visited += u32::from(has_visited || body.distance(current) <= reach);
@@ -170,7 +172,7 @@ impl Motion {
         // The count wraps after a number of visits that is a whole cycle of both `loop` and `reverse`, so that it stays
         // small enough to be exact as an `f32`.
         let round = (2 * points.len() * (points.len() - 1)).max(2) as u32;
-        tracker.set(VISITED, if end == PathEnd::Stop { visited } else { visited % round } as f32);
+        tracker.set(PATH_VISITED, if end == PathEnd::Stop { visited } else { visited % round } as f32);
         Ok((MotionTarget::at(next).ok_or(Status::Failed)?, SteeringBehavior::Visit(reach)))
     }
 

@@ -22,7 +22,7 @@ impl TrackerBackup {
     fn take(&mut self, tracker: &Tracker) {
         tracker.words.as_slice().clone_into(&mut self.words);
         tracker.leaves.as_slice().clone_into(&mut self.leaves);
-        tracker.blackboard().clone_into(&mut self.blackboard);
+        tracker.blackboard.0[..].clone_into(&mut self.blackboard);
     }
 
     fn put_back(&self, tracker: &mut Tracker) {

@@ -67,6 +67,8 @@ impl BehaviorRun<'_, '_> {
             Op::Wait(Some(span), word) => self.wait(span, *word, was_running, context),
             Op::Store(store) => self.store(store, context),
             Op::Goto(words, state) => self.goto(*words, *state),
+            Op::ResumingSteps(words) => self.resuming_steps(at, *words, was_running, context),
+            Op::ResumingPath(words) => self.resuming_path(at, *words, was_running, context),
             Op::Machine(machine) => self.machine(at, machine, was_running, context),
         })
     }
@@ -219,6 +221,9 @@ impl BehaviorRun<'_, '_> {
                 if !(rounds.times.is_none_or(has_more)
                     && rounds.condition.is_none_or(|test| self.holds(&test, context)))
                 {
+                    return spent;
+                }
+                if rounds.times.is_none() && rounds.condition.is_none() && self.blackboard.is_last_round() {
                     return spent;
                 }
                 if has_begun || self.now < self.words[next] {

@@ -129,7 +129,11 @@ impl BehaviorRun<'_, '_> {
                 self.read(context, |reader, scope| behavior.calls[*index as usize].context(reader, scope)).is_some()
             }
             Op::Chain { go_on: Flow::Done, .. } => children.all(|child| self.is_viable(child, context)),
-            Op::Chain { .. } | Op::Pass | Op::LookAhead | Op::Try | Op::Pushdown(_) => enough(self, 1),
+            Op::Chain { .. } | Op::Pass | Op::ResumingPath(_) | Op::LookAhead | Op::Try | Op::Pushdown(_) => {
+                enough(self, 1)
+            }
+            // It may go on from any of its children, so the guards of the earlier ones say nothing.
+            Op::ResumingSteps(_) => true,
             Op::Quota(quota) => enough(self, quota.need),
             Op::Parallel(parallel) => enough(self, parallel.need),
             Op::Not { is_exact } => !(*is_exact && self.is_viable(at + 1, context)),

@@ -10,6 +10,6 @@ mod system;
 
 pub use self::deciding::PlanningStats;
 pub use self::definitions::{BoredomDef, FactDef, FactForm, GoalDef, KindPlanning, Planning, StepDef};
-pub use self::reading::{OtherOffers, StepSources};
+pub use self::reading::{OtherOffers, RunningSteps, StepSources};
 pub use self::state::GoalVerdict;
 pub use self::system::{GoalBuffers, GoalHandlers, GoalIntent, GoalReport, GoalStanding, Goals, Imposition};

@@ -123,6 +123,11 @@ impl Navigator {
         Self { config, ..Self::default() }
     }
 
+    /// Its limits.
+    pub fn config(&self) -> NavigatorConfig {
+        self.config
+    }
+
     /// Changes the [`budget`](NavigatorConfig::budget) of later updates, as when the army grows.
     pub fn set_budget(&mut self, budget: u32) {
         self.config.budget = budget;

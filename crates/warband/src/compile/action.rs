@@ -108,7 +108,8 @@ fn entries(specs: &SpecsDef) -> impl Iterator<Item = ActionEntry<'_>> {
 pub(super) fn declare(specs: &SpecsDef, vocabulary: &mut Vocabulary, _: &mut Problems) {
     vocabulary.list("action", entries(specs).map(|entry| entry.name).chain(["none"]));
     vocabulary.list("action or set", specs.actions.keys().chain(specs.sets.keys()).map(String::as_str));
-    vocabulary.list("claim", specs.actions.values().flat_map(|def| def.claims.iter()).map(|claim| claim.name.as_str()));
+    let claims = specs.actions.values().map(|def| &def.claims).chain(specs.goals.values().map(|def| &def.claims));
+    vocabulary.list("claim", claims.flat_map(|claims| claims.iter()).map(|claim| claim.name.as_str()));
 }
 
 /// Gives every action and set its number, so that any definition can refer to any.

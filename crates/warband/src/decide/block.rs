@@ -70,7 +70,8 @@ impl DecisionBlock {
     fn gather_offers(&mut self, view: &DecisionView<'_>, row: u32, slot: Slot) {
         let reader = view.reader;
         let rules = view.reader.entities.rules();
-        view.state.systems.offer(slot, self.agents[row as usize], reader, &mut self.offers);
+        let bars = rows_of(&self.bars, row, |bar| bar.row);
+        view.state.systems.offer(slot, self.agents[row as usize], bars, reader, &mut self.offers);
         for index in 0..self.offers.offered.len() {
             let offer = self.offers.offered[index];
             let action = rules.action(offer.template);
@@ -151,7 +152,11 @@ impl DecisionBlock {
     pub(crate) fn priority_of(&self, view: &DecisionView<'_>, row: u32, running: &Tracker) -> f32 {
         match running.origin() {
             Origin::OWN => view.reader.entities.rules().templates.priority(running.template()),
-            _ => self.offer_of(row, running).and_then(|offer| offer.priority).unwrap_or(running.priority()),
+            _ => self
+                .offer_of(row, running)
+                .and_then(|offer| offer.priority)
+                .or_else(|| view.state.systems.present_priority(self.agents[row as usize], running, view.reader))
+                .unwrap_or(running.priority()),
         }
     }
 

@@ -120,6 +120,7 @@ impl Names<'_> {
             GoalStanding::Fallback => "has no task, and offers its fallback".to_owned(),
             GoalStanding::Holds => "holds already".to_owned(),
             GoalStanding::Unreachable => format!("has no plan: {}", goal.why.join(", and ")),
+            GoalStanding::Claimed => format!("cannot be taken up: {}", goal.why.join(", and ")),
             GoalStanding::Bored => "is set aside out of boredom".to_owned(),
             GoalStanding::NotWanted if goal.breakdown.is_some() => "scores 0".to_owned(),
             GoalStanding::NotWanted => "has no context".to_owned(),

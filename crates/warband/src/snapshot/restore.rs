@@ -19,7 +19,7 @@ impl EngineState {
     /// `self` is fresh from the specs.
     pub(super) fn restore(&mut self, mut sections: Sections<'_>, catalogue: &SavedNames) -> Result<(), String> {
         let rules = self.entities.rules().clone();
-        let renumbering = Renumbering::new(catalogue, &rules);
+        let mut renumbering = Renumbering::new(catalogue, &rules);
         let kindless;
         let upgrade = |layout, saved: &[u8]| self.entities.upgrade(layout, saved);
         let restore = |saved: &[u8]| Entities::restore(rules, saved, &renumbering);
@@ -32,7 +32,7 @@ impl EngineState {
 
         let (all, commit) = &mut self.begin_commit();
         kindless.into_iter().for_each(|(entity, kind)| commit.notify(entity, "kind_dropped", kind, Context::EMPTY));
-        all.restore(&mut sections, &renumbering, commit)?;
+        all.restore(&mut sections, &mut renumbering, commit)?;
         sections.finish()?;
         self.refit_agents(&renumbering).map_err(|reason| damaged(TRACKERS, &reason))?;
         self.deliver();
@@ -106,7 +106,7 @@ impl Systems {
     fn restore(
         &mut self,
         sections: &mut Sections<'_>,
-        renumbering: &Renumbering,
+        renumbering: &mut Renumbering,
         commit: &mut Commit<'_>,
     ) -> Result<(), String> {
         for index in 0..self.all().len() {
@@ -131,25 +131,25 @@ impl Systems {
         &mut self,
         id: SystemId,
         saved: &[u8],
-        renumbering: &Renumbering,
+        renumbering: &mut Renumbering,
         commit: &mut Commit<'_>,
     ) -> Result<(), String> {
         match id {
             SystemId::Game | SystemId::Entities | SystemId::Proximity | SystemId::Adverts => Ok(()),
-            SystemId::BehaviorStates => self.states.restore(saved, renumbering),
+            SystemId::BehaviorStates => self.states.restore(saved, renumbering, commit.entities),
             SystemId::Variables => self.variables.restore(saved, commit),
             SystemId::Kit => self.kit.restore(saved, renumbering, commit),
             SystemId::WorldMap => self.map.restore(saved),
             SystemId::Motion => self.motion.restore(saved, renumbering, commit),
             SystemId::InfluenceMaps => self.influence.restore(saved, &self.map),
-            SystemId::Claims => self.claims.restore(saved, renumbering, commit.entities),
+            SystemId::Claims => self.claims.restore(saved, renumbering, commit),
             SystemId::Attention => self.attention.restore(saved, commit),
             SystemId::Needs => self.needs.restore(saved, commit),
             SystemId::Relations => self.relations.restore(saved),
             SystemId::Memory => self.memory.restore(saved, commit),
             SystemId::Perception => self.perception.restore(saved, commit),
             SystemId::Inbox => self.inbox.restore(saved, commit.entities),
-            SystemId::Goals => self.goals.restore(saved, renumbering, commit),
+            SystemId::Goals => self.goals.restore(saved, renumbering, &mut self.claims, commit),
             SystemId::Membership => self.membership.restore(saved, commit),
             SystemId::Orders => self.with_orders(commit, |orders, commit| orders.restore(saved, renumbering, commit)),
             SystemId::Squads => self.with_squads(commit, |squads, commit| squads.restore(saved, renumbering, commit)),

@@ -42,6 +42,16 @@ impl<'d> NodeForm<'d> {
                 problems.report_at(option, Problem::new(format!("`{option}` goes with `{}`", with.join("` or `"))));
             }
         }
+        let can_resume = match form {
+            Self::Group(key, _) => key == "steps" && node.need.is_none() && node.memory != Some(false),
+            Self::Handler(handler) => handler == "path",
+            _ => false,
+        };
+        if node.resume && !can_resume {
+            let message =
+                "`resume` goes with the handler `path`, or with `steps` that has no `need` and keeps its memory";
+            problems.report_at("resume", Problem::new(message));
+        }
         Some(form)
     }
 }

@@ -9,7 +9,9 @@ impl GoalDecider<'_> {
     pub(crate) fn set_aside_exhausted(&mut self) {
         for &goal in &self.view.kind.goals {
             let is_working = self.agenda.exhaustion_of(goal).is_some_and(|exhaustion| exhaustion.slope > 0.0);
-            if is_working && self.view.is_exhausted(&self.agenda, goal, &mut self.buffer.values) {
+            let is_finishing =
+                || self.agenda.pursuits.iter().any(|p| p.task.goal == goal && p.finishing_since.is_some());
+            if is_working && !is_finishing() && self.view.is_exhausted(&self.agenda, goal, &mut self.buffer.values) {
                 let mut context = Default::default();
                 while let Some(index) =
                     self.agenda.pursuits.iter().position(|p| p.task.goal == goal && !p.task.is_imposed)

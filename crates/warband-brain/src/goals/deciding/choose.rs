@@ -1,14 +1,14 @@
 //! Chooses the task that holds each channel.
 
 use smallvec::SmallVec;
-use warband_core::Tick;
+use warband_core::{Name, Tick, math};
 use warband_expr::{Context, Scope};
 use warband_world::Channel;
 
-use super::decider::{GoalDecider, GoalThreadBuffer};
+use super::decider::{GoalBid, GoalDecider, GoalThreadBuffer};
 use crate::goals::definitions::GoalId;
 use crate::goals::reading::GoalView;
-use crate::goals::state::{Pursuit, PursuitStage, Task};
+use crate::goals::state::{Pursuit, PursuitStage, Task, UnreachableTask};
 
 /// What a task must score above to take a channel.
 #[derive(Clone, Copy, Default)]
@@ -34,8 +34,9 @@ impl GoalDecider<'_> {
         let mut candidates = TaskCandidates::default();
         self.enter_imposed(channel, to_beat.imposed, &mut candidates);
         self.enter_goals(channel, to_beat.own, &mut candidates);
-        if let Some((_, task)) = candidates.best {
-            self.adopt(self.pursuit_of(task));
+        if let Some((score, task)) = candidates.best {
+            let pursuit = self.take_up(task, score);
+            self.adopt(pursuit);
         }
         if self
             .agenda
@@ -82,6 +83,23 @@ impl GoalDecider<'_> {
     #[inline]
     fn review(&mut self, channel: Channel) -> ScoreToBeat {
         let mut to_beat = ScoreToBeat::default();
+        // A step's own effects often change the goals' scores, so while it finishes only an imposed goal can stop it.
+        let holder = self.agenda.on(channel, false).map(|index| &self.agenda.pursuits[index]);
+        if let Some(holder) = holder.filter(|holder| holder.finishing_since.is_some()) {
+            let imposed = self.view.step_priority(&holder.task);
+            if holder.running.is_none() {
+                // While it waits to resume, it gives way to a goal that would beat it at its best.
+                let goal = holder.task.goal;
+                let best =
+                    math::max(self.view.defs.templates.priority(goal.template()), self.view.current_score(holder));
+                return ScoreToBeat { own: best * self.view.defs.goal(goal).margin_factor, imposed };
+            }
+            let rival = self.agenda.on(channel, true);
+            if let Some(rival) = rival.filter(|&rival| !self.agenda.pursuits[rival].task.is_imposed) {
+                self.drop(rival);
+            }
+            return ScoreToBeat { own: f32::INFINITY, imposed };
+        }
         for index in (0..self.agenda.pursuits.len()).rev() {
             let pursuit = &self.agenda.pursuits[index];
             if pursuit.task.channel == channel && pursuit.stage != PursuitStage::Fallback {
@@ -104,11 +122,11 @@ impl GoalDecider<'_> {
     fn enter_imposed(&mut self, channel: Channel, to_beat: f32, candidates: &mut TaskCandidates) {
         for index in 0..self.agenda.imposed_tasks.len() {
             let imposed = self.agenda.imposed_tasks[index];
-            if imposed.task.channel == channel
-                && !imposed.lacks_context
-                && imposed.task.priority > candidates.to_beat(to_beat)
-            {
-                self.enter(imposed.task, imposed.task.priority, candidates);
+            if imposed.task.channel == channel && !imposed.lacks_context {
+                let priority = self.view.step_priority(&imposed.task);
+                if priority > candidates.to_beat(to_beat) {
+                    self.enter(imposed.task, priority, candidates);
+                }
             }
         }
     }
@@ -128,11 +146,7 @@ impl GoalDecider<'_> {
             view.tasks(id, |context| {
                 let score = view.score(id, &context, &[]);
                 if score > candidates.to_beat(to_beat) && !view.holds(id, &context, &[], &mut self.buffer.values) {
-                    self.enter(
-                        Task::own(view.defs, id, context, self.agenda.unreachable.is_full_of(id)),
-                        score,
-                        candidates,
-                    );
+                    self.enter(Task::own(view.defs, id, context), score, candidates);
                 }
             });
         }
@@ -140,8 +154,11 @@ impl GoalDecider<'_> {
 
     fn enter(&self, task: Task, score: f32, candidates: &mut TaskCandidates) {
         match self.agenda.unreachable.get(task.key) {
-            _ if self.agenda.find(task.key).is_some() => {}
+            _ if self.agenda.find(task.key).is_some() || self.view.refused_claim(&task).is_some() => {}
             Some(unreachable) => candidates.unreachable.push((unreachable.since, score, task)),
+            None if self.agenda.unreachable.has_many_places_like(&task) => {
+                candidates.unreachable.push((self.view.reader.now, score, task))
+            }
             None => candidates.best = Some((score, task)),
         }
     }
@@ -152,14 +169,12 @@ impl GoalDecider<'_> {
         let now = self.view.reader.now;
         let to_beat = candidates.to_beat(0.0);
         candidates.unreachable.sort_by_key(|&(since, ..)| since);
-        for &(_, _, task) in candidates.unreachable.iter().filter(|&&(_, score, _)| score > to_beat) {
-            let (Some(&unreachable), GoalThreadBuffer { offers, values, .. }) =
-                (self.agenda.unreachable.get(task.key), &mut *self.buffer)
-            else {
-                continue;
-            };
+        for &(_, score, task) in candidates.unreachable.iter().filter(|&&(_, score, _)| score > to_beat) {
+            let record = self.agenda.unreachable.get(task.key).copied();
+            let GoalThreadBuffer { offers, values, .. } = &mut *self.buffer;
             let trial = Pursuit::new(task, PursuitStage::NeedsPlan, now);
-            if now < unreachable.until
+            if let Some(unreachable) = record
+                && now < unreachable.until
                 && (unreachable.gave_up || view.read_relevant_facts(&trial, values) == unreachable.hashes.facts)
             {
                 continue;
@@ -169,22 +184,30 @@ impl GoalDecider<'_> {
             }
             self.has_asked = true;
             let plan_request = view.plan_request(&trial, &self.agenda, offers, values);
-            if plan_request.hashes == unreachable.hashes && !unreachable.gave_up {
-                self.agenda.to_mut().unreachable.put(view.defs, &task, unreachable.hashes, false, now);
+            // A new place that makes the same request as one that has no plan needs no search of its own.
+            let is_proved = |known: &UnreachableTask| known.hashes == plan_request.hashes && !known.gave_up;
+            if record.map_or_else(|| self.agenda.unreachable.of(task.goal).any(is_proved), |record| is_proved(&record))
+            {
+                self.agenda.to_mut().unreachable.put(view.defs, &task, plan_request.hashes, false, now);
                 continue;
             }
-            let mut pursuit = self.pursuit_of(task);
+            let mut pursuit = self.take_up(task, score);
             pursuit.is_rival = self.agenda.on(task.channel, false).is_some();
             self.agenda.to_mut().pursuits.push(pursuit);
             return self.ask(self.agenda.pursuits.len() - 1, plan_request);
         }
     }
 
-    fn pursuit_of(&self, task: Task) -> Pursuit {
+    /// A new pursuit of a task. It bids for its claims with this score.
+    fn take_up(&mut self, task: Task, score: f32) -> Pursuit {
         let GoalView { defs, reader, agent, .. } = self.view;
         let mut latched = Vec::new();
         if !task.is_imposed {
             defs.templates.latch(task.goal.template(), reader, &Scope::new(agent, task.context), &mut latched);
+        }
+        if !defs.goal(task.goal).claims.is_empty() {
+            let tie_break = reader.random(agent, const { Name::new("goal claims").key() });
+            self.buffer.bids.push(GoalBid { agent, task, score, tie_break, wants: self.view.wants(&task) });
         }
         Pursuit { latched: latched.into(), ..Pursuit::new(task, PursuitStage::NeedsPlan, reader.now) }
     }
@@ -245,17 +268,10 @@ impl TaskCandidates {
 
 impl GoalView<'_> {
     fn can_fall_back(&self, goal: GoalId) -> bool {
-        self.defs.goal(goal).fallback.iter().any(|&action| {
-            let mut is_possible = false;
-            self.score_each(action, Context::EMPTY, |score, _| {
-                is_possible = score > 0.0;
-                !is_possible
-            });
-            is_possible
-        })
+        self.defs.goal(goal).fallback.iter().any(|&action| self.any_scores(action, Context::EMPTY, |_, _| true))
     }
 
     fn fallback_task(&self, goal: GoalId) -> Task {
-        Task { key: self.defs.goal(goal).name.key(), ..Task::own(self.defs, goal, Context::EMPTY, false) }
+        Task { key: self.defs.goal(goal).name.key(), ..Task::own(self.defs, goal, Context::EMPTY) }
     }
 }

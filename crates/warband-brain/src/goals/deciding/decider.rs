@@ -2,13 +2,15 @@
 
 use std::borrow::Cow;
 
-use warband_core::{Entity, Name, Slot};
+use smallvec::SmallVec;
+use warband_core::{Entity, Name, Random, Slot, Tick};
 use warband_expr::Context;
+use warband_objects::Want;
 use warband_world::{Event, Notice, Offers, Request, Status};
 
 use super::searches::{PlanWaiter, SearchRequest};
 use crate::goals::definitions::{FactValues, GoalDefs};
-use crate::goals::reading::{GoalView, PlanRequest};
+use crate::goals::reading::{GoalView, PlanRequest, RunningSteps};
 use crate::goals::state::{GoalAgenda, GoalVerdict, ImposedTask, PursuitStage, Task};
 
 /// One thread's buffers, and what its agents decided.
@@ -19,7 +21,17 @@ pub(crate) struct GoalThreadBuffer {
     pub changed: Vec<(Slot, GoalAgenda)>,
     pub searches: Vec<SearchRequest>,
     pub queued: Vec<Entity>,
+    pub bids: Vec<GoalBid>,
     pub outbox: GoalOutbox,
+}
+
+/// A task that has just been taken up, and that needs its claims.
+pub(crate) struct GoalBid {
+    pub agent: Entity,
+    pub task: Task,
+    pub score: f32,
+    pub tie_break: Random,
+    pub wants: SmallVec<[Want; 2]>,
 }
 
 /// The events, requests and verdicts to pass to the rest of the engine.
@@ -37,6 +49,9 @@ pub(crate) struct GoalDecider<'a> {
     /// Whether it can request a plan without queuing, and whether it has done so.
     pub may_ask: bool,
     pub has_asked: bool,
+    /// Whether the planner has time to look for cheaper plans.
+    pub may_review: bool,
+    pub running: &'a RunningSteps<'a>,
 }
 
 impl GoalOutbox {
@@ -61,8 +76,8 @@ impl GoalOutbox {
 }
 
 impl GoalDecider<'_> {
-    pub(crate) fn ask(&mut self, index: usize, PlanRequest { request, hashes, awaits_retry }: PlanRequest) {
-        let GoalView { defs, agent, reader, .. } = self.view;
+    pub(crate) fn ask(&mut self, index: usize, plan_request: PlanRequest) {
+        let GoalView { defs, reader, .. } = self.view;
         let domain_index = self.view.domain_index();
         let pursuit = &mut self.agenda.to_mut().pursuits[index];
         let wanted = if pursuit.stage == PursuitStage::NeedsPlan { reader.now } else { pursuit.since };
@@ -76,12 +91,35 @@ impl GoalDecider<'_> {
             self.view.read((task.goal, &task.context), &[], counters.iter().copied(), values);
             pursuit.before = counters.iter().map(|&id| (id, values[id])).collect();
         }
-        let waiter = PlanWaiter { agent, key: pursuit.task.key, wanted, asked: reader.now, hashes, awaits_retry };
+        self.request_plan(index, wanted, plan_request);
+    }
+
+    /// Passes a pursuit's request on to the searches. `wanted` is when it came to want the plan.
+    pub(crate) fn request_plan(&mut self, index: usize, wanted: Tick, plan_request: PlanRequest) {
+        let GoalView { defs, agent, reader, .. } = self.view;
+        let PlanRequest { request, hashes, awaits_retry } = plan_request;
+        let domain_index = self.view.domain_index();
+        let waiter = PlanWaiter {
+            agent,
+            key: self.agenda.pursuits[index].task.key,
+            wanted,
+            asked: reader.now,
+            hashes,
+            awaits_retry,
+        };
         self.buffer.searches.push(SearchRequest {
             domain_index,
             request: defs.step_domain(domain_index).domain.narrow(&request),
             waiter,
         });
+    }
+
+    /// Has a pursuit ask for its plan in a later tick.
+    pub(crate) fn queue(&mut self, index: usize) {
+        let pursuit = &mut self.agenda.to_mut().pursuits[index];
+        pursuit.stage = PursuitStage::Queued;
+        pursuit.since = self.view.reader.now;
+        self.buffer.queued.push(self.view.agent);
     }
 
     pub(crate) fn tell(&mut self, what: &'static str, task: &Task) {

@@ -19,6 +19,10 @@ impl GoalDecider<'_> {
             self.drop(index);
             return self.end_imposed(&task, false);
         }
+        if pursuit.finishing_since.is_some() && pursuit.running.is_none() && self.waits_to_resume(index) {
+            return;
+        }
+        let pursuit = &self.agenda.pursuits[index];
         let Some(plan) = &pursuit.plan else {
             let values = &mut self.buffer.values;
             if pursuit.stage != PursuitStage::Fallback
@@ -40,16 +44,27 @@ impl GoalDecider<'_> {
             && pursuit.stage == PursuitStage::Ready
             && pursuit.is_running()
             && pursuit.pending.is_empty()
+            && pursuit.finishing_since.is_none()
         {
             return;
         }
         let is_reached = next == Some(plan.steps.len());
         let has_pending = !pursuit.pending.is_empty();
-        let overtaken = pursuit.running.filter(|_| next > Some(pursuit.at as usize));
+        let at = Some(pursuit.at as usize);
+        let under_way = pursuit.running.filter(|_| pursuit.stage == PursuitStage::Ready && pursuit.is_running());
+        let shown = under_way.map(|step| self.shown_effects(index, step)).unwrap_or_default();
+        let overtaken = pursuit.running.filter(|_| next > at);
         if let Some(step) = overtaken {
             self.agenda.to_mut().failed_steps.forget_expired(step, view.reader.now);
         }
         let next = if has_pending { self.check_pending(index, next) } else { next };
+        let pursuit = &self.agenda.pursuits[index];
+        if let Some((step, plan)) = under_way.zip(pursuit.plan.as_ref())
+            && (pursuit.finishing_since.is_some() || next > at && shown.any || next < at && shown.all_gains)
+            && self.lets_step_finish(index, step, next.and_then(|next| plan.steps.get(next).copied()))
+        {
+            return;
+        }
         if is_reached {
             self.agenda.to_mut().remove(index);
             self.tell("plan_completed", &task);
@@ -149,6 +164,16 @@ impl GoalDecider<'_> {
         }
     }
 
+    /// Whether a step that was displaced while it finished stays on offer, to go on where it was.
+    fn waits_to_resume(&mut self, index: usize) -> bool {
+        let step = self.agenda.pursuits[index].step().filter(|&step| self.running.behaviors.get(step).resumes());
+        let waits = step.is_some_and(|step| self.can_start(index, step));
+        if !waits {
+            self.agenda.to_mut().pursuits[index].finishing_since = None;
+        }
+        waits
+    }
+
     fn can_start(&mut self, index: usize, step: TemplateId) -> bool {
         let view = self.view;
         let pursuit = &self.agenda.pursuits[index];
@@ -157,7 +182,13 @@ impl GoalDecider<'_> {
         let is_late = view.reader.now.saturating_sub(pursuit.since) > view.defs.goal(pursuit.task.goal).retry;
         view.supposing(pursuit, |view| {
             others.clear();
-            view.gather(|id| id == step, is_late || view.is_lent(step), others);
+            view.gather(
+                &pursuit.task,
+                &self.agenda.failed_steps,
+                |id| id == step,
+                is_late || view.is_lent(step),
+                others,
+            );
             view.context_for((&pursuit.task, step), &self.agenda, others, false)
         })
         .is_some()

@@ -9,7 +9,7 @@ use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 use smallvec::{SmallVec, smallvec};
 use warband_core::{Entity, Scratch, Tick, parallel};
-use warband_goap::{Outcome, PlanCache, Request, Search};
+use warband_goap::{Domain, Outcome, PlanCache, Request, Search};
 
 use super::stats::PlanningStats;
 use crate::goals::definitions::GoalDefs;
@@ -21,6 +21,8 @@ const SLICE: u64 = 2_000;
 const MAX_LONG: usize = 64;
 /// The fewest first slices that are worth a thread.
 const MIN_PER_THREAD: usize = 8;
+/// The work that a restore may spend on searching again for cached outcomes that the snapshot does not hold.
+const RESTORE_WORK: u64 = 100_000_000;
 
 pub(crate) struct SearchRequest {
     pub domain_index: u32,
@@ -45,6 +47,7 @@ pub(crate) struct PlanWaiter {
 pub(crate) struct SearchAnswer {
     pub waiter: PlanWaiter,
     pub domain_index: u32,
+    pub request: Arc<Request>,
     pub outcome: Outcome,
 }
 
@@ -103,7 +106,7 @@ impl PlanSearches {
         stats.requests += 1;
         if let Some(outcome) = self.caches[domain_index as usize].get_narrowed(&request) {
             stats.from_cache += 1;
-            return Some(SearchAnswer { waiter, domain_index, outcome: outcome.clone() });
+            return Some(SearchAnswer { waiter, domain_index, request: Arc::new(request), outcome: outcome.clone() });
         }
         let key = (domain_index, Arc::new(request));
         if let Some(waiters) = self.waiters.get_mut(&key) {
@@ -126,6 +129,11 @@ impl PlanSearches {
     /// How many searches are under way or waiting for their turn.
     pub(crate) fn len(&self) -> usize {
         self.fresh.len() + self.long.len()
+    }
+
+    /// Whether any search has yet to get its first slice.
+    pub(crate) fn has_backlog(&self) -> bool {
+        !self.fresh.is_empty()
     }
 
     /// Spends about `budget`, in rounds whose slices are fixed before any runs. Gives what it spent.
@@ -209,7 +217,12 @@ impl PlanSearches {
             let Some(outcome) = job.outcome.take() else { return true };
             let domain_index = job.key.0;
             let waiters = self.waiters.remove(&job.key).into_iter().flatten();
-            answers.extend(waiters.map(|waiter| SearchAnswer { waiter, domain_index, outcome: outcome.clone() }));
+            answers.extend(waiters.map(|waiter| SearchAnswer {
+                waiter,
+                domain_index,
+                request: job.key.1.clone(),
+                outcome: outcome.clone(),
+            }));
             self.caches[domain_index as usize].insert_narrowed(job.key.1.clone(), outcome);
             false
         });
@@ -228,22 +241,41 @@ impl PlanSearches {
         }
     }
 
-    /// Restores what was saved under the same domains, by running the searches again.
-    pub(crate) fn restore(&mut self, defs: &GoalDefs, cache: u32, saved: SavedSearches) -> Result<(), String> {
+    /// The outcome of each cached request, in the order that [`save`](Self::save) lists them.
+    pub(crate) fn cached_outcomes(&self) -> Vec<Outcome> {
+        self.caches.iter().flat_map(PlanCache::entries).map(|(_, outcome)| outcome.clone()).collect()
+    }
+
+    /// Restores what was saved under the same domains, and runs the long searches again as far as they had got.
+    pub(crate) fn restore(
+        &mut self,
+        defs: &GoalDefs,
+        saved: SavedSearches,
+        outcomes: Vec<Outcome>,
+    ) -> Result<(), String> {
         let check = |domain_index: u32, request: &Request| {
             let step_domain = defs.domains.get(domain_index as usize).filter(|_| request.budget == defs.budget);
             let domain = &step_domain.ok_or("a request for a plan does not fit the specs")?.domain;
             domain.check(request).map(|()| domain).map_err(|problem| problem.message)
         };
-        for (domain_index, keys) in (0..).zip(&saved.caches).filter(|(_, keys)| !keys.is_empty()) {
-            let domain = keys.iter().map(|key| check(domain_index, key)).collect::<Result<Vec<_>, _>>()?[0];
-            self.caches[domain_index as usize] =
-                PlanCache::restore(domain, cache as usize, keys).map_err(|p| p.message)?;
+        let mut outcomes = outcomes.into_iter();
+        let mut work_left = RESTORE_WORK;
+        for (domain_index, keys) in (0..).zip(saved.caches) {
+            for key in keys {
+                let domain = check(domain_index, &key)?;
+                // An entry that is left out is searched for again, within a tick's budget, when an agent next needs it.
+                let Some(outcome) = outcomes.next().or_else(|| search_within(domain, &key, &mut work_left)) else {
+                    continue;
+                };
+                domain.check_outcome(&key, &outcome).map_err(|problem| problem.message)?;
+                self.caches[domain_index as usize].insert_narrowed(Arc::new(key), outcome);
+            }
         }
-        for (queue, jobs) in [&mut self.fresh, &mut self.long].into_iter().zip(saved.queues) {
+        for ((queue, running), jobs) in [(&mut self.fresh, 0), (&mut self.long, MAX_LONG)].into_iter().zip(saved.queues)
+        {
             for SavedPlanSearch { domain_index, request, work, waiters } in jobs {
                 let domain = check(domain_index, &request)?;
-                let work = work.filter(|_| queue.len() < MAX_LONG);
+                let work = work.filter(|_| queue.len() < running);
                 let search = work.map(|work| Search::resume(domain, request.clone(), work));
                 let key = (domain_index, Arc::new(request));
                 self.waiters.insert(key.clone(), waiters);
@@ -252,6 +284,13 @@ impl PlanSearches {
         }
         Ok(())
     }
+}
+
+/// The outcome of a search, if it ends within the work that is left.
+fn search_within(domain: &Domain, request: &Request, work_left: &mut u64) -> Option<Outcome> {
+    let search = (*work_left > 0).then(|| Search::resume(domain, request.clone(), *work_left))?;
+    *work_left = work_left.saturating_sub(search.work());
+    search.outcome().cloned()
 }
 
 impl PlanSearch {

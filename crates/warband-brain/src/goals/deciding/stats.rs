@@ -30,6 +30,8 @@ pub struct PlanningStats {
     pub unfinished: u64,
     /// How many requests were answered after each number of ticks, from 0. Waits of over 1,024 count as that.
     pub waits: Vec<u64>,
+    /// The most ticks after which a request was answered.
+    pub longest_wait: Tick,
 }
 
 impl PlanningStats {
@@ -41,12 +43,28 @@ impl PlanningStats {
             seen += count;
             seen as f64 >= wanted
         };
-        self.waits.iter().position(suffices).unwrap_or(0) as Tick
+        match self.waits.iter().position(suffices).unwrap_or(0) {
+            LONGEST_WAIT => self.longest_wait,
+            ticks => ticks as Tick,
+        }
     }
 
     pub(crate) fn note_wait(&mut self, ticks: Tick) {
+        self.longest_wait = self.longest_wait.max(ticks);
         let ticks = (ticks as usize).min(LONGEST_WAIT);
         self.waits.resize(self.waits.len().max(ticks + 1), 0);
         self.waits[ticks] += 1;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_very_long_wait_is_not_understated() {
+        let mut stats = PlanningStats::default();
+        [3, 5000].into_iter().for_each(|ticks| stats.note_wait(ticks));
+        assert_eq!([stats.wait(0.5), stats.wait(1.0)], [3, 5000]);
     }
 }

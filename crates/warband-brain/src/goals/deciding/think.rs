@@ -7,20 +7,25 @@ use warband_core::Slot;
 use warband_world::WorldReader;
 
 use super::decider::{GoalDecider, GoalThreadBuffer};
-use crate::goals::reading::{GoalInputs, GoalView, StepSources};
-use crate::goals::state::{GoalAgenda, PursuitStage};
+use crate::goals::reading::{GoalInputs, GoalView, RunningSteps, StepSources};
+use crate::goals::state::{GoalAgenda, Pursuit, PursuitStage};
+
+/// What every agent that thinks in one tick reads.
+#[derive(Clone, Copy)]
+pub(crate) struct ThinkRound<'a> {
+    pub goals: GoalInputs<'a>,
+    pub sources: &'a StepSources<'a>,
+    pub running: &'a RunningSteps<'a>,
+    pub reader: &'a WorldReader<'a>,
+    pub is_unhurried: bool,
+    /// Whether no agent is waiting to have its first search started.
+    pub may_review: bool,
+}
 
 impl GoalThreadBuffer {
     /// Thinks for some agents, of whom the first `askers` that want a plan can ask for it at once.
-    pub(crate) fn think(
-        &mut self,
-        goals: GoalInputs<'_>,
-        due: &[Slot],
-        mut askers: u64,
-        is_unhurried: bool,
-        sources: &StepSources<'_>,
-        reader: &WorldReader<'_>,
-    ) {
+    pub(crate) fn think(&mut self, round: &ThinkRound<'_>, due: &[Slot], mut askers: u64) {
+        let ThinkRound { goals, sources, running, reader, is_unhurried, may_review } = *round;
         self.values.0.resize(goals.defs.facts.len(), 0);
         let empty = GoalAgenda::default();
         for &slot in due {
@@ -28,7 +33,15 @@ impl GoalThreadBuffer {
             let agenda = goals.agendas.get(slot);
             if agenda.is_some() || !view.kind.goals.is_empty() {
                 let agenda = Cow::Borrowed(agenda.unwrap_or(&empty));
-                let mut decider = GoalDecider { view, agenda, buffer: self, may_ask: askers > 0, has_asked: false };
+                let mut decider = GoalDecider {
+                    view,
+                    agenda,
+                    buffer: self,
+                    may_ask: askers > 0,
+                    has_asked: false,
+                    may_review,
+                    running,
+                };
                 decider.think();
                 decider.ask_or_queue(is_unhurried);
                 askers -= u64::from(decider.has_asked);
@@ -43,7 +56,13 @@ impl GoalThreadBuffer {
 impl GoalDecider<'_> {
     fn think(&mut self) {
         for index in (0..self.agenda.pursuits.len()).rev() {
+            let Pursuit { task, stage, since, .. } = self.agenda.pursuits[index];
+            let is_between_steps = stage == PursuitStage::Finished
+                && self.view.reader.now.saturating_sub(since) >= self.view.defs.goal(task.goal).retry;
             self.follow(index);
+            if self.agenda.pursuits.get(index).is_some_and(|pursuit| pursuit.task.key == task.key) {
+                self.review_plan(index, is_between_steps);
+            }
         }
         for index in (0..self.agenda.imposed_tasks.len()).rev() {
             self.review_imposed(index);
@@ -70,10 +89,7 @@ impl GoalDecider<'_> {
             match self.agenda.pursuits[index].stage {
                 PursuitStage::NeedsPlan if self.may_ask => self.has_asked = true,
                 PursuitStage::NeedsPlan => {
-                    let pursuit = &mut self.agenda.to_mut().pursuits[index];
-                    pursuit.stage = PursuitStage::Queued;
-                    pursuit.since = self.view.reader.now;
-                    self.buffer.queued.push(self.view.agent);
+                    self.queue(index);
                     continue;
                 }
                 PursuitStage::Dequeued => {}

@@ -7,6 +7,7 @@ use indexmap::{IndexMap, IndexSet};
 use warband_core::{Problem, Problems, Step as PathStep, Type};
 use warband_expr::{ContextsDef, Expr, Names, Word};
 use warband_goap::{ActionDef, ActionId, Budget, Domain, DomainDef, Effect, FactDef as Range};
+use warband_objects::ClaimList;
 use warband_utility::{Curves, TemplateDef, TemplateId};
 use warband_world::{KindId, Rules, SystemId};
 
@@ -119,6 +120,7 @@ impl Planning<'_> {
                 defs.templates.add(name, &def.template(), Names::AGENT, &mut rules.program, curves, problems);
                 let goal = def.compile(name, fact_exprs, defs, whole, rules, problems);
                 defs.goal_ids.insert(goal.name, GoalId(defs.goals.len() as u32));
+                defs.has_claims |= !goal.claims.is_empty();
                 defs.goals.push(goal);
             });
         }
@@ -305,14 +307,27 @@ impl GoalDef {
         }
         let wants = whole.goal(self.wants.iter().cloned());
         let wants = wants.map_err(|error| problems.at("wants", |problems| error.report(problems))).unwrap_or_default();
+        let aliases = self.aliases();
+        let names = Names { aliases: &aliases, ..Names::CONTEXT };
+        let claims = problems.at("claims", |problems| ClaimList::compile(&self.claims, names, rules, problems));
+        let step_priority_expr = self
+            .step_priority_expression
+            .as_ref()
+            .map(|formula| rules.program.compile("step_priority", formula, Type::Number, names, problems));
         let input = |alias: &String| Some(rules.program.vocabulary().get(Word::Input, alias)?.address.index);
         let goal = CompiledGoal {
-            aliases: self.aliases().iter().filter_map(input).collect(),
+            aliases: aliases.iter().filter_map(input).collect(),
             name: rules.lasting_name(name),
             channel: problems.take("channel", rules.channel(&self.channel)).unwrap_or_default(),
             conditions: wants.conditions().iter().map(|&bound| defs.fact(bound.fact).widened(bound)).collect(),
             margin_factor: 1.0 + problems.in_range("margin", self.margin, 0.0, f32::INFINITY),
-            step_priority: positive("step_priority", self.step_priority, problems),
+            step_priority: if step_priority_expr.is_some() {
+                0.0
+            } else {
+                positive("step_priority", self.step_priority, problems)
+            },
+            step_priority_expr,
+            claims,
             grace: rules.ticks("grace", self.grace, problems),
             retry: rules.ticks("retry", self.retry, problems).max(1),
             factor: problems.in_range("factor", self.factor, 1.0, 1000.0),

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use warband_core::{Name, Tick};
 use warband_expr::Expr;
 use warband_goap::{ActionId, Budget, Domain, FactBound, FactId};
+use warband_objects::ClaimList;
 use warband_utility::{TemplateId, Templates};
 use warband_world::{Channel, KindId};
 
@@ -32,6 +33,8 @@ pub(crate) struct GoalDefs {
     pub kinds: Vec<KindGoals>,
     /// The first domain has every step. There is one more for each other set of steps that a kind has.
     pub domains: Vec<StepDomain>,
+    /// Whether any goal claims anything.
+    pub has_claims: bool,
     pub budget: Budget,
     /// A hash of all that a saved request's meaning depends on.
     pub fingerprint: u64,
@@ -49,7 +52,10 @@ pub(crate) struct CompiledGoal {
     pub aliases: Vec<u32>,
     /// One plus its `margin`. A rival must beat its score times this.
     pub margin_factor: f32,
+    /// 0 if it is an expression.
     pub step_priority: f32,
+    pub step_priority_expr: Option<Expr>,
+    pub claims: ClaimList,
     pub grace: Tick,
     pub retry: Tick,
     pub factor: f32,

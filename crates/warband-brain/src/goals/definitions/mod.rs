@@ -8,6 +8,6 @@ mod reachability;
 mod spec;
 
 pub use self::compile::{KindPlanning, Planning};
-pub(super) use self::compiled::{CompiledStep, GoalDefs, GoalId, KindGoals};
+pub(super) use self::compiled::{CompiledStep, GoalDefs, GoalId, GoalRelevance, KindGoals};
 pub(super) use self::fact::{FactValues, StepEffect};
 pub use self::spec::{BoredomDef, FactDef, FactForm, GoalDef, StepDef};

@@ -10,6 +10,7 @@ use serde::{Deserialize, Deserializer};
 use warband_core::{OneOrMany, OrName};
 use warband_expr::{ContextsDef, Formula};
 use warband_goap::{ByName, Condition, Effect};
+use warband_objects::ClaimDef;
 use warband_utility::ConsiderationDef;
 
 /// Something that plans reason about: a flag, a symbol if it has `values`, or a counter if it has `max`.
@@ -34,7 +35,8 @@ pub struct FactForm(pub FactDef);
 
 /// A state of affairs that a brain wants, and how much.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields, remote = "Self")]
+#[schemars(rename = "GoalDef")]
 pub struct GoalDef {
     /// What its score against other goals is multiplied by, 0 or more. 1 by default.
     pub priority: f32,
@@ -52,8 +54,16 @@ pub struct GoalDef {
     pub channel: String,
     /// How much a rival goal must beat it by while it is pursued, 0 or more. 0.25 by default.
     pub margin: f32,
-    /// The priority at which its steps compete with other actions, above 0. 6 by default.
+    /// What it must hold for as long as it is pursued. A task whose claims cannot be had does not compete.
+    pub claims: OneOrMany<OrName<ClaimDef>>,
+    /// The priority at which its steps compete with other actions, above 0, unless `step_priority_expression` is set.
+    #[serde(skip)]
     pub step_priority: f32,
+    /// The priority at which its steps compete with other actions: a number above 0, or an expression. While that gives
+    /// 0 or less, the task does not compete. 6 by default.
+    // Specs write both fields as `step_priority`, and a number is moved to the one above.
+    #[serde(rename = "step_priority")]
+    pub step_priority_expression: Option<Formula>,
     /// Seconds for which a finished step's effects are assumed before it counts as failed. 1 by default.
     pub grace: f32,
     /// Seconds before it looks again for a way, or tries a failed step again. Repeats double it. 0.5 by default.
@@ -101,6 +111,18 @@ impl GoalDef {
     }
 }
 
+impl<'de> Deserialize<'de> for GoalDef {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let mut def = Self::deserialize(deserializer)?;
+        let number = def.step_priority_expression.as_ref().and_then(|formula| formula.0.parse().ok());
+        if let Some(number) = number.filter(|number: &f32| number.is_finite()) {
+            def.step_priority = number;
+            def.step_priority_expression = None;
+        }
+        Ok(def)
+    }
+}
+
 impl Default for GoalDef {
     fn default() -> Self {
         Self {
@@ -112,7 +134,9 @@ impl Default for GoalDef {
             wants: ByName::default(),
             channel: "main".to_owned(),
             margin: 0.25,
+            claims: OneOrMany::default(),
             step_priority: 6.0,
+            step_priority_expression: None,
             grace: 1.0,
             retry: 0.5,
             factor: 1.0,

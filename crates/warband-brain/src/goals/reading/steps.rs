@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use warband_core::{Entity, Name, Random, Vec2};
 use warband_expr::{Context, Contexts, Reads, Scope};
-use warband_goap::Request;
+use warband_goap::{ActionId, Request};
 use warband_utility::TemplateId;
 use warband_world::{Channel, Offer, Offers, Origin, SystemId};
 
@@ -38,12 +38,13 @@ impl GoalView<'_> {
             // A step that has started keeps its context, so there is nothing to fetch.
             (PursuitStage::Ready, Some(step)) if !(pursuit.is_running() && self.can_keep(step)) => {
                 let own = self.own_context(task, step);
-                offers.offered.extend(own.map(|context| offer(step, context, task.priority)));
+                let priority = self.step_priority(task);
+                offers.offered.extend(own.map(|context| offer(step, context, priority)));
                 let mut kept = offers.offered.len();
-                let theirs = kept..self.gather(|id| id == step, self.is_lent(step), offers);
+                let theirs = kept..self.gather(task, failed_steps, |id| id == step, self.is_lent(step), offers);
                 for index in theirs {
                     if let Some(context) = self.lent_context(task, step, &offers.offered[index]) {
-                        offers.offered[kept] = offer(step, context, task.priority);
+                        offers.offered[kept] = offer(step, context, priority);
                         kept += 1;
                     }
                 }
@@ -81,36 +82,28 @@ impl GoalView<'_> {
         if others.forbidden.contains(&step) || agenda.would_recurse(task, step) {
             return None;
         }
-        let failed_steps = &agenda.failed_steps;
         let mut best = None::<(f32, Context)>;
-        for offered in self.offered_contexts(task, step, others) {
-            self.score_each(step, offered, |score, context| {
-                let is_barred = || {
-                    failed_steps
-                        .barred_contexts(step, self.reader.now)
-                        .any(|barred| barred.is_none_or(|barred| barred == context))
-                };
-                if score > best.map_or(0.0, |best| best.0) && !is_barred() {
+        self.offered_contexts(task, step, others).any(|offered| {
+            self.any_scores(step, offered, |score, context| {
+                if score > best.map_or(0.0, |best| best.0)
+                    && !agenda.failed_steps.is_barred(step, &context, self.reader.now)
+                {
                     best = Some((score, context));
                 }
-                wants_best || best.is_none()
-            });
-            if best.is_some() && !wants_best {
-                break;
-            }
-        }
+                !wants_best && best.is_some()
+            })
+        });
         best.map(|(_, context)| context)
     }
 
-    /// Scores an action with each context that an offer of it makes, for as long as `visit` says to go on.
-    pub(crate) fn score_each(&self, action: TemplateId, offered: Context, mut visit: impl FnMut(f32, Context) -> bool) {
-        let templates = &self.entities.rules().templates;
-        Contexts::with_spare(|contexts| {
-            templates.fetch(action, self.reader, &Scope::new(self.agent, offered), contexts);
-            contexts.iter().map(|context| context.or(&offered)).all(|context| {
-                visit(templates.score(action, 1.0, self.reader, &Scope::new(self.agent, context), &[]), context)
-            });
-        });
+    /// Whether an offer of an action makes any context that scores above 0 and that `accept` accepts.
+    pub(crate) fn any_scores(
+        &self,
+        action: TemplateId,
+        offered: Context,
+        accept: impl FnMut(f32, Context) -> bool,
+    ) -> bool {
+        self.entities.rules().templates.any_scores(action, self.reader, &Scope::new(self.agent, offered), accept)
     }
 
     /// Reads the facts that matter to a pursuit, and gives their hash.
@@ -143,25 +136,16 @@ impl GoalView<'_> {
             Request::new(start, goal.wants.clone()).with_factor(goal.factor.into()).with_budget(self.defs.budget);
         let mut offers = Random::new(0);
         let mut awaits_retry = false;
-        self.supposing(pursuit, |view| {
-            others.clear();
-            view.gather(|step| relevance.steps.binary_search(&step).is_ok(), true, others);
-            for (&action, &step) in relevance.actions.iter().zip(&relevance.steps) {
-                let cost = view.defs.step(step).cost;
-                let context = |view: &GoalView<'_>| view.context_for((task, step), agenda, others, cost.is_some());
-                match (context(view).or_else(|| view.with_stocks_waived(step, context)), cost) {
-                    (Some(context), Some(cost)) => {
-                        let cost = view.reader.number(cost, &Scope::new(view.agent, context));
-                        request.set_cost(action, quantised(cost).into());
-                    }
-                    (Some(_), None) => {}
-                    (None, _) => request.switch_off(action),
-                }
-                if request.offers(action) {
-                    offers = offers.with(step.0.into());
-                } else {
-                    awaits_retry |= agenda.failed_steps.will_retry(step, view.reader.now);
-                }
+        self.each_relevant_step(pursuit, agenda, others, |action, step, cost| {
+            match cost {
+                Some(cost) if self.defs.step(step).cost.is_some() => request.set_cost(action, cost),
+                Some(_) => {}
+                None => request.switch_off(action),
+            }
+            if cost.is_some() {
+                offers = offers.with(step.0.into());
+            } else {
+                awaits_retry |= agenda.failed_steps.will_retry(step, self.reader.now);
             }
         });
         PlanRequest {
@@ -171,8 +155,34 @@ impl GoalView<'_> {
         }
     }
 
-    /// Runs `look` with a step's claims on the agent's own stocks waived, where a stock has the name of one of the step's facts.
-    /// Earlier steps of the plan can provide those.
+    /// Visits each step that can matter to a pursuit, with its sampled cost: 0 if its cost is a constant, and `None` if
+    /// it cannot be taken.
+    pub(crate) fn each_relevant_step(
+        &self,
+        pursuit: &Pursuit,
+        agenda: &GoalAgenda,
+        others: &mut Offers,
+        mut visit: impl FnMut(ActionId, TemplateId, Option<f64>),
+    ) {
+        let task = &pursuit.task;
+        let relevance = self.defs.relevance(self.domain_index(), task.goal);
+        self.supposing(pursuit, |view| {
+            others.clear();
+            view.gather(task, &agenda.failed_steps, |step| relevance.steps.binary_search(&step).is_ok(), true, others);
+            for (&action, &step) in relevance.actions.iter().zip(&relevance.steps) {
+                let cost = view.defs.step(step).cost;
+                let context = |view: &GoalView<'_>| view.context_for((task, step), agenda, others, cost.is_some());
+                let sample = |context| {
+                    cost.map_or(0.0, |cost| quantised(view.reader.number(cost, &Scope::new(view.agent, context))))
+                };
+                let cost = context(view).or_else(|| view.with_stocks_waived(step, context)).map(sample);
+                visit(action, step, cost.filter(|cost| cost.is_finite()).map(f64::from));
+            }
+        });
+    }
+
+    /// Runs `look` with a step's claims on the agent's own stocks waived, where a stock has the name of one of the
+    /// step's facts. Earlier steps of the plan can provide those.
     fn with_stocks_waived<T>(&self, step: TemplateId, look: impl FnOnce(&GoalView<'_>) -> Option<T>) -> Option<T> {
         let claims = Some(self.sources.claims).filter(|claims| claims.is_contested(step))?;
         let domain = &self.defs.step_domain(self.domain_index()).domain;
@@ -184,8 +194,20 @@ impl GoalView<'_> {
 
     /// Adds the adverts of the `wanted` actions, and if `is_thorough` all that other systems offer and forbid.
     /// Gives how many offers there then are.
-    pub(crate) fn gather(&self, wanted: impl Fn(TemplateId) -> bool, is_thorough: bool, offers: &mut Offers) -> usize {
-        self.sources.adverts.offer_some(self.slot, self.agent, self.reader, wanted, &mut offers.offered);
+    pub(crate) fn gather(
+        &self,
+        task: &Task,
+        failed_steps: &FailedSteps,
+        wanted: impl Fn(TemplateId) -> bool,
+        is_thorough: bool,
+        offers: &mut Offers,
+    ) -> usize {
+        let is_usable = |offer: &Offer| {
+            let step = offer.template;
+            let is_allowed = |_, context| !failed_steps.is_barred(step, &context, self.reader.now);
+            self.lent_context(task, step, offer).is_some_and(|offered| self.any_scores(step, offered, is_allowed))
+        };
+        self.sources.adverts.offer_some(self.slot, self.agent, self.reader, wanted, is_usable, &mut offers.offered);
         if is_thorough {
             self.sources.others.offer(self.slot, self.agent, self.reader, offers);
         }
@@ -198,12 +220,12 @@ impl GoalView<'_> {
         let mut zero = None;
         for offered in self.offered_contexts(task, step, others) {
             is_offered = true;
-            self.score_each(step, offered, |_, context| {
-                let scope = Scope::new(self.agent, context);
-                let factors = self.entities.rules().templates.breakdown(step, 1.0, self.reader, &scope, &[]).factors;
-                zero = zero.take().or(factors.into_iter().find(|factor| factor.output == 0.0));
-                zero.is_none()
-            });
+            let templates = &self.entities.rules().templates;
+            let mut contexts = Contexts::default();
+            templates.fetch(step, self.reader, &Scope::new(self.agent, offered), &mut contexts);
+            let scopes = contexts.iter().map(|context| Scope::new(self.agent, context.or(&offered)));
+            let mut factors = scopes.flat_map(|scope| templates.breakdown(step, 1.0, self.reader, &scope, &[]).factors);
+            zero = zero.or_else(|| factors.find(|factor| factor.output == 0.0));
         }
         match zero {
             _ if others.forbidden.contains(&step) => "is forbidden".to_owned(),
@@ -227,7 +249,7 @@ impl GoalView<'_> {
     }
 
     /// A step runs on its goal's channel, unless it names one of its own.
-    fn channel_for(&self, task: &Task, step: TemplateId) -> Channel {
+    pub(crate) fn channel_for(&self, task: &Task, step: TemplateId) -> Channel {
         match self.entities.rules().action(step).channel {
             Channel::MAIN => task.channel,
             own => Channel { depth: task.channel.depth, ..own },

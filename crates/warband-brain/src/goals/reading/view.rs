@@ -1,9 +1,10 @@
 //! What one agent can tell of its goals by reading the world.
 
-use warband_core::{Entity, Slot};
+use smallvec::SmallVec;
+use warband_core::{Entity, Slot, math};
 use warband_expr::{Context, Contexts, Scope};
 use warband_goap::FactId;
-use warband_objects::{Adverts, Claims};
+use warband_objects::{Adverts, Claims, Want};
 use warband_utility::TemplateId;
 use warband_world::{Entities, Offers, SystemId, WorldReader};
 
@@ -91,14 +92,44 @@ impl<'a> GoalView<'a> {
     pub(crate) fn score(&self, goal: GoalId, context: &Context, latched: &[f32]) -> f32 {
         let templates = &self.defs.templates;
         let id = goal.template();
+        if self.defs.goal(goal).step_priority_expr.is_some() && self.priority_of_goal(goal, context) == 0.0 {
+            return 0.0;
+        }
         templates.score(id, templates.priority(id), self.reader, &Scope::new(self.agent, *context), latched)
+    }
+
+    /// The priority of a task's steps.
+    #[inline]
+    pub(crate) fn step_priority(&self, task: &Task) -> f32 {
+        if task.priority > 0.0 { task.priority } else { self.priority_of_goal(task.goal, &task.context) }
+    }
+
+    /// What a goal's `step_priority` expression gives, or 0 if that is missing or less.
+    fn priority_of_goal(&self, goal: GoalId, context: &Context) -> f32 {
+        let expr = self.defs.goal(goal).step_priority_expr;
+        let priority = expr.map_or(0.0, |expr| self.reader.number(expr, &Scope::new(self.agent, *context)));
+        if priority > 0.0 { math::min(priority, f32::MAX) } else { 0.0 }
+    }
+
+    /// What a task would claim.
+    pub(crate) fn wants(&self, task: &Task) -> SmallVec<[Want; 2]> {
+        self.defs.goal(task.goal).claims.wants(self.reader, &Scope::new(self.agent, task.context)).collect()
+    }
+
+    /// The first of a task's claims that cannot be had.
+    #[inline]
+    pub(crate) fn refused_claim(&self, task: &Task) -> Option<Want> {
+        if self.defs.goal(task.goal).claims.is_empty() {
+            return None;
+        }
+        self.sources.claims.first_refused(self.slot, task.purpose(), &self.wants(task)).copied()
     }
 
     /// A pursuit's score now. An imposed one scores its priority.
     #[inline]
     pub(crate) fn current_score(&self, pursuit: &Pursuit) -> f32 {
-        let Task { goal, context, priority, is_imposed, .. } = &pursuit.task;
-        if *is_imposed { *priority } else { self.score(*goal, context, &pursuit.latched) }
+        let Task { goal, context, is_imposed, .. } = &pursuit.task;
+        if *is_imposed { self.step_priority(&pursuit.task) } else { self.score(*goal, context, &pursuit.latched) }
     }
 
     /// Reads these facts for a goal with this context.

@@ -7,8 +7,10 @@ use warband_expr::Context;
 use warband_utility::TemplateId;
 use warband_world::{ReferenceScan, Renumbering};
 
-/// How many failures are remembered. The oldest is forgotten first.
-const MAX_FAILURES: usize = 16;
+/// This many failures are always remembered.
+const ALWAYS_KEPT: usize = 16;
+/// Beyond that, a failure is forgotten when its back-off has been over for this many times `retry`.
+const FORGET_AFTER: Tick = 64;
 /// Failures in a row after which an imposed goal stops waiting for the step.
 const ATTEMPTS: u8 = 3;
 /// How often in a row a step may be interrupted before that counts as its own fault.
@@ -57,8 +59,8 @@ impl FailedSteps {
             }
         };
         *count = count.saturating_add(1);
-        if self.0.len() >= MAX_FAILURES {
-            self.0.remove(0);
+        if self.0.len() >= ALWAYS_KEPT {
+            self.0.retain(|old| now.saturating_sub(old.until) / FORGET_AFTER <= retry);
         }
         // A fetcher that computes places would otherwise bring the same step back with a new context each time.
         let is_general = matches!(failure, StepFailure::Interrupted)
@@ -85,6 +87,11 @@ impl FailedSteps {
     #[inline]
     pub(crate) fn barred_contexts(&self, step: TemplateId, now: Tick) -> impl Iterator<Item = Option<Context>> {
         self.in_force(step, now).map(|failed| (!failed.is_general).then_some(failed.context))
+    }
+
+    /// Whether a step is ruled out now with this context.
+    pub(crate) fn is_barred(&self, step: TemplateId, context: &Context, now: Tick) -> bool {
+        self.barred_contexts(step, now).any(|barred| barred.is_none_or(|barred| barred == *context))
     }
 
     /// Whether a step is ruled out now, but will soon get another chance.

@@ -5,6 +5,7 @@ mod exhaustion;
 mod failed_steps;
 mod plan;
 mod pursuit;
+mod review;
 mod task;
 mod unreachable;
 
@@ -13,6 +14,7 @@ pub(super) use self::exhaustion::Exhaustion;
 pub(super) use self::failed_steps::{FailedSteps, StepFailure};
 pub(super) use self::plan::{PreparedPlan, SharedPlans};
 pub(super) use self::pursuit::{PendingEffects, Pursuit, PursuitStage};
+pub(super) use self::review::{ForecastHash, PlanReview, ReviewStage};
 pub use self::task::GoalVerdict;
 pub(super) use self::task::{ImposedTask, Task};
-pub(super) use self::unreachable::RequestHashes;
+pub(super) use self::unreachable::{RequestHashes, UnreachableTask};

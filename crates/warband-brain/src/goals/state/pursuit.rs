@@ -7,10 +7,11 @@ use smallvec::SmallVec;
 use thin_vec::ThinVec;
 use warband_core::Tick;
 use warband_expr::Context;
-use warband_goap::FactId;
+use warband_goap::{FactId, Outcome};
 use warband_utility::TemplateId;
 
 use super::plan::PreparedPlan;
+use super::review::{PlanReview, ReviewStage};
 use super::task::Task;
 use crate::goals::definitions::{GoalDefs, StepEffect};
 
@@ -36,6 +37,12 @@ pub(crate) struct Pursuit {
     pub plan_only_facts: ThinVec<(FactId, i64)>,
     /// The starting values of its goal's latched considerations.
     pub latched: ThinVec<f32>,
+    /// When the current step's effects showed, if it is being left to run to its end.
+    // This field and the next are saved apart from the rest, since layout 1 lacks them.
+    #[serde(skip)]
+    pub finishing_since: Option<Tick>,
+    #[serde(skip)]
+    pub review: PlanReview,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -91,6 +98,8 @@ impl Pursuit {
             pending: ThinVec::new(),
             plan_only_facts: ThinVec::new(),
             latched: ThinVec::new(),
+            finishing_since: None,
+            review: PlanReview::default(),
         }
     }
 
@@ -115,6 +124,35 @@ impl Pursuit {
         self.plan = None;
         self.at = 0;
         self.cost = 0.0;
+        self.finishing_since = None;
+        self.review.stage = ReviewStage::Idle;
+    }
+
+    /// Whether it waits for the answer to a review that it asked for in this tick.
+    pub(crate) fn is_reviewed_at(&self, asked: Tick) -> bool {
+        matches!(self.review.stage, ReviewStage::Searching { .. }) && self.review.since == asked
+    }
+
+    /// Takes the answer to its review, in which `steps` has each action's step. Gives whether its plan is to be replaced.
+    pub(crate) fn conclude_review(&mut self, outcome: &Outcome, steps: &[TemplateId]) -> bool {
+        let ReviewStage::Searching { remaining, to_beat, has_cheaper_context } = std::mem::take(&mut self.review.stage)
+        else {
+            return false;
+        };
+        if matches!(outcome, Outcome::OutOfBudget(_)) {
+            self.review.repeats = self.review.repeats.saturating_add(1);
+        }
+        let Some(plan) = outcome.plan().filter(|plan| (plan.cost() as f32) < remaining) else { return false };
+        let restarts_step =
+            self.is_running() && plan.steps().first().map(|first| steps[first.0 as usize]) == self.running;
+        let is_replaced = (plan.cost() as f32) < to_beat && (has_cheaper_context || !restarts_step);
+        if is_replaced {
+            self.review.stage = ReviewStage::Found { restarts_step };
+        } else {
+            // The saving may be enough once the running step is over.
+            self.review.forecast = 0;
+        }
+        is_replaced
     }
 
     /// Applies a finished step's effects on facts with no expression. Gives its other facts, as they were before it.

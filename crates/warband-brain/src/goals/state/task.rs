@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use warband_core::{Entity, Name, Random};
 use warband_expr::Context;
+use warband_objects::Purpose;
 use warband_world::{Channel, Origin, TargetStatus, Ticket};
 
 use crate::goals::definitions::{GoalDefs, GoalId};
@@ -14,7 +15,7 @@ pub(crate) struct Task {
     pub key: u64,
     pub context: Context,
     pub goal: GoalId,
-    /// The priority of its steps.
+    /// The priority of its steps, or 0 if that is its goal's expression.
     pub priority: f32,
     pub channel: Channel,
     pub is_imposed: bool,
@@ -47,12 +48,17 @@ pub struct GoalVerdict {
 }
 
 impl Task {
+    /// What its claims are held for.
+    pub(crate) fn purpose(&self) -> Purpose {
+        Purpose::Goal { channel: self.channel.index, key: self.key }
+    }
+
     /// A task of one of the agent's own goals. Tasks with the same target and item have one key, whatever their places.
-    pub(crate) fn own(defs: &GoalDefs, id: GoalId, context: Context, has_many_places: bool) -> Self {
+    /// With no target, each place is another task.
+    pub(crate) fn own(defs: &GoalDefs, id: GoalId, context: Context) -> Self {
         let goal = defs.goal(id);
         let base = Random::new(goal.name.key()).with(context.target.0).with(context.item.0);
-        let is_told_by_place = context.target == Entity::NONE && !has_many_places;
-        let key = if is_told_by_place { context.keyed(base) } else { base }.bits();
+        let key = if context.target == Entity::NONE { context.keyed(base) } else { base }.bits();
         let priority = goal.step_priority;
         let channel = goal.channel;
         Self { key, context, goal: id, priority, channel, is_imposed: false, target_status: TargetStatus::Valid }

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 use thin_vec::ThinVec;
-use warband_core::{Backoff, Tick};
+use warband_core::{Backoff, Entity, Tick};
+use warband_expr::Context;
 
 use super::task::Task;
 use crate::goals::definitions::{GoalDefs, GoalId};
@@ -13,7 +14,8 @@ const AFTER_PROOF: Backoff = Backoff::doubling(2);
 const AFTER_GIVING_UP: Backoff = Backoff::doubling(6);
 /// A task that no fetcher has brought up for this many of its goal's `retry` is forgotten.
 const FORGET_AFTER: Tick = 64;
-/// How many tasks of one goal are told apart by place, since a fetcher of places may never give the same one twice.
+/// Once this many tasks of one goal have no plan, its new places are tried beside the task that holds the channel
+/// instead of competing for it, since a fetcher of places may never give the same one twice.
 const MAX_PLACES: usize = 8;
 
 /// An agent's tasks for which the last search found no plan, in order of key.
@@ -83,8 +85,12 @@ impl UnreachableGoals {
     }
 
     #[inline]
-    pub(crate) fn is_full_of(&self, goal: GoalId) -> bool {
-        self.0.len() >= MAX_PLACES && self.of(goal).nth(MAX_PLACES - 1).is_some()
+    pub(crate) fn has_many_places_like(&self, task: &Task) -> bool {
+        self.0.len() >= MAX_PLACES
+            && task.context.target == Entity::NONE
+            && !task.is_imposed
+            && task.context != Context::EMPTY
+            && self.of(task.goal).nth(MAX_PLACES - 1).is_some()
     }
 
     /// Has no task wait longer than its goal's `retry` now says.

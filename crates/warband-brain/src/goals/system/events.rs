@@ -7,8 +7,8 @@ use warband_world::{Commit, Event, Outcome as Ending, Reason, Request, Started, 
 
 use super::goals::Goals;
 use crate::goals::deciding::{GoalOutbox, PlanWaiter, SearchAnswer};
-use crate::goals::definitions::GoalDefs;
-use crate::goals::state::{GoalAgenda, PendingEffects, Pursuit, PursuitStage, StepFailure};
+use crate::goals::definitions::{FactValues, GoalDefs};
+use crate::goals::state::{ForecastHash, GoalAgenda, PendingEffects, Pursuit, PursuitStage, StepFailure};
 
 impl Goals {
     /// Learns which steps have started and stopped.
@@ -28,7 +28,8 @@ impl Goals {
 
     pub(crate) fn deliver(
         &mut self,
-        SearchAnswer { waiter, domain_index, outcome }: SearchAnswer,
+        SearchAnswer { waiter, domain_index, request, outcome }: SearchAnswer,
+        values: &mut FactValues,
         out: &mut GoalOutbox,
         commit: &Commit<'_>,
     ) {
@@ -41,6 +42,12 @@ impl Goals {
             Outcome::OutOfBudget(Limit::Work | Limit::Memory) => &mut self.stats.out_of_budget,
         } += 1;
         let Some(agenda) = self.agendas.of_mut(agent, commit.entities) else { return };
+        if let Some(index) = agenda.find(key)
+            && agenda.pursuits[index].is_reviewed_at(asked)
+        {
+            let is_replaced = agenda.pursuits[index].conclude_review(&outcome, &defs.step_domain(domain_index).steps);
+            return out.requests.extend(is_replaced.then_some(Request::Wake(agent)));
+        }
         let waits = |&index: &usize| {
             (agenda.pursuits[index].stage, agenda.pursuits[index].since) == (PursuitStage::Searching, asked)
         };
@@ -52,6 +59,8 @@ impl Goals {
         let steps = &defs.step_domain(domain_index).steps;
         let task = pursuit.task;
         pursuit.plan = Some(self.plans.get(defs, task.goal, plan.steps().iter().map(|step| steps[step.0 as usize])));
+        pursuit.review.since = commit.now;
+        pursuit.review.forecast = defs.forecast(domain_index, &request, pursuit, values);
         pursuit.at = 0;
         pursuit.cost = plan.cost() as f32;
         pursuit.since = commit.now;
@@ -74,12 +83,17 @@ impl Goals {
         out.tell(defs, agent, "plan_found", &task);
     }
 
-    fn hear_start(&mut self, started: &Started, commit: &Commit<'_>) {
+    fn hear_start(&mut self, started: &Started, commit: &mut Commit<'_>) {
         if let Some(agenda) = self.agendas.of_mut(started.agent, commit.entities)
             && let Some(index) = agenda.find(started.origin.key)
         {
             let pursuit = &mut agenda.pursuits[index];
             pursuit.running = self.defs.offered_as(pursuit, Name::from_id(started.action), commit);
+            // A step that was displaced while it finished has resumed.
+            if let Some(since) = &mut pursuit.finishing_since {
+                *since = commit.now;
+                commit.request(Request::EndAfterRound(started.agent, started.channel));
+            }
         }
     }
 
@@ -89,7 +103,11 @@ impl Goals {
         let action = Name::from_id(action);
         let Some(agenda) = self.agendas.of_mut(agent, commit.entities) else { return };
         let Some(pursuit) = agenda.find(stopped.origin.key).map(|index| &mut agenda.pursuits[index]) else { return };
-        pursuit.running.take_if(|running| commit.rules().action(*running).name == action);
+        if pursuit.running.take_if(|running| commit.rules().action(*running).name == action).is_some()
+            && reason != Reason::Displaced
+        {
+            pursuit.finishing_since = None;
+        }
         let Some(step) = defs.offered_as(pursuit, action, commit).filter(|_| pursuit.stage == PursuitStage::Ready)
         else {
             return;
@@ -125,6 +143,24 @@ impl Goals {
 }
 
 impl GoalDefs {
+    /// The forecast of a pursuit's new plan, from the request that it answers.
+    fn forecast(
+        &self,
+        domain_index: u32,
+        request: &warband_goap::Request,
+        pursuit: &Pursuit,
+        values: &mut FactValues,
+    ) -> u64 {
+        let domain = &self.step_domain(domain_index).domain;
+        let relevance = self.relevance(domain_index, pursuit.task.goal);
+        let mut hash = ForecastHash::new();
+        for &action in relevance.actions.iter().filter(|&&action| request.offers(action)) {
+            hash.add_offer(action, request.cost(domain, action));
+        }
+        relevance.facts.iter().for_each(|&fact| values[fact] = domain.get(&request.start, fact));
+        hash.finish(self, relevance, pursuit.plan.as_ref().map_or(&[], |plan| &plan.steps), values)
+    }
+
     /// The action of this name, if it is one that a pursuit offers.
     fn offered_as(&self, pursuit: &Pursuit, name: Name, commit: &Commit<'_>) -> Option<TemplateId> {
         let fallback =
@@ -145,7 +181,8 @@ impl GoalAgenda {
     ) {
         let task = self.remove(index);
         let agent = waiter.agent;
-        if self.unreachable.put(defs, &task, waiter.hashes, gave_up, commit.now) {
+        let is_one_of_many = self.unreachable.has_many_places_like(&task);
+        if self.unreachable.put(defs, &task, waiter.hashes, gave_up, commit.now) && !is_one_of_many {
             out.tell(defs, agent, if gave_up { "goal_out_of_budget" } else { "goal_unreachable" }, &task);
             out.requests.push(Request::Wake(agent));
         }

@@ -112,6 +112,20 @@ impl Goals {
         }
     }
 
+    /// The priority of a running step now, if its goal's `step_priority` is an expression.
+    pub fn present_priority(
+        &self,
+        agent: Entity,
+        tracker: &Tracker,
+        sources: &StepSources<'_>,
+        reader: &WorldReader<'_>,
+    ) -> Option<f32> {
+        let slot = reader.entities.slot(agent)?;
+        let agenda = self.agendas.get(slot)?;
+        let task = &agenda.pursuits[agenda.find(tracker.origin().key)?].task;
+        (task.priority == 0.0).then(|| GoalView::new(self.inputs(), sources, reader, slot).step_priority(task))
+    }
+
     /// Whether a step that is running, and was not offered this time, may go on.
     pub fn upholds(
         &self,

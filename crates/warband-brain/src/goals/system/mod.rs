@@ -1,5 +1,6 @@
 //! Layer 5: the system, which holds every agent's state and is what the engine calls.
 
+mod claims;
 mod events;
 mod goals;
 mod impose;

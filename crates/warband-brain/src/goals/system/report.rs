@@ -3,6 +3,7 @@
 use serde::Serialize;
 use warband_core::{Name, Slot};
 use warband_expr::Context;
+use warband_objects::Want;
 use warband_utility::{Breakdown, TemplateId};
 use warband_world::WorldReader;
 
@@ -37,7 +38,8 @@ pub struct GoalReport {
     pub step: Option<usize>,
     /// What the plan was expected to cost.
     pub cost: Option<f32>,
-    /// Why there is no plan, from one of the goal's conditions down to the fact at the root of it.
+    /// Why there is no plan, from one of the goal's conditions down to the fact at the root of it. Or which
+    /// claim cannot be had.
     pub why: Vec<String>,
 }
 
@@ -62,6 +64,8 @@ pub enum GoalStanding {
     Bored,
     /// It scores 0, or its fetchers list nothing.
     NotWanted,
+    /// One of its claims cannot be had.
+    Claimed,
 }
 
 impl Goals {
@@ -81,7 +85,7 @@ impl Goals {
         let taken_up = tasks.len();
         for &goal in &view.kind.goals {
             let before = tasks.len();
-            let own = |context| Task::own(&self.defs, goal, context, agenda.unreachable.is_full_of(goal));
+            let own = |context| Task::own(&self.defs, goal, context);
             view.tasks(goal, |context| {
                 tasks.extend(Some((own(context), true)).filter(|(t, _)| agenda.find(t.key).is_none()))
             });
@@ -132,6 +136,7 @@ impl GoalReport {
             (GoalStanding::Waiting, _) => format!("`{goal}` waits behind another goal"),
             (GoalStanding::Holds, _) => format!("`{goal}` holds already"),
             (GoalStanding::Unreachable, _) => format!("there is no plan for `{goal}`: {}", self.why.join(", and ")),
+            (GoalStanding::Claimed, _) => format!("`{goal}` cannot be taken up: {}", self.why.join(", and ")),
             (GoalStanding::Bored, _) => format!("the agent is bored with `{goal}`"),
             (GoalStanding::NotWanted, _) => format!("`{goal}` scores 0 or has no context"),
         }
@@ -150,6 +155,7 @@ impl GoalView<'_> {
         let is_scored = is_listed && pursuit.stage != PursuitStage::Fallback;
         let score = if is_scored { self.current_score(pursuit) } else { 0.0 };
         let scope = warband_expr::Scope::new(self.agent, task.context);
+        let refused = self.refused_claim(task);
         let standing = match taken.map(|pursuit| pursuit.stage) {
             Some(PursuitStage::Fallback) => GoalStanding::Fallback,
             Some(stage) if stage.awaits_a_plan() => GoalStanding::Searching,
@@ -157,6 +163,7 @@ impl GoalView<'_> {
             None if is_listed && self.holds(task.goal, &task.context, &[], values) => GoalStanding::Holds,
             None if !task.is_imposed && self.is_set_aside(agenda, task.goal, values) => GoalStanding::Bored,
             None if score == 0.0 => GoalStanding::NotWanted,
+            None if refused.is_some() => GoalStanding::Claimed,
             None if agenda.unreachable.get(task.key).is_some() => GoalStanding::Unreachable,
             None => GoalStanding::Waiting,
         };
@@ -172,9 +179,21 @@ impl GoalView<'_> {
             plan: steps.map(|&step| rules.templates.name(step).to_owned()).collect(),
             step: pursuit.step().map(|_| pursuit.at as usize),
             cost: pursuit.plan.as_ref().map(|_| pursuit.cost),
-            why: if standing == GoalStanding::Unreachable { self.why_not(pursuit, agenda, values) } else { Vec::new() },
+            why: match standing {
+                GoalStanding::Unreachable => self.why_not(pursuit, agenda, values),
+                GoalStanding::Claimed => refused.iter().map(|want| self.why_refused(want)).collect(),
+                _ => Vec::new(),
+            },
             score,
             standing,
+        }
+    }
+
+    fn why_refused(&self, want: &Want) -> String {
+        let name = self.reader.program.text(want.name).unwrap_or_default();
+        match self.sources.claims.holders(want.owner, want.name).next() {
+            Some((holder, _)) => format!("`{name}` is claimed by #{}", holder.agent),
+            None => format!("there is not enough `{name}` to claim"),
         }
     }
 
