@@ -101,3 +101,33 @@ fn profiling_changes_no_scenario() {
         assert!(profile.phases().iter().any(|cost| cost.name == "decide"));
     });
 }
+
+#[test]
+fn the_colony_fails_without_any_one_of_the_features_for_jobs() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    let read = |path: &str| std::fs::read_to_string(root.join(path)).unwrap();
+    let specs = read("specs/colony/colony.json");
+    let failures = |specs: String| {
+        let text =
+            read("scenarios/colony.json").replace(r#""specs": "../specs/colony""#, &format!("\"define\":\n{specs}"));
+        let scenario = Scenario::parse("colony.json", &text, &Options::default()).unwrap();
+        let verdicts = advance(Simulation::new(&scenario).unwrap(), u64::MAX).verdicts();
+        verdicts.into_iter().filter(|it| it.standing == Standing::Failed).map(|it| it.name).collect::<Vec<_>>()
+    };
+    assert_eq!(failures(specs.clone()), [""; 0]);
+    for (feature, without, failure) in [
+        (r#""bill","#, "", "no bench gets more than its bill needs"),
+        (r#""claims": "haul","#, "", "each bill and each heap is planned once"),
+        (r#""self.hauling""#, "3", "colonists keep to their work priorities"),
+        (r#""resume": true, "steps""#, r#""steps""#, "no load is left in anyone's hands"),
+        (r#""resume": true, "handler""#, r#""handler""#, "the guard finishes a round between drinks"),
+    ] {
+        let mut specs = specs.replace(feature, without);
+        if feature == r#""bill","# {
+            // The scenario reads the claim, so some action must still name it.
+            specs = specs.replace(r#""assemble": {"#, r#""assemble": {"claims": "bill","#);
+        }
+        let failed = failures(specs);
+        assert!(failed.iter().any(|name| name == failure), "without {feature}: {failed:?}");
+    }
+}
