@@ -143,13 +143,13 @@ impl Pursuit {
             self.review.repeats = self.review.repeats.saturating_add(1);
         }
         let Some(plan) = outcome.plan().filter(|plan| (plan.cost() as f32) < remaining) else { return false };
-        let restarts_step =
-            self.is_running() && plan.steps().first().map(|first| steps[first.0 as usize]) == self.running;
+        // A plan that begins with the current step calls for no change yet, unless that step has a better context.
+        let restarts_step = plan.steps().first().map(|first| steps[first.0 as usize]) == self.step();
         let is_replaced = (plan.cost() as f32) < to_beat && (has_cheaper_context || !restarts_step);
         if is_replaced {
             self.review.stage = ReviewStage::Found { restarts_step };
         } else {
-            // The saving may be enough once the running step is over.
+            // The saving may be enough once the current step is over.
             self.review.forecast = 0;
         }
         is_replaced
