@@ -14,6 +14,7 @@ pub const FILES: &[(&str, &str)] = files![
     "factions/temperament.json",
     "factions/trade.json",
     "factions/war.json",
+    "production/orders.json",
     "squads/advance.json",
     "squads/assault.json",
     "squads/bound.json",

@@ -162,6 +162,19 @@ test("a scenario with nobody in it opens and plays", async (t) => {
   await reaches(page, 3);
 });
 
+test("a faction's inspector says what it is saving for and what each purchase waits on", async (t) => {
+  const empires = join(ROOT, "scenarios/two-empires.json");
+  const tick = 100;
+  const { agent, parts } = JSON.parse(execFileSync(WARBAND, ["explain", empires, "--tick", `${tick}`, "--agent", "red", "--json"], { encoding: "utf8" }));
+  const { page } = await view(t, `#tick=${tick}`, empires);
+  await reaches(page, tick);
+  await page.locator("#search").fill(String(agent));
+  await page.keyboard.press("Enter");
+  await shows(page, "#gist", `Saving for${parts.production.saving_for}`);
+  await page.getByRole("tab", { name: "Goals" }).click();
+  for (const it of parts.production.waiting) await shows(page, "#panel", it.waits_on.replaceAll("`", ""));
+});
+
 test("in a war, every overlay draws, and a soldier's order and commanders are those that explain gives", async (t) => {
   const war = [join(ROOT, "scenarios/border-war.json"), "--set", "agents=120"];
   const tick = 150;

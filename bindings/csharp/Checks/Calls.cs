@@ -10,6 +10,7 @@ internal static class Calls
     [
         OnlyTheOneWhoseTurnItIsThinks,
         LostGoodwillStartsAWar,
+        TheGameSetsAPrice,
         AttitudesAreSetAndReset,
         ActionsAreRejectedAndCancelled,
         DetailSlowsThinkingUntilAnInterrupt,
@@ -63,6 +64,14 @@ internal static class Calls
         engine.Sway(0, 1, -0.75f);
         Run(engine, 1);
         Expect(engine.Accord(1, 0) == (Stance.War, 1, -0.75f));
+    }
+
+    private static void TheGameSetsAPrice(Engine engine)
+    {
+        engine.Spawn(0, "nation");
+        engine.SetProduct("medic", """{"cost": {"gold": 7}, "maker": "soldier"}""");
+        Expect(engine.Evaluate("price", 0).Number == 7);
+        Expect(Thrown(() => engine.SetProduct("medic", """{"cots": {}}""")) is WarbandException { Code: Result.Invalid });
     }
 
     private static void AttitudesAreSetAndReset(Engine engine)

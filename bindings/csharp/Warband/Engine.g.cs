@@ -497,6 +497,15 @@ namespace Warband
         }
 
         /// <summary>
+        /// Replaces what a product of the specs costs, takes, requires and provides, for every faction. The recipe is a JSON
+        /// object with any of a product's keys <c>cost</c>, <c>time</c>, <c>maker</c>, <c>uses_up</c>, <c>requires</c>, <c>provides</c> and <c>income</c>.
+        /// </summary>
+        public void SetProduct(string product, string recipe)
+        {
+            Check(Native.wb_set_product(handle, product, recipe));
+        }
+
+        /// <summary>
         /// The profile of the ticks since this was last asked, as JSON: their <c>total_seconds</c>, and the <c>phases</c>, <c>inputs</c> and
         /// <c>fetchers</c>, the most expensive first, each with its <c>name</c> and its <c>seconds</c> and <c>calls</c> in a mean tick. Half of the
         /// ticks time the phases and the others time the rest, so profile a few hundred.

@@ -477,6 +477,13 @@ namespace Warband
         internal static extern Result wb_forget(EngineHandle engine, ulong agent, ulong entity);
 
         /// <summary>
+        ///  Replaces what a product of the specs costs, takes, requires and provides, for every faction. The recipe is a JSON
+        ///  object with any of a product's keys `cost`, `time`, `maker`, `uses_up`, `requires`, `provides` and `income`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_set_product", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_set_product(EngineHandle engine, [MarshalAs(UnmanagedType.LPUTF8Str)] string product, [MarshalAs(UnmanagedType.LPUTF8Str)] string recipe);
+
+        /// <summary>
         ///  The same as `wb_tick`, and adds the time that it took to the engine's profile.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "wb_tick_profiled", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]

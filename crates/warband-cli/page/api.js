@@ -41,6 +41,13 @@ import { Frame } from "./frame.js";
 /** @typedef {{goal: string, context: Context, score: number, breakdown: Breakdown | null, standing: string, verdict: string, plan: string[], step: number | null, cost: number | null}} Goal */
 /** @typedef {{order: string, issuer: Id | null, context: Context, priority: number, state: string, since: number}} Order */
 /** @typedef {{of: Id, position: Point | null, age: number, confidence: number, sensed: boolean, known: Record<string, Json>}} Memory */
+/**
+ * @typedef {object} Production
+ * @property {string | null} saving_for
+ * @property {{product: string, by: Id, since: number}[]} making
+ * @property {{product: string, want: string, for: string | null, waits_on: string}[]} waiting
+ * @property {{resource: string, stock: number, free: number, short: number, income: number | null, workers: number | null}[]} resources
+ */
 /** @typedef {{action: string, title: string, channel: string, depth: number, start: number, stop: number, outcome: string | null, reason: string | null}} Span */
 /** @typedef {{tick: number, what: string, subject: string, title: string}} Notice */
 
@@ -53,7 +60,7 @@ import { Frame } from "./frame.js";
  * @property {Order[]} orders
  * @property {Id[]} superiors
  * @property {string[][]} active
- * @property {{memory?: Memory[]} & Record<string, Json>} parts
+ * @property {{memory?: Memory[], production?: Production} & Record<string, Json>} parts
  */
 
 /**

@@ -4,7 +4,7 @@ import { bar, ending, timeline } from "./charts.js";
 import { about, decision, empty, goals, isWinner, link, opened, steps } from "./decision.js";
 import { byId, counted, element, facts, fill, onClick, rounded, sentence, wrap } from "./dom.js";
 
-/** @import { EntityDetails, Explanation, Memory, Order } from "./api.js" */
+/** @import { EntityDetails, Explanation, Memory, Order, Production } from "./api.js" */
 /** @import { Child } from "./dom.js" */
 
 /** The keys of the engine's parts that hold ids. */
@@ -13,7 +13,7 @@ const ID_KEYS = new Set(["about", "assigned", "by", "from", "leader", "of", "own
 const MOST_EVENTS = 200;
 
 /** @type {Record<string, (details: EntityDetails, explanation: Explanation) => Child[]>} */
-const TABS = { decision, goals, memory, command, history, state };
+const TABS = { decision, goals: goalsAndProduction, memory, command, history, state };
 
 export class Inspector {
   tab = "decision";
@@ -65,7 +65,7 @@ function withoutBrain(details) {
 }
 
 /** @type {(details: EntityDetails, explanation: Explanation) => Element} */
-function gist(details, { contests, goals: all, orders, active, thinks }) {
+function gist(details, { contests, goals: all, orders, active, thinks, parts }) {
   /** @type {[string, ...Child[]][]} */
   const rows = [];
   const winners = contests.flatMap((contest) => contest.candidates.filter((it) => (thinks ? isWinner(it) : it.running_since !== null)));
@@ -73,6 +73,7 @@ function gist(details, { contests, goals: all, orders, active, thinks }) {
   if (!winners.length) rows.push(["Action", wrap("span.muted", "nothing")]);
   for (const path of active.filter((it) => it.length > 2)) rows.push(["Running", steps(path, path.length - 1)]);
   for (const it of all.filter((goal) => goal.standing === "pursued")) rows.push(["Plan", `${it.goal}: `, steps(it.plan, it.step)]);
+  if (parts.production?.saving_for) rows.push(["Saving for", wrap("b", parts.production.saving_for)]);
   for (const it of orders.slice(0, 1)) rows.push(["Order", ...order(details, it)]);
   return facts(rows);
 }
@@ -85,6 +86,30 @@ function order(details, { order: name, context, issuer }) {
 /** @type {(heads: string[], rows: Element[][]) => Element} */
 function table(heads, rows) {
   return wrap("table", wrap("tr", ...heads.map((head) => wrap("th", head))), ...rows.map((cells) => wrap("tr", ...cells)));
+}
+
+/** @type {(details: EntityDetails, explanation: Explanation) => Child[]} */
+function goalsAndProduction(details, explanation) {
+  const economy = explanation.parts.production;
+  if (!economy) return goals(details, explanation);
+  return [...production(details, economy), ...(explanation.goals.length ? goals(details, explanation) : [])];
+}
+
+/** @type {(details: EntityDetails, economy: Production) => Child[]} */
+function production(details, { making, waiting, resources }) {
+  /** @param {number | null} figure */
+  const cell = (figure) => wrap("td", figure === null ? "" : rounded(figure));
+  const queued = waiting.map((it) => [wrap("td", wrap("b", it.product)), wrap("td.muted", it.for ?? it.want), wrap("td", ...sentence(it.waits_on))]);
+  const started = making.map((it) => [wrap("td", wrap("b", it.product)), wrap("td", link(details, it.by)), wrap("td", moment(it.since))]);
+  const stocks = resources.map((it) => [wrap("td", it.resource), ...[it.free, it.short, it.income, it.workers].map(cell)]);
+  return [
+    wrap("h3", "Waiting"),
+    queued.length ? table(["Product", "For", "Waits on"], queued) : wrap("p.muted", "No purchase is waiting."),
+    wrap("h3", "Being made"),
+    started.length ? table(["Product", "By", "Since"], started) : wrap("p.muted", "Nothing is being made."),
+    wrap("h3", "Resources"),
+    table(["Resource", "Free", "Short", "Income", "Workers"], stocks),
+  ];
 }
 
 /** @type {(details: EntityDetails, explanation: Explanation) => Child[]} */
@@ -142,7 +167,7 @@ function history({ history: { spans, notices, start } }) {
 
 /** @type {(details: EntityDetails, explanation: Explanation) => Child[]} */
 function state(details, { parts }) {
-  const rest = Object.entries(parts).filter(([name]) => name !== "memory" && name !== "membership");
+  const rest = Object.entries(parts).filter(([name]) => !["memory", "membership", "production"].includes(name));
   const shown = [...part(details, "attributes", Object.fromEntries(details.attributes)), ...rest.flatMap(([name, value]) => part(details, name, value))];
   return shown.length ? shown : empty("It has no attributes or other state.");
 }

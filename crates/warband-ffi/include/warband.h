@@ -845,6 +845,10 @@ WbResult wb_share_memories(struct WbEngine *engine, uint64_t from, uint64_t to);
 // Has an agent forget an entity, if it knew of it.
 WbResult wb_forget(struct WbEngine *engine, uint64_t agent, uint64_t entity);
 
+// Replaces what a product of the specs costs, takes, requires and provides, for every faction. The recipe is a JSON
+// object with any of a product's keys `cost`, `time`, `maker`, `uses_up`, `requires`, `provides` and `income`.
+WbResult wb_set_product(struct WbEngine *engine, const char *product, const char *recipe);
+
 // The same as `wb_tick`, and adds the time that it took to the engine's profile.
 WbResult wb_tick_profiled(struct WbEngine *engine, struct WbReport *report);
 

@@ -35,6 +35,7 @@ mod orders;
 mod outputs;
 mod perception;
 mod pointers;
+mod production;
 mod profile;
 mod result;
 mod snapshot;

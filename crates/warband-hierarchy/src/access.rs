@@ -6,7 +6,7 @@ use warband_brain::Goals;
 use warband_objects::Claims;
 use warband_world::{Commit, WorldReader};
 
-use crate::{Membership, Orders};
+use crate::{Membership, Orders, Production};
 
 /// What orders and squads read.
 #[derive(Clone, Copy)]
@@ -36,6 +36,8 @@ pub struct OrderCommit<'a> {
     pub claims: &'a mut Claims,
     /// Takes the goal that an order gives.
     pub goals: &'a mut Goals,
+    /// Hears how its own orders end.
+    pub production: &'a mut Production,
 }
 
 impl<'a> Deref for OrderCommit<'a> {
@@ -66,6 +68,8 @@ pub struct SquadCommit<'a> {
     pub claims: &'a mut Claims,
     /// For those orders.
     pub goals: &'a mut Goals,
+    /// For those orders.
+    pub production: &'a mut Production,
 }
 
 impl<'a> Deref for SquadCommit<'a> {
@@ -87,7 +91,7 @@ impl DerefMut for SquadCommit<'_> {
 impl SquadCommit<'_> {
     /// Changes the orders.
     pub fn with_orders<T>(&mut self, change: impl FnOnce(&mut Orders, &mut OrderCommit<'_>) -> T) -> T {
-        let Self { engine, membership, orders, claims, goals } = self;
-        change(orders, &mut OrderCommit { engine: engine.reborrow(), membership, claims, goals })
+        let Self { engine, membership, orders, claims, goals, production } = self;
+        change(orders, &mut OrderCommit { engine: engine.reborrow(), membership, claims, goals, production })
     }
 }

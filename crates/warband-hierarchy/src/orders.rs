@@ -22,6 +22,7 @@ use warband_expr::{Context, Vocabulary};
 use warband_world::{Entities, Origin, Rules, SystemId};
 
 use self::batch::OrderBatch;
+pub(crate) use self::batch::holder;
 pub use self::check::OrderChecks;
 use self::def::CompiledOrder;
 pub use self::def::OrderDef;
@@ -179,6 +180,20 @@ impl Orders {
 
     /// The orders that a receiver holds. Only the first can be in force.
     pub fn held(&self, receiver: Entity, entities: &Entities) -> Vec<HeldOrder> {
+        self.each_held(receiver, entities).collect()
+    }
+
+    /// Whether the end of an order has yet to be reported.
+    pub(crate) fn is_open(&self, id: OrderId) -> bool {
+        self.issued.batches.contains_key(&id)
+    }
+
+    /// The priority of the order of this name, or 0 if there is none.
+    pub(crate) fn priority(&self, name: Name) -> f32 {
+        self.definition_named(name).map_or(0.0, |definition| self.definitions[usize::from(definition)].priority)
+    }
+
+    pub(crate) fn each_held(&self, receiver: Entity, entities: &Entities) -> impl Iterator<Item = HeldOrder> {
         let describe = |order @ &QueuedOrder { id, context, priority, since, stage, .. }: &QueuedOrder| {
             let state = if stage == OrderStage::InForce { OrderState::Accepted } else { OrderState::Issued };
             HeldOrder {
@@ -191,7 +206,7 @@ impl Orders {
                 since,
             }
         };
-        self.order_queue(receiver, entities).into_iter().flat_map(|queue| &queue.orders).map(describe).collect()
+        self.order_queue(receiver, entities).into_iter().flat_map(|queue| &queue.orders).map(describe)
     }
 
     fn definition_named(&self, name: Name) -> Option<OrderDefId> {

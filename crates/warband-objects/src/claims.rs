@@ -24,6 +24,8 @@ const FITS: u32 = 3;
 pub struct Claims {
     /// What each action claims, by template.
     claims: Arc<Vec<ClaimList>>,
+    /// The names that other systems claim, which a restore must keep.
+    other_names: Arc<Vec<Name>>,
     ledger: ClaimLedger,
 }
 
@@ -75,6 +77,11 @@ impl Claims {
             claims.resize_with(claims.len().max(template.index() + 1), ClaimList::default);
             claims[template.index()] = list;
         }
+    }
+
+    /// Notes the names that another system claims, although no action may.
+    pub fn declare_names(&mut self, names: impl IntoIterator<Item = Name>) {
+        Arc::make_mut(&mut self.other_names).extend(names);
     }
 
     /// Whether an action claims anything.
@@ -140,6 +147,17 @@ impl Claims {
         }
     }
 
+    /// How much of an entity's resource of this name is claimed.
+    pub fn total(&self, owner: Entity, name: Name) -> f32 {
+        self.ledger.total((owner, name)).value() as f32
+    }
+
+    /// The name and amount of each claim of one holder.
+    pub fn held_by(&self, holder: Holder, entities: &Entities) -> impl Iterator<Item = (Name, f32)> {
+        let holdings = entities.slot(holder.agent).map_or(&[][..], |slot| self.ledger.held_by(slot, holder.purpose));
+        holdings.iter().map(|holding| (holding.resource.1, holding.amount))
+    }
+
     /// Who holds how much of an entity's resource of this name, in order of agent.
     pub fn holders(&self, owner: Entity, name: Name) -> impl Iterator<Item = (Holder, f32)> + '_ {
         let agents = self.ledger.claimants((owner, name)).take_while(move |claim| claim.0 == name);
@@ -165,7 +183,7 @@ impl Claims {
         renumbering: &mut Renumbering,
         commit: &mut Commit<'_>,
     ) -> Result<(), String> {
-        self.ledger = saved::restore(saved, &self.claims, renumbering, commit)?;
+        self.ledger = saved::restore(saved, &self.claims, &self.other_names, renumbering, commit)?;
         Ok(())
     }
 

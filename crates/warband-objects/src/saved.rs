@@ -41,11 +41,13 @@ pub(crate) fn upgrade_layout_1(saved: &[u8]) -> Result<Vec<u8>, String> {
 pub(crate) fn restore(
     saved: &[u8],
     actions: &[ClaimList],
+    other_names: &[Name],
     renumbering: &mut Renumbering,
     commit: &mut Commit<'_>,
 ) -> Result<ClaimLedger, String> {
     let SavedClaims { keys, holdings } = decode::<SavedClaims<Vec<Holding>>>(saved)?;
-    let known: BTreeSet<Name> = actions.iter().flat_map(ClaimList::keys).map(|key| key.name).collect();
+    let known: BTreeSet<Name> =
+        actions.iter().flat_map(ClaimList::keys).map(|key| key.name).chain(other_names.iter().copied()).collect();
     let keys_of = |new: TemplateId| actions.get(new.index()).map(ClaimList::keys).unwrap_or_default();
     let kept: Vec<(TemplateId, Vec<ClaimKey>)> =
         renumbering.templates().map(|(saved, new)| (saved, keys_of(new))).collect();

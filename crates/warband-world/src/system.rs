@@ -5,7 +5,7 @@ use warband_core::{Entity, Slot};
 use crate::WorldReader;
 
 /// One more than the greatest [`SystemId`].
-pub const SOURCES: usize = SystemId::Diplomacy as usize + 1;
+pub const SOURCES: usize = SystemId::Production as usize + 1;
 
 /// Who serves an input, runs a handler or offers an action. Snapshots hold these numbers, so they never change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,6 +35,7 @@ pub enum SystemId {
     Orders = 20,
     Squads = 21,
     Diplomacy = 22,
+    Production = 23,
 }
 
 impl SystemId {
@@ -70,6 +71,7 @@ impl SystemId {
             Self::Orders => "orders",
             Self::Squads => "staff",
             Self::Diplomacy => "diplomacy",
+            Self::Production => "production",
         }
     }
 }

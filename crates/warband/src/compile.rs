@@ -70,6 +70,8 @@ pub struct SpecsDef {
     pub influence: IndexMap<String, warband_world::InfluenceDef>,
     /// What commanders and the game can tell agents to do.
     pub orders: IndexMap<String, warband_hierarchy::OrderDef>,
+    /// What factions can buy: units, buildings and technologies.
+    pub products: IndexMap<String, warband_hierarchy::ProductDef>,
 }
 
 /// Checked specs: what all engines made from them share, and the systems of one that holds nobody yet.
@@ -108,6 +110,8 @@ impl Compiled {
         let (proximity, map, motion, influence) = space::compile(specs, &mut rules, problems);
         let mut diplomacy = diplomacy::compile(specs, &mut rules, problems);
         let (orders, squads) = hierarchy::compile(specs, curves, &mut rules, problems);
+        let production = hierarchy::compile_production(specs, curves, &mut rules, problems);
+        claims.declare_names(production.resources());
         let expressions = expression::compile_all(specs, &mut rules.program, problems);
         if !problems.is_empty() {
             return Err(std::mem::take(problems).into_vec());
@@ -141,6 +145,7 @@ impl Compiled {
             squads,
             diplomacy,
             despawns: Despawns::default(),
+            production,
         };
         // Stopping a node also stops up to eight actions inside it, with far smaller frames than running takes. The
         // deepest path bounds the nesting of `each`, which like an expression takes half a level or less for each step.

@@ -293,7 +293,8 @@ fn inspect(state: &EngineState, reader: &WorldReader<'_>, slot: Slot) -> BTreeMa
     let goals =
         Some(state.systems.goals.report(slot, &state.systems.step_sources(), reader)).filter(|goals| !goals.is_empty());
     let active = Some(state.active(slot)).filter(|active| active.iter().any(|active| active.path.len() > 1));
-    all.chain([("goals", serde_json::json!(goals)), ("active", serde_json::json!(active))])
+    let production = state.systems.production.report(entity, &state.systems.production_reader(reader));
+    all.chain([("goals", serde_json::json!(goals)), ("active", serde_json::json!(active)), ("production", production)])
         .filter(|(_, value)| !value.is_null())
         .collect()
 }

@@ -34,6 +34,7 @@ mod offers;
 mod orders;
 mod perception;
 mod population;
+mod production;
 mod profile;
 mod registry;
 mod relations;
@@ -67,7 +68,7 @@ pub use warband_core::{
 pub use warband_expr::{
     Accepts, Args, Borrowed, ColumnItem, Context, Contexts, Datum, Inputs, Key, Lend, Query, Signature, World,
 };
-pub use warband_hierarchy::{HeldOrder, Issue, OrderId, OrderState};
+pub use warband_hierarchy::{HeldOrder, Issue, OrderId, OrderState, Recipe};
 pub use warband_space as space;
 pub use warband_spec::{Diagnostic, Diagnostics, Overrides, Severity, SpecSet};
 
@@ -116,7 +117,8 @@ pub mod def {
     pub use warband_expr::{ArgsDef, BindingDef, ContextsDef, Formula};
     pub use warband_goap::{ByName, Condition, Effect, FactValue};
     pub use warband_hierarchy::{
-        CommandDef, LeaderDef, OrderDef, PostDef, RaiseDef, ShareDef, SquadRoleDef, TargetsDef,
+        CommandDef, LeaderDef, OrderDef, PostDef, ProductDef, ProductionDef, RaiseDef, ResourceDef, ShareDef,
+        SharesDef, SiteDef, SquadRoleDef, TargetsDef, WantDef,
     };
     pub use warband_objects::{AdvertDef, ClaimDef};
     pub use warband_utility::{ConsiderationDef, CurveDef};

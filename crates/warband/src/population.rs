@@ -202,11 +202,15 @@ impl Systems {
         if wants(SystemId::Diplomacy) {
             self.diplomacy.spawned(slot, entity, commit);
         }
+        if wants(SystemId::Production) {
+            self.production.spawned(slot, commit);
+        }
     }
 
     /// Tells the systems that an entity, whose actions have been stopped, is about to leave. Each is told before those
     /// that it depends on.
     fn despawned(&mut self, slot: Slot, entity: Entity, commit: &mut Commit<'_>) {
+        self.production.despawned(slot, entity, &self.membership, commit.entities);
         self.diplomacy.despawned(entity);
         self.with_squads(commit, |squads, commit| squads.despawned(slot, entity, commit));
         self.orders.despawned(slot);

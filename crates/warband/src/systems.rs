@@ -8,11 +8,13 @@ use warband_brain::{
     PerceptionInputs, Relations, StepSources,
 };
 use warband_expr::Source;
-use warband_hierarchy::{Membership, OrderCommit, OrderHandlers, Orders, SquadCommit, SquadHandlers, Squads};
+use warband_hierarchy::{
+    Membership, OrderCommit, OrderHandlers, Orders, Production, ProductionReader, SquadCommit, SquadHandlers, Squads,
+};
 use warband_objects::{Adverts, Claims};
 use warband_world::{
     Commit, Despawns, Entities, InfluenceMaps, Kit, Proximity, ProximityIndex, SOURCES, System, SystemId, Variables,
-    WorldMap, WorldSystems,
+    WorldMap, WorldReader, WorldSystems,
 };
 
 /// Every feature beyond scoring and trackers, in the order of their sections in a snapshot.
@@ -39,6 +41,7 @@ pub(crate) struct Systems {
     pub(crate) squads: Squads,
     pub(crate) diplomacy: Diplomacy,
     pub(crate) despawns: Despawns,
+    pub(crate) production: Production,
 }
 
 /// Fills the places, in the tables of sources and handlers, of the systems that have no inputs or no handlers.
@@ -49,7 +52,7 @@ impl AnyHandlers for NoSystem {}
 
 impl Systems {
     /// Each system, to save or inspect.
-    pub(crate) fn all(&self) -> [&dyn System; 21] {
+    pub(crate) fn all(&self) -> [&dyn System; 22] {
         [
             &self.states,
             &self.variables,
@@ -72,6 +75,7 @@ impl Systems {
             &self.squads,
             &self.diplomacy,
             &self.despawns,
+            &self.production,
         ]
     }
 
@@ -111,6 +115,7 @@ impl Systems {
                 (SystemId::Membership, &world.serve(&self.membership)),
                 (SystemId::Orders, &world.serve(&self.orders)),
                 (SystemId::Diplomacy, &world.serve(&self.diplomacy_view())),
+                (SystemId::Production, &world.serve(&self.production)),
             ],
         ))
     }
@@ -151,6 +156,10 @@ impl Systems {
         DiplomacyView { diplomacy: &self.diplomacy, owners: &self.membership }
     }
 
+    pub(crate) fn production_reader<'a>(&'a self, world: &'a WorldReader<'a>) -> ProductionReader<'a> {
+        ProductionReader { world, membership: &self.membership, orders: &self.orders, claims: &self.claims }
+    }
+
     /// Changes the orders, and what they reach.
     pub(crate) fn with_orders<T>(
         &mut self,
@@ -166,8 +175,8 @@ impl Systems {
         commit: &mut Commit<'_>,
         change: impl FnOnce(&mut Squads, &mut SquadCommit<'_>) -> T,
     ) -> T {
-        let Self { squads, membership, orders, claims, goals, .. } = self;
-        change(squads, &mut SquadCommit { engine: commit.reborrow(), membership, orders, claims, goals })
+        let Self { squads, membership, orders, claims, goals, production, .. } = self;
+        change(squads, &mut SquadCommit { engine: commit.reborrow(), membership, orders, claims, goals, production })
     }
 
     /// Frees what a burst of work has made their buffers take.

@@ -9,7 +9,7 @@ use warband_brain::{
     Broadcasts, DiplomacyReview, GoalBuffers, MoodChanges, NeedRates, PerceptionReader, Percepts, RunningSteps,
 };
 use warband_core::{Entity, Schedule, Slot};
-use warband_hierarchy::{HierarchyReader, OrderChecks, SquadCentres, SquadChanges};
+use warband_hierarchy::{HierarchyReader, OrderChecks, Production, ProductionBuffers, SquadCentres, SquadChanges};
 use warband_world::{Event, InfluenceStamp, SystemId, VariableWrite};
 
 use crate::act::ActBuffer;
@@ -27,6 +27,7 @@ pub(crate) struct TickBuffers {
     defaults: Vec<VariableWrite>,
     observations: Percepts,
     squad_changes: SquadChanges,
+    economies: ProductionBuffers,
     accords: DiplomacyReview,
     stamps: Vec<InfluenceStamp>,
     need_rates: NeedRates,
@@ -112,6 +113,11 @@ impl EngineState {
         }
         if let Some(_timer) = game.time_if(self.systems.goals.is_active(), "observe: goals") {
             self.commit(|all, commit| all.goals.call_queued(commit));
+        }
+        if let Some(_timer) = game.time_if(self.systems.production.is_active(), "observe: production") {
+            let economies = &mut buffers.economies;
+            self.read(game, |all, reader| all.production.review_all(&all.production_reader(reader), economies));
+            self.commit_orders(|orders, commit| Production::apply_reviews(economies, orders, commit));
         }
         if let Some(_timer) = game.time_if(self.systems.orders.is_active(), "observe: orders") {
             self.commit_orders(|orders, commit| orders.deliver(commit));

@@ -1,9 +1,13 @@
-//! Economy, trade, diplomacy and thinking on demand, through the public API.
+//! Production, purchases, trade, diplomacy and thinking on demand, through the public API.
 
 mod diplomacy;
 mod economy;
+mod gathering;
 mod mirror_match;
+mod production;
+mod purchases;
 mod realm;
 mod trade;
 mod turns;
 mod upheaval;
+mod works;

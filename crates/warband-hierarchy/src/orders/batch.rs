@@ -7,6 +7,7 @@ use warband_world::{Request, Status, Ticket};
 
 use super::{Issue, OrderId, OrderState, OrderStateReport, Orders};
 use crate::OrderCommit;
+use crate::production::OrderEnd;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct OrderBatch {
@@ -62,7 +63,7 @@ impl OrderBatch {
 }
 
 /// Who holds the claims of an order in flight.
-pub(super) fn holder(issuer: Entity, id: OrderId) -> Holder {
+pub(crate) fn holder(issuer: Entity, id: OrderId) -> Holder {
     Holder { agent: issuer, purpose: Purpose::Order(id.0) }
 }
 
@@ -99,6 +100,10 @@ impl Orders {
             OrderState::Issued | OrderState::Accepted => return,
             OrderState::Done => batch.done = batch.done.saturating_add(1),
             _ => batch.failed = batch.failed.saturating_add(u32::from(!report.is_excused)),
+        }
+        if commit.production.is_active() {
+            let end = OrderEnd { state: report.state, is_excused: report.is_excused };
+            commit.production.hear(report.id, &batch.issue, report.from, end, &commit.engine);
         }
         let issuer = batch.issuer();
         let alerts = definition.is_some_and(|definition| self.definitions[usize::from(definition)].alert);

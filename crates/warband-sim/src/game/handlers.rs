@@ -48,6 +48,7 @@ pub(crate) enum WorldEdit {
     Spawn {
         kind: u32,
         at: Vec2,
+        owner: Entity,
         attributes: Vec<(Attribute, Value)>,
     },
     Despawn(Entity),
@@ -128,7 +129,8 @@ pub(super) fn register(registry: &mut GameRegistry, symbols: &SymbolTable) {
         signature.optional("give", Type::Bool, false).optional("drop", Type::Bool, false)
     });
     add("spawn", spawn, f32::INFINITY, |signature| {
-        signature.param("kind", Accepts::name(KIND)).optional("place", Type::Position, Value::Missing)
+        let signature = signature.param("kind", Accepts::name(KIND));
+        signature.optional("place", Type::Position, Value::Missing).optional("owner", Type::Id, Value::Missing)
     });
     add("use", |call, commands| call.after_time(commands, |_| Some(WorldEdit::Use)), REACH, |signature| signature);
     add("set", set, f32::INFINITY, |signature| signature);
@@ -198,12 +200,14 @@ fn take(call: &mut HandlerCall<'_, '_>, commands: &mut Commands<'_, GameCommand>
 
 fn spawn(call: &mut HandlerCall<'_, '_>, commands: &mut Commands<'_, GameCommand>) -> Option<Status> {
     const WHAT: usize = 2;
+    const OWNER: usize = 4;
     let place = call.tracker.context().place;
     let at = if place.is_missing() { call.world.position(call.tracker.agent()) } else { place };
     call.after_time_at(at.into(), commands, |call| {
         let kind = call.world.symbols.kinds.get_index_of(&call.tracker.arg_at(WHAT).id())? as u32;
         let own = call.extras().filter(|&(owner, ..)| owner == AttributeOwner::New);
-        Some(WorldEdit::Spawn { kind, at, attributes: own.map(|(_, attribute, value)| (attribute, value)).collect() })
+        let attributes = own.map(|(_, attribute, value)| (attribute, value)).collect();
+        Some(WorldEdit::Spawn { kind, at, owner: call.tracker.arg_at(OWNER).id(), attributes })
     })
 }
 

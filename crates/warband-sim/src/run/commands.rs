@@ -69,7 +69,9 @@ impl Simulation {
                     })
                     .is_some()
                 }
-                WorldEdit::Spawn { kind, at, ref attributes } => self.spawn_for_agent(agent, kind, at, attributes)?,
+                WorldEdit::Spawn { kind, at, owner, ref attributes } => {
+                    self.spawn_for_agent(agent, kind, at, owner, attributes)?
+                }
                 WorldEdit::Despawn(entity) => world.contains(entity),
             }
             && self.world.add(changes);

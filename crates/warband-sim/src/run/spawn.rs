@@ -74,19 +74,24 @@ impl Simulation {
         Ok(centres)
     }
 
-    /// Makes what an agent's `spawn` handler asked for. Returns `false` if the world is full.
+    /// Makes what an agent's `spawn` handler asked for. Returns `false` if the world is full or the owner has gone.
     pub(super) fn spawn_for_agent(
         &mut self,
         maker: Entity,
         kind: u32,
         at: Vec2,
+        owner: Entity,
         given: &[(Attribute, Value)],
     ) -> Result<bool, Error> {
+        if owner != Entity::NONE && self.engine.kind(owner).is_none() {
+            return Ok(false);
+        }
         let Some(entity) = self.world.create(Some(kind), None, self.world.side(maker)) else { return Ok(false) };
         self.world.set(entity, Attribute::MAKER, maker.into());
         let given = given.iter().map(|&(attribute, value)| (attribute, Quantity::Fixed(value))).collect();
         let values = overlay(&self.scenario.loaded.script.kinds[kind as usize].values, given);
-        self.initialise(entity, Some(kind), at, &values).map(|()| true)
+        self.initialise(entity, Some(kind), at, &values)?;
+        owner.some().map_or(Ok(()), |owner| self.engine.set_owner(entity, Some(owner))).map(|()| true)
     }
 
     pub(super) fn despawn(&mut self, entity: Entity) {

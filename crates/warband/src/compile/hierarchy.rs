@@ -1,8 +1,8 @@
-//! Orders, and the kinds that command.
+//! Orders, products, and the kinds that command.
 
 use warband_core::{Problem, Problems};
 use warband_expr::Vocabulary;
-use warband_hierarchy::{CommandDef, Membership, Orders, Squads};
+use warband_hierarchy::{CommandDef, Membership, Orders, Production, Squads};
 use warband_utility::Curves;
 use warband_world::{Rules, System};
 
@@ -14,6 +14,7 @@ pub(super) fn declare(specs: &SpecsDef, vocabulary: &mut Vocabulary) {
     Membership::declare(vocabulary);
     Orders::declare(specs.orders.keys().map(String::as_str), vocabulary);
     Squads::declare(commands().map(|(_, def)| def), vocabulary);
+    Production::declare(&specs.products, specs.kinds().filter_map(|kind| kind.def.production.as_ref()), vocabulary);
 }
 
 pub(super) fn compile(
@@ -36,6 +37,22 @@ pub(super) fn compile(
         });
     }
     (orders, squads)
+}
+
+pub(super) fn compile_production(
+    specs: &SpecsDef,
+    curves: &Curves,
+    rules: &mut Rules,
+    problems: &mut Problems,
+) -> Production {
+    let producers = || specs.kinds().filter_map(|kind| Some((kind, kind.def.production.as_ref()?)));
+    let mut production = Production::new(&specs.products, producers().map(|(_, def)| def), rules, problems);
+    for (kind, def) in producers() {
+        kind.at(problems, |problems| {
+            problems.at("production", |problems| production.compile(kind.id, def, rules, curves, problems));
+        });
+    }
+    production
 }
 
 /// Each kind that is raised must say whom it is made of, and must not be made of its own like, level upon level.

@@ -59,6 +59,8 @@ pub struct KindDef {
     pub command: Option<warband_hierarchy::CommandDef>,
     /// How it makes war, truce and alliance with the others that have this, if it is a faction.
     pub diplomacy: Option<warband_brain::DiplomacyDef>,
+    /// What it wants to have and what it pays with, if it runs an economy.
+    pub production: Option<warband_hierarchy::ProductionDef>,
 }
 
 impl KindDef {

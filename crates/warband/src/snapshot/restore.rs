@@ -6,6 +6,7 @@ use std::sync::Arc;
 use warband_behavior::{Digest, Outbox};
 use warband_core::{BySlot, Entity, Name, Schedule, Slot};
 use warband_expr::Context;
+use warband_hierarchy::Production;
 use warband_world::{
     Channel, Commit, Entities, Event, ReferenceIndex, Renumbering, SavedNames, System, SystemId, decode,
 };
@@ -155,6 +156,9 @@ impl Systems {
             SystemId::Squads => self.with_squads(commit, |squads, commit| squads.restore(saved, renumbering, commit)),
             SystemId::Despawns => self.despawns.restore(saved),
             SystemId::Diplomacy => self.diplomacy.restore(saved, commit),
+            SystemId::Production => {
+                self.with_orders(commit, |orders, commit| Production::restore(saved, orders, commit))
+            }
         }
     }
 }

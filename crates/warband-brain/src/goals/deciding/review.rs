@@ -41,11 +41,12 @@ impl GoalDecider<'_> {
             && (is_between_steps || (review.repeats == 0 || !pursuit.is_running()) && is_its_turn())
     }
 
-    /// Whether the plan can be left without leaving a step half done.
+    /// Whether the plan can be left without leaving a step half done. A purchase may have been ordered or paid for.
     fn can_leave(&self, pursuit: &Pursuit) -> bool {
         let remainder = |step| self.running.remainder(self.view.slot, self.view.channel_for(&pursuit.task, step));
         pursuit.stage == PursuitStage::Ready
             && pursuit.finishing_since.is_none()
+            && !pursuit.running.is_some_and(|step| self.view.defs.is_purchase(step))
             && matches!(pursuit.running.map(remainder), None | Some(Remainder::Nothing | Remainder::OnlyCall))
     }
 

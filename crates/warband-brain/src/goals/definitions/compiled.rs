@@ -176,6 +176,13 @@ impl GoalDefs {
         })
     }
 
+    /// Whether a step spends from a counter in the world, and gains something else there.
+    pub(crate) fn is_purchase(&self, step: TemplateId) -> bool {
+        let sensed = || self.step(step).effects.iter().filter(|&&(id, _)| self.fact(id).is_sensed);
+        let spends = |(_, effect): &(FactId, StepEffect)| matches!(effect, StepEffect::Add(..=0));
+        sensed().any(spends) && !sensed().all(spends)
+    }
+
     /// The counters in the world that a step adds to.
     pub(crate) fn counters(&self, step: TemplateId) -> impl Iterator<Item = FactId> {
         let adds = self.step(step).effects.iter().filter(|(_, effect)| matches!(effect, StepEffect::Add(_)));

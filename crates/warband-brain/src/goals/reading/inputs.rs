@@ -15,7 +15,8 @@ const STEPS_LEFT: u32 = 6;
 const COST: u32 = 7;
 const EXHAUSTION: u32 = 8;
 const UNREACHABLE: u32 = 9;
-const FIRST_ALIAS: u32 = 10;
+const IS_BUYING: u32 = 10;
+const FIRST_ALIAS: u32 = 11;
 
 /// Serves the inputs `goal.*` and the goals' aliases.
 #[derive(Clone, Copy)]
@@ -50,6 +51,7 @@ pub(crate) fn declare_words(goals: &IndexMap<String, GoalDef>, vocabulary: &mut 
         ("step", STEP, Accepts::name("action")),
         ("steps_left", STEPS_LEFT, Type::Number.into()),
         ("cost", COST, Type::Number.into()),
+        ("is_buying", IS_BUYING, Type::Bool.into()),
     ];
     for (name, index, gives) in keys.into_iter().chain(others) {
         vocabulary.stock(Word::Input, &format!("goal.{name}"), attribute(index, gives), |_| {});
@@ -86,6 +88,9 @@ impl GoalInputs<'_> {
         if index >= FIRST_ALIAS {
             let binding = pursuits.filter(|pursuit| self.defs.goal(pursuit.task.goal).aliases.contains(&index));
             return binding.max_by_key(|pursuit| pursuit.task.channel.depth).map(|p| p.task.context.target).into();
+        }
+        if index == IS_BUYING {
+            return pursuits.filter_map(Pursuit::step).any(|step| self.defs.is_purchase(step)).into();
         }
         let pursuit = pursuits.min_by_key(|pursuit| pursuit.task.channel);
         let none = const { Name::new("none") };

@@ -175,7 +175,7 @@ impl GoalView<'_> {
                 let sample = |context| {
                     cost.map_or(0.0, |cost| quantised(view.reader.number(cost, &Scope::new(view.agent, context))))
                 };
-                let cost = context(view).or_else(|| view.with_stocks_waived(step, context)).map(sample);
+                let cost = context(view).or_else(|| view.with_stocks_waived(pursuit, step, context)).map(sample);
                 visit(action, step, cost.filter(|cost| cost.is_finite()).map(f64::from));
             }
         });
@@ -183,13 +183,31 @@ impl GoalView<'_> {
 
     /// Runs `look` with a step's claims on the agent's own stocks waived, where a stock has the name of one of the
     /// step's facts. Earlier steps of the plan can provide those.
-    fn with_stocks_waived<T>(&self, step: TemplateId, look: impl FnOnce(&GoalView<'_>) -> Option<T>) -> Option<T> {
+    ///
+    /// While the step lacks a prerequisite, all its claims on the agent are waived, since that may provide them too.
+    fn with_stocks_waived<T>(
+        &self,
+        pursuit: &Pursuit,
+        step: TemplateId,
+        look: impl FnOnce(&GoalView<'_>) -> Option<T>,
+    ) -> Option<T> {
         let claims = Some(self.sources.claims).filter(|claims| claims.is_contested(step))?;
         let domain = &self.defs.step_domain(self.domain_index()).domain;
         let names: SmallVec<[_; 8]> = self.defs.step(step).facts().map(|id| Name::new(domain.fact_name(id))).collect();
-        let waived = claims.with_waived(|name| names.contains(&name));
+        let is_premature = self.lacks_a_prerequisite(pursuit, step);
+        let waived = claims.with_waived(|name| is_premature || names.contains(&name));
         let world = self.reader.systems();
         self.reader.with_source(SystemId::Claims, &world.serve(&waived), |reader| look(&GoalView { reader, ..*self }))
+    }
+
+    /// Whether a precondition of a step does not hold, on a fact that the step itself leaves alone.
+    fn lacks_a_prerequisite(&self, pursuit: &Pursuit, step: TemplateId) -> bool {
+        let step = self.defs.step(step);
+        step.preconditions.iter().filter(|bound| !step.changes(bound.fact)).any(|&bound| {
+            let mut values = FactValues::new(self.defs.facts.len());
+            self.read((pursuit.task.goal, &pursuit.task.context), &pursuit.plan_only_facts, [bound.fact], &mut values);
+            !values.meet(&[self.defs.fact(bound.fact).widened(bound)])
+        })
     }
 
     /// Adds the adverts of the `wanted` actions, and if `is_thorough` all that other systems offer and forbid.
