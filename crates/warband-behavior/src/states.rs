@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use smallvec::SmallVec;
 use warband_core::{BySlot, Entity, Name, Slot, Tick, Type, Value};
-use warband_expr::{Accepts, Context, Signature, Source, Vocabulary, Word};
+use warband_expr::{Accepts, Context, Signature, Vocabulary, Word};
 use warband_world::{
     Channel, Commit, Entities, Event, Offers, Outcome, Reason, Renumbering, Request, Status, System, SystemId,
     SystemInputs, Ticket, WorldReader, decode, encode,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use warband_core::{Entity, Name, Roster, Slot, Tick, Type, Value, lengthen};
-use warband_expr::{Accepts, Signature, Source, Vocabulary, Word};
+use warband_expr::{Accepts, Signature, Vocabulary, Word};
 
 use crate::{Kind, KindId, Renumbering, Rules, System, SystemId, SystemInputs, WorldReader, decode, encode};
 

@@ -7,9 +7,7 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use warband_core::{Entity, Name, Problem, Problems, Slot, Tick, Type, Value, Vec2, math};
-use warband_expr::{
-    Accepts, Contexts, Expr, Filtered, Formula, Names, Query, Scope, Signature, Source, Vocabulary, Word,
-};
+use warband_expr::{Accepts, Contexts, Expr, Filtered, Formula, Names, Query, Scope, Signature, Vocabulary, Word};
 use warband_space::{Grid, InfluenceMap, Layer, Spread};
 
 use crate::map::{nearest_open_ground, spot_params, spots};

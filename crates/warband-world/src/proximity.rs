@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use hashbrown::HashMap;
 use warband_core::{Entity, Footprint, Name, Scratch, Slot, Type, Value, Vec2, math};
-use warband_expr::{Accepts, Address, Contexts, Filtered, Query, Signature, Source, Vocabulary, Word};
+use warband_expr::{Accepts, Address, Contexts, Filtered, Query, Signature, Vocabulary, Word};
 use warband_space::{Found, Neighbour};
 
 use self::index::TAG_BITS;

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use warband_core::{BySlot, Entity, Name, OrName, Problem, Problems, Slot, Type, Value, Vec2};
-use warband_expr::{ArgsDef, Builtin, Expr, Formula, Names, Node, Program, Scope, Signature, Source, Vocabulary};
+use warband_expr::{ArgsDef, Builtin, Expr, Formula, Names, Node, Program, Scope, Signature, Vocabulary};
 
 use crate::{
     ByKind, Commit, Entities, KindId, ReferenceScan, System, SystemId, SystemInputs, WorldReader, decode, encode,

@@ -10,7 +10,7 @@ use warband_behavior::ActionChange;
 use warband_core::{Slot, parallel};
 use warband_expr::{Context, Scope};
 use warband_utility::{Choices, Missing, Scorer, TemplateId};
-use warband_world::{Channel, KindId, System, WorldReader};
+use warband_world::{Channel, KindId, WorldReader};
 
 pub(crate) use self::block::DecisionBlock;
 use self::target_tables::SharedTargetTables;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use warband_core::{BySlot, Entity, Name, Problems, Random, Scratch, Slot, Tick, Type, Value, math, parallel};
-use warband_expr::{Context, Scope, Signature, Source, Vocabulary, Word};
+use warband_expr::{Context, Scope, Signature, Vocabulary, Word};
 use warband_utility::TemplateId;
 use warband_world::{
     ByKind, Commit, Entities, KindId, Offer, Offers, Origin, Request, Rules, System, SystemId, SystemInputs,

@@ -2,7 +2,7 @@
 
 use warband_behavior::{ActionTracker, Handlers};
 use warband_core::{Entity, Type, Value};
-use warband_expr::{Accepts, Contexts, Filtered, Query, Signature, Source, Vocabulary, Word};
+use warband_expr::{Accepts, Contexts, Filtered, Query, Signature, Vocabulary, Word};
 use warband_world::{Status, SystemId, SystemInputs, WorldReader};
 
 use super::{Diplomacy, DiplomacyView, Stance};

@@ -2,7 +2,7 @@
 
 use warband_behavior::{ActionTracker, Handlers};
 use warband_core::{Entity, Name, Slot, Type, Value};
-use warband_expr::{Accepts, Context, Contexts, Filtered, Key, Query, Signature, Source, Vocabulary, Word};
+use warband_expr::{Accepts, Context, Contexts, Filtered, Key, Query, Signature, Vocabulary, Word};
 use warband_world::{Status, SystemId, SystemInputs, WorldReader};
 
 use super::broadcast::Audience;

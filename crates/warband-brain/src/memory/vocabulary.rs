@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use warband_behavior::{ActionTracker, Handlers};
 use warband_core::{Entity, Type, Value, Vec2};
-use warband_expr::{Accepts, Context, Contexts, Filtered, Key, Query, Signature, Source, Vocabulary, Word};
+use warband_expr::{Accepts, Context, Contexts, Filtered, Key, Query, Signature, Vocabulary, Word};
 use warband_world::{Status, SystemId, SystemInputs, WorldReader};
 
 use super::def::FIRST_KNOWN;

@@ -11,7 +11,7 @@ use indexmap::{IndexMap, IndexSet};
 use serde_json::json;
 use thin_vec::ThinVec;
 use warband_core::{BySlot, Entity, Name, Problem, Problems, Schedule, Slot, Tick, Type, Value, Vec2};
-use warband_expr::{Accepts, Address, Contexts, Filtered, Query, Signature, Source, Vocabulary, Word};
+use warband_expr::{Accepts, Address, Contexts, Filtered, Query, Signature, Vocabulary, Word};
 use warband_world::{
     ByKind, Commit, Despawns, Entities, KindId, Kit, ReferenceScan, Rules, System, SystemId, SystemInputs, WorldReader,
     decode, encode,

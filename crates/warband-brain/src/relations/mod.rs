@@ -11,7 +11,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use serde_json::json;
 use warband_core::{Entity, Problems, Slot, Tick, Type, Value, math};
-use warband_expr::{Address, Lane, Signature, Source, Vocabulary, Word};
+use warband_expr::{Address, Lane, Signature, Vocabulary, Word};
 use warband_world::{ByKind, Commit, KindId, Rules, System, SystemId, SystemInputs, WorldReader, decode, encode};
 
 use self::def::KindAttitudes;

@@ -1,7 +1,7 @@
 //! What expressions can ask about the tree.
 
 use warband_core::{Entity, Name, Slot, Type, Value};
-use warband_expr::{Accepts, Address, Contexts, Filtered, Query, Signature, Source, Vocabulary, Word};
+use warband_expr::{Accepts, Address, Contexts, Filtered, Query, Signature, Vocabulary, Word};
 use warband_world::{SystemId, SystemInputs, WorldReader};
 
 use super::{MemberList, Membership, OwnerTree};

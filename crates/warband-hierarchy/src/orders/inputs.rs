@@ -1,7 +1,7 @@
 //! What expressions can ask about orders and reports.
 
 use warband_core::{Entity, Name, Type, Value};
-use warband_expr::{Accepts, Key, Signature, Source, Vocabulary, Word};
+use warband_expr::{Accepts, Key, Signature, Vocabulary, Word};
 use warband_world::{SystemId, SystemInputs, WorldReader};
 
 use super::{OrderState, Orders};

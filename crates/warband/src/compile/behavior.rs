@@ -4,7 +4,7 @@ use warband_behavior::{BehaviorStates, BodyDef, KitChange};
 use warband_core::{Problem, Problems};
 use warband_expr::Vocabulary;
 use warband_utility::TemplateId;
-use warband_world::{Kit, Rules, System, Variables};
+use warband_world::{Kit, Rules, Variables};
 
 use super::SpecsDef;
 

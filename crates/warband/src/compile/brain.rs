@@ -4,7 +4,7 @@ use indexmap::{IndexMap, IndexSet};
 use warband_brain::{Attention, Inbox, Memory, NeedDefs, Needs, Perception, Relations};
 use warband_core::{Problem, Problems};
 use warband_expr::Vocabulary;
-use warband_world::{Rules, System};
+use warband_world::Rules;
 
 use super::SpecsDef;
 

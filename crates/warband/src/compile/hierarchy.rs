@@ -4,7 +4,7 @@ use warband_core::{Problem, Problems};
 use warband_expr::Vocabulary;
 use warband_hierarchy::{CommandDef, Membership, Orders, Production, Squads};
 use warband_utility::Curves;
-use warband_world::{Rules, System};
+use warband_world::Rules;
 
 use super::SpecsDef;
 

@@ -3,7 +3,7 @@
 use warband_behavior::{Motion, MotionDef};
 use warband_core::Problems;
 use warband_expr::Vocabulary;
-use warband_world::{InfluenceMaps, Proximity, Rules, System, WorldMap};
+use warband_world::{InfluenceMaps, Proximity, Rules, WorldMap};
 
 use super::SpecsDef;
 
