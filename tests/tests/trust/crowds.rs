@@ -25,7 +25,8 @@ fn assert_a_war_is_the_same_on_any_threads(agents: u32, ticks: u32) {
 
 #[test]
 fn a_large_war_begins_the_same_on_any_threads() {
-    assert_a_war_is_the_same_on_any_threads(14_000, 8);
+    // Workers set out once their camps have given them trees.
+    assert_a_war_is_the_same_on_any_threads(14_000, 40);
 }
 
 #[test]

@@ -70,7 +70,8 @@ fn the_scenario_of_the_stored_save_keeps_state_in_every_part_that_has_any() {
     let used = split(&run_for(&scenario, 150).engine().save());
     let idle = used.iter().filter(|section| fresh.contains(section) && !section.2.is_empty());
     // Despawns are held only from a call of `despawn` to the next tick. The tests of despawns save in between.
-    assert_eq!(idle.map(|section| &section.0).collect::<Vec<_>>(), ["config", "names", "despawns"]);
+    // The stored scenario has no production, whose own tests save and restore it.
+    assert_eq!(idle.map(|section| &section.0).collect::<Vec<_>>(), ["config", "names", "despawns", "production"]);
 }
 
 #[test]
