@@ -1,16 +1,16 @@
 //! `warband explain`: why an agent does what it does in one tick.
 
-pub(crate) mod entity_names;
-
 use std::process::ExitCode;
 
 use serde_json::json;
 use warband::explain::{Cause, Names};
 use warband::{Problem, Tick};
 use warband_sim::{Options, Simulation};
+use warband_view::{Game, find_agent, with_names};
 
 use crate::error::{CliError, print};
 use crate::setup::Setup;
+use crate::view::scenario::ScenarioRun;
 
 #[derive(clap::Args)]
 pub(crate) struct ExplainArguments {
@@ -43,7 +43,7 @@ pub(crate) fn run(arguments: &ExplainArguments) -> Result<ExitCode, CliError> {
             }
             simulation.step()?;
         }
-        print(simulation.preview(|simulation| answer(arguments, simulation))??.trim_end())?;
+        print(ScenarioRun::new(&arguments.setup, simulation).preview(|game| answer(arguments, game))??.trim_end())?;
         Ok(ExitCode::SUCCESS)
     })
 }
@@ -53,18 +53,18 @@ fn past_the_end(tick: Tick, end: Tick, outcome: Option<&str>) -> CliError {
     Problem::new(format!("there is no tick {tick}: the run ends at tick {end}{outcome}")).into()
 }
 
-fn answer(arguments: &ExplainArguments, simulation: &Simulation) -> Result<String, CliError> {
-    let engine = simulation.engine();
-    let world = simulation.world();
-    let agent = entity_names::find(simulation, &arguments.agent)?;
-    let names = Names(&|entity| simulation.describe(entity.into()));
-    let with_names = |json| entity_names::with_names(simulation, json).to_string();
+fn answer(arguments: &ExplainArguments, game: &impl Game) -> Result<String, CliError> {
+    let engine = game.engine();
+    let world = game.world();
+    let agent = find_agent(game, &arguments.agent)?;
+    let names = Names(&|entity| game.describe(entity.into()));
+    let with_names = |json| with_names(game, json).to_string();
     let Some(action) = &arguments.why_not else {
         let explanation = engine.explain(world, agent)?;
         return Ok(if arguments.json { with_names(json!(explanation)) } else { names.explanation(&explanation) });
     };
     let cause = engine.why_not(world, agent, action)?;
-    let tick = simulation.now();
+    let tick = game.now();
     let reason = names.cause(&cause);
     if arguments.json {
         return Ok(with_names(

@@ -9,7 +9,7 @@ const FIRST_SPACING: Tick = 64;
 /// Bytes that a snapshot is counted as at least, which bounds their number too.
 const LEAST_COST: usize = 64 << 10;
 
-pub(super) struct Snapshots {
+pub(crate) struct Snapshots {
     saved: BTreeMap<Tick, Vec<u8>>,
     spacing: Tick,
     /// Bytes that they may take together.
@@ -18,12 +18,12 @@ pub(super) struct Snapshots {
 }
 
 impl Snapshots {
-    pub(super) fn new(budget: usize) -> Self {
+    pub(crate) fn new(budget: usize) -> Self {
         Self { saved: BTreeMap::new(), spacing: FIRST_SPACING, budget, used: 0 }
     }
 
     /// Keeps a tick if one is due. Past the budget every other one is dropped, and the spacing doubles.
-    pub(super) fn offer(&mut self, tick: Tick, save: impl FnOnce() -> Vec<u8>) {
+    pub(crate) fn offer(&mut self, tick: Tick, save: impl FnOnce() -> Vec<u8>) {
         if tick == 0 || !tick.is_multiple_of(self.spacing) || self.saved.contains_key(&tick) {
             return;
         }
@@ -39,7 +39,7 @@ impl Snapshots {
     }
 
     /// The latest that is no later than `tick`.
-    pub(super) fn before(&self, tick: Tick) -> Option<(Tick, &[u8])> {
+    pub(crate) fn before(&self, tick: Tick) -> Option<(Tick, &[u8])> {
         self.saved.range(..=tick).next_back().map(|(&tick, bytes)| (tick, bytes.as_slice()))
     }
 }

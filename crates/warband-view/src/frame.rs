@@ -9,9 +9,10 @@ use serde::Deserialize;
 use serde_json::{Value as Json, json};
 use warband::space::Cell;
 use warband::{Context, Entity, Tick, Vec2, math};
-use warband_sim::Simulation;
 
-use super::replay::Replay;
+use crate::Game;
+
+use crate::replay::Replay;
 
 /// How many routes a frame has, besides the selected agent's.
 const ROUTES: usize = 400;
@@ -22,8 +23,8 @@ const TERRAIN_SIDE: u32 = 2048;
 const NONE: f32 = -1.0;
 
 #[derive(Deserialize)]
-pub(super) struct FrameQuery {
-    pub(super) tick: Tick,
+pub(crate) struct FrameQuery {
+    pub(crate) tick: Tick,
     /// The `terrain` of the frame that the page has, which need not be sent again.
     terrain: Option<String>,
     /// The name of the influence to sample.
@@ -51,24 +52,24 @@ impl<'a> StringTable<'a> {
     }
 }
 
-struct FrameWriter<'a> {
-    simulation: &'a Simulation,
+struct FrameWriter<'a, G> {
+    game: &'a G,
     entities: Vec<Entity>,
     rows: HashMap<Entity, usize>,
     words: StringTable<'a>,
 }
 
-pub(super) fn encode(replay: &Replay, version: u64, query: &FrameQuery) -> Vec<u8> {
-    let simulation = replay.simulation();
+pub(crate) fn encode(replay: &Replay<impl Game>, version: u64, query: &FrameQuery) -> Vec<u8> {
+    let game = replay.game();
     let mut body = Vec::new();
-    let mut writer = FrameWriter::new(simulation);
+    let mut writer = FrameWriter::new(game);
     writer.write_entities(&mut body);
     let influence = query.influence.as_ref().and_then(|name| writer.write_influence(name, &mut body));
-    let terrain = format!("{version}.{}", simulation.world().ground().grid().map_or(0, |grid| grid.revision()));
-    let cells = (query.terrain.as_ref() != Some(&terrain)).then(|| write_terrain(simulation, &mut body));
+    let terrain = format!("{version}.{}", game.grid().map_or(0, |grid| grid.revision()));
+    let cells = (query.terrain.as_ref() != Some(&terrain)).then(|| write_terrain(game, &mut body));
     let header = json!({
         "version": version,
-        "tick": simulation.now(),
+        "tick": game.now(),
         "reached": replay.reached(),
         "end": replay.end(),
         "count": writer.entities.len(),
@@ -83,12 +84,12 @@ pub(super) fn encode(replay: &Replay, version: u64, query: &FrameQuery) -> Vec<u
     [&(header.len() as u32).to_le_bytes()[..], &header, &body].concat()
 }
 
-impl<'a> FrameWriter<'a> {
-    fn new(simulation: &'a Simulation) -> Self {
-        let groups = simulation.engine().entities().filter(|entity| entity.is_made());
-        let entities: Vec<_> = simulation.world().entities().chain(groups).collect();
+impl<'a, G: Game> FrameWriter<'a, G> {
+    fn new(game: &'a G) -> Self {
+        let groups = game.engine().entities().filter(|entity| entity.is_made());
+        let entities: Vec<_> = game.entities().into_iter().chain(groups).collect();
         let rows = entities.iter().copied().zip(0..).collect();
-        Self { simulation, entities, rows, words: StringTable::default() }
+        Self { game, entities, rows, words: StringTable::default() }
     }
 
     fn write_entities(&mut self, body: &mut Vec<u8>) {
@@ -101,21 +102,21 @@ impl<'a> FrameWriter<'a> {
     }
 
     fn row(&mut self, entity: Entity) -> [f32; 16] {
-        let engine = self.simulation.engine();
-        let world = self.simulation.world();
-        let at = world.position(entity);
-        let facing = world.attribute(entity, "facing").position();
-        let health = world.attribute(entity, "health").number() / world.attribute(entity, "max_health").number();
+        let engine = self.game.engine();
+        let game = self.game;
+        let at = game.position(entity);
+        let facing = game.attribute(entity, "facing").position();
+        let health = game.attribute(entity, "health").number() / game.attribute(entity, "max_health").number();
         let is_agent = engine.kind(entity).is_some_and(|kind| engine.specs().definitions().brains.contains_key(kind));
         let superiors = std::iter::successors(Some(entity), |&below| engine.owner(below));
-        let side = superiors.map(|it| self.simulation.side(it)).find_map(Entity::some);
+        let side = superiors.map(|it| game.side(it)).find_map(Entity::some);
         let running = engine.running(entity).next();
         let order = engine.orders(entity).first().copied();
         let aim = order.map_or(Vec2::MISSING, |order| self.aim(&order.context));
         let [name, kind, side, action, colour, order] = [
-            world.name(entity),
-            world.kind(entity).or(engine.kind(entity)),
-            side.and_then(|side| world.name(side)),
+            game.name(entity),
+            game.kind(entity).or(engine.kind(entity)),
+            side.and_then(|side| game.name(side)),
             engine.states(entity).last().or(running.map(|running| running.action)),
             engine.colour(entity),
             order.map(|order| engine.text(order.name)),
@@ -125,7 +126,7 @@ impl<'a> FrameWriter<'a> {
             .map(|other| other.and_then(|other| self.rows.get(&other)).map_or(NONE, |&row| row as f32));
         let is_agent = f32::from(is_agent);
         let heading = math::atan2(facing.y, facing.x);
-        let is_side = f32::from(world.side(entity) == entity);
+        let is_side = f32::from(game.side(entity) == entity);
         [
             at.x, at.y, heading, health, is_agent, is_side, name, kind, side, action, colour, order, aim.x, aim.y,
             owner, target,
@@ -133,15 +134,15 @@ impl<'a> FrameWriter<'a> {
     }
 
     fn aim(&self, context: &Context) -> Vec2 {
-        if context.place.is_missing() { self.simulation.world().position(context.target) } else { context.place }
+        if context.place.is_missing() { self.game.position(context.target) } else { context.place }
     }
 
     /// Each as its agent's row and its points.
     fn routes(&self, query: &FrameQuery) -> Vec<Json> {
-        let engine = self.simulation.engine();
-        let world = self.simulation.world();
+        let engine = self.game.engine();
+        let game = self.game;
         let route = |&entity: &Entity| {
-            let points = engine.route(entity, world.position(entity)).ok().filter(|points| !points.is_empty())?;
+            let points = engine.route(entity, game.position(entity)).ok().filter(|points| !points.is_empty())?;
             Some(json!([self.rows.get(&entity)?, points]))
         };
         let selected = query.selected.as_ref().and_then(|id| id.parse().ok());
@@ -149,7 +150,7 @@ impl<'a> FrameWriter<'a> {
         let area: Vec<f32> = query.routes.iter().flat_map(|area| area.split(',')).flat_map(str::parse).collect();
         if let [left, top, right, bottom] = area[..] {
             let is_inside = |at: Vec2| (left..=right).contains(&at.x) && (top..=bottom).contains(&at.y);
-            let seen = self.entities.iter().filter(|&&it| Some(it) != selected && is_inside(world.position(it)));
+            let seen = self.entities.iter().filter(|&&it| Some(it) != selected && is_inside(game.position(it)));
             routes.extend(seen.filter_map(route).take(ROUTES));
         }
         routes
@@ -157,9 +158,9 @@ impl<'a> FrameWriter<'a> {
 
     /// For each cell: the strongest side, its influence, and that of the next. Gives the columns, rows and cell size.
     fn write_influence(&mut self, name: &str, body: &mut Vec<u8>) -> Option<[u32; 3]> {
-        let engine = self.simulation.engine();
-        let world = self.simulation.world();
-        let [columns, rows, step] = lattice(self.simulation, INFLUENCE_SIDE);
+        let engine = self.game.engine();
+        let game = self.game;
+        let [columns, rows, step] = lattice(self.game, INFLUENCE_SIDE);
         for (x, y) in (0..rows).flat_map(|y| (0..columns).map(move |x| (x, y))) {
             let point = Vec2::new((x * step) as f32 + 0.5, (y * step) as f32 + 0.5);
             let mut first = (Entity::NONE, 0.0);
@@ -168,7 +169,7 @@ impl<'a> FrameWriter<'a> {
                 second = math::max(math::min(amount.abs(), first.1), second);
                 first = if amount.abs() > first.1 { (side, amount.abs()) } else { first };
             }
-            let cell = [self.words.number(world.name(first.0)), first.1, second];
+            let cell = [self.words.number(game.name(first.0)), first.1, second];
             body.extend_from_slice(cell.map(f32::to_le_bytes).as_flattened());
         }
         Some([columns, rows, step])
@@ -176,9 +177,9 @@ impl<'a> FrameWriter<'a> {
 }
 
 /// Gives the columns, rows and cell size.
-fn write_terrain(simulation: &Simulation, body: &mut Vec<u8>) -> [u32; 3] {
-    let [columns, rows, step] = lattice(simulation, TERRAIN_SIDE);
-    if let Some(grid) = simulation.world().ground().grid() {
+fn write_terrain(game: &impl Game, body: &mut Vec<u8>) -> [u32; 3] {
+    let [columns, rows, step] = lattice(game, TERRAIN_SIDE);
+    if let Some(grid) = game.grid() {
         let cells =
             (0..rows).flat_map(|y| (0..columns).map(move |x| Cell { x: (x * step) as i32, y: (y * step) as i32 }));
         body.extend(cells.map(|cell| grid.terrain(cell) as u8));
@@ -187,8 +188,8 @@ fn write_terrain(simulation: &Simulation, body: &mut Vec<u8>) -> [u32; 3] {
 }
 
 /// The columns, rows and cell size that cover the map with at most `side` each way. Open ground has no cells.
-fn lattice(simulation: &Simulation, side: u32) -> [u32; 3] {
-    let (width, height) = simulation.world().ground().grid().map_or((0, 0), |grid| (grid.width(), grid.height()));
+fn lattice(game: &impl Game, side: u32) -> [u32; 3] {
+    let (width, height) = game.grid().map_or((0, 0), |grid| (grid.width(), grid.height()));
     let step = width.max(height).div_ceil(side).max(1);
     [width.div_ceil(step), height.div_ceil(step), step]
 }

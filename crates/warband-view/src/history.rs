@@ -10,14 +10,14 @@ const CAPACITY: usize = 1 << 20;
 
 /// The stops and notices of an unbroken span of ticks. A stop says when its action started.
 #[derive(Default)]
-pub(super) struct History {
+pub(crate) struct History {
     ticks: Range<Tick>,
     events: VecDeque<(Tick, Event)>,
 }
 
 impl History {
     /// Takes one tick's events. A tick that does not join on to the span starts a new one.
-    pub(super) fn record<'a>(&mut self, tick: Tick, events: impl Iterator<Item = &'a Event>) {
+    pub(crate) fn record<'a>(&mut self, tick: Tick, events: impl Iterator<Item = &'a Event>) {
         if self.ticks.contains(&tick) {
             return;
         }
@@ -37,13 +37,13 @@ impl History {
     }
 
     /// The part of `ticks`, up to its end, that is known.
-    pub(super) fn known(&self, ticks: Range<Tick>) -> Range<Tick> {
+    pub(crate) fn known(&self, ticks: Range<Tick>) -> Range<Tick> {
         let start = if ticks.end <= self.ticks.end { self.ticks.start } else { ticks.end };
         start.clamp(ticks.start, ticks.end)..ticks.end
     }
 
     /// One agent's events in those ticks, in order.
-    pub(super) fn of(&self, agent: Entity, ticks: Range<Tick>) -> impl Iterator<Item = &(Tick, Event)> {
+    pub(crate) fn of(&self, agent: Entity, ticks: Range<Tick>) -> impl Iterator<Item = &(Tick, Event)> {
         let index = |of| self.events.partition_point(|&(tick, _)| tick < of);
         self.events.range(index(ticks.start)..index(ticks.end)).filter(move |(_, event)| event.agent() == agent)
     }

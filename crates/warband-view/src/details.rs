@@ -4,10 +4,11 @@ use serde::Deserialize;
 use serde_json::{Value as Json, json};
 use warband::explain::{Breakdown, Candidate, Contest, Explanation, GoalReport, Names};
 use warband::{Entity, Error, Event, Problem, Tick, Value};
-use warband_sim::Simulation;
 
-use super::history::History;
-use crate::explain::entity_names;
+use crate::Game;
+
+use crate::entity_names;
+use crate::history::History;
 
 /// How many candidates of a channel, and how many goals, are sent, best first. A winner always is.
 const CANDIDATES: usize = 100;
@@ -19,17 +20,17 @@ const SAMPLES: usize = 41;
 const LOOK_BACK: Tick = 60;
 
 #[derive(Deserialize)]
-pub(super) struct DetailsQuery {
-    pub(super) tick: Tick,
+pub(crate) struct DetailsQuery {
+    pub(crate) tick: Tick,
     id: String,
     why_not: Option<String>,
 }
 
-pub(super) fn gather(simulation: &Simulation, history: &History, query: &DetailsQuery) -> Result<Json, Error> {
-    let engine = simulation.engine();
-    let world = simulation.world();
+pub(crate) fn gather(game: &impl Game, history: &History, query: &DetailsQuery) -> Result<Json, Error> {
+    let engine = game.engine();
+    let world = game.world();
     let agent: Entity = query.id.parse().map_err(|_| Problem::new(format!("`{}` is not an id", query.id)))?;
-    let names = Names(&|entity| simulation.describe(entity.into()));
+    let names = Names(&|entity| game.describe(entity.into()));
     let explanation = engine.explain(world, agent).ok();
     let why_not = query.why_not.as_ref().filter(|_| explanation.is_some()).map(|action| {
         engine.why_not(world, agent, action).map_or_else(|error| error.to_string(), |cause| names.cause(&cause))
@@ -37,27 +38,26 @@ pub(super) fn gather(simulation: &Simulation, history: &History, query: &Details
     let members = engine.members(agent);
     let details = json!({
         "agent": agent,
-        "tick": simulation.now(),
-        "present": world.contains(agent) || explanation.is_some(),
-        "attributes": attributes(simulation, agent),
+        "tick": game.now(),
+        "present": game.contains(agent) || explanation.is_some(),
+        "attributes": attributes(game, agent),
         "explanation": explanation.map(|explanation| explanation_json(explanation, names)),
         "why_not": why_not,
         "members": members[..members.len().min(MEMBERS)],
         "headcount": members.len(),
-        "history": timeline(simulation, history, agent, names),
+        "history": timeline(game, history, agent, names),
     });
-    Ok(entity_names::with_names(simulation, details))
+    Ok(entity_names::with_names(game, details))
 }
 
 /// Each as its name and its value in words.
-fn attributes(simulation: &Simulation, of: Entity) -> Vec<(&str, String)> {
+fn attributes(game: &impl Game, of: Entity) -> Vec<(&str, String)> {
     let shown = |value| match value {
         Value::Position(at) => format!("{:.1}, {:.1}", at.x, at.y),
         Value::Number(number) if number.abs() > 0.01 && number.fract() != 0.0 => format!("{number:.2}"),
-        value => simulation.describe(value),
+        value => game.describe(value),
     };
-    let world = simulation.world();
-    world.attributes().filter_map(|(name, _)| Some((name, shown(world.attribute(of, name).some()?)))).collect()
+    game.attributes().into_iter().filter_map(|name| Some((name, shown(game.attribute(of, name).some()?)))).collect()
 }
 
 /// An explanation with its verdicts in words and its curves sampled.
@@ -101,9 +101,9 @@ fn breakdown_json(breakdown: &Breakdown) -> Json {
     json
 }
 
-fn timeline(simulation: &Simulation, history: &History, agent: Entity, names: Names<'_>) -> Json {
-    let engine = simulation.engine();
-    let now = simulation.now();
+fn timeline(game: &impl Game, history: &History, agent: Entity, names: Names<'_>) -> Json {
+    let engine = game.engine();
+    let now = game.now();
     let ticks = history.known(now.saturating_sub(LOOK_BACK * engine.config().rate.0 as Tick)..now);
     let span = |action: &str,
                 context,

@@ -3,10 +3,11 @@
 use serde::de::DeserializeOwned;
 use tiny_http::{Header, Method, Request, Response};
 
-use super::session::Session;
+use crate::Files;
+use crate::session::Session;
 
 macro_rules! embedded {
-    ($($name:literal),* $(,)?) => { &[$(($name, include_str!(concat!("../../page/", $name)))),*] };
+    ($($name:literal),* $(,)?) => { &[$(($name, include_str!(concat!("../page/", $name)))),*] };
 }
 
 const PAGE: &[(&str, &str)] = embedded![
@@ -43,7 +44,7 @@ type Content = (&'static str, Vec<u8>);
 /// A status and its cause.
 type HttpError = (u16, String);
 
-pub(super) fn answer(request: Request, port: u16, session: &mut Session<'_>) {
+pub(crate) fn answer(request: Request, port: u16, session: &mut Session<impl Files>) {
     let (status, (media, body)) = match check_origin(&request, port).and_then(|()| route(request.url(), session)) {
         Ok(content) => (200, content),
         Err((status, cause)) => (status, ("text/plain; charset=utf-8", cause.into_bytes())),
@@ -77,7 +78,7 @@ fn check_origin(request: &Request, port: u16) -> Result<(), HttpError> {
     }
 }
 
-fn route(url: &str, session: &mut Session<'_>) -> Result<Content, HttpError> {
+fn route(url: &str, session: &mut Session<impl Files>) -> Result<Content, HttpError> {
     let (path, query) = url.split_once('?').unwrap_or((url, ""));
     let json = |value: serde_json::Value| ("application/json", value.to_string().into_bytes());
     let failed = |error: warband::Error| (422, error.to_string());

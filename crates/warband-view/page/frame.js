@@ -1,4 +1,4 @@
-// One tick of the map, read in place from the server's bytes. `src/view/frame.rs` is the other end.
+// One tick of the map, read in place from the server's bytes. `src/frame.rs` is the other end.
 
 /** @import { Point } from "./api.js" */
 /** @typedef {[columns: number, rows: number, step: number]} Lattice */

@@ -1,0 +1,17 @@
+#![doc = include_str!("../README.md")]
+
+mod details;
+mod entity_names;
+mod frame;
+mod game;
+mod history;
+mod http;
+mod replay;
+mod server;
+mod session;
+mod snapshots;
+
+pub use entity_names::{find_agent, with_names};
+pub use game::{Files, Game};
+pub use replay::Replay;
+pub use server::Server;

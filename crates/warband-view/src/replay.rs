@@ -1,0 +1,106 @@
+//! A run that can be taken to any tick, by running again from a snapshot.
+
+use std::time::Instant;
+
+use serde::Serialize;
+use warband::{Error, Tick};
+
+use crate::Game;
+use crate::history::History;
+use crate::snapshots::Snapshots;
+
+/// Bytes that snapshots may take.
+const SNAPSHOT_BUDGET: usize = 256 << 20;
+/// A snapshot that saves fewer ticks than this is not worth restoring.
+const SHORT_HOP: Tick = 16;
+
+/// A run that can be taken to any tick.
+pub struct Replay<G> {
+    game: G,
+    snapshots: Snapshots,
+    history: History,
+    reached: Tick,
+    end: Option<RunEnd>,
+}
+
+/// Where a run stops.
+#[derive(Serialize)]
+pub(crate) struct RunEnd {
+    tick: Tick,
+    /// The end condition that was met, if its time did not simply run out.
+    outcome: Option<String>,
+    /// Why the next tick cannot be run.
+    error: Option<String>,
+}
+
+impl<G: Game> Replay<G> {
+    /// A run that is at its start.
+    pub fn new(game: G) -> Self {
+        let snapshots = Snapshots::new(SNAPSHOT_BUDGET);
+        let end = game.is_over().then_some(RunEnd { tick: 0, outcome: None, error: None });
+        Self { game, snapshots, history: History::default(), reached: 0, end }
+    }
+
+    /// The run, at the tick that it has been taken to.
+    pub fn game(&self) -> &G {
+        &self.game
+    }
+
+    pub(crate) fn history(&self) -> &History {
+        &self.history
+    }
+
+    /// The furthest tick that it has been to.
+    pub(crate) fn reached(&self) -> Tick {
+        self.reached
+    }
+
+    /// Where it stops, once that has been reached.
+    pub(crate) fn end(&self) -> Option<&RunEnd> {
+        self.end.as_ref()
+    }
+
+    /// Goes towards a tick, until it is there, the run ends or `deadline` passes. It always gets nearer.
+    pub fn seek(&mut self, tick: Tick, deadline: Instant) -> Result<(), Error> {
+        let tick = self.within(tick);
+        let now = self.game.now();
+        if tick < now || self.snapshots.before(tick).is_some_and(|(saved, _)| saved > now + SHORT_HOP) {
+            self.restore(tick)?;
+        }
+        while self.game.now() < self.within(tick) {
+            self.step()?;
+            if Instant::now() >= deadline {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn within(&self, tick: Tick) -> Tick {
+        self.end.as_ref().map_or(tick, |end| tick.min(end.tick))
+    }
+
+    fn restore(&mut self, tick: Tick) -> Result<(), Error> {
+        self.game = self.game.resume(self.snapshots.before(tick).map(|(_, bytes)| bytes))?;
+        Ok(())
+    }
+
+    fn step(&mut self) -> Result<(), Error> {
+        let before = self.game.now();
+        match self.game.step() {
+            Ok(report) => self.history.record(before, report.events()),
+            Err(error) => {
+                self.end = Some(RunEnd { tick: before, outcome: None, error: Some(error.to_string()) });
+                // The failed tick has left its events half done.
+                return self.restore(before);
+            }
+        }
+        let tick = self.game.now();
+        self.reached = self.reached.max(tick);
+        self.snapshots.offer(tick, || self.game.save());
+        if self.game.is_over() {
+            self.end = Some(RunEnd { tick, outcome: self.game.outcome().map(str::to_owned), error: None });
+        }
+        Ok(())
+    }
+}
