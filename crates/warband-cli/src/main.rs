@@ -4,8 +4,10 @@ mod check;
 mod destination;
 mod desync;
 mod error;
+mod experiment;
 mod explain;
 mod init;
+mod mutate;
 mod plan;
 mod run;
 mod schema;
@@ -41,6 +43,8 @@ enum WarbandCommand {
     Sweep(sweep::SweepArguments),
     /// Put the shards of a sweep together, and report on them
     Merge(sweep::MergeArguments),
+    /// Break each action, goal and consideration in turn, and list those that no expectation notices
+    Mutate(mutate::MutateArguments),
     /// Print the JSON Schema of a kind of file, for editors
     Schema(schema::SchemaArguments),
     /// Find the cheapest plan, or a quick build order, for each query of a file
@@ -60,6 +64,7 @@ fn main() -> ExitCode {
         WarbandCommand::Run(arguments) => run::run(&arguments),
         WarbandCommand::Sweep(arguments) => sweep::run(&arguments),
         WarbandCommand::Merge(arguments) => sweep::merge(&arguments),
+        WarbandCommand::Mutate(arguments) => mutate::run(&arguments),
         WarbandCommand::Schema(arguments) => schema::run(&arguments),
         WarbandCommand::Plan(arguments) => plan::run(&arguments),
         WarbandCommand::Explain(arguments) => explain::run(&arguments),

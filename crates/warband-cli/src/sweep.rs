@@ -1,31 +1,30 @@
 //! `warband sweep`: runs a scenario on many seeds and settings, and says how sure the results are.
 
-mod axis;
+mod baseline;
 mod builds;
-mod chart;
 mod csv_file;
-mod estimate;
 mod html_file;
 mod journal;
-mod lock;
 mod plan;
 mod report;
 mod results;
 mod text;
-mod workers;
+mod trend;
+mod verdict;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use warband::{Problem, Tick};
 
-use self::axis::SweepAxis;
 use self::journal::RunJournal;
 use self::plan::{Shard, Sweep};
 use self::report::SweepReport;
 use self::results::SweepResults;
 use crate::destination::{self, Destinations};
 use crate::error::{CliError, print};
+use crate::experiment::axis::SweepAxis;
+use crate::experiment::{MAX_RUNS, fingerprint};
 use crate::setup::Setup;
 
 #[derive(clap::Args)]
@@ -33,7 +32,7 @@ pub(crate) struct SweepArguments {
     #[command(flatten)]
     setup: Setup,
     /// Run this many seeds, counting up from --seed or else from the scenario's
-    #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u64).range(1..=plan::MAX_RUNS))]
+    #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u64).range(1..=MAX_RUNS))]
     seeds: u64,
     /// Try a parameter at each of some values: a,b,c or FROM..TO[:STEP] or a JSON list; several make a grid
     #[arg(long = "vary", value_name = "NAME=VALUES")]
@@ -41,6 +40,12 @@ pub(crate) struct SweepArguments {
     /// Compare with a baseline on the same seeds: other spec files or folders, or another scenario
     #[arg(long, value_name = "PATH")]
     against: Vec<PathBuf>,
+    /// An outcome or metric of which more is better; the report opens with the first
+    #[arg(long, value_name = "MEASURE")]
+    maximize: Vec<String>,
+    /// An outcome or metric of which less is better
+    #[arg(long, value_name = "MEASURE")]
+    minimize: Vec<String>,
     /// Stop each run at this tick
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=1_000_000_000))]
     ticks: Option<Tick>,
@@ -89,14 +94,14 @@ pub(crate) fn run(arguments: &SweepArguments) -> Result<ExitCode, CliError> {
         outputs.reserve(Destinations::beside(inputs), &[])?;
         let share: Vec<_> = sweep.plan.jobs().filter(|&job| shard.is_none_or(|it| it.has(job, &sweep.plan))).collect();
         let check_builds = |results: &mut SweepResults| {
-            builds::verify_runs(&sweep, results, builds::this_build())?;
+            builds::verify_runs(&sweep, results, fingerprint::this_build())?;
             if share.first() == Some(&sweep.plan.first_job()) { Ok(()) } else { builds::add_reference(&sweep, results) }
         };
-        let mut journal =
+        let journal =
             outputs.out.as_deref().map(|path| RunJournal::open(path, &mut results, check_builds)).transpose()?;
         let to_do: Vec<_> = share.iter().copied().filter(|&job| !results.has(job)).collect();
-        workers::run_all(&sweep, &to_do, share.len(), |run| {
-            journal.as_mut().map_or(Ok(()), |journal| journal.append(&run))?;
+        sweep.run_all(&to_do, share.len(), |run| {
+            journal.as_ref().map_or(Ok(()), |journal| journal.append(&run))?;
             Ok(results.add(run).map_err(Problem::new)?)
         })?;
         journal.map_or(Ok(()), |journal| journal.close(&results))?;

@@ -49,6 +49,7 @@ impl Options {
 pub struct Scenario {
     pub(crate) loaded: Arc<LoadedScenario>,
     pub(crate) config: Config,
+    specs: Specs<World, GameCommand>,
 }
 
 #[derive(Debug)]
@@ -58,7 +59,6 @@ pub(crate) struct LoadedScenario {
     pub(crate) script: Script,
     pub(crate) ground: Ground,
     pub(crate) fingerprint: Fingerprint,
-    specs: Specs<World, GameCommand>,
     def: ScenarioDef,
     ticks: Tick,
     warnings: Diagnostics,
@@ -84,16 +84,26 @@ impl Scenario {
 
     /// The spec files that a scenario file names, whether or not it loads.
     pub fn spec_files(path: impl AsRef<Path>) -> Vec<PathBuf> {
+        Self::spec_document(path, &Options::default()).map(|specs| specs.files().to_vec()).unwrap_or_default()
+    }
+
+    /// A scenario's specs, merged but not checked. It has their parameters, and knows where each definition is written.
+    pub fn spec_document(path: impl AsRef<Path>, options: &Options) -> Result<Document, Diagnostics> {
         let folder = path.as_ref().parent().unwrap_or(Path::new(""));
-        let documents =
-            Document::load(&path).and_then(|mut own| read_documents(&mut own, folder, &Options::default(), None));
-        documents.map(|(_, specs)| specs.files().to_vec()).unwrap_or_default()
+        read_documents(&mut Document::load(&path)?, folder, options, None).map(|(_, specs)| specs)
     }
 
     /// The same scenario under another seed.
     #[must_use]
     pub fn with_seed(&self, seed: u64) -> Self {
-        Self { loaded: self.loaded.clone(), config: Config { seed, ..self.config.clone() } }
+        Self { config: Config { seed, ..self.config.clone() }, ..self.clone() }
+    }
+
+    /// The same scenario with an edited copy of its [specs'](Self::specs) definitions.
+    pub fn with_definitions(&self, definitions: SpecsDef) -> Result<Self, Diagnostics> {
+        let mut registry = self.loaded.symbols.registry();
+        script::list_signals(&self.loaded.def, registry.vocabulary_mut());
+        Ok(Self { specs: Specs::new(definitions, &registry)?, ..self.clone() })
     }
 
     /// The engine's configuration, with the seed and the tick rate.
@@ -113,7 +123,7 @@ impl Scenario {
 
     /// Its specs.
     pub fn specs(&self) -> &Specs<World, GameCommand> {
-        &self.loaded.specs
+        &self.specs
     }
 
     /// What loaded, but may not say what was meant.
@@ -176,14 +186,13 @@ impl Scenario {
             symbols,
             script,
             ground,
-            specs: checked,
             def,
             ticks,
             warnings: found,
             unused,
             files,
         };
-        Ok(Self { loaded: Arc::new(loaded), config })
+        Ok(Self { loaded: Arc::new(loaded), config, specs: checked })
     }
 }
 

@@ -63,6 +63,21 @@ impl Overrides {
         Self { values: members.iter().map(|(name, member)| (name.clone(), value(member))).collect() }
     }
 
+    /// The names of the parameters, in order.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.values.keys().map(|name| &**name)
+    }
+
+    /// A parameter's value, if that is a number.
+    pub fn number(&self, name: &str) -> Option<f64> {
+        if let JsonKind::Number(number) = &self.values.get(name)?.member.value.kind { number.as_f64() } else { None }
+    }
+
+    /// The file that declares a parameter, as diagnostics name it.
+    pub fn file(&self, name: &str) -> Option<&str> {
+        Some(&self.values.get(name)?.member.key.source.name)
+    }
+
     /// Those that `document` declares in its `"params"`, and the rest, which may be meant for its spec set.
     pub fn partition(&self, document: &Document) -> (Self, Self) {
         let declared = |name: &str| document.root.get("params").is_some_and(|params| params.get(name).is_some());

@@ -1,19 +1,11 @@
 //! Keeps apart the runs of builds of the command that behave differently. A version number does not tell them apart.
 
 use warband::Problem;
-use xxhash_rust::xxh3::xxh3_64;
 
 use super::plan::Sweep;
 use super::results::{RunRecord, SweepResults};
-use super::workers;
 use crate::error::{CliError, print_to_stderr};
 use crate::table::counted;
-
-/// A hash of this executable, if it can be read.
-pub(super) fn this_build() -> Option<String> {
-    let bytes = std::env::current_exe().and_then(std::fs::read).ok()?;
-    Some(format!("{:016x}", xxh3_64(&bytes)))
-}
 
 /// Makes again the runs that are not known to be from `build`, and fails at the first that ends differently.
 ///
@@ -28,7 +20,7 @@ pub(super) fn verify_runs(sweep: &Sweep, results: &mut SweepResults, build: Opti
         let runs = counted(jobs.len() as u64, "run");
         print_to_stderr(format_args!("another build of Warband wrote this file: checking its {runs}"));
         let stale = |cause| Problem::new(cause).help("delete the --out file, or name another");
-        workers::run_all(sweep, &jobs, jobs.len(), |run| Ok(results.add(run).map_err(stale)?))?;
+        sweep.run_all(&jobs, jobs.len(), |run| Ok(results.add(run).map_err(stale)?))?;
     }
     results.build = build;
     Ok(())
@@ -40,7 +32,7 @@ pub(super) fn add_reference(sweep: &Sweep, results: &mut SweepResults) -> Result
     if results.checksum_of(first).is_some() {
         return Ok(());
     }
-    workers::run_all(sweep, &[first], 1, |run| {
+    sweep.run_all(&[first], 1, |run| {
         results.reference = Some(run);
         Ok(())
     })

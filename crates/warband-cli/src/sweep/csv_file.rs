@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-use super::axis::number;
 use super::results::SweepResults;
+use crate::experiment::axis::number;
 
 const FIXED: [&str; 6] = ["seed", "version", "outcome", "ticks", "failed", "checksum"];
 

@@ -1,50 +1,35 @@
-//! A sweep's report as one HTML file, with no script and nothing to fetch.
+//! A sweep's report as a page.
 
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{Markup, html};
 
-use super::chart::{self, COLOURS, Scale};
-use super::estimate::Estimate;
 use super::plan::SpecsVersion;
 use super::report::{Measure, MeasureSection, SweepReport};
+use super::{trend, verdict};
+use crate::experiment::chart::{self, COLOURS, Scale};
+use crate::experiment::page::{Page, change_class, figure_cells, label_cell, plotted_heading, plotted_row};
 
-const STYLE: &str = include_str!("report.css");
 /// The least share of a bar that has room for its figure.
 const LABELLED_SHARE: f64 = 0.07;
 
 pub(super) fn render(report: &SweepReport<'_>) -> String {
     let plan = report.plan;
-    let page = html! {
-        (DOCTYPE)
-        html lang="en" {
-            head {
-                meta charset="utf-8";
-                meta name="viewport" content="width=device-width, initial-scale=1";
-                meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
-                title { (plan.scenario) " · Warband sweep" }
-                style { (PreEscaped(STYLE)) }
-            }
-            body {
-                header {
-                    p.kind { "Warband sweep" }
-                    h1 { (plan.scenario) }
-                    p { (plan.description) }
-                    ul.facts { @for fact in report.facts() { li { (fact) } } }
-                }
-                main {
-                    (changes(report))
-                    (outcomes(report))
-                    (failures(report))
-                    (skipped(report))
-                    @for section in &report.sections { (measure(report, section)) }
-                }
-                footer {
-                    "A dot is a rate or a mean, and its line or band is the 95% confidence interval. The pale bars count runs. "
-                    "Warband " (plan.warband) ", fingerprint " (plan.fingerprint) "."
-                }
-            }
-        }
+    let key =
+        "A dot is a rate or a mean, and its line or band is the 95% confidence interval. The pale bars count runs.";
+    let page = Page {
+        subcommand: "sweep",
+        title: &plan.scenario,
+        description: &plan.description,
+        verdict: &verdict::sentences(report),
+        facts: &report.facts(),
+        footer: &format!("{key} Warband {}, fingerprint {}.", plan.warband, plan.fingerprint),
     };
-    page.into_string()
+    page.around(html! {
+        (changes(report))
+        (outcomes(report))
+        (failures(report))
+        (skipped(report))
+        @for section in &report.sections { (measure(report, section)) }
+    })
 }
 
 /// The answer to a comparison, before the detail.
@@ -54,7 +39,7 @@ fn changes(report: &SweepReport<'_>) -> Markup {
         report.sections.iter().flat_map(|section| section.rows.iter().enumerate().map(move |row| (section, row)));
     let clear: Vec<_> = rows.filter(|(_, (_, row))| row.change.is_some_and(|change| change.is_clear())).collect();
     html! { section id="changes" {
-        h2 { "What changed" }
+        h2 { "What changed from " (report.plan.baseline_name()) }
         p.note {
             @if clear.is_empty() { "No change has an interval that leaves out 0. " }
             @else { "These changes have intervals that leave out 0. Of measures that did not change, 1 in 20 does so by chance. " }
@@ -63,10 +48,10 @@ fn changes(report: &SweepReport<'_>) -> Markup {
         @if !clear.is_empty() { table {
             thead { tr { th { "measure" } th {} th.number { "baseline" } th.number { "current" } th.number { "change" } th { "95% interval" } } }
             tbody { @for (section, (setting, row)) in clear { tr {
-                th { (section.measure.name()) }
-                td { (report.plan.label(setting, 0)) }
-                @for version in [SpecsVersion::Baseline, SpecsVersion::Current] { td.number { (section.show(row.versions[version as usize], false)[0]) } }
-                (figures(section, row.change, true))
+                (label_cell(&report.title(section.measure)))
+                (label_cell(&report.plan.label(setting, 0)))
+                @for version in [SpecsVersion::Baseline, SpecsVersion::Current] { td.number { (report.show(section, (setting, version))[0]) } }
+                (figure_cells(section.show_change(setting), change_class(row.change, section.more_is_better)))
             } } }
         } }
     } }
@@ -81,10 +66,10 @@ fn outcomes(report: &SweepReport<'_>) -> Markup {
         h2 { "Outcomes" }
         (chart::legend(sections.iter().map(|(class, section)| (class.clone(), section.measure.name().to_owned()))))
         table { tbody { @for (setting, version) in report.plan.cells() { tr {
-            th { (report.plan.cell_label((setting, version), 0)) }
-            td.wide { div.shares { @for (class, section) in &sections {
+            (label_cell(&report.plan.cell_label((setting, version), 0)))
+            td.wide { div.shares { @if report.results.of_cell((setting, version)).next().is_none() { i.muted { "no runs" } } @for (class, section) in &sections {
                 @if let Some(share) = section.rows[setting].versions[version as usize].filter(|share| share.value > 0.0) {
-                    @let [value, _] = section.show(Some(share), false);
+                    @let [value, _] = section.figures.value(share);
                     span class=(class) style={ "width:" (value) } title={ (section.measure.name()) ": " (value) } {
                         @if share.value >= LABELLED_SHARE { (value) }
                     }
@@ -118,7 +103,7 @@ fn failures(report: &SweepReport<'_>) -> Markup {
             thead { tr { th { "expectation" } th {} th.number { "runs" } th { "seeds" } } }
             tbody { @for failure in &report.failures { tr {
                 th { (failure.expectation) }
-                td { (report.plan.cell_label(failure.cell, 0)) }
+                (label_cell(&report.plan.cell_label(failure.cell, 0)))
                 td.number { (failure.seeds.len()) }
                 td.range { (failure.some_seeds()) }
             } } }
@@ -140,19 +125,19 @@ fn skipped(report: &SweepReport<'_>) -> Markup {
 
 /// The tables are folded away under a chart that shows the same, or where every run gave one value.
 fn measure(report: &SweepReport<'_>, section: &MeasureSection<'_>) -> Markup {
-    let SweepReport { plan, results, .. } = report;
+    let plan = report.plan;
     let measure = section.measure;
-    let first = results.runs().next().and_then(|run| measure.of(run));
-    let is_constant = plan.cells().count() > 1 && results.runs().all(|run| measure.of(run) == first);
-    let trend = chart::trend(plan, section).filter(|_| !is_constant);
+    let has_every_cell = plan.cells().all(|cell| report.results.of_cell(cell).next().is_some());
+    let is_constant = plan.cells().count() > 1 && has_every_cell && report.constant(measure).is_some();
+    let trend = trend::chart(plan, section).filter(|_| !is_constant);
     let tables = html! { (value_table(report, section)) @if plan.compares { (change_table(report, section)) } };
     html! { section.measure {
-        h2 { (measure.name()) span.kind { (measure.kind()) } }
+        h2 { (report.title(measure)) span.kind { (measure.kind()) } }
         @if let Some(trend) = trend {
             (trend)
             details { summary { "Figures" } (tables) }
         } @else if is_constant {
-            details { summary { (section.show(section.rows[0].versions[0], false)[0]) " in every setting" } (tables) }
+            details { summary { (report.show(section, (0, SpecsVersion::Current))[0]) " in every setting" } (tables) }
         } @else {
             (tables)
         }
@@ -166,39 +151,24 @@ fn value_table(report: &SweepReport<'_>, section: &MeasureSection<'_>) -> Markup
     let scale = if measure.is_rate() { Scale::RATE } else { Scale::over(plan.cells().flat_map(values), false) };
     html! {
         table.plotted {
-            (heading(if measure.is_rate() { "rate" } else { "mean" }, scale))
+            (plotted_heading(if measure.is_rate() { "rate" } else { "mean" }, scale))
             tbody { @for cell @ (setting, version) in plan.cells() {
                 @let estimate = section.rows[setting].versions[version as usize];
-                tr {
-                    th { (plan.cell_label(cell, 0)) }
-                    td.number.muted { (estimate.map_or(0, |estimate| estimate.runs)) }
-                    (figures(section, estimate, false))
-                    td { (chart::interval(scale, estimate, &values(cell).collect::<Vec<_>>(), &format!("c{}", version as usize))) }
-                }
+                @let plot = chart::interval(scale, estimate, &values(cell).collect::<Vec<_>>(), &format!("c{}", version as usize));
+                (plotted_row(&plan.cell_label(cell, 0), estimate, report.show(section, cell), plot))
             } }
         }
     }
 }
 
 fn change_table(report: &SweepReport<'_>, section: &MeasureSection<'_>) -> Markup {
-    let ends = section.rows.iter().filter_map(|row| row.change).flat_map(|change| change.ends());
-    let scale = Scale::over(ends.flat_map(|end| [end, -end]), section.measure.is_rate());
+    let scale = Scale::around_zero(section.rows.iter().filter_map(|row| row.change), section.measure.is_rate());
     html! { table.plotted {
-        (heading("change", scale))
-        tbody { @for (setting, row) in section.rows.iter().enumerate() { tr {
-            th { @if report.plan.axes.is_empty() { "current less baseline" } (report.plan.label(setting, 0)) }
-            td.number.muted { (row.change.map_or(0, |change| change.runs)) }
-            (figures(section, row.change, true))
-            td { (chart::interval(scale, row.change, &[], if row.change.is_some_and(|it| it.is_clear()) { "c2" } else { "none" })) }
-        } } }
+        (plotted_heading("change", scale))
+        tbody { @for (setting, row) in section.rows.iter().enumerate() {
+            @let label = if report.plan.axes.is_empty() { "current less baseline".to_owned() } else { report.plan.label(setting, 0) };
+            @let plot = chart::interval(scale, row.change, &[], change_class(row.change, section.more_is_better));
+            (plotted_row(&label, row.change, section.show_change(setting), plot))
+        } }
     } }
-}
-
-fn heading(title: &str, scale: Scale) -> Markup {
-    html! { thead { tr { th {} th.number { "runs" } th.number { (title) } th { "95% interval" } th { (chart::ruler(scale)) } } } }
-}
-
-fn figures(section: &MeasureSection<'_>, estimate: Option<Estimate>, is_change: bool) -> Markup {
-    let [value, interval] = section.show(estimate, is_change);
-    html! { td.number.value { (value) } td.range { (interval) } }
 }

@@ -8,17 +8,15 @@ use indexmap::IndexSet;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use warband::{Problem, Tick};
-use warband_sim::{Options, Scenario, Simulation};
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+use warband_sim::{Options, Scenario};
 
-use super::SweepArguments;
-use super::axis::SweepAxis;
-use crate::check::is_scenario;
-use crate::error::{CliError, in_file};
-
-/// The most combinations of parameters. Each keeps its scenario in memory, so that files may change meanwhile.
-pub(super) const MAX_SETTINGS: usize = 2000;
-pub(super) const MAX_RUNS: u64 = 1_000_000;
+use super::report::Measure;
+use super::results::RunRecord;
+use super::{SweepArguments, baseline};
+use crate::error::{CliError, print_to_stderr};
+use crate::experiment::axis::{self, SweepAxis};
+use crate::experiment::{MAX_RUNS, MAX_SETTINGS, fingerprint, workers};
+use crate::table::counted;
 
 /// All that the results depend on, and all that a report needs besides them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -36,6 +34,14 @@ pub(super) struct SweepPlan {
     pub(super) sets: Vec<(String, String)>,
     pub(super) axes: Vec<SweepAxis>,
     pub(super) compares: bool,
+    /// What `--against` named. Files of 0.1.0 do not say.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub(super) baseline: String,
+    /// The measures of which more is better, and less.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) maximize: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) minimize: Vec<String>,
     pub(super) outcomes: IndexSet<String>,
     pub(super) metrics: IndexSet<String>,
     pub(super) has_expectations: bool,
@@ -64,7 +70,7 @@ pub(super) struct SweepJob {
 
 impl SweepPlan {
     pub(super) fn settings(&self) -> usize {
-        self.axes.iter().fold(1, |count, axis| count.saturating_mul(axis.values.len()))
+        axis::settings(&self.axes)
     }
 
     pub(super) fn versions(&self) -> &'static [SpecsVersion] {
@@ -99,15 +105,16 @@ impl SweepPlan {
 
     /// The name and value of each varied parameter. The last varies fastest.
     pub(super) fn params(&self, setting: usize) -> impl Iterator<Item = (&str, &str)> {
-        self.axes.iter().scan(self.settings(), move |stride, axis| {
-            *stride /= axis.values.len();
-            Some((axis.name.as_str(), axis.values[setting / *stride % axis.values.len()].as_str()))
-        })
+        axis::params(&self.axes, setting)
     }
 
     /// As in `gold=100, soldiers=8`, without the first `skip`.
     pub(super) fn label(&self, setting: usize, skip: usize) -> String {
-        self.params(setting).skip(skip).map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join(", ")
+        axis::label(self.params(setting).skip(skip))
+    }
+
+    pub(super) fn baseline_name(&self) -> String {
+        format!("the baseline {}", self.baseline).trim_end().to_owned()
     }
 
     /// The same with the version, if there are two.
@@ -131,6 +138,15 @@ impl SweepPlan {
             return Err(format!("a sweep has at most {MAX_SETTINGS} settings and {MAX_RUNS} runs"));
         }
         self.first_seed.checked_add(self.seeds - 1).map(drop).ok_or_else(|| format!("no seed is above {}", u64::MAX))
+    }
+
+    fn check_aims(&self) -> Result<(), Problem> {
+        let known = || Measure::all(self).map(Measure::name);
+        if let Some(name) = self.maximize.iter().find(|name| self.minimize.contains(name)) {
+            return Err(Problem::new(format!("`{name}` is given to both --maximize and --minimize")));
+        }
+        let unknown = self.maximize.iter().chain(&self.minimize).find(|name| known().all(|known| known != *name));
+        unknown.map_or(Ok(()), |name| Err(Problem::unknown("outcome or metric", name, known())))
     }
 
     /// Why runs of `other` are not runs of this.
@@ -164,24 +180,28 @@ impl Sweep {
     pub(super) fn load(arguments: &SweepArguments) -> Result<Self, CliError> {
         let options = arguments.setup.options(Options::default())?;
         let mut plan = outline(arguments, &options)?;
-        let load = |(setting, version)| {
+        let SweepArguments { against, setup, .. } = arguments;
+        let path = &setup.scenario;
+        let load = |setting| {
             let mut options = options.clone();
             options.sets.extend(plan.params(setting).map(|(name, value)| (name.to_owned(), value.to_owned())));
-            let path = match (version, &arguments.against[..]) {
-                (SpecsVersion::Current, _) => &arguments.setup.scenario,
-                (SpecsVersion::Baseline, [scenario]) if is_scenario(scenario) => scenario,
-                (SpecsVersion::Baseline, specs) => {
-                    options.specs = Some(specs.to_vec());
-                    &arguments.setup.scenario
-                }
-            };
-            let scenario = Scenario::load(path, &options)?;
-            fingerprint(path, &scenario).map(|fingerprint| (scenario, fingerprint))
+            let current = Scenario::load(path, &options)?;
+            let print = fingerprint::of_scenario(path, &current)?;
+            let baseline = plan.compares.then(|| baseline::load(against, path, &current, &options));
+            Ok(((current, print), baseline))
         };
-        let loaded: Vec<Result<_, CliError>> = plan.cells().collect::<Vec<_>>().into_par_iter().map(load).collect();
-        let (scenarios, prints): (Vec<_>, Vec<_>) = loaded.into_iter().collect::<Result<_, _>>()?;
+        let loaded: Vec<Result<_, CliError>> = (0..plan.settings()).into_par_iter().map(load).collect();
+        let mut versions = Vec::new();
+        for (current, baseline) in loaded.into_iter().collect::<Result<Vec<_>, _>>()? {
+            versions.push(current);
+            if let Some(baseline) = baseline.transpose().map_err(|errors| baseline::blame(against, path, errors))? {
+                let print = fingerprint::of_scenario(Path::new(&plan.baseline_name()), &baseline)?;
+                versions.push((baseline, print));
+            }
+        }
+        let (scenarios, prints): (Vec<_>, Vec<_>) = versions.into_iter().unzip();
 
-        let whole = prints.iter().fold(0, |hash, print: &u64| xxh3_64_with_seed(&print.to_le_bytes(), hash));
+        let whole = fingerprint::combined(prints);
         let definitions = scenarios.iter().map(Scenario::definition);
         plan.fingerprint = format!("{whole:016x}");
         plan.first_seed = scenarios[0].config().seed;
@@ -190,11 +210,34 @@ impl Sweep {
         plan.metrics = definitions.clone().flat_map(|def| def.metrics.keys().cloned()).collect();
         plan.has_expectations = definitions.clone().any(|def| !def.expect.is_empty());
         plan.check_size().map_err(Problem::new)?;
+        plan.check_aims()?;
         Ok(Self { plan, scenarios })
     }
 
     pub(super) fn scenario(&self, job: SweepJob) -> Scenario {
         self.scenarios[self.plan.cell(job)].with_seed(job.seed)
+    }
+
+    /// Hands each run to `keep` as it ends. `share` counts those that were made earlier too.
+    pub(super) fn run_all(
+        &self,
+        jobs: &[SweepJob],
+        share: usize,
+        mut keep: impl FnMut(RunRecord) -> Result<(), CliError>,
+    ) -> Result<(), CliError> {
+        let done = share - jobs.len();
+        if done > 0 {
+            print_to_stderr(format_args!("resuming: {done} of {} are there already", counted(share as u64, "run")));
+        }
+        let bar = workers::progress("run", done, share);
+        workers::run_all(
+            jobs,
+            |&job| RunRecord::make(self, job),
+            |&job, run| {
+                bar.inc(1);
+                keep(run.map_err(|error| Problem::new(format!("{}: {error}", self.plan.describe(job))))?)
+            },
+        )
     }
 
     pub(super) fn files(&self) -> impl Iterator<Item = &Path> {
@@ -221,21 +264,14 @@ fn outline(arguments: &SweepArguments, options: &Options) -> Result<SweepPlan, P
         sets: sets.into_iter().collect(),
         axes: arguments.axes.clone(),
         compares: !arguments.against.is_empty(),
+        baseline: baseline::name(&arguments.against),
+        maximize: arguments.maximize.clone(),
+        minimize: arguments.minimize.clone(),
         outcomes: IndexSet::new(),
         metrics: IndexSet::new(),
         has_expectations: false,
     };
     plan.check_size().map(|()| plan).map_err(Problem::new)
-}
-
-fn fingerprint(path: &Path, scenario: &Scenario) -> Result<u64, CliError> {
-    let start = Simulation::new(&scenario.with_seed(1)).map_err(|error| in_file(path, error))?;
-    scenario.files().iter().try_fold(start.checksum(), |hash, file| {
-        let mut bytes = std::fs::read(file).map_err(|error| in_file(file, format!("cannot read the file: {error}")))?;
-        // Checkouts on different systems end their lines differently.
-        bytes.retain(|&byte| byte != b'\r');
-        Ok(xxh3_64_with_seed(&bytes, hash))
-    })
 }
 
 /// One of several shares of a sweep. Each has as many runs of a setting as the next, to within one.

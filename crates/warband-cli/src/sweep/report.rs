@@ -1,12 +1,14 @@
 //! The rates, means and failures of a sweep, from which each form of output is made.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
-use super::estimate::Estimate;
 use super::plan::{SpecsVersion, SweepJob, SweepPlan};
 use super::results::{RunRecord, SweepResults, typed_params};
+use super::verdict;
+use crate::experiment::estimate::Estimate;
+use crate::experiment::figures::Figures;
 use crate::table::{counted, grouped};
 
 /// How many of the seeds on which an expectation failed are shown to people.
@@ -22,6 +24,14 @@ pub(super) enum Measure<'a> {
 }
 
 impl<'a> Measure<'a> {
+    pub(super) fn all(plan: &'a SweepPlan) -> impl Iterator<Item = Self> {
+        (plan.outcomes.iter().map(|name| Self::Outcome(Some(name))))
+            .chain((!plan.outcomes.is_empty()).then_some(Self::Outcome(None)))
+            .chain(plan.has_expectations.then_some(Self::Passed))
+            .chain(plan.metrics.iter().map(|name| Self::Metric(name)))
+            .chain([Self::Ticks])
+    }
+
     pub(super) fn name(self) -> &'a str {
         match self {
             Self::Outcome(Some(name)) | Self::Metric(name) => name,
@@ -52,14 +62,27 @@ impl<'a> Measure<'a> {
             Self::Ticks => Some(run.ticks.into()),
         }
     }
+
+    /// Its value in one setting and version less that in another, seed by seed.
+    pub(super) fn difference(
+        self,
+        results: &SweepResults,
+        cell: (usize, SpecsVersion),
+        (setting, version): (usize, SpecsVersion),
+    ) -> Option<Estimate> {
+        let other = |run: &RunRecord| self.of(results.get(SweepJob { setting, version, ..run.job() })?);
+        let differences: Vec<_> = results.of_cell(cell).filter_map(|run| Some(self.of(run)? - other(run)?)).collect();
+        Estimate::of_change(&differences, self.is_rate())
+    }
 }
 
 /// One measure in every setting.
 pub(super) struct MeasureSection<'a> {
     pub(super) measure: Measure<'a>,
     pub(super) rows: Vec<SettingEstimates>,
-    /// Enough to show the widest of its values to three figures.
-    decimals: usize,
+    pub(super) figures: Figures,
+    /// `None` unless the user has said, since the command cannot tell whose win is good.
+    pub(super) more_is_better: Option<bool>,
 }
 
 #[derive(Clone, Copy)]
@@ -75,38 +98,25 @@ impl<'a> MeasureSection<'a> {
         let row = |setting| {
             let estimate = |version| {
                 let values: Vec<_> = results.of_cell((setting, version)).filter_map(|run| measure.of(run)).collect();
-                if measure.is_rate() { Estimate::rate(&values) } else { Estimate::mean(&values) }
+                Estimate::of(&values, measure.is_rate())
             };
-            let baseline =
-                |run: &RunRecord| measure.of(results.get(SweepJob { version: SpecsVersion::Baseline, ..run.job() })?);
-            let current = results.of_cell((setting, SpecsVersion::Current));
-            let changes: Vec<_> = current.filter_map(|run| Some(measure.of(run)? - baseline(run)?)).collect();
-            let change = if measure.is_rate() { Estimate::rate_change(&changes) } else { Estimate::mean(&changes) };
+            let change =
+                measure.difference(results, (setting, SpecsVersion::Current), (setting, SpecsVersion::Baseline));
             SettingEstimates { versions: [SpecsVersion::Current, SpecsVersion::Baseline].map(estimate), change }
         };
-        let rows: Vec<_> = (0..results.plan.settings()).map(row).collect();
-        let widest = rows.iter().flat_map(|row| row.versions).flatten().map(|it| it.value.abs()).fold(0.0, f64::max);
-        let decimals = if widest > 0.0 { (2.0 - widest.log10().floor()).clamp(1.0, 12.0) as usize } else { 1 };
-        Self { measure, rows, decimals }
+        let plan = &results.plan;
+        let rows: Vec<_> = (0..plan.settings()).map(row).collect();
+        let values = rows.iter().flat_map(|row| row.versions).flatten();
+        let figures = Figures::new(measure.is_rate(), values, rows.iter().filter_map(|row| row.change));
+        let [more, less] =
+            [&plan.maximize, &plan.minimize].map(|names| names.iter().any(|name| name == measure.name()));
+        let more_is_better = (more || less || measure == Measure::Passed).then_some(!less);
+        Self { measure, rows, figures, more_is_better }
     }
 
-    /// A value and its interval, as people read them.
-    pub(super) fn show(&self, estimate: Option<Estimate>, is_change: bool) -> [String; 2] {
-        let Some(Estimate { value, interval, .. }) = estimate else { return ["none".to_owned(), String::new()] };
-        let (scale, decimals) = if self.measure.is_rate() { (100.0, 1) } else { (1.0, self.decimals) };
-        let number = |value: f64| match is_change {
-            true => format!("{:+.decimals$}", value * scale),
-            false => format!("{:.decimals$}", value * scale),
-        };
-        let unit = if !self.measure.is_rate() {
-            ""
-        } else if is_change {
-            " pt"
-        } else {
-            "%"
-        };
-        let interval = interval.map(|[low, high]| format!("{} to {}", number(low), number(high)));
-        [number(value) + unit, interval.unwrap_or_default()]
+    /// The change in a setting and its interval, as people read them.
+    pub(super) fn show_change(&self, setting: usize) -> [String; 2] {
+        self.rows[setting].change.map_or_else(|| ["no pairs".to_owned(), String::new()], |it| self.figures.change(it))
     }
 }
 
@@ -134,12 +144,10 @@ pub(super) struct SweepReport<'a> {
 impl<'a> SweepReport<'a> {
     pub(super) fn of(results: &'a SweepResults) -> Self {
         let plan = &results.plan;
-        let has_undecided = !plan.outcomes.is_empty() && results.runs().any(|run| run.outcome.is_none());
-        let measures = (plan.outcomes.iter().map(|name| Measure::Outcome(Some(name))))
-            .chain(has_undecided.then_some(Measure::Outcome(None)))
-            .chain(plan.has_expectations.then_some(Measure::Passed))
-            .chain(plan.metrics.iter().map(|name| Measure::Metric(name)))
-            .chain([Measure::Ticks]);
+        let is_named = |name| plan.maximize.iter().chain(&plan.minimize).any(|it| it == name);
+        let has_undecided = results.runs().any(|run| run.outcome.is_none());
+        let measures =
+            Measure::all(plan).filter(|&it| it != Measure::Outcome(None) || has_undecided || is_named(it.name()));
         let mut failures = BTreeMap::<_, Vec<_>>::new();
         for run in results.runs() {
             let SweepJob { seed, setting, version } = run.job();
@@ -157,6 +165,36 @@ impl<'a> SweepReport<'a> {
             sections: measures.map(|measure| MeasureSection::new(measure, results)).collect(),
             failures,
         }
+    }
+
+    /// A value and its interval as people read them, or why there is none.
+    pub(super) fn show(&self, section: &MeasureSection<'_>, (setting, version): (usize, SpecsVersion)) -> [String; 2] {
+        let lack = match section.rows[setting].versions[version as usize] {
+            Some(estimate) => return section.figures.value(estimate),
+            None if self.results.of_cell((setting, version)).next().is_none() => "no runs",
+            None if section.measure == Measure::Passed => "not checked",
+            None => "no value",
+        };
+        [lack.to_owned(), String::new()]
+    }
+
+    /// A measure's name, with a warning if it may seem to cover expectations that were skipped.
+    pub(super) fn title(&self, measure: Measure<'_>) -> String {
+        match if measure == Measure::Passed { self.skipped().len() } else { 0 } {
+            0 => measure.name().to_owned(),
+            skipped => format!("{} ({skipped} not checked)", measure.name()),
+        }
+    }
+
+    /// What every run gave for a measure, if they agree.
+    pub(super) fn constant(&self, measure: Measure<'_>) -> Option<Option<f64>> {
+        let first = self.results.runs().next().and_then(|run| measure.of(run));
+        self.results.runs().all(|run| measure.of(run) == first).then_some(first)
+    }
+
+    pub(super) fn settings_without_runs(&self) -> usize {
+        let with_runs: BTreeSet<_> = self.results.runs().map(|run| run.job().setting).collect();
+        self.plan.settings() - with_runs.len()
     }
 
     /// Failures of the baseline do not count, since the current version may have mended them.
@@ -181,9 +219,14 @@ impl<'a> SweepReport<'a> {
         let runs = counted(plan.runs(), "run");
         let runs = if made < plan.runs() { format!("only {} of {runs}", grouped(made)) } else { runs };
         let seeds = format!("seeds {} to {}", plan.first_seed, plan.seed_range().end());
+        let settings = counted(plan.settings() as u64, "setting");
+        let settings = match self.settings_without_runs() {
+            0 => settings,
+            without => format!("only {} of {settings}", plan.settings() - without),
+        };
         ([runs, seeds].into_iter())
-            .chain((plan.settings() > 1).then(|| counted(plan.settings() as u64, "setting")))
-            .chain(plan.compares.then(|| "against a baseline".to_owned()))
+            .chain((plan.settings() > 1).then_some(settings))
+            .chain(plan.compares.then(|| format!("against {}", plan.baseline_name())))
             .chain(plan.ticks.map(|ticks| format!("up to tick {}", grouped(ticks.into()))))
             .chain(plan.sets.iter().map(|(name, value)| format!("{name}={value}")))
             .collect()
@@ -214,6 +257,7 @@ impl<'a> SweepReport<'a> {
         let failure = |FailedExpectation { expectation, cell: (setting, version), seeds }: &FailedExpectation<'_>| json!({"expectation": expectation, "setting": setting, "version": version, "seeds": seeds});
         json!({
             "sweep": self.plan,
+            "verdict": verdict::sentences(self),
             "runs": self.results.len(),
             "planned": self.plan.runs(),
             "settings": (0..self.plan.settings()).map(setting).collect::<Vec<_>>(),

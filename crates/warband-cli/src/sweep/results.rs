@@ -6,9 +6,11 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use warband::{Error, Tick};
-use warband_sim::{Simulation, Standing};
+use warband_sim::Standing;
 
 use super::plan::{SpecsVersion, Sweep, SweepJob, SweepPlan};
+use crate::experiment::axis::typed;
+use crate::experiment::workers::play;
 
 /// The results of one run. Nothing in it depends on the machine.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -34,11 +36,7 @@ pub(super) struct RunRecord {
 
 impl RunRecord {
     pub(super) fn make(sweep: &Sweep, job: SweepJob) -> Result<Self, Error> {
-        let mut simulation = Simulation::new(&sweep.scenario(job))?;
-        let stop = sweep.plan.ticks.unwrap_or(simulation.scenario().ticks());
-        while simulation.now() < stop && simulation.outcome().is_none() {
-            simulation.step()?;
-        }
+        let simulation = play(&sweep.scenario(job), sweep.plan.ticks)?;
         let metric = |(name, value): (&str, Option<f32>)| (name.to_owned(), value.filter(|value| value.is_finite()));
         let verdicts = simulation.verdicts();
         let names_of = |standing| -> Vec<_> {
@@ -71,7 +69,6 @@ impl RunRecord {
 
 /// The varied parameters, with numbers as numbers.
 pub(super) fn typed_params(plan: &SweepPlan, setting: usize) -> IndexMap<String, Value> {
-    let typed = |text: &str| serde_json::from_str(text).unwrap_or_else(|_| text.into());
     plan.params(setting).map(|(name, value)| (name.to_owned(), typed(value))).collect()
 }
 

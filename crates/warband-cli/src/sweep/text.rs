@@ -1,23 +1,25 @@
 //! A sweep's report as tables for a terminal.
 
-use super::report::{MeasureSection, SettingEstimates, SweepReport};
+use super::report::{MeasureSection, SweepReport};
+use super::verdict;
 use crate::table::{counted, plain, table};
 
 pub(super) fn tables(report: &SweepReport<'_>) -> String {
     let SweepReport { plan, sections, failures, .. } = report;
-    let mut text = plain(&format!("{}: {}", plan.scenario, report.facts().join(", "))) + "\n";
+    let mut text = plain(&format!("{}: {}", plan.scenario, report.facts().join(", "))) + "\n\n";
+    text.extend(verdict::sentences(report).iter().map(|sentence| plain(sentence) + "\n"));
     let columns: &[_] = match plan.compares {
         true => &["current", "95% interval", "baseline", "95% interval", "change", "95% interval", ""],
         false => &["", "95% interval"],
     };
-    let head = |title| [&[title], columns].concat();
-    let line = |label: String, section, row| [vec![label], cells(section, row, plan.compares)].concat();
+    let line = |label: String, section, setting| [vec![label], cells(report, section, setting)].concat();
     if plan.axes.is_empty() {
-        text += &table(&head("measure"), sections.iter().map(|it| line(it.measure.name().to_owned(), it, &it.rows[0])));
+        text +=
+            &table(&[&["measure"], columns].concat(), sections.iter().map(|it| line(report.title(it.measure), it, 0)));
     } else {
         for section in sections {
-            let rows = section.rows.iter().enumerate().map(|(setting, row)| line(plan.label(setting, 0), section, row));
-            text += &table(&head(section.measure.name()), rows);
+            let rows = (0..plan.settings()).map(|setting| line(plan.label(setting, 0), section, setting));
+            text += &table(&[&[report.title(section.measure).as_str()], columns].concat(), rows);
         }
     }
     if let Some(alike) = report.pairs_alike() {
@@ -33,15 +35,12 @@ pub(super) fn tables(report: &SweepReport<'_>) -> String {
     (text + &table(&["FAILED", "", "", "seeds"], failures)).trim_end().to_owned()
 }
 
-fn cells(
-    section: &MeasureSection<'_>,
-    &SettingEstimates { versions: [current, baseline], change }: &SettingEstimates,
-    compares: bool,
-) -> Vec<String> {
-    let mut cells = section.show(current, false).to_vec();
-    if compares {
-        cells.extend(section.show(baseline, false).into_iter().chain(section.show(change, true)));
-        cells.extend(change.filter(|change| change.is_clear()).map(|_| "*".to_owned()));
+fn cells(report: &SweepReport<'_>, section: &MeasureSection<'_>, setting: usize) -> Vec<String> {
+    let versions = report.plan.versions().iter();
+    let mut cells: Vec<_> = versions.flat_map(|&version| report.show(section, (setting, version))).collect();
+    if report.plan.compares {
+        cells.extend(section.show_change(setting));
+        cells.extend(section.rows[setting].change.filter(|change| change.is_clear()).map(|_| "*".to_owned()));
     }
     cells
 }

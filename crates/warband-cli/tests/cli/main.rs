@@ -4,12 +4,14 @@ mod build_orders;
 mod explain;
 mod findings;
 mod manual;
+mod mutate;
 mod oversize;
 mod plan;
 mod released;
 mod scenarios;
 mod smells;
 mod sweep;
+mod sweep_report;
 
 use std::ffi::OsStr;
 use std::fs;

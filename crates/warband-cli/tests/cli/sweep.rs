@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use crate::{Folder, Run, assert_refused};
 
 /// A player tosses a coin that lands heads with the chance `$luck`, and earns the wage of the specs.
-fn toss() -> Folder {
+pub(crate) fn toss() -> Folder {
     let folder = Folder::new();
     let scenario = json!({
         "specs": "specs.json", "params": {"luck": 0.5, "bonus": 0}, "ticks": 5,
@@ -24,12 +24,12 @@ fn toss() -> Folder {
     folder
 }
 
-fn wage(gold: u32) -> String {
+pub(crate) fn wage(gold: u32) -> String {
     let work = json!({"cooldown": 9, "do": {"handler": "use", "args": {"time": 0, "self.gold": gold}}});
     json!({"actions": {"work": work}, "brains": {"player": {"actions": ["work"]}}}).to_string()
 }
 
-fn sweep(folder: &Folder, flags: &str) -> Run {
+pub(crate) fn sweep(folder: &Folder, flags: &str) -> Run {
     folder.warband(&format!("sweep toss.json {flags}"))
 }
 
@@ -37,7 +37,7 @@ fn runs(folder: &Folder, name: &str) -> Vec<Value> {
     folder.read(name).lines().skip(1).map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
-fn measure<'a>(summary: &'a Value, setting: usize, name: &str) -> &'a Value {
+pub(crate) fn measure<'a>(summary: &'a Value, setting: usize, name: &str) -> &'a Value {
     summary["settings"][setting]["measures"].as_array().unwrap().iter().find(|it| it["name"] == name).unwrap()
 }
 
@@ -259,4 +259,17 @@ fn no_output_replaces_a_read_only_file() {
         assert_refused(&folder.warband(&format!("{subcommand} toss.json --{flag} kept")), "read-only");
         assert_eq!(folder.read("kept"), "");
     }
+}
+
+#[test]
+fn a_file_that_is_only_saved_in_another_way_is_still_the_same_sweep() {
+    let folder = toss();
+    sweep(&folder, "--seeds 2 --out a.jsonl");
+    for name in ["toss.json", "specs.json"] {
+        let spread = folder.read(name).replace(",\"", ", /* and */\r\n\t\"").replace("}}", "},}");
+        folder.write(name, &format!("\u{feff}// Saved on Windows.\r\n{spread}\r\n"));
+    }
+    assert!(sweep(&folder, "--seeds 3 --out a.jsonl").stderr.contains("2 of 3 runs"));
+    folder.write("specs.json", &folder.read("specs.json").replace(":9", ":8"));
+    assert_refused(&sweep(&folder, "--seeds 3 --out a.jsonl"), "other specs");
 }

@@ -1,4 +1,4 @@
-//! Keeps two sweeps from writing one file.
+//! Keeps two sweeps or searches from writing one file.
 
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
@@ -10,19 +10,19 @@ use crate::error::{CliError, in_file};
 ///
 /// The file itself is never locked. On Windows a lock stops other processes from reading, as `merge --partial` must;
 /// and the file is replaced while it is in use, which would leave the lock on the old one.
-pub(super) struct WriterLock {
+pub(crate) struct WriterLock {
     path: PathBuf,
     _held: File,
 }
 
 impl WriterLock {
-    pub(super) fn take(file: &Path) -> Result<Self, CliError> {
+    pub(crate) fn take(file: &Path) -> Result<Self, CliError> {
         let path = canonical(file).with_added_extension("lock");
         let held = File::options().write(true).create(true).truncate(false).open(&path);
         let held = held.map_err(|error| cannot_save(&path, error))?;
         match held.try_lock() {
             Err(TryLockError::WouldBlock) => {
-                Err(in_file(file, "another sweep is writing this: give each its own file"))
+                Err(in_file(file, "another sweep is writing this, or a search: give each its own file"))
             }
             // Some shared file systems have no locks, and shards must work there.
             Ok(()) | Err(TryLockError::Error(_)) => Ok(Self { path, _held: held }),

@@ -5,13 +5,13 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::plan::MAX_SETTINGS;
+use super::MAX_SETTINGS;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct SweepAxis {
-    pub(super) name: String,
+pub(crate) struct SweepAxis {
+    pub(crate) name: String,
     /// Each as `--set` would take it.
-    pub(super) values: Vec<String>,
+    pub(crate) values: Vec<String>,
 }
 
 impl FromStr for SweepAxis {
@@ -29,6 +29,29 @@ impl FromStr for SweepAxis {
             None => Ok(Self { name: name.trim().to_owned(), values }),
         }
     }
+}
+
+/// How many settings there are: one for each combination of values.
+pub(crate) fn settings(axes: &[SweepAxis]) -> usize {
+    axes.iter().fold(1, |count, axis| count.saturating_mul(axis.values.len()))
+}
+
+/// The name and value of each varied parameter in a setting. The last varies fastest.
+pub(crate) fn params(axes: &[SweepAxis], setting: usize) -> impl Iterator<Item = (&str, &str)> {
+    axes.iter().scan(settings(axes), move |stride, axis| {
+        *stride /= axis.values.len();
+        Some((axis.name.as_str(), axis.values[setting / *stride % axis.values.len()].as_str()))
+    })
+}
+
+/// As in `gold=100, soldiers=8`.
+pub(crate) fn label<'a>(params: impl Iterator<Item = (&'a str, &'a str)>) -> String {
+    params.map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join(", ")
+}
+
+/// A value as `--set` takes it: JSON, or else a bare text.
+pub(crate) fn typed(text: &str) -> Value {
+    serde_json::from_str(text).unwrap_or_else(|_| text.into())
 }
 
 fn values(list: &str) -> Result<Vec<String>, String> {
@@ -49,7 +72,7 @@ fn values(list: &str) -> Result<Vec<String>, String> {
     Ok((0..=steps.min(MAX_SETTINGS)).map(|index| round(from + index as f64 * step).to_string()).collect())
 }
 
-pub(super) fn number(text: &str) -> Option<f64> {
+pub(crate) fn number(text: &str) -> Option<f64> {
     text.trim().parse().ok().filter(|number: &f64| number.is_finite())
 }
 

@@ -9,16 +9,16 @@ const Z: f64 = 1.959_963_984_540_054;
 const MANY: f64 = 10_000.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub(super) struct Estimate {
-    pub(super) value: f64,
+pub(crate) struct Estimate {
+    pub(crate) value: f64,
     /// One value has none.
-    pub(super) interval: Option<[f64; 2]>,
-    pub(super) runs: usize,
+    pub(crate) interval: Option<[f64; 2]>,
+    pub(crate) runs: usize,
 }
 
 impl Estimate {
     /// The rate of values that are 0 or 1, with Wilson's interval.
-    pub(super) fn rate(values: &[f64]) -> Option<Self> {
+    fn rate(values: &[f64]) -> Option<Self> {
         let n = values.len() as f64;
         let value = mean(values)?;
         let centre = value + Z * Z / (2.0 * n);
@@ -29,7 +29,7 @@ impl Estimate {
     }
 
     /// The change in a rate, from paired differences that are -1, 0 or 1, with Bonett and Price's interval.
-    pub(super) fn rate_change(differences: &[f64]) -> Option<Self> {
+    fn rate_change(differences: &[f64]) -> Option<Self> {
         let n = differences.len() as f64 + 2.0;
         let value = mean(differences)?;
         let share = |sign: f64| (differences.iter().filter(|&&it| it == sign).count() as f64 + 1.0) / n;
@@ -40,7 +40,7 @@ impl Estimate {
     }
 
     /// The mean, with Student's interval.
-    pub(super) fn mean(values: &[f64]) -> Option<Self> {
+    pub(crate) fn mean(values: &[f64]) -> Option<Self> {
         let n = values.len() as f64;
         let value = mean(values)?;
         let interval = StudentsT::new(0.0, 1.0, (n - 1.0).min(MANY)).ok().map(|student| {
@@ -51,13 +51,23 @@ impl Estimate {
         Some(Self { value, interval, runs: values.len() })
     }
 
+    /// A rate if `is_rate`, and otherwise a mean.
+    pub(crate) fn of(values: &[f64], is_rate: bool) -> Option<Self> {
+        if is_rate { Self::rate(values) } else { Self::mean(values) }
+    }
+
+    /// The same for paired differences.
+    pub(crate) fn of_change(differences: &[f64], is_rate: bool) -> Option<Self> {
+        if is_rate { Self::rate_change(differences) } else { Self::mean(differences) }
+    }
+
     /// Whether the interval leaves out 0.
-    pub(super) fn is_clear(&self) -> bool {
+    pub(crate) fn is_clear(&self) -> bool {
         self.interval.is_some_and(|[low, high]| low > 0.0 || high < 0.0)
     }
 
     /// The interval, or else the value twice.
-    pub(super) fn ends(&self) -> [f64; 2] {
+    pub(crate) fn ends(&self) -> [f64; 2] {
         self.interval.unwrap_or([self.value; 2])
     }
 }
