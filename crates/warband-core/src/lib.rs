@@ -36,7 +36,7 @@ pub use random::Random;
 pub use roster::{Roster, Slot, lengthen};
 pub use schedule::Schedule;
 pub use scratch::Scratch;
-pub use short_forms::{OneOrMany, OrName};
+pub use short_forms::{OneOrMany, OrName, ShortForms};
 pub use time::{Tick, TickRate};
 pub use value::{Type, Value};
 pub use vec2::Vec2;

@@ -7,7 +7,7 @@ use std::ops::Deref;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
-use serde::de::{Error, IntoDeserializer, MapAccess, SeqAccess, Visitor};
+use serde::de::{Error, IntoDeserializer, MapAccess, SeqAccess, Unexpected, Visitor};
 use serde::{Deserialize, Deserializer};
 
 /// A list, which may be written as its only item.
@@ -52,53 +52,107 @@ impl<T: for<'a> From<&'a str>> From<&str> for OrName<T> {
     }
 }
 
+/// A type that JSON can write as a scalar, an object or a list. A form that the type does not implement is an error.
+pub trait ShortForms<'de>: Sized {
+    /// The forms, as an error names them.
+    const EXPECTED: &'static str;
+
+    /// Reads a boolean, a number or a text.
+    fn scalar<E: Error>(found: Unexpected<'_>) -> Result<Self, E>;
+
+    /// Reads an object.
+    fn object<A: MapAccess<'de>>(_fields: A) -> Result<Self, A::Error> {
+        Err(Error::invalid_type(Unexpected::Map, &Self::EXPECTED))
+    }
+
+    /// Reads a list.
+    fn list<A: SeqAccess<'de>>(_items: A) -> Result<Self, A::Error> {
+        Err(Error::invalid_type(Unexpected::Seq, &Self::EXPECTED))
+    }
+
+    /// Reads whichever form there is.
+    fn read<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(ShortFormVisitor(PhantomData))
+    }
+}
+
 struct ShortFormVisitor<T>(PhantomData<T>);
 
-impl<'de, T: Deserialize<'de>> Visitor<'de> for ShortFormVisitor<OneOrMany<T>> {
-    type Value = Vec<T>;
+impl<'de, T: ShortForms<'de>> Visitor<'de> for ShortFormVisitor<T> {
+    type Value = T;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a list, or its only item")
+        f.write_str(T::EXPECTED)
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<Vec<T>, A::Error> {
-        Vec::deserialize(SeqAccessDeserializer::new(items))
+    fn visit_bool<E: Error>(self, flag: bool) -> Result<T, E> {
+        T::scalar(Unexpected::Bool(flag))
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, item: A) -> Result<Vec<T>, A::Error> {
-        Ok(vec![T::deserialize(MapAccessDeserializer::new(item))?])
+    fn visit_i64<E: Error>(self, number: i64) -> Result<T, E> {
+        T::scalar(Unexpected::Signed(number))
     }
 
-    fn visit_str<E: Error>(self, item: &str) -> Result<Vec<T>, E> {
-        Ok(vec![T::deserialize(item.into_deserializer())?])
+    fn visit_u64<E: Error>(self, number: u64) -> Result<T, E> {
+        T::scalar(Unexpected::Unsigned(number))
+    }
+
+    fn visit_f64<E: Error>(self, number: f64) -> Result<T, E> {
+        T::scalar(Unexpected::Float(number))
+    }
+
+    fn visit_str<E: Error>(self, text: &str) -> Result<T, E> {
+        T::scalar(Unexpected::Str(text))
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, fields: A) -> Result<T, A::Error> {
+        T::object(fields)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<T, A::Error> {
+        T::list(items)
+    }
+}
+
+impl<'de, T: Deserialize<'de>> ShortForms<'de> for OneOrMany<T> {
+    const EXPECTED: &'static str = "a list, or its only item";
+
+    fn scalar<E: Error>(found: Unexpected<'_>) -> Result<Self, E> {
+        let Unexpected::Str(item) = found else { return Err(E::invalid_type(found, &Self::EXPECTED)) };
+        Ok(Self(vec![T::deserialize(item.into_deserializer())?]))
+    }
+
+    fn object<A: MapAccess<'de>>(item: A) -> Result<Self, A::Error> {
+        Ok(Self(vec![T::deserialize(MapAccessDeserializer::new(item))?]))
+    }
+
+    fn list<A: SeqAccess<'de>>(items: A) -> Result<Self, A::Error> {
+        Vec::deserialize(SeqAccessDeserializer::new(items)).map(Self)
     }
 }
 
 impl<'de, T: Deserialize<'de>> Deserialize<'de> for OneOrMany<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(ShortFormVisitor::<Self>(PhantomData)).map(Self)
+        Self::read(deserializer)
     }
 }
 
-impl<'de, T: Deserialize<'de> + for<'a> From<&'a str>> Visitor<'de> for ShortFormVisitor<OrName<T>> {
-    type Value = T;
+impl<'de, T: Deserialize<'de> + for<'a> From<&'a str>> ShortForms<'de> for OrName<T> {
+    const EXPECTED: &'static str = "a text or an object";
 
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a text or an object")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, fields: A) -> Result<T, A::Error> {
-        T::deserialize(MapAccessDeserializer::new(fields))
-    }
-
-    fn visit_str<E: Error>(self, name: &str) -> Result<T, E> {
+    fn scalar<E: Error>(found: Unexpected<'_>) -> Result<Self, E> {
+        let Unexpected::Str(name) = found else { return Err(E::invalid_type(found, &Self::EXPECTED)) };
         Ok(name.into())
+    }
+
+    fn object<A: MapAccess<'de>>(fields: A) -> Result<Self, A::Error> {
+        T::deserialize(MapAccessDeserializer::new(fields)).map(Self)
     }
 }
 
 impl<'de, T: Deserialize<'de> + for<'a> From<&'a str>> Deserialize<'de> for OrName<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(ShortFormVisitor::<Self>(PhantomData)).map(Self)
+        Self::read(deserializer)
     }
 }
 

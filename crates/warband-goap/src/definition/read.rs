@@ -8,96 +8,53 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{Error, MapAccess, SeqAccess, Unexpected, Visitor};
 use serde::{Deserialize, Deserializer};
+use warband_core::ShortForms;
 
 use super::{ByName, Condition, Effect, FactDef, FactValue, Parameter};
 
-/// A type that JSON can write as a scalar, an object or a list. A form that the type does not implement is an error.
-trait ShortForms: Sized {
-    const EXPECTED: &'static str;
-
-    fn scalar(value: FactValue) -> Option<Self>;
-
-    fn object<'de, A: MapAccess<'de>>(_fields: A) -> Result<Self, A::Error> {
-        Err(Error::invalid_type(Unexpected::Map, &Self::EXPECTED))
-    }
-
-    fn list<'de, A: SeqAccess<'de>>(_items: A) -> Result<Self, A::Error> {
-        Err(Error::invalid_type(Unexpected::Seq, &Self::EXPECTED))
-    }
-}
-
-struct ShortFormVisitor<T>(PhantomData<T>);
-
-impl<T: ShortForms> ShortFormVisitor<T> {
-    fn scalar<E: Error>(value: Option<FactValue>, found: Unexpected<'_>) -> Result<T, E> {
-        value.and_then(T::scalar).ok_or_else(|| E::invalid_value(found, &T::EXPECTED))
-    }
-}
-
-impl<'de, T: ShortForms> Visitor<'de> for ShortFormVisitor<T> {
-    type Value = T;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(T::EXPECTED)
-    }
-
-    fn visit_bool<E: Error>(self, flag: bool) -> Result<T, E> {
-        Self::scalar(Some(flag.into()), Unexpected::Bool(flag))
-    }
-
-    fn visit_i64<E: Error>(self, number: i64) -> Result<T, E> {
-        Self::scalar(Some(number.into()), Unexpected::Signed(number))
-    }
-
-    fn visit_u64<E: Error>(self, number: u64) -> Result<T, E> {
-        Self::scalar(i64::try_from(number).ok().map(FactValue::Number), Unexpected::Unsigned(number))
-    }
-
-    fn visit_f64<E: Error>(self, number: f64) -> Result<T, E> {
-        let whole = number as i64;
-        Self::scalar((whole as f64 == number).then_some(whole.into()), Unexpected::Float(number))
-    }
-
-    fn visit_str<E: Error>(self, name: &str) -> Result<T, E> {
-        Self::scalar(Some(name.into()), Unexpected::Str(name))
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, fields: A) -> Result<T, A::Error> {
-        T::object(fields)
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<T, A::Error> {
-        T::list(items)
-    }
+/// Reads a scalar as the value of a fact, and converts that.
+fn from_fact_value<'de, T: ShortForms<'de>, E: Error>(
+    found: Unexpected<'_>,
+    convert: impl FnOnce(FactValue) -> Option<T>,
+) -> Result<T, E> {
+    let value = match found {
+        Unexpected::Bool(flag) => Some(flag.into()),
+        Unexpected::Signed(number) => Some(number.into()),
+        Unexpected::Unsigned(number) => i64::try_from(number).ok().map(FactValue::Number),
+        Unexpected::Float(number) => (number as i64 as f64 == number).then_some((number as i64).into()),
+        Unexpected::Str(name) => Some(name.into()),
+        _ => None,
+    };
+    value.and_then(convert).ok_or_else(|| E::invalid_value(found, &T::EXPECTED))
 }
 
 /// A whole number, also if a tool wrote it as `3.0`.
 struct Whole(i64);
 
-impl ShortForms for Whole {
+impl<'de> ShortForms<'de> for Whole {
     const EXPECTED: &'static str = "a whole number";
 
-    fn scalar(value: FactValue) -> Option<Self> {
-        if let FactValue::Number(number) = value { Some(Self(number)) } else { None }
+    fn scalar<E: Error>(found: Unexpected<'_>) -> Result<Self, E> {
+        from_fact_value(found, |value| if let FactValue::Number(number) = value { Some(Self(number)) } else { None })
     }
 }
 
-impl ShortForms for FactValue {
+impl<'de> ShortForms<'de> for FactValue {
     const EXPECTED: &'static str = "true, false, a name or a whole number";
 
-    fn scalar(value: FactValue) -> Option<Self> {
-        Some(value)
+    fn scalar<E: Error>(found: Unexpected<'_>) -> Result<Self, E> {
+        from_fact_value(found, Some)
     }
 }
 
-impl ShortForms for FactDef {
+impl<'de> ShortForms<'de> for FactDef {
     const EXPECTED: &'static str = r#""bool", a list of names, or {"min", "max"}"#;
 
-    fn scalar(value: FactValue) -> Option<Self> {
-        (value == "bool".into()).then_some(Self::Flag)
+    fn scalar<E: Error>(found: Unexpected<'_>) -> Result<Self, E> {
+        from_fact_value(found, |value| (value == "bool".into()).then_some(Self::Flag))
     }
 
-    fn object<'de, A: MapAccess<'de>>(fields: A) -> Result<Self, A::Error> {
+    fn object<A: MapAccess<'de>>(fields: A) -> Result<Self, A::Error> {
         #[derive(Deserialize)]
         #[serde(deny_unknown_fields)]
         struct Counter {
@@ -110,19 +67,19 @@ impl ShortForms for FactDef {
         Ok(Self::Counter { min: min.0, max: max.0, clamp })
     }
 
-    fn list<'de, A: SeqAccess<'de>>(items: A) -> Result<Self, A::Error> {
+    fn list<A: SeqAccess<'de>>(items: A) -> Result<Self, A::Error> {
         Vec::deserialize(SeqAccessDeserializer::new(items)).map(Self::Symbol)
     }
 }
 
-impl ShortForms for Condition {
+impl<'de> ShortForms<'de> for Condition {
     const EXPECTED: &'static str = r#"true, false, a name, a whole number, or {"min"} and/or {"max"}"#;
 
-    fn scalar(value: FactValue) -> Option<Self> {
-        Some(Self::Is(value))
+    fn scalar<E: Error>(found: Unexpected<'_>) -> Result<Self, E> {
+        from_fact_value(found, |value| Some(Self::Is(value)))
     }
 
-    fn object<'de, A: MapAccess<'de>>(fields: A) -> Result<Self, A::Error> {
+    fn object<A: MapAccess<'de>>(fields: A) -> Result<Self, A::Error> {
         #[derive(Deserialize)]
         #[serde(deny_unknown_fields)]
         struct Range {
@@ -134,14 +91,14 @@ impl ShortForms for Condition {
     }
 }
 
-impl ShortForms for Effect {
+impl<'de> ShortForms<'de> for Effect {
     const EXPECTED: &'static str = r#"true, false, a name, a whole number, or {"add"}"#;
 
-    fn scalar(value: FactValue) -> Option<Self> {
-        Some(Self::Set(value))
+    fn scalar<E: Error>(found: Unexpected<'_>) -> Result<Self, E> {
+        from_fact_value(found, |value| Some(Self::Set(value)))
     }
 
-    fn object<'de, A: MapAccess<'de>>(fields: A) -> Result<Self, A::Error> {
+    fn object<A: MapAccess<'de>>(fields: A) -> Result<Self, A::Error> {
         #[derive(Deserialize)]
         #[serde(deny_unknown_fields)]
         struct Add {
@@ -151,14 +108,14 @@ impl ShortForms for Effect {
     }
 }
 
-impl ShortForms for Parameter {
+impl<'de> ShortForms<'de> for Parameter {
     const EXPECTED: &'static str = "the name of a symbol fact, or a list of names";
 
-    fn scalar(value: FactValue) -> Option<Self> {
-        if let FactValue::Symbol(fact) = value { Some(Self::Of(fact)) } else { None }
+    fn scalar<E: Error>(found: Unexpected<'_>) -> Result<Self, E> {
+        from_fact_value(found, |value| if let FactValue::Symbol(fact) = value { Some(Self::Of(fact)) } else { None })
     }
 
-    fn list<'de, A: SeqAccess<'de>>(items: A) -> Result<Self, A::Error> {
+    fn list<A: SeqAccess<'de>>(items: A) -> Result<Self, A::Error> {
         Vec::deserialize(SeqAccessDeserializer::new(items)).map(Self::Among)
     }
 }
@@ -167,7 +124,7 @@ macro_rules! read_in_any_form {
     ($($name:ident => $schema:tt),* $(,)?) => {$(
         impl<'de> Deserialize<'de> for $name {
             fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                deserializer.deserialize_any(ShortFormVisitor(PhantomData))
+                Self::read(deserializer)
             }
         }
 
