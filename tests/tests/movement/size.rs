@@ -107,3 +107,41 @@ fn reachability_and_walking_distance_follow_the_map() {
     );
     assert!(ask([30.5, 20.5]).is_some_and(|walk| (19.0..30.0).contains(&walk)));
 }
+
+#[test]
+fn noises_broadcasts_and_recruiting_reach_from_edge_to_edge() {
+    let specs = r#"{
+        "senses": {"ears": {"type": "hearing", "period": 100}},
+        "topics": {"news": {"keep": 100}},
+        "brains": {
+            "looker": {"do": [
+                {"handler": "noise", "args": {"name": "bell", "range": 20}},
+                {"handler": "send", "args": {"topic": "news", "within": 20, "only": "any"}},
+                "wait"
+            ]},
+            "hall": {"senses": ["ears"]},
+            "gang": {"command": {"composition": {"tag": "hall", "count": 100, "least": 1}, "within": 20}}
+        },
+        "expressions": {
+            "heard": "any(heard)", "told": "received('news')",
+            "here": "position", "gap": "distance(nearest(by_tag('looker')).position)"
+        }
+    }"#;
+    for seed in 0..8 {
+        let mut trial = Trial::with(specs, &registry(), Config::default());
+        let (me, halls) = scatter(&mut trial, seed, 60);
+        trial.run(5);
+        let ask = |trial: &Trial, name, hall| trial.engine.evaluate(&trial.field, name, hall).unwrap();
+        for (&(hall, gap), name) in halls.iter().flat_map(|hall| [(hall, "heard"), (hall, "told")]) {
+            assert_eq!(ask(&trial, name, hall).holds(), gap <= 20.0, "seed {seed}: {name} at {gap}");
+        }
+
+        halls.iter().for_each(|hall| trial.engine.set_owner(hall.0, Some(me)).unwrap());
+        let here = trial.engine.evaluate(&trial.field, "here", me).unwrap().position();
+        let gang = trial.engine.recruit(&trial.field, me, "gang", Some(here)).unwrap();
+        for &(hall, _) in &halls {
+            let is_near = ask(&trial, "gap", hall).number() <= 20.0;
+            assert_eq!(trial.engine.owner(hall) == gang, is_near, "seed {seed}");
+        }
+    }
+}

@@ -1,6 +1,6 @@
 //! Finding the recipients of a tick's broadcasts, once all handlers have run.
 
-use warband_core::{Entity, Name, Slot, Vec2};
+use warband_core::{Entity, Footprint, Name, Slot};
 use warband_expr::{Context, Key};
 use warband_world::{Among, Commit, Proximity, WorldReader};
 
@@ -17,7 +17,7 @@ const REPORTED_LOSSES: u32 = 32;
 pub(super) enum Audience {
     One(Entity),
     Nearby {
-        area: (Vec2, f32),
+        area: (Footprint, f32),
         tag: Name,
         /// The sender's attitude to them, unless any will do.
         only: Option<Attitude>,

@@ -102,7 +102,7 @@ impl Handlers for Inbox {
             Message { topic, context: Context { target: agent, item: tracker.arg_at(ABOUT).id(), ..context } };
         if tracker.is_given(WITHIN) {
             let audience = Audience::Nearby {
-                area: (tracker.reader().position_of(agent), tracker.arg_at(WITHIN).number()),
+                area: (tracker.reader().footprint_of(agent), tracker.arg_at(WITHIN).number()),
                 tag: tracker.arg_at(TAG).name(),
                 only: Attitude::named(tracker.arg_at(ONLY).name()),
                 except: tracker.arg_at(TO).id(),

@@ -142,7 +142,10 @@ impl Perception {
             }
             Stimulus::Noise(name, context) => Proximity::with_spare(|found| {
                 let among = Among { except: context.target, ..Among::default() };
-                reader.proximity.find(reader, (context.place, context.amount), None, among, |_, _| true, found);
+                // A noise that is made within its source carries from that one's edge.
+                let body = context.target.some().map(|source| reader.footprint_of(source));
+                let from = body.filter(|body| body.distance(context.place) == 0.0).unwrap_or(context.place.into());
+                reader.proximity.find(reader, (from, context.amount), None, among, |_, _| true, found);
                 for hearer in found {
                     let loudness = math::max(1.0 - hearer.distance_squared.sqrt() / context.amount, 0.0);
                     reach(hearer.id, name, context.with(Key::Amount, loudness));

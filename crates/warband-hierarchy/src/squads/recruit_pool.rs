@@ -1,6 +1,6 @@
 //! An owner's members as recruits: who fits each line of a composition, who is near, and who has been taken.
 
-use warband_core::{Entity, Vec2};
+use warband_core::{Entity, Footprint, Vec2, math};
 use warband_expr::Scope;
 use warband_space::{Found, Neighbours};
 use warband_world::KindId;
@@ -31,6 +31,10 @@ struct RecruitList {
     /// How many on the list have not been taken.
     left: u32,
     index: Neighbours,
+    /// By rank, and empty if the game has no footprints.
+    footprints: Vec<Footprint>,
+    /// The furthest that any of those reaches from its middle.
+    max_radius: f32,
 }
 
 /// A member that could be taken.
@@ -85,6 +89,12 @@ impl RecruitPool {
         let listed = (0..).zip(members).zip(&list.scores).filter(|(_, score)| **score > 0.0);
         list.index
             .rebuild(listed.map(|((rank, &member), _)| (Entity(rank), recruiting_position(member, within, reader), 1)));
+        list.footprints.clear();
+        if reader.footprint.is_some() {
+            let footprint = |&member| reader.footprint_at(member, recruiting_position(member, within, reader));
+            list.footprints.extend(members.iter().map(footprint));
+        }
+        list.max_radius = list.footprints.iter().map(|it| it.half_size.length()).fold(0.0, math::max);
         list.left = list.scores.iter().filter(|&&score| score > 0.0).count() as u32;
         self.used += 1;
         self.used - 1
@@ -122,10 +132,13 @@ impl RecruitPool {
         let taken = &self.taken;
         let count = count.min(list.left as usize);
         let is_wanted = |id: Entity| !taken[id.index()] && suits(id.index());
-        list.index.nearest(centre, within, count, 1, |it| is_wanted(it.id), &mut self.found);
-        self.found.iter().map(|found| {
+        let to_edge = move |id: Entity| list.footprints.get(id.index()).map(|footprint| footprint.distance(centre));
+        let passes = |id| is_wanted(id) && to_edge(id).is_none_or(|distance| distance <= within);
+        list.index.nearest(centre, within + list.max_radius, count, 1, |it| passes(it.id), &mut self.found);
+        self.found.iter().map(move |found| {
             let rank = found.id.index();
-            RecruitCandidate { rank, value: list.scores[rank] / (1.0 + found.distance_squared.sqrt()) }
+            let distance = to_edge(found.id).unwrap_or_else(|| found.distance_squared.sqrt());
+            RecruitCandidate { rank, value: list.scores[rank] / (1.0 + distance) }
         })
     }
 }
