@@ -1,72 +1,72 @@
 //! One match's engine: it is kept in step with the game, and its commands become unit actions.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
-use warband::space::{Grid, Terrain};
-use warband::{Command, Config, Engine, Entity, Specs, TickRate};
+use warband::def::OneOrMany;
+use warband::space::{Cell, Terrain};
+use warband::{Command, Config, Engine, Entity, Recipe, Specs, Steer, TickRate};
 
 use crate::Result;
 use crate::game::{Game, PLAYERS, UnitOrder};
-use crate::protocol::{State, UnitAction, UnitType, WAIT};
+use crate::protocol::{MOVE, State, UnitAction, UnitType, WAIT};
 use crate::registry::FRAME_RATE;
 
 pub(crate) struct Bot {
     engine: Engine<Game, UnitOrder>,
     game: Game,
     /// The player that it acts for, from the first frame on.
-    player: Option<i8>,
-    /// The units that are in the engine.
-    spawned: BTreeSet<Entity>,
+    pub(crate) player: Option<i8>,
+    /// The units that are in the engine, and for a pile of resources the cell that it closes.
+    spawned: BTreeMap<Entity, Option<Cell>>,
 }
 
 impl Bot {
-    pub(crate) fn new(specs: Specs<Game, UnitOrder>, types: Vec<UnitType>) -> Self {
-        let engine = Engine::new(specs, Config { rate: TickRate(FRAME_RATE.into()), ..Config::default() });
-        Self { engine, game: Game::new(types), player: None, spawned: BTreeSet::new() }
-    }
-
-    pub(crate) fn plays(&self, player: i8) -> bool {
-        self.player == Some(player)
+    pub(crate) fn new(specs: &Specs<Game, UnitOrder>, types: Vec<UnitType>) -> Result<Self> {
+        let mut engine = Engine::new(specs.clone(), Config { rate: TickRate(FRAME_RATE as u32), ..Config::default() });
+        for it in types.iter().filter(|it| specs.definitions().products.contains_key(&it.name)) {
+            let (cost, maker) = ([("resources".into(), it.cost.into())].into(), OneOrMany(it.produced_by.clone()));
+            let time = f32::from(it.produce_time) / FRAME_RATE;
+            engine.set_product(&it.name, &Recipe { cost, time, maker, ..Recipe::default() })?;
+        }
+        let mut game = Game::default();
+        game.types.extend(types.into_iter().map(|it| (Entity::named(&it.name), it)));
+        Ok(Self { engine, game, player: None, spawned: BTreeMap::new() })
     }
 
     /// Runs one tick, and returns an action for each of the player's idle units.
     pub(crate) fn act(&mut self, player: i8, state: State) -> Result<Value> {
         self.game.update(state)?;
-        if self.player.is_none() {
-            self.start(player)?;
-        } else if !self.plays(player) {
+        if let (None, Some(map)) = (self.player, &self.game.map) {
+            self.engine.set_map(map.clone())?;
+            self.engine.spawn(PLAYERS[player as usize], "Player")?;
+        }
+        if *self.player.get_or_insert(player) != player {
             return Err(format!("the bot is asked to change sides, to player {player}").into());
         }
         self.update_population(player)?;
-        let own = self.game.units.iter().filter(|(_, unit)| unit.state.player == player);
-        let idle: Vec<_> = own.filter(|(_, unit)| unit.action.is_none()).map(|(&id, _)| id).collect();
+        let idle = self.game.units.iter().filter(|(_, unit)| unit.player == player && unit.action.is_none());
+        let idle: Vec<_> = idle.map(|(&id, _)| id).collect();
         self.tick();
-        let assign = |id| {
-            let unit = &self.game.units[id];
-            // The game would have a unit that is left out wait for ten frames.
-            let wait = UnitAction { r#type: WAIT, parameter: 1, ..UnitAction::default() };
-            json!({"unitID": unit.state.id, "unitAction": unit.action.as_ref().unwrap_or(&wait)})
-        };
-        Ok(idle.iter().map(assign).collect())
-    }
-
-    fn start(&mut self, player: i8) -> Result {
-        let (width, height) = self.game.size;
-        let terrain = |cell| if self.game.is_ground(cell) { Terrain::Ground } else { Terrain::Wall };
-        self.engine.set_map(Grid::from_fn(width.into(), height.into(), terrain)?)?;
-        self.player = Some(player);
-        Ok(self.engine.spawn(PLAYERS[player as usize], "Player")?)
+        // The game would have a unit that is left out wait for ten frames.
+        let wait = (UnitAction { r#type: WAIT, parameter: 1, ..UnitAction::default() }, 1);
+        let units = idle.iter().map(|id| &self.game.units[id]);
+        Ok(units.map(|it| json!({"unitID": it.id, "unitAction": it.action.as_ref().unwrap_or(&wait).0})).collect())
     }
 
     fn update_population(&mut self, player: i8) -> Result {
-        for id in self.spawned.extract_if(.., |id| !self.game.units.contains_key(id)) {
+        for (id, pile) in self.spawned.extract_if(.., |id, _| !self.game.units.contains_key(id)) {
             self.engine.despawn(id)?;
+            pile.map_or(Ok(()), |cell| self.engine.set_terrain(cell, Terrain::Ground))?;
         }
-        for (&id, unit) in self.game.units.iter().filter(|&(&id, _)| self.spawned.insert(id)) {
-            let is_own = unit.state.player == player;
-            self.engine.spawn(id, if is_own || unit.side().is_none() { &unit.state.r#type } else { "Enemy" })?;
-            self.engine.set_owner(id, unit.side().filter(|_| is_own))?;
+        for (&id, unit) in &self.game.units {
+            let pile = unit.side().is_none().then(|| unit.cell());
+            if self.spawned.insert(id, pile).is_none() {
+                let is_own = unit.player == player;
+                self.engine.spawn(id, if is_own || pile.is_some() { &unit.r#type } else { "Enemy" })?;
+                self.engine.set_owner(id, unit.side().filter(|_| is_own))?;
+                pile.map_or(Ok(()), |cell| self.engine.set_terrain(cell, Terrain::Water))?;
+            }
         }
         Ok(())
     }
@@ -74,14 +74,20 @@ impl Bot {
     fn tick(&mut self) {
         for command in self.engine.tick(&self.game).commands() {
             match command {
-                Command::Issued(ticket, order) if !self.game.try_begin(order) => {
-                    // The ticket is stale only if its action has been displaced, and then there is nothing to fail.
-                    self.engine.reject(ticket).ok();
-                }
+                // The ticket is stale only if its action has ended, and then there is nothing to fail.
+                Command::Issued(ticket, order) if self.obey(order).is_none() => _ = self.engine.reject(ticket),
                 // A step that cannot be taken yet is asked for again in the next tick.
-                Command::Steer(steer) => _ = self.game.step(steer).is_some_and(|order| self.game.try_begin(&order)),
+                Command::Steer(Steer { agent, velocity, .. }) if self.game.units.contains_key(&agent) => {
+                    let cell = Cell::at(self.game.units[&agent].cell().centre() + velocity.normalized());
+                    self.obey(&UnitOrder(agent, MOVE, cell, Entity::NONE));
+                }
                 _ => {}
             }
         }
+    }
+
+    /// Begins an order, unless an earlier one of this frame has taken its unit, its cell or its funds.
+    fn obey(&mut self, order: &UnitOrder) -> Option<()> {
+        self.game.begin(order.0, self.game.action(order)?, 0)
     }
 }

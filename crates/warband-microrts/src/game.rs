@@ -1,12 +1,12 @@
 //! One frame of a match, as the engine reads it, and the game's rules for which actions are legal.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use warband::space::{Area, Cell};
-use warband::{Entity, Steer, Vec2};
+use warband::Entity;
+use warband::space::{Cell, Grid, Terrain};
 
 use crate::Result;
-use crate::protocol::{ATTACK, HARVEST, MOVE, PRODUCE, RETURN, State, UnitAction, UnitState, UnitType};
+use crate::protocol::{ATTACK, HARVEST, MOVE, PRODUCE, RETURN, State, Unit, UnitAction, UnitType, WAIT};
 
 /// Up, right, down and left, as the protocol numbers them.
 const DIRECTIONS: [(i32, i32); 4] = [(0, -1), (1, 0), (0, 1), (-1, 0)];
@@ -21,21 +21,14 @@ pub(crate) struct Game {
     pub(crate) units: BTreeMap<Entity, Unit>,
     /// Each player's resources, less the cost of what it is producing, which the game takes only at the end.
     pub(crate) funds: [i32; 2],
-    pub(crate) size: (u16, u16),
-    pub(crate) terrain: String,
-    /// The cells that units stand in, are moving to, or are producing in.
-    taken: BTreeSet<Cell>,
+    /// The terrain of the first frame. The game's walls hide nothing, so they are water here.
+    pub(crate) map: Option<Grid>,
+    /// The unit that stands in each cell, is moving to it, or is producing in it.
+    holders: BTreeMap<Cell, Entity>,
 }
 
-pub(crate) struct Unit {
-    pub(crate) state: UnitState,
-    pub(crate) unit_type: Entity,
-    pub(crate) cell: Cell,
-    pub(crate) action: Option<UnitAction>,
-}
-
-/// What a handler or a motion tells a unit to do.
-pub(crate) struct UnitOrder(pub(crate) Entity, pub(crate) UnitAction);
+/// What a handler or a motion tells a unit to do: the type of the action, its cell, and the name of any product.
+pub(crate) struct UnitOrder(pub(crate) Entity, pub(crate) u8, pub(crate) Cell, pub(crate) Entity);
 
 fn unit_entity(id: u32) -> Entity {
     Entity(u64::from(id) + PLAYERS.len() as u64)
@@ -43,132 +36,98 @@ fn unit_entity(id: u32) -> Entity {
 
 impl Unit {
     pub(crate) fn side(&self) -> Option<Entity> {
-        PLAYERS.get(self.state.player as usize).copied()
+        PLAYERS.get(self.player as usize).copied()
+    }
+
+    pub(crate) fn cell(&self) -> Cell {
+        Cell::new(self.x.into(), self.y.into())
+    }
+
+    /// Its action, if that is of this type.
+    pub(crate) fn doing(&self, verb: u8) -> Option<&UnitAction> {
+        self.action.as_ref().map(|(action, _)| action).filter(|action| action.r#type == verb)
     }
 
     /// The cell that it is moving to or producing in.
     pub(crate) fn entering(&self) -> Option<Cell> {
-        self.cell_reserved_by(self.action.as_ref()?)
-    }
-
-    fn cell_reserved_by(&self, action: &UnitAction) -> Option<Cell> {
-        let direction = DIRECTIONS.get(action.parameter as usize).filter(|_| matches!(action.r#type, MOVE | PRODUCE));
-        Some(self.cell.offset(*direction?))
-    }
-
-    /// An action on a neighbouring cell.
-    fn towards(&self, verb: u8, cell: Cell) -> Option<UnitAction> {
-        let direction = DIRECTIONS.iter().position(|&step| self.cell.offset(step) == cell)?;
-        Some(UnitAction { r#type: verb, parameter: direction as i32, ..UnitAction::default() })
+        Some(self.cell().offset(*DIRECTIONS.get(self.doing(MOVE).or(self.doing(PRODUCE))?.parameter as usize)?))
     }
 }
 
 impl Game {
-    pub(crate) fn new(types: Vec<UnitType>) -> Self {
-        Self { types: types.into_iter().map(|it| (Entity::named(&it.name), it)).collect(), ..Self::default() }
-    }
-
-    pub(crate) fn update(&mut self, State { pgs: board, actions, .. }: State) -> Result {
-        let size = (board.width, board.height);
-        if board.terrain.len() != usize::from(board.width) * usize::from(board.height) {
-            return Err(format!("the terrain has {} cells, in a map of {size:?}", board.terrain.len()).into());
+    pub(crate) fn update(&mut self, State { time, pgs: board, actions }: State) -> Result {
+        let (width, height, digits) = (u32::from(board.width), u32::from(board.height), board.terrain.as_bytes());
+        if digits.len() != (width * height) as usize {
+            return Err(format!("the terrain has {} cells, in a map of {width} by {height}", digits.len()).into());
         }
-        self.size = size;
-        self.terrain = board.terrain;
+        if self.map.is_none() {
+            let is_ground = |cell: Cell| digits[cell.y as usize * width as usize + cell.x as usize] == b'0';
+            let terrain = |cell| if is_ground(cell) { Terrain::Ground } else { Terrain::Water };
+            self.map = Some(Grid::from_fn(width, height, terrain)?);
+        }
         self.funds = board.players.map(|player| player.resources);
         self.units.clear();
-        self.taken.clear();
-        for state in board.units {
-            let unit_type = Entity::named(&state.r#type);
-            let cell = Cell::new(state.x.into(), state.y.into());
-            let id = state.id;
-            if !self.types.contains_key(&unit_type) {
-                return Err(format!("unit {id} is a {:?}, which is not in the table of types", state.r#type).into());
+        self.holders.clear();
+        for unit in board.units {
+            let id = unit.id;
+            if !self.types.contains_key(&Entity::named(&unit.r#type)) {
+                return Err(format!("unit {id} is a {:?}, which is not in the table of types", unit.r#type).into());
+            } else if !self.is_free(unit.cell()) {
+                return Err(format!("unit {id} is in a wall, on another unit or off the map").into());
             }
-            if !self.is_ground(cell) {
-                return Err(format!("unit {id} is in a wall or off the map").into());
-            }
-            self.taken.insert(cell);
-            if self.units.insert(unit_entity(id), Unit { state, unit_type, cell, action: None }).is_some() {
+            self.holders.insert(unit.cell(), unit_entity(id));
+            if self.units.insert(unit_entity(id), unit).is_some() {
                 return Err(format!("two units have the id {id}").into());
             }
         }
         // Under fog of war, the game also lists the actions of units that are not seen.
-        actions.into_iter().for_each(|it| self.begin(unit_entity(it.id), it.action));
+        actions.into_iter().for_each(|it| _ = self.begin(unit_entity(it.id), it.action, time.saturating_sub(it.time)));
         Ok(())
     }
 
     /// The type of a unit, or the type of that name.
     pub(crate) fn type_of(&self, id: Entity) -> Option<&UnitType> {
-        self.types.get(&self.units.get(&id).map_or(id, |unit| unit.unit_type))
-    }
-
-    pub(crate) fn is_ground(&self, cell: Cell) -> bool {
-        let (width, height) = self.size;
-        Area::new(Cell::new(0, 0), width.into(), height.into()).contains(cell)
-            && self.terrain.as_bytes()[cell.y as usize * usize::from(width) + cell.x as usize] == b'0'
+        self.types.get(&self.units.get(&id).map_or(id, |unit| Entity::named(&unit.r#type)))
     }
 
     pub(crate) fn is_free(&self, cell: Cell) -> bool {
-        self.is_ground(cell) && !self.taken.contains(&cell)
+        self.map.as_ref().is_some_and(|map| map.terrain(cell) == Terrain::Ground) && !self.holders.contains_key(&cell)
     }
 
-    /// The action by which a unit attacks, harvests or returns its load to a target, if it can from where it stands.
-    pub(crate) fn action_on(&self, agent: Entity, verb: u8, target: Entity) -> Option<UnitAction> {
-        let [unit, other] = [self.units.get(&agent)?, self.units.get(&target)?];
-        let [own, its] = [self.type_of(agent)?, self.type_of(target)?];
-        let is_loaded = unit.state.resources > 0;
-        match verb {
-            HARVEST if own.can_harvest && its.is_resource && !is_loaded => unit.towards(verb, other.cell),
-            RETURN if its.is_stockpile && other.side() == unit.side() && is_loaded => unit.towards(verb, other.cell),
-            ATTACK if own.can_attack && other.side().is_some() && other.side() != unit.side() => {
-                let is_in_range = unit.cell.centre().distance(other.cell.centre()) <= own.attack_range.into();
-                let Cell { x, y } = other.cell;
-                is_in_range.then(|| UnitAction { r#type: verb, x, y, ..UnitAction::default() })
-            }
-            _ => None,
-        }
+    /// The action that carries out an order, if it is legal now.
+    pub(crate) fn action(&self, &UnitOrder(agent, verb, cell, product): &UnitOrder) -> Option<UnitAction> {
+        let unit = self.units.get(&agent).filter(|unit| unit.action.is_none())?;
+        let own = self.type_of(agent)?;
+        let other = self.holders.get(&cell).map(|id| &self.units[id]).filter(|other| other.cell() == cell);
+        let its = || self.type_of(unit_entity(other?.id));
+        let product = self.types.get(&product).filter(|it| verb == PRODUCE && it.produced_by.contains(&own.name));
+        let is_legal = match verb {
+            MOVE => own.can_move && self.is_free(cell),
+            PRODUCE => self.is_free(cell) && *self.funds.get(unit.player as usize)? >= product?.cost.into(),
+            HARVEST => own.can_harvest && unit.resources == 0 && its()?.is_resource,
+            RETURN => unit.resources > 0 && other?.side() == unit.side() && its()?.is_stockpile,
+            _ => own.can_attack && other?.side()? != unit.side()?,
+        };
+        let direction = DIRECTIONS.iter().position(|&step| unit.cell().offset(step) == cell);
+        let is_in_range = verb == ATTACK && unit.cell().centre().distance(cell.centre()) <= own.attack_range.into();
+        let parameter = direction.or(is_in_range.then_some(0))? as i32;
+        let unit_type = product.map(|it| it.name.clone()).unwrap_or_default();
+        is_legal.then_some(UnitAction { r#type: verb, parameter, unit_type, x: cell.x, y: cell.y })
     }
 
-    /// The action by which a unit produces another in a neighbouring cell, if its type can.
-    pub(crate) fn production(&self, agent: Entity, product: Entity, place: Vec2) -> Option<UnitAction> {
-        let product = self.type_of(agent)?.produces.iter().find(|name| Entity::named(name) == product)?;
-        let action = self.units.get(&agent)?.towards(PRODUCE, Cell::at(place))?;
-        Some(UnitAction { unit_type: product.clone(), ..action })
-    }
-
-    /// The move to the neighbouring cell that a stock motion steers for.
-    pub(crate) fn step(&self, Steer { agent, velocity, .. }: Steer) -> Option<UnitOrder> {
-        let unit = self.units.get(&agent).filter(|unit| self.types[&unit.unit_type].can_move)?;
-        Some(UnitOrder(agent, unit.towards(MOVE, Cell::at(unit.cell.centre() + velocity.normalized()))?))
-    }
-
-    /// Begins an order if the unit is idle, and the cell and the funds that it needs are still there.
-    pub(crate) fn try_begin(&mut self, UnitOrder(agent, action): &UnitOrder) -> bool {
-        let is_allowed = self.units.get(agent).is_some_and(|unit| {
-            let can_pay = |cost| self.funds.get(unit.state.player as usize).is_some_and(|&funds| funds >= cost);
-            unit.action.is_none()
-                && unit.cell_reserved_by(action).is_none_or(|cell| self.is_free(cell))
-                && self.cost(action).is_none_or(can_pay)
-        });
-        if is_allowed {
-            self.begin(*agent, action.clone());
-        }
-        is_allowed
-    }
-
-    /// Marks a unit as busy, and reserves the cell and the funds that its action needs.
-    fn begin(&mut self, agent: Entity, action: UnitAction) {
-        let cost = self.cost(&action).unwrap_or(0);
-        let Some(unit) = self.units.get_mut(&agent) else { return };
-        unit.action = Some(action);
-        self.taken.extend(unit.entering());
-        if let Some(funds) = self.funds.get_mut(unit.state.player as usize) {
-            *funds = funds.saturating_sub(cost);
-        }
-    }
-
-    fn cost(&self, action: &UnitAction) -> Option<i32> {
-        Some(self.types.get(&Entity::named(&action.unit_type))?.cost.into())
+    /// Marks a unit as busy with an action that began some frames ago, and reserves the cell and the funds that it needs.
+    pub(crate) fn begin(&mut self, agent: Entity, action: UnitAction, age: u32) -> Option<()> {
+        let (own, product) = (self.type_of(agent)?, self.types.get(&Entity::named(&action.unit_type)));
+        let (frames, cost) = match action.r#type {
+            WAIT => (action.parameter as u16, 0),
+            HARVEST => (own.harvest_time, 0),
+            ATTACK => (own.attack_time, 0),
+            PRODUCE => (product?.produce_time, product?.cost),
+            _ => (own.move_time, 0),
+        };
+        let unit = self.units.get_mut(&agent)?;
+        unit.action = Some((action, u32::from(frames).saturating_sub(age)));
+        self.holders.extend(unit.entering().map(|cell| (cell, agent)));
+        self.funds.get_mut(unit.player as usize).map(|funds| *funds = funds.saturating_sub(cost.into()))
     }
 }

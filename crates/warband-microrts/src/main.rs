@@ -67,7 +67,7 @@ fn play(mut stream: &TcpStream, specs: Specs<Game, UnitOrder>) -> Result<&'stati
         let mut answer = "ack".to_owned();
         match Message::read(&mut input)? {
             Message::Unused => {}
-            Message::UnitTypes(table) => bot = Some(Bot::new(specs.clone(), table)),
+            Message::UnitTypes(table) => bot = Some(Bot::new(&specs, table)?),
             Message::Frame(player, state) => {
                 let bot = bot.as_mut().ok_or("`getAction` came before `utt`")?;
                 let time = state.time;
@@ -75,7 +75,7 @@ fn play(mut stream: &TcpStream, specs: Specs<Game, UnitOrder>) -> Result<&'stati
             }
             Message::GameOver(winner) => {
                 stream.write_all(b"ack\n")?;
-                let has_won = bot.is_some_and(|bot| bot.plays(winner));
+                let has_won = bot.is_some_and(|bot| bot.player == Some(winner));
                 return Ok(if has_won { "won" } else { ["lost", "drawn"][usize::from(winner < 0)] });
             }
         }

@@ -44,12 +44,14 @@ pub(crate) struct UnitType {
     pub(crate) attack_range: u16,
     pub(crate) produce_time: u16,
     pub(crate) move_time: u16,
+    pub(crate) attack_time: u16,
+    pub(crate) harvest_time: u16,
     pub(crate) is_resource: bool,
     pub(crate) is_stockpile: bool,
     pub(crate) can_harvest: bool,
     pub(crate) can_move: bool,
     pub(crate) can_attack: bool,
-    pub(crate) produces: Vec<String>,
+    pub(crate) produced_by: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -66,7 +68,7 @@ pub(crate) struct Board {
     /// A digit for each cell, row by row: 0 is ground.
     pub(crate) terrain: String,
     pub(crate) players: [Player; 2],
-    pub(crate) units: Vec<UnitState>,
+    pub(crate) units: Vec<Unit>,
 }
 
 #[derive(Deserialize)]
@@ -75,7 +77,7 @@ pub(crate) struct Player {
 }
 
 #[derive(Deserialize)]
-pub(crate) struct UnitState {
+pub(crate) struct Unit {
     #[serde(rename = "ID")]
     pub(crate) id: u32,
     pub(crate) r#type: String,
@@ -85,12 +87,17 @@ pub(crate) struct UnitState {
     pub(crate) y: u16,
     pub(crate) resources: i32,
     pub(crate) hitpoints: i32,
+    /// What it is doing, and for how many more frames.
+    #[serde(skip)]
+    pub(crate) action: Option<(UnitAction, u32)>,
 }
 
 #[derive(Deserialize)]
 pub(crate) struct ActionUnderWay {
     #[serde(rename = "ID")]
     pub(crate) id: u32,
+    /// The frame in which it began.
+    pub(crate) time: u32,
     pub(crate) action: UnitAction,
 }
 

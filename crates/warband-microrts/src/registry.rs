@@ -1,83 +1,67 @@
 //! The inputs and handlers that the game offers its specs.
 
 use warband::space::Cell;
-use warband::{ActionTracker, Commands, Datum, Entity, Registry, Status, Type};
+use warband::{Datum, Entity, Registry, Status, Type, Vec2};
 
-use crate::game::{Game, PLAYERS, Unit, UnitOrder};
-use crate::protocol::{ATTACK, HARVEST, MOVE, PRODUCE, RETURN, UnitAction, UnitType};
+use crate::game::{Game, PLAYERS, UnitOrder};
+use crate::protocol::{ATTACK, HARVEST, MOVE, PRODUCE, RETURN, Unit, UnitType};
 
 /// The frames that specs count as one second.
-pub(crate) const FRAME_RATE: u16 = 10;
+pub(crate) const FRAME_RATE: f32 = 10.0;
 
 type GameRegistry = Registry<Game, UnitOrder>;
 
 pub(crate) fn registry() -> GameRegistry {
     let mut registry = Registry::new();
     add_inputs(&mut registry);
-    for (name, verb) in [("attack", ATTACK), ("harvest", HARVEST), ("deliver", RETURN)] {
-        registry.handler(name, move |game, tracker, commands| {
-            issue(game, tracker, commands, game.action_on(tracker.agent(), verb, tracker.target()))
-        });
-    }
-    let produce = registry.handler("produce", |game, tracker, commands| {
-        let action = game.production(tracker.agent(), tracker.arg("item").id(), tracker.arg("place").position());
-        issue(game, tracker, commands, action)
-    });
-    produce.param("item", Type::Id).param("place", Type::Position);
+    let verbs = [("step", MOVE), ("harvest", HARVEST), ("deliver", RETURN), ("produce", PRODUCE), ("attack", ATTACK)];
+    verbs.into_iter().for_each(|(name, verb)| add_handler(&mut registry, name, verb));
     registry
 }
 
-/// Waits until the unit is idle, and then gives it the action, or fails if there is none.
-fn issue(
-    game: &Game,
-    tracker: &mut ActionTracker,
-    commands: &mut Commands<UnitOrder>,
-    action: Option<UnitAction>,
-) -> Status {
-    if game.units.get(&tracker.agent()).is_some_and(|unit| unit.action.is_some()) {
-        tracker.progress();
-        tracker.run_in_ticks(1);
-        return Status::Running;
-    }
-    let Some(action) = action else { return Status::Failed };
-    commands.push(UnitOrder(tracker.agent(), action));
-    Status::Done
+/// A handler that waits until its unit is idle, and then gives it an action, or fails if that is not legal.
+fn add_handler(registry: &mut GameRegistry, name: &str, verb: u8) {
+    registry.handler(name, move |game, tracker, commands| {
+        if game.units.get(&tracker.agent()).is_some_and(|unit| unit.action.is_some()) {
+            tracker.progress();
+            tracker.run_in_ticks(1);
+            return Status::Running;
+        }
+        let context = tracker.context();
+        let target = game.units.get(&context.target).filter(|_| !matches!(verb, MOVE | PRODUCE));
+        let order = UnitOrder(tracker.agent(), verb, target.map_or(Cell::at(context.place), Unit::cell), context.item);
+        game.action(&order).map(|_| commands.push(order)).map_or(Status::Failed, |()| Status::Done)
+    });
 }
 
 fn add_inputs(registry: &mut GameRegistry) {
     registry.attribute("side", |game, id| game.units.get(&id).map_or(PLAYERS.contains(&id).then_some(id), Unit::side));
-    registry.attribute("resources", |game, id| match PLAYERS.iter().position(|&player| player == id) {
-        Some(player) => Some(game.funds[player]),
-        None => game.units.get(&id).map(|unit| unit.state.resources),
+    registry.attribute("resources", |game, id| {
+        game.units.get(&id).map(|unit| unit.resources).or(game.funds.get(id.0 as usize).copied())
     });
-    of_unit(registry, "position", |unit| unit.cell.centre());
-    of_unit(registry, "type", |unit| unit.unit_type);
-    of_unit(registry, "health", |unit| unit.state.hitpoints);
-    of_unit(registry, "busy", |unit| unit.action.is_some());
-    of_unit(registry, "moving", |unit| unit.action.as_ref().is_some_and(|action| action.r#type == MOVE));
+    of_unit(registry, "position", |unit| unit.cell().centre());
+    of_unit(registry, "type", |unit| Entity::named(&unit.r#type));
+    of_unit(registry, "health", |unit| unit.hitpoints);
+    of_unit(registry, "busy_frames", |unit| unit.action.as_ref().map_or(0.0, |&(_, frames)| frames as f32));
+    of_unit(registry, "moving", |unit| unit.doing(MOVE).is_some());
     of_unit(registry, "entering", |unit| unit.entering().map(Cell::centre));
-    of_unit(registry, "making", |unit| {
-        unit.action.as_ref().filter(|it| it.r#type == PRODUCE).map(|it| Entity::named(&it.unit_type))
-    });
+    of_unit(registry, "making", |unit| unit.doing(PRODUCE).map(|action| Entity::named(&action.unit_type)));
 
-    of_type(registry, "cost", |it| f32::from(it.cost));
-    of_type(registry, "build_time", |it| f32::from(it.produce_time) / f32::from(FRAME_RATE));
-    of_type(registry, "max_health", |it| f32::from(it.hp));
-    of_type(registry, "damage", |it| if it.can_attack { f32::from(it.min_damage) } else { 0.0 });
-    of_type(registry, "range", |it| if it.can_attack { f32::from(it.attack_range) } else { 0.0 });
-    of_type(registry, "speed", |it| if it.can_move { f32::from(FRAME_RATE) / f32::from(it.move_time) } else { 0.0 });
+    of_type(registry, "max_health", |it| it.hp.into());
+    of_type(registry, "damage", |it| if it.can_attack { it.min_damage.into() } else { 0.0 });
+    of_type(registry, "reach", |it| if it.can_attack { it.attack_range.into() } else { 0.0 });
+    of_type(registry, "speed", |it| if it.can_move { FRAME_RATE / f32::from(it.move_time) } else { 0.0 });
+    of_type(registry, "attack_frames", |it| it.attack_time.into());
 
-    registry.input("map_width", |game, _| f32::from(game.size.0));
-    registry.input("map_height", |game, _| f32::from(game.size.1));
-    let free = registry.input("free", |game, args| game.is_free(Cell::at(args[0].position())));
-    free.param("place", Type::Position);
+    registry.input("map_size", |game, _| game.map.as_ref().map(|it| Vec2::new(it.width() as f32, it.height() as f32)));
+    registry.input("free", |game, args| game.is_free(Cell::at(args[0].position()))).param("place", Type::Position);
 }
 
 fn of_unit<T: Datum>(registry: &mut GameRegistry, name: &str, read: fn(&Unit) -> T) {
     registry.attribute(name, move |game, id| game.units.get(&id).map(read));
 }
 
-/// An input that specs read of a unit, as `target.cost`, or of a type's name, as `cost('Light')`.
-fn of_type<T: Datum>(registry: &mut GameRegistry, name: &str, read: fn(&UnitType) -> T) {
-    registry.input(name, move |game, args| game.type_of(args[0].id()).map(read)).param("of", Type::Id);
+/// An attribute that a unit has from its type.
+fn of_type(registry: &mut GameRegistry, name: &str, read: fn(&UnitType) -> f32) {
+    registry.attribute(name, move |game, id| game.type_of(id).map(read));
 }

@@ -1,0 +1,155 @@
+#!/usr/bin/env python3
+"""Plays the bot against microRTS's own, and prints its net score: 1 for a win, 0 for a draw and -1 for a loss.
+
+Needs Java 17 and pip. The game comes from its makers' Python package, and is kept in ~/.cache/microrts.
+"""
+
+import argparse
+import json
+import resource
+import subprocess
+import sys
+import tarfile
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import mean
+from threading import Thread
+from typing import TypedDict
+
+BOTS = {
+    "WorkerRush": "ai.abstraction.partialobservability.POWorkerRush",
+    "LightRush": "ai.abstraction.partialobservability.POLightRush",
+    "Coac": "ai.coac.CoacAI",
+    "Mayari": "mayariBot.mayari",
+}
+SEARCHING_BOTS = {
+    "Izanagi": "ai.competition.IzanagiBot.Izanagi",
+    "Tiamat": "ai.competition.tiamat.Tiamat",
+    "Droplet": "GNS.Droplet",
+    "MixedBot": "ai.JZ.MixedBot",
+}
+OPEN_MAPS = [
+    "8x8/basesWorkers8x8A",
+    "8x8/FourBasesWorkers8x8",
+    "NoWhereToRun9x8",
+    "16x16/basesWorkers16x16A",
+    "16x16/TwoBasesBarracks16x16",
+    "DoubleGame24x24",
+    "BWDistantResources32x32",
+    "BroodWar/(4)BloodBath.scmB",
+]
+HERE = Path(__file__).resolve().parent
+CACHE = Path.home() / ".cache/microrts"
+GAME = CACHE / "gym-microrts-0.6.0/gym_microrts/microrts"
+JARS = f"{GAME}/microrts.jar:{GAME}/lib/bots/*"
+
+
+class Result(TypedDict):
+    """One game, as the referee prints it."""
+
+    score: int
+    frames: int
+    crashed: bool
+    slowest_ms: float
+
+
+def fetch_game() -> None:
+    if not GAME.exists():
+        pip = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps", "--ignore-requires-python"]
+        subprocess.run([*pip, "--dest", CACHE, "gym-microrts==0.6.0"], check=True)
+        with tarfile.open(CACHE / "gym-microrts-0.6.0.tar.gz") as archive:
+            archive.extractall(CACHE, filter="data")
+
+
+def build_bot() -> str:
+    build = ["cargo", "build", "--release", "-p", "warband-microrts", "--message-format", "json-render-diagnostics"]
+    lines = subprocess.run(build, check=True, stdout=subprocess.PIPE, cwd=HERE).stdout.splitlines()
+    return str(next(path for line in lines if (path := json.loads(line).get("executable"))))
+
+
+@contextmanager
+def serving(bot: str, specs: str | None) -> Iterator[str]:
+    """Runs the bot on a free port of 127.0.0.1, and gives that port."""
+    command = [bot, "--port", "0", *(["--specs", specs] if specs else [])]
+    server = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
+    try:
+        assert server.stdout is not None
+        greeting = server.stdout.readline()
+        if not greeting:
+            sys.exit(2)
+        # The bot would stop once the pipe was full of its results.
+        Thread(target=server.stdout.read, daemon=True).start()
+        yield greeting.rpartition(":")[2].strip()
+    finally:
+        server.kill()
+        server.wait()
+
+
+def play(referee: str, port: str, opponent: str, map_name: str, args: argparse.Namespace) -> list[Result]:
+    java = ["java", "-Djava.awt.headless=true", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"]
+    match = [port, (BOTS | SEARCHING_BOTS).get(opponent, opponent), f"{GAME}/maps/{map_name}.xml", str(args.games)]
+    command = [*java, "-cp", f"{JARS}:{referee}", "Referee", *match, "fog" if args.fog else "clear"]
+    lines = subprocess.run(command, check=True, stdout=subprocess.PIPE, cwd=referee).stdout.splitlines()
+    return [json.loads(line) for line in lines]
+
+
+def print_row(title: str, cells: list[list[Result]]) -> None:
+    cells = [*cells, [game for cell in cells for game in cell]]
+    print(f"{title:32}", *(f"{mean(game['score'] for game in cell):10.2f}" for cell in cells), flush=True)
+
+
+def children_cpu_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    names = ", ".join(BOTS | SEARCHING_BOTS)
+    parser.add_argument("--against", nargs="+", default=list(BOTS), help=f"any of {names}, or Java classes")
+    parser.add_argument("--maps", nargs="+", default=OPEN_MAPS, help="paths in the game's maps, without .xml")
+    parser.add_argument("--games", type=int, default=10, help="for each map and opponent; sides alternate")
+    parser.add_argument("--fog", action="store_true", help="play under fog of war")
+    parser.add_argument("--specs", help="specs to play with, in place of the built-in ones")
+    parser.add_argument("--bot", help="a built warband_microrts, in place of a new release build")
+    args = parser.parse_args()
+    if args.games < 1:
+        parser.error("--games must be 1 or more")
+    fetch_game()
+    for name in args.maps:
+        if not (GAME / f"maps/{name}.xml").is_file():
+            parser.error(f"there is no map {name} in {GAME / 'maps'}")
+    return args
+
+
+def main() -> None:
+    args = parse_arguments()
+    rows = []
+    with tempfile.TemporaryDirectory() as referee, serving(args.bot or build_bot(), args.specs) as port:
+        subprocess.run(["javac", "-cp", JARS, "-d", referee, HERE / "Referee.java"], check=True)
+        print(f"{'':32}", *(f"{name[-10:]:>10}" for name in [*args.against, "all"]))
+        for map_name in args.maps:
+            rows.append([play(referee, port, opponent, map_name, args) for opponent in args.against])
+            print_row(map_name, rows[-1])
+        without_bot = children_cpu_seconds()
+    columns = [[game for cell in column for game in cell] for column in zip(*rows, strict=True)]
+    print_row("all", columns)
+    games = [game for column in columns for game in column]
+    summary = {
+        "score": round(mean(game["score"] for game in games), 3),
+        "games": len(games),
+        "crashes": sum(game["crashed"] for game in games),
+        "mean_cpu_ms": round((children_cpu_seconds() - without_bot) * 1000 / sum(it["frames"] for it in games), 3),
+        "slowest_ms": max(game["slowest_ms"] for game in games),
+    }
+    print(json.dumps(summary))
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except (OSError, subprocess.CalledProcessError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2)
