@@ -16,6 +16,9 @@ const MAX_CELLS: f32 = 256.0;
 /// How far a maker or a site that is inside an obstacle may be from the open ground that stands for it, in cells.
 const DOORSTEP: f32 = 8.0;
 
+/// An idle maker is sent to a site in place of a working one only if it is at most this many times as far away.
+const WORKING_DETOUR: f32 = 2.0;
+
 /// A checked [`SiteDef`].
 #[derive(Clone)]
 pub(super) struct SiteRule {
@@ -73,7 +76,7 @@ impl EconomyReview<'_> {
         Some(map.grid()?.surface(map.class(member.kind)))
     }
 
-    /// Of the makers that can start now and can reach a place, the nearest idle one, or else the nearest.
+    /// Of the makers that can start now and can reach a place, the nearest. One that is working counts as further off.
     fn nearest_maker(&self, id: ProductId, place: Vec2) -> Option<usize> {
         let ready = self.available_makers(id, 0.0).filter(|&(_, seconds)| seconds == 0.0);
         let ranked = ready.filter_map(|(at, _)| {
@@ -81,13 +84,14 @@ impl EconomyReview<'_> {
             let is_working = member.gathers.is_some() || member.priority > 0.0;
             let from = if place.is_missing() { place } else { self.reader.world.position_of(member.entity) };
             if from.is_missing() {
-                return Some((is_working, 0, at));
+                return Some((0, is_working, at));
             }
             let joins = |surface: &Surface| {
                 let region = |point| surface.region(surface.nearest_open(self.in_cells(point), DOORSTEP, None)?);
                 region(from) == region(place)
             };
-            self.surface(member).is_none_or(joins).then(|| (is_working, from.distance(place).to_bits(), at))
+            let distance = from.distance(place) * if is_working { WORKING_DETOUR } else { 1.0 };
+            self.surface(member).is_none_or(joins).then_some((distance.to_bits(), is_working, at))
         });
         ranked.min().map(|(.., at)| at)
     }
