@@ -112,7 +112,7 @@ fn unused_by_all(scenarios: &[Scenario]) -> Diagnostics {
 fn check_planning(path: &Path) -> Result<(), Diagnostics> {
     let document = Document::load(path)?;
     if BuildOrderFile::describes(&document) {
-        return BuildOrderFile::read(document).map(drop);
+        return crate::plan::build_orders::read(path, document).map(drop);
     }
     let file = PlanningFile::read(document)?;
     file.requests(&file.prepare()?).map(drop)

@@ -1,6 +1,6 @@
 //! `warband plan`: solves the queries of a planning file or a build-order file.
 
-mod build_orders;
+pub(crate) mod build_orders;
 
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
@@ -46,7 +46,7 @@ fn factor(text: &str) -> Result<f64, &'static str> {
 pub(crate) fn run(arguments: &PlanArguments) -> Result<ExitCode, CliError> {
     let document = Document::load(&arguments.file)?;
     if BuildOrderFile::describes(&document) {
-        return build_orders::run(&BuildOrderFile::read(document)?, arguments);
+        return build_orders::run(&build_orders::read(&arguments.file, document)?, arguments);
     }
     let file = PlanningFile::read(document)?;
     let started = Instant::now();

@@ -68,6 +68,7 @@ pub use warband_core::{
 pub use warband_expr::{
     Accepts, Args, Borrowed, ColumnItem, Context, Contexts, Datum, Inputs, Key, Lend, Query, Signature, World,
 };
+pub use warband_goap::build_order;
 pub use warband_hierarchy::{HeldOrder, Issue, OrderId, OrderState, Recipe};
 pub use warband_space as space;
 pub use warband_spec::{Diagnostic, Diagnostics, Overrides, Severity, SpecSet};

@@ -1,12 +1,14 @@
 //! `warband plan` for a build-order file.
 
+use std::path::Path;
 use std::process::ExitCode;
 use std::time::Instant;
 
 use serde_json::{Value, json};
-use warband::Problem;
+use warband::def::{IndexMap, SpecsDef};
+use warband::{Diagnostics, Problem, SpecSet};
 use warband_goap::build_order::{BuildOrder, BuildSearch, BuildStatus, BuildStep};
-use warband_spec::BuildOrderFile;
+use warband_spec::{BuildOrderFile, Document};
 
 use super::PlanArguments;
 use crate::error::{CliError, print};
@@ -16,6 +18,15 @@ use crate::table::plain;
 const DEFAULT_WORK: u64 = 20_000_000;
 /// The width of the timeline's bars, in characters.
 const BAR_WIDTH: u64 = 40;
+
+/// Reads a file, with the products of the specs that it names.
+pub(crate) fn read(path: &Path, document: Document) -> Result<BuildOrderFile, Diagnostics> {
+    BuildOrderFile::read(document, |specs, rate| {
+        let paths = specs.iter().map(|spec| path.parent().unwrap_or(path).join(spec));
+        let specs: SpecsDef = SpecSet::new().paths(paths).load().read().into_result()?;
+        Ok(specs.build_rules(rate, &IndexMap::new()))
+    })
+}
 
 pub(super) fn run(file: &BuildOrderFile, arguments: &PlanArguments) -> Result<ExitCode, CliError> {
     let unsuited = [
@@ -40,7 +51,7 @@ pub(super) fn run(file: &BuildOrderFile, arguments: &PlanArguments) -> Result<Ex
 }
 
 fn json_line(search: &BuildSearch, micros: f64) -> Value {
-    let step = |BuildStep { product, made_by, start, finish }| json!({"product": product, "made_by": made_by, "start": start, "finish": finish});
+    let step = |BuildStep { product, maker, start, finish }| json!({"product": product, "maker": maker, "start": start, "finish": finish});
     let mut line = json!({
         "status": match search.status() {
             BuildStatus::Soonest => "soonest",

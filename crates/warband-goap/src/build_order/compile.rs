@@ -39,7 +39,7 @@ impl CounterSums {
 struct ResolvedProduct {
     price: Amounts,
     holds_supply: Amounts,
-    made_by: Vec<ProductIndex>,
+    maker: Vec<ProductIndex>,
     requires: Vec<ProductIndex>,
     occupies: Vec<(ProductIndex, i64)>,
     uses_up: Vec<(ProductIndex, i64)>,
@@ -105,7 +105,7 @@ fn check_sizes(definition: &BuildRulesDef) -> Problems {
     for (name, product) in products {
         let sizes = [
             ("cost", product.cost.len()),
-            ("made_by", product.made_by.len()),
+            ("maker", product.maker.len()),
             ("requires", product.requires.len()),
             ("occupies", product.occupies.len()),
             ("uses_up", product.uses_up.len()),
@@ -206,7 +206,7 @@ impl CompiledBuildRules {
         });
         let provides = convert_entries(problems, "provides", &product.provides, |name, n| self.amount(name, n));
         let mut products = |key, names| convert_items(problems, key, names, |name: &String| self.lasting_product(name));
-        let made_by = products("made_by", &product.made_by);
+        let maker = products("maker", &product.maker);
         let requires = products("requires", &product.requires);
         let mut classes = products("counts_as", &product.counts_as);
         classes.push(index);
@@ -231,7 +231,7 @@ impl CompiledBuildRules {
             holds_supply: part(&cost, supply),
             provides_resources: part(&provides, 0..self.resources),
             provides_products: provided.map(|(owned, count)| ((owned - self.first_product) / 2, count)).collect(),
-            made_by,
+            maker,
             requires,
             occupies,
             uses_up,
@@ -291,11 +291,11 @@ impl CompiledBuildRules {
 
     /// The makers that are named, and then all that counts as one of them.
     fn makers(&self, product: &ResolvedProduct, products: &[ResolvedProduct]) -> Vec<Counter> {
-        let named: Vec<Counter> = product.made_by.iter().map(|&maker| self.owned(maker)).collect();
+        let named: Vec<Counter> = product.maker.iter().map(|&maker| self.owned(maker)).collect();
         let stands_in = |&other: &ProductIndex| {
-            !product.made_by.contains(&other) && products[other].lasting.iter().any(|(class, _)| named.contains(class))
+            !product.maker.contains(&other) && products[other].lasting.iter().any(|(class, _)| named.contains(class))
         };
-        let makers = product.made_by.iter().copied().chain((0..products.len()).filter(stands_in));
+        let makers = product.maker.iter().copied().chain((0..products.len()).filter(stands_in));
         makers.map(|maker| self.free(maker)).collect()
     }
 
@@ -341,7 +341,7 @@ impl CompiledBuildRules {
 }
 
 fn check_time(product: &BuildProductDef, problems: &mut Problems) {
-    let takes_products = !(product.made_by.is_empty() && product.occupies.is_empty() && product.uses_up.is_empty());
+    let takes_products = !(product.maker.is_empty() && product.occupies.is_empty() && product.uses_up.is_empty());
     match product.time {
         Some(time) => drop(problems.take("time", within(time, 1, u32::MAX))),
         None if takes_products || !product.requires.is_empty() => {

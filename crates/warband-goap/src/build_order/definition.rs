@@ -27,7 +27,7 @@ pub struct BuildProductDef {
     /// How long it takes to make, from 1. Without a time it cannot be ordered, but only owned, provided or spawned.
     pub time: Option<u32>,
     /// The products that can make it. The first that is free does, and is busy until it is finished.
-    pub made_by: OneOrMany<String>,
+    pub maker: OneOrMany<String>,
     /// The products that must exist when it is started.
     pub requires: OneOrMany<String>,
     /// The products, besides its maker, that are busy until it is finished.
@@ -110,7 +110,7 @@ pub struct BuildUnderway {
     /// The time until it is finished.
     pub left: u32,
     /// Which of its makers is busy with it. By default, the first that is free.
-    pub made_by: Option<String>,
+    pub maker: Option<String>,
 }
 
 /// A spawner that is not full.

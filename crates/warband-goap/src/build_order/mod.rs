@@ -9,7 +9,7 @@
 //! let unit = |gold, time, maker: &str| BuildProductDef {
 //!     cost: [("gold".into(), gold)].into(),
 //!     time: Some(time),
-//!     made_by: [maker].into(),
+//!     maker: [maker].into(),
 //!     ..Default::default()
 //! };
 //! let rules = BuildRules::new(&BuildRulesDef {

@@ -28,7 +28,7 @@ pub struct BuildStep {
     /// What is made.
     pub product: String,
     /// Which of its makers is busy with it.
-    pub made_by: Option<String>,
+    pub maker: Option<String>,
     /// When it starts.
     pub start: u32,
     /// When it is finished.
@@ -155,10 +155,10 @@ impl BuildSearch {
         let step = |&product: &ProductIndex| {
             let recipe = &rules.recipes[product];
             state.wait_for(rules, &recipe.needs);
-            let made_by = recipe.needs.free_maker(&state.counters).map(|maker| rules.counter_name(maker).to_owned());
+            let maker = recipe.needs.free_maker(&state.counters).map(|maker| rules.counter_name(maker).to_owned());
             state.start(rules, product);
             let [start, finish] = [state.now, state.now + recipe.duration()].map(|time| time as u32);
-            BuildStep { product: rules.product_name(product).to_owned(), made_by, start, finish }
+            BuildStep { product: rules.product_name(product).to_owned(), maker, start, finish }
         };
         Some(BuildOrder { steps: self.best.order.iter().map(step).collect(), finish })
     }

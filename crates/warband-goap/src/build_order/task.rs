@@ -112,7 +112,7 @@ impl CompiledBuildRules {
         let product = self.orderable_product(name)?;
         let recipe = &self.recipes[product];
         let mut maker = recipe.needs.free_maker(&state.counters).or(recipe.needs.makers.first().copied());
-        if let Some(named) = &underway.made_by {
+        if let Some(named) = &underway.maker {
             maker = Some(self.free(self.product(named)?)).filter(|maker| recipe.needs.makers.contains(maker));
             maker.ok_or_else(|| Problem::new(format!("`{named}` is not a maker that `{name}` keeps busy")))?;
         }

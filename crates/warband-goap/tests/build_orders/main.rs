@@ -31,14 +31,14 @@ fn kingdom() -> Value {
             "hall": {"provides": {"food": 6}},
             "keep": {"cost": {"gold": 120, "iron": 30}, "time": 50, "uses_up": {"hall": 1}, "counts_as": "hall",
                 "provides": {"food": 8}},
-            "peasant": {"cost": {"gold": 50, "food": 1}, "time": 15, "made_by": "hall"},
-            "farm": {"cost": {"gold": 60}, "time": 20, "made_by": "peasant", "provides": {"food": 4}},
+            "peasant": {"cost": {"gold": 50, "food": 1}, "time": 15, "maker": "hall"},
+            "farm": {"cost": {"gold": 60}, "time": 20, "maker": "peasant", "provides": {"food": 4}},
             "mine": {"cost": {"gold": 80}, "time": 25, "occupies": {"peasant": 2}},
-            "barracks": {"cost": {"gold": 150}, "time": 40, "made_by": "peasant", "requires": "hall"},
-            "stable": {"cost": {"gold": 100}, "time": 30, "made_by": "peasant", "requires": "keep",
+            "barracks": {"cost": {"gold": 150}, "time": 40, "maker": "peasant", "requires": "hall"},
+            "stable": {"cost": {"gold": 100}, "time": 30, "maker": "peasant", "requires": "keep",
                 "spawns": {"product": "horse", "every": 35, "up_to": 2}},
             "horse": {},
-            "soldier": {"cost": {"gold": 60, "food": 1}, "time": 20, "made_by": "barracks"},
+            "soldier": {"cost": {"gold": 60, "food": 1}, "time": 20, "maker": "barracks"},
             "knight": {"cost": {"gold": 40, "iron": 30, "food": 2}, "time": 15, "uses_up": {"soldier": 1, "horse": 1}}
         }
     })

@@ -44,7 +44,7 @@ impl GameDice {
         product.cost.extend(cost.into_iter().flatten());
         let provides = [self.entry(3, "food", 1..5), self.entry(10, "wood", 1..6), self.entry(10, "", 1..2)];
         product.provides.extend(provides.into_iter().flatten());
-        product.made_by.0 = self.names(&[2, 6]);
+        product.maker.0 = self.names(&[2, 6]);
         product.requires.0 = self.names(&[4]);
         product.counts_as.0 = self.names(&[6]);
         product.occupies.extend(self.entry(8, "", 1..3));

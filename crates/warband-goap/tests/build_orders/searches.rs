@@ -83,7 +83,7 @@ fn steps_that_the_goal_does_not_need_are_dropped_from_a_given_order() {
     let mut search = search(&read(kingdom()), &request);
     assert_eq!(search.advance(1_000_000), BuildStatus::Soonest);
     // Three peasants gather the 10 gold that is lacking in 4 units of time.
-    let farm = BuildStep { product: "farm".into(), made_by: Some("peasant".into()), start: 4, finish: 24 };
+    let farm = BuildStep { product: "farm".into(), maker: Some("peasant".into()), start: 4, finish: 24 };
     assert_eq!(search.order(), Some(BuildOrder { steps: vec![farm], finish: 24 }));
 }
 
@@ -122,7 +122,7 @@ fn the_largest_numbers_neither_overflow_nor_hang() {
         "resources": ["gold", "dust"],
         "income": [{"yields": {"gold": 1e6}, "at": {"bank": 10_000}}, {"yields": {"dust": 1e-6}}],
         "products": {
-            "bank": {"cost": {"gold": 1_000_000_000}, "time": 2_000_000_000, "made_by": "mint", "provides": {"bank": 10_000}},
+            "bank": {"cost": {"gold": 1_000_000_000}, "time": 2_000_000_000, "maker": "mint", "provides": {"bank": 10_000}},
             "mint": {},
             "relic": {"cost": {"dust": 1_000_000_000}, "time": u32::MAX}
         }

@@ -48,7 +48,7 @@ impl<'a> PlainGame<'a> {
         let stock = start.stock.iter().map(|(name, amount)| (name.as_str(), (amount * 1e6).round() as i64)).collect();
         let making = start.underway.iter().map(|underway| Making {
             product: &underway.product,
-            maker: underway.made_by.as_deref(),
+            maker: underway.maker.as_deref(),
             finish: underway.left,
         });
         let units = each(&start.has).collect();
@@ -73,7 +73,7 @@ impl<'a> PlainGame<'a> {
         start.underway.extend(self.making.iter().map(|making| BuildUnderway {
             product: making.product.to_owned(),
             left: making.finish - self.now,
-            made_by: making.maker.map(str::to_owned),
+            maker: making.maker.map(str::to_owned),
         }));
         start.spawners.extend(self.nests.iter().map(|nest| BuildSpawner {
             product: nest.product.to_owned(),
@@ -182,8 +182,8 @@ impl<'a> PlainGame<'a> {
             && def.occupies.keys().chain(def.uses_up.keys()).all(|name| self.free(name) >= taken(name))
             && self.rules.supply.iter().all(has_supply);
         is_ready.then_some(())?;
-        let stands_in = |name: &&String| self.def(name).counts_as.iter().any(|class| def.made_by.contains(class));
-        let makers: Vec<&String> = def.made_by.iter().chain(self.rules.products.keys().filter(stands_in)).collect();
+        let stands_in = |name: &&String| self.def(name).counts_as.iter().any(|class| def.maker.contains(class));
+        let makers: Vec<&String> = def.maker.iter().chain(self.rules.products.keys().filter(stands_in)).collect();
         let needs_maker = !makers.is_empty() && makers.iter().all(|maker| taken(maker) == 0);
         let maker = if needs_maker { Some(makers.iter().find(|maker| self.free(maker) > 0)?.as_str()) } else { None };
         for resource in &self.rules.resources {
@@ -192,7 +192,7 @@ impl<'a> PlainGame<'a> {
         each(&def.uses_up).for_each(|used| self.remove(used));
         self.making.push(Making { product, maker, finish });
         self.last_finish = self.last_finish.max(finish);
-        Some(BuildStep { product: product.clone(), made_by: maker.map(str::to_owned), start: self.now, finish })
+        Some(BuildStep { product: product.clone(), maker: maker.map(str::to_owned), start: self.now, finish })
     }
 
     /// Takes one of a product away.

@@ -7,10 +7,42 @@ use warband_core::{OneOrMany, OrName};
 use warband_expr::{ContextsDef, Formula};
 use warband_utility::ConsiderationDef;
 
-/// Something that a faction can buy: a unit, a building or a technology. In its expressions, `self` is the faction.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct ProductDef {
+/// Declares the fields of a [`Recipe`], which a [`ProductDef`] begins with. A flattened struct would do that too, but
+/// serde then loses the place of each error.
+macro_rules! recipe_fields {
+    ($($(#[$doc:meta])* pub $field:ident: $type:ty,)*) => {
+        /// The part of a product that a game can give at run time.
+        #[derive(Clone, Debug, Default, Deserialize)]
+        #[serde(default, deny_unknown_fields)]
+        pub struct Recipe {
+            $($(#[$doc])* pub $field: $type,)*
+        }
+
+        /// Something that a faction can buy: a unit, a building or a technology. In its expressions, `self` is the faction.
+        #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+        #[serde(default, deny_unknown_fields)]
+        pub struct ProductDef {
+            $($(#[$doc])* pub $field: $type,)*
+            /// How many finished ones the faction has. By default, it counts those under its command that have the product's name as a tag.
+            pub count: Option<Formula>,
+            /// It can be bought only while this holds. Always by default.
+            pub when: Option<Formula>,
+            /// Where it is built. Without this, its order has no `place`.
+            pub site: Option<SiteDef>,
+            /// The order that its maker is given. `produce` by default.
+            pub order: Option<String>,
+        }
+
+        impl ProductDef {
+            /// The part of it that a game can replace.
+            pub fn recipe(&self) -> Recipe {
+                Recipe { $($field: self.$field.to_owned(),)* }
+            }
+        }
+    };
+}
+
+recipe_fields! {
     /// How much of each resource it takes.
     pub cost: IndexMap<String, f32>,
     /// Seconds that it takes to make.
@@ -25,41 +57,6 @@ pub struct ProductDef {
     pub provides: IndexMap<String, f32>,
     /// The resources that it brings in or opens sources of. It is bought unasked when one of them dries up.
     pub income: OneOrMany<String>,
-    /// How many finished ones the faction has. By default, it counts those under its command that have the product's name as a tag.
-    pub count: Option<Formula>,
-    /// It can be bought only while this holds. Always by default.
-    pub when: Option<Formula>,
-    /// Where it is built. Without this, its order has no `place`.
-    pub site: Option<SiteDef>,
-    /// The order that its maker is given. `produce` by default.
-    pub order: Option<String>,
-}
-
-/// The part of a product that a game can give at run time. Each field is that of [`ProductDef`].
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Recipe {
-    /// How much of each resource it takes.
-    pub cost: IndexMap<String, f32>,
-    /// Seconds that it takes to make.
-    pub time: f32,
-    /// The tags of those who can make it.
-    pub maker: OneOrMany<String>,
-    /// Whether its maker is gone afterwards.
-    pub uses_up: bool,
-    /// The products that it requires.
-    pub requires: OneOrMany<String>,
-    /// How much it adds to each resource.
-    pub provides: IndexMap<String, f32>,
-    /// The resources that it brings in.
-    pub income: OneOrMany<String>,
-}
-
-impl ProductDef {
-    pub(super) fn recipe(&self) -> Recipe {
-        let Self { cost, time, maker, uses_up, requires, provides, income, .. } = self.clone();
-        Recipe { cost, time, maker, uses_up, requires, provides, income }
-    }
 }
 
 /// Where a building may stand.
