@@ -13,6 +13,7 @@ internal static class Calls
         TheGameSetsAPrice,
         AttitudesAreSetAndReset,
         ActionsAreRejectedAndCancelled,
+        AFailureHasTheGamesReason,
         DetailSlowsThinkingUntilAnInterrupt,
         StimuliReachTheirAgents,
         MemoriesAreSharedAndForgotten,
@@ -97,6 +98,16 @@ internal static class Calls
         Run(engine, 30);
         engine.Cancel([0]);
         Expect(engine.Tick().Commands[0].Outcome == Outcome.Cancelled);
+    }
+
+    private static void AFailureHasTheGamesReason(Engine engine)
+    {
+        engine.Spawn(0, "medic");
+        engine.Fail([Await(engine, "heal").Ticket], "no bandages");
+        engine.Tick();
+        EngineEvent stop = engine.Events()[0];
+        Expect(stop.Reason == Reason.Failed && stop.Leaf is not null);
+        Expect(stop.Why is ulong why && engine.Text(why) == "no bandages");
     }
 
     private static void DetailSlowsThinkingUntilAnInterrupt(Engine engine)

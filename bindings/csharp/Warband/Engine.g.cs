@@ -663,6 +663,15 @@ namespace Warband
         }
 
         /// <summary>
+        /// Ends calls as failed, with a reason for a designer to read, such as <c>out of ammunition</c>. A stale ticket is an error,
+        /// but the other tickets are still processed.
+        /// </summary>
+        public void Fail(ReadOnlySpan<Ticket> tickets, string why)
+        {
+            fixed (void* ticketsRaw = tickets) Check(Native.wb_fail(handle, (WbTicket*)ticketsRaw, (nuint)tickets.Length, why));
+        }
+
+        /// <summary>
         /// Refuses commands, which fails their actions.
         /// </summary>
         public void Reject(ReadOnlySpan<Ticket> tickets)

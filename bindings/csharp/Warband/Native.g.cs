@@ -22,7 +22,7 @@ namespace Warband
         /// <summary>
         ///  Changes whenever a struct or a function of this header does.
         /// </summary>
-        internal const uint WB_ABI_VERSION = 1;
+        internal const uint WB_ABI_VERSION = 2;
 
 
         [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
@@ -627,6 +627,13 @@ namespace Warband
         internal static extern Result wb_finish(EngineHandle engine, WbTicket* tickets, nuint count, int status);
 
         /// <summary>
+        ///  Ends calls as failed, with a reason for a designer to read, such as `out of ammunition`. A stale ticket is an error,
+        ///  but the other tickets are still processed.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_fail", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_fail(EngineHandle engine, WbTicket* tickets, nuint count, [MarshalAs(UnmanagedType.LPUTF8Str)] string why);
+
+        /// <summary>
         ///  Refuses commands, which fails their actions.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "wb_reject", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -867,6 +874,14 @@ namespace Warband
         ///  Of a start: the score that it won with. Otherwise 0.
         /// </summary>
         public float score;
+        /// <summary>
+        ///  Of a stop that failed, timed out or was rejected: the name of the leaf that failed. Otherwise `WB_NONE`.
+        /// </summary>
+        public ulong leaf;
+        /// <summary>
+        ///  The name of the reason for that failure or for a failed order, or `WB_NONE`. `wb_text` has both texts until the next tick.
+        /// </summary>
+        public ulong why;
     }
 
     /// <summary>

@@ -157,5 +157,11 @@ namespace Warband
 
         /// <summary>Of a stop: why.</summary>
         public Reason Reason => raw.reason;
+
+        /// <summary>Of a stop that failed, timed out or was rejected: the name of the leaf that failed.</summary>
+        public ulong? Leaf => raw.leaf.UnlessNone();
+
+        /// <summary>The name of the reason for that failure, or for a failed order. <c>Engine.Text</c> has both texts until the next tick.</summary>
+        public ulong? Why => raw.why.UnlessNone();
     }
 }

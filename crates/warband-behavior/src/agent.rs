@@ -2,14 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
-use warband_core::{Entity, Schedule, Slot, Tick};
+use warband_core::{Entity, Name, Schedule, Slot, Tick};
 use warband_expr::Context;
 use warband_utility::TemplateId;
 use warband_world::{
-    Channel, Event, Origin, Outcome, Reason, Renumbering, Rules, Started, Status, Ticket, WorldReader,
+    Channel, Event, FailureTexts, Origin, Outcome, Reason, Renumbering, Rules, Started, Status, Ticket, WorldReader,
 };
 
 use crate::cooldown::Cooldowns;
+use crate::failures::{FailedLeaf, FailureRecord, Failures, LeafFailure};
 use crate::run::{Turn, continue_call};
 use crate::tracker::{Blackboard, StopCause};
 use crate::{AnyHandlers, BehaviorStates, Behaviors, Outbox, Tracker, TrackerState};
@@ -57,6 +58,8 @@ pub struct Environment<'a> {
     pub handlers: &'a [&'a dyn AnyHandlers],
     /// The numbers of each of [`Behaviors::columns`], as far as they are at hand.
     pub columns: &'a [&'a [f32]],
+    /// The texts of failures that the engine has already.
+    pub failure_texts: &'a FailureTexts,
 }
 
 /// An agent's trackers, one for each channel that it has used, and its cooldowns.
@@ -68,6 +71,18 @@ pub struct Agent {
     pub(crate) trackers: SmallVec<[Tracker; 1]>,
     /// The serial of its next call.
     serial: u32,
+    pub(crate) failures: Failures,
+}
+
+/// An [`Agent`] as snapshots held it before it kept its failures.
+#[derive(Deserialize)]
+pub struct AgentWithoutFailures(Cooldowns, SmallVec<[Tracker; 1]>, u32);
+
+impl AgentWithoutFailures {
+    /// The same agent, in which nothing has failed.
+    pub fn upgraded(self) -> Agent {
+        Agent { cooldowns: self.0, trackers: self.1, serial: self.2, failures: Failures::default() }
+    }
 }
 
 impl Agent {
@@ -99,6 +114,11 @@ impl Agent {
         self.cooldowns.in_force(now)
     }
 
+    /// The latest failure in each action that has not been done since.
+    pub fn failures(&self) -> &[FailureRecord] {
+        &self.failures.0
+    }
+
     /// When a tracker is next to be run.
     #[inline]
     pub fn due(&self) -> Tick {
@@ -114,7 +134,7 @@ impl Agent {
     #[inline(always)]
     pub fn continue_call(&mut self, me: Entity, env: &Environment<'_>, outbox: &mut Outbox) -> Option<Tick> {
         let [tracker] = &mut *self.trackers else { return None };
-        let is_done = tracker.due <= env.reader.now && continue_call(tracker, me, env, outbox);
+        let is_done = tracker.due <= env.reader.now && continue_call(tracker, me, &mut self.failures, env, outbox);
         is_done.then(|| tracker.due.min(tracker.deadline))
     }
 
@@ -125,16 +145,16 @@ impl Agent {
             self.change(me, changes, env, outbox);
         }
         let mut is_idle = false;
-        let Self { cooldowns, trackers, serial } = self;
+        let Self { cooldowns, trackers, serial, failures } = self;
         let now = env.reader.now;
         let mut trackers = &mut **trackers;
         let has_tried = changes.is_empty() && trackers.len() == 1;
         while let [tracker, ..] = trackers {
             if tracker.due.min(tracker.deadline) <= now
-                && (has_tried || !outbox.scratch.has_no_writes() || !continue_call(tracker, me, env, outbox))
+                && (has_tried || !outbox.scratch.has_no_writes() || !continue_call(tracker, me, failures, env, outbox))
             {
-                is_idle |=
-                    Turn { agent: me, env, serial, cooldowns, outbox, next_decision: now + 1 }.run_or_stop(trackers);
+                is_idle |= Turn { agent: me, env, serial, cooldowns, failures, outbox, next_decision: now + 1 }
+                    .run_or_stop(trackers);
             }
             trackers = &mut trackers[1..];
         }
@@ -151,12 +171,12 @@ impl Agent {
     /// Stops, before the tick's decisions, the actions that are over without running any handler. Gives whether there
     /// were any.
     pub fn stop_ended(&mut self, me: Entity, env: &Environment<'_>, outbox: &mut Outbox) -> bool {
-        let Self { cooldowns, trackers, serial } = self;
+        let Self { cooldowns, trackers, serial, failures } = self;
         let now = env.reader.now;
         let mut has_stopped = false;
         for at in 0..trackers.len() {
             if trackers[at].is_live() && trackers[at].may_end_at(env.behaviors) <= now {
-                let mut turn = Turn { agent: me, env, serial, cooldowns, outbox, next_decision: now };
+                let mut turn = Turn { agent: me, env, serial, cooldowns, failures, outbox, next_decision: now };
                 has_stopped |= turn.stop_if_over(&mut trackers[at..]);
                 outbox.scratch.end_turn();
             }
@@ -166,33 +186,57 @@ impl Agent {
 
     /// Finishes a call from outside, or with `Running` reports its progress. Gives whether the ticket is open.
     pub fn finish(&mut self, ticket: Ticket, status: Status, rules: &Rules, now: Tick) -> bool {
-        let Some(tracker) = self.live(ticket.channel).map(|at| &mut self.trackers[at]) else { return false };
+        match status {
+            Status::Failed => self.fail(ticket, None, Name::new(FailureTexts::NO_REASON), rules, now),
+            _ => self.set_status(ticket, status, rules, now).is_some(),
+        }
+    }
+
+    /// Fails a call from outside. `leaf` is what failed inside it, if anything. Gives whether the ticket is open.
+    pub fn fail(&mut self, ticket: Ticket, leaf: Option<Name>, why: Name, rules: &Rules, now: Tick) -> bool {
+        let Some((template, call)) = self.set_status(ticket, Status::Failed, rules, now) else { return false };
+        let leaf = leaf.map_or(FailedLeaf::Call(call), FailedLeaf::Named);
+        self.failures.note(template, LeafFailure { leaf, why }, now);
+        true
+    }
+
+    /// Gives the action and the index of the call, if the ticket is open.
+    fn set_status(&mut self, ticket: Ticket, status: Status, rules: &Rules, now: Tick) -> Option<(TemplateId, u32)> {
+        let tracker = self.live(ticket.channel).map(|at| &mut self.trackers[at])?;
         let is_open =
             |leaf: &&mut crate::tracker::ActiveCall| leaf.serial == ticket.serial && leaf.status == Status::Running;
-        let Some(leaf) = tracker.leaves.iter_mut().find(is_open) else { return false };
+        let leaf = tracker.leaves.iter_mut().find(is_open)?;
         leaf.status = status;
+        let call = leaf.call;
         tracker.deadline = now.saturating_add(rules.action(tracker.template()).timeout);
         if status != Status::Running {
             tracker.due = now;
         }
-        true
+        Some((tracker.template(), call))
     }
 
     /// Fails a running call of a tree, or else the action that made the call. One that has just ended as done backs
     /// off. Gives whether the ticket is of the channel's latest action.
-    pub fn reject(&mut self, ticket: Ticket, rules: &Rules, behaviors: &Behaviors, now: Tick) -> bool {
+    pub fn reject(&mut self, ticket: Ticket, why: Name, rules: &Rules, behaviors: &Behaviors, now: Tick) -> bool {
         let is_its = |tracker: &&mut Tracker| {
             let since_first = |serial: u32| serial.wrapping_sub(tracker.first_serial);
             tracker.channel == ticket.channel && since_first(ticket.serial) < since_first(self.serial)
         };
         let Some(tracker) = self.trackers.iter_mut().find(is_its) else { return false };
         let is_tree = behaviors.get(tracker.template()).nodes.len() > 1;
+        let call = tracker.leaves.iter().find(|leaf| leaf.serial == ticket.serial).map(|leaf| leaf.call);
+        let only_call = (behaviors.get(tracker.template()).calls.len() == 1).then_some(0);
+        let failure = LeafFailure { leaf: call.or(only_call).map_or(FailedLeaf::Unknown, FailedLeaf::Call), why };
+        if tracker.is_live() || tracker.state == TrackerState::Done {
+            self.failures.note(tracker.template(), failure, now);
+        }
         if let Some(leaf) = tracker.leaves.iter_mut().find(|leaf| is_tree && leaf.serial == ticket.serial) {
             (leaf.status, tracker.due) = (Status::Failed, now);
         } else if tracker.is_live() {
             (tracker.stop_reason, tracker.due) = (Some(Reason::Rejected), now);
         } else if tracker.state == TrackerState::Done {
             tracker.state = TrackerState::Failed;
+            self.failures.close(tracker.template(), Outcome::Failed);
             self.cooldowns.note(tracker, rules.action(tracker.template()), Outcome::Failed, now, now + 1);
         }
         true
@@ -217,7 +261,8 @@ impl Agent {
     pub fn stop_all(&mut self, me: Entity, rules: &Rules, handlers: &[&dyn AnyHandlers], outbox: &mut Outbox) {
         for tracker in self.trackers.iter_mut().rev().filter(|tracker| tracker.is_live()) {
             let action = rules.action(tracker.template());
-            let cause = StopCause { agent: me, action: action.name, reason: Reason::Despawned, handlers };
+            let cause =
+                StopCause { agent: me, action: action.name, reason: Reason::Despawned, failure: None, handlers };
             tracker.close(cause, |call| action.handlers[call as usize], outbox);
         }
     }
@@ -236,6 +281,7 @@ impl Agent {
             return Err("an agent's channels are out of order".to_owned());
         }
         self.cooldowns.renumber(renumbering);
+        self.failures.renumber(renumbering);
         for mut tracker in std::mem::take(&mut self.trackers) {
             let old = renumbering.action(tracker.template()).ok_or("a tracker names no action")?;
             if !tracker.is_sound(old.handlers.len()) {
@@ -247,8 +293,10 @@ impl Agent {
             };
             let suits = |template| old.carries_on && may_run(template) && behaviors.get(template).suits(&tracker);
             if tracker.is_live() && !(channel.is_some() && old.template.is_some_and(suits)) {
-                let cause = StopCause { agent: me, action: old.name, reason: Reason::Redefined, handlers };
+                let cause =
+                    StopCause { agent: me, action: old.name, reason: Reason::Redefined, failure: None, handlers };
                 tracker.close(cause, |call| old.handlers[call as usize], outbox);
+                old.template.inspect(|&template| self.failures.close(template, Outcome::Cancelled));
             }
             if let (Some(channel), Some(template)) = (channel, old.template) {
                 (tracker.channel, tracker.choice.template) = (channel, template);
@@ -279,8 +327,8 @@ impl Agent {
         env: &'a Environment<'a>,
         outbox: &'a mut Outbox,
     ) -> (Turn<'a>, &'a mut [Tracker]) {
-        let Self { cooldowns, trackers, serial } = self;
-        (Turn { agent, env, serial, cooldowns, outbox, next_decision: env.reader.now + 1 }, trackers)
+        let Self { cooldowns, trackers, serial, failures } = self;
+        (Turn { agent, env, serial, cooldowns, failures, outbox, next_decision: env.reader.now + 1 }, trackers)
     }
 
     fn change(&mut self, me: Entity, changes: &[ActionChange], env: &Environment<'_>, outbox: &mut Outbox) {

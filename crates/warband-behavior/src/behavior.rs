@@ -2,10 +2,13 @@
 
 mod compile;
 mod def;
+mod labels;
 mod machine_def;
 pub(crate) mod node;
 mod remainder;
 pub(crate) mod shortcut;
+
+use std::collections::BTreeMap;
 
 use warband_core::{Name, host};
 use warband_expr::Program;
@@ -36,6 +39,10 @@ pub struct Behavior {
     /// The nodes that keep a context of their own.
     pub(crate) finds: Vec<NodeId>,
     labels: Vec<String>,
+    /// By call: its node, and what a failure calls it.
+    call_labels: Vec<(NodeId, String)>,
+    /// What a failure says when a node's guards refuse.
+    refusals: BTreeMap<NodeId, String>,
     shape: u64,
     /// A hash of how every `wait` and `after` is written.
     pub(crate) times: u64,

@@ -48,8 +48,11 @@ impl Handlers for Kit {
         let is_known = |name| Self::find(name, reader.entities.rules()).is_ok();
         let is_sound =
             reader.program.text(grant.name).is_some_and(is_known) && (0.0..u32::MAX as f32).contains(&count.number());
-        if !is_sound || reader.entities.slot(grant.of).is_none() {
-            return Status::Failed;
+        if !is_sound {
+            return tracker.fail("its `name` is unknown, or its `count` is missing or out of range");
+        }
+        if reader.entities.slot(grant.of).is_none() {
+            return tracker.fail("its `of` is missing or gone");
         }
         intents.push(if index == GRANT { KitChange::Grant(grant) } else { KitChange::Revoke(grant) });
         Status::Done

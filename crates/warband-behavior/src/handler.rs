@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use warband_core::{Entity, Name, Random, Schedule, Tick, TickRate, Value};
 use warband_expr::{Context, Key, Locals, Scope};
-use warband_world::{Origin, Status, Ticket, WorldReader};
+use warband_world::{NewFailureTexts, Origin, Status, Ticket, WorldReader};
 
 use crate::tracker::{ActiveCall, Blackboard};
 use crate::{CallStop, Choice, HandlerCall, Intents};
@@ -74,6 +74,9 @@ pub struct ActionTracker<'a> {
     pub(crate) stored_id: bool,
     pub(crate) wanted: Option<Tick>,
     pub(crate) updates: &'a mut Vec<crate::CallUpdate>,
+    pub(crate) failure_texts: &'a mut NewFailureTexts,
+    /// Whether the last text written there is this run's reason for failing.
+    pub(crate) has_reason: bool,
     pub(crate) issued: std::ops::Range<u32>,
 }
 
@@ -192,6 +195,15 @@ impl<'a> ActionTracker<'a> {
         let value = value.into();
         self.stored_id |= matches!(value, Value::Id(_));
         self.blackboard.set(Name::new(name), value);
+    }
+
+    /// Gives [`Status::Failed`], with a reason for a designer to read: `return tracker.fail("out of range")`.
+    #[cold]
+    #[must_use = "the handler must return this status"]
+    pub fn fail(&mut self, why: impl std::fmt::Display) -> Status {
+        self.failure_texts.write(why);
+        self.has_reason = true;
+        Status::Failed
     }
 
     /// Reports progress, which renews the action's timeout.

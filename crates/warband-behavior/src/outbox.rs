@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use warband_core::{Entity, Name, Value, Vec2};
 use warband_expr::Context;
 use warband_utility::TemplateId;
-use warband_world::{Event, Outcome, SOURCES, Ticket};
+use warband_world::{Event, NewFailureTexts, Outcome, SOURCES, Ticket};
 
 /// A buffer of one system's own type, in which its handlers leave what they want done once trackers have run.
 #[derive(Default)]
@@ -137,6 +137,8 @@ pub struct Outbox {
     pub events: Vec<Event>,
     /// What each source's handlers want done.
     pub intents: [Intents; SOURCES],
+    /// The texts of failures that are new to the engine.
+    pub failure_texts: NewFailureTexts,
     pub(crate) scratch: crate::run::RunScratch,
 }
 

@@ -1,9 +1,10 @@
 //! Removes despawned entities from an agent's trackers.
 
-use warband_core::{Entity, Tick};
-use warband_world::{ReferenceScan, Status};
+use warband_core::{Entity, Name, Tick};
+use warband_world::{FailureTexts, ReferenceScan, Status};
 
 use crate::behavior::node::Op;
+use crate::failures::{Failures, LeafFailure};
 use crate::{Agent, Behavior, Behaviors, Tracker, TrackerState};
 
 impl Agent {
@@ -14,7 +15,7 @@ impl Agent {
         let mut has_lost_a_target = false;
         for tracker in &mut self.trackers {
             if tracker.is_live() {
-                if tracker.drop_references(behaviors.get(tracker.template()), scan) {
+                if tracker.drop_references(behaviors.get(tracker.template()), &mut self.failures, scan, now) {
                     tracker.due = now;
                     has_lost_a_target |= tracker.has_lost_its_target();
                 }
@@ -30,7 +31,13 @@ impl Agent {
 impl Tracker {
     /// Gives whether anything changed.
     #[inline]
-    fn drop_references(&mut self, behavior: &Behavior, scan: &mut ReferenceScan<'_>) -> bool {
+    fn drop_references(
+        &mut self,
+        behavior: &Behavior,
+        failures: &mut Failures,
+        scan: &mut ReferenceScan<'_>,
+        now: Tick,
+    ) -> bool {
         let mut is_changed = scan.update(&mut self.targets[0], &[self.choice.context.target])
             | scan.update(&mut self.targets[1], &[self.choice.context.item]);
         let will_stop = self.has_lost_its_target();
@@ -39,6 +46,8 @@ impl Tracker {
                 is_changed = true;
                 if leaf.status == Status::Running && !will_stop {
                     leaf.status = Status::Failed;
+                    let failure = LeafFailure::of_call(leaf.call, Name::new(FailureTexts::TARGET_GONE));
+                    failures.note(self.choice.template, failure, now);
                 }
             }
         }

@@ -1,5 +1,6 @@
 //! One run of an action's behaviour.
 
+mod blame;
 mod calls;
 mod continuation;
 mod descent;
@@ -20,6 +21,7 @@ use warband_core::{Entity, Schedule, Tick};
 use warband_expr::{Context, Scope};
 use warband_world::{Action, Channel, Outcome, Reason, Status, WorldReader};
 
+use self::blame::Blame;
 pub(crate) use self::continuation::continue_call;
 use self::descent::EntryCache;
 use self::ending::TrackerBackup;
@@ -28,6 +30,7 @@ use self::stop_order::IntentJournal;
 use self::viability::ConditionCache;
 use crate::behavior::node::Flow;
 use crate::cooldown::Cooldowns;
+use crate::failures::Failures;
 use crate::tracker::{ActiveCall, Blackboard, StopCause};
 use crate::{Behavior, Choice, Environment, Outbox, Tracker, TrackerState};
 
@@ -69,6 +72,7 @@ pub(crate) struct Turn<'a> {
     /// The serial of the agent's next call.
     pub(crate) serial: &'a mut u32,
     pub(crate) cooldowns: &'a mut Cooldowns,
+    pub(crate) failures: &'a mut Failures,
     pub(crate) outbox: &'a mut Outbox,
     /// The first tick in which the agent can choose again.
     pub(crate) next_decision: Tick,
@@ -102,6 +106,9 @@ impl Turn<'_> {
         let mut run = BehaviorRun::new(self, trackers);
         run.mode = mode;
         let status = run.root();
+        if status == Status::Failed {
+            run.record_failure();
+        }
         let BehaviorRun { action, progressed, due, .. } = run;
         let tracker = &mut trackers[0];
         tracker.due = match status {
@@ -132,7 +139,10 @@ impl Turn<'_> {
         run.has_lost_target = true;
         let reason = match run.root() {
             Status::Done if !run.action.repeat => Reason::Done,
-            Status::Failed if !run.action.repeat => Reason::Failed,
+            Status::Failed if !run.action.repeat => {
+                run.record_failure();
+                Reason::Failed
+            }
             _ => Reason::TargetGone,
         };
         trackers[0].choice.context = chosen;
@@ -146,12 +156,14 @@ impl Turn<'_> {
             self.withdraw(&mut trackers[1..]);
         }
         let action = self.env.reader.entities.rules().action(trackers[0].template());
+        let failure = (reason.outcome() == Outcome::Failed).then(|| self.failure_of(&trackers[0], reason));
         if self.env.behaviors.get(trackers[0].template()).has_machines {
             self.leave_states(trackers, reason);
         }
-        let cause = StopCause { agent: self.agent, action: action.name, reason, handlers: self.env.handlers };
+        let cause = StopCause { agent: self.agent, action: action.name, reason, failure, handlers: self.env.handlers };
         trackers[0].close(cause, |call| action.handlers[call as usize], self.outbox);
         trackers[0].hide_lost_targets();
+        self.failures.close(trackers[0].template(), reason.outcome());
         self.cooldowns.note(&trackers[0], action, reason.outcome(), self.env.reader.now, self.next_decision);
     }
 
@@ -221,6 +233,9 @@ struct BehaviorRun<'r, 'a> {
     has_lost_target: bool,
     /// Whether the timeout is to be renewed.
     progressed: bool,
+    blame: Blame,
+    /// Whether a call has failed in this run.
+    has_failed_call: bool,
 }
 
 impl<'r, 'a> BehaviorRun<'r, 'a> {
@@ -255,6 +270,8 @@ impl<'r, 'a> BehaviorRun<'r, 'a> {
             has_refused_call: false,
             has_lost_target: false,
             progressed: false,
+            blame: Blame::Node(0),
+            has_failed_call: false,
         }
     }
 

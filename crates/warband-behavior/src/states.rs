@@ -263,11 +263,11 @@ impl Handlers for BehaviorStates {
 
     fn handle(&self, index: u32, tracker: &mut ActionTracker<'_>, intents: &mut Vec<StateIntent>) -> Status {
         if index != CHOOSE {
-            return Status::Failed;
+            return tracker.fail("it can only be a node of a body");
         }
         if tracker.ticket().channel.nested().is_none() {
             intents.push(StateIntent(StateUpdate::TooDeep(tracker.agent(), tracker.arg_at(0).name())));
-            return Status::Failed;
+            return tracker.fail("actions are nested too deep");
         }
         if tracker.is_pending() {
             intents.push(StateIntent(StateUpdate::Open(

@@ -4,7 +4,7 @@ use thin_vec::ThinVec;
 use warband_core::{Entity, Name, Schedule, Tick, Value, math};
 use warband_expr::{Context, Locals};
 use warband_utility::TemplateId;
-use warband_world::{Channel, Event, Handler, Origin, Outcome, Reason, Started, Status, TargetStatus, Ticket};
+use warband_world::{Channel, Event, Failure, Handler, Origin, Outcome, Reason, Started, Status, TargetStatus, Ticket};
 
 use crate::{AnyHandlers, CallStop, Choice, Outbox, Signal, TrackerState};
 
@@ -186,7 +186,7 @@ impl Tracker {
 
     /// Stops every call and then the action.
     pub(crate) fn close(&mut self, cause: StopCause<'_>, handler_of: impl Fn(u32) -> Handler, outbox: &mut Outbox) {
-        let StopCause { agent, action, reason, handlers } = cause;
+        let StopCause { agent, action, reason, failure, handlers } = cause;
         let channel = self.channel;
         let outcome = reason.outcome();
         for leaf in self.leaves.drain(..) {
@@ -195,7 +195,7 @@ impl Tracker {
         }
         let Choice { context, origin, score, .. } = self.choice;
         let start = Started::new(agent, action.id(), channel, context, origin, score);
-        outbox.events.push(Event::Stopped(start.stopped(self.started, reason)));
+        outbox.events.push(Event::Stopped(start.stopped(self.started, reason, failure)));
         self.state = match outcome {
             Outcome::Done => TrackerState::Done,
             Outcome::Failed => TrackerState::Failed,
@@ -214,6 +214,7 @@ pub(crate) struct StopCause<'a> {
     pub(crate) agent: Entity,
     pub(crate) action: Name,
     pub(crate) reason: Reason,
+    pub(crate) failure: Option<Failure>,
     pub(crate) handlers: &'a [&'a dyn AnyHandlers],
 }
 

@@ -1,6 +1,7 @@
 //! `warband run`: runs a scenario and checks its expectations.
 
 mod profile;
+mod repetition;
 mod smells;
 mod symptoms;
 mod trace;
@@ -15,6 +16,7 @@ use warband_sim::{Options, Save, Simulation};
 
 pub(crate) use self::profile::ProfileTables;
 pub(crate) use self::smells::Smell;
+pub(crate) use self::symptoms::FailureCount;
 use self::symptoms::SymptomDetector;
 use self::trace::Trace;
 use crate::destination::{self, Destinations};
@@ -117,5 +119,6 @@ fn advance(simulation: &mut Simulation, arguments: &RunArguments) -> Result<Obse
     bar.finish_and_clear();
     trace.map_or(Ok(()), Trace::finish)?;
     let timings = profile.map(|profile| ProfileTables::new(&profile, times.total(), simulation.now() - first));
-    Ok(Observations { times, smells: smells::find(&detector, simulation), timings })
+    let smells = smells::find(&detector, simulation);
+    Ok(Observations { times, smells, failures: detector.into_failures(), timings })
 }

@@ -9,12 +9,12 @@ use serde_json::{Map, Value, json};
 use warband::Entity;
 use warband_sim::{Simulation, Standing, Tallied, Verdict};
 
-use crate::run::{ProfileTables, Smell};
+use crate::run::{FailureCount, ProfileTables, Smell};
 use crate::table::{counted, grouped, plain, table};
 
 /// The most actions that the summary lists.
 const LISTED_ACTIONS: usize = 30;
-/// The most smells of one sort that it lists.
+/// The most smells of one sort, and failures, that it lists.
 const LISTED_SMELLS: usize = 8;
 const ACTION_COLUMNS: [(&str, Tallied); 4] = [
     ("chosen", Tallied::Started),
@@ -66,6 +66,7 @@ impl TickTimes {
 pub(crate) struct Observations {
     pub(crate) times: TickTimes,
     pub(crate) smells: Vec<Smell>,
+    pub(crate) failures: Vec<FailureCount>,
     pub(crate) timings: Option<ProfileTables>,
 }
 
@@ -123,6 +124,7 @@ impl<'a> Summary<'a> {
                 "skipped": self.count(Standing::Skipped),
                 "results": self.verdicts.iter().map(result).collect::<Vec<_>>(),
             },
+            "failures": self.seen.failures,
             "smells": self.seen.smells,
             "profile": self.seen.timings.as_ref().map(ProfileTables::json),
             "tick_ms": object(self.seen.times.figures()),
@@ -204,6 +206,17 @@ impl<'a> Summary<'a> {
         }
     }
 
+    fn write_failures(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let row = |FailureCount { action, leaf, why, count, .. }: &FailureCount| {
+            vec![format!("{action} > {leaf}: {why}"), grouped(*count)]
+        };
+        f.write_str(&table(&["failures"], self.seen.failures.iter().take(LISTED_SMELLS).map(row)))?;
+        match self.seen.failures.len().saturating_sub(LISTED_SMELLS) {
+            0 => Ok(()),
+            more => writeln!(f, "  and {more} more, which --json lists"),
+        }
+    }
+
     fn write_smells(&self, f: &mut Formatter<'_>) -> fmt::Result {
         if !self.seen.smells.is_empty() {
             writeln!(f, "\nsmells")?;
@@ -242,6 +255,7 @@ impl fmt::Display for Summary<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         self.write_head(f)?;
         self.write_actions(f)?;
+        self.write_failures(f)?;
         let notices = self.simulation.world().tally().notices().collect::<BTreeMap<_, _>>();
         f.write_str(&table(
             &["notices"],

@@ -44,11 +44,36 @@ impl Aggregate {
 
     #[inline(never)]
     pub(crate) fn evaluate(self, fetch: &Fetch, each: Expr, reader: &Reader<'_>, scope: &Scope<'_>) -> Value {
+        Self::with_members(fetch, each, reader, scope, |members, inner| self.combine(members, each, reader, inner))
+    }
+
+    /// The members for whom `each` has this value.
+    pub(crate) fn members_giving(
+        value: f32,
+        fetch: &Fetch,
+        each: Expr,
+        reader: &Reader<'_>,
+        scope: &Scope<'_>,
+    ) -> Vec<Entity> {
+        Self::with_members(fetch, each, reader, scope, |members, inner| {
+            members.iter().copied().filter(|&it| reader.number(each, &Scope { it, ..inner }) == value).collect()
+        })
+    }
+
+    /// Runs `look` over a list, with the scope in which `each` is read.
+    #[inline(always)]
+    fn with_members<T>(
+        fetch: &Fetch,
+        each: Expr,
+        reader: &Reader<'_>,
+        scope: &Scope<'_>,
+        look: impl FnOnce(&[Entity], Scope<'_>) -> T,
+    ) -> T {
         Contexts::with_spare(|members| {
             fetch.run(reader, scope, members);
             let enclosing = EnclosingScope(scope);
             let locals = if reader.program.reads(each).any(Reads::OUTER_IT) { &enclosing } else { scope.locals };
-            self.combine(members.targets(), each, reader, Scope { locals, ..*scope })
+            look(members.targets(), Scope { locals, ..*scope })
         })
     }
 

@@ -5,6 +5,7 @@ mod args;
 mod batch;
 mod check;
 mod context;
+mod counterexamples;
 mod fetch;
 mod formula;
 mod inputs;

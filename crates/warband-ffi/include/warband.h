@@ -18,7 +18,7 @@
 #define WB_NONE 18446744073709551615ull
 
 // Changes whenever a struct or a function of this header does.
-#define WB_ABI_VERSION 1
+#define WB_ABI_VERSION 2
 
 // The most rows that a column has: 2^26.
 #define WB_MAX_ROWS 67108864
@@ -425,6 +425,10 @@ typedef struct WbEvent {
     struct WbContext context;
     // Of a start: the score that it won with. Otherwise 0.
     float score;
+    // Of a stop that failed, timed out or was rejected: the name of the leaf that failed. Otherwise `WB_NONE`.
+    uint64_t leaf;
+    // The name of the reason for that failure or for a failed order, or `WB_NONE`. `wb_text` has both texts until the next tick.
+    uint64_t why;
 } WbEvent;
 
 // How an order is given.
@@ -938,6 +942,10 @@ WbResult wb_think(struct WbEngine *engine, const uint64_t *agents, size_t count,
 // Ends calls, or reports their progress, with a `WbStatus`. A stale ticket is an error, but the other tickets are
 // still processed.
 WbResult wb_finish(struct WbEngine *engine, const struct WbTicket *tickets, size_t count, int32_t status);
+
+// Ends calls as failed, with a reason for a designer to read, such as `out of ammunition`. A stale ticket is an error,
+// but the other tickets are still processed.
+WbResult wb_fail(struct WbEngine *engine, const struct WbTicket *tickets, size_t count, const char *why);
 
 // Refuses commands, which fails their actions.
 WbResult wb_reject(struct WbEngine *engine, const struct WbTicket *tickets, size_t count);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use warband::{Entity, Event, Reason, Report};
+use warband::{Entity, Event, Reason, Report, Stopped};
 
 use crate::handles::{WbEngine, with_engine};
 use crate::instance::Instance;
@@ -71,6 +71,10 @@ pub struct WbEvent {
     pub context: WbContext,
     /// Of a start: the score that it won with. Otherwise 0.
     pub score: f32,
+    /// Of a stop that failed, timed out or was rejected: the name of the leaf that failed. Otherwise `WB_NONE`.
+    pub leaf: u64,
+    /// The name of the reason for that failure or for a failed order, or `WB_NONE`. `wb_text` has both texts until the next tick.
+    pub why: u64,
 }
 
 fn translate(event: &Event, names: &mut BTreeMap<Entity, String>) -> WbEvent {
@@ -81,7 +85,12 @@ fn translate(event: &Event, names: &mut BTreeMap<Entity, String>) -> WbEvent {
             (WbEventKind::Notice, WbReason::None, intern(names, &it.what), it.subject.0, it.context, 0.0)
         }
     };
-    WbEvent { kind, reason, agent: event.agent().0, name, subject, context: context.into(), score }
+    let (leaf, why) = match event {
+        Event::Stopped(Stopped { failure: Some(failure), .. }) => (failure.leaf.0, failure.why.0),
+        Event::Notice(notice) => (WB_NONE, notice.why.0),
+        _ => (WB_NONE, WB_NONE),
+    };
+    WbEvent { kind, reason, agent: event.agent().0, name, subject, context: context.into(), score, leaf, why }
 }
 
 impl From<Reason> for WbReason {

@@ -2,6 +2,8 @@
 
 use std::mem::offset_of;
 
+use std::ffi::c_char;
+
 use warband::{
     Args, Command, Context, Engine, Entity, Error, Outcome, Report, Start, Status, Steer, Stop, Ticket, Update,
 };
@@ -10,7 +12,7 @@ use crate::handles::{WbEngine, with_engine};
 use crate::instance::Instance;
 use crate::names::intern;
 use crate::outputs::with_output;
-use crate::pointers::{enum_value, slice};
+use crate::pointers::{enum_value, slice, text};
 use crate::result::{CallResult, WbResult, for_all};
 use crate::values::{WB_NONE, WbContext, WbTicket, WbValue, WbVec2};
 use crate::world::WorldData;
@@ -240,6 +242,22 @@ pub unsafe extern "C" fn wb_finish(
         let engine = instance.engine()?;
         let status = enum_value(status, &[Status::Running, Status::Done, Status::Failed], "status")?;
         for_all(slice(tickets, count, "tickets")?, |ticket| engine.finish(ticket.into(), status))
+    })
+}
+
+/// Ends calls as failed, with a reason for a designer to read, such as `out of ammunition`. A stale ticket is an error,
+/// but the other tickets are still processed.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn wb_fail(
+    engine: *mut WbEngine,
+    tickets: *const WbTicket,
+    count: usize,
+    why: *const c_char,
+) -> WbResult {
+    with_engine(engine, |instance| {
+        let engine = instance.engine()?;
+        let why = text(why, "why")?;
+        for_all(slice(tickets, count, "tickets")?, |ticket| engine.fail(ticket.into(), why))
     })
 }
 

@@ -1,7 +1,7 @@
 //! The version of the binary interface.
 
 /// Changes whenever a struct or a function of this header does.
-pub const WB_ABI_VERSION: u32 = 1;
+pub const WB_ABI_VERSION: u32 = 2;
 
 /// The `WB_ABI_VERSION` that the library was built with.
 #[unsafe(no_mangle)]

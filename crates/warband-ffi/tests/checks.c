@@ -121,10 +121,13 @@ static void a_command_starts_with_its_arguments_and_stops_when_finished(void) {
     EXPECT(report.args[0].value.number == 2 && report.args[1].value.number == 8 && reentry == WB_RESULT_BUSY);
     OK(wb_text(engine, report.args[1].name, &text));
     EXPECT(strcmp(text, "dose") == 0 && fabsf(event("heal")->score - 0.6f) < 1e-6f);
-    OK(wb_finish(engine, &start.ticket, 1, WB_STATUS_FAILED));
+    FAILS(wb_fail(engine, &start.ticket, 1, NULL), NULL_ARGUMENT, "`why`");
+    OK(wb_fail(engine, &start.ticket, 1, "no bandages"));
     WbCommand stop = tick().commands[0];
     EXPECT(stop.kind == WB_COMMAND_KIND_STOP && stop.handler == HEAL && stop.outcome == WB_OUTCOME_FAILED);
     EXPECT(stop.ticket.serial == start.ticket.serial && event("heal")->reason == WB_REASON_FAILED);
+    OK(wb_text(engine, event("heal")->why, &text));
+    EXPECT(strcmp(text, "no bandages") == 0 && event("heal")->leaf == wb_name("heal"));
     FAILS(wb_finish(engine, &start.ticket, 1, WB_STATUS_DONE), STALE_TICKET, "has ended");
 }
 

@@ -30,7 +30,11 @@ fn add_handler(registry: &mut GameRegistry, name: &str, verb: u8) {
         let context = tracker.context();
         let target = game.units.get(&context.target).filter(|_| !matches!(verb, MOVE | PRODUCE));
         let order = UnitOrder(tracker.agent(), verb, target.map_or(Cell::at(context.place), Unit::cell), context.item);
-        game.action(&order).map(|_| commands.push(order)).map_or(Status::Failed, |()| Status::Done)
+        if game.action(&order).is_none() {
+            return tracker.fail("the unit cannot do that to its target or place now");
+        }
+        commands.push(order);
+        Status::Done
     });
 }
 

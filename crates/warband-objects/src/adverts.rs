@@ -53,6 +53,8 @@ struct Advert {
     range: f32,
     audience: Vec<Name>,
     when: Option<Expr>,
+    /// The conditions that `when` joins with `and`, for saying which does not hold.
+    conditions: Vec<(Formula, Expr)>,
     nearest: usize,
     carried: bool,
 }
@@ -180,13 +182,16 @@ impl Adverts {
     pub fn why_not(&self, slot: Slot, agent: Entity, action: TemplateId, reader: &WorldReader<'_>) -> Option<String> {
         let kind = reader.entities.kind_id(slot);
         let heard = self.0.listeners.get(kind.index()).map_or(&[][..], |listener| &listener.adverts);
-        let mut adverts =
+        let adverts =
             heard.iter().map(|&index| &self.0.adverts[index]).filter(|advert| advert.actions.contains(&action));
-        match adverts.next() {
-            Some(advert) => advert.why_not_offered(agent, &self.0.listeners[kind.index()].carries, reader),
-            None => (self.0.adverts.iter().any(|advert| advert.actions.contains(&action)))
-                .then(|| "its advert is not `for` this kind of brain, or needs `carries`".to_owned()),
+        let why = |advert: &Advert| advert.why_not_offered(agent, &self.0.listeners[kind.index()].carries, reader);
+        let reasons: Vec<_> = adverts.map(why).collect::<Option<_>>()?;
+        if !reasons.is_empty() {
+            return Some(reasons.join("; "));
         }
+        let unheard = self.0.adverts.iter().find(|advert| advert.actions.contains(&action))?;
+        let why = if unheard.carried { "needs `carries`, or is not `for`" } else { "is not `for`" };
+        Some(format!("the advert of {} {why} this kind of brain", unheard.advertisers(reader)))
     }
 
     /// Whether an action that it once offered, and did not offer this time, may go on.
@@ -231,7 +236,14 @@ impl Advert {
                 |(index, tag): (usize, &String)| problems.take(index, rules.program.vocabulary().name("tag", tag));
             def.audience.iter().enumerate().filter_map(tag).collect()
         });
+        let parts = def.when.iter().flat_map(Formula::conjuncts);
+        let conditions = parts.map(|part| {
+            // Whatever is wrong with a part is reported of the whole.
+            let expr = rules.program.compile("when", &part, Type::Bool, Names::CONTEXT, &mut Problems::default());
+            (part, expr)
+        });
         Self {
+            conditions: conditions.collect(),
             tag: Name::new(&format!("\0advert {number}")),
             actions: rules.resolve("actions", &def.actions, problems),
             range: def.range.map_or(f32::INFINITY, |range| problems.in_range("range", range, 0.0, f32::INFINITY)),
@@ -261,7 +273,12 @@ impl Advert {
         }
         let ungated = Self { when: None, ..self.clone() };
         Some(match (first_source(&ungated), first_source(&Self { range: f32::INFINITY, ..ungated })) {
-            (Some(object), _) => format!("#{object} advertises it, but the advert's `when` does not hold"),
+            (Some(object), _) => {
+                let scope = Scope::new(agent, self.bind(object));
+                let unmet = self.conditions.iter().find(|(_, expr)| !reader.holds(*expr, &scope));
+                let unmet = unmet.map(|(text, _)| format!(": `{text}`")).unwrap_or_default();
+                format!("#{object} advertises it, but the advert's `when` does not hold{unmet}")
+            }
             (None, Some(object)) => {
                 let distance = reader.footprint_of(agent).distance(reader.footprint_of(object));
                 format!(
@@ -269,9 +286,17 @@ impl Advert {
                     self.range
                 )
             }
-            (None, None) if self.carried => "it carries nothing that advertises it".to_owned(),
-            (None, None) => "nothing that advertises it is present".to_owned(),
+            (None, None) if self.carried => {
+                format!("it carries nothing that advertises it ({})", self.advertisers(reader))
+            }
+            (None, None) => format!("nothing that advertises it is present ({})", self.advertisers(reader)),
         })
+    }
+
+    /// The kinds that have this advert, as in "`tree` or `bush`".
+    fn advertisers(&self, reader: &WorldReader<'_>) -> String {
+        let kinds = reader.entities.rules().kinds.iter().filter(|kind| kind.has_tag(self.tag));
+        kinds.map(|kind| format!("`{}`", kind.name)).collect::<Vec<_>>().join(" or ")
     }
 
     fn bind(&self, object: Entity) -> Context {

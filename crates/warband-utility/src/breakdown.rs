@@ -1,4 +1,5 @@
 use serde::Serialize;
+use warband_core::Entity;
 use warband_expr::{Reader, Scope};
 
 use crate::Group;
@@ -46,6 +47,9 @@ pub struct FactorBreakdown {
     pub latched: bool,
     /// Whether it is a gate.
     pub gate: bool,
+    /// If the factor is 0 because of an `all(...)` or a negated `any(...)`: the members that made it so.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub broken_by: Vec<Entity>,
     #[serde(skip)]
     response: Response,
 }
@@ -63,7 +67,9 @@ impl Breakdown {
             let input = factor.read(reader, scope);
             let output = latched.unwrap_or_else(|| factor.response.factor(input));
             product.multiply(factor.group, output);
+            let is_veto = output == 0.0 && latched.is_none() && !matches!(factor.origin, FactorSource::Noise(_));
             FactorBreakdown {
+                broken_by: if is_veto { reader.counterexamples(factor.input, input == 0.0, scope) } else { Vec::new() },
                 text: factor.text.clone(),
                 consideration: factor.consideration(),
                 group: factor.group,

@@ -57,7 +57,7 @@ mod tests {
 
     #[test]
     fn the_oldest_ticks_make_way_and_are_no_longer_claimed() {
-        let notice = Notice { agent: Entity(1), what: "hello".into(), subject: Entity::NONE, context: Context::EMPTY };
+        let notice = Notice::new(Entity(1), "hello", Entity::NONE, Context::EMPTY);
         let mut history = History::default();
         let event = Event::Notice(notice);
         for tick in [0, 1, 2, 1, 3] {

@@ -3,7 +3,7 @@
 use warband_core::{Entity, Name, Random, Slot, Tick};
 use warband_expr::Context;
 
-use crate::{Entities, Event, KindId, Notice, Rules, Status, Ticket};
+use crate::{Entities, Event, Failure, KindId, Notice, Rules, Status, Ticket};
 
 /// What a system asks of the engine. It is done as soon as the system's call returns, and a stale id is ignored.
 #[derive(Clone, Copy, Debug)]
@@ -18,10 +18,21 @@ pub enum Request {
     Pace(Entity, f32),
     /// End a call of a handler, or with `Running` report its progress.
     Finish(Ticket, Status),
+    /// Fail a call of a handler, for a reason that a designer can read.
+    Fail(Ticket, &'static str),
+    /// Fail a call of a handler, because an action that ran inside it has failed so.
+    FailAs(Ticket, Failure),
     /// Add an entity, such as a squad.
     Spawn(Entity, KindId),
     /// Remove one.
     Despawn(Entity),
+}
+
+impl Request {
+    /// Ends a call as done, or as failed for a reason.
+    pub fn end(ticket: Ticket, result: Result<(), &'static str>) -> Self {
+        result.map_or_else(|why| Self::Fail(ticket, why), |()| Self::Finish(ticket, Status::Done))
+    }
 }
 
 /// What systems have asked and reported, each in order.
@@ -79,6 +90,6 @@ impl<'a> Commit<'a> {
 
     /// Reports a [`Notice`].
     pub fn notify(&mut self, agent: Entity, what: &'static str, subject: Name, context: Context) {
-        self.buffer.events.push(Event::Notice(Notice { agent, what: what.into(), subject: subject.id(), context }));
+        self.buffer.events.push(Event::Notice(Notice::new(agent, what, subject.id(), context)));
     }
 }

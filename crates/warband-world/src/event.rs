@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use warband_core::{Entity, Tick};
 use warband_expr::Context;
 
-use crate::{Channel, Origin};
+use crate::{Channel, Failure, Origin};
 
 /// Something that happened in a tick. Names are [ids](Entity::named), which the engine turns back into text.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -65,6 +65,8 @@ pub struct Stopped {
     pub started: Tick,
     /// Why it stopped.
     pub reason: Reason,
+    /// Where and why it failed, if it failed, timed out or was rejected.
+    pub failure: Option<Failure>,
 }
 
 impl Started {
@@ -77,9 +79,9 @@ impl Started {
     /// The end of this action, which started in the tick `started`.
     #[doc(hidden)]
     #[inline]
-    pub fn stopped(self, started: Tick, reason: Reason) -> Stopped {
+    pub fn stopped(self, started: Tick, reason: Reason, failure: Option<Failure>) -> Stopped {
         let Self { agent, action, channel, context, origin, .. } = self;
-        Stopped { agent, action, channel, context, origin, started, reason }
+        Stopped { agent, action, channel, context, origin, started, reason, failure }
     }
 }
 
@@ -94,6 +96,15 @@ pub struct Notice {
     pub subject: Entity,
     /// Whom or what else it concerns.
     pub context: Context,
+    /// Of `order_failed`: the name of the reason. Otherwise [`Entity::NONE`].
+    pub why: Entity,
+}
+
+impl Notice {
+    /// A notice that gives no reason.
+    pub fn new(agent: Entity, what: impl Into<Cow<'static, str>>, subject: Entity, context: Context) -> Self {
+        Self { agent, what: what.into(), subject, context, why: Entity::NONE }
+    }
 }
 
 /// How an action or one call of a handler ended.

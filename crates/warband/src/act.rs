@@ -72,7 +72,8 @@ impl EngineState {
             });
             let columns = &columns.collect::<SmallVec<[_; 64]>>();
             all.with_handlers(Some(game.handlers), |handlers| {
-                let env = &Environment { reader, behaviors, states: &all.states, handlers, columns };
+                let failure_texts = &self.trackers.failure_texts;
+                let env = &Environment { reader, behaviors, states: &all.states, handlers, columns, failure_texts };
                 parallel::each(agents.split(due, shares).zip(&mut *act_buffers), |((due, agents), buffer)| {
                     let first = changes.partition_point(|change| Some(&change.slot) < due.first());
                     buffer.act(env, self, agents, due, &changes[first..]);

@@ -90,6 +90,13 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
         self.state.entities.slot(agent).map(|slot| self.state.active(slot)).unwrap_or_default()
     }
 
+    /// The names of the handlers that an action, or the actions of a set, call. `wait` and `store` are nodes, not calls.
+    pub fn handlers_called_by(&self, action: &str) -> impl Iterator<Item = &str> {
+        let templates = self.state.entities.rules().group(Name::new(action)).unwrap_or_default().iter();
+        let calls = templates.flat_map(|&template| self.state.compiled.behaviors.get(template).calls());
+        calls.map(|call| self.text(call.handler.name.id()))
+    }
+
     fn checked(&self, of: Entity, name: &str, count: u32, seconds: Option<f32>) -> Result<Grant, Error> {
         self.state.slot(of)?;
         if let Some(seconds) = seconds.filter(|&seconds| !(seconds > 0.0 && seconds <= Rules::MAX_SECONDS)) {

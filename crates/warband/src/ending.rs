@@ -37,7 +37,9 @@ impl EngineState {
         self.read(game, |all, reader| {
             let behaviors = &self.compiled.behaviors;
             all.with_handlers(None, |handlers| {
-                let env = &Environment { reader, behaviors, states: &all.states, handlers, columns: &[] };
+                let failure_texts = &self.trackers.failure_texts;
+                let env =
+                    &Environment { reader, behaviors, states: &all.states, handlers, columns: &[], failure_texts };
                 due.retain(|&slot| {
                     let has_stopped = agents[slot].stop_ended(reader.entities.entity(slot), env, &mut outbox);
                     let next = agents[slot].may_end_at(behaviors);

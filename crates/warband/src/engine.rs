@@ -4,11 +4,11 @@ use std::sync::Arc;
 use warband_behavior::TrackerState;
 use warband_core::{Config, Entity, Scratch, Tick, host};
 use warband_expr::{Context, OversizeLists, World};
-use warband_world::{Channel, Event, Notice, Reason, Request, Status, Ticket, WorldReader};
+use warband_world::{Channel, Event, FailureTexts, Notice, Reason, Request, Status, Ticket, WorldReader};
 
 use crate::profile::ProfileProbe;
 use crate::report::{self, NameTable, TickOutput};
-use crate::state::{EngineState, GameAccess};
+use crate::state::{EngineState, GameAccess, Trackers};
 use crate::tick::TickBuffers;
 use crate::{Error, Report, Specs};
 
@@ -77,12 +77,12 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
         };
         self.state.isolated(|state| state.tick(game, only, &mut self.buffers, output));
         output.late_events.extend(oversize_lists.into_vec().into_iter().map(|(agent, definition)| {
-            let what = OversizeLists::NOTICE.into();
-            Event::Notice(Notice { agent, what, subject: definition.id(), context: Context::EMPTY })
+            Event::Notice(Notice::new(agent, OversizeLists::NOTICE, definition.id(), Context::EMPTY))
         }));
         self.buffers.bursts.note(output.decisions);
-        let names =
-            NameTable { compiled: self.state.compiled.clone(), old_names: self.state.trackers.old_names.clone() };
+        let Trackers { old_names, failure_texts, .. } = &self.state.trackers;
+        let compiled = self.state.compiled.clone();
+        let names = NameTable { compiled, old_names: old_names.clone(), failure_texts: failure_texts.clone() };
         Report { output: self.output.0.clone(), names, commands: PhantomData }
     }
 
@@ -104,7 +104,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
 
     /// Refuses a command, which fails its action. An action that ended as it issued the command backs off.
     pub fn reject(&mut self, ticket: Ticket) -> Result<(), Error> {
-        self.state.isolated(|state| state.reject(ticket))
+        self.reject_because(ticket, FailureTexts::REJECTED)
     }
 
     /// Has an agent think in the next tick, whatever its period.
@@ -170,7 +170,8 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
 
     /// The text of a name in an event or an argument, or nothing if it is no name.
     pub fn text(&self, name: Entity) -> &str {
-        report::text(self.state.entities.rules(), &self.state.trackers.old_names, name)
+        let Trackers { old_names, failure_texts, .. } = &self.state.trackers;
+        report::text(self.state.entities.rules(), old_names, failure_texts, name)
     }
 
     /// The name of a channel.

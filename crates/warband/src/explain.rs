@@ -19,7 +19,7 @@ pub use self::text::Names;
 use crate::decide::{DecisionBlock, DecisionView};
 use crate::state::{EngineState, GameAccess};
 use crate::tick::TickBuffers;
-use crate::{Engine, Error};
+use crate::{Engine, Error, FailureReport};
 
 /// How one agent decides in one tick. `Display` writes it for a person.
 #[derive(Clone, Debug, Serialize)]
@@ -43,6 +43,8 @@ pub struct Explanation {
     pub superiors: Vec<Entity>,
     /// Where its trees and state machines stand as the tick begins: an action, then the nodes and states inside it.
     pub active: Vec<Vec<String>>,
+    /// The latest failure in each action that has not been done since, the newest first.
+    pub failures: Vec<FailureReport>,
     /// What the other parts of the engine hold for it, by the part's name: its memory, needs, claims and so on.
     pub parts: BTreeMap<&'static str, serde_json::Value>,
 }
@@ -95,6 +97,9 @@ pub struct Candidate {
     pub breakdown: Breakdown,
     /// How it fared.
     pub standing: Standing,
+    /// The action's latest failure, if it is backing off or barred.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub failure: Option<FailureReport>,
 }
 
 /// How a candidate fared.
@@ -106,8 +111,10 @@ pub enum Standing {
     Starts,
     /// It is running, and goes on.
     Continues,
-    /// It scores less than the winner, or as much but comes later.
+    /// It scores less than the winner.
     Outscored,
+    /// It scores exactly as much as the winner, which is running already or comes first.
+    Tied,
     /// It scores more than the running action, but not by that one's margin.
     WithinMargin,
     /// It scores as much as the winner or more, and lost the weighted draw.
@@ -283,6 +290,7 @@ fn situation(state: &EngineState, reader: &WorldReader<'_>, slot: Slot) -> Expla
         orders: orders.collect(),
         superiors: std::iter::successors(owner(&agent), owner).collect(),
         active: active.map(|path| path.map(str::to_owned).collect()).collect(),
+        failures: state.failures(slot),
         parts,
     }
 }
@@ -308,5 +316,9 @@ fn absence(state: &EngineState, reader: &WorldReader<'_>, slot: Slot, action: Te
         return Cause::NoContext;
     }
     let agent = reader.entities.entity(slot);
-    Cause::NotOffered(state.systems.why_not_offered(slot, agent, action, reader))
+    let mut reasons = state.systems.why_not_offered(slot, agent, action, reader);
+    let name = reader.entities.rules().templates.name(action);
+    let failure = state.failures(slot).into_iter().find(|failure| failure.action == name && !reasons.is_empty());
+    reasons.extend(failure.map(|failure| format!("when it last ran, {failure}")));
+    Cause::NotOffered(reasons)
 }

@@ -29,6 +29,12 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
         }))
     }
 
+    /// Who keeps a condition from holding: those for whom an `all(...)` in it is false, or a negated `any(...)` is true.
+    pub fn counterexamples(&self, world: &W::View<'_>, name: &str, agent: Entity) -> Result<Vec<Entity>, Error> {
+        let condition = self.expression(name)?.whole;
+        Ok(self.read(world, |_, reader| reader.counterexamples(condition, true, &Scope::of(agent))))
+    }
+
     fn expression(&self, name: &str) -> Result<&Expression, Problem> {
         let all = &self.state.compiled.expressions;
         match all.get(name) {

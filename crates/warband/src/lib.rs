@@ -25,6 +25,7 @@ mod error;
 pub mod explain;
 mod export;
 mod expression;
+mod failures;
 mod goals;
 mod hierarchy;
 mod inbox;
@@ -54,12 +55,13 @@ pub use claims::Claim;
 pub use engine::{Engine, Running};
 pub use error::Error;
 pub use export::ExportedRegistry;
+pub use failures::FailureReport;
 pub use profile::{Cost, Profile};
 pub use registry::{Commands, Registry};
 pub use report::{Command, Report, Start, Stop, Update};
 pub use specs::Specs;
 pub use warband_behavior::{ActionTracker, Steer, TrackerState};
-pub use warband_world::{Channel, Event, Notice, Origin, Outcome, Reason, Started, Status, Stopped, Ticket};
+pub use warband_world::{Channel, Event, Failure, Notice, Origin, Outcome, Reason, Started, Status, Stopped, Ticket};
 
 pub use warband_brain::{Accord, Attitude, Message, PlanningStats, Recollection, Stance};
 pub use warband_core::{

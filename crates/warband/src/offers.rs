@@ -122,4 +122,8 @@ impl OtherOffers for Systems {
     fn why_not(&self, slot: Slot, agent: Entity, action: TemplateId, reader: &WorldReader<'_>) -> Vec<String> {
         self.reasons(slot, agent, action, None, reader)
     }
+
+    fn ordered_goal(&self, slot: Slot) -> Option<warband_brain::Imposition> {
+        self.orders.goal_of(slot)
+    }
 }

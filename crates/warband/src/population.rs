@@ -1,8 +1,8 @@
 //! Entities coming and going, and what systems and the game ask of them between phases.
 
 use warband_behavior::{Agent, Digest};
-use warband_core::{Entity, Problem, Schedule, Slot, Tick};
-use warband_world::{Commit, KindId, Reason, ReferenceSummary, Request, Status, SystemId, Ticket};
+use warband_core::{Entity, Name, Problem, Schedule, Slot, Tick};
+use warband_world::{Commit, KindId, Reason, ReferenceSummary, Request, Rules, Status, SystemId, Ticket};
 
 use crate::Error;
 use crate::state::{EngineState, ThinkRate, Trackers};
@@ -57,6 +57,13 @@ impl EngineState {
             Request::RunTrackers(agent) => self.nudge(self.slot(agent)?, None),
             Request::Pace(agent, mood) => self.set_pace(self.slot(agent)?, |pace| pace.mood = mood),
             Request::Finish(ticket, status) => self.finish(ticket, status)?,
+            Request::Fail(ticket, why) => {
+                let why = self.name_reason(why);
+                self.fail(ticket, None, why)?
+            }
+            Request::FailAs(ticket, inner) => {
+                self.fail(ticket, Some(Name::from_id(inner.leaf)), Name::from_id(inner.why))?
+            }
             Request::EndAfterRound(agent, channel) => {
                 self.change_agent(self.slot(agent)?, |agent, _| agent.end_after_round(channel))
             }
@@ -97,19 +104,32 @@ impl EngineState {
         }
     }
 
-    pub(crate) fn reject(&mut self, ticket: Ticket) -> Result<(), Error> {
+    pub(crate) fn reject(&mut self, ticket: Ticket, why: Name) -> Result<(), Error> {
         let slot = self.slot(ticket.agent)?;
         let compiled = self.compiled.clone();
         self.trackers.digests.take(slot);
-        self.change_agent(slot, |agent, now| agent.reject(ticket, &compiled.rules, &compiled.behaviors, now))
+        self.change_agent(slot, |agent, now| agent.reject(ticket, why, &compiled.rules, &compiled.behaviors, now))
             .then_some(())
             .ok_or(Error::StaleTicket(ticket))
     }
 
     fn finish(&mut self, ticket: Ticket, status: Status) -> Result<(), Error> {
+        self.change_call(ticket, |agent, rules, now| agent.finish(ticket, status, rules, now))
+    }
+
+    /// `leaf` is what failed inside the call, if anything.
+    pub(crate) fn fail(&mut self, ticket: Ticket, leaf: Option<Name>, why: Name) -> Result<(), Error> {
+        self.change_call(ticket, |agent, rules, now| agent.fail(ticket, leaf, why, rules, now))
+    }
+
+    /// `change` gives whether the ticket was open.
+    fn change_call(
+        &mut self,
+        ticket: Ticket,
+        change: impl FnOnce(&mut Agent, &Rules, Tick) -> bool,
+    ) -> Result<(), Error> {
         let slot = self.entities.slot(ticket.agent).ok_or(Error::StaleTicket(ticket))?;
-        let agent = &mut self.trackers.agents[slot];
-        let was_open = agent.finish(ticket, status, self.entities.rules(), self.trackers.now);
+        let was_open = change(&mut self.trackers.agents[slot], self.entities.rules(), self.trackers.now);
         self.reschedule(slot);
         was_open.then_some(()).ok_or(Error::StaleTicket(ticket))
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use warband_behavior::{CallStart, Outbox, Signal, Steer};
 use warband_core::{Entity, Tick};
 use warband_expr::{Args, Context};
-use warband_world::{Event, Outcome, Rules, Ticket};
+use warband_world::{Event, FailureTexts, Outcome, Rules, Ticket};
 
 use crate::compile::Compiled;
 
@@ -49,10 +49,17 @@ impl TickOutput {
 pub(crate) struct NameTable {
     pub(crate) compiled: Arc<Compiled>,
     pub(crate) old_names: Arc<BTreeMap<Entity, String>>,
+    pub(crate) failure_texts: FailureTexts,
 }
 
-pub(crate) fn text<'a>(rules: &'a Rules, old_names: &'a BTreeMap<Entity, String>, name: Entity) -> &'a str {
-    rules.program.text(name).or_else(|| old_names.get(&name).map(String::as_str)).unwrap_or_default()
+pub(crate) fn text<'a>(
+    rules: &'a Rules,
+    old_names: &'a BTreeMap<Entity, String>,
+    failure_texts: &'a FailureTexts,
+    name: Entity,
+) -> &'a str {
+    let of_specs = rules.program.text(name).or_else(|| old_names.get(&name).map(String::as_str));
+    of_specs.or_else(|| failure_texts.get(name)).unwrap_or_default()
 }
 
 /// Something that the engine asks of the game.
@@ -162,7 +169,7 @@ impl<C: 'static> Report<C> {
 
     /// The text of a name in an event or an argument, or nothing if it is no name.
     pub fn text(&self, name: Entity) -> &str {
-        text(&self.names.compiled.rules, &self.names.old_names, name)
+        text(&self.names.compiled.rules, &self.names.old_names, &self.names.failure_texts, name)
     }
 
     fn command<'a>(&'a self, signal: &Signal, outbox: &'a Outbox) -> Command<'a, C> {

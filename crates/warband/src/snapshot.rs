@@ -2,6 +2,7 @@
 
 mod format;
 mod restore;
+mod upgrade;
 
 use warband_core::Config;
 use warband_expr::World;
@@ -79,7 +80,9 @@ impl EngineState {
         });
         let trackers = encode(&(&self.trackers, &self.trackers.agents, &self.trackers.paces));
         let entities = Section { name: ENTITIES, layout: self.entities.layout(), bytes: self.entities.save() };
-        [entities, own((TRACKERS, trackers))].into_iter().chain(parts)
+        [entities, Section { name: TRACKERS, layout: upgrade::TRACKERS_LAYOUT, bytes: trackers }]
+            .into_iter()
+            .chain(parts)
     }
 }
 

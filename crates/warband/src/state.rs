@@ -8,7 +8,9 @@ use warband_behavior::{Agent, AnyHandlers, CallStop, Digest, Outbox, Signal};
 use warband_core::{BySlot, Config, Entity, Random, Schedule, Scratch, Tick, host};
 use warband_expr::{OversizeLists, Reader, RowOwners, Source};
 use warband_hierarchy::{OrderCommit, Orders, SquadCommit, Squads};
-use warband_world::{Commit, Entities, Event, ProximityIndex, ReferenceIndex, RequestBuffer, SystemId, WorldReader};
+use warband_world::{
+    Commit, Entities, Event, FailureTexts, ProximityIndex, ReferenceIndex, RequestBuffer, SystemId, WorldReader,
+};
 
 use crate::compile::Compiled;
 use crate::profile::{ProfileProbe, Timed};
@@ -52,6 +54,7 @@ pub(crate) struct Trackers {
     pub(crate) events: Vec<Event>,
     /// Names that earlier specs had, which those commands and events may use.
     pub(crate) old_names: Arc<BTreeMap<Entity, String>>,
+    pub(crate) failure_texts: FailureTexts,
 }
 
 /// What an agent's think period is multiplied by.

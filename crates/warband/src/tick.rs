@@ -55,6 +55,7 @@ impl EngineState {
         buffers: &mut TickBuffers,
         output: &mut TickOutput,
     ) {
+        self.trackers.prune_failure_texts();
         self.catch_up(game, only, buffers);
         match only {
             Some(chosen) => self.deliberate_fully(game, chosen, buffers),
@@ -222,6 +223,7 @@ impl EngineState {
     /// then hears of all that started and stopped. How agents were shared among the outboxes therefore makes no
     /// difference. [`deliver`](Self::deliver) must follow.
     pub(crate) fn follow_up(&mut self, outboxes: &mut [Box<Outbox>]) {
+        outboxes.iter_mut().for_each(|outbox| self.trackers.failure_texts.take_in(&mut outbox.failure_texts));
         let (all, commit) = &mut self.begin_commit();
         let out = &mut Outboxes(outboxes);
         out.intents(SystemId::BehaviorStates, |intent| all.states.apply(intent, commit));

@@ -1,6 +1,7 @@
 //! Trees, state machines, roles, variables and the kit, through the public API.
 
 mod columns;
+mod failures;
 mod kit;
 mod machines;
 mod nodes;

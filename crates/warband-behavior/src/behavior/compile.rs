@@ -48,7 +48,8 @@ pub(crate) fn compile(
     bound::set_gates(&mut compiler.behavior.nodes);
     let nodes = &compiler.behavior.nodes;
     let finds = (0..nodes.len()).filter(|&at| matches!(nodes[at].op, Op::Find(_))).collect();
-    Behavior { memos: compiler.memos.len(), shortcut: Shortcut::new(nodes), finds, ..compiler.behavior }
+    let call_labels = super::labels::of_calls(nodes, &compiler.behavior.labels);
+    Behavior { call_labels, memos: compiler.memos.len(), shortcut: Shortcut::new(nodes), finds, ..compiler.behavior }
 }
 
 struct BehaviorCompiler<'r> {

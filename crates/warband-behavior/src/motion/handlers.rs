@@ -8,7 +8,7 @@ use warband_world::{Status, SystemId, Ticket};
 
 use super::Motion;
 use super::movement::{MotionTarget, Movement, SteeringBehavior};
-use super::mover::LookBehavior;
+use super::mover::{ABORTED, LookBehavior};
 use crate::{ActionTracker, CallStop, Handlers};
 
 const MOVE: u32 = 0;
@@ -37,6 +37,14 @@ pub(super) enum MoverIntent {
     Move(Movement),
     Look(LookBehavior),
     Stop,
+}
+
+/// How a call of a motion ends.
+enum CallEnd {
+    Done,
+    Failed(&'static str),
+    /// It fails, because the argument at this index is missing.
+    Missing(usize),
 }
 
 /// The parameters of `move` after its target and its speed, with their defaults.
@@ -87,16 +95,18 @@ impl Handlers for Motion {
     fn handle(&self, index: u32, tracker: &mut ActionTracker<'_>, intents: &mut Vec<MotionIntent>) -> Status {
         // A squad that the engine made has no body for the game to move: it is wherever its members are.
         if tracker.agent().is_made() {
-            return Status::Failed;
+            return tracker.fail("a squad has no body to move");
         }
         let result = if index < OBSERVE { self.walk(index, tracker) } else { self.look(index, tracker) };
-        result.map_or_else(
-            |ended| ended,
-            |intent| {
+        match result {
+            Ok(intent) => {
                 intents.extend(intent.map(|intent| MotionIntent(tracker.ticket(), intent)));
                 Status::Running
-            },
-        )
+            }
+            Err(CallEnd::Done) => Status::Done,
+            Err(CallEnd::Failed(why)) => tracker.fail(why),
+            Err(CallEnd::Missing(arg)) => tracker.fail(format_args!("its `{}` is missing", tracker.arg_names()[arg])),
+        }
     }
 
     fn stop(stop: &CallStop) -> Option<MotionIntent> {
@@ -110,8 +120,8 @@ impl Motion {
         body_params(signature, "to", &MOVE_NUMBERS)
     }
 
-    /// The intent for a call that moves the body, if it has changed, or the status with which the call ends.
-    fn walk(&self, index: u32, tracker: &mut ActionTracker<'_>) -> Result<Option<MoverIntent>, Status> {
+    /// The intent for a call that moves the body, if it has changed, or how the call ends.
+    fn walk(&self, index: u32, tracker: &mut ActionTracker<'_>) -> Result<Option<MoverIntent>, CallEnd> {
         let reader = tracker.reader();
         let agent = tracker.agent();
         let entities = reader.entities;
@@ -127,18 +137,19 @@ impl Motion {
             }
             // With nothing given, it wanders round the point where it began.
             WANDER if !tracker.is_given(0) => (
-                own.map_or(MotionTarget::at(here), |(_, (_, movement))| Some(movement.target)).ok_or(Status::Failed)?,
+                own.map_or(MotionTarget::at(here), |(_, (_, movement))| Some(movement.target))
+                    .ok_or(CallEnd::Failed("it has no position"))?,
                 behavior(index, tracker)?,
             ),
             _ => (target(tracker)?, behavior(index, tracker)?),
         };
         match behavior.outcome(body, reader.footprint_at(target.entity, target.point)) {
-            Some(Steer::Done) if !self.state.traffic.is_under_way(agent) => return Err(Status::Done),
-            Some(Steer::Aborted) => return Err(Status::Failed),
+            Some(Steer::Done) if !self.state.traffic.is_under_way(agent) => return Err(CallEnd::Done),
+            Some(Steer::Aborted) => return Err(CallEnd::Failed(ABORTED)),
             _ => {}
         }
         let kind_speed = || reader.value(profile.speed, &Scope::of(agent));
-        let speed = tracker.arg_at(1).some().or_else(|| kind_speed().some()).ok_or(Status::Failed)?.number();
+        let speed = tracker.arg_at(1).some().or_else(|| kind_speed().some()).ok_or(CallEnd::Missing(1))?.number();
         let movement = Movement { target, behavior, speed: math::clamp(speed, 0.0, MAX_SPEED) };
         let stall_ticks = reader.rate.ticks(profile.stall_seconds(movement.speed));
         let is_progressing =
@@ -156,27 +167,33 @@ impl Motion {
         body: Footprint,
         has_visited: bool,
         tracker: &mut ActionTracker<'_>,
-    ) -> Result<(MotionTarget, SteeringBehavior), Status> {
+    ) -> Result<(MotionTarget, SteeringBehavior), CallEnd> {
         let reader = tracker.reader();
         let scope = Scope::of(tracker.agent());
-        let points = self.paths.get(&tracker.arg_at(0).name()).ok_or(Status::Failed)?;
+        let points = self.paths.get(&tracker.arg_at(0).name()).ok_or(CallEnd::Failed("there is no such path"))?;
         let points: SmallVec<[Vec2; 16]> = points.iter().map(|&point| reader.position(point, &scope)).collect();
-        let end =
-            PATH_ENDS.iter().find(|(name, _)| Name::new(name) == tracker.arg_at(3).name()).ok_or(Status::Failed)?.1;
+        let end = PATH_ENDS
+            .iter()
+            .find(|(name, _)| Name::new(name) == tracker.arg_at(3).name())
+            .ok_or(CallEnd::Missing(3))?
+            .1;
         let reach = length(tracker, 2, FollowPath::default().reach)?;
         let mut visited = tracker.get(if tracker.is_pending() { PATH_START } else { PATH_VISITED }).number() as u32;
         let path = FollowPath { reach, end };
-        let current = path.point(&points, visited).ok_or(Status::Done)?;
+        let current = path.point(&points, visited).ok_or(CallEnd::Done)?;
         visited += u32::from(has_visited || body.distance(current) <= reach);
-        let next = path.point(&points, visited).ok_or(Status::Done)?;
+        let next = path.point(&points, visited).ok_or(CallEnd::Done)?;
         // The count wraps after a number of visits that is a whole cycle of both `loop` and `reverse`, so that it stays
         // small enough to be exact as an `f32`.
         let round = (2 * points.len() * (points.len() - 1)).max(2) as u32;
         tracker.set(PATH_VISITED, if end == PathEnd::Stop { visited } else { visited % round } as f32);
-        Ok((MotionTarget::at(next).ok_or(Status::Failed)?, SteeringBehavior::Visit(reach)))
+        Ok((
+            MotionTarget::at(next).ok_or(CallEnd::Failed("a point of its path is missing"))?,
+            SteeringBehavior::Visit(reach),
+        ))
     }
 
-    fn look(&self, index: u32, tracker: &mut ActionTracker<'_>) -> Result<Option<MoverIntent>, Status> {
+    fn look(&self, index: u32, tracker: &mut ActionTracker<'_>) -> Result<Option<MoverIntent>, CallEnd> {
         let look = match index {
             OBSERVE => {
                 let since = tracker.reader().now - tracker.elapsed_ticks();
@@ -207,12 +224,12 @@ impl Motion {
     }
 }
 
-fn number(tracker: &ActionTracker<'_>, index: usize) -> Result<f32, Status> {
-    tracker.arg_at(index).some().map(Value::number).ok_or(Status::Failed)
+fn number(tracker: &ActionTracker<'_>, index: usize) -> Result<f32, CallEnd> {
+    tracker.arg_at(index).some().map(Value::number).ok_or(CallEnd::Missing(index))
 }
 
 /// An argument in the game's units, which is so many cells if the call leaves it out.
-fn length(tracker: &ActionTracker<'_>, index: usize, cells: f32) -> Result<f32, Status> {
+fn length(tracker: &ActionTracker<'_>, index: usize, cells: f32) -> Result<f32, CallEnd> {
     if tracker.is_given(index) {
         number(tracker, index)
     } else {
@@ -221,7 +238,7 @@ fn length(tracker: &ActionTracker<'_>, index: usize, cells: f32) -> Result<f32, 
 }
 
 /// The first argument if the call gives one, or else the context's place, or else its target.
-fn target(tracker: &ActionTracker<'_>) -> Result<MotionTarget, Status> {
+fn target(tracker: &ActionTracker<'_>) -> Result<MotionTarget, CallEnd> {
     let context = tracker.context();
     let reader = tracker.reader();
     let given = tracker.is_given(0).then(|| tracker.arg_at(0));
@@ -231,10 +248,10 @@ fn target(tracker: &ActionTracker<'_>) -> Result<MotionTarget, Status> {
             .map(|target| MotionTarget { entity: if entity.is_games() { entity } else { Entity::NONE }, ..target }),
         _ => None,
     };
-    target.ok_or(Status::Failed)
+    target.ok_or(CallEnd::Failed("it has no target or place, or its target has no position"))
 }
 
-fn behavior(index: u32, tracker: &ActionTracker<'_>) -> Result<SteeringBehavior, Status> {
+fn behavior(index: u32, tracker: &ActionTracker<'_>) -> Result<SteeringBehavior, CallEnd> {
     let number = |index| number(tracker, index);
     Ok(match index {
         MOVE => SteeringBehavior::Seek(Seek {

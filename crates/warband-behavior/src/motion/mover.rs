@@ -5,7 +5,7 @@ use warband_core::{Entity, Footprint, Random, Schedule, Slot, Tick, TickRate, Ve
 use warband_space::{
     Aim, Avoidance, Body, Cell, Grid, Limits, Navigator, Observe, Requests, Separation, Steer, Trip, turn_towards,
 };
-use warband_world::{CROWDS, Channel, Entities, ProximityIndex, Renumbering, Request, Status, Ticket, WorldMap};
+use warband_world::{CROWDS, Channel, Entities, ProximityIndex, Renumbering, Request, Ticket, WorldMap};
 
 use super::def::MotionProfile;
 use super::handlers::MoverIntent;
@@ -22,6 +22,8 @@ const LEAST_ADVANCE: f32 = 0.3;
 /// The notices that say why a move has failed.
 pub(super) const NO_ROUTE: &str = "no_route";
 pub(super) const OFF_MAP: &str = "off_map";
+/// Why a move fails whose target has got too far away.
+pub(super) const ABORTED: &str = "its target is beyond `abort_distance`";
 
 /// What turns a mover's head.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -330,13 +332,13 @@ impl Mover {
     /// Reports that its movement is done or has failed. Those that go on after they are done are kept.
     pub(super) fn end(&mut self, agent: Entity, ended: Steer, out: &mut MoverOutput) {
         let Some((ticket, movement)) = &self.movement else { return };
-        let status = match (ended, movement.behavior) {
+        let result = match (ended, movement.behavior) {
             (Steer::Done, SteeringBehavior::MaintainDistance(_)) => return,
             (Steer::Done, SteeringBehavior::Visit(_)) => return out.requests.push(Request::RunTrackers(agent)),
-            (Steer::Done, _) => Status::Done,
-            _ => Status::Failed,
+            (Steer::Done, _) => Ok(()),
+            _ => Err(ABORTED),
         };
-        out.requests.push(Request::Finish(ticket.of(agent), status));
+        out.requests.push(Request::end(ticket.of(agent), result));
         self.movement = None;
     }
 
@@ -351,8 +353,10 @@ impl Mover {
     /// Fails its movement, and says why. `target` is in the grid's coordinates.
     pub(super) fn give_up(&mut self, agent: Entity, grid: Option<&Grid>, target: Vec2, out: &mut MoverOutput) {
         let why = if grid.is_some_and(|grid| grid.area().contains(Cell::at(target))) { NO_ROUTE } else { OFF_MAP };
-        out.failures.extend(self.movement.map(|(_, movement)| (agent, movement.target, why)));
-        self.end(agent, Steer::Aborted, out);
+        let Some((ticket, movement)) = self.movement.take() else { return };
+        out.failures.push((agent, movement.target, why));
+        let reason = if why == NO_ROUTE { "no route" } else { "its destination is off the map" };
+        out.requests.push(Request::Fail(ticket.of(agent), reason));
     }
 
     #[inline]

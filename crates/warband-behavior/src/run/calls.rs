@@ -1,11 +1,13 @@
 //! Starting, running and stopping calls of handlers.
 
-use warband_core::{Entity, Schedule, Tick};
+use warband_core::{Entity, Name, Schedule, Tick};
 use warband_expr::{Context, Scope};
-use warband_world::{Action, Channel, Status, SystemId, Ticket, WorldReader};
+use warband_world::{Action, Channel, FailureTexts, NewFailureTexts, Status, SystemId, Ticket, WorldReader};
 
+use super::blame::Blame;
 use super::{BehaviorRun, RunMode, Turn, nested};
 use crate::behavior::node::Lasts;
+use crate::failures::LeafFailure;
 use crate::tracker::{ActiveCall, Blackboard, stop_call};
 use crate::{ActionTracker, AnyHandlers, CallStart, CallUpdate, Choice, HandlerCall, Intents, Outbox, Signal};
 
@@ -25,6 +27,7 @@ pub(super) struct HandlerResult {
     /// Whether it wrote an id to the blackboard.
     pub(super) stored_id: bool,
     wanted: Option<Tick>,
+    has_reason: bool,
 }
 
 impl HandlerRun<'_> {
@@ -34,6 +37,7 @@ impl HandlerRun<'_> {
         blackboard: &mut Blackboard,
         (reader, handlers): (&WorldReader<'_>, &[&dyn AnyHandlers]),
         (intents, signals, updates): (&mut Intents, &mut Vec<Signal>, &mut Vec<CallUpdate>),
+        failure_texts: &mut NewFailureTexts,
     ) -> HandlerResult {
         let Self { agent, channel, choice, call, leaf, is_pending } = self;
         let address = call.handler.address;
@@ -50,17 +54,26 @@ impl HandlerRun<'_> {
             stored_id: false,
             wanted: None,
             updates,
+            failure_texts,
+            has_reason: false,
             issued: 0..0,
         };
         let status = handlers[usize::from(address.source)].run(address.index, &mut view, intents);
         for at in view.issued {
             signals.push(Signal::Issued(ticket, at));
         }
-        HandlerResult { status, progressed: view.progressed, stored_id: view.stored_id, wanted: view.wanted }
+        let ActionTracker { progressed, stored_id, wanted, has_reason, .. } = view;
+        HandlerResult { status, progressed, stored_id, wanted, has_reason }
     }
 }
 
 impl HandlerResult {
+    /// The reason for which the handler has just failed.
+    #[cold]
+    pub(super) fn why(&self, written: &mut NewFailureTexts, known: &FailureTexts) -> Name {
+        if self.has_reason { written.name_last_written(known) } else { Name::new(FailureTexts::NO_REASON) }
+    }
+
     /// When the handler is next to be run.
     #[inline(always)]
     pub(super) fn due(&self, now: Tick, action: &Action) -> Tick {
@@ -96,8 +109,24 @@ impl BehaviorRun<'_, '_> {
             // A step that took time and is done is progress, so that a long list of steps does not time out.
             self.progressed |= status == Status::Done;
             self.end_leaf(at);
+            if status == Status::Failed {
+                self.blame_call();
+            }
         }
         status
+    }
+
+    #[inline]
+    fn blame_call(&mut self) {
+        self.blame = Blame::Call;
+        self.has_failed_call = true;
+    }
+
+    #[cold]
+    fn fail_call(&mut self, index: u32, why: Name) -> Status {
+        self.turn.failures.note(self.choice.template, LeafFailure::of_call(index, why), self.now);
+        self.blame_call();
+        Status::Failed
     }
 
     /// Cancels a call, if it is running.
@@ -123,7 +152,10 @@ impl BehaviorRun<'_, '_> {
         } else {
             Some(*context)
         };
-        let Some(context) = bound else { return Status::Failed };
+        let Some(context) = bound else {
+            let why = self.turn.name("a key of its `on` is missing");
+            return self.fail_call(index, why);
+        };
         let serial = *self.turn.serial;
         let status = Status::Running;
         let mut leaf = ActiveCall { call: index, serial, started: self.now, due: Schedule::NEVER, status, context };
@@ -162,7 +194,8 @@ impl BehaviorRun<'_, '_> {
     /// Runs a handler. Gives its answer, and when it is next to be run.
     #[inline(always)]
     fn handle(&mut self, call: &HandlerCall, leaf: ActiveCall, is_pending: bool) -> (Status, Tick) {
-        let Turn { agent, env, outbox: Outbox { signals, updates, intents, scratch, .. }, .. } = &mut *self.turn;
+        let Turn { agent, env, outbox: Outbox { signals, updates, intents, failure_texts, scratch, .. }, .. } =
+            &mut *self.turn;
         let intents = &mut intents[usize::from(call.handler.address.source)];
         scratch.journal.note(call.handler.address.source, intents);
         let run =
@@ -171,8 +204,12 @@ impl BehaviorRun<'_, '_> {
             env.reader,
             *agent,
             #[inline(always)]
-            |reader| run.run(self.blackboard, (reader, env.handlers), (intents, signals, updates)),
+            |reader| run.run(self.blackboard, (reader, env.handlers), (intents, signals, updates), failure_texts),
         );
+        if answer.status == Status::Failed {
+            let why = answer.why(failure_texts, env.failure_texts);
+            self.fail_call(leaf.call, why);
+        }
         self.progressed |= answer.progressed;
         if !self.blackboard.0.is_empty() {
             self.forget(Lasts::Blackboard);

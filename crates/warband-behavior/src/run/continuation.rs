@@ -4,12 +4,19 @@ use warband_core::{Entity, Schedule};
 use warband_world::Status;
 
 use super::calls::HandlerRun;
+use crate::failures::{Failures, LeafFailure};
 use crate::{Environment, Outbox, Tracker};
 
 /// Goes on with such a call without entering the behaviour. Gives whether that is all there was to do; if the call has
 /// ended, its verdict is left for a full run to take in. The agent must have written nothing in this turn.
 #[inline(always)]
-pub(crate) fn continue_call(tracker: &mut Tracker, agent: Entity, env: &Environment<'_>, outbox: &mut Outbox) -> bool {
+pub(crate) fn continue_call(
+    tracker: &mut Tracker,
+    agent: Entity,
+    failures: &mut Failures,
+    env: &Environment<'_>,
+    outbox: &mut Outbox,
+) -> bool {
     let now = env.reader.now;
     if tracker.stop_reason.is_some() || tracker.deadline <= now || tracker.has_lost_its_target() {
         return false;
@@ -32,6 +39,7 @@ pub(crate) fn continue_call(tracker: &mut Tracker, agent: Entity, env: &Environm
             &mut tracker.blackboard,
             (env.reader, env.handlers),
             (intents, &mut outbox.signals, &mut outbox.updates),
+            &mut outbox.failure_texts,
         );
         (leaf.status, leaf.due) = (answer.status, answer.due(now, action));
         if answer.progressed {
@@ -39,6 +47,10 @@ pub(crate) fn continue_call(tracker: &mut Tracker, agent: Entity, env: &Environm
         }
         // Only after a full run are the ids that an agent holds indexed.
         if answer.status != Status::Running || answer.stored_id {
+            if answer.status == Status::Failed {
+                let why = answer.why(&mut outbox.failure_texts, env.failure_texts);
+                failures.note(choice.template, LeafFailure::of_call(leaf.call, why), now);
+            }
             return false;
         }
     }

@@ -120,7 +120,7 @@ impl BehaviorRun<'_, '_> {
                         self.end_chain(&chain, child, flow, context)
                     }
                 }
-                Op::Not { .. } => flow.inverted(),
+                Op::Not { .. } => self.invert(at, flow),
                 _ => flow,
             };
             self.note_answer(at, flow == Flow::Running, self.is_running(at));

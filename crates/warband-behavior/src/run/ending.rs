@@ -77,6 +77,9 @@ impl Turn<'_> {
         run.mode = RunMode::Ending;
         let status = run.root();
         if status != Status::Running && !run.has_refused_call {
+            if status == Status::Failed {
+                run.record_failure();
+            }
             return Some(if status == Status::Done { Reason::Done } else { Reason::Failed });
         }
 

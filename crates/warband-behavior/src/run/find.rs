@@ -4,6 +4,7 @@ use warband_core::{Entity, Vec2, math};
 use warband_expr::{Context, Contexts, Scope};
 
 use super::BehaviorRun;
+use super::blame::Blame;
 use crate::behavior::node::{Find, Flow, Lasts, NodeId};
 
 impl BehaviorRun<'_, '_> {
@@ -62,6 +63,7 @@ impl BehaviorRun<'_, '_> {
             return Some(flow);
         }
         self.halt(child, &context);
+        self.blame = Blame::Lost(child as u32 - 1);
         Some(Flow::Failed)
     }
 }

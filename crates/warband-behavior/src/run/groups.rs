@@ -5,6 +5,7 @@ use warband_core::math;
 use warband_expr::{Context, Expr};
 
 use super::BehaviorRun;
+use super::blame::Blame;
 use super::stop_order::OutboxMark;
 use crate::behavior::node::{Flow, NodeId, Parallel, Quota, WordId};
 
@@ -40,7 +41,12 @@ impl BehaviorRun<'_, '_> {
         while child < nodes[chain.at].end {
             let is_gated =
                 Some(child) != chain.running && nodes[child].gate.and_then(|gate| self.is_within(gate)) == Some(false);
-            let flow = if is_gated { Flow::Failed } else { self.node(child, context) };
+            let flow = if is_gated {
+                self.blame = Blame::Guard(child as u32);
+                Flow::Failed
+            } else {
+                self.node(child, context)
+            };
             if flow != chain.go_on {
                 return self.end_chain(chain, child, flow, context);
             }
@@ -106,11 +112,15 @@ impl BehaviorRun<'_, '_> {
         let resumes = was_running && memory;
         let [mut done, mut failed] = if resumes { [self.words[words], self.words[words + 1]] } else { [0, 0] };
         let mut is_running = false;
+        let mut blame = self.blame;
         for child in self.behavior.children(at) {
             if resumes && !self.is_running(child) {
                 continue;
             }
             let flow = self.child(child, context);
+            if flow == Flow::Failed {
+                blame = self.blame;
+            }
             is_running |= flow == Flow::Running;
             done = done.saturating_add((flow == Flow::Done).into());
             failed = failed.saturating_add((flow == Flow::Failed).into());
@@ -119,6 +129,7 @@ impl BehaviorRun<'_, '_> {
                 return flow;
             }
         }
+        self.blame = blame;
         (self.words[words], self.words[words + 1]) = (done, failed);
         if !memory && (done, failed) != (0, 0) {
             self.recheck();

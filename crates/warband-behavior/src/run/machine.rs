@@ -261,8 +261,10 @@ impl BehaviorRun<'_, '_> {
         if mode == RunMode::Displaced {
             self.mode = RunMode::Normal;
         }
-        self.child(node, context);
-        self.halt(node, context);
+        self.blameless(|run| {
+            run.child(node, context);
+            run.halt(node, context);
+        });
         self.mode = mode;
     }
 

@@ -5,6 +5,7 @@ use warband_expr::Context;
 use warband_world::{Event, Notice, SystemId, VariableWrite};
 
 use super::BehaviorRun;
+use super::blame::Blame;
 use super::find::without_despawned;
 use super::retime::RESTART_WAIT;
 use crate::behavior::node::{Destination, Flow, Lasts, Loop, NodeId, Op, StoreOp, Switch, TimeSpan, WordId};
@@ -24,6 +25,7 @@ impl BehaviorRun<'_, '_> {
             if was_running {
                 self.halt(at, context);
             }
+            self.blame = Blame::Guard(at as u32);
             return None;
         }
         let flow = match node.op {
@@ -49,13 +51,17 @@ impl BehaviorRun<'_, '_> {
     #[inline(never)]
     fn operate(&mut self, at: NodeId, was_running: bool, context: &Context) -> Option<Flow> {
         let first = at + 1;
+        self.blame = Blame::Node(at as u32);
         Some(match &self.behavior.nodes[at].op {
             Op::Succeed | Op::Call(_) | Op::Chain { .. } => unreachable!("the commonest nodes are run in place"),
             Op::Find(find) => return self.find(first, find, was_running, context),
             Op::LookAhead if !was_running && !self.is_viable(first, context) => Flow::Failed,
             Op::Pass | Op::LookAhead => self.child(first, context),
             Op::Either { memory } => self.either(first, *memory, context),
-            Op::Not { .. } => self.child(first, context).inverted(),
+            Op::Not { .. } => {
+                let flow = self.child(first, context);
+                self.invert(at, flow)
+            }
             Op::Assert(name) => self.assert(first, *name, context),
             Op::Try => self.attempt(first, context),
             Op::Switch(switch) => self.switch(at, switch, context),
@@ -138,7 +144,7 @@ impl BehaviorRun<'_, '_> {
     }
 
     pub(super) fn notify(&mut self, what: &'static str, subject: Name, context: &Context) {
-        let notice = Notice { agent: self.turn.agent, what: what.into(), subject: subject.id(), context: *context };
+        let notice = Notice::new(self.turn.agent, what, subject.id(), *context);
         self.turn.outbox.events.push(Event::Notice(notice));
     }
 

@@ -73,17 +73,20 @@ impl OpenChoices {
     }
 
     pub(super) fn hear(&mut self, event: &Event, commit: &mut Commit<'_>) {
-        let (agent, origin, reason) = match event {
-            Event::Started(started) => (started.agent, started.origin, None),
-            Event::Stopped(stopped) => (stopped.agent, stopped.origin, Some(stopped.reason)),
+        let (agent, origin, reason, failure) = match event {
+            Event::Started(started) => (started.agent, started.origin, None, None),
+            Event::Stopped(stopped) => (stopped.agent, stopped.origin, Some(stopped.reason), stopped.failure),
             Event::Notice(_) => return,
         };
         let Some(choice) = self.find(agent, origin, commit.entities) else { return };
         choice.idle = reason.map(|_| commit.now);
         let ticket = choice.ticket;
         match reason.map(Reason::outcome) {
-            Some(Outcome::Done) => self.finish(ticket, Status::Done, commit),
-            Some(Outcome::Failed) => self.finish(ticket, Status::Failed, commit),
+            Some(Outcome::Done) => self.finish(ticket, Request::Finish(ticket, Status::Done), commit),
+            Some(Outcome::Failed) => {
+                let request = failure.map_or(Request::Finish(ticket, Status::Failed), |it| Request::FailAs(ticket, it));
+                self.finish(ticket, request, commit);
+            }
             Some(Outcome::Cancelled) if reason != Some(Reason::Displaced) => self.ask(ticket, commit),
             // An action from another `choose` has displaced it, so this one waits for its turn.
             _ => {}
@@ -103,7 +106,7 @@ impl OpenChoices {
             if let Some(ticket) =
                 choice.filter(|choice| choice.idle.is_some_and(|since| since < now)).map(|choice| choice.ticket)
             {
-                self.finish(ticket, Status::Failed, commit);
+                self.finish(ticket, Request::Fail(ticket, "no action of its set was chosen"), commit);
             }
         }
         self.unanswered = unanswered;
@@ -122,9 +125,9 @@ impl OpenChoices {
         commit.wake(ticket.agent);
     }
 
-    fn finish(&mut self, ticket: Ticket, status: Status, commit: &mut Commit<'_>) {
+    fn finish(&mut self, ticket: Ticket, request: Request, commit: &mut Commit<'_>) {
         self.close(ticket, commit.entities);
-        commit.request(Request::Finish(ticket, status));
+        commit.request(request);
     }
 
     fn find(&mut self, agent: Entity, origin: Origin, entities: &Entities) -> Option<&mut OpenChoice> {

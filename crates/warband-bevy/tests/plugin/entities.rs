@@ -7,7 +7,7 @@ use bevy_time::{Fixed, Time, TimeUpdateStrategy};
 use warband_bevy::Id;
 use warband_bevy::prelude::*;
 use warband_bevy::warband::space::Grid;
-use warband_bevy::warband::{Outcome, Random};
+use warband_bevy::warband::{Event, Outcome, Random};
 
 use crate::{app_with, failing_step, only_start, step, warband};
 
@@ -33,6 +33,21 @@ fn a_despawned_agents_call_stops_and_its_claim_goes_to_another() {
     let [Call::Stop(stop), Call::Start(next)] = &step(&mut app)[..] else { panic!("expected a stop and a start") };
     assert_eq!((stop.agent, stop.ticket, stop.outcome, next.agent), (first, start.ticket, Outcome::Cancelled, second));
     assert_eq!(warband(&mut app).entity(start.ticket.agent), None, "its row is reused, but not its id");
+}
+
+#[test]
+fn a_system_fails_a_call_with_its_own_reason() {
+    let mut app = inn();
+    app.world_mut().spawn(SmartObject::new("bed"));
+    app.world_mut().spawn(Brain::new("guest"));
+    let start = only_start(step(&mut app));
+    warband(&mut app).fail(start.ticket, "the bed is wet").unwrap();
+    step(&mut app);
+    let warband = warband(&mut app);
+    let report = warband.report().unwrap();
+    let Some(Event::Stopped(stopped)) = report.events().next() else { panic!("expected a stop") };
+    let failure = stopped.failure.unwrap();
+    assert_eq!([failure.leaf, failure.why].map(|name| report.text(name)), ["work", "the bed is wet"]);
 }
 
 #[test]

@@ -78,7 +78,8 @@ impl Handlers for DiplomacyView<'_> {
                 intents.push(Sway { between: [ours, theirs], by });
                 Status::Done
             }
-            _ => Status::Failed,
+            (.., Value::Number(_)) => tracker.fail("it and its target are not of two different factions"),
+            _ => tracker.fail("its amount is missing"),
         }
     }
 }

@@ -92,7 +92,7 @@ impl Handlers for Inbox {
     fn handle(&self, index: u32, tracker: &mut ActionTracker<'_>, intents: &mut Vec<InboxIntent>) -> Status {
         let agent = tracker.agent();
         let context = *tracker.context();
-        let Some(topic) = tracker.arg_at(TOPIC).id().some() else { return Status::Failed };
+        let Some(topic) = tracker.arg_at(TOPIC).id().some() else { return tracker.fail("its topic is missing") };
         if index == DISCARD {
             let slot = tracker.reader().entities.slot(agent);
             intents.extend(slot.map(|slot| InboxIntent(InboxChange::Discard { slot, topic, context })));
@@ -114,7 +114,7 @@ impl Handlers for Inbox {
         }
         let to = if tracker.is_given(TO) { tracker.arg_at(TO).id() } else { context.target };
         if tracker.reader().entities.slot(to).is_none() {
-            return Status::Failed;
+            return tracker.fail("its receiver is missing or gone");
         }
         intents.push(InboxIntent(InboxChange::Send { audience: Audience::One(to), message }));
         Status::Done

@@ -78,7 +78,7 @@ impl Handlers for Needs {
     type Intent = NeedIntent;
 
     fn handle(&self, _: u32, tracker: &mut ActionTracker<'_>, intents: &mut Vec<NeedIntent>) -> Status {
-        self.satisfy(tracker, intents).unwrap_or(Status::Failed)
+        self.satisfy(tracker, intents).unwrap_or_else(|| tracker.fail("the agent has no such need"))
     }
 
     fn stop(stop: &CallStop) -> Option<NeedIntent> {

@@ -169,6 +169,10 @@ impl Handlers for Perception {
             _ => tracker.target().some().and_then(|victim| Stimulus::damage(victim, agent, size)),
         };
         intents.extend(stimulus);
-        if stimulus.is_some() { Status::Done } else { Status::Failed }
+        if stimulus.is_some() {
+            Status::Done
+        } else {
+            tracker.fail("its target, place or size is missing or out of range")
+        }
     }
 }

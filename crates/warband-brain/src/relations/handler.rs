@@ -53,8 +53,11 @@ impl Handlers for Relations {
         let holder = if between_sides { outlook.group(agent) } else { agent };
         let about = if is_wide { outlook.group(target) } else { target };
         let seconds = tracker.arg_at(SECONDS).some().map(Value::number);
-        if about == Entity::NONE || about == holder || (between_sides && seconds.is_some()) {
-            return Status::Failed;
+        if about == Entity::NONE || about == holder {
+            return tracker.fail("its target is missing, or is itself or its own side");
+        }
+        if between_sides && seconds.is_some() {
+            return tracker.fail("a change between sides cannot have `seconds`");
         }
         intents.push(Regard {
             holder,

@@ -14,6 +14,8 @@ use crate::table::{counted, plain};
 
 /// How often something that has never worked must have failed.
 const FAILURES: u64 = 3;
+/// How many of an action's causes of failure its smell names.
+const LISTED_CAUSES: usize = 3;
 
 #[derive(Serialize)]
 pub(crate) struct Smell {
@@ -49,16 +51,22 @@ impl fmt::Display for Smell {
 pub(super) fn find(detector: &SymptomDetector, simulation: &mut Simulation) -> Vec<Smell> {
     let missing = simulation.engine_mut().0.take_missing_inputs();
     let specs = simulation.engine().specs().definitions();
-    (detector.affected.iter().map(|((symptom, kind), affected)| of_agents(*symptom, kind, affected, simulation)))
-        .chain(specs.goals.keys().filter_map(|goal| failing_goal(goal, simulation)))
-        .chain(specs.actions.keys().filter_map(|action| failing_action(action, simulation)))
-        .chain(missing.iter().map(|missing| missing_input(missing, specs)))
-        .chain(never_chosen(&detector.brains, specs, simulation))
-        .collect()
+    // An action that never works has a smell of its own.
+    let is_told = |symptom: &Symptom| matches!(symptom, Symptom::Retrying(action, ..) if failing_action(action, detector, simulation).is_some());
+    (detector
+        .affected
+        .iter()
+        .filter(|((symptom, _), _)| !is_told(symptom))
+        .map(|((symptom, kind), affected)| of_agents(symptom, kind, affected, simulation)))
+    .chain(specs.goals.keys().filter_map(|goal| failing_goal(goal, simulation)))
+    .chain(specs.actions.keys().filter_map(|action| failing_action(action, detector, simulation)))
+    .chain(missing.iter().map(|missing| missing_input(missing, specs)))
+    .chain(never_chosen(&detector.brains, specs, simulation))
+    .collect()
 }
 
-fn of_agents(symptom: Symptom, kind: &str, affected: &AffectedAgents, simulation: &Simulation) -> Smell {
-    let text = |action| simulation.engine().text(action);
+fn of_agents(symptom: &Symptom, kind: &str, affected: &AffectedAgents, simulation: &Simulation) -> Smell {
+    let text = |action: &Entity| simulation.engine().text(*action);
     let (smell, what) = match symptom {
         Symptom::Dithering([a, b]) => {
             let between =
@@ -66,6 +74,13 @@ fn of_agents(symptom: Symptom, kind: &str, affected: &AffectedAgents, simulation
             ("dithering", format!("kept switching between {between} within {BRIEF_SECONDS} s"))
         }
         Symptom::Stuck(action) => ("stuck", format!("got nowhere for {SYMPTOM_SECONDS} s in `{}`", text(action))),
+        Symptom::Retrying(action, leaf, why) => (
+            "repeating",
+            format!("kept trying `{action}` for {SYMPTOM_SECONDS} s and got nowhere; `{leaf}` failed: {why}"),
+        ),
+        Symptom::Redoing(action) => {
+            ("repeating", format!("kept finishing `{}` for {SYMPTOM_SECONDS} s without going anywhere", text(action)))
+        }
         Symptom::Idle => ("idle", format!("had nothing to do for {SYMPTOM_SECONDS} s")),
     };
     let message = format!("{} of `{kind}` {what}", counted(affected.agents.len() as u64, "agent"));
@@ -86,12 +101,23 @@ fn failing_goal(goal: &str, simulation: &Simulation) -> Option<Smell> {
     Some(Smell::new("failing_goal", goal, format!("`{goal}` {what}")))
 }
 
-fn failing_action(action: &str, simulation: &Simulation) -> Option<Smell> {
+fn failing_action(action: &str, detector: &SymptomDetector, simulation: &Simulation) -> Option<Smell> {
     let count = |topic| simulation.world().tally().total(topic, Some(Entity::named(action)));
     let failed = count(Tallied::Failed);
     let is_failing = failed >= FAILURES && count(Tallied::Done) == 0 && failed > count(Tallied::Cancelled);
-    let message = || format!("`{action}` failed {} and was never done", counted(failed, "time"));
-    is_failing.then(|| Smell::new("failing_action", action, message()))
+    let mut causes: Vec<_> = detector.failures.get(&Entity::named(action)).into_iter().flatten().collect();
+    causes.sort_by_key(|cause| std::cmp::Reverse(cause.count));
+    let why = match causes[..] {
+        [] => String::new(),
+        [only] => format!("; `{}` failed: {}", only.leaf, only.why),
+        _ => {
+            let listed = causes.iter().take(LISTED_CAUSES);
+            listed.map(|it| format!("; `{}` failed {}: {}", it.leaf, counted(it.count, "time"), it.why)).collect()
+        }
+    };
+    let message = format!("`{action}` failed {} and was never done{why}", counted(failed, "time"));
+    let example = causes.first().map(|cause| Example { agent: cause.first.0, tick: cause.first.1 });
+    is_failing.then(|| Smell { example, ..Smell::new("failing_action", action, message) })
 }
 
 fn missing_input(MissingInput { action, consideration, .. }: &MissingInput, specs: &SpecsDef) -> Smell {

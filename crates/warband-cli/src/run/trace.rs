@@ -33,9 +33,28 @@ struct TraceLine<'a> {
 #[derive(Serialize)]
 #[serde(untagged)]
 enum TraceDetail<'a> {
-    Started { action: &'a str, channel: &'a str, depth: u8, score: f32 },
-    Stopped { action: &'a str, channel: &'a str, depth: u8, reason: Reason, started: Tick },
-    Notice { subject: Option<&'a str> },
+    Started {
+        action: &'a str,
+        channel: &'a str,
+        depth: u8,
+        score: f32,
+    },
+    Stopped {
+        action: &'a str,
+        channel: &'a str,
+        depth: u8,
+        reason: Reason,
+        started: Tick,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        leaf: Option<&'a str>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        why: Option<&'a str>,
+    },
+    Notice {
+        subject: Option<&'a str>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        why: Option<&'a str>,
+    },
 }
 
 impl<'a> Trace<'a> {
@@ -69,15 +88,17 @@ impl<'a> TraceLine<'a> {
             }
             Event::Stopped(it) => {
                 let (action, channel, depth) = place(it.action, it.channel);
+                let (leaf, why) =
+                    it.failure.map(|failure| (report.text(failure.leaf), report.text(failure.why))).unzip();
                 (
                     "stopped",
-                    TraceDetail::Stopped { action, channel, depth, reason: it.reason, started: it.started },
+                    TraceDetail::Stopped { action, channel, depth, reason: it.reason, started: it.started, leaf, why },
                     it.context,
                 )
             }
             Event::Notice(it) => {
                 let subject = Some(report.text(it.subject)).filter(|text| !text.is_empty());
-                (&*it.what, TraceDetail::Notice { subject }, it.context)
+                (&*it.what, TraceDetail::Notice { subject, why: it.why.some().map(|why| report.text(why)) }, it.context)
             }
         };
         let kind = world.kind(agent).or(engine.kind(agent));

@@ -2,6 +2,7 @@
 
 mod build_orders;
 mod explain;
+mod failures;
 mod findings;
 mod manual;
 mod mutate;

@@ -31,7 +31,10 @@ fn each_smell_is_found_where_it_was_planted_and_not_beside_it() {
     };
     assert_eq!(smells(none.clone(), flip(1.0)), ["dithering unit"]);
     assert_eq!(smells(none.clone(), flip(4.0)), clean);
-    assert_eq!(smells(none.clone(), json!({"a": {"cooldown": 15, "do": {"wait": 1}}})), ["idle unit"]);
+    assert_eq!(
+        smells(none.clone(), json!({"a": {"cooldown": 15, "do": {"race": ["wander", {"wait": 1}]}}})),
+        ["idle unit"]
+    );
     assert_eq!(smells(none.clone(), json!({"a": {"cooldown": 5, "do": {"wait": 0.1}}})), clean);
     assert_eq!(smells(none.clone(), json!({"a": {"do": {"if": "time < 0"}}})), ["failing_action a"]);
     let moody = json!({"a": {"do": "wait"}, "b": {"priority": 9, "considerations": ["mood"], "do": "wait"}});

@@ -32,6 +32,20 @@ impl Formula {
         parse(&self.0).iter().for_each(|syntax| collect_terms(syntax, &mut terms));
         terms
     }
+
+    /// The conditions that `and` joins at its top, or else the whole.
+    pub fn conjuncts(&self) -> Vec<Self> {
+        let Ok(whole) = parse(&self.0) else { return Vec::new() };
+        let mut parts = Vec::new();
+        let mut rest = vec![&whole];
+        while let Some(syntax) = rest.pop() {
+            match &syntax.form {
+                SyntaxKind::Operator("and", operands) => rest.extend(operands.iter().rev()),
+                _ => parts.push(Self(syntax.to_string())),
+            }
+        }
+        if parts.len() == 1 { vec![self.clone()] } else { parts }
+    }
 }
 
 fn is_fixed(program: &Program, expr: Expr) -> bool {

@@ -62,6 +62,17 @@ impl OrderBatch {
     }
 }
 
+/// Why a wait for an order has failed, given the report that settled it.
+fn why_failed(last: Option<OrderState>) -> &'static str {
+    match last {
+        Some(OrderState::Failed) => "a receiver failed the order, or is gone",
+        Some(OrderState::Refused) => "a receiver refused the order",
+        Some(OrderState::Expired) => "the order expired",
+        Some(OrderState::Withdrawn) => "a receiver left, or was given another order",
+        _ => "too few receivers are left to carry the order out",
+    }
+}
+
 /// Who holds the claims of an order in flight.
 pub(crate) fn holder(issuer: Entity, id: OrderId) -> Holder {
     Holder { agent: issuer, purpose: Purpose::Order(id.0) }
@@ -111,11 +122,16 @@ impl Orders {
             commit.wake(issuer);
         }
         self.count_open(report.id, -1);
-        self.update_batch(report.id, commit);
+        self.update_batch_after(report.id, Some(report.state), commit);
     }
 
     /// Ends the wait for a batch if its outcome is known, and closes it once nothing of it is left.
     pub(super) fn update_batch(&mut self, id: OrderId, commit: &mut OrderCommit<'_>) {
+        self.update_batch_after(id, None, commit);
+    }
+
+    /// The same, when a receiver has just reported this end.
+    fn update_batch_after(&mut self, id: OrderId, last: Option<OrderState>, commit: &mut OrderCommit<'_>) {
         let Some(batch) = self.issued.batches.get_mut(&id) else { return };
         let issuer = batch.issuer();
         if batch.open == 0 && std::mem::take(&mut batch.has_claims) {
@@ -123,6 +139,7 @@ impl Orders {
         }
         match batch.call.map(|call| (call.ticket, batch.status(call.wait))) {
             Some((_, Status::Running)) => {}
+            Some((ticket, Status::Failed)) => commit.request(Request::Fail(ticket, why_failed(last))),
             Some((ticket, status)) => commit.request(Request::Finish(ticket, status)),
             None if batch.open > 0 => {}
             None => {

@@ -1,7 +1,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 use warband_core::{Name, Problem, Problems, Schedule, Tick, Type, Value};
-use warband_expr::{Binding, BindingDef, Expr, Formula, Names};
+use warband_expr::{Binding, BindingDef, Expr, Formula, Names, Program};
 use warband_utility::TemplateId;
 use warband_world::Rules;
 
@@ -81,10 +81,29 @@ pub(crate) struct CompiledOrder {
     pub(crate) is_standing: bool,
     pub(crate) failed: Expr,
     pub(crate) attempts: u16,
+    pub(crate) reasons: FailureReasons,
     pub(crate) expires: Tick,
     pub(crate) delay: Tick,
     pub(crate) period: Tick,
     pub(crate) alert: bool,
+}
+
+/// What a notice says for each way in which an order can fail.
+pub(crate) struct FailureReasons {
+    pub(crate) condition: Name,
+    pub(crate) attempts: Name,
+    pub(crate) receiver_gone: Name,
+}
+
+impl FailureReasons {
+    fn of(def: &OrderDef, program: &mut Program) -> Self {
+        let tried = def.goal.as_ref().map_or("its actions".to_owned(), |goal| format!("its goal `{goal}`"));
+        Self {
+            condition: program.name(&format!("`{}` holds", def.failed)),
+            attempts: program.name(&format!("{tried} failed in {} of {0} attempts", def.attempts)),
+            receiver_gone: program.name("its receiver is gone"),
+        }
+    }
 }
 
 impl CompiledOrder {
@@ -117,6 +136,7 @@ impl CompiledOrder {
             tolerance: problems.in_range("tolerance", def.tolerance, 0.0, f32::INFINITY),
             goal: goal.unwrap_or_default(),
             attempts: problems.in_range("attempts", def.attempts as f32, 0.0, u16::MAX.into()) as u16,
+            reasons: FailureReasons::of(def, &mut rules.program),
             alert: def.alert,
             context,
             refuse,

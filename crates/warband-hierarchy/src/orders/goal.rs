@@ -11,10 +11,13 @@ use crate::OrderCommit;
 const BY: Origin = Origin { source: SystemId::Orders.source(), key: 0 };
 
 impl QueuedOrder {
+    fn imposition(&self, goal: Name) -> Imposition {
+        Imposition { by: BY, goal, context: self.context, priority: Some(self.priority), persists: false }
+    }
+
     /// Has the receiver pursue a goal for this order, or with [`Name::NONE`] stop pursuing one.
     pub(super) fn impose(&mut self, goal: Name, receiver: Entity, commit: &mut OrderCommit<'_>) {
-        let imposition =
-            Imposition { by: BY, goal, context: self.context, priority: Some(self.priority), persists: false };
+        let imposition = self.imposition(goal);
         match (std::mem::replace(&mut self.pursues, goal != Name::NONE), goal) {
             (false, Name::NONE) => {}
             (_, Name::NONE) => _ = commit.goals.withdraw(receiver, BY, &mut commit.engine),
@@ -24,6 +27,12 @@ impl QueuedOrder {
 }
 
 impl Orders {
+    /// The goal of a receiver's order in force, even between two attempts at it.
+    pub fn goal_of(&self, slot: Slot) -> Option<Imposition> {
+        let order = self.queues[slot].in_force()?;
+        self.definition(order).goal.some().map(|goal| order.imposition(goal))
+    }
+
     /// Counts each goal that has ended as an attempt at its order. If the order goes on, so will the goal, a period later.
     pub fn hear_verdicts(&mut self, commit: &mut OrderCommit<'_>) {
         let verdicts: Vec<_> = commit.goals.verdicts().iter().filter(|verdict| verdict.by == BY).copied().collect();

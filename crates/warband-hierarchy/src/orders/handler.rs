@@ -100,7 +100,7 @@ impl Handlers for OrderHandlers<'_> {
         }
         let id = self.orders.index.by_call.get(&(tracker.agent(), tracker.ticket().serial));
         let Some((&id, batch)) = id.and_then(|id| self.orders.issued.batches.get_key_value(id)) else {
-            return Status::Failed;
+            return tracker.fail("its order has been withdrawn");
         };
         if batch.call.is_some_and(|call| call.version != version(tracker, self.membership)) {
             intents.push(OrderIntent(amend(id, batch, tracker, self.membership)));
@@ -117,12 +117,23 @@ impl Handlers for OrderHandlers<'_> {
 }
 
 impl Orders {
-    fn start(&self, tracker: &ActionTracker<'_>, membership: &Membership, intents: &mut Vec<OrderIntent>) -> Status {
+    fn start(
+        &self,
+        tracker: &mut ActionTracker<'_>,
+        membership: &Membership,
+        intents: &mut Vec<OrderIntent>,
+    ) -> Status {
         let name = tracker.arg_at(ORDER).name();
         let about = tracker.is_given(ABOUT).then(|| tracker.arg_at(ABOUT).id());
         let receivers = choose(candidates(tracker, membership), 0, tracker);
-        if receivers.is_empty() || !self.is_defined(name) || about == Some(Entity::NONE) {
-            return Status::Failed;
+        if !self.is_defined(name) {
+            return tracker.fail("there is no such order");
+        }
+        if receivers.is_empty() {
+            return tracker.fail("there is nobody to give the order to");
+        }
+        if about == Some(Entity::NONE) {
+            return tracker.fail("its `about` is missing");
         }
         let issue = Issue {
             context: Context { target: about.unwrap_or(tracker.target()), ..*tracker.context() },

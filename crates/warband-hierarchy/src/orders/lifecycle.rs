@@ -4,6 +4,7 @@ use thin_vec::ThinVec;
 use warband_core::{Entity, Name, Slot};
 use warband_expr::Context;
 use warband_world::{Commit, TargetStatus};
+use warband_world::{Event, FailureTexts, Notice};
 
 use super::batch::{IssuingCall, OrderBatch};
 use super::{Issue, OrderId, OrderStage, OrderState, OrderStateReport, Orders, QueuedOrder};
@@ -186,10 +187,25 @@ impl Orders {
             state,
             is_excused,
         };
-        commit.notify(report.from, state.notice(), report.name, order.context);
+        let why = if state == OrderState::Failed { self.why_failed(order, is_excused) } else { Name::NONE };
+        let notice = Notice::new(report.from, state.notice(), report.name.id(), order.context);
+        commit.buffer.events.push(Event::Notice(Notice { why: why.id(), ..notice }));
         match if state == OrderState::Withdrawn { 0 } else { self.definition(order).delay } {
             0 => self.receive(report, commit),
             delay => self.issued.reports.entry(commit.now.saturating_add(delay)).or_default().push(report),
+        }
+    }
+
+    fn why_failed(&self, order: &QueuedOrder, is_excused: bool) -> Name {
+        let definition = self.definition(order);
+        if is_excused {
+            definition.reasons.receiver_gone
+        } else if order.target_status.is_gone() {
+            Name::new(FailureTexts::TARGET_GONE)
+        } else if definition.attempts > 0 && order.failures >= definition.attempts {
+            definition.reasons.attempts
+        } else {
+            definition.reasons.condition
         }
     }
 

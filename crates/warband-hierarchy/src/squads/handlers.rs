@@ -50,7 +50,14 @@ impl Handlers for SquadHandlers<'_> {
     fn handle(&self, index: u32, tracker: &mut ActionTracker<'_>, intents: &mut Vec<SquadIntent>) -> Status {
         if tracker.is_pending() {
             let reader = HierarchyReader { world: tracker.reader(), membership: self.membership };
-            let Some(change) = self.squads.requested_change(index, tracker, &reader) else { return Status::Failed };
+            let Some(change) = self.squads.requested_change(index, tracker, &reader) else {
+                return tracker.fail(match index {
+                    REINFORCE => "nobody above it can supply members",
+                    MERGE => "it has neither a target nor an owner",
+                    SPLIT => "it would split off none of its members, or all",
+                    _ => "it has no target",
+                });
+            };
             intents.push(SquadIntent(change));
         }
         tracker.sleep();

@@ -4,7 +4,7 @@ use hashbrown::HashSet;
 use smallvec::SmallVec;
 use warband_core::{AUCTION_ROUNDS, Auction, Entity, Name, Random, Vec2};
 use warband_expr::Scope;
-use warband_world::{KindId, Status};
+use warband_world::KindId;
 
 use super::recruit_pool::{RecruitCandidate, RecruitPool, recruiting_position};
 use super::{RaiseProgress, RecruitQueue, RecruitRequest, SquadChange, SquadNeed, Squads};
@@ -187,7 +187,11 @@ impl<'a> Recruiter<'a> {
             }
         }
         let finish = |(request, is_met): (&RecruitRequest, bool)| {
-            Some(SquadChange::Finish(request.ticket?, if is_met { Status::Done } else { Status::Failed }))
+            let why = match request.need {
+                SquadNeed::Merger(_) => "there is no squad to merge with",
+                _ => "too few suitable units are free",
+            };
+            Some(SquadChange::Finish(request.ticket?, if is_met { Ok(()) } else { Err(why) }))
         };
         self.changes.extend(requests.iter().zip(is_met).filter_map(finish));
     }

@@ -2,7 +2,7 @@
 
 use warband_core::{Entity, Name, Problem, Schedule, Slot, Tick};
 use warband_expr::Context;
-use warband_world::{KindId, Request, Status, Ticket};
+use warband_world::{KindId, Request, Ticket};
 
 use super::{RaiseProgress, RecruitQueue, RecruitRequest, SquadNeed, Squads};
 use crate::SquadCommit;
@@ -57,7 +57,7 @@ pub(super) enum SquadChange {
         served: usize,
         raising: Option<RaiseProgress>,
     },
-    Finish(Ticket, Status),
+    Finish(Ticket, Result<(), &'static str>),
 }
 
 pub(super) struct PendingSquad {
@@ -145,7 +145,6 @@ impl Squads {
     }
 
     pub(super) fn apply(&mut self, change: SquadChange, commit: &mut SquadCommit<'_>) {
-        let verdict = |result: Result<(), Problem>| if result.is_ok() { Status::Done } else { Status::Failed };
         match change {
             SquadChange::Form { kind, owner, members } => drop(self.form(kind, Some(owner), members, commit)),
             SquadChange::Reinforce { squad, member } => {
@@ -154,12 +153,12 @@ impl Squads {
                 }
             }
             SquadChange::Transfer { member, owner, ticket } => {
-                let status = verdict(self.set_owner(member, Some(owner), commit));
-                commit.request(Request::Finish(ticket, status));
+                let result = self.set_owner(member, Some(owner), commit);
+                commit.request(Request::end(ticket, result.map_err(|_| "the owner cannot take that member")));
             }
             SquadChange::Merge { from, into, ticket } => {
-                let status = verdict(self.merge(from, into, commit));
-                commit.buffer.requests.extend(ticket.map(|ticket| Request::Finish(ticket, status)));
+                let result = self.merge(from, into, commit).map_err(|_| "it cannot merge with its target");
+                commit.buffer.requests.extend(ticket.map(|ticket| Request::end(ticket, result)));
             }
             SquadChange::Split { squad, members } => drop(self.split(squad, members, commit)),
             SquadChange::Disband(squad) => self.disband(squad, commit),
@@ -179,7 +178,7 @@ impl Squads {
                     self.schedule.recruit_queues.remove(&owner);
                 }
             }
-            SquadChange::Finish(ticket, status) => commit.request(Request::Finish(ticket, status)),
+            SquadChange::Finish(ticket, result) => commit.request(Request::end(ticket, result)),
         }
     }
 
@@ -215,10 +214,9 @@ impl Squads {
             let _ = self.set_owner(entity, None, commit);
         }
         let waiting = self.schedule.recruit_queues.remove(&entity).into_iter().flat_map(|queue| queue.requests);
-        commit
-            .buffer
-            .requests
-            .extend(waiting.filter_map(|request| Some(Request::Finish(request.ticket?, Status::Failed))));
+        commit.buffer.requests.extend(
+            waiting.filter_map(|request| Some(Request::Fail(request.ticket?, "whoever was to supply it is gone"))),
+        );
     }
 
     fn request_squad(

@@ -15,12 +15,17 @@ pub(crate) struct AttributeChange {
 impl World {
     /// Whether all the entities exist, and no number that is added to would fall below 0.
     pub(crate) fn can_add(&self, changes: &[AttributeChange]) -> bool {
-        changes.iter().all(|change| {
+        self.impossible_change(changes).is_none()
+    }
+
+    /// The first change that keeps them from being [added](Self::can_add).
+    pub(crate) fn impossible_change<'a>(&self, changes: &'a [AttributeChange]) -> Option<&'a AttributeChange> {
+        changes.iter().find(|change| {
             // `self` and `target` may be one entity.
             let alike = changes.iter().filter(|other| (other.of, other.attribute) == (change.of, change.attribute));
             let total: f32 = alike.map(|other| other.value.number()).sum();
             let overdraws = total < 0.0 && self.stock(change.of, change.attribute) + total < 0.0;
-            self.contains(change.of) && !(matches!(change.value, Value::Number(_)) && overdraws)
+            !self.contains(change.of) || (matches!(change.value, Value::Number(_)) && overdraws)
         })
     }
 

@@ -92,6 +92,23 @@ struct HandlerCall<'a, 't> {
     tracker: &'a mut ActionTracker<'t>,
 }
 
+/// Why a handler fails.
+enum Refusal {
+    Because(&'static str),
+    /// The argument at this index is missing.
+    Missing(usize),
+    /// This attribute would fall below 0.
+    Lacks(Attribute),
+    /// What is to be added to this attribute is missing, or whose it is.
+    Unknown(Attribute),
+}
+
+type HandlerResult<T = Status> = Result<T, Refusal>;
+
+fn require(holds: bool, otherwise: &'static str) -> HandlerResult<()> {
+    holds.then_some(()).ok_or(Refusal::Because(otherwise))
+}
+
 // Every handler's first two parameters.
 const RANGE: usize = 0;
 const TIME: usize = 1;
@@ -108,11 +125,12 @@ pub(super) fn register(registry: &mut GameRegistry, symbols: &SymbolTable) {
         numbers: numbers().map(|(attribute, name, _)| (Entity::named(name), attribute)).collect(),
     });
     registry.vocabulary_mut().list("number attribute", numbers().map(|(_, name, _)| name));
-    type RunHandler = fn(&mut HandlerCall<'_, '_>, &mut Commands<'_, GameCommand>) -> Option<Status>;
+    type RunHandler = fn(&mut HandlerCall<'_, '_>, &mut Commands<'_, GameCommand>) -> HandlerResult;
     let mut add = |name: &str, run: RunHandler, range: f32, params: fn(&mut Signature) -> &mut Signature| {
         let index = index.clone();
         let signature = registry.handler(name, move |world, tracker, commands| {
-            run(&mut HandlerCall { world, index: &index, tracker }, commands).unwrap_or(Status::Failed)
+            let mut call = HandlerCall { world, index: &index, tracker };
+            run(&mut call, commands).unwrap_or_else(|refusal| call.fail(refusal))
         });
         params(signature.optional("range", Type::Number, range).optional("time", Type::Number, 0.0));
         for (key, _, _, ty) in keys().filter(|key| key.1 != AttributeOwner::New || name == "spawn") {
@@ -132,12 +150,12 @@ pub(super) fn register(registry: &mut GameRegistry, symbols: &SymbolTable) {
         let signature = signature.param("kind", Accepts::name(KIND));
         signature.optional("place", Type::Position, Value::Missing).optional("owner", Type::Id, Value::Missing)
     });
-    add("use", |call, commands| call.after_time(commands, |_| Some(WorldEdit::Use)), REACH, |signature| signature);
+    add("use", |call, commands| call.after_time(commands, |_| Ok(WorldEdit::Use)), REACH, |signature| signature);
     add("set", set, f32::INFINITY, |signature| signature);
     add("despawn", despawn, f32::INFINITY, |signature| signature.optional("target", Type::Id, Value::Missing));
 }
 
-fn attack(call: &mut HandlerCall<'_, '_>, commands: &mut Commands<'_, GameCommand>) -> Option<Status> {
+fn attack(call: &mut HandlerCall<'_, '_>, commands: &mut Commands<'_, GameCommand>) -> HandlerResult {
     const DAMAGE: usize = 2;
     const INTERVAL: usize = 3;
     const ONCE: usize = 4;
@@ -147,25 +165,25 @@ fn attack(call: &mut HandlerCall<'_, '_>, commands: &mut Commands<'_, GameComman
     let target = call.tracker.target();
     let now = call.tracker.now();
     let rate = call.tracker.rate();
-    world.get(target, Attribute::HEALTH).some()?;
+    require(world.get(target, Attribute::HEALTH).some().is_some(), "its target is gone, or has no `health`")?;
     call.reach(world.footprint(target))?;
     let cooldown = world.next_attack(agent).saturating_sub(now);
     if call.wait(call.time_left()?.max(cooldown)) {
-        return Some(Status::Running);
+        return Ok(Status::Running);
     }
     let (from, to) = (world.footprint(agent), world.footprint(target));
     let is_placed = !from.centre.is_missing() && !to.centre.is_missing();
-    (!is_placed || call.flag(THROUGH_WALLS) || world.ground().in_sight(from, to)).then_some(())?;
+    require(!is_placed || call.flag(THROUGH_WALLS) || world.ground().in_sight(from, to), "a wall is in the way")?;
     let damage = call.number(DAMAGE)?;
     let interval = rate.ticks(call.number(INTERVAL)?);
     let edit = WorldEdit::Hit { target, damage, next_attack: now.saturating_add(interval), once: call.flag(ONCE) };
     commands.push(GameCommand { edit, changes: call.costs()? });
     call.tracker.progress();
     call.tracker.run_in_ticks(interval);
-    Some(Status::Running)
+    Ok(Status::Running)
 }
 
-fn take(call: &mut HandlerCall<'_, '_>, commands: &mut Commands<'_, GameCommand>) -> Option<Status> {
+fn take(call: &mut HandlerCall<'_, '_>, commands: &mut Commands<'_, GameCommand>) -> HandlerResult {
     const ATTRIBUTE: usize = 2;
     const AMOUNT: usize = 3;
     const GIVE: usize = 4;
@@ -176,10 +194,10 @@ fn take(call: &mut HandlerCall<'_, '_>, commands: &mut Commands<'_, GameCommand>
     let (from, to) = if call.flag(GIVE) { (agent, target) } else { (target, agent) };
     if let Value::Id(name) = call.tracker.arg_at(ATTRIBUTE) {
         return call.after_time(commands, |call| {
-            Some(WorldEdit::Transfer {
+            Ok(WorldEdit::Transfer {
                 from,
                 to,
-                attribute: *call.index.numbers.get(&name)?,
+                attribute: *call.index.numbers.get(&name).ok_or(Refusal::Because("there is no such attribute"))?,
                 most: call.number(AMOUNT)?,
             })
         });
@@ -194,30 +212,33 @@ fn take(call: &mut HandlerCall<'_, '_>, commands: &mut Commands<'_, GameCommand>
             item,
         ),
     };
-    (call.world.contains(reached) && item != to).then_some(())?;
-    call.after_time_at(call.world.footprint(reached), commands, |_| Some(WorldEdit::Pass { item, from, to }))
+    require(call.world.contains(reached), "its item or target is missing or gone")?;
+    require(item != to, "an item cannot hold itself")?;
+    call.after_time_at(call.world.footprint(reached), commands, |_| Ok(WorldEdit::Pass { item, from, to }))
 }
 
-fn spawn(call: &mut HandlerCall<'_, '_>, commands: &mut Commands<'_, GameCommand>) -> Option<Status> {
+fn spawn(call: &mut HandlerCall<'_, '_>, commands: &mut Commands<'_, GameCommand>) -> HandlerResult {
     const WHAT: usize = 2;
     const OWNER: usize = 4;
     let place = call.tracker.context().place;
     let at = if place.is_missing() { call.world.position(call.tracker.agent()) } else { place };
     call.after_time_at(at.into(), commands, |call| {
-        let kind = call.world.symbols.kinds.get_index_of(&call.tracker.arg_at(WHAT).id())? as u32;
+        let kind =
+            call.world.symbols.kinds.get_index_of(&call.tracker.arg_at(WHAT).id()).ok_or(Refusal::Missing(WHAT))?
+                as u32;
         let own = call.extras().filter(|&(owner, ..)| owner == AttributeOwner::New);
         let attributes = own.map(|(_, attribute, value)| (attribute, value)).collect();
-        Some(WorldEdit::Spawn { kind, at, owner: call.tracker.arg_at(OWNER).id(), attributes })
+        Ok(WorldEdit::Spawn { kind, at, owner: call.tracker.arg_at(OWNER).id(), attributes })
     })
 }
 
-fn set(call: &mut HandlerCall<'_, '_>, commands: &mut Commands<'_, GameCommand>) -> Option<Status> {
-    call.after_time(commands, |call| Some(WorldEdit::Set(call.changes().collect())))
+fn set(call: &mut HandlerCall<'_, '_>, commands: &mut Commands<'_, GameCommand>) -> HandlerResult {
+    call.after_time(commands, |call| Ok(WorldEdit::Set(call.changes().collect())))
 }
 
-fn despawn(call: &mut HandlerCall<'_, '_>, commands: &mut Commands<'_, GameCommand>) -> Option<Status> {
+fn despawn(call: &mut HandlerCall<'_, '_>, commands: &mut Commands<'_, GameCommand>) -> HandlerResult {
     call.after_time(commands, |call| {
-        Some(WorldEdit::Despawn(call.tracker.target().some().unwrap_or(call.tracker.agent())))
+        Ok(WorldEdit::Despawn(call.tracker.target().some().unwrap_or(call.tracker.agent())))
     })
 }
 
@@ -226,8 +247,8 @@ impl HandlerCall<'_, '_> {
     fn after_time(
         &mut self,
         commands: &mut Commands<'_, GameCommand>,
-        edit: impl Fn(&Self) -> Option<WorldEdit>,
-    ) -> Option<Status> {
+        edit: impl Fn(&Self) -> HandlerResult<WorldEdit>,
+    ) -> HandlerResult {
         let context = self.tracker.context();
         self.after_time_at(
             context.target.some().map_or(context.place.into(), |target| self.world.footprint(target)),
@@ -240,8 +261,8 @@ impl HandlerCall<'_, '_> {
         &mut self,
         at: Footprint,
         commands: &mut Commands<'_, GameCommand>,
-        edit: impl Fn(&Self) -> Option<WorldEdit>,
-    ) -> Option<Status> {
+        edit: impl Fn(&Self) -> HandlerResult<WorldEdit>,
+    ) -> HandlerResult {
         self.reach(at)?;
         if !self.wait(self.time_left()?) {
             let edit = edit(self)?;
@@ -251,17 +272,17 @@ impl HandlerCall<'_, '_> {
             self.tracker.progress();
             self.tracker.sleep();
         }
-        Some(Status::Running)
+        Ok(Status::Running)
     }
 
     /// Fails if a thing's edge is out of range. What has no position, such as a faction, reaches and is reached from anywhere.
-    fn reach(&self, at: Footprint) -> Option<()> {
+    fn reach(&self, at: Footprint) -> HandlerResult<()> {
         let distance = self.world.footprint(self.tracker.agent()).distance(at);
-        (distance.is_nan() || distance <= self.number(RANGE)?).then_some(())
+        require(distance.is_nan() || distance <= self.number(RANGE)?, "out of range")
     }
 
-    fn time_left(&self) -> Option<Tick> {
-        Some(self.tracker.rate().ticks(self.number(TIME)?).saturating_sub(self.tracker.elapsed_ticks()))
+    fn time_left(&self) -> HandlerResult<Tick> {
+        Ok(self.tracker.rate().ticks(self.number(TIME)?).saturating_sub(self.tracker.elapsed_ticks()))
     }
 
     /// Schedules the next run if `ticks` is above 0, and returns whether it is.
@@ -273,8 +294,8 @@ impl HandlerCall<'_, '_> {
         ticks > 0
     }
 
-    fn number(&self, index: usize) -> Option<f32> {
-        self.tracker.arg_at(index).some().map(Value::number)
+    fn number(&self, index: usize) -> HandlerResult<f32> {
+        self.tracker.arg_at(index).some().map(Value::number).ok_or(Refusal::Missing(index))
     }
 
     fn flag(&self, index: usize) -> bool {
@@ -303,8 +324,27 @@ impl HandlerCall<'_, '_> {
     }
 
     /// The changes, unless one is missing or they cannot be afforded.
-    fn costs(&self) -> Option<Vec<AttributeChange>> {
-        let changes = self.changes().map(|change| change.value.some().map(|_| change)).collect::<Option<Vec<_>>>()?;
-        self.world.can_add(&changes).then_some(changes)
+    fn costs(&self) -> HandlerResult<Vec<AttributeChange>> {
+        let changes: Vec<_> = self.changes().collect();
+        let unknown = changes.iter().find(|change| change.value.some().is_none() || !self.world.contains(change.of));
+        match (unknown, self.world.impossible_change(&changes)) {
+            (Some(change), _) => Err(Refusal::Unknown(change.attribute)),
+            (_, Some(change)) => Err(Refusal::Lacks(change.attribute)),
+            _ => Ok(changes),
+        }
+    }
+
+    fn fail(&mut self, refusal: Refusal) -> Status {
+        let layout = &self.world.symbols.layout;
+        let name = |attribute| layout.iter().find(|it| it.0 == attribute).map_or("", |it| it.1);
+        let args = self.tracker.arg_names();
+        match refusal {
+            Refusal::Because(why) => self.tracker.fail(why),
+            Refusal::Missing(index) => self.tracker.fail(format_args!("its `{}` is missing", args[index])),
+            Refusal::Lacks(it) => self.tracker.fail(format_args!("there is too little `{}`", name(it))),
+            Refusal::Unknown(it) => {
+                self.tracker.fail(format_args!("the change to `{}`, or its owner, is missing", name(it)))
+            }
+        }
     }
 }

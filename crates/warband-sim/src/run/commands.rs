@@ -22,7 +22,7 @@ impl Simulation {
         for (ticket, command) in hits.into_iter().chain(contested) {
             // A ticket is stale, and needs no answer, if its action stopped or its agent was despawned in this tick.
             let _ = match (self.apply_command(ticket, command)?, &command.edit) {
-                (false, _) => self.engine.reject(ticket),
+                (false, _) => self.engine.reject_because(ticket, self.why_refused(command)),
                 (true, &WorldEdit::Hit { target, once: false, .. }) => {
                     landed.push((ticket, target));
                     Ok(())
@@ -34,6 +34,16 @@ impl Simulation {
             let _ = self.engine.finish(ticket, Status::Done);
         }
         Ok(())
+    }
+
+    fn why_refused(&self, GameCommand { edit, changes }: &GameCommand) -> &'static str {
+        match edit {
+            _ if !self.world.can_add(changes) => "another took what it costs first",
+            WorldEdit::Transfer { .. } => "the giver has none, or the receiver has no room",
+            WorldEdit::Pass { .. } => "someone else holds the item, or it is gone",
+            WorldEdit::Spawn { .. } => "its owner is gone, or the world is full",
+            _ => "its target is gone",
+        }
     }
 
     /// Does all of a command, or gives `false` and does nothing.

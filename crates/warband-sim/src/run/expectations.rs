@@ -1,6 +1,7 @@
 //! Expectations and end conditions.
 
 use serde::{Deserialize, Serialize};
+use warband::explain::Names;
 use warband::{Entity, Tick};
 
 use super::Simulation;
@@ -29,7 +30,7 @@ pub struct Verdict {
     pub standing: Standing,
     /// How many ticks had run when that was settled, if it is.
     pub tick: Option<Tick>,
-    /// If it failed: each term of its expression and its value at the time, or else that it was never checked.
+    /// If it failed: each term of its expression and its value at the time, and who broke an `all`; or else that it was never checked.
     pub values: Vec<(String, String)>,
 }
 
@@ -97,12 +98,20 @@ impl Simulation {
         ExpectationState { standing: Standing::Failed, settled: Some(self.now()), values }
     }
 
+    /// The value of each term of a named condition, and who broke it.
+    fn why_false(&self, name: &str) -> Vec<(String, String)> {
+        let terms = self.engine.evaluate_terms(&self.world, name, Entity::NONE).unwrap_or_default();
+        let broken_by = self.engine.counterexamples(&self.world, name, Entity::NONE).unwrap_or_default();
+        let names = Names(&|entity| self.describe(entity.into()));
+        let culprits = (!broken_by.is_empty()).then(|| ("what broke it".to_owned(), names.list(&broken_by)));
+        terms.into_iter().map(|(term, value)| (term.to_owned(), self.describe(value))).chain(culprits).collect()
+    }
+
     fn settled_now(&self, expectation: &Expectation, holds: bool) -> ExpectationState {
-        let terms = match &expectation.test {
-            Quantity::Read { name, .. } if !holds => self.engine.evaluate_terms(&self.world, name, Entity::NONE),
-            _ => Ok(Vec::new()),
+        let values = match &expectation.test {
+            Quantity::Read { name, .. } if !holds => self.why_false(name),
+            _ => Vec::new(),
         };
-        let values = terms.into_iter().flatten().map(|(term, value)| (term.to_owned(), self.describe(value))).collect();
         ExpectationState {
             standing: if holds { Standing::Passed } else { Standing::Failed },
             settled: Some(self.now()),

@@ -14,6 +14,7 @@ use crate::tick::TickBuffers;
 
 /// How the label of a gate that stands for a claim ends.
 const CLAIM_GATE: &str = "can be claimed";
+const FAILED_STEP: &str = "it has failed lately as a step of the plan";
 
 /// One channel's candidates, before the decision is known.
 pub(super) struct ScoredChannel {
@@ -45,6 +46,7 @@ fn entries(
     let templates = &reader.entities.rules().templates;
     let me = reader.entities.entity(slot);
     let agent = &state.trackers.agents[slot];
+    let failures = state.failures(slot);
     let entry = |choice: Choice, latched: &[f32], running_since: Option<Tick>| {
         let breakdown =
             templates.breakdown(choice.template, choice.priority, reader, &Scope::new(me, choice.context), latched);
@@ -60,7 +62,10 @@ fn entries(
             state.systems.all().map(|system| system.id()).into_iter().find(|id| id.source() == choice.origin.source);
         let action = templates.name(choice.template).to_owned();
         let offered_by = offerer.map_or("brain", SystemId::name);
-        (choice, Candidate { action, context: choice.context, offered_by, running_since, breakdown, standing })
+        let is_barred =
+            matches!(&standing, Standing::Resting(_)) || standing == Standing::Forbidden(FAILED_STEP.to_owned());
+        let failure = failures.iter().find(|failure| is_barred && failure.action == action).cloned();
+        (choice, Candidate { action, context: choice.context, offered_by, running_since, breakdown, standing, failure })
     };
     let running = agent.running(channel).map(|tracker| {
         let template = tracker.template();
@@ -98,9 +103,7 @@ fn barred(
     let rests = state.trackers.agents[slot].cooldowns(reader.now);
     let until = rests.filter(|rest| applies(rest.0, rest.1)).map(|rest| rest.2).max();
     let has_failed = || block.bars.iter().any(|bar| applies(bar.template, bar.context));
-    until
-        .map(Standing::Resting)
-        .or_else(|| has_failed().then(|| Standing::Forbidden("it has failed lately as a step of the plan".to_owned())))
+    until.map(Standing::Resting).or_else(|| has_failed().then(|| Standing::Forbidden(FAILED_STEP.to_owned())))
 }
 
 /// Why a choice scores 0. Any other veto says more than a claim that could not have been used anyway.
@@ -165,6 +168,7 @@ impl ScoredChannel {
                 }
                 _ if !is_open => continue,
                 _ if has_lost => claimed(&state.systems.claims, reader, reader.entities.entity(slot), choice),
+                _ if score == to_beat && score > 0.0 => Standing::Tied,
                 _ if score <= to_beat => Standing::Outscored,
                 _ if score <= margin => Standing::WithinMargin,
                 _ => Standing::NotDrawn,

@@ -10,10 +10,11 @@ use warband_core::Entity;
 use super::Names;
 
 /// The keys of an explanation that hold ids.
-const ID_KEYS: [&str; 14] = [
+const ID_KEYS: [&str; 15] = [
     "about",
     "agent",
     "assigned",
+    "broken_by",
     "by",
     "from",
     "issuer",

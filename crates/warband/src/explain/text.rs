@@ -10,8 +10,8 @@ use warband_utility::Breakdown;
 
 use super::{Candidate, Cause, Contest, Explanation, OrderReport, Standing};
 
-/// How many holders of a claim a verdict names.
-const HOLDERS: usize = 8;
+/// How many entities a list names.
+const LISTED: usize = 8;
 
 /// Puts explanations into words, with a game's own names for its entities. `Display` uses numbers, such as `#7`.
 #[derive(Clone, Copy)]
@@ -53,33 +53,68 @@ impl Names<'_> {
         let key = |key: Key| match context.get(key).some()? {
             Value::Position(at) => Some(format!("{} {:.1} {:.1}", key.name(), at.x, at.y)),
             Value::Id(id) => Some(format!("{} {}", key.name(), self.0(id))),
+            Value::Number(number) => Some(format!("{} {}", key.name(), rounded(number))),
             value => Some(format!("{} {value}", key.name())),
         };
         let keys: Vec<_> = Key::ALL.into_iter().filter_map(key).collect();
         if keys.is_empty() { name.to_owned() } else { format!("{name}({})", keys.join(", ")) }
     }
 
+    /// Some entities, such as `ann, bob and 12 others`.
+    pub fn list(self, entities: &[Entity]) -> String {
+        let names: Vec<_> = entities.iter().take(LISTED).map(|&entity| self.0(entity)).collect();
+        match entities.len() - names.len() {
+            0 => names.join(", "),
+            1 => format!("{} and 1 other", names.join(", ")),
+            others => format!("{} and {others} others", names.join(", ")),
+        }
+    }
+
+    /// One of an explanation's sentences, with a name in place of each id such as `#7`.
+    pub fn sentence(self, text: &str) -> String {
+        let mut pieces = text.split('#');
+        let head = pieces.next().unwrap_or_default().to_owned();
+        pieces.fold(head, |sentence, piece| {
+            let start = ["group:", "-"].into_iter().find(|prefix| piece.starts_with(prefix)).map_or(0, str::len);
+            let digits = piece[start..].bytes().take_while(u8::is_ascii_digit).count();
+            let (id, rest) = piece.split_at(start + digits);
+            match id.parse().ok().filter(|_| digits > 0) {
+                Some(id) => sentence + &self.0(id) + rest,
+                None => sentence + "#" + piece,
+            }
+        })
+    }
+
     /// How a candidate fared, such as `is outscored`.
     pub fn verdict(self, candidate: &Candidate) -> String {
+        let standing = self.standing(candidate);
+        match &candidate.failure {
+            Some(failure) => format!("{standing}, since {failure}"),
+            None => standing,
+        }
+    }
+
+    fn standing(self, candidate: &Candidate) -> String {
         match &candidate.standing {
             Standing::Starts => "starts".to_owned(),
             Standing::Continues => format!("goes on, since tick {}", candidate.running_since.unwrap_or_default()),
             Standing::Outscored => "is outscored".to_owned(),
+            Standing::Tied => "ties with the winner".to_owned(),
             Standing::WithinMargin => "does not beat the running action by its margin".to_owned(),
             Standing::NotDrawn => "lost the weighted draw".to_owned(),
             Standing::Vetoed(index) => {
                 let factor = &candidate.breakdown.factors[*index];
+                let culprits = match &factor.broken_by[..] {
+                    [] => String::new(),
+                    members => format!(", because of {}", self.list(members)),
+                };
                 if factor.gate {
-                    return format!("is vetoed by a condition that does not hold: {}", factor.text);
+                    return format!("is vetoed by a condition that does not hold: {}{culprits}", factor.text);
                 }
-                format!("is vetoed by `{}`, which is {}", factor.text, input(factor.input))
+                format!("is vetoed by `{}`, which is {}{culprits}", factor.text, input(factor.input))
             }
             Standing::Claimed { name, by } if by.is_empty() => format!("cannot claim `{name}`: there is too little"),
-            Standing::Claimed { name, by } => {
-                let holders: Vec<_> = by.iter().take(HOLDERS).map(|&holder| self.0(holder)).collect();
-                let others = if by.len() > HOLDERS { " and others" } else { "" };
-                format!("cannot claim `{name}`: it is claimed by {}{others}", holders.join(", "))
-            }
+            Standing::Claimed { name, by } => format!("cannot claim `{name}`: it is claimed by {}", self.list(by)),
             Standing::Resting(until) => format!("is cooling down or backing off until tick {until}"),
             Standing::Forbidden(reason) => format!("is forbidden: {reason}"),
             Standing::Stopped(reason) => format!("stops ({reason})"),
@@ -92,7 +127,7 @@ impl Names<'_> {
             Cause::NotOffered(reasons) if reasons.is_empty() => {
                 return "not offered: it is not among the brain's actions, and nothing offers it".to_owned();
             }
-            Cause::NotOffered(reasons) => return format!("not offered: {}", reasons.join("; ")),
+            Cause::NotOffered(reasons) => return format!("not offered: {}", self.sentence(&reasons.join("; "))),
             Cause::NoContext => return "no context: its fetchers list nothing".to_owned(),
             Cause::Scored { candidate, winner, thinks } => (candidate, winner, thinks),
         };
@@ -102,11 +137,19 @@ impl Names<'_> {
             (Standing::Starts, _) if !thinks => {
                 format!("{title} would start, but the agent does not think in this tick")
             }
+            (Standing::Tied, Some(winner)) => {
+                let why = if winner.running_since.is_some() { "is running already" } else { "comes first" };
+                let score = candidate.breakdown.score;
+                format!("{title} ties at {score:.3} with {}, which {why}", self.title(&winner.action, &winner.context))
+            }
             (Standing::Outscored | Standing::WithinMargin | Standing::NotDrawn, Some(winner)) => {
                 let score = candidate.breakdown.score;
                 let best = winner.breakdown.score;
                 let winner = self.title(&winner.action, &winner.context);
-                format!("{title} {verdict}: {score:.3} against {best:.3} for {winner}")
+                // Scores that differ must not read as equal.
+                let digits =
+                    (3..9).find(|&digits| format!("{score:.digits$}") != format!("{best:.digits$}")).unwrap_or(3);
+                format!("{title} {verdict}: {score:.digits$} against {best:.digits$} for {winner}")
             }
             _ => format!("{title} {verdict}"),
         }
@@ -119,8 +162,9 @@ impl Names<'_> {
             GoalStanding::Searching => "is being planned".to_owned(),
             GoalStanding::Fallback => "has no task, and offers its fallback".to_owned(),
             GoalStanding::Holds => "holds already".to_owned(),
-            GoalStanding::Unreachable => format!("has no plan: {}", goal.why.join(", and ")),
-            GoalStanding::Claimed => format!("cannot be taken up: {}", goal.why.join(", and ")),
+            GoalStanding::Unreachable => format!("has no plan: {}", self.sentence(&goal.why.join(", and "))),
+            GoalStanding::BackingOff => format!("waits to be planned again: {}", goal.why.join("; ")),
+            GoalStanding::Claimed => format!("cannot be taken up: {}", self.sentence(&goal.why.join(", and "))),
             GoalStanding::Bored => "is set aside out of boredom".to_owned(),
             GoalStanding::NotWanted if goal.breakdown.is_some() => "scores 0".to_owned(),
             GoalStanding::NotWanted => "has no context".to_owned(),
@@ -139,6 +183,7 @@ impl Names<'_> {
         }
         it.orders.iter().try_for_each(|order| self.write_order(f, order))?;
         it.active.iter().try_for_each(|path| writeln!(f, "running: {}", path.join(" > ")))?;
+        it.failures.iter().try_for_each(|failure| writeln!(f, "failed: in {}, {failure}", failure.action))?;
         it.contests.iter().try_for_each(|contest| self.write_contest(f, contest))?;
         if !it.goals.is_empty() {
             writeln!(f, "\ngoals:")?;

@@ -12,6 +12,7 @@ use warband_world::{
 };
 
 use super::format::{Sections, damaged};
+use super::upgrade::TRACKERS_LAYOUT;
 use super::{ENTITIES, TRACKERS};
 use crate::state::{EngineState, ThinkRate, Trackers};
 use crate::systems::Systems;
@@ -25,7 +26,8 @@ impl EngineState {
         let upgrade = |layout, saved: &[u8]| self.entities.upgrade(layout, saved);
         let restore = |saved: &[u8]| Entities::restore(rules, saved, &renumbering);
         (self.entities, kindless) = sections.versioned(ENTITIES, self.entities.layout(), upgrade, restore)?;
-        self.trackers = sections.own(TRACKERS, |saved| Trackers::restore(saved, &self.entities))?;
+        let restore = |saved: &[u8]| Trackers::restore(saved, &self.entities);
+        self.trackers = sections.versioned(TRACKERS, TRACKERS_LAYOUT, super::upgrade::trackers, restore)?;
         self.keep_old_names(catalogue);
 
         self.references = ReferenceIndex::unknown(self.entities.roster().entities().len());

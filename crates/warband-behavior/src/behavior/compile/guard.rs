@@ -45,6 +45,17 @@ impl<'d> Guard<'d> {
         guard_of!(def, false)
     }
 
+    /// What a failure says when the guard refuses. With `find`, the `if` only filters what is found.
+    fn refusal(self) -> String {
+        let state = (!self.state.is_empty()).then(|| format!("`state: {}`", self.state.join(", ")));
+        let requires = (!self.requires.is_empty()).then(|| format!("`requires: {}`", self.requires.join(", ")));
+        let fell = self.fell.map(|value| format!("`fell: {value}`"));
+        let rose = self.rose.map(|value| format!("`rose: {value}`"));
+        let test = self.test.filter(|_| self.find.is_none()).map(|test| format!("`{test}`"));
+        let parts: Vec<_> = [state, requires, fell, rose, test].into_iter().flatten().collect();
+        format!("{} does not hold", parts.join(" or "))
+    }
+
     pub(super) fn is_empty(self) -> bool {
         Self { within: None, memory: false, ..self } == Self::default()
     }
@@ -71,6 +82,7 @@ impl BehaviorCompiler<'_> {
                 inner(self, problems)
             }
         };
+        self.behavior.refusals.extend((!tests.is_empty()).then(|| (at, guard.refusal())));
         let node = &mut self.behavior.nodes[at];
         (node.tests, node.latched) = (tests, guard.memory);
         at

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use warband_core::{Name, Tick, math};
 use warband_expr::{Context, Scope};
-use warband_world::Channel;
+use warband_world::{Channel, FailureTexts};
 
 use super::decider::{GoalBid, GoalDecider, GoalThreadBuffer};
 use crate::goals::definitions::GoalId;
@@ -69,12 +69,12 @@ impl GoalDecider<'_> {
                 imposed.lacks_context = false;
                 imposed.task.context = context;
             } else if any_holds || !imposed.persists {
-                self.end_imposed(&imposed.task, any_holds);
+                self.end_imposed(&imposed.task, if any_holds { Ok(()) } else { Err("its goal has no context") });
             }
         } else if self.agenda.find(key).is_none() {
             let is_lost = imposed.task.target_status.is_gone();
             if is_lost || view.holds(goal, &context, &[], values) {
-                self.end_imposed(&imposed.task, !is_lost);
+                self.end_imposed(&imposed.task, if is_lost { Err(FailureTexts::TARGET_GONE) } else { Ok(()) });
             }
         }
     }

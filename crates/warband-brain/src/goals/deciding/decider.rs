@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use warband_core::{Entity, Name, Random, Slot, Tick};
 use warband_expr::Context;
 use warband_objects::Want;
-use warband_world::{Event, Notice, Offers, Request, Status};
+use warband_world::{Event, Notice, Offers, Request};
 
 use super::searches::{PlanWaiter, SearchRequest};
 use crate::goals::definitions::{FactValues, GoalDefs};
@@ -56,16 +56,20 @@ pub(crate) struct GoalDecider<'a> {
 
 impl GoalOutbox {
     pub(crate) fn notify(&mut self, agent: Entity, what: &'static str, subject: Name, context: Context) {
-        self.events.push(Event::Notice(Notice { agent, what: what.into(), subject: subject.id(), context }));
+        self.events.push(Event::Notice(Notice::new(agent, what, subject.id(), context)));
     }
 
     /// Tells whoever imposed a goal how it ended.
-    pub(crate) fn report_verdict(&mut self, agent: Entity, imposed: &ImposedTask, goal: Name, reached: bool) {
+    pub(crate) fn report_verdict(
+        &mut self,
+        agent: Entity,
+        imposed: &ImposedTask,
+        goal: Name,
+        result: Result<(), &'static str>,
+    ) {
         match imposed.ticket {
-            Some(ticket) => {
-                self.requests.push(Request::Finish(ticket, if reached { Status::Done } else { Status::Failed }))
-            }
-            None => self.verdicts.push(GoalVerdict { agent, by: imposed.by, goal, reached }),
+            Some(ticket) => self.requests.push(Request::end(ticket, result)),
+            None => self.verdicts.push(GoalVerdict { agent, by: imposed.by, goal, reached: result.is_ok() }),
         }
     }
 
@@ -136,9 +140,9 @@ impl GoalDecider<'_> {
     }
 
     /// Ends a task if it was imposed, and reports the verdict.
-    pub(crate) fn end_imposed(&mut self, task: &Task, reached: bool) {
+    pub(crate) fn end_imposed(&mut self, task: &Task, result: Result<(), &'static str>) {
         if let Some(imposed) = self.agenda.to_mut().end_imposed(task.key) {
-            self.buffer.outbox.report_verdict(self.view.agent, &imposed, self.view.defs.goal(task.goal).name, reached);
+            self.buffer.outbox.report_verdict(self.view.agent, &imposed, self.view.defs.goal(task.goal).name, result);
         }
     }
 }

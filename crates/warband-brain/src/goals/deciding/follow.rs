@@ -17,7 +17,7 @@ impl GoalDecider<'_> {
         let task = pursuit.task;
         if task.target_status.is_gone() {
             self.drop(index);
-            return self.end_imposed(&task, false);
+            return self.end_imposed(&task, Err(warband_world::FailureTexts::TARGET_GONE));
         }
         if pursuit.finishing_since.is_some() && pursuit.running.is_none() && self.waits_to_resume(index) {
             return;
@@ -29,7 +29,7 @@ impl GoalDecider<'_> {
                 && view.holds(task.goal, &task.context, &pursuit.plan_only_facts, values)
             {
                 self.drop(index);
-                self.end_imposed(&task, true);
+                self.end_imposed(&task, Ok(()));
             }
             return;
         };
@@ -68,7 +68,7 @@ impl GoalDecider<'_> {
         if is_reached {
             self.agenda.to_mut().remove(index);
             self.tell("plan_completed", &task);
-            self.end_imposed(&task, true);
+            self.end_imposed(&task, Ok(()));
         } else {
             self.move_to(index, next);
         }

@@ -1,7 +1,7 @@
 //! Which steps an agent can take now, on what, and the request for a plan that follows from that.
 
 use smallvec::SmallVec;
-use warband_core::{Entity, Name, Random, Vec2};
+use warband_core::{Entity, Name, Vec2};
 use warband_expr::{Context, Contexts, Reads, Scope};
 use warband_goap::{ActionId, Request};
 use warband_utility::TemplateId;
@@ -112,8 +112,8 @@ impl GoalView<'_> {
         let facts = &self.defs.relevance(self.domain_index(), *goal).facts;
         self.read((*goal, context), &pursuit.plan_only_facts, facts.iter().copied(), values);
         self.assume(&pursuit.pending, values);
-        let value = |&id| values[id].clamp(self.defs.fact(id).min, self.defs.fact(id).max) as u64;
-        facts.iter().map(value).fold(Random::new(self.defs.fingerprint), Random::with).bits()
+        let value = |&id| values[id].clamp(self.defs.fact(id).min, self.defs.fact(id).max);
+        RequestHashes::of_facts(self.defs, facts.iter().map(value))
     }
 
     /// What a pursuit would ask of the planner now.
@@ -134,7 +134,6 @@ impl GoalView<'_> {
         relevance.facts.iter().for_each(|&fact| domain.set(&mut start, fact, values[fact]));
         let mut request =
             Request::new(start, goal.wants.clone()).with_factor(goal.factor.into()).with_budget(self.defs.budget);
-        let mut offers = Random::new(0);
         let mut awaits_retry = false;
         self.each_relevant_step(pursuit, agenda, others, |action, step, cost| {
             match cost {
@@ -142,17 +141,14 @@ impl GoalView<'_> {
                 Some(_) => {}
                 None => request.switch_off(action),
             }
-            if cost.is_some() {
-                offers = offers.with(step.0.into());
-            } else {
+            if cost.is_none() {
                 awaits_retry |= agenda.failed_steps.will_retry(step, self.reader.now);
             }
         });
-        PlanRequest {
-            request,
-            hashes: RequestHashes { facts, offers: offers.with(awaits_retry.into()).bits() },
-            awaits_retry,
-        }
+        let steps = relevance.actions.iter().zip(&relevance.steps);
+        let on = steps.filter(|&(&action, _)| request.offers(action)).map(|(_, &step)| step);
+        let hashes = RequestHashes { facts, offers: RequestHashes::of_offers(on, awaits_retry) };
+        PlanRequest { request, hashes, awaits_retry }
     }
 
     /// Visits each step that can matter to a pursuit, with its sampled cost: 0 if its cost is a constant, and `None` if
@@ -242,8 +238,11 @@ impl GoalView<'_> {
             let mut contexts = Contexts::default();
             templates.fetch(step, self.reader, &Scope::new(self.agent, offered), &mut contexts);
             let scopes = contexts.iter().map(|context| Scope::new(self.agent, context.or(&offered)));
-            let mut factors = scopes.flat_map(|scope| templates.breakdown(step, 1.0, self.reader, &scope, &[]).factors);
-            zero = zero.or_else(|| factors.find(|factor| factor.output == 0.0));
+            let mut factors = scopes.flat_map(|scope| {
+                let factors = templates.breakdown(step, 1.0, self.reader, &scope, &[]).factors;
+                factors.into_iter().map(move |factor| (factor, scope.context))
+            });
+            zero = zero.or_else(|| factors.find(|(factor, _)| factor.output == 0.0));
         }
         match zero {
             _ if others.forbidden.contains(&step) => "is forbidden".to_owned(),
@@ -255,7 +254,10 @@ impl GoalView<'_> {
                 let reasons = self.sources.others.why_not(self.slot, self.agent, step, self.reader).into_iter();
                 reasons.fold("is not on offer".to_owned(), |text, reason| format!("{text}: {reason}"))
             }
-            Some(factor) => format!("scores 0 on: {}", factor.text),
+            Some((factor, context)) => match context.target.some().or(context.item.some()) {
+                Some(object) => format!("scores 0 on: {}, with #{object}", factor.text),
+                None => format!("scores 0 on: {}", factor.text),
+            },
             None if self.context_for((task, step), agenda, others, false).is_some() => "costs too much".to_owned(),
             None => "has no context".to_owned(),
         }

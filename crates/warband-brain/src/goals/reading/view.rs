@@ -30,6 +30,9 @@ pub trait OtherOffers: Sync {
 
     /// Why they, and adverts, do not offer an action, as sentences for a designer.
     fn why_not(&self, slot: Slot, agent: Entity, action: TemplateId, reader: &WorldReader<'_>) -> Vec<String>;
+
+    /// The goal that an order keeps giving the agent, which it drops each time that it finds no plan.
+    fn ordered_goal(&self, slot: Slot) -> Option<crate::Imposition>;
 }
 
 #[derive(Clone, Copy)]

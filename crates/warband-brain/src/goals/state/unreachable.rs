@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 use thin_vec::ThinVec;
-use warband_core::{Backoff, Entity, Tick};
+use warband_core::{Backoff, Entity, Random, Tick};
 use warband_expr::Context;
+use warband_utility::TemplateId;
 
 use super::task::Task;
 use crate::goals::definitions::{GoalDefs, GoalId};
@@ -40,6 +41,20 @@ pub(crate) struct UnreachableTask {
 pub(crate) struct RequestHashes {
     pub facts: u64,
     pub offers: u64,
+}
+
+impl RequestHashes {
+    /// The hash of the values of the facts that matter, each within its range.
+    #[inline]
+    pub(crate) fn of_facts(defs: &GoalDefs, values: impl Iterator<Item = i64>) -> u64 {
+        values.map(|value| value as u64).fold(Random::new(defs.fingerprint), Random::with).bits()
+    }
+
+    /// The hash of the steps that can be taken.
+    #[inline]
+    pub(crate) fn of_offers(steps: impl Iterator<Item = TemplateId>, awaits_retry: bool) -> u64 {
+        steps.fold(Random::new(0), |hash, step| hash.with(step.0.into())).with(awaits_retry.into()).bits()
+    }
 }
 
 impl UnreachableGoals {

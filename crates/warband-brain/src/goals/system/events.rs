@@ -189,7 +189,8 @@ impl GoalAgenda {
         let must_end = !waiter.awaits_retry
             && self.imposed_tasks.iter().any(|imposed| imposed.task.key == task.key && !imposed.persists);
         if must_end && let Some(imposed) = self.end_imposed(task.key) {
-            out.report_verdict(agent, &imposed, defs.goal(task.goal).name, false);
+            let why = if gave_up { "the search for a plan reached its limit" } else { "its goal has no plan" };
+            out.report_verdict(agent, &imposed, defs.goal(task.goal).name, Err(why));
         }
     }
 }

@@ -6,7 +6,7 @@ use warband_expr::Context;
 use warband_world::{Channel, Commit, Origin, Status, SystemId, TargetStatus, Ticket};
 
 use super::goals::Goals;
-use crate::goals::definitions::FactValues;
+use crate::goals::definitions::{FactValues, GoalId};
 use crate::goals::reading::{GoalView, StepSources};
 use crate::goals::state::{GoalVerdict, ImposedTask, Task};
 
@@ -73,6 +73,20 @@ impl Goals {
         };
     }
 
+    pub(super) fn imposed_task(&self, id: GoalId, given: &Imposition) -> Task {
+        let goal = self.defs.goal(id);
+        let priority = given.priority.filter(|priority| priority.is_finite() && *priority > 0.0);
+        Task {
+            key: key_of(given),
+            context: given.context,
+            goal: id,
+            priority: priority.unwrap_or(goal.step_priority),
+            channel: goal.channel,
+            is_imposed: true,
+            target_status: TargetStatus::Valid,
+        }
+    }
+
     fn open(
         &mut self,
         agent: Entity,
@@ -80,21 +94,13 @@ impl Goals {
         call: Option<(Ticket, Channel)>,
         commit: &mut Commit<'_>,
     ) -> bool {
-        let Imposition { by, context, priority, persists, .. } = given;
+        let Imposition { by, context, persists, .. } = given;
         let Some((slot, &id)) = commit.entities.slot(agent).zip(self.defs.goal_ids.get(&given.goal)) else {
             return false;
         };
         self.withdraw(agent, by, commit);
-        let goal = self.defs.goal(id);
-        let task = Task {
-            key: key_of(&given),
-            context,
-            goal: id,
-            priority: priority.filter(|priority| priority.is_finite() && *priority > 0.0).unwrap_or(goal.step_priority),
-            channel: call.map_or(goal.channel, |(_, channel)| channel),
-            is_imposed: true,
-            target_status: TargetStatus::Valid,
-        };
+        let task = self.imposed_task(id, &given);
+        let task = Task { channel: call.map_or(task.channel, |(_, channel)| channel), ..task };
         let lacks_context = context == Context::EMPTY && self.defs.templates.has_fetchers(id.template());
         let imposed_tasks = &mut self.agendas.get_or_insert(slot).imposed_tasks;
         imposed_tasks.reserve_exact(1);
@@ -109,13 +115,14 @@ impl Handlers for GoalHandlers<'_> {
     type Intent = GoalIntent;
 
     fn handle(&self, _: u32, tracker: &mut ActionTracker<'_>, intents: &mut Vec<GoalIntent>) -> Status {
+        const DROPPED: &str = "its goal has been dropped";
         let ticket = tracker.ticket();
         let reader = tracker.reader();
         let Some(slot) = reader.entities.slot(ticket.agent) else { return Status::Failed };
         if !tracker.is_pending() {
-            let Some(agenda) = self.goals.agendas.get(slot) else { return Status::Failed };
+            let Some(agenda) = self.goals.agendas.get(slot) else { return tracker.fail(DROPPED) };
             let Some(imposed) = agenda.imposed_tasks.iter().find(|imposed| imposed.by == origin_of(ticket)) else {
-                return Status::Failed;
+                return tracker.fail(DROPPED);
             };
             // Each of its steps has a timeout of its own.
             if agenda.find(imposed.task.key).is_some_and(|index| agenda.pursuits[index].plan.is_some()) {
@@ -125,7 +132,7 @@ impl Handlers for GoalHandlers<'_> {
         }
         let goal = tracker.arg_at(0).name();
         let Some((&id, channel)) = self.goals.defs.goal_ids.get(&goal).zip(ticket.channel.nested()) else {
-            return Status::Failed;
+            return tracker.fail("there is no such goal, or goals are nested too deep");
         };
         let context = if tracker.arg_at(1).holds() { Context::EMPTY } else { *tracker.context() };
         let is_bound = context != Context::EMPTY || !self.goals.defs.templates.has_fetchers(id.template());

@@ -4,6 +4,7 @@ mod claims;
 mod events;
 mod goals;
 mod impose;
+mod no_plan;
 mod report;
 mod snapshot;
 mod tick;

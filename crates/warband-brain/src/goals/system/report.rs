@@ -8,6 +8,7 @@ use warband_utility::{Breakdown, TemplateId};
 use warband_world::WorldReader;
 
 use super::goals::Goals;
+use super::impose::Imposition;
 use crate::goals::definitions::{FactValues, GoalId};
 use crate::goals::reading::{GoalView, StepSources};
 use crate::goals::state::{GoalAgenda, Pursuit, PursuitStage, Task};
@@ -60,6 +61,8 @@ pub enum GoalStanding {
     Holds,
     /// The last search found no plan.
     Unreachable,
+    /// The last search found no plan. There is one now, and the agent has yet to search again.
+    BackingOff,
     /// It is resting after its turn.
     Bored,
     /// It scores 0, or its fetchers list nothing.
@@ -82,6 +85,9 @@ impl Goals {
                 .filter(|imposed| agenda.find(imposed.task.key).is_none())
                 .map(|d| (d.task, true)),
         );
+        let ordered = sources.others.ordered_goal(slot);
+        let dropped = ordered.filter(|given| agenda.imposed_tasks.iter().all(|imposed| imposed.by != given.by));
+        tasks.extend(dropped.iter().flat_map(|given| self.tasks_of(given, &view)));
         let taken_up = tasks.len();
         for &goal in &view.kind.goals {
             let before = tasks.len();
@@ -95,6 +101,18 @@ impl Goals {
         }
         let mut values = FactValues::new(self.defs.facts.len());
         tasks.iter().map(|(task, is_listed)| view.report(task, *is_listed, agenda, &mut values)).collect()
+    }
+
+    /// The tasks that an imposition would be, each with whether it has the context that it needs.
+    fn tasks_of(&self, given: &Imposition, view: &GoalView<'_>) -> Vec<(Task, bool)> {
+        let Some(&id) = self.defs.goal_ids.get(&given.goal) else { return Vec::new() };
+        let task = self.imposed_task(id, given);
+        if given.context != Context::EMPTY || !self.defs.templates.has_fetchers(id.template()) {
+            return vec![(task, true)];
+        }
+        let mut tasks = Vec::new();
+        view.tasks(id, |context| tasks.push((Task { context, ..task }, true)));
+        if tasks.is_empty() { vec![(task, false)] } else { tasks }
     }
 
     /// What is happening to the goals that an action could serve.
@@ -136,6 +154,7 @@ impl GoalReport {
             (GoalStanding::Waiting, _) => format!("`{goal}` waits behind another goal"),
             (GoalStanding::Holds, _) => format!("`{goal}` holds already"),
             (GoalStanding::Unreachable, _) => format!("there is no plan for `{goal}`: {}", self.why.join(", and ")),
+            (GoalStanding::BackingOff, _) => format!("`{goal}` waits to be planned again: {}", self.why.join("; ")),
             (GoalStanding::Claimed, _) => format!("`{goal}` cannot be taken up: {}", self.why.join(", and ")),
             (GoalStanding::Bored, _) => format!("the agent is bored with `{goal}`"),
             (GoalStanding::NotWanted, _) => format!("`{goal}` scores 0 or has no context"),
@@ -156,6 +175,7 @@ impl GoalView<'_> {
         let score = if is_scored { self.current_score(pursuit) } else { 0.0 };
         let scope = warband_expr::Scope::new(self.agent, task.context);
         let refused = self.refused_claim(task);
+        let was_dropped = task.is_imposed && agenda.imposed_tasks.iter().all(|imposed| imposed.task.key != task.key);
         let standing = match taken.map(|pursuit| pursuit.stage) {
             Some(PursuitStage::Fallback) => GoalStanding::Fallback,
             Some(stage) if stage.awaits_a_plan() => GoalStanding::Searching,
@@ -164,8 +184,13 @@ impl GoalView<'_> {
             None if !task.is_imposed && self.is_set_aside(agenda, task.goal, values) => GoalStanding::Bored,
             None if score == 0.0 => GoalStanding::NotWanted,
             None if refused.is_some() => GoalStanding::Claimed,
-            None if agenda.unreachable.get(task.key).is_some() => GoalStanding::Unreachable,
+            None if was_dropped || agenda.unreachable.get(task.key).is_some() => GoalStanding::Unreachable,
             None => GoalStanding::Waiting,
+        };
+        let (standing, why) = match standing {
+            GoalStanding::Unreachable => self.diagnose(pursuit, agenda, values),
+            GoalStanding::Claimed => (standing, refused.iter().map(|want| self.why_refused(want)).collect()),
+            _ => (standing, Vec::new()),
         };
         let steps = pursuit.plan.iter().flat_map(|plan| &plan.steps);
         GoalReport {
@@ -179,11 +204,7 @@ impl GoalView<'_> {
             plan: steps.map(|&step| rules.templates.name(step).to_owned()).collect(),
             step: pursuit.step().map(|_| pursuit.at as usize),
             cost: pursuit.plan.as_ref().map(|_| pursuit.cost),
-            why: match standing {
-                GoalStanding::Unreachable => self.why_not(pursuit, agenda, values),
-                GoalStanding::Claimed => refused.iter().map(|want| self.why_refused(want)).collect(),
-                _ => Vec::new(),
-            },
+            why,
             score,
             standing,
         }
@@ -200,25 +221,5 @@ impl GoalView<'_> {
     fn exhaustion_seconds(&self, agenda: &GoalAgenda, goal: GoalId, values: &mut FactValues) -> Option<(f32, f32)> {
         let rate = self.reader.rate.0 as f32;
         Some((agenda.exhaustion(goal, self.reader.now) / rate, self.threshold(goal, values)? / rate))
-    }
-
-    fn why_not(&self, pursuit: &Pursuit, agenda: &GoalAgenda, values: &mut FactValues) -> Vec<String> {
-        let step_domain = self.defs.step_domain(self.domain_index());
-        let mut offers = Default::default();
-        let request = self.plan_request(pursuit, agenda, &mut offers, values).request;
-        let Some(explanation) = step_domain.domain.explain(&request) else {
-            let gave_up = agenda.unreachable.get(pursuit.task.key).is_some_and(|unreachable| unreachable.gave_up);
-            return vec![
-                if gave_up { "the search reached its limit" } else { "things have changed since the last search" }
-                    .into(),
-            ];
-        };
-        let mut lines = explanation.describe(&step_domain.domain);
-        if let warband_goap::Cause::SwitchedOff(action) = explanation.cause {
-            let step = step_domain.steps[action.0 as usize];
-            let why = self.supposing(pursuit, |view| view.why_off(&pursuit.task, step, agenda, &offers));
-            lines.push(format!("`{}` {why}", step_domain.domain.action_name(action)));
-        }
-        lines
     }
 }

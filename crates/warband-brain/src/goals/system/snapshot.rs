@@ -128,7 +128,7 @@ impl AgendaRestorer<'_> {
                 .for_each(|t| t.channel = self.renumbering.channel(t.channel).unwrap_or(t.channel));
             let name = self.name(imposed.task.goal);
             self.task(&mut imposed.task) || {
-                self.out.report_verdict(agent, imposed, name, false);
+                self.out.report_verdict(agent, imposed, name, Err("its goal is no longer in the specs"));
                 false
             }
         });
