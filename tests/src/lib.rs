@@ -3,6 +3,7 @@
 mod corpus;
 mod field;
 pub mod sections;
+pub mod skirmish;
 mod trial;
 
 pub use corpus::corpus;

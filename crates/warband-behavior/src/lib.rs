@@ -8,6 +8,7 @@ mod behaviors;
 mod call;
 mod cooldown;
 mod digest;
+mod effects;
 mod failures;
 mod grants;
 mod handler;
@@ -24,6 +25,7 @@ pub use behavior::{Behavior, BodyDef, Ending, InstructionDef, NodeDef, Remainder
 pub use behaviors::Behaviors;
 pub use call::{CallDef, HandlerCall};
 pub use digest::Digest;
+pub use effects::HandlerEffects;
 pub use failures::{FailedLeaf, FailureRecord, LeafFailure};
 pub use grants::KitChange;
 pub use handler::{ActionTracker, AnyHandlers, Handlers, TrackerState};

@@ -9,7 +9,11 @@ use warband_world::{Event, NewFailureTexts, Outcome, SOURCES, Ticket};
 
 /// A buffer of one system's own type, in which its handlers leave what they want done once trackers have run.
 #[derive(Default)]
-pub struct Intents(Option<Box<dyn IntentList>>);
+pub struct Intents {
+    list: Option<Box<dyn IntentList>>,
+    /// While an engine is recorded, the id of the last agent whose handler ran, and what all the runs answered.
+    pub recorded: (u64, Vec<u8>),
+}
 
 /// What can be done to a list whatever it holds.
 trait IntentList: Any + Send + Sync {
@@ -41,13 +45,13 @@ impl Intents {
     /// If it was first used with another type.
     #[inline]
     pub fn list<T: Send + Sync + 'static>(&mut self) -> &mut Vec<T> {
-        let list: &mut dyn Any = &mut **self.0.get_or_insert_with(|| Box::new(Vec::<T>::new()));
+        let list: &mut dyn Any = &mut **self.list.get_or_insert_with(|| Box::new(Vec::<T>::new()));
         list.downcast_mut().expect("a system has one type of intent")
     }
 
     /// What the list holds.
     pub fn as_slice<T: 'static>(&self) -> &[T] {
-        self.0.as_deref().and_then(|list| (list as &dyn Any).downcast_ref::<Vec<T>>()).map_or(&[], Vec::as_slice)
+        self.list.as_deref().and_then(|list| (list as &dyn Any).downcast_ref::<Vec<T>>()).map_or(&[], Vec::as_slice)
     }
 
     /// Takes all that the list holds.
@@ -55,21 +59,21 @@ impl Intents {
     /// # Panics
     /// If it was first used with another type.
     pub fn drain<T: Send + Sync + 'static>(&mut self) -> impl Iterator<Item = T> {
-        self.0.is_some().then(|| self.list().drain(..)).into_iter().flatten()
+        self.list.is_some().then(|| self.list().drain(..)).into_iter().flatten()
     }
 
     pub(crate) fn len(&self) -> usize {
-        self.0.as_deref().map_or(0, IntentList::len)
+        self.list.as_deref().map_or(0, IntentList::len)
     }
 
     pub(crate) fn truncate(&mut self, len: usize) {
-        if let Some(list) = &mut self.0 {
+        if let Some(list) = &mut self.list {
             list.truncate(len);
         }
     }
 
     pub(crate) fn move_to_end(&mut self, items: Range<usize>) {
-        if let Some(list) = &mut self.0 {
+        if let Some(list) = &mut self.list {
             list.move_to_end(items);
         }
     }

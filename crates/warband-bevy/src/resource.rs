@@ -34,7 +34,7 @@ pub struct Warband {
 impl Warband {
     pub(crate) fn new(mut registry: Registry, config: Config, columns: usize, handlers: Vec<&'static str>) -> Self {
         registry.row_ids(|view| view.ids.row_ids());
-        let nothing = Specs::new(Default::default(), &registry).expect("empty specs have no errors");
+        let nothing = Specs::parse("{}", &registry).expect("empty specs have no errors");
         Self {
             engine: Engine::new(nothing, config),
             ids: IdMap::default(),

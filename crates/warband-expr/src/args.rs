@@ -112,6 +112,12 @@ impl<'a> Args<'a> {
         self.values.get(index).copied().unwrap_or_default()
     }
 
+    /// The values, in the order of the signature's parameters.
+    #[inline]
+    pub fn values(&self) -> &'a [Value] {
+        self.values
+    }
+
     /// Each name and value.
     pub fn iter(&self) -> impl Iterator<Item = (&'a str, Value)> + use<'a> {
         self.names.iter().map(String::as_str).zip(self.values.iter().copied())

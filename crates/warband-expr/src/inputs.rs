@@ -4,7 +4,9 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use warband_core::{Entity, GroundPlane, Type, Value, Vec2};
 
 use crate::row_owners::{NO_ROW, RowIndex};
-use crate::{Column, Contexts, Filtered, Lane, Queries, Query, Reader, Signature, Source, Vocabulary, Word, World};
+use crate::{
+    Column, Contexts, Filtered, Lane, Queries, Query, Reader, Signature, Source, Unknowns, Vocabulary, Word, World,
+};
 
 /// What an input's closure may return. `None` and NaN are missing values.
 pub trait Datum: 'static {
@@ -171,6 +173,7 @@ pub struct Inputs<W: World + ?Sized> {
     row_ids: Option<Arc<RowIds<W>>>,
     /// Made for the last world that had an id away from its index, and brought up to date for the next.
     row_index: Mutex<Arc<RowIndex>>,
+    unknowns: Option<Arc<Unknowns>>,
 }
 
 impl<W: World + ?Sized> Inputs<W> {
@@ -182,6 +185,7 @@ impl<W: World + ?Sized> Inputs<W> {
             fetchers: Vec::new(),
             has_rows: false,
             row_ids: None,
+            unknowns: None,
             row_index: Mutex::default(),
         }
     }
@@ -285,6 +289,12 @@ impl<W: World + ?Sized> Inputs<W> {
         });
     }
 
+    /// Says that these inputs read a recording, and where they note what it lacks.
+    #[doc(hidden)]
+    pub fn set_unknowns(&mut self, unknowns: Arc<Unknowns>) {
+        self.unknowns = Some(unknowns);
+    }
+
     /// The names registered so far.
     pub fn vocabulary(&self) -> &Vocabulary {
         &self.vocabulary
@@ -326,6 +336,7 @@ impl<W: World + ?Sized> Clone for Inputs<W> {
             fetchers: self.fetchers.clone(),
             has_rows: self.has_rows,
             row_ids: self.row_ids.clone(),
+            unknowns: self.unknowns.clone(),
             row_index: Mutex::default(),
         }
     }
@@ -362,6 +373,10 @@ impl<W: World + ?Sized> Source for InputSource<'_, '_, W> {
 
     fn row_ids(&self) -> Option<&[Entity]> {
         self.row_ids
+    }
+
+    fn unknowns(&self) -> Option<&Unknowns> {
+        self.inputs.unknowns.as_deref()
     }
 
     fn find_row(&self, id: Entity) -> usize {

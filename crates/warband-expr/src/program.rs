@@ -328,6 +328,6 @@ impl Program {
 
 /// A number as a value of a type that is stored as one.
 #[inline]
-pub(crate) fn typed(number: f32, ty: Type) -> Value {
+pub fn typed(number: f32, ty: Type) -> Value {
     if ty == Type::Bool && !number.is_nan() { Value::Bool(number != 0.0) } else { number.into() }
 }

@@ -1,6 +1,6 @@
 use warband_core::{Entity, Value, Vec2};
 
-use crate::{Address, Contexts, Queries, Query, Reader};
+use crate::{Address, Contexts, Queries, Query, Reader, Unknowns};
 
 /// An attribute of every entity, borrowed as the game stores it and indexed by [`Entity::index`].
 #[derive(Clone, Copy, Debug)]
@@ -121,6 +121,11 @@ pub trait Source: Sync {
     /// The row of an id in that list that is not at its index. For any other id it is past the end of every column.
     fn find_row(&self, id: Entity) -> usize {
         crate::row_owners::NO_ROW
+    }
+
+    /// Where it notes what it was asked and does not know, if it is a recording.
+    fn unknowns(&self) -> Option<&Unknowns> {
+        None
     }
 
     /// An attribute of each of many entities.

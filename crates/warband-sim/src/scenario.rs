@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use warband::def::{OrName, SpecsDef};
 use warband::loader::{Document, Problems, Step};
 use warband::space::Grid;
@@ -192,7 +194,8 @@ impl Scenario {
             unused,
             files,
         };
-        Ok(Self { loaded: Arc::new(loaded), config, specs: checked })
+        let specs = checked.read_from(with_expressions(specs, &expressions)?);
+        Ok(Self { loaded: Arc::new(loaded), config, specs })
     }
 }
 
@@ -213,6 +216,15 @@ fn read_documents(
     let paths = options.specs.clone().unwrap_or_else(|| def.specs.iter().map(locate).collect());
     let set = inline.into_iter().fold(specs.unwrap_or_else(|| SpecSet::new().paths(paths)), SpecSet::inline);
     Ok((def, set.overrides(rest).shared(document.params()).load()))
+}
+
+/// The specs with the scenario's own expressions among them, as the engine has them.
+fn with_expressions(mut specs: Document, expressions: &ScriptExpressions) -> Result<Document, Diagnostics> {
+    let written = expressions.iter().map(|(name, (_, def))| (name, json!({"value": def.value.0, "type": def.ty})));
+    let section = IndexMap::from([("expressions", written.collect::<IndexMap<_, _>>())]);
+    let text = serde_json::to_string(&section).expect("every key is a text");
+    specs.overlay(&Document::parse("the scenario's expressions", &text)?);
+    Ok(specs)
 }
 
 /// Moves the problems of the scenario's own expressions to `own`, at their paths in its file. Returns the others.

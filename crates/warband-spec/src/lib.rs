@@ -47,6 +47,7 @@ mod planning;
 mod read;
 mod read_error;
 mod render;
+mod rewrite;
 mod schema;
 mod set;
 mod source;

@@ -1,6 +1,6 @@
 use serde::Serialize;
 use warband_core::Entity;
-use warband_expr::{Reader, Scope};
+use warband_expr::{Reader, Scope, Unknowns};
 
 use crate::Group;
 use crate::consideration::FactorSource;
@@ -43,6 +43,10 @@ pub struct FactorBreakdown {
     pub running: f32,
     /// Whether the factor is 0 because its input is missing.
     pub missing: bool,
+    /// Whether a recording lacks its input, or its curve's height there. `output`, and the scores that depend on it, are
+    /// then NaN in an explanation.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub unknown: bool,
     /// Whether `output` was kept from when the action started.
     pub latched: bool,
     /// Whether it is a gate.
@@ -63,9 +67,13 @@ impl Breakdown {
         latched: &[f32],
     ) -> Self {
         let mut product = Product::new(priority);
+        let unknowns = || reader.sources.first().and_then(|game| game.unknowns()).map(Unknowns::count);
         let factors = template.latched(latched).map(|(factor, latched)| {
+            let before = unknowns();
             let input = factor.read(reader, scope);
+            let is_input_known = unknowns() == before;
             let output = latched.unwrap_or_else(|| factor.response.factor(input));
+            let unknown = unknowns() != before;
             product.multiply(factor.group, output);
             let is_veto = output == 0.0 && latched.is_none() && !matches!(factor.origin, FactorSource::Noise(_));
             FactorBreakdown {
@@ -73,13 +81,14 @@ impl Breakdown {
                 text: factor.text.clone(),
                 consideration: factor.consideration(),
                 group: factor.group,
-                input: (!input.is_nan()).then_some(input),
+                input: (is_input_known && !input.is_nan()).then_some(input),
                 lo_mark: factor.response.marks.lo,
                 hi_mark: factor.response.marks.hi,
                 curve: factor.curve.clone(),
                 output,
                 running: product.score(),
-                missing: input.is_nan() && latched.is_none(),
+                missing: input.is_nan() && latched.is_none() && !unknown,
+                unknown,
                 latched: latched.is_some(),
                 gate: factor.origin == FactorSource::Gate,
                 response: factor.response.clone(),

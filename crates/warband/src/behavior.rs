@@ -5,6 +5,7 @@ use warband_core::{Entity, Name, Problem, Slot, Value};
 use warband_expr::World;
 use warband_world::{Grant, Kit, Rules, VariableWrite};
 
+use crate::recording::Call;
 use crate::state::EngineState;
 use crate::{Engine, Error};
 
@@ -27,9 +28,10 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
 
     /// Writes an entity's variable. The value must be of its type, or missing.
     pub fn set_variable(&mut self, entity: Entity, name: &str, value: impl Into<Value>) -> Result<(), Error> {
+        let value = value.into();
+        self.log(|| Call::SetVariable(entity, name, value));
         let slot = self.state.slot(entity)?;
         let (variable, ty) = self.state.systems.variables.find(name)?;
-        let value = value.into();
         if let Some(given) = value.type_of().filter(|&given| given != ty) {
             return Err(Error::invalid(format!("`{name}` holds {ty}, not {given}")));
         }
@@ -40,6 +42,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
 
     /// Gives an entity an action, a set, a sense, or `count` of a kit entry, for `seconds` or as long as is usual.
     pub fn grant(&mut self, entity: Entity, name: &str, count: u32, seconds: Option<f32>) -> Result<(), Error> {
+        self.log(|| Call::Grant(entity, name, count, seconds));
         let grant = warband_core::host::isolated(0, || self.checked(entity, name, count, seconds))?;
         self.state.commit(|all, commit| all.kit.grant(grant, commit));
         Ok(())
@@ -47,6 +50,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
 
     /// Takes away an action, a set, a sense, or `count` of a kit entry. With `seconds`, it takes all for that long.
     pub fn revoke(&mut self, entity: Entity, name: &str, count: u32, seconds: Option<f32>) -> Result<(), Error> {
+        self.log(|| Call::Revoke(entity, name, count, seconds));
         let grant = warband_core::host::isolated(0, || self.checked(entity, name, count, seconds))?;
         self.state.commit(|all, commit| all.kit.revoke(grant, commit));
         Ok(())
@@ -61,6 +65,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
     /// Sends an agent to a state in the next tick, by its name or dotted path. The state must be one of a machine that
     /// is running, or of its kind's `do` if that is yet to start.
     pub fn set_state(&mut self, agent: Entity, state: &str) -> Result<(), Error> {
+        self.log(|| Call::SetState(agent, state));
         let known = self.state.settable_states(self.state.slot(agent)?);
         let name = Name::new(state);
         if !known.contains(&name) {

@@ -4,6 +4,7 @@ use warband_brain::Accord;
 use warband_core::Entity;
 use warband_expr::World;
 
+use crate::recording::Call;
 use crate::{Engine, Error};
 
 impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
@@ -15,6 +16,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
     /// Adds to the goodwill between two factions in the next tick, for an event of the game's such as a gift or a
     /// theft.
     pub fn sway(&mut self, faction: Entity, other: Entity, by: f32) -> Result<(), Error> {
+        self.log(|| Call::Sway(faction, other, by));
         self.check_present([faction, other])?;
         if let Some(it) = [faction, other].into_iter().find(|&it| !self.state.systems.diplomacy.is_faction(it)) {
             return Err(Error::invalid(format!("the kind of {it} has no `diplomacy`")));

@@ -7,8 +7,10 @@ use warband_expr::{Context, OversizeLists, World};
 use warband_world::{Channel, Event, FailureTexts, Notice, Reason, Request, Status, Ticket, WorldReader};
 
 use crate::profile::ProfileProbe;
+use crate::recording::{Call, Capture};
 use crate::report::{self, NameTable, TickOutput};
 use crate::state::{EngineState, GameAccess, Trackers};
+use crate::systems::Systems;
 use crate::tick::TickBuffers;
 use crate::{Error, Report, Specs};
 
@@ -20,6 +22,8 @@ pub struct Engine<W: World + ?Sized, C = ()> {
     pub(crate) state: EngineState,
     pub(crate) buffers: Scratch<TickBuffers>,
     output: Scratch<Arc<TickOutput>>,
+    /// There while it is being recorded.
+    pub(crate) capture: Scratch<Option<Box<Capture>>>,
 }
 
 /// An action that an agent is carrying out.
@@ -45,7 +49,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
     pub fn new(specs: Specs<W, C>, mut config: Config) -> Self {
         config.rate.0 = config.rate.0.clamp(1, 1000);
         let state = EngineState::new(specs.compiled(&config), config);
-        Self { specs, state, buffers: Scratch::default(), output: Scratch::default() }
+        Self { specs, state, buffers: Scratch::default(), output: Scratch::default(), capture: Scratch::default() }
     }
 
     /// Runs one tick on the current rayon pool.
@@ -75,7 +79,11 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
             probe,
             oversize_lists: Some(&oversize_lists),
         };
-        self.state.isolated(|state| state.tick(game, only, &mut self.buffers, output));
+        self.capture.take_if(|capture| !capture.is_wanted());
+        self.state.isolated(|state| match &mut *self.capture {
+            None => state.tick(game, only, &mut self.buffers, output),
+            Some(capture) => capture.tick((state, output), (self.specs.view(), game), only, &mut self.buffers),
+        });
         output.late_events.extend(oversize_lists.into_vec().into_iter().map(|(agent, definition)| {
             Event::Notice(Notice::new(agent, OversizeLists::NOTICE, definition.id(), Context::EMPTY))
         }));
@@ -89,16 +97,19 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
     /// Adds one of the game's entities as a brain or object of the specs. A brain thinks in the next tick.
     pub fn spawn(&mut self, entity: Entity, kind: &str) -> Result<(), Error> {
         self.state.check_new_id(entity, self.specs.registry().indexes_rows_by_id())?;
+        self.log(|| Call::Spawn(entity, kind));
         self.request(Request::Spawn(entity, self.state.entities.rules().find_kind(kind)?))
     }
 
     /// Removes an entity. Its actions stop and its claims are released now; the next report says so.
     pub fn despawn(&mut self, entity: Entity) -> Result<(), Error> {
+        self.log(|| Call::Despawn(entity));
         self.request(Request::Despawn(entity))
     }
 
     /// Ends a call of a handler as done or failed. `Running` reports progress, which renews the action's timeout.
     pub fn finish(&mut self, ticket: Ticket, status: Status) -> Result<(), Error> {
+        self.log(|| Call::Finish(ticket, status));
         self.request(Request::Finish(ticket, status))
     }
 
@@ -109,17 +120,20 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
 
     /// Has an agent think in the next tick, whatever its period.
     pub fn interrupt(&mut self, agent: Entity) -> Result<(), Error> {
+        self.log(|| Call::Interrupt(agent));
         self.request(Request::Wake(agent))
     }
 
     /// Stops all of an agent's actions in the next tick. It then chooses afresh.
     pub fn cancel(&mut self, agent: Entity) -> Result<(), Error> {
+        self.log(|| Call::Cancel(agent));
         self.state.nudge(self.state.slot(agent)?, Some(Reason::Cancelled));
         Ok(())
     }
 
     /// Sets an agent's level of detail: what its think period is multiplied by, above 0. Events still interrupt it.
     pub fn set_detail(&mut self, agent: Entity, period_factor: f32) -> Result<(), Error> {
+        self.log(|| Call::SetDetail(agent, period_factor));
         if !(period_factor.is_finite() && period_factor > 0.0) {
             return Err(Error::invalid(format!("a level of detail must be above 0, not {period_factor}")));
         }
@@ -182,17 +196,25 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
     /// Runs `read` over the engine and a world.
     pub(crate) fn read<T>(&self, world: &W::View<'_>, read: impl FnOnce(GameAccess<'_>, &WorldReader<'_>) -> T) -> T {
         let registry = self.specs.registry();
-        let game = GameAccess {
-            source: &registry.over(world),
-            handlers: &registry.handlers_over(world),
-            index: None,
-            probe: None,
-            oversize_lists: None,
-        };
-        host::isolated(self.state.compiled.levels, || {
-            self.state.systems.proximity.with_own_index(|index| {
-                self.state.read(GameAccess { index: Some(index), ..game }, |_, reader| read(game, reader))
-            })
+        let (source, handlers) = (registry.over(world), registry.handlers_over(world));
+        let game = GameAccess::between_ticks(&source, &handlers);
+        host::isolated(self.state.compiled.levels, || self.state.read_between_ticks(game, |reader| read(game, reader)))
+    }
+
+    /// The same for a call that changes the engine by what it reads, which a recording must therefore hold.
+    pub(crate) fn read_for_call<T>(
+        &mut self,
+        world: &W::View<'_>,
+        read: impl FnOnce(&Systems, &WorldReader<'_>) -> T,
+    ) -> T {
+        let registry = self.specs.registry();
+        let (source, handlers) = (registry.over(world), registry.handlers_over(world));
+        let game = GameAccess::between_ticks(&source, &handlers);
+        let state = &self.state;
+        let read = |game: GameAccess<'_>| state.read_between_ticks(game, |reader| read(&state.systems, reader));
+        host::isolated(state.compiled.levels, || match &mut *self.capture {
+            None => read(game),
+            Some(capture) => capture.read(state, game, read),
         })
     }
 
@@ -218,6 +240,16 @@ impl<W: World + ?Sized, C> Clone for Engine<W, C> {
             state: self.state.clone(),
             buffers: Scratch::default(),
             output: Scratch::default(),
+            capture: Scratch::default(),
         }
+    }
+
+    /// Takes on the other's specs and state, and keeps its own recorders.
+    fn clone_from(&mut self, other: &Self) {
+        if let Some(capture) = &mut *self.capture {
+            capture.break_off(!self.specs.is(&other.specs));
+        }
+        self.specs = other.specs.clone();
+        self.state = other.state.clone();
     }
 }

@@ -18,6 +18,8 @@ pub enum Error {
     StaleTicket(Ticket),
     /// The snapshot cannot be restored, for this reason.
     Snapshot(String),
+    /// A recording cannot be made, opened or played. This says why, in a sentence.
+    Recording(String),
 }
 
 impl Error {
@@ -40,6 +42,7 @@ impl fmt::Display for Error {
             Self::AlreadySpawned(entity) => write!(f, "entity {entity} is in the engine already"),
             Self::StaleTicket(ticket) => write!(f, "call {} of entity {} has ended", ticket.serial, ticket.agent),
             Self::Snapshot(reason) => write!(f, "the snapshot cannot be restored: {reason}"),
+            Self::Recording(reason) => f.write_str(reason),
         }
     }
 }

@@ -3,19 +3,22 @@
 mod contest;
 mod outline;
 mod text;
+mod unknown;
 
 use std::collections::BTreeMap;
 
 use serde::Serialize;
 pub use warband_brain::{GoalReport, GoalStanding};
 use warband_core::{Entity, Problem, Slot, Tick};
-use warband_expr::{Context, World};
+pub use warband_expr::Unknown;
+use warband_expr::{Context, Unknowns, World};
 use warband_hierarchy::OrderState;
 use warband_utility::TemplateId;
 pub use warband_utility::{Breakdown, FactorBreakdown, Group};
 use warband_world::{Reason, WorldReader};
 
 pub use self::text::Names;
+use self::unknown::{hide_goal_guesses, if_known};
 use crate::decide::{DecisionBlock, DecisionView};
 use crate::state::{EngineState, GameAccess};
 use crate::tick::TickBuffers;
@@ -47,6 +50,9 @@ pub struct Explanation {
     pub failures: Vec<FailureReport>,
     /// What the other parts of the engine hold for it, by the part's name: its memory, needs, claims and so on.
     pub parts: BTreeMap<&'static str, serde_json::Value>,
+    /// The first few values that it needs and a recording lacks. Candidates whose lists depend on them may be lacking too.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unknown: Vec<Unknown>,
 }
 
 /// An order that an agent holds.
@@ -134,6 +140,8 @@ pub enum Standing {
     Forbidden(String),
     /// It was running, and is stopped for this reason.
     Stopped(Reason),
+    /// A recording lacks a value that would say. In a decision that was made, it did not win.
+    Unknown,
 }
 
 /// Why an action is not what an agent does. `Display` writes it for a person.
@@ -145,6 +153,8 @@ pub enum Cause {
     NotOffered(Vec<String>),
     /// Its fetchers list nothing.
     NoContext,
+    /// It is no candidate as far as a recording shows, which lacks these values.
+    Unknown(Vec<Unknown>),
     /// It is a candidate. It may even be the winner.
     Scored {
         /// Its best context.
@@ -195,13 +205,18 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
         let (explanation, absence) = self.read(world, |game, _| dry_run(&self.state, game, (slot, agent), absence))?;
         let scored = explanation.contests.iter().find_map(|contest| {
             let winner = contest.winner();
-            let candidate =
-                winner.into_iter().chain(&contest.candidates).find(|candidate| candidate.action == action)?;
+            // A context whose score is unknown may have been the best.
+            let unknown = contest.candidates.iter().filter(|candidate| candidate.standing == Standing::Unknown);
+            let candidate = winner
+                .into_iter()
+                .chain(unknown)
+                .chain(&contest.candidates)
+                .find(|candidate| candidate.action == action)?;
             let candidate = Box::new(candidate.clone());
             let winner = winner.cloned().map(Box::new);
             Some(Cause::Scored { candidate, winner, thinks: explanation.thinks })
         });
-        Ok(scored.unwrap_or(absence))
+        Ok(scored.unwrap_or_else(|| explanation.unless_unknown(absence)))
     }
 
     /// What each part of the engine holds for an entity now, by the part's name. Unlike `explain`, it is cheap.
@@ -239,18 +254,36 @@ fn dry_run<T>(
     (slot, agent): (Slot, Entity),
     also: impl FnOnce(&EngineState, &WorldReader<'_>) -> T,
 ) -> Result<(Explanation, T), Error> {
+    let unknowns = game.source.unknowns();
+    let take_unknown = || unknowns.map(Unknowns::take).unwrap_or_default();
+    take_unknown();
+    let before = state;
     let mut state = state.clone();
     let mut buffers = TickBuffers::default();
-    state.catch_up(game, None, &mut buffers);
-    let thinks = state.trackers.thinks.get(slot) <= state.trackers.now;
-    state.wake(slot);
-    state.deliberate_when_due(game, &mut buffers);
+    let (thinks, is_deliberation_known) = if_known(unknowns, || {
+        state.catch_up(game, None, &mut buffers);
+        let thinks = state.trackers.thinks.get(slot) <= state.trackers.now;
+        state.wake(slot);
+        state.deliberate_when_due(game, &mut buffers);
+        thinks
+    });
+    let was_decided = thinks && unknowns.is_none_or(Unknowns::is_next_tick_recorded);
+    if was_decided {
+        take_unknown();
+    }
     if state.slot(agent)? != slot {
         return Err(Error::NotSpawned(agent));
     }
-    let (mut channels, situation, extra) = state.read(game, |_, reader| {
-        (contest::score_all(&state, reader, slot), situation(&state, reader, slot), also(&state, reader))
+    let ((mut channels, are_scores_known), mut situation, extra) = state.read(game, |_, reader| {
+        let scored = if_known(unknowns, || contest::score_all(&state, reader, slot));
+        (scored, situation(&state, reader, slot), also(&state, reader))
     });
+    if !(was_decided || is_deliberation_known) {
+        // What it would plan is not known, so its goals are shown as they stand.
+        situation.goals = before.read_between_ticks(game, |reader| goals(before, reader, slot));
+        hide_goal_guesses(&mut situation.goals);
+    }
+    situation.unknown = take_unknown();
     // An agent that loses a claim chooses again, by the claims as they then stand.
     state.choose(game, &mut buffers, &mut |state, lost| {
         for scored in channels.iter_mut().filter(|scored| (lost.slot, lost.channel) == (slot, scored.channel)) {
@@ -258,9 +291,13 @@ fn dry_run<T>(
             again.into_iter().filter(|again| again.channel == lost.channel).for_each(|again| *scored = again);
         }
     });
-    let contests = state.read(game, |_, reader| {
+    let mut contests: Vec<Contest> = state.read(game, |_, reader| {
         channels.into_iter().map(|scored| scored.judge(&state, reader, slot, &buffers)).collect()
     });
+    if unknowns.is_some() {
+        let is_decided = was_decided || (is_deliberation_known && are_scores_known);
+        contests.iter_mut().for_each(|contest| contest.hide_guesses(is_decided));
+    }
     Ok((Explanation { thinks, contests, ..situation }, extra))
 }
 
@@ -286,22 +323,35 @@ fn situation(state: &EngineState, reader: &WorldReader<'_>, slot: Slot) -> Expla
         tick: state.trackers.now,
         thinks: false,
         contests: Vec::new(),
-        goals: state.systems.goals.report(slot, &state.systems.step_sources(), reader),
+        goals: goals(state, reader, slot),
         orders: orders.collect(),
         superiors: std::iter::successors(owner(&agent), owner).collect(),
         active: active.map(|path| path.map(str::to_owned).collect()).collect(),
         failures: state.failures(slot),
         parts,
+        unknown: Vec::new(),
     }
+}
+
+fn goals(state: &EngineState, reader: &WorldReader<'_>, slot: Slot) -> Vec<GoalReport> {
+    let report = || state.systems.goals.report(slot, &state.systems.step_sources(), reader);
+    let (mut goals, are_known) = if_known(reader.sources[0].unknowns(), report);
+    if !are_known {
+        hide_goal_guesses(&mut goals);
+    }
+    goals
 }
 
 fn inspect(state: &EngineState, reader: &WorldReader<'_>, slot: Slot) -> BTreeMap<&'static str, serde_json::Value> {
     let entity = reader.entities.entity(slot);
-    let all = state.systems.all().into_iter().map(|system| (system.id().name(), system.inspect(slot, entity, reader)));
-    let goals =
-        Some(state.systems.goals.report(slot, &state.systems.step_sources(), reader)).filter(|goals| !goals.is_empty());
+    let part = |read: &dyn Fn() -> serde_json::Value| match if_known(reader.sources[0].unknowns(), read) {
+        (value, true) => value,
+        (_, false) => "unknown".into(),
+    };
+    let all = state.systems.all().into_iter().map(|it| (it.id().name(), part(&|| it.inspect(slot, entity, reader))));
+    let goals = Some(goals(state, reader, slot)).filter(|goals| !goals.is_empty());
     let active = Some(state.active(slot)).filter(|active| active.iter().any(|active| active.path.len() > 1));
-    let production = state.systems.production.report(entity, &state.systems.production_reader(reader));
+    let production = part(&|| state.systems.production.report(entity, &state.systems.production_reader(reader)));
     all.chain([("goals", serde_json::json!(goals)), ("active", serde_json::json!(active)), ("production", production)])
         .filter(|(_, value)| !value.is_null())
         .collect()

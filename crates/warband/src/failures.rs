@@ -8,6 +8,7 @@ use warband_core::{Entity, Name, Slot, Tick};
 use warband_expr::World;
 use warband_world::{Event, Ticket};
 
+use crate::recording::Call;
 use crate::state::{EngineState, Trackers};
 use crate::{Engine, Error};
 
@@ -40,6 +41,7 @@ impl fmt::Display for FailureReport {
 impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
     /// Ends a call of a handler as failed, with a reason for a designer to read, such as `out of ammunition`.
     pub fn fail(&mut self, ticket: Ticket, why: &str) -> Result<(), Error> {
+        self.log(|| Call::Fail(ticket, why));
         self.state.isolated(|state| {
             let why = state.name_reason(why);
             state.fail(ticket, None, why)
@@ -48,6 +50,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
 
     /// Like [`reject`](Self::reject), with a reason for a designer to read.
     pub fn reject_because(&mut self, ticket: Ticket, why: &str) -> Result<(), Error> {
+        self.log(|| Call::RejectBecause(ticket, why));
         self.state.isolated(|state| {
             let why = state.name_reason(why);
             state.reject(ticket, why)

@@ -5,6 +5,7 @@ use warband_core::{Entity, Name, Problem};
 use warband_expr::{Context, World};
 use warband_world::Origin;
 
+use crate::recording::Call;
 use crate::{Engine, Error};
 
 /// Who imposes the game's goals.
@@ -23,6 +24,8 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
         context: impl Into<Context>,
         priority: Option<f32>,
     ) -> Result<(), Error> {
+        let context = context.into();
+        self.log(|| Call::SetGoal(agent, goal, context, priority));
         let kind = self.state.entities.kind(self.state.slot(agent)?);
         let goals = &self.specs.definitions().goals;
         if !goals.contains_key(goal) {
@@ -34,8 +37,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
         if let Some(priority) = priority.filter(|priority| !(priority.is_finite() && *priority > 0.0)) {
             return Err(Error::invalid(format!("a priority must be above 0, not {priority}")));
         }
-        let imposition =
-            Imposition { by: GAME, goal: Name::new(goal), context: context.into(), priority, persists: true };
+        let imposition = Imposition { by: GAME, goal: Name::new(goal), context, priority, persists: true };
         self.state.announce_despawns_to(self.state.slot(agent)?);
         self.state.commit(|all, commit| all.goals.impose(agent, imposition, commit));
         Ok(())
@@ -43,6 +45,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
 
     /// Takes back the goal that was [set](Self::set_goal). Gives whether it was still in force.
     pub fn clear_goal(&mut self, agent: Entity) -> Result<bool, Error> {
+        self.log(|| Call::ClearGoal(agent));
         self.state.slot(agent)?;
         Ok(self.state.commit(|all, commit| all.goals.withdraw(agent, GAME, commit)))
     }

@@ -5,18 +5,21 @@ use warband_expr::World;
 use warband_hierarchy::{HierarchyReader, Membership};
 use warband_world::KindId;
 
+use crate::recording::Call;
 use crate::systems::Systems;
 use crate::{Engine, Error};
 
 impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
     /// Gives an entity an owner in place of any that it had, or none. Its former superiors' orders are withdrawn.
     pub fn set_owner(&mut self, member: Entity, owner: Option<Entity>) -> Result<(), Error> {
+        self.log(|| Call::SetOwner(member, owner));
         self.check_present([member].into_iter().chain(owner))?;
         Ok(self.state.commit_squads(|squads, commit| squads.set_owner(member, owner, commit))?)
     }
 
     /// Makes a squad of these members. The engine despawns it when its last member leaves.
     pub fn form_squad(&mut self, kind: &str, owner: Option<Entity>, members: &[Entity]) -> Result<Entity, Error> {
+        self.log(|| Call::FormSquad(kind, owner, members.into()));
         let kind = self.state.entities.rules().find_kind(kind)?;
         self.check_present(members.iter().copied().chain(owner))?;
         let commands_owner = |&&member: &&Entity| owner.is_some_and(|owner| self.can_order(member, owner));
@@ -34,31 +37,35 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
         kind: &str,
         near: Option<Vec2>,
     ) -> Result<Option<Entity>, Error> {
-        let kind = self.squad_kind(kind)?;
+        let id = self.squad_kind(kind)?;
         self.check_present([owner])?;
-        let Systems { squads, membership, .. } = &self.state.systems;
-        let recruitment =
-            self.read(world, |_, world| squads.find_squad(owner, kind, near, &HierarchyReader { world, membership }));
+        let recruitment = self.read_for_call(world, |Systems { squads, membership, .. }, world| {
+            squads.find_squad(owner, id, near, &HierarchyReader { world, membership })
+        });
+        self.log(|| Call::Recruit(owner, kind, near));
         Ok(self.state.commit_squads(|squads, commit| squads.carry_out(recruitment, commit)).pop())
     }
 
     /// Fills what it can of the gaps in a squad's `composition`. Gives the new members.
     pub fn reinforce(&mut self, world: &W::View<'_>, squad: Entity) -> Result<Vec<Entity>, Error> {
         self.squad_kind(&self.state.entities.kind(self.state.slot(squad)?).name)?;
-        let Systems { squads, membership, .. } = &self.state.systems;
-        let recruitment =
-            self.read(world, |_, world| squads.find_reinforcements(squad, &HierarchyReader { world, membership }));
+        let recruitment = self.read_for_call(world, |Systems { squads, membership, .. }, world| {
+            squads.find_reinforcements(squad, &HierarchyReader { world, membership })
+        });
+        self.log(|| Call::Reinforce(squad));
         Ok(self.state.commit_squads(|squads, commit| squads.carry_out(recruitment, commit)))
     }
 
     /// Moves every member of one squad to another.
     pub fn merge(&mut self, from: Entity, into: Entity) -> Result<(), Error> {
+        self.log(|| Call::Merge(from, into));
         self.check_present([from, into])?;
         Ok(self.state.commit_squads(|squads, commit| squads.merge(from, into, commit))?)
     }
 
     /// Makes a second squad of the same kind and owner, of these of a squad's members.
     pub fn split(&mut self, squad: Entity, members: &[Entity]) -> Result<Entity, Error> {
+        self.log(|| Call::Split(squad, members.into()));
         self.check_present([squad])?;
         match members.iter().find(|&&member| self.owner(member) != Some(squad)) {
             Some(other) => Err(Error::invalid(format!("{other} is not a member of {squad}"))),
@@ -69,6 +76,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
 
     /// Returns a squad's members to its owner, and despawns it if the engine made it.
     pub fn disband(&mut self, squad: Entity) -> Result<(), Error> {
+        self.log(|| Call::Disband(squad));
         self.check_present([squad])?;
         self.state.commit_squads(|squads, commit| squads.disband(squad, commit));
         Ok(())
@@ -76,6 +84,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
 
     /// Makes one of a squad's members its leader.
     pub fn set_leader(&mut self, squad: Entity, member: Entity) -> Result<(), Error> {
+        self.log(|| Call::SetLeader(squad, member));
         self.check_present([squad, member])?;
         Ok(self.state.commit_squads(|squads, commit| squads.promote(squad, member, commit))?)
     }

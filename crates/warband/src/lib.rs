@@ -37,6 +37,7 @@ mod perception;
 mod population;
 mod production;
 mod profile;
+pub mod recording;
 mod registry;
 mod relations;
 mod report;

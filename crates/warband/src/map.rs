@@ -4,12 +4,14 @@ use warband_core::{Entity, Vec2};
 use warband_expr::World;
 use warband_space::{Area, Grid, MapTransform, Terrain};
 
+use crate::recording::Call;
 use crate::{Engine, Error};
 
 /// The map.
 impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
     /// Gives the engine a map, for routes, sight, cover and influence. It is saved with the engine.
     pub fn set_map(&mut self, map: Grid) -> Result<(), Error> {
+        self.log(|| Call::SetMap(std::borrow::Cow::Borrowed(&map)));
         self.state.isolated(|state| state.systems.map.set_grid(map)).map_err(|error| Error::invalid(error.message))?;
         self.state.systems.motion.forget_routes();
         self.state.systems.influence.clear();
@@ -19,6 +21,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
     /// Says where the map lies in the game's world, and how large a cell is. By default it begins at zero and a cell is
     /// one unit wide. Default distances and speeds are in cells, so this scales them too, even if there is no map.
     pub fn set_map_transform(&mut self, transform: MapTransform) {
+        self.log(|| Call::SetMapTransform(transform));
         self.state.systems.map.set_transform(transform);
         self.state.systems.motion.forget_routes();
     }
@@ -35,7 +38,9 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
 
     /// Changes a cell or a box of cells, as when a door moves or a building rises. Routes follow.
     pub fn set_terrain(&mut self, area: impl Into<Area>, terrain: Terrain) -> Result<(), Error> {
-        let has_map = self.state.isolated(|state| state.systems.map.set_terrain(area.into(), terrain));
+        let area = area.into();
+        self.log(|| Call::SetTerrain(area, terrain));
+        let has_map = self.state.isolated(|state| state.systems.map.set_terrain(area, terrain));
         if has_map { Ok(()) } else { Err(Error::invalid("the engine has no map")) }
     }
 

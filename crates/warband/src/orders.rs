@@ -4,11 +4,13 @@ use warband_core::{Entity, Name, Problem};
 use warband_expr::World;
 use warband_hierarchy::{HeldOrder, Issue, OrderId};
 
+use crate::recording::Call;
 use crate::{Engine, Error};
 
 impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
     /// Gives an order of the specs to each receiver. Reports then tell of it in notices such as `order_done`.
     pub fn order(&mut self, receivers: &[Entity], order: &str, issue: Issue) -> Result<OrderId, Error> {
+        self.log(|| Call::Order(receivers.into(), order, issue));
         let name = Name::new(order);
         if !self.state.systems.orders.is_defined(name) {
             return Err(
@@ -32,11 +34,13 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
 
     /// Takes an order back from all who still hold it.
     pub fn withdraw(&mut self, order: OrderId) {
+        self.log(|| Call::Withdraw(order));
         self.state.commit_orders(|orders, commit| orders.withdraw(order, commit));
     }
 
     /// Takes back every order that a receiver holds, whoever gave it.
     pub fn withdraw_all(&mut self, receiver: Entity) -> Result<(), Error> {
+        self.log(|| Call::WithdrawAll(receiver));
         self.check_present([receiver])?;
         while let Some(id) = self.orders(receiver).last().map(|order| order.id) {
             self.state.commit_orders(|orders, commit| orders.withdraw_from(receiver, id, commit));

@@ -7,12 +7,14 @@ use warband_goap::build_order::{BuildProductDef, BuildRulesDef};
 use warband_hierarchy::{ProductDef, Recipe};
 
 use crate::def::SpecsDef;
+use crate::recording::Call;
 use crate::{Engine, Error};
 
 impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
     /// Replaces what a product of the specs costs, takes, requires and provides, for every faction. It is kept in
     /// snapshots and across reloads. A purchase that is under way keeps the reservation that it has.
     pub fn set_product(&mut self, product: &str, recipe: &Recipe) -> Result<(), Error> {
+        self.log(|| Call::SetProduct(product, recipe.clone().into()));
         Ok(self.state.systems.production.set_recipe(product, recipe, self.state.entities.rules())?)
     }
 }

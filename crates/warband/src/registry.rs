@@ -7,6 +7,7 @@ use warband_utility::Curves;
 use warband_world::Status;
 
 use crate::Error;
+use crate::recording::CurveLog;
 
 type HandlerFn<W, C> =
     dyn Fn(&<W as World>::View<'_>, &mut ActionTracker<'_>, &mut Commands<'_, C>) -> Status + Send + Sync;
@@ -18,12 +19,14 @@ pub struct Registry<W: World + ?Sized, C = ()> {
     inputs: Inputs<W>,
     handlers: Vec<Option<Arc<HandlerFn<W, C>>>>,
     pub(crate) curves: Curves,
+    /// The same curves, as a recording sees them.
+    pub(crate) curve_logs: Vec<CurveLog>,
 }
 
 impl<W: World + ?Sized, C> Registry<W, C> {
     /// Nothing yet.
     pub fn new() -> Self {
-        Self { inputs: Inputs::new(), handlers: Vec::new(), curves: Curves::default() }
+        Self { inputs: Inputs::new(), handlers: Vec::new(), curves: Curves::default(), curve_logs: Vec::new() }
     }
 
     /// A handler that the engine runs when an action starts and then every period, on any thread.
@@ -62,7 +65,9 @@ impl<W: World + ?Sized, C> Registry<W, C> {
 
     /// A response curve, from `0..=1` to `0..=1`.
     pub fn curve(&mut self, name: &str, curve: impl Fn(f32) -> f32 + Send + Sync + 'static) {
-        self.curves.add(name, curve);
+        let curve = CurveLog::new(name, curve);
+        self.curve_logs.push(curve.clone());
+        self.curves.add(name, move |x| curve.at(x));
     }
 
     pub(crate) fn handlers_over<'a, 'w>(&'a self, world: &'a W::View<'w>) -> impl AnyHandlers + use<'a, 'w, W, C>
@@ -91,7 +96,12 @@ impl<W: World + ?Sized, C> Default for Registry<W, C> {
 
 impl<W: World + ?Sized, C> Clone for Registry<W, C> {
     fn clone(&self) -> Self {
-        Self { inputs: self.inputs.clone(), handlers: self.handlers.clone(), curves: self.curves.clone() }
+        Self {
+            inputs: self.inputs.clone(),
+            handlers: self.handlers.clone(),
+            curves: self.curves.clone(),
+            curve_logs: self.curve_logs.clone(),
+        }
     }
 }
 

@@ -22,7 +22,7 @@ const OWN_LAYOUT: u32 = 1;
 impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
     /// The engine's whole state, in bytes that are the same on every target.
     pub fn save(&self) -> Vec<u8> {
-        format::write(self.state.settings().chain(self.state.sections()))
+        self.state.save()
     }
 
     /// Takes on a saved state, its configuration included. The specs may have changed since: definitions are matched
@@ -31,6 +31,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
     /// A snapshot cannot raise a budget far above its default, unless this engine was made with one as large.
     pub fn restore(&mut self, saved: &[u8]) -> Result<(), Error> {
         self.state = self.restored(saved, &self.specs).map_err(Error::Snapshot)?;
+        self.capture.iter_mut().for_each(|capture| capture.break_off(false));
         Ok(())
     }
 
@@ -38,6 +39,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
     pub fn reload(&mut self, specs: Specs<W, C>) -> Result<(), Error> {
         self.state = self.restored(&self.save(), &specs).map_err(Error::Snapshot)?;
         self.specs = specs;
+        self.capture.iter_mut().for_each(|capture| capture.break_off(true));
         Ok(())
     }
 
@@ -64,6 +66,10 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
 }
 
 impl EngineState {
+    pub(crate) fn save(&self) -> Vec<u8> {
+        format::write(self.settings().chain(self.sections()))
+    }
+
     /// What the state was made under.
     pub(crate) fn settings(&self) -> impl Iterator<Item = Section> {
         let names = encode(&SavedNames::of(self.entities.rules()));

@@ -7,6 +7,7 @@ use warband_spec::{Diagnostics, Document, SpecSet};
 
 use crate::Registry;
 use crate::compile::{Compiled, SpecsDef};
+use crate::recording::SpecsView;
 
 /// Behaviour definitions, checked against a game's [`Registry`]. Cheap to clone.
 pub struct Specs<W: World + ?Sized, C = ()>(Arc<CheckedSpecs<W, C>>);
@@ -16,6 +17,10 @@ struct CheckedSpecs<W: World + ?Sized, C> {
     def: SpecsDef,
     compiled: Arc<Compiled>,
     files: Vec<PathBuf>,
+    /// The JSON of `def`, unless that was built in Rust.
+    document: Option<Document>,
+    /// Where it came from, if that can be read again.
+    sources: Option<SpecSet>,
 }
 
 impl<W: World + ?Sized, C> Specs<W, C> {
@@ -31,7 +36,7 @@ impl<W: World + ?Sized, C> Specs<W, C> {
 
     /// Loads any mix of files, folders and texts, with parameters.
     pub fn from_set(set: SpecSet, registry: &Registry<W, C>) -> Result<Self, Diagnostics> {
-        Self::from_document(&mut set.load(), registry)
+        Ok(Self::from_document(&mut set.load(), registry)?.with(|specs| specs.sources = Some(set)))
     }
 
     pub(crate) fn from_document(document: &mut Document, registry: &Registry<W, C>) -> Result<Self, Diagnostics> {
@@ -39,7 +44,7 @@ impl<W: World + ?Sized, C> Specs<W, C> {
         let mut diagnostics = reading.diagnostics;
         let Some(def) = reading.value else { return Err(diagnostics) };
         match Self::check(def, document.files().to_vec(), registry) {
-            Ok(specs) if !diagnostics.has_errors() => return Ok(specs),
+            Ok(specs) if !diagnostics.has_errors() => return Ok(specs.read_from(document.clone())),
             Ok(_) => {}
             Err(problems) => diagnostics.extend(document.locate(problems)),
         }
@@ -63,6 +68,39 @@ impl<W: World + ?Sized, C> Specs<W, C> {
     /// The files that were read: the ones to watch for changes.
     pub fn files(&self) -> &[PathBuf] {
         &self.0.files
+    }
+
+    /// The specs that their files hold now, with each definition in `edits` in place of the one of its name. Specs that
+    /// came from no file stay as they are but for the edits.
+    pub fn edited(&self, edits: &[Document]) -> Result<Self, Diagnostics> {
+        let CheckedSpecs { registry, document, sources, .. } = &*self.0;
+        let document = sources.as_ref().map(SpecSet::load).or_else(|| document.clone());
+        let mut document = document.ok_or_else(|| Diagnostics::in_file("specs", "they were not read from JSON"))?;
+        edits.iter().for_each(|edit| document.overlay(edit));
+        Ok(Self::from_document(&mut document, registry)?.with(|specs| specs.sources.clone_from(sources)))
+    }
+
+    /// Says which JSON [checked](Self::check) definitions were read from, so that recordings can hold it.
+    ///
+    /// # Panics
+    /// If the specs have been cloned.
+    #[must_use]
+    pub fn read_from(self, document: Document) -> Self {
+        self.with(|specs| specs.document = Some(document))
+    }
+
+    fn with(mut self, change: impl FnOnce(&mut CheckedSpecs<W, C>)) -> Self {
+        change(Arc::get_mut(&mut self.0).expect("the specs are new"));
+        self
+    }
+
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    pub(crate) fn view(&self) -> SpecsView<'_> {
+        let CheckedSpecs { registry, document, .. } = &*self.0;
+        SpecsView { document: document.as_ref(), vocabulary: registry.vocabulary(), curves: &registry.curve_logs }
     }
 
     pub(crate) fn registry(&self) -> &Registry<W, C> {
@@ -93,7 +131,14 @@ impl<W: World + ?Sized, C> Specs<W, C> {
         let compiled = Arc::new(host::isolated(0, || {
             Compiled::new(&def, &[], registry.vocabulary(), &registry.curves, &Config::default())
         })?);
-        Ok(Self(Arc::new(CheckedSpecs { registry: registry.clone(), def, compiled, files })))
+        Ok(Self(Arc::new(CheckedSpecs {
+            registry: registry.clone(),
+            def,
+            compiled,
+            files,
+            document: None,
+            sources: None,
+        })))
     }
 }
 

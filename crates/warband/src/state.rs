@@ -95,6 +95,12 @@ pub(crate) struct GameAccess<'a> {
     pub(crate) oversize_lists: Option<&'a OversizeLists>,
 }
 
+impl<'a> GameAccess<'a> {
+    pub(crate) fn between_ticks(source: &'a dyn Source, handlers: &'a dyn AnyHandlers) -> Self {
+        Self { source, handlers, index: None, probe: None, oversize_lists: None }
+    }
+}
+
 impl EngineState {
     pub(crate) fn new(compiled: Arc<Compiled>, config: Config) -> Self {
         Self {
@@ -119,6 +125,12 @@ impl EngineState {
         let mut result = None;
         self.with_reader(game, &mut |reader| result = read.take().map(|read| read(&self.systems, reader)));
         result.expect("the reader is lent once")
+    }
+
+    /// The same between ticks, when the world may have moved since it was last indexed.
+    pub(crate) fn read_between_ticks<T>(&self, game: GameAccess<'_>, read: impl FnOnce(&WorldReader<'_>) -> T) -> T {
+        let proximity = &self.systems.proximity;
+        proximity.with_own_index(|index| self.read(GameAccess { index: Some(index), ..game }, |_, reader| read(reader)))
     }
 
     /// The part of [`read`](Self::read) that is the same for every caller, so that it is compiled only once.

@@ -10,7 +10,7 @@ const NUMBERS: [f32; 8] = [f32::NAN, f32::INFINITY, f32::NEG_INFINITY, f32::MAX,
 const WHOLE_NUMBERS: [u64; 8] = [0, 1, 255, 65_535, i32::MAX as u64, u32::MAX as u64 - 1, u32::MAX as u64, u64::MAX];
 
 /// Most changes keep what follows them in place, so that it still decodes.
-fn damage(bytes: &mut Vec<u8>, dice: &mut Dice) {
+pub(crate) fn damage(bytes: &mut Vec<u8>, dice: &mut Dice) {
     let Some(last) = bytes.len().checked_sub(1) else { return bytes.push(1) };
     let at = dice.below(last + 1);
     let varint = at..=(at..last).find(|&end| bytes[end] < 0x80).unwrap_or(last);

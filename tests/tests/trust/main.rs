@@ -7,6 +7,7 @@ mod files;
 mod float_modes;
 mod fuzz;
 mod fuzz_files;
+mod fuzz_recordings;
 mod fuzz_snapshots;
 mod long_lists;
 mod patches;

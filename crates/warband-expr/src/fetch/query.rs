@@ -86,6 +86,24 @@ impl<'a> Query<'a> {
         })
     }
 
+    /// The value of `around`, if it is given.
+    #[doc(hidden)]
+    pub fn around(&self) -> Option<Vec2> {
+        self.fetch.around.map(|_| self.centre())
+    }
+
+    /// What tells this query's `where` from any other under the same specs: its expression, and whom `self` means.
+    #[doc(hidden)]
+    pub fn filter_key(&self) -> Option<(usize, Entity)> {
+        self.fetch.filter.map(|filter| (filter.index(), self.scope.agent))
+    }
+
+    /// How many contexts have failed `where`.
+    #[doc(hidden)]
+    pub fn rejected(&self) -> &Cell<usize> {
+        &self.rejected
+    }
+
     /// Applies `within`, `where` and `nearest` to the contexts from `start` on.
     pub(super) fn filter(&self, start: usize, out: &mut Contexts) {
         if self.fetch.within.is_none() && self.fetch.nearest.is_none() {

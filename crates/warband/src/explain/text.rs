@@ -8,7 +8,7 @@ use warband_expr::{Context, Key};
 use warband_hierarchy::OrderState;
 use warband_utility::Breakdown;
 
-use super::{Candidate, Cause, Contest, Explanation, OrderReport, Standing};
+use super::{Candidate, Cause, Contest, Explanation, OrderReport, Standing, Unknown};
 
 /// How many entities a list names.
 const LISTED: usize = 8;
@@ -118,6 +118,7 @@ impl Names<'_> {
             Standing::Resting(until) => format!("is cooling down or backing off until tick {until}"),
             Standing::Forbidden(reason) => format!("is forbidden: {reason}"),
             Standing::Stopped(reason) => format!("stops ({reason})"),
+            Standing::Unknown => "depends on a value that was not recorded".to_owned(),
         }
     }
 
@@ -129,6 +130,7 @@ impl Names<'_> {
             }
             Cause::NotOffered(reasons) => return format!("not offered: {}", self.sentence(&reasons.join("; "))),
             Cause::NoContext => return "no context: its fetchers list nothing".to_owned(),
+            Cause::Unknown(values) => return format!("unknown: the recording lacks {}", self.unknown(values)),
             Cause::Scored { candidate, winner, thinks } => (candidate, winner, thinks),
         };
         let title = self.title(&candidate.action, &candidate.context);
@@ -165,6 +167,7 @@ impl Names<'_> {
             GoalStanding::Unreachable => format!("has no plan: {}", self.sentence(&goal.why.join(", and "))),
             GoalStanding::BackingOff => format!("waits to be planned again: {}", goal.why.join("; ")),
             GoalStanding::Claimed => format!("cannot be taken up: {}", self.sentence(&goal.why.join(", and "))),
+            GoalStanding::Unknown => "is not pursued, for a reason that was not recorded".to_owned(),
             GoalStanding::Bored => "is set aside out of boredom".to_owned(),
             GoalStanding::NotWanted if goal.breakdown.is_some() => "scores 0".to_owned(),
             GoalStanding::NotWanted => "has no context".to_owned(),
@@ -172,11 +175,22 @@ impl Names<'_> {
         }
     }
 
+    /// Values that a recording lacks, such as `sees(#1, #7), cover(#1)`.
+    pub fn unknown(self, values: &[Unknown]) -> String {
+        let argument = |&value: &Value| if let Value::Id(id) = value { self.0(id) } else { value.to_string() };
+        let call =
+            |it: &Unknown| format!("{}({})", it.name, it.args.iter().map(argument).collect::<Vec<_>>().join(", "));
+        values.iter().map(call).collect::<Vec<_>>().join(", ")
+    }
+
     fn write_explanation(self, f: &mut Formatter<'_>, it: &Explanation) -> fmt::Result {
         let note = if it.thinks { "" } else { " (it does not think in this tick: this is what it would decide)" };
         let name = self.0(it.agent);
         let name = if name.contains(&it.kind) { name } else { format!("{} {name}", it.kind) };
         writeln!(f, "{name} at tick {}{note}", it.tick)?;
+        if !it.unknown.is_empty() {
+            writeln!(f, "unknown, since the game was not asked in this tick: {}", self.unknown(&it.unknown))?;
+        }
         if !it.superiors.is_empty() {
             let superiors: Vec<_> = it.superiors.iter().map(|&superior| self.0(superior)).collect();
             writeln!(f, "under: {}", superiors.join(", under "))?;
@@ -207,7 +221,9 @@ impl Names<'_> {
     fn write_contest(self, f: &mut Formatter<'_>, contest: &Contest) -> fmt::Result {
         let inside = if contest.depth == 0 { String::new() } else { format!(", {} deep", contest.depth) };
         let winner = contest.winner().map(|winner| self.title(&winner.action, &winner.context));
-        writeln!(f, "\nchannel {}{inside}: {}", contest.channel, winner.as_deref().unwrap_or("nothing"))?;
+        let is_unknown = contest.candidates.iter().any(|candidate| candidate.standing == Standing::Unknown);
+        let otherwise = if is_unknown { "unknown" } else { "nothing" };
+        writeln!(f, "\nchannel {}{inside}: {}", contest.channel, winner.as_deref().unwrap_or(otherwise))?;
         contest.candidates.iter().try_for_each(|candidate| self.write_candidate(f, candidate))
     }
 
@@ -215,8 +231,8 @@ impl Names<'_> {
         let mark = if matches!(it.standing, Standing::Starts | Standing::Continues) { '>' } else { ' ' };
         writeln!(
             f,
-            "{mark} {:>8.3}  {} {}",
-            it.breakdown.score,
+            "{mark} {:>8}  {} {}",
+            score(it.breakdown.score),
             self.title(&it.action, &it.context),
             self.verdict(it)
         )?;
@@ -226,7 +242,7 @@ impl Names<'_> {
 
     fn write_goal(self, f: &mut Formatter<'_>, it: &GoalReport) -> fmt::Result {
         let mark = if it.standing == GoalStanding::Pursued { '>' } else { ' ' };
-        writeln!(f, "{mark} {:>8.3}  {} {}", it.score, self.title(&it.goal, &it.context), self.progress(it))?;
+        writeln!(f, "{mark} {:>8}  {} {}", score(it.score), self.title(&it.goal, &it.context), self.progress(it))?;
         if let Some(cost) = it.cost {
             let step =
                 |(at, step): (usize, &String)| if it.step == Some(at) { format!("[{step}]") } else { step.clone() };
@@ -242,11 +258,16 @@ fn write_factors(f: &mut Formatter<'_>, breakdown: &Breakdown) -> fmt::Result {
     breakdown.factors.iter().try_for_each(|factor| {
         let text = &factor.text;
         let curve = &factor.curve;
+        let value = if factor.unknown && factor.input.is_none() { "unknown".to_owned() } else { input(factor.input) };
         let latched = if factor.latched { ", latched" } else { "" };
-        write!(f, "{:12}x {:.3} = {:<7.3} {text} is {}", "", factor.output, factor.running, input(factor.input))?;
+        write!(f, "{:12}x {} = {:<7} {text} is {value}", "", score(factor.output), score(factor.running))?;
         let [lo, hi] = [factor.lo_mark, factor.hi_mark].map(|at| format!("{} at {at}", rounded(factor.output_at(at))));
         writeln!(f, " ({curve}, from {lo} to {hi}{latched})")
     })
+}
+
+fn score(score: f32) -> String {
+    if score.is_nan() { "unknown".to_owned() } else { format!("{score:.3}") }
 }
 
 fn input(input: Option<f32>) -> String {

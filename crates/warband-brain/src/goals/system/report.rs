@@ -69,6 +69,8 @@ pub enum GoalStanding {
     NotWanted,
     /// One of its claims cannot be had.
     Claimed,
+    /// It is not being pursued, and a recording lacks a value that would say why.
+    Unknown,
 }
 
 impl Goals {
@@ -156,6 +158,7 @@ impl GoalReport {
             (GoalStanding::Unreachable, _) => format!("there is no plan for `{goal}`: {}", self.why.join(", and ")),
             (GoalStanding::BackingOff, _) => format!("`{goal}` waits to be planned again: {}", self.why.join("; ")),
             (GoalStanding::Claimed, _) => format!("`{goal}` cannot be taken up: {}", self.why.join(", and ")),
+            (GoalStanding::Unknown, _) => format!("`{goal}` is not being pursued"),
             (GoalStanding::Bored, _) => format!("the agent is bored with `{goal}`"),
             (GoalStanding::NotWanted, _) => format!("`{goal}` scores 0 or has no context"),
         }
