@@ -175,3 +175,20 @@ fn sides_that_have_gone_leave_no_attitude_and_no_influence() {
     assert_eq!(sides(&trial), [ours]);
     assert_eq!(trial.engine.influence("control", Vec2::ZERO).unwrap().next(), Some((ours, 1.0)));
 }
+
+#[test]
+fn a_goal_that_was_unreachable_is_planned_afresh_for_the_ids_next_holder() {
+    let mut trial = Trial::new(
+        r#"{"facts": {"caught": "a > 0"},
+            "goals": {"catch": {"contexts": {"fetch": "by_tag", "tag": "prey"}, "conditions": {"caught": true}, "retry": 900}},
+            "brains": {"hunter": {"goals": ["catch"]}}, "objects": {"prey": {}}}"#,
+    );
+    trial.spawn("hunter", [0.0, 0.0]);
+    let prey = trial.spawn("prey", [1.0, 0.0]);
+    trial.run(60);
+    assert_eq!(trial.notices("goal_unreachable"), 1);
+    trial.engine.restore(&trial.engine.save()).unwrap();
+    replace(&mut trial, prey, "prey");
+    trial.run_beside_restored(60, |_| {});
+    assert_eq!(trial.notices("goal_unreachable"), 2);
+}

@@ -67,12 +67,14 @@ impl GoalAgenda {
     /// The ids that [`drop_references`](Self::drop_references) goes through.
     pub(crate) fn references(&self) -> impl Iterator<Item = Entity> {
         let tasks = self.pursuits.iter().map(|it| &it.task).chain(self.imposed_tasks.iter().map(|it| &it.task));
-        tasks.map(|task| &task.context).chain(self.failed_steps.contexts()).flat_map(|it| [it.target, it.item])
+        let contexts = tasks.map(|task| &task.context).chain(self.failed_steps.contexts());
+        contexts.map(|it| [it.target, it.item]).chain(self.unreachable.subjects()).flatten()
     }
 
     /// Marks the tasks that are about despawned entities, which end when the agent next thinks. Gives whether there are any.
     pub(crate) fn drop_references(&mut self, scan: &mut ReferenceScan<'_>) -> bool {
         self.failed_steps.drop_references(scan);
+        self.unreachable.drop_references(scan);
         let pursued = self.pursuits.iter_mut().map(|it| &mut it.task);
         let tasks = pursued.chain(self.imposed_tasks.iter_mut().map(|it| &mut it.task));
         tasks.fold(false, |any, task| {

@@ -5,6 +5,7 @@ use thin_vec::ThinVec;
 use warband_core::{Backoff, Entity, Random, Tick};
 use warband_expr::Context;
 use warband_utility::TemplateId;
+use warband_world::ReferenceScan;
 
 use super::task::Task;
 use crate::goals::definitions::{GoalDefs, GoalId};
@@ -34,6 +35,13 @@ pub(crate) struct UnreachableTask {
     /// When to look at what is on offer again.
     pub until: Tick,
     looks: u8,
+    /// The task's target and item. They are saved apart from the rest, since layout 1 lacks them.
+    #[serde(skip, default = "about_nothing")]
+    about: [Entity; 2],
+}
+
+fn about_nothing() -> [Entity; 2] {
+    [Entity::NONE; 2]
 }
 
 /// Hashes of a request, which show whether it is worth making again.
@@ -76,7 +84,9 @@ impl UnreachableGoals {
         let backoff = if gave_up { AFTER_GIVING_UP } else { AFTER_PROOF };
         let looks = earlier.unwrap_or(0).min(backoff.max_repeats);
         let until = now.saturating_add(backoff.wait(defs.goal(task.goal).retry, looks));
-        let unreachable = UnreachableTask { key: task.key, goal: task.goal, hashes, gave_up, since: now, until, looks };
+        let about = [task.context.target, task.context.item];
+        let unreachable =
+            UnreachableTask { key: task.key, goal: task.goal, hashes, gave_up, since: now, until, looks, about };
         match self.place(task.key) {
             Ok(place) => self.0[place] = unreachable,
             Err(place) => {
@@ -97,6 +107,20 @@ impl UnreachableGoals {
 
     pub(crate) fn of(&self, goal: GoalId) -> impl Iterator<Item = &UnreachableTask> {
         self.0.iter().filter(move |unreachable| unreachable.goal == goal)
+    }
+
+    /// The target and item of each task.
+    pub(crate) fn subjects(&self) -> impl Iterator<Item = [Entity; 2]> {
+        self.0.iter().map(|unreachable| unreachable.about)
+    }
+
+    pub(crate) fn subjects_mut(&mut self) -> impl Iterator<Item = &mut [Entity; 2]> {
+        self.0.iter_mut().map(|unreachable| &mut unreachable.about)
+    }
+
+    /// Forgets the tasks that are about despawned entities, so that the next holder of an id is planned for afresh.
+    pub(crate) fn drop_references(&mut self, scan: &mut ReferenceScan<'_>) {
+        self.0.retain(|unreachable| !unreachable.about.iter().any(|&id| scan.is_gone(id)));
     }
 
     #[inline]

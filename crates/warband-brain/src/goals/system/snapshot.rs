@@ -31,6 +31,8 @@ struct SavedAdditions {
     pursuits: Vec<(Option<Tick>, PlanReview)>,
     /// The outcome of each cached request.
     outcomes: Vec<Outcome>,
+    /// For each unreachable task of each agenda, its target and item.
+    unreachable: Vec<[Entity; 2]>,
 }
 
 /// More than an agent can have, at one pursuit and one rival for each channel and depth.
@@ -66,6 +68,8 @@ impl Goals {
             pursuit.finishing_since = finishing_since;
             pursuit.review = review;
         }
+        let subjects = saved.agendas.iter_mut().flat_map(|(_, agenda)| agenda.unreachable.subjects_mut());
+        subjects.zip(additions.unreachable).for_each(|(subject, saved)| *subject = saved);
         let defs = self.defs.clone();
         let facts: hashbrown::HashMap<_, _> = defs.facts.iter().map(|fact| fact.name).zip((0..).map(FactId)).collect();
         let mut plans = SharedPlans::default();
@@ -226,6 +230,7 @@ impl System for Goals {
             claims: self.defs.goals.iter().map(|goal| goal.claims.keys()).collect(),
             pursuits: self.agendas.iter().flat_map(|(_, agenda)| unsaved_fields(agenda)).collect(),
             outcomes: self.searches.cached_outcomes(),
+            unreachable: self.agendas.iter().flat_map(|(_, agenda)| agenda.unreachable.subjects()).collect(),
         };
         let goals = SavedGoals {
             fingerprint: self.defs.fingerprint,
