@@ -55,6 +55,26 @@ fn damage_taken_is_all_the_damage_however_few_attackers_are_listed() {
 }
 
 #[test]
+fn a_hit_or_a_noise_counts_once_however_many_senses_feel_it() {
+    for second in [r#""period": 1"#, r#""nearest": 1"#, r#""tags": "rock""#] {
+        let mut trial = Trial::new(&format!(
+            r#"{{"senses": {{"pain": {{"type": "damage", "where": "x(target.position) > 1"}}, "shock": {{"type": "damage", {second}}},
+                "left": {{"type": "hearing"}}, "right": {{"type": "hearing"}}}},
+                "brains": {{"me": {{"senses": ["pain", "shock", "left", "right"]}}, "wolf": {{}}}}, "objects": {{"rock": {{}}}}}}"#
+        ));
+        let me = trial.spawn("me", [0.0, 0.0]);
+        for (kind, x) in [("wolf", 3.0), ("rock", 2.0), ("rock", 1.0)] {
+            let attacker = trial.spawn(kind, [x, 0.0]);
+            trial.engine.hurt(me, attacker, 10.0 * x).unwrap();
+            trial.engine.noise("bang", attacker, Vec2::new(x, 0.0), 9.0).unwrap();
+        }
+        trial.run_beside_restored(2, |_| {});
+        let read = ["damage_taken", "count(attackers)", "count(heard)"].map(|it| ask(&trial, me, it).number());
+        assert_eq!(read, [60.0, 3.0, 3.0], "{second}");
+    }
+}
+
+#[test]
 fn the_latest_noises_are_heard_and_a_notice_counts_the_rest() {
     for (threads, noises) in [(1, 100), (1, 700), (4, 700)] {
         let mut trial = among_rocks(r#"{"type": "hearing"}"#, "", noises);

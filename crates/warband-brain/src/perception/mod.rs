@@ -9,8 +9,9 @@ use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
 use serde_json::json;
+use smallvec::SmallVec;
 use thin_vec::ThinVec;
-use warband_core::{BySlot, Entity, Name, Problem, Problems, Schedule, Slot, Tick, Type, Value, Vec2};
+use warband_core::{BySlot, Entity, Name, Problem, Problems, Schedule, Slot, Tick, Type, Value, Vec2, math};
 use warband_expr::{Accepts, Address, Contexts, Filtered, Query, Signature, Vocabulary, Word};
 use warband_world::{
     ByKind, Commit, Despawns, Entities, KindId, Kit, ReferenceScan, Rules, System, SystemId, SystemInputs, WorldReader,
@@ -181,6 +182,28 @@ impl Perception {
         all.iter().rev().filter(move |impression| self.defs.senses[impression.sense as usize].sort == sort)
     }
 
+    /// The same, with one for each source: of several senses that felt it, that which holds the most.
+    fn felt_once(&self, agent: Entity, sort: SenseType, reader: &WorldReader<'_>) -> impl Iterator<Item = &Impression> {
+        let felt = move || self.felt(agent, sort, reader);
+        let has_several = felt().zip(felt().skip(1)).any(|(a, b)| a.sense != b.sense);
+        felt().filter(move |it| !(has_several && felt().any(|other| other.stands_for(it))))
+    }
+
+    /// All the damage that an agent feels. A hit counts once, however many senses felt it.
+    fn damage_taken(&self, agent: Entity, reader: &WorldReader<'_>) -> f32 {
+        let mut by_sense = SmallVec::<[(u32, f32); 2]>::new();
+        for hit in self.felt(agent, SenseType::Damage, reader) {
+            match by_sense.iter_mut().find(|(sense, _)| *sense == hit.sense) {
+                Some((_, sum)) => *sum += hit.context.amount,
+                None => by_sense.push((hit.sense, hit.context.amount)),
+            }
+        }
+        // Only a sense's own sum has the attackers that it had no room for, and only this one has every sense's.
+        let listed = self.felt_once(agent, SenseType::Damage, reader).filter(|hit| hit.name != OTHER_ATTACKERS);
+        let by_attacker = listed.fold(0.0, |sum, hit| sum + hit.context.amount);
+        by_sense.iter().fold(by_attacker, |most, &(_, sum)| math::max(most, sum))
+    }
+
     /// Takes on what [`System::save`] wrote.
     pub fn restore(&mut self, saved: &[u8], commit: &mut Commit<'_>) -> Result<(), String> {
         let (fingerprint, names, looks, impressions, stimuli): SavedPerception = decode(saved)?;
@@ -272,7 +295,7 @@ impl SystemInputs for PerceptionInputs<'_> {
         let mut hits = self.perception.felt(of, SenseType::Damage, reader).map(|impression| impression.context);
         match index {
             ATTACKER => hits.find_map(|hit| hit.target.some()).into(),
-            _ => reader.entities.slot(of).map(|_| hits.fold(0.0, |sum, hit| sum + hit.amount)).into(),
+            _ => reader.entities.slot(of).map(|_| self.perception.damage_taken(of, reader)).into(),
         }
     }
 
@@ -290,7 +313,7 @@ impl SystemInputs for PerceptionInputs<'_> {
         let name = query.args().at(0);
         let wanted = self
             .perception
-            .felt(agent, sort, reader)
+            .felt_once(agent, sort, reader)
             .filter(|it| it.name != OTHER_ATTACKERS && name.some().is_none_or(|name| name.name() == it.name));
         out.extend(wanted.map(|impression| impression.context));
         Filtered::No

@@ -45,6 +45,13 @@ impl Impression {
         (self.sense, self.name, self.context.target) == (earlier.sense, earlier.name, earlier.context.target)
     }
 
+    /// Whether it is what another sense made of the same source, and holds more of it.
+    pub(super) fn stands_for(&self, other: &Self) -> bool {
+        self.sense != other.sense
+            && (self.name, self.context.target) == (other.name, other.context.target)
+            && (self.context.amount, other.sense) > (other.context.amount, self.sense)
+    }
+
     /// Adds it to an agent's, which are oldest first. Gives whether an earlier one had to make room.
     pub(super) fn join(mut self, all: &mut ThinVec<Self>, sense: &Sense) -> bool {
         let is_damage = sense.sort == SenseType::Damage;
