@@ -5,7 +5,7 @@ use warband_expr::World;
 use warband_space::{Area, Grid, MapTransform, Terrain};
 
 use crate::recording::Call;
-use crate::{Engine, Error};
+use crate::{Engine, Error, Steer};
 
 /// The map.
 impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
@@ -52,6 +52,20 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
             &self.state.entities,
             &self.state.systems.map,
         ))
+    }
+
+    /// Where one tick of steering takes an agent that is at `from`, sliding along what it cannot cross on the map. It is
+    /// for a game with no physics of its own.
+    pub fn step(&self, steer: &Steer, from: Vec2) -> Vec2 {
+        let step = steer.velocity / self.config().rate.0 as f32;
+        let map = &self.state.systems.map;
+        let Some((grid, slot)) = map.grid().and_then(|grid| Some((grid, self.state.entities.slot(steer.agent)?)))
+        else {
+            return from + step;
+        };
+        let transform = map.transform();
+        let surface = grid.surface(map.class(self.state.entities.kind_id(slot)));
+        transform.to_world(surface.slide(transform.to_grid(from), step / transform.cell_size()))
     }
 
     /// Each side's influence of this name at a point, in order of side.

@@ -1,7 +1,7 @@
 //! A move is done if its target can be reached, and fails, with a reason, if it cannot.
 
-use warband::space::{Area, Cell, Grid, Terrain};
-use warband::{Reason, Vec2, math};
+use warband::space::{Area, Cell, Grid, MapTransform, Terrain};
+use warband::{Reason, Steer, Vec2, math};
 
 use crate::ground::{Dice, build, flood, gap, movers, open_cells, run_to_end, set_goal};
 
@@ -22,7 +22,7 @@ fn any_motion(dice: &mut Dice) -> String {
     )
 }
 
-fn check_random_moves(seeds: std::ops::Range<u64>) {
+fn check_random_moves(seeds: impl Iterator<Item = u64>) {
     let mut outcomes = [0; 2];
     for seed in seeds {
         let mut dice = Dice::new(seed);
@@ -84,13 +84,45 @@ fn check_random_moves(seeds: std::ops::Range<u64>) {
 
 #[test]
 fn a_move_is_done_if_and_only_if_a_flood_fill_gets_in_range() {
-    check_random_moves(0..120);
+    // In the last three, movers that have arrived press another against the corner of a wall.
+    check_random_moves((0..120).chain([1005, 1130, 1418]));
 }
 
 #[test]
 #[ignore = "slow suite"]
 fn moves_agree_with_a_flood_fill_on_many_maps() {
     check_random_moves(120..2000);
+}
+
+#[test]
+fn a_heavy_vehicle_brakes_for_a_door_in_the_wall_beside_it() {
+    for (acceleration, stop_distance) in [(1, 0.1), (2, 5.0), (6, 3.0)] {
+        let is_wall = |cell: Cell| cell.y == 10 && cell.x != 30;
+        let grid = Grid::from_fn(64, 14, |cell| if is_wall(cell) { Terrain::Wall } else { Terrain::Ground });
+        let go = format!(r#""do": {{"handler": "move", "args": {{"to": "goal", "stop_distance": {stop_distance}}}}}"#);
+        let mut trial = movers(&go, &format!(r#"{{"speed": 25, "acceleration": {acceleration}}}"#), grid.ok());
+        let truck = trial.spawn("unit", [0.5, 11.5]);
+        set_goal(&mut trial, truck, Vec2::new(22.5, 0.5));
+        let mut farthest = 0.0;
+        while trial.stops(truck).is_empty() {
+            trial.tick();
+            farthest = math::max(farthest, trial.field.positions[truck].x);
+        }
+        assert_eq!(trial.stops(truck)[0].2, Reason::Done);
+        assert!(farthest < 33.0, "at an acceleration of {acceleration} it ran on to {farthest}");
+    }
+}
+
+#[test]
+fn a_step_slides_along_a_wall_at_any_scale() {
+    let mut grid = Grid::open(8, 8).unwrap();
+    grid.set(Area::new(Cell::new(4, 0), 1, 8), Terrain::Wall);
+    let mut trial = movers(TO_GOAL, "{}", Some(grid));
+    trial.engine.set_map_transform(MapTransform::new(Vec2::new(-400.0, 0.0), 100.0).unwrap());
+    let agent = trial.spawn("unit", [0.0, 0.0]);
+    let steer = Steer { agent, velocity: Vec2::new(750.0, 750.0), facing: Vec2::ZERO };
+    assert_eq!(trial.engine.step(&steer, Vec2::new(-100.0, 50.0)), Vec2::new(-75.0, 75.0));
+    assert_eq!(trial.engine.step(&steer, Vec2::new(-12.5, 50.0)), Vec2::new(-12.5, 75.0));
 }
 
 #[test]

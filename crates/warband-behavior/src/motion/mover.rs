@@ -10,7 +10,7 @@ use warband_world::{CROWDS, Channel, Entities, ProximityIndex, Renumbering, Requ
 use super::def::MotionProfile;
 use super::handlers::MoverIntent;
 use super::movement::{MotionTarget, Movement, SteeringBehavior, wander_key};
-use super::pace::ArrivalPace;
+use super::pace::{ArrivalPace, WaypointRole};
 use super::progress::{CHECK_SECONDS, MoverProgress};
 use super::route::{Journey, PlannedApproach, RouteLeg, way_out};
 
@@ -18,6 +18,9 @@ use super::route::{Journey, PlannedApproach, RouteLeg, way_out};
 const SEPARATION_CHECKS: u32 = 4;
 /// The share of its desired velocity that a mover keeps, however hard its neighbours push.
 const LEAST_ADVANCE: f32 = 0.3;
+
+/// After this many seconds without progress a mover ignores its neighbours, who may be pressing it against a corner.
+const PATIENCE_SECONDS: u32 = 2;
 
 /// The notices that say why a move has failed.
 pub(super) const NO_ROUTE: &str = "no_route";
@@ -119,8 +122,8 @@ pub(super) struct MoverOutput {
 enum MoverWish {
     /// This share of the top speed.
     Free(Vec2),
-    /// The same, on the way to a waypoint at this offset, and to within this range of the target.
-    Routed(Vec2, Vec2, f32),
+    /// The same, on the way to a waypoint at this offset.
+    Routed(Vec2, Vec2, WaypointRole),
     /// To leave a wall at this offset. Nothing may deflect it, or it could come out on the wrong side.
     Leave(Vec2),
 }
@@ -195,9 +198,8 @@ impl Mover {
         let mut limits = Limits { speed, acceleration: profile.acceleration, turn_rate: profile.turn_rate };
         let wish = match self.wish(slot, profile, context, out) {
             MoverWish::Free(wish) => self.separate(slot, wish, profile, context),
-            MoverWish::Routed(wish, offset, range) => {
-                let pace =
-                    ArrivalPace { offset, range, velocity: self.velocity, heading: self.heading, speed, seconds };
+            MoverWish::Routed(wish, offset, role) => {
+                let pace = ArrivalPace { offset, role, velocity: self.velocity, heading: self.heading, speed, seconds };
                 pace.limit(self.separate(slot, wish, profile, context), profile)
             }
             MoverWish::Leave(offset) => {
@@ -251,7 +253,7 @@ impl Mover {
                     self.arrive(agent, out);
                     return MoverWish::STOP;
                 }
-                return MoverWish::Routed(wish, offset, range);
+                return MoverWish::Routed(wish, offset, WaypointRole::End(range));
             }
         };
         let transform = context.map.transform();
@@ -266,7 +268,9 @@ impl Mover {
         let offset_to = |point| (point - journey.body.centre) * transform.cell_size();
         match self.next_leg(&journey, context, &mut out.routes) {
             RouteLeg::Go(direction, waypoint) if !is_lost_in_rounding(body.offset_to(target), body.centre) => {
-                return MoverWish::Routed(steer.along(direction), offset_to(waypoint), range);
+                let is_end = waypoint == self.route_end(journey.target.centre);
+                let role = if is_end { WaypointRole::End(range) } else { WaypointRole::Corner(transform.cell_size()) };
+                return MoverWish::Routed(steer.along(direction), offset_to(waypoint), role);
             }
             RouteLeg::Leave(exit) => return MoverWish::Leave(offset_to(exit)),
             RouteLeg::Wait => {}
@@ -370,7 +374,9 @@ impl Mover {
             let agent = context.entities.entity(slot);
             let here = context.index.position(slot);
             let push = separation.steer_among(agent, here, wish, &context.index.neighbours, CROWDS) - wish;
-            self.separation = if push.is_missing() { Vec2::ZERO } else { push };
+            let is_held_up = context.now.saturating_sub(self.progress.made_at) > PATIENCE_SECONDS * context.rate.0
+                && self.destination().is_some();
+            self.separation = if push.is_missing() || is_held_up { Vec2::ZERO } else { push };
         }
         // The separation was computed for an earlier desired velocity, so it is limited again for this one.
         let bent = wish + self.separation;

@@ -7,12 +7,20 @@ use super::def::MotionProfile;
 /// A waypoint more than this many ticks away cannot be overshot, however the mover is pushed aside.
 const NEAR_TICKS: f32 = 4.0;
 
+/// What a mover must do at its waypoint.
+#[derive(Clone, Copy)]
+pub(super) enum WaypointRole {
+    /// Get within this range of its target, which is there.
+    End(f32),
+    /// Turn, perhaps into a gap that is only this wide.
+    Corner(f32),
+}
+
 /// A mover on its way to a waypoint.
 pub(super) struct ArrivalPace {
     /// From the mover to the waypoint.
     pub(super) offset: Vec2,
-    /// How near it must get to its target.
-    pub(super) range: f32,
+    pub(super) role: WaypointRole,
     pub(super) velocity: Vec2,
     pub(super) heading: Vec2,
     /// Its top speed, and the length of a tick.
@@ -43,9 +51,14 @@ impl ArrivalPace {
             highest = math::min(highest, rate.to_radians() * distance / (2.0 * across(self.heading) + f32::EPSILON));
         }
         if let Some(acceleration) = profile.acceleration {
-            // It must be able to cancel its drift in time, and arrive slowly enough not to jump across its range.
+            // It must be able to cancel its drift in time, and arrive slowly enough not to jump across its range or
+            // be carried past its turn.
             highest = math::min(highest, acceleration * distance / (2.0 * across(self.velocity) + f32::EPSILON));
-            highest = math::min(highest, (acceleration * distance).sqrt() + self.range / self.seconds);
+            let on_arrival = match self.role {
+                WaypointRole::End(range) => range / self.seconds,
+                WaypointRole::Corner(width) => (acceleration * width).sqrt(),
+            };
+            highest = math::min(highest, (acceleration * distance).sqrt() + on_arrival);
         }
         highest
     }
