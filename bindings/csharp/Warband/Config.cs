@@ -11,7 +11,8 @@ namespace Warband
         /// <summary>Ticks a second, 1 to 1,000. 30 by default.</summary>
         public uint Rate { get => Raw.rate; set => Raw.rate = value; }
 
-        /// <summary>Threads of the engine's own, up to 256, or 0 to share one pool with a thread for each core.</summary>
+        /// <summary>1, the default, keeps all work and callbacks on the caller's thread. Up to 256 gives the engine that many
+        /// threads of its own, and 0 one for each core.</summary>
         public uint Threads { get => Raw.threads; set => Raw.threads = value; }
 
         /// <summary>The work that finding routes may do in one tick, in patches of the map visited, from 1.</summary>

@@ -1,5 +1,6 @@
 //! Spreads work over the caller's rayon pool, or runs it in order where there is none.
 
+use std::cell::Cell;
 use std::ops::Range;
 
 use smallvec::SmallVec;
@@ -77,19 +78,37 @@ fn halve<T: Send, B: Send>(
     }
 }
 
+thread_local! {
+    static IS_ALONE: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Keeps all that the engine does during `work` on this thread, the game's closures included. No pool is used or started.
+pub fn on_this_thread<T>(work: impl FnOnce() -> T) -> T {
+    struct RestoreFlag(bool);
+    impl Drop for RestoreFlag {
+        fn drop(&mut self) {
+            IS_ALONE.set(self.0);
+        }
+    }
+    let _restore = RestoreFlag(IS_ALONE.replace(true));
+    work()
+}
+
 /// How many threads the caller's pool has.
 pub fn threads() -> usize {
     #[cfg(feature = "parallel")]
-    return rayon::current_num_threads();
-    #[cfg(not(feature = "parallel"))]
+    if !IS_ALONE.get() {
+        return rayon::current_num_threads();
+    }
     1
 }
 
-#[cfg(feature = "parallel")]
-use rayon::join;
-
-#[cfg(not(feature = "parallel"))]
-fn join(first: impl FnOnce(), second: impl FnOnce()) {
+fn join(first: impl FnOnce() + Send, second: impl FnOnce() + Send) {
+    #[cfg(feature = "parallel")]
+    if !IS_ALONE.get() {
+        rayon::join(first, second);
+        return;
+    }
     first();
     second();
 }

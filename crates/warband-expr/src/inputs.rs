@@ -266,6 +266,21 @@ impl<W: World + ?Sized> Inputs<W> {
         self.add(name, T::TYPE, ComputedInput(move |world: &W::View<'_>, args: &[Value]| read(world, args).value()))
     }
 
+    /// The same as [`input`](Self::input), for a type that is known only at run time, as in a script's. A value of
+    /// another type is missing.
+    pub fn typed_input(
+        &mut self,
+        name: &str,
+        gives: Type,
+        read: impl Fn(&W::View<'_>, &[Value]) -> Value + Send + Sync + 'static,
+    ) -> &mut Signature {
+        let checked = move |world: &W::View<'_>, args: &[Value]| match read(world, args) {
+            value if value.type_of() == Some(gives) => value,
+            _ => Value::Missing,
+        };
+        self.add(name, gives, ComputedInput(checked))
+    }
+
     /// A ContextFetcher: lists what an agent's action could apply to, in an order that is the same on every machine.
     /// Add the parameters that specs may give it to the signature.
     pub fn fetcher(

@@ -40,7 +40,7 @@ type CallbackArgs = SmallVec<[WbValue; 16]>;
 /// The game's own pointer, which is only ever handed back to it.
 struct UserData(*mut c_void);
 
-// SAFETY: whoever declares a callback promises that it may run on any thread, and on several at once.
+// SAFETY: whoever declares a callback on an engine with threads promises that it may run on several of them at once.
 unsafe impl Send for UserData {}
 // SAFETY: as above.
 unsafe impl Sync for UserData {}
@@ -52,8 +52,9 @@ impl UserData {
 }
 
 /// Declares a number of two entities that is too expensive to compute in advance, such as line of sight. Specs read it
-/// as `name(target)` or `name(a, b)`, and NaN is missing. `read` is kept, and called during ticks and explanations on
-/// any thread, several at once. It must give the same answer throughout a tick, and must not throw or `longjmp`.
+/// as `name(target)` or `name(a, b)`, and NaN is missing. `read` is kept, and called during ticks and explanations, on
+/// the caller's thread unless `WbConfig.threads` gives the engine its own. It must give the same answer throughout a
+/// tick, and must not throw or `longjmp`.
 #[cfg_attr(false, csharp = "by hand")]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wb_declare_relation(
@@ -91,11 +92,11 @@ pub unsafe extern "C" fn wb_declare_input(
         let params = read_params(params, param_count)?;
         let read = read.ok_or_else(|| null("read"))?;
         let user = UserData(user);
-        let signature = instance.state.add_input(name, gives, move |_, args| {
+        let signature = instance.state.registry.typed_input(name, gives, move |_, args| {
             let args: CallbackArgs = args.iter().copied().map(WbValue::from).collect();
             let mut value = WbValue { data_type, ..Value::Missing.into() };
             read(user.pointer(), args.as_ptr(), args.len(), &mut value);
-            value.value().ok().filter(|_| value.data_type == data_type).unwrap_or_default()
+            value.value().unwrap_or_default()
         });
         signature.params = params;
         Ok(())

@@ -1,12 +1,10 @@
 //! An engine's configuration.
 
-use std::sync::Arc;
-
-use rayon::ThreadPoolBuilder;
 use warband::{Config, PlanningConfig, TickRate};
 
 use crate::instance::InstanceState;
 use crate::result::{CallError, CallResult};
+use crate::threads::EngineThreads;
 
 const MAX_THREADS: u32 = 256;
 
@@ -18,7 +16,8 @@ pub struct WbConfig {
     pub seed: u64,
     /// Ticks a second, 1 to 1,000.
     pub rate: u32,
-    /// Threads of this engine's own, up to 256, or 0 to share one pool with a thread for each core.
+    /// 1 keeps all work and callbacks on the caller's thread. Up to 256 gives the engine that many threads of its own,
+    /// and 0 one for each core.
     pub threads: u32,
     /// The work that finding routes may do in one tick, in patches of the map visited, from 1.
     pub route_work: u32,
@@ -54,23 +53,18 @@ impl WbConfig {
             cache: self.plan_cache,
         };
         let config = Config { seed: self.seed, rate: TickRate(self.rate), route_work: self.route_work, planning };
-        let pool = (self.threads > 0).then(|| ThreadPoolBuilder::new().num_threads(self.threads as usize).build());
-        Ok(InstanceState {
-            config,
-            pool: pool.transpose().map_err(CallError::invalid)?.map(Arc::new),
-            ..InstanceState::default()
-        })
+        Ok(InstanceState { config, threads: EngineThreads::new(self.threads)?, ..InstanceState::default() })
     }
 }
 
-/// The default configuration: seed 1, 30 ticks a second, the shared threads.
+/// The default configuration: seed 1, 30 ticks a second, the caller's thread.
 #[unsafe(no_mangle)]
 pub extern "C" fn wb_default_config() -> WbConfig {
     let Config { seed, rate, route_work, planning } = Config::default();
     WbConfig {
         seed,
         rate: rate.0,
-        threads: 0,
+        threads: 1,
         route_work,
         plan_work: planning.work,
         plan_work_per_entity: planning.work_per_entity,

@@ -3,7 +3,7 @@
 use std::ffi::c_char;
 
 use warband::loader::{Param, Word};
-use warband::{Accepts, Entity, Signature, Type, Value, Vec2};
+use warband::{Accepts, Entity, Type, Value};
 
 use crate::handles::{WbEngine, with_engine};
 use crate::instance::InstanceState;
@@ -32,22 +32,6 @@ impl InstanceState {
         match self.registry.vocabulary().get(word, name) {
             Some(_) => Err(CallError::invalid(format!("`{name}` is declared already"))),
             None => Ok(name),
-        }
-    }
-
-    /// Registers an input whose type is known only at run time.
-    pub(crate) fn add_input(
-        &mut self,
-        name: &str,
-        data_type: Type,
-        read: impl Fn(&WorldData, &[Value]) -> Value + Send + Sync + 'static,
-    ) -> &mut Signature {
-        let registry = &mut self.registry;
-        match data_type {
-            Type::Number => registry.input::<f32>(name, move |world, args| read(world, args).number()),
-            Type::Bool => registry.input(name, move |world, args| read(world, args).some().map(Value::holds)),
-            Type::Id => registry.input::<Entity>(name, move |world, args| read(world, args).id()),
-            Type::Position => registry.input::<Vec2>(name, move |world, args| read(world, args).position()),
         }
     }
 }
@@ -96,7 +80,7 @@ pub unsafe extern "C" fn wb_declare_global(engine: *mut WbEngine, name: *const c
         let data_type = concrete_type(data_type)?;
         let state = &mut instance.state;
         let index = state.world.globals.add(name, (Some(data_type), Value::Missing));
-        state.add_input(name, data_type, move |world, _| world.globals.entries[index].1);
+        state.registry.typed_input(name, data_type, move |world, _| world.globals.entries[index].1);
         Ok(())
     })
 }

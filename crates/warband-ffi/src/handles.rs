@@ -39,7 +39,7 @@ pub(crate) fn with_engine(engine: *mut WbEngine, body: impl FnOnce(&mut Instance
         let instance = TABLE.read().unwrap_or_else(PoisonError::into_inner).instances.get(&engine.addr()).cloned();
         // Waiting for the lock would hang a callback that calls its own engine.
         match instance.ok_or_else(stale)?.try_lock() {
-            Ok(mut instance) => body(&mut instance),
+            Ok(mut instance) => warband::on_this_thread(|| body(&mut instance)),
             Err(TryLockError::WouldBlock) => Err(CallError(WbResult::Busy, "the engine is in another call".to_owned())),
             Err(TryLockError::Poisoned(_)) => Err(CallError(
                 WbResult::Panicked,
@@ -49,7 +49,8 @@ pub(crate) fn with_engine(engine: *mut WbEngine, body: impl FnOnce(&mut Instance
     })
 }
 
-/// Frees an engine and all the memory that it has returned pointers to. Null is allowed.
+/// Frees an engine and all the memory that it has returned pointers to. Its threads have ended by the time that this
+/// returns, unless a clone still shares them. Null is allowed.
 #[unsafe(no_mangle)]
 pub extern "C" fn wb_destroy(handle: *mut WbEngine) -> WbResult {
     catch_errors(|| {

@@ -1,9 +1,7 @@
 //! What a handle stands for: an engine, the game's data, and the buffers that the caller points into.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
-use rayon::ThreadPool;
 use warband::{Config, Diagnostics, Engine, Entity, Registry};
 
 use crate::config::{WbConfig, wb_default_config};
@@ -11,6 +9,7 @@ use crate::handles::{WbEngine, register};
 use crate::outputs::{OutputBuffers, with_output};
 use crate::pointers::{optional, out};
 use crate::result::{CallError, CallResult, WbResult, catch_errors};
+use crate::threads::EngineThreads;
 use crate::world::WorldData;
 
 #[derive(Default)]
@@ -23,7 +22,7 @@ pub(crate) struct Instance {
 #[derive(Clone, Default)]
 pub(crate) struct InstanceState {
     pub(crate) config: Config,
-    pub(crate) pool: Option<Arc<ThreadPool>>,
+    pub(crate) threads: EngineThreads,
     pub(crate) registry: Registry<WorldData>,
     pub(crate) world: WorldData,
     /// The game's number for each of its handlers.
@@ -49,12 +48,9 @@ impl Instance {
         &mut self,
         work: impl FnOnce(&mut Engine<WorldData>, &WorldData) -> T + Send,
     ) -> CallResult<T> {
-        let InstanceState { engine, world, pool, .. } = &mut self.state;
+        let InstanceState { engine, world, threads, .. } = &mut self.state;
         let engine = engine.as_mut().ok_or_else(no_specs)?;
-        Ok(match pool {
-            Some(pool) => pool.install(|| work(engine, world)),
-            None => work(engine, world),
-        })
+        Ok(threads.run(|| work(engine, world)))
     }
 }
 

@@ -41,6 +41,7 @@ mod result;
 mod snapshot;
 mod specs;
 mod squads;
+mod threads;
 mod tick;
 mod values;
 mod version;

@@ -9,7 +9,7 @@ use warband::Cost;
 use crate::explain::json;
 use crate::handles::WbEngine;
 use crate::outputs::{with_output, with_text_output};
-use crate::result::WbResult;
+use crate::result::{CallError, WbResult};
 use crate::tick::WbReport;
 
 /// The same as `wb_tick`, and adds the time that it took to the engine's profile.
@@ -17,6 +17,9 @@ use crate::tick::WbReport;
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wb_tick_profiled(engine: *mut WbEngine, report: *mut WbReport) -> WbResult {
     with_output(engine, report, "report", |instance| {
+        if cfg!(all(target_family = "wasm", target_os = "unknown")) {
+            return Err(CallError::invalid("a tick cannot be profiled in WebAssembly, which has no clock"));
+        }
         let mut profile = take(&mut instance.outputs.profile);
         let report = instance.advance(|engine, world| Ok(engine.tick_profiled(world, &mut profile)));
         instance.outputs.profile = profile;

@@ -41,10 +41,8 @@ static float trusts(void *user, uint64_t from, uint64_t to) {
 }
 
 static void begin(void) {
-    WbConfig config = wb_default_config();
-    config.threads = 1;
     OK(wb_destroy(engine));
-    OK(wb_create(&config, &engine));
+    OK(wb_create(NULL, &engine));
     OK(wb_declare_column(engine, "armed", WB_DATA_TYPE_BOOL));
     OK(wb_declare_column(engine, "position", WB_DATA_TYPE_POSITION));
     OK(wb_declare_column(engine, "health", WB_DATA_TYPE_NUMBER));

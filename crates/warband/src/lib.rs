@@ -2,13 +2,16 @@
 //!
 //! ## Where to look
 //!
-//! | to | use | |---|---| | describe the game | [`Registry`], which has the methods of [`Inputs`]; [`Borrowed`] for a
-//! world that holds references | | load behaviour | [`Specs`]; [`SpecSet`] for several sources; [`def`] to build it in
-//! Rust | | run it | [`Engine::tick`], whose [`Report`] has [`Command`]s and [`Event`]s | | carry actions out |
-//! [`Registry::handler`] and its [`ActionTracker`], or [`Registry::declare_handler`] and [`Engine::finish`] | | direct
-//! agents | [`Engine::order`], [`Engine::set_goal`], [`Engine::form_squad`] | | give them a map | [`Engine::set_map`],
-//! [`space`] | | ask why | [`Engine::explain`], [`Engine::why_not`], [`explain`] | | save, roll back and reload |
-//! [`Engine::save`], [`Engine::restore`], [`Engine::reload`], [`Engine::checksum`] |
+//! | to | use |
+//! |---|---|
+//! | describe the game | [`Registry`], which has the methods of [`Inputs`]; [`Borrowed`] for a world that holds references |
+//! | load behaviour | [`Specs`]; [`SpecSet`] for several sources; [`def`] to build it in Rust |
+//! | run it | [`Engine::tick`], whose [`Report`] has [`Command`]s and [`Event`]s |
+//! | carry actions out | [`Registry::handler`] and its [`ActionTracker`], or [`Registry::declare_handler`] and [`Engine::finish`] |
+//! | direct agents | [`Engine::order`], [`Engine::set_goal`], [`Engine::form_squad`] |
+//! | give them a map | [`Engine::set_map`], [`space`] |
+//! | ask why | [`Engine::explain`], [`Engine::why_not`], [`explain`] |
+//! | save, roll back and reload | [`Engine::save`], [`Engine::restore`], [`Engine::reload`], [`Engine::checksum`] |
 
 mod act;
 mod behavior;
@@ -65,6 +68,7 @@ pub use warband_behavior::{ActionTracker, Steer, TrackerState};
 pub use warband_world::{Channel, Event, Failure, Notice, Origin, Outcome, Reason, Started, Status, Stopped, Ticket};
 
 pub use warband_brain::{Accord, Attitude, Message, PlanningStats, Recollection, Stance};
+pub use warband_core::parallel::on_this_thread;
 pub use warband_core::{
     Config, Entity, Footprint, GroundPlane, PlanningConfig, Problem, Random, Tick, TickRate, Type, Value, Vec2, math,
 };
