@@ -3,65 +3,10 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
-import { after, test } from "node:test";
+import { test } from "node:test";
 
-import { ROOT, WARBAND, launchBrowser, newPage, scratch, startViewer } from "./harness.js";
-
-/** @import { TestContext } from "node:test" */
-/** @import { Page } from "playwright-core" */
-
-const browser = await launchBrowser();
-after(() => browser.close());
-
-const specs = (restPriority = 1) => ({
-  actions: {
-    rest: { priority: restPriority, do: { wait: 1 } },
-    eat: { priority: 4, considerations: [{ input: "self.hunger", lo_mark: 0, hi_mark: 8 }], do: [{ wait: 1 }, { wait: 1 }] },
-    flee: { priority: 16, considerations: ["self.hunger > 100"], do: "wait" },
-  },
-  brains: { worker: { actions: ["rest", "eat", "flee"] } },
-});
-
-const CAMP = {
-  specs: "specs",
-  duration: 20,
-  map: { open: [40, 40] },
-  kinds: { worker: { attributes: { hunger: 6 } } },
-  spawns: [
-    { kind: "worker", name: "ann", at: [20, 20] },
-    { kind: "worker", name: "bob", at: [5, 5] },
-  ],
-  events: [{ at: 10, do: { kill: "bob" } }],
-};
-
-/** @type {(t: TestContext, hash: string, ...args: string[]) => Promise<{page: Page, server: import("node:child_process").ChildProcess}>} */
-async function view(t, hash, ...args) {
-  const [page, { url, server }] = await Promise.all([newPage(t, browser), startViewer(t, ...args)]);
-  await page.goto(url + hash);
-  await page.waitForSelector("body[data-now]");
-  return { page, server };
-}
-
-/** @param {TestContext} t */
-async function viewCamp(t, hash = "") {
-  const write = scratch(t);
-  write("specs/camp.json", specs());
-  return { write, ...(await view(t, hash, write("camp.json", CAMP))) };
-}
-
-/** @type {(page: Page, tick: number) => Promise<unknown>} */
-const reaches = (page, tick) => page.waitForSelector(`body[data-now="${tick}"]`);
-/** @type {(page: Page, selector: string, hasText: string | RegExp) => Promise<void>} */
-const shows = (page, selector, hasText) => page.locator(selector, { hasText }).first().waitFor();
-
-/** @param {Page} page */
-async function picture(page) {
-  await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
-  return page.locator("#map").evaluate((map) => /** @type {HTMLCanvasElement} */ (map).toDataURL());
-}
-
-/** @type {(page: Page, before: string) => Promise<unknown>} */
-const repaints = (page, before) => page.waitForFunction((old) => document.querySelector("canvas")?.toDataURL() !== old, before, { polling: 100 });
+import { ROOT, WARBAND, scratch } from "./harness.js";
+import { picture, reaches, repaints, shows, specs, view, viewCamp } from "./viewer-pages.js";
 
 test("a click on an agent shows its candidates, with the input marked on the curve", async (t) => {
   const { page } = await viewCamp(t);

@@ -6,7 +6,7 @@ use serde_json::json;
 use warband::explain::{Cause, Names};
 use warband::{Problem, Tick};
 use warband_sim::{Options, Simulation};
-use warband_view::{Game, find_agent, with_names};
+use warband_view::{Game, find_agent, label, with_names};
 
 use crate::error::{CliError, print};
 use crate::setup::Setup;
@@ -57,7 +57,7 @@ fn answer(arguments: &ExplainArguments, game: &impl Game) -> Result<String, CliE
     let engine = game.engine();
     let world = game.world();
     let agent = find_agent(game, &arguments.agent)?;
-    let names = Names(&|entity| game.describe(entity.into()));
+    let names = Names(&|entity| label(game, entity));
     let with_names = |json| with_names(game, json).to_string();
     let Some(action) = &arguments.why_not else {
         let explanation = engine.explain(world, agent)?;

@@ -89,6 +89,19 @@ impl Scenario {
         Self::spec_document(path, &Options::default()).map(|specs| specs.files().to_vec()).unwrap_or_default()
     }
 
+    /// Every file and folder that loading a scenario looks for, whether or not it finds them: the ones to watch.
+    pub fn sought_paths(path: impl AsRef<Path>, options: &Options) -> Vec<PathBuf> {
+        let path = path.as_ref();
+        let folder = path.parent().unwrap_or(Path::new(""));
+        let mut paths = vec![path.to_owned()];
+        if let Ok((def, specs)) = Document::load(path).and_then(|mut it| read_documents(&mut it, folder, options, None))
+        {
+            paths.extend_from_slice(specs.sought());
+            paths.extend(map_file(&def, folder));
+        }
+        paths
+    }
+
     /// A scenario's specs, merged but not checked. It has their parameters, and knows where each definition is written.
     pub fn spec_document(path: impl AsRef<Path>, options: &Options) -> Result<Document, Diagnostics> {
         let folder = path.as_ref().parent().unwrap_or(Path::new(""));
@@ -176,7 +189,7 @@ impl Scenario {
 
         found.extend(specs.locate_warnings(checked.warnings()));
         let unused = specs.locate_warnings(specs.unused(Some(&document)));
-        let map = if let Some(MapDef::File(file)) = &def.map { Some(script::beside(folder, file)) } else { None };
+        let map = map_file(&def, folder);
         let files = document.files().iter().chain(specs.files()).cloned().chain(map).collect();
         let config =
             Config { seed: options.seed.or(def.seed).unwrap_or(Config::default().seed), rate, ..Config::default() };
@@ -197,6 +210,10 @@ impl Scenario {
         let specs = checked.read_from(with_expressions(specs, &expressions)?);
         Ok(Self { loaded: Arc::new(loaded), config, specs })
     }
+}
+
+fn map_file(def: &ScenarioDef, folder: &Path) -> Option<PathBuf> {
+    if let Some(MapDef::File(file)) = &def.map { Some(script::beside(folder, file)) } else { None }
 }
 
 /// Reads a scenario's document, and gathers that of its specs.

@@ -19,6 +19,7 @@ pub struct Document {
     pub(crate) written: usize,
     pub(crate) found: Diagnostics,
     pub(crate) files: Vec<PathBuf>,
+    pub(crate) sought: Vec<PathBuf>,
     /// The values of the top-level parameters.
     pub(crate) params: ObjectMembers,
     /// The section and name of each definition that another extends or uses.
@@ -33,8 +34,19 @@ pub struct Document {
 
 impl Document {
     pub(crate) fn new(root: JsonNode, found: Diagnostics) -> Self {
-        let (files, params, used, abstracts, dropped) = Default::default();
-        Self { written: root.weight as usize, root, found, files, params, used, abstracts, dropped, incomplete: false }
+        let (files, sought, params, used, abstracts, dropped) = Default::default();
+        Self {
+            written: root.weight as usize,
+            root,
+            found,
+            files,
+            sought,
+            params,
+            used,
+            abstracts,
+            dropped,
+            incomplete: false,
+        }
     }
 
     /// Reads one file. Fails if it cannot be read or is not JSON.
@@ -59,6 +71,11 @@ impl Document {
     /// The files that were read, or tried, in order: the ones to watch for changes.
     pub fn files(&self) -> &[PathBuf] {
         &self.files
+    }
+
+    /// Every file and folder that a spec set looked for, even those that are missing.
+    pub fn sought(&self) -> &[PathBuf] {
+        &self.sought
     }
 
     /// The top-level keys, in order.

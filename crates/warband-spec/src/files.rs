@@ -31,6 +31,8 @@ struct PendingPath {
 pub(crate) struct SpecFiles {
     pub(crate) documents: Vec<SpecFile>,
     pub(crate) files: Vec<PathBuf>,
+    /// Every file and folder that was looked for, found or not.
+    pub(crate) sought: Vec<PathBuf>,
     /// Why something could not be read at all.
     pub(crate) failures: Diagnostics,
     roots: HashSet<PathBuf>,
@@ -136,6 +138,7 @@ impl SpecFiles {
         if next.named_at.is_some() {
             self.confine(&normalized(&next.path), &next.shown)?;
         }
+        self.sought.push(next.path.clone());
         let real = next.path.canonicalize().map_err(unreadable)?;
         self.confine(&real, &next.shown)?;
         let is_new = self.seen.insert(real.clone());

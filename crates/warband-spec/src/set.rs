@@ -140,7 +140,12 @@ fn merge(spec_files: SpecFiles) -> Document {
         section.value = JsonNode::new(&section.value.span, section.value.kind.clone());
     }
     let span = first.unwrap_or_else(|| SourceSpan::new(&SourceText::new("<specs>", ""), 0..0));
-    Document { files: spec_files.files, incomplete, ..Document::new(JsonNode::object(&span, sections), found) }
+    Document {
+        files: spec_files.files,
+        sought: spec_files.sought,
+        incomplete,
+        ..Document::new(JsonNode::object(&span, sections), found)
+    }
 }
 
 fn merge_file(sections: &mut ObjectMembers, file: ObjectMembers, found: &mut Diagnostics) {

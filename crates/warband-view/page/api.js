@@ -4,7 +4,7 @@ import { Frame } from "./frame.js";
 
 /** @typedef {[number, number]} Point */
 /** @typedef {number | string} Id */
-/** @typedef {{target: Id | null, item: Id | null, place: Point | null, amount: number | null}} Context */
+/** @typedef {{target: Id | null, item: Id | null, place: Point | null, amount: number | null, amount_is?: string | null}} Context */
 /** @typedef {null | boolean | number | string | unknown[] | {[key: string]: unknown}} Json */
 
 /**
@@ -20,6 +20,7 @@ import { Frame } from "./frame.js";
  * @property {[string, Point][]} places
  * @property {string[]} influences
  * @property {string[]} actions
+ * @property {string[]} orders
  */
 
 /**
@@ -49,7 +50,8 @@ import { Frame } from "./frame.js";
  * @property {{resource: string, stock: number, free: number, short: number, income: number | null, workers: number | null}[]} resources
  */
 /** @typedef {{action: string, title: string, channel: string, depth: number, start: number, stop: number, outcome: string | null, reason: string | null}} Span */
-/** @typedef {{tick: number, what: string, subject: string, title: string}} Notice */
+/** @typedef {{tick: number, what: string, subject: string, title: string, why: string | null}} Notice */
+/** @typedef {{action: string, leaf: string, why: string, tick: number, count: number}} Failure */
 
 /**
  * @typedef {object} Explanation
@@ -60,24 +62,32 @@ import { Frame } from "./frame.js";
  * @property {Order[]} orders
  * @property {Id[]} superiors
  * @property {string[][]} active
+ * @property {Failure[]} failures
  * @property {{memory?: Memory[], production?: Production} & Record<string, Json>} parts
  */
 
 /**
  * @typedef {object} EntityDetails one entity at one tick
- * @property {Id} agent
+ * @property {number} version
+ * @property {Id | null} agent null if nobody has had the key that was asked for
+ * @property {string | null} key finds it again after the files have changed
  * @property {number} tick
  * @property {boolean} present
+ * @property {number | null} comes_at the first tick that it is there for, if the run has got so far
+ * @property {number | null} gone_at the last, if that has passed
  * @property {[string, string][]} attributes
  * @property {Explanation | null} explanation
  * @property {string | null} why_not
  * @property {Id[]} members the first of them
  * @property {number} headcount
- * @property {{start: number, spans: Span[], notices: Notice[]}} history
+ * @property {{start: number, stop: number, spans: Span[], notices: Notice[]}} history
  * @property {Record<string, string>} names by id
  */
 
 /** @typedef {Record<string, string | number | null | undefined>} Query */
+
+/** Each open page has a game of its own on the server, which this number names. */
+const TAB = crypto.getRandomValues(new Uint32Array(1))[0];
 
 /** The server was reached, and refused the request. */
 export class Refusal extends Error {}
@@ -87,7 +97,7 @@ export class Refusal extends Error {}
  * @param {Query} query
  */
 async function ask(path, query) {
-  const given = Object.entries(query).flatMap(([key, value]) => (value === null || value === undefined ? [] : [[key, String(value)]]));
+  const given = Object.entries({ ...query, tab: TAB }).flatMap(([key, value]) => (value === null || value === undefined ? [] : [[key, String(value)]]));
   const response = await fetch(`api/${path}?${new URLSearchParams(given)}`);
   if (!response.ok) throw new Refusal(await response.text());
   return response;

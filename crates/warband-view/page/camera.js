@@ -34,6 +34,15 @@ export class Camera {
     this.isFitted = false;
   }
 
+  /**
+   * @param {Point} point
+   * @param {number} scale
+   */
+  lookAt(point, scale) {
+    this.scale = Math.max(this.#whole / 8, Math.min(scale, Math.max(CLOSEST, this.#whole)));
+    this.centre(point);
+  }
+
   /** @type {(right: number, down: number) => void} in pixels */
   pan(right, down) {
     this.centre([this.x + right / this.scale, this.y + down / this.scale]);

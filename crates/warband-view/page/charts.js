@@ -3,7 +3,7 @@
 import { clock, element, rounded, wrap } from "./dom.js";
 import { colourOf } from "./palette.js";
 
-/** @import { EntityDetails, Factor, Span } from "./api.js" */
+/** @import { EntityDetails, Factor, Notice, Span } from "./api.js" */
 
 const PLOT = { width: 112, height: 46, inset: 5, caption: 12 };
 /** Seconds that a timeline spans at least. */
@@ -43,12 +43,16 @@ export const channelName = ({ channel, depth }) => (depth ? `${channel}, ${depth
 /** @param {Span} span */
 export const ending = (span) => span.reason ?? "running";
 
+/** @param {Notice} notice */
+export const noticeText = ({ what, title, why }) => `${what.replaceAll("_", " ")} ${title}${why ? `: ${why}` : ""}`;
+
 /**
  * A lane of actions for each channel, one of states, one of notices, and an axis. A click goes to the tick of a choice.
  * @param {EntityDetails} details
  * @param {number} rate
+ * @param {Map<string, string>} present by channel, the action that runs in this tick, which ends its lane
  */
-export function timeline({ history: { start, spans, notices }, tick }, rate) {
+export function timeline({ history: { start, stop: tick, spans, notices } }, rate, present) {
   const length = Math.max(tick - start, SHORTEST * rate);
   /** @type {(at: number) => number} */
   const percent = (at) => (Math.max(at - start, 0) / length) * 100;
@@ -75,14 +79,17 @@ export function timeline({ history: { start, spans, notices }, tick }, rate) {
     });
     return wrap("div.lane", ...own.map(block), ...captions);
   };
-  const channels = spans.length ? [...new Set(spans.map(channelName))].sort() : ["actions"];
+  const used = [...new Set([...spans.map(channelName), ...present.keys()])].sort();
+  const channels = used.length ? used : ["actions"];
+  /** @param {string} [action] */
+  const now = (action) => (action ? element("span.now", { style: `background: ${colourOf("action", action)}`, title: `In this tick: ${action}` }, action) : wrap("span"));
   const entries = notices.filter((it) => it.what === "state_entered");
   const states = entries.map(({ tick: from, subject, title }, at) => {
     const stop = entries[at + 1]?.tick ?? tick;
     return { action: subject, title, channel: "", depth: 0, start: from, stop, outcome: null, reason: "until the next is entered" };
   });
-  const marks = notices.filter((it) => it.what !== "state_entered").map(({ tick: at, what, title }) =>
-    element("button.notice", { style: `left: ${percent(at)}%`, title: `${what} ${title}`, tabindex: -1, "data-tick": at }),
+  const marks = notices.filter((it) => it.what !== "state_entered").map((it) =>
+    element("button.notice", { style: `left: ${percent(it.tick)}%`, title: noticeText(it), tabindex: -1, "data-tick": it.tick }),
   );
   const spacing = rate * ([1, 2, 5].find((seconds) => length / rate / seconds <= 8) ?? 10);
   const times = [];
@@ -90,8 +97,8 @@ export function timeline({ history: { start, spans, notices }, tick }, rate) {
     times.push(element("span", { style: `left: ${percent(at)}%` }, clock(at / rate).slice(0, -2)));
   }
   return [
-    ...channels.flatMap((name) => [wrap("span", name), lane(spans.filter((it) => channelName(it) === name))]),
-    ...(states.length ? [wrap("span", "state"), lane(states)] : []),
-    ...[wrap("span", "notices"), wrap("div.lane", ...marks), wrap("span"), wrap("div.lane.axis", ...times)],
+    ...channels.flatMap((name) => [wrap("span", name), lane(spans.filter((it) => channelName(it) === name)), now(present.get(name))]),
+    ...(states.length ? [wrap("span", "state"), lane(states), now()] : []),
+    ...[wrap("span", "notices"), wrap("div.lane", ...marks), now(), wrap("span"), wrap("div.lane.axis", ...times), wrap("span", present.size ? "now" : "")],
   ];
 }

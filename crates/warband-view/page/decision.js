@@ -21,17 +21,32 @@ import { counted, element, rounded, sentence, wrap } from "./dom.js";
 export const opened = new Map();
 
 /** @type {(details: EntityDetails, id: Id) => Element} */
-export const link = (details, id) => element("button.link", { "data-agent": id }, details.names[id] ?? `#${id}`);
+export const link = (details, id) => {
+  const name = details.names[id] ?? `#${id}`;
+  // An id may be a name of the specs', such as a product, which is nobody to select.
+  return String(id).startsWith("name:") ? wrap("span", name) : element("button.link", { "data-agent": id }, name);
+};
 
-/** @type {(details: EntityDetails, context: Context) => Element} */
-export function about(details, { target, item, place, amount }) {
+/**
+ * Each key goes by its name, since a place or an amount need have nothing to do with the target.
+ * @type {(details: EntityDetails, context: Context, whose?: string) => Element}
+ */
+export function about(details, { target, item, place, amount, amount_is }, whose = "") {
+  const source = amount_is ?? "as it was fetched or offered";
   return wrap(
     "span.context",
-    target !== null && link(details, target),
-    item !== null && wrap("span.muted", "with ", link(details, item)),
-    place && wrap("span.muted", `at ${place.map((it) => it.toFixed(1)).join(", ")}`),
-    amount !== null && wrap("span.muted", `amount ${rounded(amount)}`),
+    target !== null && wrap("span.muted", "target ", link(details, target)),
+    item !== null && wrap("span.muted", "item ", link(details, item)),
+    place && wrap("span.muted", `${whose}place ${place.map((it) => it.toFixed(1)).join(", ")}`),
+    amount !== null && element("span.muted.amount", { title: source }, `${whose}amount ${rounded(amount)}, `, ...sentence(source)),
   );
+}
+
+/** @type {(details: EntityDetails, candidate: Candidate) => Element} */
+export function aboutCandidate(details, { context, offered_by }) {
+  const order = details.explanation?.orders[0]?.context;
+  const isOrders = offered_by === "orders" && String(order?.place) === String(context.place) && order?.amount === context.amount;
+  return about(details, context, isOrders ? "order's " : "");
 }
 
 /** @type {(names: string[], current: number | null) => Element} */
@@ -43,6 +58,12 @@ export function steps(names, current) {
 
 /** @param {Candidate} candidate */
 export const isWinner = ({ standing }) => standing === "starts" || standing === "continues";
+
+/**
+ * What runs on a channel once this tick's decision is made.
+ * @type {(contest: Contest, thinks: boolean) => Candidate[]}
+ */
+export const chosen = ({ candidates }, thinks) => candidates.filter((it) => (thinks ? isWinner(it) : it.running_since !== null));
 
 /** @param {string} text */
 export const empty = (text) => [wrap("p.empty", text)];
@@ -64,7 +85,7 @@ function channel(details, contest) {
   const show = (it) =>
     card({
       key: JSON.stringify([channelName(contest), it.action, it.context.target, it.context.item, isWinner(it) || it.context.place]),
-      title: [wrap("b", it.action), about(details, it.context)],
+      title: [wrap("b", it.action), aboutCandidate(details, it)],
       verdict: it.standing === "starts" && !details.explanation?.thinks ? "would start" : it.verdict,
       result: isWinner(it) ? "won" : typeof it.standing === "object" ? "out" : "",
       score: it.breakdown.score,

@@ -2,13 +2,15 @@
 
 /** @import { Point } from "./api.js" */
 /** @typedef {[columns: number, rows: number, step: number]} Lattice */
+/** @typedef {{tick: number, outcome: string | null, condition: string | null, metrics: [string, number | null][], error: string | null}} RunEnd */
 
 /**
  * @typedef {object} Header
  * @property {number} version
  * @property {number} tick
  * @property {number} reached the furthest tick that has been run
- * @property {{tick: number, outcome: string | null, error: string | null} | null} end
+ * @property {RunEnd | null} end
+ * @property {{sides: string[], agents: string[], objects: string[]}} first_seen sides and kinds, in order of appearance
  * @property {number} count
  * @property {string[]} words
  * @property {[number, Point[]][]} routes each a row and its points
@@ -78,7 +80,7 @@ export class Frame {
   /** @type {(row: number, field: number) => string | undefined} */
   word(row, field) {
     const number = this.get(row, field);
-    return number < 0 ? undefined : this.header.words[number];
+    return number >= 0 ? this.header.words[number] : undefined;
   }
 
   /** @param {number} row */
@@ -110,8 +112,14 @@ export class Frame {
     return id ? this.ids.indexOf(id.startsWith("group:") ? -1 - Number(id.slice(6)) : Number(id)) : -1;
   }
 
-  /** @param {number} row */
+  /**
+   * The same as `label` in `src/entity_names.rs`.
+   * @param {number} row
+   */
   label(row) {
-    return this.word(row, FIELD.name) ?? `${this.word(row, FIELD.kind) ?? ""} #${this.id(row)}`;
+    const id = this.ids[row];
+    const reuses = Math.floor(id / 2 ** 32);
+    const number = id < 0 ? String(-1 - id) : reuses ? `#${id % 2 ** 32}v${reuses}` : `#${id}`;
+    return this.word(row, FIELD.name) ?? `${this.word(row, FIELD.kind) ?? "entity"} ${number}`;
   }
 }

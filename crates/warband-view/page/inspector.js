@@ -1,10 +1,10 @@
 // The panel about the selected entity.
 
-import { bar, ending, timeline } from "./charts.js";
-import { about, decision, empty, goals, isWinner, link, opened, steps } from "./decision.js";
+import { bar, channelName, ending, noticeText, timeline } from "./charts.js";
+import { about, aboutCandidate, chosen, decision, empty, goals, link, opened, steps } from "./decision.js";
 import { byId, counted, element, facts, fill, onClick, rounded, sentence, wrap } from "./dom.js";
 
-/** @import { EntityDetails, Explanation, Memory, Order, Production } from "./api.js" */
+/** @import { EntityDetails, Explanation, Failure, Memory, Order, Production } from "./api.js" */
 /** @import { Child } from "./dom.js" */
 
 /** The keys of the engine's parts that hold ids. */
@@ -21,14 +21,13 @@ export class Inspector {
   rate = 30;
   /** @type {EntityDetails | null} */
   details = null;
+  /** @type {string | null} */
+  #expected = null;
 
   /** @param {() => void} onTab */
   constructor(onTab) {
     onClick("tab", (tab) => {
-      this.tab = tab;
-      for (const button of byId("tabs").children) button.ariaSelected = String(button.getAttribute("data-tab") === tab);
-      byId("panel").scrollTop = 0;
-      this.show(this.details);
+      this.openTab(tab);
       onTab();
     });
     onClick("card", (key, event, summary) => {
@@ -39,43 +38,77 @@ export class Inspector {
     });
   }
 
+  /** @param {string} tab one that there is not stands for the first */
+  openTab(tab) {
+    this.tab = Object.hasOwn(TABS, tab) ? tab : "decision";
+    for (const button of byId("tabs").children) button.ariaSelected = String(button.getAttribute("data-tab") === this.tab);
+    byId("panel").scrollTop = 0;
+    this.show(this.details);
+  }
+
+  /**
+   * Drops what is on show, which was about someone else.
+   * @param {string | null} label whom the next details will be about, if anyone
+   */
+  expect(label) {
+    this.#expected = label;
+    this.show(null);
+  }
+
   /** @param {EntityDetails | null} details */
   show(details) {
     if (details?.agent !== this.details?.agent) opened.clear();
     this.details = details;
     const explanation = details?.explanation;
-    byId("nobody").hidden = !!details;
-    byId("somebody").hidden = !details;
+    const name = details && details.agent !== null ? details.names[details.agent] : this.#expected;
+    this.#expected = name;
+    byId("nobody").hidden = name !== null;
+    byId("somebody").hidden = name === null;
     byId("ask").hidden = byId("tabs").hidden = !explanation;
-    fill("timeline", details ? timeline(details, this.rate) : []);
-    if (!details) return;
-    const name = details.names[details.agent];
     const kind = explanation?.kind;
-    fill("who", [name, kind && !name.includes(kind) ? wrap("span.muted", kind) : null]);
-    fill("gist", explanation ? [gist(details, explanation)] : []);
-    fill("panel", explanation ? TABS[this.tab](details, explanation) : withoutBrain(details));
-    fill("answer", sentence(details.why_not ?? "").filter(Boolean));
+    fill("who", [name, kind && !name?.includes(kind) ? wrap("span.muted", kind) : null]);
+    fill("timeline", details && details.agent !== null ? timeline(details, this.rate, presentActions(explanation)) : []);
+    fill("gist", details && explanation ? [gist(details, explanation)] : []);
+    fill("panel", !details ? empty("Waiting for the run…") : explanation ? TABS[this.tab](details, explanation) : withoutBrain(details));
+    fill("answer", sentence(details?.why_not ?? "").filter(Boolean));
   }
+}
+
+/** @type {(explanation: Explanation | null | undefined) => Map<string, string>} */
+function presentActions(explanation) {
+  return new Map(explanation?.contests.flatMap((contest) => chosen(contest, explanation.thinks).map((it) => [channelName(contest), it.action])));
 }
 
 /** @param {EntityDetails} details */
 function withoutBrain(details) {
-  if (!details.present) return empty(`It is not in the world at tick ${details.tick}: it is gone, or yet to come.`);
-  return [wrap("p.note", "It has no brain, so it decides nothing."), wrap("h3", "Attributes"), facts(details.attributes)];
+  const { agent, tick, present, comes_at, gone_at } = details;
+  if (present) return [wrap("p.note", "It has no brain, so it decides nothing."), wrap("h3", "Attributes"), facts(details.attributes)];
+  if (agent === null) return empty(`It is gone: with the files as they are now, the run has not had it by tick ${tick}.`);
+  const absence = `It is not in the world at tick ${tick}`;
+  if (gone_at !== null) return [wrap("p.note", `${absence}: it was last there at tick `, moment(gone_at), "."), ...history(details)];
+  return comes_at === null ? empty(`${absence}, and has not been so far.`) : [wrap("p.note", `${absence}: it comes at tick `, moment(comes_at), ".")];
 }
 
 /** @type {(details: EntityDetails, explanation: Explanation) => Element} */
-function gist(details, { contests, goals: all, orders, active, thinks, parts }) {
+function gist(details, { contests, goals: all, orders, active, thinks, parts, failures }) {
   /** @type {[string, ...Child[]][]} */
   const rows = [];
-  const winners = contests.flatMap((contest) => contest.candidates.filter((it) => (thinks ? isWinner(it) : it.running_since !== null)));
-  for (const it of winners) rows.push([rows.length ? "" : "Action", wrap("b", it.action), about(details, it.context)]);
+  const winners = contests.flatMap((contest) => chosen(contest, thinks));
+  for (const it of winners) rows.push([rows.length ? "" : "Action", wrap("b", it.action), aboutCandidate(details, it)]);
   if (!winners.length) rows.push(["Action", wrap("span.muted", "nothing")]);
-  for (const path of active.filter((it) => it.length > 2)) rows.push(["Running", steps(path, path.length - 1)]);
+  const goesOn = active.filter((path) => winners.some((it) => it.action === path[0] && it.running_since !== null));
+  for (const path of goesOn.filter((it) => it.length > 2)) rows.push(["Running", steps(path, path.length - 1)]);
   for (const it of all.filter((goal) => goal.standing === "pursued")) rows.push(["Plan", `${it.goal}: `, steps(it.plan, it.step)]);
   if (parts.production?.saving_for) rows.push(["Saving for", wrap("b", parts.production.saving_for)]);
   for (const it of orders.slice(0, 1)) rows.push(["Order", ...order(details, it)]);
+  for (const it of failures.slice(0, 1)) rows.push(["Last failure", ...failure(it)]);
   return facts(rows);
+}
+
+/** @type {(failure: Failure) => Child[]} */
+function failure({ action, leaf, why, tick, count }) {
+  const when = wrap("span.muted", " at tick ", moment(tick), count > 1 && `, ${counted(count)} times in a row`);
+  return [`${action} › `, wrap("b", leaf), ": ", wrap("span.failed", ...sentence(why)), when];
 }
 
 /** @type {(details: EntityDetails, order: Order) => Child[]} */
@@ -135,7 +168,7 @@ function command(details, { superiors, orders, parts }) {
   if (!superiors.length && !headcount && !orders.length) return empty("It commands nobody, and nobody commands it.");
   const below = members.map((member) => wrap("li", link(details, member)));
   if (headcount > members.length) below.push(wrap("li.muted", `and ${counted(headcount - members.length)} more`));
-  const own = wrap("ul.chain", wrap("li", wrap("b", details.names[details.agent]), wrap("ul.chain", ...below)));
+  const own = wrap("ul.chain", wrap("li", wrap("b", details.names[String(details.agent)]), wrap("ul.chain", ...below)));
   /** @type {(it: Order) => [string, ...Child[]]} */
   const held = (it) => [
     it.state === "accepted" ? "In force" : "Waiting",
@@ -157,8 +190,8 @@ const moment = (tick) => element("button.link", { "data-tick": tick }, String(ti
 /** @param {EntityDetails} details */
 function history({ history: { spans, notices, start } }) {
   const events = [
-    ...notices.map((it) => ({ tick: it.tick, cells: [wrap("td.muted", `${it.what.replaceAll("_", " ")} ${it.title}`), wrap("td")] })),
-    ...spans.map((it) => ({ tick: it.start, cells: [wrap("td", it.title), wrap(`td.${it.outcome ?? ""}`, ending(it))] })),
+    ...notices.map((it) => ({ tick: it.tick, cells: [wrap("td.muted", ...sentence(noticeText(it))), wrap("td")] })),
+    ...spans.map((it) => ({ tick: it.start, cells: [wrap("td", it.title), wrap(`td.${it.outcome ?? ""}`, ...sentence(ending(it)))] })),
   ];
   const latest = events.sort((a, b) => a.tick - b.tick).reverse().slice(0, MOST_EVENTS);
   if (!latest.length) return empty(`Nothing has happened to it since tick ${start}.`);
@@ -166,9 +199,10 @@ function history({ history: { spans, notices, start } }) {
 }
 
 /** @type {(details: EntityDetails, explanation: Explanation) => Child[]} */
-function state(details, { parts }) {
+function state(details, { parts, failures }) {
   const rest = Object.entries(parts).filter(([name]) => !["memory", "membership", "production"].includes(name));
   const shown = [...part(details, "attributes", Object.fromEntries(details.attributes)), ...rest.flatMap(([name, value]) => part(details, name, value))];
+  if (failures.length) shown.unshift(wrap("h3", "Latest failures"), ...failures.map((it) => wrap("p", ...failure(it))));
   return shown.length ? shown : empty("It has no attributes or other state.");
 }
 

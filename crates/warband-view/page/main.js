@@ -1,11 +1,15 @@
 // Joins the page's parts, and follows the server's status.
 
+import { Address } from "./address.js";
 import { Refusal, fetchStatus } from "./api.js";
+import { diagnostics } from "./diagnostics.js";
 import { byId, element, fill, input, onClick, select } from "./dom.js";
 import { FIELD } from "./frame.js";
 import { Inspector } from "./inspector.js";
 import { MapView } from "./map.js";
+import { setOrder } from "./palette.js";
 import { Player } from "./player.js";
+import { Selection } from "./selection.js";
 import { showSidebar } from "./sidebar.js";
 import { Transport } from "./transport.js";
 
@@ -20,9 +24,10 @@ const LIST_INTERVAL = 400;
 const PAN = 80;
 const ZOOM = 1.5;
 
-const address = new URLSearchParams(location.hash.slice(1));
+const address = new Address(readChoices, applyChoices);
+const selection = new Selection();
 /** @type {import("./map.js").View} */
-const view = { colouring: "side", singledOut: null, overlays: new Set(), selected: address.get("agent"), follows: false, memories: [] };
+const view = { colouring: "side", singledOut: null, overlays: new Set(), selected: null, follows: false, memories: [] };
 /** @type {Status | null} */
 let status = null;
 let areListsStale = false;
@@ -44,14 +49,20 @@ const player = new Player({
     influence: view.overlays.has("influence") ? select("influences").value : null,
     routes: view.overlays.has("routes") ? [map.camera.toWorld(0, 0), map.camera.toWorld(map.camera.width, map.camera.height)].join() : null,
   }),
-  detailsQuery: () => (view.selected ? { id: view.selected, why_not: select("why-not").value || null } : null),
-  showFrame(frame) {
-    if (!document.body.dataset.now) chooseColouring(frame);
+  detailsQuery: () => (selection.isEmpty ? null : { ...selection.query, why_not: select("why-not").value || null }),
+  showFrame(frame, before) {
+    const { sides, agents, objects } = frame.header.first_seen;
+    setOrder({ side: sides, kind: [...new Set([...agents, ...objects])], agents, objects });
+    if (!before && !address.choices.has("colour")) chooseColouring(frame);
+    selection.follow(frame, before);
+    view.selected = selection.id;
     document.body.dataset.now = String(frame.tick);
     map.show(frame);
     areListsStale = true;
   },
   showDetails(details) {
+    selection.learn(details);
+    if (view.selected !== selection.id) showSelected();
     inspector.show(details);
     markMemories();
   },
@@ -62,7 +73,7 @@ const player = new Player({
     } else if (!(error instanceof TypeError)) reportError(error);
   },
 });
-const transport = new Transport(player);
+const transport = new Transport(player, () => address.leave());
 
 /**
  * Starts with the first colouring that has anything to show.
@@ -76,16 +87,70 @@ function chooseColouring(frame) {
 
 /** @param {string | null} id */
 function choose(id) {
-  view.selected = id;
-  if (!id) {
-    inspector.show(null);
-    player.forgetDetails();
-    follow(false);
-  }
+  if (id === selection.id && (id !== null || selection.isEmpty)) return;
+  address.leave();
+  setSelection(id);
   const place = player.frame?.place(player.frame.row(id));
   if (place && !map.camera.sees(...map.camera.toScreen(place), 0)) map.camera.centre(place);
+}
+
+/** @param {string | null} who an id or a name */
+function setSelection(who) {
+  selection.set(who, player.frame);
+  inspector.expect(selection.isEmpty ? null : selection.label);
+  player.forgetDetails();
+  follow(view.follows);
+  showSelected();
+}
+
+function showSelected() {
+  view.selected = selection.id;
   markMemories();
   player.refresh();
+}
+
+/** @param {number} tick */
+function jump(tick) {
+  address.leave();
+  player.seek(tick);
+}
+
+/** @returns {import("./address.js").Choices | null} */
+function readChoices() {
+  if (!player.frame) return null;
+  const { x, y, scale, isFitted } = map.camera;
+  return {
+    tick: Math.floor(player.time),
+    agent: selection.address,
+    tab: inspector.tab === "decision" ? null : inspector.tab,
+    why: select("why-not").value || null,
+    colour: view.colouring,
+    only: view.singledOut,
+    overlays: [...view.overlays].join(),
+    influence: view.overlays.has("influence") ? select("influences").value : null,
+    view: isFitted ? null : [x, y, scale].map((it) => Number(it.toPrecision(6))).join(),
+    follow: view.follows ? 1 : null,
+  };
+}
+
+/** What an address leaves out, or gets wrong, is as on a fresh page. @param {URLSearchParams} choices */
+function applyChoices(choices) {
+  for (const [id, key] of [["colouring", "colour"], ["influences", "influence"], ["why-not", "why"]]) {
+    select(id).value = choices.get(key) ?? "";
+    select(id).selectedIndex = Math.max(select(id).selectedIndex, 0);
+  }
+  const overlays = choices.get("overlays")?.split(",");
+  for (const name of OVERLAYS) input(name).checked = overlays?.includes(name) ?? input(name).defaultChecked;
+  const [x, y, scale] = (choices.get("view") ?? "").split(",").map(Number);
+  if (Number.isFinite(x + y + scale) && scale > 0) map.camera.lookAt([x, y], scale);
+  else map.camera.fit();
+  player.keep(Math.max(0, Math.min(Math.floor(Number(choices.get("tick"))) || 0, 2 ** 32 - 1)));
+  readOptions();
+  if (player.frame && !choices.has("colour")) chooseColouring(player.frame);
+  view.singledOut = choices.get("only");
+  inspector.openTab(choices.get("tab") ?? "");
+  setSelection(choices.get("agent") || null);
+  follow(choices.has("follow"));
 }
 
 function markMemories() {
@@ -95,7 +160,7 @@ function markMemories() {
 
 /** @param {boolean} follows */
 function follow(follows) {
-  view.follows = follows && !!view.selected;
+  view.follows = follows && !selection.isEmpty;
   byId("follow").ariaPressed = String(view.follows);
   map.isStale = true;
 }
@@ -120,6 +185,7 @@ function showRun(next) {
   fill("name", [next.name]);
   fill("description", [next.description]);
   fill("seed", [`seed ${next.seed}`]);
+  byId("name").title = next.name;
   byId("description").title = next.description;
   offer("influences", next.influences.map((name) => [name, name]));
   offer("why-not", [["", "choose an action…"], ...[...next.actions].sort().map((name) => /** @type {[string, string]} */ ([name, name]))]);
@@ -127,8 +193,9 @@ function showRun(next) {
   [map.camera.world, map.places, player.ticks] = [next.size, next.places, next.ticks];
   transport.rate = inspector.rate = next.rate;
   if (map.camera.isFitted) map.camera.fit();
+  setOrder({ action: next.actions, order: next.orders });
   if (status) transport.announce("The files changed, so the scenario ran again");
-  else player.time = Math.max(0, Math.min(Number(address.get("tick")) || 0, next.ticks));
+  else applyChoices(address.choices);
   status = next;
   readOptions();
 }
@@ -137,7 +204,7 @@ function showRun(next) {
 function showHealth(link, title = "", text = "") {
   fill("link", [link]);
   fill("error-title", [title]);
-  fill("error-text", [text || null]);
+  fill("error-text", text ? diagnostics(text) : []);
   byId("link").classList.toggle("broken", !!title);
   byId("error").hidden = !title;
 }
@@ -155,7 +222,13 @@ function showLists() {
   if (!player.frame) return;
   areListsStale = false;
   showSidebar(player.frame, view, map.terrains);
-  history.replaceState(null, "", `#tick=${player.wanted}${view.selected ? `&agent=${view.selected}` : ""}`);
+}
+
+/** Dims the inspector and the timeline while they are about another tick or run than the one that is wanted. */
+function showStaleness() {
+  const { details } = inspector;
+  const isOld = !!details && (details.version !== player.frame?.header.version || (!player.isPlaying && details.tick !== player.wanted));
+  document.body.classList.toggle("stale", isOld || (!!details && player.isSeeking));
 }
 
 let lastDrawn = 0;
@@ -167,8 +240,10 @@ function animate(now) {
   transport.update((now - lastDrawn) / 1000);
   lastDrawn = now;
   map.draw();
-  if (areListsStale && now >= listsDue) {
-    showLists();
+  showStaleness();
+  if (now >= listsDue) {
+    if (areListsStale) showLists();
+    address.write();
     listsDue = now + LIST_INTERVAL;
   }
 }
@@ -185,8 +260,8 @@ const KEYS = {
   " ": () => player.toggle(),
   arrowleft: ({ shiftKey }) => player.step(shiftKey ? -transport.rate : -1),
   arrowright: ({ shiftKey }) => player.step(shiftKey ? transport.rate : 1),
-  home: () => player.seek(0),
-  end: () => player.seek(player.last),
+  home: () => jump(0),
+  end: () => jump(player.last),
   "[": () => turn("speed", -1),
   "]": () => turn("speed", 1),
   w: () => map.pan(0, -PAN),
@@ -200,7 +275,7 @@ const KEYS = {
   c: () => turn("colouring", 1, true),
   f: () => follow(!view.follows),
   u: () => inspector.details?.explanation?.superiors.slice(0, 1).forEach((owner) => choose(String(owner))),
-  escape: () => choose(null),
+  escape: () => (transport.isSlowSeek ? player.stop() : choose(null)),
   "/": () => input("search").select(),
   "?": () => shortcuts.showModal(),
   ...Object.fromEntries(OVERLAYS.map((name, at) => [at + 1, () => input(name).click()])),
@@ -231,9 +306,17 @@ byId("follow").onclick = () => follow(!view.follows);
 byId("close").onclick = () => choose(null);
 for (const id of [...OVERLAYS, "colouring", "influences", "why-not"]) byId(id).onchange = readOptions;
 input("search").oninput = showLists;
-input("search").addEventListener("keydown", ({ key }) => key === "Enter" && byId("roster").querySelector("button")?.click());
+input("search").addEventListener("keydown", ({ key }) => {
+  const first = key === "Enter" && byId("roster").querySelector("button");
+  if (!first) return;
+  first.click();
+  input("search").blur();
+});
 onClick("agent", choose);
-onClick("tick", (tick) => player.step(Number(tick) - player.wanted));
+onClick("tick", (tick) => {
+  player.isPlaying = false;
+  jump(Number(tick));
+});
 onClick("legend", (word) => {
   view.singledOut = view.singledOut === word ? null : word;
   map.isStale = true;

@@ -194,7 +194,7 @@ export class MapView {
     const [x, y] = this.camera.toScreen(place);
     ring(scene, [x, y], scene.radius + 4, INK.text, 1.5);
     fill("tip", [wrap("b", frame.label(row)), wrap("span.muted", ` ${frame.word(row, FIELD.action) ?? ""}`)]);
-    tip.style.left = `${Math.min(x + 16, this.camera.width - tip.offsetWidth - 4)}px`;
+    tip.style.left = `${Math.max(4, Math.min(x + 16, this.camera.width - tip.offsetWidth - 4))}px`;
     tip.style.top = `${Math.max(y - 38, 4)}px`;
   }
 

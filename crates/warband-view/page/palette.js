@@ -1,4 +1,4 @@
-// The colours and shapes that stand for things. Each keeps what it was first given for as long as the page is open.
+// The colours and shapes that stand for things. They depend on the run alone, so every tab has the same.
 
 import { FIELD } from "./frame.js";
 
@@ -25,18 +25,28 @@ const SHADES = new Map([
   ["purple", "#b48cff"], ["black", "#6b7385"], ["white", "#f4f6fa"],
 ]);
 
-/** @type {Map<string, Map<string, string>>} */
-const given = new Map();
+/** The place of each word in its list. @type {Record<string, Map<string, number>>} */
+const places = {};
+
+/**
+ * Says in which order words get their colours and shapes.
+ * @param {Record<string, string[]>} lists by colouring, or `agents` or `objects` for shapes
+ */
+export function setOrder(lists) {
+  for (const [name, words] of Object.entries(lists)) places[name] = new Map(words.map((word, at) => [word, at]));
+}
+
+/** A word that is in no list, such as a state, goes by its letters. @type {(list: string, word: string) => number} */
+const placeOf = (list, word) => places[list]?.get(word) ?? [...word].reduce((hash, letter) => (hash * 31 + letter.charCodeAt(0)) % 9973, 0);
 
 /** @type {(colouring: Colouring, word: string) => string} */
 export function colourOf(colouring, word) {
-  const colours = given.get(colouring) ?? new Map();
-  if (!colours.has(word)) {
-    const shade = colouring === "side" || colouring === "colour" ? SHADES.get(word.toLowerCase()) : undefined;
-    const own = colouring === "colour" && CSS.supports("color", word) ? word : undefined;
-    given.set(colouring, colours.set(word, shade ?? own ?? SERIES[colours.size % SERIES.length]));
-  }
-  return colours.get(word);
+  const shade = colouring === "side" || colouring === "colour" ? SHADES.get(word.toLowerCase()) : undefined;
+  const own = !shade && colouring === "colour" && CSS.supports("color", word) ? word : undefined;
+  const place = placeOf(colouring, word);
+  // Specs have more actions and orders than the series has colours. Steps of the golden angle keep hues apart.
+  const isMany = place >= SERIES.length && (colouring === "action" || colouring === "order");
+  return shade ?? own ?? (isMany ? `oklch(${[0.68, 0.78, 0.87][place % 3]} 0.13 ${(place * 137.5) % 360})` : SERIES[place % SERIES.length]);
 }
 
 /**
@@ -51,7 +61,6 @@ export function keyOf(frame, colouring, row) {
 /** @type {(frame: Frame, colouring: Colouring, key: number) => {word: string, colour: string}} */
 export function meaningOf(frame, colouring, key) {
   if (key < 0) return { word: "none", colour: INK.agent };
-  // Squads come and go without end, so their colours are not stored.
   if (colouring === "owner") return { word: frame.label(key), colour: SERIES[Math.abs(frame.ids[key]) % SERIES.length] };
   const word = frame.header.words[key];
   return { word, colour: colourOf(colouring, word) };
@@ -76,16 +85,8 @@ const box = (x, y) => [[-x, -y], [x, -y], [x, y], [-x, y]];
 const AGENT_SHAPES = [polygon(20, 1), polygon(3, 1.35), polygon(4, 1.25), polygon(5, 1.15), polygon(10, 1.4, 0.65), polygon(8, 1.4, 0.6)];
 const OBJECT_SHAPES = [box(0.8, 0.8), polygon(6, 0.95), box(1, 0.55), box(0.55, 1), polygon(12, 1.05, 0.6)];
 
-/** @type {Map<string, Point[]>} */
-const agentKinds = new Map();
-/** @type {Map<string, Point[]>} */
-const objectKinds = new Map();
-
 /** @type {(frame: Frame, row: number) => Point[]} */
 export function shapeOf(frame, row) {
-  const kind = frame.word(row, FIELD.kind) ?? "";
-  const [kinds, shapes] = frame.get(row, FIELD.isAgent) ? [agentKinds, AGENT_SHAPES] : [objectKinds, OBJECT_SHAPES];
-  const shape = kinds.get(kind) ?? shapes[kinds.size % shapes.length];
-  kinds.set(kind, shape);
-  return shape;
+  const [list, shapes] = frame.get(row, FIELD.isAgent) ? ["agents", AGENT_SHAPES] : ["objects", OBJECT_SHAPES];
+  return shapes[placeOf(list, frame.word(row, FIELD.kind) ?? "") % shapes.length];
 }

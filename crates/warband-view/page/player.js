@@ -10,7 +10,7 @@ import { fetchDetails, fetchFrame } from "./api.js";
  * @typedef {object} PlayerListener
  * @property {() => Query} frameQuery
  * @property {() => Query | null} detailsQuery null if nobody is selected
- * @property {(frame: Frame) => void} showFrame
+ * @property {(frame: Frame, before: Frame | null) => void} showFrame
  * @property {(details: EntityDetails) => void} showDetails
  * @property {(error: unknown) => void} showFailure
  */
@@ -34,6 +34,10 @@ export class Player {
   frame = null;
   #isBusy = false;
   #isFrameStale = true;
+  /** Whether the frame on show was fetched in play, and so lacks the choices of its own tick. */
+  #isUndecided = false;
+  /** Whether `time` may lie past the end of the run, because an edit has shortened the run since it was chosen. */
+  #keepsTime = false;
   /** The query that the details on show answer, and at which tick of which run. */
   #answered = { question: "", moment: "" };
   #detailsDue = 0;
@@ -51,8 +55,14 @@ export class Player {
     return Math.floor(Math.min(this.time, this.last));
   }
 
+  /** Whether the frame on show is still far from the tick that is wanted. */
+  get isSeeking() {
+    return !!this.frame && Math.abs(this.wanted - this.frame.tick) > (this.isPlaying ? 3 + this.pace / 2 : 0);
+  }
+
   /** @param {number} tick */
   seek(tick) {
+    this.#keepsTime = false;
     if (Number.isFinite(tick)) this.time = Math.max(0, Math.min(Math.round(tick), this.last));
     this.#fetchUntilCurrent();
   }
@@ -63,7 +73,20 @@ export class Player {
     this.seek(this.wanted + ticks);
   }
 
+  /** Goes to a tick that may lie past the end of the run, and comes back to it if an edit makes the run longer. @param {number} tick */
+  keep(tick) {
+    [this.time, this.#keepsTime, this.isPlaying] = [tick, true, false];
+    this.refresh();
+  }
+
+  /** Stops playing or seeking, at the tick that is on show. */
+  stop() {
+    this.isPlaying = false;
+    this.seek(this.frame?.tick ?? 0);
+  }
+
   toggle() {
+    if (this.isSeeking && Math.abs(this.wanted - (this.frame?.tick ?? 0)) > 1) return this.stop();
     this.isPlaying = !this.isPlaying;
     this.seek(this.isPlaying && this.wanted === this.last ? 0 : this.wanted);
   }
@@ -93,7 +116,7 @@ export class Player {
     for (let isBehind = true; isBehind; ) {
       try {
         isBehind = (await this.#updateDetails()) || (await this.#updateFrame());
-        isBehind ||= this.#isFrameStale || this.frame?.tick !== this.wanted;
+        isBehind ||= this.#lacksFrame();
       } catch (error) {
         this.isPlaying = false;
         this.#isFrameStale = true;
@@ -104,14 +127,22 @@ export class Player {
     this.#isBusy = false;
   }
 
+  #lacksFrame() {
+    return this.#isFrameStale || this.frame?.tick !== this.wanted || (this.#isUndecided && !this.isPlaying);
+  }
+
   /** Gives whether there was anything to do. */
   async #updateFrame() {
-    if (!this.#isFrameStale && this.frame?.tick === this.wanted) return false;
+    if (!this.#lacksFrame()) return false;
     this.#isFrameStale = false;
+    this.#isUndecided = this.isPlaying;
+    const before = this.frame;
     // The files may have changed, and the run be longer now, so the end that was known sets no limit.
-    this.frame = await fetchFrame({ ...this.listener.frameQuery(), tick: Math.floor(this.time) });
-    this.time = Math.min(this.time, this.last);
-    this.listener.showFrame(this.frame);
+    const tick = Math.floor(Math.min(this.time, this.ticks));
+    this.frame = await fetchFrame({ ...this.listener.frameQuery(), tick, decided: String(!this.isPlaying) });
+    this.#keepsTime ||= !!before && before.header.version !== this.frame.header.version && !this.isPlaying;
+    if (!this.#keepsTime) this.time = Math.min(this.time, this.last);
+    this.listener.showFrame(this.frame, before);
     return true;
   }
 
@@ -127,9 +158,11 @@ export class Player {
     if (!query || tick === undefined || this.#isFrameStale || !isDue || (!isNew && moment === this.#answered.moment)) return false;
     const details = await fetchDetails({ ...query, tick });
     this.#detailsDue = performance.now() + Math.max(DETAILS_INTERVAL, DETAILS_INTERVAL_FACTOR * (performance.now() - start));
-    if (!details) return (this.#isFrameStale = true);
-    this.#answered = { question, moment };
-    if (question === JSON.stringify(this.listener.detailsQuery())) this.listener.showDetails(details);
+    if (!details || details.version !== this.frame?.header.version) return (this.#isFrameStale = true);
+    if (question !== JSON.stringify(this.listener.detailsQuery())) return true;
+    this.listener.showDetails(details);
+    // The answer may have taught the page a better way to ask the same.
+    this.#answered = { question: JSON.stringify(this.listener.detailsQuery()), moment };
     return true;
   }
 }

@@ -9,6 +9,7 @@ import { TERRAINS, keyOf, meaningOf, shapeOf, sideColour } from "./palette.js";
 
 const MOST_ENTRIES = 12;
 const MOST_AGENTS = 40;
+const SOUGHT_FIELDS = [FIELD.kind, FIELD.side, FIELD.action, FIELD.order];
 
 /** @param {string} colour */
 function swatch(colour) {
@@ -55,13 +56,17 @@ function showColours(frame, { colouring, singledOut }, bodies) {
   const key = (row) => keyOf(frame, colouring, row);
   const coloured = bodies.filter((row) => key(row) >= 0 || frame.get(row, FIELD.isAgent));
   const groups = countBy(coloured, key).sort((a, b) => b.count - a.count);
-  const entries = groups.slice(0, MOST_ENTRIES).map(({ row, count }) => ({ row, count, ...meaningOf(frame, colouring, key(row)) }));
+  const all = groups.map(({ row, count }) => ({ row, count, ...meaningOf(frame, colouring, key(row)) }));
+  const entries = all.filter(({ word }, at) => at < MOST_ENTRIES || word === singledOut);
+  const shown = entries.length;
+  // The pressed entry stays when nobody is left in it, so that it can be released.
+  if (singledOut !== null && !entries.some(({ word }) => word === singledOut)) entries.push({ row: -1, count: 0, word: singledOut, colour: "transparent" });
   const buttons = entries.sort((a, b) => a.word.localeCompare(b.word)).map(({ row, word, colour, count }) => {
     const attributes = { "data-legend": word, "aria-pressed": String(word === singledOut), title: "Dim all others" };
-    const sign = colouring === "kind" ? shape(frame, row, colour) : swatch(colour);
+    const sign = colouring === "kind" && row >= 0 ? shape(frame, row, colour) : swatch(colour);
     return element("button", attributes, sign, wrap("span", word), wrap("span.count", counted(count)));
   });
-  fill("colours", [...buttons, more(MOST_ENTRIES, groups.length)]);
+  fill("colours", [...buttons, more(shown, groups.length)]);
 }
 
 /** @type {(frame: Frame, bodies: number[]) => void} */
@@ -76,10 +81,14 @@ function showKinds(frame, bodies) {
 /** @type {(frame: Frame, view: View, rows: number[]) => void} */
 function showRoster(frame, view, rows) {
   const sought = input("search").value.trim().toLowerCase();
+  const terms = sought.split(/\s+/);
   /** @param {number} row */
-  const matches = (row) => `${frame.label(row)} ${frame.word(row, FIELD.kind)} ${frame.word(row, FIELD.action) ?? ""}`.toLowerCase().includes(sought);
+  const matches = (row) => {
+    const text = [frame.label(row), ...SOUGHT_FIELDS.map((field) => frame.word(row, field))].join(" ").toLowerCase();
+    return terms.every((term) => text.includes(term));
+  };
   /** @param {number} row */
-  const rank = (row) => (frame.id(row) === sought ? 0 : frame.get(row, FIELD.name) >= 0 ? 1 : frame.middles.has(row) ? 2 : 3);
+  const rank = (row) => (frame.id(row) === sought || frame.label(row).toLowerCase() === sought ? 0 : frame.get(row, FIELD.name) >= 0 ? 1 : frame.middles.has(row) ? 2 : 3);
   const found = rows.filter((row) => (sought ? matches(row) || frame.id(row) === sought : frame.get(row, FIELD.isAgent)));
   const ranks = found.map(rank);
   const first = [0, 1, 2, 3].flatMap((wanted) => found.filter((_, at) => ranks[at] === wanted).slice(0, MOST_AGENTS));

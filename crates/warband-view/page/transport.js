@@ -1,7 +1,8 @@
 // The bar that plays, steps and scrubs.
 
-import { byId, clock, counted, fill, input, select } from "./dom.js";
+import { byId, clock, counted, facts, fill, input, rounded, select, sentence, wrap } from "./dom.js";
 
+/** @import { Child } from "./dom.js" */
 /** @import { Player } from "./player.js" */
 
 /** Seconds that the scrubber spans at first, in a run that may be far longer than it turns out. */
@@ -17,20 +18,32 @@ export class Transport {
   #lastOnTime = 0;
   #announcement = { text: "", until: 0 };
 
-  /** @param {Player} player */
-  constructor(player) {
+  /**
+   * @param {Player} player
+   * @param {() => void} onJump is called before the user goes to another part of the run
+   */
+  constructor(player, onJump) {
     this.player = player;
     const scrub = input("scrub");
     const tick = input("tick");
     byId("play").onclick = () => player.toggle();
-    byId("start").onclick = () => player.seek(0);
+    /** @param {number} to */
+    const jump = (to) => {
+      onJump();
+      player.seek(to);
+    };
+    byId("start").onclick = () => jump(0);
+    byId("stop").onclick = () => player.stop();
     byId("back").onclick = () => player.step(-1);
     byId("step").onclick = () => player.step(1);
     scrub.oninput = () => player.seek(scrub.valueAsNumber);
-    scrub.onpointerdown = () => (this.#isScrubbing = true);
+    scrub.onpointerdown = () => {
+      onJump();
+      this.#isScrubbing = true;
+    };
     for (const type of ["pointerup", "pointercancel"]) addEventListener(type, () => (this.#isScrubbing = false));
-    tick.onfocus = () => player.step(0);
-    tick.onchange = () => player.seek(tick.valueAsNumber);
+    tick.onfocus = () => player.isPlaying && player.step(0);
+    tick.onchange = () => jump(tick.valueAsNumber);
     tick.addEventListener("keydown", ({ key }) => key === "Enter" && tick.blur());
   }
 
@@ -39,19 +52,26 @@ export class Transport {
     this.#announcement = { text, until: performance.now() + ANNOUNCEMENT_TIME };
   }
 
+  /** Whether a seek has taken long enough to be noticed. */
+  get isSlowSeek() {
+    return this.player.isSeeking && performance.now() - this.#lastOnTime > SLOW_SEEK;
+  }
+
   /** @param {number} seconds since this was last called */
   update(seconds) {
     const { player, rate } = this;
     player.pace = rate * Number(select("speed").value);
     if (!this.#isScrubbing) player.advance(seconds);
     if (!player.frame) return;
+    if (!player.isSeeking) this.#lastOnTime = performance.now();
     this.#showScrubber(player.frame.header.reached);
     byId("play").ariaPressed = String(player.isPlaying);
     fill("clock", [clock(player.frame.tick / rate)]);
     if (document.activeElement !== input("tick")) input("tick").value = String(player.frame.tick);
     const message = this.#message(player.frame);
-    byId("toast").hidden = !message;
-    fill("toast", [message]);
+    byId("toast").hidden = !message.length;
+    byId("stop").hidden = !this.isSlowSeek;
+    fill("message", message);
   }
 
   /** @param {number} reached */
@@ -68,14 +88,23 @@ export class Transport {
     scrub.style.setProperty("--reached", `${(reached / Number(scrub.max)) * 100 || 0}%`);
   }
 
-  /** @param {import("./frame.js").Frame} frame */
+  /** @type {(frame: import("./frame.js").Frame) => Child[]} */
   #message({ tick, header: { end } }) {
-    const { wanted, pace, isPlaying } = this.player;
-    const now = performance.now();
-    if (Math.abs(wanted - tick) <= (isPlaying ? 3 + pace / 2 : 0)) this.#lastOnTime = now;
-    if (now - this.#lastOnTime > SLOW_SEEK) return `Running to tick ${counted(wanted)}…`;
-    if (now < this.#announcement.until) return this.#announcement.text;
-    if (end?.tick !== tick) return "";
-    return end.error ? `The run cannot go on: ${end.error}` : `The run ends: ${end.outcome ?? "its time is up"}`;
+    const { wanted, time } = this.player;
+    if (this.isSlowSeek) return [`Running to tick ${counted(wanted)}…`];
+    const announcement = performance.now() < this.#announcement.until ? [wrap("p", this.#announcement.text)] : [];
+    if (end?.tick !== tick) return announcement;
+    const isCut = time >= tick + 1 && wrap("p.muted", `Tick ${counted(Math.floor(time))} is past the end. The page goes back to it when the run is long enough.`);
+    return [...announcement, ...ending(end), isCut];
   }
+}
+
+/** @type {(end: import("./frame.js").RunEnd) => Child[]} */
+function ending({ error, outcome, condition, metrics }) {
+  if (error) return [wrap("p", ...sentence(`The run cannot go on: ${error}`))];
+  return [
+    wrap("p", "The run ends: ", wrap("b", outcome ?? "its time is up")),
+    condition && wrap("p.muted", "because ", wrap("code", condition)),
+    metrics.length > 0 && facts(metrics.map(([name, value]) => [name, value === null ? "missing" : rounded(value)])),
+  ];
 }

@@ -25,16 +25,24 @@ export function drawUnits(scene) {
     const batch = keyOf(frame, view.colouring, row) + (frame.get(row, FIELD.isAgent) ? 1 : -frame.count - frame.header.words.length);
     if (!batches.get(batch)?.push(row)) batches.set(batch, [row]);
   }
+  const dims = view.singledOut !== null && anyIsCalled(frame, view.colouring, view.singledOut);
   for (const [batch, rows] of [...batches].sort(([a], [b]) => a - b)) {
     const key = keyOf(frame, view.colouring, rows[0]);
     const { word, colour } = meaningOf(frame, view.colouring, key);
-    const isDimmed = view.singledOut !== null && word !== view.singledOut;
+    const isDimmed = dims && word !== view.singledOut;
     pen.fillStyle = key < 0 && batch < 0 ? INK.object : colour;
     pen.globalAlpha = isDimmed ? 0.15 : batch < 0 ? 0.7 : 1;
     (seen.length > MOST_SHAPES || scene.radius < 2.5 ? drawDots : drawShapes)(scene, rows);
   }
   pen.globalAlpha = 1;
   if (seen.length <= MOST_DETAILS && scene.radius >= 4) seen.forEach((row) => drawDetails(scene, row));
+}
+
+/** @type {(frame: Scene["frame"], colouring: Scene["view"]["colouring"], word: string) => boolean} */
+function anyIsCalled(frame, colouring, word) {
+  const keys = new Set();
+  for (let row = 0; row < frame.count; row++) if (frame.hasBody(row)) keys.add(keyOf(frame, colouring, row));
+  return [...keys].some((key) => meaningOf(frame, colouring, key).word === word);
 }
 
 /** @type {(scene: Scene, rows: number[]) => void} */

@@ -2,13 +2,13 @@
 
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
+use warband::def::{ContextsDef, SpecsDef};
 use warband::explain::{Breakdown, Candidate, Contest, Explanation, GoalReport, Names};
-use warband::{Entity, Error, Event, Problem, Tick, Value};
+use warband::{Entity, Error, Event, Problem, Stopped, Tick, Value};
 
-use crate::Game;
-
-use crate::entity_names;
+use crate::entity_names::label;
 use crate::history::History;
+use crate::{Game, Replay};
 
 /// How many candidates of a channel, and how many goals, are sent, best first. A winner always is.
 const CANDIDATES: usize = 100;
@@ -22,32 +22,55 @@ const LOOK_BACK: Tick = 60;
 #[derive(Deserialize)]
 pub(crate) struct DetailsQuery {
     pub(crate) tick: Tick,
-    id: String,
+    #[serde(default)]
+    pub(crate) tab: u32,
+    /// Who: by id, or else by a key, which may be from an earlier version of the files.
+    id: Option<String>,
+    key: Option<String>,
     why_not: Option<String>,
 }
 
-pub(crate) fn gather(game: &impl Game, history: &History, query: &DetailsQuery) -> Result<Json, Error> {
+pub(crate) fn gather<G: Game>(game: &G, replay: &Replay<G>, version: u64, query: &DetailsQuery) -> Result<Json, Error> {
     let engine = game.engine();
     let world = game.world();
-    let agent: Entity = query.id.parse().map_err(|_| Problem::new(format!("`{}` is not an id", query.id)))?;
-    let names = Names(&|entity| game.describe(entity.into()));
-    let explanation = engine.explain(world, agent).ok();
+    let lifetimes = replay.lifetimes();
+    let agent = match (&query.id, &query.key) {
+        (Some(id), _) => id.parse().map_err(|_| Problem::new(format!("`{id}` is not an id")))?,
+        (None, Some(key)) => lifetimes.find(key).unwrap_or(Entity::NONE),
+        (None, None) => return Err(Problem::new("give `id` or `key`").into()),
+    };
+    let is_present = |entity| game.contains(entity) || engine.kind(entity).is_some();
+    let names = Names(&|entity| match lifetimes.get(entity).filter(|_| !is_present(entity)) {
+        Some(gone) => gone.label.clone(),
+        None => label(game, entity),
+    });
+    let mut explanation = engine.explain(world, agent).ok();
+    explanation.iter_mut().for_each(|explanation| explanation.thinks &= !game.is_over());
     let why_not = query.why_not.as_ref().filter(|_| explanation.is_some()).map(|action| {
         engine.why_not(world, agent, action).map_or_else(|error| error.to_string(), |cause| names.cause(&cause))
     });
     let members = engine.members(agent);
-    let details = json!({
-        "agent": agent,
+    let lifetime = lifetimes.get(agent);
+    let gone_at = lifetime.filter(|it| !is_present(agent) && it.first <= game.now()).map(|it| it.last.min(game.now()));
+    // The stops of one that is despawned late in a tick are reported in the next.
+    let until = gone_at.map_or(game.now(), |gone_at| game.now().min(gone_at + 2));
+    let mut details = json!({
+        "version": version,
+        "agent": agent.some(),
+        "key": lifetime.map(|it| &it.key),
         "tick": game.now(),
-        "present": game.contains(agent) || explanation.is_some(),
+        "present": is_present(agent),
+        "comes_at": lifetime.map(|it| it.first),
+        "gone_at": gone_at,
         "attributes": attributes(game, agent),
-        "explanation": explanation.map(|explanation| explanation_json(explanation, names)),
+        "explanation": explanation.map(|it| explanation_json(it, engine.specs().definitions(), names)),
         "why_not": why_not,
         "members": members[..members.len().min(MEMBERS)],
         "headcount": members.len(),
-        "history": timeline(game, history, agent, names),
+        "history": timeline(game, replay.history(), (agent, until), names),
     });
-    Ok(entity_names::with_names(game, details))
+    details["names"] = json!(names.mentioned(&details));
+    Ok(details)
 }
 
 /// Each as its name and its value in words.
@@ -55,13 +78,14 @@ fn attributes(game: &impl Game, of: Entity) -> Vec<(&str, String)> {
     let shown = |value| match value {
         Value::Position(at) => format!("{:.1}, {:.1}", at.x, at.y),
         Value::Number(number) if number.abs() > 0.01 && number.fract() != 0.0 => format!("{number:.2}"),
+        Value::Id(id) => label(game, id),
         value => game.describe(value),
     };
     game.attributes().into_iter().filter_map(|name| Some((name, shown(game.attribute(of, name).some()?)))).collect()
 }
 
 /// An explanation with its verdicts in words and its curves sampled.
-fn explanation_json(mut explanation: Explanation, names: Names<'_>) -> Json {
+fn explanation_json(mut explanation: Explanation, specs: &SpecsDef, names: Names<'_>) -> Json {
     let contests = std::mem::take(&mut explanation.contests);
     let goals = std::mem::take(&mut explanation.goals);
     let mut json = json!(explanation);
@@ -71,7 +95,37 @@ fn explanation_json(mut explanation: Explanation, names: Names<'_>) -> Json {
     }
     json["contests"] = contests.iter().map(|it| contest(it, names)).collect();
     json["goals"] = goals.iter().take(CANDIDATES).map(|it| goal(it, names)).collect();
+    describe_amounts(&mut json, specs);
     json
+}
+
+/// Adds `amount_is` to each context: the expression that its amount comes from, as a number alone means nothing.
+fn describe_amounts(explanation: &mut Json, specs: &SpecsDef) {
+    let of_order = |order: &Json| {
+        let computed = specs.orders.get(order["order"].as_str()?)?.context.amount.as_ref();
+        Some(computed.map_or("as the issuer gave it".to_owned(), |formula| format!("`{formula}`")))
+    };
+    let of_fetchers = |contexts: &[ContextsDef]| match contexts {
+        [only] => only.keys.amount.as_ref().map(|formula| format!("`{formula}`")),
+        _ => None,
+    };
+    let ordered = of_order(&explanation["orders"][0]);
+    for order in items(&mut explanation["orders"]) {
+        order["context"]["amount_is"] = json!(of_order(order));
+    }
+    for candidate in items(&mut explanation["contests"]).flat_map(|contest| items(&mut contest["candidates"])) {
+        let action = candidate["action"].as_str().and_then(|name| specs.actions.get(name));
+        let offered = ordered.clone().filter(|_| candidate["offered_by"] == "orders");
+        candidate["context"]["amount_is"] = json!(action.and_then(|action| of_fetchers(&action.contexts)).or(offered));
+    }
+    for goal in items(&mut explanation["goals"]) {
+        let def = goal["goal"].as_str().and_then(|name| specs.goals.get(name));
+        goal["context"]["amount_is"] = json!(def.and_then(|def| of_fetchers(&def.contexts)));
+    }
+}
+
+fn items(list: &mut Json) -> impl Iterator<Item = &mut Json> {
+    list.as_array_mut().into_iter().flatten()
 }
 
 fn contest(contest: &Contest, names: Names<'_>) -> Json {
@@ -101,18 +155,21 @@ fn breakdown_json(breakdown: &Breakdown) -> Json {
     json
 }
 
-fn timeline(game: &impl Game, history: &History, agent: Entity, names: Names<'_>) -> Json {
+fn timeline(game: &impl Game, history: &History, (agent, now): (Entity, Tick), names: Names<'_>) -> Json {
     let engine = game.engine();
-    let now = game.now();
+    let text = |name| history.text(name).unwrap_or_else(|| engine.text(name));
     let ticks = history.known(now.saturating_sub(LOOK_BACK * engine.config().rate.0 as Tick)..now);
     let span = |action: &str,
                 context,
                 (channel, depth): (&str, u8),
                 (from, to): (Tick, Tick),
-                reason: Option<warband::Reason>| {
+                stop: Option<&Stopped>| {
         let title = names.title(action, &context);
-        let outcome = reason.map(|it| it.outcome());
-        let reason = reason.map(|it| it.to_string());
+        let outcome = stop.map(|it| it.reason.outcome());
+        let reason = stop.map(|it| match it.failure {
+            Some(failure) => format!("{} at `{}`: {}", it.reason, text(failure.leaf), text(failure.why)),
+            None => it.reason.to_string(),
+        });
         json!({"action": action, "title": title, "channel": channel, "depth": depth, "start": from, "stop": to, "outcome": outcome, "reason": reason})
     };
     let mut spans = Vec::new();
@@ -121,11 +178,11 @@ fn timeline(game: &impl Game, history: &History, agent: Entity, names: Names<'_>
         match event {
             Event::Stopped(it) => {
                 let channel = (engine.channel_name(it.channel), it.channel.depth);
-                spans.push(span(engine.text(it.action), it.context, channel, (it.started, *tick), Some(it.reason)));
+                spans.push(span(engine.text(it.action), it.context, channel, (it.started, *tick), Some(it)));
             }
             Event::Notice(it) => {
                 let subject = engine.text(it.subject);
-                notices.push(json!({"tick": tick, "what": it.what, "subject": subject, "title": names.title(subject, &it.context)}));
+                notices.push(json!({"tick": tick, "what": it.what, "subject": subject, "title": names.title(subject, &it.context), "why": it.why.some().map(text)}));
             }
             Event::Started(_) => {}
         }
@@ -133,5 +190,5 @@ fn timeline(game: &impl Game, history: &History, agent: Entity, names: Names<'_>
     spans.extend(
         engine.running(agent).map(|it| span(it.action, it.context, (it.channel, it.depth), (it.started, now), None)),
     );
-    json!({"start": ticks.start, "spans": spans, "notices": notices})
+    json!({"start": ticks.start, "stop": now, "spans": spans, "notices": notices})
 }

@@ -8,14 +8,41 @@ use warband::{Entity, Problem};
 
 use crate::Game;
 
+/// What people call an entity: its name, or else its kind and number. `page/frame.js` does the same.
+///
+/// An id's high half usually counts how often its row has been reused, so `1 << 32 | 628` reads as `#628v1`.
+pub fn label(game: &impl Game, id: Entity) -> String {
+    if let Some(name) = game.name(id) {
+        return name.to_owned();
+    }
+    let kind = game.kind(id).or(game.engine().kind(id));
+    match (id.0 >> 32, id.0 as u32) {
+        _ if id.is_made() => format!("{} {}", kind.unwrap_or("squad"), id.0 - Entity::made(0).0),
+        _ if !id.is_games() => game.describe(id.into()),
+        (reuses @ 1..0x20_0000, row) => format!("{} #{row}v{reuses}", kind.unwrap_or("entity")),
+        _ => format!("{} #{id}", kind.unwrap_or("entity")),
+    }
+}
+
+/// The id in a text such as `7`, `worker #7` or `#628v1`.
+fn id_in(text: &str) -> Option<Entity> {
+    let number = text.rsplit('#').next()?.trim();
+    let reused = || {
+        let (row, reuses) = number.split_once('v')?;
+        Some(Entity(u64::from(reuses.parse::<u32>().ok()?) << 32 | u64::from(row.parse::<u32>().ok()?)))
+    };
+    number.parse().ok().or_else(reused)
+}
+
 /// The entity that a name, an id, a label such as `worker #7`, or a kind stands for.
 pub fn find_agent(game: &impl Game, who: &str) -> Result<Entity, Problem> {
     let engine = game.engine();
     let tick = game.now();
     let is_of_kind = |&entity: &Entity| game.kind(entity) == Some(who) || engine.kind(entity) == Some(who);
     let found = (game.named(who))
-        .or_else(|| who.rsplit('#').next()?.trim().parse().ok())
+        .or_else(|| id_in(who))
         .or_else(|| engine.entities().find(is_of_kind))
+        .or_else(|| engine.entities().find(|&entity| entity.is_made() && label(game, entity) == who))
         .ok_or_else(|| unknown(game, who))?;
     match engine.kind(found) {
         Some(_) => Ok(found),
@@ -34,6 +61,6 @@ fn unknown(game: &impl Game, who: &str) -> Problem {
 
 /// Adds `names` to a JSON object: what each entity that it mentions is called, by id.
 pub fn with_names(game: &impl Game, mut json: Json) -> Json {
-    json["names"] = json!(Names(&|entity| game.describe(entity.into())).mentioned(&json));
+    json["names"] = json!(Names(&|entity| label(game, entity)).mentioned(&json));
     json
 }

@@ -3,12 +3,12 @@
 //! Little-endian: the header's length (u32), the header (JSON, padded to a multiple of 8 with the length), an id
 //! for each entity (f64), a row for each (f32), three f32 for each cell of influence, and a byte for each of terrain.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 use warband::space::Cell;
-use warband::{Context, Entity, Tick, Vec2, math};
+use warband::{Channel, Context, Entity, Event, Reason, Started, Tick, Vec2, math};
 
 use crate::Game;
 
@@ -25,6 +25,12 @@ const NONE: f32 = -1.0;
 #[derive(Deserialize)]
 pub(crate) struct FrameQuery {
     pub(crate) tick: Tick,
+    /// Tells the pages that are open apart.
+    #[serde(default)]
+    pub(crate) tab: u32,
+    /// Whether to show the actions that are chosen in this tick, as the inspector does. It costs a copy of the game.
+    #[serde(default)]
+    decided: bool,
     /// The `terrain` of the frame that the page has, which need not be sent again.
     terrain: Option<String>,
     /// The name of the influence to sample.
@@ -52,8 +58,36 @@ impl<'a> StringTable<'a> {
     }
 }
 
+/// The game once the frame's tick has run, and the first action that each agent started in it.
+struct DecidedTick<G> {
+    game: G,
+    started: HashMap<Entity, Started>,
+    /// Those whose action was given up.
+    stopped: HashSet<Entity>,
+}
+
+impl<G: Game> DecidedTick<G> {
+    /// There is none at the end of a run.
+    fn after(game: &G) -> Option<Self> {
+        let mut game = (!game.is_over()).then(|| game.fork())?.ok()?;
+        let mut started = HashMap::new();
+        let mut stopped = HashSet::new();
+        for event in game.step().ok()?.events() {
+            match event {
+                Event::Started(start) => _ = started.entry(start.agent).or_insert(*start),
+                Event::Stopped(stop) if matches!(stop.reason, Reason::Pointless | Reason::Withdrawn) => {
+                    _ = stopped.insert(stop.agent)
+                }
+                _ => {}
+            }
+        }
+        Some(Self { game, started, stopped })
+    }
+}
+
 struct FrameWriter<'a, G> {
     game: &'a G,
+    decided: Option<&'a DecidedTick<G>>,
     entities: Vec<Entity>,
     rows: HashMap<Entity, usize>,
     words: StringTable<'a>,
@@ -62,7 +96,8 @@ struct FrameWriter<'a, G> {
 pub(crate) fn encode(replay: &Replay<impl Game>, version: u64, query: &FrameQuery) -> Vec<u8> {
     let game = replay.game();
     let mut body = Vec::new();
-    let mut writer = FrameWriter::new(game);
+    let decided = (query.decided && game.now() == query.tick).then(|| DecidedTick::after(game)).flatten();
+    let mut writer = FrameWriter::new(game, decided.as_ref());
     writer.write_entities(&mut body);
     let influence = query.influence.as_ref().and_then(|name| writer.write_influence(name, &mut body));
     let terrain = format!("{version}.{}", game.grid().map_or(0, |grid| grid.revision()));
@@ -72,6 +107,7 @@ pub(crate) fn encode(replay: &Replay<impl Game>, version: u64, query: &FrameQuer
         "tick": game.now(),
         "reached": replay.reached(),
         "end": replay.end(),
+        "first_seen": replay.lifetimes().first_seen,
         "count": writer.entities.len(),
         "words": writer.words.list,
         "routes": writer.routes(query),
@@ -85,11 +121,11 @@ pub(crate) fn encode(replay: &Replay<impl Game>, version: u64, query: &FrameQuer
 }
 
 impl<'a, G: Game> FrameWriter<'a, G> {
-    fn new(game: &'a G) -> Self {
+    fn new(game: &'a G, decided: Option<&'a DecidedTick<G>>) -> Self {
         let groups = game.engine().entities().filter(|entity| entity.is_made());
         let entities: Vec<_> = game.entities().into_iter().chain(groups).collect();
         let rows = entities.iter().copied().zip(0..).collect();
-        Self { game, entities, rows, words: StringTable::default() }
+        Self { game, decided, entities, rows, words: StringTable::default() }
     }
 
     fn write_entities(&mut self, body: &mut Vec<u8>) {
@@ -110,19 +146,19 @@ impl<'a, G: Game> FrameWriter<'a, G> {
         let is_agent = engine.kind(entity).is_some_and(|kind| engine.specs().definitions().brains.contains_key(kind));
         let superiors = std::iter::successors(Some(entity), |&below| engine.owner(below));
         let side = superiors.map(|it| game.side(it)).find_map(Entity::some);
-        let running = engine.running(entity).next();
+        let (action, target) = self.action(entity).unzip();
         let order = engine.orders(entity).first().copied();
         let aim = order.map_or(Vec2::MISSING, |order| self.aim(&order.context));
         let [name, kind, side, action, colour, order] = [
             game.name(entity),
             game.kind(entity).or(engine.kind(entity)),
             side.and_then(|side| game.name(side)),
-            engine.states(entity).last().or(running.map(|running| running.action)),
+            action,
             engine.colour(entity),
             order.map(|order| engine.text(order.name)),
         ]
         .map(|word| self.words.number(word));
-        let [owner, target] = [engine.owner(entity), running.map(|running| running.context.target)]
+        let [owner, target] = [engine.owner(entity), target]
             .map(|other| other.and_then(|other| self.rows.get(&other)).map_or(NONE, |&row| row as f32));
         let is_agent = f32::from(is_agent);
         let heading = math::atan2(facing.y, facing.x);
@@ -131,6 +167,22 @@ impl<'a, G: Game> FrameWriter<'a, G> {
             at.x, at.y, heading, health, is_agent, is_side, name, kind, side, action, colour, order, aim.x, aim.y,
             owner, target,
         ]
+    }
+
+    /// An agent's innermost state or else its first action, and that action's target.
+    fn action(&self, agent: Entity) -> Option<(&'a str, Entity)> {
+        let before = self.game.engine();
+        let start = self.decided.and_then(|decided| Some((decided.started.get(&agent)?, decided.game.engine())));
+        let has_stopped = self.decided.is_some_and(|decided| decided.stopped.contains(&agent));
+        let engine = self.decided.filter(|_| has_stopped || start.is_some()).map_or(before, |it| it.game.engine());
+        let running = engine.running(agent).next();
+        // An action can start and end in one tick.
+        let brief = start
+            .filter(|(start, _)| running.is_none_or(|it| it.started != before.now() && start.channel == Channel::MAIN));
+        if let Some((start, _)) = brief {
+            return Some((engine.text(start.action), start.context.target));
+        }
+        running.map(|running| (engine.states(agent).last().unwrap_or(running.action), running.context.target))
     }
 
     fn aim(&self, context: &Context) -> Vec2 {

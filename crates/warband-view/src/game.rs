@@ -65,6 +65,21 @@ pub trait Game: Sized {
     /// The name of the end condition that was met.
     fn outcome(&self) -> Option<&str>;
 
+    /// That condition, as it is written.
+    fn end_condition(&self) -> Option<String> {
+        None
+    }
+
+    /// The numbers to report at the end, by name.
+    fn metrics(&self) -> Vec<(String, Option<f32>)> {
+        Vec::new()
+    }
+
+    /// A copy that goes its own way from this tick.
+    fn fork(&self) -> Result<Self, Error> {
+        self.resume(Some(&self.save()))
+    }
+
     /// All that [`resume`](Self::resume) needs to come back to this tick.
     fn save(&self) -> Vec<u8>;
 

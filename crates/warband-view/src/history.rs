@@ -1,18 +1,22 @@
 //! What has happened to everyone lately, in bounded memory.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::ops::Range;
 
-use warband::{Entity, Event, Tick};
+use warband::{Entity, Event, Report, Tick};
 
-/// How many events are kept, at about 80 bytes each.
+/// How many events are kept, at about 110 bytes each.
 const CAPACITY: usize = 1 << 20;
+/// How many texts of failures are kept.
+const TEXTS: usize = 1 << 16;
 
 /// The stops and notices of an unbroken span of ticks. A stop says when its action started.
 #[derive(Default)]
 pub(crate) struct History {
     ticks: Range<Tick>,
     events: VecDeque<(Tick, Event)>,
+    /// The engine lets go of the texts of old failures.
+    texts: HashMap<Entity, String>,
 }
 
 impl History {
@@ -34,6 +38,22 @@ impl History {
             }
             self.events.push_back((tick, event.clone()));
         }
+    }
+
+    /// Keeps the texts that a tick's failures name.
+    pub(crate) fn record_texts<C: 'static>(&mut self, report: &Report<C>) {
+        for event in report.events() {
+            let Event::Stopped(stopped) = event else { continue };
+            for name in stopped.failure.iter().flat_map(|failure| [failure.leaf, failure.why]) {
+                if self.texts.len() < TEXTS {
+                    self.texts.entry(name).or_insert_with(|| report.text(name).to_owned());
+                }
+            }
+        }
+    }
+
+    pub(crate) fn text(&self, name: Entity) -> Option<&str> {
+        self.texts.get(&name).map(String::as_str)
     }
 
     /// The part of `ticks`, up to its end, that is known.

@@ -6,12 +6,13 @@ mod frame;
 mod game;
 mod history;
 mod http;
+mod lifetimes;
 mod replay;
 mod server;
 mod session;
 mod snapshots;
 
-pub use entity_names::{find_agent, with_names};
+pub use entity_names::{find_agent, label, with_names};
 pub use game::{Files, Game};
 pub use replay::Replay;
 pub use server::Server;

@@ -7,16 +7,24 @@ use warband::{Error, Tick};
 
 use crate::Game;
 use crate::history::History;
+use crate::lifetimes::Lifetimes;
 use crate::snapshots::Snapshots;
 
 /// Bytes that snapshots may take.
 const SNAPSHOT_BUDGET: usize = 256 << 20;
 /// A snapshot that saves fewer ticks than this is not worth restoring.
 const SHORT_HOP: Tick = 16;
+/// How many other tabs keep a game of their own. Further ones run again from a snapshot.
+const PARKED_TABS: usize = 5;
 
 /// A run that can be taken to any tick.
 pub struct Replay<G> {
     game: G,
+    /// Whose `game` is, once a tab has asked for it.
+    tab: Option<u32>,
+    /// The games of other tabs, the one that has waited longest first.
+    parked: Vec<(u32, G)>,
+    lifetimes: Lifetimes,
     snapshots: Snapshots,
     history: History,
     reached: Tick,
@@ -29,21 +37,51 @@ pub(crate) struct RunEnd {
     tick: Tick,
     /// The end condition that was met, if its time did not simply run out.
     outcome: Option<String>,
+    /// That condition, as it is written.
+    condition: Option<String>,
+    metrics: Vec<(String, Option<f32>)>,
     /// Why the next tick cannot be run.
     error: Option<String>,
+}
+
+impl RunEnd {
+    fn of(game: &impl Game, error: Option<String>) -> Self {
+        let outcome = game.outcome().map(str::to_owned);
+        Self { tick: game.now(), outcome, condition: game.end_condition(), metrics: game.metrics(), error }
+    }
 }
 
 impl<G: Game> Replay<G> {
     /// A run that is at its start.
     pub fn new(game: G) -> Self {
         let snapshots = Snapshots::new(SNAPSHOT_BUDGET);
-        let end = game.is_over().then_some(RunEnd { tick: 0, outcome: None, error: None });
-        Self { game, snapshots, history: History::default(), reached: 0, end }
+        let end = game.is_over().then(|| RunEnd::of(&game, None));
+        let mut lifetimes = Lifetimes::default();
+        lifetimes.record(&game);
+        Self { game, tab: None, parked: Vec::new(), lifetimes, snapshots, history: History::default(), reached: 0, end }
     }
 
     /// The run, at the tick that it has been taken to.
     pub fn game(&self) -> &G {
         &self.game
+    }
+
+    /// Makes a tab's own game the one that is shown and moved, so that no tab undoes another's seek.
+    pub(crate) fn switch_to(&mut self, tab: u32) -> Result<(), Error> {
+        if let Some(other) = self.tab.filter(|&other| other != tab) {
+            let own = match self.parked.iter().position(|&(parked, _)| parked == tab) {
+                Some(at) => self.parked.remove(at).1,
+                None if self.parked.len() == PARKED_TABS => self.parked.remove(0).1,
+                None => self.game.fork()?,
+            };
+            self.parked.push((other, std::mem::replace(&mut self.game, own)));
+        }
+        self.tab = Some(tab);
+        Ok(())
+    }
+
+    pub(crate) fn lifetimes(&self) -> &Lifetimes {
+        &self.lifetimes
     }
 
     pub(crate) fn history(&self) -> &History {
@@ -88,18 +126,24 @@ impl<G: Game> Replay<G> {
     fn step(&mut self) -> Result<(), Error> {
         let before = self.game.now();
         match self.game.step() {
-            Ok(report) => self.history.record(before, report.events()),
+            Ok(report) => {
+                self.history.record(before, report.events());
+                self.history.record_texts(&report);
+            }
             Err(error) => {
-                self.end = Some(RunEnd { tick: before, outcome: None, error: Some(error.to_string()) });
+                self.end = Some(RunEnd { tick: before, ..RunEnd::of(&self.game, Some(error.to_string())) });
                 // The failed tick has left its events half done.
                 return self.restore(before);
             }
         }
         let tick = self.game.now();
-        self.reached = self.reached.max(tick);
+        if tick > self.reached {
+            self.reached = tick;
+            self.lifetimes.record(&self.game);
+        }
         self.snapshots.offer(tick, || self.game.save());
         if self.game.is_over() {
-            self.end = Some(RunEnd { tick, outcome: self.game.outcome().map(str::to_owned), error: None });
+            self.end = Some(RunEnd::of(&self.game, None));
         }
         Ok(())
     }

@@ -1,9 +1,11 @@
 //! A scenario as the viewer shows it, loaded again when its files change.
 
+use std::path::PathBuf;
+
 use serde_json::{Value as Json, json};
 use warband::space::Grid;
-use warband::{Entity, Error, Report, Value, Vec2};
-use warband_sim::{Engine, GameCommand, Options, Save, Simulation, World};
+use warband::{Entity, Error, Problem, Report, Value, Vec2};
+use warband_sim::{Engine, GameCommand, Options, Save, Scenario, Simulation, World};
 use warband_view::{Files, Game};
 
 use super::file_watcher::FileWatcher;
@@ -12,22 +14,32 @@ use crate::setup::Setup;
 
 pub(super) struct ScenarioFiles<'a> {
     setup: &'a Setup,
-    watcher: FileWatcher,
+    watcher: Option<FileWatcher>,
 }
 
 impl<'a> ScenarioFiles<'a> {
     pub(super) fn new(setup: &'a Setup) -> Self {
-        let mut watcher = FileWatcher::new(&setup.scenario);
-        watcher.add(setup.map.iter().cloned());
-        Self { setup, watcher }
+        Self { setup, watcher: None }
     }
 
+    /// The files are watched before they are read, so that no change falls in between.
     pub(super) fn load(&mut self) -> Result<ScenarioRun, CliError> {
+        let mut watched = Vec::new();
+        while let Some(paths) = Some(self.sought_paths()).filter(|paths| *paths != watched) {
+            let watcher =
+                FileWatcher::new(&paths).map_err(|error| Problem::new(format!("cannot watch the files: {error}")))?;
+            self.watcher = Some(watcher);
+            watched = paths;
+        }
         let scenario = self.setup.load(Options::default())?;
-        let folder = self.setup.scenario.parent().unwrap_or(&self.setup.scenario);
-        let specs = scenario.definition().specs.iter().map(|path| folder.join(path));
-        self.watcher.add(scenario.files().iter().cloned().chain(specs));
         Ok(ScenarioRun::new(self.setup, Simulation::new(&scenario)?))
+    }
+
+    fn sought_paths(&self) -> Vec<PathBuf> {
+        let options = self.setup.options(Options::default()).unwrap_or_default();
+        let mut paths = Scenario::sought_paths(&self.setup.scenario, &options);
+        paths.extend(self.setup.map.clone());
+        paths
     }
 }
 
@@ -35,12 +47,9 @@ impl Files for ScenarioFiles<'_> {
     type Game = ScenarioRun;
 
     fn reload(&mut self) -> Option<Result<ScenarioRun, String>> {
-        self.watcher.has_changed().then(|| {
+        self.watcher.as_ref()?.has_changed().then(|| {
             self.load().map_err(|error| match error {
-                CliError::File(diagnostics) => {
-                    self.watcher.add(diagnostics.iter().map(|diagnostic| diagnostic.file().into()));
-                    diagnostics.to_string()
-                }
+                CliError::File(diagnostics) => diagnostics.to_string(),
                 CliError::Argument(problem) => format!("error: {problem}"),
                 CliError::Output(error) => format!("error: {error}"),
             })
@@ -147,6 +156,18 @@ impl Game for ScenarioRun {
         self.simulation.outcome()
     }
 
+    fn end_condition(&self) -> Option<String> {
+        Some(self.simulation.scenario().definition().end.get(self.outcome()?)?.0.when.to_string())
+    }
+
+    fn metrics(&self) -> Vec<(String, Option<f32>)> {
+        self.simulation.metrics().map(|(name, value)| (name.to_owned(), value)).collect()
+    }
+
+    fn fork(&self) -> Result<Self, Error> {
+        Ok(self.with(self.simulation.clone()))
+    }
+
     fn save(&self) -> Vec<u8> {
         self.simulation.save()
     }
@@ -164,7 +185,6 @@ impl Game for ScenarioRun {
 mod tests {
     use std::time::Instant;
 
-    use warband_sim::Scenario;
     use warband_view::Replay;
 
     use super::*;
