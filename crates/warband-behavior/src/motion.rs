@@ -15,7 +15,7 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde_json::json;
 use warband_core::{BySlot, Config, Entity, Name, Schedule, Scratch, Slot, Type, Value, Vec2, lengthen, parallel};
-use warband_expr::{Context, Key, Signature, Vocabulary, Word};
+use warband_expr::{Context, Key, Scope, Signature, Vocabulary, Word};
 use warband_space::{Navigator, Requests, Traffic, Way};
 use warband_world::{
     Commit, Entities, ProximityIndex, ReferenceScan, Renumbering, System, SystemId, SystemInputs, WorldMap,
@@ -34,6 +34,8 @@ use crate::Steer;
 
 const VELOCITY: u32 = 0;
 const FACING: u32 = 1;
+const TOP_SPEED: u32 = 2;
+const BODY_WIDTH: u32 = 3;
 
 /// The fewest movers that are worth a thread.
 const LEAST_SHARE: usize = 256;
@@ -82,15 +84,15 @@ struct MotionState {
 }
 
 impl Motion {
-    /// Adds the motions' handlers, and the inputs `velocity` and `facing`.
+    /// Adds the motions' handlers, and the inputs `velocity`, `facing`, `top_speed` and `body_width`.
     pub fn declare<'a>(paths: impl IntoIterator<Item = &'a str>, vocabulary: &mut Vocabulary) {
-        for (name, index) in [("velocity", VELOCITY), ("facing", FACING)] {
-            vocabulary.stock(
-                Word::Input,
-                name,
-                Signature::attribute(SystemId::Motion.source(), index, Type::Position),
-                |_| {},
-            );
+        for (name, index, gives) in [
+            ("velocity", VELOCITY, Type::Position),
+            ("facing", FACING, Type::Position),
+            ("top_speed", TOP_SPEED, Type::Number),
+            ("body_width", BODY_WIDTH, Type::Number),
+        ] {
+            vocabulary.stock(Word::Input, name, Signature::attribute(SystemId::Motion.source(), index, gives), |_| {});
         }
         vocabulary.list("path", paths);
         vocabulary.list("notice", [NO_ROUTE, OFF_MAP]);
@@ -292,8 +294,13 @@ impl Motion {
 impl SystemInputs for Motion {
     fn attribute(&self, index: u32, of: Entity, reader: &WorldReader<'_>) -> Value {
         let Some(slot) = reader.entities.slot(of) else { return Value::Missing };
-        let mover = &self.state.movers[slot];
-        if index == VELOCITY { mover.velocity.into() } else { mover.facing.into() }
+        let profile = || &self.profiles[reader.entities.kind_id(slot).index()];
+        match index {
+            VELOCITY => self.state.movers[slot].velocity.into(),
+            FACING => self.state.movers[slot].facing.into(),
+            TOP_SPEED => reader.value(profile().speed, &Scope::of(of)),
+            _ => profile().body_width(of, reader).into(),
+        }
     }
 }
 

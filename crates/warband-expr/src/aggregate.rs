@@ -115,7 +115,7 @@ impl Aggregate {
 }
 
 /// The scope around an aggregate, as the locals of the scope inside it.
-struct EnclosingScope<'a>(&'a Scope<'a>);
+pub(crate) struct EnclosingScope<'a>(pub(crate) &'a Scope<'a>);
 
 impl Locals for EnclosingScope<'_> {
     fn get(&self, name: Name) -> Value {

@@ -1,5 +1,6 @@
 //! Gives each name in a syntax tree its meaning, and checks types.
 
+mod fight;
 mod functions;
 mod named;
 

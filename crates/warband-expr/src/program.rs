@@ -56,6 +56,11 @@ impl Reads {
     pub(crate) const fn without(self, these: Self) -> Self {
         Self(self.0 & !these.0)
     }
+
+    /// What an aggregate reads, if its expression for each member reads this.
+    fn seen_from_outside(self) -> Self {
+        self.without(Self::IT | Self::OUTER_IT) | if self.any(Self::OUTER_IT) { Self::IT } else { Self::NOTHING }
+    }
 }
 
 impl BitOr for Reads {
@@ -221,6 +226,19 @@ impl Program {
         self.infos[expr.index()].expensive
     }
 
+    /// Whether any part of an expression is this attribute.
+    pub fn has_attribute(&self, expr: Expr, attribute: Address) -> bool {
+        let mut visited = HashSet::new();
+        let mut pending = vec![expr];
+        while let Some(next) = pending.pop() {
+            match self.node(next) {
+                Node::Attribute(address, _) if *address == attribute => return true,
+                node => pending.extend(node.parts().into_iter().filter(|&part| visited.insert(part))),
+            }
+        }
+        false
+    }
+
     /// The names that expressions are checked against.
     pub fn vocabulary(&self) -> &Vocabulary {
         &self.vocabulary
@@ -274,13 +292,13 @@ impl Program {
     }
 
     fn size_of(&self, node: &Node) -> ExprSize {
-        let mut operands = node.operands();
-        let mut size = ExprSize { operations: 1, depth: 1, aggregates: 0 };
-        if let Node::Aggregate(_, fetch, each) = node {
-            operands.extend(fetch.operands().chain([*each]));
-            size.aggregates = self.size(*each).aggregates.saturating_add(1);
-        }
-        for operand in operands.into_iter().map(|operand| self.size(operand)) {
+        let inner = match node {
+            Node::Aggregate(_, _, each) => Some(self.size(*each).aggregates),
+            Node::Fight(fight) => fight.inner().map(|it| self.size(it).aggregates).max(),
+            _ => None,
+        };
+        let mut size = ExprSize { operations: 1, depth: 1, aggregates: inner.map_or(0, |it| it.saturating_add(1)) };
+        for operand in node.parts().into_iter().map(|operand| self.size(operand)) {
             size.operations = size.operations.saturating_add(operand.operations);
             size.depth = size.depth.max(operand.depth.saturating_add(1));
             size.aggregates = size.aggregates.max(operand.aggregates);
@@ -306,10 +324,9 @@ impl Program {
             Node::Key(Key::Target) => Reads::TARGET,
             Node::Key(_) => Reads::OTHER_KEYS,
             Node::Local(..) => Reads::LOCALS,
-            Node::Aggregate(_, ref fetch, each) => {
-                let inner = self.reads(each);
-                let member = if inner.any(Reads::OUTER_IT) { Reads::IT } else { Reads::NOTHING };
-                fetch.reads(self) | inner.without(Reads::IT | Reads::OUTER_IT) | member
+            Node::Aggregate(_, ref fetch, each) => fetch.reads(self) | self.reads(each).seen_from_outside(),
+            Node::Fight(ref fight) => {
+                fight.lists().fold(fight.inner_reads(self).seen_from_outside(), |reads, list| reads | list.reads(self))
             }
             _ => Reads::NOTHING,
         };
@@ -319,7 +336,7 @@ impl Program {
     fn has_expensive_part(&self, node: &Node) -> bool {
         let operands = node.operands();
         match node {
-            Node::Aggregate(..) | Node::Relation(..) => true,
+            Node::Aggregate(..) | Node::Fight(_) | Node::Relation(..) => true,
             Node::Input(..) => !operands.is_empty(),
             _ => operands.into_iter().any(|operand| self.is_expensive(operand)),
         }

@@ -304,6 +304,7 @@ impl<'a> Reader<'a> {
             Node::Input(address, ref args) => self.with_values(args, scope, |args| input(address, args)),
             Node::Builtin(builtin, a, b) => take(&builtin.apply(self.value(a, scope), self.value(b, scope))),
             Node::Aggregate(aggregate, ref fetch, each) => take(&aggregate.evaluate(fetch, each, self, scope)),
+            Node::Fight(ref fight) => take(&fight.evaluate(self, scope).into()),
             _ => take(&Value::Missing),
         }
     }

@@ -2,8 +2,8 @@
 
 mod def;
 
-use warband_core::{Name, OneOrMany, OrName, Problem, Problems, Tick, Type};
-use warband_expr::{Expr, Formula, Names, Scope};
+use warband_core::{Entity, Name, OneOrMany, OrName, Problem, Problems, Tick, Type};
+use warband_expr::{Expr, Formula, Names, Reads, Scope};
 use warband_utility::{ConsiderationDef, Curves, TemplateDef, TemplateId, Templates};
 use warband_world::{KindId, Rules, WorldReader};
 
@@ -20,7 +20,7 @@ pub(crate) struct CommandRules {
     pub(crate) raises: Vec<RaiseRule>,
     /// Those that fewer kinds can fill come first, so that a medic is not counted as a mere soldier.
     pub(crate) composition: Vec<CompositionLine>,
-    pub(crate) within: f32,
+    within: Expr,
     pub(crate) reinforce: Expr,
     pub(crate) merge: Expr,
     pub(crate) room: usize,
@@ -33,6 +33,14 @@ pub(crate) struct CommandRules {
     /// What the score of a member's present role or target is multiplied by.
     pub(crate) hold: f32,
     pub(crate) period: Tick,
+}
+
+impl CommandRules {
+    /// How far it looks for recruits, in world units.
+    pub(crate) fn within(&self, reader: &WorldReader<'_>) -> f32 {
+        let within = reader.number(self.within, &Scope::of(Entity::NONE));
+        if within.is_nan() { f32::INFINITY } else { within }
+    }
 }
 
 pub(crate) struct RaiseRule {
@@ -127,7 +135,7 @@ impl CommandCompiler<'_> {
         CommandRules {
             raises: self.each("raises", &def.raises, problems, |this, def, problems| this.raise(def, problems)),
             composition,
-            within: def.within.map_or(f32::INFINITY, |within| problems.in_range("within", within, 0.0, f32::INFINITY)),
+            within: def.within.as_ref().map_or(Expr::MISSING, |within| self.within(within, problems)),
             reinforce: self.expr("reinforce", &def.reinforce, Type::Bool, problems),
             merge: self.expr("merge", &def.merge, Type::Bool, problems),
             room: def.room.or(full).unwrap_or(u32::MAX) as usize,
@@ -140,6 +148,17 @@ impl CommandCompiler<'_> {
             hold: 1.0 + problems.in_range("margin", def.margin, 0.0, f32::INFINITY),
             period: self.rules.ticks("period", def.period, problems).max(1),
         }
+    }
+
+    fn within(&mut self, formula: &Formula, problems: &mut Problems) -> Expr {
+        let within = self.expr("within", formula, Type::Number, problems);
+        if let Some(constant) = self.rules.program.as_constant(within).filter(|_| within != Expr::MISSING) {
+            problems.in_range("within", constant.number(), 0.0, f32::INFINITY);
+        }
+        if self.rules.program.reads(within).any(Reads::AGENT) {
+            problems.report_at("within", Problem::new("`within` cannot read `self`, as it is used to form the squad"));
+        }
+        within
     }
 
     fn raise(&mut self, def: &RaiseDef, problems: &mut Problems) -> RaiseRule {

@@ -25,6 +25,6 @@ pub use steering::{
     Wander, turn_towards, watch,
 };
 pub use surface::{Approach, Region, Surface};
-pub use tactics::{Flank, Formation, FormationShape, Site, Spots};
+pub use tactics::{Chokepoint, Flank, Formation, FormationShape, Layout, OpenRegion, Site, Spots};
 pub use traffic::{TileAction, TileGoal, TileUnit, Traffic};
 pub use transform::MapTransform;

@@ -1,6 +1,8 @@
 //! The map, and where it lies in the game's world.
 
 mod inputs;
+mod layout;
+mod walks;
 
 use std::sync::Arc;
 
@@ -20,6 +22,8 @@ pub struct WorldMap {
     transform: MapTransform,
     /// The game's own `open_ground`, which keeps formations out of its obstacles when there is no map.
     games_open_ground: Option<warband_expr::Address>,
+    /// The game's own `reachable`, which answers `can_approach` when there is no map.
+    games_reachable: Option<warband_expr::Address>,
 }
 
 impl WorldMap {
@@ -27,7 +31,8 @@ impl WorldMap {
     pub fn new(mobilities: Vec<Mobility>, vocabulary: &warband_expr::Vocabulary) -> Self {
         Self {
             mobilities: Arc::new(mobilities),
-            games_open_ground: inputs::games_open_ground(vocabulary),
+            games_open_ground: inputs::games_own("open_ground", vocabulary),
+            games_reachable: inputs::games_own("reachable", vocabulary),
             ..Self::default()
         }
     }

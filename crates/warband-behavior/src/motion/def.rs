@@ -6,10 +6,10 @@ use hashbrown::HashMap;
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use warband_core::{Name, Problem, Problems, Type, math};
-use warband_expr::{Expr, Formula, Names};
+use warband_core::{Entity, Name, Problem, Problems, Type, math};
+use warband_expr::{Address, Expr, Formula, Names, Program};
 use warband_space::{Grid, Mobility};
-use warband_world::Rules;
+use warband_world::{Rules, SystemId, WorldReader};
 
 use super::Motion;
 
@@ -61,6 +61,8 @@ pub(super) struct MotionProfile {
     pub(super) head_turn_rate: Option<f32>,
     pub(super) separation: f32,
     pub(super) avoidance: f32,
+    /// The size of its mobility, in cells.
+    cells: u8,
     pub(super) steps: Option<TileSteps>,
 }
 
@@ -71,6 +73,13 @@ pub(super) struct TileSteps {
 }
 
 impl MotionProfile {
+    /// The room that an entity takes: the greatest of its size on the map, its separation and its footprint.
+    pub(super) fn body_width(&self, of: Entity, reader: &WorldReader<'_>) -> f32 {
+        let half = reader.footprint_of(of).half_size;
+        let on_map = f32::from(self.cells) * reader.map.transform().cell_size();
+        [self.separation, 2.0 * half.x, 2.0 * half.y].into_iter().fold(on_map, math::max)
+    }
+
     /// The seconds without progress after which a mover has stalled. They include the time that it takes to turn round.
     pub(super) fn stall_seconds(&self, speed: f32) -> f32 {
         const LEAST: f32 = 2.0;
@@ -79,6 +88,12 @@ impl MotionProfile {
         let reversing = self.acceleration.map_or(0.0, |acceleration| 2.0 * speed / acceleration);
         math::min(LEAST + turning + reversing, MOST)
     }
+}
+
+/// Whether evaluating an expression may evaluate a kind's `speed`.
+fn reads_top_speed(expr: Expr, program: &Program) -> bool {
+    let top_speed = Address { source: SystemId::Motion.source(), index: super::TOP_SPEED };
+    program.has_attribute(expr, top_speed)
 }
 
 pub(super) type NamedPaths = HashMap<Name, Vec<Expr>>;
@@ -115,8 +130,12 @@ impl Motion {
             speed: rules.program.compile("speed", &def.speed, Type::Number, Names::AGENT, problems),
             separation: problems.in_range("separation", def.separation, 0.0, f32::INFINITY),
             avoidance: problems.in_range("avoidance", def.avoidance, 0.0, 64.0),
+            cells: def.mobility.size,
             steps: def.steps.map(|directions| def.tile_steps(directions, rules, problems)),
         };
+        if reads_top_speed(profile.speed, &rules.program) {
+            problems.report_at("speed", Problem::new("`speed` cannot read `top_speed`, which is its own value"));
+        }
         self.has_tile_kinds |= profile.steps.is_some();
         Arc::get_mut(&mut self.profiles).expect("kinds are added before they are shared").push(profile);
     }

@@ -14,6 +14,7 @@ enum FunctionKind {
     /// `min` and `max`, of numbers or over a list.
     Extreme(Binary, Aggregate),
     Aggregate(Aggregate),
+    Fight,
     Distance,
     Clamp,
     Exists,
@@ -21,10 +22,11 @@ enum FunctionKind {
     Roll,
 }
 
-const FUNCTIONS: [(&str, FunctionKind); 30] = {
+const FUNCTIONS: [(&str, FunctionKind); 31] = {
     use Type::{Number, Position};
     [
         ("distance", FunctionKind::Distance),
+        ("fight_outcome", FunctionKind::Fight),
         ("roll", FunctionKind::Roll),
         ("exists", FunctionKind::Exists),
         ("if", FunctionKind::If),
@@ -81,6 +83,10 @@ impl TypeChecker<'_, '_> {
             (FunctionKind::Extreme(operator, _), [_, _, ..]) => return self.extreme(operator, args),
             (FunctionKind::Aggregate(aggregate), [list] | [list, _]) => {
                 return self.aggregate(aggregate, list, args.get(1).copied());
+            }
+            (FunctionKind::Fight, [ours, theirs]) => return self.fight([(ours, None), (theirs, None)]),
+            (FunctionKind::Fight, [ours, our_weight, theirs, their_weight]) => {
+                return self.fight([(ours, Some(our_weight)), (theirs, Some(their_weight))]);
             }
             (FunctionKind::Distance, [to]) => (self.distance(None, to)?, Type::Number),
             (FunctionKind::Distance, [from, to]) => (self.distance(Some(from), to)?, Type::Number),
@@ -191,7 +197,7 @@ impl TypeChecker<'_, '_> {
     }
 
     /// A fetcher as a list: `name`, `name(args)`, or `whose.name(args)` to ask it for another entity.
-    fn list(&mut self, syntax: &Syntax<'_>) -> Result<Fetch, Problem> {
+    pub(super) fn list(&mut self, syntax: &Syntax<'_>) -> Result<Fetch, Problem> {
         let place =
             |problem: Problem| Problem { within: problem.within.clone().or(Some(syntax.at.clone())), ..problem };
         let SyntaxKind::Name { of, name, args } = &syntax.form else {
@@ -212,6 +218,7 @@ fn arity_in_words(function: FunctionKind) -> &'static str {
         FunctionKind::Extreme(..) => "two or more",
         FunctionKind::Aggregate(_) | FunctionKind::Distance => "one or two",
         FunctionKind::Clamp | FunctionKind::If => "three",
+        FunctionKind::Fight => "two or four",
         FunctionKind::Roll => "none or one",
     }
 }

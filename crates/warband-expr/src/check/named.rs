@@ -52,7 +52,7 @@ impl NamedExpressions {
 pub(super) struct Substitution {
     /// What stands for `self`, unless it is the agent.
     subject: Option<Expr>,
-    args: Vec<(String, Expr)>,
+    pub(super) args: Vec<(String, Expr)>,
     /// How many aggregates enclose the use.
     pub(super) aggregates: usize,
 }

@@ -3,7 +3,7 @@
 use smallvec::{SmallVec, smallvec};
 use warband_core::{Entity, Name, Type};
 
-use crate::{Address, Aggregate, Binary, Builtin, Expr, Fetch, Key, Unary};
+use crate::{Address, Aggregate, Binary, Builtin, Expr, Fetch, Fight, Key, Unary};
 
 /// One operation, with its operands.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -47,13 +47,15 @@ pub enum Node {
     Default(Expr, Expr),
     /// The operand for each context that a fetcher lists, combined.
     Aggregate(Aggregate, Box<Fetch>, Expr),
+    /// Who would win a fight between two lists.
+    Fight(Box<Fight>),
 }
 
 impl Node {
     /// The operands that are read in the node's own scope, which leaves out an aggregate's.
     pub fn operands(&self) -> SmallVec<[Expr; 3]> {
         let mut operands = SmallVec::new();
-        if !matches!(self, Self::Aggregate(..)) {
+        if !matches!(self, Self::Aggregate(..) | Self::Fight(_)) {
             self.clone().map_operands(|operand| {
                 operands.push(operand);
                 operand
@@ -62,11 +64,20 @@ impl Node {
         operands
     }
 
+    /// The [operands](Self::operands), with the expressions of its lists and those that it reads for their members.
+    pub(crate) fn parts(&self) -> SmallVec<[Expr; 3]> {
+        match self {
+            Self::Aggregate(_, fetch, each) => fetch.operands().chain([*each]).collect(),
+            Self::Fight(fight) => fight.lists().flat_map(Fetch::operands).chain(fight.inner()).collect(),
+            _ => self.operands(),
+        }
+    }
+
     /// The same operation on other [operands](Self::operands).
     pub(crate) fn map_operands(mut self, mut map: impl FnMut(Expr) -> Expr) -> Self {
         let operands: SmallVec<[&mut Expr; 3]> = match &mut self {
             Self::Number(_) | Self::Name(_) | Self::Agent | Self::It | Self::Key(_) | Self::Local(..) => smallvec![],
-            Self::OuterIt | Self::Time | Self::Aggregate(..) => smallvec![],
+            Self::OuterIt | Self::Time | Self::Aggregate(..) | Self::Fight(_) => smallvec![],
             Self::Roll(_, x) | Self::Attribute(_, x) | Self::Unary(_, x) => smallvec![x],
             Self::Relation(_, a, b)
             | Self::Binary(_, a, b)

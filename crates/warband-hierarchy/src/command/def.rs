@@ -13,8 +13,9 @@ pub struct CommandDef {
     pub raises: OneOrMany<OrName<RaiseDef>>,
     /// Whom a squad of this kind is made of.
     pub composition: OneOrMany<PostDef>,
-    /// How far it looks for recruits and for a squad to merge with, in world units. No limit by default.
-    pub within: Option<f32>,
+    /// How far it looks for recruits and for a squad to merge with, in world units: an expression that does not read
+    /// `self`. No limit by default.
+    pub within: Option<Formula>,
     /// While this holds, it fills the gaps in its composition. Always by default.
     pub reinforce: Formula,
     /// While this holds, it joins the nearest squad of its kind and owner that has room. Never by default.

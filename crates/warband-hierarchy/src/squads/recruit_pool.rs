@@ -85,7 +85,7 @@ impl RecruitPool {
         list.wanted = wanted;
         list.scores.clear();
         list.scores.extend(members.iter().zip(&self.taken).map(score));
-        let within = command.map_or(f32::INFINITY, |command| command.within);
+        let within = command.map_or(f32::INFINITY, |command| command.within(reader));
         let listed = (0..).zip(members).zip(&list.scores).filter(|(_, score)| **score > 0.0);
         list.index
             .rebuild(listed.map(|((rank, &member), _)| (Entity(rank), recruiting_position(member, within, reader), 1)));

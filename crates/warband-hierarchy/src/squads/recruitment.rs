@@ -240,7 +240,8 @@ impl<'a> Recruiter<'a> {
             if !(membership.commands(self.owner, squad, entities) && seen.insert(squad)) {
                 continue;
             }
-            let area = (recruiting_position(squad, command.within, self.reader), command.within);
+            let area =
+                (recruiting_position(squad, command.within(self.reader), self.reader), command.within(self.reader));
             for (line, gap) in gaps(squad, command, self.reader).into_iter().enumerate().filter(|&(_, gap)| gap > 0) {
                 let list = self.pool.list((kind, Some(line)), self.commands, self.reader);
                 vacancies.push(Vacancy { request, squad, list, area, gap });
@@ -263,7 +264,7 @@ impl<'a> Recruiter<'a> {
         let has_room =
             |other| other != rank && is_as_it_was(other) && size(members[other]) + size(squad) <= command.room;
         let list = self.pool.list((kind, None), self.commands, self.reader);
-        let area = (recruiting_position(squad, command.within, self.reader), command.within);
+        let area = (recruiting_position(squad, command.within(self.reader), self.reader), command.within(self.reader));
         let other = self.pool.nearest(list, area, 1, has_room).next()?.rank;
 
         [rank, other].into_iter().for_each(|rank| self.pool.set_taken(rank, true));
@@ -324,7 +325,7 @@ impl<'a> Recruiter<'a> {
             if !self.has_enough(kind, command) {
                 break;
             }
-            let centre = recruiting_position(self.members[*rank], command.within, self.reader);
+            let centre = recruiting_position(self.members[*rank], command.within(self.reader), self.reader);
             formed += u32::from(self.form_squad_at(kind, centre).is_some());
             *budget = budget.saturating_sub(size);
         }
@@ -349,7 +350,7 @@ impl<'a> Recruiter<'a> {
         for (line, list) in command.composition.iter().zip(lists) {
             let weighed = (line.count as usize).saturating_mul(if line.score.is_some() { CHOICE } else { 1 });
             let mut found: SmallVec<[RecruitCandidate; 32]> =
-                self.pool.nearest(list, (centre, command.within), weighed, |_| true).collect();
+                self.pool.nearest(list, (centre, command.within(self.reader)), weighed, |_| true).collect();
             if found.len() < line.least as usize {
                 ranks.into_iter().for_each(|rank| self.pool.set_taken(rank, false));
                 return None;

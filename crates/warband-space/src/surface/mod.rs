@@ -6,6 +6,8 @@ mod patches;
 mod regions;
 mod sector_mask;
 
+use std::sync::{Arc, OnceLock};
+
 use warband_core::{Vec2, math};
 
 pub use approach::Approach;
@@ -17,7 +19,7 @@ pub use regions::Region;
 pub(crate) use sector_mask::{SECTOR, SectorMask};
 
 use crate::cell::trace;
-use crate::{Area, Cell, Mobility, Terrain};
+use crate::{Area, Cell, Layout, Mobility, Terrain};
 
 /// Where the middle of a mover of one class may be, and at what cost. See [`Grid::surface`](crate::Grid::surface).
 #[derive(Clone)]
@@ -44,6 +46,7 @@ pub struct Surface {
     sole_regions: Vec<Region>,
     region_sizes: Vec<u32>,
     largest: Option<Region>,
+    layout: OnceLock<Arc<Layout>>,
 }
 
 impl Surface {
@@ -64,6 +67,7 @@ impl Surface {
             sole_regions: Vec::new(),
             region_sizes: Vec::new(),
             largest: None,
+            layout: OnceLock::new(),
         };
         surface.refresh(surface.area(), terrain);
         surface
@@ -72,6 +76,11 @@ impl Surface {
     /// How this class moves.
     pub fn mobility(&self) -> Mobility {
         self.mobility
+    }
+
+    /// Its regions and chokepoints. The first call after the map has changed works them out from every cell.
+    pub fn layout(&self) -> &Layout {
+        self.layout.get_or_init(|| Arc::new(Layout::new(self)))
     }
 
     /// All the cells.
@@ -172,6 +181,7 @@ impl Surface {
             area.grown(1).within(self.area()).cells().for_each(|cell| self.mark_border(cell));
         }
         self.reconnect(area);
+        self.layout.take();
     }
 
     fn mark_border(&mut self, cell: Cell) {

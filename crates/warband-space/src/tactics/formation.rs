@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use warband_core::{Vec2, math};
 
-use crate::Surface;
 use crate::steering::{EAST, direction_or, rotated};
+use crate::{Cell, Surface};
 
 /// The pattern of a [`Formation`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -62,9 +62,13 @@ impl Formation {
         anchor + rotated(offset * self.spacing, direction_or(facing, EAST))
     }
 
-    /// The same slot, moved if need be to the nearest ground that connects to the anchor.
+    /// The same slot, kept on the anchor's side of any wall. Around an anchor that is in a wall, such as a building, it
+    /// is the nearest open ground.
     pub fn slot_on(&self, surface: &Surface, index: u32, count: u32, anchor: Vec2, facing: Vec2) -> Vec2 {
         let slot = self.slot(index, count, anchor, facing);
-        surface.nearest_open(slot, slot.distance(anchor) + self.spacing, surface.region(anchor)).unwrap_or(anchor)
+        if !surface.is_open(Cell::at(anchor)) {
+            return surface.nearest_open(slot, slot.distance(anchor) + self.spacing, None).unwrap_or(anchor);
+        }
+        if surface.is_clear(anchor, slot) { slot } else { Cell::at(surface.slide(anchor, slot - anchor)).centre() }
     }
 }

@@ -2,8 +2,10 @@
 
 mod flank;
 mod formation;
+mod layout;
 mod spots;
 
 pub use flank::Flank;
 pub use formation::{Formation, FormationShape};
+pub use layout::{Chokepoint, Layout, OpenRegion};
 pub use spots::{Site, Spots};

@@ -1,12 +1,10 @@
 //! The inputs and fetchers that ask about the map. They take and give the game's coordinates.
 
-use std::cell::RefCell;
+use warband_core::{Entity, Name, Type, Value, Vec2, math};
+use warband_expr::{Accepts, Address, Context, Contexts, Filtered, Key, Query, Signature, Vocabulary, Word};
+use warband_space::{Area, Cell, Class, Flank, Formation, FormationShape, MapTransform, Site, Spots, Surface};
 
-use warband_core::{Entity, Footprint, Name, Type, Value, Vec2, math};
-use warband_expr::{Accepts, Address, Contexts, Filtered, Query, Signature, Vocabulary, Word};
-use warband_space::{Area, Cell, Class, Flank, Formation, FormationShape, MapTransform, Router, Site, Spots, Surface};
-
-use super::{WorldMap, approach, or_building};
+use super::{WorldMap, layout};
 use crate::{SystemId, SystemInputs, WorldReader};
 
 const IN_SIGHT: u32 = 0;
@@ -15,11 +13,16 @@ const OPEN_GROUND: u32 = 2;
 const FORMATION: u32 = 3;
 const WALKING_DISTANCE: u32 = 4;
 const CELL_SIZE: u32 = 5;
+const CAN_APPROACH: u32 = 6;
+const ALONG_ROUTE: u32 = 7;
+const REGION_CENTRE: u32 = 8;
 
 const ADJACENT: u32 = 0;
 const COVER: u32 = 1;
 const FLANKS: u32 = 2;
 const SITES: u32 = 3;
+const REGIONS: u32 = 4;
+const CHOKEPOINTS: u32 = 5;
 
 const SHAPES: [(&str, Name, FormationShape); 5] = [
     shape("line", FormationShape::Line),
@@ -40,8 +43,7 @@ const DEFAULT_RANGE: f32 = 12.0;
 const MAX_RANGE: f32 = 256.0;
 
 impl WorldMap {
-    /// Adds the inputs `in_sight`, `reachable`, `walking_distance`, `open_ground`, `formation` and `map.cell_size`, and
-    /// the fetchers `adjacent`, `cover`, `flanks` and `sites`.
+    /// Adds the inputs and fetchers that ask about the map.
     pub fn declare(vocabulary: &mut Vocabulary) {
         use Type::{Bool, Number, Position};
         let source = SystemId::WorldMap.source();
@@ -52,6 +54,11 @@ impl WorldMap {
         of_agent("reachable", REACHABLE, Bool, |it| it.param("place", Accepts::Place));
         of_agent("walking_distance", WALKING_DISTANCE, Number, |it| it.param("place", Accepts::Place));
         of_agent("open_ground", OPEN_GROUND, Position, |it| it.param("place", Position));
+        of_agent("region_centre", REGION_CENTRE, Position, |it| it.param("place", Position));
+        of_agent("can_approach", CAN_APPROACH, Bool, |it| it.param("place", Accepts::Place).param("range", Number));
+        of_agent("along_route", ALONG_ROUTE, Position, |it| {
+            it.param("place", Accepts::Place).param("range", Number).param("distance", Number)
+        });
 
         let input = |index, gives: Type| Signature { gives: Some(gives.into()), ..Signature::new(source, index) };
         vocabulary.stock(Word::Input, "map.cell_size", input(CELL_SIZE, Number), |_| {});
@@ -59,6 +66,7 @@ impl WorldMap {
         vocabulary.stock(Word::Input, "formation", input(FORMATION, Position), |signature| {
             signature.param("shape", Accepts::name("formation")).param("index", Number).param("count", Number);
             signature.param("centre", Position).param("facing", Position).optional("spacing", Number, Value::Missing);
+            signature.optional("mover", Type::Id, Value::Missing);
         });
 
         let fetcher = |index| Signature::new(source, index);
@@ -72,6 +80,12 @@ impl WorldMap {
         });
         vocabulary.stock(Word::Fetcher, "sites", fetcher(SITES), |signature| {
             spot_params(signature).optional("size", Number, 2.0).optional("margin", Number, 1.0);
+        });
+        vocabulary.stock(Word::Fetcher, "regions", fetcher(REGIONS), |signature| {
+            signature.optional("spacing", Number, Value::Missing);
+        });
+        vocabulary.stock(Word::Fetcher, "chokepoints", fetcher(CHOKEPOINTS), |signature| {
+            signature.optional("bordering", Position, Value::Missing);
         });
     }
 
@@ -87,54 +101,19 @@ impl WorldMap {
         let centre = self.transform.to_grid(args[3].some()?.position());
         let facing = args[4].position();
         if let Some(grid) = &self.grid {
-            return Some(self.transform.to_world(formation.slot_on(grid.foot(), index, count, centre, facing)));
+            let surface = grid.surface(self.class_of(args[6].id(), reader));
+            return Some(self.transform.to_world(formation.slot_on(surface, index, count, centre, facing)));
         }
         let slot = self.transform.to_world(formation.slot(index, count, centre, facing));
         let open =
             |input: Address| reader.source(input).input(input.index, &[Value::Missing, slot.into()], reader).some();
         Some(self.games_open_ground.and_then(open).map_or(slot, Value::position))
     }
-
-    /// Where a walk to a target starts, what it is to and where it ends, in the grid's coordinates, if it can be made.
-    fn walk(
-        &self,
-        surface: &Surface,
-        ends: [Footprint; 2],
-        reader: &WorldReader<'_>,
-    ) -> Option<(Footprint, Footprint, Vec2)> {
-        let [body, target] = ends.map(|end| self.transform.footprint_to_grid(end));
-        if surface.connected(body.centre, target.centre) {
-            return Some((body, target, target.centre));
-        }
-        let target = or_building(target, surface, |point| self.building_at(point, reader));
-        let end_from = |centre| Some(approach(surface, Footprint { centre, ..body }, target, STOP_DISTANCE)?.point);
-        let start = if surface.is_open(Cell::at(body.centre)) {
-            body.centre
-        } else {
-            let building = self.building_at(body.centre, reader).map(Area::under);
-            surface.way_out(body.centre, building, |exit| end_from(exit).is_some())?
-        };
-        Some((Footprint { centre: start, ..body }, target, end_from(start)?))
-    }
-
-    /// The length of the cheapest route from cell to cell, less what lies within the two footprints.
-    fn walking_distance(&self, surface: &Surface, ends: [Footprint; 2], reader: &WorldReader<'_>) -> Option<f32> {
-        let (body, target, end) = self.walk(surface, ends, reader)?;
-        let straight = body.distance(target);
-        if surface.is_clear(body.centre, end) {
-            return Some(straight * self.transform.cell_size());
-        }
-        thread_local!(static ROUTER: RefCell<Router> = RefCell::default());
-        let route = ROUTER.with_borrow_mut(|router| router.route(surface, Cell::at(body.centre), Cell::at(end)))?;
-        let length: f32 = route.places.windows(2).map(|pair| pair[0].centre().distance(pair[1].centre())).sum();
-        let detour = math::max(length - body.centre.distance(end), 0.0);
-        Some((straight + detour) * self.transform.cell_size())
-    }
 }
 
-/// The game's own `open_ground`, if it has one that takes an entity and a position.
-pub(super) fn games_open_ground(vocabulary: &Vocabulary) -> Option<Address> {
-    let input = vocabulary.get(Word::Input, "open_ground")?;
+/// The game's own input of this name, if it has one that takes an entity and a position.
+pub(super) fn games_own(name: &str, vocabulary: &Vocabulary) -> Option<Address> {
+    let input = vocabulary.get(Word::Input, name)?;
     let types = input.params.iter().map(|param| param.accepts.type_of());
     let fits = input.address.source == SystemId::Game.source() && types.eq([Some(Type::Id), Some(Type::Position)]);
     fits.then_some(input.address)
@@ -180,11 +159,34 @@ impl SystemInputs for WorldMap {
             return Value::Missing;
         }
         let surface = self.grid.as_ref().map(|grid| grid.surface(self.class_of(agent, reader)));
+        let range = || math::max(cells_or(args[2], self.transform, 0.0), STOP_DISTANCE);
         match (index, surface) {
             (IN_SIGHT, _) => self.sees(body, args[1].id(), target.centre, reader).into(),
-            (REACHABLE, _) => surface.is_none_or(|surface| self.walk(surface, ends, reader).is_some()).into(),
-            (WALKING_DISTANCE, Some(surface)) => self.walking_distance(surface, ends, reader).into(),
+            (REACHABLE, _) => {
+                surface.is_none_or(|surface| self.walk(surface, ends, STOP_DISTANCE, reader).is_some()).into()
+            }
+            (WALKING_DISTANCE, Some(surface)) => {
+                let walk = self.walk(surface, ends, STOP_DISTANCE, reader);
+                walk.and_then(|walk| Some(walk.length(surface)? * self.transform.cell_size())).into()
+            }
             (WALKING_DISTANCE, None) => body.distance(target).into(),
+            (CAN_APPROACH, Some(surface)) => self.walk(surface, ends, range(), reader).is_some().into(),
+            (CAN_APPROACH, None) => self.games_reachable.map_or(true.into(), |input| {
+                reader.source(input).input(input.index, &[agent.into(), target.centre.into()], reader)
+            }),
+            (ALONG_ROUTE, _) => {
+                let distance = math::max(args[3].some().map_or(0.0, Value::number), 0.0);
+                let Some(surface) = surface else {
+                    return (body.centre + (target.centre - body.centre).limited(distance)).into();
+                };
+                let walk = self.walk(surface, ends, range(), reader);
+                let point = walk.and_then(|walk| walk.point_after(distance / self.transform.cell_size(), surface));
+                point.map(|point| self.transform.to_world(point)).into()
+            }
+            (REGION_CENTRE, _) => {
+                let centre = surface.and_then(|it| layout::region_centre(it, self.transform.to_grid(target.centre)));
+                centre.map(|centre| self.transform.to_world(centre)).into()
+            }
             (_, Some(surface)) => {
                 let [here, place] = ends.map(|end| self.transform.to_grid(end.centre));
                 let open = surface.nearest_open(place, MAX_RANGE, surface.region(nearest_open_ground(surface, here)));
@@ -205,7 +207,19 @@ impl SystemInputs for WorldMap {
             let point = |index| transform.to_grid(args.at(index).position());
             let from = || nearest_open_ground(surface, centre);
             let spots = || spots(query, transform, DEFAULT_RANGE, MAX_RANGE);
+            let cell_size = transform.cell_size();
+            let mut list = |at, amount: f32| {
+                out.push(Context::from(transform.to_world(at)).with(Key::Amount, amount));
+            };
             match index {
+                REGIONS => {
+                    let spacing = args.at(0).some().map(|spacing| spacing.number() / cell_size);
+                    layout::regions(surface, spacing, |at, cells| list(at, cells * cell_size * cell_size));
+                }
+                CHOKEPOINTS => {
+                    let bordering = args.at(0).some().map(|_| point(0));
+                    layout::chokepoints(surface, bordering, |at, width| list(at, width * cell_size));
+                }
                 ADJACENT => surface.adjacent_cells(centre, &mut found),
                 COVER => spots().cover(grid, class, from(), point(3), &mut found),
                 FLANKS => {
