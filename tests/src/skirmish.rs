@@ -107,6 +107,7 @@ pub fn registry() -> Registry<Units> {
         tracker.set("turns", turns + 1.0);
         match draw.below(12) {
             0 => return Status::Failed,
+            4 => return tracker.fail(format_args!("missed after {turns} turns")),
             1 => tracker.progress(),
             2 => tracker.run_in(0.2),
             3 => tracker.set("last", tracker.target()),

@@ -35,7 +35,7 @@ impl ActionTracker<'_> {
             wait: self.wanted.map(|due| if due == warband_core::Schedule::NEVER { 0 } else { due - self.now() }),
             written: written.map(|(_, &entry)| entry).collect(),
             stored_id: self.stored_id,
-            reason: None,
+            reason: (self.has_reason && status == Status::Failed).then(|| self.failure_texts.last_written().to_owned()),
         };
         (status, self.progressed, Some(effects).filter(|effects| *effects != HandlerEffects::default()))
     }
@@ -50,5 +50,6 @@ impl ActionTracker<'_> {
         }
         effects.written.iter().for_each(|&(name, value)| self.blackboard.set(name, value));
         self.stored_id |= effects.stored_id;
+        effects.reason.iter().for_each(|why| _ = self.fail(why));
     }
 }

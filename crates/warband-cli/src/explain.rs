@@ -1,51 +1,77 @@
 //! `warband explain`: why an agent does what it does in one tick.
 
+mod recording;
+
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use serde_json::json;
 use warband::explain::{Cause, Names};
-use warband::{Problem, Tick};
+use warband::recording::Recording;
+use warband::{Engine, Entity, Problem, Tick};
 use warband_sim::{Options, Simulation};
-use warband_view::{Game, find_agent, label, with_names};
+use warband_view::{Game, Roster, find_agent, label, with_names};
 
-use crate::error::{CliError, print};
+use crate::error::{CliError, in_file, print};
 use crate::setup::Setup;
+use crate::table::plain;
 use crate::view::scenario::ScenarioRun;
 
 #[derive(clap::Args)]
+#[command(mut_arg("scenario", |it| it.value_name("FILE").help("A scenario, or a recording")))]
 pub(crate) struct ExplainArguments {
     #[command(flatten)]
     setup: Setup,
-    /// Whom to explain: a name from the scenario, an id such as 7 or group:2, or a kind for the first of that kind
+    /// Whom to explain: a name, an id such as 7 or group:2, or a kind for the first of that kind. Without it, a
+    /// recording's contents are listed
     #[arg(long, value_name = "WHO")]
-    agent: String,
-    /// The tick whose decision to explain; the first is 0
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    tick: Tick,
+    agent: Option<String>,
+    /// The tick whose decision to explain [default: the first, which in a scenario is 0]
+    #[arg(long, value_name = "N")]
+    tick: Option<Tick>,
     /// Say only why this action is not chosen
-    #[arg(long, value_name = "ACTION")]
+    #[arg(long, value_name = "ACTION", requires = "agent")]
     why_not: Option<String>,
+    /// What if: put the definitions of this file or folder in the place of a recording's, and list the decisions that
+    /// would change, or explain the agent's; may be given more than once
+    #[arg(long, value_name = "PATH")]
+    specs: Vec<PathBuf>,
+    /// Print the specs that a recording holds, to edit them for --specs
+    #[arg(long, conflicts_with_all = ["agent", "specs"])]
+    print_specs: bool,
     /// Print one JSON object instead of text
     #[arg(long)]
     json: bool,
 }
 
 pub(crate) fn run(arguments: &ExplainArguments) -> Result<ExitCode, CliError> {
-    arguments.setup.on_threads(|| {
-        let scenario = arguments.setup.load(Options::default())?;
-        if arguments.tick > scenario.ticks() {
-            return Err(past_the_end(arguments.tick, scenario.ticks(), None));
+    let explain = if Recording::is_one(&arguments.setup.scenario) { recording::explain } else { explain_scenario };
+    let text = arguments.setup.on_threads(|| explain(arguments))?;
+    // A recording may be a stranger's, so its names must not drive the terminal. JSON escapes them.
+    print(&if arguments.json { text } else { text.trim_end().lines().map(plain).collect::<Vec<_>>().join("\n") })?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn explain_scenario(arguments: &ExplainArguments) -> Result<String, CliError> {
+    let scenario = arguments.setup.load(Options::default())?;
+    if arguments.print_specs || !arguments.specs.is_empty() {
+        let message = "`--specs` and `--print-specs` are for recordings: make one with `warband run --record`";
+        return Err(in_file(&arguments.setup.scenario, message));
+    }
+    let who = arguments.agent.as_ref().ok_or_else(|| Problem::new("say whom to explain, with `--agent WHO`"))?;
+    let tick = arguments.tick.unwrap_or(0);
+    if tick > scenario.ticks() {
+        return Err(past_the_end(tick, scenario.ticks(), None));
+    }
+    let mut simulation = Simulation::new(&scenario)?;
+    while simulation.now() < tick {
+        if simulation.is_over() {
+            return Err(past_the_end(tick, simulation.now(), simulation.outcome()));
         }
-        let mut simulation = Simulation::new(&scenario)?;
-        while simulation.now() < arguments.tick {
-            if simulation.is_over() {
-                return Err(past_the_end(arguments.tick, simulation.now(), simulation.outcome()));
-            }
-            simulation.step()?;
-        }
-        print(ScenarioRun::new(&arguments.setup, simulation).preview(|game| answer(arguments, game))??.trim_end())?;
-        Ok(ExitCode::SUCCESS)
-    })
+        simulation.step()?;
+    }
+    ScenarioRun::new(&arguments.setup, simulation)
+        .preview(|game| answer(arguments, game, (Game::engine(game), game.world()), find_agent(game, who)?))?
 }
 
 fn past_the_end(tick: Tick, end: Tick, outcome: Option<&str>) -> CliError {
@@ -53,10 +79,12 @@ fn past_the_end(tick: Tick, end: Tick, outcome: Option<&str>) -> CliError {
     Problem::new(format!("there is no tick {tick}: the run ends at tick {end}{outcome}")).into()
 }
 
-fn answer(arguments: &ExplainArguments, game: &impl Game) -> Result<String, CliError> {
-    let engine = game.engine();
-    let world = game.world();
-    let agent = find_agent(game, &arguments.agent)?;
+fn answer<G: Roster>(
+    arguments: &ExplainArguments,
+    game: &G,
+    (engine, world): (&Engine<G::World, G::Command>, &G::World),
+    agent: Entity,
+) -> Result<String, CliError> {
     let names = Names(&|entity| label(game, entity));
     let with_names = |json| with_names(game, json).to_string();
     let Some(action) = &arguments.why_not else {
@@ -64,7 +92,7 @@ fn answer(arguments: &ExplainArguments, game: &impl Game) -> Result<String, CliE
         return Ok(if arguments.json { with_names(json!(explanation)) } else { names.explanation(&explanation) });
     };
     let cause = engine.why_not(world, agent, action)?;
-    let tick = game.now();
+    let tick = engine.now();
     let reason = names.cause(&cause);
     if arguments.json {
         return Ok(with_names(

@@ -49,7 +49,7 @@ enum WarbandCommand {
     Schema(schema::SchemaArguments),
     /// Find the cheapest plan, or a quick build order, for each query of a file
     Plan(plan::PlanArguments),
-    /// Say why an agent does what it does in one tick, or why it does not do something else
+    /// Say why an agent does what it does in one tick of a scenario or a recording, or why it does not do something else
     Explain(explain::ExplainArguments),
     /// Watch a scenario in a browser, and click on agents to see why they act
     View(view::ViewArguments),

@@ -11,7 +11,8 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use warband::{Profile, Tick};
+use warband::recording::Recorder;
+use warband::{Entity, Profile, Tick};
 use warband_sim::{Options, Save, Simulation};
 
 pub(crate) use self::profile::ProfileTables;
@@ -40,6 +41,12 @@ pub(crate) struct RunArguments {
     /// Write every event to this file, as JSON Lines
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
+    /// Write a recording to this file, for `warband view` and `warband explain`
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+    /// Also record what every agent would read in the ticks in which it does not think; slower, and larger
+    #[arg(long, requires = "record")]
+    thorough: bool,
     /// Show where the time goes, by phase, input and fetcher
     #[arg(long)]
     profile: bool,
@@ -56,12 +63,14 @@ pub(crate) fn run(arguments: &RunArguments) -> Result<ExitCode, CliError> {
             None => Simulation::new(&arguments.setup.load(Options::default())?).map_err(in_scenario)?,
         };
         reserve_files(arguments, &simulation)?;
+        let recorder = start_recording(&mut simulation, arguments)?;
         let observations = advance(&mut simulation, arguments)?;
+        let recorded = recorder.map_or(Ok(()), |recorder| stop_recording(&mut simulation, &recorder));
         let save = |path| destination::replace(path, |file| file.write_all(&simulation.save()));
         let saved = arguments.save.as_deref().map_or(Ok(()), save);
         let summary = Summary::new(&arguments.setup.scenario, &simulation, &observations);
         print(&if arguments.json { summary.json().to_string() } else { summary.to_string() })?;
-        saved.map(|()| ExitCode::from(u8::from(summary.has_failed())))
+        saved.and(recorded).map(|()| ExitCode::from(u8::from(summary.has_failed())))
     })
 }
 
@@ -91,20 +100,47 @@ fn reserve_files(arguments: &RunArguments, simulation: &Simulation) -> Result<()
     let mut destinations = Destinations::beside(own.map(PathBuf::as_path));
     destinations.reserve(arguments.save.as_deref())?;
     destinations.protect(arguments.resume.as_deref(), "the save to resume");
-    destinations.reserve(arguments.trace.as_deref())
+    destinations.reserve(arguments.trace.as_deref())?;
+    destinations.reserve(arguments.record.as_deref())
+}
+
+fn start_recording(simulation: &mut Simulation, arguments: &RunArguments) -> Result<Option<Recorder>, CliError> {
+    let Some(path) = &arguments.record else { return Ok(None) };
+    if !has_ticks_to_run(simulation, arguments) {
+        return Err(in_file(path, format!("there is nothing to record: the run stops at tick {}", simulation.now())));
+    }
+    let recorder = Recorder::to_file(path)?;
+    let recorder = if arguments.thorough { recorder.thorough() } else { recorder };
+    simulation.record(&recorder)?;
+    Ok(Some(recorder))
+}
+
+fn stop_recording(simulation: &mut Simulation, recorder: &Recorder) -> Result<(), CliError> {
+    if let Some(note) = simulation.outcome().map(|outcome| format!("the run ends with `{outcome}`")) {
+        simulation.engine_mut().0.note(Entity::NONE, &note)?;
+    }
+    Ok(recorder.stop()?)
+}
+
+fn last_tick(simulation: &Simulation, arguments: &RunArguments) -> Tick {
+    arguments.ticks.unwrap_or(simulation.scenario().ticks())
+}
+
+fn has_ticks_to_run(simulation: &Simulation, arguments: &RunArguments) -> bool {
+    simulation.now() < last_tick(simulation, arguments) && simulation.outcome().is_none()
 }
 
 /// Steps to the last tick or an outcome. The bar is drawn only if stderr is a terminal.
 fn advance(simulation: &mut Simulation, arguments: &RunArguments) -> Result<Observations, CliError> {
     let first = simulation.now();
-    let stop = arguments.ticks.unwrap_or(simulation.scenario().ticks());
+    let stop = last_tick(simulation, arguments);
     let style = ProgressStyle::with_template("{bar:40} tick {pos}/{len}, {eta} left").expect("the template is sound");
     let bar = ProgressBar::new(stop.into()).with_style(style).with_position(first.into());
     let mut times = TickTimes::default();
     let mut detector = SymptomDetector::default();
     let mut trace = arguments.trace.as_deref().map(Trace::create).transpose()?;
     let mut profile = arguments.profile.then(Profile::default);
-    while simulation.now() < stop && simulation.outcome().is_none() {
+    while has_ticks_to_run(simulation, arguments) {
         let start = Instant::now();
         let report = match &mut profile {
             Some(profile) => simulation.step_profiled(profile),

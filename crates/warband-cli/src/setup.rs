@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use warband::Problem;
+use warband::recording::Recording;
 use warband_sim::{Options, Scenario};
 
-use crate::error::CliError;
+use crate::error::{CliError, in_file};
 
 #[derive(clap::Args)]
 pub(crate) struct Setup {
@@ -36,7 +37,21 @@ impl Setup {
     }
 
     pub(crate) fn load(&self, base: Options) -> Result<Scenario, CliError> {
+        if Recording::is_one(&self.scenario) {
+            return Err(in_file(
+                &self.scenario,
+                "this is a recording: open it with `warband view` or `warband explain`",
+            ));
+        }
         Ok(Scenario::load(&self.scenario, &self.options(base)?)?)
+    }
+
+    /// Refuses the options that only a scenario can take, for a file that is a recording.
+    pub(crate) fn refuse_scenario_options(&self) -> Result<(), CliError> {
+        let given = [("--seed", self.seed.is_some()), ("--map", self.map.is_some()), ("--set", !self.sets.is_empty())];
+        given.iter().find(|(_, is_given)| *is_given).map_or(Ok(()), |(option, _)| {
+            Err(in_file(&self.scenario, format!("`{option}` is for scenarios, and this is a recording")))
+        })
     }
 
     /// Runs `work` on a pool of the threads asked for.

@@ -104,6 +104,11 @@ impl NewFailureTexts {
         }
     }
 
+    /// The text that was last [written](Self::write).
+    pub fn last_written(&self) -> &str {
+        &self.draft
+    }
+
     /// The name of the text that was last [written](Self::write).
     pub fn name_last_written(&mut self, known: &FailureTexts) -> Name {
         if self.draft.is_empty() {

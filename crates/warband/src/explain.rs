@@ -296,7 +296,12 @@ fn dry_run<T>(
     });
     if unknowns.is_some() {
         let is_decided = was_decided || (is_deliberation_known && are_scores_known);
-        contests.iter_mut().for_each(|contest| contest.hide_guesses(is_decided));
+        for contest in &mut contests {
+            if !(was_decided || is_deliberation_known) {
+                contest.hide_planned_steps();
+            }
+            contest.hide_guesses(is_decided);
+        }
     }
     Ok((Explanation { thinks, contests, ..situation }, extra))
 }

@@ -222,7 +222,7 @@ fn check_scenario(path: &Path, ticks: u32) {
     simulation.engine_mut().0.record(&recorder).unwrap();
     let mut live = Vec::new();
     while !simulation.is_over() && simulation.now() < ticks {
-        live.push(simulation.preview(|it| it.engine().checksum()).unwrap());
+        live.push(simulation.preview(|it| it.engine().checksums().collect::<Vec<_>>()).unwrap());
         simulation.step().unwrap();
     }
     // Threads share out the work differently, and so skip other reads.

@@ -9,11 +9,14 @@ mod what_if;
 use warband::recording::{Playback, Recorder, Recording};
 use warband_tests::skirmish::Skirmish;
 
+/// Each part's, so that a mismatch names its part.
+type Checksums = Vec<(&'static str, u64)>;
+
 /// Plays on, and gives the engine's checksum as each tick began.
-fn play(game: &mut Skirmish, ticks: u32) -> Vec<u64> {
+fn play(game: &mut Skirmish, ticks: u32) -> Vec<Checksums> {
     let tick = |_| {
         game.prepare();
-        let checksum = game.engine.checksum();
+        let checksum = game.engine.checksums().collect();
         game.tick();
         checksum
     };
@@ -28,12 +31,12 @@ fn recorded(seed: u64, recorder: &Recorder) -> Skirmish {
 }
 
 /// The checksum at each tick of a recording.
-fn checksums(recording: Recording) -> Vec<u64> {
+fn checksums(recording: Recording) -> Vec<Checksums> {
     let ticks = recording.ticks();
     let mut playback = Playback::new(recording).unwrap();
     let checksum = |tick| {
         playback.seek(tick).unwrap();
-        playback.engine().checksum()
+        playback.engine().checksums().collect()
     };
     ticks.map(checksum).collect()
 }

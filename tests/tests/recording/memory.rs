@@ -16,7 +16,9 @@ fn it_keeps_the_last_seconds_and_little_more() {
         let recording = Recording::from_bytes(&recorder.to_bytes().unwrap()).unwrap();
         let (first, last) = recording.ticks().into_inner();
         assert!(last as usize == live.len() - 1 && (60..=90).contains(&(last + 1 - first)), "{first} to {last}");
-        assert_eq!(checksums(recording), live[first as usize..]);
+        for (tick, played) in (first as usize..).zip(checksums(recording)) {
+            assert_eq!(played, live[tick], "tick {tick}");
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use warband_sim::{Options, Scenario, Simulation};
 
 use crate::{Run, warband};
 
-const VILLAGE: &str = r#"{
+pub(crate) const VILLAGE: &str = r#"{
   "define": {
     "facts": {"lit": "self.lit", "has_match": "self.matches > 0"},
     "goals": {"warm": {"wants": {"lit": true}}},

@@ -8,6 +8,7 @@ mod manual;
 mod mutate;
 mod oversize;
 mod plan;
+mod recordings;
 mod released;
 mod scenarios;
 mod smells;

@@ -6,6 +6,7 @@ mod counting;
 mod events;
 mod expectations;
 mod orders;
+mod recording;
 mod save;
 mod spawn;
 
@@ -146,7 +147,7 @@ impl Simulation {
         &self.engine
     }
 
-    /// The engine, to give an order or to start recording, and the world that it reads.
+    /// The engine, to give an order, and the world that it reads.
     pub fn engine_mut(&mut self) -> (&mut Engine, &World) {
         (&mut self.engine, &self.world)
     }

@@ -121,6 +121,7 @@ impl Simulation {
         if let Some(kind) = kind {
             self.engine.spawn(entity, &self.scenario.loaded.script.kinds[kind as usize].spec)?;
         }
+        self.name_in_recordings(entity)?;
         // What can be solid is not moved out of a wall, since a door stands in one even if it starts open.
         let may_be_solid = values.iter().any(|&(attribute, _)| attribute == Attribute::SOLID);
         let ground = self.world.ground();

@@ -7,6 +7,7 @@ use warband_brain::{GoalReport, GoalStanding};
 use warband_core::Slot;
 use warband_expr::Unknowns;
 use warband_utility::Breakdown;
+use warband_world::SystemId;
 
 use super::{Candidate, Cause, Contest, Explanation, Standing, contest, situation};
 use crate::state::{EngineState, GameAccess};
@@ -21,6 +22,11 @@ pub(super) fn if_known<T>(unknowns: Option<&Unknowns>, read: impl FnOnce() -> T)
 }
 
 impl Contest {
+    /// For an agent whose plan is not known. The steps that it was offered come from a plan made without the values.
+    pub(super) fn hide_planned_steps(&mut self) {
+        self.candidates.retain(|candidate| candidate.offered_by != SystemId::Goals.name());
+    }
+
     /// Without `is_decided`, the winner is unknown too.
     pub(super) fn hide_guesses(&mut self, is_decided: bool) {
         self.candidates.iter_mut().for_each(|candidate| hide_scores(&mut candidate.breakdown));

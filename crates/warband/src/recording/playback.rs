@@ -90,6 +90,11 @@ impl Playback {
         &self.setup.specs
     }
 
+    /// The same on many lines, for a person to edit.
+    pub fn specs_for_editing(&self) -> String {
+        recorded_specs(&self.setup).ok().and_then(|specs| specs.json_at(&[])).unwrap_or_default()
+    }
+
     /// The names that the game has given, in order of id.
     pub fn names(&self) -> impl Iterator<Item = (Entity, &str)> {
         self.names.iter().map(|(&entity, name)| (entity, name.as_str()))

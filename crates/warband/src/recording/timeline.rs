@@ -65,8 +65,11 @@ impl Recording {
         Self::read(bytes).map_err(|why| unreadable(&why))
     }
 
-    /// Whether a file begins as a recording does.
+    /// Whether a file is meant as a recording: its name ends in `.wbr`, or it begins as one does.
     pub fn is_one(path: impl AsRef<Path>) -> bool {
+        if path.as_ref().extension().is_some_and(|extension| extension.eq_ignore_ascii_case("wbr")) {
+            return true;
+        }
         let mut start = [0; file::MAGIC.len()];
         // Reading a pipe would take its start from whoever reads it next.
         let is_read = path.as_ref().is_file() && File::open(path).and_then(|mut it| it.read_exact(&mut start)).is_ok();
