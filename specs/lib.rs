@@ -9,6 +9,7 @@ macro_rules! files {
 /// Each file's path and text, in the order in which a folder is read.
 pub const FILES: &[(&str, &str)] = files![
     "factions/army.json",
+    "factions/combat.json",
     "factions/diplomacy.json",
     "factions/economy.json",
     "factions/temperament.json",
