@@ -15,6 +15,7 @@ mod setup;
 mod summary;
 mod sweep;
 mod table;
+mod tune;
 mod view;
 
 use std::process::ExitCode;
@@ -43,6 +44,8 @@ enum WarbandCommand {
     Sweep(sweep::SweepArguments),
     /// Put the shards of a sweep together, and report on them
     Merge(sweep::MergeArguments),
+    /// Search for the values of parameters that give the best win rate or metric, in a scenario or your own game
+    Tune(Box<tune::TuneArguments>),
     /// Break each action, goal and consideration in turn, and list those that no expectation notices
     Mutate(mutate::MutateArguments),
     /// Print the JSON Schema of a kind of file, for editors
@@ -64,6 +67,7 @@ fn main() -> ExitCode {
         WarbandCommand::Run(arguments) => run::run(&arguments),
         WarbandCommand::Sweep(arguments) => sweep::run(&arguments),
         WarbandCommand::Merge(arguments) => sweep::merge(&arguments),
+        WarbandCommand::Tune(arguments) => tune::run(&arguments),
         WarbandCommand::Mutate(arguments) => mutate::run(&arguments),
         WarbandCommand::Schema(arguments) => schema::run(&arguments),
         WarbandCommand::Plan(arguments) => plan::run(&arguments),

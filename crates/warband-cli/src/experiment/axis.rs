@@ -59,17 +59,35 @@ fn values(list: &str) -> Result<Vec<String>, String> {
         let values: Vec<Value> = serde_json::from_str(list).map_err(|error| format!("not a JSON list: {error}"))?;
         return Ok(values.iter().map(Value::to_string).collect());
     }
-    let ends = list.split_once("..").and_then(|(from, rest)| Some((number(from)?, rest)));
-    let Some((from, rest)) = ends else { return Ok(list.split(',').map(|value| value.trim().to_owned()).collect()) };
-    let (to, step) = rest.split_once(':').unwrap_or((rest, "1"));
-    let (Some(to), Some(step)) = (number(to).filter(|&to| to >= from), number(step).filter(|&step| step > 0.0)) else {
-        return Err("write FROM..TO or FROM..TO:STEP, with TO no less than FROM and STEP above 0".to_owned());
-    };
+    if list.split_once("..").and_then(|(from, _)| number(from)).is_none() {
+        return Ok(list.split(',').map(|value| value.trim().to_owned()).collect());
+    }
+    let Interval { from, to, step } =
+        Interval::parse(list).ok_or("write FROM..TO or FROM..TO:STEP, with TO no less than FROM and STEP above 0")?;
+    let step = step.unwrap_or(1.0);
     // To a millionth of a step, so that steps of 0.1 reach 0.3 and are written so.
     let steps = ((to - from) / step + 1e-6) as usize;
     let decimals = (6.0 - step.log10().floor()).max(0.0) as usize;
     let round = |exact: f64| number(&format!("{exact:.decimals$}")).unwrap_or(exact) + 0.0;
     Ok((0..=steps.min(MAX_SETTINGS)).map(|index| round(from + index as f64 * step).to_string()).collect())
+}
+
+/// `FROM..TO` or `FROM..TO:STEP`.
+pub(crate) struct Interval {
+    pub(crate) from: f64,
+    pub(crate) to: f64,
+    pub(crate) step: Option<f64>,
+}
+
+impl Interval {
+    pub(crate) fn parse(text: &str) -> Option<Self> {
+        let (from, rest) = text.split_once("..")?;
+        let (to, step) = match rest.split_once(':') {
+            Some((to, step)) => (to, Some(number(step).filter(|&step| step > 0.0)?)),
+            None => (rest, None),
+        };
+        Some(Self { from: number(from)?, to: number(to)?, step }).filter(|it| it.to >= it.from)
+    }
 }
 
 pub(crate) fn number(text: &str) -> Option<f64> {

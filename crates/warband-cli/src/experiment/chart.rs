@@ -144,6 +144,12 @@ impl PlotArea {
         at.map(|pixels| (pixels * 10.0).round() / 10.0)
     }
 
+    /// A dashed line across the chart.
+    pub(crate) fn level(&self, value: f64) -> Markup {
+        let [[left, y], [right, _]] = [self.across.low, self.across.high].map(|x| self.at(x, value));
+        html! { line.level x1=(left) x2=(right) y1=(y) y2=(y) {} }
+    }
+
     fn axes(&self, name: &str) -> Markup {
         let [left, bottom] = self.at(self.across.low, self.up.low);
         let [right, _] = self.at(self.across.high, self.up.low);

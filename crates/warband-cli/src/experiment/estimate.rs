@@ -66,6 +66,12 @@ impl Estimate {
         self.interval.is_some_and(|[low, high]| low > 0.0 || high < 0.0)
     }
 
+    /// Whether the interval holds `target`. It can be narrower than anyone needs, so a miss of a hundredth is a hit too.
+    pub(crate) fn meets(&self, target: f64, is_rate: bool) -> bool {
+        let [low, high] = self.ends();
+        (low..=high).contains(&target) || (self.value - target).abs() <= 0.01 * if is_rate { 1.0 } else { target.abs() }
+    }
+
     /// The interval, or else the value twice.
     pub(crate) fn ends(&self) -> [f64; 2] {
         self.interval.unwrap_or([self.value; 2])

@@ -39,6 +39,7 @@ fn main_section<'r, 'a>(report: &'r SweepReport<'a>) -> &'r MeasureSection<'a> {
     (sections.iter().find(|section| named.is_some_and(|name| name == section.measure.name())))
         .or_else(|| outcomes.rev().max_by_key(times))
         .or_else(|| varying().find(|section| !section.measure.is_rate()))
+        .or_else(|| sections.iter().find(|section| section.measure.is_rate() && times(section) > 0))
         .unwrap_or(&sections[0])
 }
 

@@ -14,6 +14,9 @@ mod scenarios;
 mod smells;
 mod sweep;
 mod sweep_report;
+mod tune;
+#[cfg(unix)]
+mod tune_command;
 
 use std::ffi::OsStr;
 use std::fs;
