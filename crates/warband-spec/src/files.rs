@@ -90,7 +90,7 @@ impl SpecFiles {
         let mut includes = Vec::new();
         for (relative, span) in self.includes(&mut document) {
             let path = beside(&name, &relative);
-            if let Some(wanted) = in_stock(&relative) {
+            if let Some(wanted) = in_stock(&path) {
                 self.add_stock(wanted).unwrap_or_else(|problem| self.failures.error(&span, problem));
             } else if !given.contains(&path) {
                 let problem = Problem::new(format!("`{}` is not among the texts of the spec set", relative.display()));
@@ -111,7 +111,7 @@ impl SpecFiles {
         Some(Problem::new(format!("the spec set is larger than the limit of {limit}")))
     }
 
-    /// Reads a file or folder of the stock, none of which includes anything.
+    /// Reads a file or folder of the stock, and what it includes.
     fn add_stock(&mut self, wanted: &str) -> Result<(), Problem> {
         let all = warband_stock::FILES.iter();
         let files: Vec<_> = all.clone().filter(|(path, _)| Path::new(path).starts_with(wanted)).collect();
@@ -122,9 +122,11 @@ impl SpecFiles {
         for (path, text) in files {
             let name = format!("{}{path}", SpecSet::STOCK);
             self.files_met += 1;
-            let document = self.seen.insert(PathBuf::from(&name)).then(|| self.parse(&name, text));
-            let file = |document| SpecFile { document, path: name.into(), includes: Vec::new() };
-            self.documents.extend(document.flatten().map(file));
+            if self.seen.insert(PathBuf::from(&name))
+                && let Some(document) = self.parse(&name, text)
+            {
+                self.add_document(document, &HashSet::new());
+            }
         }
         Ok(())
     }
