@@ -1,4 +1,4 @@
-// The command and the browser, for tests. WARBAND and CHROMIUM name the programs, if they are not the usual ones.
+// The command and the browser, for tests. WARBAND, HARBOUR and CHROMIUM name the programs, if they are not the usual ones.
 
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
@@ -14,6 +14,7 @@ import { chromium } from "playwright-core";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const WARBAND = process.env.WARBAND ?? join(ROOT, "target/debug/warband");
+export const HARBOUR = process.env.HARBOUR ?? join(dirname(WARBAND), "examples/harbour");
 
 export function launchBrowser() {
   const onPath = (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, "chromium"));
@@ -60,8 +61,16 @@ export function scratch(t) {
  * @param {TestContext} t
  * @param {string[]} args
  */
-export async function startViewer(t, ...args) {
-  const server = spawn(WARBAND, ["view", "--port", "0", ...args]);
+export const startViewer = (t, ...args) => startServer(t, WARBAND, ["view", "--port", "0", ...args]);
+
+/**
+ * Runs a program that prints its page's address, until the test ends.
+ * @param {TestContext} t
+ * @param {string} program
+ * @param {string[]} args
+ */
+export async function startServer(t, program, args) {
+  const server = spawn(program, args);
   let complaints = "";
   server.stderr.on("data", (text) => (complaints += text));
   t.after(() => server.kill());

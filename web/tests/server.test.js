@@ -34,6 +34,11 @@ test("the server answers only its own page", async (t) => {
   for (const [headers, status] of cases) assert.equal(await statusOf(url, "/api/status", headers), status, JSON.stringify(headers));
   assert.equal(await statusOf(url, "/", { Host: "other.example" }), 403);
   assert.equal(await statusOf(url, "/api/status", {}, "POST"), 405);
+  for (const path of ["/api/edit?name=x", "/api/swap"]) {
+    assert.equal(await statusOf(url, path), 405, path);
+    assert.equal(await statusOf(url, path, { Origin: "http://other.example" }, "POST"), 403, path);
+    assert.equal(await statusOf(url, path, { Origin: origin }, "POST"), 422, `a scenario has no use for ${path}`);
+  }
 });
 
 test("the server serves no file from disk, and outlives bad requests", async (t) => {

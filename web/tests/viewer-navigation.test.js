@@ -4,10 +4,9 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { newPage, scratch } from "./harness.js";
-import { CAMP, browser, picture, reaches, shows, specs, view, viewCamp } from "./viewer-pages.js";
+import { CAMP, browser, passes, picture, reaches, shows, specs, tickOf, view, viewCamp } from "./viewer-pages.js";
 
 /** @import { TestContext } from "node:test" */
-/** @import { Page } from "playwright-core" */
 
 /** A run that is far too long to finish, each of whose ticks takes milliseconds. @param {TestContext} t */
 function slowCamp(t) {
@@ -17,11 +16,6 @@ function slowCamp(t) {
   const expect = [{ always: "sum(by_tag('stone'), count(by_tag('stone'), it.position.x > time * 0)) >= 0" }];
   return write("camp.json", { ...CAMP, duration: 100_000, events: [], spawns, expect });
 }
-
-/** @param {Page} page */
-const tickOf = async (page) => Number(await page.locator("body").getAttribute("data-now"));
-/** @type {(page: Page, tick: number) => Promise<unknown>} */
-const passes = (page, tick) => page.waitForFunction((least) => Number(document.body.dataset.now) > least, tick);
 
 test("a long seek dims the inspector, never shows another agent in it, and can be stopped", async (t) => {
   const { page } = await view(t, "#agent=ann", slowCamp(t));
@@ -89,7 +83,10 @@ test("a copied address opens the same picture and question, whatever the first t
   await shows(copy, "#answer", "flee is vetoed");
   await shows(copy, "#panel", "hunger");
   await shows(copy, "#kinds", "worker");
-  for (const part of ["#colours", "#kinds", "#timeline"]) assert.equal(await copy.innerHTML(part), await page.innerHTML(part), part);
+  for (const part of ["#colours", "#kinds", "#timeline"]) {
+    const [first, second] = await Promise.all([page, copy].map((it) => it.locator(part).evaluate((node) => new XMLSerializer().serializeToString(node))));
+    assert.equal(second, first, part);
+  }
   assert.ok((await picture(copy)) === (await picture(page)), "the maps are the same");
 });
 

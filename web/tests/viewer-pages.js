@@ -59,3 +59,22 @@ export async function picture(page) {
 
 /** @type {(page: Page, before: string) => Promise<unknown>} */
 export const repaints = (page, before) => page.waitForFunction((old) => document.querySelector("canvas")?.toDataURL() !== old, before, { polling: 100 });
+
+/** @param {Page} page */
+export const tickOf = async (page) => Number(await page.locator("body").getAttribute("data-now"));
+/** @type {(page: Page, tick: number) => Promise<unknown>} */
+export const passes = (page, tick) => page.waitForFunction((least) => Number(document.body.dataset.now) > least, tick);
+
+/**
+ * At a width of the window, what sticks out of the part of the page that holds it, without being cut off or scrolled.
+ * @type {(page: Page, width: number) => Promise<string[]>}
+ */
+export async function overflowing(page, width) {
+  await page.setViewportSize({ width, height: 720 });
+  await picture(page);
+  return page.evaluate(() => {
+    const inspector = "aside, #identity, #gist, #tabs, #panel, #ask, #changes";
+    const parts = document.querySelectorAll(`html, header, nav, main, footer, #timeline, #error, #toast, ${inspector}`);
+    return [...parts].filter((part) => part.scrollWidth > part.clientWidth + 1).map((part) => part.id || part.localName);
+  });
+}

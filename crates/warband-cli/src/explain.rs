@@ -10,7 +10,7 @@ use warband::explain::{Cause, Names};
 use warband::recording::Recording;
 use warband::{Engine, Entity, Problem, Tick};
 use warband_sim::{Options, Simulation};
-use warband_view::{Game, Roster, find_agent, label, with_names};
+use warband_view::{Game, find_agent, label, with_names};
 
 use crate::error::{CliError, in_file, print};
 use crate::setup::Setup;
@@ -71,7 +71,7 @@ fn explain_scenario(arguments: &ExplainArguments) -> Result<String, CliError> {
         simulation.step()?;
     }
     ScenarioRun::new(&arguments.setup, simulation)
-        .preview(|game| answer(arguments, game, (Game::engine(game), game.world()), find_agent(game, who)?))?
+        .preview(|game| answer(arguments, game, (game.engine(), game.world()), find_agent(game, who)?))?
 }
 
 fn past_the_end(tick: Tick, end: Tick, outcome: Option<&str>) -> CliError {
@@ -79,7 +79,7 @@ fn past_the_end(tick: Tick, end: Tick, outcome: Option<&str>) -> CliError {
     Problem::new(format!("there is no tick {tick}: the run ends at tick {end}{outcome}")).into()
 }
 
-fn answer<G: Roster>(
+fn answer<G: Game>(
     arguments: &ExplainArguments,
     game: &G,
     (engine, world): (&Engine<G::World, G::Command>, &G::World),

@@ -54,7 +54,7 @@ enum WarbandCommand {
     Plan(plan::PlanArguments),
     /// Say why an agent does what it does in one tick of a scenario or a recording, or why it does not do something else
     Explain(explain::ExplainArguments),
-    /// Watch a scenario in a browser, and click on agents to see why they act
+    /// Watch a scenario or a recording in a browser, and click on agents to see why they act
     View(view::ViewArguments),
     /// Find the first tick, the parts and the agents in which two machines' runs differ
     Desync(desync::DesyncArguments),

@@ -16,12 +16,18 @@ import { Frame } from "./frame.js";
  * @property {string} seed
  * @property {number} rate ticks a second
  * @property {number} ticks how long it runs at most
- * @property {Point} size
+ * @property {"scenario" | "recording" | "live"} source
  * @property {[string, Point][]} places
  * @property {string[]} influences
  * @property {string[]} actions
  * @property {string[]} orders
+ * @property {{revision: number, typed: [name: string, text: string][], has_files: boolean}} edits
+ * @property {{state: "not_asked" | "waiting" | "done" | "refused", tick?: number, error?: string} | null} swap of a running game's specs
  */
+
+/** @typedef {{agent: Id, who: string, thinks: boolean, channel: string, depth: number, was: string | null, would_be: string | null}} Change */
+/** @typedef {{tick: number, agents: number, changes: Change[], change_count: number, unknown: [Id, string][], unknown_count: number}} Changes */
+/** @typedef {Changes | {tick: number, error: string}} WhatIf what the edits would change in a tick, or their errors */
 
 /**
  * @typedef {object} Factor
@@ -30,16 +36,17 @@ import { Frame } from "./frame.js";
  * @property {number} lo_mark
  * @property {number} hi_mark
  * @property {string} curve
- * @property {number} output
- * @property {number} running the score so far
+ * @property {number | null} output null, as any score may be, if a recording lacks what it depends on
+ * @property {number | null} running the score so far
+ * @property {boolean} [unknown]
  * @property {boolean} latched
  * @property {number[]} samples outputs from one mark to the other
  */
 
-/** @typedef {{priority: number, factors: Factor[], score: number}} Breakdown */
+/** @typedef {{priority: number, factors: Factor[], score: number | null}} Breakdown */
 /** @typedef {{action: string, context: Context, offered_by: string, running_since: number | null, breakdown: Breakdown, standing: string | object, verdict: string}} Candidate */
 /** @typedef {{channel: string, depth: number, candidates: Candidate[], count: number}} Contest */
-/** @typedef {{goal: string, context: Context, score: number, breakdown: Breakdown | null, standing: string, verdict: string, plan: string[], step: number | null, cost: number | null}} Goal */
+/** @typedef {{goal: string, context: Context, score: number | null, breakdown: Breakdown | null, standing: string, verdict: string, plan: string[], step: number | null, cost: number | null}} Goal */
 /** @typedef {{order: string, issuer: Id | null, context: Context, priority: number, state: string, since: number}} Order */
 /** @typedef {{of: Id, position: Point | null, age: number, confidence: number, sensed: boolean, known: Record<string, Json>}} Memory */
 /**
@@ -63,7 +70,8 @@ import { Frame } from "./frame.js";
  * @property {Id[]} superiors
  * @property {string[][]} active
  * @property {Failure[]} failures
- * @property {{memory?: Memory[], production?: Production} & Record<string, Json>} parts
+ * @property {string | null} unknown some of the values that it needs and a recording lacks
+ * @property {{memory?: Memory[] | "unknown", production?: Production | "unknown"} & Record<string, Json>} parts
  */
 
 /**
@@ -75,7 +83,8 @@ import { Frame } from "./frame.js";
  * @property {boolean} present
  * @property {number | null} comes_at the first tick that it is there for, if the run has got so far
  * @property {number | null} gone_at the last, if that has passed
- * @property {[string, string][]} attributes
+ * @property {[string, string | null][]} attributes null is unknown
+ * @property {boolean} edited whether the decision is that of the edited specs
  * @property {Explanation | null} explanation
  * @property {string | null} why_not
  * @property {Id[]} members the first of them
@@ -92,13 +101,21 @@ const TAB = crypto.getRandomValues(new Uint32Array(1))[0];
 /** The server was reached, and refused the request. */
 export class Refusal extends Error {}
 
+/** Whether a request failed because nothing answered it. @param {unknown} error */
+export const isUnanswered = (error) => error instanceof TypeError || error instanceof DOMException;
+
+/** Milliseconds to wait for a running game. One that has dropped its viewer keeps the connections open, and never answers. */
+const LIVE_TIMEOUT = 8000;
+
 /**
  * @param {string} path
  * @param {Query} query
+ * @param {RequestInit} [request]
  */
-async function ask(path, query) {
+async function ask(path, query, request) {
   const given = Object.entries({ ...query, tab: TAB }).flatMap(([key, value]) => (value === null || value === undefined ? [] : [[key, String(value)]]));
-  const response = await fetch(`api/${path}?${new URLSearchParams(given)}`);
+  const signal = document.body.dataset.source === "live" ? AbortSignal.timeout(LIVE_TIMEOUT) : null;
+  const response = await fetch(`api/${path}?${new URLSearchParams(given)}`, { ...request, signal });
   if (!response.ok) throw new Refusal(await response.text());
   return response;
 }
@@ -114,3 +131,15 @@ export const fetchFrame = async (query) => new Frame(await (await ask("frame", q
  * @returns {Promise<EntityDetails | null>} null if the server has yet to reach the tick
  */
 export const fetchDetails = async (query) => (await ask("agent", query)).json();
+
+/** @returns {Promise<[section: string, name: string, text: string][]>} */
+export const fetchDefinitions = async () => (await ask("definitions", {})).json();
+
+/** It is about the tick of the last frame. @returns {Promise<WhatIf>} */
+export const fetchWhatIf = async () => (await ask("what-if", {})).json();
+
+/** @type {(name: string, text: string) => Promise<Status>} an empty text takes the edit back */
+export const sendEdit = async (name, body) => (await ask("edit", { name }, { method: "POST", body })).json();
+
+/** @returns {Promise<Status>} */
+export const askForSwap = async () => (await ask("swap", {}, { method: "POST" })).json();

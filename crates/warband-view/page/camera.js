@@ -2,9 +2,10 @@
 
 /** @import { Point } from "./api.js" */
 
-/** Pixels around a map that is fitted, and the most pixels to a unit. */
+/** Pixels around a map that is fitted, the most pixels to a cell, and how far a world can be magnified in any case. */
 const MARGIN = 24;
 const CLOSEST = 160;
+const LEAST_ZOOM = 4;
 
 export class Camera {
   /** The point in the middle, and pixels to a unit. */
@@ -14,33 +15,41 @@ export class Camera {
   /** The view's size, in CSS pixels. */
   width = 1;
   height = 1;
-  /** @type {Point} */
-  world = [100, 100];
+  /** The world's least and greatest corner. @type {[Point, Point]} */
+  area = [[0, 0], [100, 100]];
+  /** The width of a cell, which is about that of a unit of the game's. */
+  cellSize = 1;
   /** Until it is moved, it stays fitted as the window changes. */
   isFitted = true;
 
   get #whole() {
-    return Math.min(Math.max(this.width - 2 * MARGIN, 1) / this.world[0], Math.max(this.height - 2 * MARGIN, 1) / this.world[1]);
+    const [[left, top], [right, bottom]] = this.area;
+    return Math.min(Math.max(this.width - 2 * MARGIN, 1) / (right - left), Math.max(this.height - 2 * MARGIN, 1) / (bottom - top));
+  }
+
+  /** Pixels to a cell. */
+  get cell() {
+    return this.scale * this.cellSize;
   }
 
   fit() {
-    [this.x, this.y, this.scale, this.isFitted] = [this.world[0] / 2, this.world[1] / 2, this.#whole, true];
+    const [[left, top], [right, bottom]] = this.area;
+    [this.x, this.y, this.scale, this.isFitted] = [(left + right) / 2, (top + bottom) / 2, this.#whole, true];
   }
 
   /** @param {Point} point */
   centre([x, y]) {
-    this.x = Math.max(0, Math.min(x, this.world[0]));
-    this.y = Math.max(0, Math.min(y, this.world[1]));
-    this.isFitted = false;
+    const [[left, top], [right, bottom]] = this.area;
+    [this.x, this.y, this.isFitted] = [Math.max(left, Math.min(x, right)), Math.max(top, Math.min(y, bottom)), false];
   }
 
   /**
+   * It may be told before the area is known, so it keeps to no edges.
    * @param {Point} point
    * @param {number} scale
    */
-  lookAt(point, scale) {
-    this.scale = Math.max(this.#whole / 8, Math.min(scale, Math.max(CLOSEST, this.#whole)));
-    this.centre(point);
+  lookAt([x, y], scale) {
+    [this.x, this.y, this.scale, this.isFitted] = [x, y, Math.max(1e-9, Math.min(scale, 1e9)), false];
   }
 
   /** @type {(right: number, down: number) => void} in pixels */
@@ -54,7 +63,7 @@ export class Camera {
    */
   zoom(factor, [x, y] = [this.width / 2, this.height / 2]) {
     const [worldX, worldY] = this.toWorld(x, y);
-    this.scale = Math.max(this.#whole / 2, Math.min(this.scale * factor, Math.max(CLOSEST, this.#whole)));
+    this.scale = Math.max(this.#whole / 2, Math.min(this.scale * factor, Math.max(CLOSEST / this.cellSize, this.#whole * LEAST_ZOOM)));
     this.centre([worldX - (x - this.width / 2) / this.scale, worldY - (y - this.height / 2) / this.scale]);
   }
 

@@ -20,15 +20,15 @@ export function curve({ samples, input, output, lo_mark, hi_mark, curve: name })
   /** @type {(factor: number) => number} */
   const y = (factor) => height - inset - factor * (height - 2 * inset);
   const points = samples.map((sample, at) => `${x(at / (samples.length - 1)).toFixed(1)},${y(sample).toFixed(1)}`).join(" ");
-  const mark = input === null ? null : x(hi_mark === lo_mark ? Number(input >= hi_mark) : (input - lo_mark) / (hi_mark - lo_mark));
+  const mark = input === null || output === null ? null : x(hi_mark === lo_mark ? Number(input >= hi_mark) : (input - lo_mark) / (hi_mark - lo_mark));
   return element(
     "svg.curve",
     { viewBox: `0 0 ${width} ${height + caption}`, role: "img", "aria-label": `${name} from ${lo_mark} to ${hi_mark}` },
     element("rect", { width, height, rx: 4 }),
     element("polygon.under", { points: `${x(0)},${y(0)} ${points} ${x(1)},${y(0)}` }),
     element("polyline", { points }),
-    mark !== null && element("line", { x1: mark, x2: mark, y1: height, y2: y(output) }),
-    mark !== null && element("circle", { cx: mark, cy: y(output), r: 3.5 }),
+    mark !== null && element("line", { x1: mark, x2: mark, y1: height, y2: y(output ?? 0) }),
+    mark !== null && element("circle", { cx: mark, cy: y(output ?? 0), r: 3.5 }),
     element("text", { x: 1, y: height + caption - 2 }, rounded(lo_mark)),
     element("text", { x: width - 1, y: height + caption - 2, "text-anchor": "end" }, rounded(hi_mark)),
   );
@@ -82,7 +82,8 @@ export function timeline({ history: { start, stop: tick, spans, notices } }, rat
   const used = [...new Set([...spans.map(channelName), ...present.keys()])].sort();
   const channels = used.length ? used : ["actions"];
   /** @param {string} [action] */
-  const now = (action) => (action ? element("span.now", { style: `background: ${colourOf("action", action)}`, title: `In this tick: ${action}` }, action) : wrap("span"));
+  const now = (action) =>
+    action ? element("span.now", { style: `background: ${colourOf("action", action)}`, title: `In this tick: ${action}` }, action) : wrap("span");
   const entries = notices.filter((it) => it.what === "state_entered");
   const states = entries.map(({ tick: from, subject, title }, at) => {
     const stop = entries[at + 1]?.tick ?? tick;

@@ -13,7 +13,7 @@ import { counted, element, rounded, sentence, wrap } from "./dom.js";
  * @property {string} verdict
  * @property {"won" | "out" | ""} result
  * @property {number} fraction of the best score
- * @property {number} score
+ * @property {number | null} score
  * @property {() => Child[]} body
  */
 
@@ -69,18 +69,19 @@ export const chosen = ({ candidates }, thinks) => candidates.filter((it) => (thi
 export const empty = (text) => [wrap("p.empty", text)];
 
 /** @type {(details: EntityDetails, explanation: Explanation) => Child[]} */
-export function decision(details, { contests, thinks }) {
-  if (!contests.length) return empty("It has no actions to choose from.");
+export function decision(details, { contests, thinks, unknown }) {
+  const lacking = unknown && wrap("p.note.unknown", "Unknown, since the game was not asked in this tick: ", wrap("code", unknown));
+  if (!contests.length) return lacking ? [lacking] : empty("It has no actions to choose from.");
   const note = thinks ? "It thinks in this tick." : "It does not think in this tick. This is what it would decide.";
   /** @param {Contest} it */
   const isIdle = (it) => Number(!it.candidates.some(isWinner));
-  return [wrap("p.note", note), ...contests.toSorted((a, b) => isIdle(a) - isIdle(b)).flatMap((contest) => channel(details, contest))];
+  return [wrap("p.note", note), lacking, ...contests.toSorted((a, b) => isIdle(a) - isIdle(b)).flatMap((contest) => channel(details, contest))];
 }
 
 /** @type {(details: EntityDetails, contest: Contest) => Child[]} */
 function channel(details, contest) {
   const { candidates, count } = contest;
-  const best = Math.max(...candidates.map((it) => it.breakdown.score));
+  const best = Math.max(...candidates.map((it) => it.breakdown.score ?? 0));
   /** @param {Candidate} it */
   const show = (it) =>
     card({
@@ -89,7 +90,7 @@ function channel(details, contest) {
       verdict: it.standing === "starts" && !details.explanation?.thinks ? "would start" : it.verdict,
       result: isWinner(it) ? "won" : typeof it.standing === "object" ? "out" : "",
       score: it.breakdown.score,
-      fraction: it.breakdown.score / best,
+      fraction: (it.breakdown.score ?? 0) / best,
       body: () => factors(it.breakdown, `offered by ${it.offered_by}`),
     });
   /** Candidates of one action that lost for the same reason are folded under the first. @type {Map<string, Candidate[]>} */
@@ -112,7 +113,7 @@ function channel(details, contest) {
 
 /** @type {(details: EntityDetails, explanation: Explanation) => Child[]} */
 export function goals(details, explanation) {
-  const best = Math.max(...explanation.goals.map((it) => it.score));
+  const best = Math.max(...explanation.goals.map((it) => it.score ?? 0));
   /** @param {Goal} it */
   const show = (it) =>
     card({
@@ -121,7 +122,7 @@ export function goals(details, explanation) {
       verdict: it.verdict,
       result: it.standing === "pursued" ? "won" : it.standing === "unreachable" || it.standing === "not_wanted" ? "out" : "",
       score: it.score,
-      fraction: it.score / best,
+      fraction: (it.score ?? 0) / best,
       body: () => [
         it.cost !== null && wrap("div.premise", steps(it.plan, it.step), wrap("span", `cost\u00a0${rounded(it.cost)}`)),
         ...(it.breakdown ? factors(it.breakdown, "the brain's own") : []),
@@ -144,7 +145,7 @@ function factors(breakdown, source) {
 
 /** @param {Factor} it */
 function factor(it) {
-  const input = wrap("b", it.input === null ? "missing" : rounded(it.input));
+  const input = wrap("b", it.input !== null ? rounded(it.input) : it.unknown ? "unknown" : "missing");
   return wrap(
     `div.factor.${it.output === 0 ? "veto" : ""}`,
     curve(it),

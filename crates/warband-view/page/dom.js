@@ -98,10 +98,10 @@ export const sentence = (text) => text.split("`").map((piece, at) => (at % 2 ? w
 export const facts = (rows) => wrap("dl.facts", ...rows.flatMap(([term, ...said]) => [wrap("dt", term), wrap("dd", ...said)]));
 
 /**
- * To three figures or to a whole number, with no zeros at the end.
- * @param {number} number
+ * To three figures or to a whole number, with no zeros at the end. Null is what a recording does not know.
+ * @param {number | null} number
  */
-export const rounded = (number) => String(Math.abs(number) >= 1000 ? Math.round(number) : Number(number.toPrecision(3)));
+export const rounded = (number) => (number === null ? "?" : String(Math.abs(number) >= 1000 ? Math.round(number) : Number(number.toPrecision(3))));
 
 /** @param {number} count */
 export const counted = (count) => count.toLocaleString("en");

@@ -1,13 +1,31 @@
 // One tick of the map, read in place from the server's bytes. `src/frame.rs` is the other end.
 
-/** @import { Point } from "./api.js" */
+/** @import { Id, Point } from "./api.js" */
 /** @typedef {[columns: number, rows: number, step: number]} Lattice */
 /** @typedef {{tick: number, outcome: string | null, condition: string | null, metrics: [string, number | null][], error: string | null}} RunEnd */
+
+/** @typedef {{tick: number, text: string, about: Id | null, who: string | null, place: Point | null}} Note */
+
+/**
+ * @typedef {object} Recorded what a frame of a recording has besides
+ * @property {number} first the first tick that this page can go to
+ * @property {number} last
+ * @property {string | null} fault why this tick cannot be run
+ * @property {Note[]} notes those nearest to this tick
+ * @property {number} note_count
+ * @property {number[]} note_ticks where there are notes, thinned out
+ * @property {[string, Point][]} marks
+ */
 
 /**
  * @typedef {object} Header
  * @property {number} version
  * @property {number} tick
+ * @property {number} aim the tick that was asked for, or else the nearest that there is
+ * @property {[Point, Point] | null} area the least and the greatest corner of the world
+ * @property {Point} origin the corner of the first cell
+ * @property {number} cell_size
+ * @property {Recorded | null} recording
  * @property {number} reached the furthest tick that has been run
  * @property {RunEnd | null} end
  * @property {{sides: string[], agents: string[], objects: string[]}} first_seen sides and kinds, in order of appearance
@@ -28,6 +46,13 @@ export const FIELD = Object.freeze({
 const STRIDE = 16;
 /** How deep a chain of command is followed to find where a group is. */
 const DEPTH = 16;
+/** Where the ids of the engine's groups begin, and those of names. Negative ids come after both. */
+const GROUPS = 0xfffen << 48n;
+const NAMES = 0xffffn << 48n;
+const ID = /^(group:|-)?(\d+)$/;
+
+/** Whether a text is an id, and so no name. @param {string} text */
+export const isId = (text) => ID.test(text);
 
 export class Frame {
   /** @param {ArrayBuffer} bytes */
@@ -40,7 +65,7 @@ export class Frame {
     const after = (view) => view.byteOffset + view.byteLength;
     this.count = count;
     this.tick = tick;
-    this.ids = new Float64Array(bytes, 4 + length, count);
+    this.ids = new BigUint64Array(bytes, 4 + length, count);
     this.table = new Float32Array(bytes, after(this.ids), count * STRIDE);
     this.influence = new Float32Array(bytes, after(this.table), influence ? influence[0] * influence[1] * 3 : 0);
     this.terrain = new Uint8Array(bytes, after(this.influence));
@@ -101,7 +126,8 @@ export class Frame {
 
   /** @param {number} row */
   id(row) {
-    return this.ids[row] < 0 ? `group:${-1 - this.ids[row]}` : String(this.ids[row]);
+    const id = this.ids[row];
+    return id >= NAMES ? String(BigInt.asIntN(64, id)) : id >= GROUPS ? `group:${id - GROUPS}` : String(id);
   }
 
   /**
@@ -109,7 +135,9 @@ export class Frame {
    * @param {string | null} id
    */
   row(id) {
-    return id ? this.ids.indexOf(id.startsWith("group:") ? -1 - Number(id.slice(6)) : Number(id)) : -1;
+    const [, prefix, digits] = ID.exec(id ?? "") ?? [];
+    if (!digits) return -1;
+    return this.ids.indexOf(prefix === "-" ? BigInt.asUintN(64, -BigInt(digits)) : BigInt(digits) + (prefix ? GROUPS : 0n));
   }
 
   /**
@@ -118,8 +146,9 @@ export class Frame {
    */
   label(row) {
     const id = this.ids[row];
-    const reuses = Math.floor(id / 2 ** 32);
-    const number = id < 0 ? String(-1 - id) : reuses ? `#${id % 2 ** 32}v${reuses}` : `#${id}`;
+    const reuses = id >> 32n;
+    const isGroup = id >= GROUPS && id < NAMES;
+    const number = isGroup ? id - GROUPS : reuses > 0n && reuses < 0x200000n ? `#${BigInt.asUintN(32, id)}v${reuses}` : `#${this.id(row)}`;
     return this.word(row, FIELD.name) ?? `${this.word(row, FIELD.kind) ?? "entity"} ${number}`;
   }
 }

@@ -65,9 +65,10 @@ export class Inspector {
     byId("nobody").hidden = name !== null;
     byId("somebody").hidden = name === null;
     byId("ask").hidden = byId("tabs").hidden = !explanation;
+    byId("somebody").classList.toggle("edited", !!details?.edited);
     const kind = explanation?.kind;
     fill("who", [name, kind && !name?.includes(kind) ? wrap("span.muted", kind) : null]);
-    fill("timeline", details && details.agent !== null ? timeline(details, this.rate, presentActions(explanation)) : []);
+    fill("timeline", details && details.agent !== null ? timeline(details, this.rate, presentActions(details.edited ? null : explanation)) : []);
     fill("gist", details && explanation ? [gist(details, explanation)] : []);
     fill("panel", !details ? empty("Waiting for the run…") : explanation ? TABS[this.tab](details, explanation) : withoutBrain(details));
     fill("answer", sentence(details?.why_not ?? "").filter(Boolean));
@@ -79,14 +80,17 @@ function presentActions(explanation) {
   return new Map(explanation?.contests.flatMap((contest) => chosen(contest, explanation.thinks).map((it) => [channelName(contest), it.action])));
 }
 
+/** @type {(details: EntityDetails) => [string, string][]} */
+const attributes = (details) => details.attributes.map(([name, value]) => [name, value ?? "unknown"]);
+
 /** @param {EntityDetails} details */
 function withoutBrain(details) {
   const { agent, tick, present, comes_at, gone_at } = details;
-  if (present) return [wrap("p.note", "It has no brain, so it decides nothing."), wrap("h3", "Attributes"), facts(details.attributes)];
+  if (present) return [wrap("p.note", "It has no brain, so it decides nothing."), wrap("h3", "Attributes"), facts(attributes(details))];
   if (agent === null) return empty(`It is gone: with the files as they are now, the run has not had it by tick ${tick}.`);
   const absence = `It is not in the world at tick ${tick}`;
-  if (gone_at !== null) return [wrap("p.note", `${absence}: it was last there at tick `, moment(gone_at), "."), ...history(details)];
-  return comes_at === null ? empty(`${absence}, and has not been so far.`) : [wrap("p.note", `${absence}: it comes at tick `, moment(comes_at), ".")];
+  if (gone_at !== null) return [wrap("p.note", `${absence}: it was last seen at tick `, moment(gone_at), "."), ...history(details)];
+  return comes_at === null ? empty(`${absence}.`) : [wrap("p.note", `${absence}: it is first seen at tick `, moment(comes_at), ".")];
 }
 
 /** @type {(details: EntityDetails, explanation: Explanation) => Element} */
@@ -95,11 +99,12 @@ function gist(details, { contests, goals: all, orders, active, thinks, parts, fa
   const rows = [];
   const winners = contests.flatMap((contest) => chosen(contest, thinks));
   for (const it of winners) rows.push([rows.length ? "" : "Action", wrap("b", it.action), aboutCandidate(details, it)]);
-  if (!winners.length) rows.push(["Action", wrap("span.muted", "nothing")]);
+  const isUnknown = thinks && contests.some(({ candidates }) => candidates.some((it) => it.standing === "unknown"));
+  if (!winners.length) rows.push(["Action", wrap("span.muted", isUnknown && details.edited ? "unknown" : "nothing")]);
   const goesOn = active.filter((path) => winners.some((it) => it.action === path[0] && it.running_since !== null));
   for (const path of goesOn.filter((it) => it.length > 2)) rows.push(["Running", steps(path, path.length - 1)]);
   for (const it of all.filter((goal) => goal.standing === "pursued")) rows.push(["Plan", `${it.goal}: `, steps(it.plan, it.step)]);
-  if (parts.production?.saving_for) rows.push(["Saving for", wrap("b", parts.production.saving_for)]);
+  if (parts.production !== "unknown" && parts.production?.saving_for) rows.push(["Saving for", wrap("b", parts.production.saving_for)]);
   for (const it of orders.slice(0, 1)) rows.push(["Order", ...order(details, it)]);
   for (const it of failures.slice(0, 1)) rows.push(["Last failure", ...failure(it)]);
   return facts(rows);
@@ -125,7 +130,8 @@ function table(heads, rows) {
 function goalsAndProduction(details, explanation) {
   const economy = explanation.parts.production;
   if (!economy) return goals(details, explanation);
-  return [...production(details, economy), ...(explanation.goals.length ? goals(details, explanation) : [])];
+  const purchases = economy === "unknown" ? part(details, "production", economy) : production(details, economy);
+  return [...purchases, ...(explanation.goals.length ? goals(details, explanation) : [])];
 }
 
 /** @type {(details: EntityDetails, economy: Production) => Child[]} */
@@ -155,6 +161,7 @@ function memory(details, { parts }) {
     wrap("td.muted", ...inline(details, { at: it.position, ...it.known }, "")),
   ];
   if (!parts.memory) return empty("It remembers nothing.");
+  if (parts.memory === "unknown") return part(details, "memory", parts.memory);
   return [
     wrap("h3", "Memory"),
     table(["Of", "Sensed", "Confidence", "Known"], parts.memory.map(row)),
@@ -201,7 +208,7 @@ function history({ history: { spans, notices, start } }) {
 /** @type {(details: EntityDetails, explanation: Explanation) => Child[]} */
 function state(details, { parts, failures }) {
   const rest = Object.entries(parts).filter(([name]) => !["memory", "membership", "production"].includes(name));
-  const shown = [...part(details, "attributes", Object.fromEntries(details.attributes)), ...rest.flatMap(([name, value]) => part(details, name, value))];
+  const shown = [...part(details, "attributes", Object.fromEntries(attributes(details))), ...rest.flatMap(([name, value]) => part(details, name, value))];
   if (failures.length) shown.unshift(wrap("h3", "Latest failures"), ...failures.map((it) => wrap("p", ...failure(it))));
   return shown.length ? shown : empty("It has no attributes or other state.");
 }
@@ -211,6 +218,7 @@ function state(details, { parts, failures }) {
  * @type {(details: EntityDetails, name: string, value: unknown) => Child[]}
  */
 function part(details, name, value) {
+  if (value === "unknown") return [wrap("h3", name), wrap("p.muted", "Unknown: it depends on a value that was not recorded.")];
   const entries = Object.entries(value ?? {}).filter(([, held]) => held !== null);
   if (!entries.length) return [];
   if (Array.isArray(value)) return [wrap("h3", name), ...value.map((item) => wrap("p", ...inline(details, item, "")))];

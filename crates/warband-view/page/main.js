@@ -1,17 +1,19 @@
 // Joins the page's parts, and follows the server's status.
 
 import { Address } from "./address.js";
-import { Refusal, fetchStatus } from "./api.js";
+import { Refusal, fetchStatus, isUnanswered } from "./api.js";
 import { diagnostics } from "./diagnostics.js";
 import { byId, element, fill, input, onClick, select } from "./dom.js";
 import { FIELD } from "./frame.js";
 import { Inspector } from "./inspector.js";
 import { MapView } from "./map.js";
+import { showNotes } from "./notes.js";
 import { setOrder } from "./palette.js";
 import { Player } from "./player.js";
 import { Selection } from "./selection.js";
 import { showSidebar } from "./sidebar.js";
 import { Transport } from "./transport.js";
+import { WhatIfPanel } from "./what-if.js";
 
 /** @import { Status } from "./api.js" */
 
@@ -23,11 +25,12 @@ const LIST_INTERVAL = 400;
 /** Pixels that a key pans by, and the factor that one zooms by. */
 const PAN = 80;
 const ZOOM = 1.5;
+const HEALTHY = { scenario: "Watching files", recording: "Recording", live: "Running game" };
 
 const address = new Address(readChoices, applyChoices);
 const selection = new Selection();
 /** @type {import("./map.js").View} */
-const view = { colouring: "side", singledOut: null, overlays: new Set(), selected: null, follows: false, memories: [] };
+const view = { colouring: "side", singledOut: null, overlays: new Set(), selected: null, follows: false, memories: [], changed: [] };
 /** @type {Status | null} */
 let status = null;
 let areListsStale = false;
@@ -49,7 +52,7 @@ const player = new Player({
     influence: view.overlays.has("influence") ? select("influences").value : null,
     routes: view.overlays.has("routes") ? [map.camera.toWorld(0, 0), map.camera.toWorld(map.camera.width, map.camera.height)].join() : null,
   }),
-  detailsQuery: () => (selection.isEmpty ? null : { ...selection.query, why_not: select("why-not").value || null }),
+  detailsQuery: () => (selection.isEmpty ? null : { ...selection.query, why_not: select("why-not").value || null, ...whatIf.detailsQuery }),
   showFrame(frame, before) {
     const { sides, agents, objects } = frame.header.first_seen;
     setOrder({ side: sides, kind: [...new Set([...agents, ...objects])], agents, objects });
@@ -70,10 +73,18 @@ const player = new Player({
     if (error instanceof Refusal) {
       transport.announce(error.message);
       choose(null);
-    } else if (!(error instanceof TypeError)) reportError(error);
+    } else if (!isUnanswered(error)) reportError(error);
   },
 });
 const transport = new Transport(player, () => address.leave());
+/** @type {WhatIfPanel} */
+const whatIf = new WhatIfPanel(player, {
+  showStatus,
+  markChanged(agents) {
+    view.changed = agents;
+    map.isStale = true;
+  },
+});
 
 /**
  * Starts with the first colouring that has anything to show.
@@ -87,6 +98,7 @@ function chooseColouring(frame) {
 
 /** @param {string | null} id */
 function choose(id) {
+  if (id !== null) whatIf.open(false);
   if (id === selection.id && (id !== null || selection.isEmpty)) return;
   address.leave();
   setSelection(id);
@@ -120,7 +132,7 @@ function readChoices() {
   if (!player.frame) return null;
   const { x, y, scale, isFitted } = map.camera;
   return {
-    tick: Math.floor(player.time),
+    tick: player.followsGame ? null : Math.floor(player.time),
     agent: selection.address,
     tab: inspector.tab === "decision" ? null : inspector.tab,
     why: select("why-not").value || null,
@@ -130,6 +142,7 @@ function readChoices() {
     influence: view.overlays.has("influence") ? select("influences").value : null,
     view: isFitted ? null : [x, y, scale].map((it) => Number(it.toPrecision(6))).join(),
     follow: view.follows ? 1 : null,
+    ...whatIf.choices,
   };
 }
 
@@ -145,6 +158,8 @@ function applyChoices(choices) {
   if (Number.isFinite(x + y + scale) && scale > 0) map.camera.lookAt([x, y], scale);
   else map.camera.fit();
   player.keep(Math.max(0, Math.min(Math.floor(Number(choices.get("tick"))) || 0, 2 ** 32 - 1)));
+  if (player.isLive && !choices.has("tick")) player.followGame();
+  whatIf.choose(choices);
   readOptions();
   if (player.frame && !choices.has("colour")) chooseColouring(player.frame);
   view.singledOut = choices.get("only");
@@ -154,7 +169,8 @@ function applyChoices(choices) {
 }
 
 function markMemories() {
-  view.memories = (inspector.tab === "memory" && inspector.details?.explanation?.parts.memory) || [];
+  const memories = inspector.tab === "memory" && inspector.details?.explanation?.parts.memory;
+  view.memories = Array.isArray(memories) ? memories : [];
   map.isStale = true;
 }
 
@@ -179,25 +195,41 @@ function offer(id, options) {
   select(id).replaceChildren(...options.map(([value, text]) => element("option", { value, selected: value === chosen }, text)));
 }
 
+/** A recording's specs may change from tick to tick. @param {Status} next */
+function showSpecs({ influences, actions, orders }) {
+  if (JSON.stringify([influences, actions, orders]) === JSON.stringify([status?.influences, status?.actions, status?.orders])) return;
+  offer("influences", influences.map((name) => [name, name]));
+  offer("why-not", [["", "choose an action…"], ...actions.toSorted().map((name) => /** @type {[string, string]} */ ([name, name]))]);
+  input("influence").disabled = !influences.length;
+  setOrder({ action: actions, order: orders });
+}
+
 /** @param {Status} next */
 function showRun(next) {
   document.title = `${next.name} · Warband`;
+  document.body.dataset.source = next.source;
   fill("name", [next.name]);
   fill("description", [next.description]);
   fill("seed", [`seed ${next.seed}`]);
   byId("name").title = next.name;
   byId("description").title = next.description;
-  offer("influences", next.influences.map((name) => [name, name]));
-  offer("why-not", [["", "choose an action…"], ...[...next.actions].sort().map((name) => /** @type {[string, string]} */ ([name, name]))]);
-  input("influence").disabled = !next.influences.length;
-  [map.camera.world, map.places, player.ticks] = [next.size, next.places, next.ticks];
+  [map.places, player.isLive] = [next.places, next.source === "live"];
   transport.rate = inspector.rate = next.rate;
-  if (map.camera.isFitted) map.camera.fit();
-  setOrder({ action: next.actions, order: next.orders });
-  if (status) transport.announce("The files changed, so the scenario ran again");
+  if (status) transport.announce(player.isLive ? "The game has started again" : "The files changed, so the scenario ran again");
   else applyChoices(address.choices);
-  status = next;
   readOptions();
+}
+
+/** @param {Status} next */
+function showStatus(next) {
+  player.ticks = next.ticks;
+  showSpecs(next);
+  if (next.version !== status?.version) showRun(next);
+  status = next;
+  whatIf.showStatus(next);
+  const title = next.source === "scenario" ? "The files have errors. The map shows the last version that had none." : "This page cannot keep up to date.";
+  if (next.error) showHealth(next.source === "scenario" ? "Errors in files" : "Error", title, next.error);
+  else showHealth(HEALTHY[next.source]);
 }
 
 /** @type {(link: string, title?: string, text?: string) => void} with no title, all is well */
@@ -210,18 +242,18 @@ function showHealth(link, title = "", text = "") {
 }
 
 async function poll() {
-  const next = await fetchStatus().catch(() => null);
+  const next = await fetchStatus().catch((error) => (error instanceof Refusal ? error : null));
   setTimeout(poll, POLL);
-  if (!next) return showHealth("Disconnected", "The viewer has stopped. Start it again, and this page will carry on.");
-  if (next.version !== status?.version) showRun(next);
-  if (next.error) showHealth("Errors in files", "The files have errors. The map shows the last version that had none.", next.error);
-  else showHealth("Watching files");
+  if (!next) showHealth("Disconnected", "The viewer has stopped. Start it again, and this page will carry on.");
+  else if (next instanceof Refusal) showHealth("Waiting", "There is nothing to show yet.", next.message);
+  else showStatus(next);
 }
 
 function showLists() {
   if (!player.frame) return;
   areListsStale = false;
   showSidebar(player.frame, view, map.terrains);
+  showNotes(player.frame);
 }
 
 /** Dims the inspector and the timeline while they are about another tick or run than the one that is wanted. */
@@ -241,6 +273,7 @@ function animate(now) {
   lastDrawn = now;
   map.draw();
   showStaleness();
+  whatIf.update();
   if (now >= listsDue) {
     if (areListsStale) showLists();
     address.write();
@@ -261,7 +294,7 @@ const KEYS = {
   arrowleft: ({ shiftKey }) => player.step(shiftKey ? -transport.rate : -1),
   arrowright: ({ shiftKey }) => player.step(shiftKey ? transport.rate : 1),
   home: () => jump(0),
-  end: () => jump(player.last),
+  end: () => (player.isLive ? player.followGame() : jump(player.last)),
   "[": () => turn("speed", -1),
   "]": () => turn("speed", 1),
   w: () => map.pan(0, -PAN),
@@ -287,7 +320,7 @@ addEventListener("pointerdown", () => (isPointing = true));
 addEventListener("keydown", (event) => {
   const target = /** @type {HTMLElement} */ (event.target);
   isPointing &&= event.key !== "Tab";
-  if (target.matches("[type=search], [type=number]")) return void (event.key === "Escape" && target.blur());
+  if (target.matches("[type=search], [type=number], textarea")) return void (event.key === "Escape" && target.blur());
   const isTaken = !isPointing && (target.matches("select") || (event.key === " " && target.matches("button, summary, [type=checkbox]")));
   const action = KEYS[event.key.toLowerCase()];
   if (!action || isTaken || shortcuts.open || event.ctrlKey || event.metaKey || event.altKey) return;
@@ -316,6 +349,11 @@ onClick("agent", choose);
 onClick("tick", (tick) => {
   player.isPlaying = false;
   jump(Number(tick));
+});
+onClick("place", (place) => {
+  const [x, y] = place.split(",").map(Number);
+  follow(false);
+  if (!map.camera.sees(...map.camera.toScreen([x, y]), 0)) map.camera.centre([x, y]);
 });
 onClick("legend", (word) => {
   view.singledOut = view.singledOut === word ? null : word;

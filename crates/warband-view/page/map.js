@@ -3,7 +3,7 @@
 import { Camera } from "./camera.js";
 import { byId, fill, rounded, wrap } from "./dom.js";
 import { FIELD } from "./frame.js";
-import { drawLines, drawSelection, drawSquads, ring } from "./overlays.js";
+import { drawLines, drawMarks, drawSelection, drawSquads, ring } from "./overlays.js";
 import { INK, TERRAINS, meaningOf } from "./palette.js";
 import { drawLabels, drawUnits, writeLabel } from "./units.js";
 
@@ -19,6 +19,7 @@ import { drawLabels, drawUnits, writeLabel } from "./units.js";
  * @property {string | null} selected an id
  * @property {boolean} follows
  * @property {Memory[]} memories those to mark on the map
+ * @property {string[]} changed the agents whose decisions the edits would change
  */
 
 /**
@@ -33,7 +34,7 @@ import { drawLabels, drawUnits, writeLabel } from "./units.js";
  * @property {{x: number, y: number, reach: number}[]} written the labels so far
  */
 
-/** @typedef {{image: HTMLCanvasElement, step: number}} Layer a pixel for each cell of `step` units */
+/** @typedef {{image: HTMLCanvasElement, step: number}} Layer a pixel for each `step` cells */
 
 /** Pixels that the pointer may move in a click, and by which it may miss. */
 const SLACK = 4;
@@ -75,7 +76,9 @@ export class MapView {
 
   /** @param {Frame} frame */
   show(frame) {
-    const { cells, influence } = frame.header;
+    const { cells, influence, area, cell_size } = frame.header;
+    Object.assign(this.camera, { area: area ?? this.camera.area, cellSize: cell_size });
+    if (this.camera.isFitted) this.camera.fit();
     if (cells) {
       const colours = TERRAINS.map(([, colour]) => channels(colour, 255));
       this.#terrain = paint(cells, (cell) => colours[frame.terrain[cell]]);
@@ -107,11 +110,12 @@ export class MapView {
     if (!this.isStale || !this.#frame) return;
     this.isStale = false;
     const scene = (this.#scene = this.#makeScene(this.#frame));
-    this.#drawGround();
+    this.#drawGround(scene.frame.header.origin);
     drawSquads(scene);
     drawLines(scene);
     drawUnits(scene);
     drawSelection(scene);
+    drawMarks(scene);
     drawLabels(scene);
     if (this.view.overlays.has("labels")) this.#drawPlaces(scene);
     this.#drawTip(scene);
@@ -130,16 +134,17 @@ export class MapView {
     }
     // A few are drawn larger than life, so that they can be found on a large map.
     const least = Math.max(1.4, Math.min(7, 70 / Math.sqrt(frame.count)));
-    const radius = Math.max(least, Math.min(camera.scale * 0.38, 12));
+    const radius = Math.max(least, Math.min(camera.cell * 0.38, 12));
     return { pen: this.#pen, camera, frame, view, seen, selected, radius, written: [] };
   }
 
-  #drawGround() {
+  /** @param {Point} origin the corner of the first cell */
+  #drawGround(origin) {
     const pen = this.#pen;
     const camera = this.camera;
     const ratio = this.#canvas.width / this.camera.width;
-    const [left, top] = camera.toScreen([0, 0]);
-    const [width, height] = camera.world.map((side) => side * camera.scale);
+    const [[left, top], [right, bottom]] = camera.area.map((corner) => camera.toScreen(corner));
+    const [width, height] = [right - left, bottom - top];
     pen.setTransform(ratio, 0, 0, ratio, 0, 0);
     Object.assign(pen, { font: `11px ${getComputedStyle(this.#canvas).fontFamily}`, textAlign: "center", textBaseline: "middle", lineJoin: "round" });
     pen.fillStyle = INK.void;
@@ -148,9 +153,9 @@ export class MapView {
     if (!this.#terrain) pen.fillRect(left, top, width, height);
     for (const layer of [this.#terrain, this.#influence]) {
       if (!layer) continue;
-      const cell = layer.step * camera.scale;
+      const cell = layer.step * camera.cell;
       pen.imageSmoothingEnabled = layer === this.#influence || cell < 1;
-      pen.drawImage(layer.image, left, top, layer.image.width * cell, layer.image.height * cell);
+      pen.drawImage(layer.image, ...camera.toScreen(origin), layer.image.width * cell, layer.image.height * cell);
     }
     const spacing = this.#rulerLength() * camera.scale;
     pen.fillStyle = "#ffffff09";

@@ -11,8 +11,10 @@ import { writeLabel } from "./units.js";
 const MOST_LINES = 600;
 /** With more entities than this in view, only the orders of groups are drawn. */
 const MOST_UNIT_ORDERS = 120;
-/** Pixels to a unit below which a squad is too small to outline. */
+/** Pixels to a cell below which a squad is too small to outline. */
 const LEAST_SQUAD_SCALE = 2.5;
+/** How many characters of a mark are written on the map. The list of notes has them all. */
+const LONGEST_MARK = 40;
 
 /** @param {Scene} scene */
 export function drawSquads(scene) {
@@ -25,7 +27,7 @@ export function drawSquads(scene) {
     const [middleX, middleY] = camera.toScreen(frame.place(squad) ?? [NaN, NaN]);
     if (!isSelected && !camera.sees(middleX, middleY, 200)) continue;
     const colour = isSelected ? INK.accent : sideColour(frame, squad);
-    if (isSelected || camera.scale >= LEAST_SQUAD_SCALE) drawOutline(scene, members, colour);
+    if (isSelected || camera.cell >= LEAST_SQUAD_SCALE) drawOutline(scene, members, colour);
     else ring(scene, [middleX, middleY], 5, `${colour}66`, 1);
   }
 }
@@ -105,7 +107,7 @@ function drawOrder(scene, row, colour) {
   const [fromX, fromY] = camera.toScreen(from);
   const [x, y] = camera.toScreen(aim);
   if (!camera.sees(fromX, fromY, 200) && !camera.sees(x, y, 0)) return;
-  line(scene, [from, aim], { colour, dashes: camera.scale < LEAST_SQUAD_SCALE ? [] : [5, 4] });
+  line(scene, [from, aim], { colour, dashes: camera.cell < LEAST_SQUAD_SCALE ? [] : [5, 4] });
   const angle = Math.atan2(y - fromY, x - fromX);
   const size = frame.hasBody(row) ? 6 : 9;
   pen.beginPath();
@@ -127,7 +129,19 @@ export function drawSelection(scene) {
     if (position) ring(scene, camera.toScreen(position), radius + 4, INK.memory, 1.5);
   }
   scene.pen.globalAlpha = 1;
+  for (const changed of view.changed.map((id) => frame.place(frame.row(id)))) {
+    if (changed) ring(scene, camera.toScreen(changed), radius + 3, INK.edit, 2);
+  }
   if (place && frame.hasBody(selected)) ring(scene, camera.toScreen(place), radius + 6, INK.accent, 2);
+}
+
+/** The places that the game has lately marked. @param {Scene} scene */
+export function drawMarks(scene) {
+  for (const [text, place] of scene.frame.header.recording?.marks ?? []) {
+    const [x, y] = scene.camera.toScreen(place);
+    for (const radius of [2, 7]) ring(scene, [x, y], radius, INK.note, 1.5);
+    writeLabel(scene, text.length > LONGEST_MARK ? `${text.slice(0, LONGEST_MARK)}…` : text, [x, y - 17], INK.note);
+  }
 }
 
 /** @type {(scene: Scene, pixel: Point, radius: number, colour: string, width: number) => void} */

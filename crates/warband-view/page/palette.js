@@ -8,7 +8,7 @@ import { FIELD } from "./frame.js";
 
 export const INK = Object.freeze({
   void: "#0d0f13", text: "#dde2ea", muted: "#8e98a8", accent: "#f2b84b", route: "#6fe0d2", memory: "#c9a5ff",
-  agent: "#b9c2d0", object: "#7f8f78",
+  note: "#7ab8f5", edit: "#f08ce0", agent: "#b9c2d0", object: "#7f8f78",
 });
 
 /** Names and colours, in the order of the server's numbers. */
@@ -61,7 +61,7 @@ export function keyOf(frame, colouring, row) {
 /** @type {(frame: Frame, colouring: Colouring, key: number) => {word: string, colour: string}} */
 export function meaningOf(frame, colouring, key) {
   if (key < 0) return { word: "none", colour: INK.agent };
-  if (colouring === "owner") return { word: frame.label(key), colour: SERIES[Math.abs(frame.ids[key]) % SERIES.length] };
+  if (colouring === "owner") return { word: frame.label(key), colour: SERIES[Number(frame.ids[key] % BigInt(SERIES.length))] };
   const word = frame.header.words[key];
   return { word, colour: colourOf(colouring, word) };
 }

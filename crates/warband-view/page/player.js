@@ -21,6 +21,11 @@ const LEAD = 0.15;
 const DETAILS_INTERVAL = 250;
 const DETAILS_INTERVAL_FACTOR = 8;
 const RETRY_MS = 1000;
+/** Milliseconds between frames of a running game, and the same while it stands still. */
+const LIVE_INTERVAL = 30;
+const IDLE_LIVE_INTERVAL = 250;
+/** Asks for the latest tick, whichever that is. */
+const LATEST = 2 ** 32 - 1;
 
 export class Player {
   /** The tick to show. In play it has a fraction. */
@@ -30,6 +35,10 @@ export class Player {
   pace = 30;
   /** The run's length at most. */
   ticks = Infinity;
+  /** Whether the run is a game that is still going, and whether the page keeps up with it. */
+  isLive = false;
+  #followsGame = false;
+  #liveFrameDue = 0;
   /** @type {Frame | null} */
   frame = null;
   #isBusy = false;
@@ -47,8 +56,22 @@ export class Player {
     this.listener = listener;
   }
 
+  get first() {
+    return this.frame?.header.recording?.first ?? 0;
+  }
+
   get last() {
-    return this.frame?.header.end?.tick ?? this.ticks;
+    return this.frame?.header.end?.tick ?? Math.max(this.ticks, this.frame?.header.recording?.last ?? 0);
+  }
+
+  get followsGame() {
+    return this.#followsGame && this.isPlaying;
+  }
+
+  /** Keeps up with a running game. */
+  followGame() {
+    [this.#followsGame, this.isPlaying, this.#keepsTime] = [true, true, false];
+    this.refresh();
   }
 
   get wanted() {
@@ -62,8 +85,8 @@ export class Player {
 
   /** @param {number} tick */
   seek(tick) {
-    this.#keepsTime = false;
-    if (Number.isFinite(tick)) this.time = Math.max(0, Math.min(Math.round(tick), this.last));
+    this.#keepsTime = this.#followsGame = false;
+    if (Number.isFinite(tick)) this.time = Math.max(this.first, Math.min(Math.round(tick), this.last));
     this.#fetchUntilCurrent();
   }
 
@@ -88,7 +111,7 @@ export class Player {
   toggle() {
     if (this.isSeeking && Math.abs(this.wanted - (this.frame?.tick ?? 0)) > 1) return this.stop();
     this.isPlaying = !this.isPlaying;
-    this.seek(this.isPlaying && this.wanted === this.last ? 0 : this.wanted);
+    this.seek(this.isPlaying && this.wanted === this.last && !this.isLive ? 0 : this.wanted);
   }
 
   /** Asks again, because the run or what is wanted of it has changed. */
@@ -105,8 +128,10 @@ export class Player {
   /** @param {number} seconds since this was last called */
   advance(seconds) {
     if (!this.isPlaying || !this.frame) return;
-    if (Math.abs(this.time - this.frame.tick) < 2 + this.pace * LEAD) this.time += Math.min(seconds, LEAD) * this.pace;
-    if (this.time >= this.last) this.step(0);
+    const mayLead = !this.followsGame && Math.abs(this.time - this.frame.tick) < 2 + this.pace * LEAD;
+    if (mayLead) this.time += Math.min(seconds, LEAD) * this.pace;
+    if (this.time >= this.last && this.isLive) this.#followsGame = true;
+    else if (this.time >= this.last) this.step(0);
     this.#fetchUntilCurrent();
   }
 
@@ -118,7 +143,7 @@ export class Player {
         isBehind = (await this.#updateDetails()) || (await this.#updateFrame());
         isBehind ||= this.#lacksFrame();
       } catch (error) {
-        this.isPlaying = false;
+        this.isPlaying = this.followsGame;
         this.#isFrameStale = true;
         this.listener.showFailure(error);
         await new Promise((resume) => setTimeout(resume, RETRY_MS));
@@ -128,6 +153,7 @@ export class Player {
   }
 
   #lacksFrame() {
+    if (this.followsGame) return this.#isFrameStale || performance.now() >= this.#liveFrameDue;
     return this.#isFrameStale || this.frame?.tick !== this.wanted || (this.#isUndecided && !this.isPlaying);
   }
 
@@ -138,8 +164,13 @@ export class Player {
     this.#isUndecided = this.isPlaying;
     const before = this.frame;
     // The files may have changed, and the run be longer now, so the end that was known sets no limit.
-    const tick = Math.floor(Math.min(this.time, this.ticks));
+    const tick = this.followsGame ? LATEST : Math.floor(Math.min(this.time, this.isLive ? this.last : this.ticks));
     this.frame = await fetchFrame({ ...this.listener.frameQuery(), tick, decided: String(!this.isPlaying) });
+    this.#liveFrameDue = performance.now() + (before?.tick === this.frame.tick ? IDLE_LIVE_INTERVAL : LIVE_INTERVAL);
+    const { recording, aim } = this.frame.header;
+    // A recording need not have the tick that was asked for.
+    if (this.followsGame) this.time = this.frame.tick;
+    else if (recording && aim !== tick && (this.isPlaying || Math.floor(this.time) === tick)) this.time = aim;
     this.#keepsTime ||= !!before && before.header.version !== this.frame.header.version && !this.isPlaying;
     if (!this.#keepsTime) this.time = Math.min(this.time, this.last);
     this.listener.showFrame(this.frame, before);

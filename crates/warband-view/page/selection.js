@@ -1,11 +1,9 @@
 // Who is selected. An id holds only for one version of the files; after an edit, the entity is found again by its key.
 
-import { FIELD } from "./frame.js";
+import { FIELD, isId } from "./frame.js";
 
 /** @import { EntityDetails, Query } from "./api.js" */
 /** @import { Frame } from "./frame.js" */
-
-const ID = /^(group:|-)?\d+$/;
 
 export class Selection {
   /** Null while it is being looked for. @type {string | null} */
@@ -23,7 +21,7 @@ export class Selection {
 
   /** For the address: its name if it has one, since that outlasts edits. */
   get address() {
-    return this.key !== null && !ID.test(this.key) && (this.key === this.label || this.id === null) ? this.key : this.id;
+    return this.key !== null && !isId(this.key) && (this.key === this.label || this.id === null) ? this.key : this.id;
   }
 
   /** @returns {Query} */
@@ -36,9 +34,9 @@ export class Selection {
    * @param {Frame | null} frame
    */
   set(who, frame) {
-    const isId = who !== null && ID.test(who);
-    const row = isId && frame ? frame.row(who) : -1;
-    [this.id, this.key, this.#version] = [isId ? who : null, isId ? null : who, frame?.header.version];
+    const byId = who !== null && isId(who);
+    const row = byId && frame ? frame.row(who) : -1;
+    [this.id, this.key, this.#version] = [byId ? who : null, byId ? null : who, frame?.header.version];
     this.label = frame && row >= 0 ? frame.label(row) : (who ?? "");
   }
 

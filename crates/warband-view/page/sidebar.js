@@ -88,7 +88,9 @@ function showRoster(frame, view, rows) {
     return terms.every((term) => text.includes(term));
   };
   /** @param {number} row */
-  const rank = (row) => (frame.id(row) === sought || frame.label(row).toLowerCase() === sought ? 0 : frame.get(row, FIELD.name) >= 0 ? 1 : frame.middles.has(row) ? 2 : 3);
+  const isExact = (row) => frame.id(row) === sought || frame.label(row).toLowerCase() === sought;
+  /** @param {number} row */
+  const rank = (row) => (isExact(row) ? 0 : frame.get(row, FIELD.name) >= 0 ? 1 : frame.middles.has(row) ? 2 : 3);
   const found = rows.filter((row) => (sought ? matches(row) || frame.id(row) === sought : frame.get(row, FIELD.isAgent)));
   const ranks = found.map(rank);
   const first = [0, 1, 2, 3].flatMap((wanted) => found.filter((_, at) => ranks[at] === wanted).slice(0, MOST_AGENTS));

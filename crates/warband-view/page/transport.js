@@ -1,6 +1,6 @@
 // The bar that plays, steps and scrubs.
 
-import { byId, clock, counted, facts, fill, input, rounded, select, sentence, wrap } from "./dom.js";
+import { byId, clock, counted, element, facts, fill, input, rounded, select, sentence, wrap } from "./dom.js";
 
 /** @import { Child } from "./dom.js" */
 /** @import { Player } from "./player.js" */
@@ -33,6 +33,7 @@ export class Transport {
       player.seek(to);
     };
     byId("start").onclick = () => jump(0);
+    byId("live").onclick = () => player.followGame();
     byId("stop").onclick = () => player.stop();
     byId("back").onclick = () => player.step(-1);
     byId("step").onclick = () => player.step(1);
@@ -66,6 +67,7 @@ export class Transport {
     if (!player.isSeeking) this.#lastOnTime = performance.now();
     this.#showScrubber(player.frame.header.reached);
     byId("play").ariaPressed = String(player.isPlaying);
+    byId("live").ariaPressed = String(player.followsGame);
     fill("clock", [clock(player.frame.tick / rate)]);
     if (document.activeElement !== input("tick")) input("tick").value = String(player.frame.tick);
     const message = this.#message(player.frame);
@@ -77,24 +79,31 @@ export class Transport {
   /** @param {number} reached */
   #showScrubber(reached) {
     const scrub = input("scrub");
-    const { wanted, last, frame } = this.player;
+    const { wanted, first, last, frame } = this.player;
     if (!this.#isScrubbing) {
       let horizon = FIRST_HORIZON * this.rate;
       while (horizon <= Math.max(reached, wanted)) horizon *= 2;
-      scrub.max = String(frame?.header.end ? last : Math.min(horizon, last));
+      scrub.min = String(first);
+      scrub.max = String(frame?.header.end || frame?.header.recording ? last : Math.min(horizon, last));
       scrub.value = String(wanted);
     }
-    scrub.style.setProperty("--now", `${((frame?.tick ?? 0) / Number(scrub.max)) * 100 || 0}%`);
-    scrub.style.setProperty("--reached", `${(reached / Number(scrub.max)) * 100 || 0}%`);
+    /** @param {number} tick */
+    const along = (tick) => `${((tick - Number(scrub.min)) / (Number(scrub.max) - Number(scrub.min))) * 100 || 0}%`;
+    const recording = frame?.header.recording;
+    scrub.style.setProperty("--now", along(frame?.tick ?? 0));
+    scrub.style.setProperty("--reached", along(recording ? last : reached));
+    fill("note-ticks", recording?.note_ticks.map((tick) => element("span", { style: `left: ${along(tick)}` })) ?? []);
   }
 
   /** @type {(frame: import("./frame.js").Frame) => Child[]} */
-  #message({ tick, header: { end } }) {
+  #message({ tick, header: { end, recording } }) {
     const { wanted, time } = this.player;
     if (this.isSlowSeek) return [`Running to tick ${counted(wanted)}…`];
     const announcement = performance.now() < this.#announcement.until ? [wrap("p", this.#announcement.text)] : [];
+    if (recording?.fault) return [wrap("p", `It cannot be played on from here: ${recording.fault}`)];
     if (end?.tick !== tick) return announcement;
-    const isCut = time >= tick + 1 && wrap("p.muted", `Tick ${counted(Math.floor(time))} is past the end. The page goes back to it when the run is long enough.`);
+    if (recording) return [...announcement, wrap("p", "The recording ends")];
+    const isCut = time >= tick + 1 && wrap("p.muted", `Tick ${counted(Math.floor(time))} is past the end. The page returns to it when the run is long enough.`);
     return [...announcement, ...ending(end), isCut];
   }
 }

@@ -4,11 +4,12 @@ use serde::Deserialize;
 use serde_json::{Value as Json, json};
 use warband::def::{ContextsDef, SpecsDef};
 use warband::explain::{Breakdown, Candidate, Contest, Explanation, GoalReport, Names};
-use warband::{Entity, Error, Event, Problem, Stopped, Tick, Value};
+use warband::recording::RecordedWorld;
+use warband::{Engine, Entity, Error, Event, Problem, Stopped, Tick, Value};
 
 use crate::entity_names::label;
 use crate::history::History;
-use crate::{Game, Replay};
+use crate::{Game, Replay, notes};
 
 /// How many candidates of a channel, and how many goals, are sent, best first. A winner always is.
 const CANDIDATES: usize = 100;
@@ -17,7 +18,7 @@ const MEMBERS: usize = 60;
 /// Points on a plotted curve.
 const SAMPLES: usize = 41;
 /// How far back the timeline goes, in seconds.
-const LOOK_BACK: Tick = 60;
+pub(crate) const LOOK_BACK: Tick = 60;
 
 #[derive(Deserialize)]
 pub(crate) struct DetailsQuery {
@@ -28,34 +29,45 @@ pub(crate) struct DetailsQuery {
     id: Option<String>,
     key: Option<String>,
     why_not: Option<String>,
+    /// Whether to explain the decision that the edited specs would make.
+    #[serde(default)]
+    pub(crate) edited: bool,
 }
 
-pub(crate) fn gather<G: Game>(game: &G, replay: &Replay<G>, version: u64, query: &DetailsQuery) -> Result<Json, Error> {
+/// The decision is that of the `edited` engine, if there is one.
+pub(crate) fn gather<G: Game>(
+    game: &G,
+    replay: &Replay<G>,
+    edited: Option<&Engine<RecordedWorld>>,
+    query: &DetailsQuery,
+) -> Result<Json, Error> {
     let engine = game.engine();
-    let world = game.world();
     let lifetimes = replay.lifetimes();
     let agent = match (&query.id, &query.key) {
         (Some(id), _) => id.parse().map_err(|_| Problem::new(format!("`{id}` is not an id")))?,
+        (None, Some(key)) if game.recorded().is_some() => {
+            key.parse().ok().or_else(|| game.named(key)).unwrap_or_default()
+        }
         (None, Some(key)) => lifetimes.find(key).unwrap_or(Entity::NONE),
         (None, None) => return Err(Problem::new("give `id` or `key`").into()),
     };
     let is_present = |entity| game.contains(entity) || engine.kind(entity).is_some();
-    let names = Names(&|entity| match lifetimes.get(entity).filter(|_| !is_present(entity)) {
-        Some(gone) => gone.label.clone(),
-        None => label(game, entity),
-    });
-    let mut explanation = engine.explain(world, agent).ok();
-    explanation.iter_mut().for_each(|explanation| explanation.thinks &= !game.is_over());
-    let why_not = query.why_not.as_ref().filter(|_| explanation.is_some()).map(|action| {
-        engine.why_not(world, agent, action).map_or_else(|error| error.to_string(), |cause| names.cause(&cause))
-    });
+    let names = Names(&|entity| lifetimes.label(game, entity));
+    let question = (agent, query.why_not.as_deref());
+    let (mut explanation, why_not) = match edited.zip(game.recorded()) {
+        Some((edited, recorded)) => decision(edited, recorded.world(), question, names),
+        None => decision(engine, game.world(), question, names),
+    };
+    // A scenario's last tick is never run. That of a recording was.
+    if game.is_over() && game.recorded().is_none() {
+        explanation.iter_mut().for_each(|explanation| explanation["thinks"] = false.into());
+    }
     let members = engine.members(agent);
-    let lifetime = lifetimes.get(agent);
+    let lifetime = lifetimes.get(agent, game.now());
     let gone_at = lifetime.filter(|it| !is_present(agent) && it.first <= game.now()).map(|it| it.last.min(game.now()));
     // The stops of one that is despawned late in a tick are reported in the next.
     let until = gone_at.map_or(game.now(), |gone_at| game.now().min(gone_at + 2));
     let mut details = json!({
-        "version": version,
         "agent": agent.some(),
         "key": lifetime.map(|it| &it.key),
         "tick": game.now(),
@@ -63,7 +75,8 @@ pub(crate) fn gather<G: Game>(game: &G, replay: &Replay<G>, version: u64, query:
         "comes_at": lifetime.map(|it| it.first),
         "gone_at": gone_at,
         "attributes": attributes(game, agent),
-        "explanation": explanation.map(|it| explanation_json(it, engine.specs().definitions(), names)),
+        "explanation": explanation,
+        "edited": edited.is_some(),
         "why_not": why_not,
         "members": members[..members.len().min(MEMBERS)],
         "headcount": members.len(),
@@ -73,15 +86,30 @@ pub(crate) fn gather<G: Game>(game: &G, replay: &Replay<G>, version: u64, query:
     Ok(details)
 }
 
-/// Each as its name and its value in words.
-fn attributes(game: &impl Game, of: Entity) -> Vec<(&str, String)> {
+/// An agent's explanation if it has a brain, and why it does not choose an action.
+fn decision<W: Sync + 'static, C: Send + Sync + 'static>(
+    engine: &Engine<W, C>,
+    world: &W,
+    (agent, action): (Entity, Option<&str>),
+    names: Names<'_>,
+) -> (Option<Json>, Option<String>) {
+    let Ok(explanation) = engine.explain(world, agent) else { return (None, None) };
+    let why_not = action.map(|action| {
+        engine.why_not(world, agent, action).map_or_else(|error| error.to_string(), |cause| names.cause(&cause))
+    });
+    (Some(explanation_json(explanation, engine.specs().definitions(), names)), why_not)
+}
+
+/// Each as its name and its value in words, or none if that is not known.
+fn attributes(game: &impl Game, of: Entity) -> Vec<(&str, Option<String>)> {
     let shown = |value| match value {
         Value::Position(at) => format!("{:.1}, {:.1}", at.x, at.y),
         Value::Number(number) if number.abs() > 0.01 && number.fract() != 0.0 => format!("{number:.2}"),
         Value::Id(id) => label(game, id),
         value => game.describe(value),
     };
-    game.attributes().into_iter().filter_map(|name| Some((name, shown(game.attribute(of, name).some()?)))).collect()
+    let values = game.attributes().into_iter().map(|name| (name, game.attribute(name, &[of])[0]));
+    values.filter(|(_, value)| *value != Some(Value::Missing)).map(|(name, value)| (name, value.map(shown))).collect()
 }
 
 /// An explanation with its verdicts in words and its curves sampled.
@@ -89,6 +117,7 @@ fn explanation_json(mut explanation: Explanation, specs: &SpecsDef, names: Names
     let contests = std::mem::take(&mut explanation.contests);
     let goals = std::mem::take(&mut explanation.goals);
     let mut json = json!(explanation);
+    json["unknown"] = json!((!explanation.unknown.is_empty()).then(|| names.unknown(&explanation.unknown)));
     if let Some(Json::Object(membership)) = json["parts"].get_mut("membership") {
         // A faction has thousands of members. The first of them are sent separately.
         membership.remove("members");
@@ -186,6 +215,10 @@ fn timeline(game: &impl Game, history: &History, (agent, now): (Entity, Tick), n
             }
             Event::Started(_) => {}
         }
+    }
+    let noted = game.recorded().map_or(&[][..], |it| notes::since(it.playback().recording().notes(), ticks.start));
+    for note in noted.iter().take_while(|note| note.tick <= now).filter(|note| note.about == Some(agent)) {
+        notices.push(json!({"tick": note.tick, "what": "note:", "subject": "", "title": note.text, "why": null}));
     }
     spans.extend(
         engine.running(agent).map(|it| span(it.action, it.context, (it.channel, it.depth), (it.started, now), None)),

@@ -6,12 +6,12 @@ use serde_json::{Value as Json, json};
 use warband::explain::Names;
 use warband::{Entity, Problem};
 
-use crate::Roster;
+use crate::Game;
 
 /// What people call an entity: its name, or else its kind and number. `page/frame.js` does the same.
 ///
 /// An id's high half usually counts how often its row has been reused, so `1 << 32 | 628` reads as `#628v1`.
-pub fn label(game: &impl Roster, id: Entity) -> String {
+pub fn label(game: &impl Game, id: Entity) -> String {
     if let Some(name) = game.name(id) {
         return name.to_owned();
     }
@@ -35,9 +35,9 @@ fn id_in(text: &str) -> Option<Entity> {
 }
 
 /// The entity that a name, an id, a label such as `worker #7`, or a kind stands for.
-pub fn find_agent(game: &impl Roster, who: &str) -> Result<Entity, Problem> {
+pub fn find_agent(game: &impl Game, who: &str) -> Result<Entity, Problem> {
     let engine = game.engine();
-    let tick = game.engine().now();
+    let tick = game.now();
     let is_of_kind = |&entity: &Entity| game.kind(entity) == Some(who) || engine.kind(entity) == Some(who);
     let found = (game.named(who))
         .or_else(|| id_in(who))
@@ -52,15 +52,15 @@ pub fn find_agent(game: &impl Roster, who: &str) -> Result<Entity, Problem> {
     }
 }
 
-fn unknown(game: &impl Roster, who: &str) -> Problem {
+fn unknown(game: &impl Game, who: &str) -> Problem {
     let engine = game.engine();
     let names = engine.entities().flat_map(|entity| [game.name(entity), game.kind(entity), engine.kind(entity)]);
     let problem = Problem::unknown("agent", who, names.flatten().collect::<BTreeSet<_>>());
-    Problem { message: format!("{} at tick {}", problem.message, game.engine().now()), ..problem }
+    Problem { message: format!("{} at tick {}", problem.message, game.now()), ..problem }
 }
 
 /// Adds `names` to a JSON object: what each entity that it mentions is called, by id.
-pub fn with_names(game: &impl Roster, mut json: Json) -> Json {
+pub fn with_names(game: &impl Game, mut json: Json) -> Json {
     json["names"] = json!(Names(&|entity| label(game, entity)).mentioned(&json));
     json
 }

@@ -1,18 +1,18 @@
 //! One tick of the map, in bytes that the page reads as typed arrays. `page/frame.js` is the other end.
 //!
 //! Little-endian: the header's length (u32), the header (JSON, padded to a multiple of 8 with the length), an id
-//! for each entity (f64), a row for each (f32), three f32 for each cell of influence, and a byte for each of terrain.
+//! for each entity (u64), a row for each (f32), three f32 for each cell of influence, and a byte for each of terrain.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
+use indexmap::IndexSet;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 use warband::space::Cell;
-use warband::{Channel, Context, Entity, Event, Reason, Started, Tick, Vec2, math};
+use warband::{Channel, Context, Engine, Entity, Event, Reason, Started, Tick, Value, Vec2, math};
 
-use crate::Game;
-
-use crate::replay::Replay;
+use crate::{Game, Replay, label, notes};
 
 /// How many routes a frame has, besides the selected agent's.
 const ROUTES: usize = 400;
@@ -44,23 +44,24 @@ pub(crate) struct FrameQuery {
 /// Texts, by the numbers that stand for them in rows.
 #[derive(Default)]
 struct StringTable<'a> {
-    list: Vec<&'a str>,
-    numbers: HashMap<&'a str, f32>,
+    list: IndexSet<Cow<'a, str>>,
+    sides: HashMap<Entity, f32>,
 }
 
 impl<'a> StringTable<'a> {
     fn number(&mut self, word: Option<&'a str>) -> f32 {
-        let Some(word) = word else { return NONE };
-        *self.numbers.entry(word).or_insert_with(|| {
-            self.list.push(word);
-            (self.list.len() - 1) as f32
-        })
+        word.map_or(NONE, |word| self.list.insert_full(word.into()).0 as f32)
+    }
+
+    fn side(&mut self, game: &impl Game, side: Option<Entity>) -> f32 {
+        let Some(side) = side else { return NONE };
+        *self.sides.entry(side).or_insert_with(|| self.list.insert_full(label(game, side).into()).0 as f32)
     }
 }
 
-/// The game once the frame's tick has run, and the first action that each agent started in it.
-struct DecidedTick<G> {
-    game: G,
+/// The engine once the frame's tick has run, and the first action that each agent started in it.
+struct DecidedTick<G: Game> {
+    engine: Engine<G::World, G::Command>,
     started: HashMap<Entity, Started>,
     /// Those whose action was given up.
     stopped: HashSet<Entity>,
@@ -69,10 +70,10 @@ struct DecidedTick<G> {
 impl<G: Game> DecidedTick<G> {
     /// There is none at the end of a run.
     fn after(game: &G) -> Option<Self> {
-        let mut game = (!game.is_over()).then(|| game.fork())?.ok()?;
+        let (engine, report) = game.rehearse()?;
         let mut started = HashMap::new();
         let mut stopped = HashSet::new();
-        for event in game.step().ok()?.events() {
+        for event in report.events() {
             match event {
                 Event::Started(start) => _ = started.entry(start.agent).or_insert(*start),
                 Event::Stopped(stop) if matches!(stop.reason, Reason::Pointless | Reason::Withdrawn) => {
@@ -81,11 +82,11 @@ impl<G: Game> DecidedTick<G> {
                 _ => {}
             }
         }
-        Some(Self { game, started, stopped })
+        Some(Self { engine, started, stopped })
     }
 }
 
-struct FrameWriter<'a, G> {
+struct FrameWriter<'a, G: Game> {
     game: &'a G,
     decided: Option<&'a DecidedTick<G>>,
     entities: Vec<Entity>,
@@ -96,15 +97,21 @@ struct FrameWriter<'a, G> {
 pub(crate) fn encode(replay: &Replay<impl Game>, version: u64, query: &FrameQuery) -> Vec<u8> {
     let game = replay.game();
     let mut body = Vec::new();
-    let decided = (query.decided && game.now() == query.tick).then(|| DecidedTick::after(game)).flatten();
+    let decided = (query.decided && game.now() == replay.aim()).then(|| DecidedTick::after(game)).flatten();
     let mut writer = FrameWriter::new(game, decided.as_ref());
     writer.write_entities(&mut body);
     let influence = query.influence.as_ref().and_then(|name| writer.write_influence(name, &mut body));
     let terrain = format!("{version}.{}", game.grid().map_or(0, |grid| grid.revision()));
+    let transform = game.engine().map_transform();
     let cells = (query.terrain.as_ref() != Some(&terrain)).then(|| write_terrain(game, &mut body));
     let header = json!({
         "version": version,
         "tick": game.now(),
+        "aim": replay.aim(),
+        "area": replay.area(),
+        "origin": transform.to_world(Vec2::ZERO),
+        "cell_size": transform.cell_size(),
+        "recording": game.recorded().map(|recorded| notes::around(recorded, replay)),
         "reached": replay.reached(),
         "end": replay.end(),
         "first_seen": replay.lifetimes().first_seen,
@@ -129,30 +136,30 @@ impl<'a, G: Game> FrameWriter<'a, G> {
     }
 
     fn write_entities(&mut self, body: &mut Vec<u8>) {
-        // The game's ids are exact as doubles. The engine's own are not, so `group:N` is sent as -1 - N.
-        let number = |id: Entity| if id.is_made() { -1.0 - (id.0 - Entity::made(0).0) as f64 } else { id.0 as f64 };
-        self.entities.iter().for_each(|&entity| body.extend_from_slice(&number(entity).to_le_bytes()));
+        self.entities.iter().for_each(|entity| body.extend_from_slice(&entity.0.to_le_bytes()));
+        let [facing, health, max_health] =
+            ["facing", "health", "max_health"].map(|name| self.game.attribute(name, &self.entities));
         for index in 0..self.entities.len() {
-            body.extend_from_slice(self.row(self.entities[index]).map(f32::to_le_bytes).as_flattened());
+            let value = |column: &[Option<Value>]| column[index].unwrap_or(Value::Missing);
+            let health = value(&health).number() / value(&max_health).number();
+            let row = self.row(self.entities[index], value(&facing).position(), health);
+            body.extend_from_slice(row.map(f32::to_le_bytes).as_flattened());
         }
     }
 
-    fn row(&mut self, entity: Entity) -> [f32; 16] {
+    fn row(&mut self, entity: Entity, facing: Vec2, health: f32) -> [f32; 16] {
         let engine = self.game.engine();
         let game = self.game;
         let at = game.position(entity);
-        let facing = game.attribute(entity, "facing").position();
-        let health = game.attribute(entity, "health").number() / game.attribute(entity, "max_health").number();
         let is_agent = engine.kind(entity).is_some_and(|kind| engine.specs().definitions().brains.contains_key(kind));
         let superiors = std::iter::successors(Some(entity), |&below| engine.owner(below));
-        let side = superiors.map(|it| game.side(it)).find_map(Entity::some);
+        let side = self.words.side(game, superiors.map(|it| game.side(it)).find_map(Entity::some));
         let (action, target) = self.action(entity).unzip();
         let order = engine.orders(entity).first().copied();
         let aim = order.map_or(Vec2::MISSING, |order| self.aim(&order.context));
-        let [name, kind, side, action, colour, order] = [
+        let [name, kind, action, colour, order] = [
             game.name(entity),
             game.kind(entity).or(engine.kind(entity)),
-            side.and_then(|side| game.name(side)),
             action,
             engine.colour(entity),
             order.map(|order| engine.text(order.name)),
@@ -172,9 +179,9 @@ impl<'a, G: Game> FrameWriter<'a, G> {
     /// An agent's innermost state or else its first action, and that action's target.
     fn action(&self, agent: Entity) -> Option<(&'a str, Entity)> {
         let before = self.game.engine();
-        let start = self.decided.and_then(|decided| Some((decided.started.get(&agent)?, decided.game.engine())));
+        let start = self.decided.and_then(|decided| Some((decided.started.get(&agent)?, &decided.engine)));
         let has_stopped = self.decided.is_some_and(|decided| decided.stopped.contains(&agent));
-        let engine = self.decided.filter(|_| has_stopped || start.is_some()).map_or(before, |it| it.game.engine());
+        let engine = self.decided.filter(|_| has_stopped || start.is_some()).map_or(before, |it| &it.engine);
         let running = engine.running(agent).next();
         // An action can start and end in one tick.
         let brief = start
@@ -214,14 +221,14 @@ impl<'a, G: Game> FrameWriter<'a, G> {
         let game = self.game;
         let [columns, rows, step] = lattice(self.game, INFLUENCE_SIDE);
         for (x, y) in (0..rows).flat_map(|y| (0..columns).map(move |x| (x, y))) {
-            let point = Vec2::new((x * step) as f32 + 0.5, (y * step) as f32 + 0.5);
+            let point = engine.map_transform().to_world(Vec2::new((x * step) as f32 + 0.5, (y * step) as f32 + 0.5));
             let mut first = (Entity::NONE, 0.0);
             let mut second = 0.0;
             for (side, amount) in engine.influence(name, point).ok()? {
                 second = math::max(math::min(amount.abs(), first.1), second);
                 first = if amount.abs() > first.1 { (side, amount.abs()) } else { first };
             }
-            let cell = [self.words.number(game.name(first.0)), first.1, second];
+            let cell = [self.words.side(game, first.0.some()), first.1, second];
             body.extend_from_slice(cell.map(f32::to_le_bytes).as_flattened());
         }
         Some([columns, rows, step])

@@ -56,6 +56,10 @@ impl History {
         self.texts.get(&name).map(String::as_str)
     }
 
+    pub(crate) fn ticks(&self) -> Range<Tick> {
+        self.ticks.clone()
+    }
+
     /// The part of `ticks`, up to its end, that is known.
     pub(crate) fn known(&self, ticks: Range<Tick>) -> Range<Tick> {
         let start = if ticks.end <= self.ticks.end { self.ticks.start } else { ticks.end };

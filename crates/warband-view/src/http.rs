@@ -1,5 +1,8 @@
 //! The viewer's HTTP routes, and which requests it accepts. Nothing here reads a file: the page is inside the binary.
 
+use std::io::Read;
+
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use tiny_http::{Header, Method, Request, Response};
 
@@ -15,6 +18,7 @@ const PAGE: &[(&str, &str)] = embedded![
     "icon.svg",
     "style.css",
     "inspector.css",
+    "recording.css",
     "address.js",
     "api.js",
     "camera.js",
@@ -26,6 +30,7 @@ const PAGE: &[(&str, &str)] = embedded![
     "inspector.js",
     "main.js",
     "map.js",
+    "notes.js",
     "overlays.js",
     "palette.js",
     "player.js",
@@ -33,6 +38,7 @@ const PAGE: &[(&str, &str)] = embedded![
     "sidebar.js",
     "transport.js",
     "units.js",
+    "what-if.js",
 ];
 
 const HEADERS: [(&str, &str); 4] = [
@@ -42,13 +48,30 @@ const HEADERS: [(&str, &str); 4] = [
     ("X-Content-Type-Options", "nosniff"),
 ];
 
+/// The most bytes that an edited definition may have.
+const LONGEST_EDIT: usize = 1 << 20;
+/// The routes that change something, and so take POST and nothing else.
+const POSTED: [&str; 2] = ["/api/edit", "/api/swap"];
+
+#[derive(Deserialize)]
+struct TabQuery {
+    #[serde(default)]
+    tab: u32,
+}
+
+#[derive(Deserialize)]
+struct EditQuery {
+    name: String,
+}
+
 /// A media type and a body.
 type Content = (&'static str, Vec<u8>);
 /// A status and its cause.
 type HttpError = (u16, String);
 
-pub(crate) fn answer(request: Request, port: u16, session: &mut Session<impl Files>) {
-    let (status, (media, body)) = match check_origin(&request, port).and_then(|()| route(request.url(), session)) {
+/// `session` is an error while there is nothing to show.
+pub(crate) fn answer(mut request: Request, port: u16, session: Result<&mut Session<impl Files>, warband::Error>) {
+    let (status, (media, body)) = match check_origin(&request, port).and_then(|()| route(&mut request, session)) {
         Ok(content) => (200, content),
         Err((status, cause)) => (status, ("text/plain; charset=utf-8", cause.into_bytes())),
     };
@@ -74,24 +97,46 @@ fn check_origin(request: &Request, port: u16) -> Result<(), HttpError> {
         && header("Origin").all(|origin| origin.strip_prefix("http://").is_some_and(is_here))
         && (!request.url().starts_with("/api/")
             || header("Sec-Fetch-Site").all(|site| matches!(site, "same-origin" | "none")));
-    match request.method() {
-        _ if !is_own => Err((403, format!("this viewer answers only its own page, at http://127.0.0.1:{port}/"))),
-        Method::Get | Method::Head => Ok(()),
-        _ => Err((405, "this viewer answers only GET and HEAD".to_owned())),
-    }
+    is_own
+        .then_some(())
+        .ok_or_else(|| (403, format!("this viewer answers only its own page, at http://127.0.0.1:{port}/")))
 }
 
-fn route(url: &str, session: &mut Session<impl Files>) -> Result<Content, HttpError> {
-    let (path, query) = url.split_once('?').unwrap_or((url, ""));
-    let json = |value: serde_json::Value| ("application/json", value.to_string().into_bytes());
-    let failed = |error: warband::Error| (422, error.to_string());
-    match path {
-        "/api/status" => Ok(json(session.status())),
-        "/api/frame" => Ok(("application/octet-stream", session.frame(&parse(query)?).map_err(failed)?)),
-        "/api/agent" => session.details(&parse(query)?).map(json).map_err(failed),
-        "/" => file("/index.html"),
-        _ => file(path),
+fn route(
+    request: &mut Request,
+    session: Result<&mut Session<impl Files>, warband::Error>,
+) -> Result<Content, HttpError> {
+    let url = request.url().to_owned();
+    let (path, query) = url.split_once('?').unwrap_or((&url, ""));
+    match (POSTED.contains(&path), request.method()) {
+        (true, Method::Post) | (false, Method::Get | Method::Head) => {}
+        (true, _) => return Err((405, "this takes only POST".to_owned())),
+        (false, _) => return Err((405, "this takes only GET and HEAD".to_owned())),
     }
+    let Some(call) = path.strip_prefix("/api/") else { return file(if path == "/" { "/index.html" } else { path }) };
+    let session = session.map_err(|error| (503, error.to_string()))?;
+    let json = |value: serde_json::Value| ("application/json", value.to_string().into_bytes());
+    let bytes = |bytes| ("application/octet-stream", bytes);
+    let content = match call {
+        "status" => Ok(json(session.status())),
+        "frame" => session.frame(&parse(query)?).map(bytes),
+        "agent" => session.details(&parse(query)?).map(json),
+        "definitions" => session.definitions(parse::<TabQuery>(query)?.tab).map(json),
+        "what-if" => session.what_if(parse::<TabQuery>(query)?.tab).map(json),
+        "edit" => session.edit(&parse::<EditQuery>(query)?.name, text(request)?).map(json),
+        "swap" => session.swap().map(json),
+        "recording" => session.recording().map(bytes),
+        _ => return file(path),
+    };
+    content.map_err(|error| (422, error.to_string()))
+}
+
+fn text(request: &mut Request) -> Result<String, HttpError> {
+    if request.body_length().is_none_or(|length| length > LONGEST_EDIT) {
+        return Err((413, format!("an edit must state its length, which may be {LONGEST_EDIT} bytes")));
+    }
+    std::io::read_to_string(request.as_reader().take(LONGEST_EDIT as u64))
+        .map_err(|error| (400, format!("bad edit: {error}")))
 }
 
 fn parse<T: DeserializeOwned>(query: &str) -> Result<T, HttpError> {

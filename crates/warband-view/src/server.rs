@@ -2,6 +2,10 @@
 
 use std::io;
 use std::net::{Ipv4Addr, TcpListener};
+use std::sync::Arc;
+use std::time::Duration;
+
+use warband::Error;
 
 use crate::session::Session;
 use crate::{Files, http};
@@ -34,7 +38,30 @@ impl Server {
 
     /// Shows a game, and whatever its files later hold, for as long as connections are taken.
     pub fn serve<F: Files>(&self, game: F::Game, files: F) {
-        let mut session = Session::new(game, files);
-        self.http.incoming_requests().for_each(|request| http::answer(request, self.port, &mut session));
+        let mut session = Session::new(game, files, None);
+        self.http.incoming_requests().for_each(|request| http::answer(request, self.port, Ok(&mut session)));
+    }
+
+    /// The same for a game that may have nothing to show yet. Until it has, the page shows why `open` fails.
+    pub(crate) fn serve_when_ready<F: Files>(&self, open: impl Fn() -> Result<Session<F>, Error>) {
+        let mut session = None;
+        for request in self.http.incoming_requests() {
+            let opened = session.take().map_or_else(&open, Ok).map(|opened| session.insert(opened));
+            http::answer(request, self.port, opened);
+        }
+    }
+
+    /// Ends the serving, once the request in hand is answered.
+    pub(crate) fn stop(&self) {
+        self.http.unblock();
+    }
+
+    /// Drops it, and waits up to a second for the port to be free, which `tiny_http` leaves to another thread.
+    pub(crate) fn close(self: Arc<Self>) {
+        let address = (Ipv4Addr::LOCALHOST, self.port);
+        drop(self);
+        for _ in (0..200).take_while(|_| TcpListener::bind(address).is_err()) {
+            std::thread::sleep(Duration::from_millis(5));
+        }
     }
 }

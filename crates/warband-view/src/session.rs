@@ -3,10 +3,13 @@
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 use serde_json::{Value as Json, json};
-use warband::{Error, Tick};
+use warband::recording::Playback;
+use warband::{Error, Problem, Tick};
 
+use crate::edits::{self, Edits};
+use crate::live::GameLink;
 use crate::replay::Replay;
-use crate::{Files, Game, details, frame};
+use crate::{Files, Game, RecordedGame, details, frame};
 
 /// How long one request may simulate. A distant tick takes many, so the page can show progress or seek elsewhere.
 const SLICE: Duration = Duration::from_millis(120);
@@ -24,18 +27,26 @@ pub(crate) struct Session<F: Files> {
     error: Option<String>,
     /// The tab that asked last, and when that last changed.
     turn: (u32, Option<Instant>),
+    edits: Edits,
+    /// There while it shows a running game.
+    link: Option<GameLink>,
 }
 
 impl<F: Files> Session<F> {
-    pub(crate) fn new(game: F::Game, files: F) -> Self {
+    pub(crate) fn new(game: F::Game, files: F, link: Option<GameLink>) -> Self {
         let version = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as u64;
-        Self { files, replay: Replay::new(game), version, error: None, turn: (0, None) }
+        Self { files, replay: Replay::new(game), version, error: None, turn: (0, None), edits: Edits::default(), link }
     }
 
     /// What holds for the whole run, after loading again if a file has changed.
     pub(crate) fn status(&mut self) -> Json {
         match self.files.reload() {
             Some(Ok(game)) => (self.replay, self.version, self.error) = (Replay::new(game), self.version + 1, None),
+            Some(Err(error)) => self.error = Some(error),
+            None => {}
+        }
+        match self.files.reload_edits() {
+            Some(Ok(document)) => self.edits.set_files(vec![document]),
             Some(Err(error)) => self.error = Some(error),
             None => {}
         }
@@ -49,12 +60,15 @@ impl<F: Files> Session<F> {
         status["influences"] = specs.influence.keys().cloned().collect();
         status["orders"] = specs.orders.keys().cloned().collect();
         status["actions"] = specs.actions.keys().cloned().collect();
+        status["edits"] = self.edits.status();
+        status["swap"] = json!(self.link.as_ref().map(GameLink::swap_status));
         status
     }
 
     /// The tick asked for, or the one that was reached on the way there.
     pub(crate) fn frame(&mut self, query: &frame::FrameQuery) -> Result<Vec<u8>, Error> {
         self.seek(query.tab, query.tick)?;
+        self.replay.survey();
         Ok(frame::encode(&self.replay, self.version, query))
     }
 
@@ -64,9 +78,52 @@ impl<F: Files> Session<F> {
         if self.replay.game().now() != query.tick {
             return Ok(Json::Null);
         }
-        let gather = |game: &F::Game| details::gather(game, &self.replay, self.version, query);
+        // The page hears of errors in the edits from `what_if`.
+        let edited =
+            self.playback().ok().filter(|_| query.edited).and_then(|playback| self.edits.engine(playback).ok());
+        let gather = |game: &F::Game| details::gather(game, &self.replay, edited.as_ref(), query);
         // If one of the next tick's events fails, the entity is shown as it is before them.
-        self.replay.game().preview(gather).unwrap_or_else(|_| gather(self.replay.game()))
+        let mut details = self.replay.game().preview(gather).unwrap_or_else(|_| gather(self.replay.game()))?;
+        details["version"] = self.version.into();
+        Ok(details)
+    }
+
+    /// The definitions at a tab's tick.
+    pub(crate) fn definitions(&mut self, tab: u32) -> Result<Json, Error> {
+        self.replay.switch_to(tab)?;
+        Ok(edits::definitions(self.playback()?).map_err(Problem::new)?)
+    }
+
+    /// What the edits would change at a tab's tick.
+    pub(crate) fn what_if(&mut self, tab: u32) -> Result<Json, Error> {
+        self.replay.switch_to(tab)?;
+        Ok(self.edits.what_if(self.playback()?, &self.replay))
+    }
+
+    pub(crate) fn edit(&mut self, name: &str, text: String) -> Result<Json, Error> {
+        self.playback()?;
+        self.edits.set_typed(name, text).map_err(Problem::new)?;
+        Ok(self.status())
+    }
+
+    /// Asks the running game to take the edits on.
+    pub(crate) fn swap(&mut self) -> Result<Json, Error> {
+        self.link()?.ask_for_swap(self.edits.documents());
+        Ok(self.status())
+    }
+
+    /// The running game's last minute, as a file.
+    pub(crate) fn recording(&self) -> Result<Vec<u8>, Error> {
+        self.link()?.recorder.to_bytes()
+    }
+
+    fn playback(&self) -> Result<&Playback, Problem> {
+        let playback = self.replay.game().recorded().map(RecordedGame::playback);
+        playback.ok_or_else(|| Problem::new("this is a scenario: edit its files"))
+    }
+
+    fn link(&self) -> Result<&GameLink, Problem> {
+        self.link.as_ref().ok_or_else(|| Problem::new("this viewer shows no running game"))
     }
 
     fn seek(&mut self, tab: u32, tick: Tick) -> Result<(), Error> {

@@ -7,7 +7,7 @@ use serde_json::json;
 use warband::explain::Names;
 use warband::recording::{Change, Choice, Note, Playback, Recording, WhatIf};
 use warband::{Entity, SpecSet};
-use warband_view::{find_agent, label, with_names};
+use warband_view::{RecordedGame, find_agent, label, with_names};
 
 use super::{ExplainArguments, answer};
 use crate::error::{CliError, in_file};
@@ -16,6 +16,8 @@ use crate::table::{counted, grouped, plain, table};
 pub(super) fn explain(arguments: &ExplainArguments) -> Result<String, CliError> {
     arguments.setup.refuse_scenario_options()?;
     let playback = open(arguments).map_err(|why| in_file(&arguments.setup.scenario, why))?;
+    let game = &RecordedGame::new("", playback);
+    let playback = game.playback();
     if arguments.print_specs {
         return Ok(playback.specs_for_editing());
     }
@@ -24,14 +26,12 @@ pub(super) fn explain(arguments: &ExplainArguments) -> Result<String, CliError> 
     match (&arguments.agent, &edited) {
         (Some(who), _) => {
             let engine = edited.as_ref().unwrap_or(playback.engine());
-            answer(arguments, &playback, (engine, playback.world()), find_agent(&playback, who)?)
+            answer(arguments, game, (engine, playback.world()), find_agent(game, who)?)
         }
-        (None, Some(edited)) if arguments.json => {
-            Ok(with_names(&playback, json!(playback.what_if(edited))).to_string())
-        }
-        (None, Some(edited)) => Ok(changes_text(&playback.what_if(edited), Names(&|it| label(&playback, it)))),
-        (None, None) if arguments.json => Ok(contents_json(&playback).to_string()),
-        (None, None) => Ok(contents_text(&playback)),
+        (None, Some(edited)) if arguments.json => Ok(with_names(game, json!(playback.what_if(edited))).to_string()),
+        (None, Some(edited)) => Ok(changes_text(&playback.what_if(edited), Names(&|it| label(game, it)))),
+        (None, None) if arguments.json => Ok(contents_json(playback).to_string()),
+        (None, None) => Ok(contents_text(game)),
     }
 }
 
@@ -71,7 +71,8 @@ fn contents_json(playback: &Playback) -> serde_json::Value {
     })
 }
 
-fn contents_text(playback: &Playback) -> String {
+fn contents_text(game: &RecordedGame) -> String {
+    let playback = game.playback();
     let recording = playback.recording();
     let (first, last) = recording.ticks().into_inner();
     let seconds = playback.engine().config().rate.seconds(last - first + 1);
@@ -79,7 +80,7 @@ fn contents_text(playback: &Playback) -> String {
     let mut text = format!("ticks {first} to {last} ({seconds:.1} s){end}\n");
     let counts = kinds(playback).into_iter().map(|(kind, count)| vec![kind.to_owned(), grouped(count)]);
     text += &table(&[&format!("kinds at tick {}", playback.now()), ""], counts);
-    let names = Names(&|entity| label(playback, entity));
+    let names = Names(&|entity| label(game, entity));
     let named: Vec<Entity> = playback.names().map(|(entity, _)| entity).collect();
     if !named.is_empty() {
         let _ = writeln!(text, "\nnamed: {}", names.list(&named));

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use notify::event::{AccessKind, AccessMode};
 use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher};
+use warband::Problem;
 
 pub(super) struct FileWatcher {
     _watcher: RecommendedWatcher,
@@ -14,8 +15,20 @@ pub(super) struct FileWatcher {
 }
 
 impl FileWatcher {
+    /// Watches the paths that `sought` finds by reading files. Read them again afterwards, and no change falls in between.
+    pub(super) fn of(sought: impl Fn() -> Vec<PathBuf>) -> Result<Self, Problem> {
+        let mut paths = sought();
+        loop {
+            let watcher =
+                Self::new(&paths).map_err(|error| Problem::new(format!("cannot watch the files: {error}")))?;
+            if std::mem::replace(&mut paths, sought()) == paths {
+                return Ok(watcher);
+            }
+        }
+    }
+
     /// Watches files, and the JSON files and folders directly in folders. Any of them may be missing as yet.
-    pub(super) fn new(paths: &[PathBuf]) -> notify::Result<Self> {
+    fn new(paths: &[PathBuf]) -> notify::Result<Self> {
         let sought: BTreeSet<_> = paths.iter().flat_map(|path| spellings(path)).collect();
         let holders = sought.iter().filter_map(|path| path.ancestors().skip(1).find(|folder| folder.is_dir()));
         let folders: BTreeSet<_> = holders

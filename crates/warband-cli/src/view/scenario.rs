@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use serde_json::{Value as Json, json};
 use warband::space::Grid;
-use warband::{Entity, Error, Problem, Report, Value, Vec2};
+use warband::{Entity, Error, Report, Value, Vec2};
 use warband_sim::{Engine, GameCommand, Options, Save, Scenario, Simulation, World};
-use warband_view::{Files, Game};
+use warband_view::{Files, Game, Rehearsal};
 
 use super::file_watcher::FileWatcher;
 use crate::error::CliError;
@@ -22,15 +22,8 @@ impl<'a> ScenarioFiles<'a> {
         Self { setup, watcher: None }
     }
 
-    /// The files are watched before they are read, so that no change falls in between.
     pub(super) fn load(&mut self) -> Result<ScenarioRun, CliError> {
-        let mut watched = Vec::new();
-        while let Some(paths) = Some(self.sought_paths()).filter(|paths| *paths != watched) {
-            let watcher =
-                FileWatcher::new(&paths).map_err(|error| Problem::new(format!("cannot watch the files: {error}")))?;
-            self.watcher = Some(watcher);
-            watched = paths;
-        }
+        self.watcher = Some(FileWatcher::of(|| self.sought_paths())?);
         let scenario = self.setup.load(Options::default())?;
         Ok(ScenarioRun::new(self.setup, Simulation::new(&scenario)?))
     }
@@ -91,9 +84,13 @@ impl Game for ScenarioRun {
             "name": self.name,
             "description": scenario.definition().description,
             "ticks": scenario.ticks(),
-            "size": self.world().ground().size(),
+            "source": "scenario",
             "places": self.world().places().collect::<Vec<_>>(),
         })
+    }
+
+    fn area(&self) -> Option<[Vec2; 2]> {
+        Some([Vec2::ZERO, self.world().ground().size()])
     }
 
     fn entities(&self) -> Vec<Entity> {
@@ -128,8 +125,8 @@ impl Game for ScenarioRun {
         self.world().attributes().map(|(name, _)| name).collect()
     }
 
-    fn attribute(&self, of: Entity, name: &str) -> Value {
-        self.world().attribute(of, name)
+    fn attribute(&self, name: &str, of: &[Entity]) -> Vec<Option<Value>> {
+        of.iter().map(|&entity| Some(self.world().attribute(entity, name))).collect()
     }
 
     fn grid(&self) -> Option<&Grid> {
@@ -142,6 +139,12 @@ impl Game for ScenarioRun {
 
     fn step(&mut self) -> Result<Report<GameCommand>, Error> {
         self.simulation.step()
+    }
+
+    fn rehearse(&self) -> Option<Rehearsal<Self>> {
+        let mut simulation = (!self.is_over()).then(|| self.simulation.clone())?;
+        let report = simulation.step().ok()?;
+        Some((simulation.engine().clone(), report))
     }
 
     fn preview<T>(&self, ask: impl FnOnce(&Self) -> T) -> Result<T, Error> {

@@ -77,6 +77,11 @@ impl HandlerRuns {
         Some(run.status)
     }
 
+    /// Lets them all be played again.
+    pub(super) fn rewind(&self) {
+        self.0.values().for_each(|(_, played)| played.store(0, Relaxed));
+    }
+
     /// Whether every run has been played back, and no other asked for.
     pub(super) fn are_all_played(&self) -> bool {
         self.0.values().all(|(runs, played)| played.load(Relaxed) == runs.len())

@@ -154,6 +154,14 @@ impl Playback {
         moved_on.map(|()| report).or_else(|error| self.return_to(tick).and(Err(error)))
     }
 
+    /// Runs this tick on a copy of the engine, and gives the copy and its report. The playback stays where it is.
+    pub fn rehearse(&self) -> Result<(Engine<RecordedWorld>, Report), Error> {
+        let mut engine = self.engine.clone();
+        let report = run_tick(&mut engine, &self.world, self.only());
+        self.world.handler_runs.rewind();
+        Ok((engine, report?))
+    }
+
     /// Goes on with a later state of the same recording, such as that of a game that is running.
     pub fn update(&mut self, recording: Recording) -> Result<(), Error> {
         self.recording = recording;
@@ -172,11 +180,7 @@ impl Playback {
     }
 
     fn run_tick(&mut self) -> Result<Report, Error> {
-        let tick = self.now();
-        match &self.only {
-            Some(chosen) => self.engine.think(&self.world, chosen).map_err(|error| damaged(tick, &error.to_string())),
-            None => Ok(self.engine.tick(&self.world)),
-        }
+        run_tick(&mut self.engine, &self.world, self.only.as_deref())
     }
 
     /// Comes to a tick that has been reached before, from its keyframe.
@@ -246,6 +250,18 @@ impl Playback {
             format!("It was recorded with Warband {theirs:?}, and this is {ours}: open it with that version")
         };
         Error::Recording(format!("tick {tick} of the recording does not run as it did in the game. {cause}"))
+    }
+}
+
+fn run_tick(
+    engine: &mut Engine<RecordedWorld>,
+    world: &RecordedWorld,
+    only: Option<&[Entity]>,
+) -> Result<Report, Error> {
+    let tick = engine.now();
+    match only {
+        Some(chosen) => engine.think(world, chosen).map_err(|error| damaged(tick, &error.to_string())),
+        None => Ok(engine.tick(world)),
     }
 }
 
