@@ -13,7 +13,7 @@ use crate::protocol::{MOVE, State, UnitAction, UnitType, WAIT};
 use crate::registry::FRAME_RATE;
 
 pub(crate) struct Bot {
-    engine: Engine<Game, UnitOrder>,
+    pub(crate) engine: Engine<Game, UnitOrder>,
     game: Game,
     /// The player that it acts for, from the first frame on.
     pub(crate) player: Option<i8>,
@@ -36,10 +36,11 @@ impl Bot {
 
     /// Runs one tick, and returns an action for each of the player's idle units.
     pub(crate) fn act(&mut self, player: i8, state: State) -> Result<Value> {
-        self.game.update(state)?;
+        self.game.update(player, state)?;
         if let (None, Some(map)) = (self.player, &self.game.map) {
             self.engine.set_map(map.clone())?;
             self.engine.spawn(PLAYERS[player as usize], "Player")?;
+            self.engine.set_name(PLAYERS[1 - player as usize], "Opponent")?;
         }
         if *self.player.get_or_insert(player) != player {
             return Err(format!("the bot is asked to change sides, to player {player}").into());
@@ -63,7 +64,8 @@ impl Bot {
             let pile = unit.side().is_none().then(|| unit.cell());
             if self.spawned.insert(id, pile).is_none() {
                 let is_own = unit.player == player;
-                self.engine.spawn(id, if is_own || pile.is_some() { &unit.r#type } else { "Enemy" })?;
+                let prefix = if is_own || pile.is_some() { "" } else { "Enemy" };
+                self.engine.spawn(id, &format!("{prefix}{}", unit.r#type))?;
                 self.engine.set_owner(id, unit.side().filter(|_| is_own))?;
                 pile.map_or(Ok(()), |cell| self.engine.set_terrain(cell, Terrain::Water))?;
             }

@@ -25,6 +25,8 @@ pub(crate) struct Game {
     pub(crate) map: Option<Grid>,
     /// The unit that stands in each cell, is moving to it, or is producing in it.
     holders: BTreeMap<Cell, Entity>,
+    /// Whether the game has shown a unit that is out of sight, and so has no fog of war.
+    is_clear: bool,
 }
 
 /// What a handler or a motion tells a unit to do: the type of the action, its cell, and the name of any product.
@@ -55,7 +57,7 @@ impl Unit {
 }
 
 impl Game {
-    pub(crate) fn update(&mut self, State { time, pgs: board, actions }: State) -> Result {
+    pub(crate) fn update(&mut self, player: i8, State { time, pgs: board, actions }: State) -> Result {
         let (width, height, digits) = (u32::from(board.width), u32::from(board.height), board.terrain.as_bytes());
         if digits.len() != (width * height) as usize {
             return Err(format!("the terrain has {} cells, in a map of {width} by {height}", digits.len()).into());
@@ -66,7 +68,7 @@ impl Game {
             self.map = Some(Grid::from_fn(width, height, terrain)?);
         }
         self.funds = board.players.map(|player| player.resources);
-        self.units.clear();
+        let earlier = std::mem::take(&mut self.units);
         self.holders.clear();
         for unit in board.units {
             let id = unit.id;
@@ -80,9 +82,22 @@ impl Game {
                 return Err(format!("two units have the id {id}").into());
             }
         }
+        self.is_clear = self.is_clear || self.units.values().any(|unit| !self.sees(player, unit.cell()));
+        // Under fog of war, piles and buildings stay as they were last seen, until their cells are in sight again.
+        for (id, unit) in earlier {
+            let is_hidden = !self.is_clear && unit.player != player && !self.sees(player, unit.cell());
+            if is_hidden && self.types.get(&Entity::named(&unit.r#type)).is_some_and(|it| !it.can_move) {
+                self.units.insert(id, Unit { action: None, ..unit });
+            }
+        }
         // Under fog of war, the game also lists the actions of units that are not seen.
         actions.into_iter().for_each(|it| _ = self.begin(unit_entity(it.id), it.action, time.saturating_sub(it.time)));
         Ok(())
+    }
+
+    fn sees(&self, player: i8, cell: Cell) -> bool {
+        let sight = |id| self.type_of(id).map_or(0.0, |it| it.sight_radius.into());
+        self.units.iter().any(|(&id, it)| it.player == player && it.cell().centre().distance(cell.centre()) <= sight(id))
     }
 
     /// The type of a unit, or the type of that name.

@@ -12,6 +12,7 @@ use std::process::ExitCode;
 use std::thread;
 
 use clap::Parser;
+use warband::recording::Recorder;
 use warband::{SpecSet, Specs};
 
 use crate::bot::Bot;
@@ -29,6 +30,9 @@ struct Arguments {
     /// A spec file or folder to play with, in place of the built-in specs
     #[arg(long, value_name = "PATH")]
     specs: Option<PathBuf>,
+    /// A folder to record each match in, as match-N.wbr, for `warband view` and `warband explain`
+    #[arg(long, value_name = "DIR")]
+    record: Option<PathBuf>,
 }
 
 fn main() -> ExitCode {
@@ -37,19 +41,23 @@ fn main() -> ExitCode {
     ExitCode::from(2)
 }
 
-fn serve(Arguments { port, specs }: Arguments) -> Result {
+fn serve(Arguments { port, specs, record }: Arguments) -> Result {
     let sources = match specs {
         Some(path) => SpecSet::new().path(path),
         None => SpecSet::new().text("bot.json", include_str!("../bot.json")),
     };
     let specs = Specs::from_set(sources, &registry::registry())?;
+    if let Some(folder) = &record {
+        std::fs::create_dir_all(folder).map_err(|error| format!("error: cannot make {}: {error}", folder.display()))?;
+    }
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port));
     let listener = listener.map_err(|error| format!("error: cannot listen on port {port}: {error}"))?;
     println!("listening on {}", listener.local_addr()?);
     for (stream, number) in listener.incoming().zip(1u64..) {
         let specs = specs.clone();
+        let file = record.as_ref().map(|folder| folder.join(format!("match-{number}.wbr")));
         // With a thread for each match, a game that hangs holds up no other.
-        thread::spawn(move || match stream.map_err(Into::into).and_then(|stream| play(&stream, specs)) {
+        thread::spawn(move || match stream.map_err(Into::into).and_then(|stream| play(&stream, specs, file)) {
             Ok(result) => println!("match {number}: {result}"),
             Err(error) => eprintln!("error: match {number}: {error}"),
         });
@@ -58,7 +66,8 @@ fn serve(Arguments { port, specs }: Arguments) -> Result {
 }
 
 /// Plays one match, and says how it ended.
-fn play(mut stream: &TcpStream, specs: Specs<Game, UnitOrder>) -> Result<&'static str> {
+fn play(mut stream: &TcpStream, specs: Specs<Game, UnitOrder>, file: Option<PathBuf>) -> Result<&'static str> {
+    let recorder = file.map(Recorder::to_file).transpose()?;
     stream.set_nodelay(true)?;
     stream.write_all(b"warband\n")?;
     let mut input = BufReader::new(stream);
@@ -67,7 +76,10 @@ fn play(mut stream: &TcpStream, specs: Specs<Game, UnitOrder>) -> Result<&'stati
         let mut answer = "ack".to_owned();
         match Message::read(&mut input)? {
             Message::Unused => {}
-            Message::UnitTypes(table) => bot = Some(Bot::new(&specs, table)?),
+            Message::UnitTypes(table) => {
+                let engine = &mut bot.insert(Bot::new(&specs, table)?).engine;
+                recorder.iter().try_for_each(|recorder| engine.record(recorder))?;
+            }
             Message::Frame(player, state) => {
                 let bot = bot.as_mut().ok_or("`getAction` came before `utt`")?;
                 let time = state.time;
@@ -75,6 +87,7 @@ fn play(mut stream: &TcpStream, specs: Specs<Game, UnitOrder>) -> Result<&'stati
             }
             Message::GameOver(winner) => {
                 stream.write_all(b"ack\n")?;
+                recorder.iter().try_for_each(Recorder::stop)?;
                 let has_won = bot.is_some_and(|bot| bot.player == Some(winner));
                 return Ok(if has_won { "won" } else { ["lost", "drawn"][usize::from(winner < 0)] });
             }

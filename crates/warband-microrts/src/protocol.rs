@@ -46,6 +46,7 @@ pub(crate) struct UnitType {
     pub(crate) move_time: u16,
     pub(crate) attack_time: u16,
     pub(crate) harvest_time: u16,
+    pub(crate) sight_radius: u16,
     pub(crate) is_resource: bool,
     pub(crate) is_stockpile: bool,
     pub(crate) can_harvest: bool,
