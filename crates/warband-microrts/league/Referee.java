@@ -11,7 +11,10 @@ import rts.PhysicalGameState;
 import rts.PlayerAction;
 import rts.units.UnitTypeTable;
 
-/** Plays games by the competition's rules, and prints a line of JSON for each. Arguments: PORT CLASS MAP GAMES fog|clear. */
+/**
+ * Plays games by the competition's rules, and prints a line of JSON for each.
+ * Arguments: PORT GAMES fog|clear, and then an opponent's class and a map for each cell of the table.
+ */
 public final class Referee {
     private static final PrintStream ERRORS = System.err;
     private static final UnitTypeTable RULES =
@@ -26,16 +29,18 @@ public final class Referee {
         System.setOut(silence);
         System.setErr(silence);
         Thread.setDefaultUncaughtExceptionHandler((thread, fault) -> fault.printStackTrace(ERRORS));
-        for (int game = 0; game < Integer.parseInt(args[3]); game++) {
+        int games = Integer.parseInt(args[1]);
+        for (int game = 0; game < games * (args.length - 3) / 2; game++) {
+            int cell = 3 + 2 * (game / games);
             try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), Integer.parseInt(args[0]))) {
                 socket.setTcpNoDelay(true);
                 socket.setSoTimeout(10_000);
-                int side = game % 2;
+                int side = game % games % 2;
                 AI[] bots = new AI[2];
                 bots[side] = SocketAI.createFromExistingSocket(100, -1, RULES, SocketAI.LANGUAGE_JSON, socket);
-                bots[1 - side] = (AI) Class.forName(args[1]).getConstructor(UnitTypeTable.class).newInstance(RULES);
-                GameState state = new GameState(PhysicalGameState.load(args[2], RULES), RULES);
-                results.println(play(bots, side, state, args[4].equals("fog")));
+                bots[1 - side] = (AI) Class.forName(args[cell]).getConstructor(UnitTypeTable.class).newInstance(RULES);
+                GameState state = new GameState(PhysicalGameState.load(args[cell + 1], RULES), RULES);
+                results.println(play(bots, side, state, args[2].equals("fog")));
             }
         }
         // Some bots leave threads behind.

@@ -13,6 +13,7 @@ import tarfile
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice, product
 from pathlib import Path
 from statistics import mean
 from threading import Thread
@@ -70,9 +71,11 @@ def build_bot() -> str:
 
 
 @contextmanager
-def serving(bot: str, specs: str | None) -> Iterator[str]:
+def serving(args: argparse.Namespace) -> Iterator[str]:
     """Runs the bot on a free port of 127.0.0.1, and gives that port."""
-    command = [bot, "--port", "0", *(["--specs", specs] if specs else [])]
+    command = [args.bot or build_bot(), "--port", "0"]
+    command += ["--specs", args.specs] if args.specs else []
+    command += ["--record", args.record] if args.record else []
     server = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
     try:
         assert server.stdout is not None
@@ -87,12 +90,19 @@ def serving(bot: str, specs: str | None) -> Iterator[str]:
         server.wait()
 
 
-def play(referee: str, port: str, opponent: str, map_name: str, args: argparse.Namespace) -> list[Result]:
-    java = ["java", "-Djava.awt.headless=true", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"]
-    match = [port, (BOTS | SEARCHING_BOTS).get(opponent, opponent), f"{GAME}/maps/{map_name}.xml", str(args.games)]
-    command = [*java, "-cp", f"{JARS}:{referee}", "Referee", *match, "fog" if args.fog else "clear"]
-    lines = subprocess.run(command, check=True, stdout=subprocess.PIPE, cwd=referee).stdout.splitlines()
-    return [json.loads(line) for line in lines]
+def play(referee: str, port: str, args: argparse.Namespace) -> Iterator[list[list[Result]]]:
+    """Gives a row for each map as it is played, with a cell for each opponent. One Java process plays them all."""
+    java = ["java", "-Djava.awt.headless=true", "-XX:+UseSerialGC", "-cp", f"{JARS}:{referee}", "Referee"]
+    command = [*java, port, str(args.games), "fog" if args.fog else "clear"]
+    for map_name, opponent in product(args.maps, args.against):
+        command += [(BOTS | SEARCHING_BOTS).get(opponent, opponent), f"{GAME}/maps/{map_name}.xml"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, cwd=referee) as process:
+        assert process.stdout is not None
+        for _ in args.maps:
+            row = [[json.loads(line) for line in islice(process.stdout, args.games)] for _ in args.against]
+            if len(row[-1]) < args.games:
+                raise subprocess.CalledProcessError(process.wait(), "java")
+            yield row
 
 
 def print_row(title: str, cells: list[list[Result]]) -> None:
@@ -114,6 +124,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--fog", action="store_true", help="play under fog of war")
     parser.add_argument("--specs", help="specs to play with, in place of the built-in ones")
     parser.add_argument("--bot", help="a built warband_microrts, in place of a new release build")
+    parser.add_argument("--record", metavar="DIR", help="a folder for a recording of each game, numbered as played")
+    parser.add_argument("--at-least", type=float, default=-1, metavar="SCORE", help="exit with 1 below this score")
     args = parser.parse_args()
     if args.games < 1:
         parser.error("--games must be 1 or more")
@@ -127,12 +139,12 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> None:
     args = parse_arguments()
     rows = []
-    with tempfile.TemporaryDirectory() as referee, serving(args.bot or build_bot(), args.specs) as port:
+    with tempfile.TemporaryDirectory() as referee, serving(args) as port:
         subprocess.run(["javac", "-cp", JARS, "-d", referee, HERE / "Referee.java"], check=True)
         print(f"{'':32}", *(f"{name[-10:]:>10}" for name in [*args.against, "all"]))
-        for map_name in args.maps:
-            rows.append([play(referee, port, opponent, map_name, args) for opponent in args.against])
-            print_row(map_name, rows[-1])
+        for map_name, row in zip(args.maps, play(referee, port, args), strict=True):
+            rows.append(row)
+            print_row(map_name, row)
         without_bot = children_cpu_seconds()
     columns = [[game for cell in column for game in cell] for column in zip(*rows, strict=True)]
     print_row("all", columns)
@@ -145,6 +157,8 @@ def main() -> None:
         "slowest_ms": max(game["slowest_ms"] for game in games),
     }
     print(json.dumps(summary))
+    if summary["score"] < args.at_least:
+        sys.exit(1)
 
 
 if __name__ == "__main__":
