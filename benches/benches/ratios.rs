@@ -9,6 +9,7 @@ fn main() {
     warband_benches::trees::run(&filter);
     warband_benches::routes::run(&filter);
     warband_benches::snapshots::run(&filter);
+    warband_benches::recording::run(&filter);
     warband_benches::planning::run(&filter);
     warband_benches::build_orders::run(&filter);
 }

@@ -37,7 +37,7 @@ struct Unit {
     _rest_of_the_game: [u64; 8],
 }
 
-struct Game {
+pub(crate) struct Game {
     units: Vec<Unit>,
     size: f32,
 }
@@ -49,7 +49,7 @@ fn random(state: &mut u64) -> f32 {
 }
 
 impl Game {
-    fn new(count: usize) -> Self {
+    pub(crate) fn new(count: usize) -> Self {
         let (size, mut s) = ((count as f32).sqrt() * 4.0, 7);
         let unit = |i| Unit {
             at: Vec2::new(random(&mut s) * size, random(&mut s) * size),
@@ -62,7 +62,7 @@ impl Game {
         Self { units: (0..count).map(unit).collect(), size }
     }
 
-    fn step(&mut self) {
+    pub(crate) fn step(&mut self) {
         for u in &mut self.units {
             u.at = Vec2::new(
                 (u.at.x + u.heading.x * 0.1).rem_euclid(self.size),
@@ -169,7 +169,7 @@ impl Timings {
     }
 }
 
-fn engine(agents: usize) -> Engine<Game, ()> {
+pub(crate) fn engine(agents: usize) -> Engine<Game, ()> {
     let mut registry = Registry::<Game, ()>::new();
     registry.attribute("position", |game, id| game.units[id].at);
     registry.attribute("health", |game, id| game.units[id].health);

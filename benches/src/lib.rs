@@ -6,6 +6,7 @@ pub mod compare;
 pub mod embedded;
 pub mod extremes;
 pub mod planning;
+pub mod recording;
 pub mod routes;
 pub mod scoring;
 pub mod snapshots;

@@ -61,6 +61,8 @@ pub struct Units {
     friends: Vec<Vec<Entity>>,
     /// What every closure's answer also depends on. It changes in each tick.
     weather: Random,
+    /// Without this, it panics if it is asked for the armour of anyone but a soldier, as a game may.
+    pub has_armour_for_all: bool,
 }
 
 impl Units {
@@ -79,7 +81,10 @@ pub fn registry() -> Registry<Units> {
     registry.attribute("health", |units, id| Some(units.health[units.row(id)?]));
     registry.attribute("is_shy", |units, id| units.row(id).map(|row| row % 3 == 0));
     registry.attribute("armour", |units, id| {
-        assert!(units.row(id).is_none_or(|row| row >= KINDS.len()), "only soldiers have armour");
+        assert!(
+            units.has_armour_for_all || units.row(id).is_none_or(|row| row >= KINDS.len()),
+            "only soldiers have armour"
+        );
         units.weather.with(id.0).unit()
     });
     registry.relation("sees", |units, from, to| units.weather.with(from.0).with(to.0).below(4) > 0);
@@ -136,7 +141,7 @@ pub struct Skirmish {
 
 impl Skirmish {
     /// How many different things [`call`](Self::call) does.
-    pub const CALLS: u32 = 40;
+    pub const CALLS: u32 = 43;
 
     /// A game at tick 0.
     pub fn new(seed: u64) -> Self {
@@ -156,6 +161,7 @@ impl Skirmish {
             health: draws().map(|draw| draw.with(3).unit()).collect(),
             friends: vec![Vec::new(); ROWS],
             weather: dice,
+            has_armour_for_all: false,
         };
         Self { engine, units, dice, tickets: Vec::new(), orders: Vec::new() }
     }
@@ -252,6 +258,9 @@ impl Skirmish {
                 engine.order(&[a, b], "advance", issue).map(|order| self.orders.push(order))
             }
             38 => return self.orders.pop().into_iter().for_each(|order| engine.withdraw(order)),
+            39 => ticket.map_or(done, |ticket| engine.fail(ticket, "out of arrows")),
+            40 => ticket.map_or(done, |ticket| engine.reject_because(ticket, "not now")),
+            41 => engine.set_name(a, "Bo"),
             _ => engine.withdraw_all(a),
         };
     }

@@ -19,6 +19,7 @@ Action<Engine>[] checks =
     AnyIds.AGameIsTheSameWithAnyKindOfId,
     .. Calls.All,
     .. Callbacks.All,
+    Recordings.HoldNamesNotesAndMarks,
     ACallbacksExceptionComesOutOfTheTick,
 ];
 foreach (var check in checks)

@@ -518,6 +518,85 @@ namespace Warband
         }
 
         /// <summary>
+        /// Keeps the last <paramref name="seconds"/> in memory from the next tick on, within <paramref name="megabytes"/>, or 256 if that is 0. It replaces what
+        /// was kept before. If <paramref name="thorough"/>, it also records what agents would read while they do not think, which is far slower.
+        /// </summary>
+        public void RecordLast(float seconds, int megabytes = 0, bool thorough = false)
+        {
+            Check(Native.wb_record_last(handle, seconds, checked((uint)megabytes), thorough ? 1u : 0u));
+        }
+
+        /// <summary>
+        /// Writes each tick to a new file from the next on, having closed the file that was being written. After a crash the
+        /// file opens up to its last whole tick. An engine can keep its last seconds in memory as well.
+        /// </summary>
+        public void RecordToFile(string path, bool thorough = false)
+        {
+            Check(Native.wb_record_to_file(handle, path, thorough ? 1u : 0u));
+        }
+
+        /// <summary>
+        /// Writes the last seconds that are kept in memory to a file, for <c>warband view</c> and <c>warband explain</c>. Recording goes on.
+        /// </summary>
+        public void SaveRecording(string path)
+        {
+            Check(Native.wb_save_recording(handle, path));
+        }
+
+        /// <summary>
+        /// The bytes of a file of the last seconds that are kept in memory, to send with a bug report.
+        /// </summary>
+        public byte[] Recording()
+        {
+            byte* result;
+            nuint resultCount;
+            Check(Native.wb_recording(handle, &result, &resultCount));
+            return ToArray(result, resultCount);
+        }
+
+        /// <summary>
+        /// Fails if a recording has stopped by itself, as when the disk is full. That never fails a tick.
+        /// </summary>
+        public void CheckRecording()
+        {
+            Check(Native.wb_check_recording(handle));
+        }
+
+        /// <summary>
+        /// Ends recording and closes the file, and fails if it could not all be written. What is in memory can still be saved.
+        /// Destroying the engine closes the file too.
+        /// </summary>
+        public void StopRecording()
+        {
+            Check(Native.wb_stop_recording(handle));
+        }
+
+        /// <summary>
+        /// Gives an entity or a side the name that recordings show it by, until it is despawned. Start recording first: until
+        /// then, names, notes and marks are dropped.
+        /// </summary>
+        public void SetName(ulong entity, string name)
+        {
+            Check(Native.wb_set_name(handle, entity, name));
+        }
+
+        /// <summary>
+        /// Puts a note on the timeline of recordings, at the next tick. It is about an entity, or about none.
+        /// </summary>
+        public void Note(string text, ulong about = Ids.None)
+        {
+            Check(Native.wb_note(handle, about, text));
+        }
+
+        /// <summary>
+        /// Puts a note on the timeline of recordings, and marks its place on the viewer's map.
+        /// </summary>
+        public void Mark(Vector2 place, string text)
+        {
+            Check(Native.wb_mark(handle, place.ToRaw(), text));
+        }
+
+        /// <summary>
         /// The engine's whole state, in bytes that are the same on every target. Columns, lists and globals are the game's,
         /// and are not in it.
         /// </summary>

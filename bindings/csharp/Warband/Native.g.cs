@@ -87,8 +87,9 @@ namespace Warband
 
         /// <summary>
         ///  Declares a number of two entities that is too expensive to compute in advance, such as line of sight. Specs read it
-        ///  as `name(target)` or `name(a, b)`, and NaN is missing. `read` is kept, and called during ticks and explanations on
-        ///  any thread, several at once. It must give the same answer throughout a tick, and must not throw or `longjmp`.
+        ///  as `name(target)` or `name(a, b)`, and NaN is missing. `read` is kept, and called during ticks and explanations, on
+        ///  the caller's thread unless `WbConfig.threads` gives the engine its own. It must give the same answer throughout a
+        ///  tick, and must not throw or `longjmp`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "wb_declare_relation", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Result wb_declare_relation(EngineHandle engine, [MarshalAs(UnmanagedType.LPUTF8Str)] string name, wb_declare_relation_read_delegate read, void* user);
@@ -134,7 +135,7 @@ namespace Warband
         internal static extern Result wb_entity_checksums(EngineHandle engine, [MarshalAs(UnmanagedType.LPUTF8Str)] string part, WbChecksum** checksums, nuint* count);
 
         /// <summary>
-        ///  The default configuration: seed 1, 30 ticks a second, the shared threads.
+        ///  The default configuration: seed 1, 30 ticks a second, the caller's thread.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "wb_default_config", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern WbConfig wb_default_config();
@@ -286,7 +287,8 @@ namespace Warband
         internal static extern Result wb_evaluate(EngineHandle engine, [MarshalAs(UnmanagedType.LPUTF8Str)] string expression, ulong agent, WbValue* value);
 
         /// <summary>
-        ///  Frees an engine and all the memory that it has returned pointers to. Null is allowed.
+        ///  Frees an engine and all the memory that it has returned pointers to. Its threads have ended by the time that this
+        ///  returns, unless a clone still shares them. Null is allowed.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "wb_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Result wb_destroy(WbEngine* handle);
@@ -496,6 +498,66 @@ namespace Warband
         /// </summary>
         [DllImport(__DllName, EntryPoint = "wb_take_profile", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Result wb_take_profile(EngineHandle engine, byte** text);
+
+        /// <summary>
+        ///  Keeps the last `seconds` in memory from the next tick on, within `megabytes`, or 256 if that is 0. It replaces what
+        ///  was kept before. If `thorough`, it also records what agents would read while they do not think, which is far slower.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_record_last", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_record_last(EngineHandle engine, float seconds, uint megabytes, uint thorough);
+
+        /// <summary>
+        ///  Writes each tick to a new file from the next on, having closed the file that was being written. After a crash the
+        ///  file opens up to its last whole tick. An engine can keep its last seconds in memory as well.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_record_to_file", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_record_to_file(EngineHandle engine, [MarshalAs(UnmanagedType.LPUTF8Str)] string path, uint thorough);
+
+        /// <summary>
+        ///  Writes the last seconds that are kept in memory to a file, for `warband view` and `warband explain`. Recording goes on.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_save_recording", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_save_recording(EngineHandle engine, [MarshalAs(UnmanagedType.LPUTF8Str)] string path);
+
+        /// <summary>
+        ///  The bytes of a file of the last seconds that are kept in memory, to send with a bug report.
+        ///
+        ///  They last until this is called again.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_recording", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_recording(EngineHandle engine, byte** bytes, nuint* count);
+
+        /// <summary>
+        ///  Fails if a recording has stopped by itself, as when the disk is full. That never fails a tick.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_check_recording", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_check_recording(EngineHandle engine);
+
+        /// <summary>
+        ///  Ends recording and closes the file, and fails if it could not all be written. What is in memory can still be saved.
+        ///  Destroying the engine closes the file too.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_stop_recording", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_stop_recording(EngineHandle engine);
+
+        /// <summary>
+        ///  Gives an entity or a side the name that recordings show it by, until it is despawned. Start recording first: until
+        ///  then, names, notes and marks are dropped.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_set_name", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_set_name(EngineHandle engine, ulong entity, [MarshalAs(UnmanagedType.LPUTF8Str)] string name);
+
+        /// <summary>
+        ///  Puts a note on the timeline of recordings, at the next tick. It is about an entity, or about none.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_note", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_note(EngineHandle engine, ulong about, [MarshalAs(UnmanagedType.LPUTF8Str)] string text);
+
+        /// <summary>
+        ///  Puts a note on the timeline of recordings, and marks its place on the viewer's map.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_mark", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_mark(EngineHandle engine, WbVec2 place, [MarshalAs(UnmanagedType.LPUTF8Str)] string text);
 
         /// <summary>
         ///  The message of the last call that failed on this thread. It is never null, and lasts until the next one fails.
@@ -771,7 +833,8 @@ namespace Warband
         /// </summary>
         public uint rate;
         /// <summary>
-        ///  Threads of this engine's own, up to 256, or 0 to share one pool with a thread for each core.
+        ///  1 keeps all work and callbacks on the caller's thread. Up to 256 gives the engine that many threads of its own,
+        ///  and 0 one for each core.
         /// </summary>
         public uint threads;
         /// <summary>
@@ -1442,6 +1505,10 @@ namespace Warband
         ///  A fault in Warband was caught. The engine can only be destroyed.
         /// </summary>
         Panicked = 11,
+        /// <summary>
+        ///  A recording cannot be made or written.
+        /// </summary>
+        BadRecording = 12,
     }
 
     /// <summary>

@@ -53,6 +53,8 @@ enum WbResult
     WB_RESULT_BAD_SNAPSHOT = 10,
     // A fault in Warband was caught. The engine can only be destroyed.
     WB_RESULT_PANICKED = 11,
+    // A recording cannot be made or written.
+    WB_RESULT_BAD_RECORDING = 12,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -385,7 +387,8 @@ typedef struct WbConfig {
     uint64_t seed;
     // Ticks a second, 1 to 1,000.
     uint32_t rate;
-    // Threads of this engine's own, up to 256, or 0 to share one pool with a thread for each core.
+    // 1 keeps all work and callbacks on the caller's thread. Up to 256 gives the engine that many threads of its own,
+    // and 0 one for each core.
     uint32_t threads;
     // The work that finding routes may do in one tick, in patches of the map visited, from 1.
     uint32_t route_work;
@@ -602,8 +605,9 @@ WbResult wb_variable(struct WbEngine *engine, uint64_t entity, const char *name,
 WbResult wb_set_variable(struct WbEngine *engine, uint64_t entity, const char *name, struct WbValue value);
 
 // Declares a number of two entities that is too expensive to compute in advance, such as line of sight. Specs read it
-// as `name(target)` or `name(a, b)`, and NaN is missing. `read` is kept, and called during ticks and explanations on
-// any thread, several at once. It must give the same answer throughout a tick, and must not throw or `longjmp`.
+// as `name(target)` or `name(a, b)`, and NaN is missing. `read` is kept, and called during ticks and explanations, on
+// the caller's thread unless `WbConfig.threads` gives the engine its own. It must give the same answer throughout a
+// tick, and must not throw or `longjmp`.
 WbResult wb_declare_relation(struct WbEngine *engine, const char *name, float (*read)(void *user,
                                                                                       uint64_t from,
                                                                                       uint64_t to), void *user);
@@ -644,7 +648,7 @@ WbResult wb_entity_checksums(struct WbEngine *engine,
                              const struct WbChecksum **checksums,
                              size_t *count);
 
-// The default configuration: seed 1, 30 ticks a second, the shared threads.
+// The default configuration: seed 1, 30 ticks a second, the caller's thread.
 struct WbConfig wb_default_config(void);
 
 // Declares an attribute that specs read as `target.name`, of a `WbDataType`. The position column `position` gives
@@ -728,7 +732,8 @@ WbResult wb_take_missing_inputs(struct WbEngine *engine, const char **text);
 // The value of one of the specs' `expressions`, with `agent`, which may be `WB_NONE`, as `self`.
 WbResult wb_evaluate(struct WbEngine *engine, const char *expression, uint64_t agent, struct WbValue *value);
 
-// Frees an engine and all the memory that it has returned pointers to. Null is allowed.
+// Frees an engine and all the memory that it has returned pointers to. Its threads have ended by the time that this
+// returns, unless a clone still shares them. Null is allowed.
 WbResult wb_destroy(struct WbEngine *handle);
 
 // Makes an engine; a null `config` is the default. Next declare what the game offers, and load specs.
@@ -860,6 +865,40 @@ WbResult wb_tick_profiled(struct WbEngine *engine, struct WbReport *report);
 // `fetchers`, the most expensive first, each with its `name` and its `seconds` and `calls` in a mean tick. Half of the
 // ticks time the phases and the others time the rest, so profile a few hundred.
 WbResult wb_take_profile(struct WbEngine *engine, const char **text);
+
+// Keeps the last `seconds` in memory from the next tick on, within `megabytes`, or 256 if that is 0. It replaces what
+// was kept before. If `thorough`, it also records what agents would read while they do not think, which is far slower.
+WbResult wb_record_last(struct WbEngine *engine, float seconds, uint32_t megabytes, uint32_t thorough);
+
+// Writes each tick to a new file from the next on, having closed the file that was being written. After a crash the
+// file opens up to its last whole tick. An engine can keep its last seconds in memory as well.
+WbResult wb_record_to_file(struct WbEngine *engine, const char *path, uint32_t thorough);
+
+// Writes the last seconds that are kept in memory to a file, for `warband view` and `warband explain`. Recording goes on.
+WbResult wb_save_recording(struct WbEngine *engine,
+                           const char *path);
+
+// The bytes of a file of the last seconds that are kept in memory, to send with a bug report.
+//
+// They last until this is called again.
+WbResult wb_recording(struct WbEngine *engine, const uint8_t **bytes, size_t *count);
+
+// Fails if a recording has stopped by itself, as when the disk is full. That never fails a tick.
+WbResult wb_check_recording(struct WbEngine *engine);
+
+// Ends recording and closes the file, and fails if it could not all be written. What is in memory can still be saved.
+// Destroying the engine closes the file too.
+WbResult wb_stop_recording(struct WbEngine *engine);
+
+// Gives an entity or a side the name that recordings show it by, until it is despawned. Start recording first: until
+// then, names, notes and marks are dropped.
+WbResult wb_set_name(struct WbEngine *engine, uint64_t entity, const char *name);
+
+// Puts a note on the timeline of recordings, at the next tick. It is about an entity, or about none.
+WbResult wb_note(struct WbEngine *engine, uint64_t about, const char *text);
+
+// Puts a note on the timeline of recordings, and marks its place on the viewer's map.
+WbResult wb_mark(struct WbEngine *engine, struct WbVec2 place, const char *text);
 
 // The message of the last call that failed on this thread. It is never null, and lasts until the next one fails.
 const char *wb_last_error(void);

@@ -37,6 +37,7 @@ mod perception;
 mod pointers;
 mod production;
 mod profile;
+mod recording;
 mod result;
 mod snapshot;
 mod specs;

@@ -9,6 +9,7 @@ use crate::events::WbEvent;
 use crate::handles::{WbEngine, with_engine};
 use crate::instance::Instance;
 use crate::pointers::out;
+use crate::recording::Recorders;
 use crate::result::{CallResult, WbResult, c_text};
 use crate::tick::{WbArg, WbCommand};
 
@@ -22,6 +23,7 @@ pub(crate) struct OutputBuffers {
     pub(crate) snapshot: Vec<u8>,
     pub(crate) checksums: Vec<WbChecksum>,
     pub(crate) profile: Profile,
+    pub(crate) recorders: Recorders,
     text: CString,
     ids: Vec<Entity>,
 }

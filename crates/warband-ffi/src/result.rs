@@ -34,6 +34,8 @@ pub enum WbResult {
     BadSnapshot = 10,
     /// A fault in Warband was caught. The engine can only be destroyed.
     Panicked = 11,
+    /// A recording cannot be made or written.
+    BadRecording = 12,
 }
 
 #[derive(Debug)]
@@ -54,6 +56,7 @@ impl From<Error> for CallError {
             Error::AlreadySpawned(_) => WbResult::AlreadySpawned,
             Error::StaleTicket(_) => WbResult::StaleTicket,
             Error::Snapshot(_) => WbResult::BadSnapshot,
+            Error::Recording(_) => WbResult::BadRecording,
             _ => WbResult::Invalid,
         };
         Self(code, error.to_string())

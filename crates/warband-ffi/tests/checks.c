@@ -435,6 +435,34 @@ static void a_game_is_the_same_with_any_kind_of_id(void) {
     EXPECT(healed[0][0][2] == 1 && healed[0][0][4] == 4);
 }
 
+static bool contains(const uint8_t *bytes, size_t count, const char *part) {
+    for (size_t at = 0; at + strlen(part) <= count; at++) {
+        if (memcmp(bytes + at, part, strlen(part)) == 0) return true;
+    }
+    return false;
+}
+
+static void a_recording_holds_names_notes_and_marks(void) {
+    const uint8_t *bytes;
+    size_t count;
+    FAILS(wb_recording(engine, &bytes, &count), BAD_RECORDING, "wb_record_last");
+    FAILS(wb_record_last(engine, -1, 0, 0), INVALID, "seconds");
+    FAILS(wb_record_to_file(engine, "no such folder/game.wbr", 0), BAD_RECORDING, "no such folder");
+    OK(wb_record_last(engine, 30, 16, 0));
+    FAILS(wb_recording(engine, &bytes, &count), BAD_RECORDING, "no tick");
+    OK(wb_spawn(engine, ids, 1, "medic"));
+    OK(wb_set_name(engine, 0, "Florence"));
+    tick();
+    OK(wb_note(engine, 0, "she is stuck"));
+    OK(wb_mark(engine, (WbVec2){1, 2}, "the ford"));
+    OK(wb_check_recording(engine));
+    OK(wb_stop_recording(engine));
+    OK(wb_note(engine, WB_NONE, "too late"));
+    OK(wb_recording(engine, &bytes, &count));
+    EXPECT(contains(bytes, count, "Florence") && contains(bytes, count, "she is stuck") && contains(bytes, count, "the ford"));
+    EXPECT(!contains(bytes, count, "too late"));
+}
+
 int main(int argc, char **argv) {
     void (*const checks[])(void) = {
         columns_hold_what_was_last_set_and_are_otherwise_missing,
@@ -451,6 +479,7 @@ int main(int argc, char **argv) {
         a_3d_games_own_move_is_updated,
         checksums_name_the_part_and_the_entity_that_differ,
         a_profile_names_the_games_inputs_and_fetchers,
+        a_recording_holds_names_notes_and_marks,
         specs_with_errors_leave_those_in_force,
         a_game_is_the_same_with_any_kind_of_id,
         misuse_gives_a_code_and_a_message,

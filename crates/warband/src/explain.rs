@@ -284,9 +284,10 @@ fn dry_run<T>(
         hide_goal_guesses(&mut situation.goals);
     }
     situation.unknown = take_unknown();
+    let is_decided = was_decided || (is_deliberation_known && are_scores_known);
     // An agent that loses a claim chooses again, by the claims as they then stand.
     state.choose(game, &mut buffers, &mut |state, lost| {
-        for scored in channels.iter_mut().filter(|scored| (lost.slot, lost.channel) == (slot, scored.channel)) {
+        for scored in channels.iter_mut().filter(|it| is_decided && (lost.slot, lost.channel) == (slot, it.channel)) {
             let again = state.read(game, |_, reader| contest::score_all(state, reader, slot));
             again.into_iter().filter(|again| again.channel == lost.channel).for_each(|again| *scored = again);
         }
@@ -295,7 +296,6 @@ fn dry_run<T>(
         channels.into_iter().map(|scored| scored.judge(&state, reader, slot, &buffers)).collect()
     });
     if unknowns.is_some() {
-        let is_decided = was_decided || (is_deliberation_known && are_scores_known);
         for contest in &mut contests {
             if !(was_decided || is_deliberation_known) {
                 contest.hide_planned_steps();

@@ -11,6 +11,7 @@
 //! | direct agents | [`Engine::order`], [`Engine::set_goal`], [`Engine::form_squad`] |
 //! | give them a map | [`Engine::set_map`], [`space`] |
 //! | ask why | [`Engine::explain`], [`Engine::why_not`], [`explain`] |
+//! | ask afterwards, with no game | [`Engine::record`], [`recording`] |
 //! | save, roll back and reload | [`Engine::save`], [`Engine::restore`], [`Engine::reload`], [`Engine::checksum`] |
 
 mod act;

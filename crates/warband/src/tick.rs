@@ -79,6 +79,7 @@ impl EngineState {
 
     /// All that comes before agents deliberate. Whoever is woken by its end thinks in this tick.
     pub(crate) fn catch_up(&mut self, game: GameAccess<'_>, only: Option<&[Entity]>, buffers: &mut TickBuffers) {
+        self.begin_turn(only.unwrap_or_default());
         self.observe(game, buffers);
         self.stop_ended(game, only, &mut buffers.due);
         self.orient(game, buffers);

@@ -21,13 +21,19 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
         chosen.sort_unstable();
         chosen.dedup();
         chosen.retain(|&slot| self.state.entities.kind(slot).think.is_some());
-        chosen.iter().for_each(|&slot| self.state.nudge(slot, None));
         let chosen: Vec<_> = chosen.into_iter().map(|slot| self.state.entities.entity(slot)).collect();
         Ok(self.tick_for(world, Some(&chosen), None))
     }
 }
 
 impl EngineState {
+    /// Has the handlers of the chosen run in this tick. It is part of the tick, so that a keyframe comes before it.
+    pub(crate) fn begin_turn(&mut self, chosen: &[Entity]) {
+        for &agent in chosen {
+            self.entities.slot(agent).into_iter().for_each(|slot| self.nudge(slot, None));
+        }
+    }
+
     /// Deliberates for the chosen alone, until none of them asks for another plan. Leaves their slots in `due`.
     pub(crate) fn deliberate_fully(&mut self, game: GameAccess<'_>, chosen: &[Entity], buffers: &mut TickBuffers) {
         let due = &mut buffers.due;

@@ -35,7 +35,8 @@ macro_rules! program {
 }
 
 fn run_program(text: &str) -> Checked {
-    let programs = [program!("programs/embedding.rs"), program!("programs/space.rs")];
+    let programs =
+        [program!("programs/embedding.rs"), program!("programs/recording.rs"), program!("programs/space.rs")];
     let program = programs.iter().find(|(source, _)| source.lines().eq(text.lines()));
     let (_, main) = program.ok_or("its example is not one of the files in programs/")?;
     main()

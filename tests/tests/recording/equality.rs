@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::{Value as Json, json};
 use warband::explain::{Candidate, Cause, Explanation, Standing};
-use warband::recording::{Playback, Recorder, Recording};
+use warband::recording::{Playback, Recording};
 use warband::{Engine, Entity, Random, Specs};
 use warband_sim::{Options, Scenario, Simulation};
 use warband_tests::skirmish::{SPECS, Skirmish, registry};
@@ -45,8 +45,11 @@ fn ask(game: &mut Skirmish, ticks: u32) -> Vec<Asked> {
 }
 
 /// How many explanations were known whole, and how many in part.
-fn compare(seed: u64, ticks: u32, recorder: &Recorder) -> [usize; 2] {
-    let asked = ask(&mut recorded(seed, recorder), ticks);
+fn compare(seed: u64, ticks: u32, is_thorough: bool) -> [usize; 2] {
+    let recorder = if is_thorough { keep_all().thorough() } else { keep_all() };
+    let mut game = recorded(seed, &recorder);
+    game.units.has_armour_for_all = is_thorough;
+    let asked = ask(&mut game, ticks);
     let mut playback = Playback::new(Recording::from_bytes(&recorder.to_bytes().unwrap()).unwrap()).unwrap();
     let mut counts = [0; 2];
     for Asked { tick, is_for_all, action, explanation: live, cause } in asked {
@@ -110,11 +113,11 @@ fn assert_known_parts_equal(ours: &Candidate, live: &Candidate, place: &str) {
 }
 
 fn check_explanations(seeds: std::ops::Range<u64>, ticks: u32) {
-    let total = |recorder: fn() -> Recorder| {
-        let counts = seeds.clone().map(|seed| compare(seed, ticks, &recorder()));
+    let total = |is_thorough: bool| {
+        let counts = seeds.clone().map(|seed| compare(seed, ticks, is_thorough));
         counts.fold([0; 2], |sum, counts| [sum[0] + counts[0], sum[1] + counts[1]])
     };
-    let ([whole, partial], [thorough_whole, thorough_partial]) = (total(keep_all), total(|| keep_all().thorough()));
+    let ([whole, partial], [thorough_whole, thorough_partial]) = (total(false), total(true));
     println!("{whole} whole and {partial} in part; thorough, {thorough_whole} whole and {thorough_partial} in part");
     assert!(whole > 0 && partial > 0 && thorough_partial * 50 <= thorough_whole);
 }
@@ -140,23 +143,51 @@ fn recording_changes_no_result_and_replays_every_call_to_the_bit() {
     }
 }
 
+/// A keyframe may fall between any calls and any tick.
+#[test]
+fn a_restored_engine_is_the_saved_one_after_any_call() {
+    for seed in 0..3 {
+        let mut game = Skirmish::new(seed);
+        for tick in 0..150 {
+            game.prepare();
+            let mut restored = game.engine.clone();
+            restored.restore(&game.engine.save()).unwrap();
+            assert_eq!(restored.differences(&game.engine), [], "seed {seed}, tick {tick}");
+            game.tick();
+        }
+    }
+}
+
+fn sources(path: &Path) -> Vec<String> {
+    match path.read_dir() {
+        Ok(entries) => entries.flat_map(|entry| sources(&entry.unwrap().path())).collect(),
+        Err(_) => vec![std::fs::read_to_string(path).unwrap()],
+    }
+}
+
 /// A method that is missed here would make recordings run differently from their games.
 #[test]
 fn every_method_that_changes_an_engine_is_recorded() {
-    const NO_CALLS: [&str; 9] =
-        ["tick", "tick_profiled", "think", "restore", "reload", "take_missing_inputs", "record", "note", "mark"];
-    let sources = Path::new(env!("CARGO_MANIFEST_DIR")).join("../crates/warband/src");
-    let files = sources.read_dir().unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_file());
+    const TICKS: [&str; 3] = ["tick", "tick_profiled", "think"];
+    const KEYFRAMES: [&str; 2] = ["restore", "reload"];
+    const NO_STATE: [&str; 4] = ["take_missing_inputs", "record", "note", "mark"];
+    let skirmish = include_str!("../../src/skirmish.rs");
     let mut count = 0;
-    for text in files.map(|path| std::fs::read_to_string(path).unwrap()) {
-        let blocks = text.split("\nimpl").filter(|block| block.lines().next().unwrap().contains("> Engine<W, C>"));
+    for text in sources(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../crates/warband/src")) {
+        let blocks = text.split("\nimpl").skip(1).filter(|block| block.split('{').next().unwrap().contains(" Engine<"));
         for method in blocks.flat_map(|block| block.split("\n}").next().unwrap().split("\n    pub fn ").skip(1)) {
-            let (name, rest) = method.split("\n    }").next().unwrap().split_once('(').unwrap();
-            if rest.trim_start().starts_with("&mut self") && !NO_CALLS.contains(&name) {
-                let is_recorded = rest.contains("self.log(") || rest.contains("self.reject_because(");
-                assert!(is_recorded, "`Engine::{name}` must begin with `self.log(|| Call::…)`");
-                count += 1;
+            let method = method.split("\n    }").next().unwrap();
+            let name = method.split(['(', '<']).next().unwrap();
+            if !method.contains("&mut self,") && !method.contains("(&mut self)") {
+                continue;
+            } else if TICKS.contains(&name) || NO_STATE.contains(&name) || KEYFRAMES.contains(&name) {
+                assert_eq!(KEYFRAMES.contains(&name), method.contains("capture.break_off("), "`Engine::{name}`");
+                continue;
             }
+            let is_recorded = method.contains("self.log(") || method.contains("self.reject_because(");
+            assert!(is_recorded, "`Engine::{name}` must begin with `self.log(|| Call::…)`");
+            assert!(skirmish.contains(&format!(".{name}(")), "`Skirmish::call` must call `Engine::{name}`");
+            count += 1;
         }
     }
     assert!(count >= Skirmish::CALLS);

@@ -93,11 +93,11 @@ fn assert_has_the_guards(path: &Path) {
     assert_eq!(playback.attribute("position", &[Entity(0)]), [Some(Vec2::new(9.75, 2.0).into())]);
 }
 
-/// Never write `format-1.wbr` again: it stands for the recordings that users keep.
+/// `format-1.wbr` is a copy of the new file. Once a release can have written it, never copy it again: it stands for the
+/// recordings that users keep.
 #[test]
 fn a_stored_file_of_format_1_holds_what_a_new_one_does() {
-    let folder = tempfile::tempdir().unwrap();
-    let new = folder.path().join("guards.wbr");
+    let new = Path::new(env!("CARGO_TARGET_TMPDIR")).join("guards.wbr");
     record_guards(&new);
     assert_has_the_guards(&new);
     assert_has_the_guards(&PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("tests/recording/format-1.wbr"));

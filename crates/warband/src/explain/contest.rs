@@ -4,7 +4,7 @@ use warband_behavior::Choice;
 use warband_core::{Entity, Slot, Tick};
 use warband_expr::{Context, Scope};
 use warband_objects::Claims;
-use warband_utility::{Breakdown, Round};
+use warband_utility::{Breakdown, FactorBreakdown, Round};
 use warband_world::{Channel, Origin, Reason, SystemId, WorldReader};
 
 use super::{Candidate, Contest, Standing};
@@ -115,10 +115,14 @@ fn vetoed(
     breakdown: &Breakdown,
 ) -> Option<Standing> {
     let zeros = || breakdown.factors.iter().enumerate().filter(|(_, factor)| factor.output == 0.0);
-    match zeros().find(|(_, factor)| !(factor.gate && factor.text.ends_with(CLAIM_GATE))) {
+    match zeros().find(|(_, factor)| !is_claim(factor)) {
         Some((index, _)) => Some(Standing::Vetoed(index)),
         None => zeros().next().map(|_| claimed(claims, reader, me, choice)),
     }
+}
+
+pub(super) fn is_claim(factor: &FactorBreakdown) -> bool {
+    factor.gate && factor.text.ends_with(CLAIM_GATE)
 }
 
 /// Which of an action's claims cannot be had, and who holds it.

@@ -29,6 +29,13 @@ impl Contest {
 
     /// Without `is_decided`, the winner is unknown too.
     pub(super) fn hide_guesses(&mut self, is_decided: bool) {
+        if !is_decided {
+            // It may have chosen what another then won, and have chosen again with that claim taken.
+            let factors = self.candidates.iter_mut().flat_map(|candidate| &mut candidate.breakdown.factors);
+            for factor in factors.filter(|factor| contest::is_claim(factor) && factor.output > 0.0) {
+                (factor.unknown, factor.input) = (true, None);
+            }
+        }
         self.candidates.iter_mut().for_each(|candidate| hide_scores(&mut candidate.breakdown));
         let has_bar = is_decided && self.winner().is_none_or(|winner| !winner.breakdown.score.is_nan());
         for Candidate { standing, breakdown, .. } in &mut self.candidates {

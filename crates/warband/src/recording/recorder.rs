@@ -77,7 +77,8 @@ impl Recorder {
     }
 
     /// Also records what the explanation of every agent would read in every tick, and every attribute of everyone, so
-    /// that next to nothing is unknown. A tick then costs as much as those explanations. Call it before `record`.
+    /// that next to nothing is unknown. A tick then costs as much as those explanations, and the closure of each
+    /// attribute must take any entity that is in the engine. Call it before `record`.
     #[must_use]
     pub fn thorough(self) -> Self {
         self.lock().is_thorough = true;
@@ -150,6 +151,15 @@ impl Recorder {
         Ok(records)
     }
 }
+
+/// A recorder equals its clones, and no other.
+impl PartialEq for Recorder {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for Recorder {}
 
 impl std::fmt::Debug for Recorder {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
