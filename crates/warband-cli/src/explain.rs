@@ -39,6 +39,9 @@ pub(crate) struct ExplainArguments {
     /// Print the specs that a recording holds, to edit them for --specs
     #[arg(long, conflicts_with_all = ["agent", "specs"])]
     print_specs: bool,
+    /// Play a recording although its game had budgets far above the defaults
+    #[arg(long)]
+    trust: bool,
     /// Print one JSON object instead of text
     #[arg(long)]
     json: bool,
@@ -54,8 +57,9 @@ pub(crate) fn run(arguments: &ExplainArguments) -> Result<ExitCode, CliError> {
 
 fn explain_scenario(arguments: &ExplainArguments) -> Result<String, CliError> {
     let scenario = arguments.setup.load(Options::default())?;
-    if arguments.print_specs || !arguments.specs.is_empty() {
-        let message = "`--specs` and `--print-specs` are for recordings: make one with `warband run --record`";
+    if arguments.print_specs || arguments.trust || !arguments.specs.is_empty() {
+        let message =
+            "`--specs`, `--print-specs` and `--trust` are for recordings: make one with `warband run --record`";
         return Err(in_file(&arguments.setup.scenario, message));
     }
     let who = arguments.agent.as_ref().ok_or_else(|| Problem::new("say whom to explain, with `--agent WHO`"))?;

@@ -45,11 +45,8 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
 
     fn restored(&self, saved: &[u8], specs: &Specs<W, C>) -> Result<EngineState, String> {
         let mut sections = Sections::read(saved)?;
-        let config: Config = sections.own(CONFIG, decode)?;
+        let config = sections.config()?;
         let catalogue: SavedNames = sections.versioned(NAMES, SavedNames::LAYOUT, SavedNames::upgrade, decode)?;
-        if !(1..=1000).contains(&config.rate.0) {
-            return Err("its tick rate is out of range".to_owned());
-        }
         config.check_budgets(&self.state.config)?;
         let channels = catalogue.channels().map_err(|reason| format::damaged(NAMES, reason))?;
         let present = &self.state;
@@ -92,11 +89,21 @@ impl EngineState {
     }
 }
 
+/// The configuration that a snapshot was saved under.
+pub(crate) fn config_of(saved: &[u8]) -> Result<Config, String> {
+    Sections::read(saved)?.config()
+}
+
 fn own((name, bytes): (&'static str, Vec<u8>)) -> Section {
     Section { name, layout: OWN_LAYOUT, bytes }
 }
 
 impl Sections<'_> {
+    fn config(&mut self) -> Result<Config, String> {
+        let config: Config = self.own(CONFIG, decode)?;
+        (1..=1000).contains(&config.rate.0).then_some(config).ok_or_else(|| "its tick rate is out of range".to_owned())
+    }
+
     /// Reads one of the engine's own sections.
     fn own<T>(&mut self, name: &str, read: impl FnOnce(&[u8]) -> Result<T, String>) -> Result<T, String> {
         self.versioned(name, OWN_LAYOUT, |layout, _| Err(format!("there never was a layout {layout}")), read)

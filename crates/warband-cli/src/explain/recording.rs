@@ -38,6 +38,7 @@ pub(super) fn explain(arguments: &ExplainArguments) -> Result<String, CliError> 
 /// The recording at the tick that was asked for.
 fn open(arguments: &ExplainArguments) -> Result<Playback, String> {
     let recording = Recording::open(&arguments.setup.scenario).map_err(|error| error.to_string())?;
+    let recording = if arguments.trust { recording.trusted() } else { recording };
     let (first, last) = recording.ticks().into_inner();
     let tick = arguments.tick.unwrap_or(first);
     let nearest = recording.nearest_tick(tick);

@@ -3,6 +3,8 @@
 use std::fs;
 
 use serde_json::json;
+use warband::prelude::*;
+use warband::recording::{Playback, Recorder};
 
 use crate::explain::VILLAGE;
 use crate::{Folder, assert_refused};
@@ -91,4 +93,21 @@ fn options_that_do_not_fit_the_file_are_refused() {
     ] {
         assert_refused(&folder.warband(line), cause);
     }
+}
+
+#[test]
+fn a_game_with_very_large_budgets_opens_only_if_it_is_trusted() {
+    let folder = Folder::new();
+    let specs = r#"{"actions": {"rest": {"do": "wait"}}, "brains": {"guard": {"actions": ["rest"]}}}"#;
+    let mut config = Config::default();
+    config.planning.search_limit = u32::MAX;
+    let mut engine = Engine::new(Specs::parse(specs, &Registry::<()>::new()).unwrap(), config);
+    let recorder = Recorder::last_seconds(1.0).unwrap();
+    engine.record(&recorder).and_then(|()| engine.spawn(Entity(0), "guard")).unwrap();
+    engine.tick(&());
+    recorder.save(folder.path("large.wbr")).unwrap();
+
+    Playback::new(recorder.recording().unwrap()).unwrap();
+    ["budgets", "--trust"].iter().for_each(|cause| assert_refused(&folder.warband("explain large.wbr"), cause));
+    assert!(folder.warband("explain large.wbr --trust --agent guard").stdout.contains("channel main: rest"));
 }

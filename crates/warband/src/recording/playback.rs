@@ -12,7 +12,10 @@ use super::handler_runs::HandlerRuns;
 use super::setup::Setup;
 use super::timeline::Segment;
 use super::{Call, RecordedWorld, Recording};
-use crate::{Engine, Error, Report, Specs};
+use crate::{Engine, Error, Report, Specs, snapshot};
+
+const OVER_BUDGET: &str = "the recording's game had budgets far above the defaults, so it may take very long to play; \
+                           if you trust it, open it with `--trust`, or in Rust with `Recording::trusted`";
 
 /// A recording at one of its ticks: an engine that is as the game's was just before that tick, and the world that the
 /// tick read. Ask it anything, as in `playback.engine().explain(playback.world(), agent)`.
@@ -50,12 +53,17 @@ impl Playback {
         let specs = recorded_specs(&setup)
             .and_then(|mut document| Specs::from_document(&mut document, &world.registry(&setup, &unknowns)))
             .map_err(|errors| damaged(format!("its specs have errors:\n{errors}")))?;
+        let (_, snapshot): (EntityNames, &[u8]) = take(&mut keyframe.body()).map_err(damaged)?;
+        let config = snapshot::config_of(snapshot).map_err(damaged)?;
+        if !recording.is_trusted && config.check_budgets(&Config::default()).is_err() {
+            return Err(Error::Recording(OVER_BUDGET.to_owned()));
+        }
         let mut playback = Self {
             setup_record: setup_record.clone(),
             keyframe: keyframe.clone(),
             recording,
             setup,
-            engine: Engine::new(specs, Config::default()),
+            engine: Engine::new(specs, config),
             world,
             unknowns,
             names: EntityNames::new(),

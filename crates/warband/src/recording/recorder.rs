@@ -85,9 +85,9 @@ impl Recorder {
         self
     }
 
-    /// What it has kept in memory so far. It goes on recording.
+    /// What it has kept in memory so far, which is [trusted](Recording::trusted). It goes on recording.
     pub fn recording(&self) -> Result<Recording, Error> {
-        Recording::from_records(self.records()?).map_err(Error::Recording)
+        Recording::from_records(self.records()?).map(Recording::trusted).map_err(Error::Recording)
     }
 
     /// Writes that to a file.

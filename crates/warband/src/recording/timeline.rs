@@ -30,7 +30,10 @@ pub struct Note {
 ///
 /// Where the game went back to an earlier tick, it shows what happened the last time.
 #[derive(Clone)]
-pub struct Recording(Arc<Timeline>);
+pub struct Recording {
+    timeline: Arc<Timeline>,
+    pub(super) is_trusted: bool,
+}
 
 struct Timeline {
     /// In order of tick. There is at least one, and each has a tick.
@@ -65,6 +68,12 @@ impl Recording {
         Self::read(bytes).map_err(|why| unreadable(&why))
     }
 
+    /// Lets it be played although its game had budgets far above the defaults. A stranger's could then take any time.
+    #[must_use]
+    pub fn trusted(self) -> Self {
+        Self { is_trusted: true, ..self }
+    }
+
     /// Whether a file is meant as a recording: its name ends in `.wbr`, or it begins as one does.
     pub fn is_one(path: impl AsRef<Path>) -> bool {
         if path.as_ref().extension().is_some_and(|extension| extension.eq_ignore_ascii_case("wbr")) {
@@ -90,16 +99,16 @@ impl Recording {
 
     /// The game's notes and marks, in order.
     pub fn notes(&self) -> &[Note] {
-        &self.0.notes
+        &self.timeline.notes
     }
 
     /// Whether its recorder was never stopped: the game crashed or is still running, or the end of the file is lost.
     pub fn is_cut_short(&self) -> bool {
-        self.0.is_cut_short
+        self.timeline.is_cut_short
     }
 
     pub(super) fn segments(&self) -> &[Segment] {
-        &self.0.segments
+        &self.timeline.segments
     }
 
     /// The index of the segment that has the [nearest tick](Self::nearest_tick).
@@ -140,7 +149,7 @@ impl Recording {
             return Err(why.to_owned());
         }
         timeline.notes.sort_by_key(|note| note.tick);
-        Ok(Self(Arc::new(timeline)))
+        Ok(Self { timeline: Arc::new(timeline), is_trusted: false })
     }
 }
 
