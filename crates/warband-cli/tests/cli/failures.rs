@@ -102,6 +102,19 @@ fn why_not_names_the_advert_and_its_condition_and_then_what_the_last_search_lack
 }
 
 #[test]
+fn why_not_of_a_step_says_why_its_goal_is_not_wanted() {
+    for (key, value, expected) in [
+        ("considerations", json!(["time >= 0", "self.wood > 0"]), "`warm` scores 0 on: self.wood > 0"),
+        ("contexts", json!({"fetch": "within", "range": 1}), "`warm` has no context"),
+    ] {
+        let mut specs = fire_making();
+        specs["brains"]["unit"]["goals"] = json!(["warm"]);
+        specs["goals"]["warm"][key] = value;
+        assert_says(&field(specs, json!({}), json!({})), "explain a.json --agent ann --why-not light", expected);
+    }
+}
+
+#[test]
 fn an_orders_unreachable_goal_shows_in_every_tick_and_its_failure_has_a_reason() {
     let mut specs = fire_making();
     specs["orders"] =

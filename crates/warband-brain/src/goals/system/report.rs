@@ -160,8 +160,14 @@ impl GoalReport {
             (GoalStanding::Claimed, _) => format!("`{goal}` cannot be taken up: {}", self.why.join(", and ")),
             (GoalStanding::Unknown, _) => format!("`{goal}` is not being pursued"),
             (GoalStanding::Bored, _) => format!("the agent is bored with `{goal}`"),
-            (GoalStanding::NotWanted, _) => format!("`{goal}` scores 0 or has no context"),
+            (GoalStanding::NotWanted, _) => format!("`{goal}` {}", self.why_unwanted()),
         }
+    }
+
+    fn why_unwanted(&self) -> String {
+        let Some(breakdown) = &self.breakdown else { return "has no context".to_owned() };
+        let veto = breakdown.factors.iter().find(|factor| factor.output == 0.0);
+        veto.map_or_else(|| "scores 0".to_owned(), |factor| format!("scores 0 on: {}", factor.text))
     }
 }
 
