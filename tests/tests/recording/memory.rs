@@ -49,9 +49,9 @@ fn names_outlast_the_ticks_that_gave_them_and_end_with_their_entities() {
     game.engine.note(sentry, "the player pressed F8").unwrap();
 
     let mut playback = Playback::new(recorder.recording().unwrap()).unwrap();
-    assert_eq!(playback.names().collect::<Vec<_>>(), [(sentry, "Ann"), (bed, "cot")]);
+    assert_eq!([sentry, bed].map(|it| playback.name(it)), [Some("Ann"), Some("cot")]);
     playback.seek(100).unwrap();
-    assert_eq!(playback.names().collect::<Vec<_>>(), [(sentry, "Ann")]);
+    assert_eq!([sentry, bed].map(|it| playback.name(it)), [Some("Ann"), None]);
     let notes: Vec<_> =
         playback.recording().notes().iter().map(|it| (it.tick, it.about, it.place, &*it.text)).collect();
     assert_eq!(
