@@ -10,8 +10,8 @@ use std::thread::LocalKey;
 const SHALLOW_LEVELS: usize = if cfg!(debug_assertions) { 16 } else { 64 };
 /// The most stack that one level takes. Running one node of a behaviour tree takes about 2 kB in a release build.
 const BYTES_PER_LEVEL: usize = if cfg!(debug_assertions) { 8 << 10 } else { 3 << 10 };
-/// The same as [`SHALLOW_LEVELS`] for loading, whose frames are far larger.
-const SHALLOW_LOADING_LEVELS: usize = if cfg!(debug_assertions) { 4 } else { 14 };
+/// The same as [`SHALLOW_LEVELS`] for loading, in which a node of a tree takes about 17 kB in a release build.
+const SHALLOW_LOADING_LEVELS: usize = if cfg!(debug_assertions) { 4 } else { 8 };
 /// The most stack that is taken apart from the levels, or between one level of loading and the next.
 const HEADROOM: usize = 128 << 10;
 
