@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use bevy_ecs::component::ComponentId;
+use bevy_ecs::entity_disabling::DefaultQueryFilters;
 use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
@@ -88,5 +90,33 @@ impl ChangedEntities {
         if self.0.last() != Some(&entity) {
             self.0.push(entity);
         }
+    }
+}
+
+/// Tracks changes with observers, for a component whose hooks are not the plugin's to set.
+pub(crate) fn observe_changes(world: &mut World, component: ComponentId) {
+    let inserted = |event: On<Insert<()>>, mut changed: ResMut<ChangedEntities>| changed.add(event.entity);
+    let removed = |event: On<Remove<()>>, mut changed: ResMut<ChangedEntities>| changed.add(event.entity);
+    world.spawn(Observer::new(inserted).with_component(component));
+    world.spawn(Observer::new(removed).with_component(component));
+}
+
+/// The components that disable an entity: Bevy's `Disabled`, and those that the game has registered.
+#[derive(Resource, Default)]
+pub(crate) struct DisablingComponents(Vec<ComponentId>);
+
+impl DisablingComponents {
+    /// Begins to track those that were registered since the last call, and returns whether there are any.
+    pub(crate) fn observe_new(world: &mut World) -> bool {
+        let known = &world.resource::<Self>().0;
+        let registered = world.get_resource::<DefaultQueryFilters>().into_iter().flat_map(|it| it.disabling_ids());
+        let new: Vec<_> = registered.filter(|id| !known.contains(id)).collect();
+        new.iter().for_each(|&component| observe_changes(world, component));
+        world.resource_mut::<Self>().0.extend(&new);
+        !new.is_empty()
+    }
+
+    pub(crate) fn is_disabled(world: &World, entity: Entity) -> bool {
+        world.get_entity(entity).is_ok_and(|entity| world.resource::<Self>().0.iter().any(|&id| entity.contains_id(id)))
     }
 }

@@ -4,26 +4,26 @@ use std::sync::Arc;
 
 use bevy_app::{App, FixedUpdate, Plugin, PreStartup, PreUpdate};
 use bevy_asset::{AssetApp, AssetPath, AssetServer};
-use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
-use warband::{Config, GroundPlane, Signature, SpecSet, Value};
+use bevy_ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
+use warband::{Config, GroundPlane, Signature, SpecSet, TickRate, Value};
 
 use crate::assets::{self, BaseSpecs, SpecLoader};
-use crate::components::ChangedEntities;
+use crate::components::{ChangedEntities, DisablingComponents, observe_changes};
 use crate::inputs::{InputColumn, register_global};
 use crate::{
     Brain, Call, Datum, Fault, MemberOf, Members, Notice, Registry, SmartObject, SpecFile, SpecFiles, Steer,
     UpdateCall, Warband, WarbandId, sync, tick,
 };
 
-/// The plugin's systems in `FixedUpdate`. Systems that read its messages go after them.
+/// The plugin's systems, in `FixedUpdate` or [the game's schedule](WarbandPlugin::in_schedule). Systems that read its messages go after them.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct WarbandSystems;
 
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 struct GatherInputs;
 
-type AddGatherSystem = Box<dyn Fn(&mut App) + Send + Sync>;
+type AddGatherSystem = Box<dyn Fn(&mut App, InternedScheduleLabel) + Send + Sync>;
 
 /// Runs one tick of the engine in each fixed step. Add it after Bevy's own plugins.
 #[derive(Default)]
@@ -35,6 +35,7 @@ pub struct WarbandPlugin {
     gather_systems: Vec<AddGatherSystem>,
     assets: Vec<AssetPath<'static>>,
     specs: Option<SpecSet>,
+    schedule: Option<(InternedScheduleLabel, TickRate)>,
 }
 
 impl WarbandPlugin {
@@ -53,6 +54,13 @@ impl WarbandPlugin {
     /// Sets the seed and budgets. The rate is replaced by that of `Time<Fixed>` when the first specs are loaded.
     pub fn config(mut self, config: Config) -> Self {
         self.config = config;
+        self
+    }
+
+    /// Ticks once in each run of this schedule instead of `FixedUpdate`, as rollback crates need. The game says how many
+    /// runs make a second, and `Time<Fixed>` is not read.
+    pub fn in_schedule(mut self, schedule: impl ScheduleLabel, ticks_per_second: u32) -> Self {
+        self.schedule = Some((schedule.intern(), TickRate(ticks_per_second)));
         self
     }
 
@@ -135,13 +143,13 @@ impl WarbandPlugin {
         let index = self.gather_systems.len();
         let read = Arc::new(read);
         InputColumn::register(&mut self.registry, name, T::TYPE, index);
-        self.gather_systems.push(Box::new(move |app| {
+        self.gather_systems.push(Box::new(move |app, schedule| {
             let read = read.clone();
             let gather = move |all: Query<(&WarbandId, &C)>, warband: ResMut<Warband>| {
                 let Warband { ids, columns, .. } = warband.into_inner();
                 columns[index].gather(ids, default, all.iter().map(|(id, component)| (id.id(), read(component))));
             };
-            app.add_systems(FixedUpdate, gather.in_set(GatherInputs).ambiguous_with(GatherInputs));
+            app.add_systems(schedule, gather.in_set(GatherInputs).ambiguous_with(GatherInputs));
         }));
         self
     }
@@ -160,8 +168,10 @@ impl WarbandPlugin {
 
 impl Plugin for WarbandPlugin {
     fn build(&self, app: &mut App) {
-        let mut warband =
-            Warband::new(self.registry.clone(), self.config.clone(), self.gather_systems.len(), self.handlers.clone());
+        let (schedule, rate) = self.schedule.unwrap_or((FixedUpdate.intern(), self.config.rate));
+        let config = Config { rate, ..self.config.clone() };
+        let mut warband = Warband::new(self.registry.clone(), config, self.gather_systems.len(), self.handlers.clone());
+        warband.follows_fixed_time = self.schedule.is_none();
         if let Some(specs) = self.specs.clone().filter(|_| self.assets.is_empty()) {
             warband.load(specs);
         }
@@ -175,23 +185,19 @@ impl Plugin for WarbandPlugin {
             .add_message::<Fault>();
         app.register_type::<Brain>().register_type::<SmartObject>().register_type::<WarbandId>();
         app.register_type::<MemberOf>().register_type::<Members>();
-        observe_changes::<MemberOf>(app);
-        observe_changes::<Disabled>(app);
+        let member_of = app.world_mut().register_component::<MemberOf>();
+        observe_changes(app.world_mut(), member_of);
+        app.init_resource::<DisablingComponents>();
+        DisablingComponents::observe_new(app.world_mut());
 
         let is_ready = |warband: Res<Warband>| warband.is_ready();
         app.configure_sets(
-            FixedUpdate,
+            schedule,
             GatherInputs.in_set(WarbandSystems).after(sync::sync_engine).before(tick::tick),
         );
-        app.add_systems(FixedUpdate, (sync::sync_engine, tick::tick.run_if(is_ready)).chain().in_set(WarbandSystems));
+        app.add_systems(schedule, (sync::sync_engine, tick::tick.run_if(is_ready)).chain().in_set(WarbandSystems));
         app.add_systems(PreStartup, sync::sync_tick_rate);
-        self.gather_systems.iter().for_each(|add| add(app));
+        self.gather_systems.iter().for_each(|add| add(app, schedule));
         self.add_assets(app);
     }
-}
-
-/// Tracks changes with observers, for a component whose hooks Bevy already uses.
-fn observe_changes<C: Component>(app: &mut App) {
-    app.add_observer(|event: On<Insert<C>>, mut changed: ResMut<ChangedEntities>| changed.add(event.entity));
-    app.add_observer(|event: On<Remove<C>>, mut changed: ResMut<ChangedEntities>| changed.add(event.entity));
 }

@@ -26,6 +26,8 @@ pub struct Warband {
     pub(crate) is_restored: bool,
     /// Whether the specs have changed since the last sync, which may have added or removed any entity's brain.
     pub(crate) specs_changed: bool,
+    /// Whether the tick rate is that of `Time<Fixed>`.
+    pub(crate) follows_fixed_time: bool,
     registry: Registry,
     pending_specs: Option<SpecSet>,
     is_ready: bool,
@@ -43,6 +45,7 @@ impl Warband {
             report: None,
             is_restored: false,
             specs_changed: false,
+            follows_fixed_time: true,
             registry,
             pending_specs: None,
             is_ready: false,

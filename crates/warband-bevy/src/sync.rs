@@ -3,20 +3,24 @@
 use std::mem::take;
 
 use bevy_ecs::entity::EntityHashSet;
-use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use bevy_time::{Fixed, Time};
 use warband::TickRate;
 
-use crate::components::ChangedEntities;
+use crate::components::{ChangedEntities, DisablingComponents};
 use crate::{Brain, Fault, SmartObject, Warband, WarbandId};
 
-fn fixed_rate(world: &World) -> u32 {
+/// How many times a second the game runs the plugin's schedule.
+fn schedule_rate(world: &World) -> u32 {
+    let warband = world.resource::<Warband>();
+    if !warband.follows_fixed_time {
+        return warband.config().rate.0;
+    }
     (1.0 / world.resource::<Time<Fixed>>().timestep().as_secs_f64()).round() as u32
 }
 
 pub(crate) fn sync_tick_rate(world: &mut World) {
-    let rate = TickRate(fixed_rate(world));
+    let rate = TickRate(schedule_rate(world));
     if let Err(fault) = world.resource_mut::<Warband>().set_rate(rate) {
         fault.report(world);
     }
@@ -24,7 +28,7 @@ pub(crate) fn sync_tick_rate(world: &mut World) {
 
 pub(crate) fn sync_engine(world: &mut World, mut reported_mismatch: Local<Option<(u32, u32)>>) {
     sync_tick_rate(world);
-    let hertz = fixed_rate(world);
+    let hertz = schedule_rate(world);
     world.resource_scope(|world, mut warband: Mut<Warband>| {
         if let Err(fault) = warband.apply_pending_specs() {
             fault.report(world);
@@ -45,7 +49,7 @@ impl Warband {
     fn sync_entities(&mut self, world: &mut World) {
         let mut changed = take(&mut world.resource_mut::<ChangedEntities>().0);
         let is_restored = take(&mut self.is_restored);
-        if take(&mut self.specs_changed) || is_restored {
+        if take(&mut self.specs_changed) | DisablingComponents::observe_new(world) | is_restored {
             changed.extend(self.ids.entities());
         }
         let mut seen = EntityHashSet::default();
@@ -103,7 +107,7 @@ impl Warband {
     fn sync_kind(&mut self, world: &World, entity: Entity) -> Result<(), String> {
         let Some(id) = self.ids.id(entity) else { return Ok(()) };
         let wanted = match (world.get::<Brain>(entity), world.get::<SmartObject>(entity)) {
-            _ if world.get::<Disabled>(entity).is_some() => None,
+            _ if DisablingComponents::is_disabled(world, entity) => None,
             (Some(_), Some(_)) => return Err("it has both a `Brain` and a `SmartObject`".to_owned()),
             (Some(Brain(name)), None) | (None, Some(SmartObject(name))) => Some(&**name),
             (None, None) => None,

@@ -86,6 +86,44 @@ fn the_engines_population_follows_any_churn_of_components() {
 }
 
 #[test]
+fn an_entity_that_the_games_own_component_disables_does_not_think() {
+    #[derive(bevy_ecs::component::Component)]
+    struct Asleep;
+
+    for ticks_before in [0, 2] {
+        let mut app = inn();
+        let guest = app.world_mut().spawn((Brain::new("guest"), Asleep)).id();
+        (0..ticks_before).for_each(|_| drop(step(&mut app)));
+        app.world_mut().register_disabling_component::<Asleep>();
+        app.world_mut().spawn(SmartObject::new("bed"));
+        assert!((0..100).all(|_| step(&mut app).is_empty()));
+
+        app.world_mut().entity_mut(guest).remove::<Asleep>();
+        assert_eq!(only_start(step(&mut app)).agent, guest);
+        app.world_mut().entity_mut(guest).insert(Asleep);
+        assert!(matches!(step(&mut app)[..], [Call::Stop(_)]));
+    }
+}
+
+#[test]
+fn the_games_own_schedule_ticks_at_its_own_rate_with_no_fixed_time() {
+    #[derive(bevy_ecs::schedule::ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
+    struct Rollback;
+
+    let specs = r#"{"actions": {"rest": {"do": [{"wait": 1}, "work"]}}, "brains": {"guest": {"actions": ["rest"]}}}"#;
+    let specs = warband_bevy::warband::SpecSet::new().text("specs", specs);
+    let mut app = App::new();
+    app.add_plugins(WarbandPlugin::default().handler("work").specs(specs).in_schedule(Rollback, 12));
+    app.world_mut().spawn(Brain::new("guest"));
+    (0..3).for_each(|_| app.update());
+    let runs_before_the_call = (0..100).position(|_| {
+        app.world_mut().run_schedule(Rollback);
+        !crate::drain::<Call>(&mut app).is_empty()
+    });
+    assert_eq!(runs_before_the_call, Some(12));
+}
+
+#[test]
 fn the_games_own_ids_are_kept_and_a_clash_or_unknown_brain_is_a_fault() {
     let mut app = inn();
     let free = app.world_mut().spawn(Brain::new("guest")).id();
