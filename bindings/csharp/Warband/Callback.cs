@@ -31,7 +31,7 @@ namespace Warband
 
         public void Rethrow() => Interlocked.Exchange(ref thrown, null)?.Throw();
 
-        private static Callback Of(void* user) => (Callback)GCHandle.FromIntPtr((IntPtr)user).Target;
+        private static Callback Of(void* user) => (Callback)GCHandle.FromIntPtr((IntPtr)user).Target!;
 
         [MonoPInvokeCallback(typeof(Native.wb_declare_relation_read_delegate))]
         private static float CallRelation(void* user, ulong from, ulong to)

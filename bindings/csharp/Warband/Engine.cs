@@ -152,7 +152,7 @@ namespace Warband
 
         private string ToText(byte* utf8)
         {
-            var text = Marshal.PtrToStringUTF8((IntPtr)utf8);
+            var text = Marshal.PtrToStringUTF8((IntPtr)utf8)!;
             GC.KeepAlive(handle);
             return text;
         }

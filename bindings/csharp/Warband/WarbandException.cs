@@ -15,7 +15,7 @@ namespace Warband
         {
             if (result != Result.Ok)
             {
-                throw new WarbandException(result, Marshal.PtrToStringUTF8((IntPtr)Native.wb_last_error()));
+                throw new WarbandException(result, Marshal.PtrToStringUTF8((IntPtr)Native.wb_last_error())!);
             }
         }
     }
