@@ -40,8 +40,16 @@ impl Battle {
             "guard" => [120.0, 12.0, 128.0],
             _ => [1.0, 0.0, 0.0],
         };
-        let piece =
-            Piece { id, side: side.unwrap_or(id), is_there: true, gold: 0.0, health, max_health: health, damage, reach };
+        let piece = Piece {
+            id,
+            side: side.unwrap_or(id),
+            is_there: true,
+            gold: 0.0,
+            health,
+            max_health: health,
+            damage,
+            reach,
+        };
         let row = id.index()..self.pieces.len().min(id.index() + 1);
         self.pieces.splice(row.clone(), [piece]);
         self.positions.splice(row, [at]);
@@ -121,7 +129,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     for tick in 0..=ticks.parse()? {
         if tick == CLICK_TICK {
-            engine.order(&[guards], "advance", Issue { context: Vec2::new(480.0, 120.0).into(), ..Issue::default() })?;
+            engine.order(
+                &[guards],
+                "advance",
+                Issue { context: Vec2::new(480.0, 120.0).into(), ..Issue::default() },
+            )?;
         }
         if tick % 300 == 0 && tick > 0 {
             let health: Vec<_> = battle.pieces.iter().filter(|it| it.is_there).map(|it| it.health).collect();

@@ -173,10 +173,21 @@ impl Host {
         match of {
             Type::Number => _ = registry.attribute(name, move |it, id| it.attribute(column, Type::Number, id).number()),
             Type::Id => _ = registry.attribute(name, move |it, id| it.attribute(column, Type::Id, id).id()),
-            _ => _ = registry.typed_input(name, of, move |it, args| it.attribute(column, of, args[0].id())).param("of", Type::Id),
+            _ => {
+                _ = registry
+                    .typed_input(name, of, move |it, args| it.attribute(column, of, args[0].id()))
+                    .param("of", Type::Id)
+            }
         }
         let name = name.to_owned();
-        self.scene.columns.push(AttributeColumn { name, of, is_constant, numbers: vec![], ids: vec![], positions: vec![] });
+        self.scene.columns.push(AttributeColumn {
+            name,
+            of,
+            is_constant,
+            numbers: vec![],
+            ids: vec![],
+            positions: vec![],
+        });
         self.scene.forget_constants();
         self.scene.godot.properties.push(property);
         Ok(())

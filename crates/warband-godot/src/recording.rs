@@ -63,7 +63,11 @@ impl Warband {
         let noted = self.with_host(|host| {
             let about = host.convert().context(&about)?;
             let engine = &mut host.engine;
-            Ok(if about.place.is_missing() { engine.note(about.target, &text) } else { engine.mark(about.place, &text) }?)
+            Ok(if about.place.is_missing() {
+                engine.note(about.target, &text)
+            } else {
+                engine.mark(about.place, &text)
+            }?)
         });
         noted.is_some()
     }
