@@ -235,6 +235,20 @@ func check_a_match_is_recorded_with_names_and_reasons() -> void:
 	_expect_fault("nowhere/match.wbr")
 
 
+func check_one_switch_serves_the_live_viewer() -> void:
+	_ai.live_viewer = true
+	_add_ward(["Medic", "Near", "Far"])
+	_run(3)
+	var request: HTTPRequest = HTTPRequest.new()
+	_ai.add_child(request)
+	request.request(_ai.get_viewer_address())
+	var answer: Array = await request.request_completed
+	_expect([answer[1], answer[3].get_string_from_utf8().contains("Warband")], [200, true])
+	_ai.live_viewer = false
+	_run(1)
+	_expect(_ai.get_viewer_address(), "")
+
+
 func check_misuse_is_a_fault_that_names_its_cause() -> void:
 	var patient: Patient = _add(Patient.new(), "patient")
 	var stranger: Node = Node.new()

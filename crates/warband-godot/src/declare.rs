@@ -171,8 +171,8 @@ impl Host {
         let registry = self.registry_without(Word::Input, name)?;
         // A closure for each type, so that the engine's loops over it are compiled for that type.
         match of {
-            Type::Number => _ = registry.attribute(name, move |it, id| it.attribute(column, Type::Number, id).number()),
-            Type::Id => _ = registry.attribute(name, move |it, id| it.attribute(column, Type::Id, id).id()),
+            Type::Number => registry.attribute(name, move |it, id| it.attribute(column, Type::Number, id).number()),
+            Type::Id => registry.attribute(name, move |it, id| it.attribute(column, Type::Id, id).id()),
             _ => {
                 _ = registry
                     .typed_input(name, of, move |it, args| it.attribute(column, of, args[0].id()))

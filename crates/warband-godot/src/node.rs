@@ -51,6 +51,9 @@ pub(crate) struct Warband {
     /// If above 0, the last seconds are kept in memory, for `save_recording`.
     #[export(range = (0.0, 600.0, or_greater))]
     pub(crate) keep_seconds: f32,
+    /// Whether a debug build serves the viewer on this machine, and prints its address.
+    #[export]
+    pub(crate) live_viewer: bool,
     host: RefCell<Option<Host>>,
     last_reload: std::cell::Cell<Option<Instant>>,
     base: Base<Node>,

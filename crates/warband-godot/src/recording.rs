@@ -1,8 +1,10 @@
-//! Recordings of a match. They follow the node's properties, which can change while the game runs.
+//! Recordings of a match, and the live viewer. They follow the node's properties, which can change while the game runs.
 
+use godot::classes::Os;
 use godot::prelude::*;
 use warband::Entity;
 use warband::recording::Recorder;
+use warband_view::LiveViewer;
 
 use crate::host::Host;
 use crate::node::Warband;
@@ -11,6 +13,7 @@ use crate::node::Warband;
 pub(crate) struct RecordingState {
     file: Switched<GString, Recorder>,
     memory: Switched<f32, Recorder>,
+    viewer: Switched<bool, LiveViewer>,
     /// How many of the names that scripts use as ids the recordings know.
     names_given: usize,
 }
@@ -57,6 +60,13 @@ impl Warband {
         saved.is_some()
     }
 
+    /// The live viewer's address, from the first tick after `live_viewer` is set. Otherwise it is empty.
+    #[func]
+    fn get_viewer_address(&self) -> String {
+        let address = self.with_host(|host| Ok(host.recording.viewer.running.as_ref().map(|it| it.address().into())));
+        address.flatten().unwrap_or_default()
+    }
+
     /// Puts a note on a recording's timeline. `about` is null, an entity, or a place, which the viewer marks.
     #[func]
     fn note(&self, about: Variant, text: String) -> bool {
@@ -75,14 +85,18 @@ impl Warband {
 
 impl Host {
     pub(crate) fn keep_recording(&mut self, warband: &Warband) {
-        let Self { engine, recording: RecordingState { file, memory, .. }, .. } = self;
+        let Self { engine, recording: RecordingState { file, memory, viewer, .. }, .. } = self;
         let mut record = |recorder: Recorder| engine.record(&recorder).map(|()| recorder);
         let stop = |recorder: Recorder| _ = recorder.stop();
         let started = [
             file.follow(&warband.record_to, stop, || record(Recorder::to_file(system_path(&warband.record_to))?)),
             memory.follow(&warband.keep_seconds, stop, || record(Recorder::last_seconds(warband.keep_seconds)?)),
             file.running.take_if(|recorder| recorder.check().is_err()).map_or(Ok(()), |it| it.stop()).map(|()| false),
+            viewer.follow(&(warband.live_viewer && Os::singleton().is_debug_build()), drop, || {
+                LiveViewer::start(engine, None).inspect(|it| godot_print!("Warband: the viewer is at {}", it.address()))
+            }),
         ];
+        viewer.running.iter().for_each(|viewer| _ = viewer.swap_specs(engine));
         for result in started {
             match result {
                 Ok(true) => self.name_all(),
