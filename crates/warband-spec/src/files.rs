@@ -1,5 +1,6 @@
 //! Finding and reading the files of a spec set, without leaving its roots.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::io;
 use std::path::{Component, Path, PathBuf};
@@ -24,6 +25,25 @@ struct PendingPath {
     path: PathBuf,
     /// The `include` that names it.
     named_at: Option<SourceSpan>,
+}
+
+/// The named texts of a spec set.
+#[derive(Default)]
+pub(crate) struct GivenTexts<'a> {
+    /// Their names, and the folders that those are in.
+    paths: HashSet<PathBuf>,
+    unread: BTreeMap<PathBuf, Vec<(&'a str, &'a str)>>,
+}
+
+impl<'a> GivenTexts<'a> {
+    pub(crate) fn insert(&mut self, name: &'a str, text: &'a str) {
+        self.paths.extend(Path::new(name).ancestors().map(normalized));
+        self.unread.entry(normalized(Path::new(name))).or_default().push((name, text));
+    }
+
+    fn first_unread_in(&self, path: &Path) -> Option<PathBuf> {
+        self.unread.range(path.to_owned()..).next().map(|(first, _)| first).filter(|it| it.starts_with(path)).cloned()
+    }
 }
 
 /// The documents of a spec set, each without its `"include"`.
@@ -71,7 +91,7 @@ impl SpecFiles {
     }
 
     /// Parses a text and counts it towards the limits.
-    pub(crate) fn parse(&mut self, name: &str, text: &str) -> Option<Document> {
+    fn parse(&mut self, name: &str, text: &str) -> Option<Document> {
         if self.excess().is_some() {
             return None;
         }
@@ -84,21 +104,48 @@ impl SpecFiles {
         Document::parse(name, text).map_err(|found| self.failures.extend(found)).ok()
     }
 
-    /// Adds a document that is no file. It can include only the texts `given` with it, which are all read anyway.
-    pub(crate) fn add_document(&mut self, mut document: Document, given: &HashSet<PathBuf>) {
-        let name = PathBuf::from(&document.root.span.source.name);
-        let mut includes = Vec::new();
-        for (relative, span) in self.includes(&mut document) {
-            let path = beside(&name, &relative);
+    /// Adds a given text and all that it includes, unless an include has led to it already.
+    pub(crate) fn add_text(&mut self, name: &str, given: &mut GivenTexts) {
+        for document in self.parse_given(&normalized(Path::new(name)), given) {
+            self.add_document(document, given);
+        }
+    }
+
+    /// Adds a document that is no file, and then what it includes, in the order that files would have.
+    pub(crate) fn add_document(&mut self, document: Document, given: &mut GivenTexts) {
+        let mut pending = self.push_document(document, given);
+        while let Some((path, span)) = pending.pop() {
             if let Some(wanted) = in_stock(&path) {
                 self.add_stock(wanted).unwrap_or_else(|problem| self.failures.error(&span, problem));
-            } else if !given.contains(&path) {
+            } else if let Some(next) = given.first_unread_in(&path) {
+                pending.push((path, span));
+                for document in self.parse_given(&next, given) {
+                    pending.extend(self.push_document(document, given));
+                }
+            }
+        }
+    }
+
+    fn parse_given(&mut self, path: &Path, given: &mut GivenTexts) -> Vec<Document> {
+        given.unread.remove(path).into_iter().flatten().filter_map(|(name, text)| self.parse(name, text)).collect()
+    }
+
+    /// Returns its includes, last first. It can include only the stock and the texts `given` with it.
+    fn push_document(&mut self, mut document: Document, given: &GivenTexts) -> Vec<(PathBuf, SourceSpan)> {
+        let name = PathBuf::from(&document.root.span.source.name);
+        let mut found = Vec::new();
+        for (relative, span) in self.includes(&mut document) {
+            let path = beside(&name, &relative);
+            if in_stock(&path).is_none() && !given.paths.contains(&path) {
                 let problem = Problem::new(format!("`{}` is not among the texts of the spec set", relative.display()));
                 self.failures.error(&span, problem.help("only a spec that is read from a file can include files"));
             }
-            includes.push(path);
+            found.push((path, span));
         }
+        let includes = found.iter().map(|(path, _)| path.clone()).collect();
         self.documents.push(SpecFile { document, path: normalized(&name), includes });
+        found.reverse();
+        found
     }
 
     fn excess(&self) -> Option<Problem> {
@@ -125,7 +172,7 @@ impl SpecFiles {
             if self.seen.insert(PathBuf::from(&name))
                 && let Some(document) = self.parse(&name, text)
             {
-                self.add_document(document, &HashSet::new());
+                self.add_document(document, &mut GivenTexts::default());
             }
         }
         Ok(())
@@ -240,7 +287,7 @@ fn is_json(path: &Path) -> bool {
 }
 
 /// `path` without `.`, and without each `..` that follows a name.
-pub(crate) fn normalized(path: &Path) -> PathBuf {
+fn normalized(path: &Path) -> PathBuf {
     let mut tidied = PathBuf::new();
     for component in path.components() {
         match component {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use crate::diagnostic::Diagnostics;
 use crate::document::Document;
 use crate::expand::Expander;
-use crate::files::{SpecFiles, normalized};
+use crate::files::{GivenTexts, SpecFiles};
 use crate::includes::{IncludeGraph, SpecFile};
 use crate::node::{JsonKind, JsonNode, ObjectMembers};
 use crate::overrides::Overrides;
@@ -101,21 +101,18 @@ impl SpecSet {
     fn gather(&self) -> SpecFiles {
         let paths =
             self.sources.iter().filter_map(|part| if let SpecSource::Path(path) = part { Some(&**path) } else { None });
-        let names = self
-            .sources
-            .iter()
-            .filter_map(|part| if let SpecSource::Text { name, .. } = part { Some(name) } else { None });
-        let given = names.flat_map(|name| Path::new(name).ancestors().map(normalized)).collect();
+        let mut given = GivenTexts::default();
+        for part in &self.sources {
+            if let SpecSource::Text { name, text } = part {
+                given.insert(name, text);
+            }
+        }
         let mut spec_files = SpecFiles::within(paths);
         for part in &self.sources {
             match part {
                 SpecSource::Path(path) => spec_files.add_path(path),
-                SpecSource::Inline(document) => spec_files.add_document(Document::clone(document), &given),
-                SpecSource::Text { name, text } => {
-                    if let Some(document) = spec_files.parse(name, text) {
-                        spec_files.add_document(document, &given);
-                    }
-                }
+                SpecSource::Inline(document) => spec_files.add_document(Document::clone(document), &mut given),
+                SpecSource::Text { name, .. } => spec_files.add_text(name, &mut given),
             }
         }
         spec_files

@@ -1,5 +1,6 @@
 use std::fs;
 
+use indexmap::IndexMap;
 use tempfile::TempDir;
 use warband_core::Problem;
 use warband_spec::SpecSet;
@@ -49,6 +50,27 @@ fn includes_are_relative_and_may_form_cycles_in_files_and_in_texts() {
     assert_eq!(names(SpecSet::new().path(folder(&files).path().join("main.json"))), ["a", "b", "c"]);
     assert_eq!(names(files.iter().fold(SpecSet::new(), |set, (name, text)| set.text(*name, *text))), ["a", "b", "c"]);
     assert!(errors(SpecSet::new().text("a.json", r#"{"include": ["b.json"]}"#)).contains("not among the texts"));
+}
+
+/// Peers in lockstep must agree, whether their specs come from a disk or from a game engine's assets.
+#[test]
+fn texts_and_files_number_their_definitions_alike() {
+    let files = [
+        ("a.json", r#"{"include": ["d", "stock:squads", "c.json"], "actions": {"a": {}}}"#),
+        ("b.json", r#"{"actions": {"b": {}}}"#),
+        ("c.json", r#"{"actions": {"c": {}}}"#),
+        ("d/e.json", r#"{"include": "../g.json", "actions": {"e": {}}}"#),
+        ("d/f.json", r#"{"actions": {"f": {}}}"#),
+        ("g.json", r#"{"actions": {"g": {}}}"#),
+    ];
+    let actions = |set: SpecSet| {
+        let specs = set.load().read::<IndexMap<String, IndexMap<String, serde_json::Value>>>().into_result().unwrap();
+        specs["actions"].keys().cloned().collect::<Vec<_>>()
+    };
+    let from_files = actions(SpecSet::new().path(folder(&files).path()));
+    assert_eq!(from_files[..4], ["a", "e", "g", "f"]);
+    assert_eq!(from_files[from_files.len() - 2..], ["c", "b"]);
+    assert_eq!(actions(files.iter().fold(SpecSet::new(), |set, (name, text)| set.text(*name, *text))), from_files);
 }
 
 #[test]
