@@ -244,6 +244,7 @@ func check_one_switch_serves_the_live_viewer() -> void:
 	request.request(_ai.get_viewer_address())
 	var answer: Array = await request.request_completed
 	_expect([answer[1], answer[3].get_string_from_utf8().contains("Warband")], [200, true])
+	await physics_frame
 	_ai.live_viewer = false
 	_run(1)
 	_expect(_ai.get_viewer_address(), "")

@@ -14,6 +14,7 @@ func _initialize() -> void:
 		await physics_frame
 		if tick == CLICK_TICK:
 			var click: InputEventMouseButton = InputEventMouseButton.new()
+			click.button_index = MOUSE_BUTTON_LEFT
 			click.pressed = true
 			click.position = Vector2(480, 120)
 			root.push_input(click, true)
