@@ -6,6 +6,8 @@ import subprocess
 import sys
 import tempfile
 import unittest
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import dask.config
@@ -18,6 +20,20 @@ DRIVER = Path(__file__).with_name("sweep_on_dask.py")
 
 def run(*arguments: str | Path) -> subprocess.CompletedProcess[str]:
     return subprocess.run(arguments, capture_output=True, encoding="utf-8", timeout=90, check=False)
+
+
+@contextmanager
+def cluster_of_processes() -> Iterator[str]:
+    """Gives the address of a cluster of two workers that can be killed."""
+    own = ["--host", "127.0.0.1", "--nthreads", "1", "--no-nanny", "--dashboard-address", "127.0.0.1:0"]
+    with ExitStack() as stack:
+        # By default the scheduler itself tries again three times. With none, the loss reaches the driver at once.
+        stack.enter_context(dask.config.set({"distributed.scheduler.allowed-failures": 0}))
+        address = stack.enter_context(local_cluster(workers=0)).scheduler_address
+        arguments = [sys.executable, "-m", "distributed.cli.dask_worker", address, "--no-dashboard", *own]
+        for _ in range(2):
+            stack.callback(stack.enter_context(subprocess.Popen(arguments, stderr=subprocess.DEVNULL)).kill)
+        yield address
 
 
 class Driver(unittest.TestCase):
@@ -61,19 +77,10 @@ class Driver(unittest.TestCase):
         script.chmod(0o755)
         return str(script)
 
-    def start_worker(self, scheduler: str) -> None:
-        own = ["--host", "127.0.0.1", "--nthreads", "1", "--no-nanny", "--dashboard-address", "127.0.0.1:0"]
-        arguments = [sys.executable, "-m", "distributed.cli.dask_worker", scheduler, "--no-dashboard", *own]
-        worker = self.enterContext(subprocess.Popen(arguments, stderr=subprocess.DEVNULL))
-        self.addCleanup(worker.kill)
-
     def test_a_shard_whose_worker_is_killed_runs_on_another(self) -> None:
-        # By default the scheduler itself tries again three times. With none, the loss reaches the driver at once.
-        with dask.config.set({"distributed.scheduler.allowed-failures": 0}), local_cluster(workers=0) as cluster:
-            for _ in range(2):
-                self.start_worker(cluster.scheduler_address)
+        with cluster_of_processes() as address:
             warband = self.sabotaged("2/3", "kill -9 $PPID $$", once=True)
-            spread = self.drive("--scheduler", cluster.scheduler_address, "--shards", "3", warband=warband)
+            spread = self.drive("--scheduler", address, "--shards", "3", warband=warband)
         self.assertEqual((spread.returncode, spread.stdout), (0, run(WARBAND, "sweep", *self.sweep).stdout))
         self.assertIn("2-of-3.jsonl was lost", spread.stderr)
 

@@ -1,7 +1,6 @@
 //! `warband sweep`: runs a scenario on many seeds and settings, and says how sure the results are.
 
 mod baseline;
-mod builds;
 mod csv_file;
 mod html_file;
 mod journal;
@@ -23,8 +22,8 @@ use self::report::SweepReport;
 use self::results::SweepResults;
 use crate::destination::{self, Destinations};
 use crate::error::{CliError, print};
+use crate::experiment::MAX_RUNS;
 use crate::experiment::axis::SweepAxis;
-use crate::experiment::{MAX_RUNS, fingerprint};
 use crate::setup::Setup;
 
 #[derive(clap::Args)]
@@ -93,12 +92,7 @@ pub(crate) fn run(arguments: &SweepArguments) -> Result<ExitCode, CliError> {
         let inputs = scenario_files.chain(setup.map.as_deref());
         outputs.reserve(Destinations::beside(inputs), &[])?;
         let share: Vec<_> = sweep.plan.jobs().filter(|&job| shard.is_none_or(|it| it.has(job, &sweep.plan))).collect();
-        let check_builds = |results: &mut SweepResults| {
-            builds::verify_runs(&sweep, results, fingerprint::this_build())?;
-            if share.first() == Some(&sweep.plan.first_job()) { Ok(()) } else { builds::add_reference(&sweep, results) }
-        };
-        let journal =
-            outputs.out.as_deref().map(|path| RunJournal::open(path, &mut results, check_builds)).transpose()?;
+        let journal = outputs.out.as_deref().map(|path| RunJournal::open(path, &mut results)).transpose()?;
         let to_do: Vec<_> = share.iter().copied().filter(|&job| !results.has(job)).collect();
         sweep.run_all(&to_do, share.len(), |run| {
             journal.as_ref().map_or(Ok(()), |journal| journal.append(&run))?;
@@ -113,7 +107,7 @@ pub(crate) fn merge(MergeArguments { files, partial, outputs }: &MergeArguments)
     let mut results = journal::read_all(files)?;
     outputs.reserve(Destinations::default(), files)?;
     if let Some(path) = &outputs.out {
-        RunJournal::open(path, &mut results, |_| Ok(()))?.close(&results)?;
+        RunJournal::open(path, &mut results)?.close(&results)?;
     }
     match results.plan.jobs().find(|&job| !results.has(job)) {
         Some(job) if !partial => {

@@ -1,19 +1,18 @@
-//! Hashes that tell whether stored runs are of the same scenario and the same build.
+//! Hashes that tell whether stored runs are of the same scenario and the same engine.
 
 use std::path::{Path, PathBuf};
 
 use jsonc_parser::tokens::Token;
 use jsonc_parser::{Scanner, ScannerOptions};
 use warband_sim::{Scenario, Simulation};
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::error::{CliError, in_file};
 
-/// A hash of this executable, if it can be read.
-pub(crate) fn this_build() -> Option<String> {
-    let bytes = std::env::current_exe().and_then(std::fs::read).ok()?;
-    Some(format!("{:016x}", xxh3_64(&bytes)))
-}
+/// A hash of the source of this command and its crates. Builds that agree on it give the same results on any machine.
+pub(crate) const SOURCE: &str = env!("WARBAND_SOURCE");
+/// What to say of runs whose hash is another.
+pub(crate) const OTHER_SOURCE: &str = "a build of Warband from other source";
 
 /// A hash of the scenario at `path`: of its files, and of the world that they make.
 pub(crate) fn of_scenario(path: &Path, scenario: &Scenario) -> Result<u64, CliError> {

@@ -13,10 +13,6 @@ use crate::experiment::lock::WriterLock;
 #[derive(Serialize, Deserialize)]
 struct JournalHeader {
     sweep: SweepPlan,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    build: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    reference: Option<RunRecord>,
 }
 
 /// A file that runs are added to as they end, so that whatever stops a sweep loses only those under way.
@@ -26,18 +22,13 @@ pub(super) struct RunJournal<'a> {
 }
 
 impl<'a> RunJournal<'a> {
-    /// Adds the runs that the file already has to `results`. The file is left as it is unless `check` accepts them.
-    pub(super) fn open(
-        path: &'a Path,
-        results: &mut SweepResults,
-        check: impl FnOnce(&mut SweepResults) -> Result<(), CliError>,
-    ) -> Result<Self, CliError> {
+    /// Adds the runs that the file already has to `results`.
+    pub(super) fn open(path: &'a Path, results: &mut SweepResults) -> Result<Self, CliError> {
         let lock = WriterLock::take(path)?;
         if json_lines::has_content(path) {
             let absorbed = results.absorb(read(path)?);
             absorbed.map_err(|cause| in_file(path, format!("{cause}: delete it, or name another file")))?;
         }
-        check(results)?;
         write(path, results)?;
         Ok(Self { path, _lock: lock })
     }
@@ -64,18 +55,13 @@ pub(super) fn read_all(paths: &[PathBuf]) -> Result<SweepResults, CliError> {
 }
 
 fn read(path: &Path) -> Result<SweepResults, CliError> {
-    let begin = |JournalHeader { sweep: plan, build, reference }| {
+    let begin = |JournalHeader { sweep: plan }| {
         plan.check_size()?;
-        let mut results = SweepResults::new(plan);
-        results.build = build;
-        results.reference = reference;
-        Ok(results)
+        Ok(SweepResults::new(plan))
     };
     json_lines::read(path, "sweep", begin, SweepResults::add)
 }
 
 fn write(path: &Path, results: &SweepResults) -> Result<(), CliError> {
-    let reference = results.reference.clone().filter(|run| !results.has(run.job()));
-    let header = JournalHeader { sweep: results.plan.clone(), build: results.build.clone(), reference };
-    json_lines::write(path, &header, results.runs())
+    json_lines::write(path, &JournalHeader { sweep: results.plan.clone() }, results.runs())
 }

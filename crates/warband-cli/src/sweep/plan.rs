@@ -23,6 +23,9 @@ use crate::table::counted;
 #[serde(deny_unknown_fields)]
 pub(super) struct SweepPlan {
     pub(super) warband: String,
+    /// The hash of Warband's source. Files of 0.1.0 have none.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    source: String,
     /// The file's name without its folder, which differs between machines.
     pub(super) scenario: String,
     pub(super) description: String,
@@ -90,10 +93,6 @@ impl SweepPlan {
             .flat_map(move |seed| self.cells().map(move |(setting, version)| SweepJob { seed, setting, version }))
     }
 
-    pub(super) fn first_job(&self) -> SweepJob {
-        SweepJob { seed: self.first_seed, setting: 0, version: SpecsVersion::Current }
-    }
-
     /// Each setting in each version.
     pub(super) fn cells(&self) -> impl Iterator<Item = (usize, SpecsVersion)> {
         (0..self.settings()).flat_map(move |setting| self.versions().iter().map(move |&version| (setting, version)))
@@ -155,10 +154,11 @@ impl SweepPlan {
         let others = other.seed_range();
         let causes = [
             (self.warband != other.warband, "another version of Warband"),
+            (self.source != other.source, fingerprint::OTHER_SOURCE),
             (self.sets != other.sets || self.axes != other.axes, "other parameters"),
             (self.ticks != other.ticks, "another --ticks"),
             (self.compares != other.compares, "another --against"),
-            (self.fingerprint != other.fingerprint, "other specs, or another scenario, map or build of Warband"),
+            (self.fingerprint != other.fingerprint, "other specs, or another scenario or map"),
             (!seeds.contains(others.start()) || !seeds.contains(others.end()), "seeds that this sweep leaves out"),
         ];
         causes.into_iter().find_map(|(differs, cause)| differs.then_some(cause))
@@ -255,6 +255,7 @@ fn outline(arguments: &SweepArguments, options: &Options) -> Result<SweepPlan, P
     let sets: std::collections::BTreeMap<_, _> = options.sets.iter().cloned().collect();
     let plan = SweepPlan {
         warband: env!("CARGO_PKG_VERSION").to_owned(),
+        source: fingerprint::SOURCE.to_owned(),
         scenario: arguments.setup.scenario.file_name().unwrap_or_default().to_string_lossy().into_owned(),
         description: String::new(),
         fingerprint: String::new(),

@@ -74,16 +74,12 @@ pub(super) fn typed_params(plan: &SweepPlan, setting: usize) -> IndexMap<String,
 
 pub(super) struct SweepResults {
     pub(super) plan: SweepPlan,
-    /// The hash of the executable that made or checked every run, if there is one.
-    pub(super) build: Option<String>,
-    /// A run that a shard made only so that it can be compared with other shards. It is in no report.
-    pub(super) reference: Option<RunRecord>,
     runs: BTreeMap<SweepJob, RunRecord>,
 }
 
 impl SweepResults {
     pub(super) fn new(plan: SweepPlan) -> Self {
-        Self { plan, build: None, reference: None, runs: BTreeMap::new() }
+        Self { plan, runs: BTreeMap::new() }
     }
 
     pub(super) fn len(&self) -> usize {
@@ -113,39 +109,20 @@ impl SweepResults {
         if !self.plan.has(run.job()) {
             return Err("this is not one of the sweep's runs".to_owned());
         }
-        self.check_agrees(&run)?;
+        if self.get(run.job()).is_some_and(|known| known.checksum != run.checksum) {
+            return Err(format!(
+                "{} ended in two ways, so two builds of Warband ran it",
+                self.plan.describe(run.job())
+            ));
+        }
         self.runs.entry(run.job()).or_insert(run);
         Ok(())
-    }
-
-    /// The checksum of a run, or of the reference if it is that.
-    pub(super) fn checksum_of(&self, job: SweepJob) -> Option<&str> {
-        let run = self.get(job).or(self.reference.as_ref().filter(|run| run.job() == job))?;
-        Some(&run.checksum)
-    }
-
-    fn check_agrees(&self, run: &RunRecord) -> Result<(), String> {
-        match self.checksum_of(run.job()) {
-            Some(checksum) if checksum != run.checksum => {
-                Err(format!("{} ended in two ways, so two builds of Warband ran it", self.plan.describe(run.job())))
-            }
-            _ => Ok(()),
-        }
     }
 
     /// Adds the runs of another sweep, which must be the same except that it may have fewer seeds.
     pub(super) fn absorb(&mut self, other: Self) -> Result<(), String> {
         if let Some(cause) = self.plan.mismatch(&other.plan) {
             return Err(format!("this holds another sweep, which was run with {cause}"));
-        }
-        if self.runs.is_empty() {
-            self.build = other.build;
-        } else if !other.runs.is_empty() && self.build != other.build {
-            self.build = None;
-        }
-        if let Some(reference) = other.reference {
-            self.check_agrees(&reference)?;
-            self.reference.get_or_insert(reference);
         }
         other.runs.into_values().try_for_each(|run| self.add(run))
     }

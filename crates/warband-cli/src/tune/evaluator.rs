@@ -61,7 +61,9 @@ impl Evaluator {
             .map_err(|error| Problem::new(format!("stdin is not a batch: {error}")))?;
         let is_whole = |job: &Job| job.values.len() == subject.parameters.len();
         match subject.mismatch(&batch.subject) {
-            Some(cause) => Err(Problem::new(format!("this worker has {cause} than the search")).into()),
+            Some(cause) => {
+                Err(Problem::new(format!("this worker does not fit the search, which is run with {cause}")).into())
+            }
             None if !batch.jobs.iter().all(is_whole) => {
                 Err(Problem::new("a job lacks a value for each parameter").into())
             }

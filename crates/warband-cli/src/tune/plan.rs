@@ -10,7 +10,7 @@ use warband::{Problem, Random, Tick};
 use super::TuneArguments;
 use super::range::{ParameterRange, to_json};
 use crate::experiment::axis::{self, SweepAxis, number};
-use crate::experiment::{MAX_RUNS, MAX_SETTINGS};
+use crate::experiment::{MAX_RUNS, MAX_SETTINGS, fingerprint};
 
 const MAX_PARAMETERS: usize = 100;
 /// How far the seeds of the test lie above those of the search, which uses fewer than this.
@@ -49,6 +49,8 @@ pub(super) struct Subject {
     pub(super) evaluator: Vec<String>,
     /// Of the scenario. A command has none.
     pub(super) fingerprint: Option<String>,
+    /// The hash of the source of the Warband that plays the scenario.
+    pub(super) source: Option<String>,
     pub(super) measure: String,
     pub(super) parameters: Vec<String>,
     pub(super) sets: BTreeMap<String, String>,
@@ -61,13 +63,14 @@ impl Subject {
     pub(super) fn mismatch(&self, other: &Self) -> Option<&'static str> {
         let causes = [
             (self.evaluator != other.evaluator, "another scenario or command"),
+            (self.source != other.source, fingerprint::OTHER_SOURCE),
             (self.measure != other.measure, "another measure"),
             (
                 self.parameters != other.parameters || self.sets != other.sets || self.axes != other.axes,
                 "other parameters",
             ),
             (self.ticks != other.ticks, "another --ticks"),
-            (self.fingerprint != other.fingerprint, "other specs, or another scenario, map or build of Warband"),
+            (self.fingerprint != other.fingerprint, "other specs, or another scenario or map"),
         ];
         causes.into_iter().find_map(|(differs, cause)| differs.then_some(cause))
     }
@@ -129,6 +132,7 @@ impl TunePlan {
             subject: Subject {
                 evaluator,
                 fingerprint: None,
+                source: None,
                 measure,
                 parameters,
                 sets,

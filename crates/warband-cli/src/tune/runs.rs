@@ -11,9 +11,9 @@ use warband::Problem;
 
 use super::evaluator::Evaluator;
 use super::plan::{Aim, Job, JobKey, RunResult, Subject, TunePlan, TuneRun};
-use crate::error::{CliError, in_file, print_to_stderr};
+use crate::error::{CliError, print_to_stderr};
 use crate::experiment::lock::WriterLock;
-use crate::experiment::{fingerprint, json_lines, workers};
+use crate::experiment::{json_lines, workers};
 use crate::table::{counted, plain};
 
 /// How many runs show whether a command works at all, and whether it still gives the results of a journal.
@@ -22,8 +22,6 @@ const PROBES: usize = 3;
 #[derive(Serialize, Deserialize)]
 struct JournalHeader {
     tune: Subject,
-    /// The hash of the executable that made or checked every run of a scenario.
-    build: Option<String>,
 }
 
 pub(super) struct TuneRuns<'a> {
@@ -39,8 +37,7 @@ pub(super) struct TuneRuns<'a> {
 impl<'a> TuneRuns<'a> {
     pub(super) fn open(plan: &TunePlan, evaluator: &'a Evaluator, path: Option<&'a Path>) -> Result<Self, CliError> {
         let journal = path.map(|path| WriterLock::take(path).map(|lock| (path, lock))).transpose()?;
-        let build = path.and(evaluator.scenario.as_ref()).and_then(|_| fingerprint::this_build());
-        let header = JournalHeader { tune: plan.subject.clone(), build };
+        let header = JournalHeader { tune: plan.subject.clone() };
         let (known, asked) = Default::default();
         let mut runs = Self { evaluator, header, journal, known, asked, bar: ProgressBar::hidden() };
         if let Some(path) = path.filter(|path| json_lines::has_content(path)) {
@@ -60,6 +57,10 @@ impl<'a> TuneRuns<'a> {
         let Self { evaluator, header, journal, known, asked, bar } = self;
         let missing = jobs.iter().filter(|job| asked.insert(job.key()) && !known.contains_key(&job.key()));
         let missing: Vec<_> = missing.cloned().collect();
+        // A log cannot show the bar, so it gets a line for each stage that has runs to make.
+        if bar.is_hidden() && !missing.is_empty() && bar.message() != stage {
+            print_to_stderr(format_args!("run {}/{} {stage}", bar.position(), bar.length().unwrap_or_default()));
+        }
         bar.set_message(stage.to_owned());
         bar.inc((jobs.len() - missing.len()) as u64);
         if missing.is_empty() {
@@ -104,42 +105,30 @@ impl<'a> TuneRuns<'a> {
             Some(cause) => {
                 Err(format!("this holds another search, which was run with {cause}: delete it, or name another file"))
             }
-            None => Ok((stored.build, IndexMap::new())),
+            None => Ok(IndexMap::new()),
         };
-        let add = |(_, known): &mut (_, IndexMap<_, _>), run: TuneRun| {
+        let add = |known: &mut IndexMap<_, _>, run: TuneRun| {
             let is_whole = run.job.values.len() == subject.parameters.len()
                 && run.result.number().is_some() != run.result.failure.is_some();
             is_whole
                 .then(|| drop(known.insert(run.job.key(), run)))
                 .ok_or("this is not one of the search's runs".to_owned())
         };
-        let (build, known) = json_lines::read(path, "tune", begin, add)?;
-        self.known = known;
+        self.known = json_lines::read(path, "tune", begin, add)?;
         print_to_stderr(format_args!("resuming: the file has {}", counted(self.known.len() as u64, "run")));
-        match self.evaluator.scenario {
-            Some(_) if build.is_some() && build == self.header.build => {}
-            Some(_) => {
-                print_to_stderr("another build of Warband wrote this file: checking its runs");
-                if self.ends_differently(usize::MAX)? {
-                    return Err(in_file(
-                        path,
-                        "a run ends differently in this build: delete the file, or name another",
-                    ));
-                }
-            }
-            // A game need not be deterministic, so this is no proof that it has changed.
-            None if self.ends_differently(PROBES)? => print_to_stderr(
+        // A game need not be deterministic, so this is no proof that it has changed.
+        if self.evaluator.scenario.is_none() && self.ends_differently()? {
+            print_to_stderr(
                 "warning: the command no longer gives the results in the file; if the game has changed, delete the file",
-            ),
-            None => {}
+            );
         }
         Ok(())
     }
 
-    /// Makes again up to `most` of the known runs that gave a value.
-    fn ends_differently(&self, most: usize) -> Result<bool, CliError> {
+    /// Makes again a few of the known runs that gave a value.
+    fn ends_differently(&self) -> Result<bool, CliError> {
         let given = self.known.values().filter(|run| run.result.failure.is_none());
-        let jobs: Vec<_> = given.take(most).map(|run| run.job.clone()).collect();
+        let jobs: Vec<_> = given.take(PROBES).map(|run| run.job.clone()).collect();
         let bar = workers::progress("run", 0, jobs.len());
         let mut differs = false;
         self.evaluator.run_all(&self.header.tune, &jobs, |run| {

@@ -62,6 +62,7 @@ impl TunedScenario {
         }
         plan.subject.evaluator = vec![path.file_name().unwrap_or_default().to_string_lossy().into_owned()];
         plan.subject.fingerprint = Some(format!("{:016x}", fingerprint::combined(prints)));
+        plan.subject.source = Some(fingerprint::SOURCE.to_owned());
         plan.first_seed = arguments.seed.unwrap_or(untuned.config().seed);
         Ok(tuned)
     }

@@ -1,6 +1,7 @@
 //! The search: an optimiser proposes each generation, and a race on shared seeds ranks it.
 
 mod race;
+mod surrogate;
 mod target;
 
 use fcmaes_core::{Cmaes, CmaesParams, Fitness};
@@ -15,8 +16,13 @@ const POPULATION: usize = 12;
 const PARENTS: usize = 4;
 /// What a generation costs for each trial of a round.
 const RUNS_PER_TRIAL: usize = POPULATION + POPULATION / 2;
-/// The standard deviation of the first generation, as a share of each range.
-const FIRST_SPREAD: f64 = 0.3;
+/// The standard deviation with which CMA-ES begins, as a share of each range.
+const FIRST_SPREAD: f64 = 0.25;
+/// The share of the generations, in percent, that survey the whole of the ranges before CMA-ES begins.
+const SURVEY_PERCENT: usize = 15;
+/// How many candidates of such a generation lie around the starting values, and how many of the best CMA-ES begins from.
+const NEAR_START: usize = 4;
+const SURVEY_PARENTS: usize = 3;
 /// How far beyond the ends of a range a point is still that end, as a share of the range.
 const END_ZONE: f64 = 0.05;
 
@@ -28,6 +34,7 @@ pub(super) struct Generation {
     pub(super) places: Vec<Vec<f64>>,
     /// The mean of each one's results, in the same order.
     means: Vec<Option<f64>>,
+    losses: Vec<f64>,
     /// Every result of the race's first round, which is a fair sample of the generation.
     pub(super) sample: Vec<f64>,
 }
@@ -41,6 +48,8 @@ pub(super) struct SearchResult {
 /// How a budget is shared out.
 pub(super) struct Schedule {
     generations: usize,
+    /// How many of them come before CMA-ES begins. In a random search, that is all.
+    survey: usize,
     /// The trials in each of a generation's two rounds. All run the first, and the better half the second.
     trials: usize,
 }
@@ -63,7 +72,10 @@ impl Schedule {
         }
         let all_trials = plan.budget * percent / 100 / RUNS_PER_TRIAL;
         let trials = (all_trials / (12 + 2 * plan.ranges.len())).max(1);
-        Ok(Self { generations: all_trials / trials, trials })
+        let generations = all_trials / trials;
+        let survey =
+            if plan.method == Method::Random { generations } else { (generations * SURVEY_PERCENT).div_ceil(100) };
+        Ok(Self { generations, survey, trials })
     }
 }
 
@@ -72,7 +84,7 @@ pub(super) fn run(plan: &TunePlan, schedule: &Schedule, evaluate: &mut Evaluate<
         plan,
         schedule,
         racer: Racer::new(plan, evaluate),
-        proposer: Proposer::new(plan, schedule),
+        optimiser: optimiser(plan, schedule, &plan.start_places()),
         generations: Vec::new(),
         has_converged: false,
     };
@@ -82,7 +94,7 @@ pub(super) fn run(plan: &TunePlan, schedule: &Schedule, evaluate: &mut Evaluate<
             while search.can_go_on() {
                 search.advance(aim)?;
             }
-            search.choose(finalists(plan, &search.generations))?
+            search.choose(search.finalists())?
         }
     };
     Ok(SearchResult { best: plan.values_at(&best), generations: search.generations, runs: search.racer.runs })
@@ -92,7 +104,7 @@ struct Search<'a, 'e> {
     plan: &'a TunePlan,
     schedule: &'a Schedule,
     racer: Racer<'a, 'e>,
-    proposer: Proposer,
+    optimiser: Cmaes,
     generations: Vec<Generation>,
     has_converged: bool,
 }
@@ -104,18 +116,69 @@ impl Search<'_, '_> {
 
     /// Runs a generation.
     fn advance(&mut self, aim: Aim) -> Result<&Generation, CliError> {
-        let &Schedule { generations, trials } = self.schedule;
+        let &Schedule { generations, survey, trials } = self.schedule;
         let number = self.generations.len() + 1;
-        let places = self.proposer.ask(number);
+        let places = self.propose(number);
         let stage = format!("(generation {number} of {generations})");
         let race = self.racer.race(&stage, aim, &places, &[(POPULATION, trials), (POPULATION / 2, trials)])?;
-        self.has_converged = !self.proposer.tell(number, &race.order);
         self.generations.push(Generation {
             places: race.order.iter().map(|&at| places[at].clone()).collect(),
             means: race.order.iter().map(|&at| race.means[at]).collect(),
+            losses: race.order.iter().map(|&at| race.losses[at]).collect(),
             sample: race.sample,
         });
+        if number == survey {
+            self.optimiser = optimiser(self.plan, self.schedule, &self.best_of_survey());
+        } else if number > survey {
+            self.tell(number, &race.order);
+        }
         Ok(&self.generations[number - 1])
+    }
+
+    /// CMA-ES only takes small steps, so it would spend most of a small budget on getting away from a poor start.
+    fn propose(&mut self, generation: usize) -> Vec<Vec<f64>> {
+        let near = match self.plan.method {
+            Method::Random => 0,
+            Method::CmaEs if generation <= self.schedule.survey => NEAR_START,
+            Method::CmaEs => POPULATION,
+        };
+        let asked = self.optimiser.ask().into_iter().take(near).map(|point| point.into_iter().map(reflect).collect());
+        let root = Random::new(self.plan.first_seed).with(generation as u64);
+        let point = |draws: Random| (0..self.plan.ranges.len() as u64).map(|at| draws.with(at).unit().into()).collect();
+        asked.chain((near..POPULATION).map(|at| point(root.with(at as u64)))).collect()
+    }
+
+    fn best_of_survey(&self) -> Vec<f64> {
+        let survivors = self.generations.iter().flat_map(|it| it.places.iter().zip(&it.losses).take(POPULATION / 2));
+        let mut best: Vec<_> = survivors.collect();
+        let expected = |places: &[f64]| self.racer.surrogate.loss(places);
+        best.sort_by(|a, b| a.1.total_cmp(b.1).then(expected(a.0).total_cmp(&expected(b.0))));
+        centre(best[..SURVEY_PARENTS].iter().map(|&(places, _)| places))
+    }
+
+    fn tell(&mut self, generation: usize, order: &[usize]) {
+        // It uses only the order, but would take ranks that are the same in each generation for a plateau, and stop.
+        let mut losses = [0.0; POPULATION];
+        order.iter().enumerate().for_each(|(rank, &at)| losses[at] = rank as f64 - (generation * POPULATION) as f64);
+        self.has_converged = self.optimiser.tell(&losses) != 0;
+    }
+
+    /// The winner of a generation is often only lucky, so CMA-ES also enters averages, in which the luck cancels out, and
+    /// the surrogate's best within a standard deviation of the latest average.
+    fn finalists(&self) -> Vec<Vec<f64>> {
+        let latest = |share: usize| self.generations.iter().rev().take(self.generations.len().div_ceil(share));
+        let winners = latest(1).map(|generation| generation.places[0].clone());
+        if self.plan.method == Method::Random {
+            return winners.collect();
+        }
+        let [late, wide] = [4, 2].map(|share| centre(latest(share).flat_map(|it| &it.places[..PARENTS])));
+        let tried: Vec<_> = latest(4).flat_map(|generation| &generation.places).collect();
+        let predicted = late.iter().enumerate().map(|(at, middle)| {
+            let squares = tried.iter().map(|places| (places[at] - middle) * (places[at] - middle));
+            let reach = (squares.sum::<f64>() / tried.len() as f64).sqrt();
+            self.racer.surrogate.best_place(at, (middle - reach).max(0.0), (middle + reach).min(1.0))
+        });
+        [predicted.collect(), late, wide].into_iter().chain(winners.take(1)).collect()
     }
 
     fn runs_left(&self) -> usize {
@@ -131,48 +194,16 @@ impl Search<'_, '_> {
     }
 }
 
-enum Proposer {
-    CmaEs(Box<Cmaes>),
-    Random { root: Random, parameters: usize },
-}
-
-impl Proposer {
-    fn new(plan: &TunePlan, schedule: &Schedule) -> Self {
-        let parameters = plan.ranges.len();
-        if plan.method == Method::Random {
-            return Self::Random { root: Random::new(plan.first_seed), parameters };
-        }
-        let options = CmaesParams {
-            popsize: POPULATION as i32,
-            mu: PARENTS as i32,
-            max_evaluations: (schedule.generations * POPULATION) as u64,
-            seed: plan.first_seed,
-            ..CmaesParams::default()
-        };
-        let unbounded = Fitness::new(parameters, 1, Vec::new(), Vec::new());
-        Self::CmaEs(Box::new(Cmaes::new(unbounded, &plan.start_places(), &[FIRST_SPREAD], &options)))
-    }
-
-    fn ask(&mut self, generation: usize) -> Vec<Vec<f64>> {
-        match self {
-            Self::CmaEs(optimiser) => {
-                optimiser.ask().into_iter().map(|point| point.into_iter().map(reflect).collect()).collect()
-            }
-            Self::Random { root, parameters } => {
-                let point = |draws: Random| (0..*parameters as u64).map(|at| draws.with(at).unit().into()).collect();
-                (0..POPULATION as u64).map(|at| point(root.with(generation as u64).with(at))).collect()
-            }
-        }
-    }
-
-    /// Gives whether there is any use in going on.
-    fn tell(&mut self, generation: usize, order: &[usize]) -> bool {
-        let Self::CmaEs(optimiser) = self else { return true };
-        // It uses only the order, but would take ranks that are the same in each generation for a plateau, and stop.
-        let mut losses = [0.0; POPULATION];
-        order.iter().enumerate().for_each(|(rank, &at)| losses[at] = rank as f64 - (generation * POPULATION) as f64);
-        optimiser.tell(&losses) == 0
-    }
+fn optimiser(plan: &TunePlan, schedule: &Schedule, centre: &[f64]) -> Cmaes {
+    let options = CmaesParams {
+        popsize: POPULATION as i32,
+        mu: PARENTS as i32,
+        max_evaluations: (schedule.generations * POPULATION) as u64,
+        seed: plan.first_seed,
+        ..CmaesParams::default()
+    };
+    let unbounded = Fitness::new(centre.len(), 1, Vec::new(), Vec::new());
+    Cmaes::new(unbounded, centre, &[FIRST_SPREAD], &options)
 }
 
 /// Folds the whole line into a range. Clamping would leave the optimiser a plateau on each side to get lost on.
@@ -182,19 +213,9 @@ fn reflect(coordinate: f64) -> f64 {
     (folded - END_ZONE).clamp(0.0, 1.0)
 }
 
-/// The winner of a generation is often only lucky, so CMA-ES also enters averages, in which the luck cancels out.
-fn finalists(plan: &TunePlan, generations: &[Generation]) -> Vec<Vec<f64>> {
-    let winners = generations.iter().rev().map(|generation| generation.places[0].clone());
-    let average = |count: usize| {
-        let parents = generations.iter().rev().take(count).flat_map(|generation| &generation.places[..PARENTS]);
-        let mean = |at: usize| parents.clone().map(|places| places[at]).sum::<f64>() / (count * PARENTS) as f64;
-        (0..plan.ranges.len()).map(mean).collect()
-    };
-    let averages = [4, 2, generations.len()].map(|share| average(generations.len().div_ceil(share)));
-    match plan.method {
-        Method::Random => winners.collect(),
-        Method::CmaEs => averages.into_iter().chain(winners.take(1)).collect(),
-    }
+fn centre<'a>(candidates: impl Iterator<Item = &'a Vec<f64>>) -> Vec<f64> {
+    let all: Vec<_> = candidates.collect();
+    (0..all[0].len()).map(|at| all.iter().map(|places| places[at]).sum::<f64>() / all.len() as f64).collect()
 }
 
 #[cfg(test)]

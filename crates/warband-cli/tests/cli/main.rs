@@ -12,6 +12,7 @@ mod recordings;
 mod released;
 mod scenarios;
 mod smells;
+mod source_hash;
 mod sweep;
 mod sweep_report;
 mod tune;

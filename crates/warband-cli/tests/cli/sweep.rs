@@ -180,46 +180,32 @@ fn names_that_hold_markup_or_formulas_stay_text() {
     assert!(page.contains("=1+1,&lt;b&gt;") && !page.contains("<b>") && !run.stdout.contains('\u{1b}'));
 }
 
-/// Gives a file another build's hash, and with `differs` another checksum for the first run that has `key`.
-fn as_if_by_another_build(folder: &Folder, name: &str, differs: Option<&str>) {
-    let mut text = folder.read(name).replacen(r#""build":""#, r#""build":"other"#, 1);
-    if let Some(key) = differs {
-        let (before, after) = text.split_at(text.find(key).unwrap());
-        text = before.to_owned() + &after.replacen(r#""checksum":""#, r#""checksum":"other"#, 1);
-    }
-    folder.write(name, &text);
+/// Gives a file the hash of other source.
+pub(crate) fn as_if_by_other_source(folder: &Folder, name: &str) -> String {
+    folder.write(name, &folder.read(name).replacen(r#""source":""#, r#""source":"other"#, 1));
+    folder.read(name)
 }
 
 #[test]
-fn another_builds_runs_are_resumed_only_if_every_one_ends_alike_in_this_build() {
+fn the_runs_of_other_source_are_neither_resumed_nor_merged_with_these() {
     let folder = toss();
-    sweep(&folder, "--seeds 6 --out whole.jsonl");
-    assert!(!sweep(&folder, "--seeds 6 --out whole.jsonl").stderr.contains("another build"));
-    sweep(&folder, "--seeds 4 --out alike.jsonl");
-    folder.write("unlike.jsonl", &folder.read("alike.jsonl"));
-
-    as_if_by_another_build(&folder, "alike.jsonl", None);
-    assert!(sweep(&folder, "--seeds 6 --out alike.jsonl").stderr.contains("checking its 4 runs"));
-    assert_eq!(folder.read("alike.jsonl"), folder.read("whole.jsonl"));
-
-    as_if_by_another_build(&folder, "unlike.jsonl", Some(r#""seed":3"#));
-    let before = folder.read("unlike.jsonl");
-    assert_refused(&sweep(&folder, "--seeds 6 --out unlike.jsonl"), "seed 3 ended in two ways");
-    assert_eq!(folder.read("unlike.jsonl"), before);
-    assert!(!folder.path("unlike.jsonl.lock").exists());
+    (1..=2).for_each(|shard| drop(sweep(&folder, &format!("--seeds 6 --shard {shard}/2 --out {shard}.jsonl"))));
+    let before = as_if_by_other_source(&folder, "2.jsonl");
+    assert_refused(&sweep(&folder, "--seeds 6 --out 2.jsonl"), "from other source");
+    for files in ["1.jsonl 2.jsonl", "2.jsonl 1.jsonl", "1.jsonl --partial --out 2.jsonl"] {
+        assert_refused(&folder.warband(&format!("merge {files}")), "from other source");
+    }
+    assert!(folder.read("2.jsonl") == before && !folder.path("2.jsonl.lock").exists());
+    as_if_by_other_source(&folder, "1.jsonl");
+    assert_eq!(folder.warband("merge 1.jsonl 2.jsonl --json").json()["runs"], 6);
 }
 
 #[test]
-fn shards_of_two_builds_merge_only_if_the_builds_agree() {
+fn a_run_that_ended_in_two_ways_is_not_merged() {
     let folder = toss();
-    (1..=3).for_each(|shard| drop(sweep(&folder, &format!("--seeds 6 --shard {shard}/3 --out {shard}.jsonl"))));
-    as_if_by_another_build(&folder, "2.jsonl", None);
-    assert_eq!(folder.warband("merge 1.jsonl 2.jsonl 3.jsonl --out all.jsonl").status, 0);
-    assert!(sweep(&folder, "--seeds 6 --out all.jsonl").stderr.contains("checking its 6 runs"));
-    as_if_by_another_build(&folder, "2.jsonl", Some("reference"));
-    for files in ["1.jsonl 2.jsonl", "2.jsonl 1.jsonl", "2.jsonl 3.jsonl"] {
-        assert_refused(&folder.warband(&format!("merge {files} --partial")), "two builds");
-    }
+    sweep(&folder, "--seeds 2 --out a.jsonl");
+    folder.write("b.jsonl", &folder.read("a.jsonl").replacen(r#""checksum":""#, r#""checksum":"other"#, 1));
+    assert_refused(&folder.warband("merge a.jsonl b.jsonl"), "seed 1 ended in two ways");
 }
 
 #[test]

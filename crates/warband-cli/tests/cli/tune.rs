@@ -1,7 +1,11 @@
 //! `tune` on a scenario.
 
+use std::fs::File;
+use std::process::Command;
+
 use serde_json::{Value, json};
 
+use crate::sweep::as_if_by_other_source;
 use crate::{Folder, Run, assert_refused};
 
 /// An archer hits with a chance that falls as `aim` leaves the wind, which is 0.7 unless it is varied. `hat` does nothing.
@@ -106,6 +110,7 @@ fn a_search_that_was_cut_off_ends_as_an_unbroken_one_on_any_threads() {
     let specs = folder.read("specs/archer.json");
     folder.write("specs/archer.json", &format!("\u{feff}// Saved on Windows.\r\n{}\r\n", specs.replace("]}", "],}")));
     let (resumed, resumed_runs, resumed_page) = search("b.jsonl", 3);
+    assert!(whole.stderr.contains("run 18/118 (generation 2 of 5)\n"), "{}", whole.stderr);
     assert!(resumed.stderr.contains("resuming"), "{}", resumed.stderr);
     assert_eq!((resumed.stdout, &resumed_runs, resumed_page), (whole.stdout, &runs, page));
 
@@ -113,6 +118,27 @@ fn a_search_that_was_cut_off_ends_as_an_unbroken_one_on_any_threads() {
     let (stale, kept, _) = search("b.jsonl", 1);
     assert_refused(&stale, "other specs");
     assert_eq!(kept, runs);
+}
+
+#[test]
+fn the_runs_of_other_source_are_not_resumed_and_its_batches_are_not_worked_on() {
+    let (folder, flags) = (archery(), "--maximize hit --runs 60 --test-runs 2");
+    tune(&folder, &format!("{flags} --out a.jsonl"));
+    let before = as_if_by_other_source(&folder, "a.jsonl");
+    assert_refused(&tune(&folder, &format!("{flags} --out a.jsonl")), "from other source");
+    assert_eq!(folder.read("a.jsonl"), before);
+
+    folder.write("batch.json", &tune(&folder, &format!("{flags} --driven")).stdout);
+    let work = || {
+        let line = format!("tune range.json --param aim=0..1 {flags} --worker");
+        let mut command = Command::new(env!("CARGO_BIN_EXE_warband"));
+        Run::of(
+            command.current_dir(&folder.0).args(line.split(' ')).stdin(File::open(folder.path("batch.json")).unwrap()),
+        )
+    };
+    assert_eq!(work().stdout.lines().count(), 3);
+    as_if_by_other_source(&folder, "batch.json");
+    assert_refused(&work(), "from other source");
 }
 
 #[test]

@@ -15,6 +15,12 @@ fn tune(folder: &Folder, flags: &[&str], script: &str) -> Run {
     Run::of(command.args(flags).args(["--", "sh", "game.sh"]))
 }
 
+#[track_caller]
+fn assert_has_ended(process: &str) {
+    let state = Run::of(Command::new("ps").args(["-o", "stat=", "-p", process.trim()])).stdout;
+    assert!(state.trim().is_empty() || state.contains('Z'), "a process of the game was left: {state}");
+}
+
 const SCORE: &str = r#"echo "Engine v4"; echo "{\"score\": $x}""#;
 
 #[test]
@@ -43,8 +49,7 @@ fn crashes_hangs_and_runs_with_no_result_are_counted_and_avoided() {
     assert_eq!(failures.iter().map(|it| &it["kind"]).collect::<Vec<_>>(), ["crashed", "timed_out", "no_value"]);
     assert!(failures[0]["detail"].as_str().unwrap().contains("out of memory") && failures[1]["runs"] == 1);
     assert!((51..=70).contains(&report["values"]["x"].as_u64().unwrap()), "{}", report["values"]);
-    let child = Run::of(Command::new("ps").args(["-o", "stat=", "-p", folder.read("child").trim()])).stdout;
-    assert!(child.trim().is_empty() || child.contains('Z'), "the hung game's own child was left: {child}");
+    assert_has_ended(&folder.read("child"));
 }
 
 #[test]
@@ -56,6 +61,17 @@ fn resuming_repeats_only_a_few_runs_and_warns_if_the_game_has_changed() {
     let again = search(SCORE);
     assert_eq!((again.stdout, folder.read("calls").len()), (first.stdout, 3));
     assert!(!again.stderr.contains("warning") && search(r#"echo '{"score": -1}'"#).stderr.contains("warning"));
+}
+
+#[test]
+fn an_interrupt_ends_the_game_is_no_failure_of_it_and_the_search_carries_on_later() {
+    let folder = Folder::new();
+    let whole = tune(&folder, &["--out", "whole.jsonl"], SCORE);
+    let stop = "[ $seed = 3 ] && mkdir once && { echo $$ > game; kill -INT $PPID; exec sleep 600; }";
+    let search = || tune(&folder, &["--out", "cut.jsonl"], &format!("{stop}\n{SCORE}"));
+    assert_refused(&search(), "interrupted");
+    assert_has_ended(&folder.read("game"));
+    assert_eq!((search().stdout, folder.read("cut.jsonl")), (whole.stdout, folder.read("whole.jsonl")));
 }
 
 #[test]

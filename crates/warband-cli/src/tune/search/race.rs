@@ -1,9 +1,10 @@
 //! Races, in which candidates play the same trials and the worse ones drop out.
 
 use super::Evaluate;
+use super::surrogate::Surrogate;
 use crate::error::CliError;
 use crate::experiment::estimate::Estimate;
-use crate::tune::plan::{Aim, RunResult, TunePlan};
+use crate::tune::plan::{Aim, Method, RunResult, TunePlan};
 
 /// Successive halving within `budget`: each round has half the field of the last, and about as many runs.
 pub(super) fn halving_rounds(plan: &TunePlan, entrants: usize, budget: usize) -> Vec<(usize, usize)> {
@@ -19,20 +20,24 @@ pub(super) struct Racer<'a, 'e> {
     /// Every round has new seeds, so that no seed can be learnt.
     next_trial: usize,
     pub(super) runs: usize,
+    /// It learns nothing in a random search, and so breaks no ties.
+    pub(super) surrogate: Surrogate,
 }
 
+#[derive(Default)]
 pub(super) struct Race {
-    /// The entrants, with the best first. Of two that tie, the earlier is first.
+    /// The entrants, with the best first. Of two that tie, the surrogate's choice is first, or else the earlier.
     pub(super) order: Vec<usize>,
     /// By entrant.
     pub(super) means: Vec<Option<f64>>,
+    pub(super) losses: Vec<f64>,
     /// Every result of the first round.
     pub(super) sample: Vec<f64>,
 }
 
 impl<'a, 'e> Racer<'a, 'e> {
     pub(super) fn new(plan: &'a TunePlan, evaluate: &'a mut Evaluate<'e>) -> Self {
-        Self { plan, evaluate, next_trial: 0, runs: 0 }
+        Self { plan, evaluate, next_trial: 0, runs: 0, surrogate: Surrogate::new(plan.ranges.len()) }
     }
 
     /// The results of one candidate in each setting equally often, if `runs` is a multiple of the settings.
@@ -56,7 +61,7 @@ impl<'a, 'e> Racer<'a, 'e> {
         let plan = self.plan;
         let values: Vec<_> = entrants.iter().map(|places| plan.values_at(places)).collect();
         let mut results = vec![Vec::new(); entrants.len()];
-        let mut race = Race { order: (0..entrants.len()).collect(), means: Vec::new(), sample: Vec::new() };
+        let mut race = Race { order: (0..entrants.len()).collect(), ..Race::default() };
         for &(field, trials) in rounds.iter().filter(|&&(_, trials)| trials > 0) {
             let numbers = self.next_trial..self.next_trial + trials;
             self.next_trial = numbers.end;
@@ -67,8 +72,15 @@ impl<'a, 'e> Racer<'a, 'e> {
             pairs.zip((self.evaluate)(stage, &jobs)?).for_each(|((at, _), result)| results[at].push(result.number()));
             let all = results.iter().flatten().flatten().copied();
             let spread = all.clone().fold(f64::NEG_INFINITY, f64::max) - all.clone().fold(f64::INFINITY, f64::min);
-            let losses: Vec<_> = results.iter().map(|results| loss(aim, results, spread)).collect();
-            field.sort_by(|&a, &b| losses[a].total_cmp(&losses[b]));
+            // The surrogate knows which way is up, and not how near a target is.
+            let is_guided = plan.method == Method::CmaEs && !matches!(aim, Aim::Target(_));
+            if is_guided {
+                let latest = |at: usize| loss(aim, &results[at][results[at].len() - trials..], spread);
+                self.learn(field.iter().map(|&at| (&entrants[at][..], latest(at))).collect(), trials, spread);
+            }
+            race.losses = results.iter().map(|results| loss(aim, results, spread)).collect();
+            let expected = |at: usize| if is_guided { self.surrogate.loss(&entrants[at]) } else { 0.0 };
+            field.sort_by(|&a, &b| race.losses[a].total_cmp(&race.losses[b]).then(expected(a).total_cmp(&expected(b))));
             if race.sample.is_empty() {
                 race.sample = all.collect();
             }
@@ -76,6 +88,14 @@ impl<'a, 'e> Racer<'a, 'e> {
         let mean = |results: Vec<Option<f64>>| Estimate::mean(&results.into_iter().flatten().collect::<Vec<_>>());
         race.means = results.into_iter().map(|results| Some(mean(results)?.value)).collect();
         Ok(race)
+    }
+
+    /// A candidate whose runs all failed counts as worse than the worst of the rest, by the `spread` of the results.
+    fn learn(&mut self, mut round: Vec<(&[f64], f64)>, trials: usize, spread: f64) {
+        if let Some(worst) = round.iter().map(|&(_, loss)| loss).filter(|loss| loss.is_finite()).reduce(f64::max) {
+            round.iter_mut().for_each(|(_, loss)| *loss = loss.min(worst + spread));
+            self.surrogate.learn(&round, trials);
+        }
     }
 }
 

@@ -4,7 +4,7 @@
 
 use statrs::distribution::{ContinuousCDF, Normal};
 
-use super::{RUNS_PER_TRIAL, Search, finalists};
+use super::{RUNS_PER_TRIAL, Search};
 use crate::error::CliError;
 use crate::experiment::estimate::Estimate;
 use crate::tune::plan::{Aim, RunResult};
@@ -35,7 +35,7 @@ pub(super) fn meet(search: &mut Search<'_, '_>, target: f64) -> Result<Vec<f64>,
             }
             [vec![crossing], closest(goal.search, target)].concat()
         }
-        None => finalists(plan, &goal.search.generations),
+        None => goal.search.finalists(),
     };
     goal.search.choose([first, vec![start]].concat())
 }

@@ -3,6 +3,7 @@
 use clap::Parser;
 
 use super::race::loss;
+use super::surrogate::Surrogate;
 use super::*;
 use crate::tune::TuneArguments;
 
@@ -20,7 +21,7 @@ fn chance(values: &[f64], setting: usize) -> f64 {
 }
 
 /// The true chances of the values that searches from 30 seeds end with.
-fn chances(flags: &str) -> Vec<f64> {
+fn chances(chance: fn(&[f64], usize) -> f64, flags: &str) -> Vec<f64> {
     let search = |repeat: u64| {
         let ranges = [0.2, 0.8, 0.2, 0.4, 0.8, 0.5].into_iter().enumerate();
         let ranges: String = ranges.map(|(at, start)| format!("--param p{at}=0..1 --set p{at}={start} ")).collect();
@@ -47,15 +48,36 @@ fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
 
 #[test]
 fn it_finds_most_of_the_gain_and_more_than_random_search_does_in_four_times_the_runs() {
-    let tuned = mean(chances("--maximize win --runs 1000"));
-    let random = mean(chances("--maximize win --runs 4000 --method random"));
+    let tuned = mean(chances(chance, "--maximize win --runs 1000"));
+    let random = mean(chances(chance, "--maximize win --runs 4000 --method random"));
     assert!(tuned > 0.8 && tuned > random, "{tuned} {random}");
+}
+
+#[test]
+fn it_leaves_a_start_near_which_every_game_is_lost() {
+    let plateau: fn(&[f64], usize) -> f64 = |values, _| if values[0] > 0.65 && values[1] < 0.35 { 0.9 } else { 0.0 };
+    let tuned = mean(chances(plateau, "--maximize win --runs 300"));
+    assert!(tuned > 0.75, "{tuned}");
+}
+
+#[test]
+fn the_surrogate_finds_the_bottom_of_a_bowl_however_hard_each_round_is() {
+    let mut surrogate = Surrogate::new(3);
+    for round in 0..5 {
+        let draw = |at: u64| [0, 1, 2].map(|part| f64::from(Random::new(round).with(at).with(part).unit()));
+        let places: Vec<_> = (0..12).map(draw).collect();
+        let loss = |places: &[f64]| 100.0 * round as f64 + (places[0] - 0.3).powi(2) - places[1];
+        surrogate.learn(&places.iter().map(|places| (&places[..], loss(places))).collect::<Vec<_>>(), 1000);
+    }
+    assert!((surrogate.best_place(0, 0.0, 1.0) - 0.3).abs() < 0.01);
+    assert_eq!([surrogate.best_place(0, 0.5, 0.9), surrogate.best_place(1, 0.2, 0.7)], [0.5, 0.7]);
 }
 
 #[test]
 fn it_comes_close_to_a_target_rate() {
     for target in [0.05, 0.3, 0.6] {
-        let misses = chances(&format!("--target win={target} --runs 2000")).into_iter().map(|it| (it - target).abs());
+        let misses =
+            chances(chance, &format!("--target win={target} --runs 2000")).into_iter().map(|it| (it - target).abs());
         let miss = mean(misses);
         assert!(miss < 0.04, "{target}: {miss}");
     }
