@@ -45,7 +45,7 @@ test("a selection that has no name is followed by where it appeared", async (t) 
 
 test("an error clears when a missing map or include is made, or a newly listed file is mended", async (t) => {
   const { page, write } = await viewCamp(t);
-  write("camp.json", { ...CAMP, map: "maps/new/field.map" });
+  write("camp.json", { ...CAMP, map: { file: "maps/new/field.map" } });
   await shows(page, "#error", "field.map");
   write("maps/new/field.map", `type octile\nheight 40\nwidth 40\nmap\n${`${".".repeat(40)}\n`.repeat(40)}`);
   await heals(page);

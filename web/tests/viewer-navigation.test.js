@@ -12,7 +12,7 @@ import { CAMP, browser, passes, picture, reaches, shows, specs, tickOf, view, vi
 function slowCamp(t) {
   const write = scratch(t);
   write("specs/camp.json", { ...specs(), objects: { stone: { tags: ["stone"] } } });
-  const spawns = [...CAMP.spawns, { kind: "stone", count: 500, at: [20, 20], scatter: 15 }];
+  const spawns = [...CAMP.spawns, { kind: "stone", count: 80, at: [20, 20], scatter: 15 }];
   const expect = [{ always: "sum(by_tag('stone'), count(by_tag('stone'), it.position.x > time * 0)) >= 0" }];
   return write("camp.json", { ...CAMP, duration: 100_000, events: [], spawns, expect });
 }

@@ -69,6 +69,7 @@ test("what the game was not asked is unknown, and has no score and no mark on it
   await page.locator("#scrub").fill("2");
   await shows(page, "#panel .unknown", "has_clear_shot(Petrel, ship #-7)");
   await shows(page, "#answer", "not recorded");
+  await shows(page, ".card", "cruise1whether it wins is unknown");
   const card = page.locator(".card", { hasText: "fire" });
   assert.equal(await card.locator(".score").textContent(), "?");
   await card.locator("summary b").click();
@@ -160,7 +161,7 @@ test("a running game is followed, paused while it goes on, saved, and given othe
   await shows(page, "#gist", "anchor");
 
   const [saved] = await Promise.all([page.waitForEvent("download"), page.locator("#save").click()]);
-  const explained = execFileSync(WARBAND, ["explain", await saved.path(), "--agent", "Petrel", "--tick", "5"], { encoding: "utf8" });
+  const explained = execFileSync(WARBAND, ["explain", await saved.path(), "--agent", "Petrel", "--tick", "0"], { encoding: "utf8" });
   assert.match(explained, /channel main: cruise/);
 });
 

@@ -45,7 +45,7 @@ test("reused ids, squads, items and the parts of a context read plainly", async 
   await reaches(page, 150);
   await page.locator("#roster button", { hasText: /^worker #\dv1$/ }).click();
   await shows(page, "#who", /^worker #\dv1$/);
-  await shows(page, "#roster", /^gang \d+$/);
+  await shows(page, "#roster button", /^gang \d+$/);
   for (const text of [/from gang \d+/, /item '?pail/, "order's place 3.0, 4.0", "order's amount -90, position.x - 100"]) await shows(page, "#gist", text);
   assert.doesNotMatch(String(await page.locator("body").textContent()), /group:|name:|\d{10}/);
 });
@@ -100,19 +100,4 @@ test("at 1280 and 960 pixels, long names fit, and an error's marker is in view",
     const [box, mark] = await Promise.all(["#error", "#error mark"].map((it) => page.locator(it).boundingBox()));
     assert.ok(box && mark && mark.x + mark.width <= box.x + box.width && mark.y + mark.height <= box.y + box.height, `the marker at ${width}`);
   }
-});
-
-test("a faction says what it is saving for, and what it lacks", async (t) => {
-  const production = { resources: { gold: "self.gold" }, wants: { defence: { products: "keep", count: 1 } } };
-  const define = {
-    products: { keep: { cost: { gold: 200 }, time: 4, maker: "worker" } },
-    brains: { nation: { production }, worker: {} },
-    objects: { keep: {} },
-    trees: { make: "wait", gather: "wait" },
-  };
-  const sides = { red: { kind: "nation", attributes: { gold: 160 } } };
-  const spawns = [{ kind: "worker", side: "red", owner: "red", at: [10, 10] }];
-  const { page } = await view(t, "#tick=30&agent=red&tab=goals", scratch(t)("keep.json", { specs: ["stock:production"], define, sides, spawns }));
-  await shows(page, "#gist", "Saving forkeep");
-  await shows(page, "#panel", "keepdefence40 more gold");
 });

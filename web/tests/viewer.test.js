@@ -12,6 +12,7 @@ test("a click on an agent shows its candidates, with the input marked on the cur
   const { page } = await viewCamp(t);
   await page.locator("#map").click();
   await shows(page, "#who", "ann");
+  await shows(page, "#gist", "eat");
   assert.deepEqual(await page.locator(".card summary b").allTextContents(), ["eat", "rest", "flee"]);
   assert.deepEqual(await page.locator(".card .score").allTextContents(), ["3", "1", "0"]);
   // A hunger of 6 in 8 is three quarters of the way along a rising line.
@@ -125,7 +126,7 @@ test("in a war, every overlay draws, and a soldier's order and commanders are th
   const tick = 150;
   /** @param {string} agent */
   const explain = (agent) => JSON.parse(execFileSync(WARBAND, ["explain", ...war, "--tick", `${tick}`, "--agent", agent, "--json"], { encoding: "utf8" }));
-  const squad = explain("warband");
+  const squad = explain("company");
   const soldier = explain(String(squad.parts.membership.members[0]));
   const { page } = await view(t, `#tick=${tick}`, ...war);
   await reaches(page, tick);

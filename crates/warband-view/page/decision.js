@@ -78,6 +78,12 @@ export function decision(details, { contests, thinks, unknown }) {
   return [wrap("p.note", note), lacking, ...contests.toSorted((a, b) => isIdle(a) - isIdle(b)).flatMap((contest) => channel(details, contest))];
 }
 
+/** @type {(details: EntityDetails, candidate: Candidate) => string} */
+function verdict({ explanation }, it) {
+  if (it.standing === "starts" && !explanation?.thinks) return "would start";
+  return it.standing === "unknown" && it.breakdown.score !== null ? "whether it wins is unknown" : it.verdict;
+}
+
 /** @type {(details: EntityDetails, contest: Contest) => Child[]} */
 function channel(details, contest) {
   const { candidates, count } = contest;
@@ -87,7 +93,7 @@ function channel(details, contest) {
     card({
       key: JSON.stringify([channelName(contest), it.action, it.context.target, it.context.item, isWinner(it) || it.context.place]),
       title: [wrap("b", it.action), aboutCandidate(details, it)],
-      verdict: it.standing === "starts" && !details.explanation?.thinks ? "would start" : it.verdict,
+      verdict: verdict(details, it),
       result: isWinner(it) ? "won" : typeof it.standing === "object" ? "out" : "",
       score: it.breakdown.score,
       fraction: (it.breakdown.score ?? 0) / best,

@@ -25,7 +25,7 @@ const LIST_INTERVAL = 400;
 /** Pixels that a key pans by, and the factor that one zooms by. */
 const PAN = 80;
 const ZOOM = 1.5;
-const HEALTHY = { scenario: "Watching files", recording: "Recording", live: "Running game" };
+const HEALTHY = { scenario: "Watching files", recording: "Recorded game", live: "Running game" };
 
 const address = new Address(readChoices, applyChoices);
 const selection = new Selection();

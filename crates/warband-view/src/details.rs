@@ -34,6 +34,12 @@ pub(crate) struct DetailsQuery {
     pub(crate) edited: bool,
 }
 
+impl DetailsQuery {
+    pub(crate) fn names_someone(&self) -> bool {
+        self.id.is_some() || self.key.is_some()
+    }
+}
+
 /// The decision is that of the `edited` engine, if there is one.
 pub(crate) fn gather<G: Game>(
     game: &G,
@@ -49,7 +55,7 @@ pub(crate) fn gather<G: Game>(
             key.parse().ok().or_else(|| game.named(key)).unwrap_or_default()
         }
         (None, Some(key)) => lifetimes.find(key).unwrap_or(Entity::NONE),
-        (None, None) => return Err(Problem::new("give `id` or `key`").into()),
+        (None, None) => Entity::NONE,
     };
     let is_present = |entity| game.contains(entity) || engine.kind(entity).is_some();
     let names = Names(&|entity| lifetimes.label(game, entity));

@@ -7,6 +7,7 @@ use serde::de::DeserializeOwned;
 use tiny_http::{Header, Method, Request, Response};
 
 use crate::Files;
+use crate::details::DetailsQuery;
 use crate::session::Session;
 
 macro_rules! embedded {
@@ -120,7 +121,10 @@ fn route(
     let content = match call {
         "status" => Ok(json(session.status())),
         "frame" => session.frame(&parse(query)?).map(bytes),
-        "agent" => session.details(&parse(query)?).map(json),
+        "agent" => match parse::<DetailsQuery>(query)? {
+            query if query.names_someone() => session.details(&query).map(json),
+            _ => return Err((400, "bad query: give `id` or `key`".to_owned())),
+        },
         "definitions" => session.definitions(parse::<TabQuery>(query)?.tab).map(json),
         "what-if" => session.what_if(parse::<TabQuery>(query)?.tab).map(json),
         "edit" => session.edit(&parse::<EditQuery>(query)?.name, text(request)?).map(json),
