@@ -116,12 +116,12 @@ impl SweepPlan {
         format!("the baseline {}", self.baseline).trim_end().to_owned()
     }
 
-    /// The same with the version, if there are two.
+    /// The same with the version, if there are two. That comes first, where a long value cannot push it out of view.
     pub(super) fn cell_label(&self, (setting, version): (usize, SpecsVersion), skip: usize) -> String {
         match (self.label(setting, skip), self.compares) {
             (label, false) => label,
             (label, true) if label.is_empty() => version.name().to_owned(),
-            (label, true) => format!("{label}, {}", version.name()),
+            (label, true) => format!("{}, {label}", version.name()),
         }
     }
 

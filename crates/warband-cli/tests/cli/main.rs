@@ -16,6 +16,7 @@ mod source_hash;
 mod sweep;
 mod sweep_report;
 mod tune;
+mod tune_army;
 #[cfg(unix)]
 mod tune_command;
 

@@ -42,6 +42,16 @@ fn a_change_is_coloured_good_or_bad_only_if_that_is_known() {
 }
 
 #[test]
+fn the_axis_marks_the_values_that_were_tried_and_a_label_opens_with_its_version() {
+    let folder = toss();
+    sweep(&folder, "--seeds 2 --vary bonus=-317,113,971 --against specs.json --html a.html");
+    let page = folder.read("a.html");
+    for words in [">-317</text>", ">113</text>", ">971</text>", ">baseline, bonus=113<"] {
+        assert!(page.contains(words), "{words}");
+    }
+}
+
+#[test]
 fn what_was_not_run_or_not_checked_is_counted_as_that() {
     let folder = toss();
     sweep(&folder, "--seeds 2 --vary bonus=1,2,3 --shard 1/6 --out a.jsonl");
