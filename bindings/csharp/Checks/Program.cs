@@ -20,6 +20,7 @@ Action<Engine>[] checks =
     .. Calls.All,
     .. Callbacks.All,
     Recordings.HoldNamesNotesAndMarks,
+    Recordings.AreServedOnlyByALibraryWithTheViewer,
     ACallbacksExceptionComesOutOfTheTick,
 ];
 foreach (var check in checks)

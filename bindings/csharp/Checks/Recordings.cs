@@ -29,4 +29,11 @@ internal static class Recordings
         Expect(text.Contains("Flörence") && text.Contains("she is stuck") && text.Contains("the ford"));
         Directory.Delete(folder, recursive: true);
     }
+
+    public static void AreServedOnlyByALibraryWithTheViewer(Engine engine)
+    {
+        Expect(Thrown(() => engine.View(port: 0)) is WarbandException error && error.Message.Contains("--features view"));
+        Expect(!engine.SwapSpecs());
+        engine.StopViewing();
+    }
 }

@@ -759,6 +759,37 @@ namespace Warband
         }
 
         /// <summary>
+        /// Serves the viewer's page for this engine on 127.0.0.1, in place of any that it served, and gives the page's address.
+        /// A <paramref name="port"/> of 0 is any that is free, and -1 is 7313, or any if that is taken. The library must have been built with
+        /// <c>--features view</c>, and must not be unloaded afterwards, since a thread lasts as long as a browser's connection.
+        /// </summary>
+        public string View(int port = -1)
+        {
+            byte* result;
+            Check(Native.wb_view(handle, port, &result));
+            return ToText(result);
+        }
+
+        /// <summary>
+        /// Reloads the specs if the viewer's page has asked for it, and gives whether it did. Call it between ticks: a game that
+        /// never does can only be watched. Errors in the specs show on the page, and leave the engine as it is.
+        /// </summary>
+        public bool SwapSpecs()
+        {
+            uint result;
+            Check(Native.wb_swap_specs(handle, &result));
+            return result != 0;
+        }
+
+        /// <summary>
+        /// Stops serving the viewer's page, and frees its port. So does destroying the engine.
+        /// </summary>
+        public void StopViewing()
+        {
+            Check(Native.wb_stop_viewing(handle));
+        }
+
+        /// <summary>
         /// Sets a global, to a value of its type or a missing one.
         /// </summary>
         public void SetGlobal(string name, Value value)

@@ -714,6 +714,27 @@ namespace Warband
         internal static extern uint wb_abi_version();
 
         /// <summary>
+        ///  Serves the viewer's page for this engine on 127.0.0.1, in place of any that it served, and gives the page's address.
+        ///  A `port` of 0 is any that is free, and -1 is 7313, or any if that is taken. The library must have been built with
+        ///  `--features view`, and must not be unloaded afterwards, since a thread lasts as long as a browser's connection.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_view", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_view(EngineHandle engine, int port, byte** text);
+
+        /// <summary>
+        ///  Reloads the specs if the viewer's page has asked for it, and gives whether it did. Call it between ticks: a game that
+        ///  never does can only be watched. Errors in the specs show on the page, and leave the engine as it is.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_swap_specs", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_swap_specs(EngineHandle engine, uint* swapped);
+
+        /// <summary>
+        ///  Stops serving the viewer's page, and frees its port. So does destroying the engine.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "wb_stop_viewing", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Result wb_stop_viewing(EngineHandle engine);
+
+        /// <summary>
         ///  Copies `count` numbers into a column, from row `first` on. They lie `stride` bytes apart, or side by side if that is
         ///  0, so they may be a field of an array of structs. Rows keep their values until set again. NaN, and a row that was
         ///  never set, are missing.

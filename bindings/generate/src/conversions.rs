@@ -23,6 +23,7 @@ pub const FROM_C: &[Conversion] = &[
     ("WbContext", "Context", "new Context($)"),
     ("WbValue", "Value", "new Value($)"),
     ("u64", "ulong?", "$.UnlessNone()"),
+    ("u32", "bool", "$ != 0"),
 ];
 
 /// The C# type for a Rust type, which is `wanted` or else its default, and the expression that converts `$`.

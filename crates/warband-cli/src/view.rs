@@ -24,6 +24,9 @@ pub(crate) struct ViewArguments {
     /// For a recording: show which decisions the definitions in this file or folder would change; may be repeated
     #[arg(long, value_name = "PATH")]
     specs: Vec<PathBuf>,
+    /// Play a recording although its game had budgets far above the defaults
+    #[arg(long)]
+    trust: bool,
     /// Listen on this port of 127.0.0.1; 0 is any that is free [default: 7313, or any if that is taken]
     #[arg(long, value_name = "N")]
     port: Option<u16>,
@@ -35,8 +38,9 @@ pub(crate) fn run(arguments: &ViewArguments) -> Result<ExitCode, CliError> {
 }
 
 fn view_scenario(arguments: &ViewArguments) -> Result<ExitCode, CliError> {
-    if !arguments.specs.is_empty() {
-        return Err(Problem::new("`--specs` is for recordings").help("edit the scenario's own files").into());
+    if arguments.trust || !arguments.specs.is_empty() {
+        let problem = Problem::new("`--specs` and `--trust` are for recordings");
+        return Err(problem.help("edit the scenario's own files, or record it with `warband run --record`").into());
     }
     let mut files = ScenarioFiles::new(&arguments.setup);
     let game = files.load()?;
@@ -46,7 +50,8 @@ fn view_scenario(arguments: &ViewArguments) -> Result<ExitCode, CliError> {
 fn view_recording(arguments: &ViewArguments) -> Result<ExitCode, CliError> {
     arguments.setup.refuse_scenario_options()?;
     let path = &arguments.setup.scenario;
-    let playback = Recording::open(path).and_then(Playback::new).map_err(|error| in_file(path, error))?;
+    let recording = Recording::open(path).map(|it| if arguments.trust { it.trusted() } else { it });
+    let playback = recording.and_then(Playback::new).map_err(|error| in_file(path, error))?;
     if !arguments.specs.is_empty() {
         playback.with_edits(&[SpecSet::new().paths(&arguments.specs).load()])?;
     }

@@ -46,4 +46,5 @@ mod threads;
 mod tick;
 mod values;
 mod version;
+mod view;
 mod world;

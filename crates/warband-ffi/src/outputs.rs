@@ -12,6 +12,7 @@ use crate::pointers::out;
 use crate::recording::Recorders;
 use crate::result::{CallResult, WbResult, c_text};
 use crate::tick::{WbArg, WbCommand};
+use crate::view::LiveViewer;
 
 /// The memory behind the pointers that were returned to the caller.
 #[derive(Default)]
@@ -24,6 +25,7 @@ pub(crate) struct OutputBuffers {
     pub(crate) checksums: Vec<WbChecksum>,
     pub(crate) profile: Profile,
     pub(crate) recorders: Recorders,
+    pub(crate) viewer: Option<LiveViewer>,
     text: CString,
     ids: Vec<Entity>,
 }

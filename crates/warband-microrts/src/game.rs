@@ -97,7 +97,9 @@ impl Game {
 
     fn sees(&self, player: i8, cell: Cell) -> bool {
         let sight = |id| self.type_of(id).map_or(0.0, |it| it.sight_radius.into());
-        self.units.iter().any(|(&id, it)| it.player == player && it.cell().centre().distance(cell.centre()) <= sight(id))
+        self.units
+            .iter()
+            .any(|(&id, it)| it.player == player && it.cell().centre().distance(cell.centre()) <= sight(id))
     }
 
     /// The type of a unit, or the type of that name.
