@@ -7,6 +7,7 @@ mod inputs;
 mod membership;
 mod messages;
 mod plugin;
+mod recording;
 mod resource;
 mod sync;
 mod tick;
@@ -16,6 +17,7 @@ pub use components::{Brain, MemberOf, Members, SmartObject, WarbandId};
 pub use inputs::{Datum, Registry, View};
 pub use messages::{Call, Fault, Notice, Start, Steer, Stop, UpdateCall};
 pub use plugin::{WarbandPlugin, WarbandSystems};
+pub use recording::FlightRecorder;
 pub use resource::{Engine, Warband};
 pub use warband;
 

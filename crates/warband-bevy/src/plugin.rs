@@ -13,7 +13,7 @@ use crate::components::{ChangedEntities, DisablingComponents, observe_changes};
 use crate::inputs::{InputColumn, register_global};
 use crate::{
     Brain, Call, Datum, Fault, MemberOf, Members, Notice, Registry, SmartObject, SpecFile, SpecFiles, Steer,
-    UpdateCall, Warband, WarbandId, sync, tick,
+    UpdateCall, Warband, WarbandId, recording, sync, tick,
 };
 
 /// The plugin's systems, in `FixedUpdate` or [the game's schedule](WarbandPlugin::in_schedule). Systems that read its messages go after them.
@@ -193,9 +193,10 @@ impl Plugin for WarbandPlugin {
         let is_ready = |warband: Res<Warband>| warband.is_ready();
         app.configure_sets(
             schedule,
-            GatherInputs.in_set(WarbandSystems).after(sync::sync_engine).before(tick::tick),
+            GatherInputs.in_set(WarbandSystems).after(sync::sync_engine).before(recording::record),
         );
-        app.add_systems(schedule, (sync::sync_engine, tick::tick.run_if(is_ready)).chain().in_set(WarbandSystems));
+        let run_tick = (recording::record, tick::tick).chain().run_if(is_ready);
+        app.add_systems(schedule, (sync::sync_engine, run_tick).chain().in_set(WarbandSystems));
         app.add_systems(PreStartup, sync::sync_tick_rate);
         self.gather_systems.iter().for_each(|add| add(app, schedule));
         self.add_assets(app);

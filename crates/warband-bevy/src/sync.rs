@@ -116,6 +116,8 @@ impl Warband {
             return Ok(());
         }
         _ = self.engine.despawn(id);
-        wanted.map_or(Ok(()), |kind| self.engine.spawn(id, kind)).map_err(|error| error.to_string())
+        wanted.map_or(Ok(()), |kind| self.engine.spawn(id, kind)).map_err(|error| error.to_string())?;
+        self.name_again(world, entity, id);
+        Ok(())
     }
 }

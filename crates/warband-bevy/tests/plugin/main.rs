@@ -4,6 +4,7 @@ mod assets;
 mod entities;
 mod inputs;
 mod movement;
+mod recording;
 mod squads;
 
 use bevy_app::{App, FixedUpdate};
