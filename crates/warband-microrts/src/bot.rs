@@ -48,6 +48,8 @@ impl Bot {
         self.update_population(player)?;
         let idle = self.game.units.iter().filter(|(_, unit)| unit.player == player && unit.action.is_none());
         let idle: Vec<_> = idle.map(|(&id, _)| id).collect();
+        // Only an idle unit can be given an action, so the specs need not have a busy one think.
+        idle.iter().try_for_each(|&id| self.engine.interrupt(id))?;
         self.tick();
         // The game would have a unit that is left out wait for ten frames.
         let wait = (UnitAction { r#type: WAIT, parameter: 1, ..UnitAction::default() }, 1);
