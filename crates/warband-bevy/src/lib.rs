@@ -11,6 +11,8 @@ mod recording;
 mod resource;
 mod sync;
 mod tick;
+#[cfg(feature = "view")]
+mod view;
 
 pub use assets::{SpecFile, SpecFiles};
 pub use components::{Brain, MemberOf, Members, SmartObject, WarbandId};
@@ -19,6 +21,8 @@ pub use messages::{Call, Fault, Notice, Start, Steer, Stop, UpdateCall};
 pub use plugin::{WarbandPlugin, WarbandSystems};
 pub use recording::FlightRecorder;
 pub use resource::{Engine, Warband};
+#[cfg(feature = "view")]
+pub use view::Viewer;
 pub use warband;
 
 /// The engine's id for an entity or a name. It is not Bevy's `Entity`: [`Warband::id`] converts.

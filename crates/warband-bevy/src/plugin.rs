@@ -197,6 +197,16 @@ impl Plugin for WarbandPlugin {
         );
         let run_tick = (recording::record, tick::tick).chain().run_if(is_ready);
         app.add_systems(schedule, (sync::sync_engine, run_tick).chain().in_set(WarbandSystems));
+        #[cfg(feature = "view")]
+        app.add_systems(
+            schedule,
+            crate::view::serve
+                .run_if(is_ready)
+                .in_set(WarbandSystems)
+                .after(sync::sync_engine)
+                .after(GatherInputs)
+                .before(recording::record),
+        );
         app.add_systems(PreStartup, sync::sync_tick_rate);
         self.gather_systems.iter().for_each(|add| add(app, schedule));
         self.add_assets(app);

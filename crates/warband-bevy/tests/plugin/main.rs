@@ -6,6 +6,8 @@ mod inputs;
 mod movement;
 mod recording;
 mod squads;
+#[cfg(feature = "view")]
+mod view;
 
 use bevy_app::{App, FixedUpdate};
 use bevy_ecs::prelude::*;
