@@ -1,5 +1,6 @@
 //! `warband run`: runs a scenario and checks its expectations.
 
+mod order_flips;
 mod profile;
 mod repetition;
 mod smells;

@@ -9,6 +9,7 @@ use warband::explain::MissingInput;
 use warband::{Entity, Tick};
 use warband_sim::{Simulation, Tallied};
 
+use super::order_flips::BRIEF_ORDER_SECONDS;
 use super::symptoms::{AffectedAgents, BRIEF_SECONDS, SYMPTOM_SECONDS, Symptom, SymptomDetector};
 use crate::table::{counted, plain};
 
@@ -67,12 +68,17 @@ pub(super) fn find(detector: &SymptomDetector, simulation: &mut Simulation) -> V
 
 fn of_agents(symptom: &Symptom, kind: &str, affected: &AffectedAgents, simulation: &Simulation) -> Smell {
     let text = |action: &Entity| simulation.engine().text(*action);
+    let between = |[a, b]: &[Entity; 2]| {
+        if a == b { format!("targets of `{}`", text(a)) } else { format!("`{}` and `{}`", text(a), text(b)) }
+    };
     let (smell, what) = match symptom {
-        Symptom::Dithering([a, b]) => {
-            let between =
-                if a == b { format!("targets of `{}`", text(a)) } else { format!("`{}` and `{}`", text(a), text(b)) };
-            ("dithering", format!("kept switching between {between} within {BRIEF_SECONDS} s"))
+        Symptom::Dithering(actions) => {
+            ("dithering", format!("kept switching between {} within {BRIEF_SECONDS} s", between(actions)))
         }
+        Symptom::OrdersFlipping(orders) => (
+            "dithering",
+            format!("kept getting orders that flip between {} within {BRIEF_ORDER_SECONDS} s", between(orders)),
+        ),
         Symptom::Stuck(action) => ("stuck", format!("got nowhere for {SYMPTOM_SECONDS} s in `{}`", text(action))),
         Symptom::Retrying(action, leaf, why) => (
             "repeating",

@@ -6,6 +6,7 @@ use hashbrown::{HashMap, HashSet};
 use warband::{Channel, Entity, Event, Failure, OrderState, Reason, Report, Stopped, Tick, Vec2};
 use warband_sim::{GameCommand, Simulation};
 
+use super::order_flips::OrderFlipDetector;
 use super::repetition::RepetitionDetector;
 
 /// An action that gives way within this many seconds was hardly begun.
@@ -28,6 +29,8 @@ type ActionAndTarget = (Entity, Entity);
 pub(super) enum Symptom {
     /// Between these actions, which are the same if it is between targets.
     Dithering([Entity; 2]),
+    /// Between these orders, which are the same if it is between their contexts.
+    OrdersFlipping([Entity; 2]),
     /// In this action.
     Stuck(Entity),
     Idle,
@@ -70,6 +73,7 @@ pub(super) struct SymptomDetector {
     idle_seconds: HashMap<Entity, u32>,
     /// The brains that can go somewhere, by their specs or because one of their agents has.
     mobile: HashSet<String>,
+    order_flips: OrderFlipDetector,
     repetition: RepetitionDetector,
     /// By action.
     pub(super) failures: HashMap<Entity, Vec<FailureCount>>,
@@ -84,6 +88,10 @@ impl SymptomDetector {
                 self.idle_seconds.remove(&stopped.agent);
                 self.count_failure(stopped, report);
                 self.find_dithering(stopped, rate.seconds(tick.saturating_sub(stopped.started)), simulation);
+            } else if let Event::Notice(notice) = event
+                && let Some(orders) = self.order_flips.observe(notice, simulation)
+            {
+                self.note(Symptom::OrdersFlipping(orders), notice.agent, simulation);
             }
         }
         if tick.is_multiple_of(rate.ticks(1.0)) {

@@ -44,6 +44,33 @@ fn each_smell_is_found_where_it_was_planted_and_not_beside_it() {
 }
 
 #[test]
+fn orders_that_flip_are_dithering_unless_each_is_kept_for_long_or_finished() {
+    let dithers = |period: u32, raid_done: Value, defend_done: Value| {
+        let give = |order: &str, at: u32| json!({"at": at, "every": 2 * period, "do": {"order": {"who": "ann", "orders": order}}});
+        let order = |done| json!({"actions": ["march"], "done": done});
+        let scenario = json!({
+            "define": {
+                "actions": {"march": {"do": "wait"}}, "brains": {"unit": {}},
+                "orders": {"raid": order(raid_done), "defend": order(defend_done)},
+            },
+            "duration": 8 * period, "rate": 5, "spawns": [{"kind": "unit", "name": "ann", "at": [10, 10]}],
+            "events": [give("raid", 0), give("defend", period)],
+        });
+        let folder = Folder::new();
+        folder.write("a.json", &scenario.to_string());
+        let run = folder.warband("run a.json");
+        assert_eq!(run.status, 0, "{}", run.stderr);
+        run.stdout.contains("kept getting orders that flip between")
+    };
+    let [late, soon, standing] = [json!("order.age > 99"), json!("order.age > 2"), json!(false)];
+    assert!(dithers(7, late.clone(), soon.clone()));
+    assert!(dithers(7, standing.clone(), standing.clone()));
+    assert!(!dithers(20, late, soon.clone()));
+    assert!(!dithers(7, soon.clone(), soon.clone()));
+    assert!(!dithers(7, standing, soon));
+}
+
+#[test]
 fn a_mover_that_is_held_in_place_is_stuck_and_a_slow_one_is_not() {
     let (folder, hold) = (Folder::new(), json!({"set": {"who": "ann", "attributes": {"position": [10, 10]}}}));
     for (until, is_stuck) in [(20, true), (5, false)] {
