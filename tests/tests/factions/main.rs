@@ -3,7 +3,6 @@
 mod diplomacy;
 mod economy;
 mod gathering;
-mod mirror_match;
 mod production;
 mod purchases;
 mod realm;

@@ -13,16 +13,18 @@ const STEP_SHARE: f64 = 1.0 / 12.0;
 // The constants below were fitted to fights in the reference game and in microRTS, in which every unit attacks the
 // nearest enemy.
 
-/// Fire is never wholly focused. The units standing are those that a group's health would fill, times one plus the other.
-const STANDING: [f64; 2] = [1.8, 0.6];
+/// Fire is never wholly focused. The units standing are those that a group's health would fill, times this.
+const STANDING: f64 = 1.2;
+/// How far apart the armies start, as a multiple of the longest range.
+const OPENING_GAP: f64 = 1.87;
 /// How many attackers fit around `n` enemies at arm's length: so many for the root of `n`, and so many for each.
-const FRONTAGE: [f64; 2] = [2.0, 0.5];
+const FRONTAGE: [f64; 2] = [2.95, 0.055];
 /// An army of `n` comes on in a crowd that is this many bodies deep for the root of `n`.
-const DEPTH: f64 = 6.0;
+const DEPTH: f64 = 4.5;
 /// How much of its range, and of the way that it could have walked since contact, brings more of that crowd to bear.
-const DEPLOYMENT: [f64; 2] = [0.8, 0.6];
+const DEPLOYMENT: [f64; 2] = [0.22, 0.95];
 /// A group draws half as much fire if it stands this share of the opening gap behind the nearest.
-const SHELTER: f64 = 0.04;
+const SHELTER: f64 = 0.0177;
 
 /// One unit, or several alike. All figures are finite, and the first four are above 0.
 #[derive(Clone, Copy)]
@@ -113,7 +115,7 @@ impl Group {
 
     fn standing(&self) -> f64 {
         let filled = self.pool / f64::from(self.units.health);
-        if filled > 0.0 { (filled * STANDING[0] + STANDING[1]).max(1.0).min(self.units.count.into()) } else { 0.0 }
+        if filled > 0.0 { (filled * STANDING).max(1.0).min(self.units.count.into()) } else { 0.0 }
     }
 
     /// How many of its units have come up and have room to attack. `crowd` is how many want room at the same range.
@@ -138,7 +140,7 @@ pub(super) fn outcome(armies: [Army; 2], bonus: impl Fn(Entity, Entity) -> f32) 
     let mut sides: [Side; 2] = [deploy(0), deploy(1)];
     let health = |side: &Side| side.iter().map(|group| group.pool).sum::<f64>();
     let at_first = sides.each_ref().map(health);
-    let gap = 2.0 * sides.iter().flatten().map(|group| f64::from(group.units.range)).fold(0.0, f64::max);
+    let gap = OPENING_GAP * sides.iter().flatten().map(|group| f64::from(group.units.range)).fold(0.0, f64::max);
     for _ in 0..MAX_STEPS {
         if !step(&mut sides, gap, at_first) {
             break;

@@ -70,3 +70,44 @@ fn adjacent_cells_cut_no_corner() {
     grid.foot().adjacent_cells(Vec2::new(0.2, 1.7), &mut cells);
     assert_eq!(cells, [Cell::new(0, 2).centre(), Cell::new(0, 0).centre()]);
 }
+
+#[test]
+fn a_door_is_a_chokepoint_between_two_regions_until_it_is_as_wide_as_the_rooms() {
+    for (door, regions, chokepoints) in [(0, 2, 0), (3, 2, 1), (7, 2, 1), (24, 1, 0)] {
+        let grid = two_rooms(door);
+        let layout = grid.foot().layout();
+        assert_eq!((layout.regions.len(), layout.chokepoints.len()), (regions, chokepoints), "a door of {door}");
+        for chokepoint in &layout.chokepoints {
+            assert!(chokepoint.centre.distance(Vec2::new(32.5, 20.0 + door as f32 / 2.0)) < 1.5, "{chokepoint:?}");
+            assert!((chokepoint.width - door as f32).abs() <= 1.0, "{chokepoint:?}");
+        }
+    }
+}
+
+#[test]
+fn every_open_cell_is_in_one_region_whose_centre_it_can_reach() {
+    for (grid, class) in (0..12).map(seeded_map) {
+        let surface = grid.surface(class);
+        let layout = surface.layout();
+        let mut counts = vec![0; layout.regions.len()];
+        for cell in surface.area().cells() {
+            let region = layout.region_at(surface, cell.centre());
+            assert_eq!(region.is_some(), surface.is_open(cell));
+            let Some(region) = region else { continue };
+            assert!(surface.connected(cell.centre(), layout.regions[region as usize].centre));
+            counts[region as usize] += 1;
+        }
+        assert!(layout.regions.iter().map(|region| region.cells).eq(counts));
+        assert!(
+            layout.chokepoints.iter().all(|it| it.regions.map(Some).contains(&layout.region_at(surface, it.centre)))
+        );
+    }
+}
+
+#[test]
+fn the_layout_follows_a_change_of_the_map() {
+    let mut grid = two_rooms(1);
+    assert_eq!(grid.foot().layout().chokepoints.len(), 1);
+    grid.set(Cell::new(32, 20), Terrain::Wall);
+    assert_eq!(grid.foot().layout().chokepoints, []);
+}
