@@ -11,7 +11,7 @@ use warband_world::{
 
 use crate::cooldown::Cooldowns;
 use crate::failures::{FailedLeaf, FailureRecord, Failures, LeafFailure};
-use crate::run::{Turn, continue_call};
+use crate::run::{SteadyRun, Turn, continue_call};
 use crate::tracker::{Blackboard, StopCause};
 use crate::{AnyHandlers, BehaviorStates, Behaviors, Outbox, Tracker, TrackerState};
 
@@ -72,6 +72,9 @@ pub struct Agent {
     /// The serial of its next call.
     serial: u32,
     pub(crate) failures: Failures,
+    /// The last run of its only tracker, unless anything has changed that since.
+    #[serde(skip)]
+    pub(crate) steady: SteadyRun,
 }
 
 /// An [`Agent`] as snapshots held it before it kept its failures.
@@ -81,7 +84,7 @@ pub struct AgentWithoutFailures(Cooldowns, SmallVec<[Tracker; 1]>, u32);
 impl AgentWithoutFailures {
     /// The same agent, in which nothing has failed.
     pub fn upgraded(self) -> Agent {
-        Agent { cooldowns: self.0, trackers: self.1, serial: self.2, failures: Failures::default() }
+        Agent { cooldowns: self.0, trackers: self.1, serial: self.2, ..Agent::default() }
     }
 }
 
@@ -129,12 +132,13 @@ impl Agent {
         due
     }
 
-    /// Does what [`act`](Self::act) does with no changes, if that is only to go on with the one call of its one action.
+    /// Does what [`act`](Self::act) does with no changes, if that is only to go on with its one action as it is.
     /// Gives when it is then next [due](Self::due). Otherwise the agent has yet to act.
     #[inline(always)]
     pub fn continue_call(&mut self, me: Entity, env: &Environment<'_>, outbox: &mut Outbox) -> Option<Tick> {
         let [tracker] = &mut *self.trackers else { return None };
-        let is_done = tracker.due <= env.reader.now && continue_call(tracker, me, &mut self.failures, env, outbox);
+        let is_done =
+            tracker.due <= env.reader.now && continue_call(tracker, &self.steady, me, &mut self.failures, env, outbox);
         is_done.then(|| tracker.due.min(tracker.deadline))
     }
 
@@ -145,18 +149,25 @@ impl Agent {
             self.change(me, changes, env, outbox);
         }
         let mut is_idle = false;
-        let Self { cooldowns, trackers, serial, failures } = self;
+        let Self { cooldowns, trackers, serial, failures, steady } = self;
+        *steady = SteadyRun::default();
         let now = env.reader.now;
         let mut trackers = &mut **trackers;
         let has_tried = changes.is_empty() && trackers.len() == 1;
         while let [tracker, ..] = trackers {
             if tracker.due.min(tracker.deadline) <= now
-                && (has_tried || !outbox.scratch.has_no_writes() || !continue_call(tracker, me, failures, env, outbox))
+                && (has_tried
+                    || !outbox.scratch.has_no_writes()
+                    || !continue_call(tracker, steady, me, failures, env, outbox))
             {
                 is_idle |= Turn { agent: me, env, serial, cooldowns, failures, outbox, next_decision: now + 1 }
                     .run_or_stop(trackers);
             }
             trackers = &mut trackers[1..];
+        }
+        let last_run = std::mem::take(&mut outbox.scratch.steady);
+        if has_tried {
+            *steady = last_run;
         }
         outbox.scratch.end_turn();
         is_idle
@@ -171,7 +182,8 @@ impl Agent {
     /// Stops, before the tick's decisions, the actions that are over without running any handler. Gives whether there
     /// were any.
     pub fn stop_ended(&mut self, me: Entity, env: &Environment<'_>, outbox: &mut Outbox) -> bool {
-        let Self { cooldowns, trackers, serial, failures } = self;
+        let Self { cooldowns, trackers, serial, failures, steady } = self;
+        *steady = SteadyRun::default();
         let now = env.reader.now;
         let mut has_stopped = false;
         for at in 0..trackers.len() {
@@ -244,6 +256,7 @@ impl Agent {
 
     /// Has every live tracker run at `now`, and stop then if there is a `stop_reason`.
     pub fn run_now(&mut self, stop_reason: Option<Reason>, now: Tick) {
+        self.steady = SteadyRun::default();
         for tracker in self.trackers.iter_mut().filter(|tracker| tracker.is_live()) {
             (tracker.stop_reason, tracker.due) = (tracker.stop_reason.or(stop_reason), now);
             tracker.leaves.iter_mut().for_each(|leaf| leaf.due = now);
@@ -252,6 +265,7 @@ impl Agent {
 
     /// Has the action on a channel end with its present round: it does not `repeat`, and nor does any endless loop in it.
     pub fn end_after_round(&mut self, channel: Channel) {
+        self.steady = SteadyRun::default();
         if let Some(at) = self.live(channel) {
             self.trackers[at].blackboard.set(Blackboard::LAST_ROUND, true.into());
         }
@@ -280,6 +294,7 @@ impl Agent {
         if !self.trackers.is_sorted_by(|a, b| a.channel < b.channel) {
             return Err("an agent's channels are out of order".to_owned());
         }
+        self.steady = SteadyRun::default();
         self.cooldowns.renumber(renumbering);
         self.failures.renumber(renumbering);
         for mut tracker in std::mem::take(&mut self.trackers) {
@@ -327,7 +342,7 @@ impl Agent {
         env: &'a Environment<'a>,
         outbox: &'a mut Outbox,
     ) -> (Turn<'a>, &'a mut [Tracker]) {
-        let Self { cooldowns, trackers, serial, failures } = self;
+        let Self { cooldowns, trackers, serial, failures, .. } = self;
         (Turn { agent, env, serial, cooldowns, failures, outbox, next_decision: env.reader.now + 1 }, trackers)
     }
 

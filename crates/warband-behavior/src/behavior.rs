@@ -16,7 +16,7 @@ use warband_expr::Program;
 pub(crate) use self::compile::compile;
 pub use self::def::{BodyDef, NodeDef};
 pub use self::machine_def::{Ending, InstructionDef, StateDef, TransitionDef};
-use self::node::{BehaviorNode, Machine, NodeId, Op, TimedWait, Watch, WordId};
+use self::node::{BehaviorNode, CachedCondition, Machine, NodeId, Op, TimedWait, Watch, WordId};
 pub use self::remainder::Remainder;
 use self::shortcut::Shortcut;
 use crate::{HandlerCall, Tracker};
@@ -31,8 +31,8 @@ pub struct Behavior {
     pub(crate) waits: Vec<TimedWait>,
     /// Where the words begin that have a bit for each node, set while it is running.
     pub(crate) bits: WordId,
-    /// How many answers a run may keep.
-    pub(crate) memos: usize,
+    /// Its distinct conditions, by `memo`.
+    pub(crate) conditions: Vec<CachedCondition>,
     pub(crate) has_machines: bool,
     /// Whether the `exit` of any state calls a handler.
     pub(crate) has_exit_calls: bool,

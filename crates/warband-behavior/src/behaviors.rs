@@ -15,6 +15,7 @@ pub struct Behaviors {
     behaviors: Vec<Behavior>,
     columns: IndexSet<Address>,
     has_waits: bool,
+    has_agent_conditions: bool,
 }
 
 impl Behaviors {
@@ -28,6 +29,7 @@ impl Behaviors {
     ) -> &Behavior {
         let behavior = def.map(|def| crate::behavior::compile(def, names, rules, &mut self.columns, problems));
         self.has_waits |= behavior.as_ref().is_some_and(|behavior| !behavior.waits.is_empty());
+        self.has_agent_conditions |= behavior.iter().flat_map(|it| &it.conditions).any(|it| it.is_of_agent);
         self.behaviors.push(behavior.unwrap_or_default());
         &self.behaviors[self.behaviors.len() - 1]
     }
@@ -42,6 +44,12 @@ impl Behaviors {
     #[inline]
     pub fn has_waits(&self) -> bool {
         self.has_waits
+    }
+
+    /// Whether any has conditions that can be asked for many agents at once.
+    #[inline]
+    pub fn has_agent_conditions(&self) -> bool {
+        self.has_agent_conditions
     }
 
     /// How deep the nodes of the deepest behaviour nest.

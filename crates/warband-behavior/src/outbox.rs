@@ -145,10 +145,3 @@ pub struct Outbox {
     pub failure_texts: NewFailureTexts,
     pub(crate) scratch: crate::run::RunScratch,
 }
-
-impl Outbox {
-    /// Readies it for a run of agents, during which the [columns](crate::Environment::columns) stay as they are.
-    pub fn begin(&mut self) {
-        self.scratch.clear();
-    }
-}

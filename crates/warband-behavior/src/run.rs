@@ -5,16 +5,20 @@ mod calls;
 mod continuation;
 mod descent;
 mod ending;
+mod entries;
 mod find;
 mod groups;
 mod machine;
 mod own_writes;
 mod resume;
 mod retime;
+mod steady;
 mod stop_order;
 mod swap;
 mod tree;
 mod viability;
+
+use std::cell::Cell;
 
 use smallvec::SmallVec;
 use warband_core::{Entity, Schedule, Tick};
@@ -23,9 +27,10 @@ use warband_world::{Action, Channel, Outcome, Reason, Status, WorldReader};
 
 use self::blame::Blame;
 pub(crate) use self::continuation::continue_call;
-use self::descent::EntryCache;
 use self::ending::TrackerBackup;
+use self::entries::Entries;
 use self::own_writes::OwnWrites;
+pub(crate) use self::steady::SteadyRun;
 use self::stop_order::IntentJournal;
 use self::viability::ConditionCache;
 use crate::behavior::node::Flow;
@@ -41,16 +46,13 @@ pub(crate) struct RunScratch {
     journal: IntentJournal,
     written: OwnWrites,
     backup: TrackerBackup,
-    /// By action.
-    entries: Vec<EntryCache>,
+    entries: Entries,
+    words_before: Vec<u32>,
+    /// The last run of this turn, if it was steady.
+    pub(crate) steady: SteadyRun,
 }
 
 impl RunScratch {
-    /// Forgets what was read from the game's columns.
-    pub(crate) fn clear(&mut self) {
-        self.entries.iter_mut().for_each(EntryCache::clear);
-    }
-
     /// Whether the agent has given itself no attribute in this turn.
     #[inline]
     pub(crate) fn has_no_writes(&self) -> bool {
@@ -105,9 +107,14 @@ impl Turn<'_> {
         }
         let mut run = BehaviorRun::new(self, trackers);
         run.mode = mode;
+        if mode == RunMode::Normal {
+            run.begin_steady();
+        }
         let status = run.root();
-        if status == Status::Failed {
-            run.record_failure();
+        match status {
+            Status::Running => run.end_steady(),
+            Status::Failed => run.record_failure(),
+            Status::Done => {}
         }
         let BehaviorRun { action, progressed, due, .. } = run;
         let tracker = &mut trackers[0];
@@ -236,6 +243,12 @@ struct BehaviorRun<'r, 'a> {
     blame: Blame,
     /// Whether a call has failed in this run.
     has_failed_call: bool,
+    /// Whether it has come to a call that was under way.
+    has_passed_call: bool,
+    /// What it has depended on so far.
+    steady: SteadyRun,
+    /// The `until` of that, which merely reading can set to 0.
+    steady_until: Cell<Tick>,
 }
 
 impl<'r, 'a> BehaviorRun<'r, 'a> {
@@ -249,7 +262,7 @@ impl<'r, 'a> BehaviorRun<'r, 'a> {
             lay_out_words(tracker, behavior);
         }
         Self {
-            stamps: [turn.outbox.scratch.conditions.begin(behavior.memos); 3],
+            stamps: [turn.outbox.scratch.conditions.begin(behavior.conditions.len()); 3],
             columns: turn.env.columns,
             row: turn.env.reader.row(turn.agent),
             turn,
@@ -272,6 +285,9 @@ impl<'r, 'a> BehaviorRun<'r, 'a> {
             progressed: false,
             blame: Blame::Node(0),
             has_failed_call: false,
+            has_passed_call: false,
+            steady: SteadyRun::FRESH,
+            steady_until: Cell::new(0),
         }
     }
 
@@ -292,6 +308,13 @@ impl<'r, 'a> BehaviorRun<'r, 'a> {
     /// Evaluates expressions of the behaviour.
     #[inline(always)]
     fn read<T>(&self, context: &Context, read: impl FnOnce(&WorldReader<'_>, &Scope<'_>) -> T) -> T {
+        self.mark_unsteady();
+        self.read_steadily(context, read)
+    }
+
+    /// The same for constants, and for conditions whose answers are noted.
+    #[inline(always)]
+    fn read_steadily<T>(&self, context: &Context, read: impl FnOnce(&WorldReader<'_>, &Scope<'_>) -> T) -> T {
         let Turn { agent, env, outbox, .. } = &*self.turn;
         let scope = Scope { locals: &*self.blackboard, ..Scope::new(*agent, *context) };
         outbox.scratch.written.over(env.reader, *agent, |reader| read(reader, &scope))
@@ -301,12 +324,14 @@ impl<'r, 'a> BehaviorRun<'r, 'a> {
     #[inline]
     fn run_by(&mut self, tick: Tick) {
         self.due = self.due.min(tick);
+        self.steady_until.update(|until| until.min(tick));
     }
 
     /// Has the behaviour run again when its conditions are next to be asked.
     #[inline]
     fn recheck(&mut self) {
-        self.run_by(self.now.saturating_add(self.action.recheck));
+        self.due = self.due.min(self.now.saturating_add(self.action.recheck));
+        self.steady.rechecks = true;
     }
 
     /// When something may start over that began and ended in this run, given its count of `effects` before that began.

@@ -1,18 +1,19 @@
+mod page;
+
 use std::ops::{Index, IndexMut};
 
 use serde::{Serialize, Serializer};
 
+use self::page::{PAGE, Page};
 use crate::{Roster, Slot};
 
-/// The slots that get room together.
-const PAGE: usize = 32;
-
-type SlotPage<T> = Option<Box<[T; PAGE]>>;
+type SlotPage<T> = Option<Page<T>>;
 
 /// A value for every slot, which is the default until it is written. Every system keeps its state for each agent in one.
 ///
 /// Room is made a page at a time, so a run of slots that has no use for the value costs next to nothing, and growing
 /// moves nothing. It is saved as the list that [`filled`](Self::filled) gives, so a snapshot does not depend on which pages exist.
+/// A clone shares each page until one of the two writes to it.
 #[derive(Clone, Debug, Default)]
 pub struct BySlot<T> {
     pages: Vec<SlotPage<T>>,
@@ -27,7 +28,7 @@ pub struct BySlotChunk<'a, T> {
     pages: &'a mut [SlotPage<T>],
 }
 
-impl<T: Default> BySlot<T> {
+impl<T: Clone + Default> BySlot<T> {
     /// The values that were saved, unless one is of a slot that nobody is in.
     pub fn restore(saved: Vec<(Slot, T)>, roster: &Roster) -> Result<Self, String> {
         let mut all = Self::default();
@@ -59,13 +60,13 @@ impl<T: Default> BySlot<T> {
     /// Every value that has been given room, in order of slot.
     pub fn iter(&self) -> impl Iterator<Item = (Slot, &T)> {
         let pages = self.pages.iter().enumerate().filter_map(|(index, page)| Some((index, page.as_ref()?)));
-        pages.flat_map(|(index, page)| slots_of(index).zip(page.iter()))
+        pages.flat_map(|(index, page)| slots_of(index).zip(page.values()))
     }
 
     /// The value to change, if it has been given room.
     #[inline]
     pub fn get_mut(&mut self, slot: Slot) -> Option<&mut T> {
-        Some(&mut self.pages.get_mut(slot.index() / PAGE)?.as_mut()?[slot.index() % PAGE])
+        Some(&mut self.pages.get_mut(slot.index() / PAGE)?.as_mut()?.values_mut()[slot.index() % PAGE])
     }
 
     /// As [`BySlotChunk::prefetch`].
@@ -82,7 +83,7 @@ impl<T: Default> BySlot<T> {
     /// Every value that has been given room, in order of slot.
     pub fn iter_mut(&mut self) -> impl Iterator<Item = (Slot, &mut T)> {
         let pages = self.pages.iter_mut().enumerate().filter_map(|(index, page)| Some((index, page.as_mut()?)));
-        pages.flat_map(|(index, page)| slots_of(index).zip(page.iter_mut()))
+        pages.flat_map(|(index, page)| slots_of(index).zip(page.values_mut()))
     }
 
     /// Cuts `slots`, which are in order, into `count` runs of about one length, each with the values that it needs.
@@ -113,7 +114,7 @@ impl<T: Default> BySlot<T> {
     }
 }
 
-impl<T: Default + PartialEq> BySlot<T> {
+impl<T: Clone + Default + PartialEq> BySlot<T> {
     /// The values that are not the default, in order of slot.
     pub fn filled(&self) -> impl Iterator<Item = (Slot, &T)> {
         self.iter().filter(|(_, value)| **value != self.blank)
@@ -126,13 +127,13 @@ impl<T> Index<Slot> for BySlot<T> {
     #[inline]
     fn index(&self, slot: Slot) -> &T {
         match self.pages.get(slot.index() / PAGE) {
-            Some(Some(page)) => &page[slot.index() % PAGE],
+            Some(Some(page)) => &page.values()[slot.index() % PAGE],
             _ => &self.blank,
         }
     }
 }
 
-impl<T: Default> IndexMut<Slot> for BySlot<T> {
+impl<T: Clone + Default> IndexMut<Slot> for BySlot<T> {
     #[inline]
     fn index_mut(&mut self, slot: Slot) -> &mut T {
         self.grow_to(slot);
@@ -140,24 +141,30 @@ impl<T: Default> IndexMut<Slot> for BySlot<T> {
     }
 }
 
-impl<T: Default + PartialEq + Serialize> Serialize for BySlot<T> {
+impl<T: Clone + Default + PartialEq + Serialize> Serialize for BySlot<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         self.filled().collect::<Vec<_>>().serialize(serializer)
     }
 }
 
-impl<T: Default> BySlotChunk<'_, T> {
+impl<T: Clone + Default> BySlotChunk<'_, T> {
     /// The value of one of the slots that it came with.
     #[inline]
     pub fn at(&mut self, slot: Slot) -> &mut T {
         entry(&mut self.pages[slot.index() / PAGE - self.first_page], slot)
     }
 
+    /// The same to read, if it has been given room.
+    #[inline]
+    pub fn get(&self, slot: Slot) -> Option<&T> {
+        Some(&self.pages[slot.index() / PAGE - self.first_page].as_ref()?.values()[slot.index() % PAGE])
+    }
+
     /// Hints that a slot's value will soon be used, so that the wait for memory overlaps other work.
     #[inline]
     pub fn prefetch(&self, slot: Slot) {
         if let Some(Some(page)) = self.pages.get((slot.index() / PAGE).wrapping_sub(self.first_page)) {
-            prefetch(&page[slot.index() % PAGE]);
+            prefetch(&page.values()[slot.index() % PAGE]);
         }
     }
 }
@@ -179,14 +186,8 @@ fn prefetch<T>(value: &T) {
 }
 
 #[inline]
-fn entry<T: Default>(page: &mut SlotPage<T>, slot: Slot) -> &mut T {
-    &mut page.get_or_insert_with(default_page)[slot.index() % PAGE]
-}
-
-#[cold]
-#[inline(never)]
-fn default_page<T: Default>() -> Box<[T; PAGE]> {
-    Box::new(std::array::from_fn(|_| T::default()))
+fn entry<T: Clone + Default>(page: &mut SlotPage<T>, slot: Slot) -> &mut T {
+    &mut page.get_or_insert_with(Page::new).values_mut()[slot.index() % PAGE]
 }
 
 fn slots_of(page: usize) -> impl Iterator<Item = Slot> {
@@ -197,6 +198,25 @@ fn slots_of(page: usize) -> impl Iterator<Item = Slot> {
 mod tests {
     use super::*;
     use crate::Random;
+
+    #[test]
+    fn clones_that_share_pages_change_as_plain_copies_do() {
+        let mut copies = vec![(BySlot::<Vec<u32>>::default(), vec![Vec::new(); 100])];
+        for draw in (0..3000).map(Random::new) {
+            let (which, slot) = (draw.with(1).below(copies.len() as u32) as usize, Slot(draw.with(2).below(100)));
+            let (all, plain) = &mut copies[which];
+            match draw.below(20) {
+                0 => copies.push(copies[which].clone()),
+                1 if which > 0 => _ = copies.swap_remove(which),
+                2 => assert_eq!(all.take(slot), std::mem::take(&mut plain[slot.index()])),
+                number => {
+                    all[slot].push(number);
+                    plain[slot.index()].push(number);
+                }
+            }
+            assert!(copies.iter().all(|(all, plain)| all[slot] == plain[slot.index()]));
+        }
+    }
 
     #[test]
     fn splitting_gives_each_slot_to_one_run_that_can_change_it() {

@@ -44,6 +44,15 @@ pub fn map<'b, T: Sync, B: Default + Send>(
 
 /// Runs `work` on each of at most [`MAX_SHARES`] jobs.
 pub fn each<J: Send>(jobs: impl IntoIterator<Item = J>, work: impl Fn(&mut J) + Sync) {
+    let mut jobs = jobs.into_iter();
+    let Some(mut first) = jobs.next() else { return };
+    let Some(second) = jobs.next() else { return host::isolated(host::levels(), || work(&mut first)) };
+    each_of_many([first, second].into_iter().chain(jobs), work);
+}
+
+/// Its list takes so much stack that a single job is better off without it.
+#[inline(never)]
+fn each_of_many<J: Send>(jobs: impl Iterator<Item = J>, work: impl Fn(&mut J) + Sync) {
     let mut all = SmallVec::<[J; MAX_SHARES]>::new();
     all.extend(jobs);
     zip(&mut [(); 0], &mut all, &|_, _, job| work(job));

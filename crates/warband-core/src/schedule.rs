@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{Slot, Tick, lengthen};
+use crate::{Slot, Tick, find_between, lengthen};
 
 /// When each slot is next due. Finding the due ones reads four bytes a slot, a vector at a time.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -68,27 +68,6 @@ impl Schedule {
 
     /// Replaces `due` with the slots that are due by `now`, in order.
     pub fn due(&self, now: Tick, due: &mut Vec<Slot>) {
-        const RUN: usize = 32;
-        due.clear();
-        let (runs, rest) = self.0.as_chunks::<RUN>();
-        for (first, ticks) in (0..).step_by(RUN).zip(runs) {
-            match ticks.iter().map(|&tick| u32::from(tick <= now)).sum::<u32>() as usize {
-                0 => {}
-                RUN => due.extend((first..first + RUN as u32).map(Slot)),
-                _ => push_due(first, ticks, now, due),
-            }
-        }
-        push_due((runs.len() * RUN) as u32, rest, now, due);
+        find_between(&self.0, 0..=now, Slot, due);
     }
-}
-
-/// Adds the slots of at most 32, from `first` on, that are due.
-#[inline]
-fn push_due(first: u32, ticks: &[Tick], now: Tick, due: &mut Vec<Slot>) {
-    let (mut slots, mut count) = ([Slot(0); 32], 0);
-    for (slot, &tick) in (first..).zip(ticks) {
-        slots[count % 32] = Slot(slot);
-        count += usize::from(tick <= now);
-    }
-    due.extend_from_slice(&slots[..count]);
 }

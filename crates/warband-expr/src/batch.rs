@@ -52,8 +52,7 @@ impl Batch {
             reader,
             rows,
             level,
-            first_index: kernels::first_of_consecutive(level, rows.agents)
-                .filter(|_| reader.row_owners.are_at_their_indices(rows.agents)),
+            first_index: reader.first_of_consecutive_rows(rows.agents),
             target_coordinates: None,
         }
     }
@@ -62,6 +61,23 @@ impl Batch {
     fn invalidate(&mut self) {
         self.generation += 1;
         self.lanes.free_all();
+    }
+}
+
+impl Reader<'_> {
+    /// The first entity's row in the game's columns, if each of the others has the next.
+    #[inline]
+    pub fn first_of_consecutive_rows(&self, of: &[Entity]) -> Option<usize> {
+        kernels::first_of_consecutive(Level::new(), of).filter(|_| self.row_owners.are_at_their_indices(of))
+    }
+
+    /// An attribute of each of many entities, as [`attribute`](Self::attribute) gives it.
+    pub fn attributes(&self, address: Address, of: &[Entity], out: Lane<'_>) {
+        match self.column_for(address, of) {
+            _ if self.has_stand_ins(address, of) => out.fill(of.iter().map(|&of| self.attribute(address, of))),
+            Some(column) => kernels::read_column(column, of, out),
+            None => self.source(address).attributes(address.index, of, self, out),
+        }
     }
 }
 
@@ -185,13 +201,7 @@ impl<'a> Evaluation<'a> {
         if let Some(numbers) = self.in_place(expr, granularity) {
             return self.write(expr, granularity, [], |[], out| kernels::copy(numbers, out));
         }
-        self.apply(expr, granularity, [of], |[of], out| match reader.column_for(address, of.ids()) {
-            _ if reader.has_stand_ins(address, of.ids()) => {
-                out.fill(of.ids().iter().map(|&of| reader.attribute(address, of)))
-            }
-            Some(column) => kernels::read_column(column, of.ids(), out),
-            None => reader.source(address).attributes(address.index, of.ids(), reader, out),
-        })
+        self.apply(expr, granularity, [of], |[of], out| reader.attributes(address, of.ids(), out))
     }
 
     fn distance(&mut self, expr: Expr, granularity: Granularity, from: Expr, to: Expr) -> LaneId {

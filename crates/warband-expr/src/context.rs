@@ -195,6 +195,12 @@ impl Contexts {
         self.targets.extend_from_slice(targets);
     }
 
+    /// Adds a context for each target.
+    #[inline]
+    pub fn add_targets(&mut self, targets: impl IntoIterator<Item = Entity>) {
+        self.targets.extend(targets);
+    }
+
     /// Adds a range of another list.
     #[inline]
     pub fn extend_from(&mut self, other: &Self, range: Range<usize>) {

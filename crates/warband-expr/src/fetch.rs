@@ -111,16 +111,21 @@ impl Fetch {
         out: &mut Contexts,
         ends: &mut Vec<u32>,
     ) {
-        let is_same_query = !(self.rebinds() || self.filters() || self.whose.is_some() || self.around.is_some())
-            && self.args.reads(reader.program) == Reads::NOTHING;
+        let is_constant = |expr| reader.program.reads(expr) == Reads::NOTHING;
+        let is_same_query = !self.rebinds()
+            && (self.whose.is_none() && self.around.is_none())
+            && self.operands().chain(self.within).all(is_constant);
         let scope = &Scope::of(Entity::NONE);
         let Some(fetcher) = self.fetcher.filter(|_| is_same_query) else {
             let query = Query::new(self, reader, scope, Args::new(&self.args, &[]));
-            let queries = Queries { query, agents, enough, out, ends };
-            return queries.answer(|query, out| self.run(reader, &Scope::of(query.agent), out));
+            return Queries { query, agents, enough, out, ends }.answer_each(|_, query, out| {
+                self.run(reader, query.scope, out);
+                Filtered::Yes
+            });
         };
+        let within = self.within.map_or(f32::INFINITY, |within| reader.number(within, scope));
         self.args.with_values(reader, scope, |args| {
-            let query = Query::new(self, reader, scope, args);
+            let query = Query { within, ..Query::new(self, reader, scope, args) };
             reader.source(fetcher).fetch_each(fetcher.index, Queries { query, agents, enough, out, ends });
         });
     }

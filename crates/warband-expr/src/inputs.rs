@@ -104,6 +104,25 @@ impl<W: World + ?Sized, F: Fn(&W::View<'_>, &[Value]) -> Value + Send + Sync> In
     }
 }
 
+struct AttributeInput<F>(F);
+
+impl<W: World + ?Sized, T: Datum, F: Fn(&W::View<'_>, Entity) -> T + Send + Sync> Input<W> for AttributeInput<F> {
+    #[inline(always)]
+    fn value(&self, world: &W::View<'_>, args: &[Value], _: &Reader<'_>) -> Value {
+        let of = args[0].id();
+        of.is_games().then(|| self.0(world, of)).value()
+    }
+
+    fn attributes(&self, world: &W::View<'_>, of: &[Entity], reader: &Reader<'_>, out: Lane<'_>) {
+        // Testing all the ids at once leaves nothing but the game's own code in the loop.
+        if Entity(of.iter().fold(0, |all, entity| all | entity.0)).is_indexable() {
+            out.fill(of.iter().map(|&entity| self.0(world, entity).value()));
+        } else {
+            out.fill(of.iter().map(|&entity| Input::<W>::attribute(self, world, entity, reader)));
+        }
+    }
+}
+
 struct ColumnInput<F, T>(F, PhantomData<fn() -> T>);
 
 impl<W, F, T> Input<W> for ColumnInput<F, T>
@@ -237,11 +256,7 @@ impl<W: World + ?Sized> Inputs<W> {
         name: &str,
         read: impl Fn(&W::View<'_>, Entity) -> T + Send + Sync + 'static,
     ) {
-        let read = move |world: &W::View<'_>, args: &[Value]| {
-            let of = args[0].id();
-            of.is_games().then(|| read(world, of)).value()
-        };
-        self.add(name, T::TYPE, ComputedInput(read)).param("of", Type::Id);
+        self.add(name, T::TYPE, AttributeInput(read)).param("of", Type::Id);
     }
 
     /// A value of two entities, read as `name(a, b)`, or as `name(target)` from the agent itself.

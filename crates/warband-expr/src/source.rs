@@ -103,9 +103,9 @@ pub trait Source: Sync {
         Filtered::No
     }
 
-    /// Runs a fetcher for many agents, whose queries differ in nothing else and filter nothing.
+    /// Runs a fetcher for many agents, whose queries differ in nothing else.
     fn fetch_each(&self, index: u32, queries: Queries<'_>) {
-        queries.answer(|query, out| _ = self.fetch(index, query, out));
+        queries.answer_each(|_, query, out| self.fetch(index, query, out));
     }
 
     /// An attribute as a whole column, if it is stored as one.

@@ -15,7 +15,6 @@ mod scalar;
 mod simd;
 mod table_set;
 mod target_table;
-mod transpose;
 mod window_filter;
 
 use warband_core::parallel;

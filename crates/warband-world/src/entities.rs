@@ -3,7 +3,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use warband_core::{Entity, Name, Roster, Slot, Tick, Type, Value, lengthen};
+use warband_core::{Entity, Name, Roster, Slot, Tick, Type, Value, find_between, lengthen};
 use warband_expr::{Accepts, Signature, Vocabulary, Word};
 
 use crate::{Kind, KindId, Renumbering, Rules, System, SystemId, SystemInputs, WorldReader, decode, encode};
@@ -81,6 +81,13 @@ impl Entities {
     #[inline]
     pub fn is_present_since(&self, id: Entity, tick: Tick) -> bool {
         self.slot(id).is_some_and(|slot| self.last_spawn <= tick || self.columns.spawned[slot.index()] <= tick)
+    }
+
+    /// Replaces `slots` with those whose entities were spawned in a tick, or since the one before it ended. No later tick
+    /// may have begun.
+    pub fn find_newcomers(&self, now: Tick, slots: &mut Vec<Slot>) {
+        let spawned = if self.last_spawn == now { &self.columns.spawned[..] } else { &[] };
+        find_between(spawned, now..=now, Slot, slots);
     }
 
     /// The entity in a slot.

@@ -1,32 +1,24 @@
 //! Who is near: the spatial index, and the fetchers over it.
 
+mod fetchers;
 mod index;
+mod layer;
+mod search;
 
 use std::collections::BTreeSet;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::Arc;
 
 use hashbrown::HashMap;
-use warband_core::{Entity, Footprint, Name, Scratch, Slot, Type, Value, Vec2, math};
-use warband_expr::{Accepts, Address, Contexts, Filtered, Query, Signature, Vocabulary, Word};
-use warband_space::{Found, Neighbour};
+use warband_core::{Entity, Name, Scratch, Slot, Type};
+use warband_expr::{Accepts, Address, Word};
+use warband_space::Found;
 
-use self::index::TAG_BITS;
-pub use self::index::{CROWDS, ProximityIndex};
-use crate::{Entities, KindId, Rules, System, SystemId, SystemInputs, WorldReader};
-
-const WITHIN: u32 = 0;
-const STRANGERS: u32 = 1;
-const IN_VIEW: u32 = 2;
-const BY_TAG: u32 = 3;
-
-/// If a tag has no more entities than this, measuring the distance to each is faster than searching the index.
-const FEW: usize = 24;
-/// If fewer than one entity in this many has a tag, the tag is likely to rule out more of the index than a side does.
-const RARE: usize = 8;
-
-/// Widens a search, so that rounding leaves out nothing that is exactly at its limit.
-const ROUNDING_MARGIN: f32 = 1.001;
+pub use self::index::ProximityIndex;
+use self::index::{LAYERS, LayerStore};
+pub use self::layer::CROWDS;
+use self::layer::TAG_BITS;
+use self::search::FEW;
+use crate::{Entities, KindId, Rules, System, SystemId, WorldReader};
 
 /// Which entities a search may find.
 #[derive(Clone, Copy, Debug, Default)]
@@ -52,45 +44,32 @@ struct ProximityTables {
     tags: HashMap<Name, IndexedTag>,
     /// By kind.
     masks: Vec<u64>,
+    /// By kind: the layer of the index that holds it.
+    layers: Vec<usize>,
     side: Option<Address>,
+    /// Whether a sense may search by side.
+    has_senses: bool,
 }
 
 /// The system that finds the game's entities by place and by tag.
-///
-/// Its index is built when a tick first needs it, or, if the last tick did, on all threads as the tick begins.
 #[derive(Clone, Default)]
 pub struct Proximity {
     tables: Arc<ProximityTables>,
     /// By kind.
     members: Vec<BTreeSet<Slot>>,
+    /// By kind: the game's entities in order of slot, unless the kind has more than [`FEW`].
+    few: Vec<Vec<Entity>>,
     /// Those of them that the engine made, which are in no index.
     made: BTreeSet<(KindId, Slot)>,
-    index: Scratch<OnceLock<ProximityIndex>>,
-    /// The memory of the last index, for the next. Whichever thread first needs the index takes it.
-    spare: Scratch<Mutex<ProximityIndex>>,
-    /// Whether the index has been asked for since this tick, or the last one, began.
-    is_wanted: Scratch<AtomicBool>,
+    /// By layer: how many have joined or left it.
+    changes: [u64; LAYERS],
+    index: Scratch<ProximityIndex>,
+    stores: Scratch<[LayerStore; LAYERS]>,
 }
 
 impl Proximity {
-    /// Adds the fetchers `within`, `strangers`, `in_view` and `by_tag`.
-    pub fn declare(vocabulary: &mut Vocabulary) {
-        for (name, index) in [("within", WITHIN), ("strangers", STRANGERS), ("in_view", IN_VIEW)] {
-            vocabulary.stock(Word::Fetcher, name, Signature::new(SystemId::Proximity.source(), index), |signature| {
-                signature.optional("range", Type::Number, f32::INFINITY).optional(
-                    "tag",
-                    Accepts::name("tag"),
-                    Value::Missing,
-                );
-            });
-        }
-        vocabulary.stock(Word::Fetcher, "by_tag", Signature::new(SystemId::Proximity.source(), BY_TAG), |signature| {
-            signature.param("tag", Accepts::name("tag"));
-        });
-    }
-
     /// Starts with no entities. The kinds in `crowding` are those that keep their distance from each other.
-    pub fn new(rules: &Rules, crowding: impl IntoIterator<Item = KindId>) -> Self {
+    pub fn new(rules: &Rules, crowding: impl IntoIterator<Item = KindId>, has_senses: bool) -> Self {
         let mut tags = indexmap::IndexMap::<Name, Vec<KindId>>::new();
         for (id, kind) in (0..).map(KindId).zip(&rules.kinds) {
             for &tag in &kind.tags {
@@ -109,8 +88,11 @@ impl Proximity {
         crowding.into_iter().for_each(|kind| masks[kind.index()] |= CROWDS);
         let side = rules.program.vocabulary().get(Word::Input, "side").filter(|side| side.params.len() == 1);
         let side = side.filter(|side| side.gives.as_ref().and_then(Accepts::type_of) == Some(Type::Id));
-        let tables = Arc::new(ProximityTables { tags, masks, side: side.map(|side| side.address) });
-        Self { tables, members: vec![BTreeSet::new(); rules.kinds.len()], ..Self::default() }
+        let layers = rules.kinds.iter().zip(&masks).map(|(kind, mask)| kind.think.is_none() && mask & CROWDS == 0);
+        let layers = layers.map(usize::from).collect();
+        let tables = Arc::new(ProximityTables { tags, masks, layers, side: side.map(|side| side.address), has_senses });
+        let kinds = rules.kinds.len();
+        Self { tables, members: vec![BTreeSet::new(); kinds], few: vec![Vec::new(); kinds], ..Self::default() }
     }
 
     /// An entity's `side`, or [`Entity::NONE`].
@@ -129,88 +111,6 @@ impl Proximity {
         self.members[kind.index()].iter().copied()
     }
 
-    /// Replaces `out` with the game's entities within `radius` of `from`, edge to edge, that `among` and `filter` let
-    /// through. With `nearest`, they are that many at most, nearest first and then by id.
-    #[inline]
-    pub fn find(
-        &self,
-        reader: &WorldReader<'_>,
-        (from, radius): (impl Into<Footprint>, f32),
-        nearest: Option<usize>,
-        among: Among,
-        mut filter: impl FnMut(Entity, Vec2) -> bool,
-        out: &mut Vec<Found>,
-    ) {
-        let from = from.into();
-        let centre = from.centre;
-        let measure = |id, position| Found {
-            id,
-            position,
-            distance_squared: from.distance_squared(reader.footprint_at(id, position)),
-        };
-        let is_near = |found: &Found| radius >= 0.0 && found.distance_squared <= radius * radius;
-        out.clear();
-        let tag = self.tables.tags.get(&among.tag);
-        let tagged =
-            if among.tag == Name::NONE { usize::MAX } else { self.kinds_with(among.tag).map(BTreeSet::len).sum() };
-        let is_stranger =
-            |id| among.not_side.is_none_or(|own| self.side(id, reader).some().is_some_and(|side| side != own));
-        if tagged <= FEW {
-            let all = self.tagged(among.tag).map(|slot| reader.entities.entity(slot)).filter(|id| id.is_games());
-            let found = all.map(|id| measure(id, reader.position_of(id)));
-            out.extend(
-                found.filter(|it| {
-                    is_near(it) && it.id != among.except && is_stranger(it.id) && filter(it.id, it.position)
-                }),
-            );
-            return keep_nearest(out, nearest);
-        }
-        let index = self.ensure_index(reader);
-        let (tag_bits, tag_is_exact) = tag.map_or((u64::MAX, true), |tag| (tag.bit, tag.is_exact));
-        let (side_bits, side_is_exact) = among.not_side.map_or((u64::MAX, true), |own| index.other_sides(own));
-        // The index skips what shares no bit with one mask, so it is given the one that rules out more.
-        let mask =
-            if among.not_side.is_none() || tagged < index.neighbours.len() / RARE { tag_bits } else { side_bits };
-        let has_tag = |id| reader.entities.slot(id).is_some_and(|slot| reader.entities.kind(slot).has_tag(among.tag));
-        let mut passes = |it: &Neighbour| {
-            (it.mask & tag_bits != 0 && it.mask & side_bits != 0 && it.id != among.except)
-                && (tag_is_exact || has_tag(it.id))
-                && (side_is_exact || is_stranger(it.id))
-                && filter(it.id, it.position)
-        };
-        match nearest {
-            Some(count) => index.neighbours.nearest(centre, radius, count, mask, &mut passes, out),
-            None => index.neighbours.within(centre, radius, mask, |it| {
-                if passes(it) {
-                    out.push(Found {
-                        id: it.id,
-                        position: it.position,
-                        distance_squared: it.position.distance_squared(centre),
-                    });
-                }
-            }),
-        }
-        if index.sized.is_empty() && !from.has_size() {
-            return;
-        }
-
-        // So far, distances are between middles. Edges are no further apart, so the last that was found bounds the rest.
-        let last = out.last().filter(|_| nearest == Some(out.len()));
-        let bound = last.map_or(radius, |last| last.distance_squared.sqrt());
-        let candidates = if from.has_size() { &index.neighbours } else { &index.sized };
-        let reach = (bound + index.max_radius + from.half_size.length()) * ROUNDING_MARGIN;
-        let between_middles = out.len();
-        candidates.within(centre, reach, mask, |it| {
-            out.extend(Some(measure(it.id, it.position)).filter(|found| is_near(found) && passes(it)));
-        });
-        if out.len() > between_middles {
-            // Of an entity that is listed twice, the nearer entry is the one to its edge.
-            out.sort_unstable_by_key(|found| (found.id, found.distance_squared.to_bits()));
-            out.dedup_by_key(|found| found.id);
-            keep_nearest(out, nearest);
-        }
-    }
-
     /// Lends an empty list to `work`, so that a warm thread allocates none.
     pub fn with_spare<T>(work: impl FnOnce(&mut Vec<Found>) -> T) -> T {
         thread_local!(static SPARE: std::cell::Cell<Vec<Found>> = const { std::cell::Cell::new(Vec::new()) });
@@ -218,40 +118,6 @@ impl Proximity {
         let result = work(&mut found);
         SPARE.set(found);
         result
-    }
-
-    /// The index, which is built now if this tick has yet to ask for it.
-    #[inline]
-    pub fn ensure_index<'a>(&self, reader: &WorldReader<'a>) -> &'a ProximityIndex {
-        if !self.is_wanted.load(Relaxed) {
-            self.is_wanted.store(true, Relaxed);
-        }
-        reader.index.get_or_init(|| {
-            let mut index = self.take_spare();
-            index.rebuild(reader, &self.tables.masks, self.tables.side, false);
-            index
-        })
-    }
-
-    /// Where the index of the running tick is kept.
-    pub fn tick_index(&self) -> &OnceLock<ProximityIndex> {
-        &self.index
-    }
-
-    /// Lends a place for the index to one question that is asked between ticks. The game may change its world before the
-    /// next, so no two share an index.
-    pub fn with_own_index<T>(&self, read: impl FnOnce(&OnceLock<ProximityIndex>) -> T) -> T {
-        let index = OnceLock::new();
-        let result = read(&index);
-        if let Some(used) = index.into_inner() {
-            *self.spare.lock().unwrap_or_else(PoisonError::into_inner) = used;
-        }
-        result
-    }
-
-    /// The index, if this tick has asked for it.
-    pub fn built_index(&self) -> Option<&ProximityIndex> {
-        self.index.get()
     }
 
     /// The slots of the squads with a tag that the engine made.
@@ -264,23 +130,12 @@ impl Proximity {
         self.tables.tags.get(&tag).into_iter().flat_map(|tag| &tag.kinds).map(|kind| &self.members[kind.index()])
     }
 
-    /// Drops the index, since the game is about to change its world or has changed who is in it.
-    pub fn forget_index(&mut self) {
-        if let Some(index) = self.index.take() {
-            *self.spare = index.into();
-        }
-    }
-
-    /// Whether the last tick asked for the index, so that this one is likely to.
-    pub fn is_active(&self) -> bool {
-        self.is_wanted.load(Relaxed)
-    }
-
     /// Adds an entity.
     pub fn spawned(&mut self, slot: Slot, entity: Entity, entities: &Entities) {
         self.members[entities.kind_id(slot).index()].insert(slot);
+        self.list_few(entities.kind_id(slot), entities);
         if entity.is_games() {
-            self.forget_index();
+            self.note_change(entities.kind_id(slot));
         } else {
             self.made.insert((entities.kind_id(slot), slot));
         }
@@ -289,80 +144,25 @@ impl Proximity {
     /// Removes an entity.
     pub fn despawned(&mut self, slot: Slot, entity: Entity, entities: &Entities) {
         self.members[entities.kind_id(slot).index()].remove(&slot);
+        self.list_few(entities.kind_id(slot), entities);
         if entity.is_games() {
-            self.forget_index();
+            self.note_change(entities.kind_id(slot));
         } else {
             self.made.remove(&(entities.kind_id(slot), slot));
         }
     }
 
-    /// Builds the index on all threads, for [`install_index`](Self::install_index).
-    pub fn build_index(&self, reader: &WorldReader<'_>) -> ProximityIndex {
-        let mut index = self.take_spare();
-        index.rebuild(reader, &self.tables.masks, self.tables.side, true);
-        index
-    }
-
-    fn take_spare(&self) -> ProximityIndex {
-        std::mem::take(&mut *self.spare.lock().unwrap_or_else(PoisonError::into_inner))
-    }
-
-    /// Installs this tick's index.
-    pub fn install_index(&mut self, index: ProximityIndex) {
-        *self.index = index.into();
-        *self.is_wanted.get_mut() = false;
-    }
-
-    /// Frees its buffers.
-    pub fn shed(&mut self) {
-        self.spare.shed();
-    }
-}
-
-fn keep_nearest(found: &mut Vec<Found>, count: Option<usize>) {
-    if let Some(count) = count {
-        found.sort_unstable_by_key(|found| (found.distance_squared.to_bits(), found.id));
-        found.truncate(count);
-    }
-}
-
-impl SystemInputs for Proximity {
-    fn fetch(&self, index: u32, query: &Query<'_>, reader: &WorldReader<'_>, out: &mut Contexts) -> Filtered {
-        let agent = query.agent();
-        let args = query.args();
-        let (range, among) = match index {
-            BY_TAG => (f32::INFINITY, Among { tag: args.at(0).name(), ..Among::default() }),
-            _ => {
-                let not_side = (index == STRANGERS).then(|| self.side(agent, reader));
-                (args.at(0).number(), Among { tag: args.at(1).name(), not_side, except: agent })
-            }
-        };
-        let is_spatial = query.within() != f32::INFINITY || query.nearest().is_some();
-        let has_only_made = || self.tagged(among.tag).all(|slot| reader.entities.entity(slot).is_made());
-        if index == BY_TAG && (!is_spatial || has_only_made()) {
-            out.extend(self.tagged(among.tag).map(|slot| reader.entities.entity(slot)));
-            return Filtered::No;
+    fn list_few(&mut self, kind: KindId, entities: &Entities) {
+        let (members, few) = (&self.members[kind.index()], &mut self.few[kind.index()]);
+        few.clear();
+        if members.len() <= FEW {
+            few.extend(members.iter().map(|&slot| entities.entity(slot)).filter(|id| id.is_games()));
         }
-        let from = query.footprint();
-        let radius = math::clamp(range, f32::NEG_INFINITY, query.within());
-        let passes =
-            |id: Entity, at| (index != IN_VIEW || reader.map.sees(from, id, at, reader)) && query.accepts(id.into());
-        Self::with_spare(|found| {
-            self.find(
-                reader,
-                (from, if query.within().is_nan() { f32::NAN } else { radius }),
-                query.nearest(),
-                among,
-                passes,
-                found,
-            );
-            out.extend(found.iter().map(|found| found.id));
-        });
-        if index == BY_TAG && self.made_with(among.tag).next().is_some() {
-            out.extend(self.made_with(among.tag).map(|slot| reader.entities.entity(slot)));
-            return Filtered::No;
-        }
-        Filtered::Yes
+    }
+
+    fn note_change(&mut self, kind: KindId) {
+        self.changes[self.tables.layers[kind.index()]] += 1;
+        self.forget_index();
     }
 }
 

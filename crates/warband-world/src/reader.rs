@@ -1,10 +1,9 @@
 //! How systems read the world, and how expressions read systems.
 
 use std::ops::Deref;
-use std::sync::OnceLock;
 
 use warband_core::{Entity, Value};
-use warband_expr::{Address, Contexts, Filtered, Lane, Query, Reader, Source};
+use warband_expr::{Address, Contexts, Filtered, Lane, Queries, Query, Reader, Source};
 
 use crate::{Entities, Kit, Proximity, ProximityIndex, SOURCES, SystemId, WorldMap};
 
@@ -21,7 +20,7 @@ pub struct WorldReader<'a> {
     /// Who is near.
     pub proximity: &'a Proximity,
     /// Where its index of this state of the world is kept.
-    pub index: &'a OnceLock<ProximityIndex>,
+    pub index: &'a ProximityIndex,
     /// The map.
     pub map: &'a WorldMap,
 }
@@ -58,7 +57,7 @@ pub struct WorldSystems<'a> {
     pub entities: &'a Entities,
     pub kit: &'a Kit,
     pub proximity: &'a Proximity,
-    pub index: &'a OnceLock<ProximityIndex>,
+    pub index: &'a ProximityIndex,
     pub map: &'a WorldMap,
 }
 
@@ -100,6 +99,11 @@ pub trait SystemInputs: Sync {
         Filtered::No
     }
 
+    /// See [`Source::fetch_each`].
+    fn fetch_each(&self, index: u32, queries: Queries<'_>, reader: &WorldReader<'_>) {
+        queries.answer_each(|_, query, out| self.fetch(index, query, reader, out));
+    }
+
     /// See [`Source::relations`].
     fn relations(&self, index: u32, from: &[Entity], to: &[Entity], reader: &WorldReader<'_>, out: Lane<'_>) {
         out.fill(from.iter().zip(to).map(|(&from, &to)| self.input(index, &[from.into(), to.into()], reader)));
@@ -126,6 +130,11 @@ impl<S: SystemInputs> Source for SystemSource<'_, S> {
 
     fn fetch(&self, index: u32, query: &Query<'_>, out: &mut Contexts) -> Filtered {
         self.system.fetch(index, query, &self.world.reader(query.reader()), out)
+    }
+
+    fn fetch_each(&self, index: u32, queries: Queries<'_>) {
+        let reader = self.world.reader(queries.shared().reader());
+        self.system.fetch_each(index, queries, &reader);
     }
 
     fn attributes(&self, index: u32, of: &[Entity], reader: &Reader<'_>, out: Lane<'_>) {

@@ -14,6 +14,8 @@ use crate::tick::TickBuffers;
 const LEAST_SHARE: usize = 128;
 /// How many agents ahead trackers are prefetched.
 const AHEAD: usize = 4;
+/// For how many agents at a time the conditions of their behaviours are evaluated.
+const BATCH: usize = 512;
 
 /// One thread's buffers for acting.
 #[derive(Default)]
@@ -110,16 +112,24 @@ impl ActBuffer {
         due: &[Slot],
         mut changes: &[ActionChange],
     ) {
-        self.outbox.begin();
         let mut next = std::mem::take(&mut self.next);
-        next.extend(due.iter().enumerate().map(|(index, &slot)| {
-            due.get(index + AHEAD).inspect(|&&later| agents.prefetch(later));
-            let agent = agents.at(slot);
-            let me = env.reader.entities.entity(slot);
-            let is_changed = changes.first().is_some_and(|change| change.slot == slot);
-            let due = if is_changed { None } else { agent.continue_call(me, env, &mut self.outbox) };
-            (slot, due.unwrap_or_else(|| self.act_fully(env, state, slot, agent, &mut changes)))
-        }));
+        let asks_ahead = env.behaviors.has_agent_conditions();
+        for due in due.chunks(if asks_ahead { BATCH } else { usize::MAX }) {
+            if asks_ahead {
+                let all = due.iter().map(|&slot| (env.reader.entities.entity(slot), agents.get(slot)));
+                self.outbox.ask_ahead(env, all);
+            }
+            next.extend(due.iter().enumerate().map(|(index, &slot)| {
+                due.get(index + AHEAD).inspect(|&&later| agents.prefetch(later));
+                let agent = agents.at(slot);
+                let me = env.reader.entities.entity(slot);
+                self.outbox.turn_to(index);
+                let is_changed = changes.first().is_some_and(|change| change.slot == slot);
+                let due = if is_changed { None } else { agent.continue_call(me, env, &mut self.outbox) };
+                (slot, due.unwrap_or_else(|| self.act_fully(env, state, slot, agent, &mut changes)))
+            }));
+        }
+        self.outbox.forget_answers();
         self.next = next;
     }
 

@@ -94,7 +94,8 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
         Report { output: self.output.0.clone(), names, commands: PhantomData }
     }
 
-    /// Adds one of the game's entities as a brain or object of the specs. A brain thinks in the next tick.
+    /// Adds one of the game's entities as a brain or object of the specs. A brain thinks in the next tick, unless more
+    /// than 1,024 are spawned before it. Each of those first thinks in its usual turn, and within a second.
     pub fn spawn(&mut self, entity: Entity, kind: &str) -> Result<(), Error> {
         self.state.check_new_id(entity, self.specs.registry().indexes_rows_by_id())?;
         self.log(|| Call::Spawn(entity, kind));

@@ -1,4 +1,4 @@
-//! Why an agent does what it does. The tick is run on a copy, so asking changes nothing and not asking is free.
+//! Why an agent does what it does. The tick is run on a clone, which copies only what it changes. So asking changes nothing and not asking is free.
 
 mod contest;
 mod outline;
@@ -187,7 +187,7 @@ impl Contest {
 
 /// Explanations.
 impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
-    /// How an agent decides in the next tick, if the world is then as it is now. It costs a copy of the engine.
+    /// How an agent decides in the next tick, if the world is then as it is now. It costs most of a tick.
     pub fn explain(&self, world: &W::View<'_>, agent: Entity) -> Result<Explanation, Error> {
         let slot = self.state.slot(agent)?;
         self.read(world, |game, _| Ok(dry_run(&self.state, game, (slot, agent), |_, _| ())?.0))
@@ -285,6 +285,10 @@ fn dry_run<T>(
     }
     situation.unknown = take_unknown();
     let is_decided = was_decided || (is_deliberation_known && are_scores_known);
+    // What others decide matters to it only if they may compete for a claim.
+    if !channels.iter().any(|scored| scored.has_claims(&state.systems.claims)) {
+        buffers.due.retain(|&due| due == slot);
+    }
     // An agent that loses a claim chooses again, by the claims as they then stand.
     state.choose(game, &mut buffers, &mut |state, lost| {
         for scored in channels.iter_mut().filter(|it| is_decided && (lost.slot, lost.channel) == (slot, it.channel)) {

@@ -14,7 +14,28 @@ pub(crate) const MAX_POPULATION: usize = 1 << 24;
 /// No column is this long, so an id whose low 32 bits are this or more is not meant as a row and a generation.
 const MAX_ROWS: usize = 1 << 26;
 
+/// Up to this many brains that are spawned between two ticks all think in the second.
+const MAX_FIRST_THOUGHTS: usize = 1024;
+
 impl EngineState {
+    /// After a mass spawn, has each brain first look and think in its usual turn, and within a second.
+    pub(crate) fn spread_first_thoughts(&mut self, newcomers: &mut Vec<Slot>) {
+        let Trackers { now, thinks, paces, .. } = &mut self.trackers;
+        self.entities.find_newcomers(*now, newcomers);
+        newcomers.retain(|&slot| thinks.get(slot) <= *now);
+        if newcomers.len() <= MAX_FIRST_THOUGHTS {
+            return;
+        }
+        for &slot in &*newcomers {
+            let period = paces[slot].period(self.entities.kind(slot).think).min(self.config.rate.0);
+            let turn = Schedule::staggered(slot, *now, period);
+            if turn - *now < period {
+                thinks.set(slot, turn);
+                self.systems.perception.put_off_first_look(slot, turn);
+            }
+        }
+    }
+
     /// Refuses an id that is reserved or, if ids index the game's columns, that could not read a row of its own.
     pub(crate) fn check_new_id(&self, entity: Entity, indexes_rows: bool) -> Result<(), Error> {
         if !entity.is_games() {

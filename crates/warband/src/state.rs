@@ -1,7 +1,7 @@
 //! Everything that the engine's future depends on, and the ways to read and change it.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use warband_behavior::{Agent, AnyHandlers, CallStop, Digest, Outbox, Signal};
@@ -88,7 +88,7 @@ pub(crate) struct GameAccess<'a> {
     pub(crate) source: &'a dyn Source,
     pub(crate) handlers: &'a dyn AnyHandlers,
     /// Between ticks, where the spatial index of this one question is kept.
-    pub(crate) index: Option<&'a OnceLock<ProximityIndex>>,
+    pub(crate) index: Option<&'a ProximityIndex>,
     /// What is being timed, if anything.
     pub(crate) probe: Option<&'a ProfileProbe>,
     /// Where a tick notes the lists of contexts that were too long.

@@ -1,7 +1,5 @@
 //! The engine's systems, and what each is handed of the others.
 
-use std::sync::OnceLock;
-
 use warband_behavior::{AnyHandlers, BehaviorStates, Motion};
 use warband_brain::{
     Attention, Diplomacy, DiplomacyView, GoalHandlers, Goals, Inbox, Memory, MemoryInputs, Needs, Perception,
@@ -80,7 +78,7 @@ impl Systems {
     }
 
     /// The systems that every other may read.
-    pub(crate) fn world<'a>(&'a self, entities: &'a Entities, index: &'a OnceLock<ProximityIndex>) -> WorldSystems<'a> {
+    pub(crate) fn world<'a>(&'a self, entities: &'a Entities, index: &'a ProximityIndex) -> WorldSystems<'a> {
         WorldSystems { entities, kit: &self.kit, proximity: &self.proximity, index, map: &self.map }
     }
 

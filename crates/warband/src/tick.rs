@@ -80,6 +80,9 @@ impl EngineState {
     /// All that comes before agents deliberate. Whoever is woken by its end thinks in this tick.
     pub(crate) fn catch_up(&mut self, game: GameAccess<'_>, only: Option<&[Entity]>, buffers: &mut TickBuffers) {
         self.begin_turn(only.unwrap_or_default());
+        if only.is_none() {
+            self.spread_first_thoughts(&mut buffers.due);
+        }
         self.observe(game, buffers);
         self.stop_ended(game, only, &mut buffers.due);
         self.orient(game, buffers);
@@ -97,8 +100,7 @@ impl EngineState {
             self.commit(|all, commit| all.kit.begin_tick(commit));
         }
         if let Some(_timer) = game.time_if(self.systems.proximity.is_active(), "observe: nearby") {
-            let index = self.read(game, |all, reader| all.proximity.build_index(reader));
-            self.systems.proximity.install_index(index);
+            self.read(game, |all, reader| all.proximity.read_ahead(reader));
         }
         if let Some(_timer) = game.time_if(self.systems.relations.is_active(), "observe: relations") {
             self.commit(|all, commit| all.relations.expire(commit));
@@ -262,7 +264,7 @@ impl EngineState {
                 all.motion.read_tile_units(reader, &mut buffers.motion);
             });
             self.commit(|Systems { motion, proximity, map, .. }, commit| {
-                let index = proximity.built_index().expect("it was built just now");
+                let index = proximity.tick_index();
                 motion.advance(index, map, &mut buffers.motion, steering, commit);
             });
         } else {

@@ -65,6 +65,28 @@ fn the_same_holds_for_thousands_of_trees() {
     check(40..5000);
 }
 
+/// The restored twin runs each tree in full, where the unbroken run skips those that would change nothing.
+fn check_in_a_calm_world(seeds: std::ops::Range<u64>) {
+    for seed in seeds {
+        crowd(seed, 20).run_beside_restored(40, |trial| {
+            if Random::new(seed).with(trial.engine.now().into()).below(6) == 0 {
+                meddle(trial);
+            }
+        });
+    }
+}
+
+#[test]
+fn skipping_the_runs_that_change_nothing_makes_no_difference() {
+    check_in_a_calm_world(0..40);
+}
+
+#[test]
+#[ignore = "slow suite"]
+fn nor_does_it_for_thousands_of_trees() {
+    check_in_a_calm_world(40..3000);
+}
+
 #[test]
 fn the_number_of_threads_changes_nothing() {
     let run = |seed| {

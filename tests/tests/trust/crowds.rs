@@ -3,7 +3,7 @@
 use warband::space::Neighbours;
 use warband::{Config, Engine, Entity, Random, Specs, Vec2};
 use warband_sim::{Options, Scenario, Simulation};
-use warband_tests::{Field, on_threads};
+use warband_tests::{Field, Trial, on_threads};
 
 use crate::{advance, golden};
 
@@ -62,12 +62,14 @@ fn an_index_built_on_any_threads_answers_in_the_same_order_as_one_built_alone() 
 }
 
 #[test]
-fn the_buffers_of_a_first_tick_in_which_everyone_starts_are_given_back() {
+fn the_buffers_of_a_tick_in_which_everyone_starts_are_given_back() {
     const AGENTS: i64 = 4000;
     let json = r#"{"actions": {"hold": {"do": "hold"}}, "brains": {"agent": {"think": 2, "actions": ["hold"]}}}"#;
     let specs = Specs::parse(json, &Field::registry()).unwrap();
     let (mut engine, mut field) = (Engine::new(specs, Config::default()), Field::default());
     (0..AGENTS).for_each(|_| engine.spawn(field.add(Vec2::ZERO), "agent").unwrap());
+    (0..40).for_each(|_| drop(engine.tick(&field)));
+    engine.clone().entities().for_each(|agent| engine.cancel(agent).unwrap());
     let mut taken_by = |ticks| {
         on_threads(1, || {
             allocation_counter::measure(|| (0..ticks).for_each(|_| drop(engine.tick(&field)))).bytes_current
@@ -75,6 +77,21 @@ fn the_buffers_of_a_first_tick_in_which_everyone_starts_are_given_back() {
     };
     let (first, later) = (taken_by(1), taken_by(60));
     assert!(first > AGENTS * 200 && first + later < first / 4, "took {first} bytes, and then {later}");
+}
+
+#[test]
+fn after_a_mass_spawn_each_first_looks_and_thinks_within_a_second_and_no_tick_has_many() {
+    let json = r#"{"senses": {"eyes": {"range": 5, "nearest": 1, "period": 3}},
+        "actions": {"hold": {"contexts": "seen", "do": "hold"}},
+        "brains": {"agent": {"think": 2, "senses": ["eyes"], "actions": ["hold"]}}}"#;
+    for (agents, most_in_a_tick) in [(1000, 1000), (3000, 150)] {
+        let mut trial = Trial::new(json);
+        let all: Vec<_> = (0..agents).map(|index| trial.spawn("agent", [index as f32, 0.0])).collect();
+        trial.clone().run_beside_restored(3, |_| {});
+        let busiest = (0..30).map(|_| trial.tick().decisions()).max().unwrap();
+        assert!((most_in_a_tick / 2..=most_in_a_tick).contains(&busiest), "{busiest} decisions in one tick");
+        assert!(all.iter().all(|&agent| trial.engine.running(agent).count() == 1));
+    }
 }
 
 #[test]

@@ -49,7 +49,7 @@ pub(crate) fn compile(
     let nodes = &compiler.behavior.nodes;
     let finds = (0..nodes.len()).filter(|&at| matches!(nodes[at].op, Op::Find(_))).collect();
     let call_labels = super::labels::of_calls(nodes, &compiler.behavior.labels);
-    Behavior { call_labels, memos: compiler.memos.len(), shortcut: Shortcut::new(nodes), finds, ..compiler.behavior }
+    Behavior { call_labels, shortcut: Shortcut::new(nodes), finds, ..compiler.behavior }
 }
 
 struct BehaviorCompiler<'r> {
@@ -304,12 +304,10 @@ impl BehaviorCompiler<'_> {
         let text =
             Random::new(Name::new(&seconds.0).key()).with(variance.map_or(0, |it| Name::new(&it.0).key())).bits();
         self.behavior.times = Random::new(self.behavior.times).with(text).bits();
-        TimeSpan {
-            text,
-            seconds: self.amount(key, seconds, Rules::MAX_SECONDS, problems),
-            variance: variance.map(|variance| self.amount("variance", variance, Rules::MAX_SECONDS, problems)),
-            purpose: problems.purpose(),
-        }
+        let seconds = self.amount(key, seconds, Rules::MAX_SECONDS, problems);
+        let variance = variance.map(|variance| self.amount("variance", variance, Rules::MAX_SECONDS, problems));
+        let is_constant = variance.into_iter().chain([seconds]).all(|it| self.rules.program.as_constant(it).is_some());
+        TimeSpan { text, seconds, variance, is_constant, purpose: problems.purpose() }
     }
 
     fn condition(&mut self, key: &str, formula: &Formula, problems: &mut Problems) -> CachedCondition {
@@ -326,12 +324,15 @@ impl BehaviorCompiler<'_> {
             None => Lasts::Run,
         };
         let next = self.memos.len() as u32;
-        CachedCondition {
+        let condition = CachedCondition {
             expr,
+            is_of_agent: !reads.any(Reads::CONTEXT | Reads::LOCALS) && !self.rules.program.is_expensive(expr),
             bound: self.bound(expr),
             memo: *self.memos.entry((expr, finder)).or_insert(next),
             lasts,
-        }
+        };
+        self.behavior.conditions.extend((condition.memo == next).then_some(condition));
+        condition
     }
 }
 

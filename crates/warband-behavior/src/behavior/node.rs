@@ -55,14 +55,20 @@ impl From<Ending> for Flow {
 #[derive(Debug, Default)]
 pub(crate) struct BehaviorNode {
     pub(crate) op: Op,
-    /// A bound outside which it would fail before doing anything, so that a parent need not enter it.
-    pub(crate) gate: Option<Bound>,
+    pub(crate) gate: Option<Gate>,
     /// Its guards.
     pub(crate) tests: Vec<GuardTest>,
     /// Whether they are asked only when it starts.
     pub(crate) latched: bool,
     /// The first node after its descendants.
     pub(crate) end: NodeId,
+}
+
+/// A condition without which a node would fail before doing anything, so that its parent need not enter it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Gate {
+    pub(crate) bound: Bound,
+    pub(crate) memo: u32,
 }
 
 impl BehaviorNode {
@@ -144,6 +150,9 @@ pub(crate) struct CachedCondition {
     /// Where the answer is kept, which equal conditions share.
     pub(crate) memo: u32,
     pub(crate) lasts: Lasts,
+    /// Whether it is quick to evaluate and depends on neither the context nor the blackboard, so that it can be asked
+    /// for many agents at once.
+    pub(crate) is_of_agent: bool,
     /// The same question, if it is that simple.
     pub(crate) bound: Option<Bound>,
 }
@@ -201,6 +210,8 @@ pub(crate) struct TimedWait {
 pub(crate) struct TimeSpan {
     pub(crate) seconds: Expr,
     pub(crate) variance: Option<Expr>,
+    /// Whether both are constants.
+    pub(crate) is_constant: bool,
     /// A hash of how the two are written.
     pub(crate) text: u64,
     pub(crate) purpose: u64,

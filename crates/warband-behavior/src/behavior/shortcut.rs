@@ -1,16 +1,17 @@
-//! The way from a behaviour's root to the first node that does anything, as far as plain comparisons decide it.
+//! The way from a behaviour's root to the first node that does anything, as far as conditions on the agent decide it.
 //!
 //! Walking there costs a call for each node and a mispredicted branch for every other comparison. As a list of forks it
 //! takes no calls, and many agents can follow it at once without branching.
 
 use fearless_simd::{Level, dispatch};
+use warband_core::{Entity, find_between};
+use warband_expr::{Batch, Expr, Rows, Scope};
 
 use super::node::{BehaviorNode, Bound, Flow, GuardTest, NodeId, Op};
+use crate::Environment;
 
-/// How many agents follow the forks together.
-pub(crate) const LANES: usize = 64;
-/// A batch of agents is put through every fork, which is faster only up to about this many forks.
-const MOST_FORKS_TOGETHER: usize = 64;
+/// A batch of agents is put through every fork, which is faster only with at least this many agents for each fork.
+const LEAST_AGENTS_PER_FORK: usize = 4;
 
 /// A bit for each node of a behaviour.
 pub(crate) type NodeSet = u128;
@@ -23,9 +24,20 @@ const ROOT: Jump = 0;
 
 #[derive(Clone, Copy, Debug)]
 struct Fork {
-    bound: Bound,
+    condition: Expr,
+    /// The same question, if it is that simple.
+    bound: Option<Bound>,
     inside: Jump,
     outside: Jump,
+}
+
+/// What following forks for many agents reuses.
+#[derive(Default)]
+pub(crate) struct ForkBuffers {
+    pub(crate) batch: Batch,
+    /// The agents that have come to one fork, and their places in the list of all.
+    agents: Vec<Entity>,
+    lanes: Vec<u32>,
 }
 
 /// What is known about entering a behaviour at one node.
@@ -71,59 +83,99 @@ impl Shortcut {
         self.forks.is_empty()
     }
 
-    /// The node at which the agent of one row enters.
-    pub(crate) fn follow(&self, columns: &[&[f32]], row: usize) -> NodeId {
-        let mut place = FORK | (self.forks.len() as Jump - 1);
+    /// The node at which one agent enters.
+    pub(crate) fn follow(&self, env: &Environment<'_>, agent: Entity) -> NodeId {
+        let row = env.reader.row(agent);
+        let mut place = self.start();
         while place >= FORK {
-            let Fork { bound, inside, outside } = self.forks[(place - FORK) as usize];
-            place = bound.holds(columns, row).map_or(ROOT, |holds| if holds { inside } else { outside });
+            let Fork { condition, bound, inside, outside } = self.forks[(place - FORK) as usize];
+            let in_column = bound.and_then(|bound| bound.holds(env.columns, row));
+            let holds = in_column.unwrap_or_else(|| env.reader.holds(condition, &Scope::of(agent)));
+            place = if holds { inside } else { outside };
         }
         place as NodeId
     }
 
-    /// The nodes at which a batch of agents enters, from one row on, unless it is faster to take them one by one.
-    pub(crate) fn follow_together(&self, columns: &[&[f32]], first: usize) -> Option<[u32; LANES]> {
-        if self.forks.len() > MOST_FORKS_TOGETHER {
-            return None;
+    /// Replaces `places` with the node at which each agent enters. A condition is asked only of those that come to it.
+    pub(crate) fn follow_together(
+        &self,
+        env: &Environment<'_>,
+        agents: &[Entity],
+        buffers: &mut ForkBuffers,
+        places: &mut Vec<u32>,
+    ) {
+        places.clear();
+        if self.is_empty() {
+            return places.resize(agents.len(), ROOT);
         }
-        // One number of each cache line is read first, so that the waits for memory overlap.
-        for fork in &self.forks {
-            let numbers = lanes(columns, fork.bound, first)?;
-            for lane in [0, LANES / 4, LANES / 2, LANES * 3 / 4, LANES - 1] {
-                std::hint::black_box(numbers[lane]);
-            }
+        if agents.len() < self.forks.len() * LEAST_AGENTS_PER_FORK {
+            return places.extend(agents.iter().map(|&agent| self.follow(env, agent) as u32));
         }
-        dispatch!(Level::new(), _ => self.pass_forks(columns, first))
-    }
-
-    #[inline(always)]
-    fn pass_forks(&self, columns: &[&[f32]], first: usize) -> Option<[u32; LANES]> {
-        let mut places = [FORK | (self.forks.len() as Jump - 1); LANES];
-        for (index, &Fork { bound, inside, outside }) in self.forks.iter().enumerate().rev() {
-            let numbers = lanes(columns, bound, first)?;
+        places.resize(agents.len(), self.start());
+        let first_row = env.reader.first_of_consecutive_rows(agents);
+        for (index, fork) in self.forks.iter().enumerate().rev() {
             let here = FORK | index as Jump;
-            for lane in 0..LANES {
-                let next = if bound.contains(numbers[lane]) { inside } else { outside };
-                places[lane] ^= (here ^ next) & Jump::from(places[lane] == here).wrapping_neg();
+            let numbers = |bound: Bound| env.columns.get(bound.column as usize)?.get(first_row?..)?.get(..agents.len());
+            match fork.bound.and_then(|bound| Some((bound, numbers(bound)?))) {
+                Some((bound, numbers)) => fork.compare(here, bound, numbers, places),
+                None => fork.evaluate(here, env, agents, buffers, places),
             }
         }
-        Some(places)
+    }
+
+    #[inline]
+    fn start(&self) -> Jump {
+        FORK | (self.forks.len() as Jump - 1)
     }
 }
 
-#[inline(always)]
-fn lanes<'a>(columns: &[&'a [f32]], bound: Bound, first: usize) -> Option<&'a [f32; LANES]> {
-    columns.get(bound.column as usize)?.get(first..)?.first_chunk()
+impl Fork {
+    /// Moves on the agents that are `here`, by the numbers of a column.
+    fn compare(self, here: Jump, bound: Bound, numbers: &[f32], places: &mut [Jump]) {
+        dispatch!(Level::new(), _ => {
+            let (Self { inside, outside, .. }, here, bound) = (self, here, bound);
+            for (place, &number) in places.iter_mut().zip(numbers) {
+                let next = if bound.contains(number) { inside } else { outside };
+                *place ^= (here ^ next) & Jump::from(*place == here).wrapping_neg();
+            }
+        });
+    }
+
+    /// Moves on the agents that are `here`, by evaluating the condition for them.
+    fn evaluate(
+        self,
+        here: Jump,
+        env: &Environment<'_>,
+        all: &[Entity],
+        buffers: &mut ForkBuffers,
+        places: &mut [Jump],
+    ) {
+        let ForkBuffers { batch, agents, lanes } = buffers;
+        find_between(places, here..=here, |lane| lane, lanes);
+        if lanes.is_empty() {
+            return;
+        }
+        agents.clear();
+        agents.extend(lanes.iter().map(|&lane| all[lane as usize]));
+        let mut evaluation = batch.over(env.reader, Rows::of(agents));
+        for (&lane, &answer) in lanes.iter().zip(evaluation.numbers(self.condition)) {
+            places[lane as usize] = std::hint::select_unpredictable(answer == 1.0, self.inside, self.outside);
+        }
+    }
 }
 
-/// A node's guards, if all of them are bounds.
-fn bounds(node: &BehaviorNode) -> Option<Vec<Bound>> {
-    node.tests.iter().map(|test| if let GuardTest::Holds(condition) = test { condition.bound } else { None }).collect()
+/// A node's guards, if all of them can be forks.
+fn conditions(node: &BehaviorNode) -> Option<Vec<(Expr, Option<Bound>)>> {
+    let condition = |test: &GuardTest| match test {
+        GuardTest::Holds(condition) if condition.is_of_agent => Some((condition.expr, condition.bound)),
+        _ => None,
+    };
+    node.tests.iter().map(condition).collect()
 }
 
 /// Adds the forks of a node, given where the way goes on when it is done and when it fails. Gives where they begin.
 fn enter(nodes: &[BehaviorNode], at: NodeId, done: Jump, failed: Jump, forks: &mut Vec<Fork>) -> Jump {
-    let Some(bounds) = bounds(&nodes[at]) else { return at as Jump };
+    let Some(conditions) = conditions(&nodes[at]) else { return at as Jump };
     let backwards = BehaviorNode::children(nodes, at).collect::<Vec<_>>().into_iter().rev();
     let inner = warband_core::host::deeper(|| match nodes[at].op {
         Op::Succeed => done,
@@ -134,8 +186,8 @@ fn enter(nodes: &[BehaviorNode], at: NodeId, done: Jump, failed: Jump, forks: &m
         Op::Not { .. } => enter(nodes, at + 1, failed, done, forks),
         _ => at as Jump,
     });
-    bounds.into_iter().rfold(inner, |inside, bound| {
-        forks.push(Fork { bound, inside, outside: failed });
+    conditions.into_iter().rfold(inner, |inside, (condition, bound)| {
+        forks.push(Fork { condition, bound, inside, outside: failed });
         FORK | (forks.len() as Jump - 1)
     })
 }
@@ -169,7 +221,8 @@ fn paths(nodes: &[BehaviorNode], entry_points: &[EntryPoint]) -> Vec<NodeSet> {
 }
 
 fn entry_points(nodes: &[BehaviorNode]) -> Vec<EntryPoint> {
-    let call = |node: &BehaviorNode| if let Op::Call(index) = node.op { bounds(node).and(Some(index)) } else { None };
+    let call =
+        |node: &BehaviorNode| if let Op::Call(index) = node.op { conditions(node).and(Some(index)) } else { None };
     let own = |node| EntryPoint { parent: 0, call: call(node), rechecks: node.is_guarded_throughout(), is_last: true };
     let mut entry_points: Vec<_> = nodes.iter().map(own).collect();
     // An agent also enters at the root when the forks decide nothing, so the root's guards may not have been checked.

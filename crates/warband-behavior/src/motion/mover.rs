@@ -373,7 +373,8 @@ impl Mover {
             let separation = Separation { radius: profile.separation, ..Separation::default() };
             let agent = context.entities.entity(slot);
             let here = context.index.position(slot);
-            let push = separation.steer_among(agent, here, wish, &context.index.neighbours, CROWDS) - wish;
+            let push =
+                context.index.crowd().map_or(wish, |it| separation.steer_among(agent, here, wish, it, CROWDS)) - wish;
             let is_held_up = context.now.saturating_sub(self.progress.made_at) > PATIENCE_SECONDS * context.rate.0
                 && self.destination().is_some();
             self.separation = if push.is_missing() || is_held_up { Vec2::ZERO } else { push };

@@ -93,6 +93,7 @@ impl BehaviorRun<'_, '_> {
             self.has_refused_call = true;
             return Status::Running;
         };
+        self.has_passed_call = true;
         let ActiveCall { mut status, mut due, .. } = *leaf;
         if status == Status::Running
             && (due <= self.now || self.is_overdue)
@@ -104,7 +105,8 @@ impl BehaviorRun<'_, '_> {
             (leaf.status, leaf.due) = (status, due);
         }
         if status == Status::Running {
-            self.run_by(due);
+            // A steady run reads this from the call itself.
+            self.due = self.due.min(due);
         } else {
             // A step that took time and is done is progress, so that a long list of steps does not time out.
             self.progressed |= status == Status::Done;
@@ -144,6 +146,7 @@ impl BehaviorRun<'_, '_> {
 
     #[inline(never)]
     pub(super) fn start(&mut self, index: u32, call: &HandlerCall, context: &Context) -> Status {
+        self.mark_unsteady();
         if self.has_lost_target && call.handler.address.source == 0 {
             return Status::Running;
         }
@@ -219,6 +222,7 @@ impl BehaviorRun<'_, '_> {
 
     #[inline(always)]
     pub(super) fn stop(&mut self, call: &HandlerCall, leaf: &ActiveCall) {
+        self.mark_unsteady();
         let source = call.handler.address.source;
         let serial = leaf.serial;
         let opened = move |tracker: &crate::Tracker| {

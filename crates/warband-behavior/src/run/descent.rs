@@ -1,78 +1,19 @@
-//! Entering a behaviour by its [`Shortcut`], and climbing back to the root.
+//! Entering a behaviour by its [shortcut](crate::behavior::shortcut), and climbing back to the root.
 
 use warband_expr::Context;
-use warband_utility::TemplateId;
 
+use super::BehaviorRun;
 use super::groups::ChainRun;
 use super::stop_order::OutboxMark;
-use super::{BehaviorRun, RunScratch};
 use crate::behavior::node::{Flow, NodeId, Op};
-use crate::behavior::shortcut::{LANES, Shortcut};
-
-/// Agents are taken together when the one before, with the same action, was at most this many rows back.
-const MOST_ROWS_APART: usize = 4;
-
-/// Where the agents of some rows enter one action's behaviour. It holds for one tick.
-#[derive(Clone)]
-pub(super) struct EntryCache {
-    first: usize,
-    count: usize,
-    nodes: [u32; LANES],
-}
-
-impl EntryCache {
-    const NONE: Self = Self { first: 0, count: 0, nodes: [0; LANES] };
-
-    #[inline]
-    pub(super) fn clear(&mut self) {
-        self.count = 0;
-    }
-
-    #[inline(always)]
-    fn of(&mut self, row: usize, shortcut: &Shortcut, columns: &[&[f32]]) -> NodeId {
-        if row.wrapping_sub(self.first) >= self.count {
-            self.fill(row, shortcut, columns);
-        }
-        self.nodes[row.wrapping_sub(self.first) % LANES] as NodeId
-    }
-
-    #[inline(never)]
-    fn fill(&mut self, row: usize, shortcut: &Shortcut, columns: &[&[f32]]) {
-        let is_near = self.count > 0 && row.wrapping_sub(self.first).wrapping_sub(self.count) < MOST_ROWS_APART;
-        self.first = row;
-        match is_near.then(|| shortcut.follow_together(columns, row)).flatten() {
-            Some(nodes) => (self.nodes, self.count) = (nodes, LANES),
-            None => (self.nodes[0], self.count) = (shortcut.follow(columns, row) as u32, 1),
-        }
-    }
-}
-
-impl RunScratch {
-    /// The node at which the agent of a row enters an action's behaviour.
-    #[inline(always)]
-    pub(super) fn entry_point(
-        &mut self,
-        action: TemplateId,
-        shortcut: &Shortcut,
-        columns: &[&[f32]],
-        row: usize,
-    ) -> NodeId {
-        if shortcut.is_empty() {
-            return 0;
-        }
-        if self.entries.len() <= action.index() {
-            self.entries.resize(action.index() + 1, EntryCache::NONE);
-        }
-        self.entries[action.index()].of(row, shortcut, columns)
-    }
-}
 
 impl BehaviorRun<'_, '_> {
     /// Does what running the root does.
     #[inline(always)]
     pub(super) fn descend(&mut self, context: &Context) -> Flow {
         let shortcut = &self.behavior.shortcut;
-        let at = self.turn.outbox.scratch.entry_point(self.choice.template, shortcut, self.columns, self.row);
+        let at = self.turn.outbox.scratch.entry_point(self.choice.template, shortcut, self.turn.env, self.turn.agent);
+        self.note_entry(at);
         let was_running = self.is_running(at);
         if !was_running && self.is_running(0) {
             // If any node has memory, only a walk from the root can tell whether the running branch goes on.

@@ -1,7 +1,7 @@
 //! Running part of a tree with a context of its own.
 
 use warband_core::{Entity, Vec2, math};
-use warband_expr::{Context, Contexts, Scope};
+use warband_expr::{Context, Contexts, Reader, Scope};
 
 use super::BehaviorRun;
 use super::blame::Blame;
@@ -14,11 +14,19 @@ impl BehaviorRun<'_, '_> {
         if was_running && [kept.target, kept.item].contains(&Entity::GONE) {
             return self.find_after_despawn(child, find, kept, outer);
         }
-        let found = self.found(find, was_running, outer);
+        let found = if find.memory && was_running {
+            Some(without_despawned(kept))
+        } else {
+            self.note_find(child - 1, outer);
+            self.read_steadily(outer, |reader, scope| find.choose(was_running.then_some(kept), reader, scope))
+        };
         if was_running && !found.is_some_and(|found| is_same(&found, &kept)) {
             self.halt(child, &kept);
         }
         let found = found?;
+        if !was_running {
+            self.mark_unsteady();
+        }
         find.keep(&found, self.words);
         if !was_running || found != kept {
             self.forget(Lasts::Context);
@@ -30,21 +38,13 @@ impl BehaviorRun<'_, '_> {
         Some(flow)
     }
 
-    /// The context that it has, for as long as that is listed, and otherwise the first.
+    /// The context that it would run its child with.
     pub(super) fn found(&self, find: &Find, was_running: bool, outer: &Context) -> Option<Context> {
         let kept = was_running.then(|| find.kept(self.words));
         if find.memory && was_running {
             return kept.map(without_despawned);
         }
-        self.read(outer, |reader, scope| {
-            let passes =
-                |&context: &Context| find.filter.is_none_or(|test| reader.holds(test, &Scope { context, ..*scope }));
-            Contexts::with_spare(|listed| {
-                find.fetch.run(reader, scope, listed);
-                let same = kept.and_then(|kept| listed.iter().find(|context| is_same(context, &kept)));
-                same.filter(passes).or_else(|| listed.iter().filter(|context| Some(*context) != same).find(passes))
-            })
-        })
+        self.read(outer, |reader, scope| find.choose(kept, reader, scope))
     }
 
     /// The context that it kept has been despawned. With `memory`, the child ends as an action would.
@@ -69,12 +69,23 @@ impl BehaviorRun<'_, '_> {
 }
 
 impl Find {
+    /// The context that it has `kept`, for as long as that is listed, and otherwise the first.
+    pub(super) fn choose(&self, kept: Option<Context>, reader: &Reader<'_>, scope: &Scope<'_>) -> Option<Context> {
+        let passes =
+            |&context: &Context| self.filter.is_none_or(|test| reader.holds(test, &Scope { context, ..*scope }));
+        Contexts::with_spare(|listed| {
+            self.fetch.run(reader, scope, listed);
+            let same = kept.and_then(|kept| listed.iter().find(|context| is_same(context, &kept)));
+            same.filter(passes).or_else(|| listed.iter().filter(|context| Some(*context) != same).find(passes))
+        })
+    }
+
     /// The context that the node keeps in a tracker's words.
     pub(crate) fn kept(&self, words: &[u32]) -> Context {
         let words = &words[self.words..][..Find::WORDS];
         let id = |at: usize| Entity(u64::from(words[at]) << 32 | u64::from(words[at + 1]));
-        let [x, y, amount] = [4, 5, 6].map(|at| f32::from_bits(words[at]));
-        Context { target: id(0), item: id(2), place: Vec2::new(x, y), amount }
+        let number = |at: usize| f32::from_bits(words[at]);
+        Context { target: id(0), item: id(2), place: Vec2::new(number(4), number(5)), amount: number(6) }
     }
 
     pub(crate) fn keep(&self, &Context { target, item, place, amount }: &Context, words: &mut [u32]) {

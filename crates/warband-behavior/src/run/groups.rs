@@ -7,7 +7,7 @@ use warband_expr::{Context, Expr};
 use super::BehaviorRun;
 use super::blame::Blame;
 use super::stop_order::OutboxMark;
-use crate::behavior::node::{Flow, NodeId, Parallel, Quota, WordId};
+use crate::behavior::node::{Flow, Gate, NodeId, Parallel, Quota, WordId};
 
 /// A chain that is being run.
 pub(super) struct ChainRun {
@@ -39,9 +39,9 @@ impl BehaviorRun<'_, '_> {
     pub(super) fn chain_from(&mut self, chain: &ChainRun, mut child: NodeId, context: &Context) -> Flow {
         let nodes = self.behavior.nodes.as_slice();
         while child < nodes[chain.at].end {
-            let is_gated =
-                Some(child) != chain.running && nodes[child].gate.and_then(|gate| self.is_within(gate)) == Some(false);
-            let flow = if is_gated {
+            let is_shut = |gate: &Gate| Some(child) != chain.running && self.is_within(gate.bound) == Some(false);
+            let flow = if let Some(gate) = nodes[child].gate.filter(is_shut) {
+                self.note_condition(gate.memo, false);
                 self.blame = Blame::Guard(child as u32);
                 Flow::Failed
             } else {

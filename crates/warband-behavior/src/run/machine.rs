@@ -227,10 +227,7 @@ impl BehaviorRun<'_, '_> {
         if transition.when.is_some_and(|when| self.words[stay + ENDED] != when as u32) {
             return;
         }
-        let program = self.turn.env.reader.program;
-        let fixed = transition.after.as_ref().filter(|after| {
-            after.variance.iter().chain([&after.seconds]).all(|&expr| program.as_constant(expr).is_some())
-        });
+        let fixed = transition.after.as_ref().filter(|after| after.is_constant);
         match fixed.and_then(|after| self.end_of(after, self.words[stay + SINCE], this.context)) {
             Some(end) if end > self.now => self.run_by(end),
             _ => self.recheck(),
@@ -239,7 +236,7 @@ impl BehaviorRun<'_, '_> {
 
     fn update_colour(&mut self, this: MachineRun<'_>, state: &MachineState) {
         let Some(expr) = state.colour else { return };
-        let colour = self.read(this.context, |reader, scope| Name::from_id(reader.id(expr, scope)));
+        let colour = self.read_steadily(this.context, |reader, scope| Name::from_id(reader.id(expr, scope)));
         let word = this.machine.stay(state.level) + COLOUR;
         let digest = !colour.key() as u32;
         if std::mem::replace(&mut self.words[word], digest) != digest {
@@ -249,6 +246,7 @@ impl BehaviorRun<'_, '_> {
             );
         }
         if self.turn.env.reader.program.as_constant(expr).is_none() {
+            self.mark_unsteady();
             self.recheck();
         }
     }

@@ -27,6 +27,7 @@ impl BehaviorRun<'_, '_> {
     /// The call of `path` is told where to start, and tells how far it has got, through the blackboard.
     pub(super) fn resuming_path(&mut self, at: NodeId, words: WordId, was_running: bool, context: &Context) -> Flow {
         const START: Name = Name::new(PATH_START);
+        self.mark_unsteady();
         let visited = self.progress(at, words, was_running, context);
         self.blackboard.set(START, (visited as f32).into());
         self.blackboard.set(const { Name::new(PATH_VISITED) }, (visited as f32).into());

@@ -70,6 +70,7 @@ impl BehaviorRun<'_, '_> {
 
     /// Leaves an intent for a system.
     pub(super) fn push_intent<T: Send + Sync + 'static>(&mut self, source: u8, intent: T) {
+        self.mark_unsteady();
         let outbox = &mut *self.turn.outbox;
         let intents = &mut outbox.intents[usize::from(source)];
         outbox.scratch.journal.note(source, intents);

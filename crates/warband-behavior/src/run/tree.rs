@@ -144,6 +144,7 @@ impl BehaviorRun<'_, '_> {
     }
 
     pub(super) fn notify(&mut self, what: &'static str, subject: Name, context: &Context) {
+        self.mark_unsteady();
         let notice = Notice::new(self.turn.agent, what, subject.id(), *context);
         self.turn.outbox.events.push(Event::Notice(notice));
     }
@@ -155,7 +156,10 @@ impl BehaviorRun<'_, '_> {
 
     /// When a time that began at `since` is over, unless its length is missing.
     pub(super) fn end_of(&self, span: &TimeSpan, since: Tick, context: &Context) -> Option<Tick> {
-        self.read(context, |reader, scope| {
+        if !span.is_constant {
+            self.mark_unsteady();
+        }
+        self.read_steadily(context, |reader, scope| {
             let spread =
                 |variance| reader.number(variance, scope) * self.random(since, span.purpose).between(-1.0, 1.0);
             let seconds = reader.number(span.seconds, scope) + span.variance.map_or(0.0, spread);
@@ -256,7 +260,9 @@ impl BehaviorRun<'_, '_> {
             return Flow::Done;
         }
         // A wait that has an end cannot hang, so it does not time out.
-        self.progressed |= self.words[word] != warband_core::Schedule::NEVER;
+        let has_end = self.words[word] != warband_core::Schedule::NEVER;
+        self.progressed |= has_end;
+        self.steady.waits |= has_end;
         self.run_by(self.words[word]);
         Flow::Running
     }

@@ -34,7 +34,13 @@ impl BehaviorRun<'_, '_> {
 
     #[inline(always)]
     pub(super) fn holds(&mut self, condition: &CachedCondition, context: &Context) -> bool {
-        condition.bound.and_then(|bound| self.is_within(bound)).unwrap_or_else(|| self.ask(condition, context))
+        let in_column = condition.bound.and_then(|bound| self.is_within(bound));
+        let holds = in_column.unwrap_or_else(|| self.ask(condition, context));
+        match condition.lasts {
+            Lasts::Run => self.note_condition(condition.memo, holds),
+            Lasts::Context | Lasts::Blackboard => self.mark_unsteady(),
+        }
+        holds
     }
 
     /// The answer, if the number is in a column.
@@ -51,7 +57,7 @@ impl BehaviorRun<'_, '_> {
         if known & !1 == stamp {
             return known & 1 == 1;
         }
-        let holds = self.read(context, |reader, scope| reader.holds(condition.expr, scope));
+        let holds = self.read_steadily(context, |reader, scope| reader.holds(condition.expr, scope));
         self.turn.outbox.scratch.conditions.known[memo] = stamp | u64::from(holds);
         holds
     }
@@ -149,6 +155,7 @@ impl BehaviorRun<'_, '_> {
 
     #[inline(never)]
     fn any_scores(&self, set: Name, context: &Context) -> bool {
+        self.mark_unsteady();
         let reader = self.turn.env.reader;
         let entities = self.turn.env.reader.entities;
         let agent = self.turn.agent;

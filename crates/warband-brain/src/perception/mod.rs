@@ -242,6 +242,13 @@ impl Perception {
         }
     }
 
+    /// Has a new agent that has senses wait until a tick before it uses them.
+    pub fn put_off_first_look(&mut self, slot: Slot, tick: Tick) {
+        if self.looks.get(slot) == AFRESH {
+            self.looks.set(slot, tick);
+        }
+    }
+
     /// Drops what it holds for an entity that is leaving.
     pub fn despawned(&mut self, slot: Slot) {
         self.looks.set(slot, Schedule::NEVER);

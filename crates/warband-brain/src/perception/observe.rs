@@ -131,6 +131,10 @@ impl Perception {
                 running.push((1 << bit, index, sense));
             }
         }
+        // A look that is due although no sense is, is a first one that was put off.
+        if running.is_empty() && next != Schedule::NEVER && self.looks.get(slot) == reader.now && !is_afresh {
+            return self.perceive((slot, true), impressions, reader, share);
+        }
         share.next.push((slot, next));
         if is_afresh && self.defs.senses.len() > MAX_SENSES {
             share.unused.extend(self.held(slot, reader).skip(MAX_SENSES).map(|(_, sense)| (slot, sense.name)));

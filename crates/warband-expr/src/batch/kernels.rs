@@ -69,6 +69,9 @@ pub(super) fn read_column(column: Column<'_>, of: &[Entity], out: Lane<'_>) {
 /// Copies each entity's item of `column` to `out`, or `missing` if it has none.
 #[inline]
 fn gather<T: Copy>(column: &[T], of: &[Entity], out: &mut [T], missing: T) {
+    if let Some(run) = first_of_consecutive(Level::new(), of).and_then(|first| column.get(first..)?.get(..of.len())) {
+        return out[..of.len()].copy_from_slice(run);
+    }
     let gather_checked = |of: &[Entity], out: &mut [T]| {
         of.iter().zip(out).for_each(|(entity, out)| *out = *column.get(entity.index()).unwrap_or(&missing));
     };

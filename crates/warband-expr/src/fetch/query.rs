@@ -3,7 +3,7 @@ use std::cell::Cell;
 use smallvec::SmallVec;
 use warband_core::{Entity, Footprint, Vec2};
 
-use crate::{Args, Column, Context, Contexts, Fetch, Reader, Scope};
+use crate::{Args, Column, Context, Contexts, Fetch, Filtered, Reader, Scope};
 
 /// What a ContextFetcher is asked. A fetcher may ignore all but the arguments: the rest lets it do less work.
 pub struct Query<'a> {
@@ -73,6 +73,12 @@ impl<'a> Query<'a> {
     #[inline]
     pub fn nearest(&self) -> Option<usize> {
         self.fetch.nearest.map(|count| count as usize)
+    }
+
+    /// Whether there is a `where`.
+    #[inline]
+    pub fn has_filter(&self) -> bool {
+        self.fetch.filter.is_some()
     }
 
     /// Whether a context passes `where`.
@@ -156,13 +162,38 @@ pub struct Queries<'a> {
     pub(super) ends: &'a mut Vec<u32>,
 }
 
-impl Queries<'_> {
+impl<'a> Queries<'a> {
+    /// What all the queries have in common. It has no agent.
+    #[inline]
+    pub fn shared(&self) -> &Query<'a> {
+        &self.query
+    }
+
+    /// Whose contexts are wanted.
+    #[inline]
+    pub fn agents(&self) -> &'a [Entity] {
+        self.agents
+    }
+
     /// Calls `fetch` for each agent in turn, until there are enough contexts.
     #[inline(always)]
-    pub fn answer(mut self, mut fetch: impl FnMut(&Query<'_>, &mut Contexts)) {
-        for &agent in self.agents {
-            self.query.agent = agent;
-            fetch(&self.query, self.out);
+    pub fn answer(self, mut fetch: impl FnMut(&Query<'_>, &mut Contexts)) {
+        self.answer_each(|_, query, out| {
+            fetch(query, out);
+            Filtered::No
+        });
+    }
+
+    /// The same for a fetcher that may filter. It is also given the agent's place among the [agents](Self::agents).
+    #[inline(always)]
+    pub fn answer_each(self, mut fetch: impl FnMut(usize, &Query<'_>, &mut Contexts) -> Filtered) {
+        let filters = self.query.fetch.filters();
+        for (index, &agent) in self.agents.iter().enumerate() {
+            let query = &Query { agent, scope: &Scope::of(agent), rejected: Cell::new(0), ..self.query };
+            let start = self.out.len();
+            if fetch(index, query, self.out) == Filtered::No && filters {
+                query.filter(start, self.out);
+            }
             self.ends.push(self.out.len() as u32);
             if self.out.len() >= self.enough {
                 break;

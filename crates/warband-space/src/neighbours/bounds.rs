@@ -1,5 +1,7 @@
 //! The box around some positions, and the grid that fits it.
 
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x16, i32x16};
 use warband_core::{Vec2, math};
 
 use super::GridAxis;
@@ -24,27 +26,38 @@ impl Default for Bounds {
 
 impl Bounds {
     pub(super) fn of(positions: &[Vec2]) -> Self {
-        const LANES: usize = 8;
-        let mut min = [f32::INFINITY; LANES];
-        let mut max = [f32::NEG_INFINITY; LANES];
-        let mut counts = [0_u32; LANES];
-        let (fours, rest) = positions.as_chunks::<4>();
-        let last = [std::array::from_fn(|at| rest.get(at).copied().unwrap_or(Vec2::MISSING))];
-        for fours in [fours, &last] {
-            for [a, b, c, d] in fours {
-                for (lane, at) in [a.x, a.y, b.x, b.y, c.x, c.y, d.x, d.y].into_iter().enumerate() {
-                    // This turns an infinity into NaN, which `min` and `max` then ignore.
-                    let at = at * 0.0 + at;
-                    (min[lane], max[lane]) = (math::min(at, min[lane]), math::max(at, max[lane]));
-                    counts[lane] += u32::from(!at.is_nan());
-                }
-            }
-        }
-        let pair = |lanes: [f32; LANES], x: usize| Vec2::new(lanes[x], lanes[x + 1]);
-        let lane = |x| Self { min: pair(min, x), max: pair(max, x), count: counts[x] as usize };
-        (0..LANES).step_by(2).map(lane).fold(Self::default(), Self::union)
+        dispatch!(Level::new(), simd => Self::of_with(simd, positions))
     }
 
+    #[inline(always)]
+    fn of_with<S: Simd>(simd: S, positions: &[Vec2]) -> Self {
+        let mut min = f32x16::splat(simd, f32::INFINITY);
+        let mut max = -min;
+        let mut counts = i32x16::splat(simd, 0);
+        let (eights, rest) = positions.as_chunks::<8>();
+        let last = [std::array::from_fn(|at| rest.get(at).copied().unwrap_or(Vec2::MISSING))];
+        for eights in [eights, &last] {
+            for eight in eights {
+                let mut lanes = [0.0; 16];
+                for (lanes, at) in lanes.as_chunks_mut().0.iter_mut().zip(eight) {
+                    *lanes = [at.x, at.y];
+                }
+                let at = f32x16::load_array(simd, lanes);
+                let is_finite = at.is_finite();
+                min = (is_finite & at.simd_lt(min)).select(at, min);
+                max = (is_finite & at.simd_gt(max)).select(at, max);
+                counts -= is_finite.to_vector();
+            }
+        }
+        let mut all = Self::default();
+        for x in (0..16).step_by(2) {
+            let (min, max) = (Vec2::new(min[x], min[x + 1]), Vec2::new(max[x], max[x + 1]));
+            all = all.union(Self { min, max, count: counts[x] as usize });
+        }
+        all
+    }
+
+    #[inline(always)]
     pub(super) fn union(self, other: Self) -> Self {
         Self {
             min: Vec2::new(math::min(self.min.x, other.min.x), math::min(self.min.y, other.min.y)),

@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
+use fearless_simd::{Level, dispatch};
 use warband_core::{Entity, Vec2, lengthen, parallel};
 
 use super::bounds::Bounds;
-use super::{Bucket, GridNode, Neighbour, Neighbours, SPAN};
+use super::scan::STEP;
+use super::{Bucket, Entry, GridNode, MAX_BUCKET_LEN, Neighbours, SPAN, fold, position_of, row_of};
 
-/// A bucket with more entries than this is divided. Queries mark a bucket's entries in the bits of a `u64`.
-const MAX_BUCKET_LEN: u32 = 48;
 /// The fewest entries for which another thread pays off.
 const MIN_ENTRIES_PER_THREAD: usize = 8192;
 /// Every band reads every key, so more bands would gain nothing.
@@ -23,24 +23,21 @@ pub(super) struct BuildBuffers {
     /// For each run of rows, how many of them lie before the end of each band.
     band_counts: Vec<[usize; MAX_BANDS]>,
     bands: [Band; MAX_BANDS],
-    given: Unsorted,
+    /// The positions that were given to `rebuild`.
+    positions: Vec<Vec2>,
     /// The entries of a bucket that is being divided.
-    overfull: Unsorted,
+    overfull: Vec<Entry>,
+    overfull_positions: Vec<Vec2>,
+    /// The buckets that are divided, in order.
+    crowded: Vec<usize>,
 }
 
 #[derive(Clone, Debug, Default)]
 struct Band {
     /// The rows that lie in it, in order.
     rows: Vec<u32>,
-    /// Its buckets that are yet to be divided.
+    /// Its buckets that are to be divided.
     crowded: Vec<usize>,
-}
-
-/// Entries in the order that they were given.
-#[derive(Clone, Debug, Default)]
-struct Unsorted {
-    positions: Vec<Vec2>,
-    labels: Vec<(Entity, u64)>,
 }
 
 /// The part of a node that one thread fills: the buckets and entries of one band.
@@ -48,114 +45,179 @@ struct BandJob<'a> {
     band: &'a mut Band,
     keys: Range<u32>,
     first_entry: usize,
-    entries: &'a mut [Neighbour],
+    entries: &'a mut [Entry],
     buckets: &'a mut [Bucket],
-    spans: &'a mut [u64],
+    spans: &'a mut [u32],
+}
+
+/// What a node is built from.
+#[derive(Clone, Copy)]
+struct Unsorted<'a> {
+    positions: &'a [Vec2],
+    /// The folded mask of each.
+    bits: &'a [u32],
+    /// The entries, if they are those of a bucket that is being divided.
+    entries: Option<&'a [Entry]>,
 }
 
 impl Neighbours {
     /// Replaces the entries with these: id, position and mask. Positions that are NaN or infinite are left out.
     pub fn rebuild(&mut self, entries: impl IntoIterator<Item = (Entity, Vec2, u64)>) {
-        let mut given = std::mem::take(&mut self.buffers.given);
-        given.replace(entries);
-        self.fill(&given.positions, |row| given.labels[row], parallel::ALONE);
-        self.buffers.given = given;
+        let mut positions = std::mem::take(&mut self.buffers.positions);
+        positions.clear();
+        self.relabel(entries.into_iter().map(|(id, position, mask)| {
+            positions.push(position);
+            (id, mask)
+        }));
+        self.place(&positions, false);
+        self.buffers.positions = positions;
     }
 
     /// The same as [`rebuild`](Self::rebuild) from a column of positions, on the caller's rayon pool if the feature
     /// `parallel` is on. `label` gives a row's id and mask.
     pub fn rebuild_in_parallel(&mut self, positions: &[Vec2], label: impl Fn(usize) -> (Entity, u64) + Sync) {
-        self.fill(positions, label, MIN_ENTRIES_PER_THREAD);
+        self.relabel((0..positions.len()).map(label));
+        self.place(positions, true);
     }
 
-    fn fill(&mut self, positions: &[Vec2], label: impl Fn(usize) -> (Entity, u64) + Sync, least: usize) {
+    /// Empties the index, and gives each row an id and a mask. [`place`](Self::place) fills it.
+    pub fn relabel(&mut self, labels: impl IntoIterator<Item = (Entity, u64)>) {
+        self.clear();
+        let mut columns = (std::mem::take(&mut self.ids), std::mem::take(&mut self.masks));
+        columns.0.clear();
+        columns.1.clear();
+        columns.extend(labels);
+        (self.ids, self.masks) = columns;
+        self.bits.clear();
+        self.bits.extend(self.masks.iter().map(|&mask| fold(mask)));
+        self.all_masks = self.masks.iter().fold(0, |all, mask| all | mask);
+    }
+
+    /// Gives each row a new position. It keeps its id and mask, which makes this faster than a whole rebuild.
+    ///
+    /// # Panics
+    /// If there is not one position for each row.
+    pub fn place(&mut self, positions: &[Vec2], in_parallel: bool) {
+        assert_eq!(positions.len(), self.ids.len(), "each row needs one position");
+        self.clear();
+        let bits = std::mem::take(&mut self.bits);
+        let least = if in_parallel { MIN_ENTRIES_PER_THREAD } else { parallel::ALONE };
+        self.len = self.add_node(0, Unsorted { positions, bits: &bits, entries: None }, least);
+        self.bits = bits;
+        if !self.buffers.crowded.is_empty() {
+            self.divide_crowded_buckets();
+        }
+    }
+
+    fn clear(&mut self) {
+        self.len = 0;
         self.nodes.clear();
-        let count = self.add_node(0, positions, label, least);
-        self.entries.truncate(count);
+        self.listed.take();
+        self.buffers.crowded.clear();
+    }
+
+    fn divide_crowded_buckets(&mut self) {
         let mut overfull = std::mem::take(&mut self.buffers.overfull);
-        while let Some(bucket) = self.buffers.bands.iter_mut().find_map(|band| band.crowded.pop()) {
+        let mut positions = std::mem::take(&mut self.buffers.overfull_positions);
+        while let Some(&bucket) = self.buffers.crowded.get(self.nodes.len() - 1) {
             let range = self.buckets[bucket].start as usize..self.buckets[bucket + 1].start as usize;
-            self.buckets[bucket].child = self.nodes.len() as u32;
-            overfull.replace(self.entries[range.clone()].iter().map(|it| (it.id, it.position, it.mask)));
-            self.add_node(range.start, &overfull.positions, |row| overfull.labels[row], parallel::ALONE);
+            self.entries[range.clone()].clone_into(&mut overfull);
+            positions.clear();
+            positions.extend(overfull.iter().map(position_of));
+            let unsorted = Unsorted { positions: &positions, bits: &[], entries: Some(&overfull) };
+            self.add_node(range.start, unsorted, parallel::ALONE);
         }
         self.buffers.overfull = overfull;
+        self.buffers.overfull_positions = positions;
     }
 
-    /// Adds a node over these positions, whose entries start at `first`. Returns how many entries it has.
-    fn add_node(
-        &mut self,
-        first: usize,
-        positions: &[Vec2],
-        label: impl Fn(usize) -> (Entity, u64) + Sync,
-        least: usize,
-    ) -> usize {
-        let shares = parallel::map(positions, least, &mut self.buffers.bounds, |run, it| *it = Bounds::of(run));
-        let bands = if shares.len() > 1 { parallel::threads().min(MAX_BANDS) } else { 1 };
-        let Some((x, y)) = shares.iter().copied().fold(Bounds::default(), Bounds::union).axes() else { return 0 };
+    /// The node that divides a bucket with more than [`MAX_BUCKET_LEN`] entries.
+    pub(super) fn child_of(&self, bucket: usize) -> &GridNode {
+        &self.nodes[1 + self.buffers.crowded.partition_point(|&earlier| earlier < bucket)]
+    }
+
+    /// Adds a node whose entries start at `first`. Returns how many entries it has.
+    fn add_node(&mut self, first: usize, unsorted: Unsorted<'_>, least: usize) -> usize {
+        let positions = unsorted.positions;
+        let is_alone = parallel::shares(positions.len(), least) == 1;
+        let bands = if is_alone { 1 } else { parallel::threads().min(MAX_BANDS) };
+        let bounds = if is_alone { Bounds::of(positions) } else { self.buffers.bounds_in_parallel(positions, least) };
+        let Some((x, y)) = bounds.axes() else { return 0 };
         let (first_bucket, first_span) = self.nodes.last().map_or((0, 0), GridNode::ends);
         let mut node = GridNode { x, y, first_bucket, first_span, entries: 0..0 };
-        let first_key = |band: usize| (y.slices as usize * band / bands) as u32 * x.slices;
-        let ends = self.buffers.find_keys(&node, positions, bands, first_key, least);
+        let ends = self.buffers.find_keys(&node, positions, bands, least);
         node.entries = first..first + ends[bands - 1];
         if node.entries.is_empty() {
             return 0;
         }
-
-        let spans_across = x.slices.div_ceil(SPAN) as usize;
-        let (bucket_end, span_end) = node.ends();
-        lengthen(&mut self.entries, node.entries.end, Neighbour::default());
-        lengthen(&mut self.buckets, bucket_end, Bucket::default());
-        lengthen(&mut self.spans, span_end, 0);
-        self.buckets[bucket_end - 1].start = node.entries.end as u32;
-        let mut entries = &mut self.entries[first..];
-        let mut buckets = &mut self.buckets[node.first_bucket..];
-        let (mut spans, BuildBuffers { keys, bands: all, .. }) =
-            (&mut self.spans[node.first_span..], &mut self.buffers);
-        let jobs = all[..bands].iter_mut().enumerate().map(|(index, band)| {
-            let keys = first_key(index)..first_key(index + 1);
-            let before = index.checked_sub(1).map_or(0, |it| ends[it]);
-            BandJob {
-                band,
-                first_entry: first + before,
-                entries: take(&mut entries, ends[index] - before),
-                buckets: take(&mut buckets, keys.len()),
-                spans: take(&mut spans, keys.len() / x.slices as usize * spans_across),
-                keys,
-            }
-        });
-        parallel::each(jobs, |job| job.distribute(&node, &keys[..positions.len()], positions, &label));
-
+        self.distribute(&node, unsorted, &ends[..bands]);
         if node.is_single_point() {
-            let rank = |it: &Neighbour| (it.mask, it.id, it.position.x.to_bits(), it.position.y.to_bits());
+            let rank = |it: &Entry| (self.masks[row_of(it)], self.ids[row_of(it)], *it);
             self.entries[node.entries.clone()].sort_unstable_by_key(rank);
         }
         self.nodes.push(node);
         ends[bands - 1]
     }
+
+    /// Fills a node's buckets. `ends` says how many of its entries lie before the end of each band.
+    fn distribute(&mut self, node: &GridNode, unsorted: Unsorted<'_>, ends: &[usize]) {
+        let spans_across = node.x.slices.div_ceil(SPAN) as usize;
+        let (bucket_end, span_end) = node.ends();
+        lengthen(&mut self.entries, node.entries.end + STEP, Entry::default());
+        lengthen(&mut self.buckets, bucket_end, Bucket::default());
+        lengthen(&mut self.spans, span_end, 0);
+        self.buckets[bucket_end - 1].start = node.entries.end as u32;
+        let mut entries = &mut self.entries[node.entries.start..];
+        let mut buckets = &mut self.buckets[node.first_bucket..];
+        let mut spans = &mut self.spans[node.first_span..];
+        let BuildBuffers { keys, bands, crowded, .. } = &mut self.buffers;
+        let keys = &keys[..unsorted.positions.len()];
+        let jobs = bands[..ends.len()].iter_mut().enumerate().map(|(index, band)| {
+            let keys = node.first_key(index, ends.len())..node.first_key(index + 1, ends.len());
+            let before = index.checked_sub(1).map_or(0, |it| ends[it]);
+            BandJob {
+                band,
+                first_entry: node.entries.start + before,
+                entries: take(&mut entries, ends[index] - before),
+                buckets: take(&mut buckets, keys.len()),
+                spans: take(&mut spans, keys.len() / node.x.slices as usize * spans_across),
+                keys,
+            }
+        });
+        parallel::each(jobs, |job| job.run(node, keys, unsorted));
+        bands[..ends.len()].iter_mut().for_each(|band| crowded.append(&mut band.crowded));
+    }
+}
+
+impl GridNode {
+    /// The first bucket of one of so many bands.
+    fn first_key(&self, band: usize, bands: usize) -> u32 {
+        (self.y.slices as usize * band / bands) as u32 * self.x.slices
+    }
 }
 
 impl BuildBuffers {
+    fn bounds_in_parallel(&mut self, positions: &[Vec2], least: usize) -> Bounds {
+        let shares = parallel::map(positions, least, &mut self.bounds, |run, it| *it = Bounds::of(run));
+        shares.iter().copied().fold(Bounds::default(), Bounds::union)
+    }
+
     /// Gives each row its key, and says how many rows lie before the end of each band.
-    fn find_keys(
-        &mut self,
-        &GridNode { x, y, .. }: &GridNode,
-        positions: &[Vec2],
-        bands: usize,
-        first_key: impl Fn(usize) -> u32 + Sync,
-        least: usize,
-    ) -> [usize; MAX_BANDS] {
+    fn find_keys(&mut self, node: &GridNode, positions: &[Vec2], bands: usize, least: usize) -> [usize; MAX_BANDS] {
         lengthen(&mut self.keys, positions.len(), 0);
         self.band_counts.resize(parallel::shares(positions.len(), least), [0; MAX_BANDS]);
         parallel::zip(&mut self.keys[..positions.len()], &mut self.band_counts, &|rows, keys, counts| {
-            for (key, at) in keys.iter_mut().zip(&positions[rows]) {
-                let bucket = y.slice(at.y).wrapping_mul(x.slices).wrapping_add(x.slice(at.x));
-                *key = if at.x.is_finite() & at.y.is_finite() { bucket } else { u32::MAX };
-            }
-            for (band, count) in counts[..bands].iter_mut().enumerate() {
-                let end = first_key(band + 1);
-                *count = keys.iter().map(|&key| u32::from(key < end)).sum::<u32>() as usize;
-            }
+            dispatch!(Level::new(), _ => {
+                let GridNode { x, y, .. } = *node;
+                for (key, at) in keys.iter_mut().zip(&positions[rows]) {
+                    let bucket = y.slice(at.y.into()).wrapping_mul(x.slices).wrapping_add(x.slice(at.x.into()));
+                    *key = if at.x.is_finite() & at.y.is_finite() { bucket } else { u32::MAX };
+                }
+                for (band, count) in counts[..bands].iter_mut().enumerate() {
+                    let end = node.first_key(band + 1, bands);
+                    *count = keys.iter().map(|&key| u32::from(key < end)).sum::<u32>() as usize;
+                }
+            })
         });
         std::array::from_fn(|band| self.band_counts.iter().map(|counts| counts[band]).sum())
     }
@@ -163,57 +225,64 @@ impl BuildBuffers {
 
 impl BandJob<'_> {
     /// Fills its buckets. The entries of one keep the order of their rows.
-    fn distribute(
-        &mut self,
-        node: &GridNode,
-        keys: &[u32],
-        positions: &[Vec2],
-        label: &impl Fn(usize) -> (Entity, u64),
-    ) {
-        let Self { band: Band { rows, crowded }, keys: own, first_entry, entries, buckets, spans } = self;
-        let entries = &mut **entries;
-        let buckets = &mut **buckets;
-        let first_key = own.start;
-        let first_entry = *first_entry;
-        // Clearing the entries in order fetches their cache lines from other cores much faster than the scattered
-        // writes below would.
-        entries.fill(Neighbour::default());
-        buckets.fill(Bucket::default());
-        lengthen(rows, entries.len() + 1, 0);
+    fn run(&mut self, node: &GridNode, keys: &[u32], Unsorted { positions, bits, entries }: Unsorted<'_>) {
+        let entry = |row: usize, at: Vec2, bits: u32| [at.x.to_bits(), at.y.to_bits(), row as u32, bits];
+        if let Some(entries) = entries {
+            self.sort(node, keys.iter().copied(), keys.iter().copied().zip(entries.iter().copied()));
+        } else if self.entries.len() == keys.len() {
+            let entries = positions.iter().zip(bits).enumerate().map(|(row, (&at, &bits))| entry(row, at, bits));
+            self.sort(node, keys.iter().copied(), keys.iter().copied().zip(entries));
+        } else {
+            // Clearing the entries in order fetches their cache lines from other cores much faster than scattered
+            // writes would.
+            self.entries.fill(Entry::default());
+            let mut all_rows = std::mem::take(&mut self.band.rows);
+            let rows = self.own_rows(keys, &mut all_rows).iter().map(|&row| row as usize);
+            let entries = rows.clone().map(|row| (keys[row], entry(row, positions[row], bits[row])));
+            self.sort(node, rows.map(|row| keys[row]), entries);
+            self.band.rows = all_rows;
+        }
+        let all = self.buckets.chunks(node.x.slices as usize).flat_map(|row| row.chunks(SPAN as usize));
+        self.spans.iter_mut().zip(all).for_each(|(union, span)| *union = span.iter().fold(0, |all, it| all | it.bits));
+    }
+
+    fn own_rows<'r>(&self, keys: &[u32], rows: &'r mut Vec<u32>) -> &'r [u32] {
+        lengthen(rows, self.entries.len() + 1, 0);
         let rows = rows.as_mut_slice();
         let mut count = 0;
         for (row, key) in (0..).zip(keys) {
             rows[count] = row;
-            count += usize::from((key.wrapping_sub(first_key) as usize) < buckets.len());
+            count += usize::from((key.wrapping_sub(self.keys.start) as usize) < self.buckets.len());
         }
-        let rows = rows[..count].iter().map(|&row| (row as usize, (keys[row as usize] - first_key) as usize));
-        rows.clone().for_each(|(_, bucket)| buckets[bucket].start += 1);
-        let mut end = first_entry as u32;
+        &rows[..count]
+    }
+
+    #[inline(never)]
+    fn sort(
+        &mut self,
+        node: &GridNode,
+        keys: impl Iterator<Item = u32>,
+        keyed: impl DoubleEndedIterator<Item = (u32, Entry)>,
+    ) {
+        let entries = &mut *self.entries;
+        let buckets = &mut *self.buckets;
+        let first_key = self.keys.start;
+        let first_entry = self.first_entry as u32;
+        buckets.fill(Bucket::default());
+        keys.for_each(|key| buckets[(key - first_key) as usize].start += 1);
+        let mut end = first_entry;
         for (number, bucket) in (node.first_bucket + first_key as usize..).zip(&mut *buckets) {
             if bucket.start > MAX_BUCKET_LEN && !node.is_single_point() {
-                crowded.push(number);
+                self.band.crowded.push(number);
             }
             end += bucket.start;
             bucket.start = end;
         }
-        for (row, bucket) in rows.rev() {
-            let (id, mask) = (*label)(row);
-            let bucket = &mut buckets[bucket];
-            (bucket.start, bucket.mask) = (bucket.start - 1, bucket.mask | mask);
-            entries[bucket.start as usize - first_entry] = Neighbour { id, position: positions[row], mask };
-        }
-        let all = buckets.chunks(node.x.slices as usize).flat_map(|row| row.chunks(SPAN as usize));
-        spans.iter_mut().zip(all).for_each(|(union, span)| *union = span.iter().fold(0, |mask, it| mask | it.mask));
-    }
-}
-
-impl Unsorted {
-    fn replace(&mut self, entries: impl IntoIterator<Item = (Entity, Vec2, u64)>) {
-        self.positions.clear();
-        self.labels.clear();
-        for (id, position, mask) in entries {
-            self.positions.push(position);
-            self.labels.push((id, mask));
+        for (key, entry) in keyed.rev() {
+            let bucket = &mut buckets[(key - first_key) as usize];
+            let start = bucket.start - 1;
+            *bucket = Bucket { start, bits: bucket.bits | entry[3] };
+            entries[(start - first_entry) as usize] = entry;
         }
     }
 }

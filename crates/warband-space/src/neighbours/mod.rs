@@ -1,4 +1,4 @@
-//! A spatial index for neighbour queries, which is rebuilt every tick.
+//! A spatial index for neighbour queries, which is rebuilt when things have moved.
 //!
 //! Entries are sorted into a grid that fits their bounds, and each crowded bucket gets a grid of its own. So the index
 //! needs no cell size, and copes with outliers and with many entries on one point.
@@ -6,13 +6,36 @@
 mod bounds;
 mod build;
 mod query;
+mod scan;
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use warband_core::{Entity, Vec2};
 
 /// The buckets of a row that form one span.
 const SPAN: u32 = 16;
+/// A bucket with more entries than this is divided. Queries mark a bucket's entries in the bits of a `u64`.
+const MAX_BUCKET_LEN: u32 = 48;
+
+/// The bits of `x` and of `y`, the row, and the [folded](fold) mask. It is an array so that vectors can load many.
+type Entry = [u32; 4];
+
+#[inline(always)]
+fn position_of(entry: &Entry) -> Vec2 {
+    Vec2::new(f32::from_bits(entry[0]), f32::from_bits(entry[1]))
+}
+
+#[inline(always)]
+fn row_of(entry: &Entry) -> usize {
+    entry[2] as usize
+}
+
+/// Half as many bits. Two masks that share a bit still do.
+#[inline(always)]
+fn fold(mask: u64) -> u32 {
+    (mask | mask >> 32) as u32
+}
 
 /// One entry of the index.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -39,13 +62,24 @@ pub struct Found {
 /// A spatial index over points at any scale. It holds no state that a snapshot needs.
 #[derive(Clone, Debug, Default)]
 pub struct Neighbours {
-    entries: Vec<Neighbour>,
+    /// By row, which is the order in which they were given.
+    ids: Vec<Entity>,
+    masks: Vec<u64>,
+    /// The folded masks.
+    bits: Vec<u32>,
+    /// The union of the masks.
+    all_masks: u64,
+    /// In order of bucket. Those from `len` on mean nothing.
+    entries: Vec<Entry>,
+    len: usize,
+    /// The entries as [`Neighbours::entries`] gives them, once it has been called.
+    listed: OnceLock<Vec<Neighbour>>,
     /// The grids. The first is the root, which covers all entries.
     nodes: Vec<GridNode>,
     /// The buckets of all nodes. Buckets and spans beyond those of the last node are left over from earlier builds.
     buckets: Vec<Bucket>,
     /// The union of the masks in each span of each row, which lets a wide query skip spans that hold nothing for it.
-    spans: Vec<u64>,
+    spans: Vec<u32>,
     buffers: build::BuildBuffers,
 }
 
@@ -62,12 +96,10 @@ struct GridNode {
 
 #[derive(Clone, Copy, Debug, Default)]
 struct Bucket {
-    /// The union of the entries' masks.
-    mask: u64,
     /// The first entry. The next bucket's is one past the last.
     start: u32,
-    /// The node that divides the bucket further, or 0.
-    child: u32,
+    /// The union of the entries' folded masks.
+    bits: u32,
 }
 
 /// Equal slices of a range of coordinates. `f64` spans any two `f32`s without overflow.
@@ -81,13 +113,13 @@ struct GridAxis {
 }
 
 impl GridAxis {
-    #[inline]
-    fn place(&self, at: f32) -> f64 {
-        (f64::from(at) - f64::from(self.min)) * self.per_unit
+    #[inline(always)]
+    fn place(&self, at: f64) -> f64 {
+        (at - f64::from(self.min)) * self.per_unit
     }
 
-    #[inline]
-    fn slice(&self, at: f32) -> u32 {
+    #[inline(always)]
+    fn slice(&self, at: f64) -> u32 {
         // Adding this constant leaves the nearest whole number in the low bits. Unlike a cast, that can be vectorised.
         const SHIFT: f64 = (1_u64 << 52) as f64;
         let middle = self.place(at) - 0.5;
@@ -117,16 +149,21 @@ impl Neighbours {
 
     /// The number of entries.
     pub fn len(&self) -> usize {
-        self.entries.len()
+        self.len
     }
 
     /// Whether there are no entries.
     pub fn is_empty(&self) -> bool {
-        self.entries.is_empty()
+        self.len == 0
     }
 
     /// All entries, in an order that keeps near ones together. Queries made in this order make the best use of the cache.
     pub fn entries(&self) -> &[Neighbour] {
-        &self.entries
+        self.listed.get_or_init(|| self.entries[..self.len].iter().map(|entry| self.neighbour(entry)).collect())
+    }
+
+    #[inline(always)]
+    fn neighbour(&self, entry: &Entry) -> Neighbour {
+        Neighbour { id: self.ids[row_of(entry)], position: position_of(entry), mask: self.masks[row_of(entry)] }
     }
 }

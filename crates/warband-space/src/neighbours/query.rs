@@ -1,26 +1,30 @@
-//! Searches the index outwards from a point, until no further bucket can hold a result.
+//! The queries. Those that are too large to scan search outwards from their centre, until no further bucket can hold a
+//! result.
 
 use warband_core::{Vec2, math};
 
-use super::{Found, GridAxis, GridNode, Neighbour, Neighbours, SPAN};
+use super::scan::{Hits, Scan};
+use super::{Entry, Found, GridAxis, GridNode, MAX_BUCKET_LEN, Neighbour, Neighbours, SPAN, fold, position_of, row_of};
 
 impl Neighbours {
     /// Visits every entry within `radius`, the edge included, that shares a bit with `mask`.
     ///
     /// The order depends only on the query and on the list that the index was built from.
     #[inline]
-    pub fn within(&self, centre: Vec2, radius: f32, mask: u64, mut visit: impl FnMut(&Neighbour)) {
-        self.search(centre, radius, mask, |entry, _, _| {
-            visit(entry);
-            true
-        });
+    pub fn within(&self, centre: Vec2, radius: f32, mask: u64, visit: impl FnMut(&Neighbour)) {
+        self.some_within(centre, radius, u32::MAX, mask, visit);
     }
 
     /// Visits at most `most` of the entries that [`Neighbours::within`] would. They tend to be near, and it is quicker
     /// than finding the nearest.
     #[inline]
     pub fn some_within(&self, centre: Vec2, radius: f32, mut most: u32, mask: u64, mut visit: impl FnMut(&Neighbour)) {
-        self.search(centre, radius, if most == 0 { 0 } else { mask }, |entry, _, limit| {
+        let Some(root) = self.root_for(centre, radius).filter(|_| most > 0) else { return };
+        let hits = &mut Hits::new();
+        if self.scan(root, Scan { centre, radius, mask, sorts: false }, hits) && hits.len() <= most as usize {
+            return (0..hits.len()).for_each(|index| visit(&self.neighbour(self.hit(hits, index))));
+        }
+        self.search(root, centre, radius, mask, |entry, _, limit| {
             visit(entry);
             most -= 1;
             if most == 0 {
@@ -40,7 +44,60 @@ impl Neighbours {
         radius: f32,
         count: usize,
         mask: u64,
+        filter: impl FnMut(&Neighbour) -> bool,
+        out: &mut Vec<Found>,
+    ) {
+        out.clear();
+        self.add_nearest(centre, radius, count, mask, filter, out);
+    }
+
+    /// The same as [`nearest`](Self::nearest), but it adds to what `out` has.
+    #[inline]
+    pub fn add_nearest(
+        &self,
+        centre: Vec2,
+        radius: f32,
+        mut count: usize,
+        mask: u64,
         mut filter: impl FnMut(&Neighbour) -> bool,
+        out: &mut Vec<Found>,
+    ) {
+        /// A query that reaches far first scans this many buckets' widths around its centre, which is often enough.
+        const FIRST_REACH: f64 = 1.25;
+        let Some(root) = self.root_for(centre, radius).filter(|_| count > 0) else { return };
+        let near = (root.x.width.max(root.y.width) * FIRST_REACH) as f32;
+        let scanned = if radius > near * 1.5 { near } else { radius };
+        let hits = &mut Hits::new();
+        let mut taken = -1.0;
+        if self.scan(root, Scan { centre, radius: scanned, mask, sorts: true }, hits) {
+            for index in 0..hits.len() {
+                let entry = self.neighbour(self.next_nearest(hits, index, centre));
+                if filter(&entry) {
+                    let distance_squared = entry.position.distance_squared(centre);
+                    out.push(Found { id: entry.id, position: entry.position, distance_squared });
+                    count -= 1;
+                    if count == 0 {
+                        return;
+                    }
+                }
+            }
+            if scanned == radius {
+                return;
+            }
+            taken = scanned * scanned;
+        }
+        let filter = |entry: &Neighbour, distance_squared| distance_squared > taken && filter(entry);
+        self.search_nearest(root, (centre, radius), count, mask, filter, out);
+    }
+
+    #[inline(never)]
+    fn search_nearest(
+        &self,
+        root: &GridNode,
+        (centre, radius): (Vec2, f32),
+        count: usize,
+        mask: u64,
+        mut filter: impl FnMut(&Neighbour, f32) -> bool,
         out: &mut Vec<Found>,
     ) {
         /// Up to this many answers are kept in order as they come. More are sorted in batches.
@@ -48,46 +105,58 @@ impl Neighbours {
         // Positive floats have the same order as their bits.
         let rank = |found: &Found| (found.distance_squared.to_bits(), found.id);
         let mut worst = None;
-        out.clear();
-        self.search(centre, radius, if count == 0 { 0 } else { mask }, |entry, distance_squared, limit| {
+        let first = out.len();
+        let end = first.saturating_add(count);
+        self.search(root, centre, radius, mask, |entry, distance_squared, limit| {
             let found = Found { id: entry.id, position: entry.position, distance_squared };
             if worst.is_some_and(|worst| rank(&found) >= worst) {
                 return false;
             }
-            if !filter(entry) {
+            if !filter(entry, distance_squared) {
                 return true;
             }
             out.push(found);
             if count <= FEW {
                 let mut place = out.len() - 1;
-                while place > 0 && rank(&out[place - 1]) > rank(&found) {
+                while place > first && rank(&out[place - 1]) > rank(&found) {
                     out[place] = out[place - 1];
                     place -= 1;
                 }
                 out[place] = found;
-            } else if out.len() / 2 >= count {
-                out.sort_by_key(rank);
+            } else if (out.len() - first) / 2 >= count {
+                out[first..].sort_by_key(rank);
             } else {
                 return true;
             }
-            out.truncate(count);
-            if let Some(last) = out.get(count - 1) {
+            out.truncate(end);
+            if let Some(last) = out.get(end - 1) {
                 (worst, *limit) = (Some(rank(last)), last.distance_squared);
             }
             true
         });
         if count > FEW {
-            out.sort_by_key(rank);
-            out.truncate(count);
+            out[first..].sort_by_key(rank);
+            out.truncate(end);
         }
     }
 
+    /// The grid that covers all entries, unless a query can find nothing.
     #[inline]
-    fn search(&self, centre: Vec2, radius: f32, mask: u64, offer: impl FnMut(&Neighbour, f32, &mut f32) -> bool) {
-        if let Some(root) = self.nodes.first().filter(|_| radius >= 0.0 && centre.x.is_finite() && centre.y.is_finite())
-        {
-            NeighbourQuery { index: self, centre, limit: radius * radius, mask, offer }.node(root);
-        }
+    fn root_for(&self, centre: Vec2, radius: f32) -> Option<&GridNode> {
+        self.nodes.first().filter(|_| radius >= 0.0 && centre.x.is_finite() && centre.y.is_finite())
+    }
+
+    #[inline(never)]
+    fn search(
+        &self,
+        root: &GridNode,
+        centre: Vec2,
+        radius: f32,
+        mask: u64,
+        offer: impl FnMut(&Neighbour, f32, &mut f32) -> bool,
+    ) {
+        let mask = mask & self.all_masks;
+        NeighbourQuery { index: self, centre, limit: radius * radius, mask, offer }.node(root);
     }
 }
 
@@ -109,7 +178,7 @@ impl<F: FnMut(&Neighbour, f32, &mut f32) -> bool> NeighbourQuery<'_, F> {
         }
         let (across, down) = (Outwards::new(&node.x, self.centre.x), Outwards::new(&node.y, self.centre.y));
         let spans = &self.index.spans;
-        let mask = self.mask;
+        let mask = fold(self.mask);
         let scan_row = |row: u32, dy: f32| {
             let first = node.first_bucket + (row * node.x.slices) as usize;
             let first_span = node.first_span + (row * node.x.slices.div_ceil(SPAN)) as usize;
@@ -127,37 +196,41 @@ impl<F: FnMut(&Neighbour, f32, &mut f32) -> bool> NeighbourQuery<'_, F> {
 
     #[inline(always)]
     fn bucket(&mut self, number: usize) {
-        let Neighbours { buckets, nodes, entries, .. } = self.index;
+        let Neighbours { buckets, entries, .. } = self.index;
         let bucket = buckets[number];
-        if bucket.mask & self.mask == 0 {
+        let bits = fold(self.mask);
+        if bucket.bits & bits == 0 {
             return;
         }
-        if bucket.child != 0 {
-            return self.node(&nodes[bucket.child as usize]);
+        if buckets[number + 1].start - bucket.start > MAX_BUCKET_LEN {
+            return self.node(self.index.child_of(number));
         }
         // Collecting the hits in a bit mask first avoids an unpredictable branch.
         let in_bucket = &entries[bucket.start as usize..buckets[number + 1].start as usize];
         let centre = self.centre;
         let limit = self.limit;
-        let mask = self.mask;
-        let is_hit = |entry: &Neighbour| (entry.position.distance_squared(centre) <= limit) & (entry.mask & mask != 0);
+        let is_hit = |entry: &Entry| (position_of(entry).distance_squared(centre) <= limit) & (entry[3] & bits != 0);
         let mut hits = 0_u64;
         for entry in in_bucket.iter().rev() {
             hits = hits * 2 + u64::from(is_hit(entry));
         }
         while hits != 0 && self.limit >= 0.0 {
-            let entry = &in_bucket[hits.trailing_zeros() as usize];
-            (self.offer)(entry, entry.position.distance_squared(centre), &mut self.limit);
+            let entry = self.index.neighbour(&in_bucket[hits.trailing_zeros() as usize]);
+            if entry.mask & self.mask != 0 {
+                (self.offer)(&entry, entry.position.distance_squared(centre), &mut self.limit);
+            }
             hits &= hits - 1;
         }
     }
 
-    fn single_point(&mut self, mut entries: &[Neighbour]) {
-        let distance_squared = entries[0].position.distance_squared(self.centre);
+    fn single_point(&mut self, mut entries: &[Entry]) {
+        let index = self.index;
+        let distance_squared = position_of(&entries[0]).distance_squared(self.centre);
         while let Some(first) = entries.first().filter(|_| distance_squared <= self.limit) {
-            let (alike, rest) = entries.split_at(entries.partition_point(|entry| entry.mask == first.mask));
-            if first.mask & self.mask != 0 {
-                let _ = alike.iter().all(|entry| (self.offer)(entry, distance_squared, &mut self.limit));
+            let mask = index.masks[row_of(first)];
+            let (alike, rest) = entries.split_at(entries.partition_point(|entry| index.masks[row_of(entry)] == mask));
+            if mask & self.mask != 0 {
+                let _ = alike.iter().all(|it| (self.offer)(&index.neighbour(it), distance_squared, &mut self.limit));
             }
             entries = rest;
         }
@@ -176,7 +249,7 @@ impl<'a> Outwards<'a> {
     #[inline(always)]
     fn new(axis: &'a GridAxis, at: f32) -> Self {
         let outside = math::max(math::max(axis.min - at, at - axis.max), 0.0);
-        Self { axis, place: axis.place(at), home: axis.slice(at), outside }
+        Self { axis, place: axis.place(at.into()), home: axis.slice(at.into()), outside }
     }
 
     /// Calls `near` with each slice and a lower bound on its distance, going outwards in each direction until `near`

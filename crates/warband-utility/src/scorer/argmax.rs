@@ -13,8 +13,8 @@ use super::best::{BLOCK, BestCandidates, Products, TILE, bits};
 use super::fetch::{ContextWindow, WINDOW, WindowColumn};
 use super::simd::WIDTH;
 use super::target_table::TABLE_WIDTH;
-use super::transpose::transpose;
 use crate::set::Rank;
+use warband_core::transpose;
 
 /// The factor products of some variants over a window, in order of rank. None is NaN, and only the target's may be
 /// negative.

@@ -10,9 +10,9 @@ use super::best::{BLOCK, Products};
 use super::columns::ColumnBuffers;
 use super::fetch::{WINDOW, WindowColumn};
 use super::simd::WIDTH;
-use super::transpose::transpose;
 use crate::ActionSet;
 use crate::set::TemplateVariant;
+use warband_core::transpose;
 
 /// How many variants share a table.
 pub(super) const TABLE_WIDTH: usize = 4;

@@ -1,113 +1,55 @@
-//! The positions and sides of the game's entities in one tick, indexed by place.
+//! Where the game's entities are in one tick.
+//!
+//! Agents and objects are indexed apart, in two layers. A layer is read only in a tick that asks about it, and sorted
+//! again only if something in it has changed. What it then holds depends on the world alone, never on earlier ticks.
 
-use warband_core::{Entity, Footprint, Slot, Vec2, lengthen, math, parallel};
-use warband_expr::{Address, Lane};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use warband_core::{Entity, Footprint, Slot, Vec2};
 use warband_space::{Area, Cell, MapTransform, Neighbours};
 
+use super::Proximity;
+use super::layer::Layer;
 use crate::{Entities, WorldReader};
 
-/// An entry's mask has this many bits for tags, then one for crowding, and then those for sides.
-pub(super) const TAG_BITS: usize = 47;
-/// The bit of those that keep their distance from each other.
-pub const CROWDS: u64 = 1 << TAG_BITS;
-const FIRST_SIDE_BIT: usize = TAG_BITS + 1;
-const SIDE_BITS: usize = 64 - FIRST_SIDE_BIT;
-/// The bit shared by all sides that were found after the other bits ran out.
-const OVERFLOW_SIDES: u64 = 1 << 63;
-/// The fewest entities that are worth a thread.
-const LEAST_SHARE: usize = 8192;
+/// One for agents and for all that crowds, and one for the other objects.
+pub(super) const LAYERS: usize = 2;
 
-/// Where the game's entities are in one tick.
+/// The layers that have been read from one state of the world.
 #[derive(Default)]
-pub struct ProximityIndex {
-    /// The entities by place.
-    pub neighbours: Neighbours,
-    /// By slot.
-    positions: Vec<Vec2>,
-    sides: Vec<Entity>,
-    /// Empty if the game has no footprints.
-    sizes: Vec<Vec2>,
-    /// Those that have a size, by the place of their middles.
-    pub(super) sized: Neighbours,
-    /// The furthest that the edge of any of them is from its middle.
-    pub(super) max_radius: f32,
-    /// The sides that have a bit of their own, in order of bit.
-    known_sides: Vec<Entity>,
-    /// The sides that each thread found in its run of slots.
-    sides_by_thread: Vec<Vec<Entity>>,
+pub struct ProximityIndex([OnceLock<Box<Layer>>; LAYERS]);
+
+/// Keeps a layer from one tick to the next.
+#[derive(Default)]
+pub(super) struct LayerStore {
+    /// Whichever thread first needs the layer takes it.
+    kept: Mutex<Option<Box<Layer>>>,
+    /// Whether it is worth several threads, and has been asked for since this tick, or the last one, began.
+    is_wanted: AtomicBool,
 }
 
 impl ProximityIndex {
-    /// Reads every position and side again. `in_parallel` must be false while other threads may be waiting for the
-    /// index.
-    pub(super) fn rebuild(
-        &mut self,
-        reader: &WorldReader<'_>,
-        masks: &[u64],
-        side: Option<Address>,
-        in_parallel: bool,
-    ) {
-        let Self { neighbours, positions, sides, known_sides, sides_by_thread, sizes, sized, max_radius } = self;
-        let least = if in_parallel { LEAST_SHARE } else { parallel::ALONE };
-        let entities = reader.entities.roster().entities();
-        lengthen(positions, entities.len(), Vec2::MISSING);
-        lengthen(sides, entities.len(), Entity::NONE);
-        sides_by_thread.resize_with(parallel::shares(entities.len(), least), Vec::new);
-        let run = entities.len().div_ceil(sides_by_thread.len()).max(1);
-        let runs =
-            entities.chunks(run).zip(positions.chunks_mut(run).zip(sides.chunks_mut(run))).zip(&mut *sides_by_thread);
-        parallel::each(runs, |((entities, (positions, sides)), sides_by_thread)| {
-            for (attribute, lane) in [(reader.program.position(), Lane::Positions(positions)), (side, Lane::Ids(sides))]
-            {
-                if let Some(attribute) = attribute {
-                    reader.source(attribute).attributes(attribute.index, entities, reader, lane);
-                }
-            }
-            for (row, _) in entities.iter().enumerate().filter(|(_, id)| !id.is_games()) {
-                (positions[row], sides[row]) = (Vec2::MISSING, Entity::NONE);
-            }
-            list_sides(sides.iter().copied(), sides_by_thread);
-        });
-        list_sides(sides_by_thread.iter().flatten().copied(), known_sides);
-        let label = |row: usize| {
-            (
-                entities[row],
-                masks[reader.entities.kind_id(Slot(row as u32)).index()] | side_bit(known_sides, sides[row]),
-            )
-        };
-        if in_parallel {
-            neighbours.rebuild_in_parallel(positions, label);
-        } else {
-            neighbours.rebuild(positions.iter().enumerate().map(|(row, &at)| {
-                let (id, mask) = label(row);
-                (id, at, mask)
-            }));
-        }
+    fn layers(&self) -> impl Iterator<Item = &Layer> {
+        self.0.iter().filter_map(|layer| layer.get().map(|layer| &**layer))
+    }
 
-        sizes.clear();
-        if let Some(footprint) = reader.footprint {
-            sizes.resize(entities.len(), Vec2::MISSING);
-            reader.source(footprint).attributes(footprint.index, entities, reader, Lane::Positions(sizes));
-        }
-        *max_radius = 0.0;
-        let footprints = positions.iter().zip(&*sizes).map(|(&at, &size)| Footprint::new(at, size)).enumerate();
-        sized.rebuild(footprints.filter(|(_, footprint)| footprint.has_size()).map(|(row, footprint)| {
-            *max_radius = math::max(*max_radius, footprint.half_size.length());
-            let (id, mask) = label(row);
-            (id, footprint.centre, mask)
-        }));
+    /// The index of the agents, which has all that keep their distance from each other.
+    #[inline]
+    pub fn crowd(&self) -> Option<&Neighbours> {
+        self.0[0].get().map(|layer| &layer.neighbours)
     }
 
     /// Where the entity in a slot is.
     #[inline]
     pub fn position(&self, slot: Slot) -> Vec2 {
-        self.positions.get(slot.index()).copied().unwrap_or(Vec2::MISSING)
+        self.layers().find_map(|layer| layer.position(slot)).unwrap_or(Vec2::MISSING)
     }
 
     /// The ground that the entity in a slot covers.
     #[inline]
     pub fn footprint(&self, slot: Slot) -> Footprint {
-        Footprint::new(self.position(slot), self.sizes.get(slot.index()).copied().unwrap_or(Vec2::ZERO))
+        self.layers().find_map(|layer| layer.footprint(slot)).unwrap_or(Vec2::MISSING.into())
     }
 
     /// The largest thing, other than `except`, that stands on the cell of a point. Both are in the grid's coordinates.
@@ -119,43 +61,90 @@ impl ProximityIndex {
         entities: &Entities,
     ) -> Option<Footprint> {
         let mut largest: Option<Footprint> = None;
-        self.sized.within(transform.to_world(point), self.max_radius + transform.cell_size(), u64::MAX, |it| {
-            let Some(slot) = entities.slot(it.id).filter(|_| it.id != except) else { return };
-            let footprint = transform.footprint_to_grid(self.footprint(slot));
-            let is_larger = largest.is_none_or(|other| other.half_size.length() < footprint.half_size.length());
-            if is_larger && Area::under(footprint).contains(Cell::at(point)) {
-                largest = Some(footprint);
-            }
-        });
+        for layer in self.layers() {
+            layer.sized.within(transform.to_world(point), layer.max_radius + transform.cell_size(), u64::MAX, |it| {
+                let Some(slot) = entities.slot(it.id).filter(|_| it.id != except) else { return };
+                let footprint = transform.footprint_to_grid(self.footprint(slot));
+                let is_larger = largest.is_none_or(|other| other.half_size.length() < footprint.half_size.length());
+                if is_larger && Area::under(footprint).contains(Cell::at(point)) {
+                    largest = Some(footprint);
+                }
+            });
+        }
         largest
     }
+}
 
-    /// The bits of every side but one, and whether they leave that one out for certain.
+impl Proximity {
+    /// The index, with every layer read.
     #[inline]
-    pub(super) fn other_sides(&self, own: Entity) -> (u64, bool) {
-        let all = u64::MAX << FIRST_SIDE_BIT;
-        match self.known_sides.iter().position(|&side| side == own) {
-            Some(index) => (all & !(1 << (FIRST_SIDE_BIT + index)), true),
-            None => (all, self.known_sides.len() < SIDE_BITS - 1),
+    pub fn ensure_index<'a>(&self, reader: &WorldReader<'a>) -> &'a ProximityIndex {
+        (0..LAYERS).for_each(|number| _ = self.layer(number, reader));
+        reader.index
+    }
+
+    /// A layer, which is read now if this tick has yet to ask for it. One that never had an entity is `None`.
+    #[inline]
+    pub(super) fn layer<'a>(&self, number: usize, reader: &WorldReader<'a>) -> Option<&'a Layer> {
+        if self.changes[number] == 0 {
+            return None;
+        }
+        let layer = reader.index.0[number].get_or_init(|| self.read_layer(number, reader, false));
+        let is_wanted = &self.stores[number].is_wanted;
+        if layer.is_large() && !is_wanted.load(Relaxed) {
+            is_wanted.store(true, Relaxed);
+        }
+        Some(layer)
+    }
+
+    fn read_layer(&self, number: usize, reader: &WorldReader<'_>, in_parallel: bool) -> Box<Layer> {
+        let kept = self.stores[number].kept.lock().unwrap_or_else(PoisonError::into_inner).take();
+        let mut layer = kept.unwrap_or_default();
+        layer.update(self, number, reader, in_parallel);
+        layer
+    }
+
+    /// Whether the last tick asked for a large layer, so that this one is likely to.
+    pub fn is_active(&self) -> bool {
+        self.stores.iter().any(|store| store.is_wanted.load(Relaxed))
+    }
+
+    /// Reads those layers on all threads, which cannot be done once other threads may be waiting for them.
+    pub fn read_ahead(&self, reader: &WorldReader<'_>) {
+        for number in (0..LAYERS).filter(|&number| self.stores[number].is_wanted.swap(false, Relaxed)) {
+            reader.index.0[number].get_or_init(|| self.read_layer(number, reader, true));
         }
     }
-}
 
-/// Replaces `known` with the first few sides, as many as can have a bit of their own.
-fn list_sides(sides: impl Iterator<Item = Entity>, known: &mut Vec<Entity>) {
-    let mut last = Entity::NONE;
-    known.clear();
-    for side in sides.filter(|&side| side != std::mem::replace(&mut last, side)) {
-        if known.len() < SIDE_BITS - 1 && side_bit(known, side) == OVERFLOW_SIDES {
-            known.push(side);
+    /// The index of the running tick.
+    pub fn tick_index(&self) -> &ProximityIndex {
+        &self.index
+    }
+
+    /// Lends an index to one question that is asked between ticks. The game may change its world before the next, so
+    /// no two share an index.
+    pub fn with_own_index<T>(&self, read: impl FnOnce(&ProximityIndex) -> T) -> T {
+        let mut index = ProximityIndex::default();
+        let result = read(&index);
+        for (layer, store) in index.0.iter_mut().zip(&*self.stores) {
+            if let Some(used) = layer.take() {
+                *store.kept.lock().unwrap_or_else(PoisonError::into_inner) = Some(used);
+            }
+        }
+        result
+    }
+
+    /// Has the layers read again, since the game is about to change its world or has changed who is in it.
+    pub fn forget_index(&mut self) {
+        for (layer, store) in self.index.0.0.iter_mut().zip(&mut *self.stores) {
+            if let Some(used) = layer.take() {
+                store.kept = Some(used).into();
+            }
         }
     }
-}
 
-#[inline]
-fn side_bit(known: &[Entity], side: Entity) -> u64 {
-    if side == Entity::NONE {
-        return 0;
+    /// Frees its buffers.
+    pub fn shed(&mut self) {
+        self.stores.iter_mut().for_each(|store| store.kept = Mutex::default());
     }
-    known.iter().position(|&other| other == side).map_or(OVERFLOW_SIDES, |index| 1 << (FIRST_SIDE_BIT + index))
 }

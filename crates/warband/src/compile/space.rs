@@ -34,7 +34,7 @@ pub(super) fn compile(
         });
     }
     let crowding = specs.kinds().filter(|kind| kind.def.motion.separation > 0.0).map(|kind| kind.id);
-    let proximity = Proximity::new(rules, crowding);
+    let proximity = Proximity::new(rules, crowding, !specs.senses.is_empty());
     let influence = problems.at("influence", |problems| InfluenceMaps::compile(&specs.influence, rules, problems));
     (proximity, WorldMap::new(mobilities, rules.program.vocabulary()), motion, influence)
 }

@@ -140,6 +140,10 @@ fn claimed(claims: &Claims, reader: &WorldReader<'_>, me: Entity, choice: &Choic
 }
 
 impl ScoredChannel {
+    pub(super) fn has_claims(&self, claims: &Claims) -> bool {
+        self.entries.iter().any(|(choice, _)| claims.is_contested(choice.template))
+    }
+
     /// `buffers` holds what Decide and Settle made of the same tick.
     pub(super) fn judge(
         mut self,

@@ -3,7 +3,7 @@
 use warband_expr::{Binary, Expr, Node as Operation};
 
 use super::BehaviorCompiler;
-use crate::behavior::node::{BehaviorNode, Bound, Flow, GuardTest, Op};
+use crate::behavior::node::{BehaviorNode, Bound, Flow, Gate, GuardTest, Op};
 
 impl BehaviorCompiler<'_> {
     pub(super) fn bound(&mut self, expr: Expr) -> Option<Bound> {
@@ -32,7 +32,7 @@ impl BehaviorCompiler<'_> {
 pub(super) fn set_gates(nodes: &mut [BehaviorNode]) {
     for at in (0..nodes.len()).rev() {
         nodes[at].gate = match (nodes[at].tests.first(), &nodes[at].op) {
-            (Some(GuardTest::Holds(condition)), _) => condition.bound,
+            (Some(GuardTest::Holds(condition)), _) => condition.bound.map(|bound| Gate { bound, memo: condition.memo }),
             (None, Op::Chain { go_on: Flow::Done, .. } | Op::Pass) if at + 1 < nodes[at].end => nodes[at + 1].gate,
             _ => None,
         };

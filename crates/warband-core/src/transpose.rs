@@ -5,7 +5,7 @@ use fearless_simd::{f32x4, f32x8};
 
 /// Transposes the square that the low halves make, and that of the high halves.
 #[inline(always)]
-pub(super) fn transpose<S: Simd>(vectors: [f32x8<S>; 4]) -> [f32x8<S>; 4] {
+pub fn transpose<S: Simd>(vectors: [f32x8<S>; 4]) -> [f32x8<S>; 4] {
     let [a, b, c, d] = vectors;
     let simd = vectors[0].simd;
     // The portable shuffles cross the halves, and take three times as long.
