@@ -8,6 +8,7 @@ fn main() {
     warband_benches::embedded::run(&filter);
     warband_benches::trees::run(&filter);
     warband_benches::routes::run(&filter);
+    warband_benches::march::run(&filter);
     warband_benches::snapshots::run(&filter);
     warband_benches::recording::run(&filter);
     warband_benches::planning::run(&filter);

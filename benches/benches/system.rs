@@ -86,12 +86,15 @@ fn main() {
     let mut runs = SIZES.map(|agents| [1, 2].map(|threads| TimedRun::new(agents, threads)));
     (0..TICKS / TURN).for_each(|_| runs.iter_mut().flatten().for_each(TimedRun::take_turn));
     runs.iter().flatten().for_each(|run| println!("{}", run.line()));
-    let [_, _, [usual, _], _, [large, parallel]] = &runs;
+    let [_, _, [usual, usual_parallel], _, [large, parallel]] = &runs;
     assert!(runs.iter().all(|[one, two]| one.war.checksum() == two.war.checksum()));
     let [engine, map] = bytes_per_agent(100_000);
     let ratios = json!({
         "time per agent, 100000 against 10000": large.per_agent(large.mean()) / usual.per_agent(usual.mean()),
         "p99 against median, 10000": usual.quantile(0.99) / usual.quantile(0.5),
+        "worst against median, 10000": usual.quantile(1.0) / usual.quantile(0.5),
+        "worst against median, 100000": large.quantile(1.0) / large.quantile(0.5),
+        "2 threads against 1, 10000": usual.mean() / usual_parallel.mean(),
         "2 threads against 1, 100000": large.mean() / parallel.mean(),
         "engine bytes per agent, 100000": engine,
         "map bytes per agent, 100000": map,

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-/// The cases asked for on the command line: those whose name starts with the first plain argument.
+/// The cases asked for on the command line: those whose name starts with the first plain argument. If that ends with `$`,
+/// it is a whole name.
 pub struct Filter(String);
 
 impl Filter {
@@ -19,7 +20,7 @@ impl Filter {
 
     /// Whether this case was asked for.
     pub fn wants(&self, case: &str) -> bool {
-        case.starts_with(&self.0)
+        self.0.strip_suffix('$').map_or_else(|| case.starts_with(&self.0), |whole| case == whole)
     }
 
     /// Whether any case whose name starts with `family` may have been asked for.
@@ -31,6 +32,11 @@ impl Filter {
 /// The folder of outside maps and planning problems, if `WARBAND_CORPUS` names one.
 pub fn corpus() -> Option<PathBuf> {
     std::env::var_os("WARBAND_CORPUS").map(PathBuf::from)
+}
+
+/// Runs `work` on a pool of one thread.
+pub fn on_one_thread<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    rayon::ThreadPoolBuilder::new().num_threads(1).build().expect("a thread can be started").install(work)
 }
 
 /// Runs both sides in turns for about a second, and gives the median nanoseconds per call of each.

@@ -5,6 +5,7 @@ pub mod chart;
 pub mod compare;
 pub mod embedded;
 pub mod extremes;
+pub mod march;
 pub mod planning;
 pub mod recording;
 pub mod routes;

@@ -55,8 +55,7 @@ fn compare(case: &str, play: Play, agents: u32, file: Option<&Path>) {
 }
 
 fn play_embedded(agents: u32, recorder: Option<&Recorder>) -> Vec<f64> {
-    let mut game = embedded::Game::new(agents as usize);
-    let mut engine = embedded::engine(agents as usize);
+    let (mut game, mut engine) = embedded::soldiers(agents as usize);
     let tick = |tick| {
         if let (WARM_UP_TICKS, Some(recorder)) = (tick, recorder) {
             engine.record(recorder).expect("it records");

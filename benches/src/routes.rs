@@ -17,6 +17,7 @@ const TIMED_QUERIES: usize = 150;
 /// The baseline's whole-number costs of half a straight and half a diagonal step.
 const HALF_STRAIGHT: u64 = 500_000_000;
 const HALF_DIAGONAL: u64 = 707_106_781;
+const STEPS: [(i32, i32); 8] = [(1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (-1, -1), (1, -1)];
 
 type RouteQuery = (Cell, Cell);
 
@@ -93,19 +94,59 @@ fn race(case: &str, surface: &Surface, queries: &[RouteQuery], ours: impl Fn(&mu
 }
 
 /// Costs in a flat array with a closed border, so that the baseline's nodes are plain indices.
-struct PlainGrid {
+pub(crate) struct PlainGrid {
     costs: Vec<u8>,
     stride: i32,
 }
 
 impl PlainGrid {
-    fn new(surface: &Surface) -> Self {
+    pub(crate) fn new(surface: &Surface) -> Self {
         let area = surface.area().grown(1);
         Self { costs: area.cells().map(|cell| surface.cost(cell)).collect(), stride: area.end.x - area.min.x }
     }
 
-    fn cost(&self, (from, to): RouteQuery) -> f64 {
-        let index = |cell: Cell| (cell.y + 1) * self.stride + cell.x + 1;
+    fn index(&self, cell: Cell) -> i32 {
+        (cell.y + 1) * self.stride + cell.x + 1
+    }
+
+    /// For each cell, which of the [`STEPS`] led to it on a shortest walk from `goal`. All ground must cost the same.
+    pub(crate) fn flow_field(&self, goal: Cell) -> Vec<u8> {
+        // Dijkstra's search with a ring of buckets. A straight step costs 5, and a diagonal one 7.
+        let mut buckets: [Vec<i32>; 8] = Default::default();
+        let mut distances = vec![u32::MAX; self.costs.len()];
+        let mut field = vec![0; self.costs.len()];
+        distances[self.index(goal) as usize] = 0;
+        buckets[0].push(self.index(goal));
+        let mut distance = 0;
+        while buckets.iter().any(|bucket| !bucket.is_empty()) {
+            while let Some(at) = buckets[distance as usize % 8].pop() {
+                if distances[at as usize] != distance {
+                    continue;
+                }
+                let is_open = |dx: i32, dy: i32| self.costs[(at + dy * self.stride + dx) as usize] > 0;
+                for (step, (dx, dy)) in (0..).zip(STEPS) {
+                    let next = at + dy * self.stride + dx;
+                    let further = distance + if dx * dy == 0 { 5 } else { 7 };
+                    if further < distances[next as usize] && is_open(dx, dy) && is_open(dx, 0) && is_open(0, dy) {
+                        distances[next as usize] = further;
+                        field[next as usize] = step;
+                        buckets[further as usize % 8].push(next);
+                    }
+                }
+            }
+            distance += 1;
+        }
+        field
+    }
+
+    /// The cell that a flow field leads to.
+    pub(crate) fn next(&self, field: &[u8], from: Cell) -> Cell {
+        let (dx, dy) = STEPS[usize::from(field[self.index(from) as usize] % 8)];
+        Cell::new(from.x - dx, from.y - dy)
+    }
+
+    pub(crate) fn cost(&self, (from, to): RouteQuery) -> f64 {
+        let index = |cell| self.index(cell);
         let octile = |&at: &i32| {
             let (dx, dy) = ((at % self.stride - 1).abs_diff(to.x), (at / self.stride - 1).abs_diff(to.y));
             2 * (u64::from(dx.abs_diff(dy)) * HALF_STRAIGHT + u64::from(dx.min(dy)) * HALF_DIAGONAL)
@@ -115,7 +156,6 @@ impl PlainGrid {
     }
 
     fn steps(&self, at: i32) -> impl Iterator<Item = (i32, u64)> {
-        const STEPS: [(i32, i32); 8] = [(1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (-1, -1), (1, -1)];
         let cost = move |dx: i32, dy: i32| u64::from(self.costs[(at + dy * self.stride + dx) as usize]);
         let open = STEPS.iter().filter(move |&&(dx, dy)| cost(dx, dy) > 0 && cost(dx, 0) > 0 && cost(0, dy) > 0);
         open.map(move |&(dx, dy)| {

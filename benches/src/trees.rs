@@ -15,6 +15,17 @@ const ATTRIBUTES: usize = 8;
 const ACTIONS: u8 = 7;
 const FRAMES: usize = 16;
 
+/// How Warband's side reads and writes its conditions.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Conditions {
+    /// `a < 0.3`, from a column.
+    Plain,
+    /// `a * 2 < 0.6`, from a column.
+    Computed,
+    /// `a < 0.3`, through a closure.
+    Closures,
+}
+
 /// A tree, as every side builds its own from.
 pub enum BenchTree {
     /// The first child that does not fail.
@@ -66,12 +77,15 @@ impl BenchTree {
         }
     }
 
-    fn json(&self) -> serde_json::Value {
-        let all = |children: &[Self]| children.iter().map(Self::json).collect::<Vec<_>>();
+    fn json(&self, conditions: Conditions) -> serde_json::Value {
+        let all = |children: &[Self]| children.iter().map(|child| child.json(conditions)).collect::<Vec<_>>();
         match self {
             Self::Priority(children) => json!({"priority": all(children)}),
             Self::Sequence(children) => json!({"sequence": all(children)}),
-            Self::Not(child) => json!({"not": child.json()}),
+            Self::Not(child) => json!({"not": child.json(conditions)}),
+            Self::Below(attribute, bound) if conditions == Conditions::Computed => {
+                json!({"if": format!("self.a{attribute} * 2 < {}", bound * 2.0)})
+            }
             Self::Below(attribute, bound) => json!({"if": format!("self.a{attribute} < {bound}")}),
             Self::Act(action) => json!(format!("act{action}")),
         }
@@ -102,10 +116,14 @@ pub struct Ours {
 
 impl Ours {
     /// An engine with this many agents.
-    pub fn new(tree: &BenchTree, agents: usize, goes_on: bool) -> Self {
+    pub fn new(tree: &BenchTree, agents: usize, goes_on: bool, conditions: Conditions) -> Self {
         let mut registry = Registry::<TreeFrame, (u32, u8)>::new();
         for attribute in 0..ATTRIBUTES {
-            registry.column(&format!("a{attribute}"), move |frame| &frame.0[attribute]);
+            let name = &format!("a{attribute}");
+            match conditions {
+                Conditions::Closures => registry.attribute(name, move |frame, id| frame.0[attribute][id]),
+                _ => registry.column(name, move |frame| &frame.0[attribute]),
+            }
         }
         for action in 0..ACTIONS {
             registry.handler(&format!("act{action}"), move |_, tracker, commands| {
@@ -113,10 +131,13 @@ impl Ours {
                 if goes_on { Status::Running } else { Status::Done }
             });
         }
-        let json = json!({"brains": {"agent": {"do": tree.json()}}}).to_string();
+        let json = json!({"brains": {"agent": {"do": tree.json(conditions)}}}).to_string();
         let mut engine = Engine::new(Specs::parse(&json, &registry).expect("the tree is sound"), Config::default());
         (0..agents as u64).for_each(|agent| engine.spawn(Entity(agent), "agent").expect("the kind is defined"));
-        Self { engine, chosen: vec![u8::MAX; agents] }
+        let mut ours = Self { engine, chosen: vec![u8::MAX; agents] };
+        // So many agents start their trees over half a second.
+        TreeFrame::all(agents, goes_on).iter().for_each(|frame| ours.tick(frame));
+        ours
     }
 
     /// Runs a tick.
@@ -129,8 +150,8 @@ impl Ours {
 pub fn compare(case: (&str, bool), against: &str, mut theirs: impl FnMut(&TreeFrame, &mut [u8]) + Send) {
     let frames = TreeFrame::all(AGENTS, case.1);
     let mut chosen = vec![u8::MAX; AGENTS];
-    let mut ours = Ours::new(&BenchTree::standard(), AGENTS, case.1);
-    rayon::ThreadPoolBuilder::new().num_threads(1).build().expect("a thread can be made").install(|| {
+    let mut ours = Ours::new(&BenchTree::standard(), AGENTS, case.1, Conditions::Plain);
+    crate::compare::on_one_thread(|| {
         for frame in &frames {
             ours.tick(frame);
             theirs(frame, &mut chosen);
@@ -151,6 +172,24 @@ pub fn run(filter: &crate::compare::Filter) {
             chosen.iter_mut().enumerate().for_each(|(agent, chosen)| _ = tree.run(frame, agent, chosen));
         });
     }
+    for (case, goes_on) in CASES {
+        for (name, conditions) in [("computed", Conditions::Computed), ("closures", Conditions::Closures)] {
+            let case = format!("{case}/{name}");
+            if filter.wants(&case) {
+                crate::compare::on_one_thread(|| compare_conditions(&case, goes_on, conditions));
+            }
+        }
+    }
+}
+
+/// Compares with the same tree in the engine, with plain conditions on columns.
+fn compare_conditions(case: &str, goes_on: bool, conditions: Conditions) {
+    let frames = TreeFrame::all(AGENTS, goes_on);
+    let [mut ours, mut plain] =
+        [conditions, Conditions::Plain].map(|it| Ours::new(&BenchTree::standard(), AGENTS, goes_on, it));
+    let cycle = |side: &mut Ours| frames.iter().for_each(|frame| side.tick(frame));
+    crate::compare::compare(case, "column-and-constant", AGENTS * FRAMES, || cycle(&mut ours), || cycle(&mut plain));
+    assert!(ours.chosen == plain.chosen, "the two disagree in {case}");
 }
 
 #[cfg(test)]
@@ -161,8 +200,9 @@ mod tests {
     fn the_tree_has_25_nodes_and_the_engine_runs_it_as_a_plain_walk_does() {
         let tree = BenchTree::standard();
         assert_eq!(tree.nodes(), 25);
-        for (_, goes_on) in CASES {
-            let mut ours = Ours::new(&tree, 300, goes_on);
+        let all = [Conditions::Plain, Conditions::Computed, Conditions::Closures];
+        for (goes_on, conditions) in [false, true].into_iter().flat_map(|goes_on| all.map(|it| (goes_on, it))) {
+            let mut ours = Ours::new(&tree, 300, goes_on, conditions);
             let mut plain = vec![0; 300];
             for frame in TreeFrame::all(300, goes_on) {
                 ours.tick(&frame);

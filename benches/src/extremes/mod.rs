@@ -11,7 +11,7 @@ use warband_sim::{Options, Scenario};
 use self::measure::Measures;
 use crate::compare::Filter;
 
-const CASES: [ExtremeCase; 14] = [
+const CASES: [ExtremeCase; 16] = [
     ExtremeCase { name: "few", usual: 10, source: ScenarioSource::BorderWar { ticks: 1800 } },
     ExtremeCase { name: "many", usual: 10_000, source: ScenarioSource::BorderWar { ticks: 90 } },
     ExtremeCase { name: "squad", usual: 2_000, source: ScenarioSource::File },
@@ -34,6 +34,8 @@ const CASES: [ExtremeCase; 14] = [
         source: ScenarioSource::Variant { file: "rerouting", set: ("refuge", "middle") },
     },
     ExtremeCase { name: "churn", usual: 10_000, source: ScenarioSource::File },
+    ExtremeCase { name: "economies", usual: 100, source: ScenarioSource::File },
+    ExtremeCase { name: "fights", usual: 200, source: ScenarioSource::File },
 ];
 
 struct ExtremeCase {

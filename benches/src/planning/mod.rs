@@ -65,6 +65,17 @@ impl PlanningCase {
         }
     }
 
+    /// The same file with only its cheapest plan to find, for which preparing the domain weighs most.
+    fn easiest(&self) -> Option<Self> {
+        let solvable =
+            self.costs.iter().enumerate().filter_map(|(index, cost)| Some((index, cost.filter(|&it| it > 0.0)?)));
+        let (index, cost) = solvable.min_by(|a, b| a.1.total_cmp(&b.1))?;
+        let mut file = self.file.clone();
+        file.queries = vec![file.queries[index].clone()];
+        let (name, path) = (format!("{}/easiest", self.name), self.path.clone());
+        Some(Self { name, path, file, costs: vec![Some(cost)], requests: vec![self.requests[index].clone()] })
+    }
+
     /// The comparison with a rival that took `theirs` over the file, or was cut off then. Times are for one query.
     pub fn against_one_run(&self, rival: &str, factor: f64, theirs: Duration, was_cut_off: bool) -> serde_json::Value {
         let (ours_ns, _) = interleave(|| self.solve(factor), || ());
@@ -84,7 +95,7 @@ impl PlanningCase {
 /// Prints the comparisons that the filter asks for.
 pub fn run(filter: &Filter) {
     const RIVAL: &str = "plain-astar";
-    for case in PlanningCase::games(filter) {
+    for case in PlanningCase::games(filter).into_iter().flat_map(|case| [case.easiest(), Some(case)]).flatten() {
         let plain = PlainAStar::new(&case.file);
         let started = Instant::now();
         let first = plain.solve_all(started + TIME_LIMIT);
