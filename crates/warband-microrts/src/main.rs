@@ -86,8 +86,10 @@ fn play(mut stream: &TcpStream, specs: Specs<Game, UnitOrder>, file: Option<Path
                 answer = bot.act(player, state).map_err(|error| format!("frame {time}: {error}"))?.to_string();
             }
             Message::GameOver(winner) => {
+                // Whoever runs the match may end this program as soon as it has answered.
+                let recorded = recorder.iter().try_for_each(Recorder::stop);
                 stream.write_all(b"ack\n")?;
-                recorder.iter().try_for_each(Recorder::stop)?;
+                recorded?;
                 let has_won = bot.is_some_and(|bot| bot.player == Some(winner));
                 return Ok(if has_won { "won" } else { ["lost", "drawn"][usize::from(winner < 0)] });
             }
