@@ -180,7 +180,7 @@ fn sides_that_have_gone_leave_no_attitude_and_no_influence() {
 fn a_goal_that_was_unreachable_is_planned_afresh_for_the_ids_next_holder() {
     let mut trial = Trial::new(
         r#"{"facts": {"caught": "a > 0"},
-            "goals": {"catch": {"contexts": {"fetch": "by_tag", "tag": "prey"}, "conditions": {"caught": true}, "retry": 900}},
+            "goals": {"catch": {"contexts": {"fetch": "by_tag", "tag": "prey"}, "wants": {"caught": true}, "retry": 900}},
             "brains": {"hunter": {"goals": ["catch"]}}, "objects": {"prey": {}}}"#,
     );
     trial.spawn("hunter", [0.0, 0.0]);

@@ -76,7 +76,7 @@ fn why_not_names_the_real_cause() {
         ("sleep", "sleep(target #2) cannot claim `bed`: it is claimed by #1"),
         ("fly", "not offered: it is not among the brain's actions, and nothing offers it"),
         ("drink", "not offered: the nearest thing that advertises it, #2, is 5.0 away, and the range is 2"),
-        ("pray", "not offered: #2 advertises it, but the advert's `when` does not hold"),
+        ("pray", "not offered: #2 advertises it, but the advert's `when` does not hold: `d > 0`"),
     ];
     for (action, cause) in expected {
         assert_eq!(trial.engine.why_not(&trial.field, unit, action).unwrap().to_string(), cause);

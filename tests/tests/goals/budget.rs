@@ -119,12 +119,19 @@ fn a_rush_for_plans_is_spread_over_ticks_and_nobody_is_left_out() {
     let run = || {
         let mut trial = with_budget(40_000, 60_000);
         let units: Vec<_> = (0..4_000).map(|_| trial.spawn("unit", [0.0, 0.0])).collect();
+        // Only a few of so many newcomers think in their first tick, so the rest are woken together.
+        trial.tick();
+        units.iter().for_each(|&unit| trial.engine.interrupt(unit).unwrap());
+        let early = trial.engine.planning().requests;
         let mut asked = Vec::new();
         for _ in 0..4 {
             trial.run_beside_restored(1, |_| {});
             asked.push(trial.engine.planning().requests);
         }
-        assert!((1_000..1_100).contains(&asked[0]) && asked[1] == asked[0] + 1_024 && asked[3] == 4_000, "{asked:?}");
+        assert!(
+            (1_000..1_100).contains(&(asked[0] - early)) && asked[1] == asked[0] + 1_024 && asked[3] == 4_000,
+            "{asked:?}"
+        );
         assert!(units.iter().all(|&unit| trial.doing(unit) == ["eat"]));
         assert_eq!(trial.engine.planning().wait(1.0), 3);
         trial.engine.checksum()

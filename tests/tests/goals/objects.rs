@@ -75,7 +75,7 @@ fn a_tool_that_appears_late_wakes_the_goal() {
     trial.run(3000);
     assert_eq!(
         report(&trial, unit, "enter").why.last().unwrap(),
-        "`take` is not on offer: nothing that advertises it is present"
+        "`take` is not on offer: nothing that advertises it is present (`tool`)"
     );
     trial.spawn("tool", [3.0, 0.0]);
     trial.run(76);
@@ -110,7 +110,7 @@ fn planning_sees_claims() {
     assert_eq!(units.map(|unit| trial.doing(unit)[0]), ["idle", "take"]);
     let loser = report(&trial, units[0], "enter");
     assert_eq!(loser.standing, GoalStanding::Unreachable);
-    assert_eq!(loser.why.last().unwrap(), "`take` scores 0 on: `grip` can be claimed");
+    assert_eq!(loser.why.last().unwrap(), "`take` scores 0 on: `grip` can be claimed, with #2");
     trial.engine.despawn(units[1]).unwrap();
     trial.run(76);
     assert_eq!(trial.doing(units[0]), ["take"]);

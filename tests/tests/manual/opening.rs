@@ -7,16 +7,17 @@ use warband_sim::{Options, Scenario, Simulation, Standing};
 use crate::page::{Block, Page, files, root};
 
 /// The pages whose opening is not checked here.
-const EXCEPTIONS: [&str; 7] = [
+const EXCEPTIONS: [&str; 8] = [
     // These describe no feature.
     "architecture.md",
     "benchmarks.md",
     "glossary.md",
     // The whole page is one example, which `tutorial.rs` runs.
     "tutorial.md",
-    // Their examples need other toolchains, which `.ci/bindings` has.
+    // Their examples need other toolchains, which `.ci/hosts` and `.ci/godot` have.
     "bevy.md",
     "c.md",
+    "godot.md",
     // Its example starts a server, which the tests of `warband-microrts` play against.
     "microrts.md",
 ];

@@ -46,7 +46,7 @@ fn a_new_project_runs_and_is_never_overwritten() {
     let project = Project::new();
     let result = project.json(&["--set", "villagers=9"]);
     assert_eq!((&result["agents"], &result["outcome"]), (&9.into(), &"the barn is stocked".into()));
-    assert_eq!((&result["expectations"]["passed"], &result["expectations"]["failed"]), (&3.into(), &0.into()));
+    assert_eq!((&result["expectations"]["passed"], &result["expectations"]["failed"]), (&4.into(), &0.into()));
     assert!(["ticks", "decisions", "plans"].iter().all(|key| result[key].is_u64()));
     assert!(["mean", "p50", "p99", "max"].iter().all(|key| result["tick_ms"][key].is_f64()));
     project.edit(SPECS, "// Each", "// Mine. Each");
@@ -62,7 +62,7 @@ fn a_resumed_run_needs_no_flags_again_and_equals_the_unbroken_one() {
     let flags = ["--seed", "7", "--set", "villagers=8", "--map", &map];
     let unbroken = project.json(&[&flags[..], &["--threads", "1"]].concat());
     let first = project.json(&[&flags[..], &["--ticks", "100", "--save", &save]].concat());
-    assert_eq!((&first["ticks"], &first["expectations"]["skipped"]), (&100.into(), &2.into()));
+    assert_eq!((&first["ticks"], &first["expectations"]["skipped"]), (&100.into(), &3.into()));
     fs::remove_file(&map).unwrap();
     assert_eq!(project.json(&["--resume", &save, "--ticks", "250", "--save", &save])["ticks"], 250);
     let resumed = project.json(&["--resume", &save, "--threads", "8"]);
