@@ -15,6 +15,16 @@ pub trait Datum: 'static {
 
     /// The value that expressions see.
     fn value(self) -> Value;
+
+    /// Writes the [`value`](Self::value) of each item to a row.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn fill(items: impl Iterator<Item = Self>, out: Lane<'_>)
+    where
+        Self: Sized,
+    {
+        out.fill(items.map(Self::value));
+    }
 }
 
 /// What a column may hold.
@@ -48,11 +58,39 @@ data! {
     f32 => Number as f32, Numbers;
     bool => Bool as bool, Bools;
     Entity => Id as Entity, Ids;
-    Vec2 => Position as Vec2, Positions;
     f64 => Number as f32;
     i32 => Number as f32;
     u32 => Number as f32;
     usize => Number as f32;
+}
+
+impl Datum for Vec2 {
+    const TYPE: Type = Type::Position;
+
+    #[inline(always)]
+    fn value(self) -> Value {
+        self.into()
+    }
+
+    /// Looking for missing ones afterwards, a vector at a time, takes half as long as testing each.
+    #[inline(always)]
+    fn fill(items: impl Iterator<Item = Self>, out: Lane<'_>) {
+        let Lane::Positions(rows) = out else { return out.fill(items.map(Self::value)) };
+        rows.iter_mut().zip(items).for_each(|(row, item)| *row = item);
+        // A sum is NaN if any of its terms is.
+        let (fours, rest) = rows.as_chunks::<4>();
+        let sums = fours.iter().fold([Self::ZERO; 4], |sums, four| std::array::from_fn(|at| sums[at] + four[at]));
+        if sums.iter().chain(rest).any(|sum| sum.is_missing()) {
+            rows.iter_mut().for_each(|row| *row = row.value().position());
+        }
+    }
+}
+
+impl ColumnItem for Vec2 {
+    #[inline(always)]
+    fn column(items: &[Self]) -> Column<'_> {
+        Column::Positions(items)
+    }
 }
 
 impl Datum for [f32; 2] {
@@ -114,9 +152,9 @@ impl<W: World + ?Sized, T: Datum, F: Fn(&W::View<'_>, Entity) -> T + Send + Sync
     }
 
     fn attributes(&self, world: &W::View<'_>, of: &[Entity], reader: &Reader<'_>, out: Lane<'_>) {
-        // Testing all the ids at once leaves nothing but the game's own code in the loop.
-        if Entity(of.iter().fold(0, |all, entity| all | entity.0)).is_indexable() {
-            out.fill(of.iter().map(|&entity| self.0(world, entity).value()));
+        // If all the ids are plain indices, nothing but the game's own code is left in the loop.
+        if u32::try_from(of.iter().fold(0, |all, entity| all | entity.0)).is_ok() {
+            T::fill(of.iter().map(|entity| self.0(world, Entity(u64::from(entity.0 as u32)))), out);
         } else {
             out.fill(of.iter().map(|&entity| Input::<W>::attribute(self, world, entity, reader)));
         }

@@ -264,10 +264,23 @@ impl BandJob<'_> {
         keys: impl Iterator<Item = u32>,
         keyed: impl DoubleEndedIterator<Item = (u32, Entry)>,
     ) {
+        // With the offsets known to be 0, as for the root on one thread, the loops keep all that they need in registers.
+        match (self.keys.start, self.first_entry as u32) {
+            (0, 0) => self.sort_from((0, 0), node, keys, keyed),
+            firsts => self.sort_from(firsts, node, keys, keyed),
+        }
+    }
+
+    #[inline(always)]
+    fn sort_from(
+        &mut self,
+        (first_key, first_entry): (u32, u32),
+        node: &GridNode,
+        keys: impl Iterator<Item = u32>,
+        keyed: impl DoubleEndedIterator<Item = (u32, Entry)>,
+    ) {
         let entries = &mut *self.entries;
         let buckets = &mut *self.buckets;
-        let first_key = self.keys.start;
-        let first_entry = self.first_entry as u32;
         buckets.fill(Bucket::default());
         keys.for_each(|key| buckets[(key - first_key) as usize].start += 1);
         let mut end = first_entry;

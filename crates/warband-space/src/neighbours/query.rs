@@ -52,7 +52,7 @@ impl Neighbours {
     }
 
     /// The same as [`nearest`](Self::nearest), but it adds to what `out` has.
-    #[inline]
+    #[inline(always)]
     pub fn add_nearest(
         &self,
         centre: Vec2,

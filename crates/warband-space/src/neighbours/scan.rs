@@ -52,7 +52,7 @@ pub(super) struct Scan {
 
 impl Neighbours {
     /// Finds all that a query finds, unless that is too much to scan. Its centre must be finite.
-    #[inline]
+    #[inline(always)]
     pub(super) fn scan(&self, root: &GridNode, scan: Scan, hits: &mut Hits) -> bool {
         dispatch!(Level::new(), simd => {
             let (index, root, scan, hits) = (self, root, scan, hits);

@@ -69,7 +69,7 @@ impl<'a> SpatialFetch<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn answer(
         &self,
         query: &Query<'_>,
@@ -83,7 +83,7 @@ impl<'a> SpatialFetch<'a> {
         let wanted = Wanted { from, radius, nearest: query.nearest(), not_side, except };
         let takes_all = fetcher != IN_VIEW && !query.has_filter();
         self.search.find(wanted, |id, at| takes_all || self.passes(query, from, id, at), found);
-        out.add_targets(found.iter().map(|found| found.id));
+        found.iter().for_each(|found| out.push(found.id));
         let Some(tag) = self.made_with else { return Filtered::Yes };
         out.add_targets(reader.proximity.made_with(tag).map(|slot| reader.entities.entity(slot)));
         Filtered::No

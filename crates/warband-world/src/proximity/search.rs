@@ -90,9 +90,33 @@ impl Proximity {
 
 impl TagSearch<'_> {
     /// As [`Proximity::find`].
-    #[inline]
+    #[inline(always)]
     pub(super) fn find(&self, wanted: Wanted, mut filter: impl FnMut(Entity, Vec2) -> bool, out: &mut Vec<Found>) {
         out.clear();
+        let Wanted { from, radius, nearest, not_side, except } = wanted;
+        // Most searches are for the nearest points in one layer, and the index can answer those alone.
+        if let [Some(layer), None] | [None, Some(layer)] = self.layers
+            && let Some(count) = nearest
+            && let Some(mask) = self.exact_mask(layer, not_side)
+            && (layer.sized.is_empty() && !from.has_size())
+        {
+            let passes = |it: &Neighbour| it.id != except && filter(it.id, it.position);
+            layer.neighbours.add_nearest(from.centre, radius, count, mask, passes, out);
+        } else {
+            self.find_anywhere(wanted, filter, out);
+        }
+    }
+
+    /// The mask that lets through just those of the right tag and side, if there is one.
+    #[inline(always)]
+    fn exact_mask(&self, layer: &Layer, not_side: Option<Entity>) -> Option<u64> {
+        let Some(own) = not_side else { return self.is_exact.then_some(self.bits) };
+        let (bits, is_exact) = layer.other_sides(own);
+        (is_exact && self.tag == Name::NONE).then_some(bits)
+    }
+
+    #[inline(never)]
+    fn find_anywhere(&self, wanted: Wanted, mut filter: impl FnMut(Entity, Vec2) -> bool, out: &mut Vec<Found>) {
         if self.tagged <= FEW {
             return self.find_among_few(wanted, &mut filter, out);
         }
@@ -137,7 +161,7 @@ impl TagSearch<'_> {
         // The index skips what shares no bit with one mask, so it is given the one that rules out more.
         let is_by_tag = not_side.is_none() || self.tagged < layer.neighbours.len() / RARE;
         let (mask, other_mask) = if is_by_tag { (self.bits, side_bits) } else { (side_bits, self.bits) };
-        let is_mask_enough = other_mask == u64::MAX && self.is_exact && side_is_exact;
+        let is_mask_enough = self.exact_mask(layer, not_side).is_some();
         let mut passes = |it: &Neighbour| {
             it.id != except
                 && (is_mask_enough || it.mask & other_mask != 0 && self.is_truly(wanted, side_is_exact, it.id))
