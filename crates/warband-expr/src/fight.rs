@@ -2,7 +2,7 @@
 
 mod model;
 
-use warband_core::{Entity, Name, Value};
+use warband_core::{Entity, Name, Value, math};
 
 use self::model::{Army, Fighter};
 use crate::aggregate::EnclosingScope;
@@ -63,13 +63,13 @@ impl Fight {
     fn fighter(&self, weight: Expr, reader: &Reader<'_>, scope: &Scope<'_>) -> Option<Fighter> {
         /// Keeps sums and products of the figures finite.
         const MOST: f32 = 1e9;
-        let positive = |expr| Some(reader.number(expr, scope)).filter(|&it| it > 0.0).map(|it| it.min(MOST));
+        let positive = |expr| Some(reader.number(expr, scope)).filter(|&it| it > 0.0).map(|it| math::min(it, MOST));
         let [health, damage, interval, range, speed, armour, size] = self.figures;
         Some(Fighter {
             count: positive(weight)?,
             damage: positive(damage)?,
             health: positive(health)?,
-            interval: positive(interval).map_or(1.0, |seconds| seconds.max(1.0 / MOST)),
+            interval: positive(interval).map_or(1.0, |seconds| math::max(seconds, 1.0 / MOST)),
             range: positive(range).unwrap_or(0.0),
             speed: positive(speed).unwrap_or(0.0),
             armour: positive(armour).unwrap_or(0.0),

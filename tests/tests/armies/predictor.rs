@@ -112,13 +112,13 @@ fn random_troop(random: Random, budget: f32) -> Troop {
     let draw = |key, least, most| random.with(key).between(least, most);
     let [health, damage, interval] = [draw(0, 40.0, 160.0), draw(1, 6.0, 20.0), draw(2, 0.6, 1.6)];
     Troop {
-        count: (budget / (health * damage / interval).sqrt()).round().max(1.0) as u32,
+        count: ((budget / (health * damage / interval).sqrt()).round() as u32).max(1),
         health,
         damage,
         interval,
         reach: if draw(3, 0.0, 1.0) < 0.5 { 1.5 } else { draw(4, 3.0, 9.0) },
         speed: draw(5, 2.0, 5.0),
-        armour: draw(6, -2.0, 3.0).max(0.0),
+        armour: draw(6, -2.0, 3.0).clamp(0.0, 3.0),
         class: 1 + random.with(7).below(4),
         beats: random.with(8).below(9),
     }

@@ -184,10 +184,10 @@ fn test_eight<S: Simd>(
 fn sort<S: Simd, const VECTORS: usize>(simd: S, hits: &mut Hits) {
     let mut keys = [[0; 8]; VECTORS];
     let mut ranks = [i32x8::splat(simd, 0); VECTORS];
-    for vector in 0..VECTORS {
+    for (vector, keys) in keys.iter_mut().enumerate() {
         let is_hit = i32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]).simd_lt(hits.len as i32 - vector as i32 * 8);
         let found = i32x8::from_slice(simd, &hits.keys[vector * 8..vector * 8 + 8]);
-        is_hit.select(found, i32x8::splat(simd, Key::MAX)).store_array(&mut keys[vector]);
+        is_hit.select(found, i32x8::splat(simd, Key::MAX)).store_array(keys);
     }
     for &other in keys.as_flattened() {
         for vector in 0..VECTORS {

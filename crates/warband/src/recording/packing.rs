@@ -170,15 +170,15 @@ fn write_block(errors: &[u32; BLOCK], out: &mut Vec<u8>) {
     const HALF: usize = BLOCK / 2;
     match errors.iter().fold(0, |all, error| all | error) {
         0 => out.push(EXACT),
-        ..0x10 => {
+        1..0x10 => {
             out.push(NIBBLES);
             out.extend_from_slice(&std::array::from_fn::<_, HALF, _>(|at| (errors[at] | errors[at + HALF] << 4) as u8));
         }
-        ..0x100 => {
+        0x10..0x100 => {
             out.push(BYTES);
             out.extend_from_slice(&errors.map(|error| error as u8));
         }
-        ..0x1_0000 => {
+        0x100..0x1_0000 => {
             out.push(HALVES);
             out.extend_from_slice(errors.map(|error| (error as u16).to_le_bytes()).as_flattened());
         }
