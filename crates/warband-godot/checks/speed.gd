@@ -1,6 +1,7 @@
+class_name SpeedCheck
 extends SceneTree
 ## Times a tick beside the same AI in GDScript, taking turns in one world that ignores them both:
-## speed.gd -- TICKS AGENTS...
+## its arguments are TICKS AGENTS...
 
 const ByHand: GDScript = preload("by_hand.gd")
 const ACTIONS: Array[String] = ["flee", "shoot", "reload", "rest", "idle"]
