@@ -16,7 +16,7 @@ pub type Bundle = Vec<(String, String)>;
 
 /// Every scenario of the project: those that it ships, the one that `warband init` writes, and the tests' own.
 pub fn bundles() -> Vec<Bundle> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap();
     let listed = fs::read_dir(root.join("scenarios")).unwrap().map(|entry| entry.unwrap().path());
     let mut paths: Vec<_> = listed.filter(|path| path.extension().is_some_and(|end| end == "json")).collect();
     paths.sort();
@@ -24,7 +24,7 @@ pub fn bundles() -> Vec<Bundle> {
         ["crates/warband-cli/starter/scenario.json", "tests/golden/every-part.json"].map(|path| root.join(path)),
     );
     let read = |path: PathBuf| {
-        let name = path.strip_prefix(&root).unwrap().display().to_string().replace('\\', "/");
+        let name = path.strip_prefix(root).unwrap().display().to_string().replace('\\', "/");
         (name, fs::read_to_string(path).unwrap())
     };
     let bundle = |path: PathBuf| [path.clone()].into_iter().chain(Scenario::spec_files(path)).map(read).collect();
