@@ -72,6 +72,24 @@ fn neighbour_fetchers_list_what_measuring_everyone_would() {
 }
 
 #[test]
+fn the_nearest_of_a_scarce_tag_are_those_that_measuring_each_would_give() {
+    let entity = |index: u64| {
+        let kind = if index == 0 { "me" } else { ["rock", "oak"][usize::from(index % 33 == 1)] };
+        let draw = Random::new(7).with(index);
+        (kind, Vec2::new(draw.with(1).unit(), draw.with(2).unit()) * 30.0, index % 2)
+    };
+    let all: Vec<_> = (0..1000).map(entity).collect();
+    let mut oaks: Vec<_> = (1..1000).step_by(33).map(Entity).collect();
+    oaks.sort_by(|&a, &b| all[a].1.distance(all[0].1).total_cmp(&all[b].1.distance(all[0].1)));
+    for (fetcher, least_x) in [("by_tag", 0.0), ("by_tag", 27.0), ("strangers", 15.0), ("by_tag", 99.0)] {
+        let contexts = format!(r#""fetch": "{fetcher}", "tag": "tree", "nearest": 4, "where": "target.x > {least_x}""#);
+        let found: Vec<_> = fetched(&contexts, None, &all).iter().map(|context| context.target).collect();
+        let is_wanted = |&id: &Entity| all[id].1.x > least_x && (fetcher == "by_tag" || all[id].2 != all[0].2);
+        assert_eq!(found, oaks.iter().copied().filter(is_wanted).take(4).collect::<Vec<_>>(), "{contexts}");
+    }
+}
+
+#[test]
 fn walls_hide_things_and_leave_fewer_adjacent_cells() {
     let entities = [("me", Vec2::new(3.5, 0.5), 0), ("oak", Vec2::new(5.5, 0.5), 0), ("elm", Vec2::new(0.5, 3.5), 0)];
     assert_eq!(fetched(r#""fetch": "in_view""#, Some(&WALL), &entities), [Entity(2).into()]);

@@ -94,6 +94,9 @@ impl TagSearch<'_> {
     pub(super) fn find(&self, wanted: Wanted, mut filter: impl FnMut(Entity, Vec2) -> bool, out: &mut Vec<Found>) {
         out.clear();
         let Wanted { from, radius, nearest, not_side, except } = wanted;
+        if let Some(count) = nearest.filter(|_| radius == f32::INFINITY && self.is_scarce()) {
+            return self.find_among_scarce(wanted, count, &mut filter, out);
+        }
         // Most searches are for the nearest points in one layer, and the index can answer those alone.
         if let [Some(layer), None] | [None, Some(layer)] = self.layers
             && let Some(count) = nearest
@@ -105,6 +108,34 @@ impl TagSearch<'_> {
         } else {
             self.find_anywhere(wanted, filter, out);
         }
+    }
+
+    /// Whether the index would pass over more entities on its way to one with the tag than have the tag.
+    fn is_scarce(&self) -> bool {
+        self.tagged.saturating_mul(self.tagged) <= self.layers.iter().flatten().map(|it| it.neighbours.len()).sum()
+            && self.tagged > FEW
+    }
+
+    /// With no limit to its radius, a search of the index that `filter` never satisfies would go through all of it.
+    #[inline(never)]
+    fn find_among_scarce(
+        &self,
+        wanted: Wanted,
+        mut count: usize,
+        filter: &mut dyn FnMut(Entity, Vec2) -> bool,
+        out: &mut Vec<Found>,
+    ) {
+        for &slot in self.kinds.iter().flat_map(|kind| &self.proximity.members[kind.index()]) {
+            let at = self.layers.iter().flatten().find_map(|layer| layer.position(slot));
+            out.extend(at.and_then(|at| self.measure(wanted, self.reader.entities.entity(slot), at)));
+        }
+        keep_nearest(out, 0, Some(usize::MAX));
+        out.retain(|it| {
+            let is_kept =
+                count > 0 && it.id != wanted.except && self.is_stranger(wanted, it.id) && filter(it.id, it.position);
+            count -= usize::from(is_kept);
+            is_kept
+        });
     }
 
     /// The mask that lets through just those of the right tag and side, if there is one.
