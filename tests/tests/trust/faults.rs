@@ -89,9 +89,9 @@ fn corrupt(trial: &mut Trial) {
     }
 }
 
-fn check_odd_numbers(seeds: u64) {
+fn check_odd_numbers(seeds: impl IntoIterator<Item = u64>) {
     let mut faults = std::collections::BTreeMap::new();
-    for seed in 0..seeds {
+    for seed in seeds {
         let mut trial = gullible(seed);
         for _ in 0..40 {
             corrupt(&mut trial);
@@ -114,13 +114,14 @@ fn check_odd_numbers(seeds: u64) {
 
 #[test]
 fn nan_and_infinity_reach_neither_the_steering_nor_the_state() {
-    check_odd_numbers(3);
+    // On seed 45 a mover's distance to its target is infinite twice running.
+    check_odd_numbers([0, 1, 2, 45]);
 }
 
 #[test]
 #[ignore = "slow suite"]
 fn nan_and_infinity_reach_neither_the_steering_nor_the_state_on_many_seeds() {
-    check_odd_numbers(400);
+    check_odd_numbers(0..400);
 }
 
 #[test]

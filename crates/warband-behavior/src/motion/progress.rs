@@ -58,7 +58,9 @@ impl MoverProgress {
     /// Checks whether the mover is nearer to `target` than ever. If not, [`check_detour`](Self::check_detour) follows.
     pub(super) fn check_nearer(&mut self, here: Vec2, target: Vec2, stride: f32, now: Tick) -> bool {
         // Both distances are to where the target is now, so that to keep up with one that moves is progress.
-        self.detour.lost += here.distance(target) - self.checked_at.distance(target);
+        let change = here.distance(target) - self.checked_at.distance(target);
+        // A position that the game has let become infinite says nothing, and NaN has other bits on other targets.
+        self.detour.lost += if change.is_finite() { change } else { 0.0 };
         self.checked_at = here;
         let is_nearer = self.detour.lost < -stride / 8.0;
         if is_nearer {
