@@ -11,7 +11,7 @@ use warband_core::Problem;
 
 use crate::diagnostic::{Diagnostics, Location};
 use crate::document::Document;
-use crate::includes::SpecFile;
+use crate::includes::IncludedFile;
 use crate::node::JsonNode;
 use crate::parse::read_text;
 use crate::set::SpecSet;
@@ -25,6 +25,14 @@ struct PendingPath {
     path: PathBuf,
     /// The `include` that names it.
     named_at: Option<SourceSpan>,
+    /// Whether a file leads to it. A text can include only the stock and the texts that were given with it.
+    is_on_disk: bool,
+}
+
+impl PendingPath {
+    fn named(path: &Path, is_on_disk: bool) -> Self {
+        Self { shown: path.to_owned(), path: path.to_owned(), named_at: None, is_on_disk }
+    }
 }
 
 /// The named texts of a spec set.
@@ -48,8 +56,8 @@ impl<'a> GivenTexts<'a> {
 
 /// The documents of a spec set, each without its `"include"`.
 #[derive(Default)]
-pub(crate) struct SpecFiles {
-    pub(crate) documents: Vec<SpecFile>,
+pub(crate) struct IncludedFiles {
+    pub(crate) documents: Vec<IncludedFile>,
     pub(crate) files: Vec<PathBuf>,
     /// Every file and folder that was looked for, found or not.
     pub(crate) sought: Vec<PathBuf>,
@@ -66,7 +74,7 @@ pub(crate) struct SpecFiles {
     files_met: usize,
 }
 
-impl SpecFiles {
+impl IncludedFiles {
     /// An empty set that may read in these folders and in the folders of these files.
     pub(crate) fn within<'a>(paths: impl Iterator<Item = &'a Path>) -> Self {
         let root = |path: PathBuf| if path.is_dir() { Some(path) } else { path.parent().map(Path::to_owned) };
@@ -76,14 +84,8 @@ impl SpecFiles {
     /// Reads a file or a folder, and all that they include.
     pub(crate) fn add_path(&mut self, path: &Path) {
         let before = (self.files_met, self.failures.errors());
-        self.pending.push(PendingPath { shown: path.to_owned(), path: path.to_owned(), named_at: None });
-        while let Some(next) = self.pending.pop().filter(|_| self.excess().is_none()) {
-            let problem = self.visit(&next).err().or_else(|| self.excess());
-            if let Some(problem) = problem {
-                let whole = || Location::File(next.shown.display().to_string(), None);
-                self.failures.error(next.named_at.as_ref().map_or_else(whole, Location::from), problem);
-            }
-        }
+        self.pending.push(PendingPath::named(path, true));
+        self.read_pending(&mut GivenTexts::default());
         if before == (self.files_met, self.failures.errors()) && self.excess().is_none() {
             let message = "the folder has no .json or .jsonc files";
             self.failures.extend(Diagnostics::in_file(&path.display().to_string(), message));
@@ -106,46 +108,66 @@ impl SpecFiles {
 
     /// Adds a given text and all that it includes, unless an include has led to it already.
     pub(crate) fn add_text(&mut self, name: &str, given: &mut GivenTexts) {
-        for document in self.parse_given(&normalized(Path::new(name)), given) {
-            self.add_document(document, given);
-        }
+        self.read_given(&normalized(Path::new(name)), given);
+        self.read_pending(given);
     }
 
-    /// Adds a document that is no file, and then what it includes, in the order that files would have.
+    /// Adds a document that is no file, and all that it includes.
     pub(crate) fn add_document(&mut self, document: Document, given: &mut GivenTexts) {
-        let mut pending = self.push_document(document, given);
-        while let Some((path, span)) = pending.pop() {
-            if let Some(wanted) = in_stock(&path) {
-                self.add_stock(wanted).unwrap_or_else(|problem| self.failures.error(&span, problem));
-            } else if let Some(next) = given.first_unread_in(&path) {
-                pending.push((path, span));
-                for document in self.parse_given(&next, given) {
-                    pending.extend(self.push_document(document, given));
-                }
-            }
-        }
-    }
-
-    fn parse_given(&mut self, path: &Path, given: &mut GivenTexts) -> Vec<Document> {
-        given.unread.remove(path).into_iter().flatten().filter_map(|(name, text)| self.parse(name, text)).collect()
-    }
-
-    /// Returns its includes, last first. It can include only the stock and the texts `given` with it.
-    fn push_document(&mut self, mut document: Document, given: &GivenTexts) -> Vec<(PathBuf, SourceSpan)> {
         let name = PathBuf::from(&document.root.span.source.name);
-        let mut found = Vec::new();
-        for (relative, span) in self.includes(&mut document) {
-            let path = beside(&name, &relative);
-            if in_stock(&path).is_none() && !given.paths.contains(&path) {
-                let problem = Problem::new(format!("`{}` is not among the texts of the spec set", relative.display()));
-                self.failures.error(&span, problem.help("only a spec that is read from a file can include files"));
+        self.push_document(document, &PendingPath::named(&normalized(&name), false));
+        self.read_pending(given);
+    }
+
+    /// Reads all that is pending, each file or text before what it includes.
+    fn read_pending(&mut self, given: &mut GivenTexts) {
+        while let Some(next) = self.pending.pop().filter(|_| self.excess().is_none()) {
+            let visited = match in_stock(&next.path) {
+                Some(wanted) => self.visit_stock(wanted),
+                None if next.is_on_disk => self.visit_disk(&next),
+                None => self.visit_given(&next, given),
+            };
+            if let Some(problem) = visited.err().or_else(|| self.excess().filter(|_| next.is_on_disk)) {
+                let whole = || Location::File(next.shown.display().to_string(), None);
+                self.failures.error(next.named_at.as_ref().map_or_else(whole, Location::from), problem);
             }
-            found.push((path, span));
         }
-        let includes = found.iter().map(|(path, _)| path.clone()).collect();
-        self.documents.push(SpecFile { document, path: normalized(&name), includes });
-        found.reverse();
-        found
+        self.pending.clear();
+    }
+
+    /// Adds the document that was read `from` a path, and makes what it includes pending.
+    fn push_document(&mut self, mut document: Document, from: &PendingPath) {
+        let mut includes = Vec::new();
+        for (relative, span) in self.includes(&mut document).into_iter().rev() {
+            let (path, is_on_disk) = (beside(&from.path, &relative), from.is_on_disk);
+            self.entries += usize::from(is_on_disk);
+            let is_inside = is_on_disk && self.confine(&path, &relative).is_ok();
+            includes.push(is_inside.then(|| path.canonicalize().ok()).flatten().unwrap_or_else(|| path.clone()));
+            let shown = if is_on_disk { beside(&from.shown, &relative) } else { relative };
+            self.pending.push(PendingPath { shown, path, named_at: Some(span), is_on_disk });
+        }
+        self.documents.push(IncludedFile { document, path: from.path.clone(), includes });
+    }
+
+    fn visit_given(&mut self, next: &PendingPath, given: &mut GivenTexts) -> Result<(), Problem> {
+        if !given.paths.contains(&next.path) {
+            let problem = Problem::new(format!("`{}` is not among the texts of the spec set", next.shown.display()));
+            return Err(problem.help("only a spec that is read from a file can include files"));
+        }
+        if let Some(first) = given.first_unread_in(&next.path) {
+            // A folder is visited again for each of its texts.
+            self.pending.push(PendingPath::named(&next.path, false));
+            self.read_given(&first, given);
+        }
+        Ok(())
+    }
+
+    fn read_given(&mut self, path: &Path, given: &mut GivenTexts) {
+        for (name, text) in given.unread.remove(path).into_iter().flatten() {
+            if let Some(document) = self.parse(name, text) {
+                self.push_document(document, &PendingPath::named(path, false));
+            }
+        }
     }
 
     fn excess(&self) -> Option<Problem> {
@@ -158,30 +180,29 @@ impl SpecFiles {
         Some(Problem::new(format!("the spec set is larger than the limit of {limit}")))
     }
 
-    /// Reads a file or folder of the stock, and what it includes.
-    fn add_stock(&mut self, wanted: &str) -> Result<(), Problem> {
+    fn visit_stock(&mut self, wanted: &str) -> Result<(), Problem> {
         let all = warband_stock::FILES.iter();
-        let files: Vec<_> = all.clone().filter(|(path, _)| Path::new(path).starts_with(wanted)).collect();
-        if files.is_empty() || wanted.is_empty() {
+        let named = |path: &str| PendingPath::named(Path::new(&format!("{}{path}", SpecSet::STOCK)), false);
+        if let Some((path, text)) = all.clone().find(|(path, _)| Path::new(path) == Path::new(wanted)) {
+            let file = named(path);
+            self.files_met += 1;
+            if self.seen.insert(file.path.clone())
+                && let Some(document) = self.parse(&file.path.to_string_lossy(), text)
+            {
+                self.push_document(document, &file);
+            }
+            return Ok(());
+        }
+        let mut in_folder = all.clone().rev().filter(|(path, _)| Path::new(path).starts_with(wanted)).peekable();
+        if in_folder.peek().is_none() || wanted.is_empty() {
             let known: IndexSet<_> = all.flat_map(|(path, _)| path.split('/').take(1).chain([*path])).collect();
             return Err(Problem::unknown("stock file or folder", wanted, known));
         }
-        for (path, text) in files {
-            let name = format!("{}{path}", SpecSet::STOCK);
-            self.files_met += 1;
-            if self.seen.insert(PathBuf::from(&name))
-                && let Some(document) = self.parse(&name, text)
-            {
-                self.add_document(document, &mut GivenTexts::default());
-            }
-        }
+        self.pending.extend(in_folder.map(|(path, _)| named(path)));
         Ok(())
     }
 
-    fn visit(&mut self, next: &PendingPath) -> Result<(), Problem> {
-        if let Some(wanted) = in_stock(&next.path) {
-            return self.add_stock(wanted);
-        }
+    fn visit_disk(&mut self, next: &PendingPath) -> Result<(), Problem> {
         let unreadable = |error: io::Error| advice::unreadable(&next.shown, &error);
         // This is checked before the file system is asked, so that a spec cannot learn what exists outside.
         if next.named_at.is_some() {
@@ -224,8 +245,9 @@ impl SpecFiles {
             }
         }
         names.sort_by(|a, b| b.as_encoded_bytes().cmp(a.as_encoded_bytes()));
-        let pending =
-            names.iter().map(|name| PendingPath { shown: shown.join(name), path: real.join(name), named_at: None });
+        let pending = names
+            .iter()
+            .map(|name| PendingPath { shown: shown.join(name), ..PendingPath::named(&real.join(name), true) });
         self.pending.extend(pending);
         Ok(())
     }
@@ -234,16 +256,9 @@ impl SpecFiles {
         self.files.push(shown.to_owned());
         let name = shown.display().to_string();
         let text = read_text(real, &name).map_err(|found| self.failures.extend(found));
-        let Some(mut document) = text.ok().and_then(|text| self.parse(&name, &text)) else { return };
-        let mut includes = Vec::new();
-        for (relative, span) in self.includes(&mut document).into_iter().rev() {
-            let path = beside(real, &relative);
-            self.entries += 1;
-            let is_inside = self.confine(&path, &relative).is_ok();
-            includes.push(is_inside.then(|| path.canonicalize().ok()).flatten().unwrap_or_else(|| path.clone()));
-            self.pending.push(PendingPath { shown: beside(shown, &relative), path, named_at: Some(span) });
+        if let Some(document) = text.ok().and_then(|text| self.parse(&name, &text)) {
+            self.push_document(document, &PendingPath { shown: shown.to_owned(), ..PendingPath::named(real, true) });
         }
-        self.documents.push(SpecFile { document, path: real.to_owned(), includes });
     }
 
     fn includes(&mut self, document: &mut Document) -> Vec<(PathBuf, SourceSpan)> {

@@ -16,7 +16,7 @@ use crate::parse::insert_once;
 const MAX_COMPARED: usize = 100;
 
 /// One file or text of a spec set.
-pub(crate) struct SpecFile {
+pub(crate) struct IncludedFile {
     pub(crate) document: Document,
     /// The canonical path of a file, or the name of a text.
     pub(crate) path: PathBuf,
@@ -35,8 +35,8 @@ pub(crate) struct IncludeGraph {
 
 impl IncludeGraph {
     /// Takes the `"params"` and the includes out of the files.
-    pub(crate) fn take_from(files: &mut [SpecFile]) -> Self {
-        let params = |SpecFile { document, .. }: &mut SpecFile| {
+    pub(crate) fn take_from(files: &mut [IncludedFile]) -> Self {
+        let params = |IncludedFile { document, .. }: &mut IncludedFile| {
             document.root.remove("params").unwrap_or_else(|| JsonNode::broken(&document.root.span))
         };
         Self {

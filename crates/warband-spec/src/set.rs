@@ -4,8 +4,8 @@ use std::sync::Arc;
 use crate::diagnostic::Diagnostics;
 use crate::document::Document;
 use crate::expand::Expander;
-use crate::files::{GivenTexts, SpecFiles};
-use crate::includes::{IncludeGraph, SpecFile};
+use crate::files::{GivenTexts, IncludedFiles};
+use crate::includes::{IncludeGraph, IncludedFile};
 use crate::node::{JsonKind, JsonNode, ObjectMembers};
 use crate::overrides::Overrides;
 use crate::parse::insert_once;
@@ -98,7 +98,7 @@ impl SpecSet {
         Document { abstracts, ..document }
     }
 
-    fn gather(&self) -> SpecFiles {
+    fn gather(&self) -> IncludedFiles {
         let paths =
             self.sources.iter().filter_map(|part| if let SpecSource::Path(path) = part { Some(&**path) } else { None });
         let mut given = GivenTexts::default();
@@ -107,7 +107,7 @@ impl SpecSet {
                 given.insert(name, text);
             }
         }
-        let mut spec_files = SpecFiles::within(paths);
+        let mut spec_files = IncludedFiles::within(paths);
         for part in &self.sources {
             match part {
                 SpecSource::Path(path) => spec_files.add_path(path),
@@ -119,12 +119,12 @@ impl SpecSet {
     }
 }
 
-fn merge(spec_files: SpecFiles) -> Document {
+fn merge(spec_files: IncludedFiles) -> Document {
     let mut sections = ObjectMembers::default();
     let mut found = spec_files.failures;
     let incomplete = found.has_errors();
     let first = spec_files.documents.first().map(|file| file.document.root.span.clone());
-    for SpecFile { document, .. } in spec_files.documents {
+    for IncludedFile { document, .. } in spec_files.documents {
         found.extend(document.found);
         match document.root.kind {
             JsonKind::Object(file) => merge_file(&mut sections, Arc::unwrap_or_clone(file), &mut found),
