@@ -48,7 +48,7 @@ class Driver(unittest.TestCase):
         run(WARBAND, "init", self.folder)
         search = ["--param", "villagers=1..8:1", "--set", "villagers=1", "--maximize", "wood", "--ticks", "400"]
         spread = self.assert_same_as_alone([str(self.folder / "scenario.json"), *SMALL, *search])
-        self.assertIn("generations of CMA-ES", spread.stdout)
+        self.assertIn("generations of survey", spread.stdout)
 
     def test_a_crash_of_the_game_is_counted_and_a_lost_task_is_not(self) -> None:
         spread = self.assert_same_as_alone(self.game, self.sabotaged(self.once))
@@ -67,7 +67,7 @@ class Driver(unittest.TestCase):
         runs.write_text("".join(runs.read_text().splitlines(keepends=True)[:20]))
         spread = self.assert_same_as_alone(self.game)
         self.assertIn("resuming: the file has 19 runs", spread.stderr)
-        self.assertIn("(generation 3 of 3)", spread.stderr)
+        self.assertIn("(generation 5 of 5)", spread.stderr)
 
     def test_tasks_that_are_always_lost_and_bad_arguments_are_errors(self) -> None:
         lost = self.drive(self.game, self.sabotaged("true"))

@@ -10,7 +10,7 @@ use warband::{Difference, Tick};
 use warband_sim::{Options, Save, Simulation};
 
 use crate::error::{CliError, in_file, print};
-use crate::setup::Setup;
+use crate::setup::ScenarioSetup;
 
 /// The most entities that are named for one part, unless JSON is asked for.
 const NAMED: usize = 5;
@@ -21,7 +21,7 @@ type LogLine = (Tick, BTreeMap<String, String>);
 #[derive(clap::Args)]
 pub(crate) struct DesyncArguments {
     #[command(flatten)]
-    setup: Setup,
+    setup: ScenarioSetup,
     /// The other machine's log, to find the first tick and its parts; or its save, to find the agents
     /// [default: print this machine's log]
     #[arg(long, value_name = "FILE")]
@@ -54,11 +54,11 @@ pub(crate) fn run(arguments: &DesyncArguments) -> Result<ExitCode, CliError> {
     })
 }
 
-fn start(setup: &Setup, options: Options) -> Result<Simulation, CliError> {
+fn start(setup: &ScenarioSetup, options: Options) -> Result<Simulation, CliError> {
     Simulation::new(&setup.load(options)?).map_err(|error| in_file(&setup.scenario, error))
 }
 
-fn advance(setup: &Setup, simulation: &mut Simulation, stop: Tick) -> Result<(), CliError> {
+fn advance(setup: &ScenarioSetup, simulation: &mut Simulation, stop: Tick) -> Result<(), CliError> {
     while simulation.now() < stop {
         simulation.step().map_err(|error| in_file(&setup.scenario, error))?;
     }
@@ -69,7 +69,7 @@ fn checksums(simulation: &Simulation) -> impl Iterator<Item = (&'static str, Str
     simulation.checksums().map(|(part, checksum)| (part, format!("{checksum:016x}")))
 }
 
-fn print_log(setup: &Setup, ticks: Option<Tick>) -> Result<ExitCode, CliError> {
+fn print_log(setup: &ScenarioSetup, ticks: Option<Tick>) -> Result<ExitCode, CliError> {
     let mut simulation = start(setup, Options::default())?;
     for tick in 0..=ticks.unwrap_or(simulation.scenario().ticks()) {
         advance(setup, &mut simulation, tick)?;
@@ -81,7 +81,7 @@ fn print_log(setup: &Setup, ticks: Option<Tick>) -> Result<ExitCode, CliError> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn against_log(setup: &Setup, path: &Path, log: &[u8]) -> Result<RunComparison, CliError> {
+fn against_log(setup: &ScenarioSetup, path: &Path, log: &[u8]) -> Result<RunComparison, CliError> {
     let unreadable = |cause| in_file(path, format!("it is neither a saved run nor a log of checksums: {cause}"));
     let log = log.strip_prefix("\u{feff}".as_bytes()).unwrap_or(log);
     if log.trim_ascii().is_empty() {
@@ -104,7 +104,7 @@ fn against_log(setup: &Setup, path: &Path, log: &[u8]) -> Result<RunComparison, 
     Ok(comparison)
 }
 
-fn against_save(setup: &Setup, path: &Path, bytes: &[u8]) -> Result<RunComparison, CliError> {
+fn against_save(setup: &ScenarioSetup, path: &Path, bytes: &[u8]) -> Result<RunComparison, CliError> {
     let save = Save::open(bytes).map_err(|error| in_file(path, error))?;
     let mut ours = start(setup, save.options().clone())?;
     let theirs = Simulation::resume(ours.scenario(), save).map_err(|error| in_file(path, error))?;

@@ -13,7 +13,7 @@ use warband_sim::{Options, Simulation};
 use warband_view::{Game, find_agent, label, with_names};
 
 use crate::error::{CliError, in_file, print};
-use crate::setup::Setup;
+use crate::setup::ScenarioSetup;
 use crate::table::plain;
 use crate::view::scenario::ScenarioRun;
 
@@ -21,7 +21,7 @@ use crate::view::scenario::ScenarioRun;
 #[command(mut_arg("scenario", |it| it.value_name("FILE").help("A scenario, or a recording")))]
 pub(crate) struct ExplainArguments {
     #[command(flatten)]
-    setup: Setup,
+    setup: ScenarioSetup,
     /// Whom to explain: a name, an id such as 7 or group:2, or a kind for the first of that kind. Without it, a
     /// recording's contents are listed
     #[arg(long, value_name = "WHO")]

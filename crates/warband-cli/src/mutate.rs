@@ -9,17 +9,17 @@ use std::process::ExitCode;
 use warband_sim::{Options, Scenario};
 
 use self::mutation::{Mutation, MutationKind};
-use self::report::{Finding, MutationReport};
-use self::trial::{Effect, Trial, Usage};
+use self::report::{MutationFinding, MutationReport};
+use self::trial::{MutationEffect, Trial, Usage};
 use crate::error::{CliError, in_file, print, print_to_stderr};
 use crate::experiment::workers;
-use crate::setup::Setup;
+use crate::setup::ScenarioSetup;
 use crate::table::plain;
 
 #[derive(clap::Args)]
 pub(crate) struct MutateArguments {
     #[command(flatten)]
-    setup: Setup,
+    setup: ScenarioSetup,
     /// Run this many seeds, counting up; a break is noticed if an expectation fails on any of them
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..=10_000))]
     seeds: u64,
@@ -51,10 +51,10 @@ pub(crate) fn run(arguments: &MutateArguments) -> Result<ExitCode, CliError> {
         let bar = workers::progress("mutant", 0, used.len());
         let mut findings = Vec::new();
         let jobs: Vec<_> = used.into_iter().enumerate().collect();
-        let work = |(_, mutation): &(usize, &Mutation)| Effect::of(mutation, &scenario, &originals);
+        let work = |(_, mutation): &(usize, &Mutation)| MutationEffect::of(mutation, &scenario, &originals);
         workers::run_all(&jobs, work, |&(index, mutation), effect| {
             bar.inc(1);
-            findings.push((index, Finding::new(mutation, effect?, &document)));
+            findings.push((index, MutationFinding::new(mutation, effect?, &document)));
             Ok(())
         })?;
         drop(bar);

@@ -23,13 +23,13 @@ use self::symptoms::SymptomDetector;
 use self::trace::Trace;
 use crate::destination::{self, Destinations};
 use crate::error::{CliError, in_file, print};
-use crate::setup::Setup;
+use crate::setup::ScenarioSetup;
 use crate::summary::{Observations, Summary, TickTimes};
 
 #[derive(clap::Args)]
 pub(crate) struct RunArguments {
     #[command(flatten)]
-    setup: Setup,
+    setup: ScenarioSetup,
     /// Stop at this tick, also after --resume; expectations that are not yet due are skipped
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=1_000_000_000))]
     ticks: Option<Tick>,

@@ -9,7 +9,7 @@ use warband_sim::{Options, Scenario};
 use crate::error::{CliError, in_file};
 
 #[derive(clap::Args)]
-pub(crate) struct Setup {
+pub(crate) struct ScenarioSetup {
     /// A scenario file
     pub(crate) scenario: PathBuf,
     /// Use this seed instead of the scenario's
@@ -26,7 +26,7 @@ pub(crate) struct Setup {
     threads: Option<u16>,
 }
 
-impl Setup {
+impl ScenarioSetup {
     /// `base`, with what was given on top.
     pub(crate) fn options(&self, mut base: Options) -> Result<Options, CliError> {
         base.sets.retain(|(name, _)| self.sets.iter().all(|(given, _)| given != name));

@@ -17,19 +17,19 @@ use std::process::ExitCode;
 use warband::{Problem, Tick};
 
 use self::journal::RunJournal;
-use self::plan::{Shard, Sweep};
+use self::plan::{Sweep, SweepShard};
 use self::report::SweepReport;
 use self::results::SweepResults;
 use crate::destination::{self, Destinations};
 use crate::error::{CliError, print};
 use crate::experiment::MAX_RUNS;
 use crate::experiment::axis::SweepAxis;
-use crate::setup::Setup;
+use crate::setup::ScenarioSetup;
 
 #[derive(clap::Args)]
 pub(crate) struct SweepArguments {
     #[command(flatten)]
-    setup: Setup,
+    setup: ScenarioSetup,
     /// Run this many seeds, counting up from --seed or else from the scenario's
     #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u64).range(1..=MAX_RUNS))]
     seeds: u64,
@@ -50,7 +50,7 @@ pub(crate) struct SweepArguments {
     ticks: Option<Tick>,
     /// Run only the Kth of N shares, from 1, for `warband merge` to put together
     #[arg(long, value_name = "K/N", requires = "out")]
-    shard: Option<Shard>,
+    shard: Option<SweepShard>,
     #[command(flatten)]
     outputs: Outputs,
 }

@@ -19,11 +19,11 @@ use warband::Tick;
 
 use self::evaluator::Evaluator;
 use self::held_out::HeldOutTest;
-use self::plan::{Aim, Method, TunePlan};
+use self::plan::{Method, TuneAim, TunePlan};
 use self::range::ParameterRange;
 use self::report::TuneReport;
 use self::runs::TuneRuns;
-use self::search::Schedule;
+use self::search::SearchSchedule;
 use self::values_file::ValuesFile;
 use crate::destination::{self, Destinations, canonical};
 use crate::error::{CliError, print, print_to_stderr};
@@ -57,7 +57,7 @@ pub(crate) struct TuneArguments {
     #[arg(long, value_name = "N", default_value_t = 200, value_parser = clap::value_parser!(u64).range(2..=100_000))]
     test_runs: u64,
     /// How candidates are proposed
-    #[arg(long, default_value = "cma-es")]
+    #[arg(long, default_value = "guided")]
     method: Method,
     /// The first seed [default: the scenario's, or 1]
     #[arg(long, value_name = "N")]
@@ -109,10 +109,10 @@ struct AimArguments {
 }
 
 impl AimArguments {
-    fn chosen(&self) -> (String, Aim) {
-        (self.maximize.clone().map(|measure| (measure, Aim::Maximize)))
-            .or(self.minimize.clone().map(|measure| (measure, Aim::Minimize)))
-            .or(self.target.clone().map(|(measure, value)| (measure, Aim::Target(value))))
+    fn chosen(&self) -> (String, TuneAim) {
+        (self.maximize.clone().map(|measure| (measure, TuneAim::Maximize)))
+            .or(self.minimize.clone().map(|measure| (measure, TuneAim::Minimize)))
+            .or(self.target.clone().map(|(measure, value)| (measure, TuneAim::Target(value))))
             .expect("one is required")
     }
 }
@@ -141,7 +141,7 @@ pub(crate) fn run(arguments: &TuneArguments) -> Result<ExitCode, CliError> {
 }
 
 fn tune(arguments: &TuneArguments, plan: &TunePlan, evaluator: &Evaluator) -> Result<ExitCode, CliError> {
-    let schedule = Schedule::new(plan)?;
+    let schedule = SearchSchedule::new(plan)?;
     let values_file = reserve_files(arguments, plan, evaluator)?;
     let mut runs = TuneRuns::open(plan, evaluator, arguments.out.as_deref())?;
     let search = search::run(plan, &schedule, &mut |stage, jobs| runs.evaluate(stage, jobs))?;

@@ -14,13 +14,13 @@ use warband_view::{Files, RecordedGame, Server};
 use self::recording::EditedFiles;
 use self::scenario::ScenarioFiles;
 use crate::error::{CliError, in_file, print, print_to_stderr};
-use crate::setup::Setup;
+use crate::setup::ScenarioSetup;
 
 #[derive(clap::Args)]
 #[command(mut_arg("scenario", |file| file.value_name("FILE").help("A scenario, or a recording of any game")))]
 pub(crate) struct ViewArguments {
     #[command(flatten)]
-    setup: Setup,
+    setup: ScenarioSetup,
     /// For a recording: show which decisions the definitions in this file or folder would change; may be repeated
     #[arg(long, value_name = "PATH")]
     specs: Vec<PathBuf>,

@@ -7,7 +7,7 @@ use super::estimate::Estimate;
 
 const STYLE: &str = include_str!("report.css");
 
-pub(crate) struct Page<'a> {
+pub(crate) struct ReportPage<'a> {
     pub(crate) subcommand: &'a str,
     pub(crate) title: &'a str,
     pub(crate) description: &'a str,
@@ -17,7 +17,7 @@ pub(crate) struct Page<'a> {
     pub(crate) footer: &'a str,
 }
 
-impl Page<'_> {
+impl ReportPage<'_> {
     pub(crate) fn around(&self, sections: Markup) -> String {
         let page = html! {
             (DOCTYPE)

@@ -32,14 +32,14 @@ impl MutationKind {
 
 /// The definition that a mutation is in.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Section {
+pub(super) enum MutatedSection {
     Actions,
     Goals,
     Brains,
     Objects,
 }
 
-impl Section {
+impl MutatedSection {
     fn key(self) -> &'static str {
         ["actions", "goals", "brains", "objects"][self as usize]
     }
@@ -47,7 +47,7 @@ impl Section {
 
 /// One thing to break.
 pub(super) struct Mutation {
-    pub(super) section: Section,
+    pub(super) section: MutatedSection,
     pub(super) name: String,
     /// With none, the definition is broken whole. For a brain or an object, that is its `do`.
     consideration: Option<ConsiderationPlace>,
@@ -69,10 +69,10 @@ impl Mutation {
             names.into_iter().map(|name| (section, name.clone())).collect()
         };
         let definitions = [
-            names(Section::Actions, specs.actions.keys().collect()),
-            names(Section::Goals, specs.goals.keys().collect()),
-            names(Section::Brains, specs.brains.keys().collect()),
-            names(Section::Objects, specs.objects.keys().collect()),
+            names(MutatedSection::Actions, specs.actions.keys().collect()),
+            names(MutatedSection::Goals, specs.goals.keys().collect()),
+            names(MutatedSection::Brains, specs.brains.keys().collect()),
+            names(MutatedSection::Objects, specs.objects.keys().collect()),
         ];
         let specs = &mut specs.clone();
         let mut all = Vec::new();
@@ -94,7 +94,7 @@ impl Mutation {
     pub(super) fn kind(&self) -> MutationKind {
         match (&self.consideration, self.section) {
             (Some(_), _) => MutationKind::Consideration,
-            (None, Section::Goals) => MutationKind::Goal,
+            (None, MutatedSection::Goals) => MutationKind::Goal,
             (None, _) => MutationKind::Action,
         }
     }
@@ -124,8 +124,8 @@ impl Mutation {
                     .filter(|(holder, _)| *holder == place.holder)
                     .for_each(|(_, list)| list[place.index] = "1".into());
             }
-            (None, Section::Actions) => specs.actions[name].considerations.push("0".into()),
-            (None, Section::Goals) => break_goal(&mut specs, name),
+            (None, MutatedSection::Actions) => specs.actions[name].considerations.push("0".into()),
+            (None, MutatedSection::Goals) => break_goal(&mut specs, name),
             (None, section) => {
                 let kind = kind_mut(&mut specs, section, name).expect("the other sections hold kinds");
                 let steps: Vec<BodyDef> = ["wait".into()].into_iter().chain(kind.body.take()).collect();
@@ -157,25 +157,25 @@ fn break_goal(specs: &mut SpecsDef, name: &str) {
     goal.fallback = OneOrMany::default();
 }
 
-fn kind_mut<'a>(specs: &'a mut SpecsDef, section: Section, name: &str) -> Option<&'a mut KindDef> {
+fn kind_mut<'a>(specs: &'a mut SpecsDef, section: MutatedSection, name: &str) -> Option<&'a mut KindDef> {
     match section {
-        Section::Brains => specs.brains.get_mut(name),
-        Section::Objects => specs.objects.get_mut(name),
-        Section::Actions | Section::Goals => None,
+        MutatedSection::Brains => specs.brains.get_mut(name),
+        MutatedSection::Objects => specs.objects.get_mut(name),
+        MutatedSection::Actions | MutatedSection::Goals => None,
     }
 }
 
 /// Each list of considerations in a definition, with the path from the definition to what has it.
 fn consideration_lists<'a>(
     specs: &'a mut SpecsDef,
-    section: Section,
+    section: MutatedSection,
     name: &str,
 ) -> Vec<(Vec<Step>, &'a mut Considerations)> {
     let kind = match section {
-        Section::Actions => return vec![(Vec::new(), &mut specs.actions[name].considerations)],
-        Section::Goals => return vec![(Vec::new(), &mut specs.goals[name].considerations)],
-        Section::Brains => &mut specs.brains[name],
-        Section::Objects => &mut specs.objects[name],
+        MutatedSection::Actions => return vec![(Vec::new(), &mut specs.actions[name].considerations)],
+        MutatedSection::Goals => return vec![(Vec::new(), &mut specs.goals[name].considerations)],
+        MutatedSection::Brains => &mut specs.brains[name],
+        MutatedSection::Objects => &mut specs.objects[name],
     };
     let mut lists = Vec::new();
     if let Some(command) = &mut kind.command {

@@ -7,32 +7,32 @@ use warband::Problem;
 use warband::loader::Document;
 
 use super::mutation::{Mutation, MutationKind};
-use super::trial::{Effect, ResultChange};
+use super::trial::{MutationEffect, ResultChange};
 use crate::table::{plain, table};
 
 /// The most changed results that are shown beside a mutation.
 const SHOWN_CHANGES: usize = 3;
 
-pub(super) struct Finding<'a> {
+pub(super) struct MutationFinding<'a> {
     mutation: &'a Mutation,
-    effect: Effect,
+    effect: MutationEffect,
     /// The file and line where the broken thing is written.
     place: Option<(String, usize)>,
 }
 
-impl<'a> Finding<'a> {
-    pub(super) fn new(mutation: &'a Mutation, effect: Effect, specs: &Document) -> Self {
+impl<'a> MutationFinding<'a> {
+    pub(super) fn new(mutation: &'a Mutation, effect: MutationEffect, specs: &Document) -> Self {
         let located = specs.locate_warnings([Problem { path: mutation.path(), ..Problem::new("") }]);
         let place = located.iter().find_map(|it| Some((it.file().to_owned(), it.position()?.0)));
         Self { mutation, effect, place }
     }
 
     fn is_noticed(&self) -> bool {
-        matches!(self.effect, Effect::Noticed { .. })
+        matches!(self.effect, MutationEffect::Noticed { .. })
     }
 
     fn consequence(&self) -> String {
-        let Effect::Unnoticed { changes, .. } = &self.effect else { return "changes no choice".to_owned() };
+        let MutationEffect::Unnoticed { changes, .. } = &self.effect else { return "changes no choice".to_owned() };
         let show = |ResultChange { name, from, to }: &ResultChange| format!("{name} goes from {from} to {to}");
         match &changes.iter().take(SHOWN_CHANGES).map(show).collect::<Vec<_>>()[..] {
             [] => "changes what agents do, but no metric".to_owned(),
@@ -44,7 +44,7 @@ impl<'a> Finding<'a> {
 pub(super) struct MutationReport<'a> {
     pub(super) scenario: String,
     pub(super) seeds: Vec<u64>,
-    pub(super) findings: Vec<Finding<'a>>,
+    pub(super) findings: Vec<MutationFinding<'a>>,
     /// What no run used, and so was not broken.
     pub(super) unused: Vec<&'a Mutation>,
 }
@@ -55,7 +55,7 @@ impl MutationReport<'_> {
     }
 
     pub(super) fn json(&self) -> Value {
-        let finding = |Finding { mutation, effect, place }: &Finding<'_>| {
+        let finding = |MutationFinding { mutation, effect, place }: &MutationFinding<'_>| {
             let (file, line) = place.clone().unzip();
             let mut object = json!(effect);
             object["kind"] = json!(mutation.kind());
@@ -73,7 +73,7 @@ impl MutationReport<'_> {
         })
     }
 
-    fn of_kind(&self, kind: MutationKind) -> impl Iterator<Item = &Finding<'_>> {
+    fn of_kind(&self, kind: MutationKind) -> impl Iterator<Item = &MutationFinding<'_>> {
         self.findings.iter().filter(move |finding| finding.mutation.kind() == kind)
     }
 

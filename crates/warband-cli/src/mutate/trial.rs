@@ -6,7 +6,7 @@ use warband::def::SpecsDef;
 use warband::{Entity, Error, Event, Problem, Random, Tick};
 use warband_sim::{Scenario, Simulation, Standing};
 
-use super::mutation::{Mutation, Section};
+use super::mutation::{MutatedSection, Mutation};
 
 /// Ticks between looks at the expectations. A mutant's run stops once one has failed.
 const CHECK_PERIOD: Tick = 32;
@@ -33,8 +33,8 @@ pub(super) struct Usage {
 impl Usage {
     pub(super) fn has(&self, mutation: &Mutation) -> bool {
         let names = match (mutation.section, mutation.input()) {
-            (Section::Goals, _) => &self.goals,
-            (Section::Brains | Section::Objects, Some(_)) => &self.kinds,
+            (MutatedSection::Goals, _) => &self.goals,
+            (MutatedSection::Brains | MutatedSection::Objects, Some(_)) => &self.kinds,
             _ => &self.actions,
         };
         names.contains(&Entity::named(&mutation.name))
@@ -106,7 +106,7 @@ fn first_failure(simulation: &Simulation) -> Option<String> {
 /// What a mutation did to the runs.
 #[derive(Serialize)]
 #[serde(tag = "effect", rename_all = "snake_case")]
-pub(super) enum Effect {
+pub(super) enum MutationEffect {
     /// An expectation failed, or the run could not go on.
     Noticed { seed: u64, by: String },
     /// Agents acted otherwise, and every expectation held.
@@ -122,7 +122,7 @@ pub(super) struct ResultChange {
     pub(super) to: String,
 }
 
-impl Effect {
+impl MutationEffect {
     /// Runs the mutant on the seeds that used what it breaks, until one notices.
     pub(super) fn of(mutation: &Mutation, scenario: &Scenario, originals: &[(Trial, Usage)]) -> Result<Self, Problem> {
         let mutant = scenario.with_definitions(mutation.applied_to(scenario.specs().definitions()));

@@ -25,7 +25,7 @@ impl Stint {
     }
 }
 
-struct History {
+struct OrderHistory {
     latest: Stint,
     /// The stint before that, if it was brief.
     previous: Option<Stint>,
@@ -33,7 +33,7 @@ struct History {
 }
 
 #[derive(Default)]
-pub(super) struct OrderFlipDetector(HashMap<Entity, History>);
+pub(super) struct OrderFlipDetector(HashMap<Entity, OrderHistory>);
 
 impl OrderFlipDetector {
     /// The two orders between which the notice's agent has now flipped too often, if it has.
@@ -47,7 +47,7 @@ impl OrderFlipDetector {
         }
         let context = Context { amount: f32::NAN, ..notice.context };
         let new = Stint { order: notice.subject, context, began: simulation.now(), is_done: false };
-        let history = self.0.entry(notice.agent).or_insert(History { latest: new, previous: None, returns: 0 });
+        let history = self.0.entry(notice.agent).or_insert(OrderHistory { latest: new, previous: None, returns: 0 });
         let left = history.latest;
         if left.is_like(&new) {
             history.latest.is_done = false;
@@ -56,7 +56,7 @@ impl OrderFlipDetector {
         let was_brief = simulation.scenario().config().rate.seconds(new.began - left.began) <= BRIEF_ORDER_SECONDS;
         let is_flip = |previous: Stint| previous.is_like(&new) && wastes_work([previous, left], simulation);
         let returns = if was_brief && history.previous.is_some_and(is_flip) { history.returns + 1 } else { 0 };
-        *history = History { latest: new, previous: was_brief.then_some(left), returns };
+        *history = OrderHistory { latest: new, previous: was_brief.then_some(left), returns };
         (returns == RETURNS).then(|| [new.order.min(left.order), new.order.max(left.order)])
     }
 }

@@ -6,7 +6,7 @@ use super::plan::SpecsVersion;
 use super::report::{Measure, MeasureSection, SweepReport};
 use super::{trend, verdict};
 use crate::experiment::chart::{self, COLOURS, Scale};
-use crate::experiment::page::{Page, change_class, figure_cells, label_cell, plotted_heading, plotted_row};
+use crate::experiment::page::{ReportPage, change_class, figure_cells, label_cell, plotted_heading, plotted_row};
 
 /// The least share of a bar that has room for its figure.
 const LABELLED_SHARE: f64 = 0.07;
@@ -15,7 +15,7 @@ pub(super) fn render(report: &SweepReport<'_>) -> String {
     let plan = report.plan;
     let key =
         "A dot is a rate or a mean, and its line or band is the 95% confidence interval. The pale bars count runs.";
-    let page = Page {
+    let page = ReportPage {
         subcommand: "sweep",
         title: &plan.scenario,
         description: &plan.description,

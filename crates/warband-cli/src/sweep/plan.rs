@@ -277,19 +277,19 @@ fn outline(arguments: &SweepArguments, options: &Options) -> Result<SweepPlan, P
 
 /// One of several shares of a sweep. Each has as many runs of a setting as the next, to within one.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Shard {
+pub(super) struct SweepShard {
     /// From 0.
     index: u64,
     count: u64,
 }
 
-impl Shard {
+impl SweepShard {
     pub(super) fn has(self, job: SweepJob, plan: &SweepPlan) -> bool {
         (plan.cell(job) as u64 * plan.seeds + (job.seed - plan.first_seed)) % self.count == self.index
     }
 }
 
-impl FromStr for Shard {
+impl FromStr for SweepShard {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {

@@ -26,11 +26,11 @@ const LONGEST_PAUSE: Duration = Duration::from_millis(20);
 /// Each run has a process group of its own, so that it can be ended whole. Ctrl-C therefore does not reach it.
 static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
-pub(super) struct GameCommand {
+pub(super) struct GameProgram {
     timeout: Duration,
 }
 
-impl GameCommand {
+impl GameProgram {
     pub(super) fn new(timeout: Duration) -> Result<Self, Problem> {
         let handled = ctrlc::set_handler(|| IS_INTERRUPTED.store(true, Relaxed));
         handled.map(|()| Self { timeout }).map_err(|error| Problem::new(format!("cannot listen for Ctrl-C: {error}")))

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use warband::Problem;
 
 use super::TuneArguments;
-use super::command::{GameCommand, check_interrupted};
+use super::command::{GameProgram, check_interrupted};
 use super::plan::{Job, RunResult, Subject, TunePlan, TuneRun};
 use super::scenario::TunedScenario;
 use crate::error::CliError;
@@ -17,13 +17,13 @@ use crate::experiment::workers;
 pub(super) struct Evaluator {
     pub(super) scenario: Option<TunedScenario>,
     /// Only if the command is run here.
-    command: Option<GameCommand>,
+    command: Option<GameProgram>,
     is_driven: bool,
 }
 
 /// A line that a search prints for its driver, and that the driver hands on to a worker with some of the jobs.
 #[derive(Serialize, Deserialize)]
-struct Batch {
+struct JobBatch {
     subject: Subject,
     jobs: Vec<Job>,
 }
@@ -33,7 +33,7 @@ impl Evaluator {
         let scenario =
             arguments.scenario.as_ref().map(|path| TunedScenario::load(path, arguments, plan)).transpose()?;
         let timeout = Duration::from_secs_f64(arguments.timeout);
-        let command = (scenario.is_none() && !arguments.driven).then(|| GameCommand::new(timeout)).transpose()?;
+        let command = (scenario.is_none() && !arguments.driven).then(|| GameProgram::new(timeout)).transpose()?;
         Ok(Self { scenario, command, is_driven: arguments.driven })
     }
 
@@ -57,7 +57,7 @@ impl Evaluator {
 
     /// Makes the runs of a batch from stdin, and prints a line for each.
     pub(super) fn serve(&self, subject: &Subject) -> Result<(), CliError> {
-        let batch: Batch = serde_json::from_str(&read_line()?)
+        let batch: JobBatch = serde_json::from_str(&read_line()?)
             .map_err(|error| Problem::new(format!("stdin is not a batch: {error}")))?;
         let is_whole = |job: &Job| job.values.len() == subject.parameters.len();
         match subject.mismatch(&batch.subject) {
@@ -86,7 +86,7 @@ fn ask_driver(
 ) -> Result<(), CliError> {
     let mut waiting: hashbrown::HashSet<_> = jobs.iter().map(Job::key).collect();
     if !waiting.is_empty() {
-        write_line(&mut io::stdout(), &Batch { subject: subject.clone(), jobs: jobs.to_vec() })?;
+        write_line(&mut io::stdout(), &JobBatch { subject: subject.clone(), jobs: jobs.to_vec() })?;
     }
     while !waiting.is_empty() {
         let run = serde_json::from_str(&read_line()?).ok().filter(|run: &TuneRun| waiting.remove(&run.job.key()));

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::plan::{Aim, RunResult, TunePlan};
+use super::plan::{RunResult, TuneAim, TunePlan};
 use super::runs::TuneRuns;
 use crate::error::CliError;
 use crate::experiment::estimate::Estimate;
@@ -17,7 +17,7 @@ pub(super) struct Comparison {
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Finding {
+pub(super) enum TuneFinding {
     Gain,
     NoClearGain,
     OnTarget,
@@ -65,30 +65,30 @@ impl HeldOutTest {
     }
 
     /// Whether the tuned values did better at all, clearly or not.
-    pub(super) fn is_better(&self, aim: Aim) -> bool {
+    pub(super) fn is_better(&self, aim: TuneAim) -> bool {
         let Comparison { start: Some(start), tuned: Some(tuned), change: Some(change) } = self.overall() else {
             return false;
         };
         match aim {
-            Aim::Target(_) => aim.loss(tuned.value) < aim.loss(start.value),
-            Aim::Maximize | Aim::Minimize => aim.loss(change.value) < 0.0,
+            TuneAim::Target(_) => aim.loss(tuned.value) < aim.loss(start.value),
+            TuneAim::Maximize | TuneAim::Minimize => aim.loss(change.value) < 0.0,
         }
     }
 
     /// The estimate of the values to use: the tuned ones if they did better.
-    pub(super) fn kept(&self, aim: Aim) -> Option<Estimate> {
+    pub(super) fn kept(&self, aim: TuneAim) -> Option<Estimate> {
         if self.is_better(aim) { self.overall().tuned } else { self.overall().start }
     }
 
-    pub(super) fn finding(&self, aim: Aim) -> Finding {
+    pub(super) fn finding(&self, aim: TuneAim) -> TuneFinding {
         let is_clear = self.overall().change.is_some_and(|change| change.is_clear());
         match aim {
-            Aim::Target(target) if self.kept(aim).is_some_and(|kept| kept.meets(target, self.is_rate)) => {
-                Finding::OnTarget
+            TuneAim::Target(target) if self.kept(aim).is_some_and(|kept| kept.meets(target, self.is_rate)) => {
+                TuneFinding::OnTarget
             }
-            Aim::Target(_) => Finding::OffTarget,
-            _ if is_clear && self.is_better(aim) => Finding::Gain,
-            _ => Finding::NoClearGain,
+            TuneAim::Target(_) => TuneFinding::OffTarget,
+            _ if is_clear && self.is_better(aim) => TuneFinding::Gain,
+            _ => TuneFinding::NoClearGain,
         }
     }
 

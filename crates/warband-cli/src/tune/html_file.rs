@@ -3,18 +3,18 @@
 use maud::{Markup, html};
 
 use super::held_out::Comparison;
-use super::plan::Aim;
+use super::plan::TuneAim;
 use super::report::TuneReport;
 use crate::experiment::chart::{self, PlotArea, Scale};
 use crate::experiment::estimate::Estimate;
-use crate::experiment::page::{Page, change_class, figure_cells, label_cell, plotted_heading, plotted_row};
+use crate::experiment::page::{ReportPage, change_class, figure_cells, label_cell, plotted_heading, plotted_row};
 
 /// The most generations whose candidates are drawn for each parameter.
 const DRAWN_GENERATIONS: usize = 60;
 
 pub(super) fn render(report: &TuneReport<'_>) -> String {
     let key = "A dot is a rate or a mean, and its line or band is the 95% confidence interval.";
-    let page = Page {
+    let page = ReportPage {
         subcommand: "tune",
         title: &report.title(),
         description: report.description,
@@ -110,7 +110,7 @@ fn course(report: &TuneReport<'_>) -> Markup {
     let points: Vec<_> =
         samples.filter_map(|(it, stop)| Some((stop.0, Estimate::of(&it.sample, report.test.is_rate)?))).collect();
     let area = PlotArea::new(stops.clone(), scale_of(report, points.iter().map(|point| point.1)));
-    let target = if let Aim::Target(value) = report.plan.aim {
+    let target = if let TuneAim::Target(value) = report.plan.aim {
         area.level(value)
     } else {
         html! {}
@@ -142,6 +142,6 @@ fn candidates(report: &TuneReport<'_>, at: usize, stops: &[(f64, String)]) -> Ma
 }
 
 fn scale_of(report: &TuneReport<'_>, estimates: impl Iterator<Item = Estimate>) -> Scale {
-    let target = if let Aim::Target(value) = report.plan.aim { Some(value) } else { None };
+    let target = if let TuneAim::Target(value) = report.plan.aim { Some(value) } else { None };
     if report.test.is_rate { Scale::RATE } else { Scale::over(estimates.flat_map(|it| it.ends()).chain(target), false) }
 }

@@ -18,13 +18,13 @@ const TEST_SEEDS: u64 = MAX_RUNS;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Aim {
+pub(super) enum TuneAim {
     Maximize,
     Minimize,
     Target(f64),
 }
 
-impl Aim {
+impl TuneAim {
     /// How bad a mean is. Less is better.
     pub(super) fn loss(self, mean: f64) -> f64 {
         match self {
@@ -38,7 +38,9 @@ impl Aim {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 pub(super) enum Method {
-    CmaEs,
+    /// A survey that a model of the results leads, and then CMA-ES
+    Guided,
+    /// Evenly from the ranges, to compare with
     Random,
 }
 
@@ -91,7 +93,7 @@ impl Subject {
 pub(super) struct TunePlan {
     #[serde(flatten)]
     pub(super) subject: Subject,
-    pub(super) aim: Aim,
+    pub(super) aim: TuneAim,
     pub(super) ranges: Vec<ParameterRange>,
     /// The values before tuning. They may lie outside the ranges.
     pub(super) start: Vec<f64>,
@@ -221,7 +223,7 @@ pub(super) struct RunResult {
     #[serde(skip_serializing_if = "Value::is_null")]
     pub(super) value: Value,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(super) failure: Option<Failure>,
+    pub(super) failure: Option<RunFailure>,
     /// The expectations of a scenario that did not hold.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(super) unmet: Vec<String>,
@@ -229,7 +231,7 @@ pub(super) struct RunResult {
 
 impl RunResult {
     pub(super) fn failed(kind: FailureKind, detail: impl ToString) -> Self {
-        Self { failure: Some(Failure { kind, detail: detail.to_string() }), ..Self::default() }
+        Self { failure: Some(RunFailure { kind, detail: detail.to_string() }), ..Self::default() }
     }
 
     pub(super) fn number(&self) -> Option<f64> {
@@ -238,7 +240,7 @@ impl RunResult {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Failure {
+pub(super) struct RunFailure {
     pub(super) kind: FailureKind,
     pub(super) detail: String,
 }

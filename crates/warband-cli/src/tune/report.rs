@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::held_out::{Comparison, Finding, HeldOutTest};
-use super::plan::{Aim, FailureKind, Method, RunResult, TunePlan, TuneRun};
+use super::held_out::{Comparison, HeldOutTest, TuneFinding};
+use super::plan::{FailureKind, Method, RunResult, TuneAim, TunePlan, TuneRun};
 use super::search::SearchResult;
 use crate::experiment::axis;
 use crate::experiment::estimate::Estimate;
@@ -24,7 +24,7 @@ pub(super) struct TuneReport<'a> {
 
 /// The runs that failed in one way.
 #[derive(Serialize)]
-pub(super) struct FailureCount<'a> {
+pub(super) struct FailedRuns<'a> {
     pub(super) kind: FailureKind,
     pub(super) runs: u64,
     /// The seed, parameters and message of the first.
@@ -41,7 +41,7 @@ impl TuneReport<'_> {
 
     pub(super) fn has_succeeded(&self) -> bool {
         let [start, tuned] = self.failed_in_test();
-        matches!(self.test.finding(self.plan.aim), Finding::Gain | Finding::OnTarget) && tuned <= start
+        matches!(self.test.finding(self.plan.aim), TuneFinding::Gain | TuneFinding::OnTarget) && tuned <= start
     }
 
     pub(super) fn title(&self) -> String {
@@ -56,17 +56,22 @@ impl TuneReport<'_> {
     /// Whether a higher measure than the start's is better.
     pub(super) fn more_is_better(&self) -> Option<bool> {
         match self.plan.aim {
-            Aim::Maximize => Some(true),
-            Aim::Minimize => Some(false),
-            Aim::Target(_) => None,
+            TuneAim::Maximize => Some(true),
+            TuneAim::Minimize => Some(false),
+            TuneAim::Target(_) => None,
         }
     }
 
     pub(super) fn facts(&self) -> Vec<String> {
         let plan = self.plan;
-        let method = if plan.method == Method::CmaEs { "CMA-ES" } else { "random search" };
-        let generations = counted(self.search.generations.len() as u64, "generation");
-        let search = format!("{} in {generations} of {method}", counted(self.search.runs as u64, "run"));
+        let (all, survey) = (self.search.generations.len(), self.search.survey);
+        let generations = |count: usize| counted(count as u64, "generation");
+        let stages = match plan.method {
+            Method::Random => format!("{} of random search", generations(all)),
+            Method::Guided if survey == all => format!("{} of survey", generations(all)),
+            Method::Guided => format!("{} of survey and {} of CMA-ES", generations(survey), all - survey),
+        };
+        let search = format!("{} in {stages}", counted(self.search.runs as u64, "run"));
         let [first, last] = [0, plan.test_runs - 1].map(|trial| plan.test_job(&[], trial).seed);
         ([search, format!("tested on seeds {first} to {last}")].into_iter())
             .chain((plan.settings() > 1).then(|| counted(plan.settings() as u64, "setting")))
@@ -109,7 +114,7 @@ impl TuneReport<'_> {
         order
     }
 
-    pub(super) fn failures(&self) -> Vec<FailureCount<'_>> {
+    pub(super) fn failures(&self) -> Vec<FailedRuns<'_>> {
         let mut counts = BTreeMap::new();
         for (TuneRun { job, .. }, failure) in
             self.runs.iter().filter_map(|run| Some((run, run.result.failure.as_ref()?)))
@@ -117,7 +122,7 @@ impl TuneReport<'_> {
             let first = || {
                 let params =
                     axis::label(self.plan.subject.sets_of(job).iter().map(|(name, value)| (&**name, &**value)));
-                FailureCount { kind: failure.kind, runs: 0, seed: job.seed, params, detail: &failure.detail }
+                FailedRuns { kind: failure.kind, runs: 0, seed: job.seed, params, detail: &failure.detail }
             };
             counts.entry(failure.kind).or_insert_with(first).runs += 1;
         }
@@ -168,7 +173,7 @@ impl TuneReport<'_> {
         text += "\n* The interval leaves out 0.\n";
         let unmet = self.unmet().into_iter().map(|(name, runs)| [&[name.to_owned()], &runs.map(grouped)[..]].concat());
         text += &table(&["expectations that failed in the test", "start", "tuned"], unmet);
-        for FailureCount { kind, runs, seed, params, detail } in self.failures() {
+        for FailedRuns { kind, runs, seed, params, detail } in self.failures() {
             let count = format!("FAILED  {} {}", counted(runs, "run"), kind.words());
             text +=
                 &format!("\n{count}, the first on seed {seed} with {}\n        {}\n", plain(&params), plain(detail));
@@ -215,13 +220,16 @@ impl TuneReport<'_> {
         let [from, to] = [start, tuned].map(|estimate| self.show_value(estimate)[0].clone());
         let moved = format!("on unseen seeds, `{measure}` went from {from} to {to}");
         let change = in_words(self.show_change(change));
-        let Aim::Target(value) = aim else {
-            let opening =
-                if self.test.finding(aim) == Finding::Gain { "The gain is clear" } else { "There is no clear gain" };
+        let TuneAim::Target(value) = aim else {
+            let opening = if self.test.finding(aim) == TuneFinding::Gain {
+                "The gain is clear"
+            } else {
+                "There is no clear gain"
+            };
             return format!("{opening}: {moved}, a change of {change}.");
         };
         let target = &self.show_value(Some(Estimate { value, interval: None, runs: 0 }))[0];
-        let state = if self.test.finding(aim) == Finding::OnTarget { "met" } else { "missed" };
+        let state = if self.test.finding(aim) == TuneFinding::OnTarget { "met" } else { "missed" };
         let kept = in_words(self.show_value(self.test.kept(aim)));
         format!(
             "The target of {target} is {state}: on unseen seeds, `{measure}` is {kept}. It was {from} at the start."

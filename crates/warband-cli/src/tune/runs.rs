@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use warband::Problem;
 
 use super::evaluator::Evaluator;
-use super::plan::{Aim, Job, JobKey, RunResult, Subject, TunePlan, TuneRun};
+use super::plan::{Job, JobKey, RunResult, Subject, TuneAim, TunePlan, TuneRun};
 use crate::error::{CliError, print_to_stderr};
 use crate::experiment::lock::WriterLock;
 use crate::experiment::{json_lines, workers};
@@ -20,13 +20,13 @@ use crate::table::{counted, plain};
 const PROBES: usize = 3;
 
 #[derive(Serialize, Deserialize)]
-struct JournalHeader {
+struct TuneHeader {
     tune: Subject,
 }
 
 pub(super) struct TuneRuns<'a> {
     evaluator: &'a Evaluator,
-    header: JournalHeader,
+    header: TuneHeader,
     journal: Option<(&'a Path, WriterLock)>,
     known: IndexMap<JobKey, TuneRun>,
     /// The runs that this search has asked for, in order. A journal may have others.
@@ -37,7 +37,7 @@ pub(super) struct TuneRuns<'a> {
 impl<'a> TuneRuns<'a> {
     pub(super) fn open(plan: &TunePlan, evaluator: &'a Evaluator, path: Option<&'a Path>) -> Result<Self, CliError> {
         let journal = path.map(|path| WriterLock::take(path).map(|lock| (path, lock))).transpose()?;
-        let header = JournalHeader { tune: plan.subject.clone() };
+        let header = TuneHeader { tune: plan.subject.clone() };
         let (known, asked) = Default::default();
         let mut runs = Self { evaluator, header, journal, known, asked, bar: ProgressBar::hidden() };
         if let Some(path) = path.filter(|path| json_lines::has_content(path)) {
@@ -83,10 +83,10 @@ impl<'a> TuneRuns<'a> {
     }
 
     /// Only a result tells whether a command's measure is a rate.
-    fn check_target(&self, aim: Aim) -> Result<(), Problem> {
+    fn check_target(&self, aim: TuneAim) -> Result<(), Problem> {
         let is_rate = self.known.values().any(|run| run.result.value.is_boolean());
         match aim {
-            Aim::Target(value) if is_rate && !(0.0..=1.0).contains(&value) => {
+            TuneAim::Target(value) if is_rate && !(0.0..=1.0).contains(&value) => {
                 let measure = &self.header.tune.measure;
                 let problem = Problem::new(format!("`{measure}` is a rate, so its target must be between 0 and 1"));
                 Err(problem.help("write a rate as 0.3 or as 30%"))
@@ -101,7 +101,7 @@ impl<'a> TuneRuns<'a> {
 
     fn resume(&mut self, path: &Path) -> Result<(), CliError> {
         let subject = &self.header.tune;
-        let begin = |stored: JournalHeader| match subject.mismatch(&stored.tune) {
+        let begin = |stored: TuneHeader| match subject.mismatch(&stored.tune) {
             Some(cause) => {
                 Err(format!("this holds another search, which was run with {cause}: delete it, or name another file"))
             }

@@ -10,15 +10,15 @@ use warband_view::{Files, Game, Rehearsal};
 
 use super::file_watcher::FileWatcher;
 use crate::error::CliError;
-use crate::setup::Setup;
+use crate::setup::ScenarioSetup;
 
 pub(super) struct ScenarioFiles<'a> {
-    setup: &'a Setup,
+    setup: &'a ScenarioSetup,
     watcher: Option<FileWatcher>,
 }
 
 impl<'a> ScenarioFiles<'a> {
-    pub(super) fn new(setup: &'a Setup) -> Self {
+    pub(super) fn new(setup: &'a ScenarioSetup) -> Self {
         Self { setup, watcher: None }
     }
 
@@ -57,7 +57,7 @@ pub(crate) struct ScenarioRun {
 }
 
 impl ScenarioRun {
-    pub(crate) fn new(setup: &Setup, simulation: Simulation) -> Self {
+    pub(crate) fn new(setup: &ScenarioSetup, simulation: Simulation) -> Self {
         Self { name: setup.scenario.file_stem().unwrap_or_default().to_string_lossy().into_owned(), simulation }
     }
 

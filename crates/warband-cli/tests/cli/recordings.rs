@@ -1,6 +1,8 @@
 //! `run --record`, and `explain` on what it writes.
 
 use std::fs;
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
 
 use serde_json::json;
 use warband::prelude::*;
@@ -110,4 +112,13 @@ fn a_game_with_very_large_budgets_opens_only_if_it_is_trusted() {
     Playback::new(recorder.recording().unwrap()).unwrap();
     ["budgets", "--trust"].iter().for_each(|cause| assert_refused(&folder.warband("explain large.wbr"), cause));
     assert!(folder.warband("explain large.wbr --trust --agent guard").stdout.contains("channel main: rest"));
+
+    ["budgets", "--trust"].iter().for_each(|cause| assert_refused(&folder.warband("view large.wbr --port 0"), cause));
+    let mut command = Command::new(env!("CARGO_BIN_EXE_warband"));
+    command.current_dir(&folder.0).args(["view", "large.wbr", "--port", "0", "--trust"]);
+    let mut viewer = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    // It prints its address only once it has opened the recording.
+    let address = BufReader::new(viewer.stdout.take().unwrap()).lines().next();
+    viewer.kill().and_then(|()| viewer.wait()).unwrap();
+    assert!(address.unwrap().unwrap().starts_with("http://127.0.0.1:"));
 }

@@ -110,7 +110,7 @@ fn a_search_that_was_cut_off_ends_as_an_unbroken_one_on_any_threads() {
     let specs = folder.read("specs/archer.json");
     folder.write("specs/archer.json", &format!("\u{feff}// Saved on Windows.\r\n{}\r\n", specs.replace("]}", "],}")));
     let (resumed, resumed_runs, resumed_page) = search("b.jsonl", 3);
-    assert!(whole.stderr.contains("run 18/118 (generation 2 of 5)\n"), "{}", whole.stderr);
+    assert!(whole.stderr.contains("run 12/118 (generation 2 of 8)\n"), "{}", whole.stderr);
     assert!(resumed.stderr.contains("resuming"), "{}", resumed.stderr);
     assert_eq!((resumed.stdout, &resumed_runs, resumed_page), (whole.stdout, &runs, page));
 

@@ -4,7 +4,7 @@ use super::Evaluate;
 use super::surrogate::Surrogate;
 use crate::error::CliError;
 use crate::experiment::estimate::Estimate;
-use crate::tune::plan::{Aim, Method, RunResult, TunePlan};
+use crate::tune::plan::{Method, RunResult, TuneAim, TunePlan};
 
 /// Successive halving within `budget`: each round has half the field of the last, and about as many runs.
 pub(super) fn halving_rounds(plan: &TunePlan, entrants: usize, budget: usize) -> Vec<(usize, usize)> {
@@ -30,7 +30,6 @@ pub(super) struct Race {
     pub(super) order: Vec<usize>,
     /// By entrant.
     pub(super) means: Vec<Option<f64>>,
-    pub(super) losses: Vec<f64>,
     /// Every result of the first round.
     pub(super) sample: Vec<f64>,
 }
@@ -50,11 +49,36 @@ impl<'a, 'e> Racer<'a, 'e> {
         (self.evaluate)(stage, &jobs)
     }
 
+    /// Each entrant makes one run, in heats that play one trial each. The surrogate learns from them, and ranks them.
+    pub(super) fn survey(
+        &mut self,
+        stage: &str,
+        aim: TuneAim,
+        entrants: &[Vec<f64>],
+        heat: usize,
+    ) -> Result<Race, CliError> {
+        let (plan, first) = (self.plan, self.next_trial);
+        let job = |(at, places): (usize, &Vec<f64>)| plan.search_job(&plan.values_at(places), first + at / heat);
+        let jobs: Vec<_> = entrants.iter().enumerate().map(job).collect();
+        self.next_trial += entrants.len().div_ceil(heat);
+        self.runs += jobs.len();
+        let means: Vec<_> = (self.evaluate)(stage, &jobs)?.iter().map(RunResult::number).collect();
+        for (entrants, means) in entrants.chunks(heat).zip(means.chunks(heat)) {
+            let losses = means.iter().map(|&mean| loss(aim, &[mean], 0.0));
+            self.surrogate.observe(entrants.iter().map(Vec::as_slice).zip(losses), 1);
+        }
+        self.surrogate.fit();
+        let expected: Vec<_> = entrants.iter().map(|places| self.surrogate.loss(places)).collect();
+        let mut order: Vec<_> = (0..entrants.len()).collect();
+        order.sort_by(|&a, &b| expected[a].total_cmp(&expected[b]));
+        Ok(Race { order, sample: means.iter().flatten().copied().collect(), means })
+    }
+
     /// A round is how many of the best so far run, and on how many trials. They all run the same ones.
     pub(super) fn race(
         &mut self,
         stage: &str,
-        aim: Aim,
+        aim: TuneAim,
         entrants: &[Vec<f64>],
         rounds: &[(usize, usize)],
     ) -> Result<Race, CliError> {
@@ -73,14 +97,15 @@ impl<'a, 'e> Racer<'a, 'e> {
             let all = results.iter().flatten().flatten().copied();
             let spread = all.clone().fold(f64::NEG_INFINITY, f64::max) - all.clone().fold(f64::INFINITY, f64::min);
             // The surrogate knows which way is up, and not how near a target is.
-            let is_guided = plan.method == Method::CmaEs && !matches!(aim, Aim::Target(_));
+            let is_guided = plan.method == Method::Guided && !matches!(aim, TuneAim::Target(_));
             if is_guided {
                 let latest = |at: usize| loss(aim, &results[at][results[at].len() - trials..], spread);
-                self.learn(field.iter().map(|&at| (&entrants[at][..], latest(at))).collect(), trials, spread);
+                self.surrogate.observe(field.iter().map(|&at| (&entrants[at][..], latest(at))), trials);
+                self.surrogate.fit();
             }
-            race.losses = results.iter().map(|results| loss(aim, results, spread)).collect();
+            let losses: Vec<_> = results.iter().map(|results| loss(aim, results, spread)).collect();
             let expected = |at: usize| if is_guided { self.surrogate.loss(&entrants[at]) } else { 0.0 };
-            field.sort_by(|&a, &b| race.losses[a].total_cmp(&race.losses[b]).then(expected(a).total_cmp(&expected(b))));
+            field.sort_by(|&a, &b| losses[a].total_cmp(&losses[b]).then(expected(a).total_cmp(&expected(b))));
             if race.sample.is_empty() {
                 race.sample = all.collect();
             }
@@ -89,18 +114,10 @@ impl<'a, 'e> Racer<'a, 'e> {
         race.means = results.into_iter().map(|results| Some(mean(results)?.value)).collect();
         Ok(race)
     }
-
-    /// A candidate whose runs all failed counts as worse than the worst of the rest, by the `spread` of the results.
-    fn learn(&mut self, mut round: Vec<(&[f64], f64)>, trials: usize, spread: f64) {
-        if let Some(worst) = round.iter().map(|&(_, loss)| loss).filter(|loss| loss.is_finite()).reduce(f64::max) {
-            round.iter_mut().for_each(|(_, loss)| *loss = loss.min(worst + spread));
-            self.surrogate.learn(&round, trials);
-        }
-    }
 }
 
 /// A run that failed costs as much as the `spread` of all results, so that failing never pays.
-pub(super) fn loss(aim: Aim, results: &[Option<f64>], spread: f64) -> f64 {
+pub(super) fn loss(aim: TuneAim, results: &[Option<f64>], spread: f64) -> f64 {
     let given = results.iter().flatten().count();
     if given == 0 {
         return f64::INFINITY;

@@ -4,10 +4,10 @@
 
 use statrs::distribution::{ContinuousCDF, Normal};
 
-use super::{RUNS_PER_TRIAL, Search};
+use super::{TuneSearch, quantile};
 use crate::error::CliError;
 use crate::experiment::estimate::Estimate;
-use crate::tune::plan::{Aim, RunResult};
+use crate::tune::plan::{RunResult, TuneAim};
 
 /// The budget is about this many measurements of one candidate.
 pub(super) const MEASUREMENTS: usize = 20;
@@ -21,12 +21,13 @@ const MOST_TRUST: f64 = 0.99;
 const RIVALS: usize = 7;
 
 /// The places of the values that come closest to `target`.
-pub(super) fn meet(search: &mut Search<'_, '_>, target: f64) -> Result<Vec<f64>, CliError> {
+pub(super) fn meet(search: &mut TuneSearch<'_, '_>, target: f64) -> Result<Vec<f64>, CliError> {
     let plan = search.plan;
     let runs = plan.budget / MEASUREMENTS / plan.settings() * plan.settings();
     let start = plan.start_places();
     let is_above = chance_above(&search.racer.measure("(the start)", &start, runs)?, target) > Some(0.5);
-    let mut goal = Goal { target, aim: if is_above { Aim::Minimize } else { Aim::Maximize }, runs, search };
+    let mut goal =
+        TargetSearch { target, aim: if is_above { TuneAim::Minimize } else { TuneAim::Maximize }, runs, search };
     let first = match goal.pass()? {
         Some(beyond) => {
             let crossing = goal.bisect(&start, &beyond)?;
@@ -40,19 +41,19 @@ pub(super) fn meet(search: &mut Search<'_, '_>, target: f64) -> Result<Vec<f64>,
     goal.search.choose([first, vec![start]].concat())
 }
 
-struct Goal<'s, 'a, 'e> {
-    search: &'s mut Search<'a, 'e>,
+struct TargetSearch<'s, 'a, 'e> {
+    search: &'s mut TuneSearch<'a, 'e>,
     target: f64,
     /// The way from the start to the target.
-    aim: Aim,
+    aim: TuneAim,
     /// Of one measurement.
     runs: usize,
 }
 
-impl Goal<'_, '_, '_> {
+impl TargetSearch<'_, '_, '_> {
     /// Runs generations until one's winner is confirmed to lie beyond the target.
     fn pass(&mut self) -> Result<Option<Vec<f64>>, CliError> {
-        let reserve = self.search.plan.budget / 4 + self.runs + self.search.schedule.trials * RUNS_PER_TRIAL;
+        let reserve = self.search.plan.budget / 4 + self.runs + self.search.schedule.runs_of_a_generation();
         while self.search.can_go_on() && self.search.runs_left() >= reserve {
             let generation = self.search.advance(self.aim)?;
             let winner = generation.places[0].clone();
@@ -72,14 +73,14 @@ impl Goal<'_, '_, '_> {
         };
         let mut belief = vec![1.0; CELLS];
         while self.search.runs_left() >= 3 * self.runs {
-            let middle = median(&belief);
+            let middle = quantile(&belief, 0.5);
             // Where every run fails, the way back is the safer one.
             let chance = self.chance_beyond("(closing in on the target)", &places(middle))?.unwrap_or(MOST_TRUST);
             let (before, after) = belief.split_at_mut(middle);
             before.iter_mut().for_each(|weight| *weight *= chance);
             after.iter_mut().for_each(|weight| *weight *= 1.0 - chance);
         }
-        Ok(places(median(&belief)))
+        Ok(places(quantile(&belief, 0.5)))
     }
 
     fn is_met_at(&mut self, places: &[f64]) -> Result<bool, CliError> {
@@ -90,7 +91,7 @@ impl Goal<'_, '_, '_> {
 
     fn chance_beyond(&mut self, stage: &str, places: &[f64]) -> Result<Option<f64>, CliError> {
         let above = chance_above(&self.search.racer.measure(stage, places, self.runs)?, self.target);
-        Ok(above.map(|above| if self.aim == Aim::Maximize { above } else { 1.0 - above }))
+        Ok(above.map(|above| if self.aim == TuneAim::Maximize { above } else { 1.0 - above }))
     }
 }
 
@@ -111,16 +112,7 @@ fn numbers(results: &[RunResult]) -> (Vec<f64>, bool) {
     (results.iter().filter_map(RunResult::number).collect(), results.iter().any(|result| result.value.is_boolean()))
 }
 
-fn median(weights: &[f64]) -> usize {
-    let mut left = weights.iter().sum::<f64>() / 2.0;
-    let is_past_half = |weight: &f64| {
-        left -= weight;
-        left < 0.0
-    };
-    weights.iter().position(is_past_half).unwrap_or(weights.len() / 2)
-}
-
-fn closest(search: &Search<'_, '_>, target: f64) -> Vec<Vec<f64>> {
+fn closest(search: &TuneSearch<'_, '_>, target: f64) -> Vec<Vec<f64>> {
     let all = search.generations.iter().flat_map(|generation| generation.places.iter().zip(&generation.means));
     let mut misses: Vec<_> = all.filter_map(|(places, &mean)| Some(((mean? - target).abs(), places))).collect();
     misses.sort_by(|a, b| a.0.total_cmp(&b.0));

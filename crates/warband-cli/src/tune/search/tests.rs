@@ -20,7 +20,7 @@ fn chance(values: &[f64], setting: usize) -> f64 {
     (0.95 - 0.05 * setting as f64) * (-1.5 * distance).exp()
 }
 
-/// The true chances of the values that searches from 30 seeds end with.
+/// The true chances of the values that searches from 12 seeds end with.
 fn chances(chance: fn(&[f64], usize) -> f64, flags: &str) -> Vec<f64> {
     let search = |repeat: u64| {
         let ranges = [0.2, 0.8, 0.2, 0.4, 0.8, 0.5].into_iter().enumerate();
@@ -35,22 +35,39 @@ fn chances(chance: fn(&[f64], usize) -> f64, flags: &str) -> Vec<f64> {
             let wins = |job: &Job| f64::from(roll(job)) < chance(&job.values, job.setting);
             Ok(jobs.iter().map(|job| RunResult { value: wins(job).into(), ..RunResult::default() }).collect())
         };
-        let found = run(&plan, &Schedule::new(&plan).unwrap(), &mut evaluate).ok().unwrap();
+        let found = run(&plan, &SearchSchedule::new(&plan).unwrap(), &mut evaluate).ok().unwrap();
         assert!(runs == found.runs && runs <= plan.budget && runs > plan.budget * 6 / 10, "{runs}");
         chance(&found.best, 1)
     };
-    (0..30).map(search).collect()
+    (0..12).map(search).collect()
 }
 
 fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
     crate::experiment::estimate::Estimate::mean(&values.into_iter().collect::<Vec<_>>()).unwrap().value
 }
 
+/// Five parameters each have a cliff, on one side of which most games are lost, and the last does nothing.
+fn cliffs(values: &[f64], setting: usize) -> f64 {
+    let margins = [values[0] - 0.5, 0.4 - values[1], values[2] - 0.6, values[3] - 0.45, 0.55 - values[4]];
+    (0.95 - 0.05 * setting as f64) * margins.map(|it| 1.0 - 0.8 / (1.0 + (15.0 * it).exp())).iter().product::<f64>()
+}
+
 #[test]
 fn it_finds_most_of_the_gain_and_more_than_random_search_does_in_four_times_the_runs() {
-    let tuned = mean(chances(chance, "--maximize win --runs 1000"));
-    let random = mean(chances(chance, "--maximize win --runs 4000 --method random"));
-    assert!(tuned > 0.8 && tuned > random, "{tuned} {random}");
+    for (game, runs) in [(cliffs as fn(&[f64], usize) -> f64, 150), (chance, 600)] {
+        let tuned = mean(chances(game, &format!("--maximize win --runs {runs}")));
+        let random = mean(chances(game, &format!("--maximize win --runs {} --method random", 4 * runs)));
+        println!("{runs} runs: {tuned:.3}; random search in four times as many: {random:.3}");
+        assert!(tuned > 0.75 && tuned > random, "{runs}: {tuned} {random}");
+    }
+}
+
+#[test]
+fn it_follows_a_ridge_along_which_two_parameters_must_move_together() {
+    let ridge: fn(&[f64], usize) -> f64 =
+        |values, _| 0.9 * (-25.0 * (values[0] - values[1]).powi(2) - 2.0 * (values[0] + values[1] - 1.5).powi(2)).exp();
+    let tuned = mean(chances(ridge, "--maximize win --runs 600"));
+    assert!(tuned > 0.8, "{tuned}");
 }
 
 #[test]
@@ -63,14 +80,15 @@ fn it_leaves_a_start_near_which_every_game_is_lost() {
 #[test]
 fn the_surrogate_finds_the_bottom_of_a_bowl_however_hard_each_round_is() {
     let mut surrogate = Surrogate::new(3);
-    for round in 0..5 {
+    for round in 0..10 {
         let draw = |at: u64| [0, 1, 2].map(|part| f64::from(Random::new(round).with(at).with(part).unit()));
         let places: Vec<_> = (0..12).map(draw).collect();
-        let loss = |places: &[f64]| 100.0 * round as f64 + (places[0] - 0.3).powi(2) - places[1];
-        surrogate.learn(&places.iter().map(|places| (&places[..], loss(places))).collect::<Vec<_>>(), 1000);
+        let loss = |places: &[f64]| 3.0 * (round % 3) as f64 + 4.0 * (places[0] - 0.3).powi(2) - places[1];
+        surrogate.observe(places.iter().map(|places| (&places[..], loss(places))), 10);
+        surrogate.fit();
     }
-    assert!((surrogate.best_place(0, 0.0, 1.0) - 0.3).abs() < 0.01);
-    assert_eq!([surrogate.best_place(0, 0.5, 0.9), surrogate.best_place(1, 0.2, 0.7)], [0.5, 0.7]);
+    let best = surrogate.best(Random::new(1));
+    assert!((best[0] - 0.3).abs() < 0.1 && best[1] > 0.9, "{best:?}");
 }
 
 #[test]
@@ -85,7 +103,7 @@ fn it_comes_close_to_a_target_rate() {
 
 #[test]
 fn failing_never_beats_a_poor_result() {
-    assert!(loss(Aim::Maximize, &[Some(1.0), None], 1.0) >= loss(Aim::Maximize, &[Some(1.0), Some(0.0)], 1.0));
-    assert!(loss(Aim::Minimize, &[Some(5.0), None], 0.0) > loss(Aim::Minimize, &[Some(5.0), Some(5.0)], 0.0));
-    assert!(loss(Aim::Target(3.0), &[None], 1.0) > loss(Aim::Target(3.0), &[Some(1e30)], 1.0));
+    assert!(loss(TuneAim::Maximize, &[Some(1.0), None], 1.0) >= loss(TuneAim::Maximize, &[Some(1.0), Some(0.0)], 1.0));
+    assert!(loss(TuneAim::Minimize, &[Some(5.0), None], 0.0) > loss(TuneAim::Minimize, &[Some(5.0), Some(5.0)], 0.0));
+    assert!(loss(TuneAim::Target(3.0), &[None], 1.0) > loss(TuneAim::Target(3.0), &[Some(1e30)], 1.0));
 }
