@@ -117,6 +117,12 @@ impl<'a> ActionTracker<'a> {
         self.is_pending
     }
 
+    /// The action.
+    #[doc(hidden)]
+    pub fn template(&self) -> warband_utility::TemplateId {
+        self.choice.template
+    }
+
     /// What offered the action.
     pub fn origin(&self) -> Origin {
         self.choice.origin

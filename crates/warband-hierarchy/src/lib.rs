@@ -17,7 +17,7 @@ pub use command::{CommandDef, LeaderDef, PostDef, RaiseDef, ShareDef, SquadRoleD
 pub use membership::{Membership, SquadCentres};
 pub use orders::{HeldOrder, Issue, OrderChecks, OrderDef, OrderHandlers, OrderId, OrderIntent, OrderState, Orders};
 pub use production::{
-    ProductDef, Production, ProductionBuffers, ProductionDef, ProductionReader, Recipe, ResourceDef, SharesDef,
-    SiteDef, WantDef,
+    ProductDef, Production, ProductionBuffers, ProductionDef, ProductionHandlers, ProductionIntent, ProductionReader,
+    Recipe, ResourceDef, SharesDef, SiteDef, WantDef,
 };
 pub use squads::{Recruitment, SquadChanges, SquadHandlers, SquadIntent, Squads};

@@ -19,6 +19,7 @@ use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 use warband_core::{BySlot, Entity, Name, Problem, Problems, Random, Schedule, Tick};
 use warband_expr::{Context, Vocabulary};
+use warband_utility::TemplateId;
 use warband_world::{Entities, Origin, Rules, SystemId};
 
 use self::batch::OrderBatch;
@@ -38,8 +39,8 @@ pub struct Orders {
     index: BatchIndex,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
-struct IssuedOrders {
+#[derive(Clone, Serialize, Deserialize)]
+struct IssuedOrders<R = ReasonedReport> {
     checks: Schedule,
     batches: BTreeMap<OrderId, Box<OrderBatch>>,
     /// How many batches there have been, which is the next one's id.
@@ -47,7 +48,14 @@ struct IssuedOrders {
     /// The orders on their way, by when they arrive.
     in_transit: BTreeMap<Tick, VecDeque<(Entity, OrderId)>>,
     /// The reports on their way, by when they arrive.
-    reports: BTreeMap<Tick, Vec<OrderStateReport>>,
+    reports: BTreeMap<Tick, Vec<R>>,
+}
+
+impl Default for IssuedOrders {
+    fn default() -> Self {
+        let (checks, batches, count, in_transit, reports) = Default::default();
+        Self { checks, batches, count, in_transit, reports }
+    }
 }
 
 /// Indexes of the batches. They are not saved: a restore builds them again.
@@ -140,6 +148,9 @@ pub struct HeldOrder {
     pub since: Tick,
 }
 
+/// A report, and the name of the reason if it is of a failure.
+type ReasonedReport = (OrderStateReport, Name);
+
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 struct OrderStateReport {
     from: Entity,
@@ -181,6 +192,12 @@ impl Orders {
     /// The orders that a receiver holds. Only the first can be in force.
     pub fn held(&self, receiver: Entity, entities: &Entities) -> Vec<HeldOrder> {
         self.each_held(receiver, entities).collect()
+    }
+
+    /// The actions whose failures an order's reason for failing stands for.
+    pub fn attempted(&self, order: Name, why: Name) -> &[TemplateId] {
+        let definition = self.definition_named(order).map(|id| &self.definitions[usize::from(id)]);
+        definition.filter(|it| it.reasons.attempts == why).map_or(&[], |it| &it.actions)
     }
 
     /// Whether the end of an order has yet to be reported.

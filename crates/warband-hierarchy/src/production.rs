@@ -3,16 +3,21 @@
 //! A commander's economy is reviewed on a copy, in parallel with the others: [`survey`] counts what it has, [`schedule`]
 //! decides what to buy and what to save for, and [`gather`] shares out the workers. Nothing of a schedule is kept but the
 //! orders that it gave, so the next review starts from the world as it then is, whatever has been lost meanwhile.
+//! Besides its wants, a review serves the [`requests`] of actions, and follows a [`build_order`] if a want asks for one.
 
 mod budget;
+mod build_order;
+mod build_rules;
 mod def;
 mod economy;
 mod gather;
+mod handlers;
 mod inputs;
 mod policy;
 mod products;
 mod purchase;
 mod report;
+mod requests;
 mod review;
 mod schedule;
 mod sites;
@@ -23,15 +28,18 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use warband_core::{BySlot, Name, Problem, Problems, Schedule};
+use warband_behavior::Behaviors;
+use warband_core::{BySlot, Entity, Name, Problem, Problems, Schedule};
 use warband_expr::Vocabulary;
-use warband_utility::Curves;
-use warband_world::{KindId, Rules};
+use warband_utility::{Curves, TemplateId};
+use warband_world::{Entities, KindId, Rules, WorldReader};
 
 pub use self::def::{ProductDef, ProductionDef, Recipe, ResourceDef, SharesDef, SiteDef, WantDef};
 use self::economy::Economy;
+use self::handlers::ProductionCall;
+pub use self::handlers::{ProductionHandlers, ProductionIntent};
 use self::policy::Policies;
-use self::products::{CheckedRecipe, ProductId, ProductTable};
+use self::products::{CheckedRecipe, ProductId, ProductTable, ResourceId};
 pub use self::review::ProductionReader;
 pub(crate) use self::system::OrderEnd;
 pub use self::system::ProductionBuffers;
@@ -53,7 +61,7 @@ pub struct Production {
 }
 
 impl Production {
-    /// Adds the names of products and resources, and the inputs `production.*`.
+    /// Adds the names of products and resources, and the inputs and handlers `production.*`.
     pub fn declare<'a>(
         products: &IndexMap<String, ProductDef>,
         policies: impl IntoIterator<Item = &'a ProductionDef>,
@@ -64,6 +72,7 @@ impl Production {
         let resources: Vec<_> = policies.into_iter().flat_map(|def| def.resources.keys().map(String::as_str)).collect();
         ["resource", "claim"].into_iter().for_each(|category| vocabulary.list(category, resources.iter().copied()));
         inputs::declare(vocabulary);
+        handlers::declare(vocabulary);
     }
 
     /// Checks the products, which may use the resources of any of these policies.
@@ -90,6 +99,28 @@ impl Production {
         policies.add(kind, def, &self.table, rules, curves, problems);
     }
 
+    /// Checks an action's calls of production's handlers, and adds the product and the resources that they declare. It
+    /// comes after every kind's `production`.
+    pub fn compile_calls(&mut self, action: TemplateId, behaviors: &Behaviors, rules: &Rules, problems: &mut Problems) {
+        let calls = behaviors.get(action).calls().iter().filter_map(|call| ProductionCall::read(call, &rules.program));
+        for call in calls {
+            let Some(call) = problems.take("do", call) else { continue };
+            let policies = Arc::get_mut(&mut self.policies).expect("policies are compiled before they are shared");
+            let table = Arc::make_mut(&mut self.table);
+            policies.imply(table, rules);
+            match call {
+                ProductionCall::Purchase => {}
+                ProductionCall::OwnProduct { order, maker, choice } => {
+                    problems.take("do", table.add_own_product(rules.action(action).name, order, maker, choice, rules));
+                }
+                ProductionCall::Save { resource, stock } => {
+                    let (id, _) = table.resources.insert_full(resource);
+                    policies.add_stock(id, stock, action, rules);
+                }
+            }
+        }
+    }
+
     /// Replaces the recipe of a product of the specs.
     pub fn set_recipe(&mut self, product: &str, recipe: &Recipe, rules: &Rules) -> Result<(), Problem> {
         let id = self.table.find_product(product, rules)?;
@@ -114,10 +145,20 @@ impl Production {
         self.table.resources.iter().copied()
     }
 
-    /// Whether any kind has `production`.
+    /// Whether any kind has `production`, or any action calls one of its handlers.
     #[inline]
     pub fn is_active(&self) -> bool {
-        !self.policies.by_kind.is_unused()
+        !self.policies.by_kind.is_unused() || self.policies.implied.is_some()
+    }
+
+    fn economy(&self, commander: Entity, entities: &Entities) -> Option<&Economy> {
+        self.economies[entities.slot(commander)?].as_deref()
+    }
+
+    /// Whether a resource has been awaited in vain. `stock` is today's, which may have risen since the last review.
+    fn is_dry(&self, commander: Entity, resource: ResourceId, stock: f32, world: &WorldReader<'_>) -> bool {
+        let account = self.economy(commander, world.entities).map(|economy| economy.accounts[resource]);
+        account.is_some_and(|account| account.is_dry(world.now, world.rate) && stock <= account.stock)
     }
 }
 

@@ -22,6 +22,17 @@ pub enum Request {
     Fail(Ticket, &'static str),
     /// Fail a call of a handler, because an action that ran inside it has failed so.
     FailAs(Ticket, Failure),
+    /// Fail a call of a handler, because a receiver has failed an order for a reason that the specs' program names.
+    FailForReceiver {
+        /// The call.
+        ticket: Ticket,
+        /// The receiver.
+        receiver: Entity,
+        /// The order's name.
+        order: Name,
+        /// The reason.
+        why: Name,
+    },
     /// Add an entity, such as a squad.
     Spawn(Entity, KindId),
     /// Remove one.

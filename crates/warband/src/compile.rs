@@ -110,7 +110,10 @@ impl Compiled {
         let (proximity, map, motion, influence) = space::compile(specs, &mut rules, problems);
         let mut diplomacy = diplomacy::compile(specs, &mut rules, problems);
         let (orders, squads) = hierarchy::compile(specs, curves, &mut rules, problems);
-        let production = hierarchy::compile_production(specs, curves, &mut rules, problems);
+        let mut production = hierarchy::compile_production(specs, curves, &mut rules, problems);
+        action::for_each(specs, problems, |action, problems| {
+            production.compile_calls(action, &behaviors, &rules, problems)
+        });
         claims.declare_names(production.resources());
         let expressions = expression::compile_all(specs, &mut rules.program, problems);
         if !problems.is_empty() {

@@ -1,6 +1,7 @@
 //! Announces despawns to everything that refers to the despawned.
 
 use warband_core::{Entity, Slot};
+use warband_hierarchy::Production;
 use warband_world::{Commit, Despawns, QueueLengths, Request};
 
 use crate::state::EngineState;
@@ -83,7 +84,10 @@ impl EngineState {
         all.perception.drop_references(slot, &mut scan);
         all.inbox.drop_references(slot, &mut scan);
         all.goals.drop_references(agent, &mut scan, commit);
-        all.with_orders(commit, |orders, commit| orders.drop_references(slot, &mut scan, commit));
+        all.with_orders(commit, |orders, commit| {
+            orders.drop_references(slot, &mut scan, commit);
+            Production::drop_references(slot, &mut scan, commit);
+        });
         all.with_squads(commit, |squads, commit| squads.drop_references(slot, &mut scan, commit));
         self.references.set(slot, scan.finish());
     }

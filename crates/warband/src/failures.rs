@@ -69,6 +69,21 @@ impl EngineState {
         self.trackers.failure_texts.name(why, &mut outbox.failure_texts)
     }
 
+    /// Says that a receiver has failed an order, and if its attempts ran out, how the last of them failed.
+    pub(crate) fn why_order_failed(&self, receiver: Entity, order: Name, why: Name) -> String {
+        let rules = self.entities.rules();
+        let text =
+            |name: Name| rules.program.text(name).or(self.trackers.failure_texts.get(name.id())).unwrap_or_default();
+        let Some(slot) = self.entities.slot(receiver) else {
+            return format!("a receiver failed `{}`: {}", text(order), text(why));
+        };
+        let attempted = self.systems.orders.attempted(order, why);
+        let is_attempt = |it: &FailureReport| attempted.iter().any(|&action| rules.templates.name(action) == it.action);
+        let last = self.failures(slot).into_iter().find(is_attempt);
+        let why = last.map_or_else(|| text(why).to_owned(), |last| format!("`{}` failed: {}", last.leaf, last.why));
+        format!("a `{}` failed `{}`: {why}", self.entities.kind(slot).name, text(order))
+    }
+
     pub(crate) fn failures(&self, slot: Slot) -> Vec<FailureReport> {
         let texts = &self.trackers.failure_texts;
         let report = |&FailureRecord { template, failure, tick, count, has_stopped }| FailureReport {

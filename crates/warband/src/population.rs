@@ -85,6 +85,10 @@ impl EngineState {
             Request::FailAs(ticket, inner) => {
                 self.fail(ticket, Some(Name::from_id(inner.leaf)), Name::from_id(inner.why))?
             }
+            Request::FailForReceiver { ticket, receiver, order, why } => {
+                let why = self.name_reason(&self.why_order_failed(receiver, order, why));
+                self.fail(ticket, None, why)?
+            }
             Request::EndAfterRound(agent, channel) => {
                 self.change_agent(self.slot(agent)?, |agent, _| agent.end_after_round(channel))
             }

@@ -7,7 +7,8 @@ use warband_brain::{
 };
 use warband_expr::Source;
 use warband_hierarchy::{
-    Membership, OrderCommit, OrderHandlers, Orders, Production, ProductionReader, SquadCommit, SquadHandlers, Squads,
+    Membership, OrderCommit, OrderHandlers, Orders, Production, ProductionHandlers, ProductionReader, SquadCommit,
+    SquadHandlers, Squads,
 };
 use warband_objects::{Adverts, Claims};
 use warband_world::{
@@ -124,7 +125,7 @@ impl Systems {
         game: Option<&dyn AnyHandlers>,
         run: impl FnOnce(&[&dyn AnyHandlers]) -> T,
     ) -> T {
-        let Self { relations, goals, membership, orders, squads, .. } = self;
+        let Self { relations, goals, membership, orders, squads, production, claims, .. } = self;
         run(&by_number::<dyn AnyHandlers>(
             &NoSystem,
             &[
@@ -141,6 +142,7 @@ impl Systems {
                 (SystemId::Orders, &OrderHandlers { orders, membership }),
                 (SystemId::Squads, &SquadHandlers { squads, membership }),
                 (SystemId::Diplomacy, &self.diplomacy_view()),
+                (SystemId::Production, &ProductionHandlers { production, claims }),
             ],
         ))
     }

@@ -245,6 +245,7 @@ impl EngineState {
         out.events_if(all.goals.is_active(), |events| all.goals.hear(events, commit));
         all.with_orders(commit, |orders, commit| {
             out.intents(SystemId::Orders, |intent| orders.apply(intent, commit));
+            out.intents(SystemId::Production, |intent| Production::apply(intent, orders, commit));
             out.events_if(orders.is_active(), |events| orders.hear(events, commit));
         });
         all.with_squads(commit, |squads, commit| {

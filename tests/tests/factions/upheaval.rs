@@ -34,10 +34,13 @@ fn upset(realm: &mut Realm, nations: [Entity; 2], random: Random) {
     }
 }
 
-/// What is claimed is exactly what the orders that are really held will cost, and it is there to be spent.
+/// What is claimed is exactly what the orders that are really held, or that wait for a factory, will cost, and it is there to be spent.
 fn audit(realm: &Realm, nation: Entity, seed: u64) {
     let held = realm.engine.entities().flat_map(|it| realm.engine.orders(it)).filter(|it| it.issuer == nation).count();
     let ordering = realm.engine.running(nation).filter(|running| running.action == "order_tank").count();
+    let production = realm.engine.inspect(&realm.books, nation).unwrap().remove("production").unwrap_or_default();
+    let listed = |key: &str| production[key].as_array().map_or(0, Vec::len);
+    let ordering = ordering.max(usize::from(listed("waiting") > 0 || listed("making") > held));
     let (claimed, Books { gold, tanks, limit, .. }) = (realm.claimed(nation, "funds"), realm.books[nation]);
     let place = format!("seed {seed}, tick {}: {claimed} claimed for {held} orders", realm.engine.now());
     assert!((held..=held + ordering).any(|orders| orders as f32 * PRICE == claimed), "{place}");

@@ -57,13 +57,18 @@ fn registry() -> Registry<Land, Work> {
 
 /// Specs with these products and this `production`, in which everything but a source is a brain.
 pub(crate) fn load(products: &str, production: &str) -> Result<Specs<Land, Work>, String> {
+    load_faction(products, &format!(r#""production": {{{production}}}"#))
+}
+
+/// The same, with all the keys of the faction's brain.
+pub(crate) fn load_faction(products: &str, faction: &str) -> Result<Specs<Land, Work>, String> {
     let kinds = ["worker", "hall", "farm", "barracks", "forge", "steel", "spear", "bow", "knight", "larva"];
     let kinds = kinds.map(|kind| format!(r#""{kind}": {{}}"#)).join(", ");
     let text = format!(
         r#"{{
             "include": ["stock:production"],
             "products": {{{products}}},
-            "brains": {{"faction": {{"production": {{{production}}}}}, "keep": {{"tags": ["hall"]}}, {kinds}}},
+            "brains": {{"faction": {{{faction}}}, "keep": {{"tags": ["hall"]}}, {kinds}}},
             "objects": {{"mine": {{}}, "tree": {{}}}},
             "trees": {{"make": {{"steps": [{{"wait": "amount"}}, "make"]}}, "gather": {{"steps": [{{"wait": 2}}, "dig"]}}}}
         }}"#
@@ -73,7 +78,11 @@ pub(crate) fn load(products: &str, production: &str) -> Result<Specs<Land, Work>
 
 impl Works {
     pub(crate) fn new(products: &str, production: &str, gold: f32, members: &[&str]) -> Self {
-        let specs = load(products, production).unwrap_or_else(|errors| panic!("{errors}"));
+        Self::of(load(products, production), gold, members)
+    }
+
+    pub(crate) fn of(specs: Result<Specs<Land, Work>, String>, gold: f32, members: &[&str]) -> Self {
+        let specs = specs.unwrap_or_else(|errors| panic!("{errors}"));
         let mut engine = Engine::new(specs, Config { rate: TickRate(RATE), ..Config::default() });
         engine.set_map(Grid::open(32, 32).unwrap()).unwrap();
         engine.spawn(FACTION, "faction").unwrap();
@@ -122,6 +131,17 @@ impl Works {
         for _ in 0..seconds {
             (0..RATE).for_each(|_| self.tick());
             self.land.gold += income;
+        }
+    }
+
+    /// Runs for some seconds beside a twin that is saved and restored before every tick, and panics if they differ.
+    pub(crate) fn run_beside_restored(&mut self, seconds: u32) {
+        let mut twin = self.clone();
+        for _ in 0..seconds * RATE {
+            twin.engine.restore(&twin.engine.save()).unwrap();
+            twin.tick();
+            self.tick();
+            assert_eq!(twin.engine.checksum(), self.engine.checksum(), "at {} s", self.seconds());
         }
     }
 

@@ -130,3 +130,26 @@ fn an_order_in_flight_holds_its_claims_until_it_ends() {
     trial.run(20);
     assert_eq!((busy(&trial, &factories), trial.engine.claims().count()), (vec![false, true], 1));
 }
+
+#[test]
+fn its_failure_gives_the_receivers_reason_also_when_reports_take_time() {
+    let specs = r#"{
+        "brains": {"unit": {"think": 0}, "boss": {"think": 0, "actions": ["command"]}},
+        "actions": {
+            "command": {"cooldown": 100, "do": {"handler": "order", "args": {"order": "go"}}},
+            "toil": {"do": [{"wait": 0.2}, {"if": "d > 0"}]},
+        },
+        "orders": {"go": {"actions": ["toil"], "failed": "c > 0", "attempts": 1, "delay": DELAY}},
+    }"#;
+    for delay in ["0", "0.3"] {
+        for (c, expected) in [(0.0, "`d > 0`"), (1.0, "`c > 0` holds")] {
+            let mut trial = Trial::new(&specs.replace("DELAY", delay));
+            let boss = trial.spawn("boss", [0.0, 0.0]);
+            let unit = enrol(&mut trial, "unit", 1, 0.0, boss)[0];
+            trial.field.set(unit, "c", c);
+            trial.run_beside_restored(90, |_| {});
+            let why = &trial.engine.failures(boss)[0].why;
+            assert!(why.starts_with("a `unit` failed `go`: ") && why.contains(expected), "{why}");
+        }
+    }
+}

@@ -5,9 +5,9 @@ use warband_core::{Entity, Name};
 use warband_objects::{Holder, Purpose};
 use warband_world::{Request, Status, Ticket};
 
-use super::{Issue, OrderId, OrderState, OrderStateReport, Orders};
-use crate::OrderCommit;
+use super::{Issue, OrderId, OrderState, Orders, ReasonedReport};
 use crate::production::OrderEnd;
+use crate::{OrderCommit, Production};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct OrderBatch {
@@ -62,15 +62,20 @@ impl OrderBatch {
     }
 }
 
-/// Why a wait for an order has failed, given the report that settled it.
-fn why_failed(last: Option<OrderState>) -> &'static str {
-    match last {
-        Some(OrderState::Failed) => "a receiver failed the order, or is gone",
-        Some(OrderState::Refused) => "a receiver refused the order",
-        Some(OrderState::Expired) => "the order expired",
-        Some(OrderState::Withdrawn) => "a receiver left, or was given another order",
-        _ => "too few receivers are left to carry the order out",
+/// Fails a wait for an order, given the report that settled it.
+fn failure(ticket: Ticket, last: Option<ReasonedReport>) -> Request {
+    if let Some((report, why)) = last.filter(|&(report, why)| why != Name::NONE && !report.is_excused) {
+        return Request::FailForReceiver { ticket, receiver: report.from, order: report.name, why };
     }
+    let why = match last.map(|(report, _)| (report.state, report.is_excused)) {
+        Some((OrderState::Failed, true)) => "a receiver is gone",
+        Some((OrderState::Failed, false)) => "a receiver failed the order",
+        Some((OrderState::Refused, _)) => "a receiver refused the order",
+        Some((OrderState::Expired, _)) => "the order expired",
+        Some((OrderState::Withdrawn, _)) => "a receiver left, or was given another order",
+        _ => "too few receivers are left to carry the order out",
+    };
+    Request::Fail(ticket, why)
 }
 
 /// Who holds the claims of an order in flight.
@@ -99,7 +104,7 @@ impl Orders {
     }
 
     /// A report reaches the issuer.
-    pub(super) fn receive(&mut self, report: OrderStateReport, commit: &mut OrderCommit<'_>) {
+    pub(super) fn receive(&mut self, (report, why): ReasonedReport, commit: &mut OrderCommit<'_>) {
         let definition = self.definition_named(report.name);
         if let Some(slot) = commit.entities.slot(report.from) {
             let queue = &mut self.queues[slot];
@@ -115,6 +120,7 @@ impl Orders {
         if commit.production.is_active() {
             let end = OrderEnd { state: report.state, is_excused: report.is_excused };
             commit.production.hear(report.id, &batch.issue, report.from, end, &commit.engine);
+            Production::release_request(report.id, batch.issuer(), commit);
         }
         let issuer = batch.issuer();
         let alerts = definition.is_some_and(|definition| self.definitions[usize::from(definition)].alert);
@@ -122,7 +128,7 @@ impl Orders {
             commit.wake(issuer);
         }
         self.count_open(report.id, -1);
-        self.update_batch_after(report.id, Some(report.state), commit);
+        self.update_batch_after(report.id, Some((report, why)), commit);
     }
 
     /// Ends the wait for a batch if its outcome is known, and closes it once nothing of it is left.
@@ -131,7 +137,7 @@ impl Orders {
     }
 
     /// The same, when a receiver has just reported this end.
-    fn update_batch_after(&mut self, id: OrderId, last: Option<OrderState>, commit: &mut OrderCommit<'_>) {
+    fn update_batch_after(&mut self, id: OrderId, last: Option<ReasonedReport>, commit: &mut OrderCommit<'_>) {
         let Some(batch) = self.issued.batches.get_mut(&id) else { return };
         let issuer = batch.issuer();
         if batch.open == 0 && std::mem::take(&mut batch.has_claims) {
@@ -139,7 +145,7 @@ impl Orders {
         }
         match batch.call.map(|call| (call.ticket, batch.status(call.wait))) {
             Some((_, Status::Running)) => {}
-            Some((ticket, Status::Failed)) => commit.request(Request::Fail(ticket, why_failed(last))),
+            Some((ticket, Status::Failed)) => commit.request(failure(ticket, last)),
             Some((ticket, status)) => commit.request(Request::Finish(ticket, status)),
             None if batch.open > 0 => {}
             None => {

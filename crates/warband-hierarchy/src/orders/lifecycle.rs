@@ -37,9 +37,14 @@ impl Orders {
         }
     }
 
-    pub(super) fn open_batch(&mut self, name: Name, issue: Issue, call: Option<IssuingCall>) -> OrderId {
+    pub(crate) fn new_id(&mut self) -> OrderId {
         let id = OrderId(self.issued.count);
         self.issued.count = id.0.wrapping_add(1);
+        id
+    }
+
+    pub(super) fn open_batch(&mut self, name: Name, issue: Issue, call: Option<IssuingCall>) -> OrderId {
+        let id = self.new_id();
         let batch =
             OrderBatch { name, issue, receivers: Vec::new(), open: 0, done: 0, failed: 0, call, has_claims: false };
         self.insert_batch(id, Box::new(batch));
@@ -191,8 +196,8 @@ impl Orders {
         let notice = Notice::new(report.from, state.notice(), report.name.id(), order.context);
         commit.buffer.events.push(Event::Notice(Notice { why: why.id(), ..notice }));
         match if state == OrderState::Withdrawn { 0 } else { self.definition(order).delay } {
-            0 => self.receive(report, commit),
-            delay => self.issued.reports.entry(commit.now.saturating_add(delay)).or_default().push(report),
+            0 => self.receive((report, why), commit),
+            delay => self.issued.reports.entry(commit.now.saturating_add(delay)).or_default().push((report, why)),
         }
     }
 

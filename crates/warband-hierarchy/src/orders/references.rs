@@ -32,7 +32,9 @@ impl Orders {
 
     /// Removes the despawned as senders of reports, and as receivers of the orders that running calls keep up to date.
     pub fn drop_receivers(&mut self, despawns: &Despawns) {
-        for report in self.issued.reports.values_mut().flatten().filter(|report| despawns.contains(report.from)) {
+        for (report, _) in
+            self.issued.reports.values_mut().flatten().filter(|(report, _)| despawns.contains(report.from))
+        {
             report.from = Entity::NONE;
         }
         for commander in despawns.commanders() {

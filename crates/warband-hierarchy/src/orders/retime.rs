@@ -32,7 +32,7 @@ impl Orders {
         bring_forward(&mut in_transit, |(_, id)| {
             self.issued.batches.get(id).map_or(Schedule::NEVER, |batch| arrival(batch.name))
         });
-        bring_forward(&mut reports, |report| arrival(report.name));
+        bring_forward(&mut reports, |(report, _)| arrival(report.name));
         self.issued.in_transit = in_transit;
         self.issued.reports = reports;
     }

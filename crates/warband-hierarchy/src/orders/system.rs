@@ -9,12 +9,13 @@ use warband_world::{
 };
 
 use super::{
-    CompiledOrder, HeldOrder, IssuedOrders, OrderDefId, OrderQueue, OrderStage, OrderState, Orders, QueuedOrder,
+    CompiledOrder, HeldOrder, IssuedOrders, OrderDefId, OrderQueue, OrderStage, OrderState, OrderStateReport, Orders,
+    QueuedOrder, ReasonedReport,
 };
 use crate::OrderCommit;
 
 /// The name and goal of each definition, each receiver's queue, and the issued orders.
-type SavedOrders = (Vec<(Name, Name)>, Vec<(Slot, OrderQueue)>, IssuedOrders);
+type SavedOrders<R = ReasonedReport> = (Vec<(Name, Name)>, Vec<(Slot, OrderQueue)>, IssuedOrders<R>);
 
 impl Orders {
     /// An action that an order offered has started.
@@ -62,7 +63,13 @@ impl Orders {
             self.insert_batch(id, batch);
         }
         let held = self.queues.filled().flat_map(|(_, queue)| &queue.orders).map(|order| order.id);
-        let ends = self.issued.reports.values().flatten().filter(|report| report.state != OrderState::Accepted);
+        let ends = self
+            .issued
+            .reports
+            .values()
+            .flatten()
+            .map(|(report, _)| report)
+            .filter(|it| it.state != OrderState::Accepted);
         held.chain(ends.map(|report| report.id)).collect::<Vec<_>>().into_iter().for_each(|id| self.count_open(id, 1));
     }
 
@@ -194,6 +201,22 @@ impl System for Orders {
     fn save(&self) -> Vec<u8> {
         let definition: Vec<_> = self.definitions.iter().map(|definition| (definition.name, definition.goal)).collect();
         encode(&(definition, &self.queues, &self.issued))
+    }
+
+    fn layout(&self) -> u32 {
+        2
+    }
+
+    /// In layout 1, a report on its way had no reason.
+    fn upgrade(&self, layout: u32, saved: &[u8]) -> Result<Vec<u8>, String> {
+        if layout != 1 {
+            return Err(format!("there never was a layout {layout}"));
+        }
+        let (definitions, queues, issued): SavedOrders<OrderStateReport> = decode(saved)?;
+        let IssuedOrders { checks, batches, count, in_transit, reports } = issued;
+        let reasoned = |reports: Vec<_>| reports.into_iter().map(|report| (report, Name::NONE)).collect();
+        let reports = reports.into_iter().map(|(tick, reports)| (tick, reasoned(reports))).collect();
+        Ok(encode(&(definitions, queues, IssuedOrders { checks, batches, count, in_transit, reports })))
     }
 
     fn save_entity(&self, slot: Slot, _: Entity) -> Vec<u8> {

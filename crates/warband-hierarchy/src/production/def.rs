@@ -117,6 +117,9 @@ pub struct ResourceDef {
     pub capacity: Option<Formula>,
     /// The order that a worker is given. `gather` by default.
     pub order: Option<String>,
+    /// What a build order expects to come in each second: for each worker if it is gathered, and otherwise in all.
+    /// That is the recent income by default, for a resource that is not gathered.
+    pub yields: Option<Formula>,
 }
 
 impl From<&str> for ResourceDef {
@@ -140,6 +143,9 @@ pub struct WantDef {
     /// The factors of its score. Nothing is bought for a want that scores 0.
     #[serde(default)]
     pub considerations: Vec<OrName<ConsiderationDef>>,
+    /// Whether to plan the build order that meets it soonest, with any further workers and makers that help.
+    #[serde(default)]
+    pub soonest: bool,
 }
 
 /// Products, each with an expression for its share. Only the ratios of the shares count.

@@ -3,13 +3,17 @@
 use serde::{Deserialize, Serialize};
 use warband_core::{Backoff, Entity, Name, Tick, TickRate, Vec2};
 
+use super::build_order::PlannedOrder;
 use super::products::{ProductId, ResourceId};
+use super::requests::PurchaseRequest;
 use crate::OrderId;
 
 /// It starts from one second.
 const AFTER_FAILURE: Backoff = Backoff::doubling(6);
 /// Seconds for which a site or a source is avoided after a failure there, and a maker's failures are remembered.
 const AVOID: f32 = 60.0;
+/// A resource is dry once it has been awaited for this many seconds and this many times the longest recent wait.
+const PATIENCE: (f32, Tick) = (30.0, 3);
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Economy {
@@ -21,6 +25,9 @@ pub(super) struct Economy {
     /// What has been ordered and has not yet appeared, oldest first.
     pub purchases: Vec<Purchase>,
     pub bans: Vec<Ban>,
+    /// Oldest first.
+    pub requests: Vec<PurchaseRequest>,
+    pub planned: PlannedOrder,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -40,6 +47,8 @@ pub(super) struct ResourceAccount {
     pub demand: f32,
     /// Whether it has no source, or too few for the idle workers.
     pub lacks_sources: bool,
+    /// Whether an action has been saving it since it last rose.
+    pub is_saved: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -102,6 +111,24 @@ impl Banned {
     }
 }
 
+impl ResourceAccount {
+    pub(super) fn is_awaited(&self) -> bool {
+        self.short > 0.0 || self.is_saved
+    }
+
+    /// Notes that an action waits for it to rise.
+    pub(super) fn await_more(&mut self, now: Tick) {
+        if !self.is_awaited() {
+            self.gained = now;
+        }
+        self.is_saved = true;
+    }
+
+    pub(super) fn is_dry(&self, now: Tick, rate: TickRate) -> bool {
+        now.saturating_sub(self.gained) > rate.ticks(PATIENCE.0).max(self.longest_gap.saturating_mul(PATIENCE.1))
+    }
+}
+
 impl ProductRecord {
     /// After this many failures in a row the product itself is suspected, and not only its makers and sites.
     const ATTEMPTS: u8 = 3;
@@ -127,16 +154,33 @@ impl Economy {
     }
 
     /// Like `clone_from`, and it keeps the room that this has.
-    pub(super) fn copy_from(&mut self, Self { reviewed, accounts, records, purchases, bans }: &Self) {
+    pub(super) fn copy_from(
+        &mut self,
+        Self { reviewed, accounts, records, purchases, bans, requests, planned }: &Self,
+    ) {
         self.reviewed = *reviewed;
         self.accounts.clone_from(accounts);
         self.records.clone_from(records);
         self.purchases.clone_from(purchases);
         self.bans.clone_from(bans);
+        self.requests.clone_from(requests);
+        if self.planned != *planned {
+            self.planned = planned.clone();
+        }
     }
 
     pub(super) fn pending(&self, product: ProductId) -> u32 {
         self.purchases.iter().filter(|purchase| purchase.product == product).count() as u32
+    }
+
+    /// How many of a product are finished or ordered.
+    pub(super) fn started(&self, product: ProductId) -> u32 {
+        self.records[product].owned.saturating_add(self.pending(product))
+    }
+
+    /// The steps of its build order that have yet to be ordered.
+    pub(super) fn steps_left(&self) -> impl Iterator<Item = ProductId> {
+        self.planned.steps.iter().filter(|&&(id, count)| self.started(id) < count).map(|&(id, _)| id)
     }
 
     pub(super) fn ban(&mut self, of: Banned, now: Tick, rate: TickRate) {
@@ -156,24 +200,27 @@ impl Economy {
         self.bans.retain(|ban| now < ban.until.saturating_add(rate.ticks(AVOID)));
     }
 
-    /// The same economy under other specs. `products` and `resources` give each new id's old one. The purchases of
-    /// products that have gone are moved to `dropped`.
+    /// The same economy under other specs. `products` and `resources` give each new id's old one. The purchases and
+    /// requests of products that have gone are removed, and the ids that hold their claims are added to `dropped`.
     pub(super) fn renumber(
         &mut self,
         products: &[Option<ProductId>],
         resources: &[Option<ResourceId>],
-        dropped: &mut Vec<Purchase>,
+        dropped: &mut Vec<OrderId>,
     ) {
         fn pick<T: Copy + Default>(old: &[T], ids: &[Option<usize>]) -> Vec<T> {
             ids.iter().map(|&id| id.and_then(|id| old.get(id)).copied().unwrap_or_default()).collect()
         }
         self.accounts = pick(&self.accounts, resources);
         self.records = pick(&self.records, products);
-        for purchase in std::mem::take(&mut self.purchases) {
-            match products.iter().position(|&old| old == Some(purchase.product)) {
-                Some(product) => self.purchases.push(Purchase { product, ..purchase }),
-                None => dropped.push(purchase),
-            }
-        }
+        let new_id = |old: ProductId| products.iter().position(|&it| it == Some(old));
+        let mut keep = |product: &mut ProductId, holder: OrderId| {
+            let new = new_id(*product);
+            dropped.extend(new.is_none().then_some(holder));
+            new.map(|new| *product = new).is_some()
+        };
+        self.purchases.retain_mut(|purchase| keep(&mut purchase.product, purchase.order));
+        self.requests.retain_mut(|request| keep(&mut request.product, request.claims));
+        self.planned.steps.retain_mut(|(product, _)| new_id(*product).map(|new| *product = new).is_some());
     }
 }

@@ -11,10 +11,13 @@ use super::{ProductionDef, ResourceDef, WantDef};
 #[derive(Default)]
 pub(super) struct Policies {
     pub by_kind: ByKind<Option<ProductionPolicy>>,
+    /// For the other kinds, once they call one of production's handlers. It is `None` if no action does.
+    pub implied: Option<ProductionPolicy>,
     /// How each want is scored.
     pub scores: Templates,
 }
 
+#[derive(Default)]
 pub(super) struct ProductionPolicy {
     /// By resource. It is `None` for those that only other kinds have.
     pub resources: Vec<Option<ResourceRule>>,
@@ -25,8 +28,10 @@ pub(super) struct ProductionPolicy {
     pub period: Tick,
 }
 
+#[derive(Default)]
 pub(super) struct ResourceRule {
     pub stock: Option<Expr>,
+    pub yields: Option<Expr>,
     pub gathering: Option<GatherRule>,
 }
 
@@ -42,9 +47,39 @@ pub(super) struct CompiledWant {
     pub score: TemplateId,
     pub count: Expr,
     pub shares: Vec<(ProductId, Expr)>,
+    pub is_soonest: bool,
 }
 
 impl Policies {
+    pub(super) fn of(&self, kind: KindId) -> Option<&ProductionPolicy> {
+        self.by_kind[kind].as_ref().or(self.implied.as_ref())
+    }
+
+    /// Makes sure that a kind with no `production` has a policy, with no wants.
+    pub(super) fn imply(&mut self, table: &ProductTable, rules: &Rules) {
+        self.implied.get_or_insert_with(|| ProductionPolicy {
+            resources: table.resources.iter().map(|_| None).collect(),
+            period: rules.config.rate.ticks(ProductionDef::default().period).max(1),
+            ..ProductionPolicy::default()
+        });
+    }
+
+    /// Gives the resource that an action saves to the kinds that have the action and do not list it themselves.
+    pub(super) fn add_stock(&mut self, resource: ResourceId, stock: Expr, action: TemplateId, rules: &Rules) {
+        let add = |policy: &mut ProductionPolicy, saves: bool| {
+            policy.resources.resize_with(policy.resources.len().max(resource + 1), || None);
+            if saves {
+                policy.resources[resource].get_or_insert(ResourceRule { stock: Some(stock), ..Default::default() });
+            }
+        };
+        self.implied.iter_mut().for_each(|policy| add(policy, true));
+        for (id, kind) in (0..).map(KindId).zip(&rules.kinds) {
+            if self.by_kind[id].is_some() {
+                self.by_kind[id].iter_mut().for_each(|policy| add(policy, kind.actions.contains(&action)));
+            }
+        }
+    }
+
     pub(super) fn add(
         &mut self,
         kind: KindId,
@@ -62,6 +97,13 @@ impl Policies {
             kinds_with(workers.as_slice(), rules).into_iter().for_each(|kind| is_worker[kind] = true);
             let id = table.resources.get_index_of(&Name::new(name)).expect("the table has every kind's resources");
             resources[id] = Some(rule);
+        }
+        if def.wants.values().any(|want| want.soonest) {
+            for (name, _) in def.resources.iter().filter(|(_, it)| it.workers.is_some() && it.yields.is_none()) {
+                let problem = Problem::new(format!("a want is `soonest`, so `{name}` needs `yields`"))
+                    .help("give it what one worker brings in a second");
+                problems.at("resources", |problems| problems.report_at(name, problem));
+            }
         }
         let want = |(name, def): (&String, &WantDef)| {
             problems
@@ -104,6 +146,7 @@ impl Policies {
             score: self.scores.add(name, &scored, Names::AGENT, program, curves, problems),
             count: program.compile("count", &count, Type::Number, Names::AGENT, problems),
             shares,
+            is_soonest: def.soonest,
         }
     }
 }
@@ -127,8 +170,9 @@ impl ResourceRule {
         if is_gathered && !is_complete {
             problems.report(Problem::new("a resource that is gathered needs `stock`, `workers` and `sources`"));
         }
-        let stock =
-            def.stock.as_ref().map(|it| rules.program.compile("stock", it, Type::Number, Names::AGENT, problems));
+        let [stock, yields] = [("stock", &def.stock), ("yields", &def.yields)].map(|(key, formula)| {
+            formula.as_ref().map(|it| rules.program.compile(key, it, Type::Number, Names::AGENT, problems))
+        });
         let gathering = def.workers.as_ref().map(|workers| GatherRule {
             order: find_order(def.order.as_deref(), "gather", rules, problems),
             workers: problems.take("workers", rules.program.vocabulary().name("tag", workers)).unwrap_or_default(),
@@ -136,7 +180,7 @@ impl ResourceRule {
             capacity: (def.capacity.as_ref())
                 .map(|it| rules.program.compile("capacity", it, Type::Number, Names::CONTEXT, problems)),
         });
-        Self { stock, gathering }
+        Self { stock, yields, gathering }
     }
 }
 

@@ -6,6 +6,7 @@ use warband_core::{Name, Problem, Problems, Type};
 use warband_expr::{Expr, Names};
 use warband_world::{ByKind, KindId, Rules};
 
+use super::handlers::MakerChoice;
 use super::sites::SiteRule;
 use super::{ProductDef, Recipe, text};
 
@@ -27,7 +28,7 @@ pub(super) struct ProductTable {
     pub may_make: ByKind<bool>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(super) struct CompiledProduct {
     pub name: Name,
     pub recipe: CheckedRecipe,
@@ -40,6 +41,8 @@ pub(super) struct CompiledProduct {
     pub maker_kinds: Vec<KindId>,
     /// The products that can make it.
     pub maker_products: Vec<ProductId>,
+    /// Only an action's own product has this. Nothing counts it, and its price is the action's claims.
+    pub choice: Option<MakerChoice>,
 }
 
 /// A checked [`Recipe`]. It lists no amount of 0.
@@ -116,9 +119,30 @@ impl ProductTable {
         table
     }
 
+    /// Adds what an action's call of `production.purchase` describes, under the action's name.
+    pub(super) fn add_own_product(
+        &mut self,
+        name: Name,
+        order: Name,
+        maker: Name,
+        choice: MakerChoice,
+        rules: &Rules,
+    ) -> Result<(), Problem> {
+        let product = CompiledProduct { name, order, choice: Some(choice), ..CompiledProduct::default() };
+        let (id, earlier) = self.products.insert_full(name, product);
+        self.set_recipe(id, CheckedRecipe { makers: vec![maker], ..CheckedRecipe::default() }, rules);
+        earlier.map_or(Ok(()), |_| {
+            let problem =
+                Problem::new(format!("what this buys takes the name `{}`, which a product has", text(name, rules)));
+            Err(problem
+                .help("name a `product` in place of `order` and `maker`, or give each purchase an action of its own"))
+        })
+    }
+
     pub(super) fn find_product(&self, name: &str, rules: &Rules) -> Result<ProductId, Problem> {
-        let known = self.products.keys().map(|&name| text(name, rules));
-        self.products.get_index_of(&Name::new(name)).ok_or_else(|| Problem::unknown("product", name, known))
+        let known = self.products.values().filter(|it| it.choice.is_none()).map(|it| text(it.name, rules));
+        let found = self.products.get_index_of(&Name::new(name)).filter(|&id| self.products[id].choice.is_none());
+        found.ok_or_else(|| Problem::unknown("product", name, known))
     }
 
     fn find_resource(&self, name: &str, rules: &Rules) -> Result<ResourceId, Problem> {
@@ -177,14 +201,12 @@ impl CompiledProduct {
         let program = &mut rules.program;
         Self {
             name,
-            recipe: CheckedRecipe::default(),
             count: def.count.as_ref().map(|it| program.compile("count", it, Type::Number, Names::AGENT, problems)),
             when: def.when.as_ref().map(|it| program.compile("when", it, Type::Bool, Names::AGENT, problems)),
             site: def.site.as_ref().map(|it| problems.at("site", |problems| SiteRule::compile(it, program, problems))),
             order: find_order(def.order.as_deref(), "produce", rules, problems),
             kinds,
-            maker_kinds: Vec::new(),
-            maker_products: Vec::new(),
+            ..Self::default()
         }
     }
 }

@@ -1,13 +1,13 @@
 //! Scheduling one purchase: it is ordered now, or else what it will need is bought or reserved.
 
 use warband_core::{host, math};
-use warband_expr::{Context, Key};
+use warband_expr::{Context, Expr, Key, Scope};
 
 use super::STARTED;
 use super::economy::{Banned, Purchase, PurchaseStage};
 use super::products::{ProductId, ResourceId};
 use super::review::{EconomyDecision, EconomyReview};
-use super::schedule::{Motive, PurchaseObstacle, ScheduleLine};
+use super::schedule::{Buyer, Motive, PurchaseObstacle, ScheduleLine};
 use super::survey::EconomyMember;
 use crate::OrderId;
 
@@ -52,7 +52,7 @@ impl EconomyReview<'_> {
             None if self.has_maker(id) => start.delay(self.one_tick(), PurchaseObstacle::MakersUnavailable),
             None => {}
         }
-        if start.obstacle.is_none() && !self.is_full() && !self.buy(id) {
+        if start.obstacle.is_none() && !self.is_full() && !self.buy(id, motive) {
             self.economy.records[id].note_lack_of_site(self.now, self.reader.world.rate);
             start.delay(NEVER, PurchaseObstacle::NoSite);
         }
@@ -160,7 +160,9 @@ impl EconomyReview<'_> {
             // A slower provider that is on its way, such as a new base, may come too late.
             let all = table.products.values().zip(&self.scratch.products).filter(|(it, _)| it.recipe.time <= time);
             let coming: f32 = all.map(|(it, outlook)| it.recipe.provided(resource) * outlook.coming as f32).sum();
-            let ahead = outlook.use_rate * SUPPLY_LEAD * time;
+            // A build order has its own steps for supply, and a request is for one purchase alone.
+            let lead = if matches!(motive.buyer, Buyer::Want(_)) { SUPPLY_LEAD } else { 0.0 };
+            let ahead = outlook.use_rate * lead * time;
             let needed = math::max(math::min(amount + ahead, outlook.wanted), amount);
             let is_enough = outlook.budget.free + coming >= needed;
             if is_enough || self.scratch.products[provider].is_closed || self.is_full() {
@@ -209,9 +211,11 @@ impl EconomyReview<'_> {
 
     /// The members of the kinds that make a product, apart from those that are being used up.
     fn makers(&self, id: ProductId) -> impl Iterator<Item = (usize, &EconomyMember)> {
-        let kinds = &self.product(id).maker_kinds;
+        let product = self.product(id);
+        let makes =
+            |it: &EconomyMember| product.maker_kinds.contains(&it.kind) && (it.is_listed || product.choice.is_none());
         let stays = |member: &EconomyMember| member.makes.is_none_or(|(it, _)| !self.product(it).recipe.uses_up);
-        self.scratch.members.iter().enumerate().filter(move |(_, member)| kinds.contains(&member.kind) && stays(member))
+        self.scratch.members.iter().enumerate().filter(move |(_, member)| makes(member) && stays(member))
     }
 
     pub(super) fn has_maker(&self, id: ProductId) -> bool {
@@ -238,20 +242,37 @@ impl EconomyReview<'_> {
             .min_by(|a, b| a.1.total_cmp(&b.1).then(is_booked(a.0).cmp(&is_booked(b.0))))
     }
 
+    /// Of the makers that can start now, the first for which `by` is greatest.
+    fn best_maker(&self, id: ProductId, by: Expr, context: Context) -> Option<usize> {
+        let merit = |at: usize| {
+            let scope = Scope { it: self.scratch.members[at].entity, ..Scope::new(self.commander, context) };
+            Some(self.reader.world.number(by, &scope)).filter(|merit| !merit.is_nan()).unwrap_or(f32::NEG_INFINITY)
+        };
+        let ready = self.available_makers(id, 0.0).filter(|&(_, seconds)| seconds == 0.0);
+        ready.map(|(at, _)| (merit(at), at)).min_by(|a, b| b.0.total_cmp(&a.0)).map(|(_, at)| at)
+    }
+
     /// Orders a product that can start now. Gives `false` if there is no site for it.
-    fn buy(&mut self, id: ProductId) -> bool {
+    fn buy(&mut self, id: ProductId, motive: Motive) -> bool {
         let product = self.product(id);
-        let Some((maker, context)) = self.choose_maker_and_site(id) else { return false };
+        let request = if let (Buyer::Request(at), None) = (motive.buyer, motive.needed_by) { Some(at) } else { None };
+        let asked = request.map_or(Context::EMPTY, |at| self.economy.requests[at].context);
+        let chosen = match product.choice {
+            Some(choice) => self.best_maker(id, choice.by, asked).map(|maker| (maker, asked)),
+            None => (self.choose_maker_and_site(id))
+                .map(|(maker, site)| (maker, Context { item: product.name.id(), amount: product.recipe.time, ..site })),
+        };
+        let Some((maker, context)) = chosen else { return false };
         let site = Some(context.place).filter(|place| !place.is_missing());
         let entity = self.scratch.members[maker].entity;
-        let order = Context { item: product.name.id(), amount: product.recipe.time, ..context };
-        self.decisions.push(EconomyDecision::Buy(self.economy.purchases.len(), order));
+        // The order gets its id when it is given. Until then a request's stands in, by which that is found again.
+        let order = request.map_or(OrderId(u64::MAX), |at| self.economy.requests[at].note_order());
+        self.decisions.push(EconomyDecision::Buy(self.economy.purchases.len(), context));
         self.decisions.push(EconomyDecision::Notify(STARTED, id, Context::from(entity).with(Key::Place, site)));
         self.economy.purchases.push(Purchase {
             product: id,
             maker: entity,
-            // The order gets its id when it is given.
-            order: OrderId(u64::MAX),
+            order,
             site,
             since: self.now,
             stage: PurchaseStage::Ordered,

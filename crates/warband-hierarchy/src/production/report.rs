@@ -6,7 +6,7 @@ use warband_world::Rules;
 
 use super::economy::Purchase;
 use super::review::{EconomyDecision, EconomyScratch, EconomyUpdate};
-use super::schedule::{PurchaseObstacle, ScheduleLine};
+use super::schedule::{Buyer, PurchaseObstacle, ScheduleLine};
 use super::{Production, ProductionReader, text};
 
 impl Production {
@@ -14,7 +14,7 @@ impl Production {
     pub fn report(&self, commander: Entity, reader: &ProductionReader<'_>) -> Json {
         let (mut scratch, mut update) = (EconomyScratch::default(), EconomyUpdate::default());
         let entities = reader.world.entities;
-        let policy = entities.slot(commander).and_then(|slot| self.policies.by_kind[entities.kind_id(slot)].as_ref());
+        let policy = entities.slot(commander).and_then(|slot| self.policies.of(entities.kind_id(slot)));
         let Some((policy, ())) = policy.zip(self.review(commander, reader, &mut scratch, &mut update)) else {
             return Json::Null;
         };
@@ -22,9 +22,13 @@ impl Production {
         let product = |id: usize| text(self.table.products[id].name, rules);
         let making = |it: &Purchase| json!({"product": product(it.product), "by": it.maker, "since": it.since});
         let waiting = |line: &ScheduleLine| {
+            let want = match line.motive.buyer {
+                Buyer::Want(at) | Buyer::BuildOrder(at) => Some(text(policy.wants[at].name, rules)),
+                Buyer::Request(_) => None,
+            };
             Some(json!({
                 "product": product(line.product),
-                "want": text(policy.wants[line.motive.want].name, rules),
+                "want": want,
                 "for": line.motive.needed_by.map(product),
                 "waits_on": self.describe(line.product, line.obstacle?, rules),
             }))
@@ -51,6 +55,8 @@ impl Production {
             "saving_for": scratch.lines.iter().find(is_saving).map(|line| product(line.product)),
             "making": update.economy.purchases.iter().map(making).collect::<Json>(),
             "waiting": waiting,
+            "build_order": Some(update.economy.steps_left().map(product).collect::<Vec<_>>()).filter(|it| !it.is_empty()),
+            "no_build_order": update.economy.planned.why_not,
             "resources": resources.map(resource).collect::<Json>(),
         })
     }

@@ -4,7 +4,7 @@ use warband_core::{Entity, Name, Tick, math};
 use warband_expr::{Context, Expr, Scope};
 use warband_objects::Claims;
 use warband_utility::Templates;
-use warband_world::WorldReader;
+use warband_world::{Ticket, WorldReader};
 
 use super::Production;
 use super::economy::Economy;
@@ -50,6 +50,10 @@ pub(super) enum EconomyDecision {
     /// Releases the claims of an order.
     Release(OrderId),
     Notify(&'static str, ProductId, Context),
+    /// Ends a call of `production.purchase`.
+    EndCall(Ticket, Result<(), &'static str>),
+    /// Has the commander think.
+    Wake,
 }
 
 /// The lists that a review works with. Each review fills them anew.
@@ -98,7 +102,7 @@ impl Production {
             elapsed: economy.reviewed.map_or(0.0, |then| world.rate.seconds(world.now.saturating_sub(then))),
             reader,
             table: &self.table,
-            policy: self.policies.by_kind[world.entities.kind_id(slot)].as_ref()?,
+            policy: self.policies.of(world.entities.kind_id(slot))?,
             scores: &self.policies.scores,
             economy,
             decisions,

@@ -67,12 +67,21 @@ pub(super) struct ScoredWant {
 /// Why a product is to be bought.
 #[derive(Clone, Copy)]
 pub(super) struct Motive {
-    /// The want's place in the policy.
-    pub want: usize,
+    pub buyer: Buyer,
     /// The want's score, as a share of the best.
     pub weight: f32,
     /// The product that needs it, unless the want asks for it by name.
     pub needed_by: Option<ProductId>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Buyer {
+    /// By its place in the policy.
+    Want(usize),
+    /// The same, for a step of its build order.
+    BuildOrder(usize),
+    /// By its place in the economy.
+    Request(usize),
 }
 
 /// A purchase that a review has considered, for explanations.
@@ -110,9 +119,22 @@ impl EconomyReview<'_> {
         self.scratch.lines.clear();
         self.find_what_is_possible();
         self.score_wants();
+        self.serve_requests();
+        // One build order serves all the wants that ask for one, in the turn of the best of them.
+        let mut is_planned = None;
         for at in 0..self.scratch.wants.len() {
             let ScoredWant { index, score, count } = self.scratch.wants[at];
-            self.serve(count, Motive { want: index, weight: score / self.scratch.wants[0].score, needed_by: None });
+            let motive =
+                Motive { buyer: Buyer::Want(index), weight: score / self.scratch.wants[0].score, needed_by: None };
+            let planned = Motive { buyer: Buyer::BuildOrder(index), ..motive };
+            if !(self.policy.wants[index].is_soonest
+                && *is_planned.get_or_insert_with(|| self.follow_build_order(planned)))
+            {
+                self.serve(index, count, motive);
+            }
+        }
+        if is_planned.is_none() {
+            self.economy.planned = Default::default();
         }
         self.note_shortfalls();
         self.report_stalls();
@@ -178,14 +200,20 @@ impl EconomyReview<'_> {
         self.scratch.wants.sort_unstable_by(|a, b| b.score.total_cmp(&a.score).then(a.index.cmp(&b.index)));
     }
 
-    /// Schedules a want's products in the order of the Sainte-Laguë method, which keeps every prefix closest to the
-    /// shares. A product that must wait keeps its places, so the others never take more than their part of `count`.
-    fn serve(&mut self, count: f32, motive: Motive) {
-        let want = &self.policy.wants[motive.want];
+    /// The product for which this is least comes next. It is the Sainte-Laguë method, which keeps every prefix closest to
+    /// the shares.
+    pub(super) fn turn(count: u32, share: f32) -> f32 {
+        (count as f32 + 0.5) / share
+    }
+
+    /// Schedules a want's products in their turns. A product that must wait keeps its places, so the others never take
+    /// more than their part of `count`.
+    fn serve(&mut self, want: usize, count: f32, motive: Motive) {
+        let want = &self.policy.wants[want];
         let shares: SmallVec<[_; 8]> = want.shares.iter().map(|&(id, share)| (id, self.number(share))).collect();
         while !self.is_full() {
             let outlooks = &self.scratch.products;
-            let turn = |&(id, share): &(ProductId, f32)| (outlooks[id].expected as f32 + 0.5) / share;
+            let turn = |&(id, share): &(ProductId, f32)| Self::turn(outlooks[id].expected, share);
             let open = shares.iter().filter(|&&(id, share)| share > 0.0 && !outlooks[id].is_closed);
             let Some(next) = open.min_by(|a, b| turn(a).total_cmp(&turn(b))) else { return };
             let places = |&(id, share): &(ProductId, f32)| {

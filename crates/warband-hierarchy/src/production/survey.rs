@@ -15,14 +15,14 @@ use crate::orders::holder;
 
 /// Seconds for which a finished product may take to appear, as when it has yet to join its faction.
 const GRACE: f32 = 3.0;
+/// The same for an action's own product, whose appearance nothing tells. A plan allows a step as long by default.
+const OWN_GRACE: f32 = 1.0;
 /// A purchase is given up once it has taken this many seconds and this many times its product's `time`.
 const OVERDUE: (f32, f32) = (120.0, 4.0);
 /// The seconds over which income is averaged.
 const INCOME_WINDOW: f32 = 20.0;
 /// Income comes in loads and can stop, so only this share of its average is relied on.
 const TRUST: f32 = 0.5;
-/// A resource is dry once it has been awaited for this many seconds and this many times the longest recent wait.
-const PATIENCE: (f32, Tick) = (30.0, 3);
 
 /// A member that can make or gather something.
 #[derive(Clone, Copy)]
@@ -36,6 +36,8 @@ pub(super) struct EconomyMember {
     pub makes: Option<(ProductId, f32)>,
     /// The seconds from and until which a purchase that is waiting will need it.
     pub booked: Option<(f32, f32)>,
+    /// Whether it is among those from whom the request that is being served takes its maker.
+    pub is_listed: bool,
 }
 
 /// A worker's order to gather.
@@ -75,7 +77,8 @@ impl EconomyReview<'_> {
     }
 
     fn describe(&self, entity: Entity, kind: KindId) -> EconomyMember {
-        let mut member = EconomyMember { entity, kind, priority: 0.0, gathers: None, makes: None, booked: None };
+        let mut member =
+            EconomyMember { entity, kind, priority: 0.0, gathers: None, makes: None, booked: None, is_listed: false };
         for held in self.reader.orders.each_held(entity, self.reader.world.entities) {
             let resource = self.table.resources.get_index_of(&Name::from_id(held.context.item));
             match resource.filter(|_| held.issuer == self.commander) {
@@ -126,11 +129,14 @@ impl EconomyReview<'_> {
             self.release(purchase);
         }
         let maker = Banned::Maker { maker: purchase.maker, product: product.name };
+        let request = self.economy.requests.iter().position(|request| request.order == Some(purchase.order));
+        let is_awaited = request.is_some_and(|at| self.economy.requests[at].is_awaited());
         let record = &mut self.economy.records[purchase.product];
+        let has_appeared = if product.choice.is_some() { !is_awaited || age >= OWN_GRACE } else { record.early > 0 };
         let notice = match purchase.stage {
             PurchaseStage::Ordered => return true,
-            PurchaseStage::Finished if record.early > 0 => {
-                record.early -= 1;
+            PurchaseStage::Finished if has_appeared => {
+                record.early = record.early.saturating_sub(1);
                 record.failures = 0;
                 self.economy.bans.retain(|ban| ban.of != maker);
                 DONE
@@ -150,6 +156,9 @@ impl EconomyReview<'_> {
             }
         };
         self.decisions.push(EconomyDecision::Notify(notice, purchase.product, context));
+        if let Some(at) = request {
+            self.close_request(at, if notice == DONE { Ok(()) } else { Err("its maker failed, or is gone") });
+        }
         false
     }
 
@@ -198,16 +207,15 @@ impl EconomyReview<'_> {
         if stock > account.stock && self.economy.reviewed.is_some() {
             account.longest_gap = waited.max(account.longest_gap - account.longest_gap / 4);
         }
-        if stock > account.stock || account.short <= 0.0 {
-            account.gained = self.now;
+        if stock > account.stock || !account.is_awaited() {
+            (account.gained, account.is_saved) = (self.now, false);
         }
         (account.stock, account.free) = (stock, free);
         self.economy.accounts[resource] = account;
 
-        let patience = self.reader.world.rate.ticks(PATIENCE.0).max(account.longest_gap.saturating_mul(PATIENCE.1));
         let is_supply = self.table.products.values().any(|product| product.recipe.provided(resource) > 0.0);
         let outlook = &mut self.scratch.resources[resource];
-        outlook.is_dry = self.now.saturating_sub(account.gained) > patience;
+        outlook.is_dry = account.is_dry(self.now, self.reader.world.rate);
         outlook.budget = ResourceBudget::new(free, if is_supply { 0.0 } else { account.income * TRUST });
     }
 

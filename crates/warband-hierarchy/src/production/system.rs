@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use warband_core::{BySlot, Entity, Name, Schedule, Slot, parallel};
 use warband_expr::Context;
 use warband_objects::Want;
-use warband_world::{Commit, Entities, System, SystemId, decode, encode};
+use warband_world::{Commit, Entities, Renumbering, Request, System, SystemId, decode, encode};
 
 use super::economy::{Banned, Economy, PurchaseStage};
 use super::products::{CheckedRecipe, ProductId};
@@ -57,11 +57,19 @@ impl Production {
             for (slot, update) in reviewed.drain(..).zip(updates) {
                 let (now, kind) = (commit.now, commit.entities.kind_id(slot));
                 let production = &mut *commit.production;
-                let period = production.policies.by_kind[kind].as_ref().map_or(Schedule::NEVER, |it| it.period);
+                let period = production.policies.of(kind).map_or(Schedule::NEVER, |it| it.period);
                 production.reviews.set(slot, Schedule::staggered(slot, now, if update.has_more { 1 } else { period }));
                 production.economies[slot].get_or_insert_default().copy_from(&update.economy);
                 update.decisions.iter().for_each(|&decision| carry_out(decision, slot, orders, commit));
             }
+        }
+    }
+
+    /// Releases the claims of an action that asked for an order which has ended, unless it waits for the result to show.
+    pub(crate) fn release_request(id: OrderId, issuer: Entity, commit: &mut OrderCommit<'_>) {
+        let requests = commit.production.economy(issuer, commit.entities).map_or(&[][..], |it| &it.requests);
+        if let Some(request) = requests.iter().find(|request| request.order == Some(id) && !request.is_awaited()) {
+            commit.claims.release(holder(issuer, request.claims), commit.engine.entities);
         }
     }
 
@@ -92,7 +100,13 @@ impl Production {
 
     /// Starts the economy of a new commander.
     pub fn spawned(&mut self, slot: Slot, commit: &Commit<'_>) {
-        if let Some(policy) = &self.policies.by_kind[commit.entities.kind_id(slot)] {
+        if self.policies.by_kind[commit.entities.kind_id(slot)].is_some() {
+            self.open_economy(slot, commit);
+        }
+    }
+
+    pub(super) fn open_economy(&mut self, slot: Slot, commit: &Commit<'_>) {
+        if let Some(policy) = self.policies.of(commit.entities.kind_id(slot)) {
             self.economies[slot] = Some(Box::new(Economy::new(self.table.products.len(), self.table.resources.len())));
             // The game may spawn hundreds of factions at once, which must not all be reviewed in one tick.
             self.reviews.set(slot, Schedule::staggered(slot, commit.now, policy.period));
@@ -120,7 +134,12 @@ impl Production {
 
     /// Takes on what [`System::save`] wrote. The purchases of products that the specs no longer have are withdrawn, and
     /// a recipe of the game's that names one gives way to the specs'.
-    pub fn restore(saved: &[u8], orders: &mut Orders, commit: &mut OrderCommit<'_>) -> Result<(), String> {
+    pub fn restore(
+        saved: &[u8],
+        renumbering: &Renumbering,
+        orders: &mut Orders,
+        commit: &mut OrderCommit<'_>,
+    ) -> Result<(), String> {
         let (old_products, old_resources, given, reviews, economies): SavedProduction = decode(saved)?;
         let entities = commit.entities;
         let mut economies = BySlot::restore(economies, entities.roster())?;
@@ -139,17 +158,22 @@ impl Production {
         for (slot, commander) in entities.roster().iter() {
             commit.production.spawned(slot, &commit.engine);
             let Some(mut economy) = economies.take(slot) else { continue };
+            commit.production.open_economy(slot, &commit.engine);
+            for call in economy.requests.iter_mut().flat_map(|request| &mut request.call) {
+                call.channel = renumbering.channel(call.channel).unwrap_or(call.channel);
+            }
             let mut dropped = Vec::new();
             economy.renumber(&products, &resources, &mut dropped);
             if commit.production.economies[slot].is_some() {
                 commit.production.economies[slot] = Some(economy);
                 commit.production.reviews.hasten(slot, reviews.get(slot));
             } else {
-                dropped.append(&mut economy.purchases);
+                dropped.extend(economy.purchases.iter().map(|purchase| purchase.order));
+                dropped.extend(economy.requests.iter().map(|request| request.claims));
             }
-            for purchase in dropped {
-                orders.withdraw(purchase.order, commit);
-                commit.claims.release(holder(commander, purchase.order), entities);
+            for id in dropped {
+                orders.withdraw(id, commit);
+                commit.claims.release(holder(commander, id), entities);
             }
         }
         Ok(())
@@ -173,6 +197,8 @@ fn carry_out(decision: EconomyDecision, slot: Slot, orders: &mut Orders, commit:
         }
         EconomyDecision::Withdraw(id) => orders.withdraw(id, commit),
         EconomyDecision::Release(id) => commit.claims.release(holder(commander, id), commit.engine.entities),
+        EconomyDecision::EndCall(ticket, result) => commit.request(Request::end(ticket, result)),
+        EconomyDecision::Wake => commit.wake(commander),
         EconomyDecision::Notify(what, product, context) => {
             let name = commit.production.table.products[product].name;
             commit.notify(commander, what, name, context);
@@ -183,8 +209,7 @@ fn carry_out(decision: EconomyDecision, slot: Slot, orders: &mut Orders, commit:
 fn buy(index: usize, context: Context, slot: Slot, orders: &mut Orders, commit: &mut OrderCommit<'_>) {
     let (entities, production) = (commit.entities, &*commit.production);
     let commander = entities.entity(slot);
-    let (Some(economy), Some(policy)) =
-        (&production.economies[slot], &production.policies.by_kind[entities.kind_id(slot)])
+    let (Some(economy), Some(policy)) = (&production.economies[slot], production.policies.of(entities.kind_id(slot)))
     else {
         return;
     };
@@ -202,7 +227,11 @@ fn buy(index: usize, context: Context, slot: Slot, orders: &mut Orders, commit: 
     let issue = Issue { context, issuer: Some(commander), ..Issue::default() };
     let id = orders.issue(product.order, &[purchase.maker], issue, commit);
     commit.claims.grant(holder(commander, id), &claims, commit.engine.now, entities);
-    commit.production.economies[slot].get_or_insert_default().purchases[index].order = id;
+    let economy = commit.production.economies[slot].get_or_insert_default();
+    economy.purchases[index].order = id;
+    if let Some(request) = economy.requests.iter_mut().find(|request| request.claims == purchase.order) {
+        request.order = Some(id);
+    }
 }
 
 impl System for Production {

@@ -105,6 +105,13 @@ fn entries(specs: &SpecsDef) -> impl Iterator<Item = ActionEntry<'_>> {
     own.chain(of_kinds)
 }
 
+/// Visits every action, with problems reported at its definition.
+pub(super) fn for_each(specs: &SpecsDef, problems: &mut Problems, mut visit: impl FnMut(TemplateId, &mut Problems)) {
+    for (template, ActionEntry { section, name, .. }) in (0..).map(TemplateId).zip(entries(specs)) {
+        problems.rooted(vec![Step::from(section), name.into()], |problems| visit(template, problems));
+    }
+}
+
 pub(super) fn declare(specs: &SpecsDef, vocabulary: &mut Vocabulary, _: &mut Problems) {
     vocabulary.list("action", entries(specs).map(|entry| entry.name).chain(["none"]));
     vocabulary.list("action or set", specs.actions.keys().chain(specs.sets.keys()).map(String::as_str));

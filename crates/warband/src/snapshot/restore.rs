@@ -159,7 +159,7 @@ impl Systems {
             SystemId::Despawns => self.despawns.restore(saved),
             SystemId::Diplomacy => self.diplomacy.restore(saved, commit),
             SystemId::Production => {
-                self.with_orders(commit, |orders, commit| Production::restore(saved, orders, commit))
+                self.with_orders(commit, |orders, commit| Production::restore(saved, renumbering, orders, commit))
             }
         }
     }

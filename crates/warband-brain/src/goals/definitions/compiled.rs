@@ -183,6 +183,14 @@ impl GoalDefs {
         sensed().any(spends) && !sensed().all(spends)
     }
 
+    /// How much a step takes from the counter of this name.
+    pub(crate) fn spending(&self, step: TemplateId, counter: Name) -> f32 {
+        match self.step(step).effects.iter().find(|&&(id, _)| self.fact(id).name == counter) {
+            Some(&(_, StepEffect::Add(amount @ ..0))) => -(amount as f32),
+            _ => 0.0,
+        }
+    }
+
     /// The counters in the world that a step adds to.
     pub(crate) fn counters(&self, step: TemplateId) -> impl Iterator<Item = FactId> {
         let adds = self.step(step).effects.iter().filter(|(_, effect)| matches!(effect, StepEffect::Add(_)));

@@ -16,7 +16,8 @@ const COST: u32 = 7;
 const EXHAUSTION: u32 = 8;
 const UNREACHABLE: u32 = 9;
 const IS_BUYING: u32 = 10;
-const FIRST_ALIAS: u32 = 11;
+const WILL_SPEND: u32 = 11;
+const FIRST_ALIAS: u32 = 12;
 
 /// Serves the inputs `goal.*` and the goals' aliases.
 #[derive(Clone, Copy)]
@@ -63,6 +64,9 @@ pub(crate) fn declare_words(goals: &IndexMap<String, GoalDef>, vocabulary: &mut 
             signature.param("goal", Accepts::name("goal"));
         });
     }
+    vocabulary.stock(Word::Input, "goal.will_spend", attribute(WILL_SPEND, Type::Number.into()), |signature| {
+        signature.param("fact", Accepts::name("fact"));
+    });
     vocabulary.stock(Word::Handler, "pursue", Signature::new(SystemId::Goals.source(), 0), |signature| {
         signature.param("goal", Accepts::name("goal")).optional("choose", Type::Bool, false);
     });
@@ -113,6 +117,13 @@ impl SystemInputs for GoalInputs<'_> {
     }
 
     fn input(&self, index: u32, args: &[Value], reader: &WorldReader<'_>) -> Value {
+        if index == WILL_SPEND {
+            let buying = self
+                .pursuits(args[0].id(), reader)
+                .filter(|it| it.step().is_some_and(|step| self.defs.is_purchase(step)));
+            let later = buying.flat_map(|it| it.plan.iter().flat_map(|plan| &plan.steps).skip(it.at as usize + 1));
+            return later.map(|&step| self.defs.spending(step, args[1].name())).fold(0.0, |sum, it| sum + it).into();
+        }
         let Some((slot, &goal)) = reader.entities.slot(args[0].id()).zip(self.defs.goal_ids.get(&args[1].name()))
         else {
             return Value::Missing;
