@@ -121,6 +121,23 @@ test("a faction's inspector says what it is saving for and what each purchase wa
   for (const it of parts.production.waiting) await shows(page, "#panel", it.waits_on.replaceAll("`", ""));
 });
 
+test("a faction's inspector lists the rest of its build order", async (t) => {
+  const production = { resources: { gold: { stock: "self.gold", yields: 1 } }, wants: { army: { products: "soldier", count: 2, soonest: true } } };
+  const scenario = scratch(t)("rush.json", {
+    specs: ["stock:production"],
+    define: {
+      products: { barracks: { cost: { gold: 100 }, time: 8, maker: "worker" }, soldier: { cost: { gold: 50 }, time: 3, maker: "barracks" } },
+      brains: { nation: { production }, worker: {}, barracks: {}, soldier: {} },
+      trees: { make: { handler: "wait" }, gather: { handler: "wait" } },
+    },
+    sides: { red: { kind: "nation", attributes: { gold: 0 } } },
+    spawns: [{ kind: "worker", side: "red", owner: "red", at: [10, 10] }],
+    duration: 5,
+  });
+  const { page } = await view(t, "#tick=30&agent=0&tab=goals", scenario);
+  await shows(page, "#panel", "Build orderbarracks › soldier › soldier");
+});
+
 test("in a war, every overlay draws, and a soldier's order and commanders are those that explain gives", async (t) => {
   const war = [join(ROOT, "scenarios/border-war.json"), "--set", "agents=120"];
   const tick = 150;

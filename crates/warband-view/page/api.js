@@ -53,7 +53,9 @@ import { Frame } from "./frame.js";
  * @typedef {object} Production
  * @property {string | null} saving_for
  * @property {{product: string, by: Id, since: number}[]} making
- * @property {{product: string, want: string, for: string | null, waits_on: string}[]} waiting
+ * @property {string[] | null} build_order
+ * @property {string | null} no_build_order
+ * @property {{product: string, want: string | null, for: string | null, waits_on: string}[]} waiting
  * @property {{resource: string, stock: number, free: number, short: number, income: number | null, workers: number | null}[]} resources
  */
 /** @typedef {{action: string, title: string, channel: string, depth: number, start: number, stop: number, outcome: string | null, reason: string | null}} Span */

@@ -81,7 +81,7 @@ impl EngineState {
         let is_attempt = |it: &FailureReport| attempted.iter().any(|&action| rules.templates.name(action) == it.action);
         let last = self.failures(slot).into_iter().find(is_attempt);
         let why = last.map_or_else(|| text(why).to_owned(), |last| format!("`{}` failed: {}", last.leaf, last.why));
-        format!("a `{}` failed `{}`: {why}", self.entities.kind(slot).name, text(order))
+        format!("the `{}` failed `{}`: {why}", self.entities.kind(slot).name, text(order))
     }
 
     pub(crate) fn failures(&self, slot: Slot) -> Vec<FailureReport> {

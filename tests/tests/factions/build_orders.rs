@@ -77,3 +77,15 @@ fn with_no_build_order_the_want_is_served_like_any_other_and_the_explanation_say
     let production = format!(r#"{RESOURCES}, "wants": {{"army": {{"products": "spear", "soonest": true}}}}"#);
     assert!(load(TREE, &production.replace(r#", "yields": 2"#, "")).unwrap_err().contains("`gold` needs `yields`"));
 }
+
+#[test]
+fn a_build_order_has_no_more_workers_than_the_sources_have_room_for() {
+    let resources = RESOURCES.replace(r#""yields": 2"#, r#""yields": 2, "capacity": 3"#);
+    let production =
+        format!(r#"{resources}, "wants": {{"army": {{"products": "spear", "count": 12, "soonest": true}}}}"#);
+    let mut works = Works::new(TREE, &production, 20.0, &["hall", "worker"]);
+    works.add_at("mine", Vec2::new(2.5, 2.5));
+    works.run(120, 0.0);
+    // One more may pay for itself by building.
+    assert!(works.count("spear") == 12 && (3..=4).contains(&works.count("worker")), "{:?}", works.made);
+}

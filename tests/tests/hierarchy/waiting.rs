@@ -149,7 +149,7 @@ fn its_failure_gives_the_receivers_reason_also_when_reports_take_time() {
             trial.field.set(unit, "c", c);
             trial.run_beside_restored(90, |_| {});
             let why = &trial.engine.failures(boss)[0].why;
-            assert!(why.starts_with("a `unit` failed `go`: ") && why.contains(expected), "{why}");
+            assert!(why.starts_with("the `unit` failed `go`: ") && why.contains(expected), "{why}");
         }
     }
 }

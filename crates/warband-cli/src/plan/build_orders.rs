@@ -22,7 +22,9 @@ const BAR_WIDTH: u64 = 40;
 /// Reads a file, with the products of the specs that it names.
 pub(crate) fn read(path: &Path, document: Document) -> Result<BuildOrderFile, Diagnostics> {
     BuildOrderFile::read(document, |specs, rate| {
-        let paths = specs.iter().map(|spec| path.parent().unwrap_or(path).join(spec));
+        let is_stock = |spec: &Path| spec.to_string_lossy().starts_with(SpecSet::STOCK);
+        let paths =
+            specs.iter().map(|spec| if is_stock(spec) { spec.clone() } else { path.with_file_name("").join(spec) });
         let specs: SpecsDef = SpecSet::new().paths(paths).load().read().into_result()?;
         Ok(specs.build_rules(rate, &IndexMap::new()))
     })

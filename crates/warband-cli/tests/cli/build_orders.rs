@@ -109,7 +109,7 @@ const ECONOMY: &str = r#"{
 fn the_products_of_specs_are_planned_as_if_the_file_had_them() {
     let folder = village(VILLAGE);
     folder.write("economy.json", ECONOMY);
-    let file = r#"{"specs": ["economy.json"], "rate": 10, "income": [{"yields": {"gold": 1}, "worker": "peasant"}],
+    let file = r#"{"specs": ["economy.json", "stock:factions/temperament.json"], "rate": 10, "income": [{"yields": {"gold": 1}, "worker": "peasant"}],
         "start": {"has": {"peasant": 2}}, "queries": [{"goal": {"tower": 1}}, {"goal": {"keep": 1, "tower": 1}}]}"#;
     folder.write("shared.json", file);
     let steps = |file| folder.warband(&format!("plan {file} --json --query 1")).json()["steps"].clone();

@@ -27,6 +27,9 @@ const MAX_LACKING: u32 = 64;
 /// The least income in a tick that the planner takes, and the greatest.
 const INCOME: (f64, f64) = (1e-6, 1e6);
 const MAX_STOCK: f32 = 1e9;
+const MAX_PLACES: f32 = 1e4;
+/// The product that stands for all sources, and offers their places to workers.
+const SOURCES: &str = "the sources";
 
 /// The order that a commander follows.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -43,6 +46,7 @@ impl<'a> EconomyReview<'a> {
     /// Schedules the next steps of the order. Gives `false` if there is none that can be followed.
     pub(super) fn follow_build_order(&mut self, motive: Motive) -> bool {
         if self.now >= self.economy.planned.due {
+            self.list_sources();
             let (steps, why_not) = self.search().map_or_else(|why| (Vec::new(), Some(why)), |steps| (steps, None));
             let due = self.now.saturating_add(self.reader.world.rate.ticks(PERIOD));
             self.economy.planned = PlannedOrder { steps, due, why_not };
@@ -65,7 +69,7 @@ impl<'a> EconomyReview<'a> {
         if goal.iter().all(|(&id, &count)| counts[id] >= count) {
             return Ok(Vec::new());
         }
-        let rules = self.build_rules()?;
+        let rules = self.build_rules(&goal)?;
         let can_be_made = |name: &&str| rules.products[*name].time.is_some();
         let request = BuildRequest {
             start: self.build_start(&rules, &goal),
@@ -134,7 +138,24 @@ impl<'a> EconomyReview<'a> {
         first.map_or((resource, 1.0), |first| (first, self.yield_of(first) / self.yield_of(resource)))
     }
 
-    fn build_rules(&self) -> Result<BuildRulesDef, String> {
+    /// How much of a resource is still to be spent: on the rest of the last order, or on the goal if that is more.
+    fn bill(&self, resource: ResourceId, goal: &BTreeMap<ProductId, u32>) -> f32 {
+        let price = |id: ProductId| self.product(id).recipe.price(resource);
+        let lacking =
+            |(&id, &count): (&ProductId, &u32)| count.saturating_sub(self.economy.started(id)) as f32 * price(id);
+        math::max(self.economy.steps_left().map(price).sum(), goal.iter().map(lacking).sum())
+    }
+
+    /// How many workers a pool has a use for. Shared as the bill needs them, that many fill the sources of one resource.
+    fn places(&self, pool: ResourceId, goal: &BTreeMap<ProductId, u32>) -> u32 {
+        let pooled = || (0..self.table.resources.len()).filter(|&id| self.pool(id).0 == pool);
+        let work = |id: ResourceId| self.bill(id, goal) * self.pool(id).1;
+        let all_work: f32 = pooled().map(work).sum();
+        let places = pooled().filter(|&id| work(id) > 0.0).map(|id| self.room(id) as f32 * (all_work / work(id)));
+        places.fold(MAX_PLACES, math::min) as u32
+    }
+
+    fn build_rules(&self, goal: &BTreeMap<ProductId, u32>) -> Result<BuildRulesDef, String> {
         let world = self.reader.world;
         let resources = 0..self.table.resources.len();
         let products = (0..self.table.products.len()).filter(|&id| self.product(id).choice.is_none());
@@ -142,6 +163,7 @@ impl<'a> EconomyReview<'a> {
         for rule in resources.clone().filter_map(|id| self.policy.gathering(id)) {
             recipes.entry(self.text(rule.workers)).or_default();
         }
+        recipes.entry(SOURCES).or_default();
         let tags = |name: &str| {
             let kind = world.entities.rules().kind_named(Name::new(name)).map(|id| world.entities.rules().kind(id));
             kind.into_iter().flat_map(|kind| &kind.tags).map(|&tag| self.text(tag).to_owned()).collect()
@@ -150,10 +172,12 @@ impl<'a> EconomyReview<'a> {
         let mut rules = Recipe::build_rules(&recipes, names, tags, world.rate).map_err(|it| it.to_string())?;
         for id in resources.filter(|&id| self.pool(id).0 == id && self.policy.has_stock(id)) {
             let (name, amount) = (self.text(self.table.resources[id]).to_owned(), f64::from(self.yield_of(id)));
-            if amount >= INCOME.0 && rules.resources.contains(&name) {
+            let places = self.policy.gathering(id).map(|_| self.places(id, goal));
+            if amount >= INCOME.0 && places != Some(0) && rules.resources.contains(&name) {
                 let worker = self.policy.gathering(id).map(|rule| self.text(rule.workers).to_owned());
                 let yields = [(name, amount.min(INCOME.1))].into();
-                rules.income.push(BuildIncomeDef { yields, worker, ..BuildIncomeDef::default() });
+                let at = places.iter().map(|&places| (SOURCES.to_owned(), places)).collect();
+                rules.income.push(BuildIncomeDef { yields, worker, at });
             }
         }
         Ok(rules)
@@ -183,6 +207,7 @@ impl<'a> EconomyReview<'a> {
 
     fn build_start(&self, rules: &BuildRulesDef, goal: &BTreeMap<ProductId, u32>) -> BuildStart {
         let mut start = BuildStart { has: self.owned(rules), ..BuildStart::default() };
+        start.has.insert(SOURCES.to_owned(), 1);
         let rate = self.reader.world.rate;
         for purchase in self.economy.purchases.iter().filter(|it| self.product(it.product).choice.is_none()) {
             let name = self.name(purchase.product);
@@ -224,12 +249,7 @@ impl<'a> EconomyReview<'a> {
     ) -> BTreeMap<String, f64> {
         let resources = || 0..self.table.resources.len();
         let free = |id: ResourceId| math::max(self.economy.accounts[id].free, 0.0);
-        let bill = |resource: ResourceId| {
-            let price = |id: ProductId| self.product(id).recipe.price(resource);
-            let lacking =
-                |(&id, &count): (&ProductId, &u32)| count.saturating_sub(self.economy.started(id)) as f32 * price(id);
-            math::max(self.economy.steps_left().map(price).sum(), goal.iter().map(lacking).sum())
-        };
+        let bill = |resource: ResourceId| self.bill(resource, goal);
         let mut stocks = BTreeMap::new();
         for id in resources() {
             let (name, (pool, worth)) = (self.text(self.table.resources[id]), self.pool(id));

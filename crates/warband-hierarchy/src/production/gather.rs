@@ -61,7 +61,7 @@ impl EconomyReview<'_> {
         }
     }
 
-    fn list_sources(&mut self) {
+    pub(super) fn list_sources(&mut self) {
         let (world, sources) = (self.reader.world, &mut self.scratch.sources);
         sources.clear();
         for resource in 0..self.table.resources.len() {
@@ -76,6 +76,11 @@ impl EconomyReview<'_> {
         }
         sources.sort_unstable_by_key(|source| (source.resource, source.entity, source.room));
         sources.dedup_by_key(|source| (source.resource, source.entity));
+    }
+
+    /// How many more workers the listed sources of a resource have room for.
+    pub(super) fn room(&self, resource: ResourceId) -> u32 {
+        self.scratch.sources.iter().filter(|it| it.resource == resource).fold(0, |sum, it| sum.saturating_add(it.room))
     }
 
     fn find_source(&self, gathering: &Gathering) -> Option<usize> {
