@@ -138,13 +138,16 @@ function goalsAndProduction(details, explanation) {
 function production(details, { making, waiting, resources, build_order: order, no_build_order: whyNoOrder }) {
   /** @param {number | null} figure */
   const cell = (figure) => wrap("td", figure === null ? "" : rounded(figure));
-  const queued = waiting.map((it) => [wrap("td", wrap("b", it.product)), wrap("td.muted", it.for ?? it.want ?? "an action"), wrap("td", ...sentence(it.waits_on))]);
+  const queued = waiting.map(({ product, for: purpose, want, waits_on: obstacle }) => {
+    return [wrap("td", wrap("b", product)), wrap("td.muted", purpose ?? want ?? "an action"), wrap("td", ...sentence(obstacle))];
+  });
+  const planned = order ? wrap("p", order.join(" › ")) : whyNoOrder && wrap("p.muted", "There is none: ", ...sentence(whyNoOrder));
   const started = making.map((it) => [wrap("td", wrap("b", it.product)), wrap("td", link(details, it.by)), wrap("td", moment(it.since))]);
   const stocks = resources.map((it) => [wrap("td", it.resource), ...[it.free, it.short, it.income, it.workers].map(cell)]);
   return [
     wrap("h3", "Waiting"),
     queued.length ? table(["Product", "For", "Waits on"], queued) : wrap("p.muted", "No purchase is waiting."),
-    ...(order || whyNoOrder ? [wrap("h3", "Build order"), order ? wrap("p", order.join(" › ")) : wrap("p.muted", "There is none: ", ...sentence(whyNoOrder ?? ""))] : []),
+    ...(planned ? [wrap("h3", "Build order"), planned] : []),
     wrap("h3", "Being made"),
     started.length ? table(["Product", "By", "Since"], started) : wrap("p.muted", "Nothing is being made."),
     wrap("h3", "Resources"),

@@ -21,6 +21,8 @@ const DETUNED: [(&str, &str, f64); 10] = [
     ("patience", "0..120", 90.0),
 ];
 const SEARCHES: u64 = 6;
+/// The unseen seeds that each search's values play in each of the four settings.
+const SEEDS: u64 = 20;
 
 fn play(subcommand: &str, flags: &str) -> Value {
     let scenario = concat!(env!("CARGO_MANIFEST_DIR"), "/../../scenarios/mirror-match.json");
@@ -28,10 +30,10 @@ fn play(subcommand: &str, flags: &str) -> Value {
     warband([subcommand, scenario, "--maximize", "red wins"].into_iter().chain(flags)).json()
 }
 
-/// The mean win rate of the values that `sets` gives for each search, each on 60 games of its own.
+/// The mean win rate of the values that `sets` gives for each search, each on games of its own.
 fn win_rate(sets: impl Fn(u64) -> String) -> f64 {
     let rates = (0..SEARCHES).flat_map(|search| {
-        let report = play("sweep", &format!("--seed {} --seeds 15 {}", 5_000_001 + 15 * search, sets(search)));
+        let report = play("sweep", &format!("--seed {} --seeds {SEEDS} {}", 5_000_001 + SEEDS * search, sets(search)));
         [0, 1, 2, 3].map(|setting| measure(&report, setting, "red wins")["current"]["value"].as_f64().unwrap())
     });
     rates.sum::<f64>() / (4 * SEARCHES) as f64
@@ -39,7 +41,7 @@ fn win_rate(sets: impl Fn(u64) -> String) -> f64 {
 
 #[test]
 #[ignore = "slow suite"]
-fn tuning_recovers_most_of_a_detuned_armys_wins() {
+fn tuning_recovers_most_of_a_detuned_armys_wins_in_fewer_runs_than_random_search() {
     let detuned = DETUNED.map(|(name, _, value)| format!("--set {name}={value} ")).concat();
     let ranges = DETUNED.map(|(name, range, _)| format!("--param {name}={range} ")).concat();
     let after = |flags: &str| {
@@ -51,8 +53,10 @@ fn tuning_recovers_most_of_a_detuned_armys_wins() {
         })
     };
     let [stock, start] = ["", &detuned].map(|sets| win_rate(|_| sets.to_owned()));
-    let [tuned, random] = ["--runs 150", "--runs 150 --method random"].map(after);
-    let figures = format!("stock {stock:.3}, detuned {start:.3}, tuned {tuned:.3}, random search {random:.3}");
+    let tuned = after("--runs 150");
+    let random = [150, 300, 600].map(|runs| after(&format!("--runs {runs} --method random")));
+    let figures = format!("stock {stock:.3}, detuned {start:.3}, tuned {tuned:.3}, random search {random:.3?}");
     println!("{figures}");
-    assert!(stock - start > 0.5 && tuned - start > 0.75 * (stock - start), "{figures}");
+    assert!(stock - start > 0.5 && tuned - start > 0.9 * (stock - start), "{figures}");
+    assert!(random[0] < tuned && random[1] < tuned, "{figures}");
 }

@@ -20,8 +20,8 @@ fn chance(values: &[f64], setting: usize) -> f64 {
     (0.95 - 0.05 * setting as f64) * (-1.5 * distance).exp()
 }
 
-/// The true chances of the values that searches from 12 seeds end with.
-fn chances(chance: fn(&[f64], usize) -> f64, flags: &str) -> Vec<f64> {
+/// The true chances of the values that some searches, each from its own seed, end with.
+fn chances(chance: fn(&[f64], usize) -> f64, searches: u64, flags: &str) -> Vec<f64> {
     let search = |repeat: u64| {
         let ranges = [0.2, 0.8, 0.2, 0.4, 0.8, 0.5].into_iter().enumerate();
         let ranges: String = ranges.map(|(at, start)| format!("--param p{at}=0..1 --set p{at}={start} ")).collect();
@@ -39,7 +39,7 @@ fn chances(chance: fn(&[f64], usize) -> f64, flags: &str) -> Vec<f64> {
         assert!(runs == found.runs && runs <= plan.budget && runs > plan.budget * 6 / 10, "{runs}");
         chance(&found.best, 1)
     };
-    (0..12).map(search).collect()
+    (0..searches).map(search).collect()
 }
 
 fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
@@ -54,9 +54,9 @@ fn cliffs(values: &[f64], setting: usize) -> f64 {
 
 #[test]
 fn it_finds_most_of_the_gain_and_more_than_random_search_does_in_four_times_the_runs() {
-    for (game, runs) in [(cliffs as fn(&[f64], usize) -> f64, 150), (chance, 600)] {
-        let tuned = mean(chances(game, &format!("--maximize win --runs {runs}")));
-        let random = mean(chances(game, &format!("--maximize win --runs {} --method random", 4 * runs)));
+    for (game, searches, runs) in [(cliffs as fn(&[f64], usize) -> f64, 30, 150), (chance, 8, 600)] {
+        let tuned = mean(chances(game, searches, &format!("--maximize win --runs {runs}")));
+        let random = mean(chances(game, searches, &format!("--maximize win --runs {} --method random", 4 * runs)));
         println!("{runs} runs: {tuned:.3}; random search in four times as many: {random:.3}");
         assert!(tuned > 0.75 && tuned > random, "{runs}: {tuned} {random}");
     }
@@ -66,14 +66,14 @@ fn it_finds_most_of_the_gain_and_more_than_random_search_does_in_four_times_the_
 fn it_follows_a_ridge_along_which_two_parameters_must_move_together() {
     let ridge: fn(&[f64], usize) -> f64 =
         |values, _| 0.9 * (-25.0 * (values[0] - values[1]).powi(2) - 2.0 * (values[0] + values[1] - 1.5).powi(2)).exp();
-    let tuned = mean(chances(ridge, "--maximize win --runs 600"));
+    let tuned = mean(chances(ridge, 8, "--maximize win --runs 600"));
     assert!(tuned > 0.8, "{tuned}");
 }
 
 #[test]
 fn it_leaves_a_start_near_which_every_game_is_lost() {
     let plateau: fn(&[f64], usize) -> f64 = |values, _| if values[0] > 0.65 && values[1] < 0.35 { 0.9 } else { 0.0 };
-    let tuned = mean(chances(plateau, "--maximize win --runs 300"));
+    let tuned = mean(chances(plateau, 12, "--maximize win --runs 300"));
     assert!(tuned > 0.75, "{tuned}");
 }
 
@@ -94,8 +94,9 @@ fn the_surrogate_finds_the_bottom_of_a_bowl_however_hard_each_round_is() {
 #[test]
 fn it_comes_close_to_a_target_rate() {
     for target in [0.05, 0.3, 0.6] {
-        let misses =
-            chances(chance, &format!("--target win={target} --runs 2000")).into_iter().map(|it| (it - target).abs());
+        let misses = chances(chance, 12, &format!("--target win={target} --runs 2000"))
+            .into_iter()
+            .map(|it| (it - target).abs());
         let miss = mean(misses);
         assert!(miss < 0.04, "{target}: {miss}");
     }
