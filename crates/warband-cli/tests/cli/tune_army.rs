@@ -10,7 +10,7 @@ const MATCH: &str = "--set soldiers=8 --set handicap=2 --set gold=0 --set focus=
 /// Each parameter, its range and its detuned value.
 const DETUNED: [(&str, &str, f64); 10] = [
     ("wounded", "0..1", 0.2),
-    ("frontage", "0..4", 3.5),
+    ("spread", "0..4", 3.5),
     ("retreat_odds", "-1..1", 0.5),
     ("attack_odds", "-1..1", 0.6),
     ("march_speed", "0.1..1", 0.3),
