@@ -23,4 +23,5 @@ pub const FILES: &[(&str, &str)] = files![
     "squads/hold.json",
     "squads/retreat.json",
     "squads/squad.json",
+    "tiles/melee.json",
 ];

@@ -6,7 +6,7 @@ Needs Java 17 and pip. The game comes from its makers' Python package, and is ke
 
 import argparse
 import json
-import resource
+import re
 import subprocess
 import sys
 import tarfile
@@ -71,23 +71,25 @@ def build_bot() -> str:
 
 
 @contextmanager
-def serving(args: argparse.Namespace) -> Iterator[str]:
-    """Runs the bot on a free port of 127.0.0.1, and gives that port."""
+def serving(args: argparse.Namespace, printed: list[str]) -> Iterator[str]:
+    """Runs the bot on a free port of 127.0.0.1, and gives that port. Its lines about matches go to `printed`."""
     command = [args.bot or build_bot(), "--port", "0"]
     command += ["--specs", args.specs] if args.specs else []
     command += ["--record", args.record] if args.record else []
     server = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
+    assert server.stdout is not None
+    greeting = server.stdout.readline()
+    if not greeting:
+        sys.exit(2)
+    # The bot would stop once the pipe was full of its results.
+    reader = Thread(target=printed.extend, args=[server.stdout])
+    reader.start()
     try:
-        assert server.stdout is not None
-        greeting = server.stdout.readline()
-        if not greeting:
-            sys.exit(2)
-        # The bot would stop once the pipe was full of its results.
-        Thread(target=server.stdout.read, daemon=True).start()
         yield greeting.rpartition(":")[2].strip()
     finally:
         server.kill()
         server.wait()
+        reader.join()
 
 
 def play(referee: str, port: str, args: argparse.Namespace) -> Iterator[list[list[Result]]]:
@@ -110,9 +112,11 @@ def print_row(title: str, cells: list[list[Result]]) -> None:
     print(f"{title:32}", *(f"{mean(game['score'] for game in cell):10.2f}" for cell in cells), flush=True)
 
 
-def children_cpu_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
+def frame_times(printed: list[str]) -> dict[str, float]:
+    """The CPU time of the engine and the glue in the mean frame and in the longest, from the bot's own clock."""
+    found = re.findall(r"(\d+) frames took (\S+) ms, and the longest (\S+) ms", "".join(printed))
+    frames, total, longest = ([float(match[column]) for match in found] for column in range(3))
+    return {"mean_cpu_ms": round(sum(total) / max(1, sum(frames)), 3), "longest_cpu_ms": max(longest, default=0)}
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -139,13 +143,13 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> None:
     args = parse_arguments()
     rows = []
-    with tempfile.TemporaryDirectory() as referee, serving(args) as port:
+    printed: list[str] = []
+    with tempfile.TemporaryDirectory() as referee, serving(args, printed) as port:
         subprocess.run(["javac", "-cp", JARS, "-d", referee, HERE / "Referee.java"], check=True)
         print(f"{'':32}", *(f"{name[-10:]:>10}" for name in [*args.against, "all"]))
         for map_name, row in zip(args.maps, play(referee, port, args), strict=True):
             rows.append(row)
             print_row(map_name, row)
-        without_bot = children_cpu_seconds()
     columns = [[game for cell in column for game in cell] for column in zip(*rows, strict=True)]
     print_row("all", columns)
     games = [game for column in columns for game in column]
@@ -153,8 +157,8 @@ def main() -> None:
         "score": round(mean(game["score"] for game in games), 3),
         "games": len(games),
         "crashes": sum(game["crashed"] for game in games),
-        "mean_cpu_ms": round((children_cpu_seconds() - without_bot) * 1000 / sum(it["frames"] for it in games), 3),
-        "slowest_ms": max(game["slowest_ms"] for game in games),
+        **frame_times(printed),
+        "slowest_answer_ms": max(game["slowest_ms"] for game in games),
     }
     print(json.dumps(summary))
     if summary["score"] < args.at_least:

@@ -2,14 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::{Value, json};
 use warband::def::OneOrMany;
 use warband::space::{Cell, Terrain};
 use warband::{Command, Config, Engine, Entity, Recipe, Specs, Steer, TickRate};
 
 use crate::Result;
 use crate::game::{Game, PLAYERS, UnitOrder};
-use crate::protocol::{MOVE, State, UnitAction, UnitType, WAIT};
+use crate::protocol::{Assignment, MOVE, State, UnitAction, UnitType, WAIT};
 use crate::registry::FRAME_RATE;
 
 pub(crate) struct Bot {
@@ -35,7 +34,7 @@ impl Bot {
     }
 
     /// Runs one tick, and returns an action for each of the player's idle units.
-    pub(crate) fn act(&mut self, player: i8, state: State) -> Result<Value> {
+    pub(crate) fn act(&mut self, player: i8, state: State) -> Result<Vec<Assignment>> {
         self.game.update(player, state)?;
         if let (None, Some(map)) = (self.player, &self.game.map) {
             self.engine.set_map(map.clone())?;
@@ -54,7 +53,7 @@ impl Bot {
         // The game would have a unit that is left out wait for ten frames.
         let wait = (UnitAction { r#type: WAIT, parameter: 1, ..UnitAction::default() }, 1);
         let units = idle.iter().map(|id| &self.game.units[id]);
-        Ok(units.map(|it| json!({"unitID": it.id, "unitAction": it.action.as_ref().unwrap_or(&wait).0})).collect())
+        Ok(units.map(|it| Assignment { id: it.id, action: it.action.as_ref().unwrap_or(&wait).0.clone() }).collect())
     }
 
     fn update_population(&mut self, player: i8) -> Result {

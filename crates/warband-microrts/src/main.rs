@@ -9,9 +9,11 @@ use std::io::{BufReader, Write};
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::thread;
+use std::time::Duration;
+use std::{fmt, thread};
 
 use clap::Parser;
+use cpu_time::ThreadTime;
 use warband::recording::Recorder;
 use warband::{SpecSet, Specs};
 
@@ -33,6 +35,31 @@ struct Arguments {
     /// A folder to record each match in, as match-N.wbr, for `warband view` and `warband explain`
     #[arg(long, value_name = "DIR")]
     record: Option<PathBuf>,
+}
+
+/// The CPU time that the engine and the glue took in a match's frames. It leaves out the socket and the JSON.
+#[derive(Default)]
+struct FrameTimes {
+    frames: u32,
+    total: Duration,
+    longest: Duration,
+}
+
+impl FrameTimes {
+    fn measure<T>(&mut self, frame: impl FnOnce() -> T) -> T {
+        let start = ThreadTime::now();
+        let result = frame();
+        let time = start.elapsed();
+        *self = Self { frames: self.frames + 1, total: self.total + time, longest: self.longest.max(time) };
+        result
+    }
+}
+
+impl fmt::Display for FrameTimes {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [total, longest] = [self.total, self.longest].map(|time| time.as_secs_f64() * 1000.0);
+        write!(out, "{} frames took {total:.1} ms, and the longest {longest:.1} ms", self.frames)
+    }
 }
 
 fn main() -> ExitCode {
@@ -57,21 +84,23 @@ fn serve(Arguments { port, specs, record }: Arguments) -> Result {
         let specs = specs.clone();
         let file = record.as_ref().map(|folder| folder.join(format!("match-{number}.wbr")));
         // With a thread for each match, a game that hangs holds up no other.
-        thread::spawn(move || match stream.map_err(Into::into).and_then(|stream| play(&stream, specs, file)) {
-            Ok(result) => println!("match {number}: {result}"),
-            Err(error) => eprintln!("error: match {number}: {error}"),
+        thread::spawn(move || {
+            if let Err(error) = stream.map_err(Into::into).and_then(|stream| play(&stream, number, specs, file)) {
+                eprintln!("error: match {number}: {error}");
+            }
         });
     }
     Ok(())
 }
 
-/// Plays one match, and says how it ended.
-fn play(mut stream: &TcpStream, specs: Specs<Game, UnitOrder>, file: Option<PathBuf>) -> Result<&'static str> {
+/// Plays one match, and prints how it ended.
+fn play(mut stream: &TcpStream, number: u64, specs: Specs<Game, UnitOrder>, file: Option<PathBuf>) -> Result {
     let recorder = file.map(Recorder::to_file).transpose()?;
     stream.set_nodelay(true)?;
     stream.write_all(b"warband\n")?;
     let mut input = BufReader::new(stream);
     let mut bot = None;
+    let mut times = FrameTimes::default();
     loop {
         let mut answer = "ack".to_owned();
         match Message::read(&mut input)? {
@@ -83,15 +112,17 @@ fn play(mut stream: &TcpStream, specs: Specs<Game, UnitOrder>, file: Option<Path
             Message::Frame(player, state) => {
                 let bot = bot.as_mut().ok_or("`getAction` came before `utt`")?;
                 let time = state.time;
-                answer = bot.act(player, state).map_err(|error| format!("frame {time}: {error}"))?.to_string();
+                let actions = times.measure(|| bot.act(player, state));
+                answer = serde_json::to_string(&actions.map_err(|error| format!("frame {time}: {error}"))?)?;
             }
             Message::GameOver(winner) => {
                 // Whoever runs the match may end this program as soon as it has answered.
                 let recorded = recorder.iter().try_for_each(Recorder::stop);
-                stream.write_all(b"ack\n")?;
-                recorded?;
                 let has_won = bot.is_some_and(|bot| bot.player == Some(winner));
-                return Ok(if has_won { "won" } else { ["lost", "drawn"][usize::from(winner < 0)] });
+                let result = if has_won { "won" } else { ["lost", "drawn"][usize::from(winner < 0)] };
+                println!("match {number}: {result}; {times}");
+                stream.write_all(b"ack\n")?;
+                return Ok(recorded?);
             }
         }
         stream.write_all((answer + "\n").as_bytes())?;

@@ -102,6 +102,15 @@ pub(crate) struct ActionUnderWay {
     pub(crate) action: UnitAction,
 }
 
+/// One entry of the answer to `getAction`.
+#[derive(Serialize)]
+pub(crate) struct Assignment {
+    #[serde(rename = "unitID")]
+    pub(crate) id: u32,
+    #[serde(rename = "unitAction")]
+    pub(crate) action: UnitAction,
+}
+
 /// The game ignores the fields that an action does not use.
 #[derive(Clone, Default, Deserialize, Serialize)]
 #[serde(default, rename_all = "camelCase")]

@@ -100,7 +100,8 @@ fn in_a_recorded_match_the_bot_harvests_builds_and_fights_with_only_legal_action
     assert!(done.iter().any(|deed| deed.starts_with("Barracks makes")), "{done:?}");
     assert!(done.iter().any(|deed| deed.ends_with("attacks") && !deed.starts_with("Worker")), "{done:?}");
     assert_eq!(game.ask("gameOver 0"), "ack");
-    assert_eq!(line(&mut server.results), "match 1: won");
+    let result = line(&mut server.results);
+    assert!(result.starts_with(&format!("match 1: won; {} frames took ", recording.states.len())), "{result}");
 }
 
 #[test]
@@ -152,7 +153,7 @@ fn a_dropped_or_silent_connection_holds_up_no_other_match() {
         assert_eq!(line(&mut server.errors), expected);
     }
     assert_eq!(server.begin(&recording).ask("gameOver -1"), "ack");
-    assert_eq!(line(&mut server.results), "match 5: drawn");
+    assert_eq!(line(&mut server.results), "match 5: drawn; 0 frames took 0.0 ms, and the longest 0.0 ms");
 }
 
 #[test]
