@@ -119,6 +119,8 @@ test("a faction's inspector says what it is saving for and what each purchase wa
   await shows(page, "#gist", `Saving for${parts.production.saving_for}`);
   await page.getByRole("tab", { name: "Goals" }).click();
   for (const it of parts.production.waiting) await shows(page, "#panel", it.waits_on.replaceAll("`", ""));
+  const lines = await page.locator("#panel td > b").evaluateAll((names) => names.map((name) => name.getClientRects().length));
+  assert.deepEqual(new Set(lines), new Set([1]), "a product's name is broken across lines");
 });
 
 test("a faction's inspector lists the rest of its build order", async (t) => {
