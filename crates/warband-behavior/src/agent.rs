@@ -72,9 +72,6 @@ pub struct Agent {
     /// The serial of its next call.
     serial: u32,
     pub(crate) failures: Failures,
-    /// The last run of its only tracker, unless anything has changed that since.
-    #[serde(skip)]
-    pub(crate) steady: SteadyRun,
 }
 
 /// An [`Agent`] as snapshots held it before it kept its failures.
@@ -135,30 +132,46 @@ impl Agent {
     /// Does what [`act`](Self::act) does with no changes, if that is only to go on with its one action as it is.
     /// Gives when it is then next [due](Self::due). Otherwise the agent has yet to act.
     #[inline(always)]
-    pub fn continue_call(&mut self, me: Entity, env: &Environment<'_>, outbox: &mut Outbox) -> Option<Tick> {
+    pub fn continue_call(
+        &mut self,
+        me: Entity,
+        steady: &mut SteadyRun,
+        env: &Environment<'_>,
+        outbox: &mut Outbox,
+    ) -> Option<Tick> {
         let [tracker] = &mut *self.trackers else { return None };
-        let is_done =
-            tracker.due <= env.reader.now && continue_call(tracker, &self.steady, me, &mut self.failures, env, outbox);
-        is_done.then(|| tracker.due.min(tracker.deadline))
+        if tracker.due > env.reader.now || !continue_call(tracker, steady, me, &mut self.failures, env, outbox) {
+            return None;
+        }
+        let due = tracker.due.min(tracker.deadline);
+        steady.look_ahead(self, env);
+        Some(due)
     }
 
     /// Applies decisions and runs the trackers that are due. Gives whether an action ended with none to follow it.
     #[inline]
-    pub fn act(&mut self, me: Entity, changes: &[ActionChange], env: &Environment<'_>, outbox: &mut Outbox) -> bool {
+    pub fn act(
+        &mut self,
+        me: Entity,
+        changes: &[ActionChange],
+        steady: &mut SteadyRun,
+        env: &Environment<'_>,
+        outbox: &mut Outbox,
+    ) -> bool {
         if !changes.is_empty() {
             self.change(me, changes, env, outbox);
         }
         let mut is_idle = false;
-        let Self { cooldowns, trackers, serial, failures, steady } = self;
-        *steady = SteadyRun::default();
+        let Self { cooldowns, trackers, serial, failures } = self;
         let now = env.reader.now;
         let mut trackers = &mut **trackers;
         let has_tried = changes.is_empty() && trackers.len() == 1;
         while let [tracker, ..] = trackers {
             if tracker.due.min(tracker.deadline) <= now
                 && (has_tried
+                    || tracker.state == TrackerState::Pending
                     || !outbox.scratch.has_no_writes()
-                    || !continue_call(tracker, steady, me, failures, env, outbox))
+                    || !continue_call(tracker, &mut SteadyRun::default(), me, failures, env, outbox))
             {
                 is_idle |= Turn { agent: me, env, serial, cooldowns, failures, outbox, next_decision: now + 1 }
                     .run_or_stop(trackers);
@@ -166,9 +179,8 @@ impl Agent {
             trackers = &mut trackers[1..];
         }
         let last_run = std::mem::take(&mut outbox.scratch.steady);
-        if has_tried {
-            *steady = last_run;
-        }
+        *steady = if has_tried { last_run } else { SteadyRun::default() };
+        steady.look_ahead(self, env);
         outbox.scratch.end_turn();
         is_idle
     }
@@ -182,8 +194,7 @@ impl Agent {
     /// Stops, before the tick's decisions, the actions that are over without running any handler. Gives whether there
     /// were any.
     pub fn stop_ended(&mut self, me: Entity, env: &Environment<'_>, outbox: &mut Outbox) -> bool {
-        let Self { cooldowns, trackers, serial, failures, steady } = self;
-        *steady = SteadyRun::default();
+        let Self { cooldowns, trackers, serial, failures } = self;
         let now = env.reader.now;
         let mut has_stopped = false;
         for at in 0..trackers.len() {
@@ -256,7 +267,6 @@ impl Agent {
 
     /// Has every live tracker run at `now`, and stop then if there is a `stop_reason`.
     pub fn run_now(&mut self, stop_reason: Option<Reason>, now: Tick) {
-        self.steady = SteadyRun::default();
         for tracker in self.trackers.iter_mut().filter(|tracker| tracker.is_live()) {
             (tracker.stop_reason, tracker.due) = (tracker.stop_reason.or(stop_reason), now);
             tracker.leaves.iter_mut().for_each(|leaf| leaf.due = now);
@@ -265,7 +275,6 @@ impl Agent {
 
     /// Has the action on a channel end with its present round: it does not `repeat`, and nor does any endless loop in it.
     pub fn end_after_round(&mut self, channel: Channel) {
-        self.steady = SteadyRun::default();
         if let Some(at) = self.live(channel) {
             self.trackers[at].blackboard.set(Blackboard::LAST_ROUND, true.into());
         }
@@ -294,7 +303,6 @@ impl Agent {
         if !self.trackers.is_sorted_by(|a, b| a.channel < b.channel) {
             return Err("an agent's channels are out of order".to_owned());
         }
-        self.steady = SteadyRun::default();
         self.cooldowns.renumber(renumbering);
         self.failures.renumber(renumbering);
         for mut tracker in std::mem::take(&mut self.trackers) {
@@ -342,7 +350,7 @@ impl Agent {
         env: &'a Environment<'a>,
         outbox: &'a mut Outbox,
     ) -> (Turn<'a>, &'a mut [Tracker]) {
-        let Self { cooldowns, trackers, serial, failures, .. } = self;
+        let Self { cooldowns, trackers, serial, failures } = self;
         (Turn { agent, env, serial, cooldowns, failures, outbox, next_decision: env.reader.now + 1 }, trackers)
     }
 

@@ -72,6 +72,12 @@ impl Behavior {
         machines.flat_map(|machine| &machine.states[1..]).flat_map(|state| [state.path, state.name])
     }
 
+    /// Whether it has a condition or a `find`, which a run may ask again.
+    #[inline]
+    pub(crate) fn has_questions(&self) -> bool {
+        !(self.conditions.is_empty() && self.finds.is_empty())
+    }
+
     /// How many words a tracker keeps for it.
     #[inline]
     pub(crate) fn words(&self) -> usize {

@@ -15,7 +15,7 @@ pub struct Behaviors {
     behaviors: Vec<Behavior>,
     columns: IndexSet<Address>,
     has_waits: bool,
-    has_agent_conditions: bool,
+    has_trees: bool,
 }
 
 impl Behaviors {
@@ -29,7 +29,7 @@ impl Behaviors {
     ) -> &Behavior {
         let behavior = def.map(|def| crate::behavior::compile(def, names, rules, &mut self.columns, problems));
         self.has_waits |= behavior.as_ref().is_some_and(|behavior| !behavior.waits.is_empty());
-        self.has_agent_conditions |= behavior.iter().flat_map(|it| &it.conditions).any(|it| it.is_of_agent);
+        self.has_trees |= behavior.as_ref().is_some_and(|it| it.nodes.len() > 1 || it.has_questions());
         self.behaviors.push(behavior.unwrap_or_default());
         &self.behaviors[self.behaviors.len() - 1]
     }
@@ -46,10 +46,10 @@ impl Behaviors {
         self.has_waits
     }
 
-    /// Whether any has conditions that can be asked for many agents at once.
+    /// Whether any is more than a plain call, so that a [`SteadyRun`](crate::SteadyRun) is worth keeping.
     #[inline]
-    pub fn has_agent_conditions(&self) -> bool {
-        self.has_agent_conditions
+    pub fn has_trees(&self) -> bool {
+        self.has_trees
     }
 
     /// How deep the nodes of the deepest behaviour nest.

@@ -49,6 +49,9 @@ impl Cooldowns {
         now: Tick,
         next_decision: Tick,
     ) {
+        if self.0.is_empty() && action.cooldown == 0 && outcome != Outcome::Failed {
+            return;
+        }
         let template = tracker.template();
         let streak =
             self.0.iter().find(|cooldown| cooldown.template == template && tracker.started < cooldown.forgotten);

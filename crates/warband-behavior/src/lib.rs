@@ -31,6 +31,7 @@ pub use grants::KitChange;
 pub use handler::{ActionTracker, AnyHandlers, Handlers, TrackerState};
 pub use motion::{Motion, MotionBuffers, MotionDef, MotionIntent};
 pub use outbox::{CallStart, CallStop, Intents, Outbox, Signal, Steer};
+pub use run::SteadyRun;
 pub use states::{BehaviorStates, StateIntent};
 pub use tracker::Tracker;
 pub use update::CallUpdate;

@@ -5,7 +5,6 @@ use warband_world::{FailureTexts, ReferenceScan, Status};
 
 use crate::behavior::node::Op;
 use crate::failures::{Failures, LeafFailure};
-use crate::run::SteadyRun;
 use crate::{Agent, Behavior, Behaviors, Tracker, TrackerState};
 
 impl Agent {
@@ -18,7 +17,6 @@ impl Agent {
             if tracker.is_live() {
                 if tracker.drop_references(behaviors.get(tracker.template()), &mut self.failures, scan, now) {
                     tracker.due = now;
-                    self.steady = SteadyRun::default();
                     has_lost_a_target |= tracker.has_lost_its_target();
                 }
             } else if tracker.state == TrackerState::Done {

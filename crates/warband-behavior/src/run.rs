@@ -30,7 +30,7 @@ pub(crate) use self::continuation::continue_call;
 use self::ending::TrackerBackup;
 use self::entries::Entries;
 use self::own_writes::OwnWrites;
-pub(crate) use self::steady::SteadyRun;
+pub use self::steady::SteadyRun;
 use self::stop_order::IntentJournal;
 use self::viability::ConditionCache;
 use crate::behavior::node::Flow;
@@ -118,12 +118,13 @@ impl Turn<'_> {
         }
         let BehaviorRun { action, progressed, due, .. } = run;
         let tracker = &mut trackers[0];
-        tracker.due = match status {
+        let due = match status {
             Status::Done if !action.repeat || tracker.blackboard.is_last_round() => return Some(Reason::Done),
             Status::Failed if !action.repeat || tracker.blackboard.is_last_round() => return Some(Reason::Failed),
             Status::Running => due,
             _ => now.saturating_add(action.period),
         };
+        tracker.run_again_at(due, now);
         tracker.state = TrackerState::Running;
         if status == Status::Done {
             // The pause before a `repeat` starts over has an end, so it does not time out.
@@ -203,7 +204,9 @@ fn nested(channel: Channel, later: &[Tracker]) -> Option<&Tracker> {
 
 #[inline(never)]
 fn lay_out_words(tracker: &mut Tracker, behavior: &Behavior) {
-    tracker.words.resize(behavior.words(), 0);
+    // Most have a word or two, for which this is faster than `resize`.
+    tracker.words.reserve(behavior.words());
+    (0..behavior.words()).for_each(|_| tracker.words.push(0));
     behavior.watches.iter().for_each(|watch| tracker.words[watch.words] = f32::NAN.to_bits());
 }
 

@@ -180,8 +180,14 @@ impl Tracker {
             && (self.choice.priority >= 0.0 && self.choice.score >= 0.0)
     }
 
+    /// Sets when it is next run. The next tick is kept as 0, so that a run in every tick need not write it again.
+    #[inline(always)]
+    pub(crate) fn run_again_at(&mut self, due: Tick, now: Tick) {
+        self.due = if due.saturating_sub(1) > now { due } else { 0 };
+    }
+
     pub(crate) fn keep_latched(&mut self, values: &[f32]) {
-        self.latched.extend(values.iter().copied().map(math::canonical));
+        values.iter().for_each(|&value| self.latched.push(math::canonical(value)));
     }
 
     /// Stops every call and then the action.
@@ -189,7 +195,7 @@ impl Tracker {
         let StopCause { agent, action, reason, failure, handlers } = cause;
         let channel = self.channel;
         let outcome = reason.outcome();
-        for leaf in self.leaves.drain(..) {
+        for leaf in &self.leaves {
             let ticket = Ticket { agent, serial: leaf.serial, channel };
             stop_call(handler_of(leaf.call), ticket, leaf.outcome_or(outcome), handlers, outbox);
         }
@@ -202,6 +208,7 @@ impl Tracker {
             Outcome::Cancelled => TrackerState::Cancelled,
         };
         (self.due, self.deadline, self.stop_reason) = (Schedule::NEVER, Schedule::NEVER, None);
+        self.leaves.clear();
         self.latched.clear();
         self.words.clear();
         self.blackboard.0.clear();

@@ -82,12 +82,14 @@ impl Entity {
 }
 
 impl Default for Entity {
+    #[inline]
     fn default() -> Self {
         Self::NONE
     }
 }
 
 impl From<u64> for Entity {
+    #[inline]
     fn from(id: u64) -> Self {
         Self(id)
     }

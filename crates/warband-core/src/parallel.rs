@@ -15,6 +15,7 @@ pub const ALONE: usize = usize::MAX;
 /// How many shares to cut `items` into, so that threads balance and no share has fewer than `least` items.
 ///
 /// The answer depends on the machine, so results must not depend on it: join the shares' outputs in order.
+#[inline]
 pub fn shares(items: usize, least: usize) -> usize {
     const SHARES_PER_THREAD: usize = 8;
     if items / 2 < least {
@@ -46,7 +47,7 @@ pub fn map<'b, T: Sync, B: Default + Send>(
 pub fn each<J: Send>(jobs: impl IntoIterator<Item = J>, work: impl Fn(&mut J) + Sync) {
     let mut jobs = jobs.into_iter();
     let Some(mut first) = jobs.next() else { return };
-    let Some(second) = jobs.next() else { return host::isolated(host::levels(), || work(&mut first)) };
+    let Some(second) = jobs.next() else { return work(&mut first) };
     each_of_many([first, second].into_iter().chain(jobs), work);
 }
 
@@ -59,11 +60,15 @@ fn each_of_many<J: Send>(jobs: impl Iterator<Item = J>, work: impl Fn(&mut J) + 
 }
 
 /// Cuts `rows` into as many even runs as there are `buffers`, and runs `work` on each run with its buffer.
+#[inline]
 pub fn zip<T: Send, B: Send>(
     rows: &mut [T],
     buffers: &mut [B],
     work: &(impl Fn(Range<usize>, &mut [T], &mut B) + Sync),
 ) {
+    if let [buffer] = buffers {
+        return work(0..rows.len(), rows, buffer);
+    }
     let levels = host::levels();
     halve(0, rows, buffers, &|range, rows, buffer| host::isolated(levels, || work(range, rows, buffer)));
 }

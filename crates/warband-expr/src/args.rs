@@ -45,11 +45,13 @@ impl Arguments {
     }
 
     /// The arguments' names, in order.
+    #[inline]
     pub fn names(&self) -> &[String] {
         &self.names
     }
 
     /// The arguments' expressions, in order.
+    #[inline]
     pub fn exprs(&self) -> &[Expr] {
         &self.values
     }

@@ -7,6 +7,7 @@ mod rows;
 use fearless_simd::Level;
 use warband_core::{Entity, Type};
 
+pub(crate) use self::kernels::plain_range;
 use self::lanes::{LaneId, LanePools, LaneView};
 use self::rows::Granularity;
 pub use self::rows::Rows;

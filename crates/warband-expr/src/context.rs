@@ -201,6 +201,13 @@ impl Contexts {
         self.targets.extend(targets);
     }
 
+    /// The targets, to add to. None may be hidden.
+    #[inline]
+    pub(crate) fn all_targets_mut(&mut self) -> &mut Vec<Entity> {
+        debug_assert_eq!(self.hidden, 0);
+        &mut self.targets
+    }
+
     /// Adds a range of another list.
     #[inline]
     pub fn extend_from(&mut self, other: &Self, range: Range<usize>) {
@@ -251,7 +258,7 @@ impl Contexts {
     }
 
     /// The contexts in order.
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = Context> + '_ {
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Context> + Clone + '_ {
         (0..self.len()).map(|index| self.get(index))
     }
 
@@ -316,6 +323,7 @@ impl Binding {
     }
 
     /// Whether no key is computed.
+    #[inline]
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

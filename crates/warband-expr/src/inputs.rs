@@ -3,6 +3,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use warband_core::{Entity, GroundPlane, Type, Value, Vec2};
 
+use crate::batch::plain_range;
 use crate::row_owners::{NO_ROW, RowIndex};
 use crate::{
     Column, Contexts, Filtered, Lane, Queries, Query, Reader, Signature, Source, Unknowns, Vocabulary, Word, World,
@@ -16,14 +17,14 @@ pub trait Datum: 'static {
     /// The value that expressions see.
     fn value(self) -> Value;
 
-    /// Writes the [`value`](Self::value) of each item to a row.
+    /// That value as a row of a batch holds it. As in a column, one part may be NaN and the other not.
     #[doc(hidden)]
     #[inline(always)]
-    fn fill(items: impl Iterator<Item = Self>, out: Lane<'_>)
+    fn position(self) -> Vec2
     where
         Self: Sized,
     {
-        out.fill(items.map(Self::value));
+        self.value().position()
     }
 }
 
@@ -72,17 +73,9 @@ impl Datum for Vec2 {
         self.into()
     }
 
-    /// Looking for missing ones afterwards, a vector at a time, takes half as long as testing each.
     #[inline(always)]
-    fn fill(items: impl Iterator<Item = Self>, out: Lane<'_>) {
-        let Lane::Positions(rows) = out else { return out.fill(items.map(Self::value)) };
-        rows.iter_mut().zip(items).for_each(|(row, item)| *row = item);
-        // A sum is NaN if any of its terms is.
-        let (fours, rest) = rows.as_chunks::<4>();
-        let sums = fours.iter().fold([Self::ZERO; 4], |sums, four| std::array::from_fn(|at| sums[at] + four[at]));
-        if sums.iter().chain(rest).any(|sum| sum.is_missing()) {
-            rows.iter_mut().for_each(|row| *row = row.value().position());
-        }
+    fn position(self) -> Vec2 {
+        self
     }
 }
 
@@ -115,9 +108,21 @@ impl<T: Datum> Datum for Option<T> {
 trait Input<W: World + ?Sized>: Send + Sync {
     fn value(&self, world: &W::View<'_>, args: &[Value], reader: &Reader<'_>) -> Value;
 
-    #[inline]
+    #[inline(always)]
     fn attribute(&self, world: &W::View<'_>, of: Entity, reader: &Reader<'_>) -> Value {
         self.value(world, &[of.into()], reader)
+    }
+
+    fn number(&self, world: &W::View<'_>, of: Entity, reader: &Reader<'_>) -> f32 {
+        self.attribute(world, of, reader).number()
+    }
+
+    fn id(&self, world: &W::View<'_>, of: Entity, reader: &Reader<'_>) -> Entity {
+        self.attribute(world, of, reader).id()
+    }
+
+    fn position(&self, world: &W::View<'_>, of: Entity, reader: &Reader<'_>) -> Vec2 {
+        self.attribute(world, of, reader).position()
     }
 
     fn column<'a>(&self, _: &'a W::View<'_>) -> Option<Column<'a>> {
@@ -152,11 +157,37 @@ impl<W: World + ?Sized, T: Datum, F: Fn(&W::View<'_>, Entity) -> T + Send + Sync
     }
 
     fn attributes(&self, world: &W::View<'_>, of: &[Entity], reader: &Reader<'_>, out: Lane<'_>) {
-        // If all the ids are plain indices, nothing but the game's own code is left in the loop.
-        if u32::try_from(of.iter().fold(0, |all, entity| all | entity.0)).is_ok() {
-            T::fill(of.iter().map(|entity| self.0(world, Entity(u64::from(entity.0 as u32)))), out);
-        } else {
-            out.fill(of.iter().map(|&entity| Input::<W>::attribute(self, world, entity, reader)));
+        #[inline(always)]
+        fn fill<R>(of: &[Entity], rows: &mut [R], plain: impl Fn(Entity) -> R, any: impl Fn(Entity) -> R) {
+            // A loop over a range of ids reads no list, and lets the compiler check the game's bounds once.
+            if let Some(indices) = plain_range(of) {
+                return rows.iter_mut().zip(indices).for_each(|(row, index)| *row = plain(Entity(index.into())));
+            }
+            let (fours, rest) = of.as_chunks::<4>();
+            let (four_rows, other_rows) = rows[..of.len()].as_chunks_mut::<4>();
+            for (rows, &[a, b, c, d]) in four_rows.iter_mut().zip(fours) {
+                // If the ids are plain indices, little but the game's own code is left in the loop.
+                if u32::try_from(a.0 | b.0 | c.0 | d.0).is_ok() {
+                    let plain = |id: Entity| plain(Entity((id.0 as u32).into()));
+                    *rows = [plain(a), plain(b), plain(c), plain(d)];
+                } else {
+                    rows.iter_mut().zip([a, b, c, d]).for_each(|(row, id)| *row = any(id));
+                }
+            }
+            other_rows.iter_mut().zip(rest).for_each(|(row, &id)| *row = any(id));
+        }
+        let any = |entity| Input::<W>::attribute(self, world, entity, reader);
+        match (out, T::TYPE) {
+            (Lane::Numbers(rows), Type::Number | Type::Bool) => {
+                fill(of, rows, |entity| self.0(world, entity).value().number(), |entity| any(entity).number());
+            }
+            (Lane::Ids(rows), Type::Id) => {
+                fill(of, rows, |entity| self.0(world, entity).value().id(), |entity| any(entity).id());
+            }
+            (Lane::Positions(rows), Type::Position) => {
+                fill(of, rows, |entity| self.0(world, entity).position(), |entity| any(entity).position());
+            }
+            (out, _) => out.fill(std::iter::repeat(Value::Missing)),
         }
     }
 }
@@ -420,6 +451,18 @@ struct InputSource<'a, 'w, W: World + ?Sized> {
 impl<W: World + ?Sized> Source for InputSource<'_, '_, W> {
     fn attribute(&self, index: u32, of: Entity, reader: &Reader<'_>) -> Value {
         self.inputs.inputs[index as usize].attribute(self.world, of, reader)
+    }
+
+    fn number(&self, index: u32, of: Entity, reader: &Reader<'_>) -> f32 {
+        self.inputs.inputs[index as usize].number(self.world, of, reader)
+    }
+
+    fn id(&self, index: u32, of: Entity, reader: &Reader<'_>) -> Entity {
+        self.inputs.inputs[index as usize].id(self.world, of, reader)
+    }
+
+    fn position(&self, index: u32, of: Entity, reader: &Reader<'_>) -> Vec2 {
+        self.inputs.inputs[index as usize].position(self.world, of, reader)
     }
 
     fn input(&self, index: u32, args: &[Value], reader: &Reader<'_>) -> Value {

@@ -2,7 +2,7 @@ mod node;
 
 use std::ops::BitOr;
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::{HashMap, HashSet, HashTable};
 use warband_core::{Entity, Name, Problem, Problems, Step, Type, Value};
 
 pub use self::node::Node;
@@ -114,7 +114,7 @@ pub struct Program {
     sizes: Vec<ExprSize>,
     pub(crate) named: NamedExpressions,
     interned: HashMap<(Node, Type), Expr>,
-    texts: HashMap<Name, String>,
+    texts: HashTable<(Name, String)>,
     used: HashSet<(Word, Address)>,
     position: Option<Address>,
     footprint: Option<Address>,
@@ -125,10 +125,12 @@ impl Program {
     pub fn new(vocabulary: Vocabulary) -> Self {
         let is_position = |signature: &&crate::Signature| signature.gives == Some(Type::Position.into());
         let footprint = vocabulary.get(Word::Input, "footprint").filter(is_position);
+        let mut texts = HashTable::new();
+        vocabulary.listed().for_each(|text| _ = intern(&mut texts, text));
         let mut program = Self {
             footprint: footprint.filter(|signature| signature.params.len() == 1).map(|signature| signature.address),
             position: vocabulary.get(Word::Input, "position").filter(is_position).map(|signature| signature.address),
-            texts: vocabulary.listed().map(|name| (Name::new(name), name.to_owned())).collect(),
+            texts,
             vocabulary,
             nodes: Vec::new(),
             infos: Vec::new(),
@@ -258,14 +260,14 @@ impl Program {
 
     /// Interns a name, which [`text`](Self::text) can then turn back.
     pub fn name(&mut self, text: &str) -> Name {
-        let name = Name::new(text);
-        self.texts.entry(name).or_insert_with(|| text.to_owned());
-        name
+        intern(&mut self.texts, text)
     }
 
     /// The text of a name that the specs use.
+    #[inline]
     pub fn text(&self, name: impl Into<Entity>) -> Option<&str> {
-        self.texts.get(&Name::from_id(name.into())).map(String::as_str)
+        let name = Name::from_id(name.into());
+        self.texts.find(table_hash(name), |(known, _)| *known == name).map(|(_, text)| text.as_str())
     }
 
     /// Whether any spec uses this input, fetcher or handler. What nothing uses need not be kept up.
@@ -341,6 +343,19 @@ impl Program {
             _ => operands.into_iter().any(|operand| self.is_expensive(operand)),
         }
     }
+}
+
+/// A name is a hash already, but its highest bits are always the same.
+#[inline]
+fn table_hash(name: Name) -> u64 {
+    name.key() ^ name.key() << 24
+}
+
+fn intern(texts: &mut HashTable<(Name, String)>, text: &str) -> Name {
+    let name = Name::new(text);
+    let entry = texts.entry(table_hash(name), |(known, _)| *known == name, |&(known, _)| table_hash(known));
+    entry.or_insert_with(|| (name, text.to_owned()));
+    name
 }
 
 /// A number as a value of a type that is stored as one.

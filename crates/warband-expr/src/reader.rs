@@ -108,10 +108,47 @@ impl<'a> Reader<'a> {
     /// An attribute of an entity.
     #[inline]
     pub fn attribute(&self, address: Address, of: Entity) -> Value {
-        match self.stand_in {
-            Some(stand_in) if of.is_made() && address.source == 0 => stand_in.stand_in(address, of, self),
-            _ => self.source(address).attribute(address.index, of, self),
+        if self.needs_stand_in(address, of) {
+            return self.ask_stand_in(address, of, |value| value);
         }
+        self.source(address).attribute(address.index, of, self)
+    }
+
+    /// The same as a number, or NaN.
+    #[inline(always)]
+    pub fn number_attribute(&self, address: Address, of: Entity) -> f32 {
+        if self.needs_stand_in(address, of) {
+            return self.ask_stand_in(address, of, Value::number);
+        }
+        self.source(address).number(address.index, of, self)
+    }
+
+    /// The same as an id, or [`Entity::NONE`].
+    #[inline(always)]
+    pub fn id_attribute(&self, address: Address, of: Entity) -> Entity {
+        if self.needs_stand_in(address, of) {
+            return self.ask_stand_in(address, of, Value::id);
+        }
+        self.source(address).id(address.index, of, self)
+    }
+
+    /// The same as a position, or [`Vec2::MISSING`].
+    #[inline(always)]
+    pub fn position_attribute(&self, address: Address, of: Entity) -> Vec2 {
+        if self.needs_stand_in(address, of) {
+            return self.ask_stand_in(address, of, Value::position);
+        }
+        self.source(address).position(address.index, of, self)
+    }
+
+    #[inline(always)]
+    fn needs_stand_in(&self, address: Address, of: Entity) -> bool {
+        of.is_made() && address.source == 0 && self.stand_in.is_some()
+    }
+
+    #[inline(never)]
+    fn ask_stand_in<T>(&self, address: Address, of: Entity, take: impl FnOnce(Value) -> T) -> T {
+        take(self.stand_in.map_or(Value::Missing, |stand_in| stand_in.stand_in(address, of, self)))
     }
 
     /// Whether an attribute of these entities must be read one at a time by [`attribute`](Self::attribute), because
@@ -131,7 +168,7 @@ impl<'a> Reader<'a> {
     }
 
     /// An attribute as a whole column, if it is stored as one and each of these entities can read it at its index.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn column_for(&self, address: Address, of: &[Entity]) -> Option<Column<'a>> {
         self.column(address).filter(|_| self.row_owners.are_at_their_indices(of))
     }
@@ -145,7 +182,7 @@ impl<'a> Reader<'a> {
     /// Where an entity is.
     #[inline]
     pub fn position_of(&self, entity: Entity) -> Vec2 {
-        self.program.position().map_or(Vec2::MISSING, |position| self.attribute(position, entity).position())
+        self.program.position().map_or(Vec2::MISSING, |position| self.position_attribute(position, entity))
     }
 
     /// The ground that an entity covers.
@@ -158,7 +195,7 @@ impl<'a> Reader<'a> {
     #[inline]
     pub fn footprint_at(&self, entity: Entity, position: Vec2) -> Footprint {
         match self.footprint {
-            Some(footprint) => Footprint::new(position, self.attribute(footprint, entity).position()),
+            Some(footprint) => Footprint::new(position, self.position_attribute(footprint, entity)),
             None => position.into(),
         }
     }
@@ -187,7 +224,7 @@ impl<'a> Reader<'a> {
         // Constants and attributes are most operands, and are read here without a further call.
         match *self.program.node(expr) {
             Node::Number(bits) => f32::from_bits(bits),
-            Node::Attribute(address, of) => self.attribute(address, self.id(of, scope)).number(),
+            Node::Attribute(address, of) => self.number_attribute(address, self.id(of, scope)),
             ref node => self.computed_number(node, scope),
         }
     }
@@ -197,6 +234,7 @@ impl<'a> Reader<'a> {
     pub fn id(&self, expr: Expr, scope: &Scope<'_>) -> Entity {
         match *self.program.node(expr) {
             Node::Agent => scope.agent,
+            Node::It => scope.it,
             Node::Key(Key::Target) => scope.context.target,
             ref node => self.computed_id(node, scope),
         }
@@ -206,7 +244,7 @@ impl<'a> Reader<'a> {
     #[inline]
     pub fn position(&self, expr: Expr, scope: &Scope<'_>) -> Vec2 {
         match *self.program.node(expr) {
-            Node::Attribute(address, of) => self.attribute(address, self.id(of, scope)).position(),
+            Node::Attribute(address, of) => self.position_attribute(address, self.id(of, scope)),
             ref node => self.computed_position(node, scope),
         }
     }
@@ -269,8 +307,7 @@ impl<'a> Reader<'a> {
         let id = |expr| self.id(expr, scope);
         match *node {
             Node::Name(name) => name,
-            Node::It => scope.it,
-            Node::Attribute(address, of) => self.attribute(address, id(of)).id(),
+            Node::Attribute(address, of) => self.id_attribute(address, id(of)),
             Node::If(test, a, b) => choose(self.number(test, scope), a, b).map_or(Entity::NONE, id),
             Node::Default(a, b) => id(a).some().unwrap_or_else(|| id(b)),
             _ => self.untyped(node, scope, |value| value.id()),
@@ -280,6 +317,7 @@ impl<'a> Reader<'a> {
     fn computed_position(&self, node: &Node, scope: &Scope<'_>) -> Vec2 {
         let position = |expr| self.position(expr, scope);
         match *node {
+            Node::Key(key) => scope.context.get(key).position(),
             Node::If(test, a, b) => choose(self.number(test, scope), a, b).map_or(Vec2::MISSING, position),
             Node::Default(a, b) => Some(position(a)).filter(|a| !a.is_missing()).unwrap_or_else(|| position(b)),
             _ => self.untyped(node, scope, |value| value.position()),

@@ -88,6 +88,21 @@ pub trait Source: Sync {
         self.input(index, &[of.into()], reader)
     }
 
+    /// An [attribute](Self::attribute) as a number. This and the next two answer in a register, which is faster.
+    fn number(&self, index: u32, of: Entity, reader: &Reader<'_>) -> f32 {
+        self.attribute(index, of, reader).number()
+    }
+
+    /// An attribute as an id.
+    fn id(&self, index: u32, of: Entity, reader: &Reader<'_>) -> Entity {
+        self.attribute(index, of, reader).id()
+    }
+
+    /// An attribute as a position.
+    fn position(&self, index: u32, of: Entity, reader: &Reader<'_>) -> Vec2 {
+        self.attribute(index, of, reader).position()
+    }
+
     /// Any input, but for attributes if [`attribute`](Self::attribute) is implemented.
     fn input(&self, index: u32, args: &[Value], reader: &Reader<'_>) -> Value {
         Value::Missing

@@ -65,10 +65,11 @@ impl Response {
     /// The factor, in 0..=1. A missing input gives 0.
     #[inline]
     pub(crate) fn factor(&self, input: f32) -> f32 {
+        let plain = ResponseParams { compensation: 0.0, ..self.params() };
         match self.shape {
             _ if input.is_nan() => 0.0,
-            CurveShape::Line => self.params().apply(&CurveShape::Line, input),
-            CurveShape::Square => self.params().apply(&CurveShape::Square, input),
+            CurveShape::Line if self.compensation == 0.0 => plain.apply(&CurveShape::Line, input),
+            CurveShape::Square if self.compensation == 0.0 => plain.apply(&CurveShape::Square, input),
             _ => self.curved(input),
         }
     }

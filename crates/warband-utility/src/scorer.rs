@@ -54,6 +54,8 @@ struct ScoringJob<'a> {
     templates: &'a Templates,
     reader: &'a Reader<'a>,
     round: Round<'a>,
+    /// Whether the fetchers of the round's extras are run.
+    are_offers: bool,
 }
 
 impl Scorer {
@@ -70,7 +72,7 @@ impl Scorer {
         reader: &Reader<'_>,
         round: Round<'_>,
     ) -> &Choices {
-        self.decide_in_shares(&ScoringJob { set, templates, reader, round }, None, 1)
+        self.decide_in_shares(&ScoringJob { set, templates, reader, round, are_offers: false }, None, 1)
     }
 
     /// The same as [`decide`](Self::decide), with tables that several rounds share.
@@ -85,8 +87,20 @@ impl Scorer {
         reader: &Reader<'_>,
         round: Round<'_>,
     ) -> &Choices {
-        assert!(tables.suit(set, reader), "the tables were prepared for another set or tick");
-        self.decide_in_shares(&ScoringJob { set, templates, reader, round }, Some(tables), 1)
+        self.decide_in_shares(&ScoringJob { set, templates, reader, round, are_offers: false }, Some(tables), 1)
+    }
+
+    /// The same as [`decide`](Self::decide) or [`decide_with`](Self::decide_with), but each extra is an offer. It stands
+    /// for every context that its template's fetchers make from its own, and those are run only if it can win.
+    pub fn decide_among_offers(
+        &mut self,
+        tables: Option<&TargetTables>,
+        set: &ActionSet,
+        templates: &Templates,
+        reader: &Reader<'_>,
+        round: Round<'_>,
+    ) -> &Choices {
+        self.decide_in_shares(&ScoringJob { set, templates, reader, round, are_offers: true }, tables, 1)
     }
 
     /// The same as [`decide`](Self::decide), on the caller's rayon pool if the feature `parallel` is on.
@@ -98,7 +112,7 @@ impl Scorer {
         round: Round<'_>,
     ) -> &Choices {
         let shares = parallel::shares(round.agents.len(), BLOCK);
-        self.decide_in_shares(&ScoringJob { set, templates, reader, round }, None, shares)
+        self.decide_in_shares(&ScoringJob { set, templates, reader, round, are_offers: false }, None, shares)
     }
 
     /// The missing inputs met since the last call, in order of template and consideration.
@@ -108,8 +122,14 @@ impl Scorer {
 
     fn decide_in_shares(&mut self, job: &ScoringJob<'_>, tables: Option<&TargetTables>, shares: usize) -> &Choices {
         assert!(job.round.is_in_order(), "bars and extras must be sorted by row, and their rows must exist");
+        assert!(
+            tables.is_none_or(|it| it.suit(job.set, job.reader)),
+            "the tables were prepared for another set or tick"
+        );
         let groups = if shares > 1 && parallel::threads() <= MAX_TABLE_COPIES { parallel::threads() } else { 1 };
-        self.groups.resize_with(groups.max(self.groups.len()), WorkerGroup::default);
+        if self.groups.len() < groups {
+            self.groups.resize_with(groups, WorkerGroup::default);
+        }
         parallel::zip(self.choices.start(job), &mut self.groups[..groups], &|blocks, best, group| {
             let tables = tables.unwrap_or_else(|| {
                 let builders = if groups == 1 { shares } else { 1 };
@@ -118,7 +138,9 @@ impl Scorer {
             });
             // Use one worker for each copy: work that another thread stole would read this thread's tables.
             let workers = if groups > 1 && !tables.is_empty() { 1 } else { shares.div_ceil(groups) };
-            group.workers.resize_with(workers.max(group.workers.len()), Worker::default);
+            if group.workers.len() < workers {
+                group.workers.resize_with(workers, Worker::default);
+            }
             parallel::zip(best, &mut group.workers[..workers], &|own, best, worker| {
                 let firsts = own.map(|block| (blocks.start + block) * BLOCK);
                 firsts.zip(best).for_each(|(first, best)| worker.decide(job, tables, first, best));

@@ -53,7 +53,8 @@ pub(crate) struct CompiledTemplate {
     pub(crate) fetches: Vec<Fetch>,
     /// In the order that they are multiplied.
     pub(crate) factors: Vec<Factor>,
-    /// The same factors with the expensive ones last. That keeps the order within each group, so the score is the same.
+    /// The same factors in the order that they are best read: with a fetcher the agent's first, and otherwise the
+    /// expensive ones last. That keeps the order within each group, so the score is the same.
     pub(crate) cheapest_first: Vec<Factor>,
     /// The key of its random stream. It comes from the name, so that adding other templates changes none of its draws.
     pub(crate) purpose: u64,
@@ -63,7 +64,15 @@ impl CompiledTemplate {
     fn sort_factors(&mut self) {
         self.factors.sort_by_key(|factor| (factor.group, factor.expensive));
         self.cheapest_first.clone_from(&self.factors);
-        self.cheapest_first.sort_by_key(|factor| factor.expensive);
+        let has_fetchers = !self.fetches.is_empty();
+        self.cheapest_first.sort_by_key(|factor| (has_fetchers && factor.group != Group::Agent, factor.expensive));
+    }
+
+    /// Of a template with a fetcher: the factors that can be read before that runs, and the others.
+    #[inline]
+    pub(crate) fn around_fetching(&self) -> (&[Factor], &[Factor]) {
+        let of_agent = self.cheapest_first.iter().take_while(|factor| factor.group == Group::Agent);
+        self.cheapest_first.split_at(of_agent.count())
     }
 
     /// Each factor, with the value that it is latched at, if any.

@@ -191,8 +191,13 @@ pub struct ReferenceScan<'a> {
 
 impl ReferenceScan<'_> {
     /// Whether an id is of a despawned entity. If it is not, the agent counts as still holding it.
-    #[inline]
+    #[inline(always)]
     pub fn is_gone(&mut self, id: Entity) -> bool {
+        id != Entity::NONE && self.has_gone(id)
+    }
+
+    #[inline]
+    fn has_gone(&mut self, id: Entity) -> bool {
         if !(id.is_games() || id.is_made()) {
             return id == Entity::GONE;
         }

@@ -98,7 +98,7 @@ impl Proximity {
     /// An entity's `side`, or [`Entity::NONE`].
     #[inline]
     pub fn side(&self, entity: Entity, reader: &WorldReader<'_>) -> Entity {
-        self.tables.side.map_or(Entity::NONE, |side| reader.attribute(side, entity).id())
+        self.tables.side.map_or(Entity::NONE, |side| reader.id_attribute(side, entity))
     }
 
     /// The slots of everything with a tag, by kind and then in order.

@@ -116,6 +116,7 @@ struct SystemSource<'a, S> {
 }
 
 impl<S: SystemInputs> Source for SystemSource<'_, S> {
+    #[inline]
     fn attribute(&self, index: u32, of: Entity, reader: &Reader<'_>) -> Value {
         self.system.attribute(index, of, &self.world.reader(reader))
     }

@@ -1,7 +1,7 @@
 //! Act: stops what was displaced, starts what was chosen, and runs the trackers that are due.
 
 use smallvec::SmallVec;
-use warband_behavior::{ActionChange, Agent, Digest, Environment, Outbox, Tracker};
+use warband_behavior::{ActionChange, Agent, Digest, Environment, Outbox, SteadyRun, Tracker};
 use warband_core::{BySlotChunk, Name, Schedule, Slot, Tick, parallel};
 use warband_expr::Column;
 use warband_world::{Channel, ReferenceSummary};
@@ -21,6 +21,8 @@ const BATCH: usize = 512;
 #[derive(Default)]
 pub(crate) struct ActBuffer {
     outbox: Box<Outbox>,
+    /// The places in a batch of those that have anything to do.
+    to_act: Vec<u32>,
     /// When each that acted is next due.
     next: Vec<(Slot, Tick)>,
     /// When each that has a `wait` running may find its action over.
@@ -51,13 +53,18 @@ impl EngineState {
     ) {
         let _timer = game.time("act");
         let TickBuffers { due, changes, act_buffers, .. } = buffers;
-        changes.iter().for_each(|change| self.trackers.acts.set(change.slot, self.trackers.now));
+        for change in &*changes {
+            self.trackers.acts.set(change.slot, self.trackers.now);
+            self.trackers.steady_runs.take(change.slot);
+        }
         if !only_deciders {
             self.trackers.acts.due(self.trackers.now, due);
         }
         let shares = parallel::shares(due.len(), LEAST_SHARE);
-        act_buffers.resize_with(shares.max(act_buffers.len()), ActBuffer::default);
-        output.outboxes.resize_with(shares.max(output.outboxes.len()), Box::default);
+        if act_buffers.len().min(output.outboxes.len()) < shares {
+            act_buffers.resize_with(shares.max(act_buffers.len()), ActBuffer::default);
+            output.outboxes.resize_with(shares.max(output.outboxes.len()), Box::default);
+        }
         let act_buffers = &mut act_buffers[..shares];
         // The report's outboxes are lent to the actors, and keep their capacity from tick to tick.
         act_buffers
@@ -66,6 +73,7 @@ impl EngineState {
             .for_each(|(buffer, lent)| std::mem::swap(&mut buffer.outbox, lent));
 
         let mut agents = std::mem::take(&mut self.trackers.agents);
+        let mut steady_runs = std::mem::take(&mut self.trackers.steady_runs);
         self.read(game, |all, reader| {
             let behaviors = &self.compiled.behaviors;
             let columns = behaviors.columns().map(|address| match game.source.column(address.index) {
@@ -76,13 +84,15 @@ impl EngineState {
             all.with_handlers(Some(game.handlers), |handlers| {
                 let failure_texts = &self.trackers.failure_texts;
                 let env = &Environment { reader, behaviors, states: &all.states, handlers, columns, failure_texts };
-                parallel::each(agents.split(due, shares).zip(&mut *act_buffers), |((due, agents), buffer)| {
+                let runs = agents.split(due, shares).zip(steady_runs.split(due, shares));
+                parallel::each(runs.zip(&mut *act_buffers), |(((due, agents), (_, steady_runs)), buffer)| {
                     let first = changes.partition_point(|change| Some(&change.slot) < due.first());
-                    buffer.act(env, self, agents, due, &changes[first..]);
+                    buffer.act(env, self, (agents, steady_runs), due, &changes[first..]);
                 });
             });
         });
         self.trackers.agents = agents;
+        self.trackers.steady_runs = steady_runs;
 
         for buffer in &mut *act_buffers {
             buffer.next.drain(..).for_each(|(slot, due)| self.trackers.acts.set(slot, due));
@@ -108,27 +118,34 @@ impl ActBuffer {
         &mut self,
         env: &Environment<'_>,
         state: &EngineState,
-        agents: &mut BySlotChunk<'_, Agent>,
+        (agents, steady_runs): (&mut BySlotChunk<'_, Agent>, &mut BySlotChunk<'_, SteadyRun>),
         due: &[Slot],
         mut changes: &[ActionChange],
     ) {
         let mut next = std::mem::take(&mut self.next);
-        let asks_ahead = env.behaviors.has_agent_conditions();
-        for due in due.chunks(if asks_ahead { BATCH } else { usize::MAX }) {
-            if asks_ahead {
-                let all = due.iter().map(|&slot| (env.reader.entities.entity(slot), agents.get(slot)));
-                self.outbox.ask_ahead(env, all);
+        let mut to_act = std::mem::take(&mut self.to_act);
+        let has_trees = env.behaviors.has_trees();
+        for due in due.chunks(BATCH) {
+            if has_trees {
+                self.outbox.ask_ahead(env, due, (agents, steady_runs), &mut to_act);
+            } else {
+                to_act.clear();
+                to_act.extend(0..due.len() as u32);
             }
-            next.extend(due.iter().enumerate().map(|(index, &slot)| {
-                due.get(index + AHEAD).inspect(|&&later| agents.prefetch(later));
+            next.extend(to_act.iter().enumerate().map(|(index, &place)| {
+                to_act.get(index + AHEAD).inspect(|&&later| agents.prefetch(due[later as usize]));
+                let slot = due[place as usize];
                 let agent = agents.at(slot);
+                let mut unkept = SteadyRun::default();
+                let steady = if has_trees { steady_runs.at(slot) } else { &mut unkept };
                 let me = env.reader.entities.entity(slot);
-                self.outbox.turn_to(index);
+                self.outbox.turn_to(place as usize);
                 let is_changed = changes.first().is_some_and(|change| change.slot == slot);
-                let due = if is_changed { None } else { agent.continue_call(me, env, &mut self.outbox) };
-                (slot, due.unwrap_or_else(|| self.act_fully(env, state, slot, agent, &mut changes)))
+                let due = if is_changed { None } else { agent.continue_call(me, steady, env, &mut self.outbox) };
+                (slot, due.unwrap_or_else(|| self.act_fully(env, state, slot, (agent, steady), &mut changes)))
             }));
         }
+        self.to_act = to_act;
         self.outbox.forget_answers();
         self.next = next;
     }
@@ -140,13 +157,13 @@ impl ActBuffer {
         env: &Environment<'_>,
         state: &EngineState,
         slot: Slot,
-        agent: &mut Agent,
+        (agent, steady): (&mut Agent, &mut SteadyRun),
         changes: &mut &[ActionChange],
     ) -> Tick {
         let own;
         (own, *changes) = changes.split_at(changes.iter().take_while(|change| change.slot == slot).count());
         let events = self.outbox.events.len();
-        if agent.act(env.reader.entities.entity(slot), own, env, &mut self.outbox) {
+        if agent.act(env.reader.entities.entity(slot), own, steady, env, &mut self.outbox) {
             self.idle.push(slot);
         }
         if self.outbox.events.len() > events {
@@ -160,7 +177,9 @@ impl ActBuffer {
         }
         // Every despawn has been announced by now, so this only sums up the ids that the agent holds.
         let mut scan = state.systems.despawns.scan(env.reader.entities.entity(slot), env.reader.entities);
-        agent.drop_references(env.behaviors, &mut scan, env.reader.now);
+        if agent.drop_references(env.behaviors, &mut scan, env.reader.now) {
+            *steady = SteadyRun::default();
+        }
         let indexed = state.references.get(slot);
         self.references.extend(Some(indexed.union(scan.finish())).filter(|&all| all != indexed).map(|all| (slot, all)));
         agent.due()

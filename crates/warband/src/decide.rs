@@ -117,11 +117,9 @@ impl Decider {
         for index in 0..self.block.channels.len() {
             let channel = self.block.channels[index];
             let Some(set) = kind.set(channel) else { continue };
-            self.block.fetch_offers(view, channel);
-            let choices = match tables.get(kind_id, channel) {
-                Some(tables) => self.scorer.decide_with(tables, set, templates, reader, self.block.round()),
-                None => self.scorer.decide(set, templates, reader, self.block.round()),
-            };
+            self.block.list_offers(view, channel);
+            let tables = tables.get(kind_id, channel);
+            let choices = self.scorer.decide_among_offers(tables, set, templates, reader, self.block.round());
             let mut to_review = [0; BLOCK];
             let rows = rows_to_review(view, slots, channel, choices, &mut to_review);
             for (index, &row) in rows.iter().enumerate() {

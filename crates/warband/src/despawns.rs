@@ -68,6 +68,7 @@ impl EngineState {
         if let Some(trackers) = self.trackers.agents.get_mut(slot) {
             let behaviors = &self.compiled.behaviors;
             let end = trackers.may_end_at(behaviors);
+            self.trackers.steady_runs.take(slot);
             if trackers.drop_references(behaviors, &mut scan, commit.now) {
                 self.trackers.digests.take(slot);
                 commit.wake(agent);

@@ -31,6 +31,7 @@ impl EngineState {
     fn stop_ended_of(&mut self, game: GameAccess<'_>, due: &mut Vec<Slot>) -> bool {
         let _timer = game.time("end actions");
         let now = self.trackers.now;
+        due.iter().for_each(|&slot| _ = self.trackers.steady_runs.take(slot));
         let mut outbox = self.outbox.take().unwrap_or_default();
         let mut agents = std::mem::take(&mut self.trackers.agents);
         let mut ends = std::mem::take(&mut self.trackers.ends);

@@ -125,7 +125,12 @@ impl EngineState {
         for (kind, run) in entities.runs_of_a_kind(agents) {
             let think = entities.rules().kind(kind).think;
             let now = *now;
-            thinks.set_each(&agents[run], |slot| Schedule::staggered(slot, now, paces[slot].period(think)));
+            if paces.is_unused() {
+                let period = ThinkRate::default().period(think);
+                thinks.set_each(&agents[run], |slot| Schedule::staggered(slot, now, period));
+            } else {
+                thinks.set_each(&agents[run], |slot| Schedule::staggered(slot, now, paces[slot].period(think)));
+            }
         }
     }
 
@@ -168,6 +173,7 @@ impl EngineState {
 
     /// Has the schedules follow a change to an agent's trackers.
     pub(crate) fn reschedule(&mut self, slot: Slot) {
+        self.trackers.steady_runs.take(slot);
         let agent = &self.trackers.agents[slot];
         self.trackers.acts.set(slot, agent.due());
         self.trackers.ends.set(slot, agent.may_end_at(&self.compiled.behaviors));
@@ -208,6 +214,7 @@ impl EngineState {
         }
         trackers.paces.take(slot);
         trackers.digests.take(slot);
+        trackers.steady_runs.take(slot);
         trackers.thinks.set(slot, Schedule::NEVER);
         trackers.acts.set(slot, Schedule::NEVER);
         trackers.ends.set(slot, Schedule::NEVER);

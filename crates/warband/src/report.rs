@@ -52,6 +52,7 @@ pub(crate) struct NameTable {
     pub(crate) failure_texts: FailureTexts,
 }
 
+#[inline]
 pub(crate) fn text<'a>(
     rules: &'a Rules,
     old_names: &'a BTreeMap<Entity, String>,
@@ -172,6 +173,7 @@ impl<C: 'static> Report<C> {
         text(&self.names.compiled.rules, &self.names.old_names, &self.names.failure_texts, name)
     }
 
+    #[inline]
     fn command<'a>(&'a self, signal: &Signal, outbox: &'a Outbox) -> Command<'a, C> {
         match *signal {
             Signal::Start(ticket, index) => {

@@ -44,6 +44,9 @@ impl EngineState {
         settling.losses.clear();
         for round in 1..=AUCTION_ROUNDS {
             self.collect_bids(game, changes, settling);
+            if settling.open.is_empty() {
+                break;
+            }
             self.award(changes, settling);
             if settling.open.is_empty() {
                 break;

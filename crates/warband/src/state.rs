@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use warband_behavior::{Agent, AnyHandlers, CallStop, Digest, Outbox, Signal};
+use warband_behavior::{Agent, AnyHandlers, CallStop, Digest, Outbox, Signal, SteadyRun};
 use warband_core::{BySlot, Config, Entity, Random, Schedule, Scratch, Tick, host};
 use warband_expr::{OversizeLists, Reader, RowOwners, Source};
 use warband_hierarchy::{OrderCommit, Orders, SquadCommit, Squads};
@@ -42,6 +42,9 @@ pub(crate) struct Trackers {
     /// A cache, which a restore builds again.
     #[serde(skip)]
     pub(crate) digests: BySlot<Digest>,
+    /// Another, which a restore leaves empty.
+    #[serde(skip)]
+    pub(crate) steady_runs: BySlot<SteadyRun>,
     /// No later than when each agent may have an action to [stop before deciding](EngineState::stop_ended).
     #[serde(skip)]
     pub(crate) ends: Schedule,

@@ -151,15 +151,23 @@ impl Fork {
         places: &mut [Jump],
     ) {
         let ForkBuffers { batch, agents, lanes } = buffers;
+        let next = |answer: f32| std::hint::select_unpredictable(answer == 1.0, self.inside, self.outside);
         find_between(places, here..=here, |lane| lane, lanes);
         if lanes.is_empty() {
             return;
+        }
+        if lanes.len() == all.len() {
+            let mut evaluation = batch.over(env.reader, Rows::of(all));
+            return places
+                .iter_mut()
+                .zip(evaluation.numbers(self.condition))
+                .for_each(|(place, &it)| *place = next(it));
         }
         agents.clear();
         agents.extend(lanes.iter().map(|&lane| all[lane as usize]));
         let mut evaluation = batch.over(env.reader, Rows::of(agents));
         for (&lane, &answer) in lanes.iter().zip(evaluation.numbers(self.condition)) {
-            places[lane as usize] = std::hint::select_unpredictable(answer == 1.0, self.inside, self.outside);
+            places[lane as usize] = next(answer);
         }
     }
 }

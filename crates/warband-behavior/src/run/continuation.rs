@@ -14,7 +14,7 @@ use crate::{Environment, Outbox, Tracker};
 #[inline(always)]
 pub(crate) fn continue_call(
     tracker: &mut Tracker,
-    steady: &SteadyRun,
+    steady: &mut SteadyRun,
     agent: Entity,
     failures: &mut Failures,
     env: &Environment<'_>,
@@ -36,14 +36,12 @@ pub(crate) fn continue_call(
     }
     let at = outbox.scratch.entry_point(template, &behavior.shortcut, env, agent);
     let entry_point = &behavior.shortcut.entry_points[at];
-    let SteadyRun { until, rechecks, waits, .. } =
-        if call.is_some() && entry_point.call == call && behavior.watches.is_empty() {
-            SteadyRun::FRESH.rechecking(entry_point.rechecks)
-        } else if steady.holds((agent, tracker, behavior), at, outbox.scratch.answers(), env) {
-            *steady
-        } else {
-            return false;
-        };
+    if call.is_some() && entry_point.call == call && behavior.watches.is_empty() {
+        *steady = SteadyRun::at_call(at, entry_point.rechecks);
+    } else if !steady.holds((agent, tracker, behavior), at, outbox.scratch.answers(), env) {
+        return false;
+    }
+    let SteadyRun { until, rechecks, waits, .. } = *steady;
     let mut has_progressed = waits;
     if let [leaf] = &mut *tracker.leaves
         && leaf.due <= now
@@ -76,6 +74,6 @@ pub(crate) fn continue_call(
         tracker.deadline = now.saturating_add(action.timeout);
     }
     let recheck = if rechecks { now.saturating_add(action.recheck) } else { Schedule::NEVER };
-    tracker.due = tracker.leaves.iter().fold(until.min(recheck), |due, leaf| due.min(leaf.due));
+    tracker.run_again_at(tracker.leaves.iter().fold(until.min(recheck), |due, leaf| due.min(leaf.due)), now);
     true
 }

@@ -1,17 +1,20 @@
-//! Asks conditions for a batch of agents before they act, together for all that run one action.
+//! Asks conditions for a batch of agents before they act, together for all that run one action. An agent that gets the
+//! answers of its [`SteadyRun`], and has nothing else due, need not act at all.
 
-use warband_core::Entity;
-use warband_expr::{Batch, Rows};
+use warband_core::{BySlotChunk, Entity, Slot, Tick};
+use warband_expr::{Batch, Context, Contexts, Rows, Scope};
 use warband_utility::TemplateId;
 
 use super::RunScratch;
-use super::steady::{Answers, ConditionSet, members};
-use crate::behavior::node::NodeId;
+use super::steady::{Answers, ConditionSet, FINDS_THE_SAME, SteadyRun, members};
+use crate::behavior::node::{NodeId, Op};
 use crate::behavior::shortcut::{ForkBuffers, Shortcut};
 use crate::{Agent, Behavior, Environment, Outbox};
 
-/// A condition is asked for a whole group if at least one in this many needs it, and at least this many do.
+/// A condition is asked ahead if at least this many need it, and of their whole group if one in this many does.
 const AGENTS_PER_ASKER: usize = 4;
+/// A `find` is asked of no more agents at a time once it has listed this many contexts.
+const CONTEXTS_AT_A_TIME: usize = 2048;
 
 /// What was found for one agent.
 #[derive(Clone, Copy)]
@@ -20,71 +23,92 @@ struct Entry {
     /// Where the action's forks lead.
     node: u32,
     answers: Answers,
+    is_idle: bool,
 }
 
-const UNKNOWN: Entry = Entry { action: TemplateId(u32::MAX), node: 0, answers: Answers { known: 0, held: 0 } };
-
-/// The agents of a batch that run one action.
-#[derive(Default)]
-struct Group {
-    agents: Vec<Entity>,
-    /// Their places in the batch.
-    places: Vec<u32>,
-    /// What the last run of each asked, if it was steady.
-    asked: Vec<ConditionSet>,
-}
+const UNKNOWN: Entry =
+    Entry { action: SteadyRun::NO_ACTION, node: 0, answers: Answers { known: 0, held: 0 }, is_idle: false };
 
 #[derive(Default)]
 pub(crate) struct Entries {
     /// For each agent of the batch.
     found: Vec<Entry>,
+    runs: Vec<SteadyRun>,
     /// The place in the batch of the agent whose turn it is.
     turn: usize,
-    /// By action.
-    groups: Vec<Group>,
-    /// The actions whose groups have anybody.
+    /// By action: the places in the batch of those that run it.
+    places: Vec<Vec<u32>>,
+    /// The actions that anybody runs.
     actions: Vec<TemplateId>,
-    nodes: Vec<u32>,
-    held: Vec<ConditionSet>,
+    group: Group,
     buffers: ForkBuffers,
+}
+
+/// The agents of a batch that run one action.
+#[derive(Default)]
+struct Group {
+    agents: Vec<Entity>,
+    /// What the last run of each asked, if it was steady.
+    asked: Vec<ConditionSet>,
+    /// Where the forks lead each.
+    nodes: Vec<u32>,
+    answers: Vec<Answers>,
+    askers: Askers,
+    listed: Contexts,
+    ends: Vec<u32>,
+}
+
+/// Those of a group that one question is put to.
+#[derive(Default)]
+struct Askers {
+    /// Their places in the group.
+    members: Vec<u32>,
+    agents: Vec<Entity>,
 }
 
 impl Outbox {
     /// Asks the conditions that each of a batch of agents is likely to come to. The answers hold until the next batch.
-    pub fn ask_ahead<'a>(&mut self, env: &Environment<'_>, batch: impl Iterator<Item = (Entity, Option<&'a Agent>)>) {
-        let Entries { found, groups, actions, nodes, held, buffers, .. } = &mut self.scratch.entries;
-        let now = env.reader.now;
-        groups.resize_with(env.behaviors.all().len(), Default::default);
-        let mut count = 0;
-        for (me, agent) in batch {
-            if let Some(agent) = agent
-                && let [tracker, ..] = agent.trackers()
-                && tracker.due <= now
-            {
-                let group = &mut groups[tracker.template().index()];
-                if group.agents.is_empty() {
-                    actions.push(tracker.template());
-                }
-                group.agents.push(me);
-                group.places.push(count);
-                group.asked.push(agent.steady.asked);
+    /// Replaces `to_act` with the places in the batch of those that have yet to act.
+    pub fn ask_ahead(
+        &mut self,
+        env: &Environment<'_>,
+        batch: &[Slot],
+        (agents, steady_runs): (&BySlotChunk<'_, Agent>, &BySlotChunk<'_, SteadyRun>),
+        to_act: &mut Vec<u32>,
+    ) {
+        let Entries { found, runs, places, actions, group, buffers, .. } = &mut self.scratch.entries;
+        places.resize_with(env.behaviors.all().len(), Vec::new);
+        runs.clear();
+        let blank = SteadyRun::default();
+        runs.extend(batch.iter().map(|&slot| *steady_runs.get(slot).unwrap_or(&blank)));
+        let mut end = 0;
+        for alike in runs.chunk_by(|a, b| a.action == b.action) {
+            end += alike.len() as u32;
+            if let Some(places) = places.get_mut(alike[0].action.index()) {
+                actions.extend(places.is_empty().then_some(alike[0].action));
+                places.extend(end - alike.len() as u32..end);
             }
-            count += 1;
         }
         found.clear();
-        found.resize(count as usize, UNKNOWN);
+        found.resize(batch.len(), UNKNOWN);
         for action in actions.drain(..) {
-            let group = &mut groups[action.index()];
+            let places = &mut places[action.index()];
             let behavior = env.behaviors.get(action);
-            behavior.shortcut.follow_together(env, &group.agents, buffers, nodes);
-            let known = group.ask_again(behavior, env, &mut buffers.batch, held);
-            for ((&place, &node), &held) in group.places.iter().zip(&*nodes).zip(&*held) {
-                found[place as usize] = Entry { action, node, answers: Answers { known, held } };
-            }
+            let slot_of = |member: usize| batch[places[member] as usize];
+            let run_of = |member: usize| &runs[places[member] as usize];
             group.agents.clear();
-            group.places.clear();
+            let entities = env.reader.entities.roster().entities();
+            group.agents.extend(places.iter().map(|&place| entities[batch[place as usize].index()]));
             group.asked.clear();
+            group.asked.extend(places.iter().map(|&place| runs[place as usize].asked));
+            behavior.shortcut.follow_together(env, &group.agents, buffers, &mut group.nodes);
+            if group.ask_conditions(behavior, env, &mut buffers.batch) & FINDS_THE_SAME != 0 {
+                group.ask_find(behavior, env, run_of, |member| agents.get(slot_of(member)));
+            }
+            group.conclude(action, env.reader.now, (places, runs), found);
+            places.clear();
         }
+        select(to_act, found.iter().map(|entry| !entry.is_idle));
     }
 
     /// Says which agent of the batch acts next.
@@ -99,32 +123,112 @@ impl Outbox {
     }
 }
 
+/// Replaces `indices` with those of the items that are true. They cannot be predicted, so it does not branch on them.
+#[inline(always)]
+fn select(indices: &mut Vec<u32>, items: impl ExactSizeIterator<Item = bool>) {
+    indices.resize(items.len(), 0);
+    let all = indices.as_mut_slice();
+    let mut count = 0;
+    for (index, is_selected) in (0..).zip(items) {
+        all[count] = index;
+        count += usize::from(is_selected);
+    }
+    indices.truncate(count);
+}
+
+impl Askers {
+    fn list_agents(&mut self, group: &[Entity]) {
+        self.agents.clear();
+        self.agents.extend(self.members.iter().map(|&member| group[member as usize]));
+    }
+}
+
+impl Answers {
+    #[inline(always)]
+    fn note(&mut self, condition: ConditionSet, holds: bool) {
+        self.known |= condition;
+        self.held |= condition * ConditionSet::from(holds);
+    }
+}
+
 impl Group {
-    /// Asks the conditions on which many of its steady runs depend. Gives which they are, and fills `held` by agent.
-    fn ask_again(
-        &self,
-        behavior: &Behavior,
-        env: &Environment<'_>,
-        batch: &mut Batch,
-        held: &mut Vec<ConditionSet>,
-    ) -> ConditionSet {
-        held.clear();
-        held.resize(self.agents.len(), 0);
-        let least = (self.agents.len() / AGENTS_PER_ASKER).max(AGENTS_PER_ASKER);
-        let is_common = |&memo: &usize| {
-            let askers: ConditionSet = self.asked.iter().map(|asked| asked >> memo & 1).sum();
-            behavior.conditions[memo].is_of_agent && askers as usize >= least
-        };
-        let asked = self.asked.iter().fold(0, |all, asked| all | asked);
-        let known = members(asked).filter(is_common).fold(0, |known, memo| known | 1 << memo);
-        if known != 0 {
-            let mut evaluation = batch.over(env.reader, Rows::of(&self.agents));
-            for memo in members(known) {
-                let answers = evaluation.numbers(behavior.conditions[memo].expr);
-                held.iter_mut().zip(answers).for_each(|(held, &it)| *held |= ConditionSet::from(it == 1.0) << memo);
+    /// Notes what was found for each member, at its place in the batch.
+    #[inline(never)]
+    fn conclude(&self, action: TemplateId, now: Tick, (places, runs): (&[u32], &[SteadyRun]), found: &mut [Entry]) {
+        for ((&place, &node), &answers) in places.iter().zip(&self.nodes).zip(&self.answers) {
+            let run = &runs[place as usize];
+            let is_sure = run.agrees(node as NodeId, answers) & (run.asked & !answers.known == 0);
+            found[place as usize] = Entry { action, node, answers, is_idle: is_sure & (now < run.idle_until) };
+        }
+    }
+
+    /// Asks the conditions on the agent that its steady runs depend on. Gives all that any of them asked.
+    fn ask_conditions(&mut self, behavior: &Behavior, env: &Environment<'_>, batch: &mut Batch) -> ConditionSet {
+        let Self { agents, asked, answers, askers, .. } = self;
+        answers.clear();
+        answers.resize(agents.len(), Answers::default());
+        let all = asked.iter().fold(0, |all, asked| all | asked);
+        let mut common: ConditionSet = 0;
+        for memo in members(all & !FINDS_THE_SAME).filter(|&memo| behavior.conditions[memo].is_of_agent) {
+            let count = asked.iter().map(|asked| asked >> memo & 1).sum::<ConditionSet>() as usize;
+            if count >= (agents.len() / AGENTS_PER_ASKER).max(AGENTS_PER_ASKER) {
+                common |= 1 << memo;
+            } else if count >= AGENTS_PER_ASKER {
+                select(&mut askers.members, asked.iter().map(|asked| asked >> memo & 1 == 1));
+                askers.list_agents(agents);
+                let mut evaluation = batch.over(env.reader, Rows::of(&askers.agents));
+                for (&member, &answer) in askers.members.iter().zip(evaluation.numbers(behavior.conditions[memo].expr))
+                {
+                    answers[member as usize].note(1 << memo, answer == 1.0);
+                }
             }
         }
-        known
+        if common != 0 {
+            let mut evaluation = batch.over(env.reader, Rows::of(agents));
+            for memo in members(common) {
+                let numbers = evaluation.numbers(behavior.conditions[memo].expr);
+                answers.iter_mut().zip(numbers).for_each(|(answers, &it)| answers.note(1 << memo, it == 1.0));
+            }
+        }
+        all
+    }
+
+    /// Asks one `find` again, for the agents whose steady runs rest on that alone by now. They must have no context and
+    /// no blackboard for it to read.
+    fn ask_find<'a>(
+        &mut self,
+        behavior: &Behavior,
+        env: &Environment<'_>,
+        run_of: impl Fn(usize) -> &'a SteadyRun,
+        agent_of: impl Fn(usize) -> Option<&'a Agent>,
+    ) {
+        let Self { agents, asked, nodes, answers, askers, listed, ends } = self;
+        let is_left = asked.iter().zip(&*answers).map(|(asked, answers)| asked & !answers.known == FINDS_THE_SAME);
+        select(&mut askers.members, is_left);
+        let Some(at) = askers.members.first().map(|&first| run_of(first as usize).find) else { return };
+        let tracker_of = |member: usize| agent_of(member)?.trackers().first();
+        askers.members.retain(|&member| {
+            let member = member as usize;
+            let run = run_of(member);
+            (run.find == at && env.reader.now < run.until && run.agrees(nodes[member] as NodeId, answers[member]))
+                && tracker_of(member).is_some_and(|it| it.blackboard.0.is_empty() && *it.context() == Context::EMPTY)
+        });
+        askers.list_agents(agents);
+        let Op::Find(find) = &behavior.nodes[usize::from(at)].op else { return };
+        let mut members = askers.members.iter().map(|&member| member as usize);
+        while members.len() > 0 {
+            listed.clear();
+            ends.clear();
+            let waiting = &askers.agents[askers.agents.len() - members.len()..];
+            find.fetch.run_each(env.reader, waiting, CONTEXTS_AT_A_TIME, listed, ends);
+            let mut start = 0;
+            for (&end, member) in ends.iter().zip(&mut members) {
+                let own = (std::mem::replace(&mut start, end)..end).map(|index| listed.get(index as usize));
+                let kept = tracker_of(member).and_then(|tracker| behavior.find_at(at, tracker)?.1);
+                let chosen = find.choose_among(own, kept, env.reader, &Scope::of(agents[member]));
+                answers[member].note(FINDS_THE_SAME, chosen == kept);
+            }
+        }
     }
 }
 

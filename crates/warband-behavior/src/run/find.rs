@@ -71,13 +71,25 @@ impl BehaviorRun<'_, '_> {
 impl Find {
     /// The context that it has `kept`, for as long as that is listed, and otherwise the first.
     pub(super) fn choose(&self, kept: Option<Context>, reader: &Reader<'_>, scope: &Scope<'_>) -> Option<Context> {
-        let passes =
-            |&context: &Context| self.filter.is_none_or(|test| reader.holds(test, &Scope { context, ..*scope }));
         Contexts::with_spare(|listed| {
             self.fetch.run(reader, scope, listed);
-            let same = kept.and_then(|kept| listed.iter().find(|context| is_same(context, &kept)));
-            same.filter(passes).or_else(|| listed.iter().filter(|context| Some(*context) != same).find(passes))
+            self.choose_among(listed.iter(), kept, reader, scope)
         })
+    }
+
+    /// The same, given what its fetcher has listed.
+    #[inline]
+    pub(super) fn choose_among(
+        &self,
+        listed: impl Iterator<Item = Context> + Clone,
+        kept: Option<Context>,
+        reader: &Reader<'_>,
+        scope: &Scope<'_>,
+    ) -> Option<Context> {
+        let passes =
+            |&context: &Context| self.filter.is_none_or(|test| reader.holds(test, &Scope { context, ..*scope }));
+        let same = kept.and_then(|kept| listed.clone().find(|context| is_same(context, &kept)));
+        same.filter(passes).or_else(|| listed.filter(|context| Some(*context) != same).find(passes))
     }
 
     /// The context that the node keeps in a tracker's words.

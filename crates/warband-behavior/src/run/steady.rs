@@ -3,32 +3,38 @@
 //! A tree or machine is run in every tick to ask its conditions again, and mostly finds that all is as it was. Such a
 //! run is remembered by the answers that it got. While those hold and no time is up, the next would go the same way.
 
-use std::num::NonZeroU16;
-
 use warband_core::{Entity, Schedule, Tick};
 use warband_expr::{Context, Scope};
+use warband_utility::TemplateId;
 
 use super::BehaviorRun;
-use crate::behavior::node::{NodeId, Op};
-use crate::{Behavior, Environment, Tracker};
+use crate::behavior::node::{Find, NodeId, Op};
+use crate::{Agent, Behavior, Environment, Tracker};
 
-/// A bit for each of the first conditions of a behaviour, by its `memo`.
+/// A bit for each of the first conditions of a behaviour, by its `memo`, and [`FINDS_THE_SAME`].
 pub(crate) type ConditionSet = u32;
+/// The condition that a run's `find` lists what it has kept, or nothing if it is not running.
+pub(super) const FINDS_THE_SAME: ConditionSet = 1 << 31;
 
-/// A run that started and stopped nothing, and left its tracker's words as they were.
+/// An agent's last run, if that started and stopped nothing, and left the words of its only tracker as they were.
 ///
-/// It is a cache: without it the behaviour is run in full, to the same effect.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct SteadyRun {
+/// It is a cache: without it the behaviour is run in full, to the same effect. It is kept apart from the [`Agent`], so
+/// that an agent whose answers hold is not read at all. Whoever changes an agent outside its turn must drop it.
+#[derive(Clone, Copy, Debug)]
+pub struct SteadyRun {
+    /// The action whose conditions the agent's next turn begins with, steady or not.
+    pub(super) action: TemplateId,
     /// The first tick in which the same answers may lead elsewhere. It is 0 if there was no such run.
     pub(super) until: Tick,
+    /// Before this tick, a turn that gets the same answers leaves the agent just as it is.
+    pub(super) idle_until: Tick,
     pub(super) asked: ConditionSet,
     /// Those of them that held.
     answers: ConditionSet,
     /// The node that the forks led to.
-    entry: u16,
-    /// The child of the `find` that it asked, which listed what it has kept, or nothing if it is not running.
-    find: Option<NonZeroU16>,
+    entry: u32,
+    /// The `find` that it asked, if any.
+    pub(super) find: u16,
     /// Whether it wanted its conditions asked again.
     pub(super) rechecks: bool,
     /// Whether a `wait` in it renewed the timeout.
@@ -42,14 +48,56 @@ pub(super) struct Answers {
     pub(super) held: ConditionSet,
 }
 
-impl SteadyRun {
-    /// A run that has yet to depend on anything.
-    pub(super) const FRESH: Self =
-        Self { until: Schedule::NEVER, asked: 0, answers: 0, entry: 0, find: None, rechecks: false, waits: false };
-
+impl Default for SteadyRun {
     #[inline]
-    pub(super) fn rechecking(self, rechecks: bool) -> Self {
-        Self { rechecks, ..self }
+    fn default() -> Self {
+        Self { until: 0, ..Self::FRESH }
+    }
+}
+
+impl SteadyRun {
+    pub(super) const NO_ACTION: TemplateId = TemplateId(u32::MAX);
+    /// A run that has yet to depend on anything.
+    pub(super) const FRESH: Self = Self {
+        action: Self::NO_ACTION,
+        until: Schedule::NEVER,
+        idle_until: 0,
+        asked: 0,
+        answers: 0,
+        entry: 0,
+        find: 0,
+        rechecks: false,
+        waits: false,
+    };
+
+    /// A run whose forks lead straight to the call that is under way.
+    #[inline]
+    pub(super) fn at_call(entry: NodeId, rechecks: bool) -> Self {
+        Self { entry: entry as u32, rechecks, ..Self::FRESH }
+    }
+
+    /// Notes what the agent's next turn will be about, as its turn ends.
+    #[inline]
+    pub(crate) fn look_ahead(&mut self, agent: &Agent, env: &Environment<'_>) {
+        (self.action, self.idle_until) = (Self::NO_ACTION, 0);
+        let [tracker, others @ ..] = agent.trackers() else { return };
+        if !(tracker.is_live() && env.behaviors.get(tracker.template()).has_questions()) {
+            return;
+        }
+        if others.iter().all(|other| tracker.due <= other.due) {
+            self.action = tracker.template();
+        }
+        let is_asked_always = self.rechecks && env.reader.entities.rules().action(tracker.template()).recheck == 1;
+        if is_asked_always && !self.waits && others.is_empty() {
+            let dues = tracker.leaves.iter().map(|leaf| leaf.due);
+            self.idle_until = dues.fold(self.until.min(tracker.deadline), Tick::min);
+        }
+    }
+
+    /// Whether a run that enters at this node is sure to go the same way, as far as the answers are known.
+    #[inline(always)]
+    pub(super) fn agrees(&self, entry: NodeId, Answers { known, held }: Answers) -> bool {
+        (entry == self.entry as NodeId) & ((held ^ self.answers) & self.asked & known == 0)
     }
 
     /// Whether a run that enters at this node would go the same way now.
@@ -58,33 +106,29 @@ impl SteadyRun {
         &self,
         (agent, tracker, behavior): (Entity, &Tracker, &Behavior),
         entry: NodeId,
-        Answers { known, held }: Answers,
+        answers: Answers,
         env: &Environment<'_>,
     ) -> bool {
         let is_same = |memo: usize| {
-            let holds = env.reader.holds(behavior.conditions[memo].expr, &Scope::new(agent, tracker.choice.context));
-            holds == (self.answers >> memo & 1 == 1)
+            let scope = Scope { locals: &tracker.blackboard, ..Scope::new(agent, tracker.choice.context) };
+            if 1 << memo != FINDS_THE_SAME {
+                return env.reader.holds(behavior.conditions[memo].expr, &scope) == (self.answers >> memo & 1 == 1);
+            }
+            behavior
+                .find_at(self.find, tracker)
+                .is_some_and(|(find, kept)| find.choose(kept, env.reader, &scope) == kept)
         };
-        env.reader.now < self.until
-            && entry == usize::from(self.entry)
-            && (held ^ self.answers) & self.asked & known == 0
-            && members(self.asked & !known).all(is_same)
-            && self
-                .find
-                .is_none_or(|child| finds_the_same(usize::from(child.get()) - 1, (agent, tracker, behavior), env))
+        env.reader.now < self.until && self.agrees(entry, answers) && members(self.asked & !answers.known).all(is_same)
     }
 }
 
-#[inline(never)]
-fn finds_the_same(
-    at: NodeId,
-    (agent, tracker, behavior): (Entity, &Tracker, &Behavior),
-    env: &Environment<'_>,
-) -> bool {
-    let Op::Find(find) = &behavior.nodes[at].op else { return false };
-    let kept = behavior.is_running(at, &tracker.words).then(|| find.kept(&tracker.words));
-    let scope = Scope { locals: &tracker.blackboard, ..Scope::new(agent, tracker.choice.context) };
-    find.choose(kept, env.reader, &scope) == kept
+impl Behavior {
+    /// The `find` at a node, and the context that a tracker has kept for it if it is running.
+    #[inline]
+    pub(super) fn find_at(&self, at: u16, tracker: &Tracker) -> Option<(&Find, Option<Context>)> {
+        let Op::Find(find) = &self.nodes[usize::from(at)].op else { return None };
+        Some((find, self.is_running(at.into(), &tracker.words).then(|| find.kept(&tracker.words))))
+    }
 }
 
 /// The `memo` of each condition of a set.
@@ -106,16 +150,13 @@ impl BehaviorRun<'_, '_> {
 
     #[inline(always)]
     pub(super) fn note_entry(&mut self, at: NodeId) {
-        match u16::try_from(at) {
-            Ok(entry) => self.steady.entry = entry,
-            Err(_) => self.mark_unsteady(),
-        }
+        self.steady.entry = at as u32;
     }
 
     /// Notes the answer to a condition that depends on neither the blackboard nor a context that was found.
     #[inline(always)]
     pub(super) fn note_condition(&mut self, memo: u32, holds: bool) {
-        match ConditionSet::checked_shl(1, memo) {
+        match ConditionSet::checked_shl(1, memo).filter(|&bit| bit != FINDS_THE_SAME) {
             Some(bit) => {
                 self.steady.asked |= bit;
                 self.steady.answers |= bit * ConditionSet::from(holds);
@@ -128,11 +169,13 @@ impl BehaviorRun<'_, '_> {
     /// blackboard, and has the action's own context.
     #[inline(always)]
     pub(super) fn note_find(&mut self, at: NodeId, outer: &Context) {
-        let is_plain = self.steady.find.is_none() && !self.has_passed_call && std::ptr::eq(outer, &self.choice.context);
-        self.steady.find = u16::try_from(at + 1).ok().and_then(NonZeroU16::new);
-        if !is_plain || self.steady.find.is_none() {
-            self.mark_unsteady();
+        let is_first = self.steady.asked & FINDS_THE_SAME == 0 && !self.has_passed_call;
+        match u16::try_from(at) {
+            Ok(at) if is_first && std::ptr::eq(outer, &self.choice.context) => self.steady.find = at,
+            _ => self.mark_unsteady(),
         }
+        self.steady.asked |= FINDS_THE_SAME;
+        self.steady.answers |= FINDS_THE_SAME;
     }
 
     /// Keeps the words as they are before the run, if it may turn out to be steady.

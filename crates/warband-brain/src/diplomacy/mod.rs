@@ -134,7 +134,7 @@ impl Diplomacy {
     }
 
     fn side_of(&self, entity: Entity, reader: &WorldReader<'_>) -> Entity {
-        self.side.and_then(|side| reader.attribute(side, entity).id().some()).unwrap_or(entity)
+        self.side.and_then(|side| reader.id_attribute(side, entity).some()).unwrap_or(entity)
     }
 }
 

@@ -41,7 +41,7 @@ impl<'a> Observer<'a> {
     #[inline]
     pub(super) fn sensor(&'a self, sense: &'a Sense) -> Sensor<'a> {
         let range = sense.range.map(|range| self.reader.number(range, &Scope::of(self.agent)));
-        let facing = sense.cone.and(self.facing).map(|facing| self.reader.attribute(facing, self.agent).position());
+        let facing = sense.cone.and(self.facing).map(|facing| self.reader.position_attribute(facing, self.agent));
         // An agent that has never faced any way sees all round.
         let cone = facing.filter(|facing| facing.length() > 0.0).map(Vec2::normalized).zip(sense.cone);
         Sensor { observer: self, sense, range, cone, map: sense.is_blocked.then(|| self.reader.map) }

@@ -26,7 +26,7 @@ impl<'a> Sides<'a> {
         match self.column.get(self.reader.row(entity)) {
             Some(side) => side.some(),
             None if !entity.is_games() && !entity.is_made() => entity.some(),
-            None => self.reader.attribute(self.address?, entity).id().some(),
+            None => self.reader.id_attribute(self.address?, entity).some(),
         }
     }
 }

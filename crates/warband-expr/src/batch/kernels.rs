@@ -1,5 +1,7 @@
 //! The loops of batch evaluation. Each picks its operator first, and is compiled for every width of vector.
 
+use std::ops::Range;
+
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x8, u64x4};
 use warband_core::{Entity, Footprint, Vec2};
@@ -33,9 +35,9 @@ fn map<A: Copy, T>(a: &[A], out: &mut [T], result: impl Fn(A) -> T) {
     map2(a, a, out, |a, _| result(a));
 }
 
-/// The index of the first entity, if each of the others has the next.
+/// The index of the first entity, if each of the others has the next, and the bitwise or of their ids.
 #[inline]
-pub(super) fn first_of_consecutive(level: Level, entities: &[Entity]) -> Option<usize> {
+fn consecutive(level: Level, entities: &[Entity]) -> Option<(usize, Entity)> {
     let first = entities.first()?.index();
     if entities.last()?.index().wrapping_sub(first) != entities.len() - 1 {
         return None;
@@ -44,7 +46,20 @@ pub(super) fn first_of_consecutive(level: Level, entities: &[Entity]) -> Option<
         let each = entities.iter().zip(first as u64..);
         each.fold((0, 0), |(differences, all), (entity, expected)| (differences | (entity.0 ^ expected), all | entity.0))
     });
-    (differences as u32 == 0 && Entity(all).is_indexable()).then_some(first)
+    (differences as u32 == 0 && Entity(all).is_indexable()).then_some((first, Entity(all)))
+}
+
+/// The index of the first entity, if each of the others has the next.
+#[inline]
+pub(super) fn first_of_consecutive(level: Level, entities: &[Entity]) -> Option<usize> {
+    consecutive(level, entities).map(|(first, _)| first)
+}
+
+/// The ids as a range, if they are one and have no bits but their indices.
+#[inline(never)]
+pub(crate) fn plain_range(entities: &[Entity]) -> Option<Range<u32>> {
+    let (first, all) = consecutive(Level::new(), entities)?;
+    u32::try_from(all.0).ok().and(Some(first as u32..u32::try_from(first + entities.len()).ok()?))
 }
 
 pub(super) fn copy(numbers: &[f32], out: Lane<'_>) {

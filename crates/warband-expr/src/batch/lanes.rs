@@ -64,15 +64,20 @@ impl<T: Copy + Default> LanePool<T> {
     /// Takes out a free lane of at least `rows`, to be given back before the next is taken.
     #[inline]
     fn take(&mut self, rows: usize) -> Vec<T> {
+        if self.lanes.get(self.used).is_none_or(|(lane, _)| lane.len() < rows) {
+            self.make_room(rows);
+        }
+        std::mem::take(&mut self.lanes[self.used].0)
+    }
+
+    #[cold]
+    fn make_room(&mut self, rows: usize) {
         if self.used == self.lanes.len() {
             self.lanes.push(Default::default());
         }
-        let mut lane = std::mem::take(&mut self.lanes[self.used].0);
-        if lane.len() < rows {
-            lane.reserve(USUAL_ROWS.saturating_sub(lane.len()));
-            lane.resize(rows, T::default());
-        }
-        lane
+        let lane = &mut self.lanes[self.used].0;
+        lane.reserve(USUAL_ROWS.saturating_sub(lane.len()));
+        lane.resize(rows, T::default());
     }
 
     #[inline]
@@ -107,7 +112,7 @@ impl LanePools {
         self.numbers.used + self.ids.used + self.positions.used
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn view<'a>(&'a self, slot: LaneId, rows: &Rows<'a>) -> LaneView<'a> {
         match slot {
             LaneId::Agents => LaneView::Ids(rows.agents),

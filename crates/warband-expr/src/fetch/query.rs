@@ -200,6 +200,21 @@ impl<'a> Queries<'a> {
             }
         }
     }
+
+    /// For a fetcher that lists only targets, and applies the whole query itself. `fetch` is given up to `most` agents
+    /// at a time. It adds the targets of each to the first list, and then the length of that to the second.
+    #[inline(always)]
+    pub fn answer_together(self, most: usize, mut fetch: impl FnMut(&[Entity], &mut Vec<Entity>, &mut Vec<u32>)) {
+        let first = self.ends.len();
+        for agents in self.agents.chunks(most) {
+            fetch(agents, self.out.all_targets_mut(), self.ends);
+            if self.out.len() >= self.enough {
+                let served = first + self.ends[first..].partition_point(|&end| (end as usize) < self.enough) + 1;
+                self.ends.truncate(served);
+                return self.out.truncate(self.ends[served - 1] as usize);
+            }
+        }
+    }
 }
 
 /// The `count` least items in order, holding no more than twice that many at a time.

@@ -66,6 +66,18 @@ impl Bounds {
         }
     }
 
+    /// Wider by at most a thirty-second at each end, and the same for as long as things only move about within it.
+    pub(super) fn rounded(self) -> Self {
+        const EXPONENT: u64 = 0x7FF << 52;
+        let widen = |min: f32, max: f32| {
+            let step = f64::from_bits((f64::from(max) - f64::from(min)).to_bits() & EXPONENT) / 32.0;
+            let wider = [(f64::from(min) / step).floor(), (f64::from(max) / step).ceil()].map(|it| (it * step) as f32);
+            if min < max && wider.iter().all(|it| it.is_finite()) { wider } else { [min, max] }
+        };
+        let ([left, right], [top, bottom]) = (widen(self.min.x, self.max.x), widen(self.min.y, self.max.y));
+        Self { min: Vec2::new(left, top), max: Vec2::new(right, bottom), ..self }
+    }
+
     /// Axes whose buckets are about square, or `None` if there are no positions.
     pub(super) fn axes(self) -> Option<(GridAxis, GridAxis)> {
         let Self { min, max, count } = self;

@@ -50,6 +50,14 @@ struct BandJob<'a> {
     spans: &'a mut [u32],
 }
 
+/// How a node is shared among threads.
+#[derive(Clone, Copy)]
+struct Bands {
+    count: usize,
+    /// How many of its entries lie before the end of each.
+    ends: [usize; MAX_BANDS],
+}
+
 /// What a node is built from.
 #[derive(Clone, Copy)]
 struct Unsorted<'a> {
@@ -65,10 +73,14 @@ impl Neighbours {
     pub fn rebuild(&mut self, entries: impl IntoIterator<Item = (Entity, Vec2, u64)>) {
         let mut positions = std::mem::take(&mut self.buffers.positions);
         positions.clear();
-        self.relabel(entries.into_iter().map(|(id, position, mask)| {
+        let mut ids = std::mem::take(&mut self.ids);
+        ids.clear();
+        self.set_masks(entries.into_iter().map(|(id, position, mask)| {
+            ids.push(id);
             positions.push(position);
-            (id, mask)
+            mask
         }));
+        self.ids = ids;
         self.place(&positions, false);
         self.buffers.positions = positions;
     }
@@ -76,35 +88,56 @@ impl Neighbours {
     /// The same as [`rebuild`](Self::rebuild) from a column of positions, on the caller's rayon pool if the feature
     /// `parallel` is on. `label` gives a row's id and mask.
     pub fn rebuild_in_parallel(&mut self, positions: &[Vec2], label: impl Fn(usize) -> (Entity, u64) + Sync) {
-        self.relabel((0..positions.len()).map(label));
+        self.set_ids((0..positions.len()).map(|row| label(row).0));
+        self.set_masks((0..positions.len()).map(|row| label(row).1));
         self.place(positions, true);
     }
 
-    /// Empties the index, and gives each row an id and a mask. [`place`](Self::place) fills it.
-    pub fn relabel(&mut self, labels: impl IntoIterator<Item = (Entity, u64)>) {
+    /// Empties the index, and gives each row an id. [`set_masks`](Self::set_masks) and [`place`](Self::place) fill it.
+    pub fn set_ids(&mut self, ids: impl IntoIterator<Item = Entity>) {
         self.clear();
-        let mut columns = (std::mem::take(&mut self.ids), std::mem::take(&mut self.masks));
-        columns.0.clear();
-        columns.1.clear();
-        columns.extend(labels);
-        (self.ids, self.masks) = columns;
+        self.ids.clear();
+        self.ids.extend(ids);
+    }
+
+    /// Empties the index, and gives each row a mask.
+    pub fn set_masks(&mut self, masks: impl IntoIterator<Item = u64>) {
+        self.clear();
+        self.masks.clear();
+        self.masks.extend(masks);
         self.bits.clear();
         self.bits.extend(self.masks.iter().map(|&mask| fold(mask)));
         self.all_masks = self.masks.iter().fold(0, |all, mask| all | mask);
     }
 
-    /// Gives each row a new position. It keeps its id and mask, which makes this faster than a whole rebuild.
+    /// Gives each row a new position. It keeps its id and mask, which makes this faster than a whole rebuild, and far
+    /// faster if few have moved far.
     ///
     /// # Panics
-    /// If there is not one position for each row.
+    /// If there is not one position and one mask for each id.
     pub fn place(&mut self, positions: &[Vec2], in_parallel: bool) {
-        assert_eq!(positions.len(), self.ids.len(), "each row needs one position");
-        self.clear();
-        let bits = std::mem::take(&mut self.bits);
+        assert!([positions.len(), self.masks.len()] == [self.ids.len(); 2], "each id needs a position and a mask");
+        self.listed.take();
+        let before = self.nodes.drain(..).next();
         let least = if in_parallel { MIN_ENTRIES_PER_THREAD } else { parallel::ALONE };
-        self.len = self.add_node(0, Unsorted { positions, bits: &bits, entries: None }, least);
-        self.bits = bits;
-        if !self.buffers.crowded.is_empty() {
+        let Some((root, bands)) = self.lay_out(0, positions, least) else { return self.clear() };
+        self.len = root.entries.len();
+        let keys = std::mem::take(&mut self.buffers.keys);
+        let is_whole = self.len == positions.len() && !root.is_single_point();
+        let may_update = is_whole && bands.count == 1 && before.as_ref() == Some(&root);
+        let is_updated = may_update && self.update(&root, &keys[..positions.len()], positions);
+        self.buffers.keys = keys;
+        self.buffers.crowded.clear();
+        if !is_updated {
+            let bits = std::mem::take(&mut self.bits);
+            self.distribute(&root, Unsorted { positions, bits: &bits, entries: None }, bands);
+            self.bits = bits;
+        }
+        self.nodes.push(root);
+        if is_whole && bands.count == 1 && self.buffers.crowded.is_empty() {
+            self.updating.remember(&self.buffers.keys[..positions.len()]);
+        } else {
+            self.updating.forget();
             self.divide_crowded_buckets();
         }
     }
@@ -113,7 +146,7 @@ impl Neighbours {
         self.len = 0;
         self.nodes.clear();
         self.listed.take();
-        self.buffers.crowded.clear();
+        self.updating.forget();
     }
 
     fn divide_crowded_buckets(&mut self) {
@@ -125,7 +158,9 @@ impl Neighbours {
             positions.clear();
             positions.extend(overfull.iter().map(position_of));
             let unsorted = Unsorted { positions: &positions, bits: &[], entries: Some(&overfull) };
-            self.add_node(range.start, unsorted, parallel::ALONE);
+            let (node, bands) = self.lay_out(range.start, &positions, parallel::ALONE).expect("it has entries");
+            self.distribute(&node, unsorted, bands);
+            self.nodes.push(node);
         }
         self.buffers.overfull = overfull;
         self.buffers.overfull_positions = positions;
@@ -136,31 +171,22 @@ impl Neighbours {
         &self.nodes[1 + self.buffers.crowded.partition_point(|&earlier| earlier < bucket)]
     }
 
-    /// Adds a node whose entries start at `first`. Returns how many entries it has.
-    fn add_node(&mut self, first: usize, unsorted: Unsorted<'_>, least: usize) -> usize {
-        let positions = unsorted.positions;
+    /// The next node, whose entries start at `first`, unless no position is finite. Gives each row its key.
+    fn lay_out(&mut self, first: usize, positions: &[Vec2], least: usize) -> Option<(GridNode, Bands)> {
         let is_alone = parallel::shares(positions.len(), least) == 1;
-        let bands = if is_alone { 1 } else { parallel::threads().min(MAX_BANDS) };
+        let count = if is_alone { 1 } else { parallel::threads().min(MAX_BANDS) };
         let bounds = if is_alone { Bounds::of(positions) } else { self.buffers.bounds_in_parallel(positions, least) };
-        let Some((x, y)) = bounds.axes() else { return 0 };
+        let (x, y) = if self.nodes.is_empty() { bounds.rounded() } else { bounds }.axes()?;
         let (first_bucket, first_span) = self.nodes.last().map_or((0, 0), GridNode::ends);
         let mut node = GridNode { x, y, first_bucket, first_span, entries: 0..0 };
-        let ends = self.buffers.find_keys(&node, positions, bands, least);
-        node.entries = first..first + ends[bands - 1];
-        if node.entries.is_empty() {
-            return 0;
-        }
-        self.distribute(&node, unsorted, &ends[..bands]);
-        if node.is_single_point() {
-            let rank = |it: &Entry| (self.masks[row_of(it)], self.ids[row_of(it)], *it);
-            self.entries[node.entries.clone()].sort_unstable_by_key(rank);
-        }
-        self.nodes.push(node);
-        ends[bands - 1]
+        let ends = self.buffers.find_keys(&node, positions, count, least);
+        node.entries = first..first + ends[count - 1];
+        (!node.entries.is_empty()).then_some((node, Bands { count, ends }))
     }
 
-    /// Fills a node's buckets. `ends` says how many of its entries lie before the end of each band.
-    fn distribute(&mut self, node: &GridNode, unsorted: Unsorted<'_>, ends: &[usize]) {
+    /// Fills a node's buckets.
+    fn distribute(&mut self, node: &GridNode, unsorted: Unsorted<'_>, bands: Bands) {
+        let ends = &bands.ends[..bands.count];
         let spans_across = node.x.slices.div_ceil(SPAN) as usize;
         let (bucket_end, span_end) = node.ends();
         lengthen(&mut self.entries, node.entries.end + STEP, Entry::default());
@@ -186,6 +212,10 @@ impl Neighbours {
         });
         parallel::each(jobs, |job| job.run(node, keys, unsorted));
         bands[..ends.len()].iter_mut().for_each(|band| crowded.append(&mut band.crowded));
+        if node.is_single_point() {
+            let rank = |it: &Entry| (self.masks[row_of(it)], self.ids[row_of(it)], *it);
+            self.entries[node.entries.clone()].sort_unstable_by_key(rank);
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-//! A spatial index for neighbour queries, which is rebuilt when things have moved.
+//! A spatial index for neighbour queries, which is brought up to date when things have moved.
 //!
 //! Entries are sorted into a grid that fits their bounds, and each crowded bucket gets a grid of its own. So the index
 //! needs no cell size, and copes with outliers and with many entries on one point.
@@ -7,11 +7,15 @@ mod bounds;
 mod build;
 mod query;
 mod scan;
+mod together;
+mod update;
 
 use std::ops::Range;
 use std::sync::OnceLock;
 
 use warband_core::{Entity, Vec2};
+
+pub use self::together::NearestQueries;
 
 /// The buckets of a row that form one span.
 const SPAN: u32 = 16;
@@ -81,11 +85,12 @@ pub struct Neighbours {
     /// The union of the masks in each span of each row, which lets a wide query skip spans that hold nothing for it.
     spans: Vec<u32>,
     buffers: build::BuildBuffers,
+    updating: update::UpdateBuffers,
 }
 
 /// A grid over some entries. If they all lie on one point, they are sorted by mask and id, and queries ignore the
 /// buckets.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 struct GridNode {
     x: GridAxis,
     y: GridAxis,
@@ -103,7 +108,7 @@ struct Bucket {
 }
 
 /// Equal slices of a range of coordinates. `f64` spans any two `f32`s without overflow.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 struct GridAxis {
     min: f32,
     max: f32,
@@ -145,6 +150,12 @@ impl Neighbours {
     /// An empty index.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// The id of each row.
+    #[inline]
+    pub fn ids(&self) -> &[Entity] {
+        &self.ids
     }
 
     /// The number of entries.

@@ -6,6 +6,16 @@ use warband_core::{Vec2, math};
 use super::scan::{Hits, Scan};
 use super::{Entry, Found, GridAxis, GridNode, MAX_BUCKET_LEN, Neighbour, Neighbours, SPAN, fold, position_of, row_of};
 
+impl GridNode {
+    /// A query for the nearest that reaches far first scans about a bucket's width around its centre, which is often enough.
+    #[inline(always)]
+    pub(super) fn first_reach(&self, radius: f32) -> f32 {
+        const BUCKETS: f64 = 1.25;
+        let near = (self.x.width.max(self.y.width) * BUCKETS) as f32;
+        if radius > near * 1.5 { near } else { radius }
+    }
+}
+
 impl Neighbours {
     /// Visits every entry within `radius`, the edge included, that shares a bit with `mask`.
     ///
@@ -20,9 +30,10 @@ impl Neighbours {
     #[inline]
     pub fn some_within(&self, centre: Vec2, radius: f32, mut most: u32, mask: u64, mut visit: impl FnMut(&Neighbour)) {
         let Some(root) = self.root_for(centre, radius).filter(|_| most > 0) else { return };
-        let hits = &mut Hits::new();
-        if self.scan(root, Scan { centre, radius, mask, sorts: false }, hits) && hits.len() <= most as usize {
-            return (0..hits.len()).for_each(|index| visit(&self.neighbour(self.hit(hits, index))));
+        let mut hits = [Hits::new()];
+        self.scan(root, Scan { centres: &[centre], masks: &[mask], radius, sorts: false }, &mut hits);
+        if let Some(len) = hits[0].len().filter(|&len| len <= most as usize) {
+            return (0..len).for_each(|index| visit(&self.neighbour(self.hit(&hits[0], index))));
         }
         self.search(root, centre, radius, mask, |entry, _, limit| {
             visit(entry);
@@ -62,16 +73,14 @@ impl Neighbours {
         mut filter: impl FnMut(&Neighbour) -> bool,
         out: &mut Vec<Found>,
     ) {
-        /// A query that reaches far first scans this many buckets' widths around its centre, which is often enough.
-        const FIRST_REACH: f64 = 1.25;
         let Some(root) = self.root_for(centre, radius).filter(|_| count > 0) else { return };
-        let near = (root.x.width.max(root.y.width) * FIRST_REACH) as f32;
-        let scanned = if radius > near * 1.5 { near } else { radius };
-        let hits = &mut Hits::new();
+        let scanned = root.first_reach(radius);
+        let mut hits = [Hits::new()];
+        self.scan(root, Scan { centres: &[centre], masks: &[mask], radius: scanned, sorts: true }, &mut hits);
         let mut taken = -1.0;
-        if self.scan(root, Scan { centre, radius: scanned, mask, sorts: true }, hits) {
-            for index in 0..hits.len() {
-                let entry = self.neighbour(self.next_nearest(hits, index, centre));
+        if let Some(len) = hits[0].len() {
+            for index in 0..len {
+                let entry = self.neighbour(self.next_nearest(&mut hits[0], index, centre));
                 if filter(&entry) {
                     let distance_squared = entry.position.distance_squared(centre);
                     out.push(Found { id: entry.id, position: entry.position, distance_squared });
@@ -142,7 +151,7 @@ impl Neighbours {
 
     /// The grid that covers all entries, unless a query can find nothing.
     #[inline]
-    fn root_for(&self, centre: Vec2, radius: f32) -> Option<&GridNode> {
+    pub(super) fn root_for(&self, centre: Vec2, radius: f32) -> Option<&GridNode> {
         self.nodes.first().filter(|_| radius >= 0.0 && centre.x.is_finite() && centre.y.is_finite())
     }
 

@@ -1,23 +1,35 @@
-//! Answers a query that covers few entries by testing them all, a vector at a time. The buckets of a row of the grid lie
+//! Answers queries that cover few entries by testing them all, a vector at a time. The buckets of a row of the grid lie
 //! one after the other, so each row is one run of entries. No branch depends on whether an entry is a hit.
+//!
+//! Each step is taken for all the queries before the next, so that the processor overlaps them.
+
+use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, f32x8, i32x8, u32x8};
-use warband_core::{Vec2, math, transpose};
+use fearless_simd::{Level, dispatch, f32x8, i32x8, mask32x8, u32x8};
+use warband_core::{Entity, Vec2, math, transpose};
 
 use super::{Entry, GridNode, Neighbours, fold, position_of, row_of};
 
 /// How many entries are tested between two branches. The list of entries has this much padding.
 pub(super) const STEP: usize = 16;
 /// A query with more hits, rows of the grid or entries in a row than these is left to the search that goes outwards.
-const MAX_HITS: usize = 32;
+pub(super) const MAX_HITS: usize = 32;
 const MAX_ROWS: usize = 8;
 const MAX_RUN: usize = 128;
+/// The number of hits of such a query.
+const TOO_MANY: usize = MAX_HITS + 1;
+/// The most queries that are scanned together.
+pub(super) const TOGETHER: usize = 16;
+/// A scan that sorts has at least this many keys that lead to an entry, though they may be no hits.
+const SURE_KEYS: usize = 8;
 
 /// A hit. Its low bits are its row and its place in that, and the others are the high bits of its squared distance. So
 /// keys have the order of the distances, unless those are nearly equal.
 type Key = i32;
 const PLACE_BITS: Key = (MAX_ROWS * MAX_RUN - 1) as Key;
+/// The keys from this one on are greater than that of every hit, since they have the bits of a NaN.
+const NO_HIT: Key = 0x7FC0_0000;
 
 /// What a scan found.
 pub(super) struct Hits {
@@ -35,25 +47,34 @@ impl Hits {
         Self { len: 0, keys: [0; _], starts: [0; _], settled: 0 }
     }
 
+    /// How many there are, unless the query was too large to scan.
     #[inline]
-    pub(super) fn len(&self) -> usize {
-        self.len
+    pub(super) fn len(&self) -> Option<usize> {
+        (self.len <= MAX_HITS).then_some(self.len)
     }
 }
 
-/// What a scan looks for.
+/// What a scan looks for: the entries that share a bit with a mask, within `radius` of its centre.
 #[derive(Clone, Copy)]
-pub(super) struct Scan {
-    pub(super) centre: Vec2,
+pub(super) struct Scan<'a> {
+    pub(super) centres: &'a [Vec2],
+    pub(super) masks: &'a [u64],
     pub(super) radius: f32,
-    pub(super) mask: u64,
     pub(super) sorts: bool,
 }
 
+/// The buckets that each of `N` queries covers, which are as many in each of its rows.
+struct Covers<const N: usize> {
+    first: [u32; N],
+    across: [u32; N],
+    /// It is 0 if the query is not to be scanned.
+    rows: [u32; N],
+}
+
 impl Neighbours {
-    /// Finds all that a query finds, unless that is too much to scan. Its centre must be finite.
+    /// Replaces the hits of each query, of which there are at most `N`.
     #[inline(always)]
-    pub(super) fn scan(&self, root: &GridNode, scan: Scan, hits: &mut Hits) -> bool {
+    pub(super) fn scan<const N: usize>(&self, root: &GridNode, scan: Scan<'_>, hits: &mut [Hits; N]) {
         dispatch!(Level::new(), simd => {
             let (index, root, scan, hits) = (self, root, scan, hits);
             index.scan_with(simd, root, scan, hits)
@@ -68,10 +89,33 @@ impl Neighbours {
     /// The hits of a scan that sorts, nearest first and then by id. They must be asked for in turn.
     #[inline(always)]
     pub(super) fn next_nearest(&self, hits: &mut Hits, index: usize, centre: Vec2) -> &Entry {
-        if (hits.keys[index] ^ hits.keys[index + 1] <= PLACE_BITS) & (index >= hits.settled) {
+        if hits.keys[index] ^ hits.keys[index + 1] <= PLACE_BITS && index >= hits.settled {
             self.settle_ties(hits, index, centre);
         }
         self.hit(hits, index)
+    }
+
+    /// Writes the rows of the nearest `count` hits of a scan that sorts, but for `except`, and gives their number. That
+    /// cannot be predicted, so it goes on past the last hit instead of testing for it.
+    #[inline(always)]
+    pub(super) fn nearest_rows(
+        &self,
+        hits: &mut Hits,
+        (centre, count, except): (Vec2, usize, Option<Entity>),
+        rows: &mut [u32; MAX_HITS],
+    ) -> usize {
+        let len = hits.len;
+        let steps = count.saturating_add(except.is_some().into()).min(len.max(SURE_KEYS));
+        for (index, row) in rows.iter_mut().enumerate().take(steps) {
+            *row = row_of(self.next_nearest(hits, index, centre)) as u32;
+        }
+        let Some(except) = except else { return len.min(count) };
+        let mut kept = 0;
+        for index in 0..steps {
+            rows[kept] = rows[index];
+            kept += usize::from((index < len) & (self.ids.get(rows[index] as usize) != Some(&except)));
+        }
+        kept.min(count)
     }
 
     #[inline(always)]
@@ -91,57 +135,44 @@ impl Neighbours {
     }
 
     #[inline(always)]
-    fn scan_with<S: Simd>(&self, simd: S, root: &GridNode, scan: Scan, hits: &mut Hits) -> bool {
-        let Scan { centre, radius, mask, sorts } = scan;
+    fn scan_with<S: Simd, const N: usize>(&self, simd: S, root: &GridNode, scan: Scan<'_>, all: &mut [Hits; N]) {
+        let Scan { centres, masks, radius, sorts } = scan;
         let limit = radius * radius;
         // The margins exceed all that rounding and underflow can take off a squared distance.
         let reach = f64::from(math::max(radius, if limit.is_finite() { 1e-18 } else { limit })) * (1.0 + 1e-5);
-        let (x, y) = (f64::from(centre.x), f64::from(centre.y));
-        let (left, right) = (root.x.slice(x - reach) as usize, root.x.slice(x + reach) as usize);
-        let (top, bottom) = (root.y.slice(y - reach) as usize, root.y.slice(y + reach) as usize);
-        if bottom - top >= MAX_ROWS {
-            return false;
+        let covers = root.covers::<N>(centres, reach);
+        let mut wanted = [(Vec2::ZERO, 0); N];
+        // Each is a query's index times `MAX_ROWS`, plus a row.
+        let mut runs = [[0_u8; MAX_ROWS]; N];
+        let runs = runs.as_flattened_mut();
+        let mut own_runs = u64::from_le_bytes([0, 1, 2, 3, 4, 5, 6, 7]);
+        let mut count = 0;
+        for (query, (&centre, &mask)) in centres.iter().zip(masks).enumerate().take(N) {
+            wanted[query] = (centre, fold(mask & self.all_masks));
+            (all[query].len, all[query].settled) = (if covers.rows[query] > 0 { 0 } else { TOO_MANY }, 0);
+            runs[count..count + MAX_ROWS].copy_from_slice(&own_runs.to_le_bytes());
+            own_runs += u64::from_le_bytes([MAX_ROWS as u8; MAX_ROWS]);
+            count += covers.rows[query] as usize;
         }
-        let mask = mask & self.all_masks;
-        let (buckets, entries) = (self.buckets.as_slice(), self.entries.as_slice());
-        let mut len = 0;
-        for row in 0..bottom - top + 1 {
-            let first = (top + row) * root.x.slices as usize;
-            let start = buckets[first + left].start;
-            let count = (buckets[first + right + 1].start - start) as usize;
-            if count > MAX_RUN {
-                return false;
+        let (buckets, entries, slices) = (self.buckets.as_slice(), self.entries.as_slice(), root.x.slices);
+        for &run in &runs[..count] {
+            let (query, row) = (usize::from(run) / MAX_ROWS % N, usize::from(run) % MAX_ROWS);
+            let first = covers.first[query] + row as u32 * slices;
+            let run = buckets[first as usize].start..buckets[(first + covers.across[query]) as usize].start;
+            scan_run(simd, entries, (row, run), (&wanted[query], limit), &mut all[query]);
+        }
+        for (hits, mask) in all.iter_mut().zip(masks).filter(|(hits, _)| hits.len <= MAX_HITS) {
+            let mask = mask & self.all_masks;
+            if mask.rotate_left(32) & self.all_masks & !mask != 0 {
+                self.drop_folded_hits(mask, hits);
             }
-            hits.starts[row] = start;
-            let mut done = 0;
-            loop {
-                let step = &entries[start as usize + done..][..STEP];
-                for (at, eight) in [0, 8].into_iter().zip(step.as_chunks().0) {
-                    let places = (row * MAX_RUN + done + at) as Key..(row * MAX_RUN + count) as Key;
-                    let (keys, found) = test_eight(simd, eight, places, (centre, limit, fold(mask)));
-                    keys.store_slice(&mut hits.keys[len..len + 8]);
-                    len += found;
-                }
-                done += STEP;
-                if len > MAX_HITS {
-                    return false;
-                }
-                if done >= count {
-                    break;
-                }
+            match hits.len {
+                _ if !sorts => {}
+                0..=8 => sort::<S, 1>(simd, hits),
+                9..=16 => sort::<S, 2>(simd, hits),
+                _ => sort::<S, { MAX_HITS / 8 }>(simd, hits),
             }
         }
-        hits.len = len;
-        if mask.rotate_left(32) & self.all_masks & !mask != 0 {
-            self.drop_folded_hits(mask, hits);
-        }
-        match hits.len {
-            _ if !sorts => {}
-            0..=8 => sort::<S, 1>(simd, hits),
-            9..=16 => sort::<S, 2>(simd, hits),
-            _ => sort::<S, { MAX_HITS / 8 }>(simd, hits),
-        }
-        true
     }
 
     /// Drops the hits that share a bit with the mask only when both are folded.
@@ -154,14 +185,65 @@ impl Neighbours {
     }
 }
 
-/// The keys of the hits among eight entries, and their number. `places` is from the first entry's to the end of the run.
+impl GridNode {
+    /// The buckets within `reach` of each centre along both axes.
+    #[inline(always)]
+    fn covers<const N: usize>(&self, centres: &[Vec2], reach: f64) -> Covers<N> {
+        let Self { x: columns, y: rows, .. } = *self;
+        let mut covers = Covers { first: [0; N], across: [0; N], rows: [0; N] };
+        for (query, centre) in centres[..centres.len().min(N)].iter().enumerate() {
+            let (x, y) = (f64::from(centre.x), f64::from(centre.y));
+            let (left, top) = (columns.slice(x - reach), rows.slice(y - reach));
+            let down = rows.slice(y + reach).wrapping_sub(top).wrapping_add(1);
+            let fits = (down as usize <= MAX_ROWS) & centre.x.is_finite() & centre.y.is_finite();
+            covers.first[query] = top * columns.slices + left;
+            covers.across[query] = columns.slice(x + reach).wrapping_sub(left).wrapping_add(1);
+            covers.rows[query] = if fits { down } else { 0 };
+        }
+        covers
+    }
+}
+
+/// Adds the hits among the entries of one of a query's rows. It has a centre and a folded mask, and a squared radius.
+#[inline(always)]
+fn scan_run<S: Simd>(
+    simd: S,
+    entries: &[Entry],
+    (row, run): (usize, Range<u32>),
+    ((centre, bits), limit): (&(Vec2, u32), f32),
+    hits: &mut Hits,
+) {
+    let mut left = (run.end - run.start) as usize;
+    let mut len = if left > MAX_RUN { TOO_MANY } else { hits.len };
+    let mut next = run.start as usize;
+    hits.starts[row] = run.start;
+    // Transposing leaves the entries in this order.
+    let mut places = i32x8::load_array(simd, [0, 2, 4, 6, 1, 3, 5, 7]) + (row * MAX_RUN) as Key;
+    let end = i32x8::splat(simd, (row * MAX_RUN + left) as Key);
+    while len <= MAX_HITS {
+        for eight in entries[next..next + STEP].as_chunks().0 {
+            let (distances, is_hit) = test_eight(simd, eight, (*centre, limit, *bits));
+            let is_hit = is_hit & places.simd_lt(end);
+            let keys = distances.bitcast::<i32x8<S>>() & !PLACE_BITS | places;
+            keys.compress(is_hit).store_slice(&mut hits.keys[len..len + 8]);
+            len += (is_hit.to_bitmask() as u8).count_ones() as usize;
+            places += 8;
+        }
+        if left <= STEP {
+            break;
+        }
+        (next, left) = (next + STEP, left - STEP);
+    }
+    hits.len = len;
+}
+
+/// The squared distances of eight entries, and which are hits.
 #[inline(always)]
 fn test_eight<S: Simd>(
     simd: S,
     entries: &[Entry; 8],
-    places: std::ops::Range<Key>,
     (centre, limit, bits): (Vec2, f32, u32),
-) -> (i32x8<S>, usize) {
+) -> (f32x8<S>, mask32x8<S>) {
     let words = entries.as_flattened();
     let [xs, ys, _, masks] = transpose([
         u32x8::from_slice(simd, &words[..8]).bitcast::<f32x8<S>>(),
@@ -169,14 +251,10 @@ fn test_eight<S: Simd>(
         u32x8::from_slice(simd, &words[16..24]).bitcast(),
         u32x8::from_slice(simd, &words[24..]).bitcast(),
     ]);
-    let own_places = i32x8::load_array(simd, [0, 2, 4, 6, 1, 3, 5, 7]) + places.start;
     let across = xs - centre.x;
     let down = ys - centre.y;
     let distances = across * across + down * down;
-    let is_masked = (masks.bitcast::<u32x8<S>>() & bits).simd_eq(0);
-    let is_hit = distances.simd_le(limit) & own_places.simd_lt(places.end) & !is_masked;
-    let keys = distances.bitcast::<i32x8<S>>() & !PLACE_BITS | own_places;
-    (keys.compress(is_hit), is_hit.to_bitmask().count_ones() as usize)
+    (distances, distances.simd_le(limit) & !(masks.bitcast::<u32x8<S>>() & bits).simd_eq(0))
 }
 
 /// Sorts the keys, of which no two are equal, by counting how many are less than each. A far greater one follows them.
@@ -185,9 +263,9 @@ fn sort<S: Simd, const VECTORS: usize>(simd: S, hits: &mut Hits) {
     let mut keys = [[0; 8]; VECTORS];
     let mut ranks = [i32x8::splat(simd, 0); VECTORS];
     for (vector, keys) in keys.iter_mut().enumerate() {
-        let is_hit = i32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]).simd_lt(hits.len as i32 - vector as i32 * 8);
+        let lanes = i32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]) + vector as i32 * 8;
         let found = i32x8::from_slice(simd, &hits.keys[vector * 8..vector * 8 + 8]);
-        is_hit.select(found, i32x8::splat(simd, Key::MAX)).store_array(keys);
+        lanes.simd_lt(hits.len as i32).select(found, (lanes << PLACE_BITS.count_ones()) + NO_HIT).store_array(keys);
     }
     for &other in keys.as_flattened() {
         for vector in 0..VECTORS {

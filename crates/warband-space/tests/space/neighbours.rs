@@ -1,5 +1,5 @@
 use warband_core::{Entity, Vec2};
-use warband_space::Neighbours;
+use warband_space::{NearestQueries, Neighbours};
 
 use crate::reference::MapRng;
 
@@ -52,6 +52,82 @@ fn queries_equal_brute_force_at_any_scale_and_crowding() {
             index.nearest(centre, radius, count, mask, |it| it.id.0 % 3 != 0, &mut found);
             let expected = expected.into_iter().filter(|it| it.1.0 % 3 != 0).take(count);
             assert!(found.iter().map(|it| (it.distance_squared, it.id)).eq(expected), "seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn many_queries_together_find_what_brute_force_finds_for_each() {
+    let mut index = Neighbours::new();
+    for seed in 0..420 {
+        let mut rng = MapRng::new(seed);
+        let scale = [1.0, 1e-12, 1e3, 1e15][seed as usize % 4];
+        let ids = (0..[0, 1, 3, 60, 400, 900, 2000][seed as usize % 7]).map(|n| Entity(n * 7919 % 2003));
+        let all: Vec<_> = ids.map(|id| (id, position(seed, scale, &mut rng), 1 << (rng.below(3) * 16))).collect();
+        index.rebuild(all.iter().copied());
+        let mut asker = |_| match all.get(rng.below(all.len() as u32 * 2 + 1) as usize) {
+            Some(&(id, at, _)) => (id, at),
+            None => (Entity(5000), position(seed, scale, &mut rng)),
+        };
+        let (askers, centres): (Vec<_>, Vec<_>) = (0..seed % 41).map(&mut asker).unzip();
+        let masks: Vec<u64> = centres.iter().map(|_| rng.next().bits()).collect();
+        let radius = [-1.0, 0.0, 0.05, 0.1, 0.3, f32::INFINITY][rng.below(6) as usize] * scale;
+        let count = [0, 1, 4, 7, 8, 20, 33, usize::MAX][rng.below(8) as usize];
+        let except = (rng.below(2) == 0).then_some(&askers[..]);
+
+        let mut expected = (vec![Entity(1)], Vec::new());
+        let mut found = expected.clone();
+        for (query, &centre) in centres.iter().enumerate() {
+            let finite = |at: Vec2| at.x.is_finite() && at.y.is_finite();
+            let inside = all.iter().filter(|it| finite(it.1) && finite(centre) && it.2 & masks[query] != 0);
+            let mut near: Vec<_> = inside.map(|it| (it.1.distance_squared(centre), it.0)).collect();
+            near.retain(|it| radius >= 0.0 && it.0 <= radius * radius && except.is_none_or(|all| all[query] != it.1));
+            near.sort_by_key(|it| (it.0.to_bits(), it.1));
+            expected.0.extend(near.iter().take(count).map(|it| it.1));
+            expected.1.push(expected.0.len() as u32);
+        }
+        let queries = NearestQueries { centres: &centres, masks: &masks, except, radius, count };
+        index.nearest_each(queries, &mut found.0, &mut found.1);
+        assert_eq!(found, expected, "seed {seed}");
+    }
+}
+
+#[test]
+fn an_index_whose_entries_move_answers_in_the_same_order_as_a_new_one() {
+    for seed in 0..60 {
+        let mut rng = MapRng::new(seed);
+        let count = [20, 300, 1500][seed as usize % 3];
+        let mut spot = || Vec2::new(rng.next().unit(), rng.next().unit());
+        let mut positions: Vec<_> = (0..count).map(|_| spot()).collect();
+        let masks: Vec<u64> = (0..count).map(|row| if row % 97 == 0 { 4 } else { 1 << (row % 2) }).collect();
+        let mut moving = Neighbours::new();
+        moving.set_ids((0..count).map(Entity));
+        moving.set_masks(masks.iter().copied());
+        for step in 0..80 {
+            for (row, at) in positions.iter_mut().enumerate() {
+                let drift = Vec2::new(rng.next().between(-0.002, 0.002), rng.next().between(-0.002, 0.002));
+                *at = match (rng.below(400), seed % 4) {
+                    (0, _) => Vec2::new(rng.next().unit(), rng.next().unit()),
+                    // A crowd gathers and scatters.
+                    (1..12, 1) if step < 40 && row < 100 => Vec2::new(0.5, 0.5),
+                    (1..40, 1) if step >= 40 && row < 100 => Vec2::new(rng.next().unit(), 0.3),
+                    (_, 2) if row == 7 => Vec2::new(if step % 20 == 10 { f32::NAN } else { 0.5 }, 0.5),
+                    _ => Vec2::new((at.x + drift.x).rem_euclid(1.0), (at.y + drift.y).rem_euclid(1.0)),
+                };
+            }
+            moving.place(&positions, false);
+            let mut new = Neighbours::new();
+            new.rebuild((0..count as usize).map(|row| (Entity(row as u64), positions[row], masks[row])));
+            assert_eq!(moving.entries(), new.entries(), "seed {seed}, step {step}");
+            for (radius, mask) in [(0.1, 1), (0.3, 2), (2.0, 4)] {
+                let centre = Vec2::new(rng.next().unit(), rng.next().unit());
+                let [moved, fresh] = [&moving, &new].map(|index| {
+                    let mut found = Vec::new();
+                    index.within(centre, radius, mask, |it| found.push(it.id));
+                    found
+                });
+                assert_eq!(moved, fresh, "seed {seed}, step {step}");
+            }
         }
     }
 }

@@ -18,7 +18,7 @@ use crate::template::Product;
 use crate::{Exclusion, Group};
 
 /// For up to this many agents, reading each factor when it is needed is faster than computing columns.
-const MAX_SCALAR_AGENTS: usize = 2;
+const MAX_SCALAR_AGENTS: usize = 8;
 
 /// The buffers of one thread.
 #[derive(Debug, Default)]

@@ -13,6 +13,9 @@ use super::window_filter::{FilteredWindow, WindowFilter};
 use crate::set::{FetchGroup, MAX_GROUP_LEN, TemplateVariant};
 use crate::template::Product;
 
+/// For up to this many candidates, reading each factor when it is needed is faster than computing columns.
+const MAX_SCALAR_PAIRS: usize = 12;
+
 #[derive(Debug, Default)]
 pub(super) struct PairScorer {
     column_buffers: ColumnBuffers,
@@ -32,6 +35,10 @@ impl PairScorer {
         products: &[Products; MAX_GROUP_LEN],
         window: ContextWindow<'_>,
     ) {
+        if window.first == 0 && window.len() * group.variants.len() <= MAX_SCALAR_PAIRS {
+            let variants = group.variants.iter().zip(products);
+            return variants.for_each(|(variant, products)| offer_one_by_one(scalar, variant, products, window));
+        }
         let tables = if tables.is_empty() || TargetTable::has_rows_for(window.targets(), scalar.job.reader) {
             tables
         } else {
@@ -104,6 +111,26 @@ impl PairScorer {
             pairs: pair_of.map(|index| &pairs[index]),
         };
         factors.update_best(window, scalar.best);
+    }
+}
+
+/// Scores a variant for each context of a window in turn.
+fn offer_one_by_one(
+    scalar: &mut ScalarScorer<'_>,
+    variant: &TemplateVariant,
+    agent: &Products,
+    window: ContextWindow<'_>,
+) {
+    let (template, rank) = (variant.template, variant.rank);
+    let (_, factors) = scalar.job.templates.get(template).around_fetching();
+    for (row, span) in window.lists() {
+        for at in span {
+            let context = window.contexts.get(at);
+            if !scalar.bars(template).any(|(barred, bar)| barred == row && bar.forbids(template, &context)) {
+                let candidate = ScoredAction { row, template, rank, place: at as u32, context };
+                scalar.offer(&candidate, Product::of(variant.priority, [agent.0[row], 1.0, 1.0]), factors);
+            }
+        }
     }
 }
 

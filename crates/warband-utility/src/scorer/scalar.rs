@@ -2,7 +2,7 @@
 //! random choice.
 
 use warband_core::Entity;
-use warband_expr::{Context, Memo, Scope};
+use warband_expr::{Context, Contexts, Memo, Scope};
 
 use super::ScoringJob;
 use super::best::{BLOCK, BestCandidates};
@@ -31,6 +31,8 @@ pub(super) struct ScoredAction {
 pub(super) struct ScalarBuffers {
     pub(super) missing: MissingCounts,
     memo: Memo,
+    /// The contexts of one offer.
+    offered: Contexts,
     /// The index of the context of each row's best candidate.
     places: Vec<u32>,
     weighted_choices: Vec<WeightedChoice>,
@@ -152,7 +154,7 @@ impl<'a> ScalarScorer<'a> {
     }
 
     fn offer_extras_between(&mut self, least: f32, most: f32) {
-        let ScoringJob { round, set, templates, .. } = *self.job;
+        let ScoringJob { round, set, templates, are_offers, .. } = *self.job;
         self.next_extras = 0.0;
         for index in round.first_extra(self.first)..round.first_extra(self.first + self.agents.len()) {
             let extra = &round.extras[index];
@@ -168,13 +170,36 @@ impl<'a> ScalarScorer<'a> {
                 place: 0,
                 context: extra.context,
             };
-            if (least..=most).contains(&extra.priority)
-                && self.can_win(&candidate, extra.priority)
-                && !round.bars_of(row).iter().any(|bar| bar.forbids(extra.template, &extra.context))
-            {
-                self.offer(&candidate, Product::new(extra.priority), &templates.get(extra.template).cheapest_first);
+            if !((least..=most).contains(&extra.priority) && self.can_win(&candidate, extra.priority)) {
+                continue;
+            }
+            let bars = round.bars_of(row);
+            let template = templates.get(extra.template);
+            if are_offers && !template.fetches.is_empty() {
+                self.offer_fetched(&candidate, extra.priority, bars);
+            } else if !bars.iter().any(|bar| bar.forbids(extra.template, &extra.context)) {
+                self.offer(&candidate, Product::new(extra.priority), &template.cheapest_first);
             }
         }
+    }
+
+    /// Scores each context that an offer's fetchers make from its own, unless the agent's factors rule them all out.
+    fn offer_fetched(&mut self, offer: &ScoredAction, priority: f32, bars: &[Exclusion]) {
+        let ScoringJob { templates, reader, .. } = *self.job;
+        let (of_agent, of_context) = templates.get(offer.template).around_fetching();
+        if bars.iter().any(|bar| bar.template == offer.template && bar.context.is_none()) {
+            return;
+        }
+        let Some(product) = self.multiply_factors(offer, Product::new(priority), of_agent) else { return };
+        let mut contexts = std::mem::take(&mut self.buffers.offered);
+        templates.fetch(offer.template, reader, &Scope::new(self.agents[offer.row], offer.context), &mut contexts);
+        for (place, context) in (0..).zip(contexts.iter().map(|context| context.or(&offer.context))) {
+            if !bars.iter().any(|bar| bar.forbids(offer.template, &context)) {
+                self.offer(&ScoredAction { place, context, ..*offer }, product, of_context);
+            }
+        }
+        contexts.clear();
+        self.buffers.offered = contexts;
     }
 
     /// Scores the remaining extras, and makes the weighted random choices.

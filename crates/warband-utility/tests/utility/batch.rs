@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde_json::{Value as Json, json};
 use warband_core::{Entity, Random, Type};
-use warband_expr::{Context, Key, Reader};
+use warband_expr::{Context, Contexts, Key, Reader, Scope};
 use warband_utility::{ActionSet, ChosenAction, Exclusion, ExtraCandidate, Round, Scorer, TargetTables, TemplateId};
 
 use crate::arena::{Arena, ArenaGame, agents};
@@ -142,6 +142,24 @@ fn check(arena: &Arena, set: &ActionSet, round: Round<'_>, scorer: &mut Scorer, 
             assert_eq!(choice, set.decide_plainly(&arena.templates, reader, round, row), "seed {seed}, row {row}");
             assert_eq!(choice, parallel.get(row), "in parallel: seed {seed}, row {row}");
         }
+        check_offers(arena, set, reader, round, scorer, seed);
         serial.iter().flatten().count()
     })
+}
+
+/// As an offer, an extra is chosen as it would be if each context that its fetchers make were an extra.
+fn check_offers(arena: &Arena, set: &ActionSet, reader: &Reader<'_>, round: Round<'_>, scorer: &mut Scorer, seed: u64) {
+    let (mut fetched, mut offers) = (Vec::new(), Vec::new());
+    for (index, &offer) in (0..).zip(round.extras) {
+        let mut contexts = Contexts::default();
+        let scope = Scope::new(round.agents[offer.row as usize], offer.context);
+        arena.templates.fetch(offer.template, reader, &scope, &mut contexts);
+        fetched.extend(contexts.iter().map(|it| ExtraCandidate { context: it.or(&offer.context), ..offer }));
+        offers.resize(fetched.len(), index);
+    }
+    for (row, choice) in scorer.decide_among_offers(None, set, &arena.templates, reader, round).iter().enumerate() {
+        let plain = set.decide_plainly(&arena.templates, reader, Round { extras: &fetched, ..round }, row);
+        let plain = plain.map(|it| ChosenAction { extra: it.extra.map(|at| offers[at as usize]), ..it });
+        assert_eq!(choice, plain, "among offers: seed {seed}, row {row}");
+    }
 }

@@ -1,7 +1,8 @@
 //! Expensive work is done only where it can change the choice.
 
 use serde_json::{Value as Json, json};
-use warband_utility::Round;
+use warband_expr::Context;
+use warband_utility::{ActionSet, ExtraCandidate, Round, Scorer, TemplateId};
 
 use crate::arena::{Arena, ArenaGame, agents};
 
@@ -16,6 +17,21 @@ fn calls(defs: Json) -> (usize, usize) {
 fn nothing_is_fetched_for_an_agent_whose_template_cannot_win() {
     let defs = json!([{"priority": 0.75}, {"contexts": "near", "considerations": ["target.a", "self.a"]}]);
     assert_eq!(calls(defs).0, 24);
+}
+
+#[test]
+fn nothing_is_fetched_for_an_offer_that_cannot_win() {
+    let defs = json!([{"priority": 0.75}, {"contexts": "near", "considerations": ["target.a", "self.a"]}]);
+    let arena = Arena::new(ArenaGame::with(&[0.0, 0.5, 0.8, 1.0]), defs);
+    let set = ActionSet::new(&arena.templates, &arena.program, &[TemplateId(0)], 0.0);
+    let offer = |row| ExtraCandidate { row, template: TemplateId(1), priority: 1.0, context: Context::EMPTY };
+    let round = Round { agents: &agents(4), bars: &[], extras: &[0, 1, 2, 3].map(offer) };
+    arena.read(|reader| {
+        let mut scorer = Scorer::default();
+        let choices = scorer.decide_among_offers(None, &set, &arena.templates, reader, round);
+        assert_eq!(Vec::from_iter(choices.iter().map(|it| it.unwrap().extra)), [None, None, Some(2), Some(3)]);
+    });
+    assert_eq!(arena.game.fetches.into_inner(), 2);
 }
 
 #[test]

@@ -37,13 +37,20 @@ impl ReferenceSummary {
     #[inline]
     #[must_use]
     pub fn union(self, other: Self) -> Self {
-        if other == Self::ALL { other } else { other.lanes().take_while(|&lane| lane != 0).fold(self, Self::with) }
+        if other == Self::ALL || self == Self::ALL {
+            Self::ALL
+        } else {
+            other.lanes().take_while(|&lane| lane != 0).fold(self, Self::with)
+        }
     }
 
     #[inline]
     fn with(self, fingerprint: u16) -> Self {
+        const ONES: u64 = u64::MAX / u16::MAX as u64;
+        // Subtracting 1 from each lane sets the high bit of the lowest that is 0, and does so only if one is.
+        let differences = self.0 ^ (u64::from(fingerprint) * ONES);
         match self.0 >> (u64::BITS - u16::BITS) {
-            _ if self.lanes().any(|lane| lane == fingerprint) => self,
+            _ if differences.wrapping_sub(ONES) & !differences & ONES << (u16::BITS - 1) != 0 => self,
             0 => Self(self.0 << u16::BITS | u64::from(fingerprint)),
             _ => Self::ALL,
         }

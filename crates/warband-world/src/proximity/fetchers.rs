@@ -2,9 +2,10 @@
 
 use warband_core::{Entity, Footprint, Name, Type, Value, Vec2, math};
 use warband_expr::{Accepts, Contexts, Filtered, Lane, Queries, Query, Signature, Vocabulary, Word};
-use warband_space::Found;
+use warband_space::{Found, NearestQueries};
 
 use super::Proximity;
+use super::layer::Layer;
 use super::search::{TagSearch, Wanted};
 use crate::{SystemId, SystemInputs, WorldReader};
 
@@ -14,7 +15,7 @@ const IN_VIEW: u32 = 2;
 const BY_TAG: u32 = 3;
 
 /// The places and sides of this many agents are read at a time.
-const CHUNK: usize = 32;
+const CHUNK: usize = 64;
 
 impl Proximity {
     /// Adds the fetchers `within`, `strangers`, `in_view` and `by_tag`.
@@ -69,6 +70,24 @@ impl<'a> SpatialFetch<'a> {
         }
     }
 
+    /// The layer and the count, if the queries are for the nearest points that a mask picks from one layer.
+    fn plain_search(&self, query: &Query<'_>) -> Option<(&'a Layer, usize)> {
+        let takes_all = self.fetcher != IN_VIEW && !query.has_filter();
+        let is_plain = takes_all && self.made_with.is_none() && self.reader.footprint.is_none();
+        self.search.only_layer(self.radius, self.fetcher == STRANGERS).filter(|_| is_plain).zip(query.nearest())
+    }
+
+    /// Reads where some agents are and, if it matters, their sides.
+    fn read_askers(&self, agents: &[Entity], centres: &mut [Vec2; CHUNK], sides: &mut [Entity; CHUNK]) {
+        let reader = self.reader;
+        if let Some(position) = reader.program.position() {
+            reader.attributes(position, agents, Lane::Positions(&mut centres[..agents.len()]));
+        }
+        if let Some(side) = reader.proximity.tables.side.filter(|_| self.fetcher == STRANGERS) {
+            reader.attributes(side, agents, Lane::Ids(&mut sides[..agents.len()]));
+        }
+    }
+
     #[inline(always)]
     fn answer(
         &self,
@@ -111,18 +130,33 @@ impl SystemInputs for Proximity {
             return queries.answer_each(|_, query, out| self.fetch(index, query, reader, out));
         }
         let fetch = SpatialFetch::new(self, index, queries.shared(), reader);
-        let agents = queries.agents();
         let (mut centres, mut sides) = ([Vec2::MISSING; CHUNK], [Entity::NONE; CHUNK]);
+        if let Some((layer, count)) = fetch.plain_search(queries.shared()) {
+            return queries.answer_together(CHUNK, |agents, targets, ends| {
+                fetch.read_askers(agents, &mut centres, &mut sides);
+                let mut masks = [fetch.search.tag_bits(); CHUNK];
+                if index == STRANGERS {
+                    masks
+                        .iter_mut()
+                        .zip(&sides[..agents.len()])
+                        .for_each(|(mask, &own)| *mask = layer.other_sides(own).0);
+                }
+                let queries = NearestQueries {
+                    centres: &centres[..agents.len()],
+                    masks: &masks[..agents.len()],
+                    // No agent is a stranger to itself.
+                    except: (index == WITHIN).then_some(agents),
+                    radius: fetch.radius,
+                    count,
+                };
+                layer.neighbours.nearest_each(queries, targets, ends);
+            });
+        }
+        let agents = queries.agents();
         Self::with_spare(|found| {
             queries.answer_each(|row, query, out| {
                 if row % CHUNK == 0 {
-                    let chunk = &agents[row..agents.len().min(row + CHUNK)];
-                    if let Some(position) = reader.program.position() {
-                        reader.attributes(position, chunk, Lane::Positions(&mut centres[..chunk.len()]));
-                    }
-                    if let Some(side) = self.tables.side.filter(|_| index == STRANGERS) {
-                        reader.attributes(side, chunk, Lane::Ids(&mut sides[..chunk.len()]));
-                    }
+                    fetch.read_askers(&agents[row..agents.len().min(row + CHUNK)], &mut centres, &mut sides);
                 }
                 let from = reader.footprint_at(query.agent(), centres[row % CHUNK]);
                 fetch.answer(query, (from, sides[row % CHUNK]), found, out)

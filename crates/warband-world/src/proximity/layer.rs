@@ -33,7 +33,6 @@ pub(super) struct Layer {
     changes: u64,
     /// By slot: its row, or `u32::MAX`.
     rows: Vec<u32>,
-    ids: Vec<Entity>,
     kinds: Vec<KindId>,
     positions: Vec<Vec2>,
     /// Empty unless something searches by side.
@@ -62,16 +61,15 @@ impl Layer {
         if is_new {
             self.list_members(proximity, number, reader);
         }
-        let sizes = if reader.footprint.is_some() { self.ids.len() } else { 0 };
+        let sizes = if reader.footprint.is_some() { self.kinds.len() } else { 0 };
         let changed = Changed { positions: is_new, sides: is_new, sizes: is_new || self.sizes.len() != sizes };
         set_len(&mut self.sizes, sizes, Vec2::MISSING);
         let changed = self.read(reader, changed, if in_parallel { LEAST_SHARE } else { parallel::ALONE });
         if changed.sides {
-            let Self { ids, kinds, sides, known_sides, .. } = self;
+            let Self { kinds, sides, known_sides, .. } = self;
             known_sides.clear();
-            self.neighbours.relabel(ids.iter().zip(&*kinds).enumerate().map(|(row, (&id, kind))| {
-                let side = sides.get(row).map_or(0, |&side| side_bit(known_sides, side));
-                (id, proximity.tables.masks[kind.index()] | side)
+            self.neighbours.set_masks(kinds.iter().enumerate().map(|(row, kind)| {
+                proximity.tables.masks[kind.index()] | sides.get(row).map_or(0, |&side| side_bit(known_sides, side))
             }));
         }
         if changed.sides || changed.positions {
@@ -86,27 +84,27 @@ impl Layer {
         let tables = &*proximity.tables;
         let all = reader.entities.roster().entities();
         self.changes = proximity.changes[number];
-        self.ids.clear();
         self.kinds.clear();
         set_len(&mut self.rows, all.len(), u32::MAX);
-        for ((slot, &id), row) in (0..).map(Slot).zip(all).zip(&mut self.rows) {
+        self.neighbours.set_ids((0..).map(Slot).zip(all).zip(&mut self.rows).filter_map(|((slot, &id), row)| {
             let kind = reader.entities.kind_id(slot);
-            *row = u32::MAX;
-            if tables.layers[kind.index()] == number && id.is_games() {
-                *row = self.ids.len() as u32;
-                self.ids.push(id);
+            let is_member = tables.layers[kind.index()] == number && id.is_games();
+            *row = if is_member { self.kinds.len() as u32 } else { u32::MAX };
+            is_member.then(|| {
                 self.kinds.push(kind);
-            }
-        }
+                id
+            })
+        }));
         let strangers = Address { source: SystemId::Proximity.source(), index: STRANGERS };
         self.side = tables.side.filter(|_| tables.has_senses || reader.program.uses(Word::Fetcher, strangers));
-        set_len(&mut self.positions, self.ids.len(), Vec2::MISSING);
-        set_len(&mut self.sides, if self.side.is_some() { self.ids.len() } else { 0 }, Entity::NONE);
+        set_len(&mut self.positions, self.kinds.len(), Vec2::MISSING);
+        set_len(&mut self.sides, if self.side.is_some() { self.kinds.len() } else { 0 }, Entity::NONE);
     }
 
     /// Reads every row, and adds what differs to what is `known` to have changed.
     fn read(&mut self, reader: &WorldReader<'_>, known: Changed, least: usize) -> Changed {
-        let Self { ids, positions, sides, sizes, side, found, .. } = self;
+        let Self { neighbours, positions, sides, sizes, side, found, .. } = self;
+        let ids = neighbours.ids();
         found.clear();
         found.resize(parallel::shares(ids.len(), least), known);
         let run = ids.len().div_ceil(found.len()).max(1);
@@ -135,20 +133,20 @@ impl Layer {
     }
 
     fn index_sized(&mut self, masks: &[u64]) {
-        let Self { sized, max_radius, ids, kinds, positions, sides, sizes, known_sides, .. } = self;
+        let Self { neighbours, sized, max_radius, kinds, positions, sides, sizes, known_sides, .. } = self;
         *max_radius = 0.0;
         let footprints = positions.iter().zip(&*sizes).map(|(&at, &size)| Footprint::new(at, size)).enumerate();
         sized.rebuild(footprints.filter(|(_, footprint)| footprint.has_size()).map(|(row, footprint)| {
             *max_radius = math::max(*max_radius, footprint.half_size.length());
             let side = sides.get(row).map_or(0, |&side| side_bit(known_sides, side));
-            (ids[row], footprint.centre, masks[kinds[row].index()] | side)
+            (neighbours.ids()[row], footprint.centre, masks[kinds[row].index()] | side)
         }));
     }
 
     /// Whether reading it is worth several threads.
     #[inline]
     pub(super) fn is_large(&self) -> bool {
-        self.ids.len() >= 2 * LEAST_SHARE
+        self.kinds.len() >= 2 * LEAST_SHARE
     }
 
     /// Where the entity in a slot is, if it is in this layer.
@@ -162,6 +160,12 @@ impl Layer {
     pub(super) fn footprint(&self, slot: Slot) -> Option<Footprint> {
         let row = *self.rows.get(slot.index())? as usize;
         Some(Footprint::new(*self.positions.get(row)?, self.sizes.get(row).copied().unwrap_or(Vec2::ZERO)))
+    }
+
+    /// Whether anything in it has a side.
+    #[inline]
+    pub(super) fn has_sides(&self) -> bool {
+        !self.known_sides.is_empty()
     }
 
     /// The bits of every side but one, and whether they leave that one out for certain.

@@ -88,26 +88,40 @@ impl Proximity {
     }
 }
 
-impl TagSearch<'_> {
+impl<'a> TagSearch<'a> {
     /// As [`Proximity::find`].
     #[inline(always)]
     pub(super) fn find(&self, wanted: Wanted, mut filter: impl FnMut(Entity, Vec2) -> bool, out: &mut Vec<Found>) {
         out.clear();
         let Wanted { from, radius, nearest, not_side, except } = wanted;
-        if let Some(count) = nearest.filter(|_| radius == f32::INFINITY && self.is_scarce()) {
-            return self.find_among_scarce(wanted, count, &mut filter, out);
-        }
-        // Most searches are for the nearest points in one layer, and the index can answer those alone.
-        if let [Some(layer), None] | [None, Some(layer)] = self.layers
-            && let Some(count) = nearest
-            && let Some(mask) = self.exact_mask(layer, not_side)
+        if let Some(count) = nearest
+            && let Some(layer) = self.only_layer(radius, not_side.is_some())
             && (layer.sized.is_empty() && !from.has_size())
         {
+            let mask = not_side.map_or(self.bits, |own| layer.other_sides(own).0);
             let passes = |it: &Neighbour| it.id != except && filter(it.id, it.position);
             layer.neighbours.add_nearest(from.centre, radius, count, mask, passes, out);
         } else {
             self.find_anywhere(wanted, filter, out);
         }
+    }
+
+    /// The one layer that has all that a search may find, if a mask picks just those from it. That is so of most
+    /// searches, and the index can then answer them alone.
+    #[inline(always)]
+    pub(super) fn only_layer(&self, radius: f32, is_by_side: bool) -> Option<&'a Layer> {
+        let layer = match self.layers {
+            [Some(layer), None] | [None, Some(layer)] => layer,
+            [Some(agents), Some(objects)] if is_by_side && !objects.has_sides() => agents,
+            _ => return None,
+        };
+        let is_exact = self.is_mask_exact(layer, is_by_side.then_some(Entity::NONE));
+        (is_exact && !(radius == f32::INFINITY && self.is_scarce())).then_some(layer)
+    }
+
+    /// The mask of the tag.
+    pub(super) fn tag_bits(&self) -> u64 {
+        self.bits
     }
 
     /// Whether the index would pass over more entities on its way to one with the tag than have the tag.
@@ -116,40 +130,17 @@ impl TagSearch<'_> {
             && self.tagged > FEW
     }
 
-    /// With no limit to its radius, a search of the index that `filter` never satisfies would go through all of it.
-    #[inline(never)]
-    fn find_among_scarce(
-        &self,
-        wanted: Wanted,
-        mut count: usize,
-        filter: &mut dyn FnMut(Entity, Vec2) -> bool,
-        out: &mut Vec<Found>,
-    ) {
-        for &slot in self.kinds.iter().flat_map(|kind| &self.proximity.members[kind.index()]) {
-            let at = self.layers.iter().flatten().find_map(|layer| layer.position(slot));
-            out.extend(at.and_then(|at| self.measure(wanted, self.reader.entities.entity(slot), at)));
-        }
-        keep_nearest(out, 0, Some(usize::MAX));
-        out.retain(|it| {
-            let is_kept =
-                count > 0 && it.id != wanted.except && self.is_stranger(wanted, it.id) && filter(it.id, it.position);
-            count -= usize::from(is_kept);
-            is_kept
-        });
-    }
-
-    /// The mask that lets through just those of the right tag and side, if there is one.
+    /// Whether one mask lets through just those of the right tag and side.
     #[inline(always)]
-    fn exact_mask(&self, layer: &Layer, not_side: Option<Entity>) -> Option<u64> {
-        let Some(own) = not_side else { return self.is_exact.then_some(self.bits) };
-        let (bits, is_exact) = layer.other_sides(own);
-        (is_exact && self.tag == Name::NONE).then_some(bits)
+    fn is_mask_exact(&self, layer: &Layer, not_side: Option<Entity>) -> bool {
+        not_side.map_or(self.is_exact, |own| self.tag == Name::NONE && layer.other_sides(own).1)
     }
 
     #[inline(never)]
     fn find_anywhere(&self, wanted: Wanted, mut filter: impl FnMut(Entity, Vec2) -> bool, out: &mut Vec<Found>) {
-        if self.tagged <= FEW {
-            return self.find_among_few(wanted, &mut filter, out);
+        // With no limit to its radius, a search of the index that `filter` never satisfies would go through all of it.
+        if self.tagged <= FEW || wanted.nearest.is_some() && wanted.radius == f32::INFINITY && self.is_scarce() {
+            return self.measure_each(wanted, &mut filter, out);
         }
         let mut is_sorted = true;
         for layer in self.layers.iter().flatten() {
@@ -162,20 +153,46 @@ impl TagSearch<'_> {
         }
     }
 
+    /// Searches without the index.
     #[inline(never)]
-    fn find_among_few(&self, wanted: Wanted, filter: &mut impl FnMut(Entity, Vec2) -> bool, out: &mut Vec<Found>) {
-        let reader = self.reader;
+    fn measure_each(&self, wanted: Wanted, filter: &mut dyn FnMut(Entity, Vec2) -> bool, out: &mut Vec<Found>) {
+        let Self { reader, proximity, .. } = *self;
         let Some(position) = reader.program.position() else { return };
         let mut positions = [Vec2::MISSING; FEW];
-        for ids in self.kinds.iter().map(|kind| &self.proximity.few[kind.index()]).filter(|ids| !ids.is_empty()) {
+        let mut measure = |ids: &[Entity]| {
             reader.attributes(position, ids, Lane::Positions(&mut positions[..ids.len()]));
-            for found in ids.iter().zip(&positions).filter_map(|(&id, &at)| self.measure(wanted, id, at)) {
-                if found.id != wanted.except && self.is_stranger(wanted, found.id) && filter(found.id, found.position) {
+            for (&id, &at) in ids.iter().zip(&positions) {
+                if let Some(found) = self.measure(wanted, id, at) {
                     out.push(found);
                 }
             }
+        };
+        for kind in self.kinds {
+            match &proximity.members[kind.index()] {
+                members if members.len() <= FEW => measure(&proximity.few[kind.index()]),
+                members => {
+                    let ids = members.iter().map(|&slot| reader.entities.entity(slot));
+                    ids.filter(|id| id.is_games()).for_each(|id| measure(&[id]));
+                }
+            }
         }
-        keep_nearest(out, 0, wanted.nearest);
+        let mut passes =
+            |it: &Found| it.id != wanted.except && self.is_stranger(wanted, it.id) && filter(it.id, it.position);
+        let Some(mut count) = wanted.nearest else { return out.retain(passes) };
+        // The nearest often passes, and finding it takes no sort.
+        if let Some(nearest) = (0..out.len()).min_by_key(|&index| rank(&out[index])).filter(|_| count == 1) {
+            let nearest = out.swap_remove(nearest);
+            if passes(&nearest) {
+                out.clear();
+                return out.push(nearest);
+            }
+        }
+        out.sort_unstable_by_key(rank);
+        out.retain(|it| {
+            let is_kept = count > 0 && passes(it);
+            count -= usize::from(is_kept);
+            is_kept
+        });
     }
 
     #[inline(always)]
@@ -192,7 +209,7 @@ impl TagSearch<'_> {
         // The index skips what shares no bit with one mask, so it is given the one that rules out more.
         let is_by_tag = not_side.is_none() || self.tagged < layer.neighbours.len() / RARE;
         let (mask, other_mask) = if is_by_tag { (self.bits, side_bits) } else { (side_bits, self.bits) };
-        let is_mask_enough = self.exact_mask(layer, not_side).is_some();
+        let is_mask_enough = self.is_mask_exact(layer, not_side);
         let mut passes = |it: &Neighbour| {
             it.id != except
                 && (is_mask_enough || it.mask & other_mask != 0 && self.is_truly(wanted, side_is_exact, it.id))
@@ -261,13 +278,16 @@ impl TagSearch<'_> {
     }
 }
 
+/// Sorts the nearest first, and of two equally near the lower id.
+#[inline(always)]
+fn rank(found: &Found) -> u128 {
+    u128::from(found.distance_squared.to_bits()) << 64 | u128::from(found.id.0)
+}
+
 /// Of those from `first` on, keeps the nearest `count` in order.
 fn keep_nearest(found: &mut Vec<Found>, first: usize, count: Option<usize>) {
-    let rank = |found: &Found| u128::from(found.distance_squared.to_bits()) << 64 | u128::from(found.id.0);
-    match (count, &mut found[first..]) {
-        (None, _) | (_, []) => return,
-        (Some(1), all) => all[0] = all.iter().copied().min_by_key(rank).unwrap_or(all[0]),
-        (_, all) => all.sort_unstable_by_key(rank),
+    if let Some(count) = count {
+        found[first..].sort_unstable_by_key(rank);
+        found.truncate(first.saturating_add(count));
     }
-    found.truncate(first.saturating_add(count.unwrap_or_default()));
 }

@@ -2,7 +2,7 @@
 
 use warband_behavior::{Agent, Choice, Tracker};
 use warband_core::{Entity, Slot, Tick};
-use warband_expr::{Context, Contexts, Scope};
+use warband_expr::{Contexts, Scope};
 use warband_utility::{Exclusion, ExtraCandidate, Round, TemplateId};
 use warband_world::{Channel, Kind, Offer, Offers, Origin, Reason};
 
@@ -21,7 +21,6 @@ pub(crate) struct DecisionBlock {
     /// The candidates that the offers make on one channel, and where each comes from.
     extras: Vec<ExtraCandidate>,
     origins: Vec<Origin>,
-    contexts: Contexts,
 }
 
 impl DecisionBlock {
@@ -96,21 +95,27 @@ impl DecisionBlock {
         }
     }
 
-    /// Turns the offers on one channel into candidates.
-    pub(crate) fn fetch_offers(&mut self, view: &DecisionView<'_>, channel: Channel) {
+    /// Makes the offers on one channel the extras of the [round](Self::round).
+    pub(crate) fn list_offers(&mut self, view: &DecisionView<'_>, channel: Channel) {
         let templates = &view.reader.entities.rules().templates;
         self.extras.clear();
         self.origins.clear();
         for &(row, offer) in self.offered.iter().filter(|(_, offer)| offer.channel == Some(channel)) {
-            let template = offer.template;
-            let scope = Scope::new(self.agents[row as usize], offer.context);
-            let priority = offer.priority.unwrap_or_else(|| templates.priority(template));
-            self.contexts.clear();
-            templates.fetch(template, view.reader, &scope, &mut self.contexts);
-            let extra =
-                |context: Context| ExtraCandidate { row, template, priority, context: context.or(&offer.context) };
-            self.extras.extend(self.contexts.iter().map(extra));
-            self.origins.resize(self.extras.len(), offer.origin);
+            let priority = offer.priority.unwrap_or_else(|| templates.priority(offer.template));
+            self.extras.push(ExtraCandidate { row, template: offer.template, priority, context: offer.context });
+            self.origins.push(offer.origin);
+        }
+    }
+
+    /// Replaces each of those extras with one for each context that its fetchers make, whether it can win or not.
+    pub(crate) fn fetch_offers(&mut self, view: &DecisionView<'_>) {
+        let templates = &view.reader.entities.rules().templates;
+        for (offer, origin) in std::mem::take(&mut self.extras).into_iter().zip(std::mem::take(&mut self.origins)) {
+            let mut contexts = Contexts::default();
+            let scope = Scope::new(self.agents[offer.row as usize], offer.context);
+            templates.fetch(offer.template, view.reader, &scope, &mut contexts);
+            self.extras.extend(contexts.iter().map(|it| ExtraCandidate { context: it.or(&offer.context), ..offer }));
+            self.origins.resize(self.extras.len(), origin);
         }
     }
 

@@ -29,7 +29,8 @@ pub(super) fn score_all(state: &EngineState, reader: &WorldReader<'_>, slot: Slo
     let mut channels = block.channels.clone();
     channels.sort_unstable();
     let score = |channel| {
-        block.fetch_offers(view, channel);
+        block.list_offers(view, channel);
+        block.fetch_offers(view);
         ScoredChannel { channel, entries: entries(state, reader, view, block, slot, channel) }
     };
     channels.into_iter().map(score).collect()
