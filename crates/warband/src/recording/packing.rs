@@ -3,6 +3,8 @@
 //! Each 32-bit word is expected to change as it did the last time, which holds of whatever rests or moves steadily.
 //! What is written is the error of that guess, in blocks that are as narrow as their largest error allows.
 
+use std::ops::Range;
+
 use warband_core::{Entity, Type, Vec2};
 use warband_expr::{Column, Lane};
 
@@ -37,16 +39,22 @@ impl ColumnData {
         }
     }
 
-    /// Room for a batch, in which booleans are numbers.
-    pub(super) fn lane(&mut self, ty: Type, rows: usize) -> Lane<'_> {
-        fn sized<T: Clone>(list: &mut Vec<T>, rows: usize, missing: T) -> &mut [T] {
-            list.resize(rows, missing);
-            list
-        }
+    /// Makes room for a batch, in which booleans are numbers.
+    pub(super) fn resize(&mut self, ty: Type, rows: usize) {
         match ty {
-            Type::Number | Type::Bool => Lane::Numbers(sized(&mut self.numbers, rows, f32::NAN)),
-            Type::Id => Lane::Ids(sized(&mut self.ids, rows, Entity::NONE)),
-            Type::Position => Lane::Positions(sized(&mut self.positions, rows, Vec2::MISSING)),
+            Type::Number | Type::Bool => self.numbers.resize(rows, f32::NAN),
+            Type::Id => self.ids.resize(rows, Entity::NONE),
+            Type::Position => self.positions.resize(rows, Vec2::MISSING),
+        }
+    }
+
+    /// Some rows of that room.
+    #[inline]
+    pub(super) fn lane(&mut self, ty: Type, rows: Range<usize>) -> Lane<'_> {
+        match ty {
+            Type::Number | Type::Bool => Lane::Numbers(&mut self.numbers[rows]),
+            Type::Id => Lane::Ids(&mut self.ids[rows]),
+            Type::Position => Lane::Positions(&mut self.positions[rows]),
         }
     }
 }

@@ -4,6 +4,7 @@
 //! are kept whole, and an attribute that is a closure is read for every entity of each kind that the engine has ever
 //! read it for. The tick is then served from those values, and calls the closure no more.
 
+use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
@@ -21,8 +22,15 @@ use super::setup::{InputForm, Setup, stored_type};
 const FOR_THE_MAP: [&str; 3] = ["position", "side", "footprint"];
 /// The others may together take an eighth of the time of a tick, or this if it is more.
 const FREE_TIME: Duration = Duration::from_micros(10);
+/// One that takes no longer than this for each entity is always read, as a record's field is. Writing down each answer
+/// that the engine asks for would take as long.
+const PLAIN_READ: Duration = Duration::from_nanos(5);
 /// Over how many ticks that is judged.
 const REVIEW_TICKS: u32 = 16;
+/// One tick in this many reads each attribute apart, to time it.
+const TIMED_TICKS: u32 = 8;
+/// The others read all attributes of this many entities together, while the game's records of them are in the cache.
+const CHUNK: usize = 128;
 
 pub(super) struct Samples {
     /// In the order of the vocabulary.
@@ -51,6 +59,8 @@ pub(super) struct InputSample {
     wanted_kinds: usize,
     /// Each row's id, or none if its kind is not wanted. Empty if no kind is.
     asked: Vec<Entity>,
+    /// How many rows from the first hold the id that is their own number, as those of most games do.
+    dense_rows: usize,
     packed_known: PackedColumn,
     has_new_rows: bool,
     values: ColumnData,
@@ -75,6 +85,7 @@ impl Samples {
                 is_wanted,
                 wanted_kinds: 0,
                 asked: Vec::new(),
+                dense_rows: 0,
                 packed_known: PackedColumn::default(),
                 has_new_rows: false,
                 values: ColumnData::default(),
@@ -120,8 +131,14 @@ impl Samples {
             input.global.take();
             if input.form == InputForm::Attribute {
                 input.choose_rows(&self.ids, &self.kinds, self.is_stale);
-                input.sample(source, reader);
             }
+        }
+        if self.reviewing.0.is_multiple_of(TIMED_TICKS) {
+            return self.inputs.iter_mut().for_each(|input| input.sample_all(source, reader));
+        }
+        for first in (0..self.ids.len()).step_by(CHUNK) {
+            let rows = first..self.ids.len().min(first + CHUNK);
+            self.inputs.iter_mut().for_each(|input| input.sample(rows.clone(), source, reader));
         }
     }
 
@@ -143,7 +160,7 @@ impl Samples {
                 }
                 InputForm::Attribute => {
                     if input.choose_rows(&self.ids, &self.kinds, false) {
-                        input.sample(source, reader);
+                        input.sample_all(source, reader);
                     }
                     input.write(&self.ids, spare, out);
                 }
@@ -167,9 +184,10 @@ impl Samples {
             self.inputs.iter_mut().filter(|it| it.cost.is_some() && !it.is_for_the_map).collect();
         optional.sort_by_key(|input| input.cost);
         for input in optional {
-            match allowance.checked_sub(input.cost.take().unwrap_or_default()) {
+            let cost = input.cost.take().unwrap_or_default();
+            match allowance.checked_sub(cost) {
                 Some(left) => allowance = left,
-                None => input.is_too_slow = true,
+                None => input.is_too_slow = cost > PLAIN_READ * input.asked.len() as u32,
             }
         }
     }
@@ -177,11 +195,7 @@ impl Samples {
     /// An attribute of an entity, if it has been read. If not, it will be from the end of this tick on.
     #[inline]
     pub(super) fn attribute(&self, input: &InputSample, of: Entity) -> Option<Value> {
-        let row = if of == Entity::NONE { self.ids.len() - 1 } else { self.roster.slot(of)?.index() };
-        if input.asked.get(row) != Some(&of) {
-            input.is_wanted.get(self.kinds[row].index()).filter(|_| of != Entity::NONE)?.store(true, Relaxed);
-            return None;
-        }
+        let row = self.row(input, of)?;
         Some(match input.ty {
             Type::Id => input.values.ids[row].into(),
             Type::Position => input.values.positions[row].into(),
@@ -189,8 +203,48 @@ impl Samples {
         })
     }
 
+    #[inline(always)]
+    fn row(&self, input: &InputSample, of: Entity) -> Option<usize> {
+        if of.0 < input.dense_rows as u64 { Some(of.0 as usize) } else { self.find_row(input, of) }
+    }
+
+    fn find_row(&self, input: &InputSample, of: Entity) -> Option<usize> {
+        let row = if of == Entity::NONE { self.ids.len() - 1 } else { self.roster.slot(of)?.index() };
+        if input.asked.get(row) != Some(&of) {
+            input.is_wanted.get(self.kinds[row].index()).filter(|_| of != Entity::NONE)?.store(true, Relaxed);
+            return None;
+        }
+        Some(row)
+    }
+
+    /// Writes an attribute of many entities. `unread` gives it for one that has not been read.
+    pub(super) fn gather(
+        &self,
+        input: &InputSample,
+        of: &[Entity],
+        mut out: Lane<'_>,
+        unread: &dyn Fn(Entity) -> Value,
+    ) {
+        if self.copy_run(input, of, &mut out) {
+            return;
+        }
+        macro_rules! gather {
+            ($rows:ident, $list:ident, $take:ident) => {
+                for (out, &id) in $rows.iter_mut().zip(of) {
+                    *out = self.row(input, id).map_or_else(|| unread(id).$take(), |row| input.values.$list[row]);
+                }
+            };
+        }
+        match (out, input.ty) {
+            (Lane::Numbers(rows), Type::Number | Type::Bool) => gather!(rows, numbers, number),
+            (Lane::Ids(rows), Type::Id) => gather!(rows, ids, id),
+            (Lane::Positions(rows), Type::Position) => gather!(rows, positions, position),
+            (out, _) => out.fill(std::iter::repeat(Value::Missing)),
+        }
+    }
+
     /// Copies an attribute's values for entities that are in neighbouring slots. Gives whether these are.
-    pub(super) fn copy_run(&self, input: &InputSample, of: &[Entity], out: &mut Lane<'_>) -> bool {
+    fn copy_run(&self, input: &InputSample, of: &[Entity], out: &mut Lane<'_>) -> bool {
         fn copy<T: Copy>(from: &[T], first: usize, out: &mut [T]) -> bool {
             from.get(first..first + out.len()).inspect(|run| out.copy_from_slice(run)).is_some()
         }
@@ -222,15 +276,23 @@ impl InputSample {
         let rows = ids.iter().zip(kinds).map(|(&id, kind)| if is_wanted(kind) { id } else { Entity::NONE });
         self.asked.clear();
         self.asked.extend(rows.take(if wanted == 0 { 0 } else { ids.len() }));
+        self.dense_rows = (0..).zip(&self.asked).take_while(|&(row, id)| id.0 == row).count();
+        self.values.resize(self.ty, self.asked.len());
         self.has_new_rows = true;
         true
     }
 
-    fn sample(&mut self, source: &dyn Source, reader: &Reader<'_>) {
-        let lane = self.values.lane(self.ty, self.asked.len());
+    fn sample_all(&mut self, source: &dyn Source, reader: &Reader<'_>) {
         if !self.asked.is_empty() {
-            let time = timed(|| source.attributes(self.index, &self.asked, reader, lane)).1;
+            let ((), time) = timed(|| self.sample(0..self.asked.len(), source, reader));
             self.cost = Some(self.cost.map_or(time, |least| least.min(time)));
+        }
+    }
+
+    #[inline]
+    fn sample(&mut self, rows: Range<usize>, source: &dyn Source, reader: &Reader<'_>) {
+        if let Some(asked) = self.asked.get(rows.clone()) {
+            source.attributes(self.index, asked, reader, self.values.lane(self.ty, rows));
         }
     }
 

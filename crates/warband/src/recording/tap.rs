@@ -93,12 +93,13 @@ impl Source for TappedSource<'_> {
         self.source.find_row(id)
     }
 
-    fn attributes(&self, index: u32, of: &[Entity], reader: &Reader<'_>, mut out: Lane<'_>) {
+    fn attributes(&self, index: u32, of: &[Entity], reader: &Reader<'_>, out: Lane<'_>) {
         let input = self.sample(index);
-        if input.form == InputForm::Column {
-            self.source.attributes(index, of, reader, out);
-        } else if !self.samples.copy_run(input, of, &mut out) {
-            out.fill(of.iter().map(|&entity| self.attribute(index, entity, reader)));
+        let unread = |of: Entity| self.logged(index, &[of.into()], self.source.attribute(index, of, reader));
+        match input.form {
+            InputForm::Column => self.source.attributes(index, of, reader, out),
+            InputForm::Attribute => self.samples.gather(input, of, out, &unread),
+            InputForm::Global | InputForm::Other => out.fill(of.iter().copied().map(unread)),
         }
     }
 
