@@ -2,7 +2,7 @@
 
 use ::dogoap::prelude::{Action, Compare, Datum, Effect as Outcome, Goal, LocalState, Mutator, make_plan};
 use warband_benches::planning::PlanningCase;
-use warband_goap::{ActionId, Bound, Domain, Effect, FactValue};
+use warband_goap::{ActionId, Domain, Effect, FactBound, FactValue};
 
 use crate::planner::{Solver, whole_start};
 
@@ -40,7 +40,7 @@ impl Words<'_> {
         Action { key: definition.name.clone(), preconditions, effects: vec![outcome] }
     }
 
-    fn comparisons(&self, &Bound { fact, min, max }: &Bound) -> Vec<(String, Compare)> {
+    fn comparisons(&self, &FactBound { fact, min, max }: &FactBound) -> Vec<(String, Compare)> {
         use warband_goap::FactDef::{Counter, Flag, Symbol};
         let (name, definition) = &self.case.file.definition.facts[fact.0 as usize];
         let comparisons = match *definition {

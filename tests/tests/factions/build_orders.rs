@@ -1,6 +1,6 @@
 //! Wants that are to be met soonest, for which production follows a planned build order.
 
-use warband::Vec2;
+use warband::{Vec2, math};
 
 use crate::production::TREE;
 use crate::works::{Works, load};
@@ -41,7 +41,7 @@ fn a_soonest_want_is_met_as_soon_as_with_the_best_counts_of_workers_and_makers()
             finish(opening(products, &wants), product, count)
         };
         let counts = (2..=12).flat_map(|workers| [1, 2].map(|barracks| (workers, barracks)));
-        let best = counts.map(|(workers, barracks)| by_hand(workers, barracks)).fold(f32::INFINITY, f32::min);
+        let best = counts.map(|(workers, barracks)| by_hand(workers, barracks)).fold(f32::INFINITY, math::min);
         let planned = finish(opening(products, &format!(r#""army": {{{army}, "soonest": true}}"#)), product, count);
         println!("{count} {product}: planned {planned}, best by hand {best}, no further workers {}", by_hand(1, 1));
         assert!(planned <= best, "{count} {product}: {planned} s against {best} s");
