@@ -26,7 +26,7 @@ fn assert_a_war_is_the_same_on_any_threads(agents: u32, ticks: u32) {
 #[test]
 fn a_large_war_begins_the_same_on_any_threads() {
     // Workers set out once their camps have given them trees.
-    assert_a_war_is_the_same_on_any_threads(14_000, 40);
+    assert_a_war_is_the_same_on_any_threads(16_000, 40);
 }
 
 #[test]
