@@ -205,7 +205,7 @@ fn nested(channel: Channel, later: &[Tracker]) -> Option<&Tracker> {
 #[inline(never)]
 fn lay_out_words(tracker: &mut Tracker, behavior: &Behavior) {
     // Most have a word or two, for which this is faster than `resize`.
-    tracker.words.reserve(behavior.words());
+    tracker.words.reserve_exact(behavior.words());
     (0..behavior.words()).for_each(|_| tracker.words.push(0));
     behavior.watches.iter().for_each(|watch| tracker.words[watch.words] = f32::NAN.to_bits());
 }

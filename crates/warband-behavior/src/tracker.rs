@@ -24,7 +24,10 @@ impl Blackboard {
     pub(crate) fn set(&mut self, name: Name, value: Value) {
         match self.0.iter_mut().find(|(known, _)| *known == name) {
             Some((_, stored)) => *stored = value,
-            None => self.0.push((name, value)),
+            None => {
+                self.0.reserve_exact(1);
+                self.0.push((name, value));
+            }
         }
     }
 }
@@ -187,6 +190,7 @@ impl Tracker {
     }
 
     pub(crate) fn keep_latched(&mut self, values: &[f32]) {
+        self.latched.reserve_exact(values.len());
         values.iter().for_each(|&value| self.latched.push(math::canonical(value)));
     }
 

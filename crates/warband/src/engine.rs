@@ -87,7 +87,7 @@ impl<W: World + ?Sized, C: Send + Sync + 'static> Engine<W, C> {
         output.late_events.extend(oversize_lists.into_vec().into_iter().map(|(agent, definition)| {
             Event::Notice(Notice::new(agent, OversizeLists::NOTICE, definition.id(), Context::EMPTY))
         }));
-        self.buffers.bursts.note(output.decisions);
+        self.buffers.bursts.note(output);
         let Trackers { old_names, failure_texts, .. } = &self.state.trackers;
         let compiled = self.state.compiled.clone();
         let names = NameTable { compiled, old_names: old_names.clone(), failure_texts: failure_texts.clone() };

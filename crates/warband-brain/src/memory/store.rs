@@ -130,10 +130,14 @@ impl MemoryEditor {
     }
 }
 
-/// Overwrites a store, which is given no more room than it needs, since most agents have one.
+/// Overwrites a store, which is given little more room than it needs, since most agents have one.
 #[inline]
 pub(super) fn replace(words: &mut Vec<u32>, with: &[u32]) {
     words.clear();
+    // A store that has lost only a record or two is likely to gain them again.
+    if words.capacity() > with.len() + with.len() / 2 {
+        *words = Vec::new();
+    }
     words.reserve_exact(with.len());
     words.extend_from_slice(with);
 }

@@ -1,6 +1,6 @@
 //! Flow fields: the exact cheapest way to the nearest goal, from every place at once.
 
-use super::frontier::{Frontier, PlaceVisit};
+use super::frontier::{DenseIndex, Frontier, PlaceVisit};
 use crate::Graph;
 
 /// The cheapest way to the nearest of some goals, from every place. It fills outwards from the goals, on a budget.
@@ -8,7 +8,7 @@ use crate::Graph;
 /// To save one, store its goals and [`FlowField::work`]. Make a new one when the graph changes.
 #[derive(Clone, Debug, Default)]
 pub struct FlowField {
-    frontier: Frontier,
+    frontier: Frontier<DenseIndex>,
     work: u64,
 }
 

@@ -5,7 +5,7 @@ mod frontier;
 mod landmarks;
 
 pub use flow::FlowField;
-use frontier::{Frontier, PlaceVisit};
+use frontier::{Frontier, PagedIndex, PlaceVisit};
 pub use landmarks::Landmarks;
 
 use crate::Graph;
@@ -30,12 +30,12 @@ pub enum Progress<P> {
     Unfinished,
 }
 
-/// A* that can pause. Keep one for each thread: it reuses its memory, which is 4 bytes a place plus what it visits.
+/// A* that can pause. Keep one for each thread: it reuses its memory, which is 2 bits a place plus what it visits.
 ///
 /// To save a search, store its ends and [`Router::work`]. Starting it again and advancing by that work restores it.
 #[derive(Clone, Debug, Default)]
 pub struct Router {
-    frontier: Frontier,
+    frontier: Frontier<PagedIndex>,
     goal: u32,
     arrival: Option<PlaceVisit>,
     work: u64,
