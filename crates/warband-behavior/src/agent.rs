@@ -143,9 +143,7 @@ impl Agent {
         if tracker.due > env.reader.now || !continue_call(tracker, steady, me, &mut self.failures, env, outbox) {
             return None;
         }
-        let due = tracker.due.min(tracker.deadline);
-        steady.look_ahead(self, env);
-        Some(due)
+        Some(tracker.due.min(tracker.deadline))
     }
 
     /// Applies decisions and runs the trackers that are due. Gives whether an action ended with none to follow it.

@@ -13,7 +13,7 @@ impl Agent {
     pub fn drop_references(&mut self, behaviors: &Behaviors, scan: &mut ReferenceScan<'_>, now: Tick) -> bool {
         self.cooldowns.drop_references(scan);
         let mut has_lost_a_target = false;
-        for tracker in &mut self.trackers {
+        for tracker in self.trackers.as_mut_slice() {
             if tracker.is_live() {
                 if tracker.drop_references(behaviors.get(tracker.template()), &mut self.failures, scan, now) {
                     tracker.due = now;
@@ -41,7 +41,7 @@ impl Tracker {
         let mut is_changed = scan.update(&mut self.targets[0], &[self.choice.context.target])
             | scan.update(&mut self.targets[1], &[self.choice.context.item]);
         let will_stop = self.has_lost_its_target();
-        for leaf in self.leaves.iter_mut() {
+        for leaf in self.leaves.as_mut_slice() {
             if scan.clear_context(&mut leaf.context) {
                 is_changed = true;
                 if leaf.status == Status::Running && !will_stop {

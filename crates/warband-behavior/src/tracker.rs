@@ -174,6 +174,15 @@ impl Tracker {
         self.leaves.iter().any(|leaf| leaf.status != Status::Running)
     }
 
+    /// When the first of its calls is next to be run.
+    #[inline(always)]
+    pub(crate) fn calls_due(&self) -> Tick {
+        match self.leaves.as_slice() {
+            [only] => only.due,
+            all => all.iter().map(|leaf| leaf.due).min().unwrap_or(Schedule::NEVER),
+        }
+    }
+
     /// Whether a restored tracker, of a behaviour with this many calls, is one that running could have left.
     pub(crate) fn is_sound(&self, calls: usize) -> bool {
         let is_cleared = self.leaves.is_empty() && self.words.is_empty() && self.latched.is_empty();

@@ -235,7 +235,7 @@ impl ReferenceScan<'_> {
 
     /// Updates the status of something that is about these ids, and was begun on the first. Gives whether it has just
     /// become [`TargetStatus::Gone`].
-    #[inline]
+    #[inline(always)]
     pub fn update(&mut self, status: &mut TargetStatus, ids: &[Entity]) -> bool {
         if status.is_gone() {
             return false;

@@ -132,8 +132,12 @@ impl ActBuffer {
                 to_act.clear();
                 to_act.extend(0..due.len() as u32);
             }
+            // The processor looks ahead by itself where most agents act, one after another.
+            let is_scattered = due[due.len() - 1].index() - due[0].index() >= 2 * to_act.len();
             next.extend(to_act.iter().enumerate().map(|(index, &place)| {
-                to_act.get(index + AHEAD).inspect(|&&later| agents.prefetch(due[later as usize]));
+                if is_scattered && let Some(&later) = to_act.get(index + AHEAD) {
+                    agents.prefetch(due[later as usize]);
+                }
                 let slot = due[place as usize];
                 let agent = agents.at(slot);
                 let mut unkept = SteadyRun::default();
@@ -163,7 +167,8 @@ impl ActBuffer {
         let own;
         (own, *changes) = changes.split_at(changes.iter().take_while(|change| change.slot == slot).count());
         let events = self.outbox.events.len();
-        if agent.act(env.reader.entities.entity(slot), own, steady, env, &mut self.outbox) {
+        let me = env.reader.entities.entity(slot);
+        if agent.act(me, own, steady, env, &mut self.outbox) {
             self.idle.push(slot);
         }
         if self.outbox.events.len() > events {
@@ -176,12 +181,18 @@ impl ActBuffer {
             self.ends.extend((end != Schedule::NEVER).then_some((slot, end)));
         }
         // Every despawn has been announced by now, so this only sums up the ids that the agent holds.
-        let mut scan = state.systems.despawns.scan(env.reader.entities.entity(slot), env.reader.entities);
+        let mut scan = state.systems.despawns.scan(me, env.reader.entities);
         if agent.drop_references(env.behaviors, &mut scan, env.reader.now) {
             *steady = SteadyRun::default();
         }
-        let indexed = state.references.get(slot);
-        self.references.extend(Some(indexed.union(scan.finish())).filter(|&all| all != indexed).map(|all| (slot, all)));
+        let held = scan.finish();
+        if !held.is_empty() {
+            let indexed = state.references.get(slot);
+            let all = indexed.union(held);
+            if all != indexed {
+                self.references.push((slot, all));
+            }
+        }
         agent.due()
     }
 }

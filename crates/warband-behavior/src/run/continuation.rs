@@ -10,7 +10,7 @@ use crate::{Environment, Outbox, Tracker};
 
 /// Goes on without entering the behaviour, if the forks lead to its one call or the last run was `steady`. Gives whether
 /// that is all there was to do; if a call has ended, its verdict is left for a full run to take in. The agent must have
-/// written nothing in this turn.
+/// written nothing in this turn, and `steady` is worth keeping only if this is its one tracker.
 #[inline(always)]
 pub(crate) fn continue_call(
     tracker: &mut Tracker,
@@ -74,6 +74,9 @@ pub(crate) fn continue_call(
         tracker.deadline = now.saturating_add(action.timeout);
     }
     let recheck = if rechecks { now.saturating_add(action.recheck) } else { Schedule::NEVER };
-    tracker.run_again_at(tracker.leaves.iter().fold(until.min(recheck), |due, leaf| due.min(leaf.due)), now);
+    tracker.run_again_at(tracker.calls_due().min(until).min(recheck), now);
+    if behavior.has_questions() {
+        steady.look_ahead_alone(tracker, action);
+    }
     true
 }

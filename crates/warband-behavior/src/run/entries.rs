@@ -157,8 +157,9 @@ impl Group {
     fn conclude(&self, action: TemplateId, now: Tick, (places, runs): (&[u32], &[SteadyRun]), found: &mut [Entry]) {
         for ((&place, &node), &answers) in places.iter().zip(&self.nodes).zip(&self.answers) {
             let run = &runs[place as usize];
-            let is_sure = run.agrees(node as NodeId, answers) & (run.asked & !answers.known == 0);
-            found[place as usize] = Entry { action, node, answers, is_idle: is_sure & (now < run.idle_until) };
+            let is_idle =
+                now < run.idle_until && run.agrees(node as NodeId, answers) & (run.asked & !answers.known == 0);
+            found[place as usize] = Entry { action, node, answers, is_idle };
         }
     }
 

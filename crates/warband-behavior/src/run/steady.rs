@@ -6,6 +6,7 @@
 use warband_core::{Entity, Schedule, Tick};
 use warband_expr::{Context, Scope};
 use warband_utility::TemplateId;
+use warband_world::Action;
 
 use super::BehaviorRun;
 use crate::behavior::node::{Find, NodeId, Op};
@@ -84,14 +85,19 @@ impl SteadyRun {
         if !(tracker.is_live() && env.behaviors.get(tracker.template()).has_questions()) {
             return;
         }
-        if others.iter().all(|other| tracker.due <= other.due) {
+        if others.is_empty() {
+            self.look_ahead_alone(tracker, env.reader.entities.rules().action(tracker.template()));
+        } else if others.iter().all(|other| tracker.due <= other.due) {
             self.action = tracker.template();
         }
-        let is_asked_always = self.rechecks && env.reader.entities.rules().action(tracker.template()).recheck == 1;
-        if is_asked_always && !self.waits && others.is_empty() {
-            let dues = tracker.leaves.iter().map(|leaf| leaf.due);
-            self.idle_until = dues.fold(self.until.min(tracker.deadline), Tick::min);
-        }
+    }
+
+    /// The same for an agent with one tracker, which is live and has conditions to ask.
+    #[inline(always)]
+    pub(super) fn look_ahead_alone(&mut self, tracker: &Tracker, action: &Action) {
+        let may_idle = self.rechecks && action.recheck == 1 && !self.waits;
+        self.action = tracker.template();
+        self.idle_until = if may_idle { tracker.calls_due().min(self.until).min(tracker.deadline) } else { 0 };
     }
 
     /// Whether a run that enters at this node is sure to go the same way, as far as the answers are known.

@@ -28,6 +28,12 @@ impl ReferenceSummary {
         Self(fingerprint(id).into())
     }
 
+    /// Whether it stands for no id.
+    #[inline]
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
     #[inline]
     pub(super) fn insert(&mut self, id: Entity) {
         *self = self.with(fingerprint(id));
