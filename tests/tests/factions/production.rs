@@ -141,6 +141,18 @@ fn a_lost_builder_a_refusing_one_and_a_blocked_site_each_cost_one_attempt() {
 }
 
 #[test]
+fn makers_that_are_called_away_do_not_pause_their_product() {
+    let mut works = Works::new(TREE, &wanting(r#""farm": {"products": "farm"}"#), 30.0, &["worker"; 12]);
+    for round in 0..10 {
+        works.run(2, 0.0);
+        let builder = works.all("worker").into_iter().find(|&it| !works.engine.orders(it).is_empty());
+        works.engine.withdraw_all(builder.unwrap_or_else(|| panic!("nobody builds in round {round}"))).unwrap();
+    }
+    works.run(15, 0.0);
+    assert_eq!((works.count("farm"), works.land.gold), (1, 0.0));
+}
+
+#[test]
 fn a_product_that_always_fails_is_tried_ever_more_rarely_and_holds_nothing_back() {
     let mut works = Works::new(&RIVALS.replace("30,", "1,"), &wanting(KEEPS_FIRST), 220.0, &["hall", "barracks"]);
     works.broken = works.all("hall");

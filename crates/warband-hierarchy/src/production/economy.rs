@@ -83,8 +83,10 @@ pub(super) enum PurchaseStage {
     Finished,
     /// Its maker was despawned.
     Lost,
-    /// Its order failed, expired, or was refused or withdrawn.
+    /// Its order failed, expired or was refused.
     Failed,
+    /// Its order was taken back or replaced, or its maker now serves another. That says nothing of the product.
+    Withdrawn,
 }
 
 /// Something that is not tried again for a while.

@@ -147,8 +147,10 @@ impl EconomyReview<'_> {
                 FAILED
             }
             // What is finished and never appears was refused by the game after its order had ended.
-            PurchaseStage::Finished | PurchaseStage::Failed => {
-                record.note_failure(self.now, world.rate);
+            PurchaseStage::Finished | PurchaseStage::Failed | PurchaseStage::Withdrawn => {
+                if purchase.stage != PurchaseStage::Withdrawn {
+                    record.note_failure(self.now, world.rate);
+                }
                 for banned in [maker].into_iter().chain(purchase.site.map(Banned::Site)) {
                     self.economy.ban(banned, self.now, world.rate);
                 }
@@ -165,7 +167,8 @@ impl EconomyReview<'_> {
     fn release(&mut self, purchase: &mut Purchase) {
         purchase.is_reserved = false;
         self.decisions.push(EconomyDecision::Release(purchase.order));
-        let is_refunded = matches!(purchase.stage, PurchaseStage::Lost | PurchaseStage::Failed);
+        let is_refunded =
+            matches!(purchase.stage, PurchaseStage::Lost | PurchaseStage::Failed | PurchaseStage::Withdrawn);
         let holder = holder(self.commander, purchase.order);
         for (name, amount) in self.reader.claims.held_by(holder, self.reader.world.entities) {
             let Some(resource) = self.table.resources.get_index_of(&name) else { continue };

@@ -85,6 +85,7 @@ impl Production {
                 _ if is_used_up => PurchaseStage::Finished,
                 _ if is_gone => PurchaseStage::Lost,
                 OrderState::Done => PurchaseStage::Finished,
+                OrderState::Withdrawn => PurchaseStage::Withdrawn,
                 _ => PurchaseStage::Failed,
             };
             self.reviews.hasten(slot, commit.now);
