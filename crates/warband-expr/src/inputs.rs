@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use warband_core::{Entity, GroundPlane, Type, Value, Vec2};
 
 use crate::batch::plain_range;
-use crate::row_owners::{NO_ROW, RowIndex};
+use crate::row_owners::RowIndex;
 use crate::{
     Column, Contexts, Filtered, Lane, Queries, Query, Reader, Signature, Source, Unknowns, Vocabulary, Word, World,
 };
@@ -208,6 +208,11 @@ where
     fn column<'a>(&self, world: &'a W::View<'_>) -> Option<Column<'a>> {
         Some(T::column(self.0(world)))
     }
+
+    fn attributes(&self, world: &W::View<'_>, of: &[Entity], reader: &Reader<'_>, out: Lane<'_>) {
+        let column = self.0(world);
+        out.fill(reader.rows(of).map(|row| column.get(row).copied().value()));
+    }
 }
 
 struct VectorInput<F, V>(F, GroundPlane, PhantomData<fn() -> V>);
@@ -221,6 +226,11 @@ where
     #[inline(always)]
     fn value(&self, world: &W::View<'_>, args: &[Value], reader: &Reader<'_>) -> Value {
         self.0(world).get(reader.row(args[0].id())).map(|&vector| self.1.project(vector)).into()
+    }
+
+    fn attributes(&self, world: &W::View<'_>, of: &[Entity], reader: &Reader<'_>, out: Lane<'_>) {
+        let column = self.0(world);
+        out.fill(reader.rows(of).map(|row| column.get(row).map(|&vector| self.1.project(vector)).into()));
     }
 }
 
@@ -490,14 +500,14 @@ impl<W: World + ?Sized> Source for InputSource<'_, '_, W> {
         self.inputs.unknowns.as_deref()
     }
 
-    fn find_row(&self, id: Entity) -> usize {
-        let Some(ids) = self.row_ids else { return NO_ROW };
+    fn row_index(&self) -> Option<&RowIndex> {
+        let ids = self.row_ids?;
         let index = self.row_index.get_or_init(|| {
             let mut kept = self.inputs.row_index.lock().unwrap_or_else(PoisonError::into_inner);
             Arc::make_mut(&mut kept).update(ids);
             kept.clone()
         });
-        index.row(id)
+        Some(index)
     }
 
     fn attributes(&self, index: u32, of: &[Entity], reader: &Reader<'_>, out: Lane<'_>) {

@@ -34,7 +34,7 @@ pub use memo::Memo;
 pub use operator::{Binary, Builtin, Unary};
 pub use program::{Expr, Names, Node, Program, Reads, typed};
 pub use reader::{Locals, Reader, Scope};
-pub use row_owners::RowOwners;
+pub use row_owners::{RowIndex, RowOwners};
 pub use source::{Column, Filtered, Lane, Source};
 pub use unknowns::{Unknown, Unknowns};
 pub use vocabulary::{Accepts, Address, Param, Signature, Vocabulary, Word};

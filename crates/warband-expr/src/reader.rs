@@ -164,7 +164,15 @@ impl<'a> Reader<'a> {
     /// An entity's row in the game's columns. If it has none, that is past their ends.
     #[inline(always)]
     pub fn row(&self, of: Entity) -> usize {
-        if self.row_owners.is_at_its_index(of) { of.index() } else { self.sources[0].find_row(of) }
+        self.row_owners.row(of, || self.sources[0].row_index())
+    }
+
+    /// The same for many entities.
+    #[inline(always)]
+    pub(crate) fn rows(&self, of: &[Entity]) -> impl Iterator<Item = usize> {
+        let owners = self.row_owners;
+        let index = if owners.are_at_their_indices(of) { None } else { self.sources[0].row_index() };
+        of.iter().map(move |&id| owners.row(id, || index))
     }
 
     /// An attribute as a whole column, if it is stored as one and each of these entities can read it at its index.

@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 use warband_core::{Entity, Roster};
 
 /// A row past the end of every column.
-pub(crate) const NO_ROW: usize = u32::MAX as usize;
+const NO_ROW: usize = u32::MAX as usize;
 
 /// What says whether the row at an id's [index](Entity::index) is that id's. Columns are read in place only for such ids.
 #[derive(Clone, Copy, Debug)]
@@ -28,7 +28,13 @@ impl RowOwners<'_> {
         }
     }
 
-    /// Whether that holds for each of these ids.
+    /// The row of an id. `index` is asked for only if that is not at the id's index.
+    #[inline(always)]
+    pub(crate) fn row<'i>(self, id: Entity, index: impl FnOnce() -> Option<&'i RowIndex>) -> usize {
+        if self.is_at_its_index(id) { id.index() } else { index().map_or(NO_ROW, |index| index.row(id)) }
+    }
+
+    /// Whether each of these ids is at its index.
     #[inline]
     pub fn are_at_their_indices(self, ids: &[Entity]) -> bool {
         match self {
@@ -42,20 +48,35 @@ impl RowOwners<'_> {
 /// The rows of the listed ids that are not at their index. It is kept from tick to tick so that only the rows that have
 /// changed are hashed again, and it gives the same answers as one that was made afresh.
 #[derive(Clone, Default)]
-pub(crate) struct RowIndex {
+pub struct RowIndex {
     /// The list that `rows` was made from, or nothing if every id was at its index.
     ids: Vec<Entity>,
     rows: HashMap<Entity, u32>,
+    /// A guess at the row of each id, by its low bits, which spares most ids the hash table. Its length is a power of
+    /// two, or 0 while there are repeats.
+    guesses: Vec<u32>,
     /// Whether an id was listed twice. Its first row counts.
     has_repeats: bool,
 }
 
 impl RowIndex {
-    pub(crate) fn row(&self, id: Entity) -> usize {
+    #[inline(always)]
+    fn row(&self, id: Entity) -> usize {
+        match self.guesses.get(id.index() & self.guesses.len().wrapping_sub(1)) {
+            Some(&row) if self.ids.get(row as usize) == Some(&id) => row as usize,
+            _ => self.look_up(id),
+        }
+    }
+
+    #[inline(never)]
+    fn look_up(&self, id: Entity) -> usize {
         self.rows.get(&id).map_or(NO_ROW, |&row| row as usize)
     }
 
     pub(crate) fn update(&mut self, ids: &[Entity]) {
+        if self.ids == ids {
+            return;
+        }
         let is_moved = |&(row, id): &(u32, &Entity)| id.index() != row as usize && id.is_games();
         if !(0..).zip(ids).any(|entry| is_moved(&entry)) {
             return *self = Self::default();
@@ -75,6 +96,10 @@ impl RowIndex {
             }
         }
         ids.clone_into(&mut self.ids);
+        self.guesses.resize(if self.has_repeats { 0 } else { (2 * ids.len()).next_power_of_two() }, 0);
+        if let Some(mask) = self.guesses.len().checked_sub(1) {
+            (0..).zip(ids).filter(is_moved).for_each(|(row, id)| self.guesses[id.index() & mask] = row);
+        }
     }
 }
 

@@ -133,9 +133,9 @@ pub trait Source: Sync {
         None
     }
 
-    /// The row of an id in that list that is not at its index. For any other id it is past the end of every column.
-    fn find_row(&self, id: Entity) -> usize {
-        crate::row_owners::NO_ROW
+    /// The rows of the ids in that list that are not at their index.
+    fn row_index(&self) -> Option<&crate::RowIndex> {
+        None
     }
 
     /// Where it notes what it was asked and does not know, if it is a recording.

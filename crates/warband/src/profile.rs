@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use warband_core::{Entity, Value};
-use warband_expr::{Address, Column, Contexts, Filtered, Lane, Queries, Query, Reader, Source, Word, World};
+use warband_expr::{Address, Column, Contexts, Filtered, Lane, Queries, Query, Reader, RowIndex, Source, Word, World};
 
 use crate::state::GameAccess;
 use crate::{Engine, Report};
@@ -248,8 +248,8 @@ impl Source for Timed<'_> {
         self.source.row_ids()
     }
 
-    fn find_row(&self, id: Entity) -> usize {
-        self.source.find_row(id)
+    fn row_index(&self) -> Option<&RowIndex> {
+        self.source.row_index()
     }
 
     fn attributes(&self, index: u32, of: &[Entity], reader: &Reader<'_>, out: Lane<'_>) {

@@ -1,7 +1,7 @@
 //! The game's inputs and fetchers, with every answer that is not among the samples written down.
 
 use warband_core::{Entity, Value};
-use warband_expr::{Column, Contexts, Filtered, Lane, Query, Reader, Source, Vocabulary, Word};
+use warband_expr::{Column, Contexts, Filtered, Lane, Query, Reader, RowIndex, Source, Vocabulary, Word};
 
 use super::answers::{Answer, AnswerLog, List, ListQuestion, plain};
 use super::samples::Samples;
@@ -89,8 +89,8 @@ impl Source for TappedSource<'_> {
         self.source.row_ids()
     }
 
-    fn find_row(&self, id: Entity) -> usize {
-        self.source.find_row(id)
+    fn row_index(&self) -> Option<&RowIndex> {
+        self.source.row_index()
     }
 
     fn attributes(&self, index: u32, of: &[Entity], reader: &Reader<'_>, out: Lane<'_>) {
