@@ -246,6 +246,18 @@ impl Program {
         &self.vocabulary
     }
 
+    /// Whether an expression is the distance between the agent and its target.
+    pub fn is_distance_to_target(&self, expr: Expr) -> bool {
+        let owner = |end| match *self.node(end) {
+            Node::Attribute(address, of) if Some(address) == self.position => Some(self.node(of)),
+            _ => None,
+        };
+        let Node::Distance(from, to, _) = *self.node(expr) else { return false };
+        let is_from_agent =
+            |from, to| matches!((owner(from), owner(to)), (Some(Node::Agent), Some(Node::Key(Key::Target))));
+        is_from_agent(from, to) || is_from_agent(to, from)
+    }
+
     /// The `position` attribute, if the game has one.
     #[inline]
     pub fn position(&self) -> Option<Address> {

@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use smallvec::SmallVec;
-use warband_core::{Entity, Name, OneOrMany, Problem, Problems, Slot, Type};
+use warband_core::{Entity, Name, OneOrMany, Problem, Problems, Slot, Type, math};
 use warband_expr::{Context, Contexts, ContextsDef, Expr, Fetch, Formula, Key, Names, Scope};
 use warband_utility::{Exclusion, TemplateId};
 use warband_world::{Among, KindId, Offer, Offers, Origin, Proximity, Rules, System, SystemId, WorldReader};
@@ -133,7 +133,7 @@ impl Adverts {
         let adverts = listener.adverts.iter().map(|&index| &self.0.adverts[index]);
         for advert in adverts.filter(|advert| advert.actions.iter().any(|&template| wanted(template))) {
             let actions = || advert.actions.iter().copied().filter(|&action| wanted(action));
-            let nearest = advert.sources(agent, &listener.carries, reader, &|_| true);
+            let nearest = advert.sources(agent, &listener.carries, reader, (advert.range, None));
             out.extend(nearest.iter().flat_map(|&object| actions().map(move |action| advert.offer(action, object))));
             if nearest.len() < advert.nearest {
                 continue;
@@ -141,7 +141,8 @@ impl Adverts {
             for action in actions().filter(|&action| !templates.is_vetoed_by_agent(action, reader, agent)) {
                 let serves = |object| is_usable(&advert.offer(action, object));
                 if !nearest.iter().copied().any(serves) {
-                    let farther = advert.sources(agent, &listener.carries, reader, &serves);
+                    let range = math::min(advert.range, templates.reach(action, reader.program));
+                    let farther = advert.sources(agent, &listener.carries, reader, (range, Some(&serves)));
                     out.extend(farther.into_iter().map(|object| advert.offer(action, object)));
                 }
             }
@@ -267,12 +268,13 @@ impl Advert {
         if self.excludes(agent) {
             return Some("an advert reaches a squad only if it is `for` one of the squad's tags".to_owned());
         }
-        let first_source = |advert: &Self| advert.sources(agent, carries, reader, &|_| true).first().copied();
-        if first_source(self).is_some() {
+        let first_source =
+            |advert: &Self, range| advert.sources(agent, carries, reader, (range, None)).first().copied();
+        if first_source(self, self.range).is_some() {
             return None;
         }
         let ungated = Self { when: None, ..self.clone() };
-        Some(match (first_source(&ungated), first_source(&Self { range: f32::INFINITY, ..ungated })) {
+        Some(match (first_source(&ungated, self.range), first_source(&ungated, f32::INFINITY)) {
             (Some(object), _) => {
                 let scope = Scope::new(agent, self.bind(object));
                 let unmet = self.conditions.iter().find(|(_, expr)| !reader.holds(*expr, &scope));
@@ -307,13 +309,13 @@ impl Advert {
         Offer::new(action, self.bind(object), Origin { source: SystemId::Adverts.source(), key: object.0 })
     }
 
-    /// The nearest things that make this offer to an agent, of those that pass a test.
+    /// The nearest things that make this offer to an agent, of those within a range that pass a test.
     fn sources(
         &self,
         agent: Entity,
         carries: &[Fetch],
         reader: &WorldReader<'_>,
-        passes: &impl Fn(Entity) -> bool,
+        (range, passes): (f32, Option<&dyn Fn(Entity) -> bool>),
     ) -> SmallVec<[Entity; 8]> {
         if self.excludes(agent) {
             return SmallVec::new();
@@ -323,7 +325,8 @@ impl Advert {
         let here = reader.position_of(agent);
 
         let is_open = |object| {
-            self.when.is_none_or(|when| reader.holds(when, &Scope::new(agent, self.bind(object)))) && passes(object)
+            self.when.is_none_or(|when| reader.holds(when, &Scope::new(agent, self.bind(object))))
+                && passes.is_none_or(|passes| passes(object))
         };
         let take = |objects: &mut dyn Iterator<Item = Entity>| -> SmallVec<[Entity; 8]> {
             objects.filter(|&object| is_open(object)).take(self.nearest).collect()
@@ -337,10 +340,11 @@ impl Advert {
             })
         } else {
             let mut near = Proximity::with_spare(|found| {
-                let among = Among { tag: self.tag, except: agent, ..Among::default() };
+                let is_choosy = self.when.is_some() || passes.is_some();
+                let among = Among { tag: self.tag, except: agent, is_choosy, ..Among::default() };
                 proximity.find(
                     reader,
-                    (reader.footprint_at(agent, here), self.range),
+                    (reader.footprint_at(agent, here), range),
                     Some(self.nearest),
                     among,
                     |object, _| is_open(object),
@@ -349,7 +353,7 @@ impl Advert {
                 found.iter().map(|found| found.id).collect::<SmallVec<_>>()
             });
             // An advert with no range also reaches to and from things that have no position, such as factions.
-            if self.range == f32::INFINITY && near.len() < self.nearest {
+            if range == f32::INFINITY && near.len() < self.nearest {
                 let is_nowhere = |&object: &Entity| {
                     here.is_missing() || !object.is_games() || reader.position_of(object).is_missing()
                 };

@@ -1,6 +1,6 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use warband_core::{Entity, OneOrMany, OrName, Problems};
+use warband_core::{Entity, OneOrMany, OrName, Problems, math};
 use warband_expr::{Context, Contexts, ContextsDef, Expr, Fetch, Names, Program, Reader, Scope};
 
 use crate::consideration::{Factor, Group, one};
@@ -239,6 +239,17 @@ impl Templates {
     pub fn is_vetoed_by_agent(&self, id: TemplateId, reader: &Reader<'_>, agent: Entity) -> bool {
         let mut of_agent = self.get(id).factors.iter().take_while(|factor| factor.group == Group::Agent);
         of_agent.any(|factor| factor.response.factor(factor.read(reader, &Scope::of(agent))) == 0.0)
+    }
+
+    /// A distance from the agent beyond which no target that is offered can score, or infinity.
+    pub fn reach(&self, id: TemplateId, program: &Program) -> f32 {
+        let CompiledTemplate { fetches, factors, .. } = self.get(id);
+        let fades_out = |factor: &&Factor| {
+            fetches.is_empty()
+                && program.is_distance_to_target(factor.input)
+                && factor.response.factor(f32::INFINITY) == 0.0
+        };
+        factors.iter().filter(fades_out).map(|factor| factor.response.marks.hi).fold(f32::INFINITY, math::min)
     }
 
     /// Adds to `out` the present value of each latched factor and gate. None is NaN.

@@ -29,6 +29,8 @@ pub struct Among {
     pub not_side: Option<Entity>,
     /// Not this entity.
     pub except: Entity,
+    /// Whether the search's filter may refuse them all. This only chooses how it searches.
+    pub is_choosy: bool,
 }
 
 #[derive(Default)]

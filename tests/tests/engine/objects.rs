@@ -136,6 +136,30 @@ fn the_only_object_that_scores_is_found_behind_those_that_do_not() {
 }
 
 #[test]
+fn an_advert_with_no_range_looks_as_far_as_its_action_can_score() {
+    let far_bed_is_found = |consideration: &str, distance: f32| {
+        let mut trial = Trial::new(&format!(
+            r#"{{"actions": {{"sleep": {{"considerations": [{consideration}, "target.b"], "do": "hold"}}}},
+                "brains": {{"guest": {{"think": 0}}}},
+                "objects": {{"bed": {{"adverts": {{"actions": "sleep", "nearest": 1}}}}}}}}"#
+        ));
+        (0..40).for_each(|row| _ = trial.spawn("bed", [1.0, row as f32]));
+        let far_bed = trial.spawn("bed", [distance, 0.0]);
+        trial.field.set(far_bed, "b", 1.0);
+        let guest = trial.spawn("guest", [0.0, 0.0]);
+        trial.tick();
+        trial.doing(guest) == ["sleep"]
+    };
+    let fading = |input, more| format!(r#"{{"input": "{input}", "hi_mark": 50, "curve": "antilinear"{more}}}"#);
+    assert!(far_bed_is_found(&fading("distance(target)", ""), 49.9));
+    assert!(!far_bed_is_found(&fading("distance(target)", ""), 50.1));
+    assert!(far_bed_is_found(&fading("distance(target)", r#", "floor": 0.1"#), 900.0));
+    assert!(far_bed_is_found(&fading("distance(target)", r#", "invert": true"#), 900.0));
+    assert!(far_bed_is_found(&fading("distance(target) / 20", ""), 900.0));
+    assert!(far_bed_is_found(&fading("distance(target, target)", ""), 900.0));
+}
+
+#[test]
 fn as_many_claims_are_granted_as_fit_whatever_their_size() {
     for (amount, capacity, fit) in
         [("0.1", 1.0, 10), ("1e-5", 3e-5, 3), ("1e9", 3e8, 0), ("1e9", 4e9, 4), ("1e30", 2e30, 2)]

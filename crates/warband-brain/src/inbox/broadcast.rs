@@ -71,7 +71,7 @@ impl Inbox {
                         reader,
                         area,
                         None,
-                        Among { tag, not_side: None, except: sender },
+                        Among { tag, except: sender, ..Among::default() },
                         passes,
                         found,
                     );

@@ -104,7 +104,7 @@ impl Sensor<'_> {
         let sense = self.sense;
         let by_side = sense.only == Whom::Strangers || (sense.only == Whom::Hostile && outlook.hates_only_strangers());
         let tag = if let [tag] = sense.tags[..] { tag } else { Name::NONE };
-        let among = Among { tag, not_side: by_side.then(|| outlook.side()), except: *agent };
+        let among = Among { tag, not_side: by_side.then(|| outlook.side()), except: *agent, is_choosy: true };
         // The cheapest tests come first.
         let passes = |entity, place| {
             self.faces(place)

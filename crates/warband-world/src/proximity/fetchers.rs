@@ -74,7 +74,7 @@ impl<'a> SpatialFetch<'a> {
     fn plain_search(&self, query: &Query<'_>) -> Option<(&'a Layer, usize)> {
         let takes_all = self.fetcher != IN_VIEW && !query.has_filter();
         let is_plain = takes_all && self.made_with.is_none() && self.reader.footprint.is_none();
-        self.search.only_layer(self.radius, self.fetcher == STRANGERS).filter(|_| is_plain).zip(query.nearest())
+        self.search.only_layer(self.radius, self.fetcher == STRANGERS, false).filter(|_| is_plain).zip(query.nearest())
     }
 
     /// Reads where some agents are and, if it matters, their sides.
@@ -99,8 +99,8 @@ impl<'a> SpatialFetch<'a> {
         let Self { fetcher, reader, radius, .. } = *self;
         let not_side = (fetcher == STRANGERS).then_some(side);
         let except = if fetcher == BY_TAG { Entity::NONE } else { query.agent() };
-        let wanted = Wanted { from, radius, nearest: query.nearest(), not_side, except };
         let takes_all = fetcher != IN_VIEW && !query.has_filter();
+        let wanted = Wanted { from, radius, nearest: query.nearest(), not_side, except, is_choosy: !takes_all };
         self.search.find(wanted, |id, at| takes_all || self.passes(query, from, id, at), found);
         found.iter().for_each(|found| out.push(found.id));
         let Some(tag) = self.made_with else { return Filtered::Yes };

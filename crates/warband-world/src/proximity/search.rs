@@ -13,6 +13,8 @@ use crate::{KindId, WorldReader};
 pub(super) const FEW: usize = 24;
 /// If fewer than one entity in this many has a tag, the tag is likely to rule out more of the index than a side does.
 const RARE: usize = 8;
+/// About this many entries without a tag are passed over by the index in the time that it takes to measure one with it.
+const SKIPPED_TOGETHER: usize = 64;
 /// Widens a search, so that rounding leaves out nothing that is exactly at its limit.
 const ROUNDING_MARGIN: f32 = 1.001;
 
@@ -40,6 +42,7 @@ pub(super) struct Wanted {
     pub(super) nearest: Option<usize>,
     pub(super) not_side: Option<Entity>,
     pub(super) except: Entity,
+    pub(super) is_choosy: bool,
 }
 
 impl Proximity {
@@ -51,11 +54,12 @@ impl Proximity {
         reader: &WorldReader<'_>,
         (from, radius): (impl Into<Footprint>, f32),
         nearest: Option<usize>,
-        Among { tag, not_side, except }: Among,
+        Among { tag, not_side, except, is_choosy }: Among,
         filter: impl FnMut(Entity, Vec2) -> bool,
         out: &mut Vec<Found>,
     ) {
-        self.search_for(tag, reader).find(Wanted { from: from.into(), radius, nearest, not_side, except }, filter, out);
+        let wanted = Wanted { from: from.into(), radius, nearest, not_side, except, is_choosy };
+        self.search_for(tag, reader).find(wanted, filter, out);
     }
 
     pub(super) fn search_for<'a>(&'a self, tag: Name, reader: &'a WorldReader<'a>) -> TagSearch<'a> {
@@ -93,9 +97,9 @@ impl<'a> TagSearch<'a> {
     #[inline(always)]
     pub(super) fn find(&self, wanted: Wanted, mut filter: impl FnMut(Entity, Vec2) -> bool, out: &mut Vec<Found>) {
         out.clear();
-        let Wanted { from, radius, nearest, not_side, except } = wanted;
+        let Wanted { from, radius, nearest, not_side, except, is_choosy } = wanted;
         if let Some(count) = nearest
-            && let Some(layer) = self.only_layer(radius, not_side.is_some())
+            && let Some(layer) = self.only_layer(radius, not_side.is_some(), is_choosy)
             && (layer.sized.is_empty() && !from.has_size())
         {
             let mask = not_side.map_or(self.bits, |own| layer.other_sides(own).0);
@@ -109,14 +113,14 @@ impl<'a> TagSearch<'a> {
     /// The one layer that has all that a search may find, if a mask picks just those from it. That is so of most
     /// searches, and the index can then answer them alone.
     #[inline(always)]
-    pub(super) fn only_layer(&self, radius: f32, is_by_side: bool) -> Option<&'a Layer> {
+    pub(super) fn only_layer(&self, radius: f32, is_by_side: bool, is_choosy: bool) -> Option<&'a Layer> {
         let layer = match self.layers {
             [Some(layer), None] | [None, Some(layer)] => layer,
             [Some(agents), Some(objects)] if is_by_side && !objects.has_sides() => agents,
             _ => return None,
         };
         let is_exact = self.is_mask_exact(layer, is_by_side.then_some(Entity::NONE));
-        (is_exact && !(radius == f32::INFINITY && self.is_scarce())).then_some(layer)
+        (is_exact && !(radius == f32::INFINITY && self.is_scarce(is_choosy))).then_some(layer)
     }
 
     /// The mask of the tag.
@@ -124,9 +128,11 @@ impl<'a> TagSearch<'a> {
         self.bits
     }
 
-    /// Whether the index would pass over more entities on its way to one with the tag than have the tag.
-    fn is_scarce(&self) -> bool {
-        self.tagged.saturating_mul(self.tagged) <= self.layers.iter().flatten().map(|it| it.neighbours.len()).sum()
+    /// Whether the index would take longer on its way to one with the tag than it takes to measure them all. With no
+    /// limit to its radius, a search that its filter never satisfies goes through the whole index.
+    fn is_scarce(&self, is_choosy: bool) -> bool {
+        let measuring = self.tagged.saturating_mul(if is_choosy { 1 } else { SKIPPED_TOGETHER });
+        self.tagged.saturating_mul(measuring) <= self.layers.iter().flatten().map(|it| it.neighbours.len()).sum()
             && self.tagged > FEW
     }
 
@@ -138,8 +144,9 @@ impl<'a> TagSearch<'a> {
 
     #[inline(never)]
     fn find_anywhere(&self, wanted: Wanted, mut filter: impl FnMut(Entity, Vec2) -> bool, out: &mut Vec<Found>) {
-        // With no limit to its radius, a search of the index that `filter` never satisfies would go through all of it.
-        if self.tagged <= FEW || wanted.nearest.is_some() && wanted.radius == f32::INFINITY && self.is_scarce() {
+        if self.tagged <= FEW
+            || wanted.nearest.is_some() && wanted.radius == f32::INFINITY && self.is_scarce(wanted.is_choosy)
+        {
             return self.measure_each(wanted, &mut filter, out);
         }
         let mut is_sorted = true;
@@ -203,7 +210,7 @@ impl<'a> TagSearch<'a> {
         filter: &mut impl FnMut(Entity, Vec2) -> bool,
         out: &mut Vec<Found>,
     ) {
-        let Wanted { from, radius, nearest, not_side, except } = wanted;
+        let Wanted { from, radius, nearest, not_side, except, .. } = wanted;
         let centre = from.centre;
         let (side_bits, side_is_exact) = not_side.map_or((u64::MAX, true), |own| layer.other_sides(own));
         // The index skips what shares no bit with one mask, so it is given the one that rules out more.
