@@ -70,13 +70,27 @@ pub fn zip<T: Send, B: Send>(
         return work(0..rows.len(), rows, buffer);
     }
     let levels = host::levels();
-    halve(0, rows, buffers, &|range, rows, buffer| host::isolated(levels, || work(range, rows, buffer)));
+    halve(0, rows, buffers, Begin::AtBothEnds, &|range, rows, buffer| {
+        host::isolated(levels, || work(range, rows, buffer))
+    });
+}
+
+/// Which of a run's shares are done first.
+///
+/// Rows are mostly in order of slot, where commanders come first or last, and each takes far longer than a unit. Begun
+/// early, their shares leave the others to even out the threads.
+#[derive(Clone, Copy, PartialEq)]
+enum Begin {
+    AtBothEnds,
+    AtStart,
+    AtEnd,
 }
 
 fn halve<T: Send, B: Send>(
     first: usize,
     rows: &mut [T],
     buffers: &mut [B],
+    begin: Begin,
     work: &(impl Fn(Range<usize>, &mut [T], &mut B) + Sync),
 ) {
     match buffers {
@@ -87,7 +101,10 @@ fn halve<T: Send, B: Send>(
             let cut = (rows.len() as u64 * half as u64 / buffers.len() as u64) as usize;
             let (rows, later_rows) = rows.split_at_mut(cut);
             let (buffers, later_buffers) = buffers.split_at_mut(half);
-            join(|| halve(first, rows, buffers, work), || halve(first + cut, later_rows, later_buffers, work));
+            let halves = if begin == Begin::AtBothEnds { [Begin::AtStart, Begin::AtEnd] } else { [begin; 2] };
+            let earlier = || halve(first, rows, buffers, halves[0], work);
+            let later = || halve(first + cut, later_rows, later_buffers, halves[1], work);
+            if begin == Begin::AtStart { join(earlier, later) } else { join(later, earlier) }
         }
     }
 }

@@ -8,7 +8,7 @@ use super::{OrderId, OrderQueue, OrderStage, OrderState, Orders, QueuedOrder};
 use crate::OrderCommit;
 
 /// The fewest receivers that are worth a thread.
-const LEAST_SHARE: usize = 256;
+const LEAST_SHARE: usize = 128;
 
 /// What this tick's checks of orders have found.
 #[derive(Default)]

@@ -78,7 +78,10 @@ impl Orders {
         }
         self.issued.in_transit.entry(arrival).or_default().extend(sent.iter().map(|&receiver| (receiver, id)));
         self.count_open(id, sent.len() as i32);
-        self.issued.batches.entry(id).and_modify(|batch| batch.receivers.append(&mut sent));
+        self.issued.batches.entry(id).and_modify(|batch| {
+            batch.receivers.reserve_exact(sent.len());
+            batch.receivers.append(&mut sent);
+        });
     }
 
     /// A batch's order as it is sent now, unless what it is about has been despawned.

@@ -11,7 +11,7 @@ use super::{SquadChange, SquadIntent, Squads};
 use crate::{HierarchyReader, SquadCommit};
 
 /// The fewest reviews, and the fewest owners that recruit, that are worth a thread.
-const LEAST_REVIEWS: usize = 32;
+const LEAST_REVIEWS: usize = 4;
 const LEAST_RECRUITERS: usize = 4;
 
 /// The changes to squads that were worked out in this tick.
