@@ -5,7 +5,7 @@ use std::ops::{Index, IndexMut};
 use serde::{Serialize, Serializer};
 
 use self::page::{PAGE, Page};
-use crate::{Roster, Slot};
+use crate::{Roster, Slot, lengthen};
 
 type SlotPage<T> = Option<Page<T>>;
 
@@ -109,7 +109,7 @@ impl<T: Clone + Default> BySlot<T> {
     fn grow_to(&mut self, slot: Slot) {
         self.extent = self.extent.max(slot.index() + 1);
         if self.pages.len() <= slot.index() / PAGE {
-            self.pages.resize_with(slot.index() / PAGE + 1, || None);
+            lengthen(&mut self.pages, slot.index() / PAGE + 1, None);
         }
     }
 }

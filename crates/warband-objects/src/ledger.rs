@@ -94,7 +94,10 @@ impl ClaimLedger {
     #[inline]
     pub(crate) fn held_by_others(&self, resource: Resource, slot: Option<Slot>) -> Total {
         let Some(&total) = self.totals.get(&resource) else { return Total::default() };
-        total - own_share(slot.map_or(&[], |slot| self.of(slot)), resource)
+        match slot.map_or(&[][..], |slot| self.of(slot)) {
+            own if own.iter().any(|holding| holding.resource == resource) => total - own_share(own, resource),
+            _ => total,
+        }
     }
 
     /// How much of a resource a new claim for this purpose must fit beside.

@@ -33,7 +33,9 @@ impl Total {
 
     #[inline]
     pub(crate) fn value(self) -> f64 {
-        if self == Self::default() { 0.0 } else { self.small as f64 * SMALL_UNIT + self.large as f64 * LARGE_UNIT }
+        // Converting an `i128` is a slow call, and most parts are 0.
+        let part = |count: i128, unit| if count == 0 { 0.0 } else { count as f64 * unit };
+        part(self.small, SMALL_UNIT) + part(self.large, LARGE_UNIT)
     }
 
     pub(crate) fn max(self, other: Self) -> Self {

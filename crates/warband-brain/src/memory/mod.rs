@@ -19,7 +19,7 @@ pub(crate) use self::def::Retention;
 pub(crate) use self::draft::MemoryDraft;
 use self::record::{HEAD, RecordField};
 pub(crate) use self::record::{HOSTILE, REVEALED, Record, SPAWNED, SenseMask, Sighting};
-use self::store::{MemoryEditor, MemoryStore, retain};
+use self::store::{MemoryEditor, MemoryStore, is_too_roomy, retain};
 pub use self::vocabulary::{Forget, MemoryInputs};
 
 /// The recorded attributes' names and types, and each agent's records.
@@ -133,8 +133,11 @@ impl Memory {
         self.retentions[entities.kind_id(slot)]
     }
 
-    fn put(&mut self, slot: Slot, words: Vec<u32>, entities: &Entities) {
+    fn put(&mut self, slot: Slot, mut words: Vec<u32>, entities: &Entities) {
         if !words.is_empty() {
+            if is_too_roomy(&words, words.len()) {
+                words.shrink_to_fit();
+            }
             self.stores[slot] = words;
         }
         self.reschedule(slot, entities);

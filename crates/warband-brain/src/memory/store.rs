@@ -130,12 +130,17 @@ impl MemoryEditor {
     }
 }
 
+/// Whether a store has far more room than this many words. One that has lost a record or two is likely to gain them again.
+#[inline]
+pub(super) fn is_too_roomy(words: &Vec<u32>, len: usize) -> bool {
+    words.capacity() > len + len / 2
+}
+
 /// Overwrites a store, which is given little more room than it needs, since most agents have one.
 #[inline]
 pub(super) fn replace(words: &mut Vec<u32>, with: &[u32]) {
     words.clear();
-    // A store that has lost only a record or two is likely to gain them again.
-    if words.capacity() > with.len() + with.len() / 2 {
+    if is_too_roomy(words, with.len()) {
         *words = Vec::new();
     }
     words.reserve_exact(with.len());
