@@ -168,11 +168,17 @@ macro_rules! with_constant_shape {
             Logistic { midpoint steepness lo span } Exponential { rate span } Bell { centre width })
     };
     (@match $name:ident, $shape:expr, $body:expr, $($bare:ident)*; $($single:ident)*; $($many:ident { $($field:ident)* })*) => {{
+        // These copies own nothing. If one were dropped, the compiler would keep it in memory and not vectorise.
+        use std::mem::ManuallyDrop;
+
         use $crate::curve::CurveShape;
         match $shape {
-            $(CurveShape::$bare => { let $name = &CurveShape::$bare; $body })*
-            $(&CurveShape::$single(parameter) => { let $name = &CurveShape::$single(parameter); $body })*
-            $(&CurveShape::$many { $($field),* } => { let $name = &CurveShape::$many { $($field),* }; $body })*
+            $(CurveShape::$bare => { let $name = &*ManuallyDrop::new(CurveShape::$bare); $body })*
+            $(&CurveShape::$single(it) => { let $name = &*ManuallyDrop::new(CurveShape::$single(it)); $body })*
+            $(&CurveShape::$many { $($field),* } => {
+                let $name = &*ManuallyDrop::new(CurveShape::$many { $($field),* });
+                $body
+            })*
             $name => $body,
         }
     }};
