@@ -2,7 +2,7 @@ use std::iter::FilterMap;
 
 use warband_core::{Entity, Name, Type, Value, Vec2, math};
 
-use crate::{Contexts, Expr, Fetch, Locals, Reader, Reads, Scope};
+use crate::{ContextLists, Contexts, Expr, Fetch, Locals, Reader, Reads, Scope};
 
 /// A way to combine a value of each member of a list. Members whose value is missing are left out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -45,6 +45,20 @@ impl Aggregate {
     #[inline(never)]
     pub(crate) fn evaluate(self, fetch: &Fetch, each: Expr, reader: &Reader<'_>, scope: &Scope<'_>) -> Value {
         Self::with_members(fetch, each, reader, scope, |members, inner| self.combine(members, each, reader, inner))
+    }
+
+    /// The same for each of many agents with no context, whose lists are fetched together.
+    pub(crate) fn evaluate_each(
+        self,
+        (fetch, each): (&Fetch, Expr),
+        reader: &Reader<'_>,
+        agents: &[Entity],
+        lists: &mut ContextLists,
+    ) -> impl Iterator<Item = Value> {
+        agents.iter().enumerate().map(move |(row, &agent)| {
+            let (contexts, own) = lists.of(row, agents, fetch, reader);
+            self.combine(&contexts.targets()[own], each, reader, Scope::of(agent))
+        })
     }
 
     /// The members for whom `each` has this value.

@@ -11,7 +11,7 @@ pub(crate) use self::kernels::plain_range;
 use self::lanes::{LaneId, LanePools, LaneView};
 use self::rows::Granularity;
 pub use self::rows::Rows;
-use crate::{Address, Binary, Column, Expr, Key, Lane, Node, Reader, Reads, Scope};
+use crate::{Address, Binary, Column, ContextLists, Expr, Key, Lane, Node, Reader, Reads, Scope};
 
 /// How many lanes are kept for later expressions to share. More would only push each other out of the cache.
 const LANES_KEPT: usize = 96;
@@ -40,6 +40,7 @@ pub struct Batch {
     /// For each granularity and expression: where its values are, and the `generation` in which they were put there.
     computed: [Vec<(u64, LaneId)>; 2],
     generation: u64,
+    lists: ContextLists,
 }
 
 impl Batch {
@@ -192,6 +193,13 @@ impl<'a> Evaluation<'a> {
             }
             Node::Default(a, b) => {
                 self.apply(expr, granularity, [a, b], |[a, b], out| kernels::default(level, a, b, out))
+            }
+            Node::Aggregate(aggregate, ref fetch, each) if reads == Reads::AGENT && rows.agents_are(&Node::Agent) => {
+                let mut lists = std::mem::take(&mut self.batch.lists);
+                let values = aggregate.evaluate_each((fetch, each), reader, rows.agents, &mut lists);
+                let lane = self.write(expr, granularity, [], |[], out| out.fill(values));
+                self.batch.lists = lists;
+                lane
             }
             _ => self.by_row(expr, granularity),
         }

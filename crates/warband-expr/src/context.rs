@@ -1,3 +1,4 @@
+use std::cell::Cell;
 use std::ops::Range;
 
 use schemars::JsonSchema;
@@ -98,7 +99,8 @@ impl Context {
     /// `random`, keyed further by every key.
     #[inline]
     pub fn keyed(&self, random: Random) -> Random {
-        Key::ALL.into_iter().map(|key| self.get(key).key()).fold(random, Random::with)
+        let with = |random: Random, key| random.with(self.get(key).key());
+        with(with(with(with(random, Key::Target), Key::Item), Key::Place), Key::Amount)
     }
 
     /// Whether every key but `target` is missing.
@@ -278,11 +280,16 @@ impl Contexts {
 
     /// Lends an empty list to `work`, so that a warm thread allocates none.
     pub fn with_spare<T>(work: impl FnOnce(&mut Self) -> T) -> T {
-        thread_local!(static SPARE: std::cell::RefCell<Vec<Contexts>> = const { std::cell::RefCell::new(Vec::new()) });
-        let mut contexts = SPARE.with_borrow_mut(Vec::pop).unwrap_or_default();
-        let result = work(&mut contexts);
-        contexts.clear();
-        SPARE.with_borrow_mut(|spare| spare.push(contexts));
+        /// A stack, since lists are lent inside each other.
+        #[derive(Default)]
+        struct Spare(Contexts, Option<Box<Spare>>);
+        thread_local!(static SPARE: Cell<Option<Box<Spare>>> = const { Cell::new(None) });
+        let mut spare = SPARE.take().unwrap_or_default();
+        SPARE.set(spare.1.take());
+        let result = work(&mut spare.0);
+        spare.0.clear();
+        spare.1 = SPARE.take();
+        SPARE.set(Some(spare));
         result
     }
 }

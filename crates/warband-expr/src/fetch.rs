@@ -1,16 +1,20 @@
 mod def;
 mod each;
+mod queries;
 mod query;
+
+use std::cell::Cell;
 
 use warband_core::{Entity, Name, Problem, Problems, Step, Type};
 
 pub use self::def::ContextsDef;
 use self::each::InnerList;
 pub use self::each::OversizeLists;
-pub use self::query::{Queries, Query};
+pub use self::queries::{ContextLists, Queries, QueryPattern};
+pub use self::query::Query;
 use crate::{
-    Address, Args, Arguments, Binding, Context, Contexts, Expr, Filtered, Formula, Key, Names, Program, Reader, Reads,
-    Scope, Word,
+    Address, Arguments, Binding, Context, Contexts, Expr, Filtered, Formula, Key, Names, Program, Reader, Reads, Scope,
+    Word,
 };
 
 /// A checked [`ContextsDef`]. Templates with equal ones can share one list.
@@ -111,23 +115,21 @@ impl Fetch {
         out: &mut Contexts,
         ends: &mut Vec<u32>,
     ) {
-        let is_constant = |expr| reader.program.reads(expr) == Reads::NOTHING;
-        let is_same_query = !self.rebinds()
-            && (self.whose.is_none() && self.around.is_none())
-            && self.operands().chain(self.within).all(is_constant);
-        let scope = &Scope::of(Entity::NONE);
-        let Some(fetcher) = self.fetcher.filter(|_| is_same_query) else {
-            let query = Query::new(self, reader, scope, Args::new(&self.args, &[]));
-            return Queries { query, agents, enough, out, ends }.answer_each(|_, query, out| {
-                self.run(reader, query.scope, out);
-                Filtered::Yes
+        let is_plain = !self.rebinds() && self.whose.is_none() && self.around.is_none();
+        if let (Some(fetcher), Some(&first), true) = (self.fetcher, agents.first(), is_plain) {
+            let is_shared = self.operands().chain(self.within).all(|expr| reader.program.reads(expr) == Reads::NOTHING);
+            return self.with_query(reader, &Scope::of(first), |query| {
+                let queries = Queries { first: QueryPattern { query, is_shared }, agents, enough, out, ends };
+                reader.source(fetcher).fetch_each(fetcher.index, queries);
             });
-        };
-        let within = self.within.map_or(f32::INFINITY, |within| reader.number(within, scope));
-        self.args.with_values(reader, scope, |args| {
-            let query = Query { within, ..Query::new(self, reader, scope, args) };
-            reader.source(fetcher).fetch_each(fetcher.index, Queries { query, agents, enough, out, ends });
-        });
+        }
+        for &agent in agents {
+            self.run(reader, &Scope::of(agent), out);
+            ends.push(out.len() as u32);
+            if out.len() >= enough {
+                break;
+            }
+        }
     }
 
     #[inline]
@@ -159,10 +161,16 @@ impl Fetch {
 
     /// Adds the fetcher's contexts that pass the filters. Returns how many it examined.
     fn list(&self, reader: &Reader<'_>, scope: &Scope<'_>, out: &mut Contexts) -> usize {
+        self.with_query(reader, scope, |query| self.run_query(query, out))
+    }
+
+    /// Runs `work` on the query that the fetcher is asked in a scope.
+    #[inline(always)]
+    fn with_query<T>(&self, reader: &Reader<'_>, scope: &Scope<'_>, work: impl FnOnce(&Query<'_>) -> T) -> T {
         let agent = self.whose.map_or(scope.agent, |whose| reader.id(whose, scope));
         let within = self.within.map_or(f32::INFINITY, |within| reader.number(within, scope));
         self.args.with_values(reader, scope, |args| {
-            self.run_query(&Query { agent, within, ..Query::new(self, reader, scope, args) }, out)
+            work(&Query { fetch: self, reader, scope, agent, args, within, rejected: Cell::new(0) })
         })
     }
 

@@ -26,7 +26,7 @@ pub use args::{Args, ArgsDef, Arguments};
 pub use batch::{Batch, Evaluation, Rows};
 pub use check::NamedExpression;
 pub use context::{Binding, BindingDef, Context, Contexts, Key};
-pub use fetch::{ContextsDef, Fetch, OversizeLists, Queries, Query};
+pub use fetch::{ContextLists, ContextsDef, Fetch, OversizeLists, Queries, Query, QueryPattern};
 pub use fight::Fight;
 pub use formula::Formula;
 pub use inputs::{ColumnItem, Datum, Inputs};

@@ -118,7 +118,7 @@ pub trait Source: Sync {
         Filtered::No
     }
 
-    /// Runs a fetcher for many agents, whose queries differ in nothing else.
+    /// Runs a fetcher for many agents.
     fn fetch_each(&self, index: u32, queries: Queries<'_>) {
         queries.answer_each(|_, query, out| self.fetch(index, query, out));
     }

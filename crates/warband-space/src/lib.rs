@@ -18,7 +18,7 @@ pub use graph::{Graph, Hex, HexMap, RegionGraph};
 pub use grid::{Class, Grid, Landscape, MapError, Mobility, Terrain};
 pub use influence::{Influence, InfluenceMap, Layer, Spread};
 pub use navigator::{Navigator, NavigatorConfig, Requests, RouteStage, Trip, Way};
-pub use neighbours::{Found, NearestQueries, Neighbour, Neighbours};
+pub use neighbours::{Found, Neighbour, NeighbourQueries, Neighbours};
 pub use route::{FlowField, Landmarks, Progress, Route, Router};
 pub use steering::{
     Aim, Avoidance, Body, Flee, FollowPath, Limits, MaintainDistance, Observe, PathEnd, Seek, Separation, Steer,

@@ -39,8 +39,6 @@ pub(crate) struct FetchGroup {
     pub(crate) fetch: Option<Fetch>,
     /// Its slot in the fetch cache, if another group has the same fetcher.
     pub(crate) cache_slot: Option<usize>,
-    /// Whether a later group needs its contexts.
-    pub(crate) fills_cache: bool,
     pub(crate) variants: Vec<TemplateVariant>,
 }
 
@@ -111,7 +109,6 @@ fn into_groups(
             continue;
         }
         let cache_slot = earlier.map(|earlier| {
-            groups[earlier].fills_cache = true;
             *groups[earlier].cache_slot.get_or_insert_with(|| {
                 cache_slots += 1;
                 cache_slots - 1
@@ -119,13 +116,7 @@ fn into_groups(
         });
         list.inspect(|&list| last_group[list] = Some(groups.len()));
         let fetch = list.map(|list| fetches[list].clone());
-        groups.push(FetchGroup {
-            priority: variant.priority,
-            fetch,
-            cache_slot,
-            fills_cache: false,
-            variants: vec![variant],
-        });
+        groups.push(FetchGroup { priority: variant.priority, fetch, cache_slot, variants: vec![variant] });
     }
     (groups, cache_slots)
 }

@@ -108,7 +108,10 @@ impl Product {
 
     #[inline]
     pub(crate) fn multiply(&mut self, group: Group, factor: f32) {
-        self.groups[group as usize] *= factor;
+        // Indexing would keep the groups in memory. Multiplying by 1 changes no bit.
+        let of = |own| if group == own { factor } else { 1.0 };
+        let [agent, target, pair] = self.groups;
+        self.groups = [agent * of(Group::Agent), target * of(Group::Target), pair * of(Group::Pair)];
     }
 
     /// The score so far. Further factors can only lower it.

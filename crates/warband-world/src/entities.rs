@@ -102,6 +102,11 @@ impl Entities {
         self.columns.kinds.get(slot.index()).copied().unwrap_or(KindId::NONE)
     }
 
+    /// The kind in each slot.
+    pub(crate) fn kind_ids(&self) -> &[KindId] {
+        &self.columns.kinds
+    }
+
     /// The definition of the kind in a slot.
     #[inline]
     pub fn kind(&self, slot: Slot) -> &Kind {

@@ -4,6 +4,7 @@ mod fetchers;
 mod index;
 mod layer;
 mod search;
+mod slot_set;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -18,6 +19,7 @@ use self::index::{LAYERS, LayerStore};
 pub use self::layer::CROWDS;
 use self::layer::TAG_BITS;
 use self::search::FEW;
+use self::slot_set::SlotSet;
 use crate::{Entities, KindId, Rules, System, SystemId, WorldReader};
 
 /// Which entities a search may find.
@@ -58,11 +60,13 @@ struct ProximityTables {
 pub struct Proximity {
     tables: Arc<ProximityTables>,
     /// By kind.
-    members: Vec<BTreeSet<Slot>>,
+    members: Vec<SlotSet>,
     /// By kind: the game's entities in order of slot, unless the kind has more than [`FEW`].
     few: Vec<Vec<Entity>>,
     /// Those of them that the engine made, which are in no index.
     made: BTreeSet<(KindId, Slot)>,
+    /// By layer: how many it holds.
+    counts: [usize; LAYERS],
     /// By layer: how many have joined or left it.
     changes: [u64; LAYERS],
     index: Scratch<ProximityIndex>,
@@ -94,7 +98,7 @@ impl Proximity {
         let layers = layers.map(usize::from).collect();
         let tables = Arc::new(ProximityTables { tags, masks, layers, side: side.map(|side| side.address), has_senses });
         let kinds = rules.kinds.len();
-        Self { tables, members: vec![BTreeSet::new(); kinds], few: vec![Vec::new(); kinds], ..Self::default() }
+        Self { tables, members: vec![SlotSet::default(); kinds], few: vec![Vec::new(); kinds], ..Self::default() }
     }
 
     /// An entity's `side`, or [`Entity::NONE`].
@@ -105,12 +109,12 @@ impl Proximity {
 
     /// The slots of everything with a tag, by kind and then in order.
     pub fn tagged(&self, tag: Name) -> impl Iterator<Item = Slot> + '_ {
-        self.kinds_with(tag).flatten().copied()
+        self.kinds_with(tag).flat_map(SlotSet::iter)
     }
 
     /// The slots of every entity of a kind, in order.
     pub fn of_kind(&self, kind: KindId) -> impl Iterator<Item = Slot> + '_ {
-        self.members[kind.index()].iter().copied()
+        self.members[kind.index()].iter()
     }
 
     /// Lends an empty list to `work`, so that a warm thread allocates none.
@@ -128,7 +132,7 @@ impl Proximity {
         kinds.flat_map(|&kind| self.made.range((kind, Slot(0))..=(kind, Slot(u32::MAX)))).map(|&(_, slot)| slot)
     }
 
-    fn kinds_with(&self, tag: Name) -> impl Iterator<Item = &BTreeSet<Slot>> {
+    fn kinds_with(&self, tag: Name) -> impl Iterator<Item = &SlotSet> {
         self.tables.tags.get(&tag).into_iter().flat_map(|tag| &tag.kinds).map(|kind| &self.members[kind.index()])
     }
 
@@ -137,7 +141,7 @@ impl Proximity {
         self.members[entities.kind_id(slot).index()].insert(slot);
         self.list_few(entities.kind_id(slot), entities);
         if entity.is_games() {
-            self.note_change(entities.kind_id(slot));
+            self.note_change(entities.kind_id(slot), 1);
         } else {
             self.made.insert((entities.kind_id(slot), slot));
         }
@@ -145,10 +149,10 @@ impl Proximity {
 
     /// Removes an entity.
     pub fn despawned(&mut self, slot: Slot, entity: Entity, entities: &Entities) {
-        self.members[entities.kind_id(slot).index()].remove(&slot);
+        self.members[entities.kind_id(slot).index()].remove(slot);
         self.list_few(entities.kind_id(slot), entities);
         if entity.is_games() {
-            self.note_change(entities.kind_id(slot));
+            self.note_change(entities.kind_id(slot), -1);
         } else {
             self.made.remove(&(entities.kind_id(slot), slot));
         }
@@ -158,12 +162,14 @@ impl Proximity {
         let (members, few) = (&self.members[kind.index()], &mut self.few[kind.index()]);
         few.clear();
         if members.len() <= FEW {
-            few.extend(members.iter().map(|&slot| entities.entity(slot)).filter(|id| id.is_games()));
+            few.extend(members.iter().map(|slot| entities.entity(slot)).filter(|id| id.is_games()));
         }
     }
 
-    fn note_change(&mut self, kind: KindId) {
-        self.changes[self.tables.layers[kind.index()]] += 1;
+    fn note_change(&mut self, kind: KindId, joined: isize) {
+        let layer = self.tables.layers[kind.index()];
+        self.counts[layer] = self.counts[layer].saturating_add_signed(joined);
+        self.changes[layer] += 1;
         self.forget_index();
     }
 }

@@ -134,7 +134,7 @@ impl<S: SystemInputs> Source for SystemSource<'_, S> {
     }
 
     fn fetch_each(&self, index: u32, queries: Queries<'_>) {
-        let reader = self.world.reader(queries.shared().reader());
+        let reader = self.world.reader(queries.pattern().query().reader());
         self.system.fetch_each(index, queries, &reader);
     }
 

@@ -2,6 +2,7 @@
 
 mod any_ids;
 mod churn;
+mod crowds;
 mod despawns;
 mod explain;
 mod host;

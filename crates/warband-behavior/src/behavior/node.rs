@@ -180,7 +180,7 @@ impl Bound {
 }
 
 /// How long an answer is good for, unless the agent writes a variable first.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Lasts {
     Run,
     /// Until a `find` takes another context.

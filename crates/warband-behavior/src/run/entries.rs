@@ -2,19 +2,17 @@
 //! answers of its [`SteadyRun`], and has nothing else due, need not act at all.
 
 use warband_core::{BySlotChunk, Entity, Slot, Tick};
-use warband_expr::{Batch, Context, Contexts, Rows, Scope};
+use warband_expr::{Batch, Context, ContextLists, Contexts, Rows, Scope};
 use warband_utility::TemplateId;
 
 use super::RunScratch;
 use super::steady::{Answers, ConditionSet, FINDS_THE_SAME, SteadyRun, members};
-use crate::behavior::node::{NodeId, Op};
+use crate::behavior::node::{Lasts, NodeId, Op};
 use crate::behavior::shortcut::{ForkBuffers, Shortcut};
-use crate::{Agent, Behavior, Environment, Outbox};
+use crate::{Agent, Behavior, Environment, Outbox, Tracker};
 
 /// A condition is asked ahead if at least this many need it, and of their whole group if one in this many does.
 const AGENTS_PER_ASKER: usize = 4;
-/// A `find` is asked of no more agents at a time once it has listed this many contexts.
-const CONTEXTS_AT_A_TIME: usize = 2048;
 
 /// What was found for one agent.
 #[derive(Clone, Copy)]
@@ -54,8 +52,7 @@ struct Group {
     nodes: Vec<u32>,
     answers: Vec<Answers>,
     askers: Askers,
-    listed: Contexts,
-    ends: Vec<u32>,
+    lists: ContextLists,
 }
 
 /// Those of a group that one question is put to.
@@ -64,6 +61,9 @@ struct Askers {
     /// Their places in the group.
     members: Vec<u32>,
     agents: Vec<Entity>,
+    /// The context of each one's action, and the place after that in the list, where a question reads it.
+    contexts: Contexts,
+    ends: Vec<u32>,
 }
 
 impl Outbox {
@@ -102,8 +102,11 @@ impl Outbox {
             group.asked.clear();
             group.asked.extend(places.iter().map(|&place| runs[place as usize].asked));
             behavior.shortcut.follow_together(env, &group.agents, buffers, &mut group.nodes);
-            if group.ask_conditions(behavior, env, &mut buffers.batch) & FINDS_THE_SAME != 0 {
-                group.ask_find(behavior, env, run_of, |member| agents.get(slot_of(member)));
+            let tracker_of = |member: usize| agents.get(slot_of(member))?.trackers().first();
+            let asked = group.ask_conditions(behavior, env, &mut buffers.batch);
+            group.ask_with_contexts(asked, behavior, env, &mut buffers.batch, tracker_of);
+            if asked & FINDS_THE_SAME != 0 {
+                group.ask_find(behavior, env, run_of, tracker_of);
             }
             group.conclude(action, env.reader.now, (places, runs), found);
             places.clear();
@@ -136,7 +139,25 @@ fn select(indices: &mut Vec<u32>, items: impl ExactSizeIterator<Item = bool>) {
     indices.truncate(count);
 }
 
+fn count_askers(asked: &[ConditionSet], memo: usize) -> usize {
+    asked.iter().map(|asked| asked >> memo & 1).sum::<ConditionSet>() as usize
+}
+
 impl Askers {
+    fn list_contexts<'a>(&mut self, context_of: impl Fn(usize) -> &'a Context) {
+        self.contexts.clear();
+        self.contexts.extend(self.members.iter().map(|&member| *context_of(member as usize)));
+        self.ends.clear();
+        self.ends.extend(1..self.members.len() as u32 + 1);
+    }
+
+    /// Adds what each got for one condition to the answers of the group.
+    fn note(&self, memo: usize, numbers: &[f32], answers: &mut [Answers]) {
+        for (&member, &number) in self.members.iter().zip(numbers) {
+            answers[member as usize].note(1 << memo, number == 1.0);
+        }
+    }
+
     fn list_agents(&mut self, group: &[Entity]) {
         self.agents.clear();
         self.agents.extend(self.members.iter().map(|&member| group[member as usize]));
@@ -158,7 +179,7 @@ impl Group {
         for ((&place, &node), &answers) in places.iter().zip(&self.nodes).zip(&self.answers) {
             let run = &runs[place as usize];
             let is_idle =
-                now < run.idle_until && run.agrees(node as NodeId, answers) & (run.asked & !answers.known == 0);
+                (now < run.idle_until) & run.agrees(node as NodeId, answers) & (run.asked & !answers.known == 0);
             found[place as usize] = Entry { action, node, answers, is_idle };
         }
     }
@@ -171,17 +192,14 @@ impl Group {
         let all = asked.iter().fold(0, |all, asked| all | asked);
         let mut common: ConditionSet = 0;
         for memo in members(all & !FINDS_THE_SAME).filter(|&memo| behavior.conditions[memo].is_of_agent) {
-            let count = asked.iter().map(|asked| asked >> memo & 1).sum::<ConditionSet>() as usize;
+            let count = count_askers(asked, memo);
             if count >= (agents.len() / AGENTS_PER_ASKER).max(AGENTS_PER_ASKER) {
                 common |= 1 << memo;
             } else if count >= AGENTS_PER_ASKER {
                 select(&mut askers.members, asked.iter().map(|asked| asked >> memo & 1 == 1));
                 askers.list_agents(agents);
                 let mut evaluation = batch.over(env.reader, Rows::of(&askers.agents));
-                for (&member, &answer) in askers.members.iter().zip(evaluation.numbers(behavior.conditions[memo].expr))
-                {
-                    answers[member as usize].note(1 << memo, answer == 1.0);
-                }
+                askers.note(memo, evaluation.numbers(behavior.conditions[memo].expr), answers);
             }
         }
         if common != 0 {
@@ -194,6 +212,34 @@ impl Group {
         all
     }
 
+    /// Asks those of the `asked` conditions that are quick and read the action's context, such as `distance(target) < 3`.
+    fn ask_with_contexts<'a>(
+        &mut self,
+        asked: ConditionSet,
+        behavior: &Behavior,
+        env: &Environment<'_>,
+        batch: &mut Batch,
+        tracker_of: impl Fn(usize) -> Option<&'a Tracker>,
+    ) {
+        let suits = |&memo: &usize| {
+            let condition = &behavior.conditions[memo];
+            !condition.is_of_agent && condition.lasts == Lasts::Run && !env.reader.program.is_expensive(condition.expr)
+        };
+        let wanted = members(asked & !FINDS_THE_SAME).filter(suits).fold(0, |all, memo| all | 1 << memo);
+        let Self { agents, asked, answers, askers, .. } = self;
+        if wanted == 0 || agents.len() < AGENTS_PER_ASKER {
+            return;
+        }
+        select(&mut askers.members, asked.iter().map(|asked| asked & wanted != 0));
+        askers.list_agents(agents);
+        askers.list_contexts(|member| tracker_of(member).map_or(&Context::EMPTY, Tracker::context));
+        let mut evaluation = batch.over(env.reader, Rows::pairs(&askers.agents, &askers.ends, &askers.contexts, 0));
+        for memo in members(wanted).filter(|&memo| count_askers(asked, memo) * AGENTS_PER_ASKER >= askers.agents.len())
+        {
+            askers.note(memo, evaluation.numbers(behavior.conditions[memo].expr), answers);
+        }
+    }
+
     /// Asks one `find` again, for the agents whose steady runs rest on that alone by now. They must have no context and
     /// no blackboard for it to read.
     fn ask_find<'a>(
@@ -201,13 +247,12 @@ impl Group {
         behavior: &Behavior,
         env: &Environment<'_>,
         run_of: impl Fn(usize) -> &'a SteadyRun,
-        agent_of: impl Fn(usize) -> Option<&'a Agent>,
+        tracker_of: impl Fn(usize) -> Option<&'a Tracker>,
     ) {
-        let Self { agents, asked, nodes, answers, askers, listed, ends } = self;
+        let Self { agents, asked, nodes, answers, askers, lists } = self;
         let is_left = asked.iter().zip(&*answers).map(|(asked, answers)| asked & !answers.known == FINDS_THE_SAME);
         select(&mut askers.members, is_left);
         let Some(at) = askers.members.first().map(|&first| run_of(first as usize).find) else { return };
-        let tracker_of = |member: usize| agent_of(member)?.trackers().first();
         askers.members.retain(|&member| {
             let member = member as usize;
             let run = run_of(member);
@@ -216,19 +261,11 @@ impl Group {
         });
         askers.list_agents(agents);
         let Op::Find(find) = &behavior.nodes[usize::from(at)].op else { return };
-        let mut members = askers.members.iter().map(|&member| member as usize);
-        while members.len() > 0 {
-            listed.clear();
-            ends.clear();
-            let waiting = &askers.agents[askers.agents.len() - members.len()..];
-            find.fetch.run_each(env.reader, waiting, CONTEXTS_AT_A_TIME, listed, ends);
-            let mut start = 0;
-            for (&end, member) in ends.iter().zip(&mut members) {
-                let own = (std::mem::replace(&mut start, end)..end).map(|index| listed.get(index as usize));
-                let kept = tracker_of(member).and_then(|tracker| behavior.find_at(at, tracker)?.1);
-                let chosen = find.choose_among(own, kept, env.reader, &Scope::of(agents[member]));
-                answers[member].note(FINDS_THE_SAME, chosen == kept);
-            }
+        for (index, member) in askers.members.iter().map(|&member| member as usize).enumerate() {
+            let (listed, own) = lists.of(index, &askers.agents, &find.fetch, env.reader);
+            let kept = tracker_of(member).and_then(|tracker| behavior.find_at(at, tracker)?.1);
+            let chosen = find.choose_among(own.map(|at| listed.get(at)), kept, env.reader, &Scope::of(agents[member]));
+            answers[member].note(FINDS_THE_SAME, chosen == kept);
         }
     }
 }

@@ -3,7 +3,7 @@ use std::cell::Cell;
 use smallvec::SmallVec;
 use warband_core::{Entity, Footprint, Vec2};
 
-use crate::{Args, Column, Context, Contexts, Fetch, Filtered, Reader, Scope};
+use crate::{Args, Column, Context, Contexts, Fetch, Reader, Scope};
 
 /// What a ContextFetcher is asked. A fetcher may ignore all but the arguments: the rest lets it do less work.
 pub struct Query<'a> {
@@ -18,12 +18,6 @@ pub struct Query<'a> {
 }
 
 impl<'a> Query<'a> {
-    /// A query with no agent yet, and no limit on distance.
-    #[inline]
-    pub(super) fn new(fetch: &'a Fetch, reader: &'a Reader<'a>, scope: &'a Scope<'a>, args: Args<'a>) -> Self {
-        Self { fetch, reader, scope, agent: Entity::NONE, args, within: f32::INFINITY, rejected: Cell::new(0) }
-    }
-
     /// Whose contexts are wanted.
     #[inline]
     pub fn agent(&self) -> Entity {
@@ -150,70 +144,6 @@ impl<'a> Query<'a> {
                 Some(count) => out.extend(least(passing, count).into_iter().map(context)),
             }
         });
-    }
-}
-
-/// One [`Query`] for each of many agents, and the list that their contexts go to.
-pub struct Queries<'a> {
-    pub(super) query: Query<'a>,
-    pub(super) agents: &'a [Entity],
-    pub(super) enough: usize,
-    pub(super) out: &'a mut Contexts,
-    pub(super) ends: &'a mut Vec<u32>,
-}
-
-impl<'a> Queries<'a> {
-    /// What all the queries have in common. It has no agent.
-    #[inline]
-    pub fn shared(&self) -> &Query<'a> {
-        &self.query
-    }
-
-    /// Whose contexts are wanted.
-    #[inline]
-    pub fn agents(&self) -> &'a [Entity] {
-        self.agents
-    }
-
-    /// Calls `fetch` for each agent in turn, until there are enough contexts.
-    #[inline(always)]
-    pub fn answer(self, mut fetch: impl FnMut(&Query<'_>, &mut Contexts)) {
-        self.answer_each(|_, query, out| {
-            fetch(query, out);
-            Filtered::No
-        });
-    }
-
-    /// The same for a fetcher that may filter. It is also given the agent's place among the [agents](Self::agents).
-    #[inline(always)]
-    pub fn answer_each(self, mut fetch: impl FnMut(usize, &Query<'_>, &mut Contexts) -> Filtered) {
-        let filters = self.query.fetch.filters();
-        for (index, &agent) in self.agents.iter().enumerate() {
-            let query = &Query { agent, scope: &Scope::of(agent), rejected: Cell::new(0), ..self.query };
-            let start = self.out.len();
-            if fetch(index, query, self.out) == Filtered::No && filters {
-                query.filter(start, self.out);
-            }
-            self.ends.push(self.out.len() as u32);
-            if self.out.len() >= self.enough {
-                break;
-            }
-        }
-    }
-
-    /// For a fetcher that lists only targets, and applies the whole query itself. `fetch` is given up to `most` agents
-    /// at a time. It adds the targets of each to the first list, and then the length of that to the second.
-    #[inline(always)]
-    pub fn answer_together(self, most: usize, mut fetch: impl FnMut(&[Entity], &mut Vec<Entity>, &mut Vec<u32>)) {
-        let first = self.ends.len();
-        for agents in self.agents.chunks(most) {
-            fetch(agents, self.out.all_targets_mut(), self.ends);
-            if self.out.len() >= self.enough {
-                let served = first + self.ends[first..].partition_point(|&end| (end as usize) < self.enough) + 1;
-                self.ends.truncate(served);
-                return self.out.truncate(self.ends[served - 1] as usize);
-            }
-        }
     }
 }
 

@@ -60,6 +60,10 @@ impl<W: World + ?Sized, T: Datum, F: Fn(&W::View<'_>, Entity) -> T + Send + Sync
         of.is_games().then(|| self.0(world, of)).value()
     }
 
+    fn number(&self, world: &W::View<'_>, of: Entity, _: &Reader<'_>) -> f32 {
+        if of.is_games() { self.0(world, of).number() } else { f32::NAN }
+    }
+
     fn attributes(&self, world: &W::View<'_>, of: &[Entity], reader: &Reader<'_>, out: Lane<'_>) {
         #[inline(always)]
         fn fill<R>(of: &[Entity], rows: &mut [R], plain: impl Fn(Entity) -> R, any: impl Fn(Entity) -> R) {
@@ -83,7 +87,7 @@ impl<W: World + ?Sized, T: Datum, F: Fn(&W::View<'_>, Entity) -> T + Send + Sync
         let any = |entity| Input::<W>::attribute(self, world, entity, reader);
         match (out, T::TYPE) {
             (Lane::Numbers(rows), Type::Number | Type::Bool) => {
-                fill(of, rows, |entity| self.0(world, entity).value().number(), |entity| any(entity).number());
+                fill(of, rows, |entity| self.0(world, entity).number(), |entity| any(entity).number());
             }
             (Lane::Ids(rows), Type::Id) => {
                 fill(of, rows, |entity| self.0(world, entity).value().id(), |entity| any(entity).id());

@@ -12,6 +12,16 @@ pub trait Datum: 'static {
     /// The value that expressions see.
     fn value(self) -> Value;
 
+    /// That value as a number, which may be any NaN if it is missing.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn number(self) -> f32
+    where
+        Self: Sized,
+    {
+        self.value().number()
+    }
+
     /// That value as a row of a batch holds it. As in a column, one part may be NaN and the other not.
     #[doc(hidden)]
     #[inline(always)]
@@ -51,13 +61,33 @@ macro_rules! data {
 }
 
 data! {
-    f32 => Number as f32, Numbers;
     bool => Bool as bool, Bools;
     Entity => Id as Entity, Ids;
     f64 => Number as f32;
     i32 => Number as f32;
     u32 => Number as f32;
     usize => Number as f32;
+}
+
+impl Datum for f32 {
+    const TYPE: Type = Type::Number;
+
+    #[inline(always)]
+    fn value(self) -> Value {
+        self.into()
+    }
+
+    #[inline(always)]
+    fn number(self) -> f32 {
+        self
+    }
+}
+
+impl ColumnItem for f32 {
+    #[inline(always)]
+    fn column(items: &[Self]) -> Column<'_> {
+        Column::Numbers(items)
+    }
 }
 
 impl Datum for Vec2 {

@@ -18,8 +18,10 @@ const MAX_BANDS: usize = 8;
 #[derive(Clone, Debug, Default)]
 pub(super) struct BuildBuffers {
     bounds: Vec<Bounds>,
-    /// Each row's bucket, or `u32::MAX` if it is left out.
-    keys: Vec<u32>,
+    /// Each row's [key](GridNode::key) in the last node.
+    pub(super) keys: Vec<u32>,
+    /// The rows that may have left their buckets.
+    pub(super) strays: Vec<u32>,
     /// For each run of rows, how many of them lie before the end of each band.
     band_counts: Vec<[usize; MAX_BANDS]>,
     bands: [Band; MAX_BANDS],
@@ -73,14 +75,14 @@ impl Neighbours {
     pub fn rebuild(&mut self, entries: impl IntoIterator<Item = (Entity, Vec2, u64)>) {
         let mut positions = std::mem::take(&mut self.buffers.positions);
         positions.clear();
-        let mut ids = std::mem::take(&mut self.ids);
-        ids.clear();
-        self.set_masks(entries.into_iter().map(|(id, position, mask)| {
-            ids.push(id);
+        self.ids.clear();
+        self.masks.clear();
+        for (id, position, mask) in entries {
+            self.ids.push(id);
+            self.masks.push(mask);
             positions.push(position);
-            mask
-        }));
-        self.ids = ids;
+        }
+        self.label(positions.len(), |_, _| {});
         self.place(&positions, false);
         self.buffers.positions = positions;
     }
@@ -88,23 +90,21 @@ impl Neighbours {
     /// The same as [`rebuild`](Self::rebuild) from a column of positions, on the caller's rayon pool if the feature
     /// `parallel` is on. `label` gives a row's id and mask.
     pub fn rebuild_in_parallel(&mut self, positions: &[Vec2], label: impl Fn(usize) -> (Entity, u64) + Sync) {
-        self.set_ids((0..positions.len()).map(|row| label(row).0));
-        self.set_masks((0..positions.len()).map(|row| label(row).1));
+        self.label(positions.len(), |ids, masks| {
+            ids.iter_mut().zip(masks).enumerate().for_each(|(row, (id, mask))| (*id, *mask) = label(row));
+        });
         self.place(positions, true);
     }
 
-    /// Empties the index, and gives each row an id. [`set_masks`](Self::set_masks) and [`place`](Self::place) fill it.
-    pub fn set_ids(&mut self, ids: impl IntoIterator<Item = Entity>) {
+    /// Empties the index, gives it this many rows, and lets `change` write their ids and masks. Those of the rows that
+    /// it had are as they were. [`place`](Self::place) fills it again.
+    pub fn label(&mut self, rows: usize, change: impl FnOnce(&mut [Entity], &mut [u64])) {
         self.clear();
-        self.ids.clear();
-        self.ids.extend(ids);
-    }
-
-    /// Empties the index, and gives each row a mask.
-    pub fn set_masks(&mut self, masks: impl IntoIterator<Item = u64>) {
-        self.clear();
-        self.masks.clear();
-        self.masks.extend(masks);
+        self.ids.truncate(rows);
+        self.masks.truncate(rows);
+        lengthen(&mut self.ids, rows, Entity::NONE);
+        lengthen(&mut self.masks, rows, 0);
+        change(&mut self.ids, &mut self.masks);
         self.bits.clear();
         self.bits.extend(self.masks.iter().map(|&mask| fold(mask)));
         self.all_masks = self.masks.iter().fold(0, |all, mask| all | mask);
@@ -114,39 +114,29 @@ impl Neighbours {
     /// faster if few have moved far.
     ///
     /// # Panics
-    /// If there is not one position and one mask for each id.
+    /// If there is not one position for each row.
     pub fn place(&mut self, positions: &[Vec2], in_parallel: bool) {
-        assert!([positions.len(), self.masks.len()] == [self.ids.len(); 2], "each id needs a position and a mask");
+        assert!(positions.len() == self.ids.len(), "each row needs a position");
         self.listed.take();
-        let before = self.nodes.drain(..).next();
+        if self.update(positions) {
+            return;
+        }
+        self.nodes.clear();
         let least = if in_parallel { MIN_ENTRIES_PER_THREAD } else { parallel::ALONE };
         let Some((root, bands)) = self.lay_out(0, positions, least) else { return self.clear() };
         self.len = root.entries.len();
-        let keys = std::mem::take(&mut self.buffers.keys);
-        let is_whole = self.len == positions.len() && !root.is_single_point();
-        let may_update = is_whole && bands.count == 1 && before.as_ref() == Some(&root);
-        let is_updated = may_update && self.update(&root, &keys[..positions.len()], positions);
-        self.buffers.keys = keys;
         self.buffers.crowded.clear();
-        if !is_updated {
-            let bits = std::mem::take(&mut self.bits);
-            self.distribute(&root, Unsorted { positions, bits: &bits, entries: None }, bands);
-            self.bits = bits;
-        }
+        let bits = std::mem::take(&mut self.bits);
+        self.distribute(&root, Unsorted { positions, bits: &bits, entries: None }, bands);
+        self.bits = bits;
         self.nodes.push(root);
-        if is_whole && bands.count == 1 && self.buffers.crowded.is_empty() {
-            self.updating.remember(&self.buffers.keys[..positions.len()]);
-        } else {
-            self.updating.forget();
-            self.divide_crowded_buckets();
-        }
+        self.divide_crowded_buckets();
     }
 
     fn clear(&mut self) {
         self.len = 0;
         self.nodes.clear();
         self.listed.take();
-        self.updating.forget();
     }
 
     fn divide_crowded_buckets(&mut self) {
@@ -238,10 +228,9 @@ impl BuildBuffers {
         self.band_counts.resize(parallel::shares(positions.len(), least), [0; MAX_BANDS]);
         parallel::zip(&mut self.keys[..positions.len()], &mut self.band_counts, &|rows, keys, counts| {
             dispatch!(Level::new(), _ => {
-                let GridNode { x, y, .. } = *node;
-                for (key, at) in keys.iter_mut().zip(&positions[rows]) {
-                    let bucket = y.slice(at.y.into()).wrapping_mul(x.slices).wrapping_add(x.slice(at.x.into()));
-                    *key = if at.x.is_finite() & at.y.is_finite() { bucket } else { u32::MAX };
+                let node = node.clone();
+                for (key, &at) in keys.iter_mut().zip(&positions[rows]) {
+                    *key = node.key(at);
                 }
                 for (band, count) in counts[..bands].iter_mut().enumerate() {
                     let end = node.first_key(band + 1, bands);

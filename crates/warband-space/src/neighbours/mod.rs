@@ -15,7 +15,7 @@ use std::sync::OnceLock;
 
 use warband_core::{Entity, Vec2};
 
-pub use self::together::NearestQueries;
+pub use self::together::NeighbourQueries;
 
 /// The buckets of a row that form one span.
 const SPAN: u32 = 16;
@@ -85,7 +85,6 @@ pub struct Neighbours {
     /// The union of the masks in each span of each row, which lets a wide query skip spans that hold nothing for it.
     spans: Vec<u32>,
     buffers: build::BuildBuffers,
-    updating: update::UpdateBuffers,
 }
 
 /// A grid over some entries. If they all lie on one point, they are sorted by mask and id, and queries ignore the
@@ -135,6 +134,16 @@ impl GridAxis {
 }
 
 impl GridNode {
+    /// The key of a position that is not finite.
+    const NO_KEY: u32 = u32::MAX;
+
+    /// The bucket of a position, counted from the node's first.
+    #[inline(always)]
+    fn key(&self, at: Vec2) -> u32 {
+        let bucket = self.y.slice(at.y.into()).wrapping_mul(self.x.slices).wrapping_add(self.x.slice(at.x.into()));
+        if at.x.is_finite() & at.y.is_finite() { bucket } else { Self::NO_KEY }
+    }
+
     /// Where the next node's buckets and spans begin. One bucket more marks the end of its entries.
     fn ends(&self) -> (usize, usize) {
         let (across, down) = (self.x.slices as usize, self.y.slices as usize);
@@ -156,6 +165,11 @@ impl Neighbours {
     #[inline]
     pub fn ids(&self) -> &[Entity] {
         &self.ids
+    }
+
+    /// The mask of each row.
+    pub fn masks(&self) -> &[u64] {
+        &self.masks
     }
 
     /// The number of entries.

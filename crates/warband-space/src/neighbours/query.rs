@@ -1,9 +1,11 @@
 //! The queries. Those that are too large to scan search outwards from their centre, until no further bucket can hold a
-//! result.
+//! result, or go through all the buckets that they cover if they want every result.
+
+use std::ops::Range;
 
 use warband_core::{Vec2, math};
 
-use super::scan::{Hits, Scan};
+use super::scan::{Hits, MAX_RUN, Scan};
 use super::{Entry, Found, GridAxis, GridNode, MAX_BUCKET_LEN, Neighbour, Neighbours, SPAN, fold, position_of, row_of};
 
 impl GridNode {
@@ -21,8 +23,27 @@ impl Neighbours {
     ///
     /// The order depends only on the query and on the list that the index was built from.
     #[inline]
-    pub fn within(&self, centre: Vec2, radius: f32, mask: u64, visit: impl FnMut(&Neighbour)) {
-        self.some_within(centre, radius, u32::MAX, mask, visit);
+    pub fn within(&self, centre: Vec2, radius: f32, mask: u64, mut visit: impl FnMut(&Neighbour)) {
+        let Some(root) = self.root_for(centre, radius) else { return };
+        if !self.visit_few(root, (centre, radius), usize::MAX, mask, &mut visit) {
+            self.visit_many(root, (centre, radius), mask, visit);
+        }
+    }
+
+    /// Visits all that a query finds, once a scan has found them too many.
+    #[inline(always)]
+    pub(super) fn visit_many(
+        &self,
+        root: &GridNode,
+        (centre, radius): (Vec2, f32),
+        mask: u64,
+        mut visit: impl FnMut(&Neighbour),
+    ) {
+        let offer = |entry: &Neighbour, _, _: &mut f32| {
+            visit(entry);
+            true
+        };
+        self.query(centre, radius, mask, offer).sweep(root, radius);
     }
 
     /// Visits at most `most` of the entries that [`Neighbours::within`] would. They tend to be near, and it is quicker
@@ -30,10 +51,8 @@ impl Neighbours {
     #[inline]
     pub fn some_within(&self, centre: Vec2, radius: f32, mut most: u32, mask: u64, mut visit: impl FnMut(&Neighbour)) {
         let Some(root) = self.root_for(centre, radius).filter(|_| most > 0) else { return };
-        let mut hits = [Hits::new()];
-        self.scan(root, Scan { centres: &[centre], masks: &[mask], radius, sorts: false }, &mut hits);
-        if let Some(len) = hits[0].len().filter(|&len| len <= most as usize) {
-            return (0..len).for_each(|index| visit(&self.neighbour(self.hit(&hits[0], index))));
+        if self.visit_few(root, (centre, radius), most as usize, mask, &mut visit) {
+            return;
         }
         self.search(root, centre, radius, mask, |entry, _, limit| {
             visit(entry);
@@ -43,6 +62,27 @@ impl Neighbours {
             }
             most > 0
         });
+    }
+
+    /// Visits all that a query finds, if a scan can find them and they are at most `most`. Gives whether it has.
+    #[inline(always)]
+    fn visit_few(
+        &self,
+        root: &GridNode,
+        (centre, radius): (Vec2, f32),
+        most: usize,
+        mask: u64,
+        visit: &mut impl FnMut(&Neighbour),
+    ) -> bool {
+        let mut hits = [Hits::new()];
+        self.scan(
+            root,
+            Scan { centres: &[centre], masks: &[mask], also: &[], radii: &[radius], sorts: false },
+            &mut hits,
+        );
+        let Some(len) = hits[0].len().filter(|&len| len <= most) else { return false };
+        (0..len).for_each(|index| visit(&self.neighbour(self.hit(&hits[0], index))));
+        true
     }
 
     /// Replaces `out` with the nearest `count` entries within `radius` that share a bit with `mask` and pass `filter`.
@@ -76,7 +116,11 @@ impl Neighbours {
         let Some(root) = self.root_for(centre, radius).filter(|_| count > 0) else { return };
         let scanned = root.first_reach(radius);
         let mut hits = [Hits::new()];
-        self.scan(root, Scan { centres: &[centre], masks: &[mask], radius: scanned, sorts: true }, &mut hits);
+        self.scan(
+            root,
+            Scan { centres: &[centre], masks: &[mask], also: &[], radii: &[scanned], sorts: true },
+            &mut hits,
+        );
         let mut taken = -1.0;
         if let Some(len) = hits[0].len() {
             for index in 0..len {
@@ -164,8 +208,11 @@ impl Neighbours {
         mask: u64,
         offer: impl FnMut(&Neighbour, f32, &mut f32) -> bool,
     ) {
-        let mask = mask & self.all_masks;
-        NeighbourQuery { index: self, centre, limit: radius * radius, mask, offer }.node(root);
+        self.query(centre, radius, mask, offer).node(root);
+    }
+
+    fn query<F>(&self, centre: Vec2, radius: f32, mask: u64, offer: F) -> NeighbourQuery<'_, F> {
+        NeighbourQuery { index: self, centre, limit: radius * radius, mask: mask & self.all_masks, offer }
     }
 }
 
@@ -181,6 +228,43 @@ struct NeighbourQuery<'a, F> {
 }
 
 impl<F: FnMut(&Neighbour, f32, &mut f32) -> bool> NeighbourQuery<'_, F> {
+    /// Offers all entries within the radius, a span of buckets at a time. The limit must not be lowered.
+    #[inline(never)]
+    fn sweep(&mut self, root: &GridNode, radius: f32) {
+        if root.is_single_point() {
+            return self.node(root);
+        }
+        let Neighbours { buckets, spans, .. } = self.index;
+        let ([left, right], [top, bottom]) = root.cover(self.centre, radius);
+        for (row, span) in (top..=bottom).flat_map(|row| (left / SPAN..=right / SPAN).map(move |span| (row, span))) {
+            if spans[(row * root.x.slices.div_ceil(SPAN) + span) as usize] & fold(self.mask) != 0 {
+                let number = |column: u32| (row * root.x.slices + column) as usize;
+                let numbers = number(left.max(span * SPAN))..number((right + 1).min((span + 1) * SPAN));
+                match buckets[numbers.start].start as usize..buckets[numbers.end].start as usize {
+                    run if run.len() <= MAX_RUN => self.run(run),
+                    _ => numbers.for_each(|number| self.bucket(number)),
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn run(&mut self, run: Range<usize>) {
+        let (first, mut hits) = (run.start, self.index.hits_among(run, (self.centre, self.limit, fold(self.mask))));
+        while hits != 0 {
+            self.offer_entry(&self.index.entries[first + hits.trailing_zeros() as usize]);
+            hits &= hits - 1;
+        }
+    }
+
+    #[inline(always)]
+    fn offer_entry(&mut self, entry: &Entry) {
+        let entry = self.index.neighbour(entry);
+        if entry.mask & self.mask != 0 {
+            (self.offer)(&entry, entry.position.distance_squared(self.centre), &mut self.limit);
+        }
+    }
+
     fn node(&mut self, node: &GridNode) {
         if node.is_single_point() {
             return self.single_point(&self.index.entries[node.entries.clone()]);
@@ -224,10 +308,7 @@ impl<F: FnMut(&Neighbour, f32, &mut f32) -> bool> NeighbourQuery<'_, F> {
             hits = hits * 2 + u64::from(is_hit(entry));
         }
         while hits != 0 && self.limit >= 0.0 {
-            let entry = self.index.neighbour(&in_bucket[hits.trailing_zeros() as usize]);
-            if entry.mask & self.mask != 0 {
-                (self.offer)(&entry, entry.position.distance_squared(centre), &mut self.limit);
-            }
+            self.offer_entry(&in_bucket[hits.trailing_zeros() as usize]);
             hits &= hits - 1;
         }
     }

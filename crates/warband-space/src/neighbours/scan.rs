@@ -13,10 +13,10 @@ use super::{Entry, GridNode, Neighbours, fold, position_of, row_of};
 
 /// How many entries are tested between two branches. The list of entries has this much padding.
 pub(super) const STEP: usize = 16;
-/// A query with more hits, rows of the grid or entries in a row than these is left to the search that goes outwards.
+/// A query with more hits, rows of the grid or entries in a row than these is left to a slower search.
 pub(super) const MAX_HITS: usize = 32;
 const MAX_ROWS: usize = 8;
-const MAX_RUN: usize = 128;
+pub(super) const MAX_RUN: usize = 128;
 /// The number of hits of such a query.
 const TOO_MANY: usize = MAX_HITS + 1;
 /// The most queries that are scanned together.
@@ -54,12 +54,14 @@ impl Hits {
     }
 }
 
-/// What a scan looks for: the entries that share a bit with a mask, within `radius` of its centre.
+/// What a scan looks for: the entries that share a bit with a mask, within a radius of its centre.
 #[derive(Clone, Copy)]
 pub(super) struct Scan<'a> {
     pub(super) centres: &'a [Vec2],
     pub(super) masks: &'a [u64],
-    pub(super) radius: f32,
+    /// Further masks that the hits must share a bit with, if there are any.
+    pub(super) also: &'a [u64],
+    pub(super) radii: &'a [f32],
     pub(super) sorts: bool,
 }
 
@@ -118,6 +120,17 @@ impl Neighbours {
         kept.min(count)
     }
 
+    /// Writes the rows of all hits but `except`, as they were found, and gives their number.
+    #[inline(always)]
+    pub(super) fn all_rows(&self, hits: &Hits, except: Option<Entity>, rows: &mut [u32; MAX_HITS]) -> usize {
+        let mut kept = 0;
+        for row in (0..hits.len).map(|index| row_of(self.hit(hits, index))) {
+            rows[kept] = row as u32;
+            kept += usize::from(except.is_none_or(|except| self.ids[row] != except));
+        }
+        kept
+    }
+
     #[inline(always)]
     fn entry_of(&self, key: Key, starts: &[u32; MAX_ROWS]) -> &Entry {
         let place = (key & PLACE_BITS) as usize;
@@ -136,19 +149,16 @@ impl Neighbours {
 
     #[inline(always)]
     fn scan_with<S: Simd, const N: usize>(&self, simd: S, root: &GridNode, scan: Scan<'_>, all: &mut [Hits; N]) {
-        let Scan { centres, masks, radius, sorts } = scan;
-        let limit = radius * radius;
-        // The margins exceed all that rounding and underflow can take off a squared distance.
-        let reach = f64::from(math::max(radius, if limit.is_finite() { 1e-18 } else { limit })) * (1.0 + 1e-5);
-        let covers = root.covers::<N>(centres, reach);
-        let mut wanted = [(Vec2::ZERO, 0); N];
+        let Scan { centres, masks, also, radii, sorts } = scan;
+        let covers = root.covers::<N>(centres, radii);
+        let mut wanted = [(Vec2::ZERO, 0.0, 0); N];
         // Each is a query's index times `MAX_ROWS`, plus a row.
         let mut runs = [[0_u8; MAX_ROWS]; N];
         let runs = runs.as_flattened_mut();
         let mut own_runs = u64::from_le_bytes([0, 1, 2, 3, 4, 5, 6, 7]);
         let mut count = 0;
-        for (query, (&centre, &mask)) in centres.iter().zip(masks).enumerate().take(N) {
-            wanted[query] = (centre, fold(mask & self.all_masks));
+        for (query, ((&centre, &mask), radius)) in centres.iter().zip(masks).zip(radii).enumerate().take(N) {
+            wanted[query] = (centre, radius * radius, fold(mask & self.all_masks));
             (all[query].len, all[query].settled) = (if covers.rows[query] > 0 { 0 } else { TOO_MANY }, 0);
             runs[count..count + MAX_ROWS].copy_from_slice(&own_runs.to_le_bytes());
             own_runs += u64::from_le_bytes([MAX_ROWS as u8; MAX_ROWS]);
@@ -159,12 +169,15 @@ impl Neighbours {
             let (query, row) = (usize::from(run) / MAX_ROWS % N, usize::from(run) % MAX_ROWS);
             let first = covers.first[query] + row as u32 * slices;
             let run = buckets[first as usize].start..buckets[(first + covers.across[query]) as usize].start;
-            scan_run(simd, entries, (row, run), (&wanted[query], limit), &mut all[query]);
+            scan_run(simd, entries, (row, run), &wanted[query], &mut all[query]);
+        }
+        for (hits, &mask) in all.iter_mut().zip(also).filter(|(hits, _)| hits.len <= MAX_HITS) {
+            self.keep_hits(mask, hits);
         }
         for (hits, mask) in all.iter_mut().zip(masks).filter(|(hits, _)| hits.len <= MAX_HITS) {
             let mask = mask & self.all_masks;
             if mask.rotate_left(32) & self.all_masks & !mask != 0 {
-                self.drop_folded_hits(mask, hits);
+                self.keep_hits(mask, hits);
             }
             match hits.len {
                 _ if !sorts => {}
@@ -175,42 +188,67 @@ impl Neighbours {
         }
     }
 
-    /// Drops the hits that share a bit with the mask only when both are folded.
-    #[cold]
-    fn drop_folded_hits(&self, mask: u64, hits: &mut Hits) {
-        for index in 0..std::mem::take(&mut hits.len) {
-            hits.keys[hits.len] = hits.keys[index];
-            hits.len += usize::from(self.masks[row_of(self.hit(hits, index))] & mask != 0);
+    /// A bit for each of up to [`MAX_RUN`] entries that is a hit, given a centre, a squared radius and a folded mask.
+    pub(super) fn hits_among(&self, run: Range<usize>, wanted: (Vec2, f32, u32)) -> u128 {
+        let eights = self.entries[run.start..][..run.len().next_multiple_of(8)].as_chunks::<8>().0;
+        let hits = dispatch!(Level::new(), simd => {
+            let mut hits = 0;
+            for [a, b, c, d, e, f, g, h] in eights.iter().rev() {
+                // Transposing then leaves them in order.
+                let (_, is_hit) = test_eight(simd, &[*a, *e, *b, *f, *c, *g, *d, *h], wanted);
+                hits = hits << 8 | u128::from(is_hit.to_bitmask() as u8);
+            }
+            hits
+        });
+        hits & !u128::MAX.unbounded_shl(run.len() as u32)
+    }
+
+    /// Keeps the hits that share a bit with a whole mask, which is not folded.
+    #[inline(never)]
+    fn keep_hits(&self, mask: u64, hits: &mut Hits) {
+        let mut kept = 0;
+        for index in 0..hits.len {
+            hits.keys[kept] = hits.keys[index];
+            kept += usize::from(self.masks[row_of(self.hit(hits, index))] & mask != 0);
         }
+        hits.len = kept;
     }
 }
 
 impl GridNode {
-    /// The buckets within `reach` of each centre along both axes.
+    /// The first and the last column, and the same of the rows, that lie within a radius of a centre.
     #[inline(always)]
-    fn covers<const N: usize>(&self, centres: &[Vec2], reach: f64) -> Covers<N> {
-        let Self { x: columns, y: rows, .. } = *self;
+    pub(super) fn cover(&self, centre: Vec2, radius: f32) -> ([u32; 2], [u32; 2]) {
+        // The margins exceed all that rounding and underflow can take off a squared distance.
+        let least = if (radius * radius).is_finite() { 1e-18 } else { f32::INFINITY };
+        let reach = f64::from(math::max(radius, least)) * (1.0 + 1e-5);
+        let (x, y) = (f64::from(centre.x), f64::from(centre.y));
+        ([self.x.slice(x - reach), self.x.slice(x + reach)], [self.y.slice(y - reach), self.y.slice(y + reach)])
+    }
+
+    #[inline(always)]
+    fn covers<const N: usize>(&self, centres: &[Vec2], radii: &[f32]) -> Covers<N> {
+        let node = self.clone();
         let mut covers = Covers { first: [0; N], across: [0; N], rows: [0; N] };
-        for (query, centre) in centres[..centres.len().min(N)].iter().enumerate() {
-            let (x, y) = (f64::from(centre.x), f64::from(centre.y));
-            let (left, top) = (columns.slice(x - reach), rows.slice(y - reach));
-            let down = rows.slice(y + reach).wrapping_sub(top).wrapping_add(1);
-            let fits = (down as usize <= MAX_ROWS) & centre.x.is_finite() & centre.y.is_finite();
-            covers.first[query] = top * columns.slices + left;
-            covers.across[query] = columns.slice(x + reach).wrapping_sub(left).wrapping_add(1);
+        for (query, (&centre, &radius)) in centres[..centres.len().min(N)].iter().zip(radii).enumerate() {
+            let ([left, right], [top, bottom]) = node.cover(centre, radius);
+            let down = bottom.wrapping_sub(top).wrapping_add(1);
+            let fits = (down as usize <= MAX_ROWS) & centre.x.is_finite() & centre.y.is_finite() & (radius >= 0.0);
+            covers.first[query] = top * node.x.slices + left;
+            covers.across[query] = right.wrapping_sub(left).wrapping_add(1);
             covers.rows[query] = if fits { down } else { 0 };
         }
         covers
     }
 }
 
-/// Adds the hits among the entries of one of a query's rows. It has a centre and a folded mask, and a squared radius.
+/// Adds the hits among the entries of one of a query's rows. It has a centre, a squared radius and a folded mask.
 #[inline(always)]
 fn scan_run<S: Simd>(
     simd: S,
     entries: &[Entry],
     (row, run): (usize, Range<u32>),
-    ((centre, bits), limit): (&(Vec2, u32), f32),
+    &wanted: &(Vec2, f32, u32),
     hits: &mut Hits,
 ) {
     let mut left = (run.end - run.start) as usize;
@@ -222,7 +260,7 @@ fn scan_run<S: Simd>(
     let end = i32x8::splat(simd, (row * MAX_RUN + left) as Key);
     while len <= MAX_HITS {
         for eight in entries[next..next + STEP].as_chunks().0 {
-            let (distances, is_hit) = test_eight(simd, eight, (*centre, limit, *bits));
+            let (distances, is_hit) = test_eight(simd, eight, wanted);
             let is_hit = is_hit & places.simd_lt(end);
             let keys = distances.bitcast::<i32x8<S>>() & !PLACE_BITS | places;
             keys.compress(is_hit).store_slice(&mut hits.keys[len..len + 8]);

@@ -2,67 +2,62 @@
 //!
 //! The result is the same as that of a sort, so no answer depends on where things were before.
 
-use warband_core::{Vec2, find_between};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x8, i32x8, mask32x8};
+use warband_core::Vec2;
 
-use super::{Bucket, Entry, GridNode, MAX_BUCKET_LEN, Neighbours, SPAN, row_of};
+use super::bounds::Bounds;
+use super::{Bucket, Entry, GridAxis, GridNode, MAX_BUCKET_LEN, Neighbours, SPAN, row_of};
 
 /// A sort is faster once more than one entry in this many has left its bucket.
 const ENTRIES_PER_MOVER: usize = 16;
+/// Or once more than one in this many may have, since each of those takes a closer look.
+const ENTRIES_PER_STRAY: usize = 4;
 /// It is also faster once the movers pass this many buckets for each entry, since those must all be shifted.
-const BUCKETS_PASSED_PER_ENTRY: usize = 2;
-
-/// The buffers that are reused from one update to the next.
-#[derive(Clone, Debug, Default)]
-pub(super) struct UpdateBuffers {
-    /// Each row's bucket, if the entries are sorted into one grid by these, and otherwise nothing.
-    keys: Vec<u32>,
-    movers: Vec<u32>,
-}
-
-impl UpdateBuffers {
-    /// Notes the keys that the entries have just been sorted by.
-    pub(super) fn remember(&mut self, keys: &[u32]) {
-        keys.clone_into(&mut self.keys);
-    }
-
-    /// Notes that the next update must be a sort.
-    pub(super) fn forget(&mut self) {
-        self.keys.clear();
-    }
-}
+const BUCKETS_PASSED_PER_ENTRY: u64 = 2;
 
 impl Neighbours {
-    /// Moves each entry to its position, and to the bucket of `keys`. The grid must be the one that they are sorted
-    /// into, and must have them all. Gives false if they are to be sorted instead.
-    pub(super) fn update(&mut self, root: &GridNode, keys: &[u32], positions: &[Vec2]) -> bool {
-        let mut buffers = std::mem::take(&mut self.updating);
-        let is_done = buffers.keys.len() == keys.len() && self.move_entries(root, keys, &mut buffers);
-        self.updating = buffers;
-        if is_done {
+    /// Moves each entry to its position. Gives false if they are to be sorted instead.
+    pub(super) fn update(&mut self, positions: &[Vec2]) -> bool {
+        let [root] = &self.nodes[..] else { return false };
+        let root = root.clone();
+        let is_same_grid = || Bounds::of(positions).rounded().axes() == Some((root.x, root.y));
+        if self.len != positions.len() || root.is_single_point() || !is_same_grid() {
+            return false;
+        }
+        let mut strays = std::mem::take(&mut self.buffers.strays);
+        root.find_strays(positions, &self.buffers.keys[..positions.len()], &mut strays);
+        let has_moved =
+            strays.len() <= positions.len() / ENTRIES_PER_STRAY && self.move_entries(&root, positions, &mut strays);
+        self.buffers.strays = strays;
+        if has_moved {
             let refresh = |entry: &mut Entry| {
                 let at = positions[row_of(entry)];
                 entry[..2].copy_from_slice(&[at.x.to_bits(), at.y.to_bits()]);
             };
-            let (fours, rest) = self.entries[..keys.len()].as_chunks_mut::<4>();
+            let (fours, rest) = self.entries[..positions.len()].as_chunks_mut::<4>();
             fours.iter_mut().for_each(|four| four.iter_mut().for_each(refresh));
             rest.iter_mut().for_each(refresh);
         }
-        is_done
+        has_moved
     }
 
-    /// Leaves the old keys in `buffers` of no use.
-    fn move_entries(&mut self, root: &GridNode, keys: &[u32], buffers: &mut UpdateBuffers) -> bool {
-        let UpdateBuffers { keys: changes, movers } = buffers;
-        changes.iter_mut().zip(keys).for_each(|(change, key)| *change ^= key);
-        find_between(changes, 1..=u32::MAX, |row| row, movers);
-        let moves = movers.iter().map(|&row| {
-            let to = keys[row as usize];
-            (row, (to ^ changes[row as usize]) as usize, to as usize)
+    /// Moves those of the `strays` that have left their buckets. Gives false if a sort is needed, or is faster.
+    fn move_entries(&mut self, root: &GridNode, positions: &[Vec2], strays: &mut Vec<u32>) -> bool {
+        let keys = &self.buffers.keys;
+        let mut passed = 0;
+        strays.retain(|&row| {
+            let buckets = root.key(positions[row as usize]).abs_diff(keys[row as usize]);
+            passed += u64::from(buckets);
+            buckets > 0
         });
-        movers.len() <= keys.len() / ENTRIES_PER_MOVER
-            && moves.clone().map(|(_, from, to)| from.abs_diff(to)).sum::<usize>() / BUCKETS_PASSED_PER_ENTRY
-                <= keys.len()
-            && moves.into_iter().all(|(row, from, to)| self.move_entry(root, row as usize, from, to))
+        strays.len() <= positions.len() / ENTRIES_PER_MOVER
+            && passed / BUCKETS_PASSED_PER_ENTRY <= positions.len() as u64
+            && strays.iter().all(|&row| {
+                let to = root.key(positions[row as usize]);
+                let from = std::mem::replace(&mut self.buffers.keys[row as usize], to);
+                to != GridNode::NO_KEY && self.move_entry(root, row as usize, from as usize, to as usize)
+            })
     }
 
     /// Gives false, and does nothing, if the bucket that it is to join is full.
@@ -101,5 +96,69 @@ impl Neighbours {
             let buckets = &self.buckets[row * across..][span * width..across.min((span + 1) * width)];
             self.spans[row * across.div_ceil(width) + span] = buckets.iter().fold(0, |all, it| all | it.bits);
         }
+    }
+}
+
+impl GridNode {
+    /// Replaces `strays` with the rows that may have left the buckets of their `keys`. It computes in `f32`, which is
+    /// twice as fast, and so also lists those that lie too near to the edge of a bucket to tell.
+    fn find_strays(&self, positions: &[Vec2], keys: &[u32], strays: &mut Vec<u32>) {
+        strays.clear();
+        let (eights, rest) = positions.as_chunks::<8>();
+        dispatch!(Level::new(), simd => {
+            let (across, down, slices) = (RoughAxis::of(self.x), RoughAxis::of(self.y), self.x.slices as i32);
+            for (first, (eights, keys)) in (0..).step_by(64).zip(eights.chunks(8).zip(keys.as_chunks::<8>().0.chunks(8))) {
+                let mut flags = 0;
+                for (shift, (eight, keys)) in (0..).step_by(8).zip(eights.iter().zip(keys)) {
+                    let mut lanes = [[0.0; 8]; 2];
+                    for (lanes, at) in lanes.as_flattened_mut().as_chunks_mut().0.iter_mut().zip(eight) {
+                        *lanes = [at.x, at.y];
+                    }
+                    let (xs, ys) = f32x8::load_array(simd, lanes[0]).deinterleave(f32x8::load_array(simd, lanes[1]));
+                    let ((column, is_column_sure), (row, is_row_sure)) = (across.slices(xs), down.slices(ys));
+                    let keys = i32x8::load_array(simd, keys.map(u32::cast_signed));
+                    let stays = (row * slices + column).simd_eq(keys) & is_column_sure & is_row_sure;
+                    flags |= u64::from(!(stays.to_bitmask() as u8)) << shift;
+                }
+                while flags != 0 {
+                    strays.push(first + flags.trailing_zeros());
+                    flags &= flags - 1;
+                }
+            }
+        });
+        strays.extend((positions.len() - rest.len()) as u32..positions.len() as u32);
+    }
+}
+
+/// A [`GridAxis`] in `f32`.
+#[derive(Clone, Copy)]
+struct RoughAxis {
+    min: f32,
+    per_unit: f32,
+    /// What is taken off a place, so that the middle of a slice is a whole number.
+    offset: f32,
+    /// How far from that a place may be, and surely lie in the slice.
+    sure: f32,
+}
+
+impl RoughAxis {
+    #[inline(always)]
+    fn of(GridAxis { min, slices, per_unit, .. }: GridAxis) -> Self {
+        /// Rounding moves a place by less than this share of the axis.
+        const ERROR: f32 = 8.0 * f32::EPSILON;
+        let (per_unit, offset) = if slices == 1 { (0.0, 0.0) } else { (per_unit as f32, 0.5) };
+        let is_precise = slices == 1 || per_unit.is_normal();
+        Self { min, per_unit, offset, sure: if is_precise { 0.5 - slices as f32 * ERROR } else { 0.0 } }
+    }
+
+    /// The slice of each coordinate, which must not lie outside the axis, and whether that is sure.
+    #[inline(always)]
+    fn slices<S: Simd>(self, at: f32x8<S>) -> (i32x8<S>, mask32x8<S>) {
+        // Adding this constant leaves the nearest whole number in the low bits.
+        const SHIFT: f32 = (3 << 22) as f32;
+        let place = (at - self.min) * self.per_unit - self.offset;
+        let shifted = place + SHIFT;
+        let is_sure = (place - (shifted - SHIFT)).abs().simd_lt(self.sure);
+        (shifted.bitcast::<i32x8<S>>() - SHIFT.to_bits().cast_signed(), is_sure)
     }
 }

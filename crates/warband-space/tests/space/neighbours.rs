@@ -1,5 +1,5 @@
 use warband_core::{Entity, Vec2};
-use warband_space::{NearestQueries, Neighbours};
+use warband_space::{NeighbourQueries, Neighbours};
 
 use crate::reference::MapRng;
 
@@ -59,6 +59,7 @@ fn queries_equal_brute_force_at_any_scale_and_crowding() {
 #[test]
 fn many_queries_together_find_what_brute_force_finds_for_each() {
     let mut index = Neighbours::new();
+    let (mut asked, mut left_alone) = (0, 0);
     for seed in 0..420 {
         let mut rng = MapRng::new(seed);
         let scale = [1.0, 1e-12, 1e3, 1e15][seed as usize % 4];
@@ -71,24 +72,67 @@ fn many_queries_together_find_what_brute_force_finds_for_each() {
         };
         let (askers, centres): (Vec<_>, Vec<_>) = (0..seed % 41).map(&mut asker).unzip();
         let masks: Vec<u64> = centres.iter().map(|_| rng.next().bits()).collect();
-        let radius = [-1.0, 0.0, 0.05, 0.1, 0.3, f32::INFINITY][rng.below(6) as usize] * scale;
-        let count = [0, 1, 4, 7, 8, 20, 33, usize::MAX][rng.below(8) as usize];
+        let also: Vec<u64> = centres.iter().map(|_| rng.next().bits()).collect();
+        let also = (rng.below(2) == 0).then_some(&also[..]);
+        let radius = |_| [-1.0, 0.0, 0.05, 0.1, 0.3, f32::INFINITY, f32::NAN][rng.below(7) as usize] * scale;
+        let radii: Vec<f32> = centres.iter().map(radius).collect();
+        let nearest = [0, 1, 4, 7, 8, 20, 33, usize::MAX].get(rng.below(11) as usize).copied();
         let except = (rng.below(2) == 0).then_some(&askers[..]);
 
-        let mut expected = (vec![Entity(1)], Vec::new());
-        let mut found = expected.clone();
-        for (query, &centre) in centres.iter().enumerate() {
+        let brute_force = |query: usize| {
+            let (centre, radius) = (centres[query], radii[query]);
             let finite = |at: Vec2| at.x.is_finite() && at.y.is_finite();
-            let inside = all.iter().filter(|it| finite(it.1) && finite(centre) && it.2 & masks[query] != 0);
+            let suits = |mask: u64| mask & masks[query] != 0 && also.is_none_or(|also| mask & also[query] != 0);
+            let inside = all.iter().filter(|it| finite(it.1) && finite(centre) && suits(it.2));
             let mut near: Vec<_> = inside.map(|it| (it.1.distance_squared(centre), it.0)).collect();
             near.retain(|it| radius >= 0.0 && it.0 <= radius * radius && except.is_none_or(|all| all[query] != it.1));
-            near.sort_by_key(|it| (it.0.to_bits(), it.1));
-            expected.0.extend(near.iter().take(count).map(|it| it.1));
+            let mut order = Vec::new();
+            index.within(centre, radius, masks[query], |it| order.push(it.id));
+            near.sort_by_cached_key(|&(distance, id)| match nearest {
+                Some(_) => (distance.to_bits() as usize, id),
+                None => (order.iter().position(|&other| other == id).unwrap(), id),
+            });
+            near.into_iter().take(nearest.unwrap_or(usize::MAX)).map(|it| it.1)
+        };
+        let mut expected = (vec![Entity(1)], Vec::new());
+        let mut found = expected.clone();
+        for query in 0..centres.len() {
+            expected.0.extend(brute_force(query));
             expected.1.push(expected.0.len() as u32);
         }
-        let queries = NearestQueries { centres: &centres, masks: &masks, except, radius, count };
-        index.nearest_each(queries, &mut found.0, &mut found.1);
+        let queries = NeighbourQueries { centres: &centres, radii: &radii, masks: &masks, also, except, nearest };
+        index.find_each(queries, (&mut found.0, &mut found.1), &mut |query, ids| {
+            left_alone += 1;
+            ids.extend(brute_force(query));
+        });
         assert_eq!(found, expected, "seed {seed}");
+        asked += centres.len();
+    }
+    assert!(left_alone * 3 < asked * 2, "{left_alone} of {asked} were left alone");
+}
+
+#[test]
+fn entries_that_step_over_the_edge_of_a_bucket_by_one_bit_are_where_a_new_index_has_them() {
+    for (origin, step) in [(0.0, 1.0), (-3e4, 0.125), (1e-20, 1e-22), (1e30, 3e28)] {
+        let mut rng = MapRng::new(1);
+        let mut spot = |row: u32| match row {
+            // The corners hold the grid still. Most others lie on a lattice, which the buckets' edges pass through.
+            0 | 1 => Vec2::new(row as f32, row as f32) * 128.0,
+            _ if row.is_multiple_of(8) => Vec2::new(1.0 + rng.below(15) as f32, 1.0 + rng.below(15) as f32) * 8.0,
+            _ => Vec2::new(rng.next().between(1.0, 127.0), rng.next().between(1.0, 127.0)),
+        };
+        let mut positions: Vec<_> = (0..1024).map(|row| Vec2::new(origin, origin) + spot(row) * step).collect();
+        let (mut moving, mut new) = (Neighbours::new(), Neighbours::new());
+        moving.rebuild((0..).zip(&positions).map(|(row, &at)| (Entity(row), at, 1)));
+        for turn in 0..200 {
+            for at in positions[8..].iter_mut().step_by(8).skip(turn % 4).step_by(4) {
+                let mut nudge = |x: f32| [x.next_down(), x, x.next_up()][rng.below(3) as usize];
+                *at = Vec2::new(nudge(at.x), nudge(at.y));
+            }
+            moving.place(&positions, false);
+            new.rebuild((0..).zip(&positions).map(|(row, &at)| (Entity(row), at, 1)));
+            assert_eq!(moving.entries(), new.entries(), "from {origin}, turn {turn}");
+        }
     }
 }
 
@@ -101,8 +145,10 @@ fn an_index_whose_entries_move_answers_in_the_same_order_as_a_new_one() {
         let mut positions: Vec<_> = (0..count).map(|_| spot()).collect();
         let masks: Vec<u64> = (0..count).map(|row| if row % 97 == 0 { 4 } else { 1 << (row % 2) }).collect();
         let mut moving = Neighbours::new();
-        moving.set_ids((0..count).map(Entity));
-        moving.set_masks(masks.iter().copied());
+        moving.label(count as usize, |ids, own| {
+            ids.iter_mut().zip(0..).for_each(|(id, row)| *id = Entity(row));
+            own.copy_from_slice(&masks);
+        });
         for step in 0..80 {
             for (row, at) in positions.iter_mut().enumerate() {
                 let drift = Vec2::new(rng.next().between(-0.002, 0.002), rng.next().between(-0.002, 0.002));

@@ -117,7 +117,12 @@ impl RowSet {
         self.0.iter_mut().zip(other.0).for_each(|(word, other)| *word |= other);
     }
 
-    /// Visits the rows in order.
+    /// The rows in order.
+    pub(super) fn iter(&self) -> impl Iterator<Item = usize> + Clone {
+        self.0.iter().enumerate().flat_map(|(tile, &word)| bits(word).map(move |bit| tile * TILE + bit))
+    }
+
+    /// Visits them, faster than that iterator does.
     #[inline(always)]
     pub(super) fn for_each(&self, mut visit: impl FnMut(usize)) {
         for (tile, &word) in self.0.iter().enumerate() {
@@ -128,7 +133,7 @@ impl RowSet {
 
 /// The index of each bit that is set, lowest first.
 #[inline(always)]
-pub(super) fn bits(mut word: u64) -> impl Iterator<Item = usize> {
+pub(super) fn bits(mut word: u64) -> impl Iterator<Item = usize> + Clone {
     std::iter::from_fn(move || {
         let place = (word != 0).then(|| word.trailing_zeros() as usize)?;
         word &= word - 1;

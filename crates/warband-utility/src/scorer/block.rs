@@ -164,7 +164,9 @@ impl AgentBlock<'_> {
     ) -> RowSet {
         self.columns.terms(&variant.agent, self.scalar.buffers.missing.of(variant.template)).multiply(&mut products.0);
         self.scalar.bars(variant.template).filter(|(_, bar)| forbids(bar)).for_each(|(row, _)| products.0[row] = 0.0);
-        viable_rows(variant, products, self.scalar.best)
+        let rows = viable_rows(variant, products, self.scalar.best);
+        self.scalar.read_ahead(&rows, variant.early());
+        rows
     }
 
     #[inline]

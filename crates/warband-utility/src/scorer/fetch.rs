@@ -12,7 +12,7 @@ use crate::set::FetchGroup;
 const WINDOW_FILL: usize = WINDOW - 256;
 /// The most contexts in a window. An agent's list is split only if it would overflow the window.
 pub(super) const WINDOW: usize = 2048;
-/// The most contexts that are cached for later groups. Lists beyond this are fetched again.
+/// The most contexts that are cached. Lists beyond this are fetched again for each group.
 const MAX_CACHED_CONTEXTS: usize = 1 << 18;
 
 /// A number for each row of a window, padded so that a vector or a tile can be loaded from any row.
@@ -113,6 +113,9 @@ impl FetchBuffers {
             (rows.0[count % BLOCK], ids.0[count % BLOCK]) = (row as u32, agents[row]);
             count += 1;
         });
+        if let Some(cache_slot) = group.cache_slot {
+            self.cache.fill(cache_slot, fetch, reader, (&rows.0[..count], &ids.0[..count]), &mut self.contexts);
+        }
         let mut done = 0;
         while done < count {
             self.fetch(group, fetch, reader, done..count);
@@ -141,20 +144,10 @@ impl FetchBuffers {
         let Some(cache_slot) = group.cache_slot else {
             return fetch.run_each(reader, agents, WINDOW_FILL, &mut self.contexts, &mut self.ends);
         };
-        let FetchCache { spans, contexts: cached, rows } = &mut self.cache;
         for (&row, &agent) in self.wanted.rows.0[which].iter().zip(agents) {
-            let span = &mut spans[cache_slot * *rows + row as usize];
-            let start = self.contexts.len();
-            if let Some([from, to]) = *span {
-                self.contexts.extend_from(cached, from as usize..to as usize);
-            } else {
-                fetch.run(reader, &Scope::of(agent), &mut self.contexts);
-                let from = cached.len();
-                let to = cached.len() + self.contexts.len() - start;
-                if group.fills_cache && to <= MAX_CACHED_CONTEXTS {
-                    cached.extend_from(&self.contexts, start..self.contexts.len());
-                    *span = Some([from as u32, to as u32]);
-                }
+            match self.cache.spans[cache_slot * self.cache.rows + row as usize] {
+                Some([from, to]) => self.contexts.extend_from(&self.cache.contexts, from as usize..to as usize),
+                None => fetch.run(reader, &Scope::of(agent), &mut self.contexts),
             }
             self.ends.push(self.contexts.len() as u32);
             if self.contexts.len() >= WINDOW_FILL {
@@ -164,11 +157,42 @@ impl FetchBuffers {
     }
 }
 
-/// Fetched contexts that a later group with the same fetcher will need again.
+/// The contexts of the fetchers that several groups have.
 #[derive(Debug, Default)]
 struct FetchCache {
     /// For each cache slot and row: where its list is in `contexts`, if it has been cached.
     spans: Vec<Option<[u32; 2]>>,
     contexts: Contexts,
     rows: usize,
+    /// The agents that are being fetched for, and where the list of each ends.
+    lacking: Vec<Entity>,
+    ends: Vec<u32>,
+}
+
+impl FetchCache {
+    /// Fetches together for those of some rows and their agents that have no list yet, as far as there is room.
+    fn fill(
+        &mut self,
+        cache_slot: usize,
+        fetch: &Fetch,
+        reader: &Reader<'_>,
+        (rows, agents): (&[u32], &[Entity]),
+        spare: &mut Contexts,
+    ) {
+        let first = self.contexts.len() as u32;
+        let room = MAX_CACHED_CONTEXTS - self.contexts.len();
+        let spans = &mut self.spans[cache_slot * self.rows..];
+        self.lacking.clear();
+        self.lacking.extend(rows.iter().zip(agents).filter(|&(&row, _)| spans[row as usize].is_none()).map(|it| it.1));
+        self.ends.clear();
+        spare.clear();
+        fetch.run_each(reader, &self.lacking, room, spare, &mut self.ends);
+        self.ends.pop_if(|end| *end as usize > room);
+        self.contexts.extend_from(spare, 0..self.ends.last().map_or(0, |&end| end as usize));
+        let mut start = first;
+        let mut listed = self.ends.iter().map(|&end| [std::mem::replace(&mut start, first + end), first + end]);
+        for &row in rows {
+            spans[row as usize] = spans[row as usize].or_else(|| listed.next());
+        }
+    }
 }

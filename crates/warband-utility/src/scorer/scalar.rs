@@ -5,7 +5,7 @@ use warband_core::Entity;
 use warband_expr::{Context, Contexts, Memo, Scope};
 
 use super::ScoringJob;
-use super::best::{BLOCK, BestCandidates};
+use super::best::{BLOCK, BestCandidates, RowSet};
 use super::missing::MissingCounts;
 use crate::consideration::Factor;
 use crate::set::Rank;
@@ -96,6 +96,13 @@ impl<'a> ScalarScorer<'a> {
         let rank = candidate.rank;
         let (best_score, best_rank) = (self.best.scores.0[row], self.best.ranks.0[row]);
         score > best_score || (score == best_score && (rank, candidate.place) < (best_rank, self.buffers.places[row]))
+    }
+
+    /// Prepares for some factors to be read for these rows. Only the first is sure to be needed.
+    pub(super) fn read_ahead(&mut self, rows: &RowSet, factors: &[Factor]) {
+        if let Some(first) = factors.first() {
+            self.buffers.memo.read_ahead(self.job.reader, first.input, &rows.iter().map(|row| self.agents[row]));
+        }
     }
 
     /// Multiplies `factors` into the product. Returns `None` as soon as the candidate cannot win.

@@ -52,14 +52,20 @@ impl ReferenceSummary {
 
     #[inline]
     fn with(self, fingerprint: u16) -> Self {
-        const ONES: u64 = u64::MAX / u16::MAX as u64;
-        // Subtracting 1 from each lane sets the high bit of the lowest that is 0, and does so only if one is.
-        let differences = self.0 ^ (u64::from(fingerprint) * ONES);
         match self.0 >> (u64::BITS - u16::BITS) {
-            _ if differences.wrapping_sub(ONES) & !differences & ONES << (u16::BITS - 1) != 0 => self,
+            _ if self.lanes_with(fingerprint) != 0 => self,
             0 => Self(self.0 << u16::BITS | u64::from(fingerprint)),
             _ => Self::ALL,
         }
+    }
+
+    /// Bits that are 0 unless a lane holds this fingerprint.
+    #[inline(always)]
+    fn lanes_with(self, fingerprint: u16) -> u64 {
+        const ONES: u64 = u64::MAX / u16::MAX as u64;
+        // Subtracting 1 from each lane sets the high bit of the lowest that is 0, and does so only if one is.
+        let differences = self.0 ^ (u64::from(fingerprint) * ONES);
+        differences.wrapping_sub(ONES) & !differences & ONES << (u16::BITS - 1)
     }
 
     #[inline]
@@ -70,25 +76,40 @@ impl ReferenceSummary {
 
 /// A bit for each fingerprint. It takes no room until it is first used.
 #[derive(Clone, Default)]
-pub(super) struct IdFilter(Vec<u64>);
+pub(super) struct IdFilter {
+    bits: Vec<u64>,
+    /// The fingerprints whose bits are set.
+    listed: Vec<u16>,
+}
 
 impl IdFilter {
     const WORDS: usize = (1 << u16::BITS) / 64;
 
     pub(super) fn insert(&mut self, id: Entity) {
-        self.0.resize(Self::WORDS, 0);
+        self.bits.resize(Self::WORDS, 0);
         for bit in [fingerprint(id), ANY] {
-            self.0[usize::from(bit / 64)] |= 1 << (bit % 64);
+            let word = &mut self.bits[usize::from(bit / 64)];
+            self.listed.extend((*word >> (bit % 64) & 1 == 0).then_some(bit));
+            *word |= 1 << (bit % 64);
         }
     }
 
     pub(super) fn clear(&mut self) {
-        self.0.clear();
+        self.bits.clear();
+        self.listed.clear();
+    }
+
+    /// False only if none of these summaries has any of its fingerprints. While those are few, comparing each with
+    /// whole vectors of lanes is faster than looking the lanes up.
+    fn may_match(&self, summaries: &[ReferenceSummary]) -> bool {
+        const FEW: usize = 4;
+        let has = |&wanted: &u16| summaries.iter().fold(0, |any, summary| any | summary.lanes_with(wanted)) != 0;
+        self.listed.len() > FEW || self.listed.iter().any(has)
     }
 
     #[inline]
     pub(super) fn may_contain(&self, id: Entity) -> bool {
-        self.0.first_chunk().is_some_and(|words| has(words, fingerprint(id)))
+        self.bits.first_chunk().is_some_and(|words| has(words, fingerprint(id)))
     }
 }
 
@@ -130,10 +151,13 @@ impl ReferenceIndex {
     }
 
     pub(super) fn matching<'a>(&'a self, filter: &'a IdFilter) -> impl Iterator<Item = Slot> + 'a {
-        filter.0.first_chunk().into_iter().flat_map(|words| {
+        const RUN: usize = 32;
+        filter.bits.first_chunk().into_iter().flat_map(move |words| {
             // A match is rare, so the four lanes are combined without a branch.
             let matches = move |summary: &ReferenceSummary| summary.lanes().fold(false, |any, it| any | has(words, it));
-            (0..).map(Slot).zip(&self.0).filter(move |(_, summary)| matches(summary)).map(|(slot, _)| slot)
+            let runs = (0..).step_by(RUN).zip(self.0.chunks(RUN)).filter(|(_, run)| filter.may_match(run));
+            let slots = runs.flat_map(|(first, run)| (first..).map(Slot).zip(run));
+            slots.filter(move |(_, summary)| matches(summary)).map(|(slot, _)| slot)
         })
     }
 }

@@ -1,8 +1,8 @@
 //! The fetchers that find entities by place and by tag.
 
 use warband_core::{Entity, Footprint, Name, Type, Value, Vec2, math};
-use warband_expr::{Accepts, Contexts, Filtered, Lane, Queries, Query, Signature, Vocabulary, Word};
-use warband_space::{Found, NearestQueries};
+use warband_expr::{Accepts, Contexts, Filtered, Lane, Queries, Query, QueryPattern, Signature, Vocabulary, Word};
+use warband_space::{Found, NeighbourQueries};
 
 use super::Proximity;
 use super::layer::Layer;
@@ -43,7 +43,17 @@ impl Proximity {
 }
 
 fn tag_of(fetcher: u32, query: &Query<'_>) -> Name {
-    query.args().at(usize::from(fetcher != BY_TAG)).name()
+    query.args().at(tag_arg(fetcher)).name()
+}
+
+fn tag_arg(fetcher: u32) -> usize {
+    usize::from(fetcher != BY_TAG)
+}
+
+#[inline]
+fn radius_of(fetcher: u32, query: &Query<'_>) -> f32 {
+    let range = if fetcher == BY_TAG { f32::INFINITY } else { query.args().at(0).number() };
+    if query.within().is_nan() { f32::NAN } else { math::clamp(range, f32::NEG_INFINITY, query.within()) }
 }
 
 /// What the queries of one fetcher have in common, whoever asks.
@@ -51,7 +61,6 @@ struct SpatialFetch<'a> {
     fetcher: u32,
     reader: &'a WorldReader<'a>,
     search: TagSearch<'a>,
-    radius: f32,
     /// The tag, if the list also has squads that the engine made, which are in no index.
     made_with: Option<Name>,
 }
@@ -59,22 +68,61 @@ struct SpatialFetch<'a> {
 impl<'a> SpatialFetch<'a> {
     fn new(proximity: &'a Proximity, fetcher: u32, query: &Query<'_>, reader: &'a WorldReader<'a>) -> Self {
         let tag = tag_of(fetcher, query);
-        let range = if fetcher == BY_TAG { f32::INFINITY } else { query.args().at(0).number() };
-        let within = query.within();
         Self {
             fetcher,
             reader,
             search: proximity.search_for(tag, reader),
-            radius: if within.is_nan() { within } else { math::clamp(range, f32::NEG_INFINITY, within) },
             made_with: Some(tag).filter(|_| fetcher == BY_TAG && proximity.made_with(tag).next().is_some()),
         }
     }
 
-    /// The layer and the count, if the queries are for the nearest points that a mask picks from one layer.
-    fn plain_search(&self, query: &Query<'_>) -> Option<(&'a Layer, usize)> {
-        let takes_all = self.fetcher != IN_VIEW && !query.has_filter();
-        let is_plain = takes_all && self.made_with.is_none() && self.reader.footprint.is_none();
-        self.search.only_layer(self.radius, self.fetcher == STRANGERS, false).filter(|_| is_plain).zip(query.nearest())
+    /// The layer from which the queries can be answered together: they must be for the points that masks pick from it.
+    fn shared_layer(&self, pattern: QueryPattern<'_>) -> Option<&'a Layer> {
+        let is_plain = self.fetcher != IN_VIEW && self.made_with.is_none();
+        let radius = radius_of(self.fetcher, pattern.query());
+        let layer = self.search.only_layer(radius, self.fetcher == STRANGERS, pattern.query().has_filter());
+        layer.filter(|layer| is_plain && layer.sized.is_empty() && !pattern.has_expensive_filter())
+    }
+
+    /// Adds the lists of up to [`CHUNK`] agents, as [`Queries::answer_together`] wants them.
+    fn answer_together(
+        &self,
+        layer: &Layer,
+        pattern: QueryPattern<'_>,
+        agents: &[Entity],
+        out: (&mut Vec<Entity>, &mut Vec<u32>),
+    ) {
+        let (fetcher, first, len) = (self.fetcher, pattern.query(), agents.len());
+        let (mut centres, mut sides) = ([Vec2::MISSING; CHUNK], [Entity::NONE; CHUNK]);
+        self.read_askers(agents, &mut centres, &mut sides);
+        let mut radii = [radius_of(fetcher, first); CHUNK];
+        for (radius, &agent) in radii.iter_mut().zip(if pattern.is_shared() { &[] } else { agents }) {
+            *radius = pattern.with_query(agent, |query| radius_of(fetcher, query));
+        }
+        let footprint = |row: usize| self.reader.footprint_at(agents[row], centres[row]);
+        if self.reader.footprint.is_some() {
+            // No scan answers such a radius, so an agent that has a size is searched for alone.
+            (0..len).filter(|&row| footprint(row).has_size()).for_each(|row| radii[row] = f32::NAN);
+        }
+        let (mut masks, mut also) = ([0; CHUNK], [0; CHUNK]);
+        for ((mask, also), &side) in masks.iter_mut().zip(&mut also).zip(&sides[..len]) {
+            (*mask, *also) = self.search.masks(layer, (fetcher == STRANGERS).then_some(side));
+        }
+        let queries = NeighbourQueries {
+            centres: &centres[..len],
+            radii: &radii[..len],
+            masks: &masks[..len],
+            also: (fetcher == STRANGERS && tag_of(fetcher, first) != Name::NONE).then_some(&also[..len]),
+            // No agent is a stranger to itself.
+            except: (fetcher == WITHIN).then_some(agents),
+            nearest: first.nearest().map(|count| if first.has_filter() { usize::MAX } else { count }),
+        };
+        layer.neighbours.find_each(queries, out, &mut |row, targets| {
+            Proximity::with_spare(|found| {
+                pattern.with_query(agents[row], |query| self.find(query, (footprint(row), sides[row]), found));
+                targets.extend(found.iter().map(|found| found.id));
+            });
+        });
     }
 
     /// Reads where some agents are and, if it matters, their sides.
@@ -88,21 +136,29 @@ impl<'a> SpatialFetch<'a> {
         }
     }
 
+    /// Replaces `found` with the game's entities that answer a query, given where its agent is and its side.
     #[inline(always)]
-    fn answer(
-        &self,
-        query: &Query<'_>,
-        (from, side): (Footprint, Entity),
-        found: &mut Vec<Found>,
-        out: &mut Contexts,
-    ) -> Filtered {
-        let Self { fetcher, reader, radius, .. } = *self;
+    fn find(&self, query: &Query<'_>, (from, side): (Footprint, Entity), found: &mut Vec<Found>) {
+        let fetcher = self.fetcher;
+        let radius = radius_of(fetcher, query);
         let not_side = (fetcher == STRANGERS).then_some(side);
         let except = if fetcher == BY_TAG { Entity::NONE } else { query.agent() };
         let takes_all = fetcher != IN_VIEW && !query.has_filter();
         let wanted = Wanted { from, radius, nearest: query.nearest(), not_side, except, is_choosy: !takes_all };
         self.search.find(wanted, |id, at| takes_all || self.passes(query, from, id, at), found);
-        found.iter().for_each(|found| out.push(found.id));
+    }
+
+    #[inline(always)]
+    fn answer(
+        &self,
+        query: &Query<'_>,
+        asker: (Footprint, Entity),
+        found: &mut Vec<Found>,
+        out: &mut Contexts,
+    ) -> Filtered {
+        let reader = self.reader;
+        self.find(query, asker, found);
+        out.add_targets(found.iter().map(|found| found.id));
         let Some(tag) = self.made_with else { return Filtered::Yes };
         out.add_targets(reader.proximity.made_with(tag).map(|slot| reader.entities.entity(slot)));
         Filtered::No
@@ -126,32 +182,16 @@ impl SystemInputs for Proximity {
     }
 
     fn fetch_each(&self, index: u32, queries: Queries<'_>, reader: &WorldReader<'_>) {
-        if self.is_by_tag_alone(index, queries.shared(), reader) {
+        let pattern = queries.pattern();
+        let shares_search = if index == BY_TAG { pattern.is_shared() } else { pattern.shares_arg(tag_arg(index)) };
+        if !shares_search || self.is_by_tag_alone(index, pattern.query(), reader) {
             return queries.answer_each(|_, query, out| self.fetch(index, query, reader, out));
         }
-        let fetch = SpatialFetch::new(self, index, queries.shared(), reader);
-        let (mut centres, mut sides) = ([Vec2::MISSING; CHUNK], [Entity::NONE; CHUNK]);
-        if let Some((layer, count)) = fetch.plain_search(queries.shared()) {
-            return queries.answer_together(CHUNK, |agents, targets, ends| {
-                fetch.read_askers(agents, &mut centres, &mut sides);
-                let mut masks = [fetch.search.tag_bits(); CHUNK];
-                if index == STRANGERS {
-                    masks
-                        .iter_mut()
-                        .zip(&sides[..agents.len()])
-                        .for_each(|(mask, &own)| *mask = layer.other_sides(own).0);
-                }
-                let queries = NearestQueries {
-                    centres: &centres[..agents.len()],
-                    masks: &masks[..agents.len()],
-                    // No agent is a stranger to itself.
-                    except: (index == WITHIN).then_some(agents),
-                    radius: fetch.radius,
-                    count,
-                };
-                layer.neighbours.nearest_each(queries, targets, ends);
-            });
+        let fetch = SpatialFetch::new(self, index, pattern.query(), reader);
+        if let Some(layer) = fetch.shared_layer(pattern) {
+            return queries.answer_together(CHUNK, |agents, out| fetch.answer_together(layer, pattern, agents, out));
         }
+        let (mut centres, mut sides) = ([Vec2::MISSING; CHUNK], [Entity::NONE; CHUNK]);
         let agents = queries.agents();
         Self::with_spare(|found| {
             queries.answer_each(|row, query, out| {

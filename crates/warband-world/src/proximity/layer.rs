@@ -6,7 +6,7 @@ use warband_space::Neighbours;
 
 use super::Proximity;
 use super::fetchers::STRANGERS;
-use crate::{KindId, SystemId, WorldReader};
+use crate::{SystemId, WorldReader};
 
 /// An entry's mask has this many bits for tags, then one for crowding, and then those for sides.
 pub(super) const TAG_BITS: usize = 47;
@@ -33,7 +33,6 @@ pub(super) struct Layer {
     changes: u64,
     /// By slot: its row, or `u32::MAX`.
     rows: Vec<u32>,
-    kinds: Vec<KindId>,
     positions: Vec<Vec2>,
     /// Empty unless something searches by side.
     sides: Vec<Entity>,
@@ -61,22 +60,19 @@ impl Layer {
         if is_new {
             self.list_members(proximity, number, reader);
         }
-        let sizes = if reader.footprint.is_some() { self.kinds.len() } else { 0 };
+        let sizes = if reader.footprint.is_some() { self.positions.len() } else { 0 };
         let changed = Changed { positions: is_new, sides: is_new, sizes: is_new || self.sizes.len() != sizes };
         set_len(&mut self.sizes, sizes, Vec2::MISSING);
         let changed = self.read(reader, changed, if in_parallel { LEAST_SHARE } else { parallel::ALONE });
         if changed.sides {
-            let Self { kinds, sides, known_sides, .. } = self;
-            known_sides.clear();
-            self.neighbours.set_masks(kinds.iter().enumerate().map(|(row, kind)| {
-                proximity.tables.masks[kind.index()] | sides.get(row).map_or(0, |&side| side_bit(known_sides, side))
-            }));
+            let Self { neighbours, positions, sides, known_sides, .. } = self;
+            neighbours.label(positions.len(), |_, masks| mark_sides(masks, sides, known_sides));
         }
         if changed.sides || changed.positions {
             self.neighbours.place(&self.positions, in_parallel);
         }
         if changed.sizes || sizes > 0 && (changed.sides || changed.positions) {
-            self.index_sized(&proximity.tables.masks);
+            self.index_sized();
         }
     }
 
@@ -84,21 +80,23 @@ impl Layer {
         let tables = &*proximity.tables;
         let all = reader.entities.roster().entities();
         self.changes = proximity.changes[number];
-        self.kinds.clear();
+        let count = proximity.counts[number];
         set_len(&mut self.rows, all.len(), u32::MAX);
-        self.neighbours.set_ids((0..).map(Slot).zip(all).zip(&mut self.rows).filter_map(|((slot, &id), row)| {
-            let kind = reader.entities.kind_id(slot);
-            let is_member = tables.layers[kind.index()] == number && id.is_games();
-            *row = if is_member { self.kinds.len() as u32 } else { u32::MAX };
-            is_member.then(|| {
-                self.kinds.push(kind);
-                id
-            })
-        }));
+        let rows = self.rows.as_mut_slice();
+        self.neighbours.label(count, |ids, masks| {
+            let mut next = 0;
+            for ((&id, kind), row) in all.iter().zip(reader.entities.kind_ids()).zip(rows) {
+                *row = u32::MAX;
+                if tables.layers[kind.index()] == number && id.is_games() {
+                    (ids[next], masks[next], *row) = (id, tables.masks[kind.index()], next as u32);
+                    next += 1;
+                }
+            }
+        });
         let strangers = Address { source: SystemId::Proximity.source(), index: STRANGERS };
         self.side = tables.side.filter(|_| tables.has_senses || reader.program.uses(Word::Fetcher, strangers));
-        set_len(&mut self.positions, self.kinds.len(), Vec2::MISSING);
-        set_len(&mut self.sides, if self.side.is_some() { self.kinds.len() } else { 0 }, Entity::NONE);
+        set_len(&mut self.positions, count, Vec2::MISSING);
+        set_len(&mut self.sides, if self.side.is_some() { count } else { 0 }, Entity::NONE);
     }
 
     /// Reads every row, and adds what differs to what is `known` to have changed.
@@ -132,21 +130,20 @@ impl Layer {
         })
     }
 
-    fn index_sized(&mut self, masks: &[u64]) {
-        let Self { neighbours, sized, max_radius, kinds, positions, sides, sizes, known_sides, .. } = self;
+    fn index_sized(&mut self) {
+        let Self { neighbours, sized, max_radius, positions, sizes, .. } = self;
         *max_radius = 0.0;
         let footprints = positions.iter().zip(&*sizes).map(|(&at, &size)| Footprint::new(at, size)).enumerate();
         sized.rebuild(footprints.filter(|(_, footprint)| footprint.has_size()).map(|(row, footprint)| {
             *max_radius = math::max(*max_radius, footprint.half_size.length());
-            let side = sides.get(row).map_or(0, |&side| side_bit(known_sides, side));
-            (neighbours.ids()[row], footprint.centre, masks[kinds[row].index()] | side)
+            (neighbours.ids()[row], footprint.centre, neighbours.masks()[row])
         }));
     }
 
     /// Whether reading it is worth several threads.
     #[inline]
     pub(super) fn is_large(&self) -> bool {
-        self.kinds.len() >= 2 * LEAST_SHARE
+        self.positions.len() >= 2 * LEAST_SHARE
     }
 
     /// Where the entity in a slot is, if it is in this layer.
@@ -236,8 +233,21 @@ fn known_bit(known: &[Entity], side: Entity) -> u64 {
     known.iter().rev().fold(0, |bits, &other| bits * 2 + u64::from(other == side)) << FIRST_SIDE_BIT
 }
 
+/// Gives each mask the bit of its row's side in place of any other, and replaces `known` with the sides that have one.
+fn mark_sides(masks: &mut [u64], sides: &[Entity], known: &mut Vec<Entity>) {
+    known.clear();
+    // By a side's low bits: the last that had them, and its bit.
+    let mut recent = [(Entity::NONE, 0); 2 * SIDE_BITS];
+    for (mask, &side) in masks.iter_mut().zip(sides) {
+        let recent = &mut recent[side.0 as usize % (2 * SIDE_BITS)];
+        if recent.0 != side {
+            *recent = (side, side_bit(known, side));
+        }
+        *mask = *mask & !(u64::MAX << FIRST_SIDE_BIT) | recent.1;
+    }
+}
+
 /// The bit of a side. A new one joins the `known` while there are bits left.
-#[inline]
 fn side_bit(known: &mut Vec<Entity>, side: Entity) -> u64 {
     let bit = known_bit(known, side);
     if (bit != 0) | (side == Entity::NONE) {

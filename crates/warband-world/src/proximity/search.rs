@@ -82,7 +82,7 @@ impl Proximity {
             for kind in &indexed.kinds {
                 let members = &self.members[kind.index()];
                 search.tagged += members.len();
-                has_any[self.tables.layers[kind.index()]] |= !members.is_empty();
+                has_any[self.tables.layers[kind.index()]] |= members.len() > 0;
             }
         }
         for number in (0..LAYERS).filter(|&number| has_any[number] && search.tagged > FEW) {
@@ -100,6 +100,7 @@ impl<'a> TagSearch<'a> {
         let Wanted { from, radius, nearest, not_side, except, is_choosy } = wanted;
         if let Some(count) = nearest
             && let Some(layer) = self.only_layer(radius, not_side.is_some(), is_choosy)
+            && (not_side.is_none() || self.tag == Name::NONE)
             && (layer.sized.is_empty() && !from.has_size())
         {
             let mask = not_side.map_or(self.bits, |own| layer.other_sides(own).0);
@@ -110,7 +111,7 @@ impl<'a> TagSearch<'a> {
         }
     }
 
-    /// The one layer that has all that a search may find, if a mask picks just those from it. That is so of most
+    /// The one layer that has all that a search may find, if masks pick just those from it. That is so of most
     /// searches, and the index can then answer them alone.
     #[inline(always)]
     pub(super) fn only_layer(&self, radius: f32, is_by_side: bool, is_choosy: bool) -> Option<&'a Layer> {
@@ -119,13 +120,18 @@ impl<'a> TagSearch<'a> {
             [Some(agents), Some(objects)] if is_by_side && !objects.has_sides() => agents,
             _ => return None,
         };
-        let is_exact = self.is_mask_exact(layer, is_by_side.then_some(Entity::NONE));
+        let is_exact = self.is_exact && (!is_by_side || layer.other_sides(Entity::NONE).1);
         (is_exact && !(radius == f32::INFINITY && self.is_scarce(is_choosy))).then_some(layer)
     }
 
-    /// The mask of the tag.
-    pub(super) fn tag_bits(&self) -> u64 {
-        self.bits
+    /// The masks of the tag and of the sides. The index skips what shares no bit with one mask, so the one that rules
+    /// out more comes first.
+    #[inline(always)]
+    pub(super) fn masks(&self, layer: &Layer, not_side: Option<Entity>) -> (u64, u64) {
+        match not_side.map(|own| layer.other_sides(own).0) {
+            Some(sides) if self.tagged >= layer.neighbours.len() / RARE => (sides, self.bits),
+            sides => (self.bits, sides.unwrap_or(u64::MAX)),
+        }
     }
 
     /// Whether the index would take longer on its way to one with the tag than it takes to measure them all. With no
@@ -178,7 +184,7 @@ impl<'a> TagSearch<'a> {
             match &proximity.members[kind.index()] {
                 members if members.len() <= FEW => measure(&proximity.few[kind.index()]),
                 members => {
-                    let ids = members.iter().map(|&slot| reader.entities.entity(slot));
+                    let ids = members.iter().map(|slot| reader.entities.entity(slot));
                     ids.filter(|id| id.is_games()).for_each(|id| measure(&[id]));
                 }
             }
@@ -212,10 +218,8 @@ impl<'a> TagSearch<'a> {
     ) {
         let Wanted { from, radius, nearest, not_side, except, .. } = wanted;
         let centre = from.centre;
-        let (side_bits, side_is_exact) = not_side.map_or((u64::MAX, true), |own| layer.other_sides(own));
-        // The index skips what shares no bit with one mask, so it is given the one that rules out more.
-        let is_by_tag = not_side.is_none() || self.tagged < layer.neighbours.len() / RARE;
-        let (mask, other_mask) = if is_by_tag { (self.bits, side_bits) } else { (side_bits, self.bits) };
+        let side_is_exact = not_side.is_none_or(|own| layer.other_sides(own).1);
+        let (mask, other_mask) = self.masks(layer, not_side);
         let is_mask_enough = self.is_mask_exact(layer, not_side);
         let mut passes = |it: &Neighbour| {
             it.id != except

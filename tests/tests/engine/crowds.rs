@@ -1,0 +1,157 @@
+//! A crowd's fetchers, aggregates and conditions are answered together. Each agent must get what it would alone.
+
+use warband::{Command, Config, Entity, Random, Vec2};
+use warband_tests::{Field, Trial};
+
+const AGENTS: u64 = 240;
+const ROCKS: u64 = 160;
+
+/// Agents with these actions, then rocks, on a square. One agent in five has a body if there are `bodies`.
+fn crowd(actions: &str, width: f32, bodies: bool) -> Trial {
+    let json = format!(
+        r#"{{"actions": {actions}, "sets": {{"all": ["first", "second"]}}, "objects": {{"rock": {{}}}},
+            "brains": {{"red": {{"actions": ["all"]}}, "blue": {{"actions": ["all"]}}}}}}"#
+    );
+    let mut registry = Field::registry();
+    if bodies {
+        registry.attribute("footprint", |_, id| Vec2::new(2.0, 2.0) * f32::from(has_body(id)));
+    }
+    let mut trial = Trial::with(&json, &registry, Config::default());
+    for index in 0..AGENTS + ROCKS {
+        let draw = |key| Random::new(index).with(key).unit();
+        let entity = trial.spawn(kind(Entity(index)), Vec2::new(draw(0), draw(1)) * width);
+        trial.field.sides[entity] = if index < AGENTS { Entity(index % 3) } else { Entity::NONE };
+        trial.field.set(entity, "a", draw(2));
+        trial.field.set(entity, "b", draw(3));
+    }
+    trial
+}
+
+fn kind(id: Entity) -> &'static str {
+    if id.0 >= AGENTS { "rock" } else { ["red", "blue"][usize::from(id.0.is_multiple_of(4))] }
+}
+
+fn has_body(id: Entity) -> bool {
+    id.0 < AGENTS && id.0.is_multiple_of(5)
+}
+
+/// The others within a range of an agent, nearest first. With `body`, that is from the edge of a square of width 2.
+fn measured(field: &Field, me: Entity, range: f32, body: bool) -> Vec<Entity> {
+    let gap = |along: f32| (along.abs() - f32::from(body)).max(0.0);
+    let squared = |&id: &Entity| {
+        let offset = field.positions[id] - field.positions[me];
+        Vec2::new(gap(offset.x), gap(offset.y)).distance_squared(Vec2::ZERO)
+    };
+    let mut near: Vec<_> = field.entities().filter(|id| *id != me && squared(id) <= range * range).collect();
+    near.sort_by_key(|id| squared(id).to_bits());
+    near
+}
+
+fn is_stranger(field: &Field, me: Entity, other: Entity) -> bool {
+    other.0 < AGENTS && field.sides[other] != field.sides[me]
+}
+
+#[test]
+fn each_agent_chooses_among_what_measuring_everyone_would_list() {
+    type Range = fn(&Field, Entity) -> f32;
+    type Passes = fn(&Field, Entity, Entity) -> bool;
+    let own_range: Range = |field, me| 8.0 * field.get(me, "b");
+    let is_rock: Passes = |_, _, it| kind(it) == "rock";
+    let cases: [(&str, bool, Range, Passes); 7] = [
+        (r#""fetch": "strangers", "range": 5"#, false, |_, _| 5.0, is_stranger),
+        (r#""fetch": "strangers", "range": "8 * self.b""#, false, own_range, is_stranger),
+        (r#""fetch": "within", "tag": "rock", "within": "8 * self.b""#, false, own_range, is_rock),
+        (r#""fetch": "within", "tag": "rock", "range": 5"#, true, |_, _| 5.0, is_rock),
+        (r#""fetch": "by_tag", "tag": "rock", "within": 5"#, false, |_, _| 5.0, is_rock),
+        (
+            r#""fetch": "strangers", "range": 5, "tag": "blue""#,
+            false,
+            |_, _| 5.0,
+            |field, me, it| is_stranger(field, me, it) && kind(it) == "blue",
+        ),
+        (
+            r#""fetch": "within", "range": 5, "tag": "red", "where": "target.b > self.b""#,
+            false,
+            |_, _| 5.0,
+            |field, me, it| kind(it) == "red" && field.get(it, "b") > field.get(me, "b"),
+        ),
+    ];
+    for (contexts, bodies, range, passes) in cases {
+        for (width, nearest) in
+            [12.0, 50.0].into_iter().flat_map(|width| [None, Some(1), Some(3)].map(|it| (width, it)))
+        {
+            let limit = nearest.map_or(String::new(), |count| format!(r#", "nearest": {count}"#));
+            // Two actions share the list, and half of the agents can take the first.
+            let action = format!(r#""contexts": {{{contexts}{limit}}}, "do": "hold""#);
+            let actions = format!(
+                r#"{{"first": {{{action}, "priority": 2, "considerations": ["self.a < 0.5", "target.a"]}},
+                    "second": {{{action}, "considerations": ["target.a"]}}}}"#
+            );
+            let mut trial = crowd(&actions, width, bodies);
+            trial.tick();
+            let field = &trial.field;
+            for me in (0..AGENTS).map(Entity) {
+                let near = measured(field, me, range(field, me), bodies && has_body(me));
+                let listed = near.into_iter().filter(|&it| passes(field, me, it)).take(nearest.unwrap_or(usize::MAX));
+                let best = listed.max_by_key(|&it| field.get(it, "a").to_bits());
+                let chosen = trial.engine.running(me).next().map(|running| running.context.target);
+                assert_eq!(chosen, best, "{me} with {contexts}{limit} on {width}");
+            }
+        }
+    }
+}
+
+#[test]
+fn each_agents_aggregates_are_those_of_measuring_everyone() {
+    let actions = r#"{
+        "first": {"priority": 2, "do": "hold", "considerations": [
+            "self.a < 0.8",
+            "count(strangers(5)) == self.c and count(strangers(5), it.a > self.a) == self.d",
+            "(nearest(strangers(5)) == self.holder) ?? (self.c == 0)"
+        ]},
+        "second": {"do": "hold", "considerations": ["count(strangers(5)) == self.c"]}
+    }"#;
+    for width in [12.0, 50.0] {
+        let mut trial = crowd(actions, width, false);
+        for me in (0..AGENTS).map(Entity) {
+            let field = &mut trial.field;
+            let mut near = measured(field, me, 5.0, false);
+            near.retain(|&it| is_stranger(field, me, it));
+            field.set(me, "c", near.len() as f32);
+            field.set(me, "d", near.iter().filter(|&&it| field.get(it, "a") > field.get(me, "a")).count() as f32);
+            field.holders[me] = near.first().copied().unwrap_or_default();
+        }
+        trial.tick();
+        for me in (0..AGENTS).map(Entity) {
+            assert_eq!(trial.doing(me), [if trial.field.get(me, "a") < 0.8 { "first" } else { "second" }], "{me}");
+        }
+    }
+}
+
+#[test]
+fn a_condition_on_the_context_switches_each_agent_in_the_tick_in_which_it_changes() {
+    let tree = r#"{"if": "distance(place ?? target.position) < 6",
+        "then": {"handler": "hold", "args": {"near": true}}, "else": {"handler": "hold", "args": {"near": false}}}"#;
+    let actions = format!(
+        r#"{{"first": {{"contexts": {{"target": "self.holder"}}, "priority": 2, "considerations": ["self.a < 0.7"], "do": {tree}}},
+            "second": {{"contexts": {{"place": "point(12 * self.b, 3)"}}, "do": {tree}}}}}"#
+    );
+    let mut trial = crowd(&actions, 12.0, false);
+    (0..AGENTS).for_each(|me| trial.field.holders[Entity(me)] = Entity(AGENTS + me % ROCKS));
+    let mut is_near = vec![false; AGENTS as usize];
+    for tick in 0..60 {
+        let report = trial.tick();
+        for command in report.commands() {
+            if let Command::Start(start) = command {
+                is_near[start.ticket.agent] = start.args.get("near").holds();
+            }
+        }
+        for me in (0..AGENTS).map(Entity) {
+            let field = &mut trial.field;
+            let place = Vec2::new(12.0 * field.get(me, "b"), 3.0);
+            let goal = if field.get(me, "a") < 0.7 { field.positions[field.holders[me]] } else { place };
+            assert_eq!(is_near[me], field.positions[me].distance(goal) < 6.0, "{me} in tick {tick}");
+            field.positions[me].x += Random::new(me.0).with(tick).between(-0.5, 0.5);
+        }
+    }
+}
