@@ -95,6 +95,7 @@ functions! {
     wb_declare_handler(Handle, Text, u32, *const c_void, usize) -> i32;
     wb_load(Handle, *const [Text; 2], usize, *const c_void, usize) -> i32;
     wb_spawn(Handle, *const u64, usize, Text) -> i32;
+    wb_despawn(Handle, *const u64, usize) -> i32;
     wb_form_squad(Handle, Text, u64, *const u64, usize, *mut u64) -> i32;
     wb_order(Handle, *const u64, usize, Text, *const WbIssue, *mut u64) -> i32;
     wb_finish(Handle, *const WbTicket, usize, i32) -> i32;
@@ -175,6 +176,10 @@ impl Host for CHost {
     fn spawn(&mut self, ids: Range<usize>, kind: &str) {
         let ids: Vec<_> = ids.map(|id| id as u64).collect();
         assert_eq!(call!(self.wb_spawn(ids.as_ptr(), ids.len(), text(kind).as_ptr())), OK);
+    }
+
+    fn despawn(&mut self, id: Entity) {
+        assert_eq!(call!(self.wb_despawn(&id.0, 1)), OK);
     }
 
     fn form_squad(&mut self, kind: &str, members: &[Entity]) -> Entity {

@@ -33,20 +33,27 @@ impl Grid {
         }
     }
 
-    /// The nearest in range whose id and side pass, with the square of its distance.
-    pub(super) fn nearest(&self, from: Vec2, passes: impl Fn(u32, u32) -> bool) -> Option<(u32, f32)> {
+    /// Visits the id, side and squared distance of all in the nine cells around a place.
+    #[inline(always)]
+    pub(super) fn around(&self, from: Vec2, mut visit: impl FnMut(u32, u32, f32)) {
         let (x, y) = ((from.x / self.range) as usize, (from.y / self.range) as usize);
-        let mut best = (u32::MAX, self.range * self.range);
         for row in y.saturating_sub(1)..=(y + 1).min(self.width - 1) {
             let start = self.starts[row * self.width + x.saturating_sub(1)] as usize;
             let end = self.starts[row * self.width + (x + 2).min(self.width)] as usize;
             for &(at, id, side) in &self.entries[start..end] {
-                let squared = at.distance_squared(from);
-                if squared <= best.1 && passes(id, side) {
-                    best = (id, squared);
-                }
+                visit(id, side, at.distance_squared(from));
             }
         }
+    }
+
+    /// The nearest in range whose id and side pass, with the square of its distance.
+    pub(super) fn nearest(&self, from: Vec2, passes: impl Fn(u32, u32) -> bool) -> Option<(u32, f32)> {
+        let mut best = (u32::MAX, self.range * self.range);
+        self.around(from, |id, side, squared| {
+            if squared <= best.1 && passes(id, side) {
+                best = (id, squared);
+            }
+        });
         (best.0 != u32::MAX).then_some(best)
     }
 }

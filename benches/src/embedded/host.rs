@@ -12,6 +12,8 @@ pub(super) trait Host {
 
     fn spawn(&mut self, ids: Range<usize>, kind: &str);
 
+    fn despawn(&mut self, id: Entity);
+
     fn form_squad(&mut self, kind: &str, members: &[Entity]) -> Entity;
 
     fn order(&mut self, squad: Entity, order: &str, place: Vec2);
@@ -28,6 +30,10 @@ impl Host for Engine<Game> {
 
     fn spawn(&mut self, ids: Range<usize>, kind: &str) {
         ids.for_each(|id| self.spawn(Entity(id as u64), kind).expect("each entity is new"));
+    }
+
+    fn despawn(&mut self, id: Entity) {
+        self.despawn(id).expect("it is present");
     }
 
     fn form_squad(&mut self, kind: &str, members: &[Entity]) -> Entity {

@@ -1,9 +1,10 @@
-//! `embedded/*`: whole ticks of four small games that embed the engine, each beside the same AI written by hand.
+//! `embedded/*`: whole ticks of five small games that embed the engine, each beside the same AI written by hand.
 
 mod c_host;
 mod creatures;
 mod grid;
 mod host;
+mod medics;
 mod soldiers;
 mod squads;
 mod workers;
@@ -137,6 +138,7 @@ fn compare<E: Embedded<Engine<Game>>, InC: Embedded<CHost>>(filter: &Filter, gam
 pub fn run(filter: &Filter) {
     let sizes = [100, 1_000, 10_000, 100_000];
     compare::<soldiers::Soldiers, soldiers::Soldiers>(filter, "", &sizes);
+    compare::<medics::Medics, medics::Medics>(filter, "medics/", &sizes[..3]);
     compare::<workers::Workers<Engine<Game>>, workers::Workers<CHost>>(filter, "workers/", &sizes[..3]);
     compare::<creatures::Creatures, creatures::Creatures>(filter, "creatures/", &sizes[..3]);
     compare::<squads::Squads, squads::Squads>(filter, "squads/", &sizes[..3]);
@@ -155,6 +157,7 @@ mod tests {
     #[test]
     fn each_game_plays_like_its_twin_and_the_same_however_it_is_read() {
         assert_alike::<soldiers::Soldiers>();
+        assert_alike::<medics::Medics>();
         assert_alike::<workers::Workers<Engine<Game>>>();
         assert_alike::<creatures::Creatures>();
         assert_alike::<squads::Squads>();
