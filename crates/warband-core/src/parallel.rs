@@ -70,7 +70,7 @@ pub fn zip<T: Send, B: Send>(
         return work(0..rows.len(), rows, buffer);
     }
     let levels = host::levels();
-    halve(0, rows, buffers, Begin::AtBothEnds, &|range, rows, buffer| {
+    halve(0, rows, buffers, Begin::BothEnds, &|range, rows, buffer| {
         host::isolated(levels, || work(range, rows, buffer))
     });
 }
@@ -81,9 +81,9 @@ pub fn zip<T: Send, B: Send>(
 /// early, their shares leave the others to even out the threads.
 #[derive(Clone, Copy, PartialEq)]
 enum Begin {
-    AtBothEnds,
-    AtStart,
-    AtEnd,
+    BothEnds,
+    Start,
+    End,
 }
 
 fn halve<T: Send, B: Send>(
@@ -101,10 +101,10 @@ fn halve<T: Send, B: Send>(
             let cut = (rows.len() as u64 * half as u64 / buffers.len() as u64) as usize;
             let (rows, later_rows) = rows.split_at_mut(cut);
             let (buffers, later_buffers) = buffers.split_at_mut(half);
-            let halves = if begin == Begin::AtBothEnds { [Begin::AtStart, Begin::AtEnd] } else { [begin; 2] };
+            let halves = if begin == Begin::BothEnds { [Begin::Start, Begin::End] } else { [begin; 2] };
             let earlier = || halve(first, rows, buffers, halves[0], work);
             let later = || halve(first + cut, later_rows, later_buffers, halves[1], work);
-            if begin == Begin::AtStart { join(earlier, later) } else { join(later, earlier) }
+            if begin == Begin::Start { join(earlier, later) } else { join(later, earlier) }
         }
     }
 }

@@ -37,7 +37,7 @@ fn has_body(id: Entity) -> bool {
 
 /// The others within a range of an agent, nearest first. With `body`, that is from the edge of a square of width 2.
 fn measured(field: &Field, me: Entity, range: f32, body: bool) -> Vec<Entity> {
-    let gap = |along: f32| (along.abs() - f32::from(body)).max(0.0);
+    let gap = |along: f32| (along.abs() - f32::from(body)).clamp(0.0, f32::INFINITY);
     let squared = |&id: &Entity| {
         let offset = field.positions[id] - field.positions[me];
         Vec2::new(gap(offset.x), gap(offset.y)).distance_squared(Vec2::ZERO)

@@ -136,7 +136,8 @@ impl Query<'_> {
     /// Applies `where`, and then `nearest`, to the sorted lists of some agents, which begin at `start`.
     #[inline(never)]
     fn filter_together(&self, filter: Expr, agents: &[Entity], (out, start): (&mut Contexts, usize), ends: &mut [u32]) {
-        thread_local!(static SPARE: Cell<Option<Box<(Batch, Vec<f32>)>>> = const { Cell::new(None) });
+        type Spare = Box<(Batch, Vec<f32>)>;
+        thread_local!(static SPARE: Cell<Option<Spare>> = const { Cell::new(None) });
         let mut spare = SPARE.take().unwrap_or_default();
         let (batch, answers) = &mut *spare;
         ends.iter_mut().for_each(|end| *end -= start as u32);
