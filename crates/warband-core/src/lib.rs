@@ -20,6 +20,7 @@ mod roster;
 mod schedule;
 mod scratch;
 mod short_forms;
+mod spare;
 mod time;
 mod transpose;
 mod value;
@@ -40,6 +41,8 @@ pub use roster::{Roster, Slot, lengthen};
 pub use schedule::Schedule;
 pub use scratch::Scratch;
 pub use short_forms::{OneOrMany, OrName, ShortForms};
+#[doc(hidden)]
+pub use spare::Spare;
 pub use time::{Tick, TickRate};
 #[doc(hidden)]
 pub use transpose::transpose;

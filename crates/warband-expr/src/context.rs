@@ -1,9 +1,8 @@
-use std::cell::Cell;
 use std::ops::Range;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use warband_core::{Entity, Problems, Random, Type, Value, Vec2};
+use warband_core::{Entity, Problems, Random, Spare, Type, Value, Vec2};
 
 use crate::{Expr, Formula, Names, Program, Reader, Reads, Scope};
 
@@ -280,17 +279,13 @@ impl Contexts {
 
     /// Lends an empty list to `work`, so that a warm thread allocates none.
     pub fn with_spare<T>(work: impl FnOnce(&mut Self) -> T) -> T {
-        /// A stack, since lists are lent inside each other.
-        #[derive(Default)]
-        struct Spare(Contexts, Option<Box<Spare>>);
-        thread_local!(static SPARE: Cell<Option<Box<Spare>>> = const { Cell::new(None) });
-        let mut spare = SPARE.take().unwrap_or_default();
-        SPARE.set(spare.1.take());
-        let result = work(&mut spare.0);
-        spare.0.clear();
-        spare.1 = SPARE.take();
-        SPARE.set(Some(spare));
-        result
+        thread_local!(static SPARE: Spare<Contexts> = const { Spare::new() });
+        SPARE.with(|spare| {
+            spare.lend(|contexts| {
+                contexts.clear();
+                work(contexts)
+            })
+        })
     }
 }
 

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::ops::Range;
 
-use warband_core::Entity;
+use warband_core::{Entity, Spare};
 
 use crate::{Batch, Contexts, Expr, Fetch, Filtered, Query, Reader, Reads, Rows, Scope};
 
@@ -121,7 +121,12 @@ impl<'a> Queries<'a> {
             let (start, earlier) = (self.out.len(), self.ends.len());
             fetch(agents, (self.out.all_targets_mut(), self.ends));
             if let Some(filter) = self.first.query.fetch.filter {
-                self.first.query.filter_together(filter, agents, (self.out, start), &mut self.ends[earlier..]);
+                thread_local!(static SPARE: Spare<FilterBuffers> = const { Spare::new() });
+                let ends = &mut self.ends[earlier..];
+                let apply = |buffers: &mut _| {
+                    self.first.query.filter_together(filter, agents, (self.out, start), ends, buffers)
+                };
+                SPARE.with(|spare| spare.lend(apply));
             }
             if self.out.len() >= self.enough {
                 let served = first + self.ends[first..].partition_point(|&end| (end as usize) < self.enough) + 1;
@@ -132,14 +137,23 @@ impl<'a> Queries<'a> {
     }
 }
 
+#[derive(Default)]
+struct FilterBuffers {
+    batch: Batch,
+    answers: Vec<f32>,
+}
+
 impl Query<'_> {
     /// Applies `where`, and then `nearest`, to the sorted lists of some agents, which begin at `start`.
     #[inline(never)]
-    fn filter_together(&self, filter: Expr, agents: &[Entity], (out, start): (&mut Contexts, usize), ends: &mut [u32]) {
-        type Spare = Box<(Batch, Vec<f32>)>;
-        thread_local!(static SPARE: Cell<Option<Spare>> = const { Cell::new(None) });
-        let mut spare = SPARE.take().unwrap_or_default();
-        let (batch, answers) = &mut *spare;
+    fn filter_together(
+        &self,
+        filter: Expr,
+        agents: &[Entity],
+        (out, start): (&mut Contexts, usize),
+        ends: &mut [u32],
+        FilterBuffers { batch, answers }: &mut FilterBuffers,
+    ) {
         ends.iter_mut().for_each(|end| *end -= start as u32);
         batch.over(self.reader, Rows::pairs(agents, ends, out, start)).numbers(filter).clone_into(answers);
         let targets = &mut out.all_targets_mut()[start..];
@@ -155,7 +169,6 @@ impl Query<'_> {
             *end = (start + kept) as u32;
         }
         out.truncate(start + kept);
-        SPARE.set(Some(spare));
     }
 }
 

@@ -1,8 +1,6 @@
 //! Many queries, answered together.
 
-use std::cell::Cell;
-
-use warband_core::{Entity, Vec2};
+use warband_core::{Entity, Spare, Vec2};
 
 use super::Neighbours;
 use super::scan::{Hits, MAX_HITS, Scan, TOGETHER};
@@ -31,10 +29,9 @@ struct QueryBuffers {
     rows: [u32; TOGETHER * MAX_HITS],
 }
 
-impl QueryBuffers {
-    #[cold]
-    fn new() -> Box<Self> {
-        Box::new(Self { hits: std::array::from_fn(|_| Hits::new()), rows: [0; _] })
+impl Default for QueryBuffers {
+    fn default() -> Self {
+        Self { hits: std::array::from_fn(|_| Hits::new()), rows: [0; _] }
     }
 }
 
@@ -50,16 +47,24 @@ impl Neighbours {
     pub fn find_each(
         &self,
         queries: NeighbourQueries<'_>,
-        (ids, ends): (&mut Vec<Entity>, &mut Vec<u32>),
+        out: (&mut Vec<Entity>, &mut Vec<u32>),
         alone: &mut dyn FnMut(usize, &mut Vec<Entity>),
     ) {
-        thread_local!(static SPARE: Cell<Option<Box<QueryBuffers>>> = const { Cell::new(None) });
+        thread_local!(static SPARE: Spare<QueryBuffers> = const { Spare::new() });
+        SPARE.with(|spare| spare.lend(|buffers| self.find_each_with(queries, out, alone, buffers)));
+    }
+
+    fn find_each_with(
+        &self,
+        queries: NeighbourQueries<'_>,
+        (ids, ends): (&mut Vec<Entity>, &mut Vec<u32>),
+        alone: &mut dyn FnMut(usize, &mut Vec<Entity>),
+        QueryBuffers { hits, rows }: &mut QueryBuffers,
+    ) {
         let NeighbourQueries { centres, radii, masks, also, except, nearest } = queries;
         let lengths = [Some(radii.len()), Some(masks.len()), also.map(<[_]>::len), except.map(<[_]>::len)];
         assert!(lengths.into_iter().flatten().all(|len| len == centres.len()), "unequal lists");
         let Some(root) = self.nodes.first() else { return ends.resize(ends.len() + centres.len(), ids.len() as u32) };
-        let mut buffers = SPARE.take().unwrap_or_else(QueryBuffers::new);
-        let QueryBuffers { hits, rows } = &mut *buffers;
         // A scan that stops short of the radius can settle a query only if it finds enough.
         let enough = nearest.filter(|&count| count <= MAX_HITS);
         for first in (0..centres.len()).step_by(TOGETHER) {
@@ -96,7 +101,6 @@ impl Neighbours {
             }
             self.add_ids(&rows[..pending], ids);
         }
-        SPARE.set(Some(buffers));
     }
 
     /// Adds all that a query finds, unless it cannot find anything. Gives whether it has.
