@@ -218,7 +218,7 @@ impl Claims {
 
 impl SystemInputs for Claims {
     fn input(&self, index: u32, args: &[Value], reader: &WorldReader<'_>) -> Value {
-        let held_by_others = |resource| self.ledger.held_by_others(resource, reader.entities.slot(args[0].id()));
+        let held_by_others = |resource| self.ledger.held_by_others(resource, || reader.entities.slot(args[0].id()));
         let amount = |total: Total| total.value() as f32;
         let id = |at: usize| args[at].id();
         match index {

@@ -90,11 +90,11 @@ impl ClaimLedger {
         self.totals.get(&resource).copied().unwrap_or_default()
     }
 
-    /// How much of a resource is held, not counting what the actions and goals of the agent in this slot hold.
+    /// How much of a resource is held, not counting what the actions and goals of the agent in a slot hold.
     #[inline]
-    pub(crate) fn held_by_others(&self, resource: Resource, slot: Option<Slot>) -> Total {
+    pub(crate) fn held_by_others(&self, resource: Resource, slot: impl FnOnce() -> Option<Slot>) -> Total {
         let Some(&total) = self.totals.get(&resource) else { return Total::default() };
-        match slot.map_or(&[][..], |slot| self.of(slot)) {
+        match slot().map_or(&[][..], |slot| self.of(slot)) {
             own if own.iter().any(|holding| holding.resource == resource) => total - own_share(own, resource),
             _ => total,
         }
@@ -102,7 +102,7 @@ impl ClaimLedger {
 
     /// How much of a resource a new claim for this purpose must fit beside.
     pub(crate) fn held_against(&self, resource: Resource, slot: Slot, purpose: Purpose) -> Total {
-        let others = self.held_by_others(resource, Some(slot));
+        let others = self.held_by_others(resource, || Some(slot));
         let replaced = sum(self.held_by(slot, purpose), resource);
         match purpose {
             Purpose::Action(_) => others + held_by_actions(self.of(slot), resource) - replaced,

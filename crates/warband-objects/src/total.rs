@@ -9,7 +9,8 @@ use warband_core::math;
 const LARGE: f64 = (1u64 << 32) as f64;
 const LARGE_UNIT: f64 = 512.0;
 /// Smaller amounts are counted in these units. That is exact from 2^-41 up, and below that it rounds up.
-const SMALL_UNIT: f64 = 1.0 / (1u128 << 64) as f64;
+const SMALL_UNIT: f64 = 1.0 / (1u128 << SMALL_BITS) as f64;
+const SMALL_BITS: u32 = 64;
 /// Up to here an `f32` holds every whole number.
 const LARGEST_COUNT: f64 = (1 << 24) as f64;
 
@@ -24,18 +25,35 @@ pub(crate) struct Total {
 }
 
 impl Total {
+    // Converting an `i128` to or from a float is a slow call, which whole numbers, the usual amounts, do without.
+    #[inline]
     pub(crate) fn of(amount: f32) -> Self {
+        let whole = amount as u32;
+        if f64::from(whole) == f64::from(amount) { Self::whole(whole) } else { Self::of_any(amount) }
+    }
+
+    #[inline]
+    pub(crate) fn value(self) -> f64 {
+        let whole = (self.small >> SMALL_BITS) as u32;
+        if self == Self::whole(whole) { whole.into() } else { self.any_value() }
+    }
+
+    #[inline]
+    fn whole(count: u32) -> Self {
+        Self { small: i128::from(count) << SMALL_BITS, large: 0 }
+    }
+
+    #[inline(never)]
+    fn of_any(amount: f32) -> Self {
         match f64::from(amount) {
             large if large >= LARGE => Self { small: 0, large: (large / LARGE_UNIT) as i128 },
             small => Self { small: (small / SMALL_UNIT).ceil().max(0.0) as i128, large: 0 },
         }
     }
 
-    #[inline]
-    pub(crate) fn value(self) -> f64 {
-        // Converting an `i128` is a slow call, and most parts are 0.
-        let part = |count: i128, unit| if count == 0 { 0.0 } else { count as f64 * unit };
-        part(self.small, SMALL_UNIT) + part(self.large, LARGE_UNIT)
+    #[inline(never)]
+    fn any_value(self) -> f64 {
+        self.small as f64 * SMALL_UNIT + self.large as f64 * LARGE_UNIT
     }
 
     pub(crate) fn max(self, other: Self) -> Self {
@@ -110,6 +128,17 @@ mod tests {
         assert!(!Total::of(9_999_901.0).has_room(100.0, 1e7) && Total::of(9_999_900.0).has_room(100.0, 1e7));
         for capacity in [1.0, 3e8, 1e30] {
             assert!([1e-9, 1.0, f32::INFINITY].iter().all(|&more| !Total::of(capacity).has_room(more, capacity)));
+        }
+    }
+
+    #[test]
+    fn whole_numbers_are_converted_as_any_others_are() {
+        let of = |power| (1u64 << power) as f32 / 4.0;
+        let around = |power| [of(power).next_down(), of(power), of(power).next_up()];
+        for amount in (0..44).flat_map(around).chain([0.0, -0.0, -1.0, 3.0, f32::NAN]) {
+            let total = Total::of(amount);
+            assert_eq!(total, Total::of_any(amount), "{amount}");
+            assert!([total, total + total].iter().all(|it| it.value() == it.any_value()), "{amount}");
         }
     }
 

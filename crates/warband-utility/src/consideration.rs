@@ -156,12 +156,14 @@ impl Factor {
         self.read_with(reader, scope, |input| reader.number(input, scope))
     }
 
-    /// Like [`read`](Self::read), but evaluates the expression with `number`, which may cache it.
+    /// Like [`read`](Self::read), but evaluates the expression with `number`, which may cache it. A gate is one
+    /// lookup, which a cache would only add to.
     #[inline]
     pub(crate) fn read_with(&self, reader: &Reader<'_>, scope: &Scope<'_>, number: impl FnOnce(Expr) -> f32) -> f32 {
         match self.origin {
             FactorSource::Noise(purpose) => scope.context.keyed(reader.random(scope.agent, purpose)).unit(),
-            _ => number(self.input),
+            FactorSource::Gate => reader.number(self.input, scope),
+            FactorSource::Consideration(_) => number(self.input),
         }
     }
 }
