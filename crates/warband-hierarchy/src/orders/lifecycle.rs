@@ -78,10 +78,11 @@ impl Orders {
         }
         self.issued.in_transit.entry(arrival).or_default().extend(sent.iter().map(|&receiver| (receiver, id)));
         self.count_open(id, sent.len() as i32);
-        self.issued.batches.entry(id).and_modify(|batch| {
-            batch.receivers.reserve_exact(sent.len());
-            batch.receivers.append(&mut sent);
-        });
+        if let Some(OrderBatch { receivers, .. }) = self.issued.batches.get_mut(&id).map(Box::as_mut) {
+            // Most orders gain no receivers after their first, so those get no more room than they need.
+            receivers.reserve_exact(if receivers.is_empty() { sent.len() } else { 0 });
+            receivers.append(&mut sent);
+        }
     }
 
     /// A batch's order as it is sent now, unless what it is about has been despawned.
