@@ -8,6 +8,7 @@ mod best;
 mod block;
 mod choices;
 mod columns;
+mod extras;
 mod fetch;
 mod missing;
 mod pairs;

@@ -75,6 +75,12 @@ impl CompiledTemplate {
         self.cheapest_first.split_at(of_agent.count())
     }
 
+    /// The cheap factors that are read first, and the others.
+    #[inline]
+    pub(crate) fn leading_cheap_factors(&self) -> (&[Factor], &[Factor]) {
+        self.cheapest_first.split_at(self.cheapest_first.iter().take_while(|factor| !factor.expensive).count())
+    }
+
     /// Each factor, with the value that it is latched at, if any.
     pub(crate) fn latched<'a>(&'a self, latched: &'a [f32]) -> impl Iterator<Item = (&'a Factor, Option<f32>)> {
         let mut latched = latched.iter().copied();
@@ -83,7 +89,7 @@ impl CompiledTemplate {
 }
 
 /// A partial score. Float multiplication is not associative, so every scorer must multiply in this one grouping.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Product {
     priority: f32,
     groups: [f32; 3],

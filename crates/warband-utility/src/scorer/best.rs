@@ -118,16 +118,9 @@ impl RowSet {
     }
 
     /// The rows in order.
+    #[inline(always)]
     pub(super) fn iter(&self) -> impl Iterator<Item = usize> + Clone {
         self.0.iter().enumerate().flat_map(|(tile, &word)| bits(word).map(move |bit| tile * TILE + bit))
-    }
-
-    /// Visits them, faster than that iterator does.
-    #[inline(always)]
-    pub(super) fn for_each(&self, mut visit: impl FnMut(usize)) {
-        for (tile, &word) in self.0.iter().enumerate() {
-            bits(word).for_each(|bit| visit(tile * TILE + bit));
-        }
     }
 }
 

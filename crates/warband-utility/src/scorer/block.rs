@@ -100,7 +100,7 @@ impl AgentBlock<'_> {
             }
             return;
         }
-        self.bound(variant, products, forbids).for_each(|row| {
+        self.bound(variant, products, forbids).iter().for_each(|row| {
             let so_far = Product::of(variant.priority, [products.0[row], 1.0, 1.0]);
             self.scalar.offer(&candidate(variant, row), so_far, variant.early());
         });
@@ -147,9 +147,9 @@ impl AgentBlock<'_> {
         let viable_rows = self.bound(variant, products, forbids);
         match variant.early() {
             [] => rows.add_all(viable_rows),
-            early => {
-                viable_rows.for_each(|row| products.0[row] = finish(&mut self.scalar, row, products.0[row], early))
-            }
+            early => viable_rows
+                .iter()
+                .for_each(|row| products.0[row] = finish(&mut self.scalar, row, products.0[row], early)),
         }
     }
 

@@ -95,6 +95,7 @@ impl FetchBuffers {
         self.cache.spans.clear();
         self.cache.spans.resize(cache_slots * rows, None);
         self.cache.rows = rows;
+        self.cache.is_full = false;
     }
 
     /// Fetches for the `wanted` rows of the block's `agents`.
@@ -109,7 +110,7 @@ impl FetchBuffers {
         let Some(fetch) = &group.fetch else { return };
         let AgentsToFetch { rows, agents: ids } = &mut *self.wanted;
         let mut count = 0;
-        wanted.for_each(|row| {
+        wanted.iter().for_each(|row| {
             (rows.0[count % BLOCK], ids.0[count % BLOCK]) = (row as u32, agents[row]);
             count += 1;
         });
@@ -164,6 +165,8 @@ struct FetchCache {
     spans: Vec<Option<[u32; 2]>>,
     contexts: Contexts,
     rows: usize,
+    /// Whether a list has been fetched for which there was no room.
+    is_full: bool,
     /// The agents that are being fetched for, and where the list of each ends.
     lacking: Vec<Entity>,
     ends: Vec<u32>,
@@ -179,6 +182,9 @@ impl FetchCache {
         (rows, agents): (&[u32], &[Entity]),
         spare: &mut Contexts,
     ) {
+        if self.is_full {
+            return;
+        }
         let first = self.contexts.len() as u32;
         let room = MAX_CACHED_CONTEXTS - self.contexts.len();
         let spans = &mut self.spans[cache_slot * self.rows..];
@@ -187,7 +193,7 @@ impl FetchCache {
         self.ends.clear();
         spare.clear();
         fetch.run_each(reader, &self.lacking, room, spare, &mut self.ends);
-        self.ends.pop_if(|end| *end as usize > room);
+        self.is_full = self.ends.pop_if(|end| *end as usize > room).is_some();
         self.contexts.extend_from(spare, 0..self.ends.last().map_or(0, |&end| end as usize));
         let mut start = first;
         let mut listed = self.ends.iter().map(|&end| [std::mem::replace(&mut start, first + end), first + end]);

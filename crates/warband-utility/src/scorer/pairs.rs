@@ -14,7 +14,7 @@ use crate::set::{FetchGroup, MAX_GROUP_LEN, TemplateVariant};
 use crate::template::Product;
 
 /// For up to this many candidates, reading each factor when it is needed is faster than computing columns.
-const MAX_SCALAR_PAIRS: usize = 12;
+pub(super) const MAX_SCALAR_PAIRS: usize = 12;
 
 #[derive(Debug, Default)]
 pub(super) struct PairScorer {

@@ -1,11 +1,12 @@
-//! The scalar part of the scorer, which handles one candidate at a time: expensive factors, extras, bars and weighted
-//! random choice.
+//! The scalar part of the scorer, which handles one candidate at a time: expensive factors, bars and weighted random
+//! choice.
 
 use warband_core::Entity;
-use warband_expr::{Context, Contexts, Memo, Scope};
+use warband_expr::{Context, Memo, Scope};
 
 use super::ScoringJob;
 use super::best::{BLOCK, BestCandidates, RowSet};
+use super::extras::ExtraBuffers;
 use super::missing::MissingCounts;
 use crate::consideration::Factor;
 use crate::set::Rank;
@@ -31,8 +32,8 @@ pub(super) struct ScoredAction {
 pub(super) struct ScalarBuffers {
     pub(super) missing: MissingCounts,
     memo: Memo,
-    /// The contexts of one offer.
-    offered: Contexts,
+    /// It is taken out while extras are scored.
+    pub(super) extras: Option<Box<ExtraBuffers>>,
     /// The index of the context of each row's best candidate.
     places: Vec<u32>,
     weighted_choices: Vec<WeightedChoice>,
@@ -46,9 +47,10 @@ pub(super) struct ScalarScorer<'a> {
     pub(super) agents: &'a [Entity],
     pub(super) best: &'a mut BestCandidates,
     pub(super) buffers: &'a mut ScalarBuffers,
-    first: usize,
+    /// The row in the round of its first agent.
+    pub(super) first: usize,
     /// The highest priority of the extras not yet scored.
-    next_extras: f32,
+    pub(super) next_extras: f32,
 }
 
 impl<'a> ScalarScorer<'a> {
@@ -120,12 +122,18 @@ impl<'a> ScalarScorer<'a> {
             }
             let input = factor
                 .read_with(self.job.reader, &scope, |expr| self.buffers.memo.number(self.job.reader, expr, &scope));
-            if input.is_nan() {
-                self.buffers.missing.add(candidate.template, factor.consideration(), 1);
-            }
-            product.multiply(factor.group, factor.response.factor(input));
+            self.multiply(candidate.template, &mut product, factor, input);
         }
         self.can_win(candidate, product.score()).then_some(product)
+    }
+
+    /// Multiplies one factor of a template into a product, given its input.
+    #[inline(always)]
+    pub(super) fn multiply(&mut self, template: TemplateId, product: &mut Product, factor: &Factor, input: f32) {
+        if input.is_nan() {
+            self.buffers.missing.add(template, factor.consideration(), 1);
+        }
+        product.multiply(factor.group, factor.response.factor(input));
     }
 
     /// Multiplies the remaining `factors` into the product, and records the candidate if it can win.
@@ -150,63 +158,6 @@ impl<'a> ScalarScorer<'a> {
         let key = weighted_choice::random_key(self.job.templates.get(template), score, self.job.reader, &scope);
         self.buffers.weighted_choices[row]
             .enter(WeightedEntry { score, key, rank, place, context }, self.best.scores.0[row]);
-    }
-
-    /// Scores the extras whose priority is at least `least`, and that have not been scored yet.
-    #[inline]
-    pub(super) fn offer_extras(&mut self, least: f32) {
-        if self.next_extras > 0.0 && self.next_extras >= least {
-            self.offer_extras_between(least, self.next_extras);
-        }
-    }
-
-    fn offer_extras_between(&mut self, least: f32, most: f32) {
-        let ScoringJob { round, set, templates, are_offers, .. } = *self.job;
-        self.next_extras = 0.0;
-        for index in round.first_extra(self.first)..round.first_extra(self.first + self.agents.len()) {
-            let extra = &round.extras[index];
-            if extra.priority < least && extra.priority > self.next_extras {
-                self.next_extras = extra.priority;
-            }
-            let row = extra.row as usize;
-            let rank = (set.ranks.len() + index) as Rank;
-            let candidate = ScoredAction {
-                row: row - self.first,
-                template: extra.template,
-                rank,
-                place: 0,
-                context: extra.context,
-            };
-            if !((least..=most).contains(&extra.priority) && self.can_win(&candidate, extra.priority)) {
-                continue;
-            }
-            let bars = round.bars_of(row);
-            let template = templates.get(extra.template);
-            if are_offers && !template.fetches.is_empty() {
-                self.offer_fetched(&candidate, extra.priority, bars);
-            } else if !bars.iter().any(|bar| bar.forbids(extra.template, &extra.context)) {
-                self.offer(&candidate, Product::new(extra.priority), &template.cheapest_first);
-            }
-        }
-    }
-
-    /// Scores each context that an offer's fetchers make from its own, unless the agent's factors rule them all out.
-    fn offer_fetched(&mut self, offer: &ScoredAction, priority: f32, bars: &[Exclusion]) {
-        let ScoringJob { templates, reader, .. } = *self.job;
-        let (of_agent, of_context) = templates.get(offer.template).around_fetching();
-        if bars.iter().any(|bar| bar.template == offer.template && bar.context.is_none()) {
-            return;
-        }
-        let Some(product) = self.multiply_factors(offer, Product::new(priority), of_agent) else { return };
-        let mut contexts = std::mem::take(&mut self.buffers.offered);
-        templates.fetch(offer.template, reader, &Scope::new(self.agents[offer.row], offer.context), &mut contexts);
-        for (place, context) in (0..).zip(contexts.iter().map(|context| context.or(&offer.context))) {
-            if !bars.iter().any(|bar| bar.forbids(offer.template, &context)) {
-                self.offer(&ScoredAction { place, context, ..*offer }, product, of_context);
-            }
-        }
-        contexts.clear();
-        self.buffers.offered = contexts;
     }
 
     /// Scores the remaining extras, and makes the weighted random choices.
