@@ -19,7 +19,7 @@ const SPECS: &str = r#"{
     "rest": {"priority": 8, "considerations": ["self.health < 0.1"], "timeout": 1000, "do": "act"}
   },
   "brains": {"worker": {"actions": ["fell", "haul", "rest"], "goals": ["deliver"]}},
-  "objects": {"tree": {}, "depot": {}}
+  "objects": {"tree": {"still": true}, "depot": {"still": true}}
 }"#;
 
 const TREES_EACH: usize = 10;

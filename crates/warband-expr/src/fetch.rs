@@ -14,7 +14,7 @@ pub use self::queries::{ContextLists, Queries, QueryPattern};
 pub use self::query::Query;
 use crate::{
     Address, Arguments, Binding, Context, Contexts, Expr, Filtered, Formula, Key, Names, Program, Reader, Reads, Scope,
-    Word,
+    Signature, Word,
 };
 
 /// A checked [`ContextsDef`]. Templates with equal ones can share one list.
@@ -88,6 +88,12 @@ impl Fetch {
 
     pub(crate) fn plain(fetcher: Address, whose: Option<Expr>, args: Arguments) -> Self {
         Self { fetcher: Some(fetcher), whose, args, in_expression: true, ..Self::default() }
+    }
+
+    /// The `count` nearest contexts of a fetcher that pass a filter, given an argument for each of its parameters.
+    pub fn nearest(fetcher: &Signature, args: Vec<Expr>, filter: Option<Expr>, count: u32) -> Self {
+        let args = Arguments::positional(fetcher, args);
+        Self { fetcher: Some(fetcher.address), args, filter, nearest: Some(count), ..Self::default() }
     }
 
     /// Lets a fetcher with an index stop at the first that it finds, where distances are from the agent anyway.

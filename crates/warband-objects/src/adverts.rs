@@ -1,15 +1,19 @@
 //! Adverts: the actions that SmartObjects offer to the agents around them.
 
+mod search;
+
 use std::sync::Arc;
 
 use hashbrown::HashMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use smallvec::SmallVec;
 use warband_core::{Entity, Name, OneOrMany, Problem, Problems, Slot, Type, math};
 use warband_expr::{Context, Contexts, ContextsDef, Expr, Fetch, Formula, Key, Names, Scope};
 use warband_utility::{Exclusion, TemplateId};
-use warband_world::{Among, KindId, Offer, Offers, Origin, Proximity, Rules, System, SystemId, WorldReader};
+use warband_world::{KindId, Offer, Offers, Origin, Proximity, Rules, System, SystemId, WorldReader};
+
+use self::search::SourceSearch;
+pub use self::search::{AdvertRow, Advertisers};
 
 /// Actions that a thing offers, bound to itself.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
@@ -56,6 +60,8 @@ struct Advert {
     /// The conditions that `when` joins with `and`, for saying which does not hold.
     conditions: Vec<(Formula, Expr)>,
     nearest: usize,
+    /// Lists the `nearest` things within `range` that meet `when`.
+    near: Fetch,
     carried: bool,
 }
 
@@ -121,8 +127,8 @@ impl Adverts {
     /// If `is_usable` refuses an action from all of the `nearest` objects, the nearest that it accepts are added too.
     pub fn offer_some(
         &self,
-        slot: Slot,
-        agent: Entity,
+        (slot, agent): (Slot, Entity),
+        found: Option<AdvertRow<'_>>,
         reader: &WorldReader<'_>,
         wanted: impl Fn(TemplateId) -> bool,
         is_usable: impl Fn(&Offer) -> bool,
@@ -130,11 +136,15 @@ impl Adverts {
     ) {
         let Some(listener) = self.0.listeners.get(reader.entities.kind_id(slot).index()) else { return };
         let templates = &reader.entities.rules().templates;
-        let adverts = listener.adverts.iter().map(|&index| &self.0.adverts[index]);
-        for advert in adverts.filter(|advert| advert.actions.iter().any(|&template| wanted(template))) {
+        let adverts = listener.adverts.iter().map(|&index| &self.0.adverts[index]).enumerate();
+        for (place, advert) in adverts.filter(|(_, advert)| advert.actions.iter().any(|&template| wanted(template))) {
             let actions = || advert.actions.iter().copied().filter(|&action| wanted(action));
-            let nearest = advert.sources(agent, &listener.carries, reader, (advert.range, None));
-            out.extend(nearest.iter().flat_map(|&object| actions().map(move |action| advert.offer(action, object))));
+            let near = found.and_then(|found| found.near(place));
+            let search = near.map_or(SourceSearch::Within(advert.range), SourceSearch::Found);
+            let nearest = advert.sources(agent, &listener.carries, reader, search);
+            for &object in &nearest {
+                actions().for_each(|action| out.push(advert.offer(action, object)));
+            }
             if nearest.len() < advert.nearest {
                 continue;
             }
@@ -142,7 +152,8 @@ impl Adverts {
                 let serves = |object| is_usable(&advert.offer(action, object));
                 if !nearest.iter().copied().any(serves) {
                     let range = math::min(advert.range, templates.reach(action, reader.program));
-                    let farther = advert.sources(agent, &listener.carries, reader, (range, Some(&serves)));
+                    let farther =
+                        advert.sources(agent, &listener.carries, reader, SourceSearch::Passing(range, &serves));
                     out.extend(farther.into_iter().map(|object| advert.offer(action, object)));
                 }
             }
@@ -159,7 +170,14 @@ impl Adverts {
     }
 
     /// Offers what objects advertise to an agent. `bars` is what that agent may not start now.
-    pub fn offer(&self, slot: Slot, agent: Entity, bars: &[Exclusion], reader: &WorldReader<'_>, offers: &mut Offers) {
+    pub fn offer(
+        &self,
+        (slot, agent): (Slot, Entity),
+        found: AdvertRow<'_>,
+        bars: &[Exclusion],
+        reader: &WorldReader<'_>,
+        offers: &mut Offers,
+    ) {
         // Actions that are only steps of plans are left out, since a plan asks for the step that it needs.
         let rules = reader.entities.rules();
         let is_usable = |&Offer { template, context, .. }: &Offer| {
@@ -170,8 +188,8 @@ impl Adverts {
                 })
         };
         self.offer_some(
-            slot,
-            agent,
+            (slot, agent),
+            Some(found),
             reader,
             |template| !rules.action(template).step_only,
             is_usable,
@@ -243,17 +261,21 @@ impl Advert {
             let expr = rules.program.compile("when", &part, Type::Bool, Names::CONTEXT, &mut Problems::default());
             (part, expr)
         });
+        let conditions = conditions.collect();
+        let tag = Name::new(&format!("\0advert {number}"));
+        let actions = rules.resolve("actions", &def.actions, problems);
+        let range = def.range.map_or(f32::INFINITY, |range| problems.in_range("range", range, 0.0, f32::INFINITY));
+        let when = def.when.as_ref().map(|it| rules.program.compile("when", it, Type::Bool, Names::CONTEXT, problems));
+        let near = Proximity::nearest_within((range, tag), when, def.nearest, &mut rules.program);
         Self {
-            conditions: conditions.collect(),
-            tag: Name::new(&format!("\0advert {number}")),
-            actions: rules.resolve("actions", &def.actions, problems),
-            range: def.range.map_or(f32::INFINITY, |range| problems.in_range("range", range, 0.0, f32::INFINITY)),
+            tag,
+            actions,
+            range,
             audience,
-            when: def
-                .when
-                .as_ref()
-                .map(|when| rules.program.compile("when", when, Type::Bool, Names::CONTEXT, problems)),
+            when,
+            conditions,
             nearest: def.nearest as usize,
+            near,
             carried: def.carried,
         }
     }
@@ -269,7 +291,7 @@ impl Advert {
             return Some("an advert reaches a squad only if it is `for` one of the squad's tags".to_owned());
         }
         let first_source =
-            |advert: &Self, range| advert.sources(agent, carries, reader, (range, None)).first().copied();
+            |advert: &Self, range| advert.sources(agent, carries, reader, SourceSearch::Within(range)).first().copied();
         if first_source(self, self.range).is_some() {
             return None;
         }
@@ -307,67 +329,6 @@ impl Advert {
 
     fn offer(&self, action: TemplateId, object: Entity) -> Offer {
         Offer::new(action, self.bind(object), Origin { source: SystemId::Adverts.source(), key: object.0 })
-    }
-
-    /// The nearest things that make this offer to an agent, of those within a range that pass a test.
-    fn sources(
-        &self,
-        agent: Entity,
-        carries: &[Fetch],
-        reader: &WorldReader<'_>,
-        (range, passes): (f32, Option<&dyn Fn(Entity) -> bool>),
-    ) -> SmallVec<[Entity; 8]> {
-        if self.excludes(agent) {
-            return SmallVec::new();
-        }
-        let entities = reader.entities;
-        let proximity = reader.proximity;
-        let here = reader.position_of(agent);
-
-        let is_open = |object| {
-            self.when.is_none_or(|when| reader.holds(when, &Scope::new(agent, self.bind(object))))
-                && passes.is_none_or(|passes| passes(object))
-        };
-        let take = |objects: &mut dyn Iterator<Item = Entity>| -> SmallVec<[Entity; 8]> {
-            objects.filter(|&object| is_open(object)).take(self.nearest).collect()
-        };
-        if self.carried {
-            Contexts::with_spare(|carried| {
-                carries.iter().for_each(|fetch| fetch.run(reader, &Scope::of(agent), carried));
-                let has_advert =
-                    |&object: &Entity| entities.slot(object).is_some_and(|slot| entities.kind(slot).has_tag(self.tag));
-                take(&mut carried.targets().iter().copied().filter(has_advert))
-            })
-        } else {
-            let mut near = Proximity::with_spare(|found| {
-                let is_choosy = self.when.is_some() || passes.is_some();
-                let among = Among { tag: self.tag, except: agent, is_choosy, ..Among::default() };
-                proximity.find(
-                    reader,
-                    (reader.footprint_at(agent, here), range),
-                    Some(self.nearest),
-                    among,
-                    |object, _| is_open(object),
-                    found,
-                );
-                found.iter().map(|found| found.id).collect::<SmallVec<_>>()
-            });
-            // An advert with no range also reaches to and from things that have no position, such as factions.
-            if range == f32::INFINITY && near.len() < self.nearest {
-                let is_nowhere = |&object: &Entity| {
-                    here.is_missing() || !object.is_games() || reader.position_of(object).is_missing()
-                };
-                near.extend(take(
-                    &mut proximity
-                        .tagged(self.tag)
-                        .map(|slot| entities.entity(slot))
-                        .filter(|&object| object != agent)
-                        .filter(is_nowhere),
-                ));
-                near.truncate(self.nearest);
-            }
-            near
-        }
     }
 }
 

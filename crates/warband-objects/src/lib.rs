@@ -9,7 +9,7 @@ mod ledger;
 mod saved;
 mod total;
 
-pub use adverts::{AdvertDef, Adverts};
+pub use adverts::{AdvertDef, AdvertRow, Advertisers, Adverts};
 pub use claim_list::{ClaimDef, ClaimKey, ClaimList, Want};
 pub use claims::Claims;
 pub use ledger::{Holder, Purpose};

@@ -10,17 +10,17 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use hashbrown::HashMap;
-use warband_core::{Entity, Name, Scratch, Slot, Type};
+use warband_core::{Entity, Name, Scratch, Slot, Spare, Type};
 use warband_expr::{Accepts, Address, Word};
 use warband_space::Found;
 
 pub use self::index::ProximityIndex;
-use self::index::{LAYERS, LayerStore};
+use self::index::{AGENTS, LAYERS, LayerStore, OBJECTS, STILL_OBJECTS};
 pub use self::layer::CROWDS;
-use self::layer::TAG_BITS;
+use self::layer::{MemberChanges, TAG_BITS};
 use self::search::FEW;
 use self::slot_set::SlotSet;
-use crate::{Entities, KindId, Rules, System, SystemId, WorldReader};
+use crate::{Entities, Kind, KindId, Rules, System, SystemId, WorldReader};
 
 /// Which entities a search may find.
 #[derive(Clone, Copy, Debug, Default)]
@@ -65,10 +65,7 @@ pub struct Proximity {
     few: Vec<Vec<Entity>>,
     /// Those of them that the engine made, which are in no index.
     made: BTreeSet<(KindId, Slot)>,
-    /// By layer: how many it holds.
-    counts: [usize; LAYERS],
-    /// By layer: how many have joined or left it.
-    changes: [u64; LAYERS],
+    changes: [MemberChanges; LAYERS],
     index: Scratch<ProximityIndex>,
     stores: Scratch<[LayerStore; LAYERS]>,
 }
@@ -94,8 +91,12 @@ impl Proximity {
         crowding.into_iter().for_each(|kind| masks[kind.index()] |= CROWDS);
         let side = rules.program.vocabulary().get(Word::Input, "side").filter(|side| side.params.len() == 1);
         let side = side.filter(|side| side.gives.as_ref().and_then(Accepts::type_of) == Some(Type::Id));
-        let layers = rules.kinds.iter().zip(&masks).map(|(kind, mask)| kind.think.is_none() && mask & CROWDS == 0);
-        let layers = layers.map(usize::from).collect();
+        let layer_of = |(kind, mask): (&Kind, &u64)| match kind.think {
+            None if kind.is_still => STILL_OBJECTS,
+            None if mask & CROWDS == 0 => OBJECTS,
+            _ => AGENTS,
+        };
+        let layers = rules.kinds.iter().zip(&masks).map(layer_of).collect();
         let tables = Arc::new(ProximityTables { tags, masks, layers, side: side.map(|side| side.address), has_senses });
         let kinds = rules.kinds.len();
         Self { tables, members: vec![SlotSet::default(); kinds], few: vec![Vec::new(); kinds], ..Self::default() }
@@ -117,13 +118,10 @@ impl Proximity {
         self.members[kind.index()].iter()
     }
 
-    /// Lends an empty list to `work`, so that a warm thread allocates none.
+    /// Lends a list to `work`, so that a warm thread allocates none.
     pub fn with_spare<T>(work: impl FnOnce(&mut Vec<Found>) -> T) -> T {
-        thread_local!(static SPARE: std::cell::Cell<Vec<Found>> = const { std::cell::Cell::new(Vec::new()) });
-        let mut found = SPARE.take();
-        let result = work(&mut found);
-        SPARE.set(found);
-        result
+        thread_local!(static SPARE: Spare<Vec<Found>> = const { Spare::new() });
+        SPARE.with(|spare| spare.lend(work))
     }
 
     /// The slots of the squads with a tag that the engine made.
@@ -141,7 +139,7 @@ impl Proximity {
         self.members[entities.kind_id(slot).index()].insert(slot);
         self.list_few(entities.kind_id(slot), entities);
         if entity.is_games() {
-            self.note_change(entities.kind_id(slot), 1);
+            self.note_change(slot, entities.kind_id(slot), 1);
         } else {
             self.made.insert((entities.kind_id(slot), slot));
         }
@@ -152,7 +150,7 @@ impl Proximity {
         self.members[entities.kind_id(slot).index()].remove(slot);
         self.list_few(entities.kind_id(slot), entities);
         if entity.is_games() {
-            self.note_change(entities.kind_id(slot), -1);
+            self.note_change(slot, entities.kind_id(slot), -1);
         } else {
             self.made.remove(&(entities.kind_id(slot), slot));
         }
@@ -166,10 +164,8 @@ impl Proximity {
         }
     }
 
-    fn note_change(&mut self, kind: KindId, joined: isize) {
-        let layer = self.tables.layers[kind.index()];
-        self.counts[layer] = self.counts[layer].saturating_add_signed(joined);
-        self.changes[layer] += 1;
+    fn note_change(&mut self, slot: Slot, kind: KindId, joined: isize) {
+        self.changes[self.tables.layers[kind.index()]].note(slot, joined);
         self.forget_index();
     }
 }

@@ -89,6 +89,8 @@ pub struct Kind {
     pub senses: Vec<Name>,
     /// Ticks between decisions. `None` if it makes none.
     pub think: Option<Tick>,
+    /// Whether the game keeps each one's position, footprint and side as they are.
+    pub is_still: bool,
     /// Its own actions, in the order that breaks ties, with those that are only steps of plans.
     pub actions: Vec<TemplateId>,
     /// Its own actions as the scorer takes them, for each channel that has any, in order of channel.

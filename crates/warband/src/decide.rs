@@ -113,7 +113,7 @@ impl Decider {
         let kind = view.reader.entities.rules().kind(kind_id);
         let reader = view.reader;
         let templates = &view.reader.entities.rules().templates;
-        self.block.gather(view, kind, slots);
+        self.block.gather(view, kind_id, slots);
         for index in 0..self.block.channels.len() {
             let channel = self.block.channels[index];
             let Some(set) = kind.set(channel) else { continue };

@@ -369,7 +369,7 @@ fn inspect(state: &EngineState, reader: &WorldReader<'_>, slot: Slot) -> BTreeMa
 /// Why an action would make no candidate.
 fn absence(state: &EngineState, reader: &WorldReader<'_>, slot: Slot, action: TemplateId) -> Cause {
     let mut block = DecisionBlock::default();
-    block.gather(&DecisionView::new(state, reader, &[]), reader.entities.kind(slot), &[slot]);
+    block.gather(&DecisionView::new(state, reader, &[]), reader.entities.kind_id(slot), &[slot]);
     let is_own = reader.entities.kind(slot).sets.iter().any(|(_, set)| set.templates().contains(&action));
     if is_own || block.offered.iter().any(|(_, offer)| offer.template == action) {
         return Cause::NoContext;

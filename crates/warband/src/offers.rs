@@ -3,6 +3,7 @@
 use warband_behavior::Tracker;
 use warband_brain::OtherOffers;
 use warband_core::{Entity, Slot};
+use warband_objects::AdvertRow;
 use warband_utility::{Exclusion, TemplateId};
 use warband_world::{Offers, SystemId, WorldReader};
 
@@ -25,11 +26,11 @@ impl Systems {
         &self,
         slot: Slot,
         agent: Entity,
-        bars: &[Exclusion],
+        (found, bars): (AdvertRow<'_>, &[Exclusion]),
         reader: &WorldReader<'_>,
         offers: &mut Offers,
     ) {
-        self.gather_offers(slot, agent, Some(bars), reader, offers);
+        self.gather_offers(slot, agent, Some((found, bars)), reader, offers);
     }
 
     /// Whether an action that was once offered, and was not offered this time, may go on.
@@ -67,13 +68,13 @@ impl Systems {
         [by_kit, by_order].into_iter().flatten().flatten().collect()
     }
 
-    /// Without `bars`, it is for a plan, which asks adverts itself for just the steps that it needs.
+    /// Without `deciding`, it is for a plan, which asks adverts itself for just the steps that it needs.
     #[inline(always)]
     fn gather_offers(
         &self,
         slot: Slot,
         agent: Entity,
-        bars: Option<&[Exclusion]>,
+        deciding: Option<(AdvertRow<'_>, &[Exclusion])>,
         reader: &WorldReader<'_>,
         offers: &mut Offers,
     ) {
@@ -83,15 +84,15 @@ impl Systems {
         if self.kit.is_active() {
             self.kit.offer(slot, reader, offers);
         }
-        if let Some(bars) = bars
+        if let Some((found, bars)) = deciding
             && self.adverts.is_active()
         {
-            self.adverts.offer(slot, agent, bars, reader, offers);
+            self.adverts.offer((slot, agent), found, bars, reader, offers);
         }
         if self.attention.is_active() {
             self.attention.offer(slot, agent, reader, offers);
         }
-        if bars.is_some() && self.goals.is_active() {
+        if deciding.is_some() && self.goals.is_active() {
             self.goals.offer(slot, &self.step_sources(), reader, offers);
         }
         if self.orders.is_active() {

@@ -285,7 +285,9 @@ impl EngineState {
             self.commit_orders(|orders, commit| orders.hear_verdicts(commit));
         }
         self.systems.motion.defer_intents(false);
-        self.systems.proximity.forget_index();
+        let (all, commit) = &mut self.begin_commit();
+        all.proximity.end_tick(commit);
+        self.deliver();
     }
 
     /// Removes the references to what the game has despawned since the last tick, or to squads that have just dissolved.

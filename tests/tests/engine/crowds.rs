@@ -1,6 +1,6 @@
-//! A crowd's fetchers, aggregates and conditions are answered together. Each agent must get what it would alone.
+//! A crowd's fetchers, adverts, aggregates and conditions are answered together. Each agent must get what it would alone.
 
-use warband::{Command, Config, Entity, Random, Vec2};
+use warband::{Command, Config, Entity, Random, Vec2, math};
 use warband_tests::{Field, Trial};
 
 const AGENTS: u64 = 240;
@@ -12,11 +12,16 @@ fn crowd(actions: &str, width: f32, bodies: bool) -> Trial {
         r#"{{"actions": {actions}, "sets": {{"all": ["first", "second"]}}, "objects": {{"rock": {{}}}},
             "brains": {{"red": {{"actions": ["all"]}}, "blue": {{"actions": ["all"]}}}}}}"#
     );
+    crowd_of(&json, width, bodies)
+}
+
+/// The same with any specs that have those kinds.
+fn crowd_of(json: &str, width: f32, bodies: bool) -> Trial {
     let mut registry = Field::registry();
     if bodies {
         registry.attribute("footprint", |_, id| Vec2::new(2.0, 2.0) * f32::from(has_body(id)));
     }
-    let mut trial = Trial::with(&json, &registry, Config::default());
+    let mut trial = Trial::with(json, &registry, Config::default());
     for index in 0..AGENTS + ROCKS {
         let draw = |key| Random::new(index).with(key).unit();
         let entity = trial.spawn(kind(Entity(index)), Vec2::new(draw(0), draw(1)) * width);
@@ -37,7 +42,7 @@ fn has_body(id: Entity) -> bool {
 
 /// The others within a range of an agent, nearest first. With `body`, that is from the edge of a square of width 2.
 fn measured(field: &Field, me: Entity, range: f32, body: bool) -> Vec<Entity> {
-    let gap = |along: f32| (along.abs() - f32::from(body)).clamp(0.0, f32::INFINITY);
+    let gap = |along: f32| math::max(along.abs() - f32::from(body), 0.0);
     let squared = |&id: &Entity| {
         let offset = field.positions[id] - field.positions[me];
         Vec2::new(gap(offset.x), gap(offset.y)).distance_squared(Vec2::ZERO)
@@ -96,6 +101,31 @@ fn each_agent_chooses_among_what_measuring_everyone_would_list() {
                 let best = listed.max_by_key(|&it| field.get(it, "a").to_bits());
                 let chosen = trial.engine.running(me).next().map(|running| running.context.target);
                 assert_eq!(chosen, best, "{me} with {contexts}{limit} on {width}");
+            }
+        }
+    }
+}
+
+#[test]
+fn each_agent_takes_the_best_advert_of_those_that_measuring_everyone_would_offer() {
+    for (range, reach) in [(r#""range": 5,"#, 5.0), ("", f32::INFINITY)] {
+        for (when, is_choosy) in [(r#""when": "target.b > self.b","#, true), ("", false)] {
+            for (width, bodies, nearest) in [(12.0, false, 8), (50.0, false, 3), (50.0, true, 2)] {
+                let json = format!(
+                    r#"{{"actions": {{"sit": {{"considerations": ["target.a"], "do": "hold"}}}}, "brains": {{"red": {{}}, "blue": {{}}}},
+                        "objects": {{"rock": {{"adverts": {{{range} {when} "nearest": {nearest}, "actions": "sit"}}}}}}}}"#
+                );
+                let mut trial = crowd_of(&json, width, bodies);
+                trial.tick();
+                let field = &trial.field;
+                for me in (0..AGENTS).map(Entity) {
+                    let offers =
+                        |&it: &Entity| kind(it) == "rock" && (!is_choosy || field.get(it, "b") > field.get(me, "b"));
+                    let heard =
+                        measured(field, me, reach, bodies && has_body(me)).into_iter().filter(offers).take(nearest);
+                    let chosen = trial.engine.running(me).next().map(|running| running.context.target);
+                    assert_eq!(chosen, heard.max_by_key(|&it| field.get(it, "a").to_bits()), "{me} in {json}");
+                }
             }
         }
     }

@@ -6,6 +6,7 @@ mod crowds;
 mod despawns;
 mod explain;
 mod host;
+mod index;
 mod loading;
 mod objects;
 mod reloading;

@@ -107,7 +107,7 @@ impl Neighbours {
         change(&mut self.ids, &mut self.masks);
         self.bits.clear();
         self.bits.extend(self.masks.iter().map(|&mask| fold(mask)));
-        self.all_masks = self.masks.iter().fold(0, |all, mask| all | mask);
+        self.has_stale_masks = true;
     }
 
     /// Gives each row a new position. It keeps its id and mask, which makes this faster than a whole rebuild, and far
@@ -118,6 +118,9 @@ impl Neighbours {
     pub fn place(&mut self, positions: &[Vec2], in_parallel: bool) {
         assert!(positions.len() == self.ids.len(), "each row needs a position");
         self.listed.take();
+        if std::mem::take(&mut self.has_stale_masks) {
+            self.all_masks = self.masks.iter().fold(0, |all, mask| all | mask);
+        }
         if self.update(positions) {
             return;
         }
@@ -133,7 +136,7 @@ impl Neighbours {
         self.divide_crowded_buckets();
     }
 
-    fn clear(&mut self) {
+    pub(super) fn clear(&mut self) {
         self.len = 0;
         self.nodes.clear();
         self.listed.take();

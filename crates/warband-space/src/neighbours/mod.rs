@@ -73,6 +73,8 @@ pub struct Neighbours {
     bits: Vec<u32>,
     /// The union of the masks.
     all_masks: u64,
+    /// Whether the masks have changed since that was found.
+    has_stale_masks: bool,
     /// In order of bucket. Those from `len` on mean nothing.
     entries: Vec<Entry>,
     len: usize,

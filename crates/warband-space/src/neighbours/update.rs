@@ -4,10 +4,11 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x8, i32x8, mask32x8};
-use warband_core::Vec2;
+use warband_core::{Entity, Vec2, lengthen};
 
 use super::bounds::Bounds;
-use super::{Bucket, Entry, GridAxis, GridNode, MAX_BUCKET_LEN, Neighbours, SPAN, row_of};
+use super::scan::STEP;
+use super::{Bucket, Entry, GridAxis, GridNode, MAX_BUCKET_LEN, Neighbours, SPAN, fold, row_of};
 
 /// A sort is faster once more than one entry in this many has left its bucket.
 const ENTRIES_PER_MOVER: usize = 16;
@@ -17,12 +18,41 @@ const ENTRIES_PER_STRAY: usize = 4;
 const BUCKETS_PASSED_PER_ENTRY: u64 = 2;
 
 impl Neighbours {
+    /// Gives one row another id and mask, or adds a row after the last. [`place`](Self::place) must follow, and is then
+    /// far faster than after [`label`](Self::label).
+    ///
+    /// # Panics
+    /// If `row` is above the number of rows.
+    pub fn relabel(&mut self, row: usize, id: Entity, mask: u64) {
+        if row == self.ids.len() {
+            lengthen(&mut self.ids, row + 1, id);
+            lengthen(&mut self.masks, row + 1, mask);
+            lengthen(&mut self.bits, row + 1, 0);
+            lengthen(&mut self.buffers.keys, row + 1, 0);
+            self.buffers.keys[row] = GridNode::NO_KEY;
+        }
+        (self.ids[row], self.masks[row], self.bits[row]) = (id, mask, fold(mask));
+        self.has_stale_masks = true;
+        let Some(root) = self.only_node() else { return self.clear() };
+        if let Some(bucket) = Some(self.buffers.keys[row]).filter(|&key| key != GridNode::NO_KEY) {
+            let place = self.place_in(bucket as usize, row);
+            self.entries[place][3] = fold(mask);
+            self.unite_masks(&root, bucket as usize);
+        }
+    }
+
+    /// The root, if no bucket is divided and each has its entries in order of row.
+    fn only_node(&self) -> Option<GridNode> {
+        let [root] = &self.nodes[..] else { return None };
+        (!root.is_single_point()).then(|| root.clone())
+    }
+
     /// Moves each entry to its position. Gives false if they are to be sorted instead.
     pub(super) fn update(&mut self, positions: &[Vec2]) -> bool {
-        let [root] = &self.nodes[..] else { return false };
-        let root = root.clone();
+        let Some(root) = self.only_node() else { return false };
         let is_same_grid = || Bounds::of(positions).rounded().axes() == Some((root.x, root.y));
-        if self.len != positions.len() || root.is_single_point() || !is_same_grid() {
+        // A row that has no position is always a stray.
+        if positions.len() - self.len > positions.len() / ENTRIES_PER_STRAY || !is_same_grid() {
             return false;
         }
         let mut strays = std::mem::take(&mut self.buffers.strays);
@@ -35,7 +65,7 @@ impl Neighbours {
                 let at = positions[row_of(entry)];
                 entry[..2].copy_from_slice(&[at.x.to_bits(), at.y.to_bits()]);
             };
-            let (fours, rest) = self.entries[..positions.len()].as_chunks_mut::<4>();
+            let (fours, rest) = self.entries[..self.len].as_chunks_mut::<4>();
             fours.iter_mut().for_each(|four| four.iter_mut().for_each(refresh));
             rest.iter_mut().for_each(refresh);
         }
@@ -45,10 +75,13 @@ impl Neighbours {
     /// Moves those of the `strays` that have left their buckets. Gives false if a sort is needed, or is faster.
     fn move_entries(&mut self, root: &GridNode, positions: &[Vec2], strays: &mut Vec<u32>) -> bool {
         let keys = &self.buffers.keys;
+        // A row with no position counts as lying in the bucket that marks the end of the entries.
+        let end = root.ends().0 - 1;
+        let bucket = |key: u32| end.min(key as usize);
         let mut passed = 0;
         strays.retain(|&row| {
-            let buckets = root.key(positions[row as usize]).abs_diff(keys[row as usize]);
-            passed += u64::from(buckets);
+            let buckets = bucket(root.key(positions[row as usize])).abs_diff(bucket(keys[row as usize]));
+            passed += buckets as u64;
             buckets > 0
         });
         strays.len() <= positions.len() / ENTRIES_PER_MOVER
@@ -56,21 +89,21 @@ impl Neighbours {
             && strays.iter().all(|&row| {
                 let to = root.key(positions[row as usize]);
                 let from = std::mem::replace(&mut self.buffers.keys[row as usize], to);
-                to != GridNode::NO_KEY && self.move_entry(root, row as usize, from as usize, to as usize)
+                self.move_entry(root, row as usize, bucket(from), bucket(to))
             })
     }
 
     /// Gives false, and does nothing, if the bucket that it is to join is full.
     fn move_entry(&mut self, root: &GridNode, row: usize, from: usize, to: usize) -> bool {
-        let (buckets, entries) = (self.buckets.as_mut_slice(), self.entries.as_mut_slice());
-        let span = |bucket: usize| buckets[bucket].start as usize..buckets[bucket + 1].start as usize;
-        // The entries of a bucket are in order of row.
-        let place_in = |bucket| span(bucket).start + entries[span(bucket)].iter().filter(|it| row_of(it) < row).count();
-        if span(to).len() >= MAX_BUCKET_LEN as usize {
+        let end = root.ends().0 - 1;
+        if to != end && self.buckets[to + 1].start - self.buckets[to].start >= MAX_BUCKET_LEN {
             return false;
         }
-        let (old, new) = (place_in(from), place_in(to));
-        let entry = entries[old];
+        let [old, new] = [from, to].map(|bucket| if bucket == end { self.len } else { self.place_in(bucket, row) });
+        lengthen(&mut self.entries, self.len + 1 + STEP, Entry::default());
+        let (buckets, entries) = (self.buckets.as_mut_slice(), self.entries.as_mut_slice());
+        // Its position is written afterwards, with all the others.
+        let entry = [0, 0, row as u32, self.bits[row]];
         if from < to {
             entries.copy_within(old + 1..new, old);
             entries[new - 1] = entry;
@@ -80,8 +113,17 @@ impl Neighbours {
             entries[new] = entry;
             buckets[to + 1..=from].iter_mut().for_each(|bucket| bucket.start += 1);
         }
-        [from, to].into_iter().for_each(|bucket| self.unite_masks(root, bucket));
+        self.len = buckets[end].start as usize;
+        self.nodes[0].entries.end = self.len;
+        [from, to].into_iter().filter(|&bucket| bucket != end).for_each(|bucket| self.unite_masks(root, bucket));
         true
+    }
+
+    /// Where a row's entry belongs in a bucket, whose entries are in order of row.
+    #[inline]
+    fn place_in(&self, bucket: usize, row: usize) -> usize {
+        let span = self.buckets[bucket].start as usize..self.buckets[bucket + 1].start as usize;
+        span.start + self.entries[span].iter().filter(|entry| row_of(entry) < row).count()
     }
 
     /// Has a bucket and its span hold the union of their entries' masks again.

@@ -212,3 +212,42 @@ fn the_nearest_in_a_heap_are_found_without_looking_at_everyone() {
         assert!(found.len() == 8 && looked_at < 100, "{looked_at}");
     }
 }
+
+#[test]
+fn an_index_whose_rows_come_and_go_answers_in_the_same_order_as_a_new_one() {
+    for seed in 0..60 {
+        let mut rng = MapRng::new(seed);
+        // Bits 32 apart are tested together, so a bit that nobody has any more must not linger.
+        let row = |id, rng: &mut MapRng| {
+            let at =
+                if seed % 4 == 0 { position(seed, 1.0, rng) } else { Vec2::new(rng.next().unit(), rng.next().unit()) };
+            (Entity(id), at, if rng.below(300) == 0 { 1 << 32 } else { 1 << rng.below(2) })
+        };
+        let mut rows: Vec<_> = (0..[2, 40, 500][seed as usize % 3]).map(|id| row(id, &mut rng)).collect();
+        let (mut kept, mut new) = (Neighbours::new(), Neighbours::new());
+        kept.rebuild(rows.iter().copied());
+        for step in 0..100 {
+            for change in 0..u64::from(rng.below(4)) {
+                let newcomer = row(1000 + step * 4 + change, &mut rng);
+                let rare = rows.iter().position(|row| row.2 > 2).filter(|_| change == 2);
+                let at =
+                    rare.unwrap_or(if rng.below(4) == 0 { rows.len() } else { rng.below(rows.len() as u32) as usize });
+                rows.resize(rows.len().max(at + 1), newcomer);
+                rows[at] = if rng.below(2) == 0 { newcomer } else { (Entity::NONE, Vec2::MISSING, 0) };
+                kept.relabel(at, rows[at].0, rows[at].2);
+            }
+            kept.place(&rows.iter().map(|row| row.1).collect::<Vec<_>>(), false);
+            new.rebuild(rows.iter().copied());
+            assert_eq!(kept.entries(), new.entries(), "seed {seed}, step {step}");
+            for (radius, mask) in [(0.1, 1), (0.2, 2 | 1 << 32), (0.15, 1 << 32), (2.0, 2)] {
+                let centre = Vec2::new(rng.next().unit(), rng.next().unit());
+                let [of_kept, of_new] = [&kept, &new].map(|index| {
+                    let mut found = Vec::new();
+                    index.within(centre, radius, mask, |it| found.push(it.id));
+                    found
+                });
+                assert_eq!(of_kept, of_new, "seed {seed}, step {step}");
+            }
+        }
+    }
+}

@@ -1,10 +1,13 @@
 //! The fetchers that find entities by place and by tag.
 
 use warband_core::{Entity, Footprint, Name, Type, Value, Vec2, math};
-use warband_expr::{Accepts, Contexts, Filtered, Lane, Queries, Query, QueryPattern, Signature, Vocabulary, Word};
+use warband_expr::{
+    Accepts, Contexts, Expr, Fetch, Filtered, Lane, Program, Queries, Query, QueryPattern, Signature, Vocabulary, Word,
+};
 use warband_space::{Found, NeighbourQueries};
 
 use super::Proximity;
+use super::index::STILL_OBJECT_CHANGED;
 use super::layer::Layer;
 use super::search::{TagSearch, Wanted};
 use crate::{SystemId, SystemInputs, WorldReader};
@@ -20,18 +23,25 @@ const CHUNK: usize = 64;
 impl Proximity {
     /// Adds the fetchers `within`, `strangers`, `in_view` and `by_tag`.
     pub fn declare(vocabulary: &mut Vocabulary) {
+        vocabulary.list("notice", [STILL_OBJECT_CHANGED]);
         for (name, index) in [("within", WITHIN), ("strangers", STRANGERS), ("in_view", IN_VIEW)] {
-            vocabulary.stock(Word::Fetcher, name, Signature::new(SystemId::Proximity.source(), index), |signature| {
-                signature.optional("range", Type::Number, f32::INFINITY).optional(
-                    "tag",
-                    Accepts::name("tag"),
-                    Value::Missing,
-                );
-            });
+            vocabulary.stock(
+                Word::Fetcher,
+                name,
+                Signature::new(SystemId::Proximity.source(), index),
+                take_range_and_tag,
+            );
         }
         vocabulary.stock(Word::Fetcher, "by_tag", Signature::new(SystemId::Proximity.source(), BY_TAG), |signature| {
             signature.param("tag", Accepts::name("tag"));
         });
+    }
+
+    /// The stock `within` as a list of the `count` nearest that pass a filter. The tag need not be one that specs can name.
+    pub fn nearest_within((range, tag): (f32, Name), filter: Option<Expr>, count: u32, program: &mut Program) -> Fetch {
+        let mut signature = Signature::new(SystemId::Proximity.source(), WITHIN);
+        take_range_and_tag(&mut signature);
+        Fetch::nearest(&signature, vec![program.constant(range.into()), program.constant(tag.into())], filter, count)
     }
 
     /// Whether a query is for all that have a tag, wherever they are. It then needs no index.
@@ -40,6 +50,10 @@ impl Proximity {
         let has_only_made = || self.tagged(tag_of(fetcher, query)).all(|slot| reader.entities.entity(slot).is_made());
         fetcher == BY_TAG && (!is_spatial || has_only_made())
     }
+}
+
+fn take_range_and_tag(signature: &mut Signature) {
+    signature.optional("range", Type::Number, f32::INFINITY).optional("tag", Accepts::name("tag"), Value::Missing);
 }
 
 fn tag_of(fetcher: u32, query: &Query<'_>) -> Name {

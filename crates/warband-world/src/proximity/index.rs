@@ -1,20 +1,28 @@
 //! Where the game's entities are in one tick.
 //!
-//! Agents and objects are indexed apart, in two layers. A layer is read only in a tick that asks about it, and sorted
-//! again only if something in it has changed. What it then holds depends on the world alone, never on earlier ticks.
+//! Agents, objects and still objects are indexed apart, in three layers. A layer is read only in a tick that asks about it,
+//! and sorted again only if something in it has changed. What it then holds depends on the world alone, never on earlier
+//! ticks, provided that still objects do stand still.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use warband_core::{Entity, Footprint, Slot, Vec2};
+use warband_core::{Entity, Footprint, Name, Slot, Vec2};
+use warband_expr::Context;
 use warband_space::{Area, Cell, MapTransform, Neighbours};
 
 use super::Proximity;
 use super::layer::Layer;
-use crate::{Entities, WorldReader};
+use crate::{Commit, Entities, WorldReader};
 
-/// One for agents and for all that crowds, and one for the other objects.
-pub(super) const LAYERS: usize = 2;
+/// The layer of agents, and of the objects that crowd.
+pub(super) const AGENTS: usize = 0;
+pub(super) const OBJECTS: usize = 1;
+pub(super) const STILL_OBJECTS: usize = 2;
+pub(super) const LAYERS: usize = 3;
+
+/// The notice that a still object has been found to have changed.
+pub(super) const STILL_OBJECT_CHANGED: &str = "still_object_changed";
 
 /// The layers that have been read from one state of the world.
 #[derive(Default)]
@@ -37,7 +45,7 @@ impl ProximityIndex {
     /// The index of the agents, which has all that keep their distance from each other.
     #[inline]
     pub fn crowd(&self) -> Option<&Neighbours> {
-        self.0[0].get().map(|layer| &layer.neighbours)
+        self.0[AGENTS].get().map(|layer| &layer.neighbours)
     }
 
     /// Where the entity in a slot is.
@@ -86,7 +94,7 @@ impl Proximity {
     /// A layer, which is read now if this tick has yet to ask for it. One that never had an entity is `None`.
     #[inline]
     pub(super) fn layer<'a>(&self, number: usize, reader: &WorldReader<'a>) -> Option<&'a Layer> {
-        if self.changes[number] == 0 {
+        if self.changes[number].is_empty() {
             return None;
         }
         let layer = reader.index.0[number].get_or_init(|| self.read_layer(number, reader, false));
@@ -135,11 +143,20 @@ impl Proximity {
     }
 
     /// Has the layers read again, since the game is about to change its world or has changed who is in it.
-    pub fn forget_index(&mut self) {
+    pub(super) fn forget_index(&mut self) {
         for (layer, store) in self.index.0.0.iter_mut().zip(&mut *self.stores) {
             if let Some(used) = layer.take() {
                 store.kept = Some(used).into();
             }
+        }
+    }
+
+    /// Ends a tick, and reports a still object that has been found to have changed.
+    pub fn end_tick(&mut self, commit: &mut Commit<'_>) {
+        self.forget_index();
+        let kept = self.stores[STILL_OBJECTS].kept.get_mut().unwrap_or_else(PoisonError::into_inner);
+        if let Some(object) = kept.as_mut().and_then(|layer| layer.changed_object.take()) {
+            commit.notify(object, STILL_OBJECT_CHANGED, Name::NONE, Context::EMPTY);
         }
     }
 

@@ -103,7 +103,7 @@ impl<'a> TagSearch<'a> {
             && (not_side.is_none() || self.tag == Name::NONE)
             && (layer.sized.is_empty() && !from.has_size())
         {
-            let mask = not_side.map_or(self.bits, |own| layer.other_sides(own).0);
+            let mask = not_side.map_or(self.bits, |own| layer.side_bits.others(own).0);
             let passes = |it: &Neighbour| it.id != except && filter(it.id, it.position);
             layer.neighbours.add_nearest(from.centre, radius, count, mask, passes, out);
         } else {
@@ -115,12 +115,9 @@ impl<'a> TagSearch<'a> {
     /// searches, and the index can then answer them alone.
     #[inline(always)]
     pub(super) fn only_layer(&self, radius: f32, is_by_side: bool, is_choosy: bool) -> Option<&'a Layer> {
-        let layer = match self.layers {
-            [Some(layer), None] | [None, Some(layer)] => layer,
-            [Some(agents), Some(objects)] if is_by_side && !objects.has_sides() => agents,
-            _ => return None,
-        };
-        let is_exact = self.is_exact && (!is_by_side || layer.other_sides(Entity::NONE).1);
+        let mut layers = self.layers.into_iter().flatten().filter(|layer| !is_by_side || !layer.side_bits.is_empty());
+        let (Some(layer), None) = (layers.next(), layers.next()) else { return None };
+        let is_exact = self.is_exact && (!is_by_side || layer.side_bits.others(Entity::NONE).1);
         (is_exact && !(radius == f32::INFINITY && self.is_scarce(is_choosy))).then_some(layer)
     }
 
@@ -128,7 +125,7 @@ impl<'a> TagSearch<'a> {
     /// out more comes first.
     #[inline(always)]
     pub(super) fn masks(&self, layer: &Layer, not_side: Option<Entity>) -> (u64, u64) {
-        match not_side.map(|own| layer.other_sides(own).0) {
+        match not_side.map(|own| layer.side_bits.others(own).0) {
             Some(sides) if self.tagged >= layer.neighbours.len() / RARE => (sides, self.bits),
             sides => (self.bits, sides.unwrap_or(u64::MAX)),
         }
@@ -145,7 +142,7 @@ impl<'a> TagSearch<'a> {
     /// Whether one mask lets through just those of the right tag and side.
     #[inline(always)]
     fn is_mask_exact(&self, layer: &Layer, not_side: Option<Entity>) -> bool {
-        not_side.map_or(self.is_exact, |own| self.tag == Name::NONE && layer.other_sides(own).1)
+        not_side.map_or(self.is_exact, |own| self.tag == Name::NONE && layer.side_bits.others(own).1)
     }
 
     #[inline(never)]
@@ -218,7 +215,7 @@ impl<'a> TagSearch<'a> {
     ) {
         let Wanted { from, radius, nearest, not_side, except, .. } = wanted;
         let centre = from.centre;
-        let side_is_exact = not_side.is_none_or(|own| layer.other_sides(own).1);
+        let side_is_exact = not_side.is_none_or(|own| layer.side_bits.others(own).1);
         let (mask, other_mask) = self.masks(layer, not_side);
         let is_mask_enough = self.is_mask_exact(layer, not_side);
         let mut passes = |it: &Neighbour| {

@@ -49,6 +49,9 @@ pub struct KindDef {
     pub pace: Option<warband_brain::PaceDef>,
     /// Actions that cross a brain's mind now and then.
     pub impulses: Option<warband_brain::ImpulsesDef>,
+    /// Whether an object's position, footprint and side stay as they are while it is spawned. Searches then need not read them
+    /// in every tick.
+    pub still: bool,
     /// The actions that it offers to others, which makes it a SmartObject.
     pub adverts: warband_core::OneOrMany<warband_objects::AdvertDef>,
     /// The fetchers that list what it carries or is made of, whose `carried` adverts it is offered.
@@ -119,6 +122,13 @@ fn compile(entry: KindEntry<'_>, rules: &Rules, problems: &mut Problems) -> Kind
     if !entry.is_brain() && (!def.actions.is_empty() || def.think.is_some()) {
         problems.report(Problem::new("an object chooses no actions").help("move it to `brains`"));
     }
+    if def.still && (entry.is_brain() || def.body.is_some() || def.motion.separation > 0.0) {
+        let help = "a kind that acts, or that others keep their distance from, is read in every tick";
+        problems.report_at(
+            "still",
+            Problem::new("only an object with no `do` and no `separation` can be `still`").help(help),
+        );
+    }
     problems.in_range("near_best", def.near_best, 0.0, 1.0);
     let mut actions = rules.resolve("actions", &def.actions, problems);
     actions.extend(def.body.as_ref().and(rules.group(Name::new(name))).unwrap_or_default());
@@ -128,7 +138,7 @@ fn compile(entry: KindEntry<'_>, rules: &Rules, problems: &mut Problems) -> Kind
     };
     let tags = [name].into_iter().chain(def.tags.iter().map(String::as_str)).map(Name::new).collect();
     let senses = def.senses.iter().map(|sense| Name::new(sense)).collect();
-    Kind { name: name.to_owned(), tags, senses, think, actions, ..Kind::default() }
+    Kind { name: name.to_owned(), tags, senses, think, is_still: def.still, actions, ..Kind::default() }
 }
 
 /// Plans the batches of each kind that decides, once its actions have all their factors.

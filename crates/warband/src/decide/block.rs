@@ -3,8 +3,9 @@
 use warband_behavior::{Agent, Choice, Tracker};
 use warband_core::{Entity, Slot, Tick};
 use warband_expr::{Contexts, Scope};
+use warband_objects::{AdvertRow, Advertisers};
 use warband_utility::{Exclusion, ExtraCandidate, Round, TemplateId};
-use warband_world::{Channel, Kind, Offer, Offers, Origin, Reason};
+use warband_world::{Channel, KindId, Offer, Offers, Origin, Reason};
 
 use super::{DecisionView, rows_of};
 use crate::state::Trackers;
@@ -14,6 +15,7 @@ use crate::state::Trackers;
 pub(crate) struct DecisionBlock {
     pub(super) agents: Vec<Entity>,
     offers: Offers,
+    advertisers: Advertisers,
     pub(crate) offered: Vec<(u32, Offer)>,
     pub(crate) forbidden: Vec<(u32, TemplateId)>,
     pub(crate) bars: Vec<Exclusion>,
@@ -25,8 +27,9 @@ pub(crate) struct DecisionBlock {
 
 impl DecisionBlock {
     /// Collects the agents' offers and bars, and the channels on which anything could happen.
-    pub(crate) fn gather(&mut self, view: &DecisionView<'_>, kind: &Kind, slots: &[Slot]) {
+    pub(crate) fn gather(&mut self, view: &DecisionView<'_>, kind_id: KindId, slots: &[Slot]) {
         let reader = view.reader;
+        let kind = reader.entities.rules().kind(kind_id);
         let Trackers { agents, digests, .. } = &view.state.trackers;
         let runs_on_main = |&slot: &Slot| agents[slot].running(Channel::MAIN).is_some();
         self.agents.clear();
@@ -43,6 +46,7 @@ impl DecisionBlock {
         if !view.has_offers && view.losses.is_empty() && !slots.iter().any(|&slot| digests[slot].is_involved()) {
             return;
         }
+        view.state.systems.adverts.find_advertisers(kind_id, &self.agents, reader, &mut self.advertisers);
         for (row, &slot) in (0..).zip(slots) {
             if digests[slot].is_involved() {
                 self.gather_channels_and_cooldowns(&agents[slot], row, reader.now);
@@ -70,7 +74,8 @@ impl DecisionBlock {
         let reader = view.reader;
         let rules = view.reader.entities.rules();
         let bars = rows_of(&self.bars, row, |bar| bar.row);
-        view.state.systems.offer(slot, self.agents[row as usize], bars, reader, &mut self.offers);
+        let found = AdvertRow { advertisers: &self.advertisers, row: row as usize };
+        view.state.systems.offer(slot, self.agents[row as usize], (found, bars), reader, &mut self.offers);
         for index in 0..self.offers.offered.len() {
             let offer = self.offers.offered[index];
             let action = rules.action(offer.template);

@@ -25,7 +25,7 @@ pub(super) struct ScoredChannel {
 pub(super) fn score_all(state: &EngineState, reader: &WorldReader<'_>, slot: Slot) -> Vec<ScoredChannel> {
     let view = &DecisionView::new(state, reader, &[]);
     let block = &mut DecisionBlock::default();
-    block.gather(view, reader.entities.kind(slot), &[slot]);
+    block.gather(view, reader.entities.kind_id(slot), &[slot]);
     let mut channels = block.channels.clone();
     channels.sort_unstable();
     let score = |channel| {

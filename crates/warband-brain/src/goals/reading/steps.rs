@@ -221,7 +221,14 @@ impl GoalView<'_> {
             let is_allowed = |_, context| !failed_steps.is_barred(step, &context, self.reader.now);
             self.lent_context(task, step, offer).is_some_and(|offered| self.any_scores(step, offered, is_allowed))
         };
-        self.sources.adverts.offer_some(self.slot, self.agent, self.reader, wanted, is_usable, &mut offers.offered);
+        self.sources.adverts.offer_some(
+            (self.slot, self.agent),
+            None,
+            self.reader,
+            wanted,
+            is_usable,
+            &mut offers.offered,
+        );
         if is_thorough {
             self.sources.others.offer(self.slot, self.agent, self.reader, offers);
         }
