@@ -111,8 +111,8 @@ impl Fetch {
         }
     }
 
-    /// Runs this for each agent in turn, with no context, until `out` has `enough` contexts. Adds to `ends` the length
-    /// of `out` after each agent served.
+    /// Runs this for each agent in turn, with no context, until `out` has `enough` contexts, or for a few agents more.
+    /// Adds to `ends` the length of `out` after each agent served.
     pub fn run_each(
         &self,
         reader: &Reader<'_>,

@@ -7,6 +7,11 @@ use warband_core::{Entity, Spare};
 
 use crate::{Batch, Contexts, Expr, Fetch, Filtered, Query, Reader, Reads, Rows, Scope};
 
+/// About this many contexts are fetched at a time, unless one list has more.
+const AT_A_TIME: usize = 2048;
+/// This many lists are fetched together while nothing is known of their length.
+const FIRST_LISTS: usize = 8;
+
 /// One [`Query`] for each of many agents, and the list that their contexts go to.
 pub struct Queries<'a> {
     pub(super) first: QueryPattern<'a>,
@@ -116,10 +121,15 @@ impl<'a> Queries<'a> {
     /// cut a list short.
     #[inline(always)]
     pub fn answer_together(self, most: usize, mut fetch: impl FnMut(&[Entity], (&mut Vec<Entity>, &mut Vec<u32>))) {
-        let first = self.ends.len();
-        for agents in self.agents.chunks(most) {
+        let mut length = self.first.query.nearest().unwrap_or(AT_A_TIME / FIRST_LISTS);
+        let mut rest = self.agents;
+        while !rest.is_empty() {
             let (start, earlier) = (self.out.len(), self.ends.len());
+            // Taking fewer agents where lists are long bounds the memory.
+            let agents;
+            (agents, rest) = rest.split_at((AT_A_TIME / length.max(1)).clamp(1, most).min(rest.len()));
             fetch(agents, (self.out.all_targets_mut(), self.ends));
+            length = (self.out.len() - start) / agents.len();
             if let Some(filter) = self.first.query.fetch.filter {
                 thread_local!(static SPARE: Spare<FilterBuffers> = const { Spare::new() });
                 let ends = &mut self.ends[earlier..];
@@ -129,9 +139,7 @@ impl<'a> Queries<'a> {
                 SPARE.with(|spare| spare.lend(apply));
             }
             if self.out.len() >= self.enough {
-                let served = first + self.ends[first..].partition_point(|&end| (end as usize) < self.enough) + 1;
-                self.ends.truncate(served);
-                return self.out.truncate(self.ends[served - 1] as usize);
+                break;
             }
         }
     }
@@ -181,9 +189,6 @@ pub struct ContextLists {
 }
 
 impl ContextLists {
-    /// No more agents are fetched for at a time once there are this many contexts.
-    const AT_A_TIME: usize = 2048;
-
     /// The list of the agent at `index`. The agents must be asked for in turn.
     #[inline]
     pub fn of(
@@ -197,7 +202,7 @@ impl ContextLists {
             self.contexts.clear();
             self.ends.clear();
             self.taken = 0;
-            fetch.run_each(reader, &agents[index..], Self::AT_A_TIME, &mut self.contexts, &mut self.ends);
+            fetch.run_each(reader, &agents[index..], AT_A_TIME, &mut self.contexts, &mut self.ends);
         }
         let start = self.ends.get(self.taken.wrapping_sub(1)).map_or(0, |&end| end as usize);
         self.taken += 1;

@@ -8,9 +8,9 @@ use warband_expr::{Contexts, Fetch, Reader, Rows, Scope};
 use super::best::{Aligned, BLOCK, RowSet, TILE};
 use crate::set::FetchGroup;
 
-/// Fetching pauses at this many contexts, so that the last agent's list seldom overflows the window.
+/// Fetching pauses at this many contexts, so that the lists seldom take a second window.
 const WINDOW_FILL: usize = WINDOW - 256;
-/// The most contexts in a window. An agent's list is split only if it would overflow the window.
+/// The most contexts in a window. An agent's list is split only if it is longer.
 pub(super) const WINDOW: usize = 2048;
 /// The most contexts that are cached. Lists beyond this are fetched again for each group.
 const MAX_CACHED_CONTEXTS: usize = 1 << 18;
@@ -122,18 +122,8 @@ impl FetchBuffers {
             self.fetch(group, fetch, reader, done..count);
             let served = done..done + self.ends.len();
             done = served.end;
-            let rows = &self.wanted.rows.0[served.clone()];
-            let agents = &self.wanted.agents.0[served];
-            let contexts = &self.contexts;
-            let last = rows.len() - 1;
-            self.ends[last] = contexts.len().min(WINDOW) as u32;
-            if !contexts.is_empty() {
-                score(ContextWindow { rows, agents, ends: &self.ends, contexts, first: 0 });
-            }
-            for first in (WINDOW..contexts.len()).step_by(WINDOW) {
-                let ends = &[(contexts.len() - first).min(WINDOW) as u32];
-                score(ContextWindow { rows: &rows[last..], agents: &agents[last..], ends, contexts, first });
-            }
+            let AgentsToFetch { rows, agents } = &*self.wanted;
+            cut_into_windows((&rows.0[served.clone()], &agents.0[served]), &mut self.ends, &self.contexts, &mut score);
         }
     }
 
@@ -155,6 +145,31 @@ impl FetchBuffers {
                 break;
             }
         }
+    }
+}
+
+/// Passes on the lists of some rows and their agents, as many as fit in a window at a time.
+#[inline(always)]
+fn cut_into_windows(
+    (rows, agents): (&[u32], &[Entity]),
+    ends: &mut [u32],
+    contexts: &Contexts,
+    mut score: impl FnMut(ContextWindow<'_>),
+) {
+    let (mut next, mut first) = (0, 0);
+    while first < contexts.len() {
+        let whole = next..next + ends[next..].partition_point(|&end| end as usize - first <= WINDOW);
+        ends[whole.clone()].iter_mut().for_each(|end| *end -= first as u32);
+        let (lists, ends) = if whole.is_empty() {
+            (next..next + 1, &[WINDOW as u32][..])
+        } else {
+            (whole.clone(), &ends[whole.clone()])
+        };
+        let window = ContextWindow { rows: &rows[lists.clone()], agents: &agents[lists], ends, contexts, first };
+        if window.len() > 0 {
+            score(window);
+        }
+        (next, first) = (whole.end, first + window.len());
     }
 }
 
@@ -193,7 +208,8 @@ impl FetchCache {
         self.ends.clear();
         spare.clear();
         fetch.run_each(reader, &self.lacking, room, spare, &mut self.ends);
-        self.is_full = self.ends.pop_if(|end| *end as usize > room).is_some();
+        self.is_full = spare.len() > room;
+        self.ends.truncate(self.ends.partition_point(|&end| end as usize <= room));
         self.contexts.extend_from(spare, 0..self.ends.last().map_or(0, |&end| end as usize));
         let mut start = first;
         let mut listed = self.ends.iter().map(|&end| [std::mem::replace(&mut start, first + end), first + end]);
