@@ -1,5 +1,7 @@
 //! A crowd's fetchers, adverts, aggregates and conditions are answered together. Each agent must get what it would alone.
 
+use std::sync::{Arc, Mutex};
+
 use warband::{Command, Config, Entity, Random, Vec2, math};
 use warband_tests::{Field, Trial};
 
@@ -184,4 +186,61 @@ fn a_condition_on_the_context_switches_each_agent_in_the_tick_in_which_it_change
             field.positions[me].x += Random::new(me.0).with(tick).between(-0.5, 0.5);
         }
     }
+}
+
+/// A bit of everything that a search may meet: three layers, sides in each, and some agents and rocks with bodies.
+#[test]
+fn a_crowds_lists_are_those_that_each_agent_would_get_alone_and_in_the_same_order() {
+    let lists = [
+        r#""fetch": "strangers", "range": 5"#,
+        r#""fetch": "strangers", "range": 100"#,
+        r#""fetch": "strangers", "range": "12 * self.b - 1", "tag": "hard""#,
+        r#""fetch": "within", "range": 4, "where": "target.b > self.b""#,
+        r#""fetch": "within", "tag": "hard", "range": 9"#,
+        r#""fetch": "by_tag", "tag": "hard", "within": "30 * self.b""#,
+    ];
+    let limits = ["", r#", "nearest": 1"#, r#", "nearest": 5"#];
+    for (seed, contexts) in (0..).zip(lists.iter().flat_map(|list| limits.map(|limit| format!("{list}{limit}")))) {
+        // One in so many of the agents, and of the others, has a body.
+        for rarity in [[u64::MAX; 2], [u64::MAX, 3], [1, 1], [2, u64::MAX]] {
+            let width = [14.0, 70.0][seed as usize % 2];
+            // A list with `of` is fetched for one agent at a time.
+            let [together, alone] =
+                ["", r#", "of": "self""#].map(|of| weighed(&format!("{contexts}{of}"), width, rarity));
+            assert!(together == alone && together.len() > 50, "{contexts} on {width} with {rarity:?}");
+        }
+    }
+}
+
+/// Each agent and target that a first tick weighs, in the order of each agent's list.
+fn weighed(contexts: &str, width: f32, rarity: [u64; 2]) -> Vec<(Entity, Entity)> {
+    let json = format!(
+        r#"{{"actions": {{"look": {{"contexts": {{{contexts}}}, "considerations": ["noted(self, target)"], "do": "hold"}}}},
+            "brains": {{"red": {{"actions": ["look"]}}, "blue": {{"actions": ["look"], "tags": ["hard"]}}}},
+            "objects": {{"cart": {{"tags": ["hard"]}}, "rock": {{"still": true, "tags": ["hard"]}}}}}}"#
+    );
+    let pairs = Arc::new(Mutex::new(Vec::new()));
+    let noted = pairs.clone();
+    let mut registry = Field::registry();
+    registry.relation("noted", move |_, agent, target| {
+        noted.lock().unwrap().push((agent, target));
+        0.0
+    });
+    registry.attribute("footprint", move |field, id| {
+        let has_body = (id.0 + 1).is_multiple_of(rarity[usize::from(id.0 >= AGENTS)]);
+        Vec2::new(field.get(id, "a"), field.get(id, "b")) * 3.0 * f32::from(has_body)
+    });
+    let mut trial = Trial::with(&json, &registry, Config::default());
+    for index in 0..AGENTS + ROCKS {
+        let draw = |key| Random::new(index).with(key).unit();
+        let kind = if index >= AGENTS && index.is_multiple_of(2) { "cart" } else { kind(Entity(index)) };
+        let entity = trial.spawn(kind, Vec2::new(draw(0), draw(1)) * width);
+        trial.field.sides[entity] = Entity(index % 3);
+        trial.field.set(entity, "a", draw(2));
+        trial.field.set(entity, "b", draw(3));
+    }
+    trial.tick();
+    let mut pairs = pairs.lock().unwrap().clone();
+    pairs.sort_by_key(|&(agent, _)| agent);
+    pairs
 }

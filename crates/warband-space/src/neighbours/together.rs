@@ -54,6 +54,12 @@ impl Neighbours {
         SPARE.with(|spare| spare.lend(|buffers| self.find_each_with(queries, out, alone, buffers)));
     }
 
+    /// How far a query for the nearest within `radius` is best looked for first. That is about a bucket's width at most.
+    #[inline]
+    pub fn first_reach(&self, radius: f32) -> f32 {
+        self.nodes.first().map_or(radius, |root| root.first_reach(radius))
+    }
+
     fn find_each_with(
         &self,
         queries: NeighbourQueries<'_>,

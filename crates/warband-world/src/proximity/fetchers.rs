@@ -1,14 +1,14 @@
 //! The fetchers that find entities by place and by tag.
 
-use warband_core::{Entity, Footprint, Name, Type, Value, Vec2, math};
-use warband_expr::{
-    Accepts, Contexts, Expr, Fetch, Filtered, Lane, Program, Queries, Query, QueryPattern, Signature, Vocabulary, Word,
-};
-use warband_space::{Found, NeighbourQueries};
+mod together;
 
+use warband_core::{Entity, Footprint, Name, Type, Value, Vec2, math};
+use warband_expr::{Accepts, Contexts, Expr, Fetch, Filtered, Program, Queries, Query, Signature, Vocabulary, Word};
+use warband_space::Found;
+
+use self::together::Askers;
 use super::Proximity;
 use super::index::STILL_OBJECT_CHANGED;
-use super::layer::Layer;
 use super::search::{TagSearch, Wanted};
 use crate::{SystemId, SystemInputs, WorldReader};
 
@@ -16,9 +16,6 @@ const WITHIN: u32 = 0;
 pub(super) const STRANGERS: u32 = 1;
 const IN_VIEW: u32 = 2;
 const BY_TAG: u32 = 3;
-
-/// The places and sides of this many agents are read at a time.
-const CHUNK: usize = 64;
 
 impl Proximity {
     /// Adds the fetchers `within`, `strangers`, `in_view` and `by_tag`.
@@ -90,66 +87,6 @@ impl<'a> SpatialFetch<'a> {
         }
     }
 
-    /// The layer from which the queries can be answered together: they must be for the points that masks pick from it.
-    fn shared_layer(&self, pattern: QueryPattern<'_>) -> Option<&'a Layer> {
-        let is_plain = self.fetcher != IN_VIEW && self.made_with.is_none();
-        let radius = radius_of(self.fetcher, pattern.query());
-        let layer = self.search.only_layer(radius, self.fetcher == STRANGERS, pattern.query().has_filter());
-        layer.filter(|layer| is_plain && layer.sized.is_empty() && !pattern.has_expensive_filter())
-    }
-
-    /// Adds the lists of up to [`CHUNK`] agents, as [`Queries::answer_together`] wants them.
-    fn answer_together(
-        &self,
-        layer: &Layer,
-        pattern: QueryPattern<'_>,
-        agents: &[Entity],
-        out: (&mut Vec<Entity>, &mut Vec<u32>),
-    ) {
-        let (fetcher, first, len) = (self.fetcher, pattern.query(), agents.len());
-        let (mut centres, mut sides) = ([Vec2::MISSING; CHUNK], [Entity::NONE; CHUNK]);
-        self.read_askers(agents, &mut centres, &mut sides);
-        let mut radii = [radius_of(fetcher, first); CHUNK];
-        for (radius, &agent) in radii.iter_mut().zip(if pattern.is_shared() { &[] } else { agents }) {
-            *radius = pattern.with_query(agent, |query| radius_of(fetcher, query));
-        }
-        let footprint = |row: usize| self.reader.footprint_at(agents[row], centres[row]);
-        if self.reader.footprint.is_some() {
-            // No scan answers such a radius, so an agent that has a size is searched for alone.
-            (0..len).filter(|&row| footprint(row).has_size()).for_each(|row| radii[row] = f32::NAN);
-        }
-        let (mut masks, mut also) = ([0; CHUNK], [0; CHUNK]);
-        for ((mask, also), &side) in masks.iter_mut().zip(&mut also).zip(&sides[..len]) {
-            (*mask, *also) = self.search.masks(layer, (fetcher == STRANGERS).then_some(side));
-        }
-        let queries = NeighbourQueries {
-            centres: &centres[..len],
-            radii: &radii[..len],
-            masks: &masks[..len],
-            also: (fetcher == STRANGERS && tag_of(fetcher, first) != Name::NONE).then_some(&also[..len]),
-            // No agent is a stranger to itself.
-            except: (fetcher == WITHIN).then_some(agents),
-            nearest: first.nearest().map(|count| if first.has_filter() { usize::MAX } else { count }),
-        };
-        layer.neighbours.find_each(queries, out, &mut |row, targets| {
-            Proximity::with_spare(|found| {
-                pattern.with_query(agents[row], |query| self.find(query, (footprint(row), sides[row]), found));
-                targets.extend(found.iter().map(|found| found.id));
-            });
-        });
-    }
-
-    /// Reads where some agents are and, if it matters, their sides.
-    fn read_askers(&self, agents: &[Entity], centres: &mut [Vec2; CHUNK], sides: &mut [Entity; CHUNK]) {
-        let reader = self.reader;
-        if let Some(position) = reader.program.position() {
-            reader.attributes(position, agents, Lane::Positions(&mut centres[..agents.len()]));
-        }
-        if let Some(side) = reader.proximity.tables.side.filter(|_| self.fetcher == STRANGERS) {
-            reader.attributes(side, agents, Lane::Ids(&mut sides[..agents.len()]));
-        }
-    }
-
     /// Replaces `found` with the game's entities that answer a query, given where its agent is and its side.
     #[inline(always)]
     fn find(&self, query: &Query<'_>, (from, side): (Footprint, Entity), found: &mut Vec<Found>) {
@@ -202,18 +139,17 @@ impl SystemInputs for Proximity {
             return queries.answer_each(|_, query, out| self.fetch(index, query, reader, out));
         }
         let fetch = SpatialFetch::new(self, index, pattern.query(), reader);
-        if let Some(layer) = fetch.shared_layer(pattern) {
-            return queries.answer_together(CHUNK, |agents, out| fetch.answer_together(layer, pattern, agents, out));
+        if fetch.can_answer_together(pattern) {
+            return queries.answer_together(Askers::MAX, |agents, out| fetch.answer_together(pattern, agents, out));
         }
-        let (mut centres, mut sides) = ([Vec2::MISSING; CHUNK], [Entity::NONE; CHUNK]);
         let agents = queries.agents();
+        let mut askers = Askers::new();
         Self::with_spare(|found| {
             queries.answer_each(|row, query, out| {
-                if row % CHUNK == 0 {
-                    fetch.read_askers(&agents[row..agents.len().min(row + CHUNK)], &mut centres, &mut sides);
+                if row % Askers::MAX == 0 {
+                    askers.read(&fetch, &agents[row..agents.len().min(row + Askers::MAX)]);
                 }
-                let from = reader.footprint_at(query.agent(), centres[row % CHUNK]);
-                fetch.answer(query, (from, sides[row % CHUNK]), found, out)
+                fetch.answer(query, askers.get(row % Askers::MAX), found, out)
             });
         });
     }

@@ -69,12 +69,13 @@ impl ProximityIndex {
         entities: &Entities,
     ) -> Option<Footprint> {
         let mut largest: Option<Footprint> = None;
-        for layer in self.layers() {
-            layer.sized.within(transform.to_world(point), layer.max_radius + transform.cell_size(), u64::MAX, |it| {
+        let centre = transform.to_world(point);
+        for layer in self.layers().filter(|layer| layer.has_sizes()) {
+            layer.sized().within(centre, layer.reach(centre.into(), transform.cell_size()), u64::MAX, |it| {
                 let Some(slot) = entities.slot(it.id).filter(|_| it.id != except) else { return };
                 let footprint = transform.footprint_to_grid(self.footprint(slot));
                 let is_larger = largest.is_none_or(|other| other.half_size.length() < footprint.half_size.length());
-                if is_larger && Area::under(footprint).contains(Cell::at(point)) {
+                if is_larger && footprint.has_size() && Area::under(footprint).contains(Cell::at(point)) {
                     largest = Some(footprint);
                 }
             });

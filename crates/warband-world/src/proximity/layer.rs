@@ -21,15 +21,18 @@ pub(super) const TAG_BITS: usize = 47;
 pub const CROWDS: u64 = 1 << TAG_BITS;
 /// The fewest entities that are worth a thread.
 const LEAST_SHARE: usize = 8192;
+/// Widens a search, so that rounding leaves out nothing that is exactly at its limit.
+const ROUNDING_MARGIN: f32 = 1.001;
 
 /// One layer of the index. Its rows are its entities in order of slot, with a few vacant ones between them.
 #[derive(Default)]
 pub(super) struct Layer {
     pub(super) neighbours: Neighbours,
-    /// Those that have a size, by the place of their middles.
-    pub(super) sized: Neighbours,
+    /// Those that have a size, by the place of their middles, unless most do.
+    sized: Neighbours,
+    sized_count: usize,
     /// The furthest that the edge of any of them is from its middle.
-    pub(super) max_radius: f32,
+    max_radius: f32,
     pub(super) side_bits: SideBits,
     rows: MemberRows,
     positions: Vec<Vec2>,
@@ -94,19 +97,49 @@ impl Layer {
         if changed.sides || changed.positions {
             self.neighbours.place(&self.positions, in_parallel);
         }
-        if changed.sizes || !self.sizes.is_empty() && (changed.sides || changed.positions) {
+        if changed.sizes {
+            self.measure_sizes();
+        }
+        if changed.sizes || self.has_sizes() && (changed.sides || changed.positions) {
             self.index_sized();
         }
     }
 
+    fn measure_sizes(&mut self) {
+        let footprints = self.sizes.iter().map(|&size| Footprint::new(Vec2::ZERO, size));
+        self.sized_count = footprints.clone().filter(|footprint| footprint.has_size()).count();
+        self.max_radius = footprints.map(|it| it.half_size.dot(it.half_size)).fold(0.0, math::max).sqrt();
+    }
+
     fn index_sized(&mut self) {
-        let Self { neighbours, sized, max_radius, positions, sizes, .. } = self;
-        *max_radius = 0.0;
-        let footprints = positions.iter().zip(&*sizes).map(|(&at, &size)| Footprint::new(at, size)).enumerate();
-        sized.rebuild(footprints.filter(|(_, footprint)| footprint.has_size()).map(|(row, footprint)| {
-            *max_radius = math::max(*max_radius, footprint.half_size.length());
-            (neighbours.ids()[row], footprint.centre, neighbours.masks()[row])
-        }));
+        let rows = if self.has_few_sized() { self.sizes.len() } else { 0 };
+        let Self { neighbours, sized, positions, sizes, .. } = self;
+        let rows = (0..rows).filter(|&row| Footprint::new(positions[row], sizes[row]).has_size());
+        sized.rebuild(rows.map(|row| (neighbours.ids()[row], positions[row], neighbours.masks()[row])));
+    }
+
+    /// Whether an index of just those with a size is worth building.
+    #[inline]
+    fn has_few_sized(&self) -> bool {
+        self.sized_count <= self.neighbours.len() / 2
+    }
+
+    /// Whether anything in it has a size.
+    #[inline]
+    pub(super) fn has_sizes(&self) -> bool {
+        self.sized_count > 0
+    }
+
+    /// An index that has all those with a size, and perhaps others.
+    #[inline]
+    pub(super) fn sized(&self) -> &Neighbours {
+        if self.has_few_sized() { &self.sized } else { &self.neighbours }
+    }
+
+    /// How far from a footprint's middle the middle of anything in it may be, whose edge is within `radius` of its own.
+    #[inline]
+    pub(super) fn reach(&self, from: Footprint, radius: f32) -> f32 {
+        (radius + self.max_radius + from.half_size.length()) * ROUNDING_MARGIN
     }
 
     /// Whether reading it is worth several threads.

@@ -15,8 +15,6 @@ pub(super) const FEW: usize = 24;
 const RARE: usize = 8;
 /// About this many entries without a tag are passed over by the index in the time that it takes to measure one with it.
 const SKIPPED_TOGETHER: usize = 64;
-/// Widens a search, so that rounding leaves out nothing that is exactly at its limit.
-const ROUNDING_MARGIN: f32 = 1.001;
 
 /// What all searches for one tag have in common.
 pub(super) struct TagSearch<'a> {
@@ -99,9 +97,10 @@ impl<'a> TagSearch<'a> {
         out.clear();
         let Wanted { from, radius, nearest, not_side, except, is_choosy } = wanted;
         if let Some(count) = nearest
-            && let Some(layer) = self.only_layer(radius, not_side.is_some(), is_choosy)
+            && let Some(layer) = self.layer_of_points(not_side.is_some())
+            && self.masks_suffice(radius, not_side.is_some(), is_choosy)
             && (not_side.is_none() || self.tag == Name::NONE)
-            && (layer.sized.is_empty() && !from.has_size())
+            && !from.has_size()
         {
             let mask = not_side.map_or(self.bits, |own| layer.side_bits.others(own).0);
             let passes = |it: &Neighbour| it.id != except && filter(it.id, it.position);
@@ -111,14 +110,29 @@ impl<'a> TagSearch<'a> {
         }
     }
 
-    /// The one layer that has all that a search may find, if masks pick just those from it. That is so of most
-    /// searches, and the index can then answer them alone.
+    /// The layers in which a search may find anything.
     #[inline(always)]
-    pub(super) fn only_layer(&self, radius: f32, is_by_side: bool, is_choosy: bool) -> Option<&'a Layer> {
-        let mut layers = self.layers.into_iter().flatten().filter(|layer| !is_by_side || !layer.side_bits.is_empty());
-        let (Some(layer), None) = (layers.next(), layers.next()) else { return None };
-        let is_exact = self.is_exact && (!is_by_side || layer.side_bits.others(Entity::NONE).1);
-        (is_exact && !(radius == f32::INFINITY && self.is_scarce(is_choosy))).then_some(layer)
+    pub(super) fn layers(&self, is_by_side: bool) -> impl Iterator<Item = &'a Layer> {
+        self.layers.iter().flatten().copied().filter(move |layer| !is_by_side || !layer.side_bits.is_empty())
+    }
+
+    /// The only one of those, if nothing in it has a size. That is so of most searches.
+    #[inline(always)]
+    pub(super) fn layer_of_points(&self, is_by_side: bool) -> Option<&'a Layer> {
+        let mut layers = self.layers(is_by_side);
+        layers.next().filter(|layer| !layer.has_sizes() && layers.next().is_none())
+    }
+
+    /// The same search in one of its layers.
+    pub(super) fn limited_to(&self, layer: &'a Layer) -> Self {
+        Self { layers: self.layers.map(|it| it.filter(|&it| std::ptr::eq(it, layer))), ..*self }
+    }
+
+    /// Whether the index is to be asked, and masks pick from it just those that a search may find.
+    #[inline(always)]
+    pub(super) fn masks_suffice(&self, radius: f32, is_by_side: bool, is_choosy: bool) -> bool {
+        (self.is_exact && self.tagged > FEW && !(radius == f32::INFINITY && self.is_scarce(is_choosy)))
+            && (!is_by_side || self.layers(true).all(|layer| layer.side_bits.others(Entity::NONE).1))
     }
 
     /// The masks of the tag and of the sides. The index skips what shares no bit with one mask, so the one that rules
@@ -169,20 +183,20 @@ impl<'a> TagSearch<'a> {
         let Self { reader, proximity, .. } = *self;
         let Some(position) = reader.program.position() else { return };
         let mut positions = [Vec2::MISSING; FEW];
-        let mut measure = |ids: &[Entity]| {
+        let mut measure_all = |ids: &[Entity]| {
             reader.attributes(position, ids, Lane::Positions(&mut positions[..ids.len()]));
             for (&id, &at) in ids.iter().zip(&positions) {
-                if let Some(found) = self.measure(wanted, id, at) {
+                if let Some(found) = measure(wanted, id, reader.footprint_at(id, at)) {
                     out.push(found);
                 }
             }
         };
         for kind in self.kinds {
             match &proximity.members[kind.index()] {
-                members if members.len() <= FEW => measure(&proximity.few[kind.index()]),
+                members if members.len() <= FEW => measure_all(&proximity.few[kind.index()]),
                 members => {
                     let ids = members.iter().map(|slot| reader.entities.entity(slot));
-                    ids.filter(|id| id.is_games()).for_each(|id| measure(&[id]));
+                    ids.filter(|id| id.is_games()).for_each(|id| measure_all(&[id]));
                 }
             }
         }
@@ -190,14 +204,14 @@ impl<'a> TagSearch<'a> {
             |it: &Found| it.id != wanted.except && self.is_stranger(wanted, it.id) && filter(it.id, it.position);
         let Some(mut count) = wanted.nearest else { return out.retain(passes) };
         // The nearest often passes, and finding it takes no sort.
-        if let Some(nearest) = (0..out.len()).min_by_key(|&index| rank(&out[index])).filter(|_| count == 1) {
+        if let Some(nearest) = (0..out.len()).min_by_key(|&index| rank_of(&out[index])).filter(|_| count == 1) {
             let nearest = out.swap_remove(nearest);
             if passes(&nearest) {
                 out.clear();
                 return out.push(nearest);
             }
         }
-        out.sort_unstable_by_key(rank);
+        out.sort_unstable_by_key(rank_of);
         out.retain(|it| {
             let is_kept = count > 0 && passes(it);
             count -= usize::from(is_kept);
@@ -233,7 +247,7 @@ impl<'a> TagSearch<'a> {
                 }
             }),
         }
-        if !layer.sized.is_empty() || from.has_size() {
+        if layer.has_sizes() || from.has_size() {
             self.add_by_edges(layer, wanted, mask, &mut passes, (out, first));
         }
     }
@@ -252,11 +266,13 @@ impl<'a> TagSearch<'a> {
         // Edges are no further apart than middles, so the last that was found bounds the rest.
         let last = out[first..].last().filter(|_| nearest == Some(out.len() - first));
         let bound = last.map_or(radius, |last| last.distance_squared.sqrt());
-        let candidates = if from.has_size() { &layer.neighbours } else { &layer.sized };
-        let reach = (bound + layer.max_radius + from.half_size.length()) * ROUNDING_MARGIN;
         let between_middles = out.len();
-        candidates.within(from.centre, reach, mask, |it| {
-            out.extend(self.measure(wanted, it.id, it.position).filter(|_| passes(it)));
+        let candidates = if from.has_size() { &layer.neighbours } else { layer.sized() };
+        candidates.within(from.centre, layer.reach(from, bound), mask, |it| {
+            let footprint = self.reader.footprint_at(it.id, it.position);
+            if from.has_size() || footprint.has_size() {
+                out.extend(measure(wanted, it.id, footprint).filter(|_| passes(it)));
+            }
         });
         if out.len() > between_middles {
             // Of an entity that is listed twice, the nearer entry is the one to its edge.
@@ -264,13 +280,6 @@ impl<'a> TagSearch<'a> {
             out.dedup_by_key(|found| found.id);
             keep_nearest(out, first, nearest);
         }
-    }
-
-    /// An entity with its distance from edge to edge, if that is near enough.
-    #[inline(always)]
-    fn measure(&self, Wanted { from, radius, .. }: Wanted, id: Entity, position: Vec2) -> Option<Found> {
-        let distance_squared = from.distance_squared(self.reader.footprint_at(id, position));
-        (radius >= 0.0 && distance_squared <= radius * radius).then_some(Found { id, position, distance_squared })
     }
 
     /// Checks what the masks leave open, when tags or sides share bits.
@@ -286,16 +295,34 @@ impl<'a> TagSearch<'a> {
     }
 }
 
+/// An entity with its distance from edge to edge, if that is near enough.
+#[inline(always)]
+fn measure(Wanted { from, radius, .. }: Wanted, id: Entity, footprint: Footprint) -> Option<Found> {
+    let distance_squared = from.distance_squared(footprint);
+    is_within(distance_squared, radius).then_some(Found { id, position: footprint.centre, distance_squared })
+}
+
+#[inline(always)]
+pub(super) fn is_within(distance_squared: f32, radius: f32) -> bool {
+    radius >= 0.0 && distance_squared <= radius * radius
+}
+
+/// Sorts by a key, and then by the id, which is its low half.
+#[inline(always)]
+pub(super) fn rank(key: u32, id: Entity) -> u128 {
+    u128::from(key) << 64 | u128::from(id.0)
+}
+
 /// Sorts the nearest first, and of two equally near the lower id.
 #[inline(always)]
-fn rank(found: &Found) -> u128 {
-    u128::from(found.distance_squared.to_bits()) << 64 | u128::from(found.id.0)
+fn rank_of(found: &Found) -> u128 {
+    rank(found.distance_squared.to_bits(), found.id)
 }
 
 /// Of those from `first` on, keeps the nearest `count` in order.
 fn keep_nearest(found: &mut Vec<Found>, first: usize, count: Option<usize>) {
     if let Some(count) = count {
-        found[first..].sort_unstable_by_key(rank);
+        found[first..].sort_unstable_by_key(rank_of);
         found.truncate(first.saturating_add(count));
     }
 }

@@ -144,7 +144,7 @@ impl Layer {
             };
             self.rows.set(slot, row, member.is_none());
             changed.sides |= !self.fill_row(row, member.map(|id| (id, proximity.tables.masks[kind])), reader);
-            changed.positions = true;
+            (changed.positions, changed.sizes) = (true, !self.sizes.is_empty());
         }
         (self.rows.vacant.len() <= self.positions.len() / ROWS_PER_VACANCY).then_some(changed)
     }
