@@ -186,6 +186,11 @@ impl Program {
         }
     }
 
+    /// Whether any expression has this name as a constant.
+    pub fn mentions(&self, name: Name) -> bool {
+        self.interned.contains_key(&(Node::Name(name.id()), Type::Id))
+    }
+
     /// Adds a node whose operands have the right types, or finds its equal.
     pub fn add(&mut self, node: Node, ty: Type) -> Expr {
         let key = (self.folded(node), ty);

@@ -5,6 +5,7 @@ mod index;
 mod layer;
 mod search;
 mod slot_set;
+mod tags;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -17,9 +18,10 @@ use warband_space::Found;
 pub use self::index::ProximityIndex;
 use self::index::{AGENTS, LAYERS, LayerStore, OBJECTS, STILL_OBJECTS};
 pub use self::layer::CROWDS;
-use self::layer::{MemberChanges, TAG_BITS};
+use self::layer::MemberChanges;
 use self::search::FEW;
 use self::slot_set::SlotSet;
+use self::tags::{IndexedTag, index_tags};
 use crate::{Entities, Kind, KindId, Rules, System, SystemId, WorldReader};
 
 /// Which entities a search may find.
@@ -33,14 +35,6 @@ pub struct Among {
     pub except: Entity,
     /// Whether the search's filter may refuse them all. This only chooses how it searches.
     pub is_choosy: bool,
-}
-
-#[derive(Default)]
-struct IndexedTag {
-    bit: u64,
-    /// Whether no other tag has its bit.
-    is_exact: bool,
-    kinds: Vec<KindId>,
 }
 
 #[derive(Default)]
@@ -73,21 +67,9 @@ pub struct Proximity {
 impl Proximity {
     /// Starts with no entities. The kinds in `crowding` are those that keep their distance from each other.
     pub fn new(rules: &Rules, crowding: impl IntoIterator<Item = KindId>, has_senses: bool) -> Self {
-        let mut tags = indexmap::IndexMap::<Name, Vec<KindId>>::new();
-        for (id, kind) in (0..).map(KindId).zip(&rules.kinds) {
-            for &tag in &kind.tags {
-                let kinds = tags.entry(tag).or_default();
-                kinds.extend(Some(id).filter(|id| kinds.last() != Some(id)));
-            }
-        }
-        let count = tags.len();
+        let tags = index_tags(rules);
         let mut masks = vec![0; rules.kinds.len()];
-        let tag = |(index, (name, kinds)): (usize, (Name, Vec<KindId>))| {
-            let bit = 1 << (index % TAG_BITS);
-            kinds.iter().for_each(|kind| masks[kind.index()] |= bit);
-            (name, IndexedTag { bit, is_exact: index < TAG_BITS && index + TAG_BITS >= count, kinds })
-        };
-        let tags = tags.into_iter().enumerate().map(tag).collect();
+        tags.values().for_each(|tag| tag.kinds.iter().for_each(|kind| masks[kind.index()] |= tag.bit));
         crowding.into_iter().for_each(|kind| masks[kind.index()] |= CROWDS);
         let side = rules.program.vocabulary().get(Word::Input, "side").filter(|side| side.params.len() == 1);
         let side = side.filter(|side| side.gives.as_ref().and_then(Accepts::type_of) == Some(Type::Id));

@@ -107,7 +107,7 @@ impl Compiled {
         let goals = goals::compile(specs, &adverts, &behaviors, curves, &mut rules, problems);
         let brain::BrainSystems { attention, needs, relations, mut memory, perception, inbox } =
             brain::compile(specs, &mut rules, problems);
-        let (proximity, map, motion, influence) = space::compile(specs, &mut rules, problems);
+        let (map, motion, influence) = space::compile(specs, &mut rules, problems);
         let mut diplomacy = diplomacy::compile(specs, &mut rules, problems);
         let (orders, squads) = hierarchy::compile(specs, curves, &mut rules, problems);
         let mut production = hierarchy::compile_production(specs, curves, &mut rules, problems);
@@ -116,6 +116,7 @@ impl Compiled {
         });
         claims.declare_names(production.resources());
         let expressions = expression::compile_all(specs, &mut rules.program, problems);
+        let proximity = space::proximity(specs, &rules);
         if !problems.is_empty() {
             return Err(std::mem::take(problems).into_vec());
         }

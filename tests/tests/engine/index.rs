@@ -206,3 +206,31 @@ fn only_an_object_that_does_nothing_can_be_still() {
         assert!(errors.contains("only an object with no `do` and no `separation` can be `still`"), "{errors}");
     }
 }
+
+#[test]
+fn a_search_finds_just_its_own_tag_however_many_tags_there_are() {
+    for (kinds, mentioned) in [(46, 46), (47, 3), (50, 0), (60, 45), (150, 10)] {
+        let objects: Vec<_> = (0..kinds).map(|kind| format!(r#""k{kind}": {{}}"#)).collect();
+        // The last kinds are named outright. Any can be asked for as the kind of whoever asks.
+        let named = (kinds - mentioned..kinds).map(|kind| format!(r#", "k{kind}": "count(within(100, 'k{kind}'))""#));
+        let mut trial = Trial::new(&format!(
+            r#"{{"objects": {{{}}}, "expressions": {{"alike": "count(within(100, self.holder))" {}}}}}"#,
+            objects.join(", "),
+            named.collect::<String>()
+        ));
+        let mut askers = Vec::new();
+        for kind in 0..kinds {
+            let name = format!("k{kind}");
+            let all: Vec<_> =
+                (0..30 + kind % 7).map(|row| trial.spawn(&name, [kind as f32 / 4.0, row as f32])).collect();
+            trial.field.holders[all[0]] = Entity::named(&name);
+            askers.push(all[0]);
+        }
+        let others = (0..kinds).map(|kind| Value::from((29 + kind % 7) as f32));
+        assert!(trial.engine.evaluate_each(&trial.field, "alike", &askers).unwrap().into_iter().eq(others), "{kinds}");
+        for kind in kinds - mentioned..kinds {
+            let count = trial.engine.evaluate(&trial.field, &format!("k{kind}"), askers[kind]).unwrap();
+            assert_eq!(count, Value::from((29 + kind % 7) as f32), "{kind} of {kinds}");
+        }
+    }
+}

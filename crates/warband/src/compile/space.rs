@@ -14,12 +14,11 @@ pub(super) fn declare(specs: &SpecsDef, vocabulary: &mut Vocabulary) {
     InfluenceMaps::declare(&specs.influence, vocabulary);
 }
 
-/// Every kind must have all its tags by now.
 pub(super) fn compile(
     specs: &SpecsDef,
     rules: &mut Rules,
     problems: &mut Problems,
-) -> (Proximity, WorldMap, Motion, InfluenceMaps) {
+) -> (WorldMap, Motion, InfluenceMaps) {
     let mut motion = problems.at("paths", |problems| Motion::compile(&specs.paths, rules, problems));
     let mut mobilities = vec![MotionDef::default().mobility];
     let mut trial = None;
@@ -33,8 +32,12 @@ pub(super) fn compile(
             });
         });
     }
-    let crowding = specs.kinds().filter(|kind| kind.def.motion.separation > 0.0).map(|kind| kind.id);
-    let proximity = Proximity::new(rules, crowding, !specs.senses.is_empty());
     let influence = problems.at("influence", |problems| InfluenceMaps::compile(&specs.influence, rules, problems));
-    (proximity, WorldMap::new(mobilities, rules.program.vocabulary()), motion, influence)
+    (WorldMap::new(mobilities, rules.program.vocabulary()), motion, influence)
+}
+
+/// Every kind must have all its tags by now, and every expression must have been compiled.
+pub(super) fn proximity(specs: &SpecsDef, rules: &Rules) -> Proximity {
+    let crowding = specs.kinds().filter(|kind| kind.def.motion.separation > 0.0).map(|kind| kind.id);
+    Proximity::new(rules, crowding, !specs.senses.is_empty())
 }
