@@ -135,11 +135,14 @@ fn spawns_and_despawns_leave_the_answers_of_a_new_index_and_of_measuring_everyon
     }
 }
 
+/// Where each entity is, unless it has gone.
+type Places = Vec<Option<Vec2>>;
+
 const TREES: u64 = 20_000;
 const WOODCUTTER: Entity = Entity(TREES);
 
 /// A woodcutter that looks for the nearest of a row of trees in every tick, and how often a tree's position has been read.
-fn forest() -> (Engine<Vec<Option<Vec2>>>, Vec<Option<Vec2>>, Arc<AtomicUsize>) {
+fn forest() -> (Engine<Places>, Places, Arc<AtomicUsize>) {
     let json = r#"{
         "actions": {"fell": {"contexts": {"fetch": "within", "tag": "tree", "range": 5, "nearest": 1}, "do": "wait"}},
         "brains": {"woodcutter": {"actions": ["fell"], "think": 0}},
@@ -147,7 +150,7 @@ fn forest() -> (Engine<Vec<Option<Vec2>>>, Vec<Option<Vec2>>, Arc<AtomicUsize>) 
     }"#;
     let reads = Arc::new(AtomicUsize::new(0));
     let counter = reads.clone();
-    let mut registry = Registry::<Vec<Option<Vec2>>>::new();
+    let mut registry = Registry::<Places>::new();
     registry.attribute("position", move |all, id| {
         counter.fetch_add(usize::from(id != WOODCUTTER), Relaxed);
         all[id].expect("nobody asks where a felled tree is")
@@ -159,7 +162,7 @@ fn forest() -> (Engine<Vec<Option<Vec2>>>, Vec<Option<Vec2>>, Arc<AtomicUsize>) 
     (engine, trees.chain([Vec2::new(-10.0, 0.0)]).map(Some).collect(), reads)
 }
 
-fn target(engine: &Engine<Vec<Option<Vec2>>>) -> Option<Entity> {
+fn target(engine: &Engine<Places>) -> Option<Entity> {
     engine.running(WOODCUTTER).next().map(|running| running.context.target)
 }
 
@@ -228,8 +231,8 @@ fn a_search_finds_just_its_own_tag_however_many_tags_there_are() {
         }
         let others = (0..kinds).map(|kind| Value::from((29 + kind % 7) as f32));
         assert!(trial.engine.evaluate_each(&trial.field, "alike", &askers).unwrap().into_iter().eq(others), "{kinds}");
-        for kind in kinds - mentioned..kinds {
-            let count = trial.engine.evaluate(&trial.field, &format!("k{kind}"), askers[kind]).unwrap();
+        for (kind, &asker) in askers.iter().enumerate().skip(kinds - mentioned) {
+            let count = trial.engine.evaluate(&trial.field, &format!("k{kind}"), asker).unwrap();
             assert_eq!(count, Value::from((29 + kind % 7) as f32), "{kind} of {kinds}");
         }
     }

@@ -54,7 +54,7 @@ impl Neighbours {
         SPARE.with(|spare| spare.lend(|buffers| self.find_each_with(queries, out, alone, buffers)));
     }
 
-    /// How far a query for the nearest within `radius` is best looked for first. That is about a bucket's width at most.
+    /// How far a query for the nearest within `radius` is best looked for first. That is at most two buckets' widths.
     #[inline]
     pub fn first_reach(&self, radius: f32) -> f32 {
         self.nodes.first().map_or(radius, |root| root.first_reach(radius))

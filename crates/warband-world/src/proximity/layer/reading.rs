@@ -41,25 +41,18 @@ impl Layer {
         parallel::each(jobs, |(((start, positions), changed), sides, sizes)| {
             let Changed { positions: new_positions, sides: new_sides, sizes: new_sizes, example } = changed;
             let (mut points, mut others) = ([Vec2::ZERO; CHUNK], [Entity(0); CHUNK]);
-            for occupied in members.occupied(*start..*start + positions.len()) {
-                for (first, ids) in
-                    (occupied.start - *start..).step_by(CHUNK).zip(neighbours.ids()[occupied].chunks(CHUNK))
-                {
-                    if let Some(position) = reader.program.position() {
-                        refresh(
-                            reader,
-                            (position, ids),
-                            &mut positions[first..],
-                            &mut points,
-                            (new_positions, example),
-                        );
-                    }
-                    if let Some(side) = *side {
-                        refresh(reader, (side, ids), &mut sides[first..], &mut others, (new_sides, example));
-                    }
-                    if let Some(footprint) = reader.footprint {
-                        refresh(reader, (footprint, ids), &mut sizes[first..], &mut points, (new_sizes, example));
-                    }
+            let occupied = members.occupied(*start..*start + positions.len());
+            let chunks =
+                |run: Range<usize>| (run.start - *start..).step_by(CHUNK).zip(neighbours.ids()[run].chunks(CHUNK));
+            for (first, ids) in occupied.flat_map(chunks) {
+                if let Some(position) = reader.program.position() {
+                    refresh(reader, (position, ids), &mut positions[first..], &mut points, (new_positions, example));
+                }
+                if let Some(side) = *side {
+                    refresh(reader, (side, ids), &mut sides[first..], &mut others, (new_sides, example));
+                }
+                if let Some(footprint) = reader.footprint {
+                    refresh(reader, (footprint, ids), &mut sizes[first..], &mut points, (new_sizes, example));
                 }
             }
         });
