@@ -1,6 +1,7 @@
 //! The neighbour index is kept from tick to tick. It must answer as one that has just been built would.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
@@ -101,8 +102,18 @@ impl Population {
 
 #[test]
 fn spawns_and_despawns_leave_the_answers_of_a_new_index_and_of_measuring_everyone() {
-    for seed in 0..6 {
-        let has_bodies = seed >= 4;
+    compare_with_new_indexes(0..6);
+}
+
+#[test]
+#[ignore = "slow suite"]
+fn the_same_holds_on_many_seeds() {
+    compare_with_new_indexes(6..200);
+}
+
+fn compare_with_new_indexes(seeds: Range<u64>) {
+    for seed in seeds {
+        let has_bodies = seed % 6 >= 4;
         let mut all = Population::new([2, 20][seed as usize % 2], has_bodies);
         for index in 0..900 {
             all.spawn(KINDS[index as usize / 300], Random::new(seed).with(index));
